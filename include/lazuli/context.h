@@ -1,0 +1,123 @@
+/* Contexts, and the scopes that own arrays. */
+#ifndef LAZULI_CONTEXT_H
+#define LAZULI_CONTEXT_H
+
+#include "types.h"
+
+LZ_BEGIN_DECLARATIONS_
+
+typedef enum lz_math {
+    /* Division and square root are correctly rounded where the device can. Multiply-add may
+     * contract, small powers become products, and float16 stays in float between casts. */
+    LZ_MATH_DEFAULT = 0,
+    /* No contraction, and float16 rounds after each operation: + - * / and sqrt on real types
+     * equal NumPy's bit for bit. */
+    LZ_MATH_STRICT = 1,
+    /* The device's native approximations are allowed. */
+    LZ_MATH_FAST = 2
+} lz_math;
+
+/* Start from LZ_OPTIONS_INIT. A field left at zero takes its environment variable, if it has one
+ * and that is set, and then its default. */
+typedef struct lz_options {
+    size_t size; /* sizeof(lz_options), so that the struct can grow */
+    /* LAZULI_DEVICE: "gpu", "cpu", an index, or part of a device's or platform's name. "none"
+     * opens a context that builds graphs and cannot evaluate them. Default: the best GPU, else a
+     * CPU device. */
+    const char *device;
+    /* LAZULI_CACHE_DIR. Default: lazuli under XDG_CACHE_HOME, or under ~/.cache. */
+    const char *cache_dir;
+    /* LAZULI_KERNEL_FORM: "gpu" or "cpu", to shape kernels for that kind of device whatever the
+     * device is. It lets tests run either form anywhere. */
+    const char *kernel_form;
+    lz_math math;
+} lz_options;
+
+#define LZ_OPTIONS_INIT                                       \
+    {                                                         \
+        sizeof(lz_options), NULL, NULL, NULL, LZ_MATH_DEFAULT \
+    }
+
+/* Opens a context; options may be NULL. Returns NULL on failure: see lz_last_error. */
+LZ_API lz_context *lz_open(const lz_options *options);
+
+/* Waits for queued work, finishes writing the kernel cache and releases every array of the
+ * context. NULL, or a context that is already closed, is ignored. */
+LZ_API void lz_close(lz_context *context);
+
+/* Waits until the device has finished all the work queued so far. */
+LZ_API lz_status lz_sync_at(lz_site site, lz_context *context);
+#define lz_sync(context) lz_sync_at(LZ_HERE, context)
+
+/* The device's name, valid until lz_close; "" if there is no device or no such context. */
+LZ_API const char *lz_device_name(lz_context *context);
+
+/* Whether the device is a GPU. */
+LZ_API bool lz_device_is_gpu(lz_context *context);
+
+/* What a context has done since it was opened. */
+typedef enum lz_counter {
+    LZ_KERNEL_LAUNCHES = 0,
+    LZ_SOURCE_BUILDS = 1,      /* programs compiled from OpenCL C */
+    LZ_BINARY_LOADS = 2,       /* programs loaded from the disk cache */
+    LZ_PLANS_MADE = 3,         /* evaluations that found no remembered plan */
+    LZ_DEVICE_ALLOCATIONS = 4, /* buffers that the pool could not supply */
+    LZ_BUFFER_COPIES = 5,      /* updates that had to copy their target first */
+    LZ_DEVICE_BYTES = 6,       /* held by arrays now, not counting the pool */
+    LZ_PEAK_DEVICE_BYTES = 7   /* the most that LZ_DEVICE_BYTES has been */
+} lz_counter;
+
+/* A counter's value; 0 if there is no such context or counter. */
+LZ_API uint64_t lz_count(lz_context *context, lz_counter counter);
+
+/* ---- Scopes ----
+ *
+ * Every new array belongs to the innermost scope that this thread has open on its context, and
+ * having none open is an error. Operations borrow their arguments. */
+
+typedef struct lz_scope {
+    uint64_t context_;
+    uint64_t serial_;
+} lz_scope;
+
+LZ_API lz_scope lz_enter_at(lz_site site, lz_context *context);
+#define lz_enter(context) lz_enter_at(LZ_HERE, context)
+
+/* Releases the arrays of the scope, and closes the context's scopes inside it. If a variable given
+ * to lz_set has gathered much pending work, this starts it, so a loop needs no lz_eval. */
+LZ_API lz_status lz_leave_at(lz_site site, lz_scope scope);
+#define lz_leave(scope) lz_leave_at(LZ_HERE, scope)
+
+/* A handle to the array that belongs to the parent of the scope. The scope stays open. */
+LZ_API lz_array lz_escape_at(lz_site site, lz_scope scope, lz_array array);
+#define lz_escape(scope, array) lz_escape_at(LZ_HERE, scope, array)
+
+/* A handle that belongs to no scope. It lasts until lz_drop, on any thread, or lz_close. */
+LZ_API lz_array lz_keep_at(lz_site site, lz_array array);
+#define lz_keep(array) lz_keep_at(LZ_HERE, array)
+
+/* Releases a handle now: a kept one, or one of a scope before the scope ends. */
+LZ_API lz_status lz_drop_at(lz_site site, lz_array array);
+#define lz_drop(array) lz_drop_at(LZ_HERE, array)
+
+/* Carries a value from one round of a loop to the next:
+ *
+ *     for (int step = 0; step < steps; step++) {
+ *         lz_scope round = lz_enter(cx);
+ *         lz_set(&u, lz_add(u, lz_mul(dt, slope(u))));
+ *         lz_leave(round);
+ *     }
+ *
+ * It stores in the variable a fresh handle to `next`, with the old handle's owner. The old handle
+ * is released only if lz_set made it for this same variable; plain C copies of it then go stale.
+ * If `next` is an error, the variable takes that error and its status is returned. */
+LZ_API lz_status lz_set_at(lz_site site, lz_array *variable, lz_array next);
+#define lz_set(variable, next) lz_set_at(LZ_HERE, variable, next)
+
+/* A new handle to the array in the innermost scope: a snapshot that lz_set leaves alone. */
+LZ_API lz_array lz_ref_at(lz_site site, lz_array array);
+#define lz_ref(array) lz_ref_at(LZ_HERE, array)
+
+LZ_END_DECLARATIONS_
+
+#endif

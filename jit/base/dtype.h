@@ -1,0 +1,80 @@
+/* Facts about element types, and single values of them on the host. */
+#ifndef JIT_BASE_DTYPE_H
+#define JIT_BASE_DTYPE_H
+
+#include "lazuli/types.h"
+
+typedef enum dtype_kind {
+    KIND_BOOL,
+    KIND_SIGNED,
+    KIND_UNSIGNED,
+    KIND_FLOAT,
+    KIND_COMPLEX
+} dtype_kind;
+
+static inline bool dtype_is_valid(lz_dtype dtype)
+{
+    return dtype >= LZ_BOOL && dtype <= LZ_COMPLEX128;
+}
+
+static inline dtype_kind dtype_kind_of(lz_dtype dtype)
+{
+    return dtype >= LZ_COMPLEX64 ? KIND_COMPLEX
+           : dtype >= LZ_FLOAT16 ? KIND_FLOAT
+           : dtype >= LZ_UINT8   ? KIND_UNSIGNED
+           : dtype >= LZ_INT8    ? KIND_SIGNED
+                                 : KIND_BOOL;
+}
+
+static inline bool dtype_is_integer(lz_dtype dtype)
+{
+    return dtype >= LZ_INT8 && dtype <= LZ_UINT64;
+}
+
+/* Float or complex. */
+static inline bool dtype_is_inexact(lz_dtype dtype)
+{
+    return dtype >= LZ_FLOAT16;
+}
+
+static inline bool dtype_is_complex(lz_dtype dtype)
+{
+    return dtype >= LZ_COMPLEX64;
+}
+
+static inline bool dtype_needs_doubles(lz_dtype dtype)
+{
+    return dtype == LZ_FLOAT64 || dtype == LZ_COMPLEX128;
+}
+
+/* The type of a complex type's parts; any other type is its own. */
+static inline lz_dtype dtype_real(lz_dtype dtype)
+{
+    return dtype == LZ_COMPLEX64 ? LZ_FLOAT32 : dtype == LZ_COMPLEX128 ? LZ_FLOAT64 : dtype;
+}
+
+/* The type that holds a value inside a kernel: float16 is held in a float. */
+static inline lz_dtype dtype_computed(lz_dtype dtype)
+{
+    return dtype == LZ_FLOAT16 ? LZ_FLOAT32 : dtype;
+}
+
+/* One value as a kernel takes it: the bytes of dtype_computed(its type), then zeros. */
+typedef struct scalar {
+    uint64_t words[2];
+} scalar;
+
+/* Converts a number as a cast would: integers wrap, floats truncate and saturate, an imaginary
+ * part is dropped, and float16 is rounded to half precision. */
+scalar scalar_from_number(lz_operand number, lz_dtype dtype);
+
+/* Whether an integer type holds the number's whole part. Other types hold every number. */
+bool number_fits(lz_operand number, lz_dtype dtype);
+
+/* The value of one element as it is stored in an array. */
+lz_operand number_from_element(const void *element, lz_dtype dtype);
+
+/* The real part. */
+double number_real(lz_operand number);
+
+#endif

@@ -1,0 +1,24 @@
+/* Errors as shared, immutable values, and each thread's last one. */
+#ifndef JIT_BASE_ERROR_H
+#define JIT_BASE_ERROR_H
+
+#include "jit/base/text.h"
+#include "lazuli/types.h"
+
+typedef struct error error;
+
+/* Never NULL: when memory runs out, the result is error_out_of_memory(). */
+error *error_new(lz_status status, const char *format, ...) PRINTF_LIKE(2, 3);
+error *error_out_of_memory(void);
+
+/* Both accept NULL, and are safe across threads. */
+error *error_retain(error *failure);
+void error_release(error *failure);
+
+lz_status error_status(const error *failure);
+const char *error_message(const error *failure);
+
+/* Makes this the thread's last error, taking over the reference, and returns its status. */
+lz_status error_report(error *failure);
+
+#endif

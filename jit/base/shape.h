@@ -1,0 +1,24 @@
+/* Arithmetic on shapes. */
+#ifndef JIT_BASE_SHAPE_H
+#define JIT_BASE_SHAPE_H
+
+#include "lazuli/types.h"
+
+/* The most elements in one array, chosen so that sizes in bytes and index sums cannot overflow. */
+#define SHAPE_MAX_SIZE ((int64_t)1 << 56)
+
+/* The number of elements; -1 if the extents other than 0 multiply to more than SHAPE_MAX_SIZE. */
+int64_t shape_size(const lz_shape *shape);
+
+bool shape_equal(const lz_shape *a, const lz_shape *b);
+
+/* Broadcasts *shape with `other`. If they do not fit, returns false and leaves it alone. */
+bool shape_broadcast(lz_shape *shape, const lz_shape *other);
+
+/* A shape as "[3, 4]", for messages: shape_spell(&shape).text. */
+typedef struct shape_spelling {
+    char text[LZ_MAX_RANK * 22 + 3];
+} shape_spelling;
+shape_spelling shape_spell(const lz_shape *shape);
+
+#endif

@@ -1,0 +1,85 @@
+/* One call of the public API, from its handles to its result:
+ *
+ *     lz_array lz_twice_at(lz_site site, lz_array x)
+ *     {
+ *         call c;
+ *         node *a = call_begin_on(&c, site, "twice", x);
+ *         return call_finish(&c, node_twice(&c, a));
+ *     }
+ *
+ * Between the two the context is locked, so the public API must not be called. The call holds
+ * every node that it looks up or makes, so nothing inside counts references. The first failure
+ * sticks: a function that fails returns NULL, and one given NULL returns NULL. */
+#ifndef JIT_GRAPH_CALL_H
+#define JIT_GRAPH_CALL_H
+
+#include "jit/graph/node.h"
+#include "lazuli/context.h"
+
+/* What the planner, and operations made of fixed kernels, may know about the device. */
+typedef struct device_limits {
+    bool gpu_form;     /* many small work-items that cooperate, not a few long ones */
+    bool doubles;      /* float64 and complex128 */
+    bool long_atomics; /* cl_khr_int64_base_atomics */
+    bool inline_ptx;   /* NVIDIA's compiler */
+    int vector_bytes;  /* of the widest load worth making */
+    int compute_units;
+    int max_local_size;
+    int local_bytes;
+    int parameter_bytes; /* of all of one kernel's arguments */
+    int64_t cache_bytes; /* of the last level of cache */
+} device_limits;
+
+typedef struct graph graph;
+
+typedef struct call {
+    graph *graph; /* locked; NULL if the call found no context */
+    lz_site site;
+    const char *name; /* of the operation, for messages */
+    error *failure;
+    node **held; /* `nearby`, until there are more than fit */
+    size_t held_count, held_capacity;
+    node *nearby[16];
+} call;
+
+/* These begin a call, which must be finished even if they fail. */
+bool call_begin(call *c, lz_site site, const char *name, lz_context *context);
+node *call_begin_on(call *c, lz_site site, const char *name, lz_array array);
+/* On the context of the first array among the operands, else of the thread's innermost scope. */
+bool call_begin_among(call *c, lz_site site, const char *name, size_t count,
+                      const lz_operand *operands);
+
+/* The node behind a handle. An array that carries an error makes that the call's failure. */
+node *call_node(call *c, lz_array array);
+
+/* Fails the call with "site: name: message", unless it has failed already. Returns NULL. */
+node *call_fail(call *c, lz_status status, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Fails the call with an error as it stands, taking over the reference. Returns NULL. */
+node *call_fail_with(call *c, error *failure);
+
+/* A handle to the node, or to the call's failure, in the innermost scope. The call goes on: this
+ * is for operations with several results. */
+lz_array call_handle(call *c, node *result);
+
+/* These end a call, and report its failure as the thread's last error. */
+lz_array call_finish(call *c, node *result);
+lz_status call_finish_status(call *c);
+
+/* These need a call that has not failed. */
+lz_math call_math(const call *c);
+const device_limits *call_limits(const call *c);
+
+/* Checks of arguments, which fail the call and return false. */
+bool call_check_dtype(call *c, lz_dtype dtype);
+bool call_check_shape(call *c, const lz_shape *shape);
+/* Also turns a negative axis into its place from the front. */
+bool call_check_axis(call *c, int *axis, int rank);
+
+/* Evaluates nodes. The context may be unlocked for a time, while a kernel builds. */
+bool call_evaluate(call *c, size_t count, node *const *nodes);
+
+/* Evaluates a node, waits, and copies all of it to the host. */
+bool call_read(call *c, node *source, void *data);
+
+#endif

@@ -1,0 +1,20 @@
+/* Elementwise operations with NumPy's type rules, for composing other operations. */
+#ifndef JIT_OPS_ELEMENTWISE_H
+#define JIT_OPS_ELEMENTWISE_H
+
+#include "jit/graph/build.h"
+
+/* NumPy's promote_types. */
+lz_dtype dtype_promote(lz_dtype a, lz_dtype b);
+
+/* A row of the op table on typed nodes: promotes and casts them, then applies it. */
+node *node_unary(call *c, op_id op, node *a);
+node *node_binary(call *c, op_id op, node *a, node *b);
+node *node_where(call *c, node *condition, node *a, node *b);
+
+/* An operand as a node of the given type, as assignment into an array of that type converts it: an
+ * array is cast, and an integer that does not fit fails the call. With LZ_NO_DTYPE, an array keeps
+ * its type and a number takes NumPy's default for it. */
+node *node_of_operand(call *c, lz_operand operand, lz_dtype dtype);
+
+#endif
