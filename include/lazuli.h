@@ -21,6 +21,7 @@
 
 #include "lazuli/array.h"
 #include "lazuli/context.h"
+#include "lazuli/language.h"
 #include "lazuli/types.h"
 
 #endif
