@@ -1,0 +1,10 @@
+# Each file is one program over the public API. They link OpenCL for their hand-written baselines.
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+file(GLOB bench_sources CONFIGURE_DEPENDS *.c)
+foreach(source IN LISTS bench_sources)
+    cmake_path(GET source STEM name)
+    lazuli_add_program(bench_${name} "${source}" ${support_sources})
+    set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name})
+    target_link_libraries(bench_${name} PRIVATE OpenCL::OpenCL)
+endforeach()

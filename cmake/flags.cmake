@@ -1,0 +1,31 @@
+# How every target of the project is compiled. These settings belong to this directory and those
+# below it, so a project that adds Lazuli as a subdirectory is not touched by them.
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# Programs find the library beside them, so a build folder can be moved.
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+add_compile_definitions(_POSIX_C_SOURCE=200809L _FILE_OFFSET_BITS=64 CL_TARGET_OPENCL_VERSION=120)
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wvla
+    # Error messages quote __FILE__, which should not depend on where the checkout is.
+    "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
+if(LAZULI_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(LAZULI_SANITIZE)
+    add_compile_options(-fsanitize=${LAZULI_SANITIZE} -fno-sanitize-recover=all
+        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${LAZULI_SANITIZE})
+endif()
+
+# A program that uses Lazuli as anyone else would: through the shared library.
+function(lazuli_add_program name)
+    add_executable(${name} ${ARGN})
+    target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
+    target_link_libraries(${name} PRIVATE lazuli::lazuli m)
+endfunction()

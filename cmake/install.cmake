@@ -1,0 +1,24 @@
+# What `cmake --install` copies. Every path in it is relative, so the prefix can be moved.
+
+include(CMakePackageConfigHelpers)
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/lazuli")
+
+install(DIRECTORY include/ TYPE INCLUDE)
+install(TARGETS lazuli EXPORT lazuli-targets)
+install(TARGETS lazuli_static EXPORT lazuli-static-targets)
+if(TARGET lazuli_command)
+    file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+    set_property(TARGET lazuli_command APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+    install(TARGETS lazuli_command EXPORT lazuli-targets)
+endif()
+
+install(EXPORT lazuli-targets NAMESPACE lazuli:: DESTINATION "${package_dir}")
+install(EXPORT lazuli-static-targets NAMESPACE lazuli:: DESTINATION "${package_dir}")
+write_basic_package_version_file(lazuli-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES cmake/lazuli-config.cmake "${PROJECT_BINARY_DIR}/lazuli-config-version.cmake"
+    DESTINATION "${package_dir}")
+
+set(pc_dir "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig")
+file(RELATIVE_PATH pc_to_include "${pc_dir}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+configure_file(cmake/lazuli.pc.in lazuli.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/lazuli.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")

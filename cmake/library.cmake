@@ -1,0 +1,63 @@
+# The core: compiled once, then linked as a shared and as a static library.
+
+find_package(OpenCL REQUIRED)
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+find_package(Threads REQUIRED)
+# xxHash is compiled in from its header, so nothing of it is needed at run time.
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+set(core_dependencies OpenCL::OpenCL Threads::Threads m)
+set(public_headers
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+    "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS jit/*.c codegen/*.c cache/*.c runtime/*.c)
+
+# Each folder/name.cl becomes `const char cl_name[]`.
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS jit/*.cl codegen/*.cl runtime/*.cl)
+foreach(kernel IN LISTS kernels)
+    cmake_path(GET kernel STEM name)
+    set(embedded "${PROJECT_BINARY_DIR}/embedded/cl_${name}.c")
+    if(embedded IN_LIST core_sources)
+        message(FATAL_ERROR "Two files are named ${name}.cl; embedded names must be unique")
+    endif()
+    add_custom_command(OUTPUT "${embedded}"
+        COMMAND "${CMAKE_COMMAND}" "-DINPUT=${kernel}" "-DOUTPUT=${embedded}" -DSYMBOL=cl_${name}
+            -P "${CMAKE_CURRENT_LIST_DIR}/embed.cmake"
+        DEPENDS "${kernel}" "${CMAKE_CURRENT_LIST_DIR}/embed.cmake"
+        COMMENT "Embedding ${name}.cl" VERBATIM)
+    list(APPEND core_sources "${embedded}")
+endforeach()
+
+add_library(lazuli_core OBJECT ${core_sources})
+target_include_directories(lazuli_core PUBLIC include "${PROJECT_SOURCE_DIR}")
+target_include_directories(lazuli_core SYSTEM PUBLIC "${XXHASH_INCLUDE_DIR}")
+target_compile_definitions(lazuli_core PUBLIC XXH_INLINE_ALL)
+# The static library is a single object: sections let a user's linker drop what is not called.
+target_compile_options(lazuli_core PRIVATE -ffunction-sections -fdata-sections)
+target_link_libraries(lazuli_core PUBLIC ${core_dependencies})
+# objcopy works on machine code, not on a compiler's intermediate form.
+set_target_properties(lazuli_core PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
+
+add_library(lazuli SHARED $<TARGET_OBJECTS:lazuli_core>)
+set_target_properties(lazuli PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# Threads keep destructors that point into the library, so dlclose must leave it mapped.
+target_link_options(lazuli PRIVATE LINKER:-z,nodelete)
+
+# Visibility means nothing to a static link. Joining the objects first lets the hidden symbols
+# become local, so that none can clash with a name in the user's program.
+set(joined "${PROJECT_BINARY_DIR}/lazuli$<$<BOOL:${CMAKE_CONFIGURATION_TYPES}>:-$<CONFIG>>.o")
+add_custom_command(OUTPUT "${joined}"
+    COMMAND "${CMAKE_LINKER}" -r -o "${joined}" "$<TARGET_OBJECTS:lazuli_core>"
+    COMMAND "${CMAKE_OBJCOPY}" --localize-hidden "${joined}"
+    DEPENDS lazuli_core "$<TARGET_OBJECTS:lazuli_core>"
+    COMMENT "Joining the core into one object" COMMAND_EXPAND_LISTS VERBATIM)
+add_library(lazuli_static STATIC "${joined}")
+set_target_properties(lazuli_static PROPERTIES OUTPUT_NAME lazuli LINKER_LANGUAGE C)
+
+foreach(library lazuli lazuli_static)
+    target_include_directories(${library} PUBLIC ${public_headers})
+    target_compile_features(${library} PUBLIC c_std_11)
+    target_link_libraries(${library} PRIVATE ${core_dependencies})
+    add_library(lazuli::${library} ALIAS ${library})
+endforeach()

@@ -1,0 +1,12 @@
+# Each file is one program that checks its own answer, and so is a test too.
+
+file(GLOB example_sources CONFIGURE_DEPENDS *.c)
+foreach(source IN LISTS example_sources)
+    cmake_path(GET source STEM name)
+    lazuli_add_program(example_${name} "${source}")
+    set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
+    # The demonstration is tested on fewer options than its default 16 million.
+    set(arguments "$<$<STREQUAL:${name},black_scholes>:100003>")
+    add_test(NAME example_${name} COMMAND example_${name} ${arguments} COMMAND_EXPAND_LISTS)
+    set_tests_properties(example_${name} PROPERTIES TIMEOUT 600)
+endforeach()

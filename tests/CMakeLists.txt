@@ -1,0 +1,30 @@
+# Each c/test_*.c is one cmocka program, linked to the library's internals and to c/support*.c.
+# The tests in python/ are run by pytest.
+
+find_path(CMOCKA_INCLUDE_DIR cmocka.h)
+find_library(CMOCKA_LIBRARY cmocka)
+if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
+    message(FATAL_ERROR "The tests need cmocka (libcmocka-dev); -DLAZULI_TESTS=OFF leaves them out")
+endif()
+
+add_library(test_needs INTERFACE)
+target_include_directories(test_needs SYSTEM INTERFACE "${CMOCKA_INCLUDE_DIR}")
+target_link_libraries(test_needs INTERFACE
+    lazuli_core $<TARGET_OBJECTS:lazuli_core> "${CMOCKA_LIBRARY}")
+target_link_options(test_needs INTERFACE LINKER:--gc-sections)
+
+file(GLOB support_sources CONFIGURE_DEPENDS c/support*.c)
+if(support_sources)
+    add_library(support_for_tests STATIC ${support_sources})
+    target_link_libraries(support_for_tests PRIVATE test_needs)
+    set(support support_for_tests)
+endif()
+
+file(GLOB test_sources CONFIGURE_DEPENDS c/test_*.c)
+foreach(source IN LISTS test_sources)
+    cmake_path(GET source STEM name)
+    add_executable(${name} "${source}")
+    target_link_libraries(${name} PRIVATE ${support} test_needs)
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+endforeach()
