@@ -22,6 +22,9 @@
 #include "lazuli/array.h"
 #include "lazuli/context.h"
 #include "lazuli/language.h"
+#include "lazuli/random.h"
+#include "lazuli/scatter.h"
+#include "lazuli/sorting.h"
 #include "lazuli/types.h"
 
 #endif
