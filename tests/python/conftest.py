@@ -1,0 +1,42 @@
+"""Contexts for the tests, opened once each and sharing a kernel cache that starts empty."""
+
+import functools
+import os
+
+import pytest
+from harness import Context
+
+
+@pytest.fixture(scope="session", autouse=True)
+def kernel_cache(tmp_path_factory):
+    """The cache folder: LAZULI_CACHE_DIR if that is set, else a temporary one."""
+    if not os.environ.get("LAZULI_CACHE_DIR"):
+        os.environ["LAZULI_CACHE_DIR"] = str(tmp_path_factory.mktemp("kernels"))
+    return os.environ["LAZULI_CACHE_DIR"]
+
+
+@pytest.fixture(scope="session")
+def contexts(kernel_cache):
+    """contexts(math="strict") gives the one shared Context with those options."""
+    opened = []
+
+    @functools.cache
+    def context_with(**options):
+        opened.append(Context(**options))
+        return opened[-1]
+
+    yield context_with
+    for context in opened:
+        context.close()
+
+
+@pytest.fixture(scope="session")
+def cx(contexts):
+    """The default device, in its own kernel form."""
+    return contexts()
+
+
+@pytest.fixture(scope="session", params=("cpu", "gpu"))
+def each_form(contexts, request):
+    """Runs a test once in each kernel form."""
+    return contexts(kernel_form=request.param)
