@@ -20,11 +20,15 @@
 #define LAZULI_H
 
 #include "lazuli/array.h"
+#include "lazuli/axes.h"
 #include "lazuli/context.h"
+#include "lazuli/indexing.h"
 #include "lazuli/language.h"
 #include "lazuli/random.h"
+#include "lazuli/reductions.h"
 #include "lazuli/scatter.h"
 #include "lazuli/sorting.h"
 #include "lazuli/types.h"
+#include "lazuli/views.h"
 
 #endif
