@@ -22,6 +22,8 @@
 #include "lazuli/array.h"
 #include "lazuli/axes.h"
 #include "lazuli/context.h"
+#include "lazuli/creation.h"
+#include "lazuli/elementwise.h"
 #include "lazuli/indexing.h"
 #include "lazuli/language.h"
 #include "lazuli/random.h"

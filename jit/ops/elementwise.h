@@ -17,4 +17,12 @@ node *node_where(call *c, node *condition, node *a, node *b);
  * its type and a number takes NumPy's default for it. */
 node *node_of_operand(call *c, lz_operand operand, lz_dtype dtype);
 
+/* A public row of the op table, as its lz_ function applies it. This begins and finishes a call.
+ * Rows are found by name with op_named. */
+lz_array elementwise_apply(lz_site site, op_id op, const lz_operand *operands);
+
+/* lz_clip, where a bound may be NULL for none. */
+lz_array elementwise_clip(lz_site site, lz_operand x, const lz_operand *low,
+                          const lz_operand *high);
+
 #endif
