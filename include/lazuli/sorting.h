@@ -10,7 +10,7 @@
 #ifndef LAZULI_SORTING_H
 #define LAZULI_SORTING_H
 
-#include "types.h"
+#include "reductions.h"
 
 LZ_BEGIN_DECLARATIONS_
 
@@ -43,6 +43,14 @@ LZ_API lz_array lz_arg_top_k_at(lz_site site, lz_array x, int64_t k, int axis, l
 #define LZ_TOP2_(function, x, k) function(LZ_HERE, x, k, -1, LZ_DESCENDING)
 #define LZ_TOP3_(function, x, k, axis) function(LZ_HERE, x, k, axis, LZ_DESCENDING)
 #define LZ_TOP4_(function, x, k, axis, order) function(LZ_HERE, x, k, axis, order)
+
+/* lz_median(x [, axes] [, LZ_KEEPDIMS]), written as the reductions are: the middle element, or the
+ * mean of the middle two. Bool and integers give float64. Any NaN, or no elements, gives NaN, but
+ * lz_nanmedian skips NaNs. */
+LZ_API lz_array lz_median_at(lz_site site, lz_array x, lz_reduction how);
+LZ_API lz_array lz_nanmedian_at(lz_site site, lz_array x, lz_reduction how);
+#define lz_median(...) LZ_REDUCE_(lz_median_at, __VA_ARGS__)
+#define lz_nanmedian(...) LZ_REDUCE_(lz_nanmedian_at, __VA_ARGS__)
 
 /* lz_unique(x [, &indices, &inverse, &counts]): the distinct elements, sorted, with all NaNs as
  * one. It evaluates x and waits for their number. Each pointer that is not NULL receives an array:
