@@ -3,9 +3,7 @@
 #define JIT_OPS_ELEMENTWISE_H
 
 #include "jit/graph/build.h"
-
-/* NumPy's promote_types. */
-lz_dtype dtype_promote(lz_dtype a, lz_dtype b);
+#include "jit/ops/promotion.h"
 
 /* A row of the op table on typed nodes: promotes and casts them, then applies it. */
 node *node_unary(call *c, op_id op, node *a);

@@ -81,7 +81,7 @@ typedef enum type_rule {
     ROW(RINT, rint, 1, INEXACT, 1, ON_INEXACT("rint(a)"))                                          \
     ROW(FABS, fabs, 1, INEXACT, 1, ON_FLOAT("fabs(a)"))                                            \
     ROW(COPYSIGN, copysign, 2, INEXACT, 1, ON_FLOAT("copysign(a, b)"))                             \
-    ROW(NEXTAFTER, nextafter, 2, INEXACT, 8, ON_FLOAT("lz_nextafter_TYPE(a, b)"),                  \
+    ROW(NEXTAFTER, nextafter, 2, INEXACT, 8, ON_FLOAT("nextafter(a, b)"),                          \
         ON_HALF("lz_half_nextafter_TYPE(a, b)"))                                                   \
     ROW(REAL, real, 1, PART, 0, ON_EXACT("a"), ON_FLOAT("a"), ON_COMPLEX("a.even"))                \
     ROW(IMAG, imag, 1, PART, 0, ON_EXACT("0"), ON_FLOAT("0"), ON_COMPLEX("a.odd"))                 \
@@ -165,10 +165,12 @@ typedef enum type_rule {
 #define OP_PUBLIC_ROWS(ROW) \
     OP_ARITHMETIC_ROWS(ROW) OP_FLOAT_ROWS(ROW) OP_FUNCTION_ROWS(ROW) OP_LOGIC_ROWS(ROW)
 
-/* A cast's spelling depends on two types, so codegen/spell_cast.c writes it.
+/* A cast's spelling depends on two types, so codegen/spell.c writes it.
+ * rounded_product is a multiplication that no compiler can contract with a later addition.
  * philox(low, high, key), all uint64, is the first two words of Philox4x32-10. */
 #define OP_INTERNAL_ROWS(ROW)                                                                      \
     ROW(CAST, astype, 1, GIVEN, 1, ON_EXACT(NULL))                                                 \
+    ROW(ROUNDED_PRODUCT, rounded_product, 2, GIVEN, 1, ON_FLOAT("fma(a, b, (TYPE)0)"))             \
     ROW(PHILOX, philox, 3, GIVEN, 60, ON_UNSIGNED("lz_philox_TYPE(a, b, c)"))
 
 #define OP_ENUMERATOR(id, ...) OP_##id,

@@ -1,0 +1,1 @@
+/* Templates that stand in for built-ins on float, in the CPU kernel form. */

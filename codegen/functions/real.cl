@@ -1,0 +1,78 @@
+/* Templates for float and double: see codegen/spell_template.h. */
+
+static TYPE lz_maximum_TYPE(TYPE a, TYPE b)
+{
+    return a > b || a != a ? a : b;
+}
+
+static TYPE lz_minimum_TYPE(TYPE a, TYPE b)
+{
+    return a < b || a != a ? a : b;
+}
+
+static TYPE lz_sign_TYPE(TYPE a)
+{
+    return a > 0.0 ? (TYPE)1 : a < 0.0 ? (TYPE)-1 : fabs(a);
+}
+
+static TYPE lz_nan_to_zero_TYPE(TYPE a)
+{
+    return a == a ? a : (TYPE)0;
+}
+
+static TYPE lz_remainder_TYPE(TYPE a, TYPE b)
+{
+    TYPE rest = lz_fmod_TYPE(a, b);
+    return rest == 0.0 ? copysign((TYPE)0, b) : (rest < 0.0) != (b < 0.0) ? rest + b : rest;
+}
+
+/* floor(a / b) would be too large where the quotient rounds up to a whole number. */
+static TYPE lz_floor_divide_TYPE(TYPE a, TYPE b)
+{
+    TYPE rest = lz_fmod_TYPE(a, b);
+    TYPE nearly = (a - rest) / b;
+    nearly = rest != 0.0 && (rest < 0.0) != (b < 0.0) ? nearly - 1.0 : nearly;
+    TYPE whole = floor(nearly);
+    whole = nearly - whole > 0.5 ? whole + 1.0 : whole;
+    return b == 0.0 ? a / b : nearly == 0.0 ? copysign((TYPE)0, a / b) : whole;
+}
+
+static INLINE TYPE lz_logaddexp_TYPE(TYPE a, TYPE b)
+{
+    TYPE gap = a == b ? (TYPE)0 : fabs(a - b); /* equal infinities have no gap */
+    return (a > b ? a : b) + lz_log1p_TYPE(lz_exp_TYPE(-gap));
+}
+
+/* The exponential is of a negative number on both sides, so that it cannot overflow. */
+static INLINE TYPE lz_sigmoid_TYPE(TYPE a)
+{
+    TYPE small = lz_exp_TYPE(-fabs(a));
+    return (a < 0.0 ? small : (TYPE)1) / (1.0 + small);
+}
+
+/* The distance between float16 values around a. */
+static TYPE lz_half_spacing_TYPE(TYPE a)
+{
+    TYPE power = as_TYPE(as_SIGNED(a) & as_SIGNED((TYPE)INFINITY));
+    power = power < 0x1.0p-14 ? (TYPE)0x1.0p-14 : power;
+    return (power > 0x1.0p15 ? (TYPE)0x1.0p15 : power) * 0x1.0p-10;
+}
+
+/* The nearest float16 value. Both products are by powers of two, and so exact. */
+static TYPE lz_round_to_half_TYPE(TYPE a)
+{
+    TYPE spacing = lz_half_spacing_TYPE(a);
+    SIGNED one = as_SIGNED((TYPE)1);
+    TYPE rounded = rint(a * as_TYPE(one + (one - as_SIGNED(spacing)))) * spacing;
+    return fabs(rounded) > 65504.0 ? copysign((TYPE)INFINITY, a) : rounded;
+}
+
+static TYPE lz_half_nextafter_TYPE(TYPE from, TYPE to)
+{
+    TYPE a = lz_round_to_half_TYPE(from), b = lz_round_to_half_TYPE(to);
+    TYPE size = fmin(fabs(a), (TYPE)65536);
+    TYPE inward = copysign(size - lz_half_spacing_TYPE(size * 0.9999), a);
+    TYPE outward = copysign(size + lz_half_spacing_TYPE(size), b);
+    TYPE next = a == 0.0 || (b > a) == (a > 0.0) ? lz_round_to_half_TYPE(outward) : inward;
+    return a != a || b != b ? a + b : a == b ? a : next;
+}
