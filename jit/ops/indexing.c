@@ -1,0 +1,80 @@
+/* Reading by subscripts: index, take and take_along_axis. */
+#include "jit/ops/axes.h"
+#include "jit/ops/selection.h"
+
+static node *node_index(call *c, node *source, size_t count, const lz_subscript *subscripts)
+{
+    selection s;
+    if (!selection_resolve(c, &s, source, count, subscripts))
+        return NULL;
+    return selection_read(c, &s, source, selection_locate(c, &s));
+}
+
+lz_array lz_index_at(lz_site site, lz_array x, size_t count, const lz_subscript *subscripts)
+{
+    call c;
+    node *source = call_begin_on(&c, site, "index", x);
+    return call_finish(&c, node_index(&c, source, count, subscripts));
+}
+
+static bool indices_check(call *c, const node *indices)
+{
+    if (indices && !dtype_is_integer(indices->dtype))
+        return call_fail(c, LZ_ERROR_TYPE, "indices must be integers, not %s",
+                         lz_dtype_name(indices->dtype));
+    return indices != NULL;
+}
+
+static node *node_take(call *c, node *source, lz_operand indices, lz_axes axes)
+{
+    int axis;
+    source = axes_resolve_one(c, source, axes, &axis);
+    if (!source)
+        return NULL;
+    lz_subscript subscripts[LZ_MAX_RANK];
+    for (int k = 0; k < axis; k++)
+        subscripts[k] = LZ_ALL;
+    if (indices.kind == LZ_OPERAND_INT)
+        subscripts[axis] = LZ_SUBSCRIPT(indices.as.integer);
+    else if (indices.kind == LZ_OPERAND_UINT)
+        subscripts[axis] = LZ_SUBSCRIPT(indices.as.natural);
+    else if (indices.kind != LZ_OPERAND_ARRAY)
+        return call_fail(c, LZ_ERROR_TYPE, "the index must be an integer, or an array of them");
+    else if (indices_check(c, call_node(c, indices.as.array)))
+        subscripts[axis] = LZ_SUBSCRIPT(indices.as.array);
+    else
+        return NULL;
+    return node_index(c, source, (size_t)axis + 1, subscripts);
+}
+
+lz_array lz_take_at(lz_site site, lz_array x, lz_operand indices, lz_axes axis)
+{
+    call c;
+    node *source = call_begin_on(&c, site, "take", x);
+    return call_finish(&c, node_take(&c, source, indices, axis));
+}
+
+static node *node_take_along(call *c, node *source, node *indices, lz_axes axes)
+{
+    int axis;
+    source = axes_resolve_one(c, source, axes, &axis);
+    if (!source || !indices || !indices_check(c, indices))
+        return NULL;
+    lz_shape shape = source->shape;
+    shape.extents[axis] = 1;
+    if (indices->shape.rank != shape.rank || !shape_broadcast(&shape, &indices->shape))
+        return call_fail(c, LZ_ERROR_SHAPE,
+                         "indices of shape %s do not match %s on the axes other than %d",
+                         shape_spell(&indices->shape).text, shape_spell(&source->shape).text, axis);
+    if (shape_size(&shape) == 0)
+        return node_empty(c, source->dtype, &shape);
+    return node_gather(c, source, axis, node_check(c, indices, source->shape.extents[axis]));
+}
+
+lz_array lz_take_along_axis_at(lz_site site, lz_array x, lz_array indices, lz_axes axis)
+{
+    call c;
+    node *source = call_begin_on(&c, site, "take_along_axis", x);
+    node *picks = source ? call_node(&c, indices) : NULL;
+    return call_finish(&c, node_take_along(&c, source, picks, axis));
+}
