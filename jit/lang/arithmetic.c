@@ -1,0 +1,135 @@
+/* Operators and casts: Python's between plain numbers, and NumPy's once there is an array. */
+#include "jit/lang/convert.h"
+#include "jit/lang/operators.h"
+#include "jit/ops/elementwise.h"
+
+enum {
+    /* Tuples are joined and repeated to make shapes; the bound keeps a run's memory linear. */
+    MAX_JOINED_ITEMS = 256
+};
+
+static value number_outcome(machine *m, const char *complaint, const lz_operand *result)
+{
+    return complaint ? machine_fail(m, LZ_ERROR_PROGRAM, "%s", complaint)
+                     : value_of_operand(*result);
+}
+
+value machine_operation(machine *m, op_id op, const value *operands)
+{
+    lz_operand converted[OP_MAX_ARITY];
+    for (int i = 0; i < op_table[op].arity; i++)
+        converted[i] = as_operand(m, &operands[i], "an operand");
+    return machine_array(m, elementwise_apply(machine_site(m), op, converted));
+}
+
+value machine_unary(machine *m, op_id op, const value *a)
+{
+    lz_operand result = {0};
+    if (a->kind == VALUE_NUMBER)
+        return number_outcome(m, number_unary(op, a->operand, &result), &result);
+    return a->kind == VALUE_ARRAY ? machine_operation(m, op, a)
+                                  : convert_refuse(m, a, "an operand", "an array or a number");
+}
+
+/* `times` copies of `head`, then the items of `tail`, if there is one. */
+static value sequence_join(machine *m, const value *head, int64_t times, const value *tail)
+{
+    size_t copies = times > 0 && head->count > 0 ? (size_t)times : 0;
+    size_t extra = tail ? tail->count : 0;
+    if (copies > MAX_JOINED_ITEMS || copies * head->count + extra > MAX_JOINED_ITEMS)
+        return machine_fail(m, LZ_ERROR_LIMIT,
+                            "'+' and '*' make tuples and lists of at most %d items: use an array",
+                            MAX_JOINED_ITEMS);
+    size_t repeated = copies * head->count;
+    value *items = machine_allocate(m, repeated + extra, sizeof *items);
+    if (!items)
+        return NO_VALUE;
+    for (size_t i = 0; i < repeated + extra; i++)
+        items[i] = i < repeated ? head->items[i % head->count] : tail->items[i - repeated];
+    return (value){head->kind, .items = items, .count = repeated + extra};
+}
+
+static bool is_repetition(const value *sequence, const value *times)
+{
+    return value_is_sequence(sequence) && times->kind == VALUE_NUMBER &&
+           number_is_whole(times->operand);
+}
+
+value machine_binary(machine *m, op_id op, const value *a, const value *b)
+{
+    lz_operand result = {0};
+    if (a->kind == VALUE_ARRAY || b->kind == VALUE_ARRAY)
+        return machine_operation(m, op, (const value[]){*a, *b});
+    if (a->kind == VALUE_NUMBER && b->kind == VALUE_NUMBER)
+        return number_outcome(m, number_binary(op, a->operand, b->operand, &result), &result);
+    if (op == OP_ADD && value_is_sequence(a) && a->kind == b->kind)
+        return sequence_join(m, a, 1, b);
+    if (op == OP_MULTIPLY && is_repetition(a, b))
+        return sequence_join(m, a, as_integer(m, b, "the count"), NULL);
+    if (op == OP_MULTIPLY && is_repetition(b, a))
+        return sequence_join(m, b, as_integer(m, a, "the count"), NULL);
+    return machine_fail(m, LZ_ERROR_PROGRAM, "this operator does not take %s and %s",
+                        value_describe(a), value_describe(b));
+}
+
+/* NumPy's "same_kind" casting allows a move up this order, or within one of its places. */
+static int casting_order(lz_dtype dtype)
+{
+    static const int orders[] = {[KIND_BOOL] = 0,
+                                 [KIND_UNSIGNED] = 1,
+                                 [KIND_SIGNED] = 2,
+                                 [KIND_FLOAT] = 3,
+                                 [KIND_COMPLEX] = 4};
+    return orders[dtype_kind_of(dtype)];
+}
+
+value machine_augment(machine *m, op_id op, const value *a, const value *b)
+{
+    value result = machine_binary(m, op, a, b);
+    if (a->kind != VALUE_ARRAY || !machine_is_fine(m))
+        return result;
+    lz_shape before = lz_extents(a->operand.as.array);
+    lz_shape after = lz_extents(result.operand.as.array);
+    /* NumPy's reductions give scalars, which this rebinds instead of updating. */
+    if (before.rank == 0)
+        return result;
+    if (!shape_equal(&before, &after))
+        return machine_fail(m, LZ_ERROR_SHAPE, "an update in place cannot change shape %s to %s",
+                            shape_spell(&before).text, shape_spell(&after).text);
+    lz_dtype kept = lz_dtype_of(a->operand.as.array);
+    lz_dtype computed = lz_dtype_of(result.operand.as.array);
+    if (casting_order(computed) > casting_order(kept))
+        return machine_fail(m, LZ_ERROR_TYPE,
+                            "an update in place cannot store %s in an array of %s: write the "
+                            "assignment in full to change its type",
+                            lz_dtype_name(computed), lz_dtype_name(kept));
+    return computed == kept ? result
+                            : machine_array(m, lz_astype_at(machine_site(m), result.operand, kept));
+}
+
+/* Python's int(x), float(x) and complex(x). */
+static value plain_cast(machine *m, lz_dtype dtype, const value *x)
+{
+    if (dtype == LZ_FLOAT64)
+        return value_of_operand(lz_operand_float(as_real(m, x, "the argument of float()")));
+    lz_operand number = as_number(m, x, "the argument of int() or complex()");
+    if (dtype == LZ_INT64)
+        return number_outcome(m, number_truncate(number, &number), &number);
+    bool ready = number.kind == LZ_OPERAND_COMPLEX;
+    return value_of_operand(ready ? number : lz_operand_complex(number_real(number), 0));
+}
+
+value machine_cast(machine *m, const value *type, size_t count, const value *arguments)
+{
+    bool plain = type->kind == VALUE_PLAIN_TYPE;
+    if (plain && type->dtype == LZ_COMPLEX128 && count == 2) {
+        if (arguments[0].kind != VALUE_NUMBER || arguments[1].kind != VALUE_NUMBER)
+            return machine_operation(m, OP_COMPLEX, arguments);
+        double real = as_real(m, &arguments[0], "each part");
+        return value_of_operand(lz_operand_complex(real, as_real(m, &arguments[1], "each part")));
+    }
+    if (count != 1)
+        return machine_fail(m, LZ_ERROR_PROGRAM, "a cast takes one argument, without a name");
+    return plain ? plain_cast(m, type->dtype, arguments)
+                 : machine_array(m, as_array_of(m, arguments, type->dtype, "a value to cast"));
+}

@@ -1,0 +1,74 @@
+/* The names that every program starts with. Elementwise functions come from the op table; the
+ * others are rows of the tables declared here. */
+#ifndef JIT_LANG_BUILTIN_H
+#define JIT_LANG_BUILTIN_H
+
+#include "jit/lang/value.h"
+
+enum {
+    MAX_PARAMETERS = 8
+};
+
+typedef enum builtin_use {
+    USE_FUNCTION,
+    USE_METHOD,        /* also x.name(...) */
+    USE_SPREAD_METHOD, /* likewise, and x.name(2, 3) is name(x, (2, 3)) */
+    USE_PROPERTY,      /* also x.name */
+    USE_UPDATE         /* only as a statement, which assigns to its first argument */
+} builtin_use;
+
+struct machine;
+
+typedef struct builtin {
+    /* As Python writes it, with ", " between parameters. A default is None, True, False, an
+     * integer or a string; "*" ends the positional parameters; "a|b" is one with two names. A name
+     * that starts with '.' is only a method or a property. */
+    const char *signature;
+    /* It gets a value for each parameter, and finds this row in the machine. */
+    value (*call)(struct machine *m, const value *arguments);
+    builtin_use use;
+    /* For a `call` that serves several rows. */
+    union {
+        lz_array (*of_array)(lz_site, lz_array);
+        lz_array (*of_axes)(lz_site, lz_array, lz_axes);
+        lz_array (*of_counts)(lz_site, lz_array, lz_shape, lz_axes);
+        lz_array (*of_offset)(lz_site, lz_array, int64_t);
+        lz_array (*of_operand)(lz_site, lz_array, lz_operand, lz_axes);
+        lz_array (*reduce)(lz_site, lz_array, lz_reduction);
+        lz_array (*sort)(lz_site, lz_array, int, lz_order);
+        lz_array (*scatter)(lz_site, lz_array, lz_array, lz_operand, int);
+        lz_array (*draw)(lz_site, lz_context *, lz_dtype, lz_shape, uint64_t, lz_operand,
+                         lz_operand);
+        op_id op;
+        int fill;
+    };
+} builtin;
+
+/* Each ends with a row of zeros. */
+extern const builtin creation_builtins[];
+extern const builtin element_builtins[];
+extern const builtin random_builtins[];
+extern const builtin reduction_builtins[];
+extern const builtin sorting_builtins[];
+extern const builtin view_builtins[];
+
+/* Calls the row's `of_array` on the one argument. */
+value builtin_call_of_array(struct machine *m, const value *arguments);
+
+span builtin_name(const builtin *row);
+
+/* What a name, which may have dots, means; VALUE_UNSET if nothing. */
+value builtin_named(span name);
+
+/* The method or property of arrays with this name, or NULL. */
+const builtin *builtin_method(span name);
+
+/* "np" or "numpy". */
+bool builtin_is_numpy(span name);
+
+/* Visit every name that builtin_named knows, and every one that builtin_method does. */
+typedef void name_visitor(void *state, span name);
+void builtin_each_name(name_visitor *visit, void *state);
+void builtin_each_method(name_visitor *visit, void *state);
+
+#endif

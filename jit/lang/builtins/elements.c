@@ -1,0 +1,137 @@
+/* Questions about an array, and the elementwise functions that take more than operands. */
+#include "jit/lang/builtin.h"
+#include "jit/lang/convert.h"
+#include "jit/ops/elementwise.h"
+
+static value call_shape(machine *m, const value *a)
+{
+    lz_shape shape = lz_extents(as_array(m, a, "a"));
+    value extents[LZ_MAX_RANK];
+    for (int axis = 0; axis < shape.rank; axis++)
+        extents[axis] = value_of_integer(shape.extents[axis]);
+    return shape.rank < 0 ? NO_VALUE
+                          : machine_sequence(m, VALUE_TUPLE, (size_t)shape.rank, extents);
+}
+
+static value call_ndim(machine *m, const value *a)
+{
+    return value_of_integer(lz_rank(as_array(m, a, "a")));
+}
+
+static value call_size(machine *m, const value *a)
+{
+    if (a[1].kind == VALUE_NONE)
+        return value_of_integer(lz_size(as_array(m, a, "a")));
+    value shape = call_shape(m, a);
+    return machine_index(m, &shape, &a[1]);
+}
+
+static value call_len(machine *m, const value *a)
+{
+    return value_of_integer(as_length(m, a));
+}
+
+static value call_dtype(machine *m, const value *a)
+{
+    return (value){VALUE_DTYPE, .dtype = lz_dtype_of(as_array(m, a, "a"))};
+}
+
+static value call_promote_types(machine *m, const value *a)
+{
+    lz_dtype first = as_dtype(m, &a[0], LZ_FLOAT64);
+    return (value){VALUE_DTYPE, .dtype = lz_promote_types(first, as_dtype(m, &a[1], LZ_FLOAT64))};
+}
+
+static value call_item(machine *m, const value *a)
+{
+    lz_array x = as_array(m, a, "a");
+    value single = machine_array(m, lz_reshape_at(machine_site(m), x, lz_shape_of(0, NULL)));
+    return value_of_operand(as_number(m, &single, "a"));
+}
+
+static value call_astype(machine *m, const value *a)
+{
+    lz_operand x = as_operand(m, &a[0], "x");
+    return machine_array(m, lz_astype_at(machine_site(m), x, as_dtype(m, &a[1], LZ_FLOAT64)));
+}
+
+/* Arrays never change, so a copy is the array itself. */
+static value call_copy(machine *m, const value *a)
+{
+    return machine_array(m, as_array(m, a, "a"));
+}
+
+/* As in Python, the parts of a plain number are plain. */
+static value call_part(machine *m, const value *a)
+{
+    op_id op = m->function->op;
+    if (a->kind != VALUE_NUMBER)
+        return machine_operation(m, op, a);
+    if (a->operand.kind == LZ_OPERAND_COMPLEX || a->operand.kind == LZ_OPERAND_FLOAT)
+        return value_of_operand(lz_operand_float(a->operand.as.parts[op == OP_IMAG]));
+    return op == OP_IMAG ? value_of_integer(0) : machine_unary(m, OP_POSITIVE, a);
+}
+
+static value call_conj(machine *m, const value *a)
+{
+    /* The method leaves a real array's type alone, even bool. */
+    return dtype_is_complex(lz_dtype_of(as_array(m, a, "a"))) ? machine_operation(m, OP_CONJ, a)
+                                                              : *a;
+}
+
+static value call_angle(machine *m, const value *a)
+{
+    value radians = machine_operation(m, OP_ANGLE, a);
+    return as_flag(m, &a[1], "deg") ? machine_operation(m, OP_DEGREES, &radians) : radians;
+}
+
+static value call_clip(machine *m, const value *a)
+{
+    lz_operand x = as_operand(m, &a[0], "a");
+    lz_operand bounds[2];
+    const lz_operand *given[2] = {NULL, NULL};
+    for (int side = 0; side < 2; side++) {
+        if (a[1 + side].kind != VALUE_NONE) {
+            bounds[side] = as_operand(m, &a[1 + side], "a bound");
+            given[side] = &bounds[side];
+        }
+    }
+    return machine_array(m, elementwise_clip(machine_site(m), x, given[0], given[1]));
+}
+
+static value call_round(machine *m, const value *a)
+{
+    lz_operand x = as_operand(m, &a[0], "a");
+    int decimals = as_int(m, &a[1], "decimals");
+    return decimals == 0 ? machine_operation(m, OP_ROUND, a)
+                         : machine_array(m, lz_round_to_at(machine_site(m), x, decimals));
+}
+
+static value call_divmod(machine *m, const value *a)
+{
+    value parts[] = {machine_operation(m, OP_FLOOR_DIVIDE, a),
+                     machine_operation(m, OP_REMAINDER, a)};
+    return machine_sequence(m, VALUE_TUPLE, 2, parts);
+}
+
+const builtin element_builtins[] = {
+    {"shape(a)", call_shape, .use = USE_PROPERTY},
+    {"ndim(a)", call_ndim, .use = USE_PROPERTY},
+    {"size(a, axis=None)", call_size, .use = USE_PROPERTY},
+    {".dtype(a)", call_dtype, .use = USE_PROPERTY},
+    {"len(a)", .call = call_len},
+    {"promote_types(type1, type2)", .call = call_promote_types},
+    {".item(a)", call_item, .use = USE_METHOD},
+    {"astype(x, dtype, *, copy=True)", call_astype, .use = USE_METHOD},
+    {"copy(a)", call_copy, .use = USE_METHOD},
+    {"real(val)", call_part, USE_PROPERTY, .op = OP_REAL},
+    {"imag(val)", call_part, USE_PROPERTY, .op = OP_IMAG},
+    {".conj(a)", call_conj, .use = USE_METHOD},
+    {".conjugate(a)", call_conj, .use = USE_METHOD},
+    {"angle(z, deg=False)", .call = call_angle},
+    {"clip(a, min|a_min=None, max|a_max=None)", call_clip, .use = USE_METHOD},
+    {"round(a, decimals=0)", call_round, .use = USE_METHOD},
+    {"around(a, decimals=0)", .call = call_round},
+    {"divmod(x1, x2)", .call = call_divmod},
+    {0},
+};

@@ -1,0 +1,162 @@
+#include "jit/lang/convert.h"
+
+#include "jit/lang/builtin.h"
+#include "jit/lang/operators.h"
+
+#include <limits.h>
+
+value convert_refuse(machine *m, const value *v, const char *what, const char *wanted)
+{
+    return machine_fail(m, LZ_ERROR_PROGRAM, "%s must be %s, not %s", what, wanted,
+                        value_describe(v));
+}
+
+lz_operand as_operand(machine *m, const value *v, const char *what)
+{
+    bool ready = v->kind == VALUE_NUMBER || v->kind == VALUE_ARRAY;
+    return ready ? v->operand : lz_operand_array(as_array(m, v, what));
+}
+
+static bool is_scalar_array(const value *v)
+{
+    return v->kind == VALUE_ARRAY && lz_rank(v->operand.as.array) == 0;
+}
+
+lz_operand as_number(machine *m, const value *v, const char *what)
+{
+    if (v->kind == VALUE_NUMBER)
+        return v->operand;
+    if (!is_scalar_array(v))
+        convert_refuse(m, v, what, "a single number");
+    if (!machine_is_fine(m))
+        return lz_operand_int(0);
+    lz_array array = v->operand.as.array;
+    lz_dtype dtype = lz_dtype_of(array);
+    /* A float16 has no C type, so it is read by way of a double. */
+    bool half = dtype == LZ_FLOAT16;
+    double element[2] = {0};
+    lz_site site = machine_site(m);
+    machine_check(m, half ? lz_item_double_at(site, array, element)
+                          : lz_read_at(site, array, element, lz_dtype_size(dtype), LZ_NO_DTYPE));
+    return number_from_element(element, half ? LZ_FLOAT64 : dtype);
+}
+
+int64_t as_integer(machine *m, const value *v, const char *what)
+{
+    bool whole = v->kind == VALUE_NUMBER
+                     ? number_is_whole(v->operand)
+                     : is_scalar_array(v) && dtype_is_integer(lz_dtype_of(v->operand.as.array));
+    if (!whole)
+        convert_refuse(m, v, what, "an integer");
+    lz_operand number = as_number(m, v, what);
+    if (number.kind == LZ_OPERAND_UINT && number.as.natural > INT64_MAX)
+        machine_fail(m, LZ_ERROR_ARGUMENT, "%s must be less than 2 ** 63", what);
+    return machine_is_fine(m) ? number.as.integer : 0;
+}
+
+static int int_from(machine *m, int64_t integer, const char *what)
+{
+    if (integer >= INT_MIN && integer <= INT_MAX)
+        return (int)integer;
+    machine_fail(m, LZ_ERROR_ARGUMENT, "%s is out of range: %lld", what, (long long)integer);
+    return 0;
+}
+
+int as_int(machine *m, const value *v, const char *what)
+{
+    return int_from(m, as_integer(m, v, what), what);
+}
+
+double as_real(machine *m, const value *v, const char *what)
+{
+    value number = value_of_operand(as_number(m, v, what));
+    if (number.operand.kind == LZ_OPERAND_COMPLEX)
+        convert_refuse(m, &number, what, "real");
+    return number_real(number.operand);
+}
+
+bool as_flag(machine *m, const value *v, const char *what)
+{
+    if (v->kind == VALUE_NUMBER && number_is_whole(v->operand))
+        return v->operand.as.integer != 0;
+    convert_refuse(m, v, what, "True or False");
+    return false;
+}
+
+int64_t as_length(machine *m, const value *v)
+{
+    if (value_is_sequence(v))
+        return (int64_t)v->count;
+    if (v->kind == VALUE_ARRAY && !is_scalar_array(v))
+        return lz_extent(v->operand.as.array, 0);
+    if (v->kind == VALUE_ARRAY)
+        machine_fail(m, LZ_ERROR_SHAPE, "a 0-d array has no length");
+    else
+        machine_fail(m, LZ_ERROR_PROGRAM, "%s has no length", value_describe(v));
+    return 0;
+}
+
+int as_integers(machine *m, const value *v, const char *what, int room, int64_t *integers)
+{
+    if (!value_is_sequence(v) && (v->kind != VALUE_ARRAY || is_scalar_array(v))) {
+        integers[0] = as_integer(m, v, what);
+        return 1;
+    }
+    int64_t count = as_length(m, v);
+    if (count > room) {
+        machine_fail(m, LZ_ERROR_SHAPE, "%s has %lld entries, and the limit is %d", what,
+                     (long long)count, room);
+        return 0;
+    }
+    for (int i = 0; i < count; i++) {
+        value position = value_of_integer(i);
+        value item = machine_index(m, v, &position);
+        integers[i] = as_integer(m, &item, what);
+    }
+    return (int)count;
+}
+
+lz_shape as_shape(machine *m, const value *v, const char *what)
+{
+    lz_shape shape = {0};
+    shape.rank = as_integers(m, v, what, LZ_MAX_RANK, shape.extents);
+    return shape;
+}
+
+lz_axes as_axes(machine *m, const value *v, const char *what)
+{
+    if (v->kind == VALUE_NONE)
+        return LZ_ALL_AXES;
+    lz_shape listed = as_shape(m, v, what);
+    lz_axes axes = {.listed = true, .count = listed.rank};
+    for (int i = 0; i < listed.rank; i++)
+        axes.items[i] = int_from(m, listed.extents[i], what);
+    return axes;
+}
+
+lz_dtype as_dtype(machine *m, const value *v, lz_dtype otherwise)
+{
+    if (v->kind == VALUE_NONE)
+        return otherwise;
+    value type = v->kind == VALUE_STRING ? builtin_named(v->string) : *v;
+    if (type.kind == VALUE_DTYPE || type.kind == VALUE_PLAIN_TYPE)
+        return type.dtype;
+    if (v->kind == VALUE_STRING)
+        machine_fail(m, LZ_ERROR_PROGRAM, "that string is not the name of a type, as 'float32' is");
+    else
+        convert_refuse(m, v, "dtype", "a type such as float32");
+    return LZ_BOOL;
+}
+
+int as_choice(machine *m, const value *v, const char *what, const char *const *choices)
+{
+    for (int i = 0; v->kind == VALUE_STRING && choices[i]; i++)
+        if (span_is(v->string, choices[i]))
+            return i;
+    text listing = {0};
+    for (int i = 0; choices[i]; i++)
+        text_print(&listing, "%s'%s'", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+    machine_fail(m, LZ_ERROR_PROGRAM, "%s must be %s", what, text_string(&listing));
+    text_free(&listing);
+    return 0;
+}

@@ -1,0 +1,172 @@
+/* Calls: matching arguments to the parameters in a built-in's signature. */
+#include "jit/lang/builtin.h"
+#include "jit/lang/convert.h"
+#include "jit/lang/nearest.h"
+
+#include <string.h>
+
+typedef struct parameter {
+    span name, other_name;
+    const char *fallback; /* the text of its default, or NULL */
+} parameter;
+
+typedef struct parameters {
+    parameter items[MAX_PARAMETERS];
+    size_t count, positional;
+} parameters;
+
+/* Takes the text up to one of the stops. */
+static span take_until(const char **at, const char *stops)
+{
+    span taken = {*at, strcspn(*at, stops)};
+    *at += taken.length;
+    return taken;
+}
+
+static void parameters_read(parameters *list, const char *signature)
+{
+    list->count = 0;
+    list->positional = SIZE_MAX;
+    for (const char *at = strchr(signature, '('); *at != ')';) {
+        at += *at == ',' ? 2 : 1;
+        if (*at == '*') {
+            list->positional = list->count;
+            at++;
+            continue;
+        }
+        parameter *next = &list->items[list->count++];
+        next->name = take_until(&at, "|=,)");
+        at += *at == '|';
+        next->other_name = take_until(&at, "=,)");
+        next->fallback = *at == '=' ? at + 1 : NULL;
+        take_until(&at, ",)");
+    }
+    if (list->positional > list->count)
+        list->positional = list->count;
+}
+
+static value fallback_value(const char *spelling)
+{
+    switch (*spelling) {
+    case 'N':
+        return (value){.kind = VALUE_NONE};
+    case 'T':
+    case 'F':
+        return value_of_operand(lz_operand_bool(*spelling == 'T'));
+    case '\'':
+        return (value){VALUE_STRING, .string = {spelling + 1, strcspn(spelling + 1, "'")}};
+    default:
+        return value_of_integer(strtoll(spelling, NULL, 10));
+    }
+}
+
+static bool span_equal(span a, span b)
+{
+    return a.length == b.length && memcmp(a.bytes, b.bytes, a.length) == 0;
+}
+
+static const char *signature_of(const machine *m)
+{
+    return builtin_name(m->function).bytes;
+}
+
+static void keyword_bind(machine *m, const parameters *list, const value *pair, value *bound)
+{
+    span name = pair[0].string;
+    for (size_t i = 0; i < list->count; i++) {
+        if (span_equal(name, list->items[i].name) || span_equal(name, list->items[i].other_name)) {
+            if (bound[i].kind != VALUE_UNSET)
+                machine_fail(m, LZ_ERROR_PROGRAM, "'%.*s' is given twice", SPAN_PARTS(name));
+            bound[i] = pair[1];
+            return;
+        }
+    }
+    nearest search = nearest_to(name);
+    for (size_t i = 0; i < list->count; i++)
+        nearest_consider(&search, list->items[i].name);
+    machine_fail(m, LZ_ERROR_PROGRAM, "there is no parameter '%.*s' in %s%s", SPAN_PARTS(name),
+                 signature_of(m), search.advice);
+}
+
+static size_t count_positional(size_t count, const value *arguments)
+{
+    size_t positional = 0;
+    while (positional < count && arguments[positional].kind != VALUE_KEYWORD)
+        positional++;
+    return positional;
+}
+
+static bool arguments_bind(machine *m, const value *receiver, size_t count, const value *arguments,
+                           value *bound)
+{
+    parameters list;
+    parameters_read(&list, m->function->signature);
+    size_t positional = count_positional(count, arguments);
+    size_t filled = 0;
+    if (receiver)
+        bound[filled++] = *receiver;
+    if (receiver && m->function->use == USE_SPREAD_METHOD && positional > 1)
+        bound[filled++] = machine_sequence(m, VALUE_TUPLE, positional, arguments);
+    else if (filled + positional > list.positional)
+        machine_fail(m, LZ_ERROR_PROGRAM, "too many arguments without a name for %s",
+                     signature_of(m));
+    else
+        memcpy(bound + filled, arguments, positional * sizeof *bound);
+    for (size_t i = positional; i < count; i += 2)
+        keyword_bind(m, &list, arguments + i, bound);
+    for (size_t i = 0; i < list.count; i++) {
+        if (bound[i].kind == VALUE_UNSET && list.items[i].fallback)
+            bound[i] = fallback_value(list.items[i].fallback);
+        else if (bound[i].kind == VALUE_UNSET)
+            machine_fail(m, LZ_ERROR_PROGRAM, "'%.*s' is missing from the call of %s",
+                         SPAN_PARTS(list.items[i].name), signature_of(m));
+    }
+    return machine_is_fine(m);
+}
+
+static value function_call(machine *m, const value *function, size_t count, const value *arguments)
+{
+    value bound[MAX_PARAMETERS] = {{.kind = VALUE_UNSET}};
+    m->function = function->function;
+    value result = arguments_bind(m, function->receiver, count, arguments, bound)
+                       ? m->function->call(m, bound)
+                       : NO_VALUE;
+    m->function = NULL;
+    return result;
+}
+
+static value operation_call(machine *m, op_id op, size_t count, const value *arguments)
+{
+    const op_row *row = &op_table[op];
+    size_t positional = count_positional(count, arguments);
+    if (positional < count)
+        return machine_fail(m, LZ_ERROR_PROGRAM, "%s: there is no parameter '%.*s'", row->name,
+                            SPAN_PARTS(arguments[positional].string));
+    if (count != (size_t)row->arity)
+        return machine_fail(m, LZ_ERROR_PROGRAM, "%s: it takes %d argument%s, not %zu", row->name,
+                            row->arity, row->arity == 1 ? "" : "s", count);
+    return machine_operation(m, op, arguments);
+}
+
+value machine_call(machine *m, const value *function, size_t count, const value *arguments,
+                   bool updates)
+{
+    if (updates != (function->kind == VALUE_FUNCTION && function->function->use == USE_UPDATE))
+        return machine_fail(m, LZ_ERROR_PROGRAM,
+                            "add.at changes its first argument, so that must be a name, and the "
+                            "call a statement of its own");
+    switch (function->kind) {
+    case VALUE_FUNCTION:
+        return function_call(m, function, count, arguments);
+    case VALUE_OPERATION:
+        return operation_call(m, function->op, count, arguments);
+    case VALUE_DTYPE:
+    case VALUE_PLAIN_TYPE:
+        return machine_cast(m, function, count, arguments);
+    default:
+        return machine_fail(m, LZ_ERROR_PROGRAM,
+                            "%s cannot be called; is a '*' missing, or does a variable hide the "
+                            "function?",
+                            value_describe(function));
+    }
+}

@@ -1,0 +1,49 @@
+/* Python's tokens, a statement at a time. Indentation means nothing, since there are no blocks. */
+#ifndef JIT_LANG_LEXER_H
+#define JIT_LANG_LEXER_H
+
+#include "jit/base/list.h"
+#include "jit/lang/operators.h"
+#include "jit/lang/source.h"
+
+enum {
+    MAX_NESTING = 200 /* of brackets, as in Python */
+};
+
+typedef enum token_kind {
+    TOKEN_END, /* of the statement */
+    TOKEN_NAME,
+    TOKEN_NUMBER,
+    TOKEN_STRING,
+    TOKEN_OPERATOR,
+    TOKEN_AUGMENTED, /* += and its kin */
+    TOKEN_ELLIPSIS,
+    TOKEN_MARK /* one of ( ) [ ] , : . = */
+} token_kind;
+
+typedef struct token {
+    const operator_row *row; /* TOKEN_OPERATOR, TOKEN_AUGMENTED */
+    token_kind kind;
+    place where;
+    uint32_t length;
+    uint32_t nesting; /* the brackets around it; a bracket is outside itself */
+} token;
+
+typedef struct lexer {
+    reporter *report;
+    const char *bytes;
+    place next;
+    LIST(token) tokens; /* of the current statement, with a TOKEN_END last */
+    uint32_t nesting;
+    place opened[MAX_NESTING];
+} lexer;
+
+/* Reads the next statement, which may be empty. Its brackets are balanced. */
+bool lexer_read_statement(lexer *self);
+
+bool lexer_is_done(const lexer *self);
+
+/* The value of a TOKEN_NUMBER. */
+bool lexer_number(const lexer *self, const token *literal, lz_operand *number);
+
+#endif

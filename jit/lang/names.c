@@ -1,0 +1,97 @@
+/* Looking up variables and attributes, and what to say when there is none. */
+#include "jit/lang/builtin.h"
+#include "jit/lang/convert.h"
+#include "jit/lang/nearest.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static nearest nearest_variable(const machine *m, const char *name)
+{
+    nearest search = nearest_to(span_of(name));
+    for (size_t i = 0; i < m->input_count; i++)
+        nearest_consider(&search, span_of(m->inputs[i].name));
+    for (size_t i = 0; i < m->program->symbols.count; i++)
+        if (m->variables[i].kind != VALUE_UNSET)
+            nearest_consider(&search, span_of(m->program->symbols.items[i].name));
+    return search;
+}
+
+value machine_load(machine *m, uint32_t name)
+{
+    const symbol *named = &m->program->symbols.items[name];
+    if (m->variables[name].kind != VALUE_UNSET)
+        return m->variables[name];
+    if (named->builtin.kind != VALUE_UNSET)
+        return named->builtin;
+    nearest search = nearest_variable(m, named->name);
+    /* Nearly every short name is one letter away from some built-in. */
+    if (search.wanted.length > 2 || !named->is_input)
+        builtin_each_name(nearest_consider, &search);
+    return machine_fail(m, LZ_ERROR_PROGRAM,
+                        named->is_input ? "'%s' is not defined, and no input has that name%s"
+                                        : "there is no function named '%s'%s",
+                        named->name, search.advice);
+}
+
+value machine_output(machine *m, const char *name)
+{
+    uint32_t number = program_find(m->program, span_of(name));
+    if (number != NO_SYMBOL && m->variables[number].kind != VALUE_UNSET)
+        return m->variables[number];
+    nearest search = nearest_variable(m, name);
+    return machine_fail(m, LZ_ERROR_PROGRAM, "the program does not assign '%s'%s", name,
+                        search.advice);
+}
+
+/* np.sin, random.normal, add.at: a built-in whose name has the owner's before it. */
+static value member_load(machine *m, span owner, const symbol *name)
+{
+    if (owner.length == 0 && name->builtin.kind != VALUE_UNSET)
+        return name->builtin;
+    char whole[2 * NEAREST_MAX_LENGTH];
+    (void)snprintf(whole, sizeof whole, "%.*s%s%s", SPAN_PARTS(owner), owner.length > 0 ? "." : "",
+                   name->name);
+    value member = builtin_named(span_of(whole));
+    if (member.kind != VALUE_UNSET)
+        return member;
+    nearest search = nearest_to(span_of(whole));
+    builtin_each_name(nearest_consider, &search);
+    return machine_fail(m, LZ_ERROR_PROGRAM, "'%.*s%s%s' is not among Lazuli's names%s",
+                        SPAN_PARTS(owner), owner.length > 0 ? "." : "", name->name, search.advice);
+}
+
+static value method_load(machine *m, const value *owner, const char *name)
+{
+    const builtin *method = builtin_method(span_of(name));
+    value_kind namesake = method ? VALUE_UNSET : builtin_named(span_of(name)).kind;
+    if (namesake == VALUE_OPERATION || namesake == VALUE_FUNCTION)
+        return machine_fail(m, LZ_ERROR_PROGRAM, "'%s' is not a method: write %s(x)", name, name);
+    if (!method) {
+        nearest search = nearest_to(span_of(name));
+        builtin_each_method(nearest_consider, &search);
+        return machine_fail(m, LZ_ERROR_PROGRAM, "%s has no attribute '%s'%s",
+                            value_describe(owner), name, search.advice);
+    }
+    value held = machine_sequence(m, VALUE_TUPLE, 1, owner);
+    value bound = {VALUE_FUNCTION, .function = method, .receiver = held.items};
+    if (!machine_is_fine(m))
+        return NO_VALUE;
+    return method->use == USE_PROPERTY ? machine_call(m, &bound, 0, owner, false) : bound;
+}
+
+value machine_attribute(machine *m, const value *owner, const symbol *name)
+{
+    switch (owner->kind) {
+    case VALUE_MODULE:
+        return member_load(m, owner->string, name);
+    case VALUE_OPERATION:
+        return member_load(m, span_of(op_table[owner->op].name), name);
+    case VALUE_NUMBER:
+    case VALUE_ARRAY:
+        return method_load(m, owner, name->name);
+    default:
+        return machine_fail(m, LZ_ERROR_PROGRAM, "%s has no attribute '%s'", value_describe(owner),
+                            name->name);
+    }
+}

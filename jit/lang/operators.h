@@ -1,0 +1,42 @@
+/* Python's operators: how they are written, how tightly they bind, and what they do. */
+#ifndef JIT_LANG_OPERATORS_H
+#define JIT_LANG_OPERATORS_H
+
+#include "jit/ops/table.h"
+
+typedef enum precedence {
+    PRECEDENCE_NONE, /* it does not stand between two operands */
+    PRECEDENCE_COMPARISON,
+    PRECEDENCE_OR,
+    PRECEDENCE_XOR,
+    PRECEDENCE_AND,
+    PRECEDENCE_SHIFT,
+    PRECEDENCE_SUM,
+    PRECEDENCE_PRODUCT,
+    PRECEDENCE_POWER /* a sign binds just less tightly than this */
+} precedence;
+
+typedef struct operator_row {
+    const char *symbol;
+    precedence precedence;
+    op_id binary, unary; /* OP_COUNT where it has no such use */
+} operator_row;
+
+/* The longest operator that the text starts with, or NULL. */
+const operator_row *operator_at(const char *start);
+
+/* Python's arithmetic on plain numbers, in which integers run from -2^63 to 2^64 - 1. These
+ * return NULL, or why there is no result. */
+const char *number_unary(op_id op, lz_operand a, lz_operand *result);
+const char *number_binary(op_id op, lz_operand a, lz_operand b, lz_operand *result);
+
+/* Python's int(). */
+const char *number_truncate(lz_operand a, lz_operand *result);
+
+static inline bool number_is_whole(lz_operand number)
+{
+    return number.kind == LZ_OPERAND_BOOL || number.kind == LZ_OPERAND_INT ||
+           number.kind == LZ_OPERAND_UINT;
+}
+
+#endif

@@ -1,0 +1,379 @@
+/* Statements, and lz_parse. An assignment's value is parsed before its targets, which is the order
+ * in which they run. */
+#include "jit/lang/builtin.h"
+#include "jit/lang/parser.h"
+
+#include <string.h>
+
+static const char statement_end[] = "an operator or the end of the statement";
+
+/* ---- Python that is not Lazuli ---- */
+
+/* Python's reserved words, each followed by a space. */
+static const struct {
+    const char *words, *advice;
+} reserved[] = {
+    {"and ", "write '&', with comparisons in parentheses"},
+    {"or ", "write '|', with comparisons in parentheses"},
+    {"not ", "write '~' for a mask, or logical_not(x)"},
+    {"if elif else ", "write where(condition, a, b)"},
+    {"for while break continue ", "use whole-array operations, or loop in the calling program"},
+    {"def lambda class yield ", "a program cannot define functions, or use this word as a name"},
+    {"return ", "a program's value is that of its last statement"},
+    {"import from ", "NumPy's names are built in, with or without 'np.'"},
+    {"as assert async await del except finally global in is nonlocal pass raise try with ",
+     "a program has only declarations, assignments and expressions"},
+};
+
+static bool words_have(const char *words, span word)
+{
+    for (; *words; words = strchr(words, ' ') + 1)
+        if (strncmp(words, word.bytes, word.length) == 0 && words[word.length] == ' ')
+            return true;
+    return false;
+}
+
+static bool check_subset(parser *p)
+{
+    for (const token *t = p->next; t->kind != TOKEN_END; t++) {
+        span word = parser_spelling(p, t);
+        if (parser_is_mark(p, t, ':') && parser_is_mark(p, t + 1, '='))
+            return parser_fail(p, t, "':=' is outside Lazuli's subset of Python");
+        for (size_t i = 0; t->kind == TOKEN_NAME && i < COUNT_OF(reserved); i++)
+            if (words_have(reserved[i].words, word))
+                return parser_fail(p, t, "'%.*s' is outside Lazuli's subset of Python: %s",
+                                   SPAN_PARTS(word), reserved[i].advice);
+    }
+    return true;
+}
+
+/* The imports that a program needs in order to run in Python too. */
+static bool is_numpy_import(const parser *p)
+{
+    static const char *const forms[][5] = {
+        {"import", "numpy", "as", "np", ""},
+        {"import", "numpy", ""},
+        {"from", "numpy", "import", "*", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        for (size_t k = 0; span_is(parser_spelling(p, p->next + k), forms[i][k]); k++)
+            if (p->next[k].kind == TOKEN_END)
+                return true;
+    return false;
+}
+
+/* To Python, "x * 0,5" is a tuple. Unless it is unpacked at once, it is more likely a slip. */
+static bool check_decimal_comma(parser *p)
+{
+    for (const token *t = p->next; t->kind != TOKEN_END; t++)
+        if (t->kind == TOKEN_NUMBER && t->nesting == 0 && parser_is_mark(p, t + 1, ',') &&
+            t[2].kind == TOKEN_NUMBER && t[2].where.offset == t->where.offset + t->length + 1)
+            return parser_fail(p, t + 1,
+                               "this looks like a decimal comma: write a point, or a "
+                               "space after the comma for a tuple");
+    return true;
+}
+
+/* ---- Declarations ---- */
+
+static bool parse_variable(parser *p, const char *wanted, uint32_t *number)
+{
+    value constant;
+    if (p->next->kind != TOKEN_NAME || parser_constant_named(p, p->next, &constant))
+        return parser_refuse_next(p, wanted);
+    return parser_symbol(p, p->next++, number);
+}
+
+static bool parse_extent(parser *p, program_input *input)
+{
+    const token *first = p->next;
+    if (input->shape.rank == LZ_MAX_RANK)
+        return parser_fail(p, first, "an array has at most %d axes", LZ_MAX_RANK);
+    int axis = input->shape.rank++;
+    input->shape.extents[axis] = -1;
+    input->extent_symbols[axis] = NO_SYMBOL;
+    if (first->kind == TOKEN_NUMBER) {
+        lz_operand extent;
+        if (!lexer_number(&p->lexer, p->next++, &extent))
+            return false;
+        input->shape.extents[axis] = extent.as.integer;
+        return extent.kind == LZ_OPERAND_INT ||
+               parser_fail(p, first, "an extent is a name, or an integer below 2 ** 63");
+    }
+    if (!parse_variable(p, "an extent, which is an integer or a name",
+                        &input->extent_symbols[axis]))
+        return false;
+    symbol *named = &p->program->symbols.items[input->extent_symbols[axis]];
+    named->is_extent = true;
+    named->outside = named->outside || !named->is_output;
+    return true;
+}
+
+/* What follows the '['. */
+static bool parse_extents(parser *p, program_input *input)
+{
+    input->shape.rank = 0;
+    if (parser_accept(p, '('))
+        return parser_expect(p, ')', "')'") && parser_expect(p, ']', "']'");
+    while (!parser_is_mark(p, p->next, ']')) {
+        if (!parse_extent(p, input))
+            return false;
+        if (!parser_accept(p, ','))
+            break;
+    }
+    return parser_expect(p, ']', "',' or ']'");
+}
+
+static bool parse_type(parser *p, program_input *input)
+{
+    value type = NO_VALUE;
+    if (p->next->kind == TOKEN_NAME && parser_is_mark(p, p->next + 1, '.') &&
+        builtin_is_numpy(parser_spelling(p, p->next)))
+        p->next += 2;
+    if (p->next->kind == TOKEN_NAME)
+        type = builtin_named(parser_spelling(p, p->next));
+    if (type.kind != VALUE_DTYPE && type.kind != VALUE_PLAIN_TYPE)
+        return parser_refuse_next(p, "a type, such as float32");
+    p->next++;
+    input->dtype = type.dtype;
+    input->plain = type.kind == VALUE_PLAIN_TYPE;
+    return !parser_accept(p, '[') || parse_extents(p, input);
+}
+
+static bool parse_declaration(parser *p)
+{
+    const token *name = p->next;
+    program_input input = {.shape.rank = -1};
+    if (!parse_variable(p, "the name of an input", &input.symbol))
+        return false;
+    const symbol *named = &p->program->symbols.items[input.symbol];
+    if (named->outside || named->is_output)
+        return parser_fail(p, name, "'%s' must be declared once, before any use", named->name);
+    p->next++;
+    if (!parse_type(p, &input))
+        return false;
+    if (parser_is_mark(p, p->next, '='))
+        return parser_fail(p, p->next, "a declaration describes an input, and takes no value");
+    return (p->next->kind == TOKEN_END || parser_refuse_next(p, "the end of the declaration")) &&
+           parser_add_input(p, &input) &&
+           parser_emit(p, STEP_DECLARE, (uint32_t)p->program->inputs.count - 1, name);
+}
+
+/* ---- Assignments ---- */
+
+static bool emit_store(parser *p, step_kind kind, uint32_t number, const token *at)
+{
+    symbol *named = &p->program->symbols.items[number];
+    if (!named->is_output && !list_push(&p->program->outputs, number))
+        return report_memory(&p->report);
+    named->is_output = true;
+    return parser_emit(p, kind, number, at);
+}
+
+/* A name, and any subscripts, whose steps it emits. */
+static bool parse_place(parser *p, uint32_t *number, bool *indexed)
+{
+    if (!parse_variable(p, "a name to assign to", number))
+        return false;
+    *indexed = parser_accept(p, '[');
+    if (*indexed && !parse_subscripts(p))
+        return false;
+    if (parser_is_mark(p, p->next, '['))
+        return parser_fail(p, p->next, "an assignment takes one pair of brackets: write x[i, j]");
+    if (parser_is_mark(p, p->next, '.') || parser_is_mark(p, p->next, '('))
+        return parser_fail(p, p->next,
+                           "only a name, or a part of one in brackets, can be assigned");
+    return true;
+}
+
+/* The number of targets from here to the end of their list, or 0 if there is no comma. */
+static uint32_t count_targets(const parser *p)
+{
+    uint32_t commas = 0;
+    const token *t = p->next;
+    for (; t->kind != TOKEN_END && t->nesting >= p->next->nesting; t++) {
+        if (t->nesting == 0 && parser_is_mark(p, t, '='))
+            break;
+        commas += t->nesting == p->next->nesting && parser_is_mark(p, t, ',');
+    }
+    return commas == 0 || parser_is_mark(p, t - 1, ',') ? commas : commas + 1;
+}
+
+/* NOLINTBEGIN(misc-no-recursion): the lexer bounds the nesting of brackets. */
+
+static bool parse_targets(parser *p, bool always_unpacks);
+
+static bool parse_target(parser *p)
+{
+    const token *name = p->next;
+    uint32_t number = 0;
+    bool indexed = false;
+    if (parser_accept(p, '('))
+        return parse_targets(p, false) && parser_expect(p, ')', "',' or ')'");
+    if (parser_accept(p, '['))
+        return parse_targets(p, true) && parser_expect(p, ']', "',' or ']'");
+    if (!parse_place(p, &number, &indexed))
+        return false;
+    return indexed ? parser_load(p, name) && emit_store(p, STEP_STORE_ITEM, number, name + 1)
+                   : emit_store(p, STEP_STORE, number, name);
+}
+
+/* Stores the value on top of the stack. */
+static bool parse_targets(parser *p, bool always_unpacks)
+{
+    const token *first = p->next;
+    uint32_t count = count_targets(p);
+    if (count == 0 && !always_unpacks)
+        return parse_target(p);
+    count += count == 0;
+    if (!parser_emit(p, STEP_COPY, 0, first) || !parser_emit(p, STEP_UNPACK, count, first))
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        if (!parse_target(p) || (!parser_accept(p, ',') && i + 1 < count))
+            return parser_refuse_next(p, "','");
+    return parser_emit(p, STEP_FINISH, 0, first);
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+static bool parse_value(parser *p, bool unpacked)
+{
+    return (unpacked || check_decimal_comma(p)) && parse_expressions(p) &&
+           (p->next->kind == TOKEN_END || parser_refuse_next(p, statement_end));
+}
+
+static bool parse_assignment(parser *p, const token *last_sign)
+{
+    const token *first = p->next;
+    bool unpacked = count_targets(p) > 0 || first->kind == TOKEN_MARK;
+    p->next = last_sign + 1;
+    if (!parse_value(p, unpacked))
+        return false;
+    for (p->next = first; p->next <= last_sign;) {
+        const token *sign = p->next;
+        while (sign->nesting > 0 || !parser_is_mark(p, sign, '='))
+            sign++;
+        if ((sign != last_sign && !parser_emit(p, STEP_COPY, 0, sign)) ||
+            !parse_targets(p, false) || !parser_expect(p, '=', "'=' after the name to assign to"))
+            return false;
+    }
+    return true;
+}
+
+static bool parse_augmented(parser *p, const token *sign)
+{
+    const token *name = p->next;
+    uint32_t number = 0;
+    bool indexed = false;
+    if (!parse_place(p, &number, &indexed) || !parser_load(p, name))
+        return false;
+    if (p->next != sign)
+        return parser_refuse_next(p, "an assignment after the name");
+    if (indexed && !(parser_emit(p, STEP_COPY, 1, name) && parser_emit(p, STEP_INDEX, 0, name + 1)))
+        return false;
+    p->next++;
+    if (!parse_value(p, false) || !parser_emit(p, STEP_AUGMENT, sign->row->binary, sign))
+        return false;
+    if (!indexed)
+        return emit_store(p, STEP_STORE, number, name);
+    return parser_emit(p, STEP_SWAP, 0, name) && parser_load(p, name) &&
+           emit_store(p, STEP_STORE_ITEM, number, name + 1);
+}
+
+/* The y of a statement that is one call such as add.at(y, ...), which assigns to it; else NULL. */
+static const token *updated_name(const parser *p)
+{
+    const token *t = p->next;
+    while (t->kind == TOKEN_NAME && parser_is_mark(p, t + 1, '.'))
+        t += 2;
+    if (t == p->next || !span_is(parser_spelling(p, t), "at") || !parser_is_mark(p, t + 1, '(') ||
+        t[2].kind != TOKEN_NAME || !parser_is_mark(p, t + 3, ','))
+        return NULL;
+    const token *closing = t + 2;
+    while (closing->nesting > 0)
+        closing++;
+    return closing[1].kind == TOKEN_END ? t + 2 : NULL;
+}
+
+static bool parse_bare_value(parser *p)
+{
+    const token *first = p->next;
+    const token *updated = updated_name(p);
+    uint32_t number = 0;
+    if (!parse_value(p, false))
+        return false;
+    if (!updated)
+        return parser_emit(p, STEP_FINISH, 0, first);
+    list_last(&p->program->steps).kind = STEP_UPDATE;
+    p->next = updated;
+    return parse_variable(p, "a name to assign to", &number) &&
+           emit_store(p, STEP_STORE, number, updated);
+}
+
+/* ---- Programs ---- */
+
+static bool parse_statement(parser *p)
+{
+    p->next = p->lexer.tokens.items;
+    if (p->next->kind == TOKEN_END || is_numpy_import(p))
+        return true;
+    if (!check_subset(p))
+        return false;
+    if (parser_is_mark(p, p->next + 1, ':') && p->next->kind == TOKEN_NAME)
+        return parse_declaration(p);
+    const token *last_sign = NULL;
+    for (const token *t = p->next; t->kind != TOKEN_END; t++) {
+        if (t->nesting == 0 && t->kind == TOKEN_AUGMENTED)
+            return parse_augmented(p, t);
+        if (t->nesting == 0 && parser_is_mark(p, t, '='))
+            last_sign = t;
+    }
+    return last_sign ? parse_assignment(p, last_sign) : parse_bare_value(p);
+}
+
+static bool parse_program(parser *p, const char *name, const char *bytes, size_t length)
+{
+    p->program = calloc(1, sizeof *p->program);
+    if (!p->program)
+        return report_memory(&p->report);
+    p->report.source = &p->program->source;
+    if (!source_load(&p->program->source, &p->report, name, bytes, length))
+        return false;
+    p->lexer.report = &p->report;
+    p->lexer.bytes = p->program->source.bytes;
+    p->lexer.next = (place){0, 1, 1};
+    while (!lexer_is_done(&p->lexer))
+        if (!lexer_read_statement(&p->lexer) || !parse_statement(p))
+            return false;
+    return true;
+}
+
+lz_program *program_parse(reporter *report, const char *name, const char *bytes, size_t length)
+{
+    parser p = {.report = *report};
+    bool fine = parse_program(&p, name, bytes, length);
+    list_free(&p.lexer.tokens);
+    report->failure = p.report.failure;
+    report->where = p.report.where;
+    if (fine)
+        return p.program;
+    lz_program_free(p.program);
+    return NULL;
+}
+
+lz_program *lz_parse_source_at(lz_site site, const char *name, const void *bytes, size_t length,
+                               lz_diagnostic *diagnostic)
+{
+    reporter report = {.site = site};
+    lz_program *program = program_parse(&report, name, bytes, length);
+    report_diagnose(&report, diagnostic);
+    if (!program)
+        error_report(report.failure);
+    return program;
+}
+
+lz_program *lz_parse_at(lz_site site, const char *code, lz_diagnostic *diagnostic)
+{
+    /* With a length, a NULL text is refused instead of being the empty program. */
+    return lz_parse_source_at(site, NULL, code, code ? strlen(code) : 1, diagnostic);
+}

@@ -1,0 +1,198 @@
+#include "jit/lang/source.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    EXCERPT_REACH = 60 /* bytes shown on either side of the caret */
+};
+
+static bool starts_with(const char *bytes, size_t length, const char *mark)
+{
+    return length >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0;
+}
+
+/* Why the bytes cannot be a program, or NULL. */
+static const char *encoding_complaint(const char *bytes, size_t length)
+{
+    if (starts_with(bytes, length, "\x93NUMPY"))
+        return "this is a .npy array, not the text of a program";
+    bool marked = starts_with(bytes, length, "\xff\xfe") || starts_with(bytes, length, "\xfe\xff");
+    if (length >= 4 && (!(bytes[0] | bytes[1]) != !(bytes[2] | bytes[3])))
+        return "the text looks like UTF-32: save it as UTF-8";
+    if (marked || (length >= 4 && !bytes[0] != !bytes[1] && !bytes[2] != !bytes[3]))
+        return "the text looks like UTF-16: save it as UTF-8";
+    if (length > 0 && memchr(bytes, 0, length))
+        return "the text has a zero byte: a program must be plain UTF-8";
+    return NULL;
+}
+
+bool source_load(source *self, reporter *report, const char *name, const char *bytes, size_t length)
+{
+    const place nowhere = {0};
+    if (name && !(self->name = strdup(name)))
+        return report_memory(report);
+    if (!bytes && length > 0)
+        return report_at(report, LZ_ERROR_ARGUMENT, nowhere, "the program's text is NULL");
+    if (length > SOURCE_MAX_BYTES)
+        return report_at(report, LZ_ERROR_LIMIT, nowhere,
+                         "the program has %zu bytes, and the limit is %d", length,
+                         SOURCE_MAX_BYTES);
+    const char *complaint = encoding_complaint(bytes, length);
+    if (complaint)
+        return report_at(report, LZ_ERROR_PROGRAM, nowhere, "%s", complaint);
+    size_t skipped = starts_with(bytes, length, "\xef\xbb\xbf") ? 3 : 0;
+    self->length = length - skipped;
+    self->bytes = calloc(self->length + 1, 1);
+    if (!self->bytes)
+        return report_memory(report);
+    if (self->length > 0)
+        memcpy(self->bytes, bytes + skipped, self->length);
+    return true;
+}
+
+void source_free(source *self)
+{
+    free(self->name);
+    free(self->bytes);
+}
+
+static bool is_continuation(char byte)
+{
+    return ((unsigned char)byte & 0xc0) == 0x80;
+}
+
+int32_t utf8_decode(const char *bytes, size_t *length)
+{
+    static const int32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    int32_t lead = (unsigned char)bytes[0];
+    *length = 1;
+    if (lead < 0x80)
+        return lead;
+    if (lead < 0xc0 || lead > 0xf4)
+        return -1;
+    size_t count = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+    int32_t point = lead & (0x7f >> count);
+    for (size_t i = 1; i < count; i++) {
+        if (!is_continuation(bytes[i]))
+            return -1;
+        point = point << 6 | (bytes[i] & 0x3f);
+    }
+    if (point < least[count] || point > 0x10ffff || (point >= 0xd800 && point < 0xe000))
+        return -1;
+    *length = count;
+    return point;
+}
+
+/* By hand, because every operation of a run is given its place, and printf would double its cost.
+ */
+static char *put_labelled(char *out, const char *label, uint32_t number)
+{
+    char digits[10];
+    size_t count = 0;
+    do
+        digits[count++] = (char)('0' + number % 10);
+    while ((number /= 10) > 0);
+    out = stpcpy(out, label);
+    while (count > 0)
+        *out++ = digits[--count];
+    *out = '\0';
+    return out;
+}
+
+void place_spell(const source *self, place where, char *out)
+{
+    out = put_labelled(out, self->name ? "" : "line ", where.line);
+    put_labelled(out, self->name ? ":" : ", column ", where.column);
+}
+
+static bool ends_line(char byte)
+{
+    return byte == '\n' || byte == '\r' || byte == '\0';
+}
+
+/* Appends the bytes as valid, printable UTF-8, and returns the number of characters. */
+static int put_printable(text *out, const char *bytes, size_t from, size_t to)
+{
+    int count = 0;
+    for (size_t length = 0; from < to; from += length, count++) {
+        int32_t point = utf8_decode(bytes + from, &length);
+        if (point < ' ' || (point >= 0x7f && point < 0xa0))
+            text_put(out, point == '\t' ? " " : "?");
+        else
+            text_append(out, bytes + from, length);
+    }
+    return count;
+}
+
+static void put_excerpt(text *out, const char *bytes, size_t offset)
+{
+    size_t first = offset;
+    size_t last = offset;
+    while (first > 0 && !ends_line(bytes[first - 1]) && offset - first < EXCERPT_REACH)
+        first--;
+    while (first < offset && is_continuation(bytes[first]))
+        first++;
+    while (!ends_line(bytes[last]) && last - offset < EXCERPT_REACH)
+        last++;
+    const char *opening = first > 0 && !ends_line(bytes[first - 1]) ? "..." : "";
+    text_print(out, "\n    %s", opening);
+    int indent = (int)strlen(opening) + put_printable(out, bytes, first, offset);
+    put_printable(out, bytes, offset, last);
+    text_print(out, "%s\n    %*s^", ends_line(bytes[last]) ? "" : "...", indent, "");
+}
+
+/* Takes over the text. */
+static bool report_text(reporter *report, lz_status status, place where, text *message)
+{
+    if (!report->failure) {
+        if (where.line > 0)
+            put_excerpt(message, report->source->bytes, where.offset);
+        report->where = where;
+        report->failure =
+            message->failed ? error_out_of_memory() : error_new(status, "%s", text_string(message));
+    }
+    text_free(message);
+    return false;
+}
+
+bool report_at(reporter *report, lz_status status, place where, const char *format, ...)
+{
+    text message = {0};
+    if (report->site)
+        text_print(&message, "%s: ", report->site);
+    if (report->source->name)
+        text_print(&message, "%s:%s", report->source->name, where.line > 0 ? "" : " ");
+    if (where.line > 0) {
+        char spelling[PLACE_MAX_SPELLING];
+        place_spell(report->source, where, spelling);
+        text_print(&message, "%s: ", spelling);
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    text_print_list(&message, format, arguments);
+    va_end(arguments);
+    return report_text(report, status, where, &message);
+}
+
+bool report_headed(reporter *report, lz_status status, place where, const char *message)
+{
+    text copy = {0};
+    text_put(&copy, message);
+    return report_text(report, status, where, &copy);
+}
+
+bool report_memory(reporter *report)
+{
+    if (!report->failure)
+        report->failure = error_out_of_memory();
+    return false;
+}
+
+void report_diagnose(const reporter *report, lz_diagnostic *diagnostic)
+{
+    if (diagnostic && diagnostic->size >= offsetof(lz_diagnostic, column) + sizeof(size_t)) {
+        diagnostic->line = report->where.line;
+        diagnostic->column = report->where.column;
+    }
+}
