@@ -33,7 +33,7 @@ static bool inputs_bind(machine *m, const application *request)
 
 static lz_array result_named(machine *m, const char *name)
 {
-    m->where = name ? (place){0} : m->last_place;
+    m->where = m->last_place;
     value result = name ? machine_output(m, name) : m->last;
     if (result.kind == VALUE_UNSET)
         machine_fail(m, LZ_ERROR_PROGRAM, "the program has no statement that gives a value");

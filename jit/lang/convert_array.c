@@ -55,7 +55,7 @@ static void survey_leaf(machine *m, survey *found, lz_operand leaf, int axis, bo
     found->dtype = lz_promote_types(first ? LZ_BOOL : found->dtype, operand_dtype(leaf));
 }
 
-/* NOLINTBEGIN(misc-no-recursion): each level is an axis. */
+/* Each level of the recursion below is an axis. */
 
 static void survey_items(machine *m, survey *found, const value *v, int axis, bool first)
 {
@@ -146,5 +146,3 @@ lz_array as_array_of(machine *m, const value *v, lz_dtype dtype, const char *wha
     machine_array(m, array);
     return array;
 }
-
-/* NOLINTEND(misc-no-recursion) */

@@ -65,7 +65,7 @@ value machine_load(machine *m, uint32_t name);
 
 value machine_attribute(machine *m, const value *owner, const symbol *name);
 
-/* The variable that the caller asks for by name. */
+/* The variable that the caller asks for by name. It moves to the place of its assignment. */
 value machine_output(machine *m, const char *name);
 
 /* ---- declaration.c ---- */

@@ -37,6 +37,7 @@ value machine_load(machine *m, uint32_t name)
 value machine_output(machine *m, const char *name)
 {
     uint32_t number = program_find(m->program, span_of(name));
+    m->where = number == NO_SYMBOL ? (place){0} : m->program->symbols.items[number].assigned;
     if (number != NO_SYMBOL && m->variables[number].kind != VALUE_UNSET)
         return m->variables[number];
     nearest search = nearest_variable(m, name);

@@ -96,6 +96,24 @@ static const char *whole_divide(op_id op, whole a, whole b, lz_operand *result)
                : whole_result(a.negative != b.negative, a.size / b.size + rounds_away, result);
 }
 
+/* Rounded once, as in Python. Converting large operands to doubles first would round them too. */
+static const char *whole_ratio(whole a, whole b, lz_operand *result)
+{
+    if (b.size == 0)
+        return by_zero;
+    uint64_t quotient = a.size / b.size;
+    uint64_t rest = a.size % b.size;
+    int exponent = 0;
+    for (; rest != 0 && quotient >> 62 == 0; exponent--) {
+        bool carries = rest >= b.size - rest;
+        quotient = 2 * quotient + carries;
+        rest = carries ? rest - (b.size - rest) : 2 * rest;
+    }
+    double size = ldexp((double)(quotient | (rest != 0)), exponent);
+    *result = lz_operand_float(a.negative != b.negative ? -size : size);
+    return NULL;
+}
+
 static const char *whole_power(whole a, uint64_t exponent, lz_operand *result)
 {
     uint64_t size = exponent > 0 ? a.size : 1;
@@ -130,6 +148,8 @@ static const char *whole_binary(op_id op, whole a, whole b, lz_operand *result)
         return __builtin_mul_overflow(a.size, b.size, &product)
                    ? too_large
                    : whole_result(a.negative != b.negative, product, result);
+    case OP_DIVIDE:
+        return whole_ratio(a, b, result);
     case OP_FLOOR_DIVIDE:
     case OP_REMAINDER:
         return whole_divide(op, a, b, result);
@@ -261,7 +281,7 @@ const char *number_binary(op_id op, lz_operand a, lz_operand b, lz_operand *resu
         return number_compare(op, a, b, result);
     bool logical = op == OP_BITWISE_AND || op == OP_BITWISE_OR || op == OP_BITWISE_XOR;
     bool wholes = number_is_whole(a) && number_is_whole(b);
-    if (wholes && op != OP_DIVIDE && !(op == OP_POW && whole_of(b).negative)) {
+    if (wholes && !(op == OP_POW && whole_of(b).negative)) {
         const char *complaint = whole_binary(op, whole_of(a), whole_of(b), result);
         if (logical && a.kind == LZ_OPERAND_BOOL && b.kind == LZ_OPERAND_BOOL)
             result->kind = LZ_OPERAND_BOOL;

@@ -7,8 +7,6 @@ enum {
     MAX_RECURSION = 3 * MAX_NESTING
 };
 
-/* NOLINTBEGIN(misc-no-recursion) */
-
 static bool parse_operators(parser *p, precedence least);
 
 static bool emit_constant(parser *p, value constant, const token *at)
@@ -224,5 +222,3 @@ bool parse_expression(parser *p)
 {
     return parse_operators(p, PRECEDENCE_COMPARISON);
 }
-
-/* NOLINTEND(misc-no-recursion) */

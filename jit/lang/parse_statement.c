@@ -105,7 +105,7 @@ static bool parse_extent(parser *p, program_input *input)
         return false;
     symbol *named = &p->program->symbols.items[input->extent_symbols[axis]];
     named->is_extent = true;
-    named->outside = named->outside || !named->is_output;
+    named->outside = named->outside || named->assigned.line == 0;
     return true;
 }
 
@@ -147,7 +147,7 @@ static bool parse_declaration(parser *p)
     if (!parse_variable(p, "the name of an input", &input.symbol))
         return false;
     const symbol *named = &p->program->symbols.items[input.symbol];
-    if (named->outside || named->is_output)
+    if (named->outside || named->assigned.line > 0)
         return parser_fail(p, name, "'%s' must be declared once, before any use", named->name);
     p->next++;
     if (!parse_type(p, &input))
@@ -164,9 +164,9 @@ static bool parse_declaration(parser *p)
 static bool emit_store(parser *p, step_kind kind, uint32_t number, const token *at)
 {
     symbol *named = &p->program->symbols.items[number];
-    if (!named->is_output && !list_push(&p->program->outputs, number))
+    if (named->assigned.line == 0 && !list_push(&p->program->outputs, number))
         return report_memory(&p->report);
-    named->is_output = true;
+    named->assigned = at->where;
     return parser_emit(p, kind, number, at);
 }
 
@@ -199,7 +199,7 @@ static uint32_t count_targets(const parser *p)
     return commas == 0 || parser_is_mark(p, t - 1, ',') ? commas : commas + 1;
 }
 
-/* NOLINTBEGIN(misc-no-recursion): the lexer bounds the nesting of brackets. */
+/* These two recurse as deep as the brackets, which the lexer bounds. */
 
 static bool parse_targets(parser *p, bool always_unpacks);
 
@@ -233,8 +233,6 @@ static bool parse_targets(parser *p, bool always_unpacks)
             return parser_refuse_next(p, "','");
     return parser_emit(p, STEP_FINISH, 0, first);
 }
-
-/* NOLINTEND(misc-no-recursion) */
 
 static bool parse_value(parser *p, bool unpacked)
 {

@@ -100,7 +100,7 @@ bool parser_load(parser *p, const token *name)
     if (!parser_symbol(p, name, &input.symbol))
         return false;
     symbol *named = &p->program->symbols.items[input.symbol];
-    if (!named->is_output && !named->is_extent && !named->is_input) {
+    if (named->assigned.line == 0 && !named->is_extent && !named->is_input) {
         named->outside = true;
         /* No input can be called, so an unknown function is not one. */
         bool needed = named->builtin.kind == VALUE_UNSET && !parser_is_mark(p, name + 1, '(');

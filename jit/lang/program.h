@@ -40,10 +40,10 @@ typedef struct step {
 /* A name. Its number is also that of its variable in a run. */
 typedef struct symbol {
     char *name;
+    place assigned; /* by the latest statement so far; nowhere if by none */
     value builtin;  /* what it means if it is neither assigned nor given */
     bool outside;   /* its first use takes it from outside, so an input of this name counts */
     bool is_input;  /* it is among the program's inputs */
-    bool is_output; /* a statement so far has assigned it */
     bool is_extent; /* a declaration so far has named it */
 } symbol;
 

@@ -32,7 +32,7 @@ CASES = {
         ("y = sum(axis=0, §x)", "an argument without a name follows one with a name"),
         ("y = §sum(x, 0.5)", "sum: axis must be an integer, not a float"),
         ("y = §roll(x)", "'shift' is missing"),
-        ("y = §random.normal(size=3)", "'key' is missing"),
+        ("y = random.§normal(size=3)", "'key' is missing"),
         ("y = §sin(x, x)", "sin: it takes 1 argument, not 2"),
         ("y = §sin(x, out=x)", "sin: there is no parameter 'out'"),
         ("y = §max(x, x)", "write maximum(a, b)"),
@@ -181,10 +181,9 @@ def test_a_fault_on_the_device_names_its_place(cx):
 
 
 def test_any_text_gives_a_result_or_a_message(contexts):
-    pieces = (
-        *"x v alpha y 1 0 -1 2.5 1j True None ... 'edge' float32 np . . T shape ( ( ) ) [ ]".split(),
-        *", , : = += + * ** ~ < ; axis= sum( pad( zeros( stack( reshape( add.at( x[ x. [] ()".split(),
-    )
+    words = "x v alpha y 1 0 -1 2.5 1j True None ... 'edge' float32 np T shape axis="
+    openings = "sum( pad( zeros( stack( reshape( add.at( x[ x. ( ( ["
+    pieces = f"{words} {openings} ) ) ] . . , , : = += + * ** ~ < ; [] ()".split()
     generator, outcomes, cx = random.Random(3), set(), contexts(device="none")
     for _ in range(20_000):
         text = " ".join(generator.choices(pieces, k=generator.randint(1, 7)))
@@ -195,7 +194,7 @@ def test_any_text_gives_a_result_or_a_message(contexts):
             cx.types(f"x = ones((3, 4)); v = arange(3); alpha = 0.5\n{text}")
             outcomes.add("LZ_OK")
         except LazuliError as error:
-            assert error.message.startswith("line ") or "must be an array" in error.message, text
+            assert error.message.startswith("line "), text
             outcomes.add(error.status)
     assert {"LZ_OK", "LZ_ERROR_PROGRAM", "LZ_ERROR_SHAPE"} <= outcomes
     assert "LZ_ERROR_HANDLE" not in outcomes

@@ -22,7 +22,7 @@ def assert_types_as_numpy(cx, program, inputs):
         "a = 7; a //= 2; a <<= 3; a %= 5; a |= 8; a ^= 1; a &= 13; a >>= 1; a -= 9; a /= 2; [a]",
         "t = (1, 2, 3, 4, 5); t[::-2] + t[1:-1] + t[9:] + t[-9:2] + t[3:0:-1] + 2 * t[:1]",
         "t = [1]; t += [2]; t * 2 + t * -1",
-        "rows, columns = x.shape; [rows, columns, x.ndim, x.size, len(x), x.T.shape[0], size(x, 1)]",
+        "n, m = x.shape; [n, m, x.ndim, x.size, len(x), x.T.shape[0], size(x, 1)]",
         "[[1, 2.5], [True, 4]]",
         "array([[1, 2], [3, 4]], dtype='uint8')",
         "array([1.9, -2], int16)",
