@@ -6,7 +6,7 @@
 #include <string.h>
 
 extern const char cl_integer[], cl_real[], cl_complex_arithmetic[], cl_complex_functions[],
-    cl_cpu_float[];
+    cl_cpu_float[], cl_cpu_double[];
 
 /* Built-ins with a native_ form, for float in fast mode. */
 static const char native_functions[] = " cos exp exp2 log log10 log2 rsqrt sin sqrt tan ";
@@ -123,8 +123,8 @@ static bool template_find_in(const char *file, const char *head, function_templa
 static function_template template_find(const speller *s, const char *name, vector_type type)
 {
     static const char *const suffixes[] = {"TYPE", "ELEMENT", "PAIR"}; /* by lanes */
-    bool own_floats = !s->gpu_form && type.element == LZ_FLOAT32;
-    const char *const files[] = {own_floats ? cl_cpu_float : "", cl_integer, cl_real,
+    const char *stand_ins = type.element == LZ_FLOAT64 ? cl_cpu_double : cl_cpu_float;
+    const char *const files[] = {s->gpu_form ? "" : stand_ins, cl_integer, cl_real,
                                  cl_complex_arithmetic, cl_complex_functions};
     function_template found = {0};
     for (int lanes = 0; lanes <= 2; lanes++) {

@@ -175,9 +175,9 @@ static PAIR lz_complex_atanh_PAIR(PAIR z)
         ELEMENT re = isinf(half_size) ? 0.0 : 0.25 * (x / half_size) / half_size;
         return copysign((PAIR)(re, isnan(y) || isnan(re) ? NAN : 1.5707963267948966), z);
     }
-    ELEMENT re = x == 0.0                       ? 0.0
-                 : x == 1.0 && y < REAL_EPSILON ? 0.5 * (0.6931471805599453 - log(y))
-                                                : 0.25 * log1p(4.0 * x / ((1.0 - x) * (1.0 - x) + y * y));
+    ELEMENT re = x == 0.0 ? 0.0 : 0.25 * log1p(4.0 * x / ((1.0 - x) * (1.0 - x) + y * y));
+    if (x == 1.0 && y < REAL_EPSILON) /* where y * y may underflow */
+        re = 0.5 * (0.6931471805599453 - log(y));
     return copysign((PAIR)(re, 0.5 * atan2(2.0 * y, (1.0 - x) * (1.0 + x) - y * y)), z);
 }
 

@@ -63,7 +63,7 @@ static TYPE lz_round_to_half_TYPE(TYPE a)
 {
     TYPE spacing = lz_half_spacing_TYPE(a);
     SIGNED one = as_SIGNED((TYPE)1);
-    TYPE rounded = rint(a * as_TYPE(one + (one - as_SIGNED(spacing)))) * spacing;
+    TYPE rounded = lz_rint_TYPE(a * as_TYPE(one + (one - as_SIGNED(spacing)))) * spacing;
     return fabs(rounded) > 65504.0 ? copysign((TYPE)INFINITY, a) : rounded;
 }
 
@@ -75,4 +75,29 @@ static TYPE lz_half_nextafter_TYPE(TYPE from, TYPE to)
     TYPE outward = copysign(size + lz_half_spacing_TYPE(size), b);
     TYPE next = a == 0.0 || (b > a) == (a > 0.0) ? lz_round_to_half_TYPE(outward) : inward;
     return a != a || b != b ? a + b : a == b ? a : next;
+}
+
+/* pow(x, y), given pow(|x|, y). */
+static INLINE TYPE lz_pow_signed_TYPE(TYPE x, TYPE y, TYPE size)
+{
+    MASK whole = lz_rint_TYPE(y) == y;
+    MASK odd = whole && 2.0 * lz_rint_TYPE(0.5 * y) != y;
+    return odd ? copysign(size, x) : !whole && x < 0.0 && x > -INFINITY ? (TYPE)NAN : size;
+}
+
+/* Long division, nearly a mantissa's worth of bits a pass, each of them exact. PoCL 3.1's own fmod
+ * never returns for some vectors of doubles. */
+static TYPE lz_fmod_TYPE(TYPE a, TYPE b)
+{
+    SIGNED exponent_bits = as_SIGNED((TYPE)INFINITY);
+    TYPE divisor = fabs(b), normal = divisor < REAL_MIN ? divisor / REAL_EPSILON : divisor;
+    TYPE mantissa = as_TYPE((as_SIGNED(normal) & ~exponent_bits) | as_SIGNED((TYPE)1));
+    TYPE rest = fabs(a) < INFINITY && divisor > 0.0 ? fabs(a) : (TYPE)NAN;
+    for (int pass = 0; pass < 64 && ANY(rest >= divisor); pass++) {
+        TYPE step = as_TYPE(as_SIGNED(rest) & exponent_bits) * mantissa * (8.0 * REAL_EPSILON);
+        step = step > divisor ? step : divisor;
+        TYPE next = fma(-lz_rint_TYPE(rest / step), step, rest);
+        rest = rest >= divisor ? (next < 0.0 ? next + step : next) : rest;
+    }
+    return copysign(rest, a);
 }
