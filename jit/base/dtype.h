@@ -72,7 +72,7 @@ scalar scalar_from_number(lz_operand number, lz_dtype dtype);
 bool number_fits(lz_operand number, lz_dtype dtype);
 
 /* The value of one element as it is stored in an array. */
-lz_operand number_from_element(const void *element, lz_dtype dtype);
+lz_operand number_from_element(const void *stored, lz_dtype dtype);
 
 /* The real part. */
 double number_real(lz_operand number);

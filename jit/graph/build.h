@@ -8,6 +8,9 @@
 #include "jit/graph/call.h"
 #include "jit/ops/table.h"
 
+/* Data on the device. The node takes over the reference to the memory, even if this fails. */
+node *node_buffer(call *c, lz_dtype dtype, const lz_shape *shape, buffer *memory);
+
 /* A 0-d value that reaches the kernel as an argument; converted by scalar_from_number. */
 node *node_scalar(call *c, lz_dtype dtype, lz_operand number);
 

@@ -52,6 +52,9 @@ bool call_begin_among(call *c, lz_site site, const char *name, size_t count,
 /* The node behind a handle. An array that carries an error makes that the call's failure. */
 node *call_node(call *c, lz_array array);
 
+/* Makes the call hold a node, taking over a reference. NULL is a failed allocation. */
+node *call_hold(call *c, node *n);
+
 /* Fails the call with "site: name: message", unless it has failed already. Returns NULL. */
 node *call_fail(call *c, lz_status status, const char *format, ...) PRINTF_LIKE(3, 4);
 
@@ -73,6 +76,9 @@ const device_limits *call_limits(const call *c);
 /* Checks of arguments, which fail the call and return false. */
 bool call_check_dtype(call *c, lz_dtype dtype);
 bool call_check_shape(call *c, const lz_shape *shape);
+/* That the caller's pointer, to `pointee`, can stand for an array of that type and shape. */
+bool call_check_memory(call *c, lz_dtype dtype, const lz_shape *shape, const void *data,
+                       lz_dtype pointee);
 /* Also turns a negative axis into its place from the front. */
 bool call_check_axis(call *c, int *axis, int rank);
 

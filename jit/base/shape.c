@@ -1,0 +1,63 @@
+#include "jit/base/shape.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+lz_shape lz_shape_of(int rank, const int64_t *extents)
+{
+    lz_shape shape = {.rank = rank > 0 && !extents ? -1 : rank};
+    for (int axis = 0; axis < shape.rank && axis < LZ_MAX_RANK; axis++)
+        shape.extents[axis] = extents[axis];
+    return shape;
+}
+
+int64_t shape_size(const lz_shape *shape)
+{
+    int64_t size = 1;
+    bool empty = false;
+    for (int axis = 0; axis < shape->rank; axis++) {
+        if (shape->extents[axis] == 0)
+            empty = true;
+        else if (__builtin_mul_overflow(size, shape->extents[axis], &size) || size > SHAPE_MAX_SIZE)
+            return -1;
+    }
+    return empty ? 0 : size;
+}
+
+bool shape_equal(const lz_shape *a, const lz_shape *b)
+{
+    if (a->rank != b->rank)
+        return false;
+    for (int axis = 0; axis < a->rank; axis++)
+        if (a->extents[axis] != b->extents[axis])
+            return false;
+    return true;
+}
+
+bool shape_broadcast(lz_shape *shape, const lz_shape *other)
+{
+    if (other->rank == 0 || shape_equal(shape, other))
+        return true;
+    const lz_shape *shorter = other->rank < shape->rank ? other : shape;
+    lz_shape result = shorter == other ? *shape : *other;
+    int64_t *extents = result.extents + (result.rank - shorter->rank);
+    for (int axis = 0; axis < shorter->rank; axis++) {
+        if (extents[axis] == 1)
+            extents[axis] = shorter->extents[axis];
+        else if (shorter->extents[axis] != 1 && shorter->extents[axis] != extents[axis])
+            return false;
+    }
+    *shape = result;
+    return true;
+}
+
+shape_spelling shape_spell(const lz_shape *shape)
+{
+    shape_spelling spelling = {"["};
+    size_t length = 1;
+    for (int axis = 0; axis < shape->rank && axis < LZ_MAX_RANK; axis++)
+        length += (size_t)snprintf(spelling.text + length, sizeof spelling.text - length,
+                                   "%s%" PRId64, axis > 0 ? ", " : "", shape->extents[axis]);
+    spelling.text[length] = ']';
+    return spelling;
+}

@@ -1,0 +1,285 @@
+#include "jit/graph/build.h"
+
+#include "jit/base/numbers.h"
+#include "jit/graph/graph.h"
+
+enum {
+    MAX_WEIGHT = 1 << 24
+};
+
+static const lz_shape no_axes = {0};
+
+static bool operands_ready(const call *c, int count, node *const *operands)
+{
+    for (int i = 0; i < count; i++)
+        if (!operands[i])
+            return false;
+    return !c->failure;
+}
+
+/* A node for the caller to fill in and pass to node_finish. If the shape has no elements it is a
+ * NODE_EMPTY, and what is filled in is ignored. */
+static node *node_start(call *c, node_kind kind, lz_dtype dtype, const lz_shape *shape, int count,
+                        node *const *operands)
+{
+    if (!call_check_dtype(c, dtype))
+        return NULL;
+    bool known = shape->rank == 0 || (count > 0 && shape == &operands[0]->shape);
+    if (!known && !call_check_shape(c, shape))
+        return NULL;
+    node *n = node_allocate(&c->graph->nodes);
+    if (!n)
+        return call_fail_with(c, error_out_of_memory());
+    n->kind = (uint8_t)kind;
+    n->dtype = (uint8_t)dtype;
+    n->weight = 1;
+    n->shape.rank = shape->rank;
+    for (int axis = 0; axis < shape->rank; axis++) {
+        n->shape.extents[axis] = shape->extents[axis];
+        if (shape->extents[axis] == 0)
+            n->kind = NODE_EMPTY;
+    }
+    for (int i = 0; i < count && n->kind != NODE_EMPTY; i++) {
+        node *operand = n->operands[n->operand_count++] = operands[i];
+        operand->references++;
+        n->weight = (uint32_t)least(n->weight + operand->weight, MAX_WEIGHT);
+        n->depth = (uint32_t)greatest(n->depth, least(operand->depth + 1, MAX_WEIGHT));
+    }
+    if (node_has_detail(n))
+        n->as.detail = node_detail_allocate(&c->graph->nodes);
+    if (node_has_detail(n) && !n->as.detail) {
+        node_release(c->graph, n);
+        return call_fail_with(c, error_out_of_memory());
+    }
+    return n;
+}
+
+static node *node_finish(call *c, node *n)
+{
+    if (!n)
+        return NULL;
+    bool unique = n->kind == NODE_SCALAR || n->kind == NODE_EMPTY;
+    return call_hold(c, unique ? n : node_share(c->graph, n));
+}
+
+node *node_buffer(call *c, lz_dtype dtype, const lz_shape *shape, buffer *memory)
+{
+    node *n = node_empty(c, dtype, shape);
+    if (n)
+        node_settle(c->graph, n, memory);
+    else
+        c->graph->backend.release(c->graph, memory);
+    return n;
+}
+
+node *node_scalar(call *c, lz_dtype dtype, lz_operand number)
+{
+    node *n = node_start(c, NODE_SCALAR, dtype, &no_axes, 0, NULL);
+    if (n)
+        n->as.value = scalar_from_number(number, dtype);
+    return node_finish(c, n);
+}
+
+node *node_constant(call *c, lz_dtype dtype, int value)
+{
+    node *n = node_start(c, NODE_CONSTANT, dtype, &no_axes, 0, NULL);
+    if (n)
+        n->as.constant = value;
+    return node_finish(c, n);
+}
+
+node *node_empty(call *c, lz_dtype dtype, const lz_shape *shape)
+{
+    return node_finish(c, node_start(c, NODE_EMPTY, dtype, shape, 0, NULL));
+}
+
+node *node_iota(call *c, lz_dtype dtype, int64_t count)
+{
+    lz_shape shape = {1, {count}};
+    return node_finish(c, node_start(c, NODE_IOTA, dtype, &shape, 0, NULL));
+}
+
+node *node_apply(call *c, op_id op, lz_dtype result, int count, node *const *operands)
+{
+    if (!operands_ready(c, count, operands))
+        return NULL;
+    const lz_shape *shape = &operands[0]->shape;
+    lz_shape broadcast;
+    for (int i = 1; i < count; i++) {
+        const lz_shape *other = &operands[i]->shape;
+        if (other->rank == 0 || shape_equal(shape, other))
+            continue;
+        broadcast = *shape;
+        if (!shape_broadcast(&broadcast, other))
+            return call_fail(c, LZ_ERROR_SHAPE, "shapes %s and %s do not broadcast",
+                             shape_spell(shape).text, shape_spell(other).text);
+        shape = &broadcast;
+    }
+    node *n = node_start(c, NODE_APPLY, result, shape, count, operands);
+    if (n)
+        n->op = (uint8_t)op;
+    return node_finish(c, n);
+}
+
+node *node_cast(call *c, node *source, lz_dtype dtype)
+{
+    if (source && source->dtype == dtype)
+        return source;
+    return node_apply(c, OP_CAST, dtype, 1, &source);
+}
+
+static bool map_is_identity(const lz_shape *shape, const index_map *map)
+{
+    for (int axis = 0; axis < shape->rank; axis++) {
+        bool still = shape->extents[axis] == 1;
+        if (map->offset[axis] != 0 ||
+            (!still && (map->moves[axis] != 1U << axis || map->step[axis] != 1)))
+            return false;
+    }
+    return true;
+}
+
+node *node_view(call *c, node *source, const lz_shape *shape, const index_map *map)
+{
+    if (!operands_ready(c, 1, &source))
+        return NULL;
+    if (shape_equal(shape, &source->shape) && map_is_identity(shape, map))
+        return source;
+    node *n = node_start(c, NODE_VIEW, source->dtype, shape, 1, &source);
+    if (n && n->kind == NODE_VIEW)
+        n->as.detail->map = *map;
+    return node_finish(c, n);
+}
+
+node *node_broadcast(call *c, node *source, const lz_shape *shape)
+{
+    if (!operands_ready(c, 1, &source) || !call_check_shape(c, shape))
+        return NULL;
+    lz_shape common = *shape;
+    if (!shape_broadcast(&common, &source->shape) || !shape_equal(&common, shape))
+        return call_fail(c, LZ_ERROR_SHAPE, "shape %s does not broadcast to %s",
+                         shape_spell(&source->shape).text, shape_spell(shape).text);
+    index_map map = {0};
+    int added = shape->rank - source->shape.rank;
+    for (int axis = 0; axis < source->shape.rank; axis++) {
+        if (source->shape.extents[axis] != 1) {
+            map.moves[added + axis] = (uint8_t)(1U << axis);
+            map.step[added + axis] = 1;
+        }
+    }
+    return node_view(c, source, shape, &map);
+}
+
+node *node_reshape(call *c, node *source, const lz_shape *shape)
+{
+    if (!operands_ready(c, 1, &source))
+        return NULL;
+    if (shape_equal(shape, &source->shape))
+        return source;
+    /* A reshape that the caller holds stays in the path: evaluating may have to store it. */
+    if (source->kind == NODE_RESHAPE && source->handles == 0)
+        source = source->operands[0];
+    if (shape_equal(shape, &source->shape)) {
+        source->references++;
+        return call_hold(c, source);
+    }
+    return node_finish(c, node_start(c, NODE_RESHAPE, source->dtype, shape, 1, &source));
+}
+
+node *node_check(call *c, node *indices, int64_t extent)
+{
+    if (!operands_ready(c, 1, &indices))
+        return NULL;
+    if (extent == 0 && shape_size(&indices->shape) > 0)
+        return call_fail(c, LZ_ERROR_INDEX, "any index is out of range for an axis of extent 0");
+    /* A uint64 keeps its type, so that a huge one does not pass for a negative index. */
+    if (indices->dtype != LZ_UINT64)
+        indices = node_cast(c, indices, LZ_INT64);
+    node *n = indices ? node_start(c, NODE_CHECK, LZ_INT64, &indices->shape, 1, &indices) : NULL;
+    if (n && n->kind == NODE_CHECK) {
+        n->as.check.extent = extent;
+        n->as.check.origin = error_new(LZ_ERROR_INDEX, "%s%s%s", c->site ? c->site : "",
+                                       c->site ? ": " : "", c->name);
+    }
+    return node_finish(c, n);
+}
+
+node *node_gather(call *c, node *source, int axis, node *positions)
+{
+    node *operands[] = {source, positions};
+    if (!operands_ready(c, 2, operands))
+        return NULL;
+    lz_shape shape = source->shape;
+    shape.extents[axis] = 1;
+    if (!shape_broadcast(&shape, &positions->shape))
+        return call_fail(c, LZ_ERROR_SHAPE, "shapes %s and %s do not broadcast outside axis %d",
+                         shape_spell(&source->shape).text, shape_spell(&positions->shape).text,
+                         axis);
+    if (source->shape.extents[axis] == 0 && shape_size(&shape) != 0)
+        return call_fail(c, LZ_ERROR_INDEX, "any index is out of range for an axis of extent 0");
+    node *n = node_start(c, NODE_GATHER, source->dtype, &shape, 2, operands);
+    if (n)
+        n->axes = (uint8_t)(1U << axis);
+    return node_finish(c, n);
+}
+
+node *node_reduce(call *c, combiner how, unsigned axes, int component, int count,
+                  node *const *operands)
+{
+    if (!operands_ready(c, count, operands))
+        return NULL;
+    lz_shape shape = operands[0]->shape;
+    for (int axis = 0; axis < shape.rank; axis++)
+        if (axes >> axis & 1)
+            shape.extents[axis] = 1;
+    lz_dtype dtype = operands[how == COMBINE_MOMENTS ? 0 : component]->dtype;
+    node *n = node_start(c, NODE_REDUCE, dtype, &shape, count, operands);
+    if (n) {
+        n->op = (uint8_t)how;
+        n->axes = (uint8_t)axes;
+        n->component = (uint8_t)component;
+    }
+    return node_finish(c, n);
+}
+
+node *node_scan(call *c, combiner how, int axis, node *source)
+{
+    if (!operands_ready(c, 1, &source))
+        return NULL;
+    if (source->shape.extents[axis] == 1)
+        return source;
+    node *n = node_start(c, NODE_SCAN, source->dtype, &source->shape, 1, &source);
+    if (n) {
+        n->op = (uint8_t)how;
+        n->axes = (uint8_t)(1U << axis);
+    }
+    return node_finish(c, n);
+}
+
+node *node_update(call *c, node *base, node *value, const index_map *region, bool in_place)
+{
+    node *operands[] = {base, value};
+    if (!operands_ready(c, 2, operands))
+        return NULL;
+    if (shape_size(&value->shape) == 0)
+        return base;
+    if (shape_equal(&base->shape, &value->shape) && map_is_identity(&base->shape, region))
+        return value;
+    node *n = node_start(c, NODE_UPDATE, base->dtype, &base->shape, 2, operands);
+    if (n && n->kind == NODE_UPDATE) {
+        n->as.detail->map = *region;
+        n->in_place = in_place;
+    }
+    return node_finish(c, n);
+}
+
+node *node_kernel(call *c, lz_dtype dtype, const lz_shape *shape, const fixed_launch *launch,
+                  int count, node *const *inputs)
+{
+    if (!operands_ready(c, count, inputs))
+        return NULL;
+    node *n = node_start(c, NODE_KERNEL, dtype, shape, count, inputs);
+    if (n && n->kind == NODE_KERNEL)
+        n->as.detail->launch = *launch;
+    return node_finish(c, n);
+}

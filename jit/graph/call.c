@@ -1,0 +1,238 @@
+#include "jit/graph/call.h"
+
+#include "jit/graph/context.h"
+#include "jit/graph/graph.h"
+#include "jit/graph/thread.h"
+
+#include <string.h>
+
+static void call_start(call *c, lz_site site, const char *name, uint64_t token)
+{
+    c->graph = token ? graph_lock(token) : NULL;
+    c->site = site;
+    c->name = name;
+    c->failure = NULL;
+    c->held = c->nearby;
+    c->held_count = 0;
+    c->held_capacity = COUNT_OF(c->nearby);
+}
+
+bool call_begin(call *c, lz_site site, const char *name, lz_context *context)
+{
+    call_start(c, site, name, token_of(context));
+    if (!c->graph)
+        call_fail(c, LZ_ERROR_HANDLE, "%s",
+                  context ? "the context has been closed" : "the context is NULL");
+    return c->graph != NULL;
+}
+
+node *call_begin_on(call *c, lz_site site, const char *name, lz_array array)
+{
+    call_start(c, site, name, array.context_);
+    return call_node(c, array);
+}
+
+bool call_begin_among(call *c, lz_site site, const char *name, size_t count,
+                      const lz_operand *operands)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (operands[i].kind == LZ_OPERAND_ARRAY) {
+            call_start(c, site, name, operands[i].as.array.context_);
+            if (!c->graph)
+                call_node(c, operands[i].as.array);
+            return c->graph != NULL;
+        }
+    }
+    call_start(c, site, name, token_of(scope_innermost_context()));
+    if (!c->graph)
+        call_fail(c, LZ_ERROR_SCOPE, "no scope is open on this thread; call lz_enter first");
+    return c->graph != NULL;
+}
+
+static node *call_fail_handle(call *c, lz_array array)
+{
+    if (handle_is_stray(array))
+        return call_fail_with(c, stray_error(array));
+    const char *cause = "its scope was left, or lz_drop or lz_set released it";
+    if (array.context_ == 0)
+        return call_fail(c, LZ_ERROR_HANDLE, "the array is a zeroed handle that was never set");
+    if (!c->graph)
+        cause = "its context has been closed";
+    else if (array.context_ != c->graph->token)
+        return call_fail(c, LZ_ERROR_HANDLE, "the arrays belong to different contexts");
+    return call_fail(c, LZ_ERROR_HANDLE, "the array's handle is stale: %s", cause);
+}
+
+node *call_node(call *c, lz_array array)
+{
+    if (c->failure)
+        return NULL;
+    handle_slot *slot = c->graph ? handle_find(c->graph, array) : NULL;
+    if (!slot)
+        return call_fail_handle(c, array);
+    if (slot->target->kind == NODE_ERROR)
+        return call_fail_with(c, error_retain(slot->target->as.failure));
+    slot->target->references++;
+    return call_hold(c, slot->target);
+}
+
+static bool call_hold_more(call *c)
+{
+    node **larger = malloc(2 * c->held_capacity * sizeof(node *));
+    if (!larger)
+        return false;
+    memcpy(larger, c->held, c->held_count * sizeof(node *));
+    if (c->held != c->nearby)
+        free(c->held);
+    c->held = larger;
+    c->held_capacity *= 2;
+    return true;
+}
+
+node *call_hold(call *c, node *n)
+{
+    if (n && (c->held_count < c->held_capacity || call_hold_more(c)))
+        return c->held[c->held_count++] = n;
+    if (n)
+        node_release(c->graph, n);
+    return call_fail_with(c, error_out_of_memory());
+}
+
+node *call_fail_with(call *c, error *failure)
+{
+    if (c->failure)
+        error_release(failure);
+    else
+        c->failure = failure;
+    return NULL;
+}
+
+node *call_fail(call *c, lz_status status, const char *format, ...)
+{
+    if (c->failure)
+        return NULL;
+    text cause = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_print_list(&cause, format, arguments);
+    va_end(arguments);
+    c->failure = cause.failed ? error_out_of_memory()
+                              : error_new(status, "%s%s%s: %s", c->site ? c->site : "",
+                                          c->site ? ": " : "", c->name, text_string(&cause));
+    text_free(&cause);
+    return NULL;
+}
+
+lz_array call_handle(call *c, node *result)
+{
+    thread_state *thread = thread_current();
+    graph *g = c->graph;
+    const open_scope *scope = g ? thread_scope(thread, g->token, thread->scopes.count) : NULL;
+    if (!scope)
+        call_fail(c, LZ_ERROR_SCOPE,
+                  "this thread has no scope open on the context; call lz_enter first");
+    lz_array handle = {0};
+    if (!c->failure && result && handle_create(g, scope->owner, result, NULL, &handle))
+        return handle;
+    call_fail_with(c, error_out_of_memory());
+    node *carrier = scope ? node_allocate(&g->nodes) : NULL;
+    if (carrier) {
+        carrier->as.failure = error_retain(c->failure);
+        handle_create(g, scope->owner, carrier, NULL, &handle);
+        node_release(g, carrier);
+    }
+    return handle.context_ != 0 ? handle : stray_create(c->failure);
+}
+
+lz_status call_finish_status(call *c)
+{
+    while (c->held_count > 0) {
+        node *n = c->held[--c->held_count];
+        if (n->references > 1)
+            n->references--;
+        else
+            node_release(c->graph, n);
+    }
+    if (c->held != c->nearby)
+        free(c->held);
+    if (c->graph)
+        graph_unlock(c->graph);
+    return c->failure ? error_report(c->failure) : LZ_OK;
+}
+
+lz_array call_finish(call *c, node *result)
+{
+    lz_array handle = call_handle(c, result);
+    call_finish_status(c);
+    return handle;
+}
+
+lz_math call_math(const call *c)
+{
+    return c->graph->math;
+}
+
+const device_limits *call_limits(const call *c)
+{
+    return &c->graph->limits;
+}
+
+bool call_check_dtype(call *c, lz_dtype dtype)
+{
+    if (c->failure)
+        return false;
+    if (!dtype_is_valid(dtype))
+        call_fail(c, LZ_ERROR_TYPE, "%d is not an element type", (int)dtype);
+    else if (dtype_needs_doubles(dtype) && !c->graph->limits.doubles)
+        call_fail(c, LZ_ERROR_UNSUPPORTED,
+                  "this needs %s, and the device has no double precision; cast to %s first",
+                  lz_dtype_name(dtype), dtype == LZ_FLOAT64 ? "float32" : "complex64");
+    return !c->failure;
+}
+
+bool call_check_shape(call *c, const lz_shape *shape)
+{
+    if (shape->rank < 0 || shape->rank > LZ_MAX_RANK)
+        call_fail(c, LZ_ERROR_SHAPE, "an array has 0 to %d axes, not %d", LZ_MAX_RANK, shape->rank);
+    for (int axis = 0; !c->failure && axis < shape->rank; axis++)
+        if (shape->extents[axis] < 0)
+            call_fail(c, LZ_ERROR_SHAPE, "shape %s has a negative extent", shape_spell(shape).text);
+    if (!c->failure && shape_size(shape) < 0)
+        call_fail(c, LZ_ERROR_LIMIT, "shape %s has more than 2^56 elements",
+                  shape_spell(shape).text);
+    return !c->failure;
+}
+
+bool call_check_memory(call *c, lz_dtype dtype, const lz_shape *shape, const void *data,
+                       lz_dtype pointee)
+{
+    lz_dtype stand_in = dtype == LZ_BOOL      ? LZ_UINT8
+                        : dtype == LZ_FLOAT16 ? LZ_UINT16
+                                              : dtype_real(dtype);
+    if (pointee != LZ_NO_DTYPE && pointee != dtype && pointee != stand_in)
+        call_fail(c, LZ_ERROR_TYPE, "the array is %s, but the pointer is to %s",
+                  lz_dtype_name(dtype), lz_dtype_name(pointee));
+    else if (!data && shape_size(shape) > 0)
+        call_fail(c, LZ_ERROR_ARGUMENT, "the pointer to the data is NULL");
+    return !c->failure;
+}
+
+bool call_check_axis(call *c, int *axis, int rank)
+{
+    if (*axis < -rank || *axis >= rank)
+        call_fail(c, LZ_ERROR_SHAPE, "axis %d is out of range for an array with %d %s", *axis, rank,
+                  rank == 1 ? "axis" : "axes");
+    else if (*axis < 0)
+        *axis += rank;
+    return !c->failure;
+}
+
+bool call_evaluate(call *c, size_t count, node *const *nodes)
+{
+    return !c->failure && c->graph->backend.evaluate(c, count, nodes);
+}
+
+bool call_read(call *c, node *source, void *data)
+{
+    return call_evaluate(c, 1, &source) && c->graph->backend.read(c, source, data);
+}

@@ -1,0 +1,14 @@
+/* What the language needs of a context outside any call. */
+#ifndef JIT_GRAPH_CONTEXT_H
+#define JIT_GRAPH_CONTEXT_H
+
+#include "lazuli/types.h"
+
+/* The context's one attachment, made on first use and destroyed by lz_close. NULL if the context
+ * is stale or `create` fails. */
+void *context_attachment(lz_context *context, void *(*create)(void), void (*destroy)(void *));
+
+/* The context of this thread's innermost scope, or NULL. */
+lz_context *scope_innermost_context(void);
+
+#endif

@@ -1,0 +1,118 @@
+#include "jit/graph/graph.h"
+
+#include "jit/graph/context.h"
+
+#include <pthread.h>
+
+enum {
+    MAX_CONTEXTS = 256
+};
+
+/* The locks live here, not in the graphs, so that a stale token can still be checked. A token is
+ * its entry's index plus a multiple of MAX_CONTEXTS that grows with each use of the entry. */
+typedef struct registry_entry {
+    pthread_mutex_t lock;
+    pthread_cond_t resumed;
+    graph *graph;
+    uintptr_t token;
+    bool open;
+    unsigned paused;
+} registry_entry;
+
+static registry_entry registry[MAX_CONTEXTS];
+
+static void registry_start(void)
+{
+    for (size_t i = 0; i < MAX_CONTEXTS; i++) {
+        pthread_mutex_init(&registry[i].lock, NULL);
+        pthread_cond_init(&registry[i].resumed, NULL);
+        registry[i].token = i;
+    }
+}
+
+static registry_entry *entry_lock(uint64_t token)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, registry_start);
+    registry_entry *entry = &registry[token % MAX_CONTEXTS];
+    pthread_mutex_lock(&entry->lock);
+    return entry;
+}
+
+bool graph_register(graph *g)
+{
+    for (uint64_t i = 0; i < MAX_CONTEXTS && g->token == 0; i++) {
+        registry_entry *entry = entry_lock(i);
+        if (!entry->graph) {
+            entry->graph = g;
+            entry->open = true;
+            entry->token += MAX_CONTEXTS;
+            g->token = entry->token;
+        }
+        pthread_mutex_unlock(&entry->lock);
+    }
+    return g->token != 0;
+}
+
+graph *graph_lock(uint64_t token)
+{
+    registry_entry *entry = entry_lock(token);
+    if (entry->open && entry->token == token)
+        return entry->graph;
+    pthread_mutex_unlock(&entry->lock);
+    return NULL;
+}
+
+void graph_unlock(graph *g)
+{
+    pthread_mutex_unlock(&registry[g->token % MAX_CONTEXTS].lock);
+}
+
+graph *graph_unregister(uint64_t token)
+{
+    graph *g = graph_lock(token);
+    if (!g)
+        return NULL;
+    registry_entry *entry = &registry[token % MAX_CONTEXTS];
+    entry->open = false;
+    while (entry->paused > 0)
+        pthread_cond_wait(&entry->resumed, &entry->lock);
+    entry->graph = NULL;
+    graph_unlock(g);
+    return g;
+}
+
+void graph_pause(graph *g)
+{
+    registry[g->token % MAX_CONTEXTS].paused++;
+    graph_unlock(g);
+}
+
+void graph_resume(graph *g)
+{
+    registry_entry *entry = entry_lock(g->token);
+    if (--entry->paused == 0)
+        pthread_cond_broadcast(&entry->resumed);
+}
+
+void graph_clear(graph *g)
+{
+    if (g->attachment)
+        g->attachment_destroy(g->attachment);
+    handles_free(g);
+    nodes_free(&g->nodes);
+}
+
+void *context_attachment(lz_context *context, void *(*create)(void), void (*destroy)(void *))
+{
+    graph *g = graph_lock(token_of(context));
+    if (!g)
+        return NULL;
+    if (!g->attachment) {
+        g->attachment = create();
+        g->attachment_destroy = destroy;
+    }
+    void *attachment = g->attachment;
+    graph_unlock(g);
+    return attachment;
+}

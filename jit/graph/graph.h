@@ -1,0 +1,58 @@
+/* The part of a context that needs no device: its nodes, handles and scopes. */
+#ifndef JIT_GRAPH_GRAPH_H
+#define JIT_GRAPH_GRAPH_H
+
+#include "jit/graph/call.h"
+#include "jit/graph/handle.h"
+#include "jit/graph/nodes.h"
+
+/* What the runtime does for the graph. */
+typedef struct backend {
+    bool (*evaluate)(call *c, size_t count, node *const *nodes);
+    bool (*read)(call *c, node *source, void *data);
+    void (*release)(graph *g, buffer *memory);
+} backend;
+
+struct graph {
+    uint64_t token; /* its name in the registry, in handles and as an lz_context pointer */
+    lz_math math;
+    device_limits limits;
+    backend backend;
+    node_store nodes;
+    handle_table handles;
+    void *attachment;
+    void (*attachment_destroy)(void *);
+};
+
+/* Releases every handle and node of a graph that is no longer registered. */
+void graph_clear(graph *g);
+
+/* ---- The registry ----
+ *
+ * It turns a token into a locked graph, or into NULL once the context is closed. */
+
+/* Gives the graph its token; false if too many contexts are open. */
+bool graph_register(graph *g);
+
+/* Makes the token stale and waits for calls in progress. NULL if it was stale already. */
+graph *graph_unregister(uint64_t token);
+
+graph *graph_lock(uint64_t token);
+void graph_unlock(graph *g);
+
+/* Unlocks for a slow step of a call, without letting the context close, and locks again. Nodes
+ * that the call does not hold may be evaluated or freed in between. */
+void graph_pause(graph *g);
+void graph_resume(graph *g);
+
+static inline uint64_t token_of(const lz_context *context)
+{
+    return (uintptr_t)context;
+}
+
+static inline lz_context *token_context(uint64_t token)
+{
+    return (lz_context *)(uintptr_t)token; /* NOLINT(performance-no-int-to-ptr): never followed */
+}
+
+#endif

@@ -1,0 +1,38 @@
+/* Handles: checked references to nodes, each with an owner that releases it. */
+#ifndef JIT_GRAPH_HANDLE_H
+#define JIT_GRAPH_HANDLE_H
+
+#include "jit/base/list.h"
+#include "jit/graph/call.h"
+
+/* The handles of one owner form a ring through a slot without a node, whose index names the owner.
+ * Slot 0 owns the kept handles. */
+enum {
+    OWNER_KEPT = 0
+};
+
+typedef struct handle_slot {
+    node *target;
+    const lz_array *variable; /* the one that lz_set made it for; never followed */
+    uint32_t generation;
+    uint32_t owner, previous, next;
+} handle_slot;
+
+typedef struct handle_table {
+    LIST(handle_slot) slots;
+    uint32_t first_free; /* 0 if there is none */
+} handle_table;
+
+/* These return false when memory runs out. */
+bool owner_create(graph *g, uint32_t *owner);
+bool handle_create(graph *g, uint32_t owner, node *target, const lz_array *variable,
+                   lz_array *handle);
+
+/* NULL if the handle is stale. Valid until the next handle or owner is made. */
+handle_slot *handle_find(graph *g, lz_array handle);
+
+void handle_release(graph *g, uint32_t slot);
+void owner_release(graph *g, uint32_t owner);
+void handles_free(graph *g);
+
+#endif

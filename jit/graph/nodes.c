@@ -1,0 +1,226 @@
+#include "jit/graph/nodes.h"
+
+#include "jit/base/numbers.h"
+#include "jit/graph/graph.h"
+
+#include <string.h>
+
+enum {
+    SLAB_ITEMS = 128,
+    FIRST_BUCKETS = 256
+};
+
+static void *slab_add(node_store *store, size_t item_size)
+{
+    void *slab = malloc(SLAB_ITEMS * item_size);
+    if (slab && list_push(&store->slabs, slab))
+        return slab;
+    free(slab);
+    return NULL;
+}
+
+node *node_allocate(node_store *store)
+{
+    if (!store->free_nodes) {
+        node *slab = slab_add(store, sizeof *slab);
+        if (!slab)
+            return NULL;
+        for (size_t i = 0; i < SLAB_ITEMS; i++)
+            slab[i].next = i + 1 < SLAB_ITEMS ? &slab[i + 1] : NULL;
+        store->free_nodes = slab;
+    }
+    static const node blank = {.references = 1};
+    node *fresh = store->free_nodes;
+    store->free_nodes = fresh->next;
+    *fresh = blank;
+    return fresh;
+}
+
+node_detail *node_detail_allocate(node_store *store)
+{
+    if (!store->free_details) {
+        node_detail *slab = slab_add(store, sizeof *slab);
+        if (!slab)
+            return NULL;
+        for (size_t i = 0; i < SLAB_ITEMS; i++)
+            slab[i].next_free = i + 1 < SLAB_ITEMS ? &slab[i + 1] : NULL;
+        store->free_details = slab;
+    }
+    node_detail *fresh = store->free_details;
+    store->free_details = fresh->next_free;
+    return memset(fresh, 0, sizeof *fresh);
+}
+
+/* ---- Equal nodes ---- */
+
+static uint64_t node_signature(const node *n)
+{
+    return (uint64_t)n->kind | (uint64_t)n->dtype << 8 | (uint64_t)n->op << 16 |
+           (uint64_t)n->axes << 24 | (uint64_t)n->component << 32 | (uint64_t)n->in_place << 40;
+}
+
+static int64_t node_number(const node *n)
+{
+    if (n->kind == NODE_CHECK)
+        return n->as.check.extent;
+    return n->kind == NODE_CONSTANT ? n->as.constant : 0;
+}
+
+static uint32_t node_hash(const node *n)
+{
+    uint64_t hash = node_signature(n);
+    for (int i = 0; i < n->operand_count; i++)
+        hash = hash_step(hash, (uintptr_t)n->operands[i]);
+    if (n->kind == NODE_APPLY)
+        return (uint32_t)hash;
+    hash = hash_step(hash, (uint64_t)node_number(n));
+    for (int axis = 0; axis < n->shape.rank; axis++)
+        hash = hash_step(hash, (uint64_t)n->shape.extents[axis]);
+    if (node_has_detail(n)) {
+        uint64_t words[sizeof(node_detail) / sizeof(uint64_t)];
+        memcpy(words, n->as.detail, sizeof words);
+        for (size_t i = 0; i < COUNT_OF(words); i++)
+            hash = hash_step(hash, words[i]);
+    }
+    return (uint32_t)hash;
+}
+
+static bool node_equal(const node *a, const node *b)
+{
+    return a->hash == b->hash && node_signature(a) == node_signature(b) &&
+           memcmp(a->operands, b->operands, sizeof a->operands) == 0 &&
+           node_number(a) == node_number(b) && shape_equal(&a->shape, &b->shape) &&
+           (!node_has_detail(a) ||
+            memcmp(&a->as.detail->map, &b->as.detail->map, sizeof(index_map)) == 0);
+}
+_Static_assert(sizeof(index_map) == sizeof(node_detail), "comparing maps compares any detail");
+
+static node **bucket_of(const node_store *store, const node *n)
+{
+    return &store->buckets[n->hash & (store->bucket_count - 1)];
+}
+
+/* If this fails the chains only grow longer. */
+static void buckets_grow(node_store *store)
+{
+    node **old = store->buckets;
+    size_t old_count = store->bucket_count, count = old ? 4 * old_count : FIRST_BUCKETS;
+    node **buckets = calloc(count, sizeof(node *));
+    if (!buckets)
+        return;
+    store->buckets = buckets;
+    store->bucket_count = count;
+    for (size_t i = 0; old && i < old_count; i++) {
+        for (node *n = old[i], *next = NULL; n; n = next) {
+            next = n->next;
+            n->next = *bucket_of(store, n);
+            *bucket_of(store, n) = n;
+        }
+    }
+    free(old);
+}
+
+node *node_share(graph *g, node *fresh)
+{
+    node_store *store = &g->nodes;
+    if (store->shared_count >= store->bucket_count)
+        buckets_grow(store);
+    if (!store->buckets)
+        return fresh;
+    fresh->hash = node_hash(fresh);
+    node **bucket = bucket_of(store, fresh);
+    for (node *n = *bucket; n; n = n->next) {
+        if (node_equal(n, fresh)) {
+            n->references++;
+            node_release(g, fresh);
+            return n;
+        }
+    }
+    fresh->next = *bucket;
+    fresh->shared = true;
+    *bucket = fresh;
+    store->shared_count++;
+    return fresh;
+}
+
+static void node_unshare(node_store *store, node *n)
+{
+    if (!n->shared)
+        return;
+    node **link = bucket_of(store, n);
+    while (*link != n)
+        link = &(*link)->next;
+    *link = n->next;
+    n->shared = false;
+    store->shared_count--;
+}
+
+/* ---- Release ---- */
+
+static void node_drop(node_store *store, node *n, node **dying)
+{
+    if (--n->references > 0)
+        return;
+    node_unshare(store, n);
+    n->next = *dying;
+    *dying = n;
+}
+
+/* Lets go of everything that the node holds. */
+static void node_strip(graph *g, node *n, node **dying)
+{
+    for (int i = 0; i < n->operand_count; i++)
+        node_drop(&g->nodes, n->operands[i], dying);
+    if (n->kind == NODE_BUFFER) {
+        g->backend.release(g, n->as.buffer);
+    } else if (n->kind == NODE_ERROR) {
+        error_release(n->as.failure);
+    } else if (n->kind == NODE_CHECK) {
+        error_release(n->as.check.origin);
+    } else if (node_has_detail(n) && n->as.detail) {
+        n->as.detail->next_free = g->nodes.free_details;
+        g->nodes.free_details = n->as.detail;
+    }
+}
+
+static void nodes_bury(graph *g, node *dying)
+{
+    while (dying) {
+        node *n = dying;
+        dying = n->next;
+        node_strip(g, n, &dying);
+        n->next = g->nodes.free_nodes;
+        g->nodes.free_nodes = n;
+    }
+}
+
+void node_release(graph *g, node *n)
+{
+    node *dying = NULL;
+    node_drop(&g->nodes, n, &dying);
+    nodes_bury(g, dying);
+}
+
+void node_settle(graph *g, node *n, buffer *memory)
+{
+    node *dying = NULL;
+    node_unshare(&g->nodes, n);
+    node_strip(g, n, &dying);
+    *n = (node){.kind = NODE_BUFFER,
+                .dtype = n->dtype,
+                .references = n->references,
+                .handles = n->handles,
+                .pins = n->pins,
+                .weight = BUFFER_WEIGHT,
+                .as.buffer = memory,
+                .shape = n->shape};
+    nodes_bury(g, dying);
+}
+
+void nodes_free(node_store *store)
+{
+    for (size_t i = 0; i < store->slabs.count; i++)
+        free(store->slabs.items[i]);
+    list_free(&store->slabs);
+    free(store->buckets);
+}

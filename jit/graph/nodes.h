@@ -1,0 +1,40 @@
+/* The life of nodes: allocation, sharing of equal ones, and release. */
+#ifndef JIT_GRAPH_NODES_H
+#define JIT_GRAPH_NODES_H
+
+#include "jit/base/list.h"
+#include "jit/graph/call.h"
+
+/* A pending graph keeps its buffers alive, so each counts for more than an operation. */
+enum {
+    BUFFER_WEIGHT = 4
+};
+
+typedef struct node_store {
+    LIST(void *) slabs;
+    node *free_nodes;
+    node_detail *free_details;
+    node **buckets; /* of equal pending nodes; a power of two of them */
+    size_t bucket_count, shared_count;
+} node_store;
+
+/* A node with one reference and everything else zero, or NULL. */
+node *node_allocate(node_store *store);
+node_detail *node_detail_allocate(node_store *store);
+
+static inline bool node_has_detail(const node *n)
+{
+    return n->kind == NODE_VIEW || n->kind == NODE_UPDATE || n->kind == NODE_KERNEL;
+}
+
+/* Takes a finished node and returns a reference to it, or to an equal one in its place. */
+node *node_share(graph *g, node *fresh);
+
+void node_release(graph *g, node *n);
+
+/* Turns a pending node into a NODE_BUFFER, which takes over the reference to the memory. */
+void node_settle(graph *g, node *n, buffer *memory);
+
+void nodes_free(node_store *store);
+
+#endif

@@ -1,0 +1,200 @@
+/* Scopes, and the calls that move a handle from one owner to another. */
+#include "jit/graph/graph.h"
+#include "jit/graph/thread.h"
+
+#include <stdatomic.h>
+
+/* A variable with this much pending work is evaluated when its round ends. The weight depends only
+ * on the graph, so a steady loop is cut into equal pieces that share their kernels. */
+enum {
+    ROUND_WEIGHT = 128,
+    URGENT_WEIGHT = 8 * ROUND_WEIGHT
+};
+
+lz_scope lz_enter_at(lz_site site, lz_context *context)
+{
+    static atomic_uint_least64_t serials;
+    call c;
+    open_scope scope = {0};
+    if (call_begin(&c, site, "enter", context)) {
+        thread_state *thread = thread_current();
+        if (list_reserve(&thread->scopes, thread->scopes.count + 1) &&
+            owner_create(c.graph, &scope.owner)) {
+            scope.name = (lz_scope){c.graph->token, atomic_fetch_add(&serials, 1) + 1};
+            thread->scopes.items[thread->scopes.count++] = scope;
+        } else {
+            call_fail_with(&c, error_out_of_memory());
+        }
+    }
+    call_finish_status(&c);
+    return scope.name;
+}
+
+static bool scope_find(call *c, const thread_state *thread, lz_scope scope, size_t *place)
+{
+    for (*place = thread->scopes.count; (*place)-- > 0;) {
+        lz_scope open = thread->scopes.items[*place].name;
+        if (open.serial_ == scope.serial_ && open.context_ == scope.context_)
+            return true;
+    }
+    call_fail(c, LZ_ERROR_SCOPE, "the scope is not open on this thread");
+    return false;
+}
+
+/* The pending node of a variable that was set in the scope and has outlived it, or NULL. */
+static node *assignment_pending(graph *g, const assignment *made, lz_scope scope)
+{
+    const handle_slot *slot = made->serial >= scope.serial_ ? handle_find(g, made->handle) : NULL;
+    return slot && slot->target->operand_count > 0 ? slot->target : NULL;
+}
+
+/* Evaluates the variables of a round together, if any of them has become heavy. */
+static void round_finish(call *c, const thread_state *thread, lz_scope scope)
+{
+    bool heavy = false;
+    for (size_t i = 0; i < thread->assignments.count && !heavy; i++) {
+        const node *value = assignment_pending(c->graph, &thread->assignments.items[i], scope);
+        heavy = value && value->weight > ROUND_WEIGHT;
+    }
+    if (!heavy)
+        return;
+    for (size_t i = 0; i < thread->assignments.count; i++)
+        if (assignment_pending(c->graph, &thread->assignments.items[i], scope))
+            call_node(c, thread->assignments.items[i].handle);
+    call_evaluate(c, c->held_count, c->held);
+}
+
+lz_status lz_leave_at(lz_site site, lz_scope scope)
+{
+    call c;
+    thread_state *thread = thread_current();
+    size_t place = 0;
+    if (!call_begin(&c, site, "leave", token_context(scope.context_))) {
+        thread_forget_scopes(thread, scope.context_, 0);
+    } else if (scope_find(&c, thread, scope, &place)) {
+        for (size_t i = thread->scopes.count; i-- > place;)
+            if (thread->scopes.items[i].name.context_ == scope.context_)
+                owner_release(c.graph, thread->scopes.items[i].owner);
+        round_finish(&c, thread, scope);
+        thread_forget_scopes(thread, scope.context_, place);
+    }
+    return call_finish_status(&c);
+}
+
+/* A handle with the given owner to the node, or else to the call's failure. */
+static lz_array handle_for(call *c, uint32_t owner, node *target, const lz_array *variable)
+{
+    lz_array handle = {0};
+    if (c->failure && c->graph) {
+        target = call_hold(c, node_allocate(&c->graph->nodes));
+        if (target)
+            target->as.failure = error_retain(c->failure);
+    }
+    if (target && handle_create(c->graph, owner, target, variable, &handle))
+        return handle;
+    call_fail_with(c, error_out_of_memory());
+    return stray_create(c->failure);
+}
+
+lz_array lz_escape_at(lz_site site, lz_scope scope, lz_array array)
+{
+    call c;
+    thread_state *thread = thread_current();
+    size_t place = 0;
+    if (!call_begin(&c, site, "escape", token_context(scope.context_)))
+        return call_finish(&c, NULL);
+    node *target = call_node(&c, array);
+    const open_scope *parent =
+        scope_find(&c, thread, scope, &place) ? thread_scope(thread, scope.context_, place) : NULL;
+    if (!parent)
+        call_fail(&c, LZ_ERROR_SCOPE, "the scope is the outermost one; use lz_keep instead");
+    lz_array handle =
+        parent ? handle_for(&c, parent->owner, target, NULL) : stray_create(c.failure);
+    call_finish_status(&c);
+    return handle;
+}
+
+lz_array lz_keep_at(lz_site site, lz_array array)
+{
+    call c;
+    node *target = call_begin_on(&c, site, "keep", array);
+    lz_array handle = handle_for(&c, OWNER_KEPT, target, NULL);
+    call_finish_status(&c);
+    return handle;
+}
+
+lz_array lz_ref_at(lz_site site, lz_array array)
+{
+    call c;
+    return call_finish(&c, call_begin_on(&c, site, "ref", array));
+}
+
+/* Begins a call on a live handle, even one that carries an error. */
+static handle_slot *call_begin_on_slot(call *c, lz_site site, const char *name, lz_array array)
+{
+    lz_operand operand = lz_operand_array(array);
+    handle_slot *slot =
+        call_begin_among(c, site, name, 1, &operand) ? handle_find(c->graph, array) : NULL;
+    if (!slot)
+        call_node(c, array);
+    return slot;
+}
+
+lz_status lz_drop_at(lz_site site, lz_array array)
+{
+    if (handle_is_stray(array))
+        return LZ_OK;
+    call c;
+    if (call_begin_on_slot(&c, site, "drop", array))
+        handle_release(c.graph, array.slot_);
+    return call_finish_status(&c);
+}
+
+/* Notes the handle for round_finish, in place of the variable's last one in this scope. */
+static void assignment_note(lz_array old, lz_array fresh)
+{
+    enum {
+        LOOK_BACK = 64
+    };
+    thread_state *thread = thread_current();
+    const open_scope *scope = thread_scope(thread, fresh.context_, thread->scopes.count);
+    if (!scope)
+        return;
+    assignment made = {fresh, scope->name.serial_};
+    size_t count = thread->assignments.count;
+    for (size_t i = count; i-- > 0 && count - i <= LOOK_BACK;) {
+        assignment *earlier = &thread->assignments.items[i];
+        if (earlier->handle.context_ == old.context_ && earlier->handle.slot_ == old.slot_ &&
+            earlier->handle.generation_ == old.generation_) {
+            *earlier = made;
+            return;
+        }
+    }
+    /* Without the note the variable is still evaluated, at URGENT_WEIGHT. */
+    (void)list_push(&thread->assignments, made);
+}
+
+lz_status lz_set_at(lz_site site, lz_array *variable, lz_array next)
+{
+    call c;
+    if (!variable)
+        return error_report(error_new(LZ_ERROR_ARGUMENT, "%s%sset: the variable is NULL",
+                                      site ? site : "", site ? ": " : ""));
+    lz_array old = *variable;
+    const handle_slot *slot = call_begin_on_slot(&c, site, "set", old);
+    if (!slot)
+        return call_finish_status(&c);
+    uint32_t owner = slot->owner;
+    bool replaces = slot->variable == variable;
+    node *value = call_node(&c, next);
+    *variable = handle_for(&c, owner, value, variable);
+    if (replaces)
+        handle_release(c.graph, old.slot_);
+    if (value && !c.failure) {
+        assignment_note(old, *variable);
+        /* A round that is heavy by itself is left for its end, when its variables can fuse. */
+        if (value->weight > URGENT_WEIGHT && value->depth > URGENT_WEIGHT)
+            call_evaluate(&c, 1, &value);
+    }
+    return call_finish_status(&c);
+}
