@@ -1,0 +1,16 @@
+/* From a draft to a step of the plan: a description without sizes, and the sizes as parameters. */
+#ifndef JIT_PLAN_DESCRIBE_H
+#define JIT_PLAN_DESCRIBE_H
+
+#include "jit/plan/planner.h"
+
+typedef enum describe_result {
+    DESCRIBED,
+    DESCRIBE_NO_MEMORY,
+    DESCRIBE_TOO_LARGE /* for the device's limit on arguments */
+} describe_result;
+
+/* The step's slots are left as entries. Whatever the result, the caller frees the step's parts. */
+describe_result draft_describe(const planner *p, draft *d, plan_step *step);
+
+#endif

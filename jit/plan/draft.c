@@ -1,0 +1,302 @@
+#include "jit/plan/draft.h"
+
+#include "jit/base/numbers.h"
+#include "jit/plan/survey.h"
+
+#include <string.h>
+
+draft *draft_create(void)
+{
+    draft *d = calloc(1, sizeof *d);
+    if (!d)
+        return NULL;
+    d->opaque = d->updated = NO_ENTRY;
+    d->space_count = 1;
+    if (list_reserve(&d->terms, 1))
+        draft_intern(d, (value){.kind = INSTRUCTION_SUM}, NULL);
+    if (d->values.count > 0)
+        return d;
+    draft_destroy(d);
+    return NULL;
+}
+
+void draft_destroy(draft *d)
+{
+    if (!d)
+        return;
+    list_free(&d->values);
+    list_free(&d->terms);
+    list_free(&d->stores);
+    list_free(&d->order);
+    free(d->table);
+    free(d);
+}
+
+/* ---- Equal values ---- */
+
+/* A demand's operand arrives later, and is no part of what it is. */
+static int identifying_operands(const value *v)
+{
+    return v->kind == VALUE_DEMAND ? 0 : v->operand_count;
+}
+
+static size_t value_hash(const value *v, const term *terms)
+{
+    uint64_t hash =
+        hash_step((uint64_t)(v->kind | v->dtype << 8 | v->op << 16), (uint64_t)v->number);
+    for (int i = 0; i < identifying_operands(v); i++)
+        hash = hash_step(hash, v->operands[i]);
+    for (uint32_t i = 0; terms && i < v->term_count; i++)
+        hash = hash_step(hash_step(hash, terms[i].value), (uint64_t)terms[i].coefficient);
+    return (size_t)hash;
+}
+
+static bool value_equal(const draft *d, const value *v, const value *model, const term *terms)
+{
+    if (v->kind != model->kind || v->dtype != model->dtype || v->op != model->op ||
+        v->number != model->number || v->term_count != model->term_count ||
+        identifying_operands(v) != identifying_operands(model))
+        return false;
+    for (int i = 0; i < identifying_operands(v); i++)
+        if (v->operands[i] != model->operands[i])
+            return false;
+    const term *own = draft_terms(d, v);
+    for (uint32_t i = 0; terms && i < v->term_count; i++)
+        if (own[i].value != terms[i].value || own[i].coefficient != terms[i].coefficient)
+            return false;
+    return true;
+}
+
+static value_id *cell_find(const draft *d, const value *model, const term *terms)
+{
+    size_t place = value_hash(model, terms);
+    for (;; place++) {
+        value_id *cell = &d->table[place & (d->table_size - 1)];
+        if (*cell == 0 || value_equal(d, draft_value(d, *cell - 1), model, terms))
+            return cell;
+    }
+}
+
+static bool cells_reserve(draft *d)
+{
+    if (2 * d->values.count < d->table_size)
+        return true;
+    size_t size = d->table_size > 0 ? 4 * d->table_size : 64;
+    value_id *table = calloc(size, sizeof *table);
+    if (!table)
+        return false;
+    free(d->table);
+    d->table = table;
+    d->table_size = size;
+    for (value_id id = 0; id < d->values.count; id++)
+        *cell_find(d, draft_value(d, id), draft_terms(d, draft_value(d, id))) = id + 1;
+    return true;
+}
+
+value_id draft_intern(draft *d, value model, const term *terms)
+{
+    if (d->failed || !cells_reserve(d) || !list_reserve(&d->values, d->values.count + 1) ||
+        !list_reserve(&d->terms, d->terms.count + model.term_count)) {
+        d->failed = true;
+        return 0;
+    }
+    value_id *cell = cell_find(d, &model, terms);
+    if (*cell != 0)
+        return *cell - 1;
+    bool leaves_loop = model.kind == INSTRUCTION_REDUCE;
+    for (int i = 0; i < model.operand_count && !leaves_loop; i++)
+        model.axes |= draft_value(d, model.operands[i])->axes;
+    model.first_term = (uint32_t)d->terms.count;
+    for (uint32_t i = 0; terms && i < model.term_count; i++) {
+        model.axes |= draft_value(d, terms[i].value)->axes;
+        d->terms.items[d->terms.count++] = terms[i];
+    }
+    d->values.items[d->values.count++] = model;
+    *cell = (value_id)d->values.count;
+    return *cell - 1;
+}
+
+value_id draft_apply(draft *d, int op, lz_dtype dtype, int count, const value_id *operands)
+{
+    value model = {.kind = INSTRUCTION_APPLY,
+                   .dtype = (uint8_t)dtype,
+                   .op = (uint8_t)op,
+                   .operand_count = (uint8_t)count};
+    memcpy(model.operands, operands, (size_t)count * sizeof *operands);
+    return draft_intern(d, model, NULL);
+}
+
+void draft_store(draft *d, uint32_t target, lz_dtype dtype, value_id address, value_id stored)
+{
+    value model = {.kind = INSTRUCTION_STORE,
+                   .dtype = (uint8_t)dtype,
+                   .operand_count = 2,
+                   .operands = {address, stored},
+                   .number = target};
+    value_id store = draft_intern(d, model, NULL);
+    d->failed |= !list_push(&d->stores, store);
+    d->argument_bytes += 8;
+    d->size += 2;
+}
+
+/* ---- Axes and spaces ---- */
+
+int draft_add_axis(draft *d, int space, int64_t extent)
+{
+    int axis = d->axis_count++;
+    axis_list *list = &d->spaces[space].list;
+    list->axes[list->count++] = (uint8_t)axis;
+    d->extents[axis] = extent;
+    value model = {
+        .kind = INSTRUCTION_AXIS, .number = axis, .high = extent - 1, .axes = (axis_set)1 << axis};
+    d->axis_values[axis] = draft_intern(d, model, NULL);
+    d->argument_bytes += 12;
+    return axis;
+}
+
+int draft_loop(draft *d, int parent, const lz_shape *extents)
+{
+    for (int space = 1; space < d->space_count; space++) {
+        const axis_list *list = &d->spaces[space].list;
+        bool same = d->spaces[space].parent == parent && list->count == extents->rank;
+        for (int i = 0; same && i < list->count; i++)
+            same = d->extents[list->axes[i]] == extents->extents[i];
+        if (same)
+            return space;
+    }
+    int space = d->space_count++;
+    d->spaces[space] = (draft_space){.parent = parent, .depth = d->spaces[parent].depth + 1};
+    for (int i = 0; i < extents->rank; i++)
+        draft_add_axis(d, space, extents->extents[i]);
+    return space;
+}
+
+void draft_partition(draft *d, axis_set outer)
+{
+    axis_list all = d->spaces[0].list;
+    d->spaces[0].list.count = 0;
+    d->spaces[d->space_count++] = (draft_space){.depth = 1};
+    for (int i = 0; i < all.count; i++) {
+        axis_list *list = &d->spaces[outer >> all.axes[i] & 1 ? 0 : 1].list;
+        list->axes[list->count++] = all.axes[i];
+    }
+}
+
+void draft_split(draft *d, int64_t parts, int64_t chunk)
+{
+    axis_list *outer = &d->spaces[0].list;
+    int axis = draft_add_axis(d, 0, parts);
+    memmove(outer->axes + 1, outer->axes, (size_t)outer->count - 1);
+    outer->axes[0] = (uint8_t)axis;
+    d->parts = parts;
+    d->chunk = chunk;
+}
+
+void draft_add_cover(draft *d, const axis_list *cover)
+{
+    for (int i = 0; i < d->cover_count; i++)
+        if (axis_list_set(&d->covers[i]) == axis_list_set(cover))
+            return;
+    if (d->cover_count < DRAFT_MAX_COVERS)
+        d->covers[d->cover_count++] = *cover;
+}
+
+axis_set axis_list_set(const axis_list *list)
+{
+    axis_set set = 0;
+    for (int i = 0; i < list->count; i++)
+        set |= (axis_set)1 << list->axes[i];
+    return set;
+}
+
+axis_set draft_path(const draft *d, int space)
+{
+    axis_set set = axis_list_set(&d->spaces[0].list);
+    if (d->parts > 0)
+        set &= ~((axis_set)1 << d->spaces[0].list.axes[0]);
+    for (; space > 0; space = d->spaces[space].parent)
+        set |= axis_list_set(&d->spaces[space].list);
+    return set;
+}
+
+int draft_space_of(const draft *d, axis_set axes)
+{
+    /* A loop is added after its parent. */
+    int space = d->space_count - 1;
+    while (space > 0 && !(axes & axis_list_set(&d->spaces[space].list)))
+        space--;
+    return space;
+}
+
+int64_t draft_count(const draft *d, axis_set axes)
+{
+    int64_t count = 1;
+    for (int axis = 0; axis < d->axis_count; axis++)
+        if (axes >> axis & 1)
+            count = count > SHAPE_MAX_SIZE / d->extents[axis] ? SHAPE_MAX_SIZE
+                                                              : count * d->extents[axis];
+    return count;
+}
+
+/* ---- Order ---- */
+
+static value_id value_resolve(const draft *d, value_id id)
+{
+    while (draft_value(d, id)->kind == VALUE_DEMAND)
+        id = draft_value(d, id)->operands[0];
+    return id;
+}
+
+static value_id *value_input(const draft *d, value *v, uint32_t i)
+{
+    return i < v->operand_count ? &v->operands[i]
+                                : &d->terms.items[v->first_term + i - v->operand_count].value;
+}
+
+/* Returns an input that has no place yet, or NULL once the value has what follows from them. */
+static const value_id *value_gather(const draft *d, value *v)
+{
+    v->axes = v->kind == INSTRUCTION_AXIS ? (axis_set)1 << v->number : 0;
+    v->stage = 0;
+    v->scattered = v->kind == INSTRUCTION_LOAD || v->kind == INSTRUCTION_CHECK;
+    for (uint32_t i = 0; i < v->operand_count + v->term_count; i++) {
+        value_id *id = value_input(d, v, i);
+        *id = value_resolve(d, *id);
+        const value *input = draft_value(d, *id);
+        if (input->place == 0)
+            return id;
+        v->axes |= input->axes;
+        v->stage = (uint16_t)greatest(v->stage, input->stage);
+        v->scattered |= input->scattered;
+    }
+    if (v->kind == INSTRUCTION_REDUCE) {
+        v->axes = draft_path(d, d->spaces[v->number].parent);
+        v->stage++;
+    } else if (v->kind == INSTRUCTION_SCAN) {
+        v->axes |= draft_path(d, (int)v->number);
+    }
+    return NULL;
+}
+
+void draft_order(draft *d)
+{
+    LIST(value_id) stack = {0};
+    d->order.count = 0;
+    for (size_t i = 0; i < d->values.count; i++)
+        d->values.items[i].place = 0;
+    for (size_t i = 0; i < d->stores.count && !d->failed; i++) {
+        d->failed = !list_push(&stack, d->stores.items[i]);
+        while (stack.count > 0 && !d->failed) {
+            value_id id = list_last(&stack);
+            const value_id *input = value_gather(d, draft_value(d, id));
+            if (input) {
+                d->failed = !list_push(&stack, *input);
+                continue;
+            }
+            stack.count--;
+            d->failed = !list_push(&d->order, id);
+            draft_value(d, id)->place = (uint32_t)d->order.count;
+        }
+    }
+    list_free(&stack);
+}

@@ -1,0 +1,318 @@
+/* Decides which entries are stored, and by which kernel. */
+#include "jit/base/numbers.h"
+#include "jit/plan/planner.h"
+#include "jit/plan/position.h"
+
+enum {
+    REPEAT_BUDGET = 32,    /* work per element that is cheaper to repeat than to store and load */
+    EXPANDED_BUDGET = 256, /* the cost up to which a value far larger than its inputs is redone */
+    JOIN_WINDOW = 16       /* drafts to look through for a sibling, so that planning stays linear */
+};
+
+#define EACH_DEMAND(p, e, i) \
+    for (uint32_t i = (e)->first_demand; (i) != NO_ENTRY; (i) = (p)->demands.items[i].next)
+
+static bool entry_is_view(const entry *e)
+{
+    return e->kind == NODE_VIEW || e->kind == NODE_RESHAPE;
+}
+
+static bool entry_has_loop(const entry *e)
+{
+    return e->kind == NODE_REDUCE || e->kind == NODE_SCAN;
+}
+
+/* Whether the draft has used `quarters` of a budget. */
+static cut_reason draft_fullness(const planner *p, const draft *d, int64_t quarters)
+{
+    if (4 * d->argument_bytes > quarters * p->argument_budget)
+        return CUT_ARGUMENTS;
+    return 4 * d->size > quarters * p->size_budget ? CUT_KERNEL_SIZE : CUT_NONE;
+}
+
+/* ---- Whether to store ---- */
+
+static bool repeating_is_cheap(const entry *e, int64_t instances)
+{
+    if (instances == 1 || entry_is_view(e))
+        return true;
+    if (e->reduced)
+        return false;
+    bool expanded = e->size / 4 >= e->footprint && e->cost <= EXPANDED_BUDGET;
+    return expanded || (instances - 1) * e->cost <= REPEAT_BUDGET;
+}
+
+static cut_reason demand_obstacle(const planner *p, const entry *e, const demand *asked)
+{
+    const draft *d = p->drafts.items[asked->draft];
+    /* A view adds little, and its source may be much smaller than it is. */
+    cut_reason full = draft_fullness(p, d, entry_is_view(e) ? 5 : 4);
+    if (full != CUT_NONE || e->kind == NODE_RESHAPE)
+        return full;
+    location place = demand_location(d, asked->value);
+    return lower_obstacle(p, d, e, &place);
+}
+
+static cut_reason entry_cut_reason(const planner *p, const entry *e)
+{
+    if (e->free)
+        return CUT_NONE;
+    int64_t instances = 0;
+    EACH_DEMAND(p, e, i)
+    {
+        cut_reason reason = demand_obstacle(p, e, &p->demands.items[i]);
+        if (reason != CUT_NONE)
+            return reason;
+        instances++;
+    }
+    return instances == 0 || repeating_is_cheap(e, instances) ? CUT_NONE : CUT_RECOMPUTED;
+}
+
+/* ---- Where to store ---- */
+
+static uint32_t draft_add(planner *p)
+{
+    draft *d = draft_create();
+    if (d && list_push(&p->drafts, d))
+        return (uint32_t)p->drafts.count - 1;
+    draft_destroy(d);
+    p->failed = true;
+    return NO_ENTRY;
+}
+
+/* Gives an empty draft the axes of a shape. */
+static location draft_root(draft *d, const lz_shape *shape)
+{
+    location place = {{0}};
+    for (int axis = 0; axis < shape->rank; axis++)
+        if (shape->extents[axis] > 1)
+            place.at[axis] = position_of_axis(d, draft_add_axis(d, 0, shape->extents[axis]));
+    draft_add_cover(d, &d->spaces[0].list);
+    return place;
+}
+
+/* Whether the kernel passes through each element of the entry exactly once at this address. */
+static bool address_covers(const draft *d, value_id address, int64_t size)
+{
+    const value *v = draft_value(d, address);
+    bool visited = false;
+    for (int i = 0; i < d->cover_count; i++)
+        visited |= axis_list_set(&d->covers[i]) == v->axes;
+    int64_t stride = 1;
+    for (uint32_t round = 0; visited && round < v->term_count; round++) {
+        visited = false;
+        for (uint32_t i = 0; i < v->term_count && !visited; i++) {
+            const value *atom = draft_value(d, draft_terms(d, v)[i].value);
+            visited = atom->kind == INSTRUCTION_AXIS && draft_terms(d, v)[i].coefficient == stride;
+            if (visited)
+                stride *= d->extents[atom->number];
+        }
+    }
+    return visited && v->number == 0 && stride == size;
+}
+
+/* Stores the entry from the earliest kernel that needs it, where that computes it anyway. */
+static bool store_where_demanded(planner *p, uint32_t index, uint32_t drafted)
+{
+    const entry *e = &p->entries.items[index];
+    draft *d = p->drafts.items[drafted];
+    int64_t instances = 0;
+    value_id covering = 0, address = 0;
+    EACH_DEMAND(p, e, i)
+    {
+        const demand *asked = &p->demands.items[i];
+        if (asked->draft != drafted)
+            continue;
+        if (demand_obstacle(p, e, asked) != CUT_NONE)
+            return false;
+        instances++;
+        location place = demand_location(d, asked->value);
+        value_id candidate = location_address(d, &e->shape, &place);
+        if (address_covers(d, candidate, e->size)) {
+            covering = asked->value;
+            address = candidate;
+        }
+    }
+    if (covering == 0 || !repeating_is_cheap(e, instances))
+        return false;
+    draft_store(d, index, e->dtype, address, covering);
+    return true;
+}
+
+/* The entry's location as the kernel passes through a cover, if that suits the entry's shape. */
+static bool cover_location(draft *d, const axis_list *cover, const entry *e, location *place)
+{
+    if (draft_count(d, axis_list_set(cover)) != e->size)
+        return false;
+    lz_shape shape = {.rank = cover->count};
+    int rank = 0;
+    bool same = true;
+    for (int axis = 0; axis < e->shape.rank; axis++) {
+        if (e->shape.extents[axis] > 1) {
+            same &= rank < cover->count && d->extents[cover->axes[rank]] == e->shape.extents[axis];
+            rank++;
+        }
+    }
+    /* A flat array goes with any shape of its size at no cost; two other shapes would divide. */
+    if (!same && rank > 1)
+        return false;
+    location own = {{0}};
+    for (int i = 0; i < cover->count; i++) {
+        shape.extents[i] = d->extents[cover->axes[i]];
+        own.at[i] = position_of_axis(d, cover->axes[i]);
+    }
+    *place = location_reshape(d, &shape, &own, &e->shape);
+    return true;
+}
+
+static void store_at(planner *p, uint32_t index, uint32_t drafted, const location *place)
+{
+    const entry *e = &p->entries.items[index];
+    draft *d = p->drafts.items[drafted];
+    value_id address = location_address(d, &e->shape, place);
+    draft_store(d, index, e->dtype, address, lower_demand(p, drafted, index, place));
+}
+
+/* Stores the entry from a kernel that does not need it, but walks the same shape. */
+static bool store_as_sibling(planner *p, uint32_t index, uint32_t drafted)
+{
+    const entry *e = &p->entries.items[index];
+    draft *d = p->drafts.items[drafted];
+    if (d->opaque != NO_ENTRY || d->updated != NO_ENTRY || draft_fullness(p, d, 3) != CUT_NONE)
+        return false;
+    if (e->kind == NODE_REDUCE && e->parts > 0) {
+        if (!lower_partial_fits(p, d, e))
+            return false;
+        lower_partial(p, drafted, index);
+        return true;
+    }
+    for (int i = 0; i < d->cover_count; i++) {
+        location place;
+        /* Inside a loop, a reduction of the entry's own would have to nest. */
+        bool nests = e->reduced && !entry_has_loop(e) && i > 0 &&
+                     axis_list_set(&d->covers[i]) != draft_path(d, 0);
+        if (!nests && cover_location(d, &d->covers[i], e, &place) &&
+            lower_obstacle(p, d, e, &place) == CUT_NONE) {
+            store_at(p, index, drafted, &place);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void entry_require(planner *p, uint32_t index, uint32_t earliest_draft)
+{
+    entry *e = &p->entries.items[index];
+    e->stored = true;
+    e->earliest_draft = (uint32_t)greatest(e->earliest_draft, earliest_draft);
+}
+
+static void store_in_place(planner *p, uint32_t index, uint32_t drafted)
+{
+    const entry *e = &p->entries.items[index];
+    const lz_shape *shape = &p->entries.items[e->operands[1]].shape;
+    draft *d = p->drafts.items[drafted];
+    location own = draft_root(d, shape);
+    location target = location_map(d, shape, &own, &e->shape, &e->source->as.detail->map);
+    value_id address = location_address(d, &e->shape, &target);
+    draft_store(d, index, e->dtype, address, lower_demand(p, drafted, e->operands[1], &own));
+    entry_require(p, e->operands[0], drafted + 1);
+    /* Storing the new value from this kernel would leave it reading what it overwrites. */
+    if (p->entries.items[e->operands[1]].stored)
+        entry_require(p, e->operands[1], drafted + 1);
+}
+
+static uint32_t store_alone(planner *p, uint32_t index)
+{
+    const entry *e = &p->entries.items[index];
+    uint32_t drafted = draft_add(p);
+    if (drafted == NO_ENTRY)
+        return drafted;
+    draft *d = p->drafts.items[drafted];
+    if (e->in_place)
+        d->updated = index;
+    if (e->kind == NODE_KERNEL || e->kind == NODE_EMPTY) {
+        d->opaque = index;
+        for (int i = 0; i < e->operand_count; i++)
+            entry_require(p, e->operands[i], drafted + 1);
+    } else if (e->in_place) {
+        store_in_place(p, index, drafted);
+    } else if (e->kind == NODE_REDUCE && e->parts > 0) {
+        lower_partial(p, drafted, index);
+    } else {
+        location place = draft_root(d, &e->shape);
+        store_at(p, index, drafted, &place);
+    }
+    return drafted;
+}
+
+/* Returns the draft that stores the entry. */
+static uint32_t entry_store(planner *p, uint32_t index)
+{
+    const entry *e = &p->entries.items[index];
+    if (e->kind == NODE_KERNEL || e->kind == NODE_EMPTY || e->in_place)
+        return store_alone(p, index);
+    uint32_t first_free = e->earliest_draft, demander = NO_ENTRY;
+    EACH_DEMAND(p, e, i)
+    {
+        if (!e->free && p->demands.items[i].draft >= first_free) {
+            demander = p->demands.items[i].draft;
+            first_free = demander + 1;
+        }
+    }
+    bool partial = e->kind == NODE_REDUCE && e->parts > 0;
+    if (demander != NO_ENTRY && !partial && store_where_demanded(p, index, demander))
+        return demander;
+    uint32_t count = (uint32_t)p->drafts.count;
+    for (uint32_t drafted = count; drafted-- > first_free && count - drafted <= JOIN_WINDOW;)
+        if (store_as_sibling(p, index, drafted))
+            return drafted;
+    return store_alone(p, index);
+}
+
+/* ---- The pass ---- */
+
+static void cut_note(planner *p, uint32_t index, cut_reason reason)
+{
+    const entry *e = &p->entries.items[index];
+    if (e->wanted || e->kind == NODE_BUFFER)
+        return;
+    if (reason == CUT_NONE)
+        reason = e->source ? CUT_OPAQUE : CUT_SPLIT;
+    p->failed |= !list_push(&p->cuts, (plan_cut){e->source ? e->position : PLAN_NONE, reason});
+}
+
+static void entry_fuse(planner *p, uint32_t index)
+{
+    entry *e = &p->entries.items[index];
+    cut_reason reason = e->stored ? CUT_NONE : entry_cut_reason(p, e);
+    e->stored |= reason != CUT_NONE;
+    uint32_t storer = NO_ENTRY;
+    /* A stored reshape is its operand's buffer under another shape. */
+    bool aliased = e->stored && e->kind == NODE_RESHAPE;
+    if (aliased) {
+        e->home = e->operands[0];
+        entry_require(p, e->home, e->earliest_draft);
+    } else if (e->stored && e->kind != NODE_BUFFER) {
+        cut_note(p, index, reason);
+        storer = entry_store(p, index);
+    }
+    bool loaded = e->kind == NODE_BUFFER || (e->stored && !e->free && !aliased);
+    EACH_DEMAND(p, e, i)
+    {
+        demand asked = p->demands.items[i];
+        if (loaded && asked.draft != storer)
+            lower_load(p, asked.draft, index, asked.value);
+        else
+            lower_compute(p, asked.draft, index, asked.value);
+        p->failed |= p->drafts.items[asked.draft]->failed;
+    }
+}
+
+void planner_fuse(planner *p)
+{
+    for (uint32_t index = (uint32_t)p->entries.count; index-- > 0 && !p->failed;)
+        entry_fuse(p, index);
+    for (size_t i = 0; i < p->drafts.count; i++)
+        p->failed |= p->drafts.items[i]->failed;
+}

@@ -1,0 +1,163 @@
+/* The description of one kernel: the emitter's only input, and as bytes the key of its program.
+ *
+ * A kernel is a tree of spaces. Space 0 has the parallel outer axes, and each other space is a loop
+ * inside its parent. A space counts through its axes in steps, row-major; if it has a vector axis,
+ * that is its last, and one step covers `width` positions on it. No path from the root has two.
+ *
+ * Instructions come after their operands. Each lives in the innermost space whose axes it depends
+ * on, and has a stage: the longest chain of reductions that it waits for. A loop runs once for each
+ * stage that reduces or stores in it.
+ *
+ * Extents, strides, offsets and scalar values are parameters, so that one program serves a whole
+ * class of sizes. Every byte, padding included, starts as zero. */
+#ifndef JIT_PLAN_KERNEL_H
+#define JIT_PLAN_KERNEL_H
+
+#include "jit/graph/node.h"
+
+enum {
+    KERNEL_MAX_SPACES = 12,
+    SPACE_MAX_AXES = LZ_MAX_RANK + 1, /* one more for the part of a split loop */
+    FAULT_WORDS = 8,                  /* in one record of the fault table: see codegen/access.c */
+    BLOCK_STEPS = 32                  /* values added in a row before a sum moves up a level */
+};
+
+/* A number of the index type: a parameter, or a small literal. */
+typedef struct amount {
+    int16_t literal;
+    uint16_t parameter; /* plus one; 0 for the literal */
+} amount;
+
+/* With 32-bit indices, x / value is (x * multiplier) >> shift in 64 bits. */
+typedef struct divisor {
+    amount value, multiplier, shift;
+} divisor;
+
+typedef enum instruction_kind {
+    INSTRUCTION_AXIS,      /* the position on axis `slot` of its space */
+    INSTRUCTION_SUM,       /* `offset` plus its terms, in the index type */
+    INSTRUCTION_QUOTIENT,  /* operand 0, never negative, over `by` */
+    INSTRUCTION_SCALAR,    /* parameter `slot` */
+    INSTRUCTION_CONSTANT,  /* `offset`, a literal */
+    INSTRUCTION_LOAD,      /* buffer `slot` at operand 0 */
+    INSTRUCTION_APPLY,     /* a row of the op table */
+    INSTRUCTION_CHECK,     /* operand 0 against extent operand 1; parameter `slot` names a record */
+    INSTRUCTION_REDUCE,    /* the state of combiner `op` after loop `slot` */
+    INSTRUCTION_COMPONENT, /* part `slot` of that state */
+    INSTRUCTION_SCAN,      /* of operand 0; if operand 2 is not 0, continuing from operand 1 */
+    INSTRUCTION_STORE      /* operand 1 into buffer `slot` at operand 0 */
+} instruction_kind;
+
+typedef struct instruction {
+    uint8_t kind, dtype, op, space, operand_count;
+    bool varying;   /* it differs along a vector axis, and so is a vector */
+    bool linear;    /* a varying index that grows by `stride` from one position to the next */
+    bool aligned;   /* a load or store of consecutive elements, from a multiple of the width */
+    bool streaming; /* an aligned store that should bypass the cache */
+    bool scattered; /* an index that depends on data */
+    uint16_t stage, slot;
+    uint16_t operands[3];
+    uint16_t first_term, term_count;
+    amount offset, stride;
+    divisor by;
+} instruction;
+
+typedef struct kernel_term {
+    uint16_t value;
+    amount coefficient;
+} kernel_term;
+
+typedef struct kernel_space {
+    uint8_t parent, axis_count;
+    bool vector;
+    bool exact;     /* the width divides the vector axis */
+    bool resident;  /* values may stay in private memory from one run of this loop to the next */
+    bool single;    /* a team covers the loop in one trip */
+    uint8_t spread; /* distance between the lanes of a vector: 1, or that many items interleave */
+    uint8_t unroll; /* steps that each member of the team takes in one trip */
+    uint8_t levels; /* of partial sums, for accuracy */
+    uint8_t tile_axis; /* plus one: the axis that is walked in tiles with the vector axis */
+    amount steps;
+    amount span;   /* steps in one part of a split loop; in space 0, for one long work-item */
+    amount extent; /* of the vector axis */
+    amount tile_extent;
+    divisor counts[SPACE_MAX_AXES]; /* steps along each axis but the first */
+} kernel_space;
+
+typedef enum parameter_role {
+    ROLE_STEPS,
+    ROLE_EXTENT,
+    ROLE_STRIDE,
+    ROLE_OFFSET,
+    ROLE_MULTIPLIER,
+    ROLE_SHIFT,
+    ROLE_SCALAR,
+    ROLE_FAULT
+} parameter_role;
+
+/* Parameters travel in one struct, the largest types first. */
+typedef struct kernel_parameter {
+    uint8_t dtype, role;
+} kernel_parameter;
+
+enum {
+    TILE_ROWS = 32,
+    TILE_STEPS = 8,
+    RESIDENT_STEPS = 512
+};
+
+/* Followed by its instructions, terms, parameters and the types of its buffers. The arguments of
+ * the kernel are its outputs, its inputs, the fault table if it checks, and the parameters. */
+typedef struct kernel {
+    size_t size; /* in bytes, with all that follows */
+    /* A fixed kernel has these, buffers, and a long argument for each parameter. */
+    const char *fixed_name, *fixed_source;
+    int32_t fixed_variant;
+    bool fixed_in_place;
+
+    uint8_t math; /* lz_math */
+    bool gpu_form, inline_ptx, doubles, long_atomics;
+    bool wide;   /* indices are 64-bit */
+    bool checks; /* it can raise faults */
+    bool split;  /* axis 0 of space 0 picks one part of the steps of space 1 */
+    uint8_t width, space_count;
+    /* `team` work-items share each step of space 0, and divide the loops directly inside it. They
+     * are neighbours if those loops run along `rows` of memory, and otherwise as far apart as can
+     * be. */
+    bool rows;
+    uint16_t local_size, team;
+    uint16_t instruction_count, term_count, parameter_count, output_count, buffer_count;
+    kernel_space spaces[KERNEL_MAX_SPACES];
+} kernel;
+
+static inline const instruction *kernel_instructions(const kernel *k)
+{
+    return (const instruction *)(k + 1);
+}
+
+static inline const kernel_term *kernel_terms(const kernel *k)
+{
+    return (const kernel_term *)(kernel_instructions(k) + k->instruction_count);
+}
+
+static inline const kernel_parameter *kernel_parameters(const kernel *k)
+{
+    return (const kernel_parameter *)(kernel_terms(k) + k->term_count);
+}
+
+static inline const uint8_t *kernel_buffer_types(const kernel *k)
+{
+    return (const uint8_t *)(kernel_parameters(k) + k->parameter_count);
+}
+
+static inline lz_dtype kernel_index_type(const kernel *k)
+{
+    return k->wide ? LZ_INT64 : LZ_INT32;
+}
+
+static inline int combiner_components(combiner how)
+{
+    return how == COMBINE_MOMENTS ? 3 : how == COMBINE_ARGMIN || how == COMBINE_ARGMAX ? 2 : 1;
+}
+
+#endif

@@ -1,0 +1,442 @@
+/* Turns one entry into values of a draft, and passes demands on to its operands. */
+#include "jit/base/numbers.h"
+#include "jit/ops/table.h"
+#include "jit/plan/planner.h"
+#include "jit/plan/position.h"
+
+enum {
+    NESTED_LENGTH = 64, /* the longest loop that one work-item runs inside another */
+    MAX_DEPTH = 3,
+    POINTER_BYTES = 8
+};
+
+value_id lower_demand(planner *p, uint32_t drafted, uint32_t index, const location *place)
+{
+    draft *d = p->drafts.items[drafted];
+    entry *e = &p->entries.items[index];
+    term positions[LZ_MAX_RANK];
+    for (int axis = 0; axis < e->shape.rank; axis++)
+        positions[axis] = (term){e->shape.extents[axis] > 1 ? place->at[axis] : 0, 1};
+    size_t known = d->values.count;
+    value model = {.kind = VALUE_DEMAND, .number = index, .term_count = (uint32_t)e->shape.rank};
+    value_id demanded = draft_intern(d, model, positions);
+    if (d->values.count == known)
+        return demanded;
+    /* Any demand may end as a buffer, which further demands for the entry then share. */
+    bool first = e->first_demand == NO_ENTRY || p->demands.items[e->first_demand].draft != drafted;
+    draft_value(d, demanded)->reserved_bytes = first ? POINTER_BYTES : POINTER_BYTES / 2;
+    d->argument_bytes += draft_value(d, demanded)->reserved_bytes;
+    if (list_push(&p->demands, (demand){drafted, e->first_demand, demanded}))
+        e->first_demand = (uint32_t)p->demands.count - 1;
+    else
+        d->failed = true;
+    return demanded;
+}
+
+location demand_location(const draft *d, value_id demanded)
+{
+    const value *v = draft_value(d, demanded);
+    location place = {{0}};
+    for (uint32_t axis = 0; axis < v->term_count; axis++)
+        place.at[axis] = draft_terms(d, v)[axis].value;
+    return place;
+}
+
+static void demand_meet(draft *d, value_id demanded, value_id result)
+{
+    if (d->failed)
+        return;
+    draft_value(d, demanded)->operands[0] = result;
+    draft_value(d, demanded)->operand_count = 1;
+}
+
+static axis_set location_axes(const draft *d, const location *place)
+{
+    axis_set axes = 0;
+    for (int axis = 0; axis < LZ_MAX_RANK; axis++)
+        axes |= draft_value(d, place->at[axis])->axes;
+    return axes;
+}
+
+static const entry *operand_of(const planner *p, const entry *e, int i)
+{
+    return &p->entries.items[e->operands[i]];
+}
+
+/* The extents other than 1 of an entry's operand: along the entry's axes, or along the others. */
+static lz_shape extents_along(const planner *p, const entry *e, bool along)
+{
+    const lz_shape *shape = &operand_of(p, e, 0)->shape;
+    lz_shape extents = {0};
+    for (int axis = 0; axis < shape->rank; axis++)
+        if (shape->extents[axis] > 1 && (e->axes >> axis & 1) == along)
+            extents.extents[extents.rank++] = shape->extents[axis];
+    return extents;
+}
+
+static int only_axis(const entry *e)
+{
+    return __builtin_ctz(e->axes);
+}
+
+/* ---- Where loops can go ---- */
+
+/* Whether the device stays busy if only the given outer axes remain parallel. */
+static bool partition_is_wide(const planner *p, const draft *d, axis_set outer)
+{
+    const axis_list *root = &d->spaces[0].list;
+    axis_set rest = axis_list_set(root) & ~outer;
+    return rest == 0 || parts_for(p->limits, draft_count(d, outer), draft_count(d, rest),
+                                  outer >> root->axes[root->count - 1] & 1) == 1;
+}
+
+static cut_reason loop_obstacle(const planner *p, const draft *d, int64_t results, axis_set axes,
+                                int64_t length)
+{
+    if (d->space_count + 2 > KERNEL_MAX_SPACES || d->axis_count + SPACE_MAX_AXES > DRAFT_MAX_AXES)
+        return CUT_KERNEL_SIZE;
+    if (d->space_count == 1) {
+        if (draft_count(d, axes) > results)
+            return CUT_RECOMPUTED;
+        return partition_is_wide(p, d, axes) ? CUT_NONE : CUT_PARALLELISM;
+    }
+    int parent = draft_space_of(d, axes);
+    axis_set outer = draft_path(d, 0), path = draft_path(d, parent);
+    if (draft_count(d, path) > results || (parent == 0 && d->parts > 0))
+        return CUT_RECOMPUTED;
+    if (parent == 0 || length == 1)
+        return CUT_NONE;
+    if (length > NESTED_LENGTH || d->spaces[parent].depth >= MAX_DEPTH)
+        return CUT_PARALLELISM;
+    int64_t serial = draft_count(d, path & ~outer) * length;
+    bool starves = d->parts == 0 && parts_for(p->limits, draft_count(d, outer), serial, false) > 1;
+    return starves ? CUT_PARALLELISM : CUT_NONE;
+}
+
+/* A scan rides on a loop that walks its axis from end to end, once for each outer step. */
+static cut_reason scan_obstacle(const draft *d, const entry *e, const location *place)
+{
+    int axis = position_axis(d, place->at[only_axis(e)]);
+    location across = *place;
+    across.at[only_axis(e)] = 0;
+    axis_set others = location_axes(d, &across), own = axis < 0 ? 0 : (axis_set)1 << axis;
+    if (axis < 0 || d->extents[axis] != e->shape.extents[only_axis(e)] || others & own)
+        return CUT_ORDER;
+    axis_set outer = draft_path(d, 0) & ~own;
+    if (draft_count(d, outer | own) > e->size)
+        return CUT_RECOMPUTED;
+    if (d->space_count == 1)
+        return CUT_NONE;
+    const draft_space *loop = &d->spaces[draft_space_of(d, own)];
+    bool rides = loop->depth == 1 && loop->list.count == 1 && (others & ~outer) == 0 &&
+                 d->parts == e->parts && d->chunk == e->chunk && !d->partial;
+    return rides ? CUT_NONE : CUT_ORDER;
+}
+
+cut_reason lower_obstacle(const planner *p, const draft *d, const entry *e, const location *place)
+{
+    if (e->kind == NODE_SCAN)
+        return scan_obstacle(d, e, place);
+    if (!e->reduced)
+        return CUT_NONE;
+    /* What follows a reduction is cut in its place, so that it too is done only once. */
+    lz_shape extents = e->kind == NODE_REDUCE ? extents_along(p, e, true) : (lz_shape){0};
+    return loop_obstacle(p, d, e->size, location_axes(d, place), shape_size(&extents));
+}
+
+/* ---- Reductions and scans ---- */
+
+static void partition_at(draft *d, axis_set outer)
+{
+    if (d->space_count == 1 && (axis_list_set(&d->spaces[0].list) & ~outer) != 0)
+        draft_partition(d, outer);
+}
+
+/* Fills in the positions on the entry's axes, or on the others, from a list of the draft's. */
+static void location_fill(const planner *p, draft *d, const entry *e, bool along,
+                          const uint8_t *axes, location *place)
+{
+    const lz_shape *shape = &operand_of(p, e, 0)->shape;
+    for (int axis = 0; axis < shape->rank; axis++)
+        if (shape->extents[axis] > 1 && (e->axes >> axis & 1) == along)
+            place->at[axis] = position_of_axis(d, *axes++);
+}
+
+/* If a loop visits an array's every location once, others of that shape can be stored from it. */
+static void loop_note_cover(draft *d, int loop, const lz_shape *shape, const location *place)
+{
+    axis_list cover = {0};
+    for (int axis = 0; axis < shape->rank; axis++) {
+        int own = position_axis(d, place->at[axis]);
+        if (own >= 0)
+            cover.axes[cover.count++] = (uint8_t)own;
+    }
+    axis_set path = draft_path(d, loop);
+    if (d->spaces[loop].depth == 1 && axis_list_set(&cover) == path &&
+        __builtin_popcountll(path) == cover.count)
+        draft_add_cover(d, &cover);
+}
+
+static value_id loop_reduce(planner *p, uint32_t drafted, const entry *e, int loop, location place)
+{
+    draft *d = p->drafts.items[drafted];
+    location_fill(p, d, e, true, d->spaces[loop].list.axes, &place);
+    loop_note_cover(d, loop, &operand_of(p, e, 0)->shape, &place);
+    value state = {.kind = INSTRUCTION_REDUCE,
+                   .op = e->op,
+                   .operand_count = e->operand_count,
+                   .number = loop,
+                   .axes = draft_path(d, d->spaces[loop].parent)};
+    for (int i = 0; i < e->operand_count; i++)
+        state.operands[i] = lower_demand(p, drafted, e->operands[i], &place);
+    value component = {.kind = INSTRUCTION_COMPONENT,
+                       .dtype = e->dtype,
+                       .operand_count = 1,
+                       .operands = {draft_intern(d, state, NULL)},
+                       .number = e->component};
+    d->size += 16;
+    return draft_intern(d, component, NULL);
+}
+
+static value_id constant_of(draft *d, lz_dtype dtype, int64_t number)
+{
+    value model = {.kind = INSTRUCTION_CONSTANT, .dtype = (uint8_t)dtype, .number = number};
+    return draft_intern(d, model, NULL);
+}
+
+static value_id reduce_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+{
+    draft *d = p->drafts.items[drafted];
+    lz_shape extents = extents_along(p, e, true);
+    if (extents.rank == 0 && e->component < e->operand_count)
+        return lower_demand(p, drafted, e->operands[e->component], place);
+    if (extents.rank == 0) {
+        /* One sample deviates from itself by 0, or by NaN if it is not finite. */
+        value_id sample = lower_demand(p, drafted, e->operands[1], place);
+        return draft_apply(d, OP_SUBTRACT, e->dtype, 2, (value_id[]){sample, sample});
+    }
+    axis_set axes = location_axes(d, place);
+    partition_at(d, axes);
+    if (d->parts == 0)
+        draft_add_cover(d, &d->spaces[0].list);
+    return loop_reduce(p, drafted, e, draft_loop(d, draft_space_of(d, axes), &extents), *place);
+}
+
+static bool list_has_extents(const draft *d, const uint8_t *axes, int count,
+                             const lz_shape *extents)
+{
+    bool same = count == extents->rank;
+    for (int i = 0; same && i < count; i++)
+        same = d->extents[axes[i]] == extents->extents[i];
+    return same;
+}
+
+bool lower_partial_fits(const planner *p, const draft *d, const entry *e)
+{
+    lz_shape across = extents_along(p, e, false), along = extents_along(p, e, true);
+    const axis_list *outer = &d->spaces[0].list, *loop = &d->spaces[1].list;
+    return d->partial && d->parts == e->parts && d->chunk == e->chunk &&
+           list_has_extents(d, outer->axes + 1, outer->count - 1, &across) &&
+           list_has_extents(d, loop->axes, loop->count, &along);
+}
+
+/* Where a part keeps its result for the location, whose positions along the loop are zero. */
+static location partial_location(const planner *p, draft *d, const entry *e, value_id part,
+                                 const location *place)
+{
+    lz_shape across = operand_of(p, e, 0)->shape;
+    for (int axis = 0; axis < across.rank; axis++)
+        if (e->axes >> axis & 1)
+            across.extents[axis] = 1;
+    return (location){{part, location_address(d, &across, place)}};
+}
+
+void lower_partial(planner *p, uint32_t drafted, uint32_t index)
+{
+    draft *d = p->drafts.items[drafted];
+    const entry *e = &p->entries.items[index];
+    if (!d->partial) {
+        lz_shape across = extents_along(p, e, false), along = extents_along(p, e, true);
+        for (int i = 0; i < across.rank; i++)
+            draft_add_axis(d, 0, across.extents[i]);
+        draft_loop(d, 0, &along);
+        draft_split(d, e->parts, e->chunk);
+        d->partial = true;
+    }
+    const uint8_t *outer = d->spaces[0].list.axes;
+    location place = {{0}};
+    location_fill(p, d, e, false, outer + 1, &place);
+    location kept = partial_location(p, d, e, position_of_axis(d, outer[0]), &place);
+    value_id address = location_address(d, &e->shape, &kept);
+    draft_store(d, index, e->dtype, address, loop_reduce(p, drafted, e, 1, place));
+}
+
+static value_id scan_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+{
+    draft *d = p->drafts.items[drafted];
+    axis_set own = draft_value(d, place->at[only_axis(e)])->axes;
+    partition_at(d, ~own);
+    value scan = {.kind = INSTRUCTION_SCAN,
+                  .dtype = e->dtype,
+                  .op = e->op,
+                  .operand_count = 1,
+                  .operands = {lower_demand(p, drafted, e->operands[0], place)},
+                  .number = draft_space_of(d, own)};
+    if (e->parts > 0) {
+        if (d->parts == 0)
+            draft_split(d, e->parts, e->chunk);
+        value_id part = position_of_axis(d, d->spaces[0].list.axes[0]);
+        value_id before =
+            position_bound(d, position_affine(d, part, 1, -1), e->parts, BOUNDARY_EDGE);
+        location across = *place;
+        across.at[only_axis(e)] = 0;
+        location kept = partial_location(p, d, e, before, &across);
+        scan.operands[1] = lower_demand(p, drafted, e->operands[1], &kept);
+        scan.operands[2] = part;
+        scan.operand_count = 3;
+    }
+    d->size += 32;
+    return draft_intern(d, scan, NULL);
+}
+
+/* ---- The other kinds ---- */
+
+static value_id operand_demand(planner *p, uint32_t drafted, const entry *e, int i,
+                               const location *place)
+{
+    location own = location_broadcast(&e->shape, place, &operand_of(p, e, i)->shape);
+    return lower_demand(p, drafted, e->operands[i], &own);
+}
+
+static value_id apply_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+{
+    draft *d = p->drafts.items[drafted];
+    value_id operands[NODE_MAX_OPERANDS];
+    for (int i = 0; i < e->operand_count; i++)
+        operands[i] = operand_demand(p, drafted, e, i, place);
+    d->size += 1 + op_table[e->op].cost / 16;
+    return draft_apply(d, e->op, e->dtype, e->operand_count, operands);
+}
+
+static value_id check_lower(planner *p, uint32_t drafted, uint32_t index, const location *place)
+{
+    draft *d = p->drafts.items[drafted];
+    const entry *e = &p->entries.items[index];
+    value check = {
+        .kind = INSTRUCTION_CHECK, .dtype = LZ_INT64, .operand_count = 2, .number = index};
+    check.operands[0] = operand_demand(p, drafted, e, 0, place);
+    check.operands[1] = position_affine(d, 0, 0, e->source->as.check.extent);
+    d->size += 8;
+    d->argument_bytes += 16;
+    return draft_intern(d, check, NULL);
+}
+
+static value_id gather_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+{
+    const lz_shape *source = &operand_of(p, e, 0)->shape;
+    value_id data = operand_demand(p, drafted, e, 1, place);
+    location own = location_broadcast(&e->shape, place, source);
+    own.at[only_axis(e)] = position_of_data(
+        p->drafts.items[drafted], data, operand_of(p, e, 1)->dtype, source->extents[only_axis(e)]);
+    return lower_demand(p, drafted, e->operands[0], &own);
+}
+
+/* Reads the nearest element of the new value, and takes it where that is the very position. */
+static value_id update_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+{
+    draft *d = p->drafts.items[drafted];
+    const index_map *region = &e->source->as.detail->map;
+    const lz_shape *shape = &operand_of(p, e, 1)->shape;
+    location nearest = {{0}};
+    value_id inside = constant_of(d, LZ_BOOL, 1), everywhere = inside;
+    for (int target = 0; target < e->shape.rank; target++) {
+        sum miss = sum_of(-region->offset[target]);
+        sum_add(d, &miss, place->at[target], 1);
+        for (int axis = 0; axis < shape->rank; axis++) {
+            if (!(region->moves[axis] >> target & 1) || shape->extents[axis] == 1)
+                continue;
+            int64_t step = region->step[axis];
+            value_id along = position_affine(d, sum_finish(d, &miss), step < 0 ? -1 : 1, 0);
+            along = position_quotient(d, along, step < 0 ? -step : step);
+            nearest.at[axis] = position_bound(d, along, shape->extents[axis], BOUNDARY_EDGE);
+            sum_add(d, &miss, nearest.at[axis], -step);
+        }
+        value_id distance = sum_finish(d, &miss);
+        if (distance == 0)
+            continue;
+        value_id hit = draft_apply(d, OP_EQUAL, LZ_BOOL, 2, (value_id[]){distance, 0});
+        inside = inside == everywhere
+                     ? hit
+                     : draft_apply(d, OP_LOGICAL_AND, LZ_BOOL, 2, (value_id[]){inside, hit});
+        d->size += 3;
+        d->argument_bytes += 8;
+    }
+    value_id choices[] = {inside, lower_demand(p, drafted, e->operands[1], &nearest), 0};
+    choices[2] = lower_demand(p, drafted, e->operands[0], place);
+    return draft_apply(d, OP_WHERE, e->dtype, 3, choices);
+}
+
+static value_id view_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+{
+    draft *d = p->drafts.items[drafted];
+    const lz_shape *source = &operand_of(p, e, 0)->shape;
+    location own = e->kind == NODE_RESHAPE
+                       ? location_reshape(d, &e->shape, place, source)
+                       : location_map(d, &e->shape, place, source, &e->source->as.detail->map);
+    return lower_demand(p, drafted, e->operands[0], &own);
+}
+
+static value_id entry_lower(planner *p, uint32_t drafted, uint32_t index, const location *place)
+{
+    draft *d = p->drafts.items[drafted];
+    const entry *e = &p->entries.items[index];
+    switch (e->kind) {
+    case NODE_SCALAR:
+        d->argument_bytes += (int64_t)lz_dtype_size(dtype_computed(e->dtype));
+        return draft_intern(
+            d, (value){.kind = INSTRUCTION_SCALAR, .dtype = e->dtype, .number = index}, NULL);
+    case NODE_CONSTANT:
+        return constant_of(d, e->dtype, e->source->as.constant);
+    case NODE_IOTA:
+        return draft_apply(d, OP_CAST, e->dtype, 1, place->at);
+    case NODE_APPLY:
+        return apply_lower(p, drafted, e, place);
+    case NODE_VIEW:
+    case NODE_RESHAPE:
+        return view_lower(p, drafted, e, place);
+    case NODE_CHECK:
+        return check_lower(p, drafted, index, place);
+    case NODE_GATHER:
+        return gather_lower(p, drafted, e, place);
+    case NODE_REDUCE:
+        return reduce_lower(p, drafted, e, place);
+    case NODE_SCAN:
+        return scan_lower(p, drafted, e, place);
+    case NODE_UPDATE:
+        return update_lower(p, drafted, e, place);
+    default:
+        return constant_of(d, e->dtype, 0);
+    }
+}
+
+void lower_compute(planner *p, uint32_t drafted, uint32_t index, value_id demanded)
+{
+    draft *d = p->drafts.items[drafted];
+    location place = demand_location(d, demanded);
+    d->argument_bytes -= draft_value(d, demanded)->reserved_bytes;
+    demand_meet(d, demanded, entry_lower(p, drafted, index, &place));
+}
+
+void lower_load(planner *p, uint32_t drafted, uint32_t index, value_id demanded)
+{
+    draft *d = p->drafts.items[drafted];
+    const entry *e = &p->entries.items[index];
+    location place = demand_location(d, demanded);
+    value load = {.kind = INSTRUCTION_LOAD,
+                  .dtype = e->dtype,
+                  .operand_count = 1,
+                  .operands = {location_address(d, &e->shape, &place)},
+                  .number = index};
+    d->size += 2;
+    demand_meet(d, demanded, draft_intern(d, load, NULL));
+}

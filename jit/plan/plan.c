@@ -1,0 +1,168 @@
+/* Runs the planner's passes, and gives each stored entry a slot with a lifetime. */
+#include "jit/plan/plan.h"
+
+#include "jit/base/numbers.h"
+#include "jit/plan/describe.h"
+
+#include <string.h>
+
+enum {
+    SIZE_BUDGET = 640,      /* keeps a build to about a second */
+    ARGUMENT_BUDGET = 4096, /* even where the device takes more */
+    ARGUMENT_RESERVE = 64,
+    ATTEMPTS = 6
+};
+
+typedef struct assembly {
+    const planner *p;
+    plan *made;
+    uint32_t *slots;    /* by entry */
+    uint32_t *ready_at; /* by slot: the steps that have run when it is filled */
+} assembly;
+
+static void slots_assign(assembly *a)
+{
+    for (uint32_t index = 0; index < a->p->entries.count; index++) {
+        const entry *e = &a->p->entries.items[index];
+        if (e->home != index) {
+            a->slots[index] = a->slots[e->home];
+        } else if (e->stored) {
+            a->slots[index] = (uint32_t)a->made->slots.count;
+            a->made->slots.items[a->made->slots.count++] =
+                (plan_slot){.leaf = e->kind == NODE_BUFFER ? e->position : PLAN_NONE,
+                            .bytes = (uint64_t)e->size * lz_dtype_size(e->dtype)};
+        }
+    }
+}
+
+static uint32_t slot_use(const assembly *a, uint32_t index, uint32_t step)
+{
+    a->made->slots.items[a->slots[index]].last_step = step;
+    return a->slots[index];
+}
+
+static void step_connect(const assembly *a, const draft *d, uint32_t number)
+{
+    plan_step *step = &a->made->steps.items[number];
+    for (size_t i = 0; i < step->slots.count; i++) {
+        step->slots.items[i] = slot_use(a, step->slots.items[i], number);
+        if (i < step->output_count)
+            a->ready_at[step->slots.items[i]] = number + 1;
+    }
+    if (d->updated != NO_ENTRY) {
+        const entry *writer = &a->p->entries.items[d->updated];
+        step->base = slot_use(a, writer->operands[0], number);
+        step->writer = writer->position;
+        for (int i = 0; i < writer->operand_count; i++) {
+            const entry *operand = &a->p->entries.items[writer->operands[i]];
+            bool ready = operand->stored && a->ready_at[a->slots[writer->operands[i]]] <= number;
+            step->operand_slots[i] = ready ? a->slots[writer->operands[i]] : PLAN_NONE;
+        }
+    }
+}
+
+static int result_compare(const void *left, const void *right)
+{
+    const plan_result *a = left, *b = right;
+    if (a->steps != b->steps)
+        return a->steps < b->steps ? -1 : 1;
+    return (a->position > b->position) - (a->position < b->position);
+}
+
+static bool results_list(const assembly *a)
+{
+    for (uint32_t index = 0; index < a->p->entries.count; index++) {
+        const entry *e = &a->p->entries.items[index];
+        plan_result result = {e->position, a->slots[index], a->ready_at[a->slots[index]]};
+        if (e->wanted && !list_push(&a->made->results, result))
+            return false;
+    }
+    if (a->made->results.count > 1)
+        qsort(a->made->results.items, a->made->results.count, sizeof(plan_result), result_compare);
+    return true;
+}
+
+static describe_result plan_assemble(planner *p, plan *made)
+{
+    size_t stored = 0, count = p->drafts.count;
+    for (size_t i = 0; i < p->entries.count; i++)
+        stored += p->entries.items[i].stored;
+    assembly a = {p, made, calloc(p->entries.count + stored + 1, sizeof(uint32_t)), NULL};
+    bool room = a.slots && list_reserve(&made->slots, stored) && list_reserve(&made->steps, count);
+    describe_result result = room ? DESCRIBED : DESCRIBE_NO_MEMORY;
+    if (room) {
+        a.ready_at = a.slots + p->entries.count;
+        slots_assign(&a);
+    }
+    for (uint32_t number = 0; number < count && result == DESCRIBED; number++) {
+        draft **d = &p->drafts.items[count - 1 - number];
+        made->steps.items[made->steps.count++] = (plan_step){.base = PLAN_NONE};
+        result = draft_describe(p, *d, &made->steps.items[number]);
+        if (result == DESCRIBED)
+            step_connect(&a, *d, number);
+        draft_destroy(*d);
+        *d = NULL;
+    }
+    if (result == DESCRIBED && !results_list(&a))
+        result = DESCRIBE_NO_MEMORY;
+    free(a.slots);
+    return result;
+}
+
+static describe_result plan_attempt(planner *p, const tape *t, plan *made)
+{
+    p->failed = !survey_tape(t, p->limits, &p->entries);
+    planner_fuse(p);
+    describe_result result = p->failed ? DESCRIBE_NO_MEMORY : plan_assemble(p, made);
+    made->cuts.items = p->cuts.items;
+    made->cuts.count = p->cuts.count;
+    for (size_t i = 0; i < p->drafts.count; i++)
+        draft_destroy(p->drafts.items[i]);
+    list_free(&p->drafts);
+    list_free(&p->demands);
+    list_free(&p->entries);
+    return result;
+}
+
+plan *plan_create(const tape *t, const device_limits *limits, lz_math math, error **failure)
+{
+    /* A draft only estimates its arguments. If one ends up past the limit, smaller budgets help. */
+    describe_result result = DESCRIBE_TOO_LARGE;
+    int64_t arguments = least(limits->parameter_bytes, ARGUMENT_BUDGET) - ARGUMENT_RESERVE;
+    for (int attempt = 0; attempt < ATTEMPTS && result == DESCRIBE_TOO_LARGE; attempt++) {
+        planner p = {.limits = limits,
+                     .math = math,
+                     .size_budget = SIZE_BUDGET >> attempt,
+                     .argument_budget = arguments >> attempt};
+        plan *made = calloc(1, sizeof *made);
+        result = made ? plan_attempt(&p, t, made) : DESCRIBE_NO_MEMORY;
+        if (result == DESCRIBED)
+            return made;
+        plan_destroy(made);
+    }
+    *failure = result == DESCRIBE_NO_MEMORY
+                   ? error_out_of_memory()
+                   : error_new(LZ_ERROR_LIMIT,
+                               "one operation needs more than the device's %d bytes of kernel "
+                               "arguments; use fewer axes",
+                               limits->parameter_bytes);
+    return NULL;
+}
+
+void plan_destroy(plan *made)
+{
+    if (!made)
+        return;
+    for (size_t i = 0; i < made->steps.count; i++) {
+        plan_step *step = &made->steps.items[i];
+        free(step->description);
+        free(step->parameters);
+        list_free(&step->slots);
+        list_free(&step->patches);
+    }
+    list_free(&made->steps);
+    list_free(&made->slots);
+    list_free(&made->results);
+    list_free(&made->cuts);
+    free(made);
+}

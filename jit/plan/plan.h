@@ -1,0 +1,75 @@
+/* A plan: the launches that evaluate a tape, with everything but the buffers and scalar values
+ * worked out. It serves any tape with the same key. */
+#ifndef JIT_PLAN_PLAN_H
+#define JIT_PLAN_PLAN_H
+
+#include "jit/graph/call.h"
+#include "jit/plan/kernel.h"
+#include "jit/plan/tape.h"
+
+#define PLAN_NONE UINT32_MAX
+
+/* Why a value that nobody asked for is stored. */
+typedef enum cut_reason {
+    CUT_NONE,
+    CUT_KERNEL_SIZE, /* its consumer would take too long to build */
+    CUT_ARGUMENTS,   /* its consumer would pass the device's limit on arguments */
+    CUT_RECOMPUTED,  /* it would be computed several times over */
+    CUT_PARALLELISM, /* inside its consumer, too few work-items would do the work */
+    CUT_ORDER,       /* a scan that its consumer does not read in order */
+    CUT_SPLIT,       /* a stage of a long reduction or scan */
+    CUT_OPAQUE       /* an input or output of a fixed kernel, or of a write in place */
+} cut_reason;
+
+typedef struct plan_cut {
+    uint32_t position; /* on the tape, or PLAN_NONE for a value that the planner added */
+    cut_reason reason;
+} plan_cut;
+
+/* A buffer that the plan uses. */
+typedef struct plan_slot {
+    uint32_t leaf;      /* the position of the node that has it from the start, or PLAN_NONE */
+    uint32_t last_step; /* that uses it */
+    uint64_t bytes;
+} plan_slot;
+
+/* A node that gets a slot's buffer, once `steps` steps have run. */
+typedef struct plan_result {
+    uint32_t position, slot, steps;
+} plan_result;
+
+/* A parameter that comes from the node at `position`: a scalar's value, or a check's record. */
+typedef struct plan_patch {
+    uint32_t position;
+    uint16_t offset;
+    uint8_t size;
+    bool fault;
+} plan_patch;
+
+typedef struct plan_step {
+    kernel *description; /* NULL if the step only allocates its output */
+    void *program;       /* for the runtime */
+    size_t groups;
+    LIST(uint32_t) slots; /* the outputs, then the inputs */
+    size_t output_count;
+    /* For a write in place, the slot that output 0 starts as, and the position of its node. */
+    uint32_t base, writer;
+    uint32_t operand_slots[NODE_MAX_OPERANDS]; /* of that node; PLAN_NONE for one not read from a
+                                                  buffer */
+    unsigned char *parameters;
+    size_t parameter_bytes;
+    LIST(plan_patch) patches;
+} plan_step;
+
+typedef struct plan {
+    LIST(plan_step) steps;
+    LIST(plan_slot) slots;
+    LIST(plan_result) results; /* by `steps` */
+    LIST(plan_cut) cuts;
+} plan;
+
+/* NULL, with the reason in *failure, if it cannot. */
+plan *plan_create(const tape *t, const device_limits *limits, lz_math math, error **failure);
+void plan_destroy(plan *made);
+
+#endif

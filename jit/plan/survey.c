@@ -1,0 +1,273 @@
+#include "jit/plan/survey.h"
+
+#include "jit/base/numbers.h"
+#include "jit/ops/table.h"
+#include "jit/plan/kernel.h"
+
+enum {
+    MAX_COST = 1 << 20,
+    FREE_COST = 8,       /* the longest chain of views that counts as free */
+    FUSED_UPDATES = 8,   /* small updates in a row that fuse; later ones are written in place */
+    GROUP_COLUMNS = 128, /* columns that one work-group covers */
+    CPU_COLUMN_ROWS = 32 /* as many streams as a hardware prefetcher follows */
+};
+
+typedef struct surveyor {
+    const device_limits *limits;
+    entry_list *entries;
+    bool failed;
+} surveyor;
+
+int64_t parts_for(const device_limits *limits, int64_t count, int64_t length, bool columns)
+{
+    int64_t across = columns ? least(count, limits->gpu_form ? GROUP_COLUMNS : 16) : 1;
+    int64_t groups = divide_up(count, across), units = limits->compute_units;
+    int64_t work = least(length, INT64_MAX / GROUP_COLUMNS) * across;
+    if (limits->gpu_form) {
+        if (work <= 32768 || groups >= 4 * units)
+            return 1;
+        return greatest(2, least(16 * units / groups, work / 8192));
+    }
+    if (work <= 65536 || groups >= 4 * units)
+        return 1;
+    return greatest(2, least(16 * units / groups, work / 32768));
+}
+
+/* ---- What lies beneath an entry ---- */
+
+static void entry_measure(entry *entries, entry *e)
+{
+    bool view = e->kind == NODE_VIEW || e->kind == NODE_RESHAPE;
+    bool loops = e->kind == NODE_REDUCE || e->kind == NODE_SCAN;
+    e->cost = e->kind == NODE_APPLY ? op_table[e->op].cost : e->kind != NODE_SCALAR;
+    e->footprint = e->kind == NODE_BUFFER || loops ? e->size : 0;
+    e->reduced = loops;
+    for (int i = 0; i < e->operand_count && !loops; i++) {
+        const entry *operand = &entries[e->operands[i]];
+        /* A smaller operand that is costly to repeat gets its own cut. */
+        bool counts =
+            !operand->stored && (view || operand->size >= e->size || e->kind != NODE_APPLY);
+        e->cost = least(e->cost + (counts ? operand->cost : least(operand->cost, 1)), MAX_COST);
+        e->footprint = greatest(e->footprint, operand->stored ? operand->size : operand->footprint);
+        if (operand->reduced && !operand->stored && operand->size == e->size &&
+            (e->kind == NODE_APPLY || e->kind == NODE_RESHAPE))
+            e->reduced = true;
+    }
+    e->free = e->operand_count == 0 ? e->kind != NODE_KERNEL
+                                    : view && entries[e->operands[0]].free && e->cost <= FREE_COST;
+}
+
+static uint32_t entry_add(surveyor *s, entry e)
+{
+    uint32_t index = (uint32_t)s->entries->count;
+    e.size = shape_size(&e.shape);
+    e.first_demand = NO_ENTRY;
+    e.home = index;
+    entry_measure(s->entries->items, &e);
+    if (e.source && e.source->pins > 0 && !e.free)
+        e.wanted = true;
+    e.stored |= e.wanted || e.in_place || e.kind == NODE_BUFFER || e.kind == NODE_KERNEL ||
+                (e.kind == NODE_REDUCE && e.parts > 0);
+    if (index != NO_ENTRY && list_push(s->entries, e))
+        return index;
+    s->failed = true;
+    return 0;
+}
+
+/* ---- Splitting ---- */
+
+typedef struct loop_measure {
+    int64_t count, length;
+    int64_t inner; /* elements after the last axis of the loop */
+} loop_measure;
+
+static loop_measure loop_of(const surveyor *s, const entry *e)
+{
+    const lz_shape *shape = &s->entries->items[e->operands[0]].shape;
+    loop_measure loop = {1, 1, 1};
+    for (int axis = 0; axis < shape->rank; axis++) {
+        int64_t extent = shape->extents[axis];
+        if (!(e->axes >> axis & 1)) {
+            loop.count *= extent;
+            loop.inner *= extent;
+        } else if (extent > 1) {
+            loop.length *= extent;
+            loop.inner = 1;
+        }
+    }
+    return loop;
+}
+
+static entry partial_of(const entry *e, int64_t parts, int64_t count, int component, lz_dtype dtype)
+{
+    entry partial = *e;
+    partial.source = NULL;
+    partial.wanted = partial.stored = false;
+    partial.kind = NODE_REDUCE;
+    partial.dtype = (uint8_t)dtype;
+    partial.component = (uint8_t)component;
+    partial.shape = (lz_shape){2, {parts, count}};
+    partial.parts = parts;
+    return partial;
+}
+
+static int64_t reduction_parts(const surveyor *s, loop_measure loop)
+{
+    /* A CPU walks down a column well only while the prefetcher can follow every row. */
+    bool tall = !s->limits->gpu_form && loop.inner >= 256 && loop.length > 2 * CPU_COLUMN_ROWS &&
+                loop.length > (1 << 18) / loop.count;
+    if (tall)
+        return divide_up(loop.length, CPU_COLUMN_ROWS);
+    return parts_for(s->limits, loop.count, loop.length, loop.inner > 1);
+}
+
+/* A long reduction becomes partial results, their reduction, and a reshape. */
+static uint32_t reduction_add(surveyor *s, entry e)
+{
+    loop_measure loop = loop_of(s, &e);
+    int64_t parts = reduction_parts(s, loop);
+    if (parts == 1)
+        return entry_add(s, e);
+    entry merge = {.kind = NODE_REDUCE,
+                   .dtype = e.dtype,
+                   .op = e.op,
+                   .axes = 1,
+                   .component = e.component,
+                   .operand_count = (uint8_t)combiner_components(e.op),
+                   .shape = {2, {1, loop.count}}};
+    for (int i = 0; i < merge.operand_count; i++) {
+        lz_dtype dtype = s->entries->items[e.operands[e.op == COMBINE_MOMENTS ? 0 : i]].dtype;
+        merge.operands[i] = entry_add(s, partial_of(&e, parts, loop.count, i, dtype));
+    }
+    e.kind = NODE_RESHAPE;
+    e.operand_count = 1;
+    e.operands[0] = entry_add(s, merge);
+    return entry_add(s, e);
+}
+
+/* The elements in one part of a scan, or 0 if it is better left whole. */
+static int64_t scan_chunk(const surveyor *s, loop_measure loop)
+{
+    bool columns = loop.inner > 1 && loop.count >= 32;
+    int64_t parts = parts_for(s->limits, loop.count, loop.length, columns);
+    /* One work-item walks down each column, where a reduction has a team. */
+    if (columns && s->limits->gpu_form && loop.length >= 512)
+        parts = least(4096 * (int64_t)s->limits->compute_units / loop.count, loop.length / 64);
+    if (parts < 2)
+        return 0;
+    int64_t chunk = round_up(divide_up(loop.length, parts), columns ? 16 : 4096);
+    return chunk < loop.length ? chunk : 0;
+}
+
+/* A long scan becomes the totals of its parts, their scan, and a scan of each part from there. */
+static uint32_t scan_add(surveyor *s, entry e)
+{
+    enum {
+        MAX_STAGES = 4
+    };
+    entry stages[MAX_STAGES] = {e};
+    int top = 0;
+    for (; top + 1 < MAX_STAGES && !s->failed; top++) {
+        entry *scan = &stages[top];
+        loop_measure loop = loop_of(s, scan);
+        scan->chunk = scan_chunk(s, loop);
+        if (scan->chunk == 0)
+            break;
+        scan->parts = divide_up(loop.length, scan->chunk);
+        entry totals = partial_of(scan, scan->parts, loop.count, 0, e.dtype);
+        stages[top + 1] = (entry){.kind = NODE_SCAN,
+                                  .dtype = e.dtype,
+                                  .op = e.op,
+                                  .axes = 1,
+                                  .operand_count = 1,
+                                  .operands = {entry_add(s, totals)},
+                                  .shape = totals.shape,
+                                  .stored = true};
+    }
+    uint32_t added = entry_add(s, stages[top]);
+    while (top-- > 0) {
+        stages[top].operands[stages[top].operand_count++] = added;
+        added = entry_add(s, stages[top]);
+    }
+    return added;
+}
+
+/* ---- Updates ---- */
+
+static const entry *beneath_reshapes(const entry *entries, const entry *e, bool *shared)
+{
+    *shared = e->consumers > 1;
+    while (e->kind == NODE_RESHAPE) {
+        e = &entries[e->operands[0]];
+        *shared |= e->consumers > 1;
+    }
+    return e;
+}
+
+static bool reads_only_elsewhere(const entry *entries, const entry *value, const entry *base)
+{
+    while (value->free && value->operand_count > 0)
+        value = &entries[value->operands[0]];
+    return value->free && value != base;
+}
+
+/* An update is written in place if its base will be in a buffer that is likely to have no other
+ * holder. Whether it really has none is seen at the launch. */
+static uint32_t update_add(surveyor *s, entry e)
+{
+    entry *entries = s->entries->items, *value = &entries[e.operands[1]];
+    bool shared = false;
+    const entry *base = beneath_reshapes(entries, &entries[e.operands[0]], &shared);
+    bool small = value->size <= base->size / 2;
+    bool spare = base->kind == NODE_BUFFER
+                     ? base->source->handles == 0
+                     : !base->wanted && (base->in_place || base->kind == NODE_KERNEL);
+    e.updates = base->updates + 1;
+    e.in_place = e.source->in_place || base->kind == NODE_EMPTY || (spare && (small || !shared)) ||
+                 (small && e.updates > FUSED_UPDATES);
+    /* A kernel must not read the buffer that it writes. */
+    if (e.in_place && shared && !reads_only_elsewhere(entries, value, base))
+        value->stored = true;
+    return entry_add(s, e);
+}
+
+static entry entry_of(const tape *t, size_t position, const uint32_t *places)
+{
+    const tape_item *item = &t->items.items[position];
+    const node *n = item->source;
+    entry e = {.source = n,
+               .position = (uint32_t)position,
+               .kind = n->kind,
+               .dtype = n->dtype,
+               .op = n->op,
+               .axes = n->axes,
+               .component = n->component,
+               .operand_count = n->operand_count,
+               .shape = n->shape,
+               .wanted = item->requested,
+               .in_place = n->kind == NODE_KERNEL && n->as.detail->launch.in_place};
+    for (int i = 0; i < n->operand_count; i++)
+        e.operands[i] = places[item->operands[i]];
+    return e;
+}
+
+bool survey_tape(const tape *t, const device_limits *limits, entry_list *entries)
+{
+    size_t count = t->items.count;
+    uint32_t *places = calloc(2 * count, sizeof *places);
+    surveyor s = {limits, entries, !places || !list_reserve(entries, count)};
+    uint32_t *consumers = s.failed ? NULL : places + count;
+    for (size_t i = 0; i < count && !s.failed; i++)
+        for (int k = 0; k < t->items.items[i].source->operand_count; k++)
+            consumers[t->items.items[i].operands[k]]++;
+    for (size_t i = 0; i < count && !s.failed; i++) {
+        entry e = entry_of(t, i, places);
+        e.consumers = consumers[i];
+        places[i] = e.kind == NODE_REDUCE   ? reduction_add(&s, e)
+                    : e.kind == NODE_SCAN   ? scan_add(&s, e)
+                    : e.kind == NODE_UPDATE ? update_add(&s, e)
+                                            : entry_add(&s, e);
+    }
+    free(places);
+    return !s.failed;
+}

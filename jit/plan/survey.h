@@ -1,0 +1,48 @@
+/* The planner's copy of the tape: long reductions and scans are split in stages, and each entry
+ * knows what lies beneath it. */
+#ifndef JIT_PLAN_SURVEY_H
+#define JIT_PLAN_SURVEY_H
+
+#include "jit/graph/call.h"
+#include "jit/plan/tape.h"
+
+#define NO_ENTRY UINT32_MAX
+
+typedef struct entry {
+    const node *source;                                      /* NULL if the survey added it */
+    uint32_t position;                                       /* of the source, on the tape */
+    uint8_t kind, dtype, op, axes, component, operand_count; /* as in a node */
+    uint32_t operands[NODE_MAX_OPERANDS];
+    lz_shape shape;
+    int64_t size;
+
+    /* With parts, a reduction is partial: its shape is [parts, results]. A scan with parts has the
+     * scan of such partial results as operand 1. `chunk` is the elements in a part, or 0 for any.
+     */
+    int64_t parts, chunk;
+
+    bool wanted;   /* its node gets the result */
+    bool stored;   /* it must be in a buffer */
+    bool in_place; /* it is written over operand 0 */
+    bool free;     /* a leaf or a short chain of views of one: cheaper to redo than to store */
+    bool reduced;  /* it follows a reduction or scan of its own size, element by element */
+    uint32_t consumers, updates;
+    int64_t cost;      /* of computing one element from what will be stored anyway */
+    int64_t footprint; /* the largest array that it reads */
+
+    /* For the fusion pass. */
+    uint32_t first_demand;
+    uint32_t earliest_draft; /* drafts before this one run too late to store it */
+    uint32_t home;           /* the entry whose buffer it uses: itself, unless it is a reshape */
+} entry;
+
+typedef LIST(entry) entry_list;
+
+/* False when memory runs out. */
+bool survey_tape(const tape *t, const device_limits *limits, entry_list *entries);
+
+/* In how many parts to split loops of `length` steps so that `count` of them fill the device; 1 if
+ * they do already. `columns` says that neighbours in memory belong to different loops. */
+int64_t parts_for(const device_limits *limits, int64_t count, int64_t length, bool columns);
+
+#endif

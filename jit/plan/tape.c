@@ -1,0 +1,115 @@
+#include "jit/plan/tape.h"
+
+#include "jit/graph/nodes.h"
+
+#include <string.h>
+
+enum {
+    DETAIL_WORDS = sizeof(node_detail) / sizeof(uint64_t),
+    MOST_WORDS = 4 + LZ_MAX_RANK + DETAIL_WORDS
+};
+
+bool node_is_pending(const node *n)
+{
+    return n->kind != NODE_BUFFER && (n->kind != NODE_EMPTY || shape_size(&n->shape) > 0);
+}
+
+static uint64_t node_header(const node *n)
+{
+    bool pending_pin = n->pins > 0 && n->kind != NODE_BUFFER;
+    bool unheld_buffer = n->handles == 0 && n->kind == NODE_BUFFER;
+    return (uint64_t)n->kind | (uint64_t)n->dtype << 8 | (uint64_t)n->op << 16 |
+           (uint64_t)n->axes << 24 | (uint64_t)n->component << 32 |
+           (uint64_t)n->operand_count << 40 | (uint64_t)n->shape.rank << 48 |
+           (uint64_t)n->in_place << 56 | (uint64_t)pending_pin << 57 |
+           (uint64_t)unheld_buffer << 58;
+}
+
+static bool tape_append(tape *t, node *n)
+{
+    if (!list_reserve(&t->items, t->items.count + 1) ||
+        !list_reserve(&t->key, t->key.count + MOST_WORDS) || t->items.count >= INT32_MAX)
+        return false;
+    tape_item *item = &t->items.items[t->items.count++];
+    *item = (tape_item){.source = n};
+    n->position = (uint32_t)t->items.count;
+    for (int i = 0; i < n->operand_count; i++)
+        item->operands[i] = n->operands[i]->position - 1;
+
+    uint64_t *word = t->key.items + t->key.count;
+    *word++ = node_header(n);
+    for (int i = 0; i < n->operand_count; i += 2)
+        *word++ = item->operands[i] | (uint64_t)item->operands[i + 1] << 32;
+    for (int axis = 0; n->kind != NODE_APPLY && axis < n->shape.rank; axis++)
+        *word++ = (uint64_t)n->shape.extents[axis];
+    if (n->kind == NODE_CONSTANT) {
+        *word++ = (uint64_t)n->as.constant;
+    } else if (n->kind == NODE_CHECK) {
+        *word++ = (uint64_t)n->as.check.extent;
+        t->check_count++;
+    } else if (node_has_detail(n)) {
+        memcpy(word, n->as.detail, sizeof(node_detail));
+        word += DETAIL_WORDS;
+    }
+    t->key.count = (size_t)(word - t->key.items);
+    return true;
+}
+
+/* Taking the deepest operand first puts each side branch next to its use, so that a long chain can
+ * be cut with few values crossing the cut. */
+static node *operand_to_visit(const node *n)
+{
+    node *deepest = NULL;
+    for (int i = 0; i < n->operand_count; i++) {
+        node *operand = n->operands[i];
+        if (operand->position == 0 && (!deepest || operand->depth > deepest->depth))
+            deepest = operand;
+    }
+    return deepest;
+}
+
+static bool tape_walk(tape *t, node *output)
+{
+    t->stack.count = 0;
+    if (output->position == 0 && !list_push(&t->stack, output))
+        return false;
+    while (t->stack.count > 0) {
+        node *n = list_last(&t->stack), *operand = operand_to_visit(n);
+        if (!operand)
+            t->stack.count--;
+        bool placed = !operand                      ? tape_append(t, n)
+                      : operand->operand_count == 0 ? tape_append(t, operand)
+                                                    : list_push(&t->stack, operand);
+        if (!placed)
+            return false;
+    }
+    t->items.items[output->position - 1].requested = true;
+    return list_push(&t->key, (uint64_t)output->position << 8 | UINT8_MAX);
+}
+
+bool tape_record(tape *t, size_t count, node *const *outputs)
+{
+    t->items.count = t->key.count = t->check_count = 0;
+    /* The planner starts from the end of the tape. The largest outputs go first, because they can
+     * be stored from inside the loop of a reduction, and not the other way round. */
+    int64_t largest = 0;
+    for (size_t i = 0; count > 1 && i < count; i++)
+        if (shape_size(&outputs[i]->shape) > largest)
+            largest = shape_size(&outputs[i]->shape);
+    bool recorded = true;
+    for (int round = count > 1 ? 0 : 1; round < 2; round++)
+        for (size_t i = 0; i < count && recorded; i++)
+            if (node_is_pending(outputs[i]) &&
+                (shape_size(&outputs[i]->shape) == largest) == (round == 0))
+                recorded = tape_walk(t, outputs[i]);
+    for (size_t i = 0; i < t->items.count; i++)
+        t->items.items[i].source->position = 0;
+    return recorded;
+}
+
+void tape_free(tape *t)
+{
+    list_free(&t->items);
+    list_free(&t->key);
+    list_free(&t->stack);
+}

@@ -1,0 +1,34 @@
+/* The tape: the pending part of a graph as a list, operands first, and the key of its plan.
+ *
+ * Nodes are numbered by a walk from the outputs, never by the order in which they were made, which
+ * differs between C compilers for one nested call. The key holds everything that a plan depends on:
+ * structure, types and shapes, but no buffer and no scalar value. */
+#ifndef JIT_PLAN_TAPE_H
+#define JIT_PLAN_TAPE_H
+
+#include "jit/base/list.h"
+#include "jit/graph/node.h"
+
+typedef struct tape_item {
+    node *source;
+    uint32_t operands[NODE_MAX_OPERANDS];
+    bool requested;
+} tape_item;
+
+/* Zero is empty. Recording again reuses the memory. */
+typedef struct tape {
+    LIST(tape_item) items;
+    LIST(uint64_t) key;
+    LIST(node *) stack;
+    size_t check_count;
+} tape;
+
+/* Whether evaluating the node has anything to do. */
+bool node_is_pending(const node *n);
+
+/* False when memory runs out. The tape holds no references. */
+bool tape_record(tape *t, size_t count, node *const *outputs);
+
+void tape_free(tape *t);
+
+#endif
