@@ -1,0 +1,348 @@
+/* The shape of a generated kernel: its signature, its loops, and the order of its statements. */
+#include "codegen/emit.h"
+
+#include "codegen/runs.h"
+#include "codegen/writer.h"
+
+#include <stdlib.h>
+
+typedef struct emitter {
+    writer w;
+    run_mark *marks;
+    int last_stage;
+} emitter;
+
+/* One run of a loop, or the body of space 0. */
+typedef struct run {
+    int space, stage, depth;
+} run;
+
+const char *kernel_name(const kernel *k)
+{
+    return k->fixed_name ? k->fixed_name : "fused";
+}
+
+/* ---- Statements ---- */
+
+static void sum_emit(writer *w, int id)
+{
+    const instruction *in = &w->instructions[id];
+    int width = in->linear ? 1 : width_of(w, in);
+    text *out = &w->scratch;
+    text_clear(out);
+    for (int i = 0; i < in->term_count; i++) {
+        const kernel_term *t = &kernel_terms(w->k)[in->first_term + i];
+        bool unit = t->coefficient.parameter == 0 && t->coefficient.literal == 1;
+        text_print(out, "%s%s%s%s", i > 0 ? " + " : "",
+                   value_name(w, t->value, w->instructions[t->value].varying ? width : 1).text,
+                   unit ? "" : " * ", unit ? "" : amount_name(w, t->coefficient).text);
+    }
+    if (in->offset.parameter != 0 || in->term_count == 0)
+        text_print(out, "%s%s", in->term_count > 0 ? " + " : "", amount_name(w, in->offset).text);
+    line(w, "const %s i%d = %s;", index_type(w, width), id, text_string(out));
+}
+
+static void apply_emit(writer *w, int id)
+{
+    const instruction *in = &w->instructions[id];
+    int width = width_of(w, in);
+    phrase names[3];
+    const char *operands[3] = {NULL};
+    lz_dtype types[3] = {LZ_NO_DTYPE};
+    for (int i = 0; i < in->operand_count; i++) {
+        names[i] = value_name(w, in->operands[i], width);
+        operands[i] = names[i].text;
+        types[i] = w->instructions[in->operands[i]].dtype;
+    }
+    text_clear(&w->scratch);
+    if (in->op == OP_CAST && types[0] == in->dtype)
+        text_put(&w->scratch, names[0].text);
+    else
+        spell_operation(&w->spelling, &w->scratch, in->op, in->dtype, types, operands, width);
+    line(w, "const %s v%d = %s;", spell_type(in->dtype, width), id, text_string(&w->scratch));
+}
+
+static void instruction_emit(writer *w, int id)
+{
+    const instruction *in = &w->instructions[id];
+    int width = width_of(w, in);
+    switch (in->kind) {
+    case INSTRUCTION_SUM:
+        sum_emit(w, id);
+        break;
+    case INSTRUCTION_QUOTIENT:
+        line(w, "const %s i%d = %s;", index_type(w, width), id,
+             quotient_of(w, value_name(w, in->operands[0], width).text, in->by, width).text);
+        break;
+    case INSTRUCTION_LOAD:
+        load_emit(w, id);
+        break;
+    case INSTRUCTION_APPLY:
+        apply_emit(w, id);
+        break;
+    case INSTRUCTION_CHECK:
+        check_emit(w, id);
+        break;
+    case INSTRUCTION_COMPONENT:
+        component_emit(w, id);
+        break;
+    case INSTRUCTION_SCAN:
+        scan_step(w, id);
+        break;
+    default: /* named where it is used, or written with its loop */
+        break;
+    }
+}
+
+/* ---- Loops ---- */
+
+static bool run_needs(const emitter *e, run current, int id)
+{
+    return e->w.instructions[id].space == current.space && e->marks[id].needed[current.depth];
+}
+
+static bool run_computes(const emitter *e, run current, int id)
+{
+    return run_needs(e, current, id) && !run_recalls(&e->marks[id], current.stage);
+}
+
+static void reductions_each(emitter *e, run current, void (*write)(writer *, int))
+{
+    for (int id = 0; id < e->w.k->instruction_count; id++)
+        if (run_reduces(e->w.k, e->marks, id, current.space, current.stage, current.depth))
+            write(&e->w, id);
+}
+
+/* After each block of steps, the partial sums move up a level. */
+static void levels_promote(emitter *e, run current, const char *trips)
+{
+    writer *w = &e->w;
+    const kernel_space *form = &w->k->spaces[current.space];
+    int period = BLOCK_STEPS / form->unroll;
+    for (int level = 0; level + 1 < form->levels; level++, period *= BLOCK_STEPS) {
+        line(w, "if ((%s & %d) == %d) {", trips, period - 1, period - 1);
+        for (int id = 0; id < w->k->instruction_count; id++)
+            if (run_reduces(w->k, e->marks, id, current.space, current.stage, current.depth) &&
+                reduce_has_levels(w, id))
+                reduce_promote(w, id, level);
+    }
+    for (int level = 1; level < form->levels; level++)
+        line(w, "}");
+}
+
+static bool loop_is_split(const kernel *k, int space)
+{
+    return k->split && space == 1;
+}
+
+/* Every member of a team makes the same number of trips, so that barriers are safe inside. */
+static void team_loop_open(writer *w, int space)
+{
+    const kernel_space *form = &w->k->spaces[space];
+    const char *type = index_type(w, 1);
+    int team = w->k->team;
+    phrase span = amount_name(w, form->span), steps = amount_name(w, form->steps);
+    phrase step = phrase_of("slot%d * %d%s", space, team, team > 1 ? " + member" : "");
+    if (!form->single) {
+        line(w, "for (%s trip%d = 0; trip%d * %d < %s; trip%d++) {", type, space, space,
+             team * form->unroll, span.text, space);
+        step = phrase_of("trip%d * %d + %s", space, team * form->unroll, step.text);
+    }
+    line(w, "#pragma unroll");
+    line(w, "for (int slot%d = 0; slot%d < %d; slot%d++) {", space, space, form->unroll, space);
+    line(w, "%s step%d = %s;", type, space, step.text);
+    line(w, "bool valid%d = step%d < %s;", space, space, span.text);
+    if (loop_is_split(w->k, space)) {
+        line(w, "step1 += axis0_0 * %s;", span.text);
+        line(w, "valid1 &= step1 < %s;", steps.text);
+    }
+    line(w, "step%d = min(step%d, %s - 1);", space, space, steps.text);
+}
+
+static void serial_loop_open(writer *w, int space)
+{
+    const kernel_space *form = &w->k->spaces[space];
+    const char *type = index_type(w, 1);
+    phrase steps = amount_name(w, form->steps);
+    if (form->steps.parameter == 0)
+        line(w, "#pragma unroll");
+    if (loop_is_split(w->k, space))
+        line(w, "for (%s step1 = axis0_0 * %s, end = min(step1 + %s, %s); step1 < end; step1++) {",
+             type, amount_name(w, form->span).text, amount_name(w, form->span).text, steps.text);
+    else
+        line(w, "for (%s step%d = 0; step%d < %s; step%d++) {", type, space, space, steps.text,
+             space);
+}
+
+static void kept_declare(emitter *e, run current)
+{
+    writer *w = &e->w;
+    for (int id = 0; id < w->k->instruction_count; id++) {
+        const instruction *in = &w->instructions[id];
+        if (e->marks[id].kept && run_computes(e, current, id))
+            line(w, "%s kept%d[%d];", spell_type(in->dtype, width_of(w, in)), id,
+                 w->k->gpu_form ? w->k->spaces[current.space].unroll : RESIDENT_STEPS);
+    }
+}
+
+static void body_emit(emitter *e, run current);
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as loops nest, which is less than RUN_MAX_DEPTH */
+static void run_emit(emitter *e, run current)
+{
+    writer *w = &e->w;
+    const kernel_space *form = &w->k->spaces[current.space];
+    bool predicated = space_is_predicated(w->k, current.space);
+    kept_declare(e, current);
+    reductions_each(e, current, reduce_begin);
+    line(w, "{");
+    for (int id = 0; id < w->k->instruction_count; id++)
+        if (w->instructions[id].kind == INSTRUCTION_SCAN && run_computes(e, current, id))
+            scan_begin(w, id);
+    if (predicated)
+        team_loop_open(w, current.space);
+    else
+        serial_loop_open(w, current.space);
+    step_decode(w, current.space);
+    body_emit(e, current);
+    reductions_each(e, current, reduce_step);
+    if (predicated)
+        line(w, "}");
+    if (!form->single) {
+        levels_promote(e, current,
+                       phrase_of("%s%d", predicated ? "trip" : "step", current.space).text);
+        line(w, "}");
+    }
+    line(w, "}");
+    reductions_each(e, current, reduce_finish);
+}
+
+static void value_emit(emitter *e, run current, int id)
+{
+    writer *w = &e->w;
+    const instruction *in = &w->instructions[id];
+    phrase cell = phrase_of("kept%d[%s%d]", id, w->k->gpu_form ? "slot" : "step", current.space);
+    if (run_recalls(&e->marks[id], current.stage)) {
+        line(w, "const %s v%d = %s;", spell_type(in->dtype, width_of(w, in)), id, cell.text);
+        return;
+    }
+    instruction_emit(w, id);
+    if (e->marks[id].kept)
+        line(w, "%s = v%d;", cell.text, id);
+}
+
+/* Stage by stage: the values, then the loops that they make ready. Stores come last, so that their
+ * branches do not keep loads from overlapping. */
+/* NOLINTNEXTLINE(misc-no-recursion): see run_emit */
+static void body_emit(emitter *e, run current)
+{
+    const kernel *k = e->w.k;
+    for (int stage = 0; stage <= e->last_stage; stage++) {
+        for (int id = 0; id < k->instruction_count; id++)
+            if (e->w.instructions[id].stage == stage && run_needs(e, current, id))
+                value_emit(e, current, id);
+        for (int loop = current.space + 1; loop < k->space_count; loop++)
+            if (k->spaces[loop].parent == current.space &&
+                run_mark_needs(k, e->marks, loop, stage, current.depth + 1))
+                run_emit(e, (run){loop, stage, current.depth + 1});
+    }
+    for (int id = 0; id < k->instruction_count; id++)
+        if (e->w.instructions[id].kind == INSTRUCTION_STORE && run_needs(e, current, id))
+            store_emit(&e->w, id);
+}
+
+/* ---- The kernel ---- */
+
+static void outer_open(writer *w)
+{
+    const kernel *k = w->k;
+    const char *type = index_type(w, 1);
+    phrase steps = amount_name(w, k->spaces[0].steps), span = amount_name(w, k->spaces[0].span);
+    int across = k->local_size / k->team;
+    if (!k->gpu_form) {
+        line(w, "const %s first = (%s)get_global_id(0) * %s, last = min(first + %s, %s);", type,
+             type, span.text, span.text, steps.text);
+        line(w, "for (%s step0 = first; step0 < last; step0++) {", type);
+    } else if (k->team == 1) {
+        line(w, "const %s step0 = get_global_id(0);", type);
+        line(w, "if (step0 >= %s) return;", steps.text);
+    } else {
+        line(w, "const int item = get_local_id(0), member = item %s;",
+             k->rows ? phrase_of("& %d", k->team - 1).text : phrase_of("/ %d", across).text);
+        line(w, "%s step0 = (%s)get_group_id(0) * %d + %s;", type, type, across,
+             k->rows ? phrase_of("item / %d", k->team).text
+                     : phrase_of("(item & %d)", across - 1).text);
+        line(w, "bool valid0 = step0 < %s;", steps.text);
+        line(w, "step0 = min(step0, %s - 1);", steps.text);
+    }
+    step_decode(w, 0);
+}
+
+static void signature_emit(const kernel *k, text *source)
+{
+    text_put(source, "typedef struct {\n");
+    for (size_t size = sizeof(scalar); size > 0; size /= 2)
+        for (size_t i = 0; i < k->parameter_count; i++)
+            if (lz_dtype_size(kernel_parameters(k)[i].dtype) == size)
+                text_print(source, "    %s %s;\n", spell_type(kernel_parameters(k)[i].dtype, 1),
+                           parameter_name(k, i).text);
+    text_print(
+        source,
+        "} parameters;\n\n__attribute__((reqd_work_group_size(%d, 1, 1)))\nkernel void %s(\n",
+        k->local_size, kernel_name(k));
+    for (int i = 0; i < k->buffer_count; i++) {
+        bool output = i < k->output_count;
+        text_print(source, "    global %s%s *restrict %s%d,\n", output ? "" : "const ",
+                   storage_type(kernel_buffer_types(k)[i], 1), output ? "out" : "in",
+                   output ? i : i - k->output_count);
+    }
+    text_print(source, "%s    const parameters p)\n",
+               k->checks ? "    volatile global uint *faults,\n" : "");
+}
+
+static void generated_emit(const kernel *k, text *source)
+{
+    emitter e = {.w = {.k = k,
+                       .instructions = kernel_instructions(k),
+                       .spelling = {.math = k->math, .gpu_form = k->gpu_form},
+                       .indent = 1},
+                 .marks = runs_prepare(k),
+                 .last_stage = kernel_last_stage(k)};
+    writer *w = &e.w;
+    if (e.marks) {
+        outer_open(w);
+        body_emit(&e, (run){0, 0, 0});
+        if (!k->gpu_form)
+            line(w, "}");
+    }
+    text_put(source, text_string(&w->spelling.functions));
+    text_put(source, text_string(&w->helpers));
+    signature_emit(k, source);
+    text_put(source, "{\n");
+    if (w->exchange_bytes > 0)
+        text_print(source, "    local uint16 exchange[%zu];\n", (w->exchange_bytes + 63) / 64);
+    text_print(source, "%s}\n", text_string(&w->body));
+    source->failed |= !e.marks || w->body.failed || w->helpers.failed || w->defined.failed ||
+                      w->scratch.failed || w->spelling.functions.failed ||
+                      w->spelling.defined.failed;
+    speller_free(&w->spelling);
+    text_free(&w->body);
+    text_free(&w->helpers);
+    text_free(&w->defined);
+    text_free(&w->scratch);
+    free(e.marks);
+}
+
+void kernel_emit(const kernel *k, text *source)
+{
+    if (k->doubles)
+        text_put(source, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
+    if (k->math == LZ_MATH_STRICT)
+        text_put(source, "#pragma OPENCL FP_CONTRACT OFF\n");
+    if (k->fixed_name) {
+        fixed_emit(k, source);
+        return;
+    }
+    text_put(source, "\n");
+    generated_emit(k, source);
+}

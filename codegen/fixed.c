@@ -1,0 +1,23 @@
+/* A fixed kernel is its own source behind a few macros. */
+#include "codegen/writer.h"
+
+static void buffer_define(text *source, const char *name, lz_dtype dtype)
+{
+    text_print(source, "#define %s_T %s\n#define %s_BYTES %zu\n#define %s_KIND %d\n", name,
+               storage_type(dtype, 1), name, lz_dtype_size(dtype), name, (int)dtype_kind_of(dtype));
+}
+
+void fixed_emit(const kernel *k, text *source)
+{
+    const uint8_t *types = kernel_buffer_types(k);
+    if (k->long_atomics)
+        text_put(source, "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n");
+    text_print(source, "#define LOCAL_SIZE %d\n#define VARIANT %d\n", k->local_size,
+               k->fixed_variant);
+    buffer_define(source, "OUT", types[0]);
+    /* The output of a kernel that works in place is its input 0 too. */
+    int first = k->fixed_in_place ? 0 : 1;
+    for (int i = first; i < k->buffer_count; i++)
+        buffer_define(source, phrase_of("IN%d", i - first).text, types[i]);
+    text_print(source, "\n%s", k->fixed_source);
+}

@@ -1,0 +1,134 @@
+#include "codegen/state.h"
+
+state state_named(const writer *w, int id, int width, const char *prefix)
+{
+    const instruction *in = &w->instructions[id];
+    state s = {.how = in->op, .count = combiner_components(in->op), .width = width};
+    s.keeps_negative_zero = in->kind == INSTRUCTION_SCAN;
+    for (int i = 0; i < s.count; i++) {
+        s.types[i] = w->instructions[in->operands[s.how == COMBINE_MOMENTS ? 0 : i]].dtype;
+        s.parts[i] = s.count > 1 ? phrase_of("%s_%d", prefix, i) : phrase_of("%s", prefix);
+    }
+    return s;
+}
+
+static const char *extreme_of(lz_dtype dtype, bool highest)
+{
+    static const char *const limits[][2] = {[LZ_BOOL] = {"0", "1"},
+                                            [LZ_INT8] = {"SCHAR_MIN", "SCHAR_MAX"},
+                                            [LZ_INT16] = {"SHRT_MIN", "SHRT_MAX"},
+                                            [LZ_INT32] = {"INT_MIN", "INT_MAX"},
+                                            [LZ_INT64] = {"LONG_MIN", "LONG_MAX"},
+                                            [LZ_UINT8] = {"0", "UCHAR_MAX"},
+                                            [LZ_UINT16] = {"0", "USHRT_MAX"},
+                                            [LZ_UINT32] = {"0", "UINT_MAX"},
+                                            [LZ_UINT64] = {"0", "ULONG_MAX"},
+                                            [LZ_FLOAT16] = {"-INFINITY", "INFINITY"}};
+    return limits[dtype_is_inexact(dtype) ? LZ_FLOAT16 : dtype][highest];
+}
+
+phrase state_identity(const state *s, int component)
+{
+    lz_dtype dtype = s->types[component];
+    if (s->how == COMBINE_PRODUCT && dtype_is_complex(dtype))
+        return splat_of(phrase_of("((%s)(1, 0))", spell_type(dtype, 1)).text, dtype, s->width);
+    const char *number = "0";
+    if (s->how == COMBINE_PRODUCT)
+        number = "1";
+    else if (s->how == COMBINE_SUM && dtype_is_inexact(dtype))
+        number = s->keeps_negative_zero ? "-0.0f" : "0";
+    else if (s->how != COMBINE_SUM && s->how != COMBINE_MOMENTS)
+        number =
+            extreme_of(dtype, s->how == COMBINE_MIN || s->how == COMBINE_ARGMIN || component == 1);
+    return phrase_of("((%s)(%s))", spell_type(dtype, s->width), number);
+}
+
+void state_declare(writer *w, const state *s)
+{
+    for (int i = 0; i < s->count; i++)
+        line(w, "%s %s = %s;", spell_type(s->types[i], s->width), s->parts[i].text,
+             state_identity(s, i).text);
+}
+
+void state_reset(writer *w, const state *s)
+{
+    for (int i = 0; i < s->count; i++)
+        line(w, "%s = %s;", s->parts[i].text, state_identity(s, i).text);
+}
+
+static void test_declare(writer *w, const char *name, op_id op, lz_dtype dtype, int width,
+                         const char *a, const char *b)
+{
+    line(w, "const %s %s = %s;", spell_type(LZ_BOOL, width), name,
+         operation_of(w, op, LZ_BOOL, dtype, width, a, b));
+}
+
+static void positions_merge(writer *w, const state *into, const state *from)
+{
+    const char *old = into->parts[0].text, *fresh = from->parts[0].text,
+               *wins = "(beats | (ties & earlier))";
+    lz_dtype dtype = into->types[0];
+    int width = into->width;
+    line(w, "{");
+    test_declare(w, "beats", into->how == COMBINE_ARGMIN ? OP_LESS : OP_GREATER, dtype, width,
+                 fresh, old);
+    test_declare(w, "ties", OP_EQUAL, dtype, width, fresh, old);
+    test_declare(w, "earlier", OP_LESS, into->types[1], width, from->parts[1].text,
+                 into->parts[1].text);
+    if (dtype_is_inexact(dtype)) {
+        test_declare(w, "new_nan", OP_ISNAN, dtype, width, fresh, NULL);
+        test_declare(w, "old_nan", OP_ISNAN, dtype, width, old, NULL);
+        wins = "((beats | new_nan | (ties & earlier)) & ~old_nan) | (new_nan & earlier)";
+    }
+    line(w, "const %s wins = %s;", spell_type(LZ_BOOL, width), wins);
+    for (int i = 0; i < 2; i++)
+        line(w, "%s = %s;", into->parts[i].text,
+             choice_of(w, into->types[i], width, "wins", from->parts[i].text, into->parts[i].text));
+    line(w, "}");
+}
+
+/* The formula of Chan, Golub and LeVeque. */
+static void moments_merge(writer *w, const state *into, const state *from)
+{
+    const char *type = spell_type(into->types[0], into->width), *count = into->parts[0].text;
+    line(w, "{");
+    line(w, "const %s gap = %s - %s;", type, from->parts[1].text, into->parts[1].text);
+    line(w, "const %s pull = gap * (%s / fmax(%s + %s, (%s)1));", type, from->parts[0].text, count,
+         from->parts[0].text, type);
+    line(w, "%s += %s + pull * (gap * %s);", into->parts[2].text, from->parts[2].text, count);
+    line(w, "%s += pull;", into->parts[1].text);
+    line(w, "%s += %s;", count, from->parts[0].text);
+    line(w, "}");
+}
+
+void state_add_sample(writer *w, const state *into, const char *count, const char *sample)
+{
+    const char *type = spell_type(into->types[0], into->width), *mean = into->parts[1].text;
+    /* The last bits of the running mean's step matter far less than the rounding of the mean. */
+    phrase total = phrase_of("max(%s, (%s)1)", into->parts[0].text, type);
+    phrase step = into->types[0] == LZ_FLOAT64 ? phrase_of("gap / %s", total.text)
+                                               : phrase_of("gap * native_recip(%s)", total.text);
+    line(w, "{");
+    line(w, "const %s gap = (%s - %s) * %s;", type, sample, mean, count);
+    line(w, "%s += %s;", into->parts[0].text, count);
+    line(w, "%s += %s;", mean, step.text);
+    line(w, "%s += gap * (%s - %s);", into->parts[2].text, sample, mean);
+    line(w, "}");
+}
+
+void state_merge(writer *w, const state *into, const state *from)
+{
+    static const op_id operations[] = {[COMBINE_SUM] = OP_ADD,
+                                       [COMBINE_PRODUCT] = OP_MULTIPLY,
+                                       [COMBINE_MIN] = OP_MINIMUM,
+                                       [COMBINE_MAX] = OP_MAXIMUM};
+    const char *target = into->parts[0].text;
+    if (into->how == COMBINE_MOMENTS)
+        moments_merge(w, into, from);
+    else if (into->count == 2)
+        positions_merge(w, into, from);
+    else
+        line(w, "%s = %s;", target,
+             operation_of(w, operations[into->how], into->types[0], into->types[0], into->width,
+                          target, from->parts[0].text));
+}

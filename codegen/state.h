@@ -1,0 +1,34 @@
+/* The state of a combiner as variables of a kernel, and the statements that combine two. */
+#ifndef CODEGEN_STATE_H
+#define CODEGEN_STATE_H
+
+#include "codegen/writer.h"
+
+enum {
+    MAX_COMPONENTS = 3
+};
+
+typedef struct state {
+    combiner how;
+    int count, width;
+    bool keeps_negative_zero; /* a scan must; a sum starts from 0, as in NumPy */
+    lz_dtype types[MAX_COMPONENTS];
+    phrase parts[MAX_COMPONENTS];
+} state;
+
+/* The variables `prefix`_0 and so on, for a reduction or a scan. */
+state state_named(const writer *w, int id, int width, const char *prefix);
+
+/* What changes nothing when combined, for one component. */
+phrase state_identity(const state *s, int component);
+
+void state_declare(writer *w, const state *s);
+void state_reset(writer *w, const state *s);
+
+/* Combines `from` into `into`. */
+void state_merge(writer *w, const state *into, const state *from);
+
+/* Welford's update of moments with a count of 0 or 1 and a sample. */
+void state_add_sample(writer *w, const state *into, const char *count, const char *sample);
+
+#endif

@@ -1,0 +1,168 @@
+#include "codegen/writer.h"
+
+#include <stdio.h>
+#include <string.h>
+
+phrase phrase_of(const char *format, ...)
+{
+    phrase made;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(made.text, sizeof made.text, format, arguments);
+    va_end(arguments);
+    return made;
+}
+
+void line(writer *w, const char *format, ...)
+{
+    if (format[0] == '}')
+        w->indent--;
+    text_print(&w->body, "%*s", 4 * w->indent, "");
+    va_list arguments;
+    va_start(arguments, format);
+    text_print_list(&w->body, format, arguments);
+    va_end(arguments);
+    text_put(&w->body, "\n");
+    if (format[strlen(format) - 1] == '{')
+        w->indent++;
+}
+
+bool helper_is_new(writer *w, const char *name)
+{
+    phrase marked = phrase_of("<%s>", name);
+    if (strstr(text_string(&w->defined), marked.text))
+        return false;
+    text_put(&w->defined, marked.text);
+    return true;
+}
+
+const char *index_type(const writer *w, int width)
+{
+    return spell_type(kernel_index_type(w->k), width);
+}
+
+int width_of(const writer *w, const instruction *in)
+{
+    return in->varying ? w->k->width : 1;
+}
+
+phrase parameter_name(const kernel *k, size_t parameter)
+{
+    static const char *const roles[] = {[ROLE_STEPS] = "steps",           [ROLE_EXTENT] = "extent",
+                                        [ROLE_STRIDE] = "stride",         [ROLE_OFFSET] = "offset",
+                                        [ROLE_MULTIPLIER] = "multiplier", [ROLE_SHIFT] = "shift",
+                                        [ROLE_SCALAR] = "scalar",         [ROLE_FAULT] = "fault"};
+    return phrase_of("%s%zu", roles[kernel_parameters(k)[parameter].role], parameter);
+}
+
+phrase amount_name(const writer *w, amount number)
+{
+    if (number.parameter == 0)
+        return phrase_of("%d", number.literal);
+    return phrase_of("p.%s", parameter_name(w->k, number.parameter - 1U).text);
+}
+
+phrase quotient_of(const writer *w, const char *dividend, divisor by, int width)
+{
+    if (w->k->wide)
+        return phrase_of("%s / %s", dividend, amount_name(w, by.value).text);
+    return phrase_of("convert_%s(convert_%s(as_%s(%s)) * %s >> %s)", index_type(w, width),
+                     spell_type(LZ_UINT64, width), spell_type(LZ_UINT32, width), dividend,
+                     amount_name(w, by.multiplier).text, amount_name(w, by.shift).text);
+}
+
+static phrase list_of(const char *type, const char *item, int count)
+{
+    phrase made = phrase_of("((%s)(%s", type, item);
+    for (int i = 1; i < count; i++)
+        made = phrase_of("%s, %s", made.text, item);
+    return phrase_of("%s))", made.text);
+}
+
+phrase splat_of(const char *value, lz_dtype dtype, int width)
+{
+    if (width == 1)
+        return phrase_of("%s", value);
+    return list_of(spell_type(dtype, width), value, dtype_is_complex(dtype) ? width : 1);
+}
+
+phrase lane_of(const char *vector, lz_dtype dtype, int width, int lane)
+{
+    if (width == 1)
+        return phrase_of("%s", vector);
+    if (dtype_is_complex(dtype))
+        return phrase_of("%s.s%x%x", vector, 2U * (unsigned)lane, 2U * (unsigned)lane + 1);
+    return phrase_of("%s.s%x", vector, (unsigned)lane);
+}
+
+phrase ramp_of(const char *type, int width, int step)
+{
+    phrase made = phrase_of("(%s)(0", type);
+    for (int lane = 1; lane < width; lane++)
+        made = phrase_of("%s, %d", made.text, lane * step);
+    return phrase_of("%s)", made.text);
+}
+
+int vector_space_of(const kernel *k, int space)
+{
+    while (space > 0 && !k->spaces[space].vector)
+        space = k->spaces[space].parent;
+    return space;
+}
+
+bool space_is_predicated(const kernel *k, int space)
+{
+    const kernel_space *form = &k->spaces[space];
+    if (space == 0)
+        return k->team > 1;
+    return form->parent == 0 && (k->team > 1 || form->unroll > 1 || form->single);
+}
+
+static phrase constant_name(const instruction *in, int width)
+{
+    const char *type = spell_type(in->dtype, width);
+    if (dtype_is_complex(in->dtype))
+        return list_of(type, phrase_of("%d, 0", in->offset.literal).text, width);
+    return phrase_of("((%s)(%d))", type,
+                     in->dtype == LZ_BOOL ? in->offset.literal != 0 : in->offset.literal);
+}
+
+phrase value_name(const writer *w, int id, int width)
+{
+    const instruction *in = &w->instructions[id];
+    phrase name = phrase_of("v%d", id);
+    if (in->kind == INSTRUCTION_CONSTANT)
+        return constant_name(in, width);
+    if (in->kind == INSTRUCTION_SCALAR)
+        name = phrase_of("p.%s", parameter_name(w->k, in->slot).text);
+    else if (in->kind == INSTRUCTION_AXIS)
+        name = phrase_of("axis%d_%d", in->space, in->slot);
+    else if (in->kind == INSTRUCTION_SUM || in->kind == INSTRUCTION_QUOTIENT)
+        name = phrase_of("i%d", id);
+    if (!in->varying)
+        return splat_of(name.text, in->dtype, width);
+    if (!in->linear || width == 1)
+        return name;
+    int space = vector_space_of(w->k, in->space);
+    if (in->stride.parameter == 0 && in->stride.literal == 1)
+        return phrase_of("(%s + lane%d)", name.text, space);
+    return phrase_of("(%s + %s * lane%d)", name.text, amount_name(w, in->stride).text, space);
+}
+
+const char *operation_of(writer *w, op_id op, lz_dtype result, lz_dtype dtype, int width,
+                         const char *a, const char *b)
+{
+    text_clear(&w->scratch);
+    spell_operation(&w->spelling, &w->scratch, op, result, (lz_dtype[]){dtype, dtype},
+                    (const char *[]){a, b}, width);
+    return text_string(&w->scratch);
+}
+
+const char *choice_of(writer *w, lz_dtype dtype, int width, const char *condition, const char *a,
+                      const char *b)
+{
+    text_clear(&w->scratch);
+    spell_operation(&w->spelling, &w->scratch, OP_WHERE, dtype, (lz_dtype[]){LZ_BOOL, dtype, dtype},
+                    (const char *[]){condition, a, b}, width);
+    return text_string(&w->scratch);
+}

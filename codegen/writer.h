@@ -1,0 +1,119 @@
+/* What the parts of the emitter share: the text so far, and the names of things in it.
+ *
+ * In a kernel, inN and outN are buffers, p holds the parameters, iN are indices and vN values. Each
+ * space S has stepS, and axisS_A for its position on axis A. With a vector axis it also has laneS,
+ * each lane's distance from that position, and liveS, how many lanes are real; the others repeat
+ * lane 0, so they are safe to compute. A step past the end repeats the last, with validS false. */
+#ifndef CODEGEN_WRITER_H
+#define CODEGEN_WRITER_H
+
+#include "codegen/spell.h"
+#include "jit/plan/kernel.h"
+
+enum {
+    WARP = 32
+};
+
+typedef struct writer {
+    const kernel *k;
+    const instruction *instructions;
+    speller spelling;
+    text body;    /* of the kernel function */
+    text helpers; /* functions that it calls, besides the speller's */
+    text defined; /* their names */
+    text scratch; /* the last expression spelled */
+    int indent;
+    size_t exchange_bytes; /* of local memory */
+} writer;
+
+/* A short piece of OpenCL C, passed by value. */
+typedef struct phrase {
+    char text[320];
+} phrase;
+
+phrase phrase_of(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* A line of the body. One that ends in { indents what follows, and one that starts with } ends
+ * that. */
+void line(writer *w, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* True the first time for each name: the caller then appends the definition to w->helpers. */
+bool helper_is_new(writer *w, const char *name);
+
+const char *index_type(const writer *w, int width);
+int width_of(const writer *w, const instruction *in);
+
+phrase parameter_name(const kernel *k, size_t parameter);
+phrase amount_name(const writer *w, amount number);
+phrase quotient_of(const writer *w, const char *dividend, divisor by, int width);
+
+/* Instruction `id` at a width. A linear index at width 1 is its value in lane 0. */
+phrase value_name(const writer *w, int id, int width);
+
+phrase splat_of(const char *value, lz_dtype dtype, int width);
+phrase lane_of(const char *vector, lz_dtype dtype, int width, int lane);
+
+/* The vector 0, step, 2 * step, ... */
+phrase ramp_of(const char *type, int width, int step);
+
+/* The space around `space`, or itself, that has the vector axis. */
+int vector_space_of(const kernel *k, int space);
+
+/* Whether a space has validS. */
+bool space_is_predicated(const kernel *k, int space);
+
+/* An operation on operands of one type, valid until the next call. */
+const char *operation_of(writer *w, op_id op, lz_dtype result, lz_dtype dtype, int width,
+                         const char *a, const char *b);
+const char *choice_of(writer *w, lz_dtype dtype, int width, const char *condition, const char *a,
+                      const char *b);
+
+/* ---- access.c ---- */
+
+void load_emit(writer *w, int id);
+void store_emit(writer *w, int id);
+void check_emit(writer *w, int id);
+
+/* The type of one element in memory. */
+const char *storage_type(lz_dtype dtype, int width);
+
+/* ---- reduce.c and scan.c: before, inside and after the loop ---- */
+
+void reduce_begin(writer *w, int id);
+void reduce_step(writer *w, int id);
+/* Whether a reduction keeps partial sums, which this moves from `level` to the next. */
+bool reduce_has_levels(const writer *w, int id);
+void reduce_promote(writer *w, int id, int level);
+void reduce_finish(writer *w, int id);
+void component_emit(writer *w, int id);
+
+void scan_begin(writer *w, int id);
+void scan_step(writer *w, int id);
+
+/* ---- exchange.c: between the work-items of a group, all of which must take part ---- */
+
+static inline bool team_shuffles(const kernel *k)
+{
+    return k->inline_ptx && k->rows;
+}
+
+/* The value of the work-item with that local id. */
+phrase exchange_fetch(writer *w, const char *value, lz_dtype dtype, int width, const char *item);
+
+/* With inline PTX: the value in that lane of this warp. */
+phrase exchange_shuffle(writer *w, const char *value, lz_dtype dtype, const char *lane);
+
+/* With inline PTX: in lane n, the value that `lane` has in the team's warp n (modulo their number).
+ */
+phrase exchange_warps(writer *w, const char *value, lz_dtype dtype, int lane);
+
+/* ---- steps.c ---- */
+
+/* From stepS to the positions and lanes of a space. */
+void step_decode(writer *w, int space);
+
+/* ---- fixed.c ---- */
+
+void fixed_emit(const kernel *k, text *source);
+
+#endif
