@@ -1,0 +1,190 @@
+/* Opening and closing contexts, and the public questions about them. */
+#include "runtime/context.h"
+
+#include "jit/graph/thread.h"
+#include "runtime/plans.h"
+#include "runtime/program.h"
+
+#include <string.h>
+
+const char *lz_version(void)
+{
+    return LZ_STRING_(LZ_VERSION_MAJOR) "." LZ_STRING_(LZ_VERSION_MINOR) "." LZ_STRING_(
+        LZ_VERSION_PATCH);
+}
+
+bool call_check_opencl(call *c, cl_int code, const char *doing)
+{
+    if (code != CL_SUCCESS)
+        call_fail(c, opencl_status(code), "the driver failed to %s: %s (%d)", doing,
+                  opencl_code_name(code), code);
+    return code == CL_SUCCESS;
+}
+
+bool call_check_device(call *c)
+{
+    if (!c->failure && !runtime_of(c->graph)->queue)
+        call_fail(c, LZ_ERROR_NO_DEVICE, "the context was opened without a device");
+    return !c->failure;
+}
+
+/* ---- Options ---- */
+
+static const char *option_or_environment(const char *option, const char *variable)
+{
+    const char *chosen =
+        option && *option ? option : getenv(variable); /* NOLINT(concurrency-mt-unsafe) */
+    return chosen && *chosen ? chosen : NULL;
+}
+
+/* Takes the fields that the caller's lz_options has, which may be fewer or more than ours. */
+static error *options_resolve(const lz_options *given, lz_options *options)
+{
+    *options = (lz_options)LZ_OPTIONS_INIT;
+    if (given && (given->size < sizeof given->size || given->size > 4096))
+        return error_new(LZ_ERROR_ARGUMENT,
+                         "open: the options have size %zu; start them from LZ_OPTIONS_INIT",
+                         given->size);
+    for (size_t i = sizeof *options; given && i < given->size; i++)
+        if (((const unsigned char *)given)[i] != 0)
+            return error_new(LZ_ERROR_UNSUPPORTED,
+                             "open: an option is set that Lazuli %s does not have", lz_version());
+    if (given)
+        memcpy(options, given, given->size < sizeof *options ? given->size : sizeof *options);
+    options->device = option_or_environment(options->device, "LAZULI_DEVICE");
+    options->kernel_form = option_or_environment(options->kernel_form, "LAZULI_KERNEL_FORM");
+    const char *form = options->kernel_form;
+    if (form && strcmp(form, "gpu") != 0 && strcmp(form, "cpu") != 0)
+        return error_new(LZ_ERROR_ARGUMENT,
+                         "open: the kernel form is \"gpu\" or \"cpu\", not \"%s\"", form);
+    if ((unsigned)options->math > LZ_MATH_FAST)
+        return error_new(LZ_ERROR_ARGUMENT, "open: %d is not a math mode", (int)options->math);
+    return NULL;
+}
+
+/* ---- Opening and closing ---- */
+
+static error *context_start(runtime *cx, const lz_options *options)
+{
+    cx->graph.math = options->math;
+    cx->graph.backend = (backend){context_evaluate, context_read, buffer_release_for_graph};
+    const char *form = options->kernel_form;
+    if (options->device && strcmp(options->device, "none") == 0) {
+        cx->graph.limits = (device_limits){.gpu_form = form && strcmp(form, "gpu") == 0,
+                                           .doubles = true,
+                                           .long_atomics = true,
+                                           .vector_bytes = 16,
+                                           .compute_units = 1,
+                                           .max_local_size = 256,
+                                           .local_bytes = 32768,
+                                           .parameter_bytes = 1024};
+        return NULL;
+    }
+    error *failure = device_choose(options->device, &cx->device);
+    if (failure)
+        return failure;
+    bool gpu_form = form ? strcmp(form, "gpu") == 0 : (cx->device.type & CL_DEVICE_TYPE_GPU) != 0;
+    cx->graph.limits = device_limits_of(&cx->device, gpu_form);
+    cl_int code = CL_SUCCESS;
+    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                          (cl_context_properties)cx->device.platform, 0};
+    cx->opencl = clCreateContext(properties, 1, &cx->device.id, NULL, NULL, &code);
+    if (code == CL_SUCCESS)
+        cx->queue = clCreateCommandQueue(cx->opencl, cx->device.id, 0, &code);
+    if (code != CL_SUCCESS)
+        return error_new(opencl_status(code), "open: the driver failed to open %s: %s (%d)",
+                         cx->device.name, opencl_code_name(code), code);
+    cx->cache = store_open(options->cache_dir);
+    return NULL;
+}
+
+static void context_destroy(runtime *cx)
+{
+    if (cx->queue)
+        clFinish(cx->queue);
+    saver_finish(&cx->saver);
+    graph_clear(&cx->graph);
+    plans_free(cx);
+    programs_free(cx);
+    faults_free(&cx->faults);
+    pool_trim(cx, 0);
+    tape_free(&cx->tape);
+    list_free(&cx->slots);
+    store_close(cx->cache);
+    if (cx->pace)
+        clReleaseEvent(cx->pace);
+    if (cx->queue)
+        clReleaseCommandQueue(cx->queue);
+    if (cx->opencl)
+        clReleaseContext(cx->opencl);
+    free(cx);
+}
+
+lz_context *lz_open(const lz_options *options)
+{
+    lz_options resolved;
+    error *failure = options_resolve(options, &resolved);
+    runtime *cx = failure ? NULL : calloc(1, sizeof *cx);
+    if (!failure)
+        failure = cx ? context_start(cx, &resolved) : error_out_of_memory();
+    if (cx && !failure && graph_register(&cx->graph))
+        return token_context(cx->graph.token);
+    if (cx)
+        context_destroy(cx);
+    error_report(failure ? failure
+                         : error_new(LZ_ERROR_LIMIT, "open: too many contexts are open at once"));
+    return NULL;
+}
+
+void lz_close(lz_context *context)
+{
+    graph *g = graph_unregister(token_of(context));
+    if (!g)
+        return;
+    thread_forget_scopes(thread_current(), g->token, 0);
+    context_destroy(runtime_of(g));
+}
+
+/* ---- Questions ---- */
+
+lz_status lz_sync_at(lz_site site, lz_context *context)
+{
+    call c;
+    if (call_begin(&c, site, "sync", context) && runtime_of(c.graph)->queue) {
+        graph_pause(c.graph);
+        cl_int code = clFinish(runtime_of(c.graph)->queue);
+        graph_resume(c.graph);
+        call_check_opencl(&c, code, "finish its work");
+    }
+    return call_finish_status(&c);
+}
+
+const char *lz_device_name(lz_context *context)
+{
+    graph *g = graph_lock(token_of(context));
+    if (!g)
+        return "";
+    const char *name = runtime_of(g)->device.name;
+    graph_unlock(g);
+    return name;
+}
+
+bool lz_device_is_gpu(lz_context *context)
+{
+    graph *g = graph_lock(token_of(context));
+    if (!g)
+        return false;
+    bool gpu = runtime_of(g)->device.type & CL_DEVICE_TYPE_GPU;
+    graph_unlock(g);
+    return gpu;
+}
+
+uint64_t lz_count(lz_context *context, lz_counter counter)
+{
+    graph *g = graph_lock(token_of(context));
+    if (!g)
+        return 0;
+    uint64_t count = (unsigned)counter < COUNTER_COUNT ? runtime_of(g)->counters[counter] : 0;
+    graph_unlock(g);
+    return count;
+}

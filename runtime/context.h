@@ -1,0 +1,55 @@
+/* A context: a graph, and the device that evaluates it. The graph's lock guards all of it. */
+#ifndef RUNTIME_CONTEXT_H
+#define RUNTIME_CONTEXT_H
+
+#include "cache/store.h"
+#include "jit/base/table.h"
+#include "jit/graph/graph.h"
+#include "jit/plan/tape.h"
+#include "runtime/device.h"
+#include "runtime/faults.h"
+#include "runtime/pool.h"
+#include "runtime/saver.h"
+
+enum {
+    COUNTER_COUNT = LZ_PEAK_DEVICE_BYTES + 1
+};
+
+struct runtime {
+    graph graph; /* first, so that a graph leads to its context */
+    device device;
+    cl_context opencl;
+    cl_command_queue queue; /* in order; NULL if the context has no device */
+    uint64_t counters[COUNTER_COUNT];
+
+    buffer_pool pool;
+    fault_table faults;
+    store *cache;
+    saver saver;
+    table programs, plans;
+    size_t plan_key_bytes;
+
+    cl_event pace;    /* of an earlier launch: the host stays a bounded way ahead of the device */
+    unsigned unpaced; /* launches since then */
+
+    /* Working memory of one evaluation. */
+    tape tape;
+    LIST(buffer *) slots;
+};
+
+static inline runtime *runtime_of(graph *g)
+{
+    return (runtime *)g;
+}
+
+/* Fails the call unless the code is CL_SUCCESS. `doing` completes "the driver failed to". */
+bool call_check_opencl(call *c, cl_int code, const char *doing);
+
+/* Fails the call if its context has no device. */
+bool call_check_device(call *c);
+
+/* The backend of the graph. */
+bool context_evaluate(call *c, size_t count, node *const *nodes);
+bool context_read(call *c, node *source, void *data);
+
+#endif

@@ -1,0 +1,253 @@
+/* Runs a plan: buffers in, launches, and results into their nodes.
+ *
+ * Each slot holds a reference to its buffer from the step that fills it to the last that uses it.
+ * A node gets its result as soon as its kernel is queued, which frees the inputs early and leaves
+ * the graph sound if a later step fails. Nodes may die on the way, but never one that a remaining
+ * step needs: an output that is still pending holds it. */
+#include "runtime/plans.h"
+#include "runtime/program.h"
+
+#include <string.h>
+
+enum {
+    PACE_LAUNCHES = 512
+};
+
+typedef struct evaluation {
+    call *c;
+    runtime *cx;
+    const plan *made;
+    buffer **slots;
+    size_t next_result;
+    program *to_save;
+    cl_event overdue; /* a launch that the host has run too far ahead of */
+} evaluation;
+
+static node *node_at(const evaluation *e, uint32_t position)
+{
+    return e->cx->tape.items.items[position].source;
+}
+
+static void result_settle(evaluation *e, uint32_t position, buffer *memory)
+{
+    fault_table *faults = &e->cx->faults;
+    node *n = node_at(e, position);
+    if (n->kind == NODE_BUFFER)
+        return;
+    if (faults->on_tape.count > 0)
+        buffer_set_doubt(faults, memory, faults->on_tape.items[position].doubt);
+    memory->references++;
+    node_settle(&e->cx->graph, n, memory);
+}
+
+static void results_settle(evaluation *e, size_t steps_run)
+{
+    for (; e->next_result < e->made->results.count; e->next_result++) {
+        const plan_result *result = &e->made->results.items[e->next_result];
+        if (result->steps > steps_run)
+            break;
+        result_settle(e, result->position, e->slots[result->slot]);
+    }
+}
+
+/* ---- Writes in place ---- */
+
+/* The node that holds the base's buffer, if the writer is its only way to be reached. */
+static const node *sole_holder(const node *writer)
+{
+    const node *base = writer->operands[0];
+    while (base->references == 1 && base->kind == NODE_RESHAPE)
+        base = base->operands[0];
+    return base->references == 1 && base->kind == NODE_BUFFER ? base : NULL;
+}
+
+/* New values that were computed from the base still hold it, until they get their own results. */
+static void inputs_settle(evaluation *e, const plan_step *step)
+{
+    const node *writer = node_at(e, step->writer);
+    for (int i = 1; i < writer->operand_count; i++) {
+        uint32_t slot = step->operand_slots[i];
+        if (slot != PLAN_NONE && e->slots[slot])
+            result_settle(e, e->cx->tape.items.items[step->writer].operands[i], e->slots[slot]);
+    }
+}
+
+/* The buffer to write into: the base's own if nothing else can see it, and otherwise a copy. */
+static buffer *base_take(evaluation *e, const plan_step *step, size_t number, bool *from_node)
+{
+    buffer *base = e->slots[step->base];
+    bool last = e->made->slots.items[step->base].last_step == number;
+    for (size_t i = 1; i < step->slots.count; i++)
+        last &= step->slots.items[i] != step->base;
+    if (last && base->references == 2 && !sole_holder(node_at(e, step->writer)) &&
+        node_at(e, step->writer)->operands[0]->handles == 0)
+        inputs_settle(e, step);
+    *from_node = last && base->references == 2 && sole_holder(node_at(e, step->writer));
+    if (*from_node || (last && base->references == 1)) {
+        base->references++;
+        return base;
+    }
+    uint64_t bytes = e->made->slots.items[step->base].bytes;
+    buffer *copy = buffer_create(e->c, bytes);
+    if (copy) {
+        e->cx->counters[LZ_BUFFER_COPIES]++;
+        call_check_opencl(e->c,
+                          clEnqueueCopyBuffer(e->cx->queue, base->memory, copy->memory, 0, 0, bytes,
+                                              0, NULL, NULL),
+                          "copy a buffer");
+    }
+    return copy;
+}
+
+/* ---- Launches ---- */
+
+static cl_int arguments_set(evaluation *e, const plan_step *step)
+{
+    const kernel *k = step->description;
+    cl_kernel entry = ((program *)step->program)->entry;
+    cl_int code = CL_SUCCESS;
+    cl_uint index = 0;
+    for (; index < step->slots.count && code == CL_SUCCESS; index++) {
+        const buffer *memory = e->slots[step->slots.items[index]];
+        code = clSetKernelArg(entry, index, sizeof(cl_mem), memory ? &memory->memory : NULL);
+    }
+    if (k->checks && code == CL_SUCCESS)
+        code = clSetKernelArg(entry, index++, sizeof(cl_mem), &e->cx->faults.memory);
+    for (size_t i = 0; i < step->patches.count; i++) {
+        const plan_patch *patch = &step->patches.items[i];
+        const void *source =
+            patch->fault ? (const void *)&e->cx->faults.on_tape.items[patch->position].record
+                         : &node_at(e, patch->position)->as.value;
+        memcpy(step->parameters + patch->offset, source, patch->size);
+    }
+    size_t each = k->fixed_name ? sizeof(cl_long) : step->parameter_bytes;
+    for (size_t offset = 0; offset < step->parameter_bytes && code == CL_SUCCESS; offset += each)
+        code = clSetKernelArg(entry, index++, each, step->parameters + offset);
+    return code;
+}
+
+static bool step_launch(evaluation *e, const plan_step *step)
+{
+    runtime *cx = e->cx;
+    program *made = step->program;
+    size_t local = step->description->local_size, global = step->groups * local;
+    if (global == 0)
+        return true;
+    if (!call_check_opencl(e->c, arguments_set(e, step), "set a kernel's arguments"))
+        return false;
+    cl_event launched = NULL, *wanted = ++cx->unpaced >= PACE_LAUNCHES ? &launched : NULL;
+    cl_int code =
+        clEnqueueNDRangeKernel(cx->queue, made->entry, 1, NULL, &global, &local, 0, NULL, wanted);
+    /* Drivers may put off allocating a buffer until its first use. */
+    if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE && cx->pool.count > 0) {
+        pool_trim(cx, 0);
+        clFinish(cx->queue);
+        code = clEnqueueNDRangeKernel(cx->queue, made->entry, 1, NULL, &global, &local, 0, NULL,
+                                      wanted);
+    }
+    if (!call_check_opencl(e->c, code, "launch a kernel"))
+        return false;
+    cx->counters[LZ_KERNEL_LAUNCHES]++;
+    if (wanted) {
+        if (e->overdue)
+            clReleaseEvent(e->overdue);
+        e->overdue = cx->pace;
+        cx->pace = launched;
+        cx->unpaced = 0;
+    }
+    if (made->unsaved_source && !made->launched) {
+        made->launched = true;
+        made->references++;
+        made->next_to_save = e->to_save;
+        e->to_save = made;
+    }
+    return true;
+}
+
+static void slot_release(evaluation *e, uint32_t slot)
+{
+    buffer_release(e->cx, e->slots[slot]);
+    e->slots[slot] = NULL;
+}
+
+static bool step_run(evaluation *e, size_t number)
+{
+    const plan_step *step = &e->made->steps.items[number];
+    const plan_slot *slots = e->made->slots.items;
+    bool from_node = false;
+    for (size_t i = 0; i < step->output_count && !e->c->failure; i++) {
+        uint32_t slot = step->slots.items[i];
+        if (i == 0 && step->base != PLAN_NONE)
+            e->slots[slot] = base_take(e, step, number, &from_node);
+        else if (slots[slot].bytes > 0)
+            e->slots[slot] = buffer_create(e->c, slots[slot].bytes);
+    }
+    if (e->c->failure || (step->description && !step_launch(e, step)))
+        return false;
+    /* The base's old value is gone, so the writer can never be computed again. */
+    if (from_node)
+        result_settle(e, step->writer, e->slots[step->slots.items[0]]);
+    results_settle(e, number + 1);
+    for (size_t i = 0; i < step->slots.count; i++)
+        if (slots[step->slots.items[i]].last_step == number)
+            slot_release(e, step->slots.items[i]);
+    if (step->base != PLAN_NONE && slots[step->base].last_step == number)
+        slot_release(e, step->base);
+    return true;
+}
+
+static void plan_run(evaluation *e)
+{
+    const plan *made = e->made;
+    for (size_t i = 0; i < made->slots.count; i++) {
+        uint32_t leaf = made->slots.items[i].leaf;
+        e->slots[i] = leaf == PLAN_NONE ? NULL : node_at(e, leaf)->as.buffer;
+        if (e->slots[i])
+            e->slots[i]->references++;
+    }
+    results_settle(e, 0);
+    for (size_t number = 0; number < made->steps.count; number++)
+        if (!step_run(e, number))
+            break;
+    for (uint32_t slot = 0; slot < made->slots.count; slot++)
+        slot_release(e, slot);
+}
+
+/* Waits only after a build, whose binary is complete once it has run, or to keep the queue short.
+ */
+static void evaluation_finish(evaluation *e)
+{
+    runtime *cx = e->cx;
+    clFlush(cx->queue);
+    if (!e->to_save && !e->overdue)
+        return;
+    graph_pause(&cx->graph);
+    cl_int code = e->to_save ? clFinish(cx->queue) : clWaitForEvents(1, &e->overdue);
+    graph_resume(&cx->graph);
+    if (e->overdue)
+        clReleaseEvent(e->overdue);
+    call_check_opencl(e->c, code, "run a kernel");
+    while (e->to_save) {
+        program *made = e->to_save;
+        e->to_save = made->next_to_save;
+        program_save(cx, made);
+        program_release(made);
+    }
+}
+
+bool context_evaluate(call *c, size_t count, node *const *nodes)
+{
+    runtime *cx = runtime_of(c->graph);
+    ready_plan *ready = plan_prepare(c, count, nodes);
+    if (!ready)
+        return !c->failure;
+    if (!list_reserve(&cx->slots, ready->made->slots.count))
+        call_fail_with(c, error_out_of_memory());
+    evaluation e = {.c = c, .cx = cx, .made = ready->made, .slots = cx->slots.items};
+    if (!c->failure && faults_prepare(c, &cx->tape)) {
+        plan_run(&e);
+        evaluation_finish(&e);
+    }
+    plan_release(ready);
+    return !c->failure;
+}

@@ -1,0 +1,36 @@
+/* Device buffers, and a pool of released ones. The queue runs in order, so a buffer can be handed
+ * out again while work that uses it is still waiting. */
+#ifndef RUNTIME_POOL_H
+#define RUNTIME_POOL_H
+
+#include "runtime/faults.h"
+
+#include <CL/cl.h>
+
+struct buffer {
+    cl_mem memory;
+    uint64_t capacity; /* whole vectors of any type: a kernel may load the last one entire */
+    uint32_t references;
+    doubt doubt;             /* holds its error */
+    buffer *next, *previous; /* among the pooled buffers, newest first, or the suspected ones */
+};
+
+typedef struct buffer_pool {
+    buffer *newest, *oldest;
+    uint64_t bytes;
+    size_t count;
+} buffer_pool;
+
+/* Fails the call if no buffer can be that large. */
+bool buffer_check_size(call *c, uint64_t bytes);
+
+/* A buffer with one reference, or NULL with the call failed. */
+buffer *buffer_create(call *c, uint64_t bytes);
+
+void buffer_release(runtime *cx, buffer *memory);
+void buffer_release_for_graph(graph *g, buffer *memory);
+
+/* Gives pooled buffers back to the driver, oldest first, until at most `bytes` remain. */
+void pool_trim(runtime *cx, uint64_t bytes);
+
+#endif
