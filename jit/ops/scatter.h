@@ -8,9 +8,10 @@
  * mask, which may have any type, and waits for their number. */
 node *node_nonzero_flat(call *c, node *mask);
 
-/* `base`, [before, n, after], with `values`, [before, m, after] and of the same type, written or
- * added at `positions`, [m] and from node_check, on the middle axis. Of equal positions the last is
- * written. The base's buffer is reused when nothing else holds it. */
+/* `base`, [before, n, after], with `values`, [before, m, after] or 0-d and of the same type,
+ * written or added at `positions`, [m], on the middle axis. These are integers that must be in
+ * range, as node_check leaves them. Of equal positions the last is written. The base's buffer is
+ * reused when nothing else holds it. */
 node *node_scatter(call *c, node *base, node *positions, node *values, bool add);
 
 #endif

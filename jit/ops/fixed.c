@@ -1,0 +1,58 @@
+#include "jit/ops/fixed.h"
+
+enum {
+    WIDEST_GROUP = 256,
+    GPU_GROUPS_PER_UNIT = 16,
+    CPU_GROUPS_PER_UNIT = 4
+};
+
+int fixed_local_size(const call *c, int local_bytes_each)
+{
+    const device_limits *limits = call_limits(c);
+    int size = limits->gpu_form ? WIDEST_GROUP : 1;
+    /* Drivers take a little local memory for themselves, so all of it is too much. */
+    while (size > 1 &&
+           (size > limits->max_local_size || size * local_bytes_each >= limits->local_bytes))
+        size /= 2;
+    return size;
+}
+
+fixed_launch fixed_launch_over(const call *c, const char *source, const char *name, int variant,
+                               int64_t count, int64_t grain)
+{
+    int local_size = fixed_local_size(c, 0);
+    int64_t most = (int64_t)call_limits(c)->compute_units *
+                   (local_size > 1 ? GPU_GROUPS_PER_UNIT : CPU_GROUPS_PER_UNIT);
+    int64_t each = greatest(grain, divide_up(count, greatest(most, 1) * local_size));
+    int64_t share = each * local_size;
+    return (fixed_launch){.name = name,
+                          .source = source,
+                          .numbers = {count, share},
+                          .number_count = 2,
+                          .groups = divide_up(count, share),
+                          .local_size = local_size,
+                          .variant = variant};
+}
+
+void fixed_append_all(fixed_launch *launch, size_t count, const int64_t *numbers)
+{
+    for (size_t i = 0; i < count; i++)
+        launch->numbers[launch->number_count++] = numbers[i];
+}
+
+node *node_whole(call *c, lz_dtype dtype, int64_t value)
+{
+    return node_scalar(c, dtype, lz_operand_int(value));
+}
+
+node *node_window(call *c, node *source, int64_t start, int64_t count)
+{
+    if (!source)
+        return NULL;
+    bool inside = start >= 0 && start + count <= source->shape.extents[0];
+    index_map map = {.offset = {start},
+                     .step = {1},
+                     .moves = {1},
+                     .boundary = {inside ? BOUNDARY_NONE : BOUNDARY_EDGE}};
+    return node_view(c, source, &(lz_shape){1, {count}}, &map);
+}

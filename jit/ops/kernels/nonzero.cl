@@ -1,0 +1,88 @@
+/* The positions of a mask's set elements. Each group has a block of `block` elements: one launch
+ * counts them, and after a scan of the counts another writes them. VARIANT is 0, then 1. */
+
+#define KERNEL kernel __attribute__((reqd_work_group_size(LOCAL_SIZE, 1, 1))) void
+
+#if LOCAL_SIZE == 1
+
+#if VARIANT == 0
+KERNEL count_set(global long *counts, global const uchar *mask, long size, long block)
+{
+    long first = (long)get_group_id(0) * block, end = min(first + block, size);
+    int count = 0;
+    for (long i = first; i < end; i++)
+        count += mask[i] != 0;
+    counts[get_group_id(0)] = count;
+}
+#else
+KERNEL write_set(global long *out, global const uchar *mask, global const long *ends, long size,
+                 long block)
+{
+    long group = (long)get_group_id(0), at = group ? ends[group - 1] : 0, end = ends[group];
+    /* A position that is not set is written too, and then overwritten: there is no branch. */
+    for (long i = group * block; at < end; i++) {
+        out[at] = i;
+        at += mask[i] != 0;
+    }
+}
+#endif
+
+#else
+
+/* A block is 16 elements for each work-item. These are this one's, as bits. */
+uint set_bits(global const uchar *mask, long size)
+{
+    long first = 16 * (long)get_global_id(0);
+    uint bits = 0;
+    if (first + 16 <= size) {
+        uchar16 bytes = min(((global const uchar16 *)mask)[get_global_id(0)], (uchar16)1);
+        /* The product moves the low bits of four bytes next to each other. */
+        uint4 nibbles = as_uint4(bytes) * 0x01020408U >> 24;
+        bits = nibbles.x | nibbles.y << 4 | nibbles.z << 8 | nibbles.w << 12;
+    } else {
+        for (int k = 0; first + k < size; k++)
+            bits |= (uint)(mask[first + k] != 0) << k;
+    }
+    return bits;
+}
+
+/* The sum of `count` over the work-items up to this one. */
+uint group_scan(local uint *sums, uint count)
+{
+    uint me = (uint)get_local_id(0);
+    for (uint step = 1; step < LOCAL_SIZE; step *= 2) {
+        sums[me] = count;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        count += me >= step ? sums[me - step] : 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    return count;
+}
+
+#if VARIANT == 0
+KERNEL count_set(global long *counts, global const uchar *mask, long size, long block)
+{
+    local uint sums[LOCAL_SIZE];
+    uint total = group_scan(sums, popcount(set_bits(mask, size)));
+    if (get_local_id(0) == LOCAL_SIZE - 1)
+        counts[get_group_id(0)] = total;
+}
+#else
+KERNEL write_set(global long *out, global const uchar *mask, global const long *ends, long size,
+                 long block)
+{
+    local uint sums[LOCAL_SIZE];
+    local ushort offsets[16 * LOCAL_SIZE]; /* so that neighbours write to neighbouring addresses */
+    uint me = (uint)get_local_id(0), bits = set_bits(mask, size);
+    uint at = group_scan(sums, popcount(bits)) - popcount(bits);
+    for (uint k = 0; k < 16; k++)
+        if (bits >> k & 1)
+            offsets[at++] = (ushort)(16 * me + k);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    long group = (long)get_group_id(0), start = group ? ends[group - 1] : 0;
+    for (uint i = me, count = (uint)(ends[group] - start); i < count; i += LOCAL_SIZE)
+        out[start + i] = group * block + offsets[i];
+}
+#endif
+
+#endif

@@ -1,0 +1,59 @@
+/* Medians: the middle of a sort. */
+#include "jit/ops/axes.h"
+#include "jit/ops/elementwise.h"
+#include "jit/ops/fixed.h"
+#include "jit/ops/reduction.h"
+#include "jit/ops/sort.h"
+#include "lazuli/sorting.h"
+
+#include <math.h>
+
+/* The source as one row for each result. */
+static node *median_rows(call *c, const reduction *r)
+{
+    const lz_shape *shape = &r->source->shape;
+    view moved = {0};
+    for (int reduced = 0; reduced < 2; reduced++)
+        for (int axis = 0; axis < shape->rank; axis++)
+            if (mask_has_axis(r->axes, axis) == reduced)
+                view_append_whole(&moved, shape, axis);
+    lz_shape rows = {2, {shape_size(shape) / r->count, r->count}};
+    return node_reshape(c, node_through(c, r->source, &moved), &rows);
+}
+
+/* Each row's element of that rank. */
+static node *row_element(call *c, node *rows, node *order, node *rank)
+{
+    return node_gather(c, rows, 1, node_gather(c, order, 1, rank));
+}
+
+static node *reduce_median(call *c, const reduction *r)
+{
+    lz_dtype dtype = dtype_is_inexact(r->source->dtype) ? r->source->dtype : LZ_FLOAT64;
+    lz_shape shape = shape_reduced(&r->source->shape, r->axes), one = {2, {1, 1}};
+    if (r->count == 0)
+        return node_broadcast(c, node_scalar(c, dtype, lz_operand_complex(NAN, NAN)), &shape);
+
+    node *rows = median_rows(c, r), *order = node_argsort(c, rows, r->count, false);
+    node *all = node_reshape(c, node_whole(c, LZ_INT64, r->count), &one), *count = all;
+    if (r->skips_nan) {
+        node *nans = node_count_true(c, 1U << 1, node_unary(c, OP_ISNAN, rows));
+        count = node_binary(c, OP_SUBTRACT, all, nans);
+    }
+    node *unit = node_constant(c, LZ_INT64, 1), *last = node_binary(c, OP_SUBTRACT, count, unit);
+    node *lower = node_binary(c, OP_BITWISE_RIGHT_SHIFT, last, unit);
+    node *upper = node_binary(c, OP_BITWISE_RIGHT_SHIFT, count, unit);
+    node *a = node_terms(c, row_element(c, rows, order, lower), dtype);
+    node *b = node_terms(c, row_element(c, rows, order, upper), dtype);
+    node *mean = node_binary(c, OP_DIVIDE, node_binary(c, OP_ADD, a, b),
+                             node_constant(c, dtype_computed(dtype), 2));
+    node *middle = node_where(c, node_binary(c, OP_EQUAL, lower, upper), a, mean);
+    if (dtype_is_inexact(r->source->dtype)) {
+        node *largest = row_element(c, rows, order, last);
+        middle = node_where(c, node_unary(c, OP_ISNAN, largest), largest, middle);
+    }
+    return node_reshape(c, node_cast(c, middle, dtype), &shape);
+}
+
+REDUCTION_DEFINE(median, reduce_median, COMBINE_SUM, 0)
+REDUCTION_DEFINE(nanmedian, reduce_median, COMBINE_SUM, SKIPS_NAN)

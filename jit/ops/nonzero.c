@@ -1,0 +1,127 @@
+/* Selection by a mask. */
+#include "jit/ops/elementwise.h"
+#include "jit/ops/fixed.h"
+#include "jit/ops/scatter.h"
+#include "lazuli/scatter.h"
+
+extern const char cl_nonzero[];
+
+enum {
+    GPU_ITEMS = 16, /* also in nonzero.cl */
+    CPU_BLOCK = 1 << 16
+};
+
+node *node_nonzero_flat(call *c, node *mask)
+{
+    mask = node_cast(c, mask, LZ_BOOL);
+    if (!mask)
+        return NULL;
+    int64_t size = shape_size(&mask->shape), count = 0;
+    if (size == 0)
+        return node_empty(c, LZ_INT64, &(lz_shape){1, {0}});
+
+    fixed_launch launch = {.name = "count_set", .source = cl_nonzero};
+    launch.local_size = fixed_local_size(c, 4 + 2 * GPU_ITEMS);
+    int64_t block = launch.local_size > 1 ? GPU_ITEMS * launch.local_size : CPU_BLOCK;
+    launch.groups = divide_up(size, block);
+    fixed_append(&launch, size, block);
+    node *counts = node_kernel(c, LZ_INT64, &(lz_shape){1, {launch.groups}}, &launch, 1, &mask);
+    node *ends = launch.groups > 1 ? node_scan(c, COMBINE_SUM, 0, counts) : counts;
+    node *total = node_window(c, ends, launch.groups - 1, 1);
+    /* The second launch must see the very mask that was counted, so it is stored. */
+    if (!total || !call_evaluate(c, 3, (node *[]){mask, ends, total}) ||
+        !call_read(c, total, &count))
+        return NULL;
+
+    launch.name = "write_set";
+    launch.variant = 1;
+    return node_kernel(c, LZ_INT64, &(lz_shape){1, {count}}, &launch, 2, (node *[]){mask, ends});
+}
+
+static node *node_coordinate(call *c, node *flat, const lz_shape *shape, int axis)
+{
+    int64_t stride = shape_span(shape, axis + 1, shape->rank - axis - 1);
+    if (axis < shape->rank - 1)
+        flat = node_binary(c, OP_FLOOR_DIVIDE, flat, node_whole(c, LZ_INT64, stride));
+    if (axis > 0)
+        flat = node_binary(c, OP_REMAINDER, flat, node_whole(c, LZ_INT64, shape->extents[axis]));
+    return flat;
+}
+
+lz_array lz_flatnonzero_at(lz_site site, lz_array x)
+{
+    call c;
+    node *mask = call_begin_on(&c, site, "flatnonzero", x);
+    return call_finish(&c, node_nonzero_flat(&c, mask));
+}
+
+lz_array lz_argwhere_at(lz_site site, lz_array x)
+{
+    call c;
+    node *mask = call_begin_on(&c, site, "argwhere", x);
+    node *flat = node_nonzero_flat(&c, mask);
+    if (!flat)
+        return call_finish(&c, NULL);
+    int rank = mask->shape.rank;
+    int64_t count = flat->shape.extents[0];
+    node *column = node_reshape(&c, flat, &(lz_shape){2, {count, 1}});
+    node *axes = node_iota(&c, LZ_INT32, rank);
+    node *rows = node_coordinate(&c, column, &mask->shape, 0);
+    for (int axis = 1; axis < rank; axis++) {
+        node *here = node_binary(&c, OP_EQUAL, axes, node_constant(&c, LZ_INT32, axis));
+        rows = node_where(&c, here, node_coordinate(&c, column, &mask->shape, axis), rows);
+    }
+    return call_finish(&c, node_broadcast(&c, rows, &(lz_shape){2, {count, rank}}));
+}
+
+lz_status lz_nonzero_at(lz_site site, lz_array x, size_t count, lz_array *positions)
+{
+    call c;
+    node *mask = call_begin_on(&c, site, "nonzero", x), *flat = NULL;
+    node *coordinates[LZ_MAX_RANK] = {NULL};
+    size_t rank = mask ? (size_t)mask->shape.rank : 0, room = positions ? count : 0;
+    if (mask && rank == 0)
+        call_fail(&c, LZ_ERROR_SHAPE, "a 0-d array has no axes to give positions on");
+    else if (room < rank)
+        call_fail(&c, LZ_ERROR_ARGUMENT, "there is room for %zu arrays, but x has %zu axes", room,
+                  rank);
+    else
+        flat = node_nonzero_flat(&c, mask);
+    /* Stored, because the arrays may be read one by one. */
+    if (flat && (rank == 1 || call_evaluate(&c, 1, &flat)))
+        for (size_t axis = 0; axis < rank; axis++)
+            coordinates[axis] = node_coordinate(&c, flat, &mask->shape, (int)axis);
+    for (size_t axis = 0; axis < (c.failure ? room : rank); axis++)
+        positions[axis] = call_handle(&c, c.failure ? NULL : coordinates[axis]);
+    return call_finish_status(&c);
+}
+
+lz_array lz_extract_at(lz_site site, lz_array mask, lz_array x)
+{
+    call c;
+    node *chosen = call_begin_on(&c, site, "extract", mask), *source = call_node(&c, x);
+    if (!chosen || !source)
+        return call_finish(&c, NULL);
+    if (!shape_equal(&chosen->shape, &source->shape))
+        return call_finish(&c, call_fail(&c, LZ_ERROR_SHAPE, "the mask is %s, but the array is %s",
+                                         shape_spell(&chosen->shape).text,
+                                         shape_spell(&source->shape).text));
+    node *positions = node_nonzero_flat(&c, chosen);
+    return call_finish(&c, node_gather(&c, node_ravel(&c, source), 0, positions));
+}
+
+lz_array lz_compress_at(lz_site site, lz_array mask, lz_array x, int axis)
+{
+    call c;
+    node *chosen = call_begin_on(&c, site, "compress", mask), *source = call_node(&c, x);
+    if (!chosen || !source || !call_check_axis(&c, &axis, source->shape.rank))
+        return call_finish(&c, NULL);
+    if (chosen->shape.rank != 1 || chosen->shape.extents[0] > source->shape.extents[axis])
+        return call_finish(&c, call_fail(&c, LZ_ERROR_SHAPE,
+                                         "the mask is %s, but must be 1-D and fit axis %d of %s",
+                                         shape_spell(&chosen->shape).text, axis,
+                                         shape_spell(&source->shape).text));
+    node *positions =
+        node_align(&c, node_nonzero_flat(&c, chosen), axis, source->shape.rank - axis - 1);
+    return call_finish(&c, node_gather(&c, source, axis, positions));
+}

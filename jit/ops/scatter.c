@@ -1,0 +1,235 @@
+/* Chooses among the kernels of kernels/scatter.cl. */
+#include "jit/ops/scatter.h"
+
+#include "jit/ops/elementwise.h"
+#include "jit/ops/fixed.h"
+#include "jit/ops/sort.h"
+#include "lazuli/scatter.h"
+
+extern const char cl_scatter[];
+
+/* These are also in scatter.cl. */
+typedef enum scatter_method {
+    WRITE_IN_ORDER,
+    ADD_IN_ORDER,
+    ADD_SORTED,
+    CLAIM,
+    WRITE_CLAIMED,
+    ADD_ATOMIC,
+    ADD_LOCAL,
+    WITH_PTX = 8
+} scatter_method;
+
+enum {
+    LOCAL_BYTES = 32768
+};
+
+enum {
+    FEW_POSITIONS = 32,      /* a GPU's work-item may as well loop over these */
+    CPU_LEAST_WORK = 1 << 15 /* values that are worth waking a thread for */
+};
+
+typedef struct scatter {
+    node *base, *positions, *values;
+    int64_t before, n, m, after;
+} scatter;
+
+/* A launch in place over `count` tasks, where each element is taken as `parts` numbers. */
+static fixed_launch scatter_launch(const call *c, const scatter *job, const char *name, int variant,
+                                   int64_t count, int64_t grain, int64_t parts)
+{
+    fixed_launch launch = fixed_launch_over(c, cl_scatter, name, variant, count, grain);
+    int64_t mask = shape_size(&job->values->shape) == 1 ? parts - 1 : -1;
+    fixed_append(&launch, job->n, job->m, job->after * parts, mask);
+    launch.in_place = 1;
+    return launch;
+}
+
+/* `extra`, if there is one, goes between the positions and the values. */
+static node *scatter_run(call *c, const scatter *job, const fixed_launch *launch, node *extra)
+{
+    node *inputs[] = {job->base, job->positions, extra ? extra : job->values, job->values};
+    return node_kernel(c, (lz_dtype)job->base->dtype, &job->base->shape, launch, extra ? 4 : 3,
+                       inputs);
+}
+
+static node *scatter_in_order(call *c, const scatter *job, bool add)
+{
+    int64_t width = 1, grain = 1;
+    if (!call_limits(c)->gpu_form) {
+        int64_t bands = divide_up(greatest(call_limits(c)->compute_units, 1), job->before);
+        width = least(greatest(divide_up(job->after, bands), 32), job->after);
+        grain = divide_up(CPU_LEAST_WORK, width * job->m);
+    }
+    fixed_launch launch =
+        scatter_launch(c, job, "scatter_in_order", add ? ADD_IN_ORDER : WRITE_IN_ORDER,
+                       job->before * divide_up(job->after, width), grain, 1);
+    fixed_append(&launch, width);
+    return scatter_run(c, job, &launch, NULL);
+}
+
+static node *scatter_write_claimed(call *c, const scatter *job)
+{
+    lz_shape shape = {1, {job->n}};
+    node *owners = node_empty(c, LZ_UINT32, &shape);
+    for (int clear = 1; owners && clear >= 0; clear--) {
+        fixed_launch claim = fixed_launch_over(c, cl_scatter, "claim_positions", CLAIM, job->m, 1);
+        fixed_append(&claim, clear);
+        claim.in_place = 1;
+        owners = node_kernel(c, LZ_UINT32, &shape, &claim, 2, (node *[]){owners, job->positions});
+    }
+    if (!owners)
+        return NULL;
+    fixed_launch launch = scatter_launch(c, job, "write_claimed", WRITE_CLAIMED,
+                                         job->before * job->m * job->after, 1, 1);
+    return scatter_run(c, job, &launch, owners);
+}
+
+static node *scatter_add_sorted(call *c, scatter job)
+{
+    /* Narrow keys sort in half the time. */
+    node *keys = node_cast(c, job.positions, position_dtype(job.n));
+    node *order = node_argsort(c, keys, job.m, false);
+    job.positions = node_gather(c, keys, 0, order);
+    if (!job.positions)
+        return NULL;
+    fixed_launch launch =
+        scatter_launch(c, &job, "add_sorted", ADD_SORTED, job.before * job.m * job.after, 1, 1);
+    return scatter_run(c, &job, &launch, order);
+}
+
+/* Whether the output is small enough, and the values many enough, to sum in local memory. */
+static bool scatter_suits_local(const call *c, const scatter *job)
+{
+    int64_t columns = job->before * job->after;
+    int64_t capacity = LOCAL_BYTES / (int64_t)lz_dtype_size((lz_dtype)job->base->dtype);
+    return call_limits(c)->local_bytes >= LOCAL_BYTES && columns * job->n <= capacity &&
+           job->m >= 8 * job->n && (call_limits(c)->gpu_form || columns * job->m > CPU_LEAST_WORK);
+}
+
+static node *scatter_add_atomic(call *c, const scatter *job)
+{
+    lz_dtype dtype = (lz_dtype)job->base->dtype;
+    int64_t parts = dtype_is_complex(dtype) ? 2 : 1, columns = job->before * job->after * parts;
+    int ptx = call_limits(c)->inline_ptx ? WITH_PTX : 0, local_size = fixed_local_size(c, 0);
+    if (!scatter_suits_local(c, job)) {
+        fixed_launch launch =
+            scatter_launch(c, job, "add_atomic", ADD_ATOMIC + ptx, columns * job->m, 4, parts);
+        return scatter_run(c, job, &launch, NULL);
+    }
+    int64_t cells = columns * job->n, copies = 1;
+    int64_t capacity = LOCAL_BYTES / (int64_t)lz_dtype_size(dtype_real(dtype));
+    while (2 * copies <= least(local_size, 32) && 2 * copies * cells <= capacity)
+        copies *= 2;
+    int64_t grain = local_size > 1 ? greatest(4 * cells / local_size, 32) : CPU_LEAST_WORK;
+    fixed_launch launch =
+        scatter_launch(c, job, "add_local", ADD_LOCAL + ptx, columns * job->m, grain, parts);
+    fixed_append(&launch, cells, copies);
+    return scatter_run(c, job, &launch, NULL);
+}
+
+/* Whether giving each work-item all the positions of some columns keeps the device busy. */
+static bool scatter_suits_order(const call *c, const scatter *job)
+{
+    const device_limits *limits = call_limits(c);
+    return !limits->gpu_form || job->m <= FEW_POSITIONS ||
+           job->after >= 256 * (int64_t)limits->compute_units;
+}
+
+static node *scatter_add(call *c, scatter job)
+{
+    lz_dtype dtype = (lz_dtype)job.base->dtype;
+    const device_limits *limits = call_limits(c);
+    bool ordered = (dtype_is_inexact(dtype) && call_math(c) == LZ_MATH_STRICT) ||
+                   (dtype_needs_doubles(dtype) && !limits->long_atomics);
+    bool in_order = scatter_suits_order(c, &job), narrow = lz_dtype_size(dtype) < 4;
+    if (ordered)
+        return in_order ? scatter_in_order(c, &job, true) : scatter_add_sorted(c, job);
+    /* There are no atomics on fewer than four bytes, and float16 is summed in float. */
+    if (dtype == LZ_FLOAT16 || (narrow && !in_order)) {
+        lz_dtype wide = dtype == LZ_FLOAT16 ? LZ_FLOAT32 : LZ_UINT32;
+        job.base = node_cast(c, job.base, wide);
+        job.values = node_cast(c, job.values, wide);
+        if (!job.base || !job.values)
+            return NULL;
+    }
+    bool cpu_local = !limits->gpu_form && !narrow && scatter_suits_local(c, &job);
+    node *sums =
+        in_order && !cpu_local ? scatter_in_order(c, &job, true) : scatter_add_atomic(c, &job);
+    return node_cast(c, sums, dtype);
+}
+
+static node *scatter_apply(call *c, scatter job, bool add)
+{
+    if (job.m == 0 || shape_size(&job.base->shape) == 0)
+        return job.base;
+    /* One value that has been broadcast need not be stored many times over. */
+    if (job.values->kind == NODE_VIEW && shape_size(&job.values->operands[0]->shape) == 1)
+        job.values = job.values->operands[0];
+    if (add)
+        return scatter_add(c, job);
+    if (scatter_suits_order(c, &job) || job.m > UINT32_MAX)
+        return scatter_in_order(c, &job, false);
+    return scatter_write_claimed(c, &job);
+}
+
+node *node_scatter(call *c, node *base, node *positions, node *values, bool add)
+{
+    if (!base || !positions || !values || c->failure)
+        return NULL;
+    const int64_t *extents = base->shape.extents;
+    scatter job = {.base = base, .positions = positions, .values = values};
+    job.before = extents[0];
+    job.n = extents[1];
+    job.m = positions->shape.extents[0];
+    job.after = extents[2];
+    return scatter_apply(c, job, add);
+}
+
+/* ---- The public calls ---- */
+
+static node *scatter_along(call *c, node *base, node *indices, node *values, int axis, bool add)
+{
+    const lz_shape *whole = &base->shape;
+    if (!dtype_is_integer((lz_dtype)indices->dtype))
+        return call_fail(c, LZ_ERROR_TYPE, "the indices must be integers, not %s",
+                         lz_dtype_name((lz_dtype)indices->dtype));
+    if (whole->rank - 1 + indices->shape.rank > LZ_MAX_RANK)
+        return call_fail(c, LZ_ERROR_LIMIT, "the values would have more than %d axes", LZ_MAX_RANK);
+
+    scatter job = {.base = base, .before = 1, .n = whole->extents[axis], .after = 1};
+    lz_shape shape = {0, {0}};
+    for (int k = 0; k < axis; k++)
+        job.before *= shape.extents[shape.rank++] = whole->extents[k];
+    for (int k = 0; k < indices->shape.rank; k++)
+        shape.extents[shape.rank++] = indices->shape.extents[k];
+    for (int k = axis + 1; k < whole->rank; k++)
+        job.after *= shape.extents[shape.rank++] = whole->extents[k];
+    job.m = shape_size(&indices->shape);
+    job.values = node_broadcast(c, values, &shape);
+    job.positions = node_check(c, node_ravel(c, indices), job.n);
+    return job.values && job.positions ? scatter_apply(c, job, add) : NULL;
+}
+
+static lz_array scatter_call(lz_site site, lz_array base, lz_array indices, lz_operand values,
+                             int axis, bool add)
+{
+    call c;
+    node *target = call_begin_on(&c, site, add ? "scatter_add" : "scatter", base);
+    node *places = call_node(&c, indices);
+    if (!target || !places || !call_check_axis(&c, &axis, target->shape.rank))
+        return call_finish(&c, NULL);
+    node *given = node_of_operand(&c, values, (lz_dtype)target->dtype);
+    return call_finish(&c, scatter_along(&c, target, places, given, axis, add));
+}
+
+lz_array lz_scatter_at(lz_site site, lz_array base, lz_array indices, lz_operand values, int axis)
+{
+    return scatter_call(site, base, indices, values, axis, false);
+}
+
+lz_array lz_scatter_add_at(lz_site site, lz_array base, lz_array indices, lz_operand values,
+                           int axis)
+{
+    return scatter_call(site, base, indices, values, axis, true);
+}
