@@ -1,13 +1,12 @@
 /* lz_expr: names from the spelling of the macro's arguments, and one result. */
 #include "jit/graph/call.h"
+#include "jit/graph/context.h"
 
 #include "jit/lang/apply.h"
 #include "jit/lang/recent.h"
 #include "lazuli/array.h"
 
 #include <string.h>
-
-lz_context *scope_innermost_context(void);
 
 /* Bindings that all have names. The usual call needs no allocation. */
 typedef struct named_inputs {

@@ -1,11 +1,11 @@
 #include "jit/lang/recent.h"
 
+#include "jit/graph/context.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <xxhash.h>
-
-void *context_attachment(lz_context *context, void *(*create)(void), void (*destroy)(void *));
 
 enum {
     RECENT_PROGRAMS = 256,
