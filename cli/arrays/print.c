@@ -1,0 +1,225 @@
+#include "cli/arrays/print.h"
+
+#include "cli/arrays/floats.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* NumPy's defaults. */
+enum {
+    LINE_WIDTH = 75,
+    SUMMARY_THRESHOLD = 1000, /* larger arrays show only the edges of each axis */
+    EDGE_ITEMS = 3
+};
+
+typedef struct printer {
+    FILE *file;
+    const host_array *array;
+    int64_t shown[LZ_MAX_RANK]; /* the positions that appear, on each axis */
+    size_t shown_count, next;   /* elements that appear, and that have been written */
+    int integer_width;
+    float_layout parts[2];
+    int column, owed_spaces; /* spaces wait for the next text, so that no line ends in one */
+} printer;
+
+/* ---- Elements ---- */
+
+static uint64_t unsigned_load(const unsigned char *at, size_t size)
+{
+    union {
+        uint16_t two;
+        uint32_t four;
+        uint64_t eight;
+    } bits = {0};
+    memcpy(&bits, at, size);
+    return size == 1 ? *at : size == 2 ? bits.two : size == 4 ? bits.four : bits.eight;
+}
+
+static double half_decode(uint64_t bits)
+{
+    int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
+    double magnitude = exponent == 31  ? (fraction ? (double)NAN : HUGE_VAL)
+                       : exponent == 0 ? ldexp(fraction, -24)
+                                       : ldexp(1024 + fraction, exponent - 25);
+    return bits >> 15 ? -magnitude : magnitude;
+}
+
+/* Part 0 is the real one and part 1 the imaginary. */
+static double part_load(const unsigned char *element, lz_dtype dtype, size_t part)
+{
+    size_t width = dtype_part_size(dtype);
+    if (width == 2)
+        return half_decode(unsigned_load(element, 2));
+    union {
+        float narrow;
+        double wide;
+    } number = {0};
+    memcpy(&number, element + part * width, width);
+    return width == 4 ? (double)number.narrow : number.wide;
+}
+
+/* Any element, with no regard for others. */
+static cell element_alone(const unsigned char *element, lz_dtype dtype)
+{
+    cell out = {0};
+    size_t width = dtype_part_size(dtype);
+    uint64_t bits = unsigned_load(element, width), sign_bit = UINT64_C(1) << (8 * width - 1);
+    char kind = dtype_kind(dtype);
+    if (kind == 'b')
+        cell_print(&out, bits ? "True" : "False");
+    else if (kind == 'f')
+        float_put_alone(&out, part_load(element, dtype, 0), width);
+    else if (kind == 'c')
+        complex_put_alone(&out, part_load(element, dtype, 0), part_load(element, dtype, 1), width);
+    else if (kind == 'i' && bits >= sign_bit)
+        cell_print(&out, "-%" PRIu64, sign_bit - (bits - sign_bit));
+    else
+        cell_print(&out, "%" PRIu64, bits);
+    return out;
+}
+
+static cell element_aligned(const printer *out, const unsigned char *element)
+{
+    cell text = {0};
+    lz_dtype dtype = out->array->dtype;
+    char kind = dtype_kind(dtype);
+    if (kind == 'f' || kind == 'c') {
+        float_put_aligned(&text, &out->parts[0], part_load(element, dtype, 0), "");
+        if (kind == 'c')
+            float_put_aligned(&text, &out->parts[1], part_load(element, dtype, 1), "j");
+    } else {
+        cell alone = element_alone(element, dtype);
+        cell_print(&text, "%*s", out->integer_width, alone.text);
+    }
+    return text;
+}
+
+/* ---- Choosing what to show, and how wide ---- */
+
+static void shown_choose(printer *out)
+{
+    const host_array *array = out->array;
+    bool summary = array->size / lz_dtype_size(array->dtype) > SUMMARY_THRESHOLD;
+    out->shown_count = 1;
+    for (int axis = 0; axis < array->shape.rank; axis++) {
+        int64_t extent = array->shape.extents[axis];
+        out->shown[axis] = summary && extent > 2 * EDGE_ITEMS ? 2 * EDGE_ITEMS : extent;
+        out->shown_count *= (size_t)out->shown[axis];
+    }
+}
+
+/* The elements that appear are numbered in the order of their appearance. */
+static const unsigned char *shown_element(const printer *out, size_t number)
+{
+    const unsigned char *element = out->array->data;
+    size_t stride = lz_dtype_size(out->array->dtype);
+    for (int axis = out->array->shape.rank - 1; axis >= 0; axis--) {
+        size_t shown = (size_t)out->shown[axis], extent = (size_t)out->array->shape.extents[axis];
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): an empty array never gets here */
+        size_t position = number % shown;
+        element += stride * (position < EDGE_ITEMS ? position : position + extent - shown);
+        stride *= extent;
+        number /= shown;
+    }
+    return element;
+}
+
+static void integers_measure(printer *out)
+{
+    out->integer_width = out->array->dtype == LZ_BOOL ? (int)strlen("False") : 0;
+    for (size_t i = 0; i < out->shown_count; i++) {
+        int length = element_alone(shown_element(out, i), out->array->dtype).length;
+        if (length > out->integer_width)
+            out->integer_width = length;
+    }
+}
+
+static bool floats_measure(printer *out, size_t part_count)
+{
+    lz_dtype dtype = out->array->dtype;
+    double *values = calloc(out->shown_count, sizeof *values);
+    if (!values)
+        return false;
+    for (size_t part = 0; part < part_count; part++) {
+        for (size_t i = 0; i < out->shown_count; i++)
+            values[i] = part_load(shown_element(out, i), dtype, part);
+        out->parts[part] =
+            float_layout_for(values, out->shown_count, dtype_part_size(dtype), part == 1);
+    }
+    free(values);
+    return true;
+}
+
+/* ---- Lines and brackets ---- */
+
+static void line_put(printer *out, const char *text)
+{
+    int length = (int)strlen(text), visible = length;
+    while (visible > 0 && text[visible - 1] == ' ')
+        visible--;
+    fprintf(out->file, "%*s%.*s", out->owed_spaces, "", visible, text);
+    out->column += out->owed_spaces + visible;
+    out->owed_spaces = length - visible;
+}
+
+static void line_break(printer *out, int newlines, int indent)
+{
+    for (int i = 0; i < newlines; i++)
+        fputc('\n', out->file);
+    out->column = 0;
+    out->owed_spaces = indent;
+}
+
+/* Moves on from one item of an axis to the next, which is `length` characters long. */
+static void item_separate(printer *out, int axis, int length)
+{
+    int rank = out->array->shape.rank;
+    if (axis < rank - 1)
+        line_break(out, rank - 1 - axis, axis + 1);
+    else if (out->column + out->owed_spaces + 1 + length + rank > LINE_WIDTH)
+        line_break(out, 1, rank); /* every line leaves room for all the closing brackets */
+    else
+        out->owed_spaces++;
+}
+
+/* Recurses once for each axis, so at most LZ_MAX_RANK deep. */
+static void axis_put(printer *out, int axis)
+{
+    const lz_shape *shape = &out->array->shape;
+    bool innermost = axis == shape->rank - 1;
+    line_put(out, "[");
+    for (int64_t position = 0; position < out->shown[axis]; position++) {
+        if (position == EDGE_ITEMS && out->shown[axis] < shape->extents[axis]) {
+            item_separate(out, axis, 3);
+            line_put(out, "...");
+        }
+        cell text = innermost ? element_aligned(out, shown_element(out, out->next++)) : (cell){0};
+        if (position > 0)
+            item_separate(out, axis, text.length);
+        if (innermost)
+            line_put(out, text.text);
+        else
+            axis_put(out, axis + 1);
+    }
+    line_put(out, "]");
+}
+
+bool array_print(FILE *file, const host_array *array)
+{
+    if (array->size == 0 || array->shape.rank == 0) {
+        cell whole = array->size == 0 ? (cell){"[]", 2} : element_alone(array->data, array->dtype);
+        fputs(whole.text, file);
+        return true;
+    }
+    printer out = {.file = file, .array = array};
+    shown_choose(&out);
+    char kind = dtype_kind(array->dtype);
+    if (kind != 'f' && kind != 'c')
+        integers_measure(&out);
+    else if (!floats_measure(&out, kind == 'c' ? 2 : 1))
+        return false;
+    axis_put(&out, 0);
+    return true;
+}

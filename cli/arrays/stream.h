@@ -1,0 +1,11 @@
+/* Reading from a stream whose length cannot be known, or trusted, beforehand. */
+#ifndef CLI_ARRAYS_STREAM_H
+#define CLI_ARRAYS_STREAM_H
+
+#include <stdio.h>
+
+/* Reads up to `limit` bytes, less than SIZE_MAX, into memory that the caller frees, and adds a
+ * terminator. The memory grows as bytes arrive. Returns NULL on failure: see errno. */
+void *stream_read(FILE *file, size_t limit, size_t *size);
+
+#endif

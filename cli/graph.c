@@ -1,0 +1,174 @@
+/* Calls pass no site: a line of this program would mean nothing in a message to its user. */
+#include "cli/graph.h"
+
+#include "cli/arrays/stream.h"
+#include "cli/values.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_PROGRAM_SIZE ((size_t)1 << 28)
+
+/* Tells a mistake in the program from a failure of the machine. */
+static outcome program_error_report(void)
+{
+    report("%s", lz_last_error());
+    switch (lz_last_status()) {
+    case LZ_ERROR_PROGRAM:
+    case LZ_ERROR_ARGUMENT:
+    case LZ_ERROR_SHAPE:
+    case LZ_ERROR_TYPE:
+    case LZ_ERROR_INDEX:
+        return MISUSED;
+    default:
+        return FAILED;
+    }
+}
+
+/* ---- The program ---- */
+
+/* Valid text can end in ".lz" only inside a comment. */
+static bool program_is_file(const char *argument)
+{
+    const char *extension = strrchr(argument, '.');
+    return extension && strcmp(extension, ".lz") == 0 && !strstr(argument, "# ");
+}
+
+static outcome program_read(graph *built, const char *path)
+{
+    size_t size = 0;
+    FILE *file = fopen(path, "rb");
+    char *text = file ? stream_read(file, MAX_PROGRAM_SIZE + 1, &size) : NULL;
+    outcome result = text ? DONE : report_failure("%s: %s", path, strerror(errno));
+    if (size > MAX_PROGRAM_SIZE)
+        result = report_failure("%s: a program may have at most %zu bytes", path, MAX_PROGRAM_SIZE);
+    if (result == DONE)
+        built->program = lz_parse_source_at(NULL, path, text, size, NULL);
+    free(text);
+    if (file)
+        fclose(file);
+    return result;
+}
+
+static outcome program_parse(graph *built, const char *argument)
+{
+    if (!program_is_file(argument))
+        built->program = lz_parse_at(NULL, argument, NULL);
+    else if (program_read(built, argument) != DONE)
+        return FAILED;
+    return built->program ? DONE : program_error_report();
+}
+
+/* ---- Inputs ---- */
+
+static lz_operand *input_add(graph *built, const char *name)
+{
+    lz_binding *added = &built->inputs[built->input_count++];
+    added->name = name;
+    return &added->value;
+}
+
+static const lz_operand *input_find(const graph *built, const char *name)
+{
+    for (size_t i = 0; i < built->input_count; i++)
+        if (strcmp(built->inputs[i].name, name) == 0)
+            return &built->inputs[i].value;
+    return NULL;
+}
+
+/* The size that the inputs so far give to a named extent, or -1. */
+static int64_t extent_find(const graph *built, const char *wanted)
+{
+    for (size_t i = 0; i < lz_program_input_count(built->program); i++) {
+        const lz_operand *value = input_find(built, lz_program_input_name(built->program, i));
+        if (!value || value->kind != LZ_OPERAND_ARRAY)
+            continue;
+        for (int axis = 0; axis < lz_rank(value->as.array); axis++) {
+            const char *name = lz_program_input_extent_name(built->program, i, axis);
+            if (name && strcmp(name, wanted) == 0)
+                return lz_extent(value->as.array, axis);
+        }
+    }
+    return -1;
+}
+
+/* Stands sample data in for a declared input that was not given. */
+static outcome input_invent(graph *built, size_t input)
+{
+    const char *name = lz_program_input_name(built->program, input);
+    lz_dtype dtype = lz_program_input_dtype(built->program, input);
+    lz_shape shape = lz_program_input_shape(built->program, input);
+    if (shape.rank < 0 || input_find(built, name))
+        return DONE;
+    for (int axis = 0; axis < shape.rank; axis++) {
+        const char *extent = lz_program_input_extent_name(built->program, input, axis);
+        if (extent)
+            shape.extents[axis] = extent_find(built, extent);
+        if (shape.extents[axis] < 0)
+            return report_misuse("the input '%s' is missing; give %s=FILE.npy, or %s=%s[...] with "
+                                 "its extents for sample data",
+                                 name, name, name, lz_dtype_name(dtype));
+    }
+    report("note: '%s' was not given, so it is sample data", name);
+    return value_sample(built->context, name, dtype, shape, input_add(built, name));
+}
+
+static outcome inputs_load(graph *built, const request *asked)
+{
+    size_t needed = lz_program_input_count(built->program);
+    built->input_count = 0;
+    built->inputs = calloc(asked->input_count + needed + 1, sizeof *built->inputs);
+    outcome result = built->inputs ? DONE : report_no_memory();
+    for (size_t i = 0; result == DONE && i < asked->input_count; i++) {
+        const pair *given = &asked->inputs[i];
+        if (!lz_program_reads(built->program, given->name))
+            report("warning: the program does not read '%s'", given->name);
+        result =
+            value_load(built->context, given->name, given->value, input_add(built, given->name));
+    }
+    /* A forgotten input must not put made-up results in a file. */
+    for (size_t i = 0; result == DONE && asked->output_count == 0 && i < needed; i++)
+        result = input_invent(built, i);
+    return result;
+}
+
+/* ---- Results ---- */
+
+static outcome program_apply(graph *built, const request *asked)
+{
+    built->result_count = asked->output_count > 0 ? asked->output_count : 1;
+    built->results = calloc(built->result_count, sizeof *built->results);
+    const char **names = calloc(built->result_count, sizeof *names);
+    outcome result = built->results && names ? DONE : report_no_memory();
+    for (size_t i = 0; names && i < asked->output_count; i++)
+        names[i] = asked->outputs[i].name;
+    if (result == DONE &&
+        lz_apply_at(NULL, built->context, built->program, built->input_count, built->inputs,
+                    built->result_count, names, built->results, NULL) != LZ_OK)
+        result = program_error_report();
+    free(names);
+    return result;
+}
+
+outcome graph_build(graph *built, const request *asked)
+{
+    *built = (graph){0};
+    outcome result = program_parse(built, asked->program);
+    if (result != DONE)
+        return result;
+    built->context = lz_open(&asked->options);
+    if (!built->context)
+        return report_failure("%s", lz_last_error());
+    lz_enter_at(NULL, built->context); /* closed with the context */
+    result = inputs_load(built, asked);
+    return result == DONE ? program_apply(built, asked) : result;
+}
+
+void graph_free(graph *built)
+{
+    lz_close(built->context);
+    lz_program_free(built->program);
+    free(built->inputs);
+    free(built->results);
+}
