@@ -43,6 +43,10 @@ set_target_properties(lazuli PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 # Threads keep destructors that point into the library, so dlclose must leave it mapped.
 target_link_options(lazuli PRIVATE LINKER:-z,nodelete)
+# A missing function should fail here, not in the user's link. Sanitizers leave theirs for later.
+if(NOT LAZULI_SANITIZE AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
+    target_link_options(lazuli PRIVATE LINKER:-z,defs)
+endif()
 
 # Visibility means nothing to a static link. Joining the objects first lets the hidden symbols
 # become local, so that none can clash with a name in the user's program.
