@@ -1,7 +1,6 @@
 /* lz_expr: names from the spelling of the macro's arguments, and one result. */
 #include "jit/graph/call.h"
 #include "jit/graph/context.h"
-
 #include "jit/lang/apply.h"
 #include "jit/lang/recent.h"
 #include "lazuli/array.h"
