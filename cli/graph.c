@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define MAX_PROGRAM_SIZE ((size_t)1 << 28)
 
@@ -32,7 +33,7 @@ static outcome program_error_report(void)
 static bool program_is_file(const char *argument)
 {
     const char *extension = strrchr(argument, '.');
-    return extension && strcmp(extension, ".lz") == 0 && !strstr(argument, "# ");
+    return extension && strcasecmp(extension, ".lz") == 0 && !strstr(argument, "# ");
 }
 
 static outcome program_read(graph *built, const char *path)

@@ -105,6 +105,8 @@ def test_argument_forms():
 def test_program_file():
     Path("good.lz").write_text("# Negates.\nx: float32[n]\ny = -x\n")
     assert printed("good.lz", "x=x.npy") == str(-X)
+    Path("good.lz").rename("LOUD.LZ")
+    assert printed("LOUD.LZ", "x=x.npy") == str(-X)
     Path("bad.lz").write_text("y = 1\nz = y + * 2\n")
     assert "bad.lz:2:9" in complaint("bad.lz", status=2)
 
