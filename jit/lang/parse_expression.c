@@ -187,7 +187,8 @@ static bool parse_signed(parser *p)
         sign[-1].row == sign->row)
         return parser_fail(p, sign - 1, "write one '%s', with comparisons in parentheses",
                            sign->row->symbol);
-    if (op == OP_MULTIPLY || op == OP_POW)
+    if ((op == OP_MULTIPLY || op == OP_POW) && sign != p->lexer.tokens.items &&
+        (parser_is_mark(p, sign - 1, '(') || parser_is_mark(p, sign - 1, ',')))
         return parser_fail(p, sign,
                            "expected a value; unpacking with '%s' is outside Lazuli's "
                            "subset of Python",

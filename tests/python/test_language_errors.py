@@ -12,6 +12,7 @@ INPUTS = {"x": sample("float32", (3, 4)), "v": sample("int32", 5), "alpha": 0.5}
 CASES = {
     "PROGRAM": [
         ("y = x +§", "expected a value, but the statement ends here"),
+        ("y = x + §* 2", "expected a value, not '*'"),
         ("y = 2 §x", "expected an operator or the end of the statement, not 'x'"),
         ("y = sin§(x\nz = 1", "this '(' is never closed"),
         ("y = x§)", "')' closes nothing"),
