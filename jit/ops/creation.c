@@ -2,6 +2,7 @@
 #include "lazuli/creation.h"
 
 #include "jit/ops/elementwise.h"
+#include "jit/ops/view.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -84,7 +85,7 @@ lz_array lz_ones_like_at(lz_site site, lz_array model)
 
 /* ---- Sequences ---- */
 
-static node *node_positions(call *c, int64_t count)
+static node *node_counting(call *c, int64_t count)
 {
     return node_iota(c, count <= INT32_MAX ? LZ_INT32 : LZ_INT64, count);
 }
@@ -94,7 +95,7 @@ static node *node_positions(call *c, int64_t count)
 static node *node_ramp(call *c, lz_dtype dtype, int64_t count, double start, double step,
                        int64_t pinned_at, double pinned)
 {
-    node *positions = node_positions(c, count);
+    node *positions = node_counting(c, count);
     if (!positions)
         return NULL;
     node *factors[] = {node_cast(c, positions, dtype),
@@ -183,7 +184,7 @@ static node *range_of_integers(call *c, const range *r, lz_dtype dtype, int64_t 
         double difference = trunc(start + number_real(step)) - trunc(start);
         step = lz_operand_int(fabs(difference) < 0x1p63 ? (int64_t)difference : 0);
     }
-    node *positions = node_cast(c, node_positions(c, count), dtype);
+    node *positions = node_cast(c, node_counting(c, count), dtype);
     node *offsets = node_binary(c, OP_MULTIPLY, positions, node_scalar(c, dtype, step));
     return node_binary(c, OP_ADD, offsets, node_of_operand(c, r->start, dtype));
 }
@@ -258,12 +259,13 @@ lz_array lz_linspace_at(lz_site site, lz_context *context, lz_dtype dtype, lz_op
 
 static node *node_eye(call *c, lz_dtype dtype, int64_t rows, int64_t columns, int64_t diagonal)
 {
-    if (!call_check_shape(c, &(lz_shape){2, {rows, columns}}))
+    lz_shape shape = {2, {rows, columns}};
+    if (!call_check_shape(c, &shape))
         return NULL;
     lz_dtype index = rows <= INT32_MAX && columns <= INT32_MAX ? LZ_INT32 : LZ_INT64;
     diagonal = diagonal < -rows ? -rows : diagonal > columns ? columns : diagonal;
-    node *row = node_reshape(c, node_iota(c, index, rows), &(lz_shape){2, {rows, 1}});
-    node *above = node_binary(c, OP_SUBTRACT, node_iota(c, index, columns), row);
+    node *row = node_positions(c, index, &shape, 0), *column = node_positions(c, index, &shape, 1);
+    node *above = node_binary(c, OP_SUBTRACT, column, row);
     node *wanted = node_scalar(c, index, lz_operand_int(diagonal));
     return node_cast(c, node_binary(c, OP_EQUAL, above, wanted), dtype_or(dtype, LZ_FLOAT64));
 }

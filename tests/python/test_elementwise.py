@@ -1,0 +1,119 @@
+"""Every row of the op table on every type, with special values among ordinary ones."""
+
+import numpy as np
+import pytest
+from harness import DTYPES
+from operations import (
+    ARITY,
+    THOROUGH,
+    assert_no_complaints,
+    awkward_operands,
+    call,
+    complaint,
+    mismatches,
+    precise_reference,
+    reference,
+)
+
+# OpenCL's bounds in units of the last place, or ours for what it lacks. The rest must be exact.
+UNITS = {
+    **dict.fromkeys(("cbrt", "rsqrt", "log1p", "degrees", "radians"), 2),
+    **dict.fromkeys(("exp", "exp2", "expm1", "log", "log2", "log10"), 3),
+    **dict.fromkeys(("sin", "cos", "asin", "acos", "sinh", "cosh", "asinh", "acosh", "hypot"), 4),
+    **dict.fromkeys(("tan", "atan", "tanh", "atanh"), 5),
+    **dict.fromkeys(("atan2", "angle", "sigmoid", "logaddexp"), 6),
+    **dict.fromkeys(("pow", "erf", "erfc", "gamma", "lgamma"), 16),
+}
+# These cancel near their roots, so their errors are measured against at least 1.
+ABSOLUTE = ("lgamma", "logaddexp")
+# Which of two equal zeros these give differs between NumPy's own builds.
+EITHER_ZERO = ("maximum", "minimum", "fmax", "fmin", "clip")
+COMPLEX_ARITHMETIC = ("multiply", "divide", "square", "reciprocal", "abs", "sign", "sqrt")
+COMPLEX_UNITS = 16
+SECOND_FORM_DTYPES = ("bool", "int8", "uint16", "int64", "float16", "float32", "complex64")
+
+
+def rows_computed_in(dtype):
+    """The rows that take the type as it is. The others cast it first, or refuse it."""
+    for name, arity in ARITY.items():
+        try:
+            result = reference(name, *[np.ones(1, dtype)] * arity).dtype
+        except TypeError:
+            continue
+        if result in (dtype, bool) or np.dtype(dtype).kind in "fc":
+            yield name
+
+
+def integer_reference(name, operands):
+    """NumPy refuses negative exponents, and leaves the reciprocal of 0 to the platform."""
+    if name == "reciprocal":
+        return np.where(np.isin(operands[0], (1, -1)), operands[0], 0)
+    if name == "pow":
+        base, exponent = operands
+        power = base ** np.where(exponent < 0, exponent & 1, exponent)
+        return np.where((exponent < 0) & (base != 1) & (base != -1), 0, power)
+    return reference(name, *operands)
+
+
+def judge_real(name, operands, got):
+    if name not in UNITS:
+        want = reference(name, *operands)
+        return want, mismatches(got, want, zero_signs=name not in EITHER_ZERO)
+    want = precise_reference(name, *operands)
+    units = 1 if want.dtype == np.float16 else UNITS[name]
+    if name == "gamma":  # PoCL's is rough where it underflows
+        floor = np.finfo(want.dtype).tiny * 2**10
+        return want, mismatches(got, want, units, floor, zero_signs=False)
+    return want, mismatches(got, want, units, floor=int(name in ABSOLUTE))
+
+
+def judge_complex(name, operands, got):
+    if name not in UNITS and name not in COMPLEX_ARITHMETIC:
+        want = reference(name, *operands)
+        if name == "clip":  # as NumPy documents it; its own loop overlooks NaN in a bound
+            want = reference("minimum", reference("maximum", *operands[:2]), operands[2])
+        return want, mismatches(got, want, zero_signs=name not in EITHER_ZERO)
+    want, units = precise_reference(name, *operands), COMPLEX_UNITS
+    # The exponential magnifies the rounding of its argument, which these two compute.
+    with np.errstate(all="ignore"):
+        if name == "exp2":
+            units *= 1 + np.nan_to_num(np.abs(operands[0]), posinf=0)
+        if name == "pow":
+            units *= 1 + np.nan_to_num(np.abs(operands[1] * np.log(operands[0])), posinf=0)
+    # NumPy's log1p rounds 1 + z, which extended precision hides only so far.
+    floor = 1e-3 if name == "log1p" else 0
+    wrong = mismatches(got, want, units, floor, zero_signs=name != "pow")
+    if name == "pow":
+        wrong &= np.isfinite(operands[0]) & np.isfinite(operands[1]) & np.isfinite(want)
+    return want, wrong
+
+
+def complaints_about(context, dtype):
+    arrays, names = awkward_operands(dtype), list(rows_computed_in(dtype))
+    program = "\n".join(f"y_{name} = {call(name, 'a', 'b', 'c')}" for name in names)
+    result = context.run(program, dict(zip("abc", arrays, strict=True)))
+    for name in names:
+        operands, got = arrays[: ARITY[name]], result[f"y_{name}"]
+        if np.dtype(dtype).kind in "biu":
+            want = integer_reference(name, operands)
+            wrong = got != want
+        else:
+            judge = judge_complex if np.dtype(dtype).kind == "c" else judge_real
+            want, wrong = judge(name, operands, got)
+        yield complaint(name, operands, got, want, wrong)
+
+
+def test_every_row_is_tested_on_some_type():
+    assert len(ARITY) > 80
+    assert {name for dtype in DTYPES for name in rows_computed_in(dtype)} == set(ARITY)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_every_operation(cx, dtype):
+    assert_no_complaints(complaints_about(cx, dtype))
+
+
+@pytest.mark.parametrize("dtype", DTYPES if THOROUGH else SECOND_FORM_DTYPES)
+def test_every_operation_in_the_other_kernel_form(cx, contexts, dtype):
+    other = contexts(kernel_form="cpu" if cx.is_gpu else "gpu")
+    assert_no_complaints(complaints_about(other, dtype))

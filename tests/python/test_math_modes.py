@@ -1,0 +1,151 @@
+"""What each math mode promises, and the accuracy of the CPU form's own functions."""
+
+import numpy as np
+import pytest
+from harness import run_numpy
+from operations import (
+    ARITY,
+    THOROUGH,
+    assert_no_complaints,
+    awkward_operands,
+    call,
+    complaint,
+    mismatches,
+    precise_reference,
+    reference,
+)
+
+EXPONENTS = (-2, -1, 0, 0.5, 1, 2, 3, 4)
+# The bounds in docs/operations.md, in units of the last place of the rounded true value.
+OWN_FLOAT32 = {
+    **dict.fromkeys(("fmod", "rint"), 0),
+    **dict.fromkeys(("log", "erf"), 1),
+    **dict.fromkeys(("exp", "expm1", "log2", "log1p", "sin", "cos", "sinh", "cosh", "hypot"), 2),
+    **dict.fromkeys(("asin", "acos", "atan", "atan2"), 2),
+    **dict.fromkeys(("tanh", "atanh", "pow", "sigmoid"), 3),
+    **dict.fromkeys(("tan", "erfc"), 4),
+}
+OWN_FLOAT64 = {"fmod": 0, "rint": 0, "pow": 1}
+
+
+def assert_bits(context, program, inputs):
+    result = context.run(program, inputs)
+    assert_no_complaints(
+        complaint(name, list(inputs.values()), result[name], want, mismatches(result[name], want))
+        for name, want in run_numpy(program, inputs).items()
+    )
+
+
+@pytest.mark.parametrize("form", ["cpu", "gpu"])
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
+def test_strict_arithmetic_is_numpys_bit_for_bit(contexts, dtype, form):
+    program = """
+y1 = a * b + c; y2 = c - a * b; y3 = (a + b) * (a - b) / c + 0.1; y4 = sqrt(a * a + b * b) * 1.1 - c
+y5 = a ** 2 + b; y6 = a ** -1 * b + c; y7 = abs(a) ** 0.5 - b; y8 = a * b > c; y9 = (a + 1000) - 1000
+"""
+    inputs = dict(zip("abc", awkward_operands(dtype), strict=True))
+    assert_bits(contexts(math="strict", kernel_form=form), program, inputs)
+
+
+def test_float16_stays_in_float_by_default(cx, contexts):
+    h = np.full(37, 300, np.float16)
+    assert (cx.value("h * h / h", h=h) == 300).all()
+    assert np.isinf(contexts(math="strict").value("h * h / h", h=h)).all()
+
+
+def test_no_rewrite_changes_a_special_value(cx):
+    program = "y1 = a * 0; y2 = a - a; y3 = a / a; y4 = a + 0; y5 = 0 - a; y6 = a / 3; y7 = a == a"
+    assert_bits(cx, program, {"a": awkward_operands("float32")[0]})
+
+
+@pytest.mark.parametrize("math", ["default", "strict"])
+@pytest.mark.parametrize("dtype", ["int16", "float32", "complex128"])
+def test_small_powers(contexts, dtype, math):
+    x = awkward_operands(dtype)[0]
+    if dtype == "complex128":
+        x = x[np.isfinite(x) & (x != 0)]
+    exponents = [e for e in EXPONENTS if e >= 0 or dtype != "int16"]
+    program = "\n".join(f"y{n} = x ** {exponent}" for n, exponent in enumerate(exponents))
+    result = contexts(math=math).run(program, {"x": x})
+    for n, exponent in enumerate(exponents):
+        with np.errstate(all="ignore"):
+            got, want = result[f"y{n}"], x**exponent
+        wrong = mismatches(got, want, 16 if exponent else 0, zero_signs=dtype == "float32")
+        assert not complaint(f"power {exponent}", [x], got, want, wrong)
+
+
+def test_small_powers_are_products_except_in_strict_mode(cx, contexts):
+    x = np.random.default_rng(0).uniform(1, 2, 1001).astype(np.float32)
+    assert (cx.value("x ** 4", x=x) == (x * x) * (x * x)).all()
+    strict = contexts(math="strict").run("y1 = x ** 4; y2 = x ** e", {"x": x, "e": np.float32(4)})
+    assert (strict["y1"] == strict["y2"]).all()
+
+
+def test_a_new_exponent_builds_nothing(cx):
+    x = np.linspace(1, 2, 100)
+    cx.check("x ** 2.2", {"x": x})
+    result = cx.check("x ** 5", {"x": x})
+    assert result.builds == result.loads == 0
+
+
+@pytest.mark.parametrize("form", ["cpu", "gpu"])
+def test_fast_mode_is_close(contexts, form):
+    names = ("sin", "cos", "tan", "exp", "exp2", "log", "log2", "log10", "sqrt", "rsqrt", "sigmoid")
+    x = np.linspace(0.1, 1.4, 1001, dtype=np.float32)
+    program = "\n".join(f"y_{name} = {name}(x)" for name in names) + "\ny = exp(astype(x, float64))"
+    result = contexts(math="fast", kernel_form=form).run(program, {"x": x})
+    for name in names:
+        np.testing.assert_allclose(result[f"y_{name}"], reference(name, x), rtol=1e-4, atol=1e-5)
+    np.testing.assert_allclose(result["y"], np.exp(x.astype(np.float64)), rtol=1e-15)
+
+
+def sweep(dtype, random):
+    """Any bits at all, the unit interval, moderate sizes, and the neighbours of 1 and of n pi/2."""
+    count = 200_000 if THOROUGH else 20_000
+    parts = (
+        np.frombuffer(random.bytes(count * np.dtype(dtype).itemsize), dtype),
+        random.uniform(-1, 1, count),
+        random.normal(size=count) * np.exp(random.uniform(-5, 6, count)),
+        random.uniform(0.6, 1.5, count // 2),
+        np.pi / 2 * random.integers(0, 90_000, count // 2),
+    )
+    with np.errstate(all="ignore"):
+        values = np.concatenate([part.astype(dtype) for part in parts])
+    return random.permutation(np.where(np.isnan(values), np.nan, values).astype(dtype))
+
+
+@pytest.mark.parametrize(("dtype", "bounds"), [("float32", OWN_FLOAT32), ("float64", OWN_FLOAT64)])
+def test_own_functions_keep_their_bounds(contexts, dtype, bounds):
+    random = np.random.default_rng(1)
+    arrays = [sweep(dtype, random), sweep(dtype, random)]
+    program = "\n".join(f"y_{name} = {call(name, 'a', 'b')}" for name in bounds)
+    result = contexts(kernel_form="cpu").run(program, {"a": arrays[0], "b": arrays[1]})
+    complaints = []
+    for name, units in bounds.items():
+        operands, got = arrays[: ARITY[name]], result[f"y_{name}"]
+        want = precise_reference(name, *operands)
+        complaints.append(complaint(name, operands, got, want, mismatches(got, want, units)))
+    assert_no_complaints(complaints)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_exact_answers_are_exact_in_the_cpu_form(contexts, dtype):
+    base, exponent = (x.ravel().astype(dtype) for x in np.mgrid[-10:11, 0:8])
+    program = "y1 = b ** e; y2 = log2(2 ** b); y3 = exp(0 * b) + cos(0 * b); y4 = hypot(3 * b, 4 * b)"
+    contexts(kernel_form="cpu").check(program, {"b": base, "e": exponent}, tolerance=0)
+
+
+@pytest.mark.parametrize("dtype", ["complex64", "complex128"])
+def test_complex_functions_at_extreme_sizes(cx, dtype):
+    info = np.finfo(dtype)
+    edge = np.log(info.max) + 0.3  # exp overflows, though its product with a cosine need not
+    sizes = np.array([0, info.tiny, np.sqrt(info.tiny), info.eps, 1, edge, 1 / info.eps, info.max])
+    parts = np.concatenate([sizes, -sizes]).astype(info.dtype)
+    z = reference("complex", parts[:, None], parts).ravel()
+    names = ("abs", "sqrt", "exp", "log", "sinh", "cosh", "tanh", "asin", "acos", "atanh", "sign")
+    result = cx.run("\n".join(f"y_{name} = {name}(z)" for name in names), {"z": z})
+    pairs = {name: (result[f"y_{name}"], precise_reference(name, z)) for name in names}
+    assert_no_complaints(
+        complaint(name, [z], got, want, mismatches(got, want, 16))
+        for name, (got, want) in pairs.items()
+    )
