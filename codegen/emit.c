@@ -55,7 +55,8 @@ static void apply_emit(writer *w, int id)
         types[i] = w->instructions[in->operands[i]].dtype;
     }
     text_clear(&w->scratch);
-    if (in->op == OP_CAST && types[0] == in->dtype)
+    /* A float16 is held in a float, so even a cast to its own type has rounding to do. */
+    if (in->op == OP_CAST && types[0] == in->dtype && in->dtype != LZ_FLOAT16)
         text_put(&w->scratch, names[0].text);
     else
         spell_operation(&w->spelling, &w->scratch, in->op, in->dtype, types, operands, width);
