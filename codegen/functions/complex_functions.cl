@@ -81,7 +81,7 @@ static PAIR lz_hyperbolic_scale_PAIR(PAIR z, ELEMENT x)
 {
     if (fabs(x) < 40.0)
         return z * (PAIR)(cosh(x), sinh(x));
-    return lz_complex_grow_PAIR(z, fabs(x)) * (PAIR)(0.5, copysign(0.5, x));
+    return lz_complex_grow_PAIR(z * (PAIR)(0.5, copysign(0.5, x)), fabs(x));
 }
 
 static PAIR lz_complex_sinh_PAIR(PAIR z)

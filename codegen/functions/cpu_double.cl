@@ -22,7 +22,7 @@ static INLINE TYPE lz_log_extended_TYPE(TYPE x, TYPE *tail)
 #pragma unroll
     for (int power = 23; power >= 5; power -= 2)
         series = fma(series, square, (TYPE)(2.0 / power));
-    TYPE third = cube * (2.0 / 3);
+    TYPE third = fma(cube, (TYPE)(2.0 / 3), (TYPE)0); /* a product that cannot be contracted */
     TYPE rest = fma(cube, (TYPE)(2.0 / 3), -third) + cube * 0x1.5555555555555p-55;
     rest += cube_tail * (2.0 / 3) + 2.0 * s_tail * (1.0 + square) + exponent * 0x1.ef35793c7673p-45;
     rest = fma(series * square, cube, rest);

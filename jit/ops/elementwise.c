@@ -183,7 +183,8 @@ static node *terms_apply(call *c, op_id op, const term *terms)
 {
     const op_row *row = &op_table[op];
     operand_type given[OP_MAX_ARITY] = {0};
-    for (int i = 0; i < row->arity; i++) {
+    int arity = row->arity;
+    for (int i = 0; i < arity; i++) {
         if (c->failure || (!terms[i].array && !terms[i].number))
             return NULL;
         given[i] = term_type(terms[i]);
@@ -198,23 +199,23 @@ static node *terms_apply(call *c, op_id op, const term *terms)
         return terms_power(c, terms, types.computed);
 
     node *operands[OP_MAX_ARITY] = {0};
-    for (int i = 0; i < row->arity; i++) {
+    for (int i = 0; i < arity; i++) {
         bool is_condition = row->rule == RULE_CONDITION && i == 0;
         operands[i] = term_convert(c, terms[i], is_condition ? LZ_BOOL : types.computed);
     }
     if (strcmp(spelling, "a") == 0)
         return operands[0];
-    return node_apply(c, op, types.result, row->arity, operands);
+    return node_apply(c, op, types.result, arity, operands);
 }
 
 node *node_unary(call *c, op_id op, node *a)
 {
-    return terms_apply(c, op, (term[OP_MAX_ARITY]){{a, NULL}});
+    return terms_apply(c, op, (term[]){{a, NULL}, {NULL, NULL}, {NULL, NULL}});
 }
 
 node *node_binary(call *c, op_id op, node *a, node *b)
 {
-    return terms_apply(c, op, (term[OP_MAX_ARITY]){{a, NULL}, {b, NULL}});
+    return terms_apply(c, op, (term[]){{a, NULL}, {b, NULL}, {NULL, NULL}});
 }
 
 node *node_where(call *c, node *condition, node *a, node *b)

@@ -1,4 +1,4 @@
-"""The op table's rows, with references, awkward inputs and comparisons in units of the last place."""
+"""The op table's rows, with references, awkward inputs and comparisons in last places."""
 
 import ctypes
 import ctypes.util
@@ -8,7 +8,7 @@ import re
 import numpy as np
 from harness import ROOT
 
-# Each operation in both kernel forms, for every type. Without it, the second form gets a subset.
+# Without this, scalars and the other kernel form get only some types, and sweeps are short.
 THOROUGH = bool(os.environ.get("LAZULI_TEST_THOROUGH"))
 
 _TABLE = (ROOT / "jit" / "ops" / "table.h").read_text().partition("#define OP_PUBLIC_ROWS")[0]

@@ -19,7 +19,9 @@ def edge_values(dtype):
     """Floats at the ends of each integer range, and at and beside float16's ties."""
     with np.errstate(all="ignore"):
         ties = [2.0**-25, 3 * 2.0**-25, 2.0**-14 - 2.0**-25, 1 + 2.0**-11, 2049, 2051, 65520]
-        sizes = np.array([2.0**bits for bits in (7, 8, 15, 16, 31, 32, 63, 64)] + ties).astype(dtype)
+        sizes = np.array([2.0**bits for bits in (7, 8, 15, 16, 31, 32, 63, 64)] + ties).astype(
+            dtype
+        )
         sizes = np.concatenate([sizes, np.nextafter(sizes, 0), np.nextafter(sizes, np.inf)])
     return np.concatenate([sizes, -sizes])
 

@@ -40,7 +40,7 @@ def test_arange(cx, dtype):
     [
         "arange(-2**63, 2**63 - 1, 2**62 + 1)",
         "arange(2**62, 2**62 + 3)",
-        "arange(2**64 - 9, 2**64 - 1, 3, dtype=uint64)",
+        "arange(0xFFFFFFFFFFFFFFF7, 0xFFFFFFFFFFFFFFFF, 3, dtype=uint64)",
         "arange(-1, 5, 1.001, dtype=float32)",
         "arange(0, 1, inf)",
         "arange(2, dtype=bool)",
@@ -69,7 +69,7 @@ def test_eye(cx):
 
 def test_new_values_and_lengths_build_nothing(each_form):
     program = "x + arange(a, a + n * s, s) * linspace(a, s, n) + full(n, a) + eye(n, n, s)"
-    for index, (n, a, s) in enumerate([(100, 0, 1), (103, 7, 3), (117, 2, 2)]):
+    for index, (n, a, s) in enumerate([(101, 0, 1), (103, 7, 3), (117, 2, 2)]):
         result = each_form.check(program, {"x": np.ones(n), "n": n, "a": a, "s": s}, launches=1)
         assert index == 0 or result.builds == result.loads == 0
 
@@ -85,7 +85,7 @@ def test_no_storage(cx):
         ("arange(0, 5, 0)", "the step is 0"),
         ("arange(nan)", "NaN"),
         ("arange(inf)", "too many elements"),
-        ("arange(-2**63, 2**64 - 1)", "too many elements"),
+        ("arange(-2**63, 0xFFFFFFFFFFFFFFFF)", "too many elements"),
         ("arange(-3, 3, dtype=uint8)", "-3 is out of range for uint8"),
         ("arange(3, dtype=bool)", "at most 2"),
         ("arange(1j)", "real numbers"),

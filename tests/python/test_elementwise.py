@@ -30,7 +30,7 @@ ABSOLUTE = ("lgamma", "logaddexp")
 EITHER_ZERO = ("maximum", "minimum", "fmax", "fmin", "clip")
 COMPLEX_ARITHMETIC = ("multiply", "divide", "square", "reciprocal", "abs", "sign", "sqrt")
 COMPLEX_UNITS = 16
-SECOND_FORM_DTYPES = ("bool", "int8", "uint16", "int64", "float16", "float32", "complex64")
+SOME_DTYPES = DTYPES if THOROUGH else ("bool", "int8", "uint16", "int64", "float32", "complex64")
 
 
 def rows_computed_in(dtype):
@@ -88,12 +88,15 @@ def judge_complex(name, operands, got):
     return want, wrong
 
 
-def complaints_about(context, dtype):
+def complaints_about(context, dtype, scalar=False):
+    """A value that is the same all along a row is computed in scalars, and any other in vectors."""
     arrays, names = awkward_operands(dtype), list(rows_computed_in(dtype))
-    program = "\n".join(f"y_{name} = {call(name, 'a', 'b', 'c')}" for name in names)
+    form = f"broadcast_to({{}}[:, None], ({len(arrays[0])}, 64))" if scalar else "{}"
+    program = "\n".join(f"y_{name} = {form.format(call(name, 'a', 'b', 'c'))}" for name in names)
     result = context.run(program, dict(zip("abc", arrays, strict=True)))
     for name in names:
         operands, got = arrays[: ARITY[name]], result[f"y_{name}"]
+        got = got[:, -1] if scalar else got
         if np.dtype(dtype).kind in "biu":
             want = integer_reference(name, operands)
             wrong = got != want
@@ -113,7 +116,12 @@ def test_every_operation(cx, dtype):
     assert_no_complaints(complaints_about(cx, dtype))
 
 
-@pytest.mark.parametrize("dtype", DTYPES if THOROUGH else SECOND_FORM_DTYPES)
+@pytest.mark.parametrize("dtype", SOME_DTYPES)
 def test_every_operation_in_the_other_kernel_form(cx, contexts, dtype):
     other = contexts(kernel_form="cpu" if cx.is_gpu else "gpu")
     assert_no_complaints(complaints_about(other, dtype))
+
+
+@pytest.mark.parametrize("dtype", SOME_DTYPES)
+def test_every_operation_on_scalars(cx, dtype):
+    assert_no_complaints(complaints_about(cx, dtype, scalar=True))

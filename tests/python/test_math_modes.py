@@ -41,7 +41,8 @@ def assert_bits(context, program, inputs):
 def test_strict_arithmetic_is_numpys_bit_for_bit(contexts, dtype, form):
     program = """
 y1 = a * b + c; y2 = c - a * b; y3 = (a + b) * (a - b) / c + 0.1; y4 = sqrt(a * a + b * b) * 1.1 - c
-y5 = a ** 2 + b; y6 = a ** -1 * b + c; y7 = abs(a) ** 0.5 - b; y8 = a * b > c; y9 = (a + 1000) - 1000
+y5 = a ** 2 + b; y6 = a ** -1 * b + c; y7 = abs(a) ** 0.5 - b; y8 = a * b > c
+y9 = (a + 1000) - 1000
 """
     inputs = dict(zip("abc", awkward_operands(dtype), strict=True))
     assert_bits(contexts(math="strict", kernel_form=form), program, inputs)
@@ -131,7 +132,9 @@ def test_own_functions_keep_their_bounds(contexts, dtype, bounds):
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_exact_answers_are_exact_in_the_cpu_form(contexts, dtype):
     base, exponent = (x.ravel().astype(dtype) for x in np.mgrid[-10:11, 0:8])
-    program = "y1 = b ** e; y2 = log2(2 ** b); y3 = exp(0 * b) + cos(0 * b); y4 = hypot(3 * b, 4 * b)"
+    program = (
+        "y1 = b ** e; y2 = log2(2 ** b); y3 = exp(0 * b) + cos(0 * b); y4 = hypot(3 * b, 4 * b)"
+    )
     contexts(kernel_form="cpu").check(program, {"b": base, "e": exponent}, tolerance=0)
 
 
