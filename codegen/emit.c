@@ -287,10 +287,12 @@ static void signature_emit(const kernel *k, text *source)
             if (lz_dtype_size(kernel_parameters(k)[i].dtype) == size)
                 text_print(source, "    %s %s;\n", spell_type(kernel_parameters(k)[i].dtype, 1),
                            parameter_name(k, i).text);
-    text_print(
-        source,
-        "} parameters;\n\n__attribute__((reqd_work_group_size(%d, 1, 1)))\nkernel void %s(\n",
-        k->local_size, kernel_name(k));
+    /* With a required size, PoCL 3.1 takes the code that it makes for a program's binary for that
+     * of a launch in flight, and aborts. It specialises for the local size anyway. */
+    text_print(source,
+               "} parameters;\n\n#ifndef POCL_DEVICE_ADDRESS_BITS\n"
+               "__attribute__((reqd_work_group_size(%d, 1, 1)))\n#endif\nkernel void %s(\n",
+               k->local_size, kernel_name(k));
     for (int i = 0; i < k->buffer_count; i++) {
         bool output = i < k->output_count;
         text_print(source, "    global %s%s *restrict %s%d,\n", output ? "" : "const ",

@@ -1,12 +1,11 @@
 /* The positions of a mask's set elements. Each group has a block of `block` elements: one launch
  * counts them, and after a scan of the counts another writes them. VARIANT is 0, then 1. */
 
-#define KERNEL kernel __attribute__((reqd_work_group_size(LOCAL_SIZE, 1, 1))) void
 
 #if LOCAL_SIZE == 1
 
 #if VARIANT == 0
-KERNEL count_set(global long *counts, global const uchar *mask, long size, long block)
+kernel void count_set(global long *counts, global const uchar *mask, long size, long block)
 {
     long first = (long)get_group_id(0) * block, end = min(first + block, size);
     int count = 0;
@@ -15,7 +14,7 @@ KERNEL count_set(global long *counts, global const uchar *mask, long size, long 
     counts[get_group_id(0)] = count;
 }
 #else
-KERNEL write_set(global long *out, global const uchar *mask, global const long *ends, long size,
+kernel void write_set(global long *out, global const uchar *mask, global const long *ends, long size,
                  long block)
 {
     long group = (long)get_group_id(0), at = group ? ends[group - 1] : 0, end = ends[group];
@@ -60,7 +59,7 @@ uint group_scan(local uint *sums, uint count)
 }
 
 #if VARIANT == 0
-KERNEL count_set(global long *counts, global const uchar *mask, long size, long block)
+kernel void count_set(global long *counts, global const uchar *mask, long size, long block)
 {
     local uint sums[LOCAL_SIZE];
     uint total = group_scan(sums, popcount(set_bits(mask, size)));
@@ -68,7 +67,7 @@ KERNEL count_set(global long *counts, global const uchar *mask, long size, long 
         counts[get_group_id(0)] = total;
 }
 #else
-KERNEL write_set(global long *out, global const uchar *mask, global const long *ends, long size,
+kernel void write_set(global long *out, global const uchar *mask, global const long *ends, long size,
                  long block)
 {
     local uint sums[LOCAL_SIZE];

@@ -12,7 +12,6 @@
 #define METHOD (VARIANT % 8)
 #define HAS_PTX (VARIANT / 8)
 
-#define KERNEL kernel __attribute__((reqd_work_group_size(LOCAL_SIZE, 1, 1))) void
 #define FOR_EACH_TASK(task)                                           \
     for (long task = (long)(get_group_id(0) * share + get_local_id(0)), \
               end = min((long)(get_group_id(0) + 1) * share, count);  \
@@ -58,7 +57,7 @@ OUT_T combine(OUT_T old, OUT_T value)
 
 /* `order` is a stable sort of the positions, which `sorted` holds. The first of each run of equal
  * ones adds them all, so the order of the additions is that of a plain loop. */
-KERNEL add_sorted(global OUT_T *out, global const IN1_T *sorted, global const long *order,
+kernel void add_sorted(global OUT_T *out, global const IN1_T *sorted, global const long *order,
                   global const OUT_T *values, long count, long share, long n, long m, long after,
                   long mask)
 {
@@ -84,7 +83,7 @@ KERNEL add_sorted(global OUT_T *out, global const IN1_T *sorted, global const lo
 #else
 
 /* A task owns `width` columns of one row, and goes through all the positions. */
-KERNEL scatter_in_order(global OUT_T *out, global const IN1_T *positions,
+kernel void scatter_in_order(global OUT_T *out, global const IN1_T *positions,
                         global const OUT_T *values, long count, long share, long n, long m,
                         long after, long mask, long width)
 {
@@ -106,7 +105,7 @@ KERNEL scatter_in_order(global OUT_T *out, global const IN1_T *positions,
 #elif METHOD == CLAIM
 
 /* Finds the last index with each position, in two launches: one clears the owners that are used. */
-KERNEL claim_positions(volatile global uint *owners, global const IN1_T *positions, long count,
+kernel void claim_positions(volatile global uint *owners, global const IN1_T *positions, long count,
                        long share, long clear)
 {
     FOR_EACH_TASK (task) {
@@ -119,7 +118,7 @@ KERNEL claim_positions(volatile global uint *owners, global const IN1_T *positio
 
 #elif METHOD == WRITE_CLAIMED
 
-KERNEL write_claimed(global OUT_T *out, global const IN1_T *positions, global const uint *owners,
+kernel void write_claimed(global OUT_T *out, global const IN1_T *positions, global const uint *owners,
                      global const OUT_T *values, long count, long share, long n, long m, long after,
                      long mask)
 {
@@ -197,7 +196,7 @@ void global_add(global part *target, part value)
 
 #if METHOD == ADD_ATOMIC
 
-KERNEL add_atomic(global part *out, global const IN1_T *positions, global const part *values,
+kernel void add_atomic(global part *out, global const IN1_T *positions, global const part *values,
                   long count, long share, long n, long m, long after, long mask)
 {
     /* Values for one cell in a row are added here first: contention is worst when data is flat. */
@@ -221,7 +220,7 @@ KERNEL add_atomic(global part *out, global const IN1_T *positions, global const 
 
 /* For an output of few `cells`: each group sums into local memory, where it keeps `copies` of each
  * cell, a power of two, so that neighbouring work-items do not collide. */
-KERNEL add_local(global part *out, global const IN1_T *positions, global const part *values,
+kernel void add_local(global part *out, global const IN1_T *positions, global const part *values,
                  long count, long share, long n, long m, long after, long mask, long cells,
                  long copies)
 {

@@ -15,7 +15,6 @@
 #define STAGE (VARIANT / 8)
 #define WORDS (VARIANT % 8)
 
-#define KERNEL kernel __attribute__((reqd_work_group_size(LOCAL_SIZE, 1, 1))) void
 
 /* ---- Records ---- */
 
@@ -136,7 +135,7 @@ long merge_split(global const record *records, run_pair runs, long taken)
 #if STAGE == STAGE_SEARCH
 
 /* `side` is the position given to each value: before every element's, or after. */
-KERNEL search_sorted(global long *out, global const part *sorted, global const part *values,
+kernel void search_sorted(global long *out, global const part *sorted, global const part *values,
                      long count, long share, long length, long side)
 {
     long first = (long)get_group_id(0) * share, end = min(first + share, count);
@@ -227,7 +226,7 @@ void radix_sort(global record *out, global record *scratch, global const part *e
 }
 
 /* Sorts runs of `span` elements. Each group has two spans of scratch after the rows of `out`. */
-KERNEL sort_runs(global record *out, global const part *elements, long rows, long length, long span,
+kernel void sort_runs(global record *out, global const part *elements, long rows, long length, long span,
                  long keep, long out_length, long flip)
 {
     long runs = (length + span - 1) / span, group = (long)get_group_id(0);
@@ -251,7 +250,7 @@ KERNEL sort_runs(global record *out, global const part *elements, long rows, lon
 #elif LOCAL_SIZE == 1
 
 /* Each group writes one of the `pieces` parts of one merge. */
-KERNEL merge_runs(global record *out, global const record *records, long length, long run,
+kernel void merge_runs(global record *out, global const record *records, long length, long run,
                   long keep, long out_length, long pieces)
 {
     long group = (long)get_group_id(0);
@@ -316,7 +315,7 @@ void tile_store(local record *tile, const record *items)
 
 /* For each merge, where each of its `pieces` tiles starts in the left run, and where the last ends.
  * These searches are all latency, so they run side by side here and not in front of each tile. */
-KERNEL split_runs(global long *out, global const record *records, long count, long share,
+kernel void split_runs(global long *out, global const record *records, long count, long share,
                   long length, long run, long keep, long pieces, long tile)
 {
     long first = (long)get_group_id(0) * share, end = min(first + share, count);
@@ -328,7 +327,7 @@ KERNEL split_runs(global long *out, global const record *records, long count, lo
 
 #elif STAGE == STAGE_MERGE
 
-KERNEL merge_runs(global record *out, global const record *records, global const long *splits,
+kernel void merge_runs(global record *out, global const record *records, global const long *splits,
                   long length, long run, long keep, long out_length, long pieces)
 {
     local record tile[SLOT(TILE)];
@@ -396,7 +395,7 @@ typedef part input;
 #endif
 
 /* Sorts runs of `span`, a power of two. A tile is one run of a long row, or several short rows. */
-KERNEL sort_runs(global record *out, global const input *inputs, long rows, long length, long span,
+kernel void sort_runs(global record *out, global const input *inputs, long rows, long length, long span,
                  long keep, long out_length, long flip)
 {
     local record tile[SLOT(TILE)];
