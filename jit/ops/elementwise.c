@@ -1,6 +1,8 @@
 /* From operands of any types to a node: promotion, conversions and the few exact rewrites. */
 #include "jit/ops/elementwise.h"
 
+#include "jit/base/numbers.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -183,7 +185,7 @@ static node *terms_apply(call *c, op_id op, const term *terms)
 {
     const op_row *row = &op_table[op];
     operand_type given[OP_MAX_ARITY] = {0};
-    int arity = row->arity;
+    int arity = (int)least(row->arity, OP_MAX_ARITY); /* a bound that static analysis can see */
     for (int i = 0; i < arity; i++) {
         if (c->failure || (!terms[i].array && !terms[i].number))
             return NULL;

@@ -125,3 +125,7 @@ def test_every_operation_in_the_other_kernel_form(cx, contexts, dtype):
 @pytest.mark.parametrize("dtype", SOME_DTYPES)
 def test_every_operation_on_scalars(cx, dtype):
     assert_no_complaints(complaints_about(cx, dtype, scalar=True))
+
+
+def test_every_operation_on_float16_in_strict_mode(contexts):
+    assert_no_complaints(complaints_about(contexts(math="strict"), "float16"))
