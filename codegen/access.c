@@ -300,18 +300,33 @@ static void check_define(writer *w)
                  "    }\n    return 0;\n}\n\n");
 }
 
+/* One lane of a check's operand, or 0 where that is no real element's and must raise no fault. */
+static phrase checked_index(const writer *w, const instruction *in, int lane)
+{
+    int width = width_of(w, in), space = vector_space_of(w->k, in->space);
+    phrase index = lane_of(value_name(w, in->operands[0], width).text,
+                           w->instructions[in->operands[0]].dtype, width, lane);
+    if (repeats_are_faithful(w))
+        return index;
+    if (lane > 0 && !w->k->spaces[space].exact)
+        index = phrase_of("live%d > %d ? %s : 0", space, lane, index.text);
+    for (space = in->space; space > 0; space = w->k->spaces[space].parent)
+        if (space_is_predicated(w->k, space))
+            index = phrase_of("valid%d ? (%s) : 0", space, index.text);
+    return index;
+}
+
 void check_emit(writer *w, int id)
 {
     const instruction *in = &w->instructions[id];
     int width = width_of(w, in);
     lz_dtype dtype = w->instructions[in->operands[0]].dtype;
-    phrase indices = value_name(w, in->operands[0], width);
     check_define(w);
     line(w, "%s v%d;", spell_type(LZ_INT64, width), id);
     for (int lane = 0; lane < width; lane++)
         line(w, "%s = k_check(%s, %d, %s, faults + %d * p.%s);",
              lane_of(phrase_of("v%d", id).text, LZ_INT64, width, lane).text,
-             lane_of(indices.text, dtype, width, lane).text, dtype == LZ_UINT64,
+             checked_index(w, in, lane).text, dtype == LZ_UINT64,
              value_name(w, in->operands[1], 1).text, FAULT_WORDS,
              parameter_name(w->k, in->slot).text);
 }

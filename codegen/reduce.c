@@ -59,10 +59,10 @@ void reduce_step(writer *w, int id)
     for (int i = 0; i < in->operand_count; i++)
         next.parts[i] = value_name(w, in->operands[i], total.width);
     /* An extreme is the same however often an element is seen, and a count of 0 hides a mean. */
-    if (in->op == COMBINE_SUM || in->op == COMBINE_PRODUCT || in->op == COMBINE_MOMENTS)
-        component_mask(w, id, &next, 0);
-    if (in->operand_count == 3)
-        component_mask(w, id, &next, 2);
+    bool counts = in->op == COMBINE_SUM || in->op == COMBINE_PRODUCT || in->op == COMBINE_MOMENTS;
+    for (int i = 0; i < in->operand_count; i++)
+        if ((counts && i != 1) || !repeats_are_faithful(w))
+            component_mask(w, id, &next, i);
     if (in->operand_count < total.count)
         state_add_sample(w, &total, next.parts[0].text, next.parts[1].text);
     else

@@ -118,6 +118,14 @@ bool space_is_predicated(const kernel *k, int space)
     return form->parent == 0 && (k->team > 1 || form->unroll > 1 || form->single);
 }
 
+bool repeats_are_faithful(const writer *w)
+{
+    for (int id = 0; id < w->k->instruction_count; id++)
+        if (w->instructions[id].kind == INSTRUCTION_SCAN)
+            return false;
+    return true;
+}
+
 static phrase constant_name(const instruction *in, int width)
 {
     const char *type = spell_type(in->dtype, width);

@@ -62,6 +62,10 @@ int vector_space_of(const kernel *k, int space);
 /* Whether a space has validS. */
 bool space_is_predicated(const kernel *k, int space);
 
+/* Whether the lanes and steps that only repeat a position also repeat its values. A scan takes
+ * them for more elements, so after one they must be kept out of extremes and checks too. */
+bool repeats_are_faithful(const writer *w);
+
 /* An operation on operands of one type, valid until the next call. */
 const char *operation_of(writer *w, op_id op, lz_dtype result, lz_dtype dtype, int width,
                          const char *a, const char *b);
