@@ -333,12 +333,19 @@ static value_id check_lower(planner *p, uint32_t drafted, uint32_t index, const 
 
 static value_id gather_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
 {
-    const lz_shape *source = &operand_of(p, e, 0)->shape;
+    draft *d = p->drafts.items[drafted];
+    const entry *source = operand_of(p, e, 0);
+    int64_t extent = source->shape.extents[only_axis(e)];
     value_id data = operand_demand(p, drafted, e, 1, place);
-    location own = location_broadcast(&e->shape, place, source);
-    own.at[only_axis(e)] = position_of_data(
-        p->drafts.items[drafted], data, operand_of(p, e, 1)->dtype, source->extents[only_axis(e)]);
-    return lower_demand(p, drafted, e->operands[0], &own);
+    location own = location_broadcast(&e->shape, place, &source->shape);
+    own.at[only_axis(e)] = position_of_data(d, data, operand_of(p, e, 1)->dtype, extent);
+    value_id picked = lower_demand(p, drafted, e->operands[0], &own);
+    if (source->kind == NODE_BUFFER && extent > 1)
+        return picked;
+    /* The source may be the same all along the axis, and the positions must still be checked. This
+     * keeps them in the kernel, and the device's compiler removes it. */
+    value_id choices[] = {draft_apply(d, OP_CAST, LZ_BOOL, 1, &data), picked, picked};
+    return draft_apply(d, OP_WHERE, e->dtype, 3, choices);
 }
 
 /* Reads the nearest element of the new value, and takes it where that is the very position. */
