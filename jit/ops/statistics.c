@@ -1,5 +1,4 @@
 /* Means, variances and standard deviations. */
-#include "jit/ops/axes.h"
 #include "jit/ops/elementwise.h"
 #include "jit/ops/reduction.h"
 #include "jit/ops/view.h"
@@ -29,21 +28,26 @@ static node *reduce_mean(call *c, const reduction *r)
     return node_cast(c, node_binary(c, OP_DIVIDE, total, node_cast(c, count, divisor)), dtype);
 }
 
-/* The first sample along the axes, or the last, if it is finite; otherwise `fallback`. */
-static node *sample_at_end(call *c, node *samples, unsigned axes, bool last, node *fallback)
+/* A finite value near the samples. The first costs no pass, but any may be missing, so the forms
+ * that skip NaN take the mean of the others. */
+static node *samples_origin(call *c, const reduction *r, node *samples, node *present)
 {
-    view v = view_whole(&samples->shape);
-    v.shape = shape_reduced(&samples->shape, axes);
-    for (int axis = 0; last && axis < v.shape.rank; axis++)
-        if (mask_has_axis(axes, axis))
-            v.map.offset[axis] = samples->shape.extents[axis] - 1;
-    node *sample = node_through(c, samples, &v);
-    return node_where(c, node_unary(c, OP_ISFINITE, sample), sample, fallback);
+    node *zero = node_constant(c, samples->dtype, 0), *origin;
+    if (present) {
+        node *total = node_combine(c, COMBINE_SUM, r->axes, node_where(c, present, samples, zero));
+        node *count = node_cast(c, node_count_true(c, r->axes, present), samples->dtype);
+        origin = node_binary(c, OP_DIVIDE, total, count);
+    } else {
+        view first = view_whole(&samples->shape);
+        first.shape = shape_reduced(&samples->shape, r->axes);
+        origin = node_through(c, samples, &first);
+    }
+    return node_where(c, node_unary(c, OP_ISFINITE, origin), origin, zero);
 }
 
 /* The sum of squared deviations from the mean of real samples, of those that are `present` if that
- * is not NULL. Subtracting one sample from all is exact when they are close together, which is
- * just when a running mean would lose the digits that matter. */
+ * is not NULL. Subtracting a nearby origin is exact when they are close together, which is just
+ * when a running mean would lose the digits that matter. */
 static node *squares_about_mean(call *c, const reduction *r, node *samples, node *present)
 {
     if (!samples)
@@ -54,9 +58,7 @@ static node *squares_about_mean(call *c, const reduction *r, node *samples, node
         return node_combine(c, COMBINE_SUM, r->axes, samples);
     if (r->count == 1)
         return node_binary(c, OP_SUBTRACT, samples, samples);
-    node *fallback = present ? sample_at_end(c, samples, r->axes, true, zero) : zero;
-    node *origin = sample_at_end(c, samples, r->axes, false, fallback);
-    node *shifted = node_binary(c, OP_SUBTRACT, samples, origin);
+    node *shifted = node_binary(c, OP_SUBTRACT, samples, samples_origin(c, r, samples, present));
     node *operands[] = {present ? node_cast(c, present, dtype)
                                 : node_broadcast(c, node_constant(c, dtype, 1), &samples->shape),
                         present ? node_where(c, present, shifted, zero) : shifted};
