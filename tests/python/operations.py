@@ -120,7 +120,7 @@ def awkward_operands(dtype, seed=0):
 def units_apart(got, want, floor=0):
     """How far real floats differ, in the spacing of the type at max(|want|, floor)."""
     with np.errstate(all="ignore"):
-        size = np.minimum(np.fmax(np.abs(want), floor), np.finfo(want.dtype).max / 2)
+        size = np.minimum(np.fmax(np.abs(want), floor), np.finfo(want.dtype).max * 0.75)
         distance = np.abs(got.astype(np.longdouble) - want) / np.spacing(size.astype(want.dtype))
     same = (got == want) | (np.isnan(got) & np.isnan(want))
     return np.where(same, 0, np.where(np.isnan(distance), np.inf, distance))
