@@ -132,7 +132,7 @@ lz_array call_handle(call *c, node *result)
         call_fail(c, LZ_ERROR_SCOPE,
                   "this thread has no scope open on the context; call lz_enter first");
     lz_array handle = {0};
-    if (!c->failure && result && handle_create(g, scope->owner, result, NULL, &handle))
+    if (scope && !c->failure && result && handle_create(g, scope->owner, result, NULL, &handle))
         return handle;
     call_fail_with(c, error_out_of_memory());
     node *carrier = scope ? node_allocate(&g->nodes) : NULL;
