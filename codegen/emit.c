@@ -6,10 +6,15 @@
 
 #include <stdlib.h>
 
+enum {
+    MOST_HOISTED = 12
+}; /* more loads at once would spill registers */
+
 typedef struct emitter {
     writer w;
     run_mark *marks;
     int last_stage;
+    bool hoists;
 } emitter;
 
 /* One run of a loop, or the body of space 0. */
@@ -20,79 +25,6 @@ typedef struct run {
 const char *kernel_name(const kernel *k)
 {
     return k->fixed_name ? k->fixed_name : "fused";
-}
-
-/* ---- Statements ---- */
-
-static void sum_emit(writer *w, int id)
-{
-    const instruction *in = &w->instructions[id];
-    int width = in->linear ? 1 : width_of(w, in);
-    text *out = &w->scratch;
-    text_clear(out);
-    for (int i = 0; i < in->term_count; i++) {
-        const kernel_term *t = &kernel_terms(w->k)[in->first_term + i];
-        bool unit = t->coefficient.parameter == 0 && t->coefficient.literal == 1;
-        text_print(out, "%s%s%s%s", i > 0 ? " + " : "",
-                   value_name(w, t->value, w->instructions[t->value].varying ? width : 1).text,
-                   unit ? "" : " * ", unit ? "" : amount_name(w, t->coefficient).text);
-    }
-    if (in->offset.parameter != 0 || in->term_count == 0)
-        text_print(out, "%s%s", in->term_count > 0 ? " + " : "", amount_name(w, in->offset).text);
-    line(w, "const %s i%d = %s;", index_type(w, width), id, text_string(out));
-}
-
-static void apply_emit(writer *w, int id)
-{
-    const instruction *in = &w->instructions[id];
-    int width = width_of(w, in);
-    phrase names[3];
-    const char *operands[3] = {NULL};
-    lz_dtype types[3] = {LZ_NO_DTYPE};
-    for (int i = 0; i < in->operand_count; i++) {
-        names[i] = value_name(w, in->operands[i], width);
-        operands[i] = names[i].text;
-        types[i] = w->instructions[in->operands[i]].dtype;
-    }
-    text_clear(&w->scratch);
-    /* A float16 is held in a float, so even a cast to its own type has rounding to do. */
-    if (in->op == OP_CAST && types[0] == in->dtype && in->dtype != LZ_FLOAT16)
-        text_put(&w->scratch, names[0].text);
-    else
-        spell_operation(&w->spelling, &w->scratch, in->op, in->dtype, types, operands, width);
-    line(w, "const %s v%d = %s;", spell_type(in->dtype, width), id, text_string(&w->scratch));
-}
-
-static void instruction_emit(writer *w, int id)
-{
-    const instruction *in = &w->instructions[id];
-    int width = width_of(w, in);
-    switch (in->kind) {
-    case INSTRUCTION_SUM:
-        sum_emit(w, id);
-        break;
-    case INSTRUCTION_QUOTIENT:
-        line(w, "const %s i%d = %s;", index_type(w, width), id,
-             quotient_of(w, value_name(w, in->operands[0], width).text, in->by, width).text);
-        break;
-    case INSTRUCTION_LOAD:
-        load_emit(w, id);
-        break;
-    case INSTRUCTION_APPLY:
-        apply_emit(w, id);
-        break;
-    case INSTRUCTION_CHECK:
-        check_emit(w, id);
-        break;
-    case INSTRUCTION_COMPONENT:
-        component_emit(w, id);
-        break;
-    case INSTRUCTION_SCAN:
-        scan_step(w, id);
-        break;
-    default: /* named where it is used, or written with its loop */
-        break;
-    }
 }
 
 /* ---- Loops ---- */
@@ -124,16 +56,11 @@ static void levels_promote(emitter *e, run current, const char *trips)
         line(w, "if ((%s & %d) == %d) {", trips, period - 1, period - 1);
         for (int id = 0; id < w->k->instruction_count; id++)
             if (run_reduces(w->k, e->marks, id, current.space, current.stage, current.depth) &&
-                reduce_has_levels(w, id))
+                level + 1 < reduce_levels(w, id))
                 reduce_promote(w, id, level);
     }
     for (int level = 1; level < form->levels; level++)
         line(w, "}");
-}
-
-static bool loop_is_split(const kernel *k, int space)
-{
-    return k->split && space == 1;
 }
 
 /* Every member of a team makes the same number of trips, so that barriers are safe inside. */
@@ -153,9 +80,9 @@ static void team_loop_open(writer *w, int space)
     line(w, "for (int slot%d = 0; slot%d < %d; slot%d++) {", space, space, form->unroll, space);
     line(w, "%s step%d = %s;", type, space, step.text);
     line(w, "bool valid%d = step%d < %s;", space, space, span.text);
-    if (loop_is_split(w->k, space)) {
-        line(w, "step1 += axis0_0 * %s;", span.text);
-        line(w, "valid1 &= step1 < %s;", steps.text);
+    if (form->split) {
+        line(w, "step%d += part * %s;", space, span.text);
+        line(w, "valid%d &= step%d < %s;", space, space, steps.text);
     }
     line(w, "step%d = min(step%d, %s - 1);", space, space, steps.text);
 }
@@ -167,8 +94,8 @@ static void serial_loop_open(writer *w, int space)
     phrase steps = amount_name(w, form->steps);
     if (form->steps.parameter == 0)
         line(w, "#pragma unroll");
-    if (loop_is_split(w->k, space))
-        line(w, "for (%s step1 = axis0_0 * %s, end = min(step1 + %s, %s); step1 < end; step1++) {",
+    if (form->split)
+        line(w, "for (%s step1 = part * %s, end = min(step1 + %s, %s); step1 < end; step1++) {",
              type, amount_name(w, form->span).text, amount_name(w, form->span).text, steps.text);
     else
         line(w, "for (%s step%d = 0; step%d < %s; step%d++) {", type, space, space, steps.text,
@@ -232,6 +159,24 @@ static void value_emit(emitter *e, run current, int id)
         line(w, "%s = v%d;", cell.text, id);
 }
 
+/* Where a value comes within its stage. On a GPU, loads from known addresses go first, so that they
+ * are all in flight before anything waits for one. */
+static bool value_is_early(const emitter *e, int id)
+{
+    const instruction *in = &e->w.instructions[id];
+    return e->hoists &&
+           !(in->kind == INSTRUCTION_LOAD ? &e->w.instructions[in->operands[0]] : in)->scattered;
+}
+
+static void values_emit(emitter *e, run current, int stage)
+{
+    for (int early = 1; early >= 0; early--)
+        for (int id = 0; id < e->w.k->instruction_count; id++)
+            if (e->w.instructions[id].stage == stage && run_needs(e, current, id) &&
+                value_is_early(e, id) == early)
+                value_emit(e, current, id);
+}
+
 /* Stage by stage: the values, then the loops that they make ready. Stores come last, so that their
  * branches do not keep loads from overlapping. */
 /* NOLINTNEXTLINE(misc-no-recursion): see run_emit */
@@ -239,9 +184,7 @@ static void body_emit(emitter *e, run current)
 {
     const kernel *k = e->w.k;
     for (int stage = 0; stage <= e->last_stage; stage++) {
-        for (int id = 0; id < k->instruction_count; id++)
-            if (e->w.instructions[id].stage == stage && run_needs(e, current, id))
-                value_emit(e, current, id);
+        values_emit(e, current, stage);
         for (int loop = current.space + 1; loop < k->space_count; loop++)
             if (k->spaces[loop].parent == current.space &&
                 run_mark_needs(k, e->marks, loop, stage, current.depth + 1))
@@ -264,6 +207,9 @@ static void outer_open(writer *w)
         line(w, "const %s first = (%s)get_global_id(0) * %s, last = min(first + %s, %s);", type,
              type, span.text, span.text, steps.text);
         line(w, "for (%s step0 = first; step0 < last; step0++) {", type);
+    } else if (k->spaces[0].tile_axis > 0) {
+        line(w, "const int item = get_local_id(0);");
+        line(w, "const %s step0 = get_group_id(0);", type);
     } else if (k->team == 1) {
         line(w, "const %s step0 = get_global_id(0);", type);
         line(w, "if (step0 >= %s) return;", steps.text);
@@ -277,6 +223,13 @@ static void outer_open(writer *w)
         line(w, "step0 = min(step0, %s - 1);", steps.text);
     }
     step_decode(w, 0);
+    bool split = false;
+    for (int space = 1; space < k->space_count; space++)
+        split |= k->spaces[space].split;
+    if (split)
+        line(w, "const %s part = axis0_%d;", type, k->linked ? k->spaces[0].axis_count - 1 : 0);
+    if (k->spaces[0].tile_axis > 0)
+        tile_open(w);
 }
 
 static void signature_emit(const kernel *k, text *source)
@@ -299,8 +252,17 @@ static void signature_emit(const kernel *k, text *source)
                    storage_type(kernel_buffer_types(k)[i], 1), output ? "out" : "in",
                    output ? i : i - k->output_count);
     }
-    text_print(source, "%s    const parameters p)\n",
-               k->checks ? "    volatile global uint *faults,\n" : "");
+    text_print(source, "%s%s    const parameters p)\n",
+               k->checks ? "    volatile global uint *faults,\n" : "",
+               k->linked ? "    volatile global ulong *mail,\n" : "");
+}
+
+static int load_count(const kernel *k)
+{
+    int count = 0;
+    for (int id = 0; id < k->instruction_count; id++)
+        count += kernel_instructions(k)[id].kind == INSTRUCTION_LOAD;
+    return count;
 }
 
 static void generated_emit(const kernel *k, text *source)
@@ -310,18 +272,23 @@ static void generated_emit(const kernel *k, text *source)
                        .spelling = {.math = k->math, .gpu_form = k->gpu_form},
                        .indent = 1},
                  .marks = runs_prepare(k),
-                 .last_stage = kernel_last_stage(k)};
+                 .last_stage = kernel_last_stage(k),
+                 .hoists = k->gpu_form && load_count(k) <= MOST_HOISTED};
     writer *w = &e.w;
     if (e.marks) {
         outer_open(w);
         body_emit(&e, (run){0, 0, 0});
-        if (!k->gpu_form)
+        while (w->indent > 1)
             line(w, "}");
     }
     text_put(source, text_string(&w->spelling.functions));
     text_put(source, text_string(&w->helpers));
     signature_emit(k, source);
     text_put(source, "{\n");
+    /* Unlike NVIDIA's compiler, clang contracts only within a statement unless it is told. */
+    if (k->math != LZ_MATH_STRICT && !k->inline_ptx)
+        text_put(source, "#if __clang_major__ >= 5\n#pragma clang fp contract(fast)\n#endif\n");
+    tile_declare(k, source);
     if (w->exchange_bytes > 0)
         text_print(source, "    local uint16 exchange[%zu];\n", (w->exchange_bytes + 63) / 64);
     text_print(source, "%s}\n", text_string(&w->body));

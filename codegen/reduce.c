@@ -1,86 +1,62 @@
-/* Reductions: each lane of each work-item combines its own steps, in blocks if it is a float sum;
- * then a tree joins the lanes, and another the team. The order is fixed, so the bits are too. */
+/* Reductions: each work-item combines its own steps, in blocks if it is a sum that could round or
+ * overflow; trees join the lanes, the team and the groups. The order is fixed, so the bits are too.
+ */
 #include "codegen/state.h"
 
-static int accumulator_width(const writer *w, const instruction *in)
+static bool reduce_is_narrow(const writer *w, const instruction *in)
+{
+    return in->dtype != w->instructions[in->operands[0]].dtype;
+}
+
+/* The width of what one step contributes. */
+static int step_width(const writer *w, const instruction *in)
 {
     return in->varying || w->k->spaces[in->slot].vector ? w->k->width : 1;
 }
 
+/* A GPU's lanes are separate registers, so joining them at each step is no more work, and saves
+ * registers. Samples of moments are the exception: they are cheaper to add than to merge. */
+static int accumulator_width(const writer *w, const instruction *in)
+{
+    bool folds = w->k->gpu_form && w->k->spaces[in->slot].vector &&
+                 in->operand_count == combiner_components(in->op);
+    return folds ? 1 : step_width(w, in);
+}
+
 static state accumulator_of(const writer *w, int id, int level)
 {
+    const instruction *in = &w->instructions[id];
     phrase name = level > 0 ? phrase_of("total%d_level%d", id, level) : phrase_of("total%d", id);
-    return state_named(w, id, accumulator_width(w, &w->instructions[id]), name.text);
+    state s = state_named(w, id, accumulator_width(w, in), name.text);
+    if (level > 0)
+        s.types[0] = in->dtype;
+    return s;
 }
 
-bool reduce_has_levels(const writer *w, int id)
+int reduce_levels(const writer *w, int id)
 {
     const instruction *in = &w->instructions[id];
-    return (in->op == COMBINE_SUM || in->op == COMBINE_MOMENTS) &&
-           dtype_is_inexact(w->instructions[in->operands[0]].dtype);
-}
-
-static int level_count(const writer *w, int id)
-{
-    return reduce_has_levels(w, id) ? w->k->spaces[w->instructions[id].slot].levels : 1;
+    if (reduce_is_narrow(w, in))
+        return 2;
+    bool rounds =
+        (in->op == COMBINE_SUM || in->op == COMBINE_MOMENTS) && dtype_is_inexact(in->dtype);
+    return rounds ? w->k->spaces[in->slot].levels : 1;
 }
 
 void reduce_begin(writer *w, int id)
 {
-    for (int level = 0; level < level_count(w, id); level++) {
+    for (int level = 0; level < reduce_levels(w, id); level++) {
         state s = accumulator_of(w, id, level);
         state_declare(w, &s);
     }
 }
 
-/* Replaces a component by the identity in lanes and steps that only repeat another. */
-static void component_mask(writer *w, int id, state *s, int component)
+/* Joins lanes until `width` are left, in variables whose names start with the prefix. */
+static state lanes_join(writer *w, state whole, int width, const char *prefix)
 {
-    int loop = w->instructions[id].slot;
-    const kernel_space *form = &w->k->spaces[loop];
-    bool tail = form->vector && !form->exact, predicated = space_is_predicated(w->k, loop);
-    if (!tail && !predicated)
-        return;
-    phrase name = phrase_of("term%d_%d", id, component), identity = state_identity(s, component);
-    const char *value = s->parts[component].text;
-    if (tail)
-        value = choice_of(w, s->types[component], s->width, phrase_of("mask%d", loop).text, value,
-                          identity.text);
-    line(w, "%s %s = %s;", spell_type(s->types[component], s->width), name.text, value);
-    if (predicated)
-        line(w, "%s = valid%d ? %s : %s;", name.text, loop, name.text, identity.text);
-    s->parts[component] = name;
-}
-
-void reduce_step(writer *w, int id)
-{
-    const instruction *in = &w->instructions[id];
-    state total = accumulator_of(w, id, 0), next = total;
-    for (int i = 0; i < in->operand_count; i++)
-        next.parts[i] = value_name(w, in->operands[i], total.width);
-    /* An extreme is the same however often an element is seen, and a count of 0 hides a mean. */
-    bool counts = in->op == COMBINE_SUM || in->op == COMBINE_PRODUCT || in->op == COMBINE_MOMENTS;
-    for (int i = 0; i < in->operand_count; i++)
-        if ((counts && i != 1) || !repeats_are_faithful(w))
-            component_mask(w, id, &next, i);
-    if (in->operand_count < total.count)
-        state_add_sample(w, &total, next.parts[0].text, next.parts[1].text);
-    else
-        state_merge(w, &total, &next);
-}
-
-void reduce_promote(writer *w, int id, int level)
-{
-    state lower = accumulator_of(w, id, level), upper = accumulator_of(w, id, level + 1);
-    state_merge(w, &upper, &lower);
-    state_reset(w, &lower);
-}
-
-static state lanes_join(writer *w, int id, state whole)
-{
-    while (whole.width > 1) {
-        state half = state_named(w, id, whole.width / 2,
-                                 phrase_of("total%d_by%d", id, whole.width / 2).text);
+    while (whole.width > width) {
+        state half = state_renamed(&whole, whole.width / 2,
+                                   phrase_of("%s_by%d", prefix, whole.width / 2).text);
         state upper = half;
         for (int i = 0; i < half.count; i++) {
             line(w, "%s %s = %s.lo;", spell_type(half.types[i], half.width), half.parts[i].text,
@@ -93,67 +69,67 @@ static state lanes_join(writer *w, int id, state whole)
     return whole;
 }
 
-static phrase partner_value(writer *w, const state *s, int component, const char *item)
+void reduce_step(writer *w, int id)
 {
-    if (team_shuffles(w->k))
-        return exchange_shuffle(w, s->parts[component].text, s->types[component], item);
-    return exchange_fetch(w, s->parts[component].text, s->types[component], s->width, item);
-}
-
-/* After it, each of `members` work-items that are `distance` apart has the state of them all. */
-static void butterfly(writer *w, int id, const state *s, int members, int distance)
-{
-    state other = state_named(w, id, s->width, "other");
-    if (team_shuffles(w->k))
-        line(w, "#pragma unroll");
-    line(w, "for (int apart = %d; apart < %d; apart *= 2) {", distance, distance * members);
-    for (int i = 0; i < s->count; i++)
-        line(w, "const %s %s = %s;", spell_type(s->types[i], s->width), other.parts[i].text,
-             partner_value(w, s, i, "item ^ apart").text);
-    state_merge(w, s, &other);
-    line(w, "}");
-}
-
-static void team_join(writer *w, int id, const state *s)
-{
-    const kernel *k = w->k;
-    int distance = k->rows ? 1 : k->local_size / k->team;
-    if (team_shuffles(k) && k->team > WARP) {
-        butterfly(w, id, s, WARP, 1);
-        for (int i = 0; i < s->count; i++)
-            line(w, "%s = %s;", s->parts[i].text,
-                 exchange_warps(w, s->parts[i].text, s->types[i], 0).text);
-        butterfly(w, id, s, k->team / WARP, 1);
-    } else {
-        butterfly(w, id, s, k->team, distance);
+    const instruction *in = &w->instructions[id];
+    const kernel_space *form = &w->k->spaces[in->slot];
+    phrase name = phrase_of("term%d", id);
+    state total = accumulator_of(w, id, 0), next = state_named(w, id, step_width(w, in), name.text);
+    for (int i = 0; i < in->operand_count; i++) {
+        phrase value = value_name(w, in->operands[i], next.width);
+        const char *masked = value.text;
+        if (form->vector && !form->exact)
+            masked = choice_of(w, next.types[i], next.width, phrase_of("mask%d", in->slot).text,
+                               value.text, state_identity(&next, i).text);
+        line(w, "%s %s = %s;", spell_type(next.types[i], next.width), next.parts[i].text, masked);
     }
-    /* Merging moments rounds differently from each side, so all take the first member's. */
-    for (int i = 0; i < s->count && s->how == COMBINE_MOMENTS; i++)
-        line(w, "%s = %s;", s->parts[i].text,
-             partner_value(w, s, i, phrase_of("item - member * %d", distance).text).text);
+    next = lanes_join(w, next, total.width, name.text);
+    for (int i = 0; i < in->operand_count && space_is_predicated(w->k, in->slot); i++)
+        line(w, "%s = valid%d ? %s : %s;", next.parts[i].text, in->slot, next.parts[i].text,
+             state_identity(&next, i).text);
+    if (in->operand_count < total.count)
+        state_add_sample(w, &total, next.parts[0].text, next.parts[1].text);
+    else
+        state_merge(w, &total, &next);
+}
+
+static state level_merge(writer *w, int id, int level)
+{
+    state lower = accumulator_of(w, id, level), upper = accumulator_of(w, id, level + 1);
+    if (lower.types[0] != upper.types[0])
+        lower.parts[0] = phrase_of("convert_%s(%s)", spell_type(upper.types[0], upper.width),
+                                   lower.parts[0].text);
+    state_merge(w, &upper, &lower);
+    return upper;
+}
+
+void reduce_promote(writer *w, int id, int level)
+{
+    state lower = accumulator_of(w, id, level);
+    level_merge(w, id, level);
+    state_reset(w, &lower);
 }
 
 void reduce_finish(writer *w, int id)
 {
     const instruction *in = &w->instructions[id];
+    const kernel_space *form = &w->k->spaces[in->slot];
     state total = accumulator_of(w, id, 0);
-    for (int level = 1; level < level_count(w, id); level++) {
-        state upper = accumulator_of(w, id, level);
-        state_merge(w, &total, &upper);
-    }
-    if (w->k->spaces[in->slot].vector)
-        total = lanes_join(w, id, total);
-    if (w->k->team > 1 && w->k->spaces[in->slot].parent == 0)
-        team_join(w, id, &total);
+    for (int level = 0; level + 1 < reduce_levels(w, id); level++)
+        total = level_merge(w, id, level);
+    total = lanes_join(w, total, width_of(w, in), phrase_of("total%d", id).text);
+    if (w->k->team > 1 && form->parent == 0)
+        team_join(w, &total);
+    if (w->k->linked && form->split)
+        (in->prefix ? groups_join_before : groups_join)(w, &total, in->mail_plane);
+    for (int i = 0; i < total.count; i++)
+        line(w, "const %s result%d_%d = %s;", spell_type(total.types[i], total.width), id, i,
+             total.parts[i].text);
 }
 
 void component_emit(writer *w, int id)
 {
     const instruction *in = &w->instructions[id];
-    int reduction = in->operands[0];
-    state total = accumulator_of(w, reduction, 0);
-    if (w->k->spaces[w->instructions[reduction].slot].vector)
-        total = state_named(w, reduction, 1, phrase_of("total%d_by1", reduction).text);
-    line(w, "const %s v%d = %s;", spell_type(in->dtype, total.width), id,
-         total.parts[in->slot].text);
+    line(w, "const %s v%d = result%d_%d;", spell_type(in->dtype, width_of(w, in)), id,
+         in->operands[0], in->slot);
 }

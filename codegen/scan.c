@@ -8,14 +8,6 @@ static state carry_of(const writer *w, int id)
     return state_named(w, id, width, phrase_of("carry%d", id).text);
 }
 
-/* The same kind of state, in another variable or expression. */
-static state state_at(state s, int width, const char *name)
-{
-    s.width = width;
-    s.parts[0] = phrase_of("%s", name);
-    return s;
-}
-
 void scan_begin(writer *w, int id)
 {
     const instruction *in = &w->instructions[id];
@@ -30,7 +22,7 @@ void scan_begin(writer *w, int id)
  */
 static void state_prepend(writer *w, const state *later, const char *earlier)
 {
-    state joined = state_at(*later, later->width, "joined");
+    state joined = state_renamed(later, later->width, "joined");
     line(w, "{");
     line(w, "%s joined = %s;", spell_type(later->types[0], later->width), earlier);
     state_merge(w, &joined, later);
@@ -77,7 +69,7 @@ static void members_scan(writer *w, const state *s, int members)
 static void team_scan(writer *w, const state *total)
 {
     int team = w->k->team, members = team_shuffles(w->k) && team > WARP ? WARP : team;
-    state before = state_at(*total, 1, "before");
+    state before = state_renamed(total, 1, "before");
     members_scan(w, total, members);
     line(w, "before = %s;", member_value(w, total, "max(item - 1, 0)").text);
     line(w, "before = (item & %d) > 0 ? before : none;", members - 1);
@@ -96,7 +88,7 @@ void scan_step(writer *w, int id)
 {
     const instruction *in = &w->instructions[id];
     int width = width_of(w, in);
-    state carry = carry_of(w, id), lanes = state_at(carry, width, phrase_of("v%d", id).text);
+    state carry = carry_of(w, id), lanes = state_renamed(&carry, width, phrase_of("v%d", id).text);
     line(w, "%s v%d = %s;", spell_type(in->dtype, width), id,
          value_name(w, in->operands[0], width).text);
     if (!w->k->rows) {
@@ -104,7 +96,7 @@ void scan_step(writer *w, int id)
         line(w, "v%d = %s;", id, carry.parts[0].text);
         return;
     }
-    state total = state_at(carry, 1, "total"), before = state_at(carry, 1, "before");
+    state total = state_renamed(&carry, 1, "total"), before = state_renamed(&carry, 1, "before");
     const char *type = spell_type(in->dtype, 1);
     line(w, "{");
     line(w, "const %s none = %s;", type, state_identity(&carry, 0).text);

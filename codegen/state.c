@@ -1,15 +1,23 @@
 #include "codegen/state.h"
 
+state state_renamed(const state *s, int width, const char *prefix)
+{
+    state renamed = *s;
+    renamed.width = width;
+    for (int i = 0; i < s->count; i++)
+        renamed.parts[i] = s->count > 1 ? phrase_of("%s_%d", prefix, i) : phrase_of("%s", prefix);
+    return renamed;
+}
+
 state state_named(const writer *w, int id, int width, const char *prefix)
 {
     const instruction *in = &w->instructions[id];
-    state s = {.how = in->op, .count = combiner_components(in->op), .width = width};
-    s.keeps_negative_zero = in->kind == INSTRUCTION_SCAN;
-    for (int i = 0; i < s.count; i++) {
+    state s = {.how = in->op,
+               .count = combiner_components(in->op),
+               .keeps_negative_zero = in->kind == INSTRUCTION_SCAN};
+    for (int i = 0; i < s.count; i++)
         s.types[i] = w->instructions[in->operands[s.how == COMBINE_MOMENTS ? 0 : i]].dtype;
-        s.parts[i] = s.count > 1 ? phrase_of("%s_%d", prefix, i) : phrase_of("%s", prefix);
-    }
-    return s;
+    return state_renamed(&s, width, prefix);
 }
 
 static const char *extreme_of(lz_dtype dtype, bool highest)

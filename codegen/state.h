@@ -19,6 +19,9 @@ typedef struct state {
 /* The variables `prefix`_0 and so on, for a reduction or a scan. */
 state state_named(const writer *w, int id, int width, const char *prefix);
 
+/* The same kind of state, in other variables. */
+state state_renamed(const state *s, int width, const char *prefix);
+
 /* What changes nothing when combined, for one component. */
 phrase state_identity(const state *s, int component);
 
@@ -30,5 +33,14 @@ void state_merge(writer *w, const state *into, const state *from);
 
 /* Welford's update of moments with a count of 0 or 1 and a sample. */
 void state_add_sample(writer *w, const state *into, const char *count, const char *sample);
+
+/* ---- join.c: each leaves every work-item that takes part with the joined state ---- */
+
+void team_join(writer *w, const state *s);
+
+/* Of all the linked groups of a row, or only of those before this one; from that plane of the mail.
+ */
+void groups_join(writer *w, const state *s, int plane);
+void groups_join_before(writer *w, const state *s, int plane);
 
 #endif

@@ -7,28 +7,15 @@ static void position_guard(writer *w, int space, const char *position, amount ex
 {
     phrase limit = amount_name(w, extent);
     if (!space_is_predicated(w->k, space)) {
-        line(w, "if (%s >= %s) %s;", position, limit.text, w->k->gpu_form ? "return" : "continue");
+        line(w, "if (%s >= %s) %s;", position, limit.text,
+             w->k->gpu_form && w->k->spaces[0].tile_axis == 0 ? "return" : "continue");
         return;
     }
     line(w, "valid%d &= %s < %s;", space, position, limit.text);
     line(w, "%s = %s < %s ? %s : 0;", position, position, limit.text, position);
 }
 
-/* A tile is TILE_ROWS by TILE_STEPS. On a GPU a warp takes 8 rows of 4 steps, so that it uses whole
- * sectors of arrays laid out either way; a CPU goes down the rows, to use whole cache lines. */
-static void tile_enter(writer *w, const kernel_space *form, const char *last)
-{
-    phrase row = phrase_of("axis0_%d", form->tile_axis - 1);
-    bool gpu = w->k->gpu_form;
-    line(w, "%s = %s * %d + %s;", row.text, row.text, TILE_ROWS,
-         gpu ? "((step0 >> 2 & 7) | (step0 >> 3 & 24))" : "(step0 & 31)");
-    line(w, "%s = %s * %d + %s;", last, last, TILE_STEPS,
-         gpu ? "((step0 & 3) | (step0 >> 3 & 4))" : "(step0 >> 5 & 7)");
-    position_guard(w, 0, row.text, form->tile_extent);
-}
-_Static_assert(TILE_ROWS == 32 && TILE_STEPS == 8, "tile_enter takes the step apart bit by bit");
-
-static void lanes_declare(writer *w, int space, const char *position)
+void lanes_declare(writer *w, int space, const char *position)
 {
     const kernel_space *form = &w->k->spaces[space];
     int width = w->k->width, spread = form->spread;
@@ -63,10 +50,8 @@ void step_decode(writer *w, int space)
     if (form->axis_count == 0)
         return;
     phrase first = phrase_of("axis%d_0", space);
-    if (form->tile_axis > 0)
-        line(w, "%s %s = step%d / %d;", type, first.text, space, TILE_ROWS * TILE_STEPS);
-    else
-        line(w, "%s %s = step%d;", type, first.text, space);
+
+    line(w, "%s %s = step%d;", type, first.text, space);
     for (int axis = form->axis_count - 1; axis > 0; axis--) {
         line(w, "%s axis%d_%d = %s;", type, space, axis, first.text);
         line(w, "%s = %s;", first.text, quotient_of(w, first.text, form->counts[axis], 1).text);
@@ -74,8 +59,6 @@ void step_decode(writer *w, int space)
              amount_name(w, form->counts[axis].value).text);
     }
     phrase last = phrase_of("axis%d_%d", space, form->axis_count - 1);
-    if (form->tile_axis > 0)
-        tile_enter(w, form, last.text);
-    if (form->vector)
+    if (form->vector && form->tile_axis == 0)
         lanes_declare(w, space, last.text);
 }

@@ -48,10 +48,10 @@ int width_of(const writer *w, const instruction *in)
 
 phrase parameter_name(const kernel *k, size_t parameter)
 {
-    static const char *const roles[] = {[ROLE_STEPS] = "steps",           [ROLE_EXTENT] = "extent",
-                                        [ROLE_STRIDE] = "stride",         [ROLE_OFFSET] = "offset",
-                                        [ROLE_MULTIPLIER] = "multiplier", [ROLE_SHIFT] = "shift",
-                                        [ROLE_SCALAR] = "scalar",         [ROLE_FAULT] = "fault"};
+    static const char *const roles[] = {
+        [ROLE_STEPS] = "steps",   [ROLE_EXTENT] = "extent",         [ROLE_STRIDE] = "stride",
+        [ROLE_OFFSET] = "offset", [ROLE_MULTIPLIER] = "multiplier", [ROLE_SHIFT] = "shift",
+        [ROLE_SCALAR] = "scalar", [ROLE_FAULT] = "fault",           [ROLE_EPOCH] = "epoch"};
     return phrase_of("%s%zu", roles[kernel_parameters(k)[parameter].role], parameter);
 }
 
@@ -118,14 +118,6 @@ bool space_is_predicated(const kernel *k, int space)
     return form->parent == 0 && (k->team > 1 || form->unroll > 1 || form->single);
 }
 
-bool repeats_are_faithful(const writer *w)
-{
-    for (int id = 0; id < w->k->instruction_count; id++)
-        if (w->instructions[id].kind == INSTRUCTION_SCAN)
-            return false;
-    return true;
-}
-
 static phrase constant_name(const instruction *in, int width)
 {
     const char *type = spell_type(in->dtype, width);
@@ -173,4 +165,57 @@ const char *choice_of(writer *w, lz_dtype dtype, int width, const char *conditio
     spell_operation(&w->spelling, &w->scratch, OP_WHERE, dtype, (lz_dtype[]){LZ_BOOL, dtype, dtype},
                     (const char *[]){condition, a, b}, width);
     return text_string(&w->scratch);
+}
+
+const char *storage_type(lz_dtype dtype, int width)
+{
+    return spell_type(dtype == LZ_FLOAT16 ? LZ_UINT16 : dtype, width);
+}
+
+phrase buffer_name(const writer *w, const instruction *access)
+{
+    int outputs = w->k->output_count;
+    return access->slot < outputs ? phrase_of("out%d", access->slot)
+                                  : phrase_of("in%d", access->slot - outputs);
+}
+
+phrase helper_name(const char *purpose, lz_dtype dtype, int width)
+{
+    return phrase_of("k_%s_%s%s", purpose, dtype_is_complex(dtype) ? "complex_" : "",
+                     storage_type(dtype, width));
+}
+
+phrase half_helper(writer *w, bool widen, int width)
+{
+    const char *bits = storage_type(LZ_FLOAT16, width), *floats = spell_type(LZ_FLOAT32, width);
+    phrase name = helper_name(widen ? "from_half" : "to_half", LZ_FLOAT32, width);
+    phrase count = width > 1 ? phrase_of("%d", width) : phrase_of("%s", "");
+    if (!helper_is_new(w, name.text))
+        return name;
+    if (widen)
+        text_print(&w->helpers,
+                   "static inline %s %s(%s bits)\n{\n"
+                   "    return vload_half%s(0, (const private half *)&bits);\n}\n\n",
+                   floats, name.text, bits, count.text);
+    else
+        text_print(
+            &w->helpers,
+            "static inline %s %s(%s value)\n{\n    %s bits;\n"
+            "    vstore_half%s_rte(value, 0, (private half *)&bits);\n    return bits;\n}\n\n",
+            bits, name.text, floats, bits, count.text);
+    return name;
+}
+
+phrase live_name(const writer *w, int space)
+{
+    return w->k->spaces[space].exact ? phrase_of("%d", w->k->width) : phrase_of("live%d", space);
+}
+
+phrase lane_distance(const writer *w, const instruction *address)
+{
+    int spread = w->k->spaces[vector_space_of(w->k, address->space)].spread;
+    if (address->stride.parameter == 0)
+        return phrase_of("%d", address->stride.literal * spread);
+    phrase stride = amount_name(w, address->stride);
+    return spread > 1 ? phrase_of("%s * %d", stride.text, spread) : stride;
 }

@@ -2,17 +2,14 @@
  *
  * In a kernel, inN and outN are buffers, p holds the parameters, iN are indices and vN values. Each
  * space S has stepS, and axisS_A for its position on axis A. With a vector axis it also has laneS,
- * each lane's distance from that position, and liveS, how many lanes are real; the others repeat
- * lane 0, so they are safe to compute. A step past the end repeats the last, with validS false. */
+ * each lane's distance from that position, and liveS, how many lanes are real; the others have
+ * lane 0's position and unspecified data, and maskS tells them apart. A step past the end has the
+ * position of one in range, with validS false. */
 #ifndef CODEGEN_WRITER_H
 #define CODEGEN_WRITER_H
 
 #include "codegen/spell.h"
 #include "jit/plan/kernel.h"
-
-enum {
-    WARP = 32
-};
 
 typedef struct writer {
     const kernel *k;
@@ -62,31 +59,48 @@ int vector_space_of(const kernel *k, int space);
 /* Whether a space has validS. */
 bool space_is_predicated(const kernel *k, int space);
 
-/* Whether the lanes and steps that only repeat a position also repeat its values. A scan takes
- * them for more elements, so after one they must be kept out of extremes and checks too. */
-bool repeats_are_faithful(const writer *w);
-
 /* An operation on operands of one type, valid until the next call. */
 const char *operation_of(writer *w, op_id op, lz_dtype result, lz_dtype dtype, int width,
                          const char *a, const char *b);
 const char *choice_of(writer *w, lz_dtype dtype, int width, const char *condition, const char *a,
                       const char *b);
 
-/* ---- access.c ---- */
+/* The type of elements in memory. */
+const char *storage_type(lz_dtype dtype, int width);
 
+phrase buffer_name(const writer *w, const instruction *access);
+
+/* The name of a helper for elements in memory, such as k_gather_float4. */
+phrase helper_name(const char *purpose, lz_dtype dtype, int width);
+
+/* liveS, or the width if every lane of the space is real. */
+phrase live_name(const writer *w, int space);
+
+/* The function between half-precision bits and floats, one way or the other. */
+phrase half_helper(writer *w, bool widen, int width);
+
+/* ---- Single instructions: values.c, load.c, store.c and check.c ---- */
+
+void instruction_emit(writer *w, int id);
+void sum_emit(writer *w, int id);
 void load_emit(writer *w, int id);
 void store_emit(writer *w, int id);
 void check_emit(writer *w, int id);
 
-/* The type of one element in memory. */
-const char *storage_type(lz_dtype dtype, int width);
+/* The distance in memory from one lane of a linear address to the next. */
+phrase lane_distance(const writer *w, const instruction *address);
+
+/* ---- rounding.c ---- */
+
+/* A function of our own for the operation on floats, if one is faster; otherwise NULL. */
+const char *rounding_helper(writer *w, op_id op, int width);
 
 /* ---- reduce.c and scan.c: before, inside and after the loop ---- */
 
 void reduce_begin(writer *w, int id);
 void reduce_step(writer *w, int id);
-/* Whether a reduction keeps partial sums, which this moves from `level` to the next. */
-bool reduce_has_levels(const writer *w, int id);
+/* A sum may keep several levels of partial sums, and move one up to the next. */
+int reduce_levels(const writer *w, int id);
 void reduce_promote(writer *w, int id, int level);
 void reduce_finish(writer *w, int id);
 void component_emit(writer *w, int id);
@@ -115,6 +129,18 @@ phrase exchange_warps(writer *w, const char *value, lz_dtype dtype, int lane);
 
 /* From stepS to the positions and lanes of a space. */
 void step_decode(writer *w, int space);
+
+/* From a count of steps along the vector axis to its position and lanes. */
+void lanes_declare(writer *w, int space, const char *position);
+
+/* ---- tiles.c ---- */
+
+/* Opens the loop over the steps of a tile, after reading the staged loads. */
+void tile_open(writer *w);
+
+/* Declares the memory for those; and one as a value. */
+void tile_declare(const kernel *k, text *source);
+phrase tile_load(writer *w, int id);
 
 /* ---- fixed.c ---- */
 

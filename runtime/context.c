@@ -107,6 +107,7 @@ static void context_destroy(runtime *cx)
     plans_free(cx);
     programs_free(cx);
     faults_free(&cx->faults);
+    mail_free(&cx->mail);
     pool_trim(cx, 0);
     tape_free(&cx->tape);
     list_free(&cx->slots);

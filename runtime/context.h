@@ -8,6 +8,7 @@
 #include "jit/plan/tape.h"
 #include "runtime/device.h"
 #include "runtime/faults.h"
+#include "runtime/mail.h"
 #include "runtime/pool.h"
 #include "runtime/saver.h"
 
@@ -24,6 +25,7 @@ struct runtime {
 
     buffer_pool pool;
     fault_table faults;
+    mailbox mail;
     store *cache;
     saver saver;
     table programs, plans;

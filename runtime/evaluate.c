@@ -101,6 +101,15 @@ static buffer *base_take(evaluation *e, const plan_step *step, size_t number, bo
 
 /* ---- Launches ---- */
 
+static const void *patch_source(const evaluation *e, const plan_patch *patch)
+{
+    if (patch->role == ROLE_EPOCH)
+        return &e->cx->mail.epoch;
+    if (patch->role == ROLE_FAULT)
+        return &e->cx->faults.on_tape.items[patch->position].record;
+    return &node_at(e, patch->position)->as.value;
+}
+
 static cl_int arguments_set(evaluation *e, const plan_step *step)
 {
     const kernel *k = step->description;
@@ -113,12 +122,12 @@ static cl_int arguments_set(evaluation *e, const plan_step *step)
     }
     if (k->checks && code == CL_SUCCESS)
         code = clSetKernelArg(entry, index++, sizeof(cl_mem), &e->cx->faults.memory);
+    if (k->linked && code == CL_SUCCESS)
+        code = clSetKernelArg(entry, index++, sizeof(cl_mem), &e->cx->mail.memory);
     for (size_t i = 0; i < step->patches.count; i++) {
         const plan_patch *patch = &step->patches.items[i];
-        const void *source =
-            patch->fault ? (const void *)&e->cx->faults.on_tape.items[patch->position].record
-                         : &node_at(e, patch->position)->as.value;
-        memcpy(step->parameters + patch->offset, source, patch->size);
+
+        memcpy(step->parameters + patch->offset, patch_source(e, patch), patch->size);
     }
     size_t each = k->fixed_name ? sizeof(cl_long) : step->parameter_bytes;
     for (size_t offset = 0; offset < step->parameter_bytes && code == CL_SUCCESS; offset += each)
@@ -133,6 +142,8 @@ static bool step_launch(evaluation *e, const plan_step *step)
     size_t local = step->description->local_size, global = step->groups * local;
     if (global == 0)
         return true;
+    if (step->description->linked && !mail_prepare(e->c, step->mail_bytes))
+        return false;
     if (!call_check_opencl(e->c, arguments_set(e, step), "set a kernel's arguments"))
         return false;
     cl_event launched = NULL, *wanted = ++cx->unpaced >= PACE_LAUNCHES ? &launched : NULL;

@@ -7,6 +7,7 @@
 
 enum {
     GRAIN = 256,
+    SPARE = GRAIN, /* after the capacity: a GPU may load a vector that starts at the last element */
     POOL_BUFFERS = 512,
     POOL_SLACK = 64 << 20 /* how far live and pooled memory together may pass the peak of live */
 };
@@ -28,7 +29,7 @@ static void pool_remove(buffer_pool *pool, buffer *memory)
 static void pool_drop_oldest(buffer_pool *pool)
 {
     buffer *oldest = pool->oldest;
-    pool_remove(pool, oldest);
+    pool_remove(pool, oldest); /* NOLINT(clang-analyzer-unix.Malloc): this moves pool->oldest on */
     clReleaseMemObject(oldest->memory);
     free(oldest);
 }
@@ -58,10 +59,11 @@ static buffer *buffer_allocate(call *c, uint64_t capacity)
         return NULL;
     }
     cl_int code = CL_SUCCESS;
-    memory->memory = clCreateBuffer(cx->opencl, CL_MEM_READ_WRITE, capacity, NULL, &code);
+    memory->memory = clCreateBuffer(cx->opencl, CL_MEM_READ_WRITE, capacity + SPARE, NULL, &code);
     if (code != CL_SUCCESS && cx->pool.count > 0) {
         pool_trim(cx, 0);
-        memory->memory = clCreateBuffer(cx->opencl, CL_MEM_READ_WRITE, capacity, NULL, &code);
+        memory->memory =
+            clCreateBuffer(cx->opencl, CL_MEM_READ_WRITE, capacity + SPARE, NULL, &code);
     }
     if (!call_check_opencl(c, code, "allocate a buffer")) {
         free(memory);
@@ -74,7 +76,7 @@ static buffer *buffer_allocate(call *c, uint64_t capacity)
 
 static uint64_t largest_capacity(const runtime *cx)
 {
-    return cx->device.largest_buffer / GRAIN * GRAIN;
+    return cx->device.largest_buffer / GRAIN * GRAIN - SPARE;
 }
 
 bool buffer_check_size(call *c, uint64_t bytes)

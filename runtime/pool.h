@@ -9,7 +9,7 @@
 
 struct buffer {
     cl_mem memory;
-    uint64_t capacity; /* whole vectors of any type: a kernel may load the last one entire */
+    uint64_t capacity;
     uint32_t references;
     doubt doubt;             /* holds its error */
     buffer *next, *previous; /* among the pooled buffers, newest first, or the suspected ones */

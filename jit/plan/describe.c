@@ -25,6 +25,7 @@ typedef struct describer {
     LIST(instruction) instructions;
     LIST(kernel_term) terms;
     LIST(parameter) parameters;
+    uint16_t mail_planes;
     bool failed;
 } describer;
 
@@ -94,16 +95,15 @@ static void parameters_pack(describer *s)
 {
     plan_step *step = s->step;
     size_t alignment = 1, offset = 0;
-    step->parameters = calloc(s->parameters.count + 1, sizeof(scalar));
+    step->parameters = calloc((s->parameters.count + 1) * sizeof(scalar), 1);
     s->failed |= !step->parameters;
     for (size_t size = sizeof(scalar); size > 0 && !s->failed; size /= 2) {
         for (size_t i = 0; i < s->parameters.count; i++) {
             const parameter *next = &s->parameters.items[i];
             if (lz_dtype_size(next->form.dtype) != size)
                 continue;
-            plan_patch patch = {next->owner, (uint16_t)offset, (uint8_t)size,
-                                next->form.role == ROLE_FAULT};
-            if (next->form.role == ROLE_SCALAR || patch.fault)
+            plan_patch patch = {next->owner, (uint16_t)offset, (uint8_t)size, next->form.role};
+            if (patch.role == ROLE_SCALAR || patch.role == ROLE_FAULT || patch.role == ROLE_EPOCH)
                 s->failed |= !list_push(&step->patches, patch);
             else
                 parameter_write(step->parameters + offset, next);
@@ -127,7 +127,7 @@ static void space_describe(describer *s, int space)
     form->axis_count = (uint8_t)list->count;
     form->steps =
         chosen->literal ? literal_of(chosen->steps) : amount_of(s, ROLE_STEPS, chosen->steps);
-    bool has_span = space == 0 ? !s->head.gpu_form : space == 1 && s->head.split;
+    bool has_span = space == 0 ? !s->head.gpu_form : form->split;
     form->span = has_span ? amount_of(s, ROLE_STEPS, chosen->span) : form->steps;
     if (form->vector && (!form->exact || form->tile_axis > 0))
         form->extent = amount_of(s, ROLE_EXTENT, d->extents[list->axes[list->count - 1]]);
@@ -173,13 +173,28 @@ static void access_describe(describer *s, const value *v, instruction *out)
     int space = out->space;
     while (space > 0 && !s->head.spaces[space].vector)
         space = s->head.spaces[space].parent;
-    bool aligned = out->varying && s->head.spaces[space].spread == 1 &&
+    bool aligned = out->varying && !v->staged && s->head.spaces[space].spread == 1 &&
                    address_is_aligned(s->d, address, s->chosen.vector_axes, s->chosen.width);
     out->slot = buffer_of(s, v->number);
     out->streaming =
         aligned && v->kind == INSTRUCTION_STORE && s->chosen.streaming && v->dtype != LZ_FLOAT16;
     /* A CPU is as fast unaligned, so there it is no part of the key. */
     out->aligned = s->head.gpu_form ? aligned : out->streaming;
+}
+
+static void reduction_describe(describer *s, const value *v, instruction *out)
+{
+    out->slot = (uint16_t)v->number;
+    if (!s->head.linked || !s->head.spaces[v->number].split)
+        return;
+    out->mail_plane = s->mail_planes;
+    for (int i = 0; i < combiner_components(v->op); i++) {
+        lz_dtype dtype = i == 0 || v->op == COMBINE_MOMENTS
+                             ? v->dtype
+                             : draft_value(s->d, v->operands[i])->dtype;
+        s->mail_planes += (uint16_t)(mail_words(dtype) * (v->prefix ? PREFIX_LEVELS : 1));
+    }
+    s->step->mail_bytes = (uint64_t)s->mail_planes * s->step->groups * sizeof(uint64_t);
 }
 
 static void value_describe(describer *s, const value *v, instruction *out)
@@ -214,6 +229,9 @@ static void value_describe(describer *s, const value *v, instruction *out)
     case INSTRUCTION_STORE:
         access_describe(s, v, out);
         break;
+    case INSTRUCTION_REDUCE:
+        reduction_describe(s, v, out);
+        break;
     default:
         out->slot = (uint16_t)v->number;
     }
@@ -231,7 +249,9 @@ static void instructions_describe(describer *s)
         out->op = v->op;
         out->space = (uint8_t)draft_space_of(d, v->axes);
         out->varying = (v->axes & s->chosen.vector_axes) != 0;
-        out->scattered = v->scattered && v->kind == INSTRUCTION_SUM;
+        out->scattered = v->scattered;
+        out->staged = v->staged;
+        out->prefix = v->prefix;
         out->stage = v->stage;
         out->operand_count = v->operand_count;
         for (int k = 0; k < v->operand_count; k++)
@@ -248,8 +268,12 @@ static void generated_describe(describer *s)
     if (s->failed)
         return;
     s->head.wide = s->chosen.wide;
+    if (s->chosen.linked) {
+        s->head.epoch = parameter_add(s, LZ_UINT32, ROLE_EPOCH, 0, 0);
+        s->head.parts = amount_of(s, ROLE_EXTENT, d->parts);
+    }
     s->head.rows = s->chosen.rows;
-    s->head.split = d->parts > 0;
+    s->head.linked = s->chosen.linked;
     s->head.width = (uint8_t)s->chosen.width;
     s->head.team = (uint16_t)s->chosen.team;
     s->head.local_size = (uint16_t)s->chosen.local_size;
@@ -314,7 +338,7 @@ static kernel *description_assemble(describer *s)
 static bool description_fits(const describer *s)
 {
     size_t bytes = s->step->parameter_bytes + sizeof(scalar) +
-                   POINTER_BYTES * (s->step->slots.count + s->head.checks);
+                   POINTER_BYTES * (s->step->slots.count + s->head.checks + s->head.linked);
     return bytes <= (size_t)s->p->limits->parameter_bytes && s->instructions.count < UINT16_MAX &&
            s->terms.count < UINT16_MAX;
 }

@@ -54,7 +54,8 @@ static size_t value_hash(const value *v, const term *terms)
 static bool value_equal(const draft *d, const value *v, const value *model, const term *terms)
 {
     if (v->kind != model->kind || v->dtype != model->dtype || v->op != model->op ||
-        v->number != model->number || v->term_count != model->term_count ||
+        v->prefix != model->prefix || v->number != model->number ||
+        v->term_count != model->term_count ||
         identifying_operands(v) != identifying_operands(model))
         return false;
     for (int i = 0; i < identifying_operands(v); i++)

@@ -35,8 +35,8 @@ typedef struct value {
     axis_set axes;     /* that it depends on */
     uint32_t place;    /* in the draft's order, plus one */
     uint16_t stage;
-    uint8_t reserved_bytes; /* of arguments, in case a demand is met by a load */
-    bool scattered;
+    uint8_t reserved_bytes;         /* of arguments, in case a demand is met by a load */
+    bool scattered, staged, prefix; /* as in an instruction */
 } value;
 
 /* A position for each axis of an array, each a sum. */
@@ -73,7 +73,7 @@ typedef struct draft {
     /* Axes whose every combination the kernel visits once: shapes that it can store. */
     axis_list covers[DRAFT_MAX_COVERS];
 
-    /* If there are parts, axis 0 of space 0 picks one, and space 1 runs over that part alone. */
+    /* If there are parts, axis 0 of space 0 picks one, and the loop runs over that part alone. */
     int64_t parts, chunk;
     bool partial; /* it stores partial results */
 
@@ -112,7 +112,7 @@ int draft_loop(draft *d, int parent, const lz_shape *extents);
 /* Moves the outer axes other than `outer` into a loop, the draft's first. */
 void draft_partition(draft *d, axis_set outer);
 
-/* Divides loop 1 into parts. */
+/* Adds the axis of parts. */
 void draft_split(draft *d, int64_t parts, int64_t chunk);
 
 void draft_add_cover(draft *d, const axis_list *cover);

@@ -18,8 +18,9 @@
 enum {
     KERNEL_MAX_SPACES = 12,
     SPACE_MAX_AXES = LZ_MAX_RANK + 1, /* one more for the part of a split loop */
-    FAULT_WORDS = 8,                  /* in one record of the fault table: see codegen/access.c */
-    BLOCK_STEPS = 32                  /* values added in a row before a sum moves up a level */
+    PREFIX_LEVELS = 4, /* of the tree, 32 wide, that linked scans pass totals through */
+    FAULT_WORDS = 8,   /* in one record of the fault table: see codegen/check.c */
+    BLOCK_STEPS = 32   /* values added in a row before a sum moves up a level */
 };
 
 /* A number of the index type: a parameter, or a small literal. */
@@ -42,6 +43,7 @@ typedef enum instruction_kind {
     INSTRUCTION_LOAD,      /* buffer `slot` at operand 0 */
     INSTRUCTION_APPLY,     /* a row of the op table */
     INSTRUCTION_CHECK,     /* operand 0 against extent operand 1; parameter `slot` names a record */
+    INSTRUCTION_AFTER,     /* operand 0, but operand 1 is computed too, for its faults */
     INSTRUCTION_REDUCE,    /* the state of combiner `op` after loop `slot` */
     INSTRUCTION_COMPONENT, /* part `slot` of that state */
     INSTRUCTION_SCAN,      /* of operand 0; if operand 2 is not 0, continuing from operand 1 */
@@ -54,8 +56,11 @@ typedef struct instruction {
     bool linear;    /* a varying index that grows by `stride` from one position to the next */
     bool aligned;   /* a load or store of consecutive elements, from a multiple of the width */
     bool streaming; /* an aligned store that should bypass the cache */
-    bool scattered; /* an index that depends on data */
+    bool scattered; /* it depends on loaded data */
+    bool staged;    /* a load across the rows of a tile, which is read beforehand along them */
+    bool prefix;    /* a linked reduction over only the parts before its own */
     uint16_t stage, slot;
+    uint16_t mail_plane; /* the first that a linked reduction posts to */
     uint16_t operands[3];
     uint16_t first_term, term_count;
     amount offset, stride;
@@ -72,11 +77,15 @@ typedef struct kernel_space {
     bool vector;
     bool exact;     /* the width divides the vector axis */
     bool resident;  /* values may stay in private memory from one run of this loop to the next */
+    bool split;     /* each part runs over its own `span` of the steps */
     bool single;    /* a team covers the loop in one trip */
     uint8_t spread; /* distance between the lanes of a vector: 1, or that many items interleave */
     uint8_t unroll; /* steps that each member of the team takes in one trip */
     uint8_t levels; /* of partial sums, for accuracy */
-    uint8_t tile_axis; /* plus one: the axis that is walked in tiles with the vector axis */
+    /* With a tile axis (plus one), a step of space 0 is a tile: `tile_rows` positions on that axis
+     * by `tile_columns` on the vector axis. */
+    uint8_t tile_axis;
+    uint16_t tile_rows, tile_columns;
     amount steps;
     amount span;   /* steps in one part of a split loop; in space 0, for one long work-item */
     amount extent; /* of the vector axis */
@@ -92,7 +101,8 @@ typedef enum parameter_role {
     ROLE_MULTIPLIER,
     ROLE_SHIFT,
     ROLE_SCALAR,
-    ROLE_FAULT
+    ROLE_FAULT,
+    ROLE_EPOCH
 } parameter_role;
 
 /* Parameters travel in one struct, the largest types first. */
@@ -101,13 +111,13 @@ typedef struct kernel_parameter {
 } kernel_parameter;
 
 enum {
-    TILE_ROWS = 32,
-    TILE_STEPS = 8,
+    WARP = 32,
     RESIDENT_STEPS = 512
 };
 
 /* Followed by its instructions, terms, parameters and the types of its buffers. The arguments of
- * the kernel are its outputs, its inputs, the fault table if it checks, and the parameters. */
+ * the kernel are its outputs, its inputs, the fault table if it checks, the mail if it is linked,
+ * and the parameters. */
 typedef struct kernel {
     size_t size; /* in bytes, with all that follows */
     /* A fixed kernel has these, buffers, and a long argument for each parameter. */
@@ -119,7 +129,13 @@ typedef struct kernel {
     bool gpu_form, inline_ptx, doubles, long_atomics;
     bool wide;   /* indices are 64-bit */
     bool checks; /* it can raise faults */
-    bool split;  /* axis 0 of space 0 picks one part of the steps of space 1 */
+    /* Space 0 has an axis of parts if any loop is split. That is its first, and each part stores a
+     * partial result; or, if the kernel is linked, its last, and the work-groups of one row send
+     * each other their results through the mail. Only NVIDIA's GPUs, which start groups in order
+     * and keep them running, get linked kernels. */
+    bool linked;
+    amount parts;
+    uint16_t epoch; /* the parameter that marks this launch's mail */
     uint8_t width, space_count;
     /* `team` work-items share each step of space 0, and divide the loops directly inside it. They
      * are neighbours if those loops run along `rows` of memory, and otherwise as far apart as can
@@ -153,6 +169,18 @@ static inline const uint8_t *kernel_buffer_types(const kernel *k)
 static inline lz_dtype kernel_index_type(const kernel *k)
 {
     return k->wide ? LZ_INT64 : LZ_INT32;
+}
+
+/* Whether a GPU loads an unaligned vector as the aligned 32-bit words around it. */
+static inline bool loads_by_words(lz_dtype dtype, int width)
+{
+    return lz_dtype_size(dtype) < 4 && lz_dtype_size(dtype) * (size_t)width >= 4;
+}
+
+/* Mail travels as 32-bit words, each in a plane of its own. */
+static inline int mail_words(lz_dtype dtype)
+{
+    return ((int)lz_dtype_size(dtype_computed(dtype)) + 3) / 4;
 }
 
 static inline int combiner_components(combiner how)

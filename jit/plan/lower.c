@@ -86,14 +86,14 @@ static bool partition_is_wide(const planner *p, const draft *d, axis_set outer)
 {
     const axis_list *root = &d->spaces[0].list;
     axis_set rest = axis_list_set(root) & ~outer;
-    return rest == 0 || parts_for(p->limits, draft_count(d, outer), draft_count(d, rest),
-                                  outer >> root->axes[root->count - 1] & 1) == 1;
+    return rest == 0 || !loops_need_stages(p->limits, draft_count(d, outer), draft_count(d, rest),
+                                           outer >> root->axes[root->count - 1] & 1);
 }
 
 static cut_reason loop_obstacle(const planner *p, const draft *d, int64_t results, axis_set axes,
                                 int64_t length)
 {
-    if (d->space_count + 2 > KERNEL_MAX_SPACES || d->axis_count + SPACE_MAX_AXES > DRAFT_MAX_AXES)
+    if (d->space_count + 2 > KERNEL_MAX_SPACES || d->axis_count + SPACE_MAX_AXES >= DRAFT_MAX_AXES)
         return CUT_KERNEL_SIZE;
     if (d->space_count == 1) {
         if (draft_count(d, axes) > results)
@@ -183,6 +183,7 @@ static value_id loop_reduce(planner *p, uint32_t drafted, const entry *e, int lo
     location_fill(p, d, e, true, d->spaces[loop].list.axes, &place);
     loop_note_cover(d, loop, &operand_of(p, e, 0)->shape, &place);
     value state = {.kind = INSTRUCTION_REDUCE,
+                   .dtype = operand_of(p, e, 0)->dtype,
                    .op = e->op,
                    .operand_count = e->operand_count,
                    .number = loop,
@@ -333,19 +334,18 @@ static value_id check_lower(planner *p, uint32_t drafted, uint32_t index, const 
 
 static value_id gather_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
 {
-    draft *d = p->drafts.items[drafted];
-    const entry *source = operand_of(p, e, 0);
-    int64_t extent = source->shape.extents[only_axis(e)];
+    const lz_shape *source = &operand_of(p, e, 0)->shape;
     value_id data = operand_demand(p, drafted, e, 1, place);
-    location own = location_broadcast(&e->shape, place, &source->shape);
-    own.at[only_axis(e)] = position_of_data(d, data, operand_of(p, e, 1)->dtype, extent);
-    value_id picked = lower_demand(p, drafted, e->operands[0], &own);
-    if (source->kind == NODE_BUFFER && extent > 1)
-        return picked;
-    /* The source may be the same all along the axis, and the positions must still be checked. This
-     * keeps them in the kernel, and the device's compiler removes it. */
-    value_id choices[] = {draft_apply(d, OP_CAST, LZ_BOOL, 1, &data), picked, picked};
-    return draft_apply(d, OP_WHERE, e->dtype, 3, choices);
+    location own = location_broadcast(&e->shape, place, source);
+    own.at[only_axis(e)] = position_of_data(
+        p->drafts.items[drafted], data, operand_of(p, e, 1)->dtype, source->extents[only_axis(e)]);
+    /* The element may not depend on the position, as on an axis of extent 1; a fault in it counts.
+     */
+    value after = {.kind = INSTRUCTION_AFTER,
+                   .dtype = e->dtype,
+                   .operand_count = 2,
+                   .operands = {lower_demand(p, drafted, e->operands[0], &own), data}};
+    return draft_intern(p->drafts.items[drafted], after, NULL);
 }
 
 /* Reads the nearest element of the new value, and takes it where that is the very position. */

@@ -38,18 +38,19 @@ typedef struct plan_result {
     uint32_t position, slot, steps;
 } plan_result;
 
-/* A parameter that comes from the node at `position`: a scalar's value, or a check's record. */
+/* A parameter that is filled in at the launch: the value of the scalar at `position`, the record of
+ * the check there, or the number that tells this launch's mail from older. */
 typedef struct plan_patch {
     uint32_t position;
     uint16_t offset;
-    uint8_t size;
-    bool fault;
+    uint8_t size, role;
 } plan_patch;
 
 typedef struct plan_step {
     kernel *description; /* NULL if the step only allocates its output */
     void *program;       /* for the runtime */
     size_t groups;
+    uint64_t mail_bytes;
     LIST(uint32_t) slots; /* the outputs, then the inputs */
     size_t output_count;
     /* For a write in place, the slot that output 0 starts as, and the position of its node. */

@@ -4,12 +4,15 @@
 #include "jit/ops/table.h"
 #include "jit/plan/kernel.h"
 
+#include <string.h>
+
 enum {
     MAX_COST = 1 << 20,
-    FREE_COST = 8,       /* the longest chain of views that counts as free */
-    FUSED_UPDATES = 8,   /* small updates in a row that fuse; later ones are written in place */
-    GROUP_COLUMNS = 128, /* columns that one work-group covers */
-    CPU_COLUMN_ROWS = 32 /* as many streams as a hardware prefetcher follows */
+    LINKED_LENGTH = 1 << 21, /* the longest row that the groups of one kernel reduce together */
+    FREE_COST = 8,           /* the longest chain of views that counts as free */
+    FUSED_UPDATES = 8,       /* small updates in a row that fuse; later ones are written in place */
+    GROUP_COLUMNS = 128,     /* columns that one work-group covers */
+    CPU_COLUMN_ROWS = 32     /* as many streams as a hardware prefetcher follows */
 };
 
 typedef struct surveyor {
@@ -31,6 +34,12 @@ int64_t parts_for(const device_limits *limits, int64_t count, int64_t length, bo
     if (work <= 65536 || groups >= 4 * units)
         return 1;
     return greatest(2, least(16 * units / groups, work / 32768));
+}
+
+bool loops_need_stages(const device_limits *limits, int64_t count, int64_t length, bool columns)
+{
+    bool links = limits->inline_ptx && !columns && length <= LINKED_LENGTH;
+    return !links && parts_for(limits, count, length, columns) > 1;
 }
 
 /* ---- What lies beneath an entry ---- */
@@ -118,7 +127,28 @@ static int64_t reduction_parts(const surveyor *s, loop_measure loop)
                 loop.length > (1 << 18) / loop.count;
     if (tall)
         return divide_up(loop.length, CPU_COLUMN_ROWS);
+    if (!loops_need_stages(s->limits, loop.count, loop.length, loop.inner > 1))
+        return 1;
     return parts_for(s->limits, loop.count, loop.length, loop.inner > 1);
+}
+
+/* Adds a partial result for each component, unless another component's reduction has done so.
+ * Returns the first. */
+static uint32_t partials_add(surveyor *s, const entry *e, int64_t parts, int64_t count)
+{
+    uint32_t last_operand = e->operands[e->operand_count - 1];
+    uint32_t known = s->entries->items[last_operand].partials;
+    const entry *twin = known > 0 ? &s->entries->items[known - 1] : NULL;
+    if (twin && twin->op == e->op && twin->axes == e->axes &&
+        memcmp(twin->operands, e->operands, sizeof e->operands) == 0)
+        return known - 1;
+    uint32_t first = (uint32_t)s->entries->count;
+    for (int i = 0; i < combiner_components(e->op); i++) {
+        lz_dtype dtype = s->entries->items[e->operands[e->op == COMBINE_MOMENTS ? 0 : i]].dtype;
+        entry_add(s, partial_of(e, parts, count, i, dtype));
+    }
+    s->entries->items[last_operand].partials = first + 1;
+    return first;
 }
 
 /* A long reduction becomes partial results, their reduction, and a reshape. */
@@ -135,17 +165,18 @@ static uint32_t reduction_add(surveyor *s, entry e)
                    .component = e.component,
                    .operand_count = (uint8_t)combiner_components(e.op),
                    .shape = {2, {1, loop.count}}};
-    for (int i = 0; i < merge.operand_count; i++) {
-        lz_dtype dtype = s->entries->items[e.operands[e.op == COMBINE_MOMENTS ? 0 : i]].dtype;
-        merge.operands[i] = entry_add(s, partial_of(&e, parts, loop.count, i, dtype));
-    }
+    uint32_t first = partials_add(s, &e, parts, loop.count);
+    if (s->failed)
+        return 0;
+    for (uint32_t i = 0; i < merge.operand_count; i++)
+        merge.operands[i] = first + i;
     e.kind = NODE_RESHAPE;
     e.operand_count = 1;
     e.operands[0] = entry_add(s, merge);
     return entry_add(s, e);
 }
 
-/* The elements in one part of a scan, or 0 if it is better left whole. */
+/* The elements in one part of a scan, or 0 if it is better left whole, or linked. */
 static int64_t scan_chunk(const surveyor *s, loop_measure loop)
 {
     bool columns = loop.inner > 1 && loop.count >= 32;
@@ -153,7 +184,7 @@ static int64_t scan_chunk(const surveyor *s, loop_measure loop)
     /* One work-item walks down each column, where a reduction has a team. */
     if (columns && s->limits->gpu_form && loop.length >= 512)
         parts = least(4096 * (int64_t)s->limits->compute_units / loop.count, loop.length / 64);
-    if (parts < 2)
+    if (parts < 2 || (s->limits->inline_ptx && !columns))
         return 0;
     int64_t chunk = round_up(divide_up(loop.length, parts), columns ? 16 : 4096);
     return chunk < loop.length ? chunk : 0;

@@ -27,6 +27,7 @@ typedef struct entry {
     bool free;     /* a leaf or a short chain of views of one: cheaper to redo than to store */
     bool reduced;  /* it follows a reduction or scan of its own size, element by element */
     uint32_t consumers, updates;
+    uint32_t partials; /* plus one: the latest partial reduction with this as its last operand */
     int64_t cost;      /* of computing one element from what will be stored anyway */
     int64_t footprint; /* the largest array that it reads */
 
@@ -44,5 +45,8 @@ bool survey_tape(const tape *t, const device_limits *limits, entry_list *entries
 /* In how many parts to split loops of `length` steps so that `count` of them fill the device; 1 if
  * they do already. `columns` says that neighbours in memory belong to different loops. */
 int64_t parts_for(const device_limits *limits, int64_t count, int64_t length, bool columns);
+
+/* Whether such loops need more than one kernel: they are too few, and cannot be linked. */
+bool loops_need_stages(const device_limits *limits, int64_t count, int64_t length, bool columns);
 
 #endif

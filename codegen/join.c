@@ -1,0 +1,140 @@
+/* Joins the states of a team's members, and of the linked groups of a row, in a fixed order.
+ *
+ * Groups write to each other through the mail: 64-bit cells, each a word of a value beside the
+ * launch's epoch. A cell is written whole and says by itself whether it is current, so the mail
+ * needs neither fences nor clearing. A group's cell in a plane is at plane * groups + its number.
+ */
+#include "codegen/state.h"
+
+static phrase partner_value(writer *w, const state *s, int component, const char *item)
+{
+    if (team_shuffles(w->k))
+        return exchange_shuffle(w, s->parts[component].text, s->types[component], item);
+    return exchange_fetch(w, s->parts[component].text, s->types[component], s->width, item);
+}
+
+/* After it, each of `members` work-items that are `distance` apart has the state of them all. */
+static void butterfly(writer *w, const state *s, int members, int distance)
+{
+    state other = state_renamed(s, s->width, "other");
+    if (team_shuffles(w->k))
+        line(w, "#pragma unroll");
+    line(w, "for (int apart = %d; apart < %d; apart *= 2) {", distance, distance * members);
+    for (int i = 0; i < s->count; i++)
+        line(w, "const %s %s = %s;", spell_type(s->types[i], s->width), other.parts[i].text,
+             partner_value(w, s, i, "item ^ apart").text);
+    state_merge(w, s, &other);
+    line(w, "}");
+}
+
+static void warps_join(writer *w, const state *s)
+{
+    for (int i = 0; i < s->count; i++)
+        line(w, "%s = %s;", s->parts[i].text,
+             exchange_warps(w, s->parts[i].text, s->types[i], 0).text);
+    butterfly(w, s, w->k->team / WARP, 1);
+}
+
+void team_join(writer *w, const state *s)
+{
+    const kernel *k = w->k;
+    int distance = k->rows ? 1 : k->local_size / k->team;
+    bool by_warps = team_shuffles(k) && k->team > WARP;
+    butterfly(w, s, by_warps ? WARP : k->team, distance);
+    if (by_warps)
+        warps_join(w, s);
+    /* Merging moments rounds differently from each side, so all take the first member's. */
+    for (int i = 0; i < s->count && s->how == COMBINE_MOMENTS; i++)
+        line(w, "%s = %s;", s->parts[i].text,
+             partner_value(w, s, i, phrase_of("item - member * %d", distance).text).text);
+}
+
+/* ---- Between groups ---- */
+
+static void mail_define(writer *w, lz_dtype dtype)
+{
+    const char *type = spell_type(dtype, 1);
+    if (helper_is_new(w, "k_await"))
+        text_put(&w->helpers,
+                 "static inline uint k_await(volatile global ulong *cell, uint epoch)\n{\n"
+                 "    ulong letter;\n    do\n        letter = *cell;\n"
+                 "    while ((uint)(letter >> 32) != epoch);\n    return (uint)letter;\n}\n\n");
+    if (!helper_is_new(w, phrase_of("k_post_%s", type).text))
+        return;
+    int words = mail_words(dtype);
+    bool small = lz_dtype_size(dtype_computed(dtype)) < 4;
+    const char *bits = spell_type(LZ_UINT32, words);
+    text_print(
+        &w->helpers,
+        "static inline void k_post_%s(volatile global ulong *cell, uint epoch, %s value)\n{\n"
+        "    const %s words = %s_%s(value);\n",
+        type, type, bits, small ? "convert" : "as", bits);
+    for (int i = 0; i < words; i++)
+        text_print(&w->helpers, "    cell[%d * get_num_groups(0)] = upsample(epoch, %s);\n", i,
+                   lane_of("words", LZ_UINT32, words, i).text);
+    text_print(&w->helpers,
+               "}\n\nstatic inline %s k_await_%s(volatile global ulong *cell, uint epoch)\n{\n    "
+               "%s words;\n",
+               type, type, bits);
+    for (int i = 0; i < words; i++)
+        text_print(&w->helpers, "    %s = k_await(cell + %d * get_num_groups(0), epoch);\n",
+                   lane_of("words", LZ_UINT32, words, i).text, i);
+    text_print(&w->helpers, "    return %s_%s(words);\n}\n\n", small ? "convert" : "as", type);
+}
+
+/* Where the condition holds, posts the state as a group's, or waits for that group's. */
+static void state_mail(writer *w, const state *s, bool post, const char *condition,
+                       const char *plane, const char *group)
+{
+    phrase epoch = parameter_name(w->k, w->k->epoch);
+    line(w, "if (%s) {", condition);
+    for (int i = 0, word = 0; i < s->count; word += mail_words(s->types[i++])) {
+        const char *type = spell_type(s->types[i], 1), *part = s->parts[i].text;
+        phrase cell = phrase_of("mail + (%s + %d) * get_num_groups(0) + %s, p.%s", plane, word,
+                                group, epoch.text);
+        mail_define(w, s->types[i]);
+        if (post)
+            line(w, "k_post_%s(%s, %s);", type, cell.text, part);
+        else
+            line(w, "%s = k_await_%s(%s);", part, type, cell.text);
+    }
+    line(w, "}");
+}
+
+void groups_join(writer *w, const state *s, int plane)
+{
+    phrase first = phrase_of("%d", plane);
+    state_mail(w, s, true, "member == 0", first.text, "step0");
+    state_reset(w, s);
+    state_mail(w, s, false, phrase_of("member < %s", amount_name(w, w->k->parts).text).text,
+               first.text, "(step0 - part + member)");
+    team_join(w, s);
+}
+
+/* The totals of parts form a tree, 32 wide, in which each node is posted by the last group beneath
+ * it. Warp n reads the earlier siblings of this group's ancestor at level n. No group waits for a
+ * running total, so the wait is short, and the order of the sum does not depend on timing. */
+void groups_join_before(writer *w, const state *s, int plane)
+{
+    int words = mail_words(s->types[0]);
+    state block = state_renamed(s, 1, "block");
+    state_mail(w, s, true, "member == 0", phrase_of("%d", plane).text, "step0");
+    state_reset(w, s);
+    line(w, "if (member < %d) {", PREFIX_LEVELS * WARP);
+    line(w, "const int level = member >> 5, sibling = member & 31, bits = 5 * level;");
+    line(w, "const int within = part & ((32 << bits) - 1), own = within >> bits;");
+    line(w, "const bool closes = within == (32 << bits) - 1;");
+    state_declare(w, &block);
+    state_mail(w, &block, false, "sibling < own || closes",
+               phrase_of("%d + %d * level", plane, words).text,
+               "(step0 - within + ((sibling + 1) << bits) - 1)");
+    line(w, "if (sibling < own) %s = block;", s->parts[0].text);
+    line(w, "if (closes && level + 1 < %d) {", PREFIX_LEVELS);
+    butterfly(w, &block, WARP, 1);
+    state_mail(w, &block, true, "sibling == 0",
+               phrase_of("%d + %d * level", plane + words, words).text, "step0");
+    line(w, "}");
+    butterfly(w, s, WARP, 1);
+    line(w, "}");
+    warps_join(w, s);
+}

@@ -1,0 +1,196 @@
+/* Loads.
+ *
+ * A GPU never branches around a load, so that its loads overlap. It takes an aligned vector whole
+ * even at the end of an array, since buffers have room to spare, and anything else by words or lane
+ * by lane. A CPU loads unaligned vectors as fast as aligned ones, and branches for the tail. */
+#include "codegen/writer.h"
+
+#include <string.h>
+
+static phrase vector_load(lz_dtype dtype, int width, const char *address)
+{
+    if (dtype_is_complex(dtype))
+        return phrase_of("vload%d(0, (global const %s *)(%s))", 2 * width,
+                         storage_type(dtype_real(dtype), 1), address);
+    return phrase_of("vload%d(0, %s)", width, address);
+}
+
+static phrase gather_helper(writer *w, lz_dtype dtype)
+{
+    int width = w->k->width;
+    const char *vector = storage_type(dtype, width);
+    phrase name = helper_name("gather", dtype, width);
+    if (!helper_is_new(w, name.text))
+        return name;
+    text_print(&w->helpers,
+               "static inline %s %s(global const %s *from, %s at)\n{\n    return (%s)(", vector,
+               name.text, storage_type(dtype, 1), index_type(w, width), vector);
+    for (int lane = 0; lane < width; lane++)
+        text_print(&w->helpers, "%sfrom[at.s%x]",
+                   lane == 0  ? ""
+                   : lane % 4 ? ", "
+                              : ",\n        ",
+                   (unsigned)lane);
+    text_put(&w->helpers, ");\n}\n\n");
+    return name;
+}
+
+/* ---- On a CPU ---- */
+
+/* A gather that is kept out of line so that a rare path does not weigh on the build. */
+static phrase tail_helper(writer *w, lz_dtype dtype)
+{
+    int width = w->k->width;
+    phrase gather = gather_helper(w, dtype), name = helper_name("load_tail", dtype, width);
+    if (helper_is_new(w, name.text))
+        text_print(&w->helpers,
+                   "__attribute__((noinline)) %s %s(global const %s *from, %s at)\n{\n"
+                   "    return %s(from, at);\n}\n\n",
+                   storage_type(dtype, width), name.text, storage_type(dtype, 1),
+                   index_type(w, width), gather.text);
+    return name;
+}
+
+/* For clamped and wrapped positions, which are consecutive or equal nearly everywhere. */
+static phrase run_helper(writer *w, lz_dtype dtype)
+{
+    int width = w->k->width;
+    const char *index = index_type(w, width);
+    phrase gather = gather_helper(w, dtype), name = helper_name("load_run", dtype, width);
+    if (helper_is_new(w, name.text))
+        text_print(&w->helpers,
+                   "static inline %s %s(global const %s *from, %s at)\n{\n"
+                   "    if (all(at - at.s0 == %s))\n        return %s;\n"
+                   "    if (all(at == at.s0))\n        return %s;\n"
+                   "    return %s(from, at);\n}\n\n",
+                   storage_type(dtype, width), name.text, storage_type(dtype, 1), index,
+                   ramp_of(index, width, 1).text, vector_load(dtype, width, "from + at.s0").text,
+                   splat_of("from[at.s0]", dtype == LZ_FLOAT16 ? LZ_UINT16 : dtype, width).text,
+                   gather.text);
+    return name;
+}
+
+/* Whole vectors and a shuffle. The last vector is moved back, to end at the last lane's element. */
+static phrase stride_helper(writer *w, lz_dtype dtype, int stride)
+{
+    int width = w->k->width, pieces = stride < 0 ? 1 : stride,
+        last = (width - 1) * stride + (stride < 0 ? 0 : 1 - width);
+    const char *vector = storage_type(dtype, width);
+    phrase name = helper_name(stride < 0 ? "load_reversed" : phrase_of("load_every%d", stride).text,
+                              dtype, width);
+    if (!helper_is_new(w, name.text))
+        return name;
+    text_print(&w->helpers, "static inline %s %s(global const %s *from)\n{\n", vector, name.text,
+               storage_type(dtype, 1));
+    for (int piece = 0; piece < pieces; piece++)
+        text_print(
+            &w->helpers, "    const %s piece%d = %s;\n", vector, piece,
+            vector_load(dtype, width,
+                        phrase_of("from + %d", piece + 1 < pieces ? piece * width : last).text)
+                .text);
+    text_print(&w->helpers, "    return (%s)(", vector);
+    for (int lane = 0; lane < width; lane++) {
+        int at = lane * stride, piece = at >= last ? pieces - 1 : at / width;
+        text_print(&w->helpers, "%s%s", lane > 0 ? ", " : "",
+                   lane_of(phrase_of("piece%d", piece).text, dtype, width,
+                           at >= last ? at - last : at % width)
+                       .text);
+    }
+    text_put(&w->helpers, ");\n}\n\n");
+    return name;
+}
+
+static phrase cpu_load(writer *w, const instruction *in, const char *from, const char *lanes)
+{
+    const instruction *address = &w->instructions[in->operands[0]];
+    if (!address->linear && !address->scattered)
+        return phrase_of("%s(%s, %s)", run_helper(w, in->dtype).text, from, lanes);
+    if (!address->linear || address->stride.parameter != 0)
+        return phrase_of("%s(%s, %s)", gather_helper(w, in->dtype).text, from, lanes);
+    int width = w->k->width, space = vector_space_of(w->k, in->space),
+        stride = address->stride.literal;
+    phrase start = phrase_of("%s + %s", from, value_name(w, in->operands[0], 1).text);
+    phrase whole = stride == 1
+                       ? vector_load(in->dtype, width, start.text)
+                       : phrase_of("%s(%s)", stride_helper(w, in->dtype, stride).text, start.text);
+    if (w->k->spaces[space].exact)
+        return whole;
+    return phrase_of("live%d == %d ? %s : %s(%s, %s)", space, width, whole.text,
+                     tail_helper(w, in->dtype).text, from, lanes);
+}
+
+/* ---- On a GPU ---- */
+
+/* Lanes past the end get 1, which keeps division off its slow path. */
+static phrase lanes_helper(writer *w, lz_dtype dtype)
+{
+    int width = w->k->width;
+    const char *vector = storage_type(dtype, width), *element = storage_type(dtype, 1);
+    phrase name = helper_name("load_lanes", dtype, width);
+    if (!helper_is_new(w, name.text))
+        return name;
+    text_print(&w->helpers,
+               "static inline %s %s(global const %s *from, %s apart, int live)\n{\n    return "
+               "(%s)(from[0]",
+               vector, name.text, element, index_type(w, 1), vector);
+    for (int lane = 1; lane < width; lane++)
+        text_print(&w->helpers, ",\n        live > %d ? from[%d * apart] : (%s)1", lane, lane,
+                   element);
+    text_put(&w->helpers, ");\n}\n\n");
+    return name;
+}
+
+static phrase words_helper(writer *w, lz_dtype dtype)
+{
+    int width = w->k->width, size = (int)lz_dtype_size(dtype), words = width * size / 4;
+    const char *vector = storage_type(dtype, width), *bits = spell_type(LZ_UINT32, words);
+    phrase name = helper_name("load_words", dtype, width);
+    if (!helper_is_new(w, name.text))
+        return name;
+    text_print(&w->helpers,
+               "static inline %s %s(global const %s *from, %s at)\n{\n"
+               "    global const uint *word = (global const uint *)from + (at >> %d);\n"
+               "    const uint shift = (at & %d) * %d;\n    return as_%s((%s)(",
+               vector, name.text, storage_type(dtype, 1), index_type(w, 1), size == 1 ? 2 : 1,
+               4 / size - 1, 8 * size, vector, bits);
+    for (int i = 0; i < words; i++)
+        text_print(&w->helpers, "%s\n        (uint)(upsample(word[%d], word[%d]) >> shift)",
+                   i > 0 ? "," : "", i + 1, i);
+    text_put(&w->helpers, "));\n}\n\n");
+    return name;
+}
+
+static phrase gpu_load(writer *w, const instruction *in, const char *from, const char *lanes)
+{
+    const instruction *address = &w->instructions[in->operands[0]];
+    int width = w->k->width;
+    if (!address->linear)
+        return phrase_of("%s(%s, %s)", gather_helper(w, in->dtype).text, from, lanes);
+    phrase start = value_name(w, in->operands[0], 1), apart = lane_distance(w, address);
+    if (in->aligned)
+        return phrase_of("*(global const %s *)(%s + %s)", storage_type(in->dtype, width), from,
+                         start.text);
+    if (strcmp(apart.text, "1") == 0 && loads_by_words(in->dtype, width))
+        return phrase_of("%s(%s, %s)", words_helper(w, in->dtype).text, from, start.text);
+    return phrase_of("%s(%s + %s, %s, %s)", lanes_helper(w, in->dtype).text, from, start.text,
+                     apart.text, live_name(w, vector_space_of(w->k, in->space)).text);
+}
+
+void load_emit(writer *w, int id)
+{
+    const instruction *in = &w->instructions[id];
+    int width = width_of(w, in);
+    const char *type = spell_type(in->dtype, width);
+    phrase from = buffer_name(w, in), lanes = value_name(w, in->operands[0], width), loaded;
+    if (in->staged)
+        loaded = tile_load(w, id);
+    else if (width == 1)
+        loaded = phrase_of("%s[%s]", from.text, lanes.text);
+    else
+        loaded = (w->k->gpu_form ? gpu_load : cpu_load)(w, in, from.text, lanes.text);
+    if (in->dtype == LZ_FLOAT16)
+        loaded = phrase_of("%s(%s)", half_helper(w, true, width).text, loaded.text);
+    else if (in->dtype == LZ_BOOL)
+        loaded = phrase_of("min(%s, (%s)1)", loaded.text, type);
+    line(w, "const %s v%d = %s;", type, id, loaded.text);
+}

@@ -1,0 +1,61 @@
+/* Correctly rounded float division and square root on NVIDIA's GPUs.
+ *
+ * The driver's own test each element for a rare case and branch, which costs a third as much again
+ * and keeps lanes from overlapping. These refine the hardware's estimate in the same way, but test
+ * a whole vector once, on the result: anything near the ends of the exponent's range, and zero,
+ * infinity and NaN, falls back on the driver's. The reciprocal of a shared divisor is shared too.
+ */
+#include "codegen/writer.h"
+
+static void estimate_define(writer *w, const char *name, const char *estimate, int width)
+{
+    const char *type = spell_type(LZ_FLOAT32, width);
+    text_print(&w->helpers, "static inline %s %s_estimate(%s x)\n{\n    float y[%d];\n", type, name,
+               type, width);
+    for (int lane = 0; lane < width; lane++)
+        text_print(&w->helpers,
+                   "    asm(\"%s.approx.ftz.f32 %%0, %%1;\" : \"=f\"(y[%d]) : \"f\"(x.s%x));\n",
+                   estimate, lane, (unsigned)lane);
+    text_print(&w->helpers, "    return vload%d(0, y);\n}\n\n", width);
+}
+
+static void test_append(writer *w, const char *before, const char *after, int width)
+{
+    for (int lane = 0; lane < width; lane++)
+        text_print(&w->helpers, " &\n        (%s.s%x%s)", before, (unsigned)lane, after);
+}
+
+static void divide_define(writer *w, const char *type, int width)
+{
+    estimate_define(w, "k_divide", "rcp", width);
+    text_print(&w->helpers,
+               "static inline %s k_divide(%s a, %s b)\n{\n    %s r = k_divide_estimate(b);\n"
+               "    r = fma(r, fma(-b, r, (%s)1), r);\n    %s q = a * r;\n"
+               "    q = fma(fma(-b, q, a), r, q);\n    if (true",
+               type, type, type, type, type, type);
+    test_append(w, "fabs(a", ") >= 0x1p-100f", width);
+    test_append(w, "fabs(q", ") >= 0x1p-100f", width);
+    text_put(&w->helpers, ")\n        return q;\n    return a / b;\n}\n\n");
+}
+
+static void sqrt_define(writer *w, const char *type, int width)
+{
+    estimate_define(w, "k_sqrt", "rsqrt", width);
+    text_print(&w->helpers,
+               "static inline %s k_sqrt(%s x)\n{\n    const %s r = k_sqrt_estimate(x);\n"
+               "    %s s = x * r;\n    s = fma(fma(-s, s, x), 0.5f * r, s);\n    if (true",
+               type, type, type, type);
+    test_append(w, "s", " >= 0x1p-50f", width);
+    text_put(&w->helpers, ")\n        return s;\n    return sqrt(x);\n}\n\n");
+}
+
+const char *rounding_helper(writer *w, op_id op, int width)
+{
+    if (!w->k->inline_ptx || w->k->math == LZ_MATH_FAST || width == 1 ||
+        (op != OP_DIVIDE && op != OP_SQRT))
+        return NULL;
+    const char *name = op == OP_DIVIDE ? "k_divide" : "k_sqrt";
+    if (helper_is_new(w, name))
+        (op == OP_DIVIDE ? divide_define : sqrt_define)(w, spell_type(LZ_FLOAT32, width), width);
+    return name;
+}

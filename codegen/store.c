@@ -1,0 +1,117 @@
+/* Stores: whole vectors where they can be, and otherwise the real lanes one by one. */
+#include "codegen/writer.h"
+
+/* `rare` keeps it out of line, so that a CPU's tail does not weigh on the build. */
+static phrase scatter_helper(writer *w, lz_dtype dtype, bool rare)
+{
+    int width = w->k->width;
+    phrase name = helper_name(rare ? "store_tail" : "scatter", dtype, width);
+    if (!helper_is_new(w, name.text))
+        return name;
+    text_print(&w->helpers, "%s void %s(global %s *to, %s at, %s value, int live)\n{\n",
+               rare ? "__attribute__((noinline))" : "static inline", name.text,
+               storage_type(dtype, 1), index_type(w, width), storage_type(dtype, width));
+    for (int lane = 0; lane < width; lane++)
+        text_print(&w->helpers, "    %sto[at.s%x] = %s;\n",
+                   lane > 0 ? phrase_of("if (live > %d) ", lane).text : "", (unsigned)lane,
+                   lane_of("value", dtype, width, lane).text);
+    text_put(&w->helpers, "}\n\n");
+    return name;
+}
+
+static phrase lanes_helper(writer *w, lz_dtype dtype)
+{
+    int width = w->k->width;
+    phrase name = helper_name("store_lanes", dtype, width);
+    if (!helper_is_new(w, name.text))
+        return name;
+    text_print(
+        &w->helpers,
+        "static inline void %s(global %s *to, %s apart, %s value, int live)\n{\n    to[0] = %s;\n",
+        name.text, storage_type(dtype, 1), index_type(w, 1), storage_type(dtype, width),
+        lane_of("value", dtype, width, 0).text);
+    for (int lane = 1; lane < width; lane++)
+        text_print(&w->helpers, "    if (live > %d) to[%d * apart] = %s;\n", lane, lane,
+                   lane_of("value", dtype, width, lane).text);
+    text_put(&w->helpers, "}\n\n");
+    return name;
+}
+
+static void stream_define(writer *w)
+{
+    if (helper_is_new(w, "K_STREAM"))
+        text_put(&w->helpers, "#ifdef __clang__\n"
+                              "#define K_STREAM(value, to) __builtin_nontemporal_store(value, to)\n"
+                              "#else\n"
+                              "#define K_STREAM(value, to) (*(to) = (value))\n"
+                              "#endif\n\n");
+}
+
+static phrase vector_store(writer *w, const instruction *in, const char *value)
+{
+    int width = w->k->width;
+    phrase to =
+        phrase_of("%s + %s", buffer_name(w, in).text, value_name(w, in->operands[0], 1).text);
+    phrase whole = phrase_of("(global %s *)(%s)", storage_type(in->dtype, width), to.text);
+    if (in->streaming) {
+        stream_define(w);
+        return phrase_of("K_STREAM(%s, %s)", value, whole.text);
+    }
+    if (in->aligned)
+        return phrase_of("*%s = %s", whole.text, value);
+    if (dtype_is_complex(in->dtype))
+        to = phrase_of("(global %s *)(%s)", storage_type(dtype_real(in->dtype), 1), to.text);
+    return phrase_of("vstore%d(%s, 0, %s)", dtype_is_complex(in->dtype) ? 2 * width : width, value,
+                     to.text);
+}
+
+static phrase partial_store(writer *w, const instruction *in, const char *value, bool rare)
+{
+    const instruction *address = &w->instructions[in->operands[0]];
+    phrase to = buffer_name(w, in), live = live_name(w, vector_space_of(w->k, in->space));
+    if (w->k->gpu_form && address->linear)
+        return phrase_of("%s(%s + %s, %s, %s, %s)", lanes_helper(w, in->dtype).text, to.text,
+                         value_name(w, in->operands[0], 1).text, lane_distance(w, address).text,
+                         value, live.text);
+    return phrase_of("%s(%s, %s, %s, %s)", scatter_helper(w, in->dtype, rare).text, to.text,
+                     value_name(w, in->operands[0], w->k->width).text, value, live.text);
+}
+
+/* Outside the loops every member of a team holds the same value, and the first stores it. So does
+ * every group of a linked row, outside the loops that they share. */
+static phrase store_condition(const writer *w, const instruction *in)
+{
+    const kernel *k = w->k;
+    const char *groups = !k->linked ? "valid0" : k->spaces[in->space].split ? "true" : "part == 0";
+    if (k->team > 1)
+        return in->space == 0 ? phrase_of("%s && member == 0", groups)
+                              : phrase_of("%s && valid%d", groups, in->space);
+    return space_is_predicated(k, in->space) ? phrase_of("valid%d", in->space)
+                                             : phrase_of("%s", "");
+}
+
+void store_emit(writer *w, int id)
+{
+    const instruction *in = &w->instructions[id], *address = &w->instructions[in->operands[0]];
+    int width = width_of(w, in), space = vector_space_of(w->k, in->space);
+    phrase value = value_name(w, in->operands[1], width), condition = store_condition(w, in);
+    if (in->dtype == LZ_FLOAT16)
+        value = phrase_of("%s(%s)", half_helper(w, false, width).text, value.text);
+    bool consecutive =
+        address->linear && address->stride.parameter == 0 && address->stride.literal == 1;
+    if (condition.text[0])
+        line(w, "if (%s) {", condition.text);
+    if (width == 1) {
+        line(w, "%s[%s] = %s;", buffer_name(w, in).text, value_name(w, in->operands[0], 1).text,
+             value.text);
+    } else if (!(w->k->gpu_form ? in->aligned : consecutive)) {
+        line(w, "%s;", partial_store(w, in, value.text, false).text);
+    } else if (w->k->spaces[space].exact) {
+        line(w, "%s;", vector_store(w, in, value.text).text);
+    } else {
+        line(w, "if (live%d == %d) %s;", space, width, vector_store(w, in, value.text).text);
+        line(w, "else %s;", partial_store(w, in, value.text, true).text);
+    }
+    if (condition.text[0])
+        line(w, "}");
+}

@@ -1,0 +1,103 @@
+/* What the parts of the scheduler share. */
+#ifndef JIT_PLAN_SCHEDULER_H
+#define JIT_PLAN_SCHEDULER_H
+
+#include "jit/base/numbers.h"
+#include "jit/plan/schedule.h"
+
+enum {
+    GROUP = 256
+}; /* the work-items in a GPU's group, unless one team has more */
+
+/* What the kernel does inside one space, its inner loops included. */
+typedef struct space_profile {
+    int64_t cost;
+    bool scans, reduces, sums, nests;
+    bool repeats;    /* the loop runs more than once */
+    int first_stage; /* plus one */
+} space_profile;
+
+typedef struct scheduler {
+    draft *d;
+    const device_limits *limits;
+    schedule *out;
+    space_profile profiles[KERNEL_MAX_SPACES];
+    int64_t longest; /* of the loops directly inside space 0 */
+    bool scans;
+} scheduler;
+
+/* The values that the draft's stores need, operands first. */
+static inline value *ordered_value(const draft *d, size_t place)
+{
+    return draft_value(d, d->order.items[place]);
+}
+
+static inline bool value_is_access(const value *v)
+{
+    return v->kind == INSTRUCTION_LOAD || v->kind == INSTRUCTION_STORE;
+}
+
+static inline const value *access_address(const draft *d, const value *access)
+{
+    return draft_value(d, access->operands[0]);
+}
+
+static inline double access_bytes(const draft *d, const value *access)
+{
+    return (double)draft_count(d, access_address(d, access)->axes) *
+           (double)lz_dtype_size(access->dtype);
+}
+
+static inline int last_axis(const draft *d, int space)
+{
+    return d->spaces[space].list.axes[d->spaces[space].list.count - 1];
+}
+
+static inline axis_set last_axis_set(const draft *d, int space)
+{
+    return draft_plain_axes(d, space) > 0 ? (axis_set)1 << last_axis(d, space) : 0;
+}
+
+static inline int64_t last_extent(const draft *d, int space)
+{
+    return draft_count(d, last_axis_set(d, space));
+}
+
+static inline int64_t space_length(const draft *d, int space)
+{
+    return draft_count(d, axis_list_set(&d->spaces[space].list));
+}
+
+/* The most work-items in a group: a power of two. */
+static inline int largest_team(const scheduler *s)
+{
+    return (int)least(power_above(s->limits->max_local_size + 1) / 2, 1024);
+}
+
+static inline int usual_group(const scheduler *s)
+{
+    return (int)least(GROUP, largest_team(s));
+}
+
+/* ---- schedule.c ---- */
+
+void scheduler_profile(scheduler *s);
+void space_count_steps(scheduler *s, int space);
+
+/* ---- vectors.c ---- */
+
+/* Chooses the width, the vector axes and any tiles. */
+void vectors_choose(scheduler *s);
+
+/* Chooses the distance between lanes, once it is known how many items are neighbours on the axis.
+ */
+void space_spread(scheduler *s, int space, int neighbours);
+
+/* ---- teams.c ---- */
+
+/* Chooses the size of a GPU's teams, and links them if one is too small for a row. */
+void team_choose(scheduler *s);
+
+void loop_shape(scheduler *s, int space);
+
+#endif

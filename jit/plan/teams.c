@@ -1,0 +1,146 @@
+/* How the work of each loop is shared out and unrolled. */
+#include "jit/plan/position.h"
+#include "jit/plan/scheduler.h"
+#include "jit/plan/survey.h"
+
+enum {
+    SHORT_LOOP = 16,    /* the longest loop whose length is written into the kernel */
+    UNROLL_COST = 1024, /* the most work that unrolling may copy */
+    HELD_STEPS = 4,     /* that each member keeps in registers, and has loads in flight for */
+    MOST_LINKED = 64    /* groups that wait for each other, and so must all be running */
+};
+
+/* The loops directly inside space 0, taken together. */
+typedef struct row_profile {
+    int64_t steps;
+    bool repeats;
+} row_profile;
+
+static row_profile rows_profile(const scheduler *s)
+{
+    row_profile rows = {1, false};
+    for (int space = 1; space < s->d->space_count; space++) {
+        if (s->d->spaces[space].depth == 1) {
+            rows.steps = greatest(rows.steps, s->out->spaces[space].span);
+            rows.repeats |= s->profiles[space].repeats;
+        }
+    }
+    return rows;
+}
+
+/* A team that reads a row more than once tries to hold it in registers. */
+static int64_t row_team(const scheduler *s, row_profile rows)
+{
+    bool few = s->out->spaces[0].steps < 8 * (int64_t)s->limits->compute_units;
+    if (rows.steps <= (int64_t)HELD_STEPS * WARP)
+        return rows.steps <= 2 ? 1 : rows.steps <= 8 ? 4 : rows.steps <= 32 ? 8 : WARP;
+    if (rows.repeats)
+        return power_above(divide_up(rows.steps, HELD_STEPS));
+    return rows.steps >= 1024 || few ? GROUP : WARP;
+}
+
+/* Columns get teams if they are too few to fill the device by themselves. */
+static int64_t column_team(const scheduler *s)
+{
+    const space_schedule *outer = &s->out->spaces[0];
+    if (s->scans || s->longest <= (int64_t)2 * SHORT_LOOP ||
+        outer->steps >= 2048 * (int64_t)s->limits->compute_units)
+        return 1;
+    int64_t across = outer->steps / greatest(s->d->parts, 1);
+    return greatest(1, usual_group(s) / (across == 1 ? 1 : across <= 8 ? 4 : WARP));
+}
+
+/* ---- Linked groups ---- */
+
+/* Makes each scan of a split loop continue from the total of the parts before its own. */
+static void scans_link(scheduler *s)
+{
+    draft *d = s->d;
+    value_id part = position_of_axis(d, d->spaces[0].list.axes[0]);
+    for (size_t place = 0; place < d->order.count; place++) {
+        value scan = *ordered_value(d, place);
+        if (scan.kind != INSTRUCTION_SCAN || !s->out->spaces[scan.number].form.split)
+            continue;
+        value total = {.kind = INSTRUCTION_REDUCE,
+                       .dtype = scan.dtype,
+                       .op = scan.op,
+                       .prefix = true,
+                       .operand_count = 1,
+                       .operands = {scan.operands[0]},
+                       .number = scan.number};
+        value carry = {.kind = INSTRUCTION_COMPONENT,
+                       .dtype = scan.dtype,
+                       .operand_count = 1,
+                       .operands = {draft_intern(d, total, NULL)}};
+        scan.operands[1] = draft_intern(d, carry, NULL);
+        scan.operands[2] = part;
+        scan.operand_count = 3;
+        *ordered_value(d, place) = scan;
+    }
+    draft_order(d);
+    scheduler_profile(s);
+}
+
+/* Shares rows among several groups, if they are too few or too long for one each. */
+static bool rows_link(scheduler *s, row_profile rows)
+{
+    draft *d = s->d;
+    int64_t wanted = parts_for(s->limits, s->out->spaces[0].steps, s->longest, false);
+    bool spills = rows.repeats && rows.steps > (int64_t)2 * HELD_STEPS * GROUP;
+    if (!s->limits->inline_ptx || d->parts > 0 || (wanted == 1 && !spills))
+        return false;
+    /* A scan waits only for groups that started earlier, so it can have any number. */
+    int64_t most = (int64_t)1 << (5 * PREFIX_LEVELS), team = GROUP;
+    for (int space = 1; space < d->space_count; space++) {
+        space_schedule *loop = &s->out->spaces[space];
+        loop->form.split = d->spaces[space].depth == 1 && loop->steps >= least(rows.steps, 1024);
+        if (loop->form.split && s->profiles[space].reduces)
+            most = greatest(1, least(MOST_LINKED, s->limits->compute_units / 2));
+    }
+    if (!rows.repeats && !s->scans)
+        most = least(most, wanted);
+    while (team < largest_team(s) && most * team * (rows.repeats ? HELD_STEPS : 32) < rows.steps)
+        team *= 2;
+    draft_split(d, least(most, divide_up(rows.steps, team * HELD_STEPS)), 0);
+    s->out->linked = true;
+    s->out->team = (int)team;
+    scans_link(s);
+    return true;
+}
+
+void team_choose(scheduler *s)
+{
+    row_profile rows = rows_profile(s);
+    if (!s->out->rows)
+        s->out->team = (int)column_team(s);
+    else if (!rows_link(s, rows))
+        s->out->team = (int)least(row_team(s, rows), largest_team(s));
+}
+
+/* ---- Loops ---- */
+
+void loop_shape(scheduler *s, int space)
+{
+    const draft *d = s->d;
+    const space_profile *profile = &s->profiles[space];
+    space_schedule *out = &s->out->spaces[space];
+    kernel_space *form = &out->form;
+    bool top = d->spaces[space].depth == 1, split = form->split;
+    int64_t team = top ? s->out->team : 1, own_steps = divide_up(out->span, team);
+    out->literal = team == 1 && !split && !form->vector && d->spaces[space].list.count == 1 &&
+                   out->steps <= SHORT_LOOP && profile->cost * out->steps <= UNROLL_COST;
+    if (s->limits->gpu_form && top && !out->literal && !profile->nests) {
+        int64_t most = profile->cost * s->out->width * HELD_STEPS <= UNROLL_COST ? HELD_STEPS : 1;
+        if (profile->repeats && form->vector && own_steps <= 8)
+            most = 8;
+        form->unroll = (uint8_t)least(most, power_above(own_steps));
+        form->single = own_steps <= form->unroll;
+        form->resident = profile->repeats && form->single;
+    } else if (top && form->vector) {
+        form->resident = !s->limits->gpu_form && profile->repeats && !split && !profile->nests &&
+                         out->steps <= RESIDENT_STEPS;
+    }
+    if (profile->sums && own_steps > BLOCK_STEPS)
+        form->levels =
+            s->limits->gpu_form && own_steps <= (int64_t)BLOCK_STEPS * BLOCK_STEPS ? 2 : 4;
+}

@@ -1,0 +1,248 @@
+/* Where the vectors go, as the strides of the kernel's loads and stores suggest. */
+#include "jit/plan/position.h"
+#include "jit/plan/scheduler.h"
+#include "jit/plan/survey.h"
+
+enum {
+    TILE_BYTES = 16384, /* of local memory, or of a CPU's first cache */
+    TILED_SIZE = 32768, /* smaller arrays stay in the cache whichever way they are read */
+    MOST_STAGED = 4
+};
+
+static int top_loop(const draft *d, int space)
+{
+    while (d->spaces[space].depth > 1)
+        space = d->spaces[space].parent;
+    return space;
+}
+
+int64_t sum_stride(const draft *d, const value *position, axis_set axes)
+{
+    int64_t stride = 0;
+    for (uint32_t i = 0; i < position->term_count; i++) {
+        const term *t = &draft_terms(d, position)[i];
+        const value *atom = draft_value(d, t->value);
+        if (atom->axes & axes && atom->kind != INSTRUCTION_AXIS)
+            return 0;
+        if (atom->axes & axes)
+            stride = t->coefficient;
+    }
+    return stride;
+}
+
+bool address_is_aligned(const draft *d, const value *address, axis_set axes, int width)
+{
+    bool aligned = sum_stride(d, address, axes) == 1 && address->number % width == 0;
+    for (uint32_t i = 0; i < address->term_count; i++) {
+        const term *t = &draft_terms(d, address)[i];
+        aligned &= (draft_value(d, t->value)->axes & axes) != 0 || t->coefficient % width == 0;
+    }
+    return aligned;
+}
+
+/* Whether neighbours on the axes are mostly neighbours in memory. */
+static bool address_runs_along(const draft *d, const value *address, axis_set axes)
+{
+    for (uint32_t i = 0; i < address->term_count; i++) {
+        const term *t = &draft_terms(d, address)[i];
+        const value *atom = draft_value(d, t->value);
+        if (atom->axes & axes && !atom->scattered && t->coefficient >= -4 && t->coefficient <= 4)
+            return true;
+    }
+    return false;
+}
+
+/* ---- Width and direction ---- */
+
+/* Whether a value could be a vector, given which way vectors go. */
+static bool value_may_vary(const draft *d, const value *v, bool rows)
+{
+    axis_set axes = v->kind == INSTRUCTION_STORE ? access_address(d, v)->axes : v->axes;
+    return rows ? draft_space_of(d, axes) > 0 : (axes & last_axis_set(d, 0)) != 0;
+}
+
+static int width_choose(const scheduler *s, bool rows)
+{
+    int64_t stored = 1, computed = 1;
+    bool complex = false, gpu = s->limits->gpu_form;
+    for (size_t place = 0; place < s->d->order.count; place++) {
+        const value *v = ordered_value(s->d, place);
+        int64_t size = (int64_t)lz_dtype_size(dtype_computed(v->dtype));
+        complex |= dtype_is_complex(v->dtype);
+        if (!value_may_vary(s->d, v, rows))
+            continue;
+        /* The results of loops are few beside what the loops read. */
+        if (value_is_access(v) && (s->d->space_count == 1 || draft_space_of(s->d, v->axes) > 0))
+            stored = greatest(stored, (int64_t)lz_dtype_size(v->dtype));
+        if (dtype_is_inexact(v->dtype) || gpu)
+            computed = greatest(computed, size);
+    }
+    int64_t bytes = s->limits->vector_bytes, registers = stored == 1 ? 64 : 32;
+    int64_t width =
+        gpu ? least(bytes / stored, registers / computed) : bytes / greatest(stored, computed);
+    return (int)greatest(1, least(width, complex ? 8 : 16));
+}
+
+/* Whether vectors go along the loops (rows), or else across them (columns). */
+static bool vectors_go_in_loops(const scheduler *s)
+{
+    const draft *d = s->d;
+    if (d->space_count == 1 || draft_plain_axes(d, 0) == 0)
+        return d->space_count > 1;
+    double along = 0, across = 0;
+    for (size_t place = 0; place < d->order.count; place++) {
+        const value *v = ordered_value(d, place);
+        int loop =
+            value_is_access(v) ? top_loop(d, draft_space_of(d, access_address(d, v)->axes)) : 0;
+        if (loop == 0)
+            continue;
+        /* A short stride is a fair way to walk only if there is no better. */
+        axis_set inner = last_axis_set(d, loop), outer = last_axis_set(d, 0);
+        const value *address = access_address(d, v);
+        bool runs_across =
+            address_runs_along(d, address, outer) && sum_stride(d, address, inner) != 1;
+        if (runs_across)
+            across += access_bytes(d, v);
+        else if (address_runs_along(d, address, inner))
+            along += access_bytes(d, v);
+    }
+    int64_t width = width_choose(s, true), breadth = draft_count(d, draft_path(d, 0));
+    /* Loops that were left whole because they can be linked must be rows. */
+    if (s->limits->inline_ptx && d->parts == 0 &&
+        parts_for(s->limits, breadth, s->longest, false) > 1 &&
+        (breadth < WARP || s->longest > 32768))
+        return true;
+    if (s->limits->gpu_form)
+        return along > across || (s->scans && breadth < WARP) || (across == 0 && breadth < width);
+    if (s->longest < width)
+        return breadth < s->longest;
+    return along > across || 2 * breadth <= width;
+}
+
+/* ---- Tiles ---- */
+
+/* Whether a load is contiguous along the axis, and strided along the last. */
+static bool load_crosses(const draft *d, const value *v, int axis)
+{
+    if (v->kind != INSTRUCTION_LOAD)
+        return false;
+    const value *address = access_address(d, v);
+    for (uint32_t i = 0; i < address->term_count; i++)
+        if (draft_value(d, draft_terms(d, address)[i].value)->kind != INSTRUCTION_AXIS)
+            return false;
+    return llabs(sum_stride(d, address, (axis_set)1 << axis)) == 1 &&
+           llabs(sum_stride(d, address, last_axis_set(d, 0))) > 1;
+}
+
+/* Tiles space 0 by its axis `at`, if that suits some loads and leaves a whole group enough to do.
+ */
+static bool tiles_try(scheduler *s, int at)
+{
+    const draft *d = s->d;
+    int axis = d->spaces[0].list.axes[at], count = 0;
+    value *staged[MOST_STAGED];
+    int64_t bytes = 0;
+    for (size_t place = 0; place < d->order.count && count < MOST_STAGED; place++) {
+        if (load_crosses(d, ordered_value(d, place), axis)) {
+            staged[count++] = ordered_value(d, place);
+            bytes += (int64_t)lz_dtype_size(ordered_value(d, place)->dtype);
+        }
+    }
+    bool gpu = s->limits->gpu_form;
+    int64_t width = gpu ? least(s->out->width, 4) : s->out->width;
+    if (count == 0 || last_extent(d, 0) < 16)
+        return false;
+    int64_t cells = TILE_BYTES / power_above(bytes), all_rows = power_above(d->extents[axis]);
+    int64_t rows = least(all_rows, greatest(gpu ? WARP : 2 * WARP, 128 / power_above(bytes)));
+    int64_t columns = least(power_above(last_extent(d, 0)), cells / rows);
+    rows = least(all_rows, cells / columns);
+    if (columns < width || rows * columns < (gpu ? usual_group(s) * width : 256))
+        return false;
+    kernel_space *form = &s->out->spaces[0].form;
+    form->tile_axis = (uint8_t)(at + 1);
+    form->tile_rows = (uint16_t)rows;
+    form->tile_columns = (uint16_t)columns;
+    s->out->width = (int)width;
+    while (count > 0)
+        staged[--count]->staged = true;
+    return true;
+}
+
+static void tiles_choose(scheduler *s)
+{
+    if (s->d->space_count > 1 || s->out->width == 1 || space_length(s->d, 0) < TILED_SIZE)
+        return;
+    for (int at = s->d->spaces[0].list.count - 2; at >= 0; at--)
+        if (tiles_try(s, at))
+            return;
+}
+
+/* ---- Lanes ---- */
+
+static void space_vectorise(scheduler *s, int space)
+{
+    draft *d = s->d;
+    int width = s->out->width;
+    if (width == 1 || draft_plain_axes(d, space) == 0)
+        return;
+    /* A short last axis would leave many lanes idle. */
+    int64_t enough = s->limits->gpu_form ? 8 * WARP : 4 * width;
+    while (s->out->spaces[space].form.tile_axis == 0 && draft_plain_axes(d, space) > 1 &&
+           last_extent(d, space) < enough && last_extent(d, space) % width != 0 && !d->failed)
+        draft_merge_last(d, space);
+    kernel_space *form = &s->out->spaces[space].form;
+    form->vector = true;
+    s->out->vector_axes |= last_axis_set(d, space);
+    /* A flat array always has a tail, so that every length shares one program. */
+    bool flat =
+        draft_plain_axes(d, 0) + (space > 0 ? draft_plain_axes(d, space) : d->space_count - 1) == 1;
+    form->exact = !flat && last_extent(d, space) % width == 0;
+}
+
+void vectors_choose(scheduler *s)
+{
+    s->out->rows = vectors_go_in_loops(s);
+    s->out->width = width_choose(s, s->out->rows);
+    tiles_choose(s);
+    for (int space = 0; space < s->d->space_count; space++)
+        if (s->d->spaces[space].depth == s->out->rows)
+            space_vectorise(s, space);
+}
+
+/* A GPU moves whole vectors only when they are aligned, though it can load small elements a word at
+ * a time from anywhere. Otherwise each lane is an access of its own, and those are faster when
+ * neighbouring work-items, not lanes, have neighbouring elements. */
+static bool space_is_mostly_aligned(const scheduler *s, int space)
+{
+    const draft *d = s->d;
+    axis_set axis = last_axis_set(d, space);
+    double aligned = 0, unaligned = 0;
+    for (size_t place = 0; place < d->order.count; place++) {
+        const value *v = ordered_value(d, place);
+        if (!value_is_access(v) || v->staged || !(access_address(d, v)->axes & axis))
+            continue;
+        const value *address = access_address(d, v);
+        bool by_words = v->kind == INSTRUCTION_LOAD && sum_stride(d, address, axis) == 1 &&
+                        loads_by_words(v->dtype, s->out->width);
+        if (by_words || address_is_aligned(d, address, axis, s->out->width))
+            aligned += access_bytes(d, v);
+        else if (address_runs_along(d, address, axis))
+            unaligned += access_bytes(d, v);
+    }
+    return 2 * unaligned <= aligned;
+}
+
+void space_spread(scheduler *s, int space, int neighbours)
+{
+    kernel_space *form = &s->out->spaces[space].form;
+    bool tiled = form->tile_axis > 0;
+    int64_t spread = least(tiled ? form->tile_columns / s->out->width : neighbours, WARP);
+    int64_t block = spread * s->out->width;
+    bool fills = tiled || last_extent(s->d, space) >= 2 * block ||
+                 (draft_plain_axes(s->d, space) == 1 && space > 0);
+    if (s->limits->gpu_form && form->vector && !s->profiles[space].scans && fills &&
+        s->d->chunk % block == 0 && !space_is_mostly_aligned(s, space)) {
+        form->spread = (uint8_t)spread;
+        form->exact &= spread == 1;
+    }
+}

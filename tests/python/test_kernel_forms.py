@@ -1,0 +1,94 @@
+"""Sizes at which the scheduler changes its mind: tiles, linked groups, narrow sums, word loads.
+
+Groups are linked, and division is our own, only on NVIDIA's GPUs; elsewhere the same programs take
+the portable forms.
+"""
+
+import numpy as np
+import pytest
+from harness import assert_same, sample
+
+SOFTMAX = "e = exp(x - max(x, axis=1, keepdims=True)); y = e / sum(e, axis=1, keepdims=True)"
+
+
+@pytest.mark.parametrize(
+    ("dtype", "shape"),
+    [
+        ("float32", (256, 384)),
+        ("float32", (301, 403)),
+        ("float32", (20011, 3)),
+        ("float64", (33, 1500)),
+        ("uint8", (1001, 203)),
+        ("float16", (5003, 10)),
+        ("complex64", (130, 300)),
+    ],
+)
+def test_tiles_transpose_with_ragged_edges(each_form, dtype, shape):
+    inputs = {"a": sample(dtype, shape, 1), "b": sample(dtype, shape[::-1], 2)}
+    each_form.check("y = a.T + b; y2 = a[::-1, ::-1].T", inputs, launches=1)
+
+
+def test_tiles_work_inside_a_batch(each_form):
+    each_form.check("y = transpose(x, (2, 1, 0)) * 2", {"x": sample("int32", (70, 9, 67))}, None, 1)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "shape"),
+    [("float32", (3, 100003)), ("float32", (600, 9000)), ("float64", (2, 700000))],
+)
+def test_long_rows_are_reduced_and_broadcast(each_form, dtype, shape):
+    each_form.check(SOFTMAX, {"x": sample(dtype, shape)}, launches=5)
+
+
+def test_every_state_crosses_between_groups(each_form):
+    x = sample("float64", (3, 150001))
+    program = (
+        "y = var(x, axis=1); y2 = argmin(x, axis=1); y3 = sum(x * 1j + 1, axis=1);"
+        "y4 = max(astype(x * 100, int8), axis=1); y5 = any(x > 1.09999, axis=1)"
+    )
+    each_form.check(program, {"x": x}, launches=2)
+
+
+@pytest.mark.parametrize(("dtype", "shape"), [("int32", (5_000_003,)), ("int64", (3, 140001))])
+def test_long_scans_are_exact(each_form, dtype, shape):
+    program = f"y = cumsum(x, axis=-1, dtype={dtype}); y2 = maximum.accumulate(y, axis=-1)"
+    each_form.check(program, {"x": sample(dtype, shape)}, launches=6)
+
+
+def test_a_long_scan_gives_the_same_bits_every_time(cx):
+    x = sample("float32", 5_000_003) - np.float32(0.6)
+    first = cx.value("cumsum(x)", x=x)
+    assert_same(first, np.cumsum(x, dtype=np.float64).astype(np.float32), 1e-5)
+    for _ in range(5):
+        assert_same(cx.value("cumsum(x)", x=x), first, 0)
+
+
+def test_a_scan_beside_a_reduction_of_its_row(each_form):
+    program = "y = cumsum(x, axis=1) / sum(x, axis=1, keepdims=True)"
+    each_form.check(program, {"x": sample("float64", (2, 90001))})
+
+
+def test_narrow_sums_do_not_overflow(each_form):
+    inputs = {
+        "u": np.full(3_000_001, 65535, np.uint16),
+        "i": np.full((70001, 40), -32768, np.int16),
+    }
+    each_form.check("y = sum(u); y2 = sum(i, axis=0)", inputs)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int16"])
+def test_small_elements_load_from_any_offset(each_form, dtype):
+    program = "y = x[1:-4] ^ x[2:-3] ^ x[3:-2] ^ x[5:]"
+    for length in (6, 1024, 1029):
+        each_form.check(program, {"x": sample(dtype, length)}, launches=1)
+
+
+@pytest.mark.parametrize("spread", ["every exponent", "near one"])
+def test_division_and_square_root_round_correctly(cx, spread):
+    bits = np.random.default_rng(7).integers(0, 2**32, (2, 1 << 22), np.uint32)
+    if spread == "near one":
+        bits = bits & 0x00FFFFFF | 0x3F000000
+        # Quotients are hardest to round when the divisor's fraction is nearly all ones.
+        bits[1, ::3] |= 0x007FFFF0
+    a, b = bits.view(np.float32)
+    cx.check("y = a / b; y2 = sqrt(abs(b))", {"a": a, "b": b}, tolerance=0)
