@@ -1,8 +1,8 @@
 /* Solves Poisson's equation on a grid by conjugate gradients, with a stencil in place of a matrix.
  *
- * Each iteration reads one number, the squared residual. That also stores the variables of lz_set
- * that it passes through, so no work is repeated, and the program checks it: every iteration after
- * the first must take the same number of launches. */
+ * Each iteration evaluates the solver's state in one go, so that its updates share kernels, and
+ * reads back one number, the squared residual. Besides the answer, the program checks that no work
+ * piles up: every iteration after the first must take the same number of launches. */
 #include <lazuli.h>
 
 #include <stdio.h>

@@ -91,7 +91,7 @@ lz_status lz_nonzero_at(lz_site site, lz_array x, size_t count, lz_array *positi
     if (flat && (rank == 1 || call_evaluate(&c, 1, &flat)))
         for (size_t axis = 0; axis < rank; axis++)
             coordinates[axis] = node_coordinate(&c, flat, &mask->shape, (int)axis);
-    for (size_t axis = 0; axis < (c.failure ? room : rank); axis++)
+    for (size_t axis = 0; axis < room && (c.failure || axis < rank); axis++)
         positions[axis] = call_handle(&c, c.failure ? NULL : coordinates[axis]);
     return call_finish_status(&c);
 }

@@ -21,7 +21,7 @@ typedef enum scatter_method {
 } scatter_method;
 
 enum {
-    LOCAL_BYTES = 32768
+    LOCAL_BYTES = 31 * 1024 /* OpenCL promises 32 KiB, and drivers take a little */
 };
 
 enum {
@@ -90,7 +90,7 @@ static node *scatter_add_sorted(call *c, scatter job)
     /* Narrow keys sort in half the time. */
     node *keys = node_cast(c, job.positions, position_dtype(job.n));
     node *order = node_argsort(c, keys, job.m, false);
-    job.positions = node_gather(c, keys, 0, order);
+    job.positions = node_sort(c, keys, job.m, false);
     if (!job.positions)
         return NULL;
     fixed_launch launch =
@@ -103,7 +103,7 @@ static bool scatter_suits_local(const call *c, const scatter *job)
 {
     int64_t columns = job->before * job->after;
     int64_t capacity = LOCAL_BYTES / (int64_t)lz_dtype_size((lz_dtype)job->base->dtype);
-    return call_limits(c)->local_bytes >= LOCAL_BYTES && columns * job->n <= capacity &&
+    return call_limits(c)->local_bytes > LOCAL_BYTES && columns * job->n <= capacity &&
            job->m >= 8 * job->n && (call_limits(c)->gpu_form || columns * job->m > CPU_LEAST_WORK);
 }
 

@@ -13,7 +13,8 @@ typedef enum sort_stage {
     STAGE_RECORDS,
     STAGE_SPLIT,
     STAGE_MERGE,
-    STAGE_SEARCH
+    STAGE_SEARCH,
+    STAGE_VALUES
 } sort_stage;
 
 enum {
@@ -22,6 +23,7 @@ enum {
 };
 
 enum {
+    LONG_ROW = 1 << 14,       /* from here, gathering the sorted values starts to miss the cache */
     CPU_LEAST_WORK = 1 << 14, /* records that are worth waking a thread for */
     CPU_LONGEST_RUN = 1 << 20 /* bounds the scratch */
 };
@@ -120,17 +122,11 @@ static node *sorter_positions(call *c, const sorter *s, const lz_shape *shape)
     return node_cast(c, s->words == 1 ? node_cast(c, words, LZ_UINT32) : words, LZ_INT64);
 }
 
-node *node_argsort(call *c, node *source, int64_t keep, bool descending)
+/* Equal pending nodes are shared, so asking twice for one sort does the work once. */
+static sorter sorter_run(call *c, node *source, int64_t keep, bool descending)
 {
-    if (!source || c->failure)
-        return NULL;
-    lz_shape shape = source->shape;
-    int axis = shape.rank - 1;
-    shape.extents[axis] = keep;
-    if (shape_size(&shape) == 0)
-        return node_empty(c, LZ_INT64, &shape);
-
-    sorter s = {.records = source, .length = source->shape.extents[axis], .keep = keep};
+    sorter s = {.records = source, .keep = keep};
+    s.length = source->shape.extents[source->shape.rank - 1];
     s.rows = shape_size(&source->shape) / s.length;
     s.words = record_words((lz_dtype)source->dtype, s.length);
     s.local_size = fixed_local_size(c, (TILE_ITEMS + 1) * 8 * s.words);
@@ -142,7 +138,36 @@ node *node_argsort(call *c, node *source, int64_t keep, bool descending)
         else
             sorter_merge(c, &s);
     }
+    return s;
+}
+
+node *node_argsort(call *c, node *source, int64_t keep, bool descending)
+{
+    if (!source || c->failure)
+        return NULL;
+    lz_shape shape = source->shape;
+    shape.extents[shape.rank - 1] = keep;
+    if (shape_size(&shape) == 0)
+        return node_empty(c, LZ_INT64, &shape);
+    sorter s = sorter_run(c, source, keep, descending);
     return sorter_positions(c, &s, &shape);
+}
+
+node *node_sort(call *c, node *source, int64_t keep, bool descending)
+{
+    if (!source || c->failure)
+        return NULL;
+    int axis = source->shape.rank - 1;
+    int64_t size = shape_size(&source->shape);
+    if (keep < LONG_ROW || keep < source->shape.extents[axis] || size == 0 ||
+        dtype_is_complex((lz_dtype)source->dtype))
+        return node_gather(c, source, axis, node_argsort(c, source, keep, descending));
+    sorter s = sorter_run(c, source, keep, descending);
+    fixed_launch launch =
+        fixed_launch_over(c, cl_sort, "decode_keys", stage_variant(STAGE_VALUES, s.words), size, 1);
+    fixed_append(&launch, keep, descending ? -1 : 0);
+    return node_kernel(c, (lz_dtype)source->dtype, &source->shape, &launch, 2,
+                       (node *[]){source, s.records});
 }
 
 node *node_searchsorted(call *c, node *sorted, node *values, bool right)
@@ -161,10 +186,7 @@ node *node_searchsorted(call *c, node *sorted, node *values, bool right)
 
 /* ---- The public calls ---- */
 
-typedef enum sort_result {
-    SORT_VALUES,
-    SORT_POSITIONS
-} sort_result;
+typedef node *row_sort(call *c, node *source, int64_t keep, bool descending);
 
 static node *node_swap_with_last(call *c, node *source, int axis)
 {
@@ -178,7 +200,7 @@ static node *node_swap_with_last(call *c, node *source, int axis)
 
 /* `k` is NULL for the whole axis. */
 static lz_array sort_call(lz_site site, const char *name, lz_array x, const int64_t *k, int axis,
-                          lz_order order, sort_result wanted)
+                          lz_order order, row_sort *sort)
 {
     call c;
     node *source = call_begin_on(&c, site, name, x);
@@ -192,30 +214,28 @@ static lz_array sort_call(lz_site site, const char *name, lz_array x, const int6
         call_fail(&c, LZ_ERROR_ARGUMENT, "k is %lld, but axis %d has %lld elements",
                   (long long)keep, axis, (long long)extent);
     node *rows = node_swap_with_last(&c, source, axis);
-    node *result = node_argsort(&c, rows, keep, order == LZ_DESCENDING);
-    if (wanted == SORT_VALUES)
-        result = node_gather(&c, rows, source->shape.rank - 1, result);
+    node *result = sort(&c, rows, keep, order == LZ_DESCENDING);
     return call_finish(&c, node_swap_with_last(&c, result, axis));
 }
 
 lz_array lz_sort_at(lz_site site, lz_array x, int axis, lz_order order)
 {
-    return sort_call(site, "sort", x, NULL, axis, order, SORT_VALUES);
+    return sort_call(site, "sort", x, NULL, axis, order, node_sort);
 }
 
 lz_array lz_argsort_at(lz_site site, lz_array x, int axis, lz_order order)
 {
-    return sort_call(site, "argsort", x, NULL, axis, order, SORT_POSITIONS);
+    return sort_call(site, "argsort", x, NULL, axis, order, node_argsort);
 }
 
 lz_array lz_top_k_at(lz_site site, lz_array x, int64_t k, int axis, lz_order order)
 {
-    return sort_call(site, "top_k", x, &k, axis, order, SORT_VALUES);
+    return sort_call(site, "top_k", x, &k, axis, order, node_sort);
 }
 
 lz_array lz_arg_top_k_at(lz_site site, lz_array x, int64_t k, int axis, lz_order order)
 {
-    return sort_call(site, "arg_top_k", x, &k, axis, order, SORT_POSITIONS);
+    return sort_call(site, "arg_top_k", x, &k, axis, order, node_argsort);
 }
 
 /* NumPy searches for a number in its own default type. Where the array's type gives the same

@@ -16,7 +16,7 @@ static grouping grouping_of(call *c, node *flat)
 {
     grouping groups = {.size = flat ? flat->shape.extents[0] : 0};
     groups.order = node_argsort(c, flat, groups.size, false);
-    groups.sorted = node_gather(c, flat, 0, groups.order);
+    groups.sorted = node_sort(c, flat, groups.size, false);
     /* Stored, or every result that is read later would sort again. */
     if (!groups.sorted || !call_evaluate(c, 2, (node *[]){groups.order, groups.sorted}))
         return groups;

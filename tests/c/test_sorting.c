@@ -154,7 +154,7 @@ static void generators_start_from_the_known_answer(void **state)
     assert_int_equal(lz_item_double(lz_random_normal(cx, LZ_FLOAT32, one, 0), &standard), LZ_OK);
     assert_int_equal(lz_item_double(lz_random_normal(cx, LZ_FLOAT32, one, 0, 9, 2), &moved), LZ_OK);
     double turn = (double)(first & 0xffffff) / (1 << 24);
-    assert_true(fabs(standard - sqrt(-2 * log(unit)) * cos(acos(-1) * turn)) < 1e-5);
+    assert_true(fabs(standard - sqrt(-2 * log((double)unit)) * cos(acos(-1) * turn)) < 1e-5);
     assert_true(fabs(moved - (9 + 2 * standard)) < 1e-5);
     assert_int_not_equal(lz_subkey(0, 0), first);
     assert_int_not_equal(lz_subkey(0, 1), lz_subkey(1, 0));

@@ -80,7 +80,9 @@ def test_integers_scale_a_fraction_exactly(cx, dtype, low, high):
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_distributions(cx, dtype):
     options = f"{COUNT}, dtype={dtype}, key"
-    result = cx.run(f"y = random.uniform(-2, 3, {options}=1); y2 = random.normal(5, 2, {options}=2)")
+    result = cx.run(
+        f"y = random.uniform(-2, 3, {options}=1); y2 = random.normal(5, 2, {options}=2)"
+    )
     flat, bell = result["y"].astype(float), result["y2"].astype(float)
     assert stats.kstest(flat, stats.uniform(-2, 5).cdf).pvalue > UNLIKELY
     assert stats.kstest(bell, stats.norm(5, 2).cdf).pvalue > UNLIKELY

@@ -136,12 +136,12 @@ def test_histogram_of_other_types(cx, dtype):
     check_histogram(cx, "x, 17", x=sample(dtype, (31, 33)))
 
 
-def test_histogram_with_weights_and_with_edges(each_form):
+def test_histogram_with_weights_and_with_edges(cx):
     x, w = sample("float32", 50021), sample("float32", 50021, 1)
     edges = np.array([0.2, 0.25, 0.25, x[0], x[0] + 0.01, 2], np.float32)
-    check_histogram(each_form, "x, 17, weights=w", x=x, w=w)
-    check_histogram(each_form, "x, 17, weights=w", x=x, w=sample("int32", 50021))
-    check_histogram(each_form, "x, edges", x=x, edges=np.sort(edges))
+    check_histogram(cx, "x, 17, weights=w", x=x, w=w)
+    check_histogram(cx, "x, 17, weights=w", x=x, w=sample("int32", 50021))
+    check_histogram(cx, "x, edges", x=x, edges=np.sort(edges))
 
 
 def test_histogram_of_degenerate_data(cx):

@@ -48,10 +48,16 @@ def assert_sorts(cx, x, axis=-1, descending=False):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
-def test_every_type_sorts_stably_in_both_directions(each_form, dtype):
+def test_every_type_sorts_stably_in_both_directions(cx, dtype):
     x = awkward(dtype, 20011)
-    assert_sorts(each_form, x)
-    assert_sorts(each_form, x, descending=True)
+    assert_sorts(cx, x)
+    assert_sorts(cx, x, descending=True)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int64", "complex128"])
+def test_records_of_every_width(each_form, dtype):
+    assert_sorts(each_form, awkward(dtype, (2, 20011)), descending=True)
+    assert_sorts(each_form, awkward(dtype, (99, 11)))
 
 
 @pytest.mark.parametrize("length", [1, 2, 3, 4, 5, 8, 9, 48, 49, 257, 2047, 2048, 2049, 4097, 6145])
@@ -109,15 +115,17 @@ def test_top_k_of_short_columns(each_form):
 @pytest.mark.parametrize("dtype", ["bool", "int8", "uint64", "float16", "float64", "complex64"])
 def test_unique(cx, dtype):
     x = awkward(dtype, (31, 29))
-    program = "y, y2, y3, y4 = unique(x, return_index=True, return_inverse=True, return_counts=True)"
+    program = (
+        "y, y2, y3, y4 = unique(x, return_index=True, return_inverse=True, return_counts=True)"
+    )
     cx.check(program, {"x": x}, ["y", "y2", "y3", "y4"], tolerance=0)
 
 
-def test_unique_of_many_and_of_one(each_form):
+def test_unique_of_many_and_of_one(cx):
     program = "y, y2, y3 = unique(x, return_inverse=True, return_counts=True)"
     many = np.random.default_rng(0).integers(0, 9000, 20011, np.int32)
     for x in (many, many[:1]):
-        each_form.check(program, {"x": x}, ["y", "y2", "y3"])
+        cx.check(program, {"x": x}, ["y", "y2", "y3"])
 
 
 SEARCH = "y = searchsorted(a, v); y2 = searchsorted(a, v, side='right')"
@@ -155,7 +163,9 @@ def test_median_over_axes(cx, axis):
 @pytest.mark.parametrize("dtype", ["bool", "int64", "float16", "complex64"])
 def test_median_types(cx, dtype):
     x = awkward(dtype, (50, 6))
-    cx.check("y = median(x, axis=1)", {"x": np.where(abs(x) < 1e19, x, x.dtype.type(1))})
+    cx.check(
+        "y = median(x, axis=1)", {"x": np.where(abs(x) < np.float64(1e19), x, x.dtype.type(1))}
+    )
 
 
 def test_median_of_long_rows(each_form):

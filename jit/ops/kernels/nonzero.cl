@@ -1,7 +1,6 @@
 /* The positions of a mask's set elements. Each group has a block of `block` elements: one launch
  * counts them, and after a scan of the counts another writes them. VARIANT is 0, then 1. */
 
-
 #if LOCAL_SIZE == 1
 
 #if VARIANT == 0
@@ -14,8 +13,8 @@ kernel void count_set(global long *counts, global const uchar *mask, long size, 
     counts[get_group_id(0)] = count;
 }
 #else
-kernel void write_set(global long *out, global const uchar *mask, global const long *ends, long size,
-                 long block)
+kernel void write_set(global long *out, global const uchar *mask, global const long *ends,
+                      long size, long block)
 {
     long group = (long)get_group_id(0), at = group ? ends[group - 1] : 0, end = ends[group];
     /* A position that is not set is written too, and then overwritten: there is no branch. */
@@ -67,8 +66,8 @@ kernel void count_set(global long *counts, global const uchar *mask, long size, 
         counts[get_group_id(0)] = total;
 }
 #else
-kernel void write_set(global long *out, global const uchar *mask, global const long *ends, long size,
-                 long block)
+kernel void write_set(global long *out, global const uchar *mask, global const long *ends,
+                      long size, long block)
 {
     local uint sums[LOCAL_SIZE];
     local ushort offsets[16 * LOCAL_SIZE]; /* so that neighbours write to neighbouring addresses */

@@ -12,9 +12,9 @@
 #define METHOD (VARIANT % 8)
 #define HAS_PTX (VARIANT / 8)
 
-#define FOR_EACH_TASK(task)                                           \
+#define FOR_EACH_TASK(task)                                             \
     for (long task = (long)(get_group_id(0) * share + get_local_id(0)), \
-              end = min((long)(get_group_id(0) + 1) * share, count);  \
+              end = min((long)(get_group_id(0) + 1) * share, count);    \
          task < end; task += LOCAL_SIZE)
 
 /* Where one of the values goes. */
@@ -58,8 +58,8 @@ OUT_T combine(OUT_T old, OUT_T value)
 /* `order` is a stable sort of the positions, which `sorted` holds. The first of each run of equal
  * ones adds them all, so the order of the additions is that of a plain loop. */
 kernel void add_sorted(global OUT_T *out, global const IN1_T *sorted, global const long *order,
-                  global const OUT_T *values, long count, long share, long n, long m, long after,
-                  long mask)
+                       global const OUT_T *values, long count, long share, long n, long m,
+                       long after, long mask)
 {
     FOR_EACH_TASK (task) {
         destination place = destination_of(task, count, n, m, after);
@@ -84,8 +84,8 @@ kernel void add_sorted(global OUT_T *out, global const IN1_T *sorted, global con
 
 /* A task owns `width` columns of one row, and goes through all the positions. */
 kernel void scatter_in_order(global OUT_T *out, global const IN1_T *positions,
-                        global const OUT_T *values, long count, long share, long n, long m,
-                        long after, long mask, long width)
+                             global const OUT_T *values, long count, long share, long n, long m,
+                             long after, long mask, long width)
 {
     long bands = (after + width - 1) / width;
     FOR_EACH_TASK (task) {
@@ -106,7 +106,7 @@ kernel void scatter_in_order(global OUT_T *out, global const IN1_T *positions,
 
 /* Finds the last index with each position, in two launches: one clears the owners that are used. */
 kernel void claim_positions(volatile global uint *owners, global const IN1_T *positions, long count,
-                       long share, long clear)
+                            long share, long clear)
 {
     FOR_EACH_TASK (task) {
         if (clear)
@@ -118,9 +118,9 @@ kernel void claim_positions(volatile global uint *owners, global const IN1_T *po
 
 #elif METHOD == WRITE_CLAIMED
 
-kernel void write_claimed(global OUT_T *out, global const IN1_T *positions, global const uint *owners,
-                     global const OUT_T *values, long count, long share, long n, long m, long after,
-                     long mask)
+kernel void write_claimed(global OUT_T *out, global const IN1_T *positions,
+                          global const uint *owners, global const OUT_T *values, long count,
+                          long share, long n, long m, long after, long mask)
 {
     FOR_EACH_TASK (task) {
         destination place = destination_of(task, count, n, m, after);
@@ -158,23 +158,23 @@ typedef double part;
 #endif
 
 #if OUT_KIND > 2
-#define ATOMIC_SUM(space, target, value)                                          \
-    for (bits seen = 0, guess = 1; seen != guess;) {                              \
-        guess = seen;                                                             \
-        seen = COMPARE_EXCHANGE((volatile space bits *)(target), guess,           \
-                                AS_BITS(AS_PART(guess) + (value)));               \
+#define ATOMIC_SUM(space, target, value)                                \
+    for (bits seen = 0, guess = 1; seen != guess;) {                    \
+        guess = seen;                                                   \
+        seen = COMPARE_EXCHANGE((volatile space bits *)(target), guess, \
+                                AS_BITS(AS_PART(guess) + (value)));     \
     }
 #elif PART_BYTES == 4
 #define ATOMIC_SUM(space, target, value) atomic_add((volatile space uint *)(target), value)
 #else
 /* Two halves and a carry need no extension. Nobody reads the sum until the kernel ends. */
-#define ATOMIC_SUM(space, target, value)                                 \
-    do {                                                                 \
-        volatile space uint *halves = (volatile space uint *)(target);   \
-        uint low = (uint)(value), old = atomic_add(halves, low);         \
-        uint high = (uint)((value) >> 32) + (old + low < old);           \
-        if (high)                                                        \
-            atomic_add(halves + 1, high);                                \
+#define ATOMIC_SUM(space, target, value)                               \
+    do {                                                               \
+        volatile space uint *halves = (volatile space uint *)(target); \
+        uint low = (uint)(value), old = atomic_add(halves, low);       \
+        uint high = (uint)((value) >> 32) + (old + low < old);         \
+        if (high)                                                      \
+            atomic_add(halves + 1, high);                              \
     } while (0)
 #endif
 
@@ -197,7 +197,7 @@ void global_add(global part *target, part value)
 #if METHOD == ADD_ATOMIC
 
 kernel void add_atomic(global part *out, global const IN1_T *positions, global const part *values,
-                  long count, long share, long n, long m, long after, long mask)
+                       long count, long share, long n, long m, long after, long mask)
 {
     /* Values for one cell in a row are added here first: contention is worst when data is flat. */
     long cell = -1;
@@ -216,13 +216,13 @@ kernel void add_atomic(global part *out, global const IN1_T *positions, global c
 
 #else
 
-#define LOCAL_BYTES 32768
+#define LOCAL_BYTES (31 * 1024)
 
 /* For an output of few `cells`: each group sums into local memory, where it keeps `copies` of each
  * cell, a power of two, so that neighbouring work-items do not collide. */
 kernel void add_local(global part *out, global const IN1_T *positions, global const part *values,
-                 long count, long share, long n, long m, long after, long mask, long cells,
-                 long copies)
+                      long count, long share, long n, long m, long after, long mask, long cells,
+                      long copies)
 {
     local part sums[LOCAL_BYTES / PART_BYTES];
     int me = (int)get_local_id(0), spread = (int)copies;

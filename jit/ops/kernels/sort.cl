@@ -12,9 +12,9 @@
 #define STAGE_SPLIT 2
 #define STAGE_MERGE 3
 #define STAGE_SEARCH 4
+#define STAGE_VALUES 5
 #define STAGE (VARIANT / 8)
 #define WORDS (VARIANT % 8)
-
 
 /* ---- Records ---- */
 
@@ -40,7 +40,7 @@ int precedes(record a, record b)
 
 /* ---- Keys. Elements are read as bits, so no type needs an extension or loses a subnormal. ---- */
 
-#if STAGE == STAGE_ELEMENTS || STAGE == STAGE_SEARCH
+#if STAGE == STAGE_ELEMENTS || STAGE == STAGE_SEARCH || STAGE == STAGE_VALUES
 
 #define PART_BYTES (IN0_KIND == 4 ? IN0_BYTES / 2 : IN0_BYTES)
 #if PART_BYTES == 1
@@ -136,7 +136,7 @@ long merge_split(global const record *records, run_pair runs, long taken)
 
 /* `side` is the position given to each value: before every element's, or after. */
 kernel void search_sorted(global long *out, global const part *sorted, global const part *values,
-                     long count, long share, long length, long side)
+                          long count, long share, long length, long side)
 {
     long first = (long)get_group_id(0) * share, end = min(first + share, count);
     for (long i = first + (long)get_local_id(0); i < end; i += LOCAL_SIZE) {
@@ -150,9 +150,48 @@ kernel void search_sorted(global long *out, global const part *sorted, global co
     }
 }
 
+#elif STAGE == STAGE_VALUES
+
+/* Turns the keys of real elements back into them, which spares a scattered read for each. Only
+ * zeros and NaNs, whose keys do not tell all their bits, are fetched. */
+kernel void decode_keys(global part *out, global const part *elements, global const record *records,
+                        long count, long share, long length, long flip)
+{
+    long first = (long)get_group_id(0) * share, end = min(first + share, count);
+    for (long i = first + (long)get_local_id(0); i < end; i += LOCAL_SIZE) {
+#if WORDS == 1
+        ulong key = (part)((records[i] >> 32) ^ flip), position = (uint)records[i];
+#else
+        ulong key = (part)(records[i].x ^ flip), position = records[i].y;
+#endif
+        if (IN0_KIND != 3)
+            out[i] = (part)(IN0_KIND == 1 ? key ^ SIGN_BIT : key);
+        else if (key == SIGN_BIT || key == NAN_KEY)
+            out[i] = elements[i - i % length + (long)position];
+        else
+            out[i] = (part)(key > SIGN_BIT ? key - SIGN_BIT : (SIGN_BIT - key) | SIGN_BIT);
+    }
+}
+
 #elif LOCAL_SIZE == 1 && STAGE == STAGE_ELEMENTS
 
 #define INSERTION_LIMIT 48
+
+/* A record's place is the number that precede it. For a few, that beats mispredicted branches. */
+void rank_sort(global record *out, global const part *elements, long row, long first, int count,
+               long keep, ulong flip)
+{
+    record items[INSERTION_LIMIT];
+    for (int i = 0; i < count; i++)
+        items[i] = record_of(elements, row + first + i, flip, (ulong)(first + i));
+    for (int i = 0; i < count; i++) {
+        long rank = 0;
+        for (int j = 0; j < count; j++)
+            rank += precedes(items[j], items[i]);
+        if (rank < keep)
+            out[rank] = items[i];
+    }
+}
 
 /* Leaves the least `keep` records in order. Once it is full, most elements cost one comparison. */
 void insertion_sort(global record *out, global const part *elements, long row, long first,
@@ -226,8 +265,8 @@ void radix_sort(global record *out, global record *scratch, global const part *e
 }
 
 /* Sorts runs of `span` elements. Each group has two spans of scratch after the rows of `out`. */
-kernel void sort_runs(global record *out, global const part *elements, long rows, long length, long span,
-                 long keep, long out_length, long flip)
+kernel void sort_runs(global record *out, global const part *elements, long rows, long length,
+                      long span, long keep, long out_length, long flip)
 {
     long runs = (length + span - 1) / span, group = (long)get_group_id(0);
     long share = (rows * runs + (long)get_num_groups(0) - 1) / (long)get_num_groups(0);
@@ -235,7 +274,9 @@ kernel void sort_runs(global record *out, global const part *elements, long rows
     for (long done = 0; done < share && row < rows; done++) {
         long first = run * span, count = min(span, length - first);
         global record *target = out + row * out_length + run * min(span, keep);
-        if (keep <= INSERTION_LIMIT)
+        if (count <= INSERTION_LIMIT)
+            rank_sort(target, elements, row * length, first, (int)count, keep, (ulong)flip);
+        else if (keep <= INSERTION_LIMIT)
             insertion_sort(target, elements, row * length, first, count, keep, (ulong)flip);
         else
             radix_sort(target, out + rows * out_length + group * 2 * span, elements, row * length,
@@ -251,7 +292,7 @@ kernel void sort_runs(global record *out, global const part *elements, long rows
 
 /* Each group writes one of the `pieces` parts of one merge. */
 kernel void merge_runs(global record *out, global const record *records, long length, long run,
-                  long keep, long out_length, long pieces)
+                       long keep, long out_length, long pieces)
 {
     long group = (long)get_group_id(0);
     run_pair runs = pair_at(group / pieces, length, run, keep, out_length);
@@ -280,8 +321,10 @@ kernel void merge_runs(global record *out, global const record *records, long le
 #define TILE (ITEMS * LOCAL_SIZE)
 #define SLOT(i) ((i) + (i) / ITEMS)
 
-/* Records `skip` to `skip` + ITEMS - 1 of the merge of the tile's [left, right) and [right, end). */
-void merge_items(record *items, local const record *tile, uint left, uint right, uint end, uint skip)
+/* Records `skip` to `skip` + ITEMS - 1 of the merge of the tile's [left, right) and [right, end).
+ */
+void merge_items(record *items, local const record *tile, uint left, uint right, uint end,
+                 uint skip)
 {
     uint low = skip - min(skip, end - right), high = min(skip, right - left);
     while (low < high) {
@@ -316,7 +359,7 @@ void tile_store(local record *tile, const record *items)
 /* For each merge, where each of its `pieces` tiles starts in the left run, and where the last ends.
  * These searches are all latency, so they run side by side here and not in front of each tile. */
 kernel void split_runs(global long *out, global const record *records, long count, long share,
-                  long length, long run, long keep, long pieces, long tile)
+                       long length, long run, long keep, long pieces, long tile)
 {
     long first = (long)get_group_id(0) * share, end = min(first + share, count);
     for (long i = first + (long)get_local_id(0); i < end; i += LOCAL_SIZE) {
@@ -328,7 +371,7 @@ kernel void split_runs(global long *out, global const record *records, long coun
 #elif STAGE == STAGE_MERGE
 
 kernel void merge_runs(global record *out, global const record *records, global const long *splits,
-                  long length, long run, long keep, long out_length, long pieces)
+                       long length, long run, long keep, long out_length, long pieces)
 {
     local record tile[SLOT(TILE)];
     uint me = (uint)get_local_id(0);
@@ -344,7 +387,8 @@ kernel void merge_runs(global record *out, global const record *records, global 
 #pragma unroll
     for (uint k = 0; k < ITEMS; k++) {
         uint i = k * LOCAL_SIZE + me;
-        items[k] = i < count ? records[i < left_count ? left + i : right + (i - left_count)] : PADDING;
+        items[k] =
+            i < count ? records[i < left_count ? left + i : right + (i - left_count)] : PADDING;
     }
 #pragma unroll
     for (uint k = 0; k < ITEMS; k++)
@@ -395,8 +439,8 @@ typedef part input;
 #endif
 
 /* Sorts runs of `span`, a power of two. A tile is one run of a long row, or several short rows. */
-kernel void sort_runs(global record *out, global const input *inputs, long rows, long length, long span,
-                 long keep, long out_length, long flip)
+kernel void sort_runs(global record *out, global const input *inputs, long rows, long length,
+                      long span, long keep, long out_length, long flip)
 {
     local record tile[SLOT(TILE)];
     uint me = (uint)get_local_id(0), width = (uint)span, shift = 31 - clz(width);
