@@ -2,37 +2,49 @@
  *
  * Each check of an evaluation gets a record in a table on the device, and each buffer knows which
  * records bear on its contents. The table is read only when such a buffer is read or the records
- * run out; a raised record then becomes an error on exactly the buffers that depend on it. */
+ * run out; a raised record then becomes an error on exactly the buffers that depend on it.
+ *
+ * A buffer has one bit for each record. An evaluation with more checks than that has the table to
+ * itself, and its buffers name their positions on the tape instead. */
 #ifndef RUNTIME_FAULTS_H
 #define RUNTIME_FAULTS_H
 
 #include "jit/graph/call.h"
+#include "jit/plan/kernel.h"
 #include "jit/plan/tape.h"
 
 #include <CL/cl.h>
 
-/* An evaluation with more checks than this shares records among them. */
 enum {
-    FAULT_RECORDS = 64
+    FAULT_BITS = 64
 };
 
 typedef struct runtime runtime;
 
 /* What is known against some contents. */
 typedef struct doubt {
-    uint64_t records; /* one bit for each that would make them wrong */
+    uint64_t records; /* that would make them wrong: a bit for each, or a position plus one */
     error *fault;     /* why they are wrong */
 } doubt;
 
 typedef struct tape_doubt {
     doubt doubt;
     uint32_t record; /* of a check */
+    uint32_t operands[NODE_MAX_OPERANDS];
+    uint8_t operand_count;
+    bool checks;
 } tape_doubt;
+
+typedef struct fault_record {
+    uint32_t words[FAULT_WORDS];
+} fault_record;
 
 typedef struct fault_table {
     cl_mem memory;
-    error *origins[FAULT_RECORDS];
-    unsigned used;
+    fault_record *records; /* the host's copy */
+    size_t capacity;       /* of both */
+    LIST(error *) origins; /* of the records in use */
+    bool by_position;
     buffer *doubted;          /* the buffers with records or a fault */
     LIST(tape_doubt) on_tape; /* for each position; empty if there is no doubt at all */
 } fault_table;
