@@ -5,8 +5,9 @@
 #include "lazuli/types.h"
 
 /* The context's one attachment, made on first use and destroyed by lz_close. NULL if the context
- * is stale or `create` fails. */
+ * is stale or `create` fails. Otherwise lz_close waits until context_attachment_return. */
 void *context_attachment(lz_context *context, void *(*create)(void), void (*destroy)(void *));
+void context_attachment_return(lz_context *context);
 
 /* The context of this thread's innermost scope, or NULL. */
 lz_context *scope_innermost_context(void);

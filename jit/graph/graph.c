@@ -88,11 +88,17 @@ void graph_pause(graph *g)
     graph_unlock(g);
 }
 
-void graph_resume(graph *g)
+static registry_entry *entry_resume(uint64_t token)
 {
-    registry_entry *entry = entry_lock(g->token);
+    registry_entry *entry = entry_lock(token);
     if (--entry->paused == 0)
         pthread_cond_broadcast(&entry->resumed);
+    return entry;
+}
+
+void graph_resume(graph *g)
+{
+    entry_resume(g->token);
 }
 
 void graph_clear(graph *g)
@@ -113,6 +119,14 @@ void *context_attachment(lz_context *context, void *(*create)(void), void (*dest
         g->attachment_destroy = destroy;
     }
     void *attachment = g->attachment;
-    graph_unlock(g);
+    if (attachment)
+        graph_pause(g);
+    else
+        graph_unlock(g);
     return attachment;
+}
+
+void context_attachment_return(lz_context *context)
+{
+    pthread_mutex_unlock(&entry_resume(token_of(context))->lock);
 }

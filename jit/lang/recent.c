@@ -84,11 +84,11 @@ static void recent_add(recent *list, shared_program *shared)
     pthread_mutex_unlock(&list->lock);
 }
 
-shared_program *recent_acquire(lz_context *context, reporter *report, const char *code)
+/* The list may be NULL. */
+static shared_program *recent_find_or_parse(recent *list, reporter *report, const char *code)
 {
     size_t length = strlen(code);
     uint64_t hash = XXH3_64bits(code, length);
-    recent *list = context_attachment(context, recent_create, recent_destroy);
     shared_program *shared = list ? recent_find(list, hash, code) : NULL;
     if (shared)
         return shared;
@@ -104,5 +104,14 @@ shared_program *recent_acquire(lz_context *context, reporter *report, const char
     shared->hash = hash;
     if (list)
         recent_add(list, shared);
+    return shared;
+}
+
+shared_program *recent_acquire(lz_context *context, reporter *report, const char *code)
+{
+    recent *list = context_attachment(context, recent_create, recent_destroy);
+    shared_program *shared = recent_find_or_parse(list, report, code);
+    if (list)
+        context_attachment_return(context);
     return shared;
 }
