@@ -238,7 +238,26 @@ static inline lz_operand lz_operand_pair_(double _Complex x)
     } pair = {x};
     return lz_operand_complex(pair.parts[0], pair.parts[1]);
 }
-#define LZ_COMPLEX_OPERANDS_ float _Complex : lz_operand_pair_, double _Complex : lz_operand_pair_,
+static inline lz_operand lz_operand_extended_pair_(long double _Complex x)
+{
+    return lz_operand_pair_((double _Complex)x);
+}
+#define LZ_COMPLEX_OPERANDS_                             \
+    float _Complex : lz_operand_pair_,                   \
+                     double _Complex : lz_operand_pair_, \
+                                       long double _Complex : lz_operand_extended_pair_,
+#endif
+
+/* GCC gives each width of bit-field a type of its own, which only promotion turns into int. Any
+ * other stranger is passed as an array, so that the compiler refuses it. */
+#if defined(__GNUC__) && !defined(__clang__) && defined(__COUNTER__)
+/* clang-format off */
+#define LZ_BIT_FIELD_OPERANDS_(x)                                          \
+    default: _Generic(+_Generic((x), lz_array: 0, lz_operand: 0, default: (x)), \
+                      int: lz_operand_int, default: lz_operand_array),
+/* clang-format on */
+#else
+#define LZ_BIT_FIELD_OPERANDS_(x)
 #endif
 
 /* clang-format off */
@@ -250,7 +269,7 @@ static inline lz_operand lz_operand_pair_(double _Complex x)
              unsigned short: lz_operand_uint, unsigned: lz_operand_uint,                 \
              unsigned long: lz_operand_uint, unsigned long long: lz_operand_uint,        \
              LZ_COMPLEX_OPERANDS_ float: lz_operand_single_, double: lz_operand_float,   \
-             long double: lz_operand_extended_)
+             LZ_BIT_FIELD_OPERANDS_(x) long double: lz_operand_extended_)
 /* clang-format on */
 #define LZ_OPERAND(x) LZ_DISPATCH_(LZ_CHOOSE_OPERAND_, x)
 
