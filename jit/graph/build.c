@@ -65,10 +65,13 @@ static node *node_finish(call *c, node *n)
 node *node_buffer(call *c, lz_dtype dtype, const lz_shape *shape, buffer *memory)
 {
     node *n = node_empty(c, dtype, shape);
-    if (n)
-        node_settle(c->graph, n, memory);
-    else
+    if (!n) {
         c->graph->backend.release(c->graph, memory);
+        return NULL;
+    }
+    node_settle(c->graph, n, memory);
+    int64_t bytes = shape_size(shape) * (int64_t)lz_dtype_size(dtype);
+    n->weight += (uint32_t)least(bytes / UPLOAD_BYTES_PER_WEIGHT, MAX_WEIGHT);
     return n;
 }
 

@@ -5,9 +5,11 @@
 #include "jit/base/list.h"
 #include "jit/graph/call.h"
 
-/* A pending graph keeps its buffers alive, so each counts for more than an operation. */
+/* A pending graph keeps its buffers alive, so each counts for more than an operation. An upload
+ * also counts by its size, since a loop may bring a new one every round. */
 enum {
-    BUFFER_WEIGHT = 4
+    BUFFER_WEIGHT = 4,
+    UPLOAD_BYTES_PER_WEIGHT = 8 << 20
 };
 
 typedef struct node_store {
