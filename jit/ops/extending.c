@@ -175,11 +175,11 @@ static bool widths_resolve(call *c, lz_widths *widths, int rank)
         return call_fail(c, LZ_ERROR_ARGUMENT,
                          "there are %d widths: give one, one pair, or a pair for each of %d axes",
                          given, rank);
-    for (int k = 0; k < 2 * rank; k++) {
-        widths->items[k] = widths->items[k % given];
+    for (int k = 0; k < given; k++)
         if (!count_check(c, "a width", widths->items[k]))
             return false;
-    }
+    for (int k = given; k < 2 * rank && given > 0; k++)
+        widths->items[k] = widths->items[k % given];
     return true;
 }
 

@@ -139,6 +139,7 @@ def test_new_sizes_and_offsets_build_nothing(cx):
         ("repeat(v, v - 2)", "ARGUMENT", "a count is -1"),
         ("repeat(m, v, axis=0)", "SHAPE", "[7] does not broadcast to [4]"),
         ("repeat(v, v * 0.5)", "TYPE", "counts must be integers"),
+        ("pad(s, -2)", "ARGUMENT", "a width is -2"),
         ("pad(v, (1, -1))", "ARGUMENT", "a width is -1"),
         (f"pad(v, {HUGE})", "MEMORY", "an axis would have more than"),
         ('pad(none, 1, mode="edge")', "SHAPE", "axis 0 is empty"),
