@@ -6,6 +6,7 @@
 enum {
     REPEAT_BUDGET = 32,    /* work per element that is cheaper to repeat than to store and load */
     EXPANDED_BUDGET = 256, /* the cost up to which a value far larger than its inputs is redone */
+    SAMPLE_RATIO = 8,      /* a demand for one element in this many, or fewer, is a sample */
     JOIN_WINDOW = 16       /* drafts to look through for a sibling, so that planning stays linear */
 };
 
@@ -57,14 +58,20 @@ static cut_reason entry_cut_reason(const planner *p, const entry *e)
 {
     if (e->free)
         return CUT_NONE;
-    int64_t instances = 0;
+    int64_t instances = 0, samples = 0;
     EACH_DEMAND(p, e, i)
     {
-        cut_reason reason = demand_obstacle(p, e, &p->demands.items[i]);
+        const demand *asked = &p->demands.items[i];
+        cut_reason reason = demand_obstacle(p, e, asked);
         if (reason != CUT_NONE)
             return reason;
+        const draft *d = p->drafts.items[asked->draft];
+        samples += draft_count(d, draft_value(d, asked->value)->axes) <= e->size / SAMPLE_RATIO;
         instances++;
     }
+    /* A few elements beside the whole, such as the origin of a variance, are no second pass. */
+    if (instances == 2 && samples == 1 && !e->reduced)
+        return CUT_NONE;
     return instances == 0 || repeating_is_cheap(e, instances) ? CUT_NONE : CUT_RECOMPUTED;
 }
 

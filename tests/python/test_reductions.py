@@ -167,6 +167,10 @@ def test_chains_are_one_kernel(each_form, program):
     each_form.check(program, {"x": sample("float32", (515, 101))}, launches=1)
 
 
+def test_a_variance_does_not_store_a_costly_producer(cx):
+    cx.check("var(sin(x) ** 2.2, axis=1)", {"x": sample("float32", (100, 100))}, launches=1)
+
+
 @pytest.mark.parametrize(
     ("program", "status", "words"),
     (
