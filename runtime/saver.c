@@ -69,6 +69,15 @@ static void savers_wait(void)
     pthread_mutex_unlock(&lock);
 }
 
+/* Exit handlers run newest first, and any build may add destructors of the compiler's. So the wait
+ * is registered anew after each one. */
+static bool exit_guard(void)
+{
+    if (exiting_process == 0)
+        exiting_process = getpid();
+    return atexit(savers_wait) == 0;
+}
+
 /* Joins a thread that has finished its work. */
 static void thread_retire(saver *s)
 {
@@ -85,9 +94,6 @@ static void thread_retire(saver *s)
 static bool thread_start(saver *s)
 {
     thread_retire(s);
-    /* Registered after a build, this runs before the destructors of what the build set up. */
-    if (exiting_process == 0 && atexit(savers_wait) == 0)
-        exiting_process = getpid();
     /* The host program's signals are not for this thread. */
     sigset_t all, before;
     sigfillset(&all);
@@ -111,7 +117,7 @@ void saver_add(saver *s, const store *cache, const store_key *key, cl_program bu
     job->key.source = memcpy(job->source, key->source, size);
     clRetainProgram(built);
     pthread_mutex_lock(&lock);
-    bool queued = s->working || thread_start(s);
+    bool queued = exit_guard() && (s->working || thread_start(s));
     if (queued) {
         *(s->first ? &s->last->next : &s->first) = job;
         s->last = job;

@@ -182,10 +182,11 @@ TEST(too_many_contexts_are_an_error)
         lz_close(opened[--count]);
 }
 
-/* The first child leaves binaries to be saved. The second loads them, and leaves a launch of a new
- * size class, for which a driver may compile once more. */
+/* The first child ends with work queued and binaries still to be saved, of kernels that use
+ * different parts of the compiler. The second must find them all, and ends with work queued. */
 TEST(a_process_may_end_without_closing)
 {
+    setenv("MALLOC_PERTURB_", "165", 1); /* so that glibc makes a use after free show */
     assert_int_equal(run(program_path, "exit_after_building", folder_path("first")), 0);
     assert_int_equal(run(program_path, "exit_after_loading", folder_path("first")), 0);
 }
@@ -194,11 +195,13 @@ static int child_exit(const char *cache, lz_counter expected)
 {
     setenv("POCL_KERNEL_CACHE", "0", 1);
     setenv("POCL_CACHE_DIR", cache, 1);
-    cx = lz_open(&(lz_options){.size = sizeof(lz_options), .cache_dir = cache});
+    cx = lz_open(
+        &(lz_options){.size = sizeof(lz_options), .cache_dir = cache, .kernel_form = "gpu"});
     lz_enter(cx);
     lz_array x = counting(1 << 22);
-    assert_ok(lz_eval(lz_sum(lz_reshape(x, LZ_SHAPE(1024, 4096)), 1)));
     assert_ok(lz_eval(lz_add(counting(1 << 12), 1)));
+    assert_ok(lz_eval(lz_sum(counting(4000))));
+    assert_ok(lz_eval(lz_sort(counting(4000))));
     for (int i = 0; i < 20; i++) {
         lz_scope round = lz_enter(cx);
         assert_ok(lz_eval(lz_add(x, 1)));
