@@ -1,0 +1,123 @@
+"""Small kernels of every kind, in both forms, on a simulator that finds races and stray accesses.
+
+Each test runs this file as a program under Oclgrind, which then stands in for the OpenCL driver.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from harness import EXTRAS, Context, LazuliError, sample
+
+OCLGRIND = shutil.which("oclgrind")
+# The simulator's own optimiser miscompiles some vector conditions.
+FLAGS = ("--data-races", "--uniform-writes", "--check-api", "--build-options", "-cl-opt-disable")
+
+
+def floats(*shape):
+    return sample("float32", shape, seed=sum(shape))
+
+
+def indices(count, extent):
+    return np.random.default_rng(count).integers(-extent, extent, count, np.int32)
+
+
+def split_length():
+    """Just past the length from which one loop is divided among groups."""
+    return 33001 if sys.argv[2] == "gpu" else 66001
+
+
+def elementwise(cx):
+    for length in (1, 3, 64, 67, 1031):
+        cx.check("y = x * 2 + sqrt(x); y2 = x > 0.5", {"x": floats(length)})
+    for dtype in ("uint8", "int16", "float16", "float64", "complex64"):
+        cx.check("x + x[::-1]", {"x": sample(dtype, 259)})
+    cx.check("a * b + c", {"a": floats(7, 13), "b": floats(13), "c": floats(7, 1)})
+
+
+def views(cx):
+    x = {"x": floats(37, 35)}
+    cx.check("x.T + 1", x)
+    cx.check("x.T + 1", {"x": floats(181, 731)})  # large enough for tiles
+    cx.check("x[1::2, ::-3] * 2", x)
+    cx.check("x[2:, 1:-1] + x[:-2, 1:-1] + x[1:-1, 2:] + x[1:-1, :-2]", x)
+    cx.check("y = roll(x, 3, axis=1); y2 = concatenate((x[:, :5], x * 2), axis=1)", x)
+    cx.check('y = pad(x, 2); y2 = pad(x, 2, mode="reflect")', x)
+    cx.check("y = x + 0; y[1:-1, 3:9] = x[2:, :6]", x)
+    cx.check("x[3:6] = x[2:5]; x", {"x": floats(70001)})
+
+
+def rows(cx):
+    softmax = "e = exp(x - max(x, axis=1, keepdims=True)); y = e / sum(e, axis=1, keepdims=True)"
+    for shape in ((67, 3), (9, 37), (3, 1031)):
+        cx.check(softmax, {"x": floats(*shape)})
+    cx.check("y = argmax(x, axis=1); y2 = var(x, axis=1)", {"x": floats(5, 301)})
+    nearest = "argmin(sum((p[:, None] - c) ** 2, axis=2), axis=1)"
+    cx.check(nearest, {"p": floats(41, 3), "c": floats(5, 3)})
+
+
+def columns(cx):
+    for shape in ((131, 3), (37, 67)):
+        cx.check("y = sum(x, axis=0); y2 = argmin(x, axis=0)", {"x": floats(*shape)})
+    cx.check("(x - mean(x, axis=0)) / std(x, axis=0)", {"x": floats(45, 21)})
+    cx.check("max(x, axis=1)", {"x": floats(3, 29, 7)})
+
+
+def split_reductions(cx):
+    cx.check("y = sum(x); y2 = argmax(x)", {"x": floats(split_length())})
+    cx.check("sum(x, axis=0)", {"x": floats(split_length() // 8, 9)})
+
+
+def scans(cx):
+    cx.check("cumsum(x, axis=1) * 2", {"x": floats(5, 301)})
+    cx.check("cumsum(x, axis=0)", {"x": floats(67, 11)})
+    cx.check("cumsum(x, dtype=int32)", {"x": sample("int32", split_length())})
+
+
+def gathers(cx):
+    cx.check("x[i] + 1", {"x": floats(64), "i": indices(67, 64)})
+    cx.check("sum(x[i], axis=1)", {"x": floats(11, 13), "i": indices(19, 11)})
+    for program in ("x[i]", "add.at(x, i, 1); x"):
+        with pytest.raises(LazuliError, match="out of range"):
+            cx.value(program, x=floats(64), i=indices(67, 100000))
+
+
+def scatters(cx):
+    for cells in (7, 1031):
+        given = {"x": floats(cells), "i": indices(601, cells), "v": floats(601)}
+        cx.check("x[i] = v; x", given)
+        cx.check("add.at(x, i, v); x", given)
+    cx.check("bincount(k)", {"k": sample("uint8", 601)})
+    cx.check("x[x > 0.6]", {"x": floats(4501)})
+
+
+def sorts(cx):
+    EXTRAS["argsort"] = lambda x, axis=-1: np.argsort(x, axis, kind="stable")
+    cx.check("sort(x, axis=1)", {"x": floats(5, 37)})
+    cx.check("argsort(x)", {"x": sample("int32", 4501)})
+
+
+KINDS = (elementwise, views, rows, columns, split_reductions, scans, gathers, scatters, sorts)
+
+
+@pytest.mark.skipif(not OCLGRIND, reason="oclgrind is not installed")
+@pytest.mark.parametrize("form", ("cpu", "gpu"))
+@pytest.mark.parametrize("kind", [kind.__name__ for kind in KINDS])
+def test_kernels_are_clean_under_oclgrind(kind, form, tmp_path):
+    done = subprocess.run(
+        [OCLGRIND, *FLAGS, "--max-errors", "5", sys.executable, __file__, kind, form],
+        env=os.environ | {"LAZULI_CACHE_DIR": str(tmp_path)},
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
+    assert not done.stderr, done.stderr
+    assert done.returncode == 0
+
+
+if __name__ == "__main__":
+    with Context(device="Oclgrind", kernel_form=sys.argv[2]) as context:
+        globals()[sys.argv[1]](context)
