@@ -4,6 +4,7 @@
 
 enum {
     LENGTH = 5,
+    INPUT_LENGTH = 64,
     MILLION = 1000000,
     FEW_PROGRAMS = 8
 };
@@ -13,12 +14,29 @@ static void assert_words(lz_array array, const uint32_t *want, size_t count)
     assert_ints(array, (const int32_t *)want, count);
 }
 
+/* Element k of input i is i * k. */
+static lz_array input(int number)
+{
+    int32_t values[INPUT_LENGTH];
+    for (int k = 0; k < INPUT_LENGTH; k++)
+        values[k] = number * k;
+    return lz_from_host(cx, LZ_INT32, LZ_SHAPE(INPUT_LENGTH), values);
+}
+
+static void assert_sum_of_inputs(lz_array total, int count)
+{
+    int32_t want[INPUT_LENGTH];
+    for (int k = 0; k < INPUT_LENGTH; k++)
+        want[k] = count * (count + 1) / 2 * k;
+    assert_ints(total, want, INPUT_LENGTH);
+}
+
 static void inputs_sum(int count)
 {
-    lz_array total = lz_zeros(cx, LZ_INT32, LZ_SHAPE(3));
-    for (int i = 1; i <= count; i++)
-        total = lz_add(total, ints(1, i, -2 * i));
-    assert_holds(total, count, count * (count + 1) / 2, -count * (count + 1));
+    lz_array total = input(1);
+    for (int i = 2; i <= count; i++)
+        total = lz_add(total, input(i));
+    assert_sum_of_inputs(total, count);
     assert_in_range(programs_made(), 1, FEW_PROGRAMS);
 }
 
@@ -44,12 +62,14 @@ TEST(a_thousand_inputs_are_summed)
 TEST(a_thousand_inputs_are_summed_as_a_tree)
 {
     static lz_array level[1024];
+    /* A tree is cut into several different kernels, and small ones build faster. */
+    limits_of(cx)->parameter_bytes = 256;
     for (int i = 0; i < 1024; i++)
-        level[i] = ints(1, i);
+        level[i] = input(i + 1);
     for (int count = 512; count > 0; count /= 2)
         for (int i = 0; i < count; i++)
             level[i] = lz_add(level[2 * i], level[2 * i + 1]);
-    assert_holds(level[0], 1024, 1023 * 512);
+    assert_sum_of_inputs(level[0], 1024);
     assert_in_range(programs_made(), 1, 2 * FEW_PROGRAMS);
 }
 
