@@ -58,6 +58,13 @@ static cl_device_id device_named(const char *wanted)
     return NULL;
 }
 
+static void driver_print(cl_device_id device)
+{
+    char version[512] = "";
+    clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof version - 1, version, NULL);
+    (void)fprintf(stderr, "driver: %s\n", version);
+}
+
 static void rig_launch(void *state)
 {
     rig *r = state;
@@ -108,6 +115,7 @@ ceilings ceilings_measure(lz_context *cx, const float *noise, size_t count)
 {
     bool gpu = lz_device_is_gpu(cx);
     cl_device_id device = device_named(lz_device_name(cx));
+    driver_print(device);
     cl_int code = CL_SUCCESS;
     cl_context opencl = clCreateContext(NULL, 1, &device, NULL, NULL, &code);
     require_opencl(code);

@@ -51,7 +51,8 @@ lz_context *context_open(void)
 {
     lz_context *cx = lz_open(NULL);
     require(cx, NULL);
-    (void)fprintf(stderr, "device: %s\n", lz_device_name(cx));
+    (void)fprintf(stderr, "device: %s\nkind: %s\nversion: %s\n", lz_device_name(cx),
+                  lz_device_is_gpu(cx) ? "gpu" : "cpu", lz_version());
     return cx;
 }
 
