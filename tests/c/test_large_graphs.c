@@ -70,7 +70,7 @@ TEST(a_thousand_inputs_are_summed_as_a_tree)
         for (int i = 0; i < count; i++)
             level[i] = lz_add(level[2 * i], level[2 * i + 1]);
     assert_sum_of_inputs(level[0], 1024);
-    assert_in_range(programs_made(), 1, 2 * FEW_PROGRAMS);
+    assert_in_range(lz_count(cx, LZ_KERNEL_LAUNCHES), 1024 * 8 / 256, 1024 / 4);
 }
 
 TEST(a_chain_has_thousands_of_scalars)
