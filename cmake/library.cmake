@@ -39,6 +39,14 @@ target_link_libraries(lazuli_core PUBLIC ${core_dependencies})
 set_target_properties(lazuli_core PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 
 add_library(lazuli SHARED $<TARGET_OBJECTS:lazuli_core>)
+# Building one operation crosses a dozen small functions in six files. GCC's objects can hold both
+# forms, so the shared library inlines across files while everything else links the machine code.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT LAZULI_SANITIZE)
+    file(GLOB hot_sources jit/base/*.c jit/graph/*.c jit/ops/elementwise*.c jit/ops/promotion.c)
+    set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS "-flto;-ffat-lto-objects")
+    target_link_options(lazuli PRIVATE -flto=auto)
+    target_link_options(lazuli_core INTERFACE -fno-lto)
+endif()
 set_target_properties(lazuli PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 # Threads keep destructors that point into the library, so dlclose must leave it mapped.
@@ -53,7 +61,8 @@ endif()
 set(joined "${PROJECT_BINARY_DIR}/lazuli$<$<BOOL:${CMAKE_CONFIGURATION_TYPES}>:-$<CONFIG>>.o")
 add_custom_command(OUTPUT "${joined}"
     COMMAND "${CMAKE_LINKER}" -r -o "${joined}" "$<TARGET_OBJECTS:lazuli_core>"
-    COMMAND "${CMAKE_OBJCOPY}" --localize-hidden "${joined}"
+    COMMAND "${CMAKE_OBJCOPY}" --localize-hidden --remove-section=.gnu.lto_*
+        --remove-section=.gnu.debuglto_* "${joined}"
     DEPENDS lazuli_core "$<TARGET_OBJECTS:lazuli_core>"
     COMMENT "Joining the core into one object" COMMAND_EXPAND_LISTS VERBATIM)
 add_library(lazuli_static STATIC "${joined}")

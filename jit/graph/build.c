@@ -24,7 +24,10 @@ static node *node_start(call *c, node_kind kind, lz_dtype dtype, const lz_shape 
 {
     if (!call_check_dtype(c, dtype))
         return NULL;
-    bool known = shape->rank == 0 || (count > 0 && shape == &operands[0]->shape);
+    /* An operand's own shape has been checked, and has elements unless that operand is empty. */
+    bool known = shape->rank == 0;
+    for (int i = 0; i < count; i++)
+        known |= shape == &operands[i]->shape && operands[i]->kind != NODE_EMPTY;
     if (!known && !call_check_shape(c, shape))
         return NULL;
     node *n = node_allocate(&c->graph->nodes);
@@ -32,19 +35,21 @@ static node *node_start(call *c, node_kind kind, lz_dtype dtype, const lz_shape 
         return call_fail_with(c, error_out_of_memory());
     n->kind = (uint8_t)kind;
     n->dtype = (uint8_t)dtype;
-    n->weight = 1;
-    n->shape.rank = shape->rank;
-    for (int axis = 0; axis < shape->rank; axis++) {
-        n->shape.extents[axis] = shape->extents[axis];
-        if (shape->extents[axis] == 0)
-            n->kind = NODE_EMPTY;
+    n->shape = *shape;
+    if (!known && shape_size(shape) == 0) {
+        n->kind = NODE_EMPTY;
+        count = 0;
     }
-    for (int i = 0; i < count && n->kind != NODE_EMPTY; i++) {
-        node *operand = n->operands[n->operand_count++] = operands[i];
+    int64_t weight = 1, depth = 0;
+    for (int i = 0; i < count; i++) {
+        node *operand = n->operands[i] = operands[i];
         operand->references++;
-        n->weight = (uint32_t)least(n->weight + operand->weight, MAX_WEIGHT);
-        n->depth = (uint32_t)greatest(n->depth, least(operand->depth + 1, MAX_WEIGHT));
+        weight += operand->weight;
+        depth = greatest(depth, operand->depth + 1);
     }
+    n->operand_count = (uint8_t)count;
+    n->weight = (uint32_t)least(weight, MAX_WEIGHT);
+    n->depth = (uint32_t)least(depth, MAX_WEIGHT);
     if (node_has_detail(n))
         n->as.detail = node_detail_allocate(&c->graph->nodes);
     if (node_has_detail(n) && !n->as.detail) {
@@ -59,6 +64,10 @@ static node *node_finish(call *c, node *n)
     if (!n)
         return NULL;
     bool unique = n->kind == NODE_SCALAR || n->kind == NODE_EMPTY;
+    /* Nothing can equal an operation on a scalar that only it and this call have seen. */
+    for (int i = 0; i < n->operand_count; i++)
+        unique |= n->operands[i]->kind == NODE_SCALAR && n->operands[i]->references == 2 &&
+                  n->operands[i]->handles == 0 && n->kind == NODE_APPLY;
     return call_hold(c, unique ? n : node_share(c->graph, n));
 }
 
@@ -110,6 +119,8 @@ node *node_apply(call *c, op_id op, lz_dtype result, int count, node *const *ope
     lz_shape broadcast;
     for (int i = 1; i < count; i++) {
         const lz_shape *other = &operands[i]->shape;
+        if (shape->rank == 0 && i == 1)
+            shape = other;
         if (other->rank == 0 || shape_equal(shape, other))
             continue;
         broadcast = *shape;

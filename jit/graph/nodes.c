@@ -19,6 +19,14 @@ static void *slab_add(node_store *store, size_t item_size)
     return NULL;
 }
 
+/* All but the shape, in pieces: compilers clear one this large with a slow string instruction. */
+static void node_clear(node *n)
+{
+    memset(n, 0, offsetof(node, operands));
+    memset(n->operands, 0, sizeof n->operands);
+    n->as.value = (scalar){{0, 0}};
+}
+
 node *node_allocate(node_store *store)
 {
     if (!store->free_nodes) {
@@ -29,10 +37,12 @@ node *node_allocate(node_store *store)
             slab[i].next = i + 1 < SLAB_ITEMS ? &slab[i + 1] : NULL;
         store->free_nodes = slab;
     }
-    static const node blank = {.references = 1};
+
     node *fresh = store->free_nodes;
     store->free_nodes = fresh->next;
-    *fresh = blank;
+    node_clear(fresh);
+    fresh->references = 1;
+    fresh->shape.rank = 0;
     return fresh;
 }
 

@@ -20,7 +20,7 @@ typedef struct node_store {
     size_t bucket_count, shared_count;
 } node_store;
 
-/* A node with one reference and everything else zero, or NULL. */
+/* A node with one reference, no axes and everything else zero, or NULL. */
 node *node_allocate(node_store *store);
 node_detail *node_detail_allocate(node_store *store);
 

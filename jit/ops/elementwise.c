@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 /* An operand inside a call: a node, or a number whose type is not settled yet. */
 typedef struct term {
@@ -205,7 +204,7 @@ static node *terms_apply(call *c, op_id op, const term *terms)
         bool is_condition = row->rule == RULE_CONDITION && i == 0;
         operands[i] = term_convert(c, terms[i], is_condition ? LZ_BOOL : types.computed);
     }
-    if (strcmp(spelling, "a") == 0)
+    if (spelling[0] == 'a' && spelling[1] == '\0')
         return operands[0];
     return node_apply(c, op, types.result, arity, operands);
 }
@@ -251,7 +250,9 @@ lz_array elementwise_clip(lz_site site, lz_operand x, const lz_operand *low, con
     return call_finish(&c, terms_apply(&c, op, terms));
 }
 
-lz_array elementwise_apply(lz_site site, op_id op, const lz_operand *operands)
+/* This is the host's hot path, so it takes in all that it calls. */
+__attribute__((flatten)) lz_array elementwise_apply(lz_site site, op_id op,
+                                                    const lz_operand *operands)
 {
     if (op == OP_CLIP)
         return elementwise_clip(site, operands[0], &operands[1], &operands[2]);
