@@ -17,6 +17,12 @@ static TYPE lz_unsigned_divide_TYPE(TYPE a, TYPE b)
     return b == (TYPE)0 ? (TYPE)0 : quotient;
 }
 
+/* NVIDIA's compiler gets the constant 1 over a ushort wrong, so this does not divide. */
+static TYPE lz_unsigned_reciprocal_TYPE(TYPE a)
+{
+    return a == (TYPE)1 ? (TYPE)1 : (TYPE)0;
+}
+
 static TYPE lz_unsigned_remainder_TYPE(TYPE a, TYPE b)
 {
     return a % max(b, (TYPE)1);

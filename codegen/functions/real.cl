@@ -74,7 +74,7 @@ static TYPE lz_half_nextafter_TYPE(TYPE from, TYPE to)
     TYPE inward = copysign(size - lz_half_spacing_TYPE(size * 0.9999), a);
     TYPE outward = copysign(size + lz_half_spacing_TYPE(size), b);
     TYPE next = a == 0.0 || (b > a) == (a > 0.0) ? lz_round_to_half_TYPE(outward) : inward;
-    return a != a || b != b ? a + b : a == b ? a : next;
+    return a != a || b != b ? a + b : a == b ? b : next;
 }
 
 /* pow(x, y), given pow(|x|, y). */

@@ -58,7 +58,7 @@ typedef enum type_rule {
     ROW(SQUARE, square, 1, NUMERIC, 1, WRAPPING("a * a"), ON_FLOAT("a * a"),                       \
         ON_COMPLEX("lz_complex_multiply_TYPE(a, a)"))                                              \
     ROW(RECIPROCAL, reciprocal, 1, NUMERIC, 8, ON_SIGNED("lz_signed_pow_TYPE(a, (TYPE)-1)"),       \
-        ON_UNSIGNED("lz_unsigned_divide_TYPE((TYPE)1, a)"), ON_FLOAT("1.0 / a"),                   \
+        ON_UNSIGNED("lz_unsigned_reciprocal_TYPE(a)"),      ON_FLOAT("1.0 / a"),                   \
         ON_COMPLEX("lz_complex_reciprocal_TYPE(a)"))                                               \
     ROW(MAXIMUM, maximum, 2, COMMON, 2, ON_BOOL("a | b"), ON_INTEGER("max(a, b)"),                 \
         ON_FLOAT("lz_maximum_TYPE(a, b)"), ON_COMPLEX("lz_complex_maximum_TYPE(a, b)"))            \

@@ -51,6 +51,8 @@ _REFERENCES = {
     "sigmoid": _real_only(lambda x: 1 / (1 + np.exp(-x))),
     "rsqrt": lambda x: np.reciprocal(np.sqrt(x)),
     "complex": _complex,
+    # Between zeros of unlike sign, NumPy's float16 gives the first before 2.5 and then the second.
+    "nextafter": lambda a, b: np.where(a == b, b, np.nextafter(a, b)),
 }
 
 

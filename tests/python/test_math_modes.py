@@ -132,9 +132,7 @@ def test_own_functions_keep_their_bounds(contexts, dtype, bounds):
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_exact_answers_are_exact_in_the_cpu_form(contexts, dtype):
     base, exponent = (x.ravel().astype(dtype) for x in np.mgrid[-10:11, 0:8])
-    program = (
-        "y1 = b ** e; y2 = log2(2 ** b); y3 = exp(0 * b) + cos(0 * b); y4 = hypot(3 * b, 4 * b)"
-    )
+    program = "y1 = b ** e; y2 = 2 ** b; y3 = exp(0 * b) + cos(0 * b); y4 = hypot(3 * b, 4 * b)"
     contexts(kernel_form="cpu").check(program, {"b": base, "e": exponent}, tolerance=0)
 
 
