@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 enum {
-    MOST_HOISTED = 12
+    MOST_HOISTED = 12,
+    MOST_FETCHED = 2
 }; /* more loads at once would spill registers */
 
 typedef struct emitter {
@@ -15,6 +16,7 @@ typedef struct emitter {
     run_mark *marks;
     int last_stage;
     bool hoists;
+    bool fetches; /* in the run being written */
 } emitter;
 
 /* One run of a loop, or the body of space 0. */
@@ -64,27 +66,43 @@ static void levels_promote(emitter *e, run current, const char *trips)
 }
 
 /* Every member of a team makes the same number of trips, so that barriers are safe inside. */
-static void team_loop_open(writer *w, int space)
+static void trips_open(writer *w, int space)
 {
     const kernel_space *form = &w->k->spaces[space];
-    const char *type = index_type(w, 1);
+    phrase trip = phrase_of("trip%d", space);
+    if (form->single)
+        line(w, "const int %s = 0;", trip.text);
+    else if (form->interleaved)
+        line(w, "for (%s %s = 0; (%s * %s + part) * %d < %s; %s++) {", index_type(w, 1), trip.text,
+             trip.text, amount_name(w, w->k->parts).text, w->k->team * form->unroll,
+             amount_name(w, form->steps).text, trip.text);
+    else
+        line(w, "for (%s %s = 0; %s * %d < %s; %s++) {", index_type(w, 1), trip.text, trip.text,
+             w->k->team * form->unroll, amount_name(w, form->span).text, trip.text);
+}
+
+static void slots_open(writer *w, int space)
+{
+    const kernel_space *form = &w->k->spaces[space];
     int team = w->k->team;
+    bool own_span = form->split && !form->interleaved;
     phrase span = amount_name(w, form->span), steps = amount_name(w, form->steps);
-    phrase step = phrase_of("slot%d * %d%s", space, team, team > 1 ? " + member" : "");
-    if (!form->single) {
-        line(w, "for (%s trip%d = 0; trip%d * %d < %s; trip%d++) {", type, space, space,
-             team * form->unroll, span.text, space);
-        step = phrase_of("trip%d * %d + %s", space, team * form->unroll, step.text);
-    }
+    phrase trip = form->interleaved
+                      ? phrase_of("(trip%d * %s + part)", space, amount_name(w, w->k->parts).text)
+                      : phrase_of("trip%d", space);
     line(w, "#pragma unroll");
     line(w, "for (int slot%d = 0; slot%d < %d; slot%d++) {", space, space, form->unroll, space);
-    line(w, "%s step%d = %s;", type, space, step.text);
-    line(w, "bool valid%d = step%d < %s;", space, space, span.text);
-    if (form->split) {
+    line(w, "%s step%d = %s * %d + slot%d * %d%s;", index_type(w, 1), space, trip.text,
+         team * form->unroll, space, team, team > 1 ? " + member" : "");
+    line(w, "bool valid%d = %s;", space,
+         own_span && !form->even ? phrase_of("step%d < %s", space, span.text).text : "true");
+    if (own_span)
         line(w, "step%d += part * %s;", space, span.text);
+    if (!form->even) {
         line(w, "valid%d &= step%d < %s;", space, space, steps.text);
+        line(w, "step%d = min(step%d, %s - 1);", space, space, steps.text);
     }
-    line(w, "step%d = min(step%d, %s - 1);", space, space, steps.text);
+    step_decode(w, space);
 }
 
 static void serial_loop_open(writer *w, int space)
@@ -113,6 +131,44 @@ static void kept_declare(emitter *e, run current)
     }
 }
 
+/* Whether the run can read a load for all its slots before it computes anything. */
+static bool load_is_fetched(const emitter *e, run current, int id)
+{
+    const instruction *in = &e->w.instructions[id], *address = &e->w.instructions[in->operands[0]];
+    if (!e->fetches || e->w.k->spaces[current.space].unroll == 1 || in->kind != INSTRUCTION_LOAD ||
+        !run_computes(e, current, id))
+        return false;
+    for (int i = 0; i < address->term_count; i++) {
+        const instruction *atom =
+            &e->w.instructions[kernel_terms(e->w.k)[address->first_term + i].value];
+        if (atom->space == current.space && atom->kind != INSTRUCTION_AXIS)
+            return false;
+    }
+    return true;
+}
+
+/* Left to itself, a GPU's compiler loads each slot only after it has used the one before. */
+static void loads_fetch(emitter *e, run current)
+{
+    writer *w = &e->w;
+    int count = 0, unroll = w->k->spaces[current.space].unroll;
+    e->fetches = true;
+    for (int id = 0; id < w->k->instruction_count; id++)
+        count += load_is_fetched(e, current, id);
+    e->fetches = count > 0 && count <= MOST_FETCHED;
+    for (int id = 0; id < w->k->instruction_count; id++) {
+        const instruction *in = &w->instructions[id];
+        if (!load_is_fetched(e, current, id))
+            continue;
+        line(w, "%s fetched%d[%d];", spell_type(in->dtype, width_of(w, in)), id, unroll);
+        slots_open(w, current.space);
+        sum_emit(w, in->operands[0]);
+        load_emit(w, id);
+        line(w, "fetched%d[slot%d] = v%d;", id, current.space, id);
+        line(w, "}");
+    }
+}
+
 static void body_emit(emitter *e, run current);
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as loops nest, which is less than RUN_MAX_DEPTH */
@@ -127,11 +183,14 @@ static void run_emit(emitter *e, run current)
     for (int id = 0; id < w->k->instruction_count; id++)
         if (w->instructions[id].kind == INSTRUCTION_SCAN && run_computes(e, current, id))
             scan_begin(w, id);
-    if (predicated)
-        team_loop_open(w, current.space);
-    else
+    if (predicated) {
+        trips_open(w, current.space);
+        loads_fetch(e, current);
+        slots_open(w, current.space);
+    } else {
         serial_loop_open(w, current.space);
-    step_decode(w, current.space);
+        step_decode(w, current.space);
+    }
     body_emit(e, current);
     reductions_each(e, current, reduce_step);
     if (predicated)
@@ -154,12 +213,16 @@ static void value_emit(emitter *e, run current, int id)
         line(w, "const %s v%d = %s;", spell_type(in->dtype, width_of(w, in)), id, cell.text);
         return;
     }
-    instruction_emit(w, id);
+    if (load_is_fetched(e, current, id))
+        line(w, "const %s v%d = fetched%d[slot%d];", spell_type(in->dtype, width_of(w, in)), id, id,
+             current.space);
+    else
+        instruction_emit(w, id);
     if (e->marks[id].kept)
         line(w, "%s = v%d;", cell.text, id);
 }
 
-/* Where a value comes within its stage. On a GPU, loads from known addresses go first, so that they
+/* Where a value comes within its stage. Loads from known addresses go first, so that they
  * are all in flight before anything waits for one. */
 static bool value_is_early(const emitter *e, int id)
 {
@@ -273,7 +336,7 @@ static void generated_emit(const kernel *k, text *source)
                        .indent = 1},
                  .marks = runs_prepare(k),
                  .last_stage = kernel_last_stage(k),
-                 .hoists = k->gpu_form && load_count(k) <= MOST_HOISTED};
+                 .hoists = load_count(k) <= MOST_HOISTED};
     writer *w = &e.w;
     if (e.marks) {
         outer_open(w);

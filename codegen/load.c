@@ -7,6 +7,12 @@
 
 #include <string.h>
 
+enum {
+    LINE_BYTES = 64,
+    NEAR_BYTES = 256,
+    FAR_BYTES = 2048
+};
+
 static phrase vector_load(lz_dtype dtype, int width, const char *address)
 {
     if (dtype_is_complex(dtype))
@@ -100,6 +106,32 @@ static phrase stride_helper(writer *w, lz_dtype dtype, int stride)
     return name;
 }
 
+void prefetch_emit(writer *w, const char *address)
+{
+    if (helper_is_new(w, "K_PREFETCH"))
+        text_put(&w->helpers,
+                 "#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))\n"
+                 "#define K_PREFETCH(at) __builtin_prefetch((const void *)(size_t)(at), 0, 2)\n"
+                 "#else\n#define K_PREFETCH(at)\n#endif\n\n");
+    line(w, "K_PREFETCH(%s);", address);
+}
+
+/* The hardware's prefetcher alone keeps too few lines in flight to fill the bus. Many rows walked
+ * side by side look less far ahead, and a row that is read more than once asks for the next row,
+ * since its later runs would leave the bus idle. */
+static void load_prefetch(writer *w, const instruction *in, const char *start, int stride)
+{
+    const kernel_space *form = &w->k->spaces[in->space];
+    int width = w->k->width, size = (int)lz_dtype_size(in->dtype);
+    phrase ahead = phrase_of("%d", (form->vector ? FAR_BYTES : NEAR_BYTES) / size);
+    if (form->resident)
+        ahead = phrase_of("%s * %d", amount_name(w, form->steps).text, width * stride);
+    else if (form->tile_axis > 0)
+        ahead = phrase_of("%d", form->tile_columns * stride);
+    for (int offset = 0; offset < stride * width; offset += LINE_BYTES / size)
+        prefetch_emit(w, phrase_of("%s + %s + %d", start, ahead.text, offset).text);
+}
+
 static phrase cpu_load(writer *w, const instruction *in, const char *from, const char *lanes)
 {
     const instruction *address = &w->instructions[in->operands[0]];
@@ -110,6 +142,8 @@ static phrase cpu_load(writer *w, const instruction *in, const char *from, const
     int width = w->k->width, space = vector_space_of(w->k, in->space),
         stride = address->stride.literal;
     phrase start = phrase_of("%s + %s", from, value_name(w, in->operands[0], 1).text);
+    if (in->streaming && stride > 0)
+        load_prefetch(w, in, start.text, stride);
     phrase whole = stride == 1
                        ? vector_load(in->dtype, width, start.text)
                        : phrase_of("%s(%s)", stride_helper(w, in->dtype, stride).text, start.text);
@@ -160,6 +194,41 @@ static phrase words_helper(writer *w, lz_dtype dtype)
     return name;
 }
 
+/* Once the loop is unrolled, the steps that share a pack share its load. */
+static phrase packed_load(writer *w, const instruction *in, const char *from)
+{
+    int pack = PACK_BYTES / (int)lz_dtype_size(in->dtype), width = width_of(w, in);
+    const char *element = storage_type(in->dtype, 1), *vector = storage_type(in->dtype, width),
+               *whole = storage_type(in->dtype, pack);
+    phrase pick = helper_name("pick", in->dtype, 1),
+           name = helper_name("load_packed", in->dtype, width);
+    if (helper_is_new(w, pick.text))
+        text_print(&w->helpers,
+                   "static inline %s %s(global const %s *from, int place)\n{\n"
+                   "    const %s pack = *(global const %s *)from;\n    return %s;\n}\n\n",
+                   element, pick.text, element, whole, whole,
+                   pack == 2
+                       ? "place ? pack.y : pack.x"
+                       : "place < 2 ? (place ? pack.y : pack.x) : place == 2 ? pack.z : pack.w");
+    if (helper_is_new(w, name.text)) {
+        text_print(
+            &w->helpers,
+            "static inline %s %s(global const %s *from, %s apart, int place)\n{\n    return (%s)(",
+            vector, name.text, element, index_type(w, width), vector);
+        for (int lane = 0; lane < width; lane++)
+            text_print(&w->helpers, "%s\n        %s(from + %s, place)", lane > 0 ? "," : "",
+                       pick.text, lane_of("apart", LZ_INT32, width, lane).text);
+        text_put(&w->helpers, ");\n}\n\n");
+    }
+    phrase place = phrase_of("step%d & %d", in->space, pack - 1), apart = phrase_of("0");
+    if (width > 1)
+        apart =
+            phrase_of("%s * lane%d", amount_name(w, w->instructions[in->operands[0]].stride).text,
+                      vector_space_of(w->k, in->space));
+    return phrase_of("%s(%s + (%s - (%s)), %s, %s)", name.text, from,
+                     value_name(w, in->operands[0], 1).text, place.text, apart.text, place.text);
+}
+
 static phrase gpu_load(writer *w, const instruction *in, const char *from, const char *lanes)
 {
     const instruction *address = &w->instructions[in->operands[0]];
@@ -184,6 +253,8 @@ void load_emit(writer *w, int id)
     phrase from = buffer_name(w, in), lanes = value_name(w, in->operands[0], width), loaded;
     if (in->staged)
         loaded = tile_load(w, id);
+    else if (in->packed)
+        loaded = packed_load(w, in, from.text);
     else if (width == 1)
         loaded = phrase_of("%s[%s]", from.text, lanes.text);
     else

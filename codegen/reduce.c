@@ -73,12 +73,13 @@ void reduce_step(writer *w, int id)
 {
     const instruction *in = &w->instructions[id];
     const kernel_space *form = &w->k->spaces[in->slot];
+    bool masked_lanes = form->vector && !form->exact;
     phrase name = phrase_of("term%d", id);
     state total = accumulator_of(w, id, 0), next = state_named(w, id, step_width(w, in), name.text);
     for (int i = 0; i < in->operand_count; i++) {
         phrase value = value_name(w, in->operands[i], next.width);
         const char *masked = value.text;
-        if (form->vector && !form->exact)
+        if (masked_lanes)
             masked = choice_of(w, next.types[i], next.width, phrase_of("mask%d", in->slot).text,
                                value.text, state_identity(&next, i).text);
         line(w, "%s %s = %s;", spell_type(next.types[i], next.width), next.parts[i].text, masked);
@@ -88,9 +89,10 @@ void reduce_step(writer *w, int id)
         line(w, "%s = valid%d ? %s : %s;", next.parts[i].text, in->slot, next.parts[i].text,
              state_identity(&next, i).text);
     if (in->operand_count < total.count)
-        state_add_sample(w, &total, next.parts[0].text, next.parts[1].text);
+        state_add_sample(w, &total, next.parts[0].text, next.parts[1].text,
+                         !masked_lanes && !w->instructions[in->operands[0]].varying);
     else
-        state_merge(w, &total, &next);
+        state_advance(w, &total, &next);
 }
 
 static state level_merge(writer *w, int id, int level)

@@ -43,7 +43,7 @@ static void sqrt_define(writer *w, const char *type, int width)
     estimate_define(w, "k_sqrt", "rsqrt", width);
     text_print(&w->helpers,
                "static inline %s k_sqrt(%s x)\n{\n    const %s r = k_sqrt_estimate(x);\n"
-               "    %s s = x * r;\n    s = fma(fma(-s, s, x), 0.5f * r, s);\n    if (true",
+               "    %s s = x * r;\n    s = fma(fma(-s, s, x), 0.5f * fabs(r), s);\n    if (true",
                type, type, type, type);
     test_append(w, "s", " >= 0x1p-50f", width);
     text_put(&w->helpers, ")\n        return s;\n    return sqrt(x);\n}\n\n");

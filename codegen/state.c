@@ -17,6 +17,8 @@ state state_named(const writer *w, int id, int width, const char *prefix)
                .keeps_negative_zero = in->kind == INSTRUCTION_SCAN};
     for (int i = 0; i < s.count; i++)
         s.types[i] = w->instructions[in->operands[s.how == COMBINE_MOMENTS ? 0 : i]].dtype;
+    s.counts_up = s.count == 2 && !w->instructions[in->operands[1]].scattered &&
+                  !dtype_is_complex(s.types[0]);
     return state_renamed(&s, width, prefix);
 }
 
@@ -45,7 +47,8 @@ phrase state_identity(const state *s, int component)
         number = "1";
     else if (s->how == COMBINE_SUM && dtype_is_inexact(dtype))
         number = s->keeps_negative_zero ? "-0.0f" : "0";
-    else if (s->how != COMBINE_SUM && s->how != COMBINE_MOMENTS)
+    else if (s->how != COMBINE_SUM && s->how != COMBINE_MOMENTS &&
+             !(component == 1 && s->counts_up))
         number =
             extreme_of(dtype, s->how == COMBINE_MIN || s->how == COMBINE_ARGMIN || component == 1);
     return phrase_of("((%s)(%s))", spell_type(dtype, s->width), number);
@@ -67,8 +70,16 @@ void state_reset(writer *w, const state *s)
 static void test_declare(writer *w, const char *name, op_id op, lz_dtype dtype, int width,
                          const char *a, const char *b)
 {
-    line(w, "const %s %s = %s;", spell_type(LZ_BOOL, width), name,
+    line(w, "%s %s = %s;", spell_type(LZ_BOOL, width), name,
          operation_of(w, op, LZ_BOOL, dtype, width, a, b));
+}
+
+static void winner_take(writer *w, const state *into, const state *from)
+{
+    for (int i = 0; i < 2; i++)
+        line(w, "%s = %s;", into->parts[i].text,
+             choice_of(w, into->types[i], into->width, "wins", from->parts[i].text,
+                       into->parts[i].text));
 }
 
 static void positions_merge(writer *w, const state *into, const state *from)
@@ -85,13 +96,13 @@ static void positions_merge(writer *w, const state *into, const state *from)
                  into->parts[1].text);
     if (dtype_is_inexact(dtype)) {
         test_declare(w, "new_nan", OP_ISNAN, dtype, width, fresh, NULL);
-        test_declare(w, "old_nan", OP_ISNAN, dtype, width, old, NULL);
-        wins = "((beats | new_nan | (ties & earlier)) & ~old_nan) | (new_nan & earlier)";
+        test_declare(w, "old_known", OP_EQUAL, dtype, width, old, old);
+        if (dtype_is_complex(dtype))
+            line(w, "beats &= old_known;");
+        wins = "beats | (ties & earlier) | (new_nan & (old_known | earlier))";
     }
     line(w, "const %s wins = %s;", spell_type(LZ_BOOL, width), wins);
-    for (int i = 0; i < 2; i++)
-        line(w, "%s = %s;", into->parts[i].text,
-             choice_of(w, into->types[i], width, "wins", from->parts[i].text, into->parts[i].text));
+    winner_take(w, into, from);
     line(w, "}");
 }
 
@@ -109,17 +120,21 @@ static void moments_merge(writer *w, const state *into, const state *from)
     line(w, "}");
 }
 
-void state_add_sample(writer *w, const state *into, const char *count, const char *sample)
+void state_add_sample(writer *w, const state *into, const char *count, const char *sample,
+                      bool same_counts)
 {
-    const char *type = spell_type(into->types[0], into->width), *mean = into->parts[1].text;
-    /* The last bits of the running mean's step matter far less than the rounding of the mean. */
-    phrase total = phrase_of("max(%s, (%s)1)", into->parts[0].text, type);
-    phrase step = into->types[0] == LZ_FLOAT64 ? phrase_of("gap / %s", total.text)
-                                               : phrase_of("gap * native_recip(%s)", total.text);
+    lz_dtype dtype = into->types[0];
+    int width = into->width;
+    const char *counted = spell_type(dtype, same_counts ? 1 : width), *mean = into->parts[1].text;
+    const char *first = same_counts && width > 1 ? ".s0" : "";
     line(w, "{");
-    line(w, "const %s gap = (%s - %s) * %s;", type, sample, mean, count);
-    line(w, "%s += %s;", into->parts[0].text, count);
-    line(w, "%s += %s;", mean, step.text);
+    line(w, "const %s count = %s%s + %s%s;", counted, into->parts[0].text, first, count, first);
+    /* The last bits of the running mean's step matter far less than the rounding of the mean. */
+    line(w, "const %s share = %s(max(count, (%s)1));", counted,
+         dtype == LZ_FLOAT64 ? "1.0 / " : "native_recip", counted);
+    line(w, "const %s gap = (%s - %s) * %s;", spell_type(dtype, width), sample, mean, count);
+    line(w, "%s = count;", into->parts[0].text);
+    line(w, "%s += gap * share;", mean);
     line(w, "%s += gap * (%s - %s);", into->parts[2].text, sample, mean);
     line(w, "}");
 }
@@ -139,4 +154,18 @@ void state_merge(writer *w, const state *into, const state *from)
         line(w, "%s = %s;", target,
              operation_of(w, operations[into->how], into->types[0], into->types[0], into->width,
                           target, from->parts[0].text));
+}
+
+void state_advance(writer *w, const state *into, const state *next)
+{
+    if (!into->counts_up) {
+        state_merge(w, into, next);
+        return;
+    }
+    const char *old = into->parts[0].text, *type = spell_type(LZ_BOOL, into->width);
+    line(w, "{");
+    line(w, "const %s wins = convert_%s(!(%s %s %s) & (%s == %s)) & (uchar)1;", type, type,
+         next->parts[0].text, into->how == COMBINE_ARGMIN ? ">=" : "<=", old, old, old);
+    winner_take(w, into, next);
+    line(w, "}");
 }

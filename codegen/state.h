@@ -11,6 +11,9 @@ enum {
 typedef struct state {
     combiner how;
     int count, width;
+    /* Positions count up from 0 as a loop goes. Nothing then ties with a later position, and if
+     * nothing beats the identity, the answer is 0. */
+    bool counts_up;
     bool keeps_negative_zero; /* a scan must; a sum starts from 0, as in NumPy */
     lz_dtype types[MAX_COMPONENTS];
     phrase parts[MAX_COMPONENTS];
@@ -31,8 +34,13 @@ void state_reset(writer *w, const state *s);
 /* Combines `from` into `into`. */
 void state_merge(writer *w, const state *into, const state *from);
 
-/* Welford's update of moments with a count of 0 or 1 and a sample. */
-void state_add_sample(writer *w, const state *into, const char *count, const char *sample);
+/* Combines the next step of a loop into `into`. */
+void state_advance(writer *w, const state *into, const state *next);
+
+/* Welford's update of moments with a count of 0 or 1 and a sample. If every lane has the same
+ * counts, they share one division. */
+void state_add_sample(writer *w, const state *into, const char *count, const char *sample,
+                      bool same_counts);
 
 /* ---- join.c: each leaves every work-item that takes part with the joined state ---- */
 

@@ -25,7 +25,7 @@ void lanes_declare(writer *w, int space, const char *position)
              position, spread - 1);
     else
         line(w, "%s *= %d;", position, width);
-    if (spread > 1 || form->tile_axis > 0)
+    if (spread > 1 || form->tile_axis > 0 || form->banded)
         position_guard(w, space, position, form->extent);
     phrase ramp = ramp_of(vector_type, width, spread);
     if (form->exact) {
@@ -51,7 +51,7 @@ void step_decode(writer *w, int space)
         return;
     phrase first = phrase_of("axis%d_0", space);
 
-    line(w, "%s %s = step%d;", type, first.text, space);
+    line(w, "%s %s = step%d%s;", type, first.text, space, form->banded ? " >> 8" : "");
     for (int axis = form->axis_count - 1; axis > 0; axis--) {
         line(w, "%s axis%d_%d = %s;", type, space, axis, first.text);
         line(w, "%s = %s;", first.text, quotient_of(w, first.text, form->counts[axis], 1).text);
@@ -59,6 +59,13 @@ void step_decode(writer *w, int space)
              amount_name(w, form->counts[axis].value).text);
     }
     phrase last = phrase_of("axis%d_%d", space, form->axis_count - 1);
+    if (form->banded) {
+        phrase row = phrase_of("axis%d_%d", space, form->axis_count - 2);
+        line(w, "%s = %s * 8 + (step%d >> 5 & 7);", row.text, row.text, space);
+        line(w, "%s = %s * 32 + (step%d & 31);", last.text, last.text, space);
+        position_guard(w, space, row.text, form->row_extent);
+    }
     if (form->vector && form->tile_axis == 0)
         lanes_declare(w, space, last.text);
 }
+_Static_assert(BAND_ROWS == 8 && WARP == 32, "step_decode takes a band apart bit by bit");

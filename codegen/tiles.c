@@ -40,6 +40,105 @@ static void cells_open(writer *w, const char *outer, int outer_count, const char
     line(w, "const int %s = cell / %d, %s = cell %% %d;", outer, inner_count, inner, inner_count);
 }
 
+/* Declares the address of a load for the tile's cell at tile_row and tile_column. */
+static void cell_locate(writer *w, int id)
+{
+    const kernel_space *form = &w->k->spaces[0];
+    line(w, "const %s axis0_%d = min(top + tile_row, %s - 1);", index_type(w, 1),
+         form->tile_axis - 1, amount_name(w, form->row_extent).text);
+    line(w, "const %s axis0_%d = min(leftmost + tile_column, %s - 1);", index_type(w, 1),
+         form->axis_count - 1, amount_name(w, form->extent).text);
+    sum_emit(w, w->instructions[id].operands[0]);
+}
+
+/* Whether a CPU can stage a load as squares of whole vectors. */
+static bool load_has_squares(const writer *w, int id)
+{
+    const instruction *in = &w->instructions[id], *address = &w->instructions[in->operands[0]];
+    const kernel_space *form = &w->k->spaces[0];
+    bool ascends = false;
+    for (int i = 0; i < address->term_count; i++) {
+        const kernel_term *t = &kernel_terms(w->k)[address->first_term + i];
+        ascends |=
+            w->instructions[t->value].slot == form->tile_axis - 1 && t->coefficient.literal == 1;
+    }
+    return ascends && !w->k->gpu_form && !dtype_is_complex(in->dtype) &&
+           form->tile_rows >= w->k->width;
+}
+
+/* Dealing the even and the odd lanes apart, once for each bit of the width, transposes a square. */
+static phrase square_helper(writer *w, lz_dtype dtype)
+{
+    int width = w->k->width;
+    const char *vector = storage_type(dtype, width), *element = storage_type(dtype, 1);
+    phrase name = helper_name("stage_square", dtype, width);
+    if (!helper_is_new(w, name.text))
+        return name;
+    text *out = &w->helpers;
+    text_print(out,
+               "static inline void %s(%s *to, int pitch, global const %s *from, %s stride)\n{\n    "
+               "%s a[%d], b[%d];\n",
+               name.text, element, element, index_type(w, 1), vector, width, width);
+    text_print(out,
+               "    #pragma unroll\n    for (int i = 0; i < %d; i++)\n        a[i] = vload%d(0, "
+               "from + i * stride);\n",
+               width, width);
+    text_print(out, "    #pragma unroll\n    for (int bit = 1; bit < %d; bit *= 2) {\n", width);
+    text_print(out,
+               "        #pragma unroll\n        for (int i = 0; i < %d; i++) {\n"
+               "            b[i] = (%s)(a[2 * i].even, a[2 * i + 1].even);\n"
+               "            b[i + %d] = (%s)(a[2 * i].odd, a[2 * i + 1].odd);\n        }\n",
+               width / 2, vector, width / 2, vector);
+    text_print(out,
+               "        #pragma unroll\n        for (int i = 0; i < %d; i++)\n            a[i] = "
+               "b[i];\n    }\n",
+               width);
+    text_print(out,
+               "    #pragma unroll\n    for (int i = 0; i < %d; i++)\n        vstore%d(a[i], 0, to "
+               "+ i * pitch);\n}\n\n",
+               width, width);
+    return name;
+}
+
+static void squares_stage(writer *w, int id)
+{
+    const instruction *in = &w->instructions[id];
+    const kernel_space *form = &w->k->spaces[0];
+    int width = w->k->width, pitch = tile_pitch(w->k, in->dtype);
+    phrase stride = amount_name(w, w->instructions[in->operands[0]].stride);
+    phrase from = phrase_of("%s + i%d", buffer_name(w, in).text, in->operands[0]);
+    line(w, "for (int tile_column = 0; tile_column < %d; tile_column += %d)", form->tile_columns,
+         width);
+    line(w, "for (int tile_row = 0; tile_row < %d; tile_row += %d) {", form->tile_rows, width);
+    cell_locate(w, id);
+    for (int i = 0; i < width && in->streaming; i++)
+        prefetch_emit(w, phrase_of("%s + (long)%s * %d", from.text, stride.text, width + i).text);
+    line(w, "%s(staged%d + tile_row * %d + tile_column, %d, %s, %s);",
+         square_helper(w, in->dtype).text, id, pitch, pitch, from.text, stride.text);
+    line(w, "}");
+}
+
+static void load_stage(writer *w, int id)
+{
+    const instruction *in = &w->instructions[id];
+    const kernel_space *form = &w->k->spaces[0];
+    bool squares = load_has_squares(w, id);
+    if (squares) {
+        line(w, "if (top + %d <= %s && leftmost + %d <= %s) {", form->tile_rows,
+             amount_name(w, form->row_extent).text, form->tile_columns,
+             amount_name(w, form->extent).text);
+        squares_stage(w, id);
+        line(w, "} else {");
+    }
+    cells_open(w, "tile_column", form->tile_columns, "tile_row", form->tile_rows);
+    cell_locate(w, id);
+    line(w, "staged%d[tile_row * %d + tile_column] = %s[i%d];", id, tile_pitch(w->k, in->dtype),
+         buffer_name(w, in).text, in->operands[0]);
+    line(w, "}");
+    if (squares)
+        line(w, "}");
+}
+
 void tile_open(writer *w)
 {
     const kernel *k = w->k;
@@ -47,23 +146,12 @@ void tile_open(writer *w)
     const char *type = index_type(w, 1);
     phrase row = phrase_of("axis0_%d", form->tile_axis - 1),
            column = phrase_of("axis0_%d", form->axis_count - 1);
-    phrase rows = amount_name(w, form->tile_extent), columns = amount_name(w, form->extent);
+    phrase rows = amount_name(w, form->row_extent);
     line(w, "const %s top = %s * %d, leftmost = %s * %d;", type, row.text, form->tile_rows,
          column.text, form->tile_columns);
-    cells_open(w, "tile_column", form->tile_columns, "tile_row", form->tile_rows);
-    line(w, "const %s %s = min(top + tile_row, %s - 1);", type, row.text, rows.text);
-    line(w, "const %s %s = min(leftmost + tile_column, %s - 1);", type, column.text, columns.text);
-    for (int id = 0; id < k->instruction_count; id++) {
-        const instruction *in = &w->instructions[id];
-        if (!in->staged)
-            continue;
-        line(w, "{");
-        sum_emit(w, in->operands[0]);
-        line(w, "staged%d[tile_row * %d + tile_column] = %s[i%d];", id, tile_pitch(k, in->dtype),
-             buffer_name(w, in).text, in->operands[0]);
-        line(w, "}");
-    }
-    line(w, "}");
+    for (int id = 0; id < k->instruction_count; id++)
+        if (w->instructions[id].staged)
+            load_stage(w, id);
     if (k->gpu_form)
         line(w, "barrier(CLK_LOCAL_MEM_FENCE);");
     cells_open(w, "tile_row", form->tile_rows, "tile_step", form->tile_columns / k->width);

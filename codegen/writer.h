@@ -86,6 +86,7 @@ void sum_emit(writer *w, int id);
 void load_emit(writer *w, int id);
 void store_emit(writer *w, int id);
 void check_emit(writer *w, int id);
+void prefetch_emit(writer *w, const char *address);
 
 /* The distance in memory from one lane of a linear address to the next. */
 phrase lane_distance(const writer *w, const instruction *address);

@@ -31,8 +31,9 @@ struct runtime {
     table programs, plans;
     size_t plan_key_bytes;
 
-    cl_event pace;    /* of an earlier launch: the host stays a bounded way ahead of the device */
-    unsigned unpaced; /* launches since then */
+    cl_event pace;      /* of an earlier launch: the host stays a bounded way ahead of the device */
+    unsigned unpaced;   /* launches since then */
+    unsigned unflushed; /* launches that the driver may not have sent to the device yet */
 
     /* Working memory of one evaluation. */
     tape tape;

@@ -3,6 +3,7 @@
 #include "jit/base/list.h"
 #include "jit/base/numbers.h"
 
+#include <CL/cl_ext.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -180,6 +181,14 @@ error *device_choose(const char *choice, device *found)
     return failure;
 }
 
+/* From Volta on, the threads of a warp make progress independently, which waiting for mail needs.
+ */
+static bool device_takes_ptx(const device *found)
+{
+    return strncmp(found->platform_name, "NVIDIA CUDA", 11) == 0 &&
+           query_uint(found, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 7;
+}
+
 device_limits device_limits_of(const device *found, bool gpu_form)
 {
     int64_t native_bytes = 4 * (int64_t)query_uint(found, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
@@ -187,7 +196,7 @@ device_limits device_limits_of(const device *found, bool gpu_form)
         .gpu_form = gpu_form,
         .doubles = query_ulong(found, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
         .long_atomics = device_has_extension(found, "cl_khr_int64_base_atomics"),
-        .inline_ptx = gpu_form && strncmp(found->platform_name, "NVIDIA CUDA", 11) == 0,
+        .inline_ptx = gpu_form && device_takes_ptx(found),
         .vector_bytes = gpu_form ? 16 : (int)greatest(16, least(native_bytes, 64)),
         .compute_units = (int)greatest(1, query_uint(found, CL_DEVICE_MAX_COMPUTE_UNITS)),
         .max_local_size = (int)greatest(

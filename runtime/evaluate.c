@@ -10,7 +10,9 @@
 #include <string.h>
 
 enum {
-    PACE_LAUNCHES = 512
+    PACE_LAUNCHES = 512,
+    FLUSH_LAUNCHES = 32,
+    FLUSH_BYTES = 16 << 20
 };
 
 typedef struct evaluation {
@@ -19,6 +21,7 @@ typedef struct evaluation {
     const plan *made;
     buffer **slots;
     size_t next_result;
+    uint64_t bytes; /* in all its slots */
     program *to_save;
     cl_event overdue; /* a launch that the host has run too far ahead of */
 } evaluation;
@@ -159,6 +162,7 @@ static bool step_launch(evaluation *e, const plan_step *step)
     if (!call_check_opencl(e->c, code, "launch a kernel"))
         return false;
     cx->counters[LZ_KERNEL_LAUNCHES]++;
+    cx->unflushed++;
     if (wanted) {
         if (e->overdue)
             clReleaseEvent(e->overdue);
@@ -212,6 +216,7 @@ static void plan_run(evaluation *e)
     const plan *made = e->made;
     for (size_t i = 0; i < made->slots.count; i++) {
         uint32_t leaf = made->slots.items[i].leaf;
+        e->bytes += made->slots.items[i].bytes;
         e->slots[i] = leaf == PLAN_NONE ? NULL : node_at(e, leaf)->as.buffer;
         if (e->slots[i])
             e->slots[i]->references++;
@@ -229,7 +234,11 @@ static void plan_run(evaluation *e)
 static void evaluation_finish(evaluation *e)
 {
     runtime *cx = e->cx;
-    clFlush(cx->queue);
+    /* A flush costs half as much again as a launch, so small launches share one. */
+    if (e->bytes >= FLUSH_BYTES || cx->unflushed >= FLUSH_LAUNCHES) {
+        clFlush(cx->queue);
+        cx->unflushed = 0;
+    }
     if (!e->to_save && !e->overdue)
         return;
     graph_pause(&cx->graph);

@@ -1,7 +1,7 @@
 #include "runtime/pool.h"
 
 #include "jit/base/numbers.h"
-#include "runtime/context.h"
+#include "runtime/pages.h"
 
 #include <inttypes.h>
 
@@ -59,11 +59,10 @@ static buffer *buffer_allocate(call *c, uint64_t capacity)
         return NULL;
     }
     cl_int code = CL_SUCCESS;
-    memory->memory = clCreateBuffer(cx->opencl, CL_MEM_READ_WRITE, capacity + SPARE, NULL, &code);
+    memory->memory = pages_create(cx, capacity + SPARE, &code);
     if (code != CL_SUCCESS && cx->pool.count > 0) {
         pool_trim(cx, 0);
-        memory->memory =
-            clCreateBuffer(cx->opencl, CL_MEM_READ_WRITE, capacity + SPARE, NULL, &code);
+        memory->memory = pages_create(cx, capacity + SPARE, &code);
     }
     if (!call_check_opencl(c, code, "allocate a buffer")) {
         free(memory);

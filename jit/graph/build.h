@@ -52,8 +52,9 @@ node *node_gather(call *c, node *source, int axis, node *positions);
 /* Combines over the axes with a bit in `axes`, which keep extent 1, in the operands' own types.
  * There is one operand for each component of the combiner's state, all of one shape, with at least
  * one element along the axes; the result is one component, and nodes that differ only in that are
- * computed together. Positions are LZ_INT32 or LZ_INT64. COMBINE_MOMENTS also takes two operands,
- * counts (0 or 1) and samples (finite where the count is 0), in place of three. */
+ * computed together. Positions are LZ_INT32 or LZ_INT64, and count from 0 in row-major order along
+ * the axes. COMBINE_MOMENTS also takes two operands, counts (0 or 1) and samples (finite where the
+ * count is 0), in place of three. */
 node *node_reduce(call *c, combiner how, unsigned axes, int component, int count,
                   node *const *operands);
 

@@ -21,7 +21,7 @@ typedef struct device_limits {
     bool gpu_form;     /* many small work-items that cooperate, not a few long ones */
     bool doubles;      /* float64 and complex128 */
     bool long_atomics; /* cl_khr_int64_base_atomics */
-    bool inline_ptx;   /* NVIDIA's compiler */
+    bool inline_ptx;   /* NVIDIA's compiler, for compute capability 7 or later */
     int vector_bytes;  /* of the widest load worth making */
     int compute_units;
     int max_local_size;

@@ -7,6 +7,7 @@
 
 enum {
     SHORT_STRIDE = 4,
+    STREAM_ELEMENTS = 1 << 18,
     POINTER_BYTES = 8
 };
 
@@ -129,10 +130,12 @@ static void space_describe(describer *s, int space)
         chosen->literal ? literal_of(chosen->steps) : amount_of(s, ROLE_STEPS, chosen->steps);
     bool has_span = space == 0 ? !s->head.gpu_form : form->split;
     form->span = has_span ? amount_of(s, ROLE_STEPS, chosen->span) : form->steps;
-    if (form->vector && (!form->exact || form->tile_axis > 0))
+    if (form->vector && (!form->exact || form->tile_axis > 0 || form->banded))
         form->extent = amount_of(s, ROLE_EXTENT, d->extents[list->axes[list->count - 1]]);
-    if (form->tile_axis > 0)
-        form->tile_extent = amount_of(s, ROLE_EXTENT, d->extents[list->axes[form->tile_axis - 1]]);
+    if (form->tile_axis > 0 || form->banded)
+        form->row_extent =
+            amount_of(s, ROLE_EXTENT,
+                      d->extents[list->axes[form->banded ? list->count - 2 : form->tile_axis - 1]]);
     for (int i = 1; i < list->count; i++)
         form->counts[i] = divisor_of(s, chosen->counts[i], true);
 }
@@ -167,6 +170,18 @@ static void sum_describe(describer *s, const value *v, instruction *out)
     }
 }
 
+static bool load_is_packed(const describer *s, const value *v, int space)
+{
+    const space_schedule *loop = &s->chosen.spaces[space];
+    int pack = PACK_BYTES / (int)lz_dtype_size(v->dtype);
+    const value *address = draft_value(s->d, v->operands[0]);
+    bool linear = !(address->axes & s->chosen.vector_axes) ||
+                  sum_stride(s->d, address, s->chosen.vector_axes) != 0;
+    return s->head.gpu_form && v->kind == INSTRUCTION_LOAD && loop->literal && linear &&
+           !dtype_is_complex(v->dtype) && pack <= 4 && loop->steps % pack == 0 &&
+           address_is_aligned(s->d, address, axis_list_set(&s->d->spaces[space].list), pack);
+}
+
 static void access_describe(describer *s, const value *v, instruction *out)
 {
     const value *address = draft_value(s->d, v->operands[0]);
@@ -176,10 +191,14 @@ static void access_describe(describer *s, const value *v, instruction *out)
     bool aligned = out->varying && !v->staged && s->head.spaces[space].spread == 1 &&
                    address_is_aligned(s->d, address, s->chosen.vector_axes, s->chosen.width);
     out->slot = buffer_of(s, v->number);
+    out->packed = load_is_packed(s, v, out->space);
+    bool large = s->chosen.streaming && draft_count(s->d, address->axes) >= STREAM_ELEMENTS;
+    bool stores = v->kind == INSTRUCTION_STORE;
     out->streaming =
-        aligned && v->kind == INSTRUCTION_STORE && s->chosen.streaming && v->dtype != LZ_FLOAT16;
+        large &&
+        (!stores || (aligned && v->dtype != LZ_FLOAT16 && !(s->d->partial && out->space == 0)));
     /* A CPU is as fast unaligned, so there it is no part of the key. */
-    out->aligned = s->head.gpu_form ? aligned : out->streaming;
+    out->aligned = aligned && (s->head.gpu_form || (stores && out->streaming));
 }
 
 static void reduction_describe(describer *s, const value *v, instruction *out)
@@ -268,10 +287,10 @@ static void generated_describe(describer *s)
     if (s->failed)
         return;
     s->head.wide = s->chosen.wide;
-    if (s->chosen.linked) {
+    if (s->chosen.linked)
         s->head.epoch = parameter_add(s, LZ_UINT32, ROLE_EPOCH, 0, 0);
+    if (d->parts > 0)
         s->head.parts = amount_of(s, ROLE_EXTENT, d->parts);
-    }
     s->head.rows = s->chosen.rows;
     s->head.linked = s->chosen.linked;
     s->head.width = (uint8_t)s->chosen.width;

@@ -55,9 +55,10 @@ typedef struct instruction {
     bool varying;   /* it differs along a vector axis, and so is a vector */
     bool linear;    /* a varying index that grows by `stride` from one position to the next */
     bool aligned;   /* a load or store of consecutive elements, from a multiple of the width */
-    bool streaming; /* an aligned store that should bypass the cache */
+    bool streaming; /* on a CPU: a load to prefetch, or an aligned store that bypasses the cache */
     bool scattered; /* it depends on loaded data */
     bool staged;    /* a load across the rows of a tile, which is read beforehand along them */
+    bool packed;    /* a load that an unrolled loop takes from aligned packs of PACK_BYTES */
     bool prefix;    /* a linked reduction over only the parts before its own */
     uint16_t stage, slot;
     uint16_t mail_plane; /* the first that a linked reduction posts to */
@@ -75,9 +76,14 @@ typedef struct kernel_term {
 typedef struct kernel_space {
     uint8_t parent, axis_count;
     bool vector;
-    bool exact;     /* the width divides the vector axis */
-    bool resident;  /* values may stay in private memory from one run of this loop to the next */
-    bool split;     /* each part runs over its own `span` of the steps */
+    bool exact;       /* the width divides the vector axis */
+    bool resident;    /* values may stay in private memory from one run of this loop to the next */
+    bool split;       /* each part runs over its own `span` of the steps */
+    bool interleaved; /* or the parts take turns, so that neighbouring steps run at the same time */
+    bool even;        /* every trip is full */
+    /* Steps come in blocks of BAND_ROWS positions on the last axis but one by WARP steps on the
+     * last, so that the rows which a stencil reads several times are in the group's own cache. */
+    bool banded;
     bool single;    /* a team covers the loop in one trip */
     uint8_t spread; /* distance between the lanes of a vector: 1, or that many items interleave */
     uint8_t unroll; /* steps that each member of the team takes in one trip */
@@ -87,9 +93,9 @@ typedef struct kernel_space {
     uint8_t tile_axis;
     uint16_t tile_rows, tile_columns;
     amount steps;
-    amount span;   /* steps in one part of a split loop; in space 0, for one long work-item */
-    amount extent; /* of the vector axis */
-    amount tile_extent;
+    amount span;       /* steps in one part of a split loop; in space 0, for one long work-item */
+    amount extent;     /* of the vector axis */
+    amount row_extent; /* of the tile axis, or of the rows of bands */
     divisor counts[SPACE_MAX_AXES]; /* steps along each axis but the first */
 } kernel_space;
 
@@ -112,6 +118,8 @@ typedef struct kernel_parameter {
 
 enum {
     WARP = 32,
+    BAND_ROWS = 8,
+    PACK_BYTES = 16,
     RESIDENT_STEPS = 512
 };
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    ITEM_WORK = 32768
+    ITEM_WORK = 1 << 18
 }; /* the least work that is worth a work-item of its own on a CPU */
 
 /* Below this, 32-bit indices have room for the steps and lanes that run past an end. */
@@ -72,7 +72,7 @@ void space_count_steps(scheduler *s, int space)
     space_schedule *out = &s->out->spaces[space];
     const kernel_space *form = &out->form;
     int64_t spread = form->spread, lanes = form->vector ? s->out->width : 1;
-    out->steps = 1;
+    out->steps = form->banded ? BAND_ROWS * WARP : 1;
     for (int i = 0; i < list->count; i++) {
         int64_t count = d->extents[list->axes[i]];
         if (i == list->count - 1)
@@ -80,6 +80,8 @@ void space_count_steps(scheduler *s, int space)
                                         : divide_up(count, lanes * spread) * spread;
         else if (form->tile_axis == i + 1)
             count = divide_up(count, form->tile_rows);
+        if (form->banded && i >= list->count - 2)
+            count = divide_up(count, i == list->count - 1 ? WARP : BAND_ROWS);
         out->counts[i] = count;
         out->steps *= count;
     }
@@ -105,7 +107,10 @@ static void groups_choose(scheduler *s)
     space_schedule *outer = &out->spaces[0];
     bool tiled = outer->form.tile_axis > 0;
     if (s->limits->gpu_form) {
-        out->local_size = (int)greatest(out->team, usual_group(s));
+        /* Items that share nothing do better in small groups, which replace each other sooner. */
+        bool alone = out->team == 1 && !tiled && !outer->form.banded;
+        out->local_size =
+            (int)(alone ? least(GROUP / 2, usual_group(s)) : greatest(out->team, usual_group(s)));
         out->groups = tiled ? outer->steps : divide_up(outer->steps, out->local_size / out->team);
         return;
     }
@@ -147,8 +152,9 @@ static bool indices_are_wide(const scheduler *s)
     return false;
 }
 
-/* Results bypass a CPU's cache once the kernel's arrays would push them out of it anyway. */
-static bool stores_should_stream(const scheduler *s)
+/* Whether the kernel's arrays are too large for a CPU's cache. It then asks for its inputs ahead of
+ * time, and its results bypass the cache. */
+static bool arrays_stream(const scheduler *s)
 {
     double bytes = 0;
     for (size_t place = 0; place < s->d->order.count; place++) {
@@ -156,7 +162,7 @@ static bool stores_should_stream(const scheduler *s)
         if (value_is_access(v))
             bytes += access_bytes(s->d, v);
     }
-    return !s->limits->gpu_form && !s->d->partial &&
+    return !s->limits->gpu_form &&
            bytes > (double)greatest(least(s->limits->cache_bytes, 32 << 20), 8 << 20);
 }
 
@@ -185,11 +191,12 @@ void schedule_choose(draft *d, const device_limits *limits, schedule *chosen)
     int across = (int)greatest(1, usual_group(&s) / chosen->team);
     for (int space = 0; space < d->space_count; space++) {
         space_spread(&s, space, chosen->rows ? chosen->team : across);
+        space_band(&s, space, chosen->linked ? 1 : chosen->rows ? chosen->team : across);
         space_count_steps(&s, space);
         if (space > 0)
             loop_shape(&s, space);
     }
     groups_choose(&s);
     chosen->wide = indices_are_wide(&s);
-    chosen->streaming = stores_should_stream(&s);
+    chosen->streaming = arrays_stream(&s);
 }

@@ -24,6 +24,7 @@ typedef struct scheduler {
     space_profile profiles[KERNEL_MAX_SPACES];
     int64_t longest; /* of the loops directly inside space 0 */
     bool scans;
+    bool shares_loads; /* the loops read the same elements for every column */
 } scheduler;
 
 /* The values that the draft's stores need, operands first. */
@@ -92,6 +93,9 @@ void vectors_choose(scheduler *s);
 /* Chooses the distance between lanes, once it is known how many items are neighbours on the axis.
  */
 void space_spread(scheduler *s, int space, int neighbours);
+
+/* Chooses whether to walk the space in bands of rows. */
+void space_band(scheduler *s, int space, int neighbours);
 
 /* ---- teams.c ---- */
 

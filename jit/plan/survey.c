@@ -26,10 +26,11 @@ int64_t parts_for(const device_limits *limits, int64_t count, int64_t length, bo
     int64_t across = columns ? least(count, limits->gpu_form ? GROUP_COLUMNS : 16) : 1;
     int64_t groups = divide_up(count, across), units = limits->compute_units;
     int64_t work = least(length, INT64_MAX / GROUP_COLUMNS) * across;
+    /* Many parts leave few cores idle at the end, but those of columns are costly to merge. */
     if (limits->gpu_form) {
         if (work <= 32768 || groups >= 4 * units)
             return 1;
-        return greatest(2, least(16 * units / groups, work / 8192));
+        return greatest(2, least((columns ? 8 : 32) * units / groups, work / 8192));
     }
     if (work <= 65536 || groups >= 4 * units)
         return 1;

@@ -7,6 +7,7 @@ enum {
     SHORT_LOOP = 16,    /* the longest loop whose length is written into the kernel */
     UNROLL_COST = 1024, /* the most work that unrolling may copy */
     HELD_STEPS = 4,     /* that each member keeps in registers, and has loads in flight for */
+    MOST_HELD = 8,      /* in rows too long for that */
     MOST_LINKED = 64    /* groups that wait for each other, and so must all be running */
 };
 
@@ -39,15 +40,20 @@ static int64_t row_team(const scheduler *s, row_profile rows)
     return rows.steps >= 1024 || few ? GROUP : WARP;
 }
 
-/* Columns get teams if they are too few to fill the device by themselves. */
+/* Columns get teams if they are too few to fill the device by themselves. A group spans a warp's
+ * width of them for wide reads, or fewer where that would leave the device or its items idle. */
 static int64_t column_team(const scheduler *s)
 {
-    const space_schedule *outer = &s->out->spaces[0];
-    if (s->scans || s->longest <= (int64_t)2 * SHORT_LOOP ||
-        outer->steps >= 2048 * (int64_t)s->limits->compute_units)
+    int64_t steps = s->out->spaces[0].steps, units = s->limits->compute_units,
+            group = usual_group(s);
+    if (s->scans || s->longest <= (int64_t)2 * SHORT_LOOP || steps >= 2048 * units)
         return 1;
-    int64_t across = outer->steps / greatest(s->d->parts, 1);
-    return greatest(1, usual_group(s) / (across == 1 ? 1 : across <= 8 ? 4 : WARP));
+    int64_t columns = steps / greatest(s->d->parts, 1);
+    int64_t across = columns == 1 ? 1 : columns <= 8 ? 4 : WARP;
+    while (across > 1 && steps < (s->shares_loads ? 16 : 4) * units * across &&
+           s->longest * across > HELD_STEPS * group)
+        across /= 2;
+    return greatest(1, group / across);
 }
 
 /* ---- Linked groups ---- */
@@ -86,11 +92,11 @@ static bool rows_link(scheduler *s, row_profile rows)
 {
     draft *d = s->d;
     int64_t wanted = parts_for(s->limits, s->out->spaces[0].steps, s->longest, false);
-    bool spills = rows.repeats && rows.steps > (int64_t)2 * HELD_STEPS * GROUP;
+    bool spills = rows.repeats && rows.steps > (int64_t)MOST_HELD * largest_team(s);
     if (!s->limits->inline_ptx || d->parts > 0 || (wanted == 1 && !spills))
         return false;
     /* A scan waits only for groups that started earlier, so it can have any number. */
-    int64_t most = (int64_t)1 << (5 * PREFIX_LEVELS), team = GROUP;
+    int64_t most = (int64_t)1 << (5 * PREFIX_LEVELS), team = rows.repeats ? 2 * GROUP : GROUP;
     for (int space = 1; space < d->space_count; space++) {
         space_schedule *loop = &s->out->spaces[space];
         loop->form.split = d->spaces[space].depth == 1 && loop->steps >= least(rows.steps, 1024);
@@ -99,9 +105,12 @@ static bool rows_link(scheduler *s, row_profile rows)
     }
     if (!rows.repeats && !s->scans)
         most = least(most, wanted);
-    while (team < largest_team(s) && most * team * (rows.repeats ? HELD_STEPS : 32) < rows.steps)
+    while (team < largest_team(s) && most * team * (rows.repeats ? MOST_HELD : 32) < rows.steps)
         team *= 2;
-    draft_split(d, least(most, divide_up(rows.steps, team * HELD_STEPS)), 0);
+    draft_split(d,
+                least(most, divide_up(rows.steps,
+                                      team * (rows.repeats || s->scans ? MOST_HELD : HELD_STEPS))),
+                0);
     s->out->linked = true;
     s->out->team = (int)team;
     scans_link(s);
@@ -131,8 +140,8 @@ void loop_shape(scheduler *s, int space)
                    out->steps <= SHORT_LOOP && profile->cost * out->steps <= UNROLL_COST;
     if (s->limits->gpu_form && top && !out->literal && !profile->nests) {
         int64_t most = profile->cost * s->out->width * HELD_STEPS <= UNROLL_COST ? HELD_STEPS : 1;
-        if (profile->repeats && form->vector && own_steps <= 8)
-            most = 8;
+        if (profile->repeats && form->vector && own_steps <= MOST_HELD)
+            most = own_steps;
         form->unroll = (uint8_t)least(most, power_above(own_steps));
         form->single = own_steps <= form->unroll;
         form->resident = profile->repeats && form->single;
@@ -140,6 +149,14 @@ void loop_shape(scheduler *s, int space)
         form->resident = !s->limits->gpu_form && profile->repeats && !split && !profile->nests &&
                          out->steps <= RESIDENT_STEPS;
     }
+    form->interleaved = s->d->partial && split && d->chunk == 0 && form->unroll > 1;
+    bool flat = draft_plain_axes(d, 0) + d->spaces[space].list.count == 1;
+    form->even = top && (team > 1 || form->unroll > 1) && !flat && form->spread == 1 &&
+                 (form->interleaved || !split          ? out->steps
+                  : out->span * d->parts == out->steps ? out->span
+                                                       : 1) %
+                         (team * form->unroll) ==
+                     0;
     if (profile->sums && own_steps > BLOCK_STEPS)
         form->levels =
             s->limits->gpu_form && own_steps <= (int64_t)BLOCK_STEPS * BLOCK_STEPS ? 2 : 4;

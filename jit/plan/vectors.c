@@ -6,7 +6,8 @@
 enum {
     TILE_BYTES = 16384, /* of local memory, or of a CPU's first cache */
     TILED_SIZE = 32768, /* smaller arrays stay in the cache whichever way they are read */
-    MOST_STAGED = 4
+    MOST_STAGED = 4,
+    MANY_COLUMNS = 32 /* for each compute unit */
 };
 
 static int top_loop(const draft *d, int space)
@@ -63,7 +64,7 @@ static bool value_may_vary(const draft *d, const value *v, bool rows)
 
 static int width_choose(const scheduler *s, bool rows)
 {
-    int64_t stored = 1, computed = 1;
+    int64_t stored = 0, computed = 1;
     bool complex = false, gpu = s->limits->gpu_form;
     for (size_t place = 0; place < s->d->order.count; place++) {
         const value *v = ordered_value(s->d, place);
@@ -78,18 +79,22 @@ static int width_choose(const scheduler *s, bool rows)
             computed = greatest(computed, size);
     }
     int64_t bytes = s->limits->vector_bytes, registers = stored == 1 ? 64 : 32;
+    if (stored == 0)
+        stored = gpu ? least(computed, 4) : 1;
     int64_t width =
         gpu ? least(bytes / stored, registers / computed) : bytes / greatest(stored, computed);
+
     return (int)greatest(1, least(width, complex ? 8 : 16));
 }
 
 /* Whether vectors go along the loops (rows), or else across them (columns). */
-static bool vectors_go_in_loops(const scheduler *s)
+static bool vectors_go_in_loops(scheduler *s)
 {
     const draft *d = s->d;
     if (d->space_count == 1 || draft_plain_axes(d, 0) == 0)
         return d->space_count > 1;
     double along = 0, across = 0;
+    bool shared = true; /* neighbouring outer steps read the same elements in their loops */
     for (size_t place = 0; place < d->order.count; place++) {
         const value *v = ordered_value(d, place);
         int loop =
@@ -99,6 +104,7 @@ static bool vectors_go_in_loops(const scheduler *s)
         /* A short stride is a fair way to walk only if there is no better. */
         axis_set inner = last_axis_set(d, loop), outer = last_axis_set(d, 0);
         const value *address = access_address(d, v);
+        shared &= !(address->axes & outer);
         bool runs_across =
             address_runs_along(d, address, outer) && sum_stride(d, address, inner) != 1;
         if (runs_across)
@@ -112,6 +118,12 @@ static bool vectors_go_in_loops(const scheduler *s)
         parts_for(s->limits, breadth, s->longest, false) > 1 &&
         (breadth < WARP || s->longest > 32768))
         return true;
+    /* Each load then serves a whole vector of results. */
+    if (shared && along > 0 && !s->scans &&
+        last_extent(d, 0) >= MANY_COLUMNS * (int64_t)s->limits->compute_units) {
+        s->shares_loads = true;
+        return false;
+    }
     if (s->limits->gpu_form)
         return along > across || (s->scans && breadth < WARP) || (across == 0 && breadth < width);
     if (s->longest < width)
@@ -199,16 +211,6 @@ static void space_vectorise(scheduler *s, int space)
     form->exact = !flat && last_extent(d, space) % width == 0;
 }
 
-void vectors_choose(scheduler *s)
-{
-    s->out->rows = vectors_go_in_loops(s);
-    s->out->width = width_choose(s, s->out->rows);
-    tiles_choose(s);
-    for (int space = 0; space < s->d->space_count; space++)
-        if (s->d->spaces[space].depth == s->out->rows)
-            space_vectorise(s, space);
-}
-
 /* A GPU moves whole vectors only when they are aligned, though it can load small elements a word at
  * a time from anywhere. Otherwise each lane is an access of its own, and those are faster when
  * neighbouring work-items, not lanes, have neighbouring elements. */
@@ -226,10 +228,68 @@ static bool space_is_mostly_aligned(const scheduler *s, int space)
                         loads_by_words(v->dtype, s->out->width);
         if (by_words || address_is_aligned(d, address, axis, s->out->width))
             aligned += access_bytes(d, v);
-        else if (address_runs_along(d, address, axis))
+        else if (!address->scattered)
             unaligned += access_bytes(d, v);
     }
     return 2 * unaligned <= aligned;
+}
+
+/* Spread lanes share their index arithmetic and are not bound to one load, so long rows that are
+ * read once take twice as many. */
+static bool lanes_should_double(const scheduler *s)
+{
+    int space = s->out->rows;
+    return s->limits->gpu_form && s->out->width == 4 && s->d->space_count == space + 1 &&
+           !s->scans && s->d->chunk == 0 && !s->profiles[space].repeats &&
+           s->out->spaces[0].form.tile_axis == 0 && draft_plain_axes(s->d, space) > 1 &&
+           last_extent(s->d, space) >= 2048 && !space_is_mostly_aligned(s, space);
+}
+
+void vectors_choose(scheduler *s)
+{
+    s->out->rows = vectors_go_in_loops(s);
+    s->out->width = width_choose(s, s->out->rows);
+    tiles_choose(s);
+    if (lanes_should_double(s))
+        s->out->width *= 2;
+    for (int space = 0; space < s->d->space_count; space++)
+        if (s->d->spaces[space].depth == s->out->rows)
+            space_vectorise(s, space);
+}
+
+/* Whether two loads of one array are whole rows apart, as a stencil's are. */
+static bool loads_share_rows(const draft *d, int space)
+{
+    const axis_list *list = &d->spaces[space].list;
+    axis_set rows = (axis_set)1 << list->axes[list->count - 2];
+    const value *first = NULL;
+    for (size_t place = 0; place < d->order.count; place++) {
+        const value *v = ordered_value(d, place);
+        if (v->kind != INSTRUCTION_LOAD || !(v->axes & rows) ||
+            !(v->axes & last_axis_set(d, space)) || access_address(d, v)->scattered)
+            continue;
+        /* Shifts that are clamped or wrapped have no stride, and count as rows apart. */
+        if (first && first->number == v->number &&
+            2 * llabs(access_address(d, first)->number - access_address(d, v)->number) >=
+                llabs(sum_stride(d, access_address(d, v), rows)))
+            return true;
+        if (!first || first->number != v->number)
+            first = v;
+    }
+    return false;
+}
+
+void space_band(scheduler *s, int space, int neighbours)
+{
+    const draft *d = s->d;
+    const axis_list *list = &d->spaces[space].list;
+    kernel_space *form = &s->out->spaces[space].form;
+    form->banded = s->limits->gpu_form && form->vector && form->tile_axis == 0 &&
+                   neighbours >= BAND_ROWS * WARP &&
+                   list->count - (space == 0 && d->parts > 0) >= 2 &&
+                   last_extent(d, space) >= (int64_t)2 * WARP * s->out->width &&
+                   d->extents[list->axes[list->count - 2]] >= (int64_t)8 * BAND_ROWS &&
+                   loads_share_rows(d, space);
 }
 
 void space_spread(scheduler *s, int space, int neighbours)

@@ -92,3 +92,34 @@ def test_division_and_square_root_round_correctly(cx, spread):
         bits[1, ::3] |= 0x007FFFF0
     a, b = bits.view(np.float32)
     cx.check("y = a / b; y2 = sqrt(abs(b))", {"a": a, "b": b}, tolerance=0)
+
+
+@pytest.mark.parametrize("shape", [(131, 1030), (70, 514)])
+def test_stencils_walk_in_bands(each_form, shape):
+    program = "y = u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, 2:]"
+    inputs = {"u": sample("int32", shape)}
+    each_form.check(program, inputs, launches=1)
+    each_form.check(program + "; y2 = sum(y); y3 = argmax(y)", inputs, launches=3)
+
+
+def test_short_rows_are_loaded_in_packs(each_form):
+    inputs = {"p": sample("float32", (5003, 8), 1), "c": sample("float32", (7, 8), 2)}
+    each_form.check("y = min(sum((p[:, None, :] - c) ** 2, axis=2), axis=1)", inputs, launches=1)
+
+
+def test_many_results_share_the_loads_of_their_loop(each_form):
+    inputs = {"x": sample("float32", 4500, 1), "m": sample("float32", 301, 2)}
+    each_form.check("y = sum(m / (1 + x[:, None] * m), axis=1)", inputs, launches=1)
+
+
+def test_positions_when_nothing_beats_the_identity(each_form):
+    x = np.full((3, 1000), np.inf, np.float32)
+    x[1, 700:] = np.nan
+    x[2, [999, 333]] = 0
+    each_form.check("y = argmin(x, axis=1); y2 = argmax(-x, axis=1)", {"x": x}, launches=1)
+
+
+def test_arrays_larger_than_a_cache_stream(each_form):
+    inputs = {"a": sample("float32", (2050, 2048), 1), "b": sample("float32", (2048, 2050), 2)}
+    each_form.check("y = a + b.T", inputs, launches=1)
+    each_form.check("y = ravel(a)[1:] * ravel(b)[:-1]; y2 = mean(a, axis=0)", inputs, launches=3)
