@@ -110,7 +110,7 @@ static const void *patch_source(const evaluation *e, const plan_patch *patch)
         return &e->cx->mail.epoch;
     if (patch->role == ROLE_FAULT)
         return &e->cx->faults.on_tape.items[patch->position].record;
-    return &node_at(e, patch->position)->as.value;
+    return &e->cx->tape.items.items[patch->position].value;
 }
 
 static cl_int arguments_set(evaluation *e, const plan_step *step)
@@ -129,7 +129,6 @@ static cl_int arguments_set(evaluation *e, const plan_step *step)
         code = clSetKernelArg(entry, index++, sizeof(cl_mem), &e->cx->mail.memory);
     for (size_t i = 0; i < step->patches.count; i++) {
         const plan_patch *patch = &step->patches.items[i];
-
         memcpy(step->parameters + patch->offset, patch_source(e, patch), patch->size);
     }
     size_t each = k->fixed_name ? sizeof(cl_long) : step->parameter_bytes;

@@ -42,7 +42,9 @@ static bool tape_append(tape *t, node *n)
         *word++ = item->operands[i] | (uint64_t)item->operands[i + 1] << 32;
     for (int axis = 0; n->kind != NODE_APPLY && axis < n->shape.rank; axis++)
         *word++ = (uint64_t)n->shape.extents[axis];
-    if (n->kind == NODE_CONSTANT) {
+    if (n->kind == NODE_SCALAR) {
+        item->value = n->as.value;
+    } else if (n->kind == NODE_CONSTANT) {
         *word++ = (uint64_t)n->as.constant;
     } else if (n->kind == NODE_CHECK) {
         *word++ = (uint64_t)n->as.check.extent;

@@ -11,7 +11,10 @@
 
 typedef struct tape_item {
     node *source;
-    uint32_t operands[NODE_MAX_OPERANDS];
+    union {
+        uint32_t operands[NODE_MAX_OPERANDS];
+        scalar value; /* of a scalar, whose node may become a buffer before its last use */
+    };
     bool requested;
 } tape_item;
 

@@ -48,6 +48,15 @@ TEST(several_outputs_share_a_launch)
     assert_int_equal(launches(), 1);
 }
 
+/* The scalar's node becomes a buffer before the kernel that takes its value is launched. */
+TEST(a_scalar_may_be_an_output_and_an_operand)
+{
+    lz_array five = lz_scalar(cx, LZ_INT32, 5), y = lz_add(ints(1, 2, 3), five);
+    assert_ok(lz_eval(five, y));
+    assert_holds(five, 5);
+    assert_holds(y, 6, 7, 8);
+}
+
 TEST(kept_and_set_values_are_stored_on_the_way)
 {
     lz_array x = ints(1, 2, 3), plain = lz_add(x, 1), kept = lz_keep(lz_mul(plain, 2)), set = x;
@@ -199,6 +208,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_DEVICE(one_evaluation_is_one_launch),
         ON_DEVICE(several_outputs_share_a_launch),
+        ON_DEVICE(a_scalar_may_be_an_output_and_an_operand),
         ON_DEVICE(kept_and_set_values_are_stored_on_the_way),
         ON_DEVICE(keeping_a_value_changes_the_plan),
         ON_DEVICE(a_new_scalar_or_length_builds_nothing),
