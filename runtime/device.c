@@ -26,13 +26,14 @@ DEFINE_QUERY(query_uint, cl_uint)
 DEFINE_QUERY(query_ulong, cl_ulong)
 DEFINE_QUERY(query_size, size_t)
 
-/* A string of the device, or of its platform; to be freed. NULL if there is no answer. */
+/* A string of the device, or of its platform; to be freed. NULL when memory runs out. */
 static char *query_string(const device *found, bool of_platform, cl_uint property)
 {
     size_t size = 0;
     cl_int code = of_platform ? clGetPlatformInfo(found->platform, property, 0, NULL, &size)
                               : clGetDeviceInfo(found->id, property, 0, NULL, &size);
-    char *answer = code == CL_SUCCESS ? calloc(size + 1, 1) : NULL;
+    size = code == CL_SUCCESS ? size : 0;
+    char *answer = calloc(size + 1, 1);
     if (answer && of_platform)
         clGetPlatformInfo(found->platform, property, size, answer, NULL);
     else if (answer)
@@ -40,45 +41,43 @@ static char *query_string(const device *found, bool of_platform, cl_uint propert
     return answer;
 }
 
-static void name_append(char *name, size_t size, const device *found, bool of_platform,
+static bool name_append(char *name, size_t size, const device *found, bool of_platform,
                         cl_uint property)
 {
     char *answer = query_string(found, of_platform, property);
+    if (!answer)
+        return false;
     size_t length = strlen(name);
-    (void)snprintf(name + length, size - length, "%s%s", length > 0 ? ", " : "",
-                   answer ? answer : "");
+    (void)snprintf(name + length, size - length, "%s%s", length > 0 ? ", " : "", answer);
     free(answer);
+    return true;
 }
 
-static bool device_has_extension(const device *found, const char *extension)
+/* False when memory runs out: the names are part of the cache's keys, so none may be missing. */
+static bool device_describe(device *found)
 {
+    found->type = query_ulong(found, CL_DEVICE_TYPE);
+    found->memory_bytes = query_ulong(found, CL_DEVICE_GLOBAL_MEM_SIZE);
+    found->largest_buffer = query_ulong(found, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    found->rounds_correctly =
+        query_ulong(found, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     char *extensions = query_string(found, false, CL_DEVICE_EXTENSIONS);
-    bool has = extensions && strstr(extensions, extension);
+    if (!extensions)
+        return false;
+    found->long_atomics = strstr(extensions, "cl_khr_int64_base_atomics");
     free(extensions);
-    return has;
-}
-
-static device device_describe(cl_platform_id platform, cl_device_id id)
-{
-    device found = {.platform = platform, .id = id};
-    found.type = query_ulong(&found, CL_DEVICE_TYPE);
-    name_append(found.name, sizeof found.name, &found, false, CL_DEVICE_NAME);
-    name_append(found.platform_name, sizeof found.platform_name, &found, true, CL_PLATFORM_NAME);
-    name_append(found.platform_name, sizeof found.platform_name, &found, true, CL_PLATFORM_VERSION);
-    name_append(found.driver, sizeof found.driver, &found, false, CL_DRIVER_VERSION);
-    name_append(found.driver, sizeof found.driver, &found, false, CL_DEVICE_VERSION);
-    found.memory_bytes = query_ulong(&found, CL_DEVICE_GLOBAL_MEM_SIZE);
-    found.largest_buffer = query_ulong(&found, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-    found.rounds_correctly =
-        query_ulong(&found, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-    return found;
+    char *platform = found->platform_name;
+    return name_append(found->name, sizeof found->name, found, false, CL_DEVICE_NAME) &&
+           name_append(platform, sizeof found->platform_name, found, true, CL_PLATFORM_NAME) &&
+           name_append(platform, sizeof found->platform_name, found, true, CL_PLATFORM_VERSION) &&
+           name_append(found->driver, sizeof found->driver, found, false, CL_DRIVER_VERSION) &&
+           name_append(found->driver, sizeof found->driver, found, false, CL_DEVICE_VERSION);
 }
 
 /* Every device that can compile and run kernels, in the loader's order. */
 static bool devices_list(device_list *devices)
 {
-    /* Loaders and drivers start up on first use, and not all of them do so safely from two threads.
-     */
+    /* Loaders and drivers start up on first use, and not all do so safely from two threads. */
     static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
@@ -93,10 +92,10 @@ static bool devices_list(device_list *devices)
             CL_SUCCESS)
             continue;
         for (cl_uint i = 0; i < count && i < MAX_DEVICES && listed; i++) {
-            device found = device_describe(platforms[p], ids[i]);
+            device found = {.platform = platforms[p], .id = ids[i]};
             if (query_uint(&found, CL_DEVICE_AVAILABLE) &&
                 query_uint(&found, CL_DEVICE_COMPILER_AVAILABLE))
-                listed = list_push(devices, found);
+                listed = device_describe(&found) && list_push(devices, found);
         }
     }
     pthread_mutex_unlock(&starting);
@@ -195,7 +194,7 @@ device_limits device_limits_of(const device *found, bool gpu_form)
     return (device_limits){
         .gpu_form = gpu_form,
         .doubles = query_ulong(found, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
-        .long_atomics = device_has_extension(found, "cl_khr_int64_base_atomics"),
+        .long_atomics = found->long_atomics,
         .inline_ptx = gpu_form && device_takes_ptx(found),
         .vector_bytes = gpu_form ? 16 : (int)greatest(16, least(native_bytes, 64)),
         .compute_units = (int)greatest(1, query_uint(found, CL_DEVICE_MAX_COMPUTE_UNITS)),

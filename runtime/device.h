@@ -19,6 +19,7 @@ typedef struct device {
     char driver[2 * DEVICE_TEXT];        /* its version, and the device's */
     uint64_t memory_bytes, largest_buffer;
     bool rounds_correctly; /* float division and square root, if asked to */
+    bool long_atomics;
 } device;
 
 /* `choice` is as lz_options.device, but never "none". Returns NULL, or why there is no device. */

@@ -1,0 +1,95 @@
+/* Each host allocation of a small task fails in turn. The linker sends the library's allocations
+ * here (see tests/CMakeLists.txt), and leaves the driver's alone. */
+#include "tests/c/support.h"
+
+void *__real_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *memory, size_t size);
+
+/* Allocations until the one that fails; only this thread's count. */
+static _Thread_local long remaining = -1;
+
+static bool allocation_fails(void)
+{
+    return remaining >= 0 && remaining-- == 0;
+}
+
+void *__wrap_malloc(size_t size)
+{
+    return allocation_fails() ? NULL : __real_malloc(size);
+}
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+    return allocation_fails() ? NULL : __real_calloc(count, size);
+}
+
+void *__wrap_realloc(void *memory, size_t size)
+{
+    return allocation_fails() ? NULL : __real_realloc(memory, size);
+}
+
+static lz_array task_graph(void)
+{
+    lz_array x = ints(1, 2, 3, 4, 5, 6), picks = ints(5, 0), u = x;
+    lz_array table = lz_expr("x[picks] + max(reshape(x, (2, 3)) * 2, axis=1)", x, picks);
+    lz_set(&u, lz_assign(u, table, LZ_SLICE(1, 3)));
+    return lz_cumsum(u, LZ_DTYPE(LZ_INT32));
+}
+
+/* Returns whether the allocation was reached. */
+static bool task_run(long failing)
+{
+    static const int32_t want[] = {1, 13, 26, 30, 35, 41};
+    int32_t got[COUNT_OF(want)];
+    cx = lz_open(NULL);
+    remaining = failing;
+    lz_scope scope = lz_enter(cx);
+    lz_array result = task_graph();
+    lz_status built = lz_status_of(result), status = lz_read(result, got, sizeof got);
+    bool reached = remaining < 0;
+    remaining = -1;
+    if (status == LZ_OK)
+        assert_memory_equal(got, want, sizeof want);
+    else if (status != LZ_ERROR_SCOPE || scope.serial_ != 0)
+        assert_fails(status, LZ_ERROR_MEMORY, "memory");
+    if (built == LZ_OK)
+        assert_ints(result, want, COUNT_OF(want));
+    lz_leave(scope);
+    assert_int_equal(lz_count(cx, LZ_DEVICE_BYTES), 0);
+    lz_close(cx);
+    return reached;
+}
+
+TEST(a_failed_allocation_is_an_error_and_no_more)
+{
+    long failing = 0;
+    while (task_run(failing))
+        failing++;
+    assert_true(failing > 20);
+}
+
+TEST(opening_survives_a_failed_allocation)
+{
+    bool reached = true;
+    for (long failing = 0; reached; failing++) {
+        remaining = failing;
+        lz_context *opened = lz_open(NULL);
+        reached = remaining < 0;
+        remaining = -1;
+        if (!opened)
+            assert_fails(lz_last_status(), LZ_ERROR_MEMORY, "memory");
+        else
+            assert_string_not_equal(lz_device_name(opened), "");
+        lz_close(opened);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_failed_allocation_is_an_error_and_no_more),
+        cmocka_unit_test(opening_survives_a_failed_allocation),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
