@@ -26,6 +26,7 @@
 #include "lazuli/elementwise.h"
 #include "lazuli/indexing.h"
 #include "lazuli/language.h"
+#include "lazuli/memory.h"
 #include "lazuli/random.h"
 #include "lazuli/reductions.h"
 #include "lazuli/scatter.h"

@@ -104,6 +104,7 @@ static void context_destroy(runtime *cx)
         clFinish(cx->queue);
     saver_finish(&cx->saver);
     graph_clear(&cx->graph);
+    pinned_free_all(cx);
     plans_free(cx);
     programs_free(cx);
     faults_free(&cx->faults);

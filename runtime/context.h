@@ -9,6 +9,7 @@
 #include "runtime/device.h"
 #include "runtime/faults.h"
 #include "runtime/mail.h"
+#include "runtime/pinned.h"
 #include "runtime/pool.h"
 #include "runtime/saver.h"
 
@@ -24,6 +25,8 @@ struct runtime {
     uint64_t counters[COUNTER_COUNT];
 
     buffer_pool pool;
+    loan *loans;
+    LIST(pinned_block) pinned;
     fault_table faults;
     mailbox mail;
     store *cache;
@@ -54,5 +57,9 @@ bool call_check_device(call *c);
 /* The backend of the graph. */
 bool context_evaluate(call *c, size_t count, node *const *nodes);
 bool context_read(call *c, node *source, void *data);
+
+/* Has a kernel write the node's value into a buffer of its size, leaving the node pending, and
+ * returns true. If the plan has no such kernel, this evaluates as usual and returns false. */
+bool context_evaluate_into(call *c, node *source, buffer *destination);
 
 #endif

@@ -59,6 +59,7 @@ static bool device_describe(device *found)
     found->type = query_ulong(found, CL_DEVICE_TYPE);
     found->memory_bytes = query_ulong(found, CL_DEVICE_GLOBAL_MEM_SIZE);
     found->largest_buffer = query_ulong(found, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    found->shares_memory = query_uint(found, CL_DEVICE_HOST_UNIFIED_MEMORY);
     found->rounds_correctly =
         query_ulong(found, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     char *extensions = query_string(found, false, CL_DEVICE_EXTENSIONS);
@@ -138,7 +139,7 @@ static uint64_t device_merit(const device *found)
 {
     uint64_t rank = found->type & CL_DEVICE_TYPE_CPU ? 1 : 0;
     if (found->type & CL_DEVICE_TYPE_GPU)
-        rank = query_uint(found, CL_DEVICE_HOST_UNIFIED_MEMORY) ? 2 : 3;
+        rank = found->shares_memory ? 2 : 3;
     uint64_t cycles = (uint64_t)query_uint(found, CL_DEVICE_MAX_COMPUTE_UNITS) *
                       query_uint(found, CL_DEVICE_MAX_CLOCK_FREQUENCY);
     return rank << 48 | cycles;

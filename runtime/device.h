@@ -18,6 +18,7 @@ typedef struct device {
     char platform_name[2 * DEVICE_TEXT]; /* with its version */
     char driver[2 * DEVICE_TEXT];        /* its version, and the device's */
     uint64_t memory_bytes, largest_buffer;
+    bool shares_memory;    /* with the host */
     bool rounds_correctly; /* float division and square root, if asked to */
     bool long_atomics;
 } device;

@@ -23,7 +23,10 @@ typedef struct evaluation {
     size_t next_result;
     uint64_t bytes; /* in all its slots */
     program *to_save;
-    cl_event overdue; /* a launch that the host has run too far ahead of */
+    cl_event overdue;    /* a launch that the host has run too far ahead of */
+    buffer *destination; /* the caller's memory, for one slot; or NULL */
+    uint32_t destination_slot;
+    bool delivered;
 } evaluation;
 
 static node *node_at(const evaluation *e, uint32_t position)
@@ -39,6 +42,8 @@ static void result_settle(evaluation *e, uint32_t position, buffer *memory)
         return;
     if (faults->on_tape.count > 0)
         buffer_set_doubt(faults, memory, faults->on_tape.items[position].doubt);
+    if (memory == e->destination)
+        return;
     memory->references++;
     node_settle(&e->cx->graph, n, memory);
 }
@@ -75,11 +80,12 @@ static void inputs_settle(evaluation *e, const plan_step *step)
     }
 }
 
-/* The buffer to write into: the base's own if nothing else can see it, and otherwise a copy. */
+/* The buffer to write into: the base's own if it is ours and nothing else can see it, and otherwise
+ * a copy. */
 static buffer *base_take(evaluation *e, const plan_step *step, size_t number, bool *from_node)
 {
     buffer *base = e->slots[step->base];
-    bool last = e->made->slots.items[step->base].last_step == number;
+    bool last = !base->loan && e->made->slots.items[step->base].last_step == number;
     for (size_t i = 1; i < step->slots.count; i++)
         last &= step->slots.items[i] != step->base;
     if (last && base->references == 2 && !sole_holder(node_at(e, step->writer)) &&
@@ -184,6 +190,18 @@ static void slot_release(evaluation *e, uint32_t slot)
     e->slots[slot] = NULL;
 }
 
+/* Fixed kernels are free to use the room at the end of a buffer, which a destination lacks. */
+static buffer *output_create(evaluation *e, const plan_step *step, uint32_t slot)
+{
+    uint64_t bytes = e->made->slots.items[slot].bytes;
+    if (!e->destination || slot != e->destination_slot || bytes != e->destination->capacity ||
+        !step->description || step->description->fixed_name)
+        return buffer_create(e->c, bytes);
+    e->delivered = true;
+    e->destination->references++;
+    return e->destination;
+}
+
 static bool step_run(evaluation *e, size_t number)
 {
     const plan_step *step = &e->made->steps.items[number];
@@ -194,7 +212,7 @@ static bool step_run(evaluation *e, size_t number)
         if (i == 0 && step->base != PLAN_NONE)
             e->slots[slot] = base_take(e, step, number, &from_node);
         else if (slots[slot].bytes > 0)
-            e->slots[slot] = buffer_create(e->c, slots[slot].bytes);
+            e->slots[slot] = output_create(e, step, slot);
     }
     if (e->c->failure || (step->description && !step_launch(e, step)))
         return false;
@@ -254,19 +272,47 @@ static void evaluation_finish(evaluation *e)
     }
 }
 
-bool context_evaluate(call *c, size_t count, node *const *nodes)
+/* The slot of the node's result, unless another node is to keep that buffer. */
+static uint32_t private_slot(const evaluation *e, const node *source)
+{
+    const plan_result *results = e->made->results.items;
+    uint32_t slot = PLAN_NONE;
+    size_t takers = 0;
+    for (size_t i = 0; i < e->made->results.count; i++)
+        if (node_at(e, results[i].position) == source)
+            slot = results[i].slot;
+    for (size_t i = 0; i < e->made->results.count; i++)
+        takers += results[i].slot == slot;
+    return takers == 1 ? slot : PLAN_NONE;
+}
+
+/* Returns whether the first node went to the destination. */
+static bool nodes_evaluate(call *c, size_t count, node *const *nodes, buffer *destination)
 {
     runtime *cx = runtime_of(c->graph);
     ready_plan *ready = plan_prepare(c, count, nodes);
     if (!ready)
-        return !c->failure;
+        return false;
     if (!list_reserve(&cx->slots, ready->made->slots.count))
         call_fail_with(c, error_out_of_memory());
     evaluation e = {.c = c, .cx = cx, .made = ready->made, .slots = cx->slots.items};
+    e.destination = destination;
+    e.destination_slot = destination ? private_slot(&e, nodes[0]) : PLAN_NONE;
     if (!c->failure && faults_prepare(c, &cx->tape)) {
         plan_run(&e);
         evaluation_finish(&e);
     }
     plan_release(ready);
+    return e.delivered;
+}
+
+bool context_evaluate(call *c, size_t count, node *const *nodes)
+{
+    nodes_evaluate(c, count, nodes, NULL);
     return !c->failure;
+}
+
+bool context_evaluate_into(call *c, node *source, buffer *destination)
+{
+    return nodes_evaluate(c, 1, &source, destination) && !c->failure;
 }

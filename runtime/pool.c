@@ -1,6 +1,8 @@
 #include "runtime/pool.h"
 
 #include "jit/base/numbers.h"
+#include "runtime/context.h"
+#include "runtime/loan.h"
 #include "runtime/pages.h"
 
 #include <inttypes.h>
@@ -119,6 +121,10 @@ void buffer_release(runtime *cx, buffer *memory)
         return;
     buffer_pool *pool = &cx->pool;
     buffer_set_doubt(&cx->faults, memory, (doubt){0});
+    if (memory->loan) {
+        loan_end(cx, memory);
+        return;
+    }
     cx->counters[LZ_DEVICE_BYTES] -= memory->capacity;
     memory->previous = NULL;
     memory->next = pool->newest;

@@ -7,10 +7,13 @@
 
 #include <CL/cl.h>
 
+typedef struct loan loan;
+
 struct buffer {
     cl_mem memory;
     uint64_t capacity;
     uint32_t references;
+    loan *loan;              /* if the memory is the caller's */
     doubt doubt;             /* holds its error */
     buffer *next, *previous; /* among the pooled buffers, newest first, or the suspected ones */
 };

@@ -1,9 +1,10 @@
-/* Copies between the host and the device. The context is unlocked while they wait. */
+#include "runtime/transfer.h"
+
 #include "jit/graph/build.h"
 #include "lazuli/array.h"
 #include "runtime/context.h"
 
-static node *node_upload(call *c, lz_dtype dtype, const lz_shape *shape, const void *data)
+node *node_upload(call *c, lz_dtype dtype, const lz_shape *shape, const void *data)
 {
     uint64_t bytes = (uint64_t)shape_size(shape) * lz_dtype_size(dtype);
     if (bytes == 0)
@@ -29,15 +30,22 @@ lz_array lz_from_host_at(lz_site site, lz_context *context, lz_dtype dtype, lz_s
     return call_finish(&c, sound ? node_upload(&c, dtype, &shape, data) : NULL);
 }
 
+bool buffer_check_contents(call *c, const buffer *memory)
+{
+    if (memory->doubt.records != 0 && !faults_settle(c))
+        return false;
+    if (memory->doubt.fault)
+        return call_fail_with(c, error_retain(memory->doubt.fault));
+    return true;
+}
+
 bool context_read(call *c, node *source, void *data)
 {
     if (source->kind != NODE_BUFFER)
         return true;
     buffer *memory = source->as.buffer;
-    if (memory->doubt.records != 0 && !faults_settle(c))
+    if (!buffer_check_contents(c, memory))
         return false;
-    if (memory->doubt.fault)
-        return call_fail_with(c, error_retain(memory->doubt.fault));
     uint64_t bytes = (uint64_t)shape_size(&source->shape) * lz_dtype_size(source->dtype);
     graph_pause(c->graph);
     cl_int code = clEnqueueReadBuffer(runtime_of(c->graph)->queue, memory->memory, CL_TRUE, 0,

@@ -4,6 +4,7 @@
 #include "jit/graph/graph.h"
 #include "jit/graph/thread.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static void call_start(call *c, lz_site site, const char *name, uint64_t token)
@@ -214,6 +215,16 @@ bool call_check_memory(call *c, lz_dtype dtype, const lz_shape *shape, const voi
                   lz_dtype_name(dtype), lz_dtype_name(pointee));
     else if (!data && shape_size(shape) > 0)
         call_fail(c, LZ_ERROR_ARGUMENT, "the pointer to the data is NULL");
+    return !c->failure;
+}
+
+bool call_check_destination(call *c, const node *source, const void *data, size_t bytes,
+                            lz_dtype pointee)
+{
+    uint64_t needed = (uint64_t)shape_size(&source->shape) * lz_dtype_size(source->dtype);
+    if (call_check_memory(c, source->dtype, &source->shape, data, pointee) && bytes != needed)
+        call_fail(c, LZ_ERROR_ARGUMENT, "the array, %s%s, has %" PRIu64 " bytes, not %zu",
+                  lz_dtype_name(source->dtype), shape_spell(&source->shape).text, needed, bytes);
     return !c->failure;
 }
 

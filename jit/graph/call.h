@@ -79,6 +79,9 @@ bool call_check_shape(call *c, const lz_shape *shape);
 /* That the caller's pointer, to `pointee`, can stand for an array of that type and shape. */
 bool call_check_memory(call *c, lz_dtype dtype, const lz_shape *shape, const void *data,
                        lz_dtype pointee);
+/* That, and that the memory has the exact size of the node. */
+bool call_check_destination(call *c, const node *source, const void *data, size_t bytes,
+                            lz_dtype pointee);
 /* Also turns a negative axis into its place from the front. */
 bool call_check_axis(call *c, int *axis, int rank);
 

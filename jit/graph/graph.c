@@ -63,9 +63,43 @@ graph *graph_lock(uint64_t token)
     return NULL;
 }
 
+void graph_defer(graph *g, errand *later)
+{
+    later->thread = pthread_self();
+    later->next = g->errands;
+    g->errands = later;
+}
+
+/* This thread's, oldest first. Any others belong to calls that are paused. */
+static errand *errands_take(graph *g)
+{
+    errand *taken = NULL;
+    for (errand **link = &g->errands; *link;) {
+        errand *found = *link;
+        if (pthread_equal(found->thread, pthread_self())) {
+            *link = found->next;
+            found->next = taken;
+            taken = found;
+        } else {
+            link = &found->next;
+        }
+    }
+    return taken;
+}
+
+static void errands_run(errand *first)
+{
+    for (errand *next = NULL; first; first = next) {
+        next = first->next;
+        first->run(first);
+    }
+}
+
 void graph_unlock(graph *g)
 {
+    errand *due = g->errands ? errands_take(g) : NULL;
     pthread_mutex_unlock(&registry[g->token % MAX_CONTEXTS].lock);
+    errands_run(due);
 }
 
 graph *graph_unregister(uint64_t token)
@@ -84,8 +118,9 @@ graph *graph_unregister(uint64_t token)
 
 void graph_pause(graph *g)
 {
-    registry[g->token % MAX_CONTEXTS].paused++;
-    graph_unlock(g);
+    registry_entry *entry = &registry[g->token % MAX_CONTEXTS];
+    entry->paused++;
+    pthread_mutex_unlock(&entry->lock);
 }
 
 static registry_entry *entry_resume(uint64_t token)
@@ -107,6 +142,7 @@ void graph_clear(graph *g)
         g->attachment_destroy(g->attachment);
     handles_free(g);
     nodes_free(&g->nodes);
+    errands_run(errands_take(g));
 }
 
 void *context_attachment(lz_context *context, void *(*create)(void), void (*destroy)(void *))

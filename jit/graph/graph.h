@@ -6,12 +6,21 @@
 #include "jit/graph/handle.h"
 #include "jit/graph/nodes.h"
 
+#include <pthread.h>
+
 /* What the runtime does for the graph. */
 typedef struct backend {
     bool (*evaluate)(call *c, size_t count, node *const *nodes);
     bool (*read)(call *c, node *source, void *data);
     void (*release)(graph *g, buffer *memory);
 } backend;
+
+/* Work that may wait or run the caller's code, and so cannot be done under the lock. */
+typedef struct errand {
+    void (*run)(struct errand *self);
+    pthread_t thread;
+    struct errand *next;
+} errand;
 
 struct graph {
     uint64_t token; /* its name in the registry, in handles and as an lz_context pointer */
@@ -20,6 +29,7 @@ struct graph {
     backend backend;
     node_store nodes;
     handle_table handles;
+    errand *errands;
     void *attachment;
     void (*attachment_destroy)(void *);
 };
@@ -39,6 +49,9 @@ graph *graph_unregister(uint64_t token);
 
 graph *graph_lock(uint64_t token);
 void graph_unlock(graph *g);
+
+/* Has this thread run the errand after its next graph_unlock, or at the end of graph_clear. */
+void graph_defer(graph *g, errand *later);
 
 /* Unlocks for a slow step of a call, without letting the context close, and locks again. Nodes
  * that the call does not hold may be evaluated or freed in between. */

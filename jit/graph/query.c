@@ -3,8 +3,6 @@
 
 #include "lazuli/array.h"
 
-#include <inttypes.h>
-
 lz_status lz_status_of(lz_array array)
 {
     call c;
@@ -80,14 +78,8 @@ lz_status lz_read_at(lz_site site, lz_array array, void *data, size_t bytes, lz_
 {
     call c;
     node *n = call_begin_on(&c, site, "read", array);
-    if (n && call_check_memory(&c, n->dtype, &n->shape, data, pointee)) {
-        uint64_t needed = (uint64_t)shape_size(&n->shape) * lz_dtype_size(n->dtype);
-        if (bytes == needed)
-            call_read(&c, n, data);
-        else
-            call_fail(&c, LZ_ERROR_ARGUMENT, "the array, %s%s, has %" PRIu64 " bytes, not %zu",
-                      lz_dtype_name(n->dtype), shape_spell(&n->shape).text, needed, bytes);
-    }
+    if (n && call_check_destination(&c, n, data, bytes, pointee))
+        call_read(&c, n, data);
     return call_finish_status(&c);
 }
 

@@ -1,0 +1,68 @@
+/* Host memory: moving it to the device quickly, and not moving it at all. */
+#ifndef LAZULI_MEMORY_H
+#define LAZULI_MEMORY_H
+
+#include "array.h"
+
+LZ_BEGIN_DECLARATIONS_
+
+/* ---- Pinned memory ----
+ *
+ * A GPU reaches pinned memory directly, so lz_from_host and lz_read are several times faster on any
+ * part of it. To the host it is ordinary memory. Pinning is slow: allocate once, and reuse. */
+
+/* Uninitialised memory that lasts until lz_pinned_free or lz_close. NULL on failure: see
+ * lz_last_error. */
+LZ_API void *lz_pinned_alloc_at(lz_site site, lz_context *context, size_t bytes);
+#define lz_pinned_alloc(context, bytes) lz_pinned_alloc_at(LZ_HERE, context, bytes)
+
+/* NULL is ignored. Any other pointer that is not a live allocation of this context is an error,
+ * and so is one that an array still wraps. */
+LZ_API lz_status lz_pinned_free_at(lz_site site, lz_context *context, void *data);
+#define lz_pinned_free(context, data) lz_pinned_free_at(LZ_HERE, context, data)
+
+/* ---- The caller's memory ----
+ *
+ *     lz_array x = lz_wrap(cx, LZ_FLOAT32, LZ_SHAPE(n), samples, free, samples);
+ *     lz_eval_into(lz_sqrt(x), roots, n * sizeof(float));
+ *
+ * This gives the same results on every device, and copies nothing on one that shares memory. */
+
+/* Whether kernels can work on the caller's memory, as on a CPU device. */
+LZ_API bool lz_device_shares_memory(lz_context *context);
+
+typedef void lz_release_function(void *owner);
+
+/* An array over the caller's memory, which Lazuli never writes, and which must stay unchanged until
+ * it is released. Element [i, j, ...] is data[i * strides[0] + j * strides[1] + ...]: strides count
+ * elements, and may be negative or zero. NULL strides mean row-major. `pointee` is as for
+ * lz_from_host.
+ *
+ * release(owner) is called exactly once, even if this fails; it may be NULL. The call that lets go
+ * of the last array that needs the memory waits for the device, and calls it before returning. It
+ * may use Lazuli, but not close the context.
+ *
+ * If the device does not share memory, or `data` is not a multiple of the element's size, this
+ * copies everything from the lowest element to the highest, and releases the memory at once. */
+LZ_API lz_array lz_wrap_at(lz_site site, lz_context *context, lz_dtype dtype, lz_shape shape,
+                           const int64_t *strides, const void *data, lz_dtype pointee,
+                           lz_release_function *release, void *owner);
+#define lz_wrap(context, dtype, shape, data, release, owner) \
+    lz_wrap_at(LZ_HERE, context, dtype, shape, NULL, data, LZ_POINTEE_(data), release, owner)
+#define lz_wrap_strided(context, dtype, shape, strides, data, release, owner) \
+    lz_wrap_at(LZ_HERE, context, dtype, shape, strides, data, LZ_POINTEE_(data), release, owner)
+
+/* The alignment, in bytes, that lets lz_eval_into do without a copy. */
+#define LZ_HOST_ALIGNMENT 128
+
+/* As lz_read, but where the device shares memory and `data` is aligned, the last kernel writes
+ * straight into it. The array then stays pending, so another use computes it again. After an error
+ * the contents of `data` are unspecified. */
+LZ_API lz_status lz_eval_into_at(lz_site site, lz_array array, void *data, size_t bytes,
+                                 lz_dtype pointee);
+#define lz_eval_into(array, data, bytes) \
+    lz_eval_into_at(LZ_HERE, array, data, bytes, LZ_POINTEE_(data))
+
+LZ_END_DECLARATIONS_
+
+#endif
