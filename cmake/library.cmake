@@ -42,7 +42,8 @@ add_library(lazuli SHARED $<TARGET_OBJECTS:lazuli_core>)
 # Building one operation crosses a dozen small functions in six files. GCC's objects can hold both
 # forms, so the shared library inlines across files while everything else links the machine code.
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT LAZULI_SANITIZE)
-    file(GLOB hot_sources jit/base/*.c jit/graph/*.c jit/ops/elementwise*.c jit/ops/promotion.c)
+    file(GLOB hot_sources jit/base/*.c jit/graph/*.c jit/ops/elementwise*.c jit/ops/promotion.c
+        jit/ops/shortcut.c)
     set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS "-flto;-ffat-lto-objects")
     target_link_options(lazuli PRIVATE -flto=auto)
     target_link_options(lazuli_core INTERFACE -fno-lto)

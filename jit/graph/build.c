@@ -3,10 +3,6 @@
 #include "jit/base/numbers.h"
 #include "jit/graph/graph.h"
 
-enum {
-    MAX_WEIGHT = 1 << 24
-};
-
 static const lz_shape no_axes = {0};
 
 static bool operands_ready(const call *c, int count, node *const *operands)
@@ -40,16 +36,9 @@ static node *node_start(call *c, node_kind kind, lz_dtype dtype, const lz_shape 
         n->kind = NODE_EMPTY;
         count = 0;
     }
-    int64_t weight = 1, depth = 0;
-    for (int i = 0; i < count; i++) {
-        node *operand = n->operands[i] = operands[i];
-        operand->references++;
-        weight += operand->weight;
-        depth = greatest(depth, operand->depth + 1);
-    }
-    n->operand_count = (uint8_t)count;
-    n->weight = (uint32_t)least(weight, MAX_WEIGHT);
-    n->depth = (uint32_t)least(depth, MAX_WEIGHT);
+    n->weight = 1;
+    for (int i = 0; i < count; i++)
+        node_attach(n, operands[i]);
     if (node_has_detail(n))
         n->as.detail = node_detail_allocate(&c->graph->nodes);
     if (node_has_detail(n) && !n->as.detail) {
@@ -64,10 +53,6 @@ static node *node_finish(call *c, node *n)
     if (!n)
         return NULL;
     bool unique = n->kind == NODE_SCALAR || n->kind == NODE_EMPTY;
-    /* Nothing can equal an operation on a scalar that only it and this call have seen. */
-    for (int i = 0; i < n->operand_count; i++)
-        unique |= n->operands[i]->kind == NODE_SCALAR && n->operands[i]->references == 2 &&
-                  n->operands[i]->handles == 0 && n->kind == NODE_APPLY;
     return call_hold(c, unique ? n : node_share(c->graph, n));
 }
 

@@ -81,7 +81,7 @@ void handle_release(graph *g, uint32_t slot)
     node_release(g, target);
 }
 
-void owner_release(graph *g, uint32_t owner)
+__attribute__((flatten)) void owner_release(graph *g, uint32_t owner)
 {
     while (g->handles.slots.items[owner].next != owner)
         handle_release(g, g->handles.slots.items[owner].next);

@@ -204,14 +204,14 @@ static void nodes_bury(graph *g, node *dying)
     }
 }
 
-void node_release(graph *g, node *n)
+__attribute__((flatten)) void node_release(graph *g, node *n)
 {
     node *dying = NULL;
     node_drop(&g->nodes, n, &dying);
     nodes_bury(g, dying);
 }
 
-void node_settle(graph *g, node *n, buffer *memory)
+__attribute__((flatten)) void node_settle(graph *g, node *n, buffer *memory)
 {
     node *dying = NULL;
     node_unshare(&g->nodes, n);

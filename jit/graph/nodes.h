@@ -3,6 +3,7 @@
 #define JIT_GRAPH_NODES_H
 
 #include "jit/base/list.h"
+#include "jit/base/numbers.h"
 #include "jit/graph/call.h"
 
 /* A pending graph keeps its buffers alive, so each counts for more than an operation. An upload
@@ -10,6 +11,10 @@
 enum {
     BUFFER_WEIGHT = 4,
     UPLOAD_BYTES_PER_WEIGHT = 8 << 20
+};
+
+enum {
+    MAX_WEIGHT = 1 << 24
 };
 
 typedef struct node_store {
@@ -27,6 +32,15 @@ node_detail *node_detail_allocate(node_store *store);
 static inline bool node_has_detail(const node *n)
 {
     return n->kind == NODE_VIEW || n->kind == NODE_UPDATE || n->kind == NODE_KERNEL;
+}
+
+/* Adds an operand to a node that is being made. */
+static inline void node_attach(node *n, node *operand)
+{
+    n->operands[n->operand_count++] = operand;
+    operand->references++;
+    n->weight = (uint32_t)least(n->weight + operand->weight, MAX_WEIGHT);
+    n->depth = (uint32_t)greatest(n->depth, least(operand->depth + 1, MAX_WEIGHT));
 }
 
 /* Takes a finished node and returns a reference to it, or to an equal one in its place. */

@@ -2,6 +2,7 @@
 #include "jit/ops/elementwise.h"
 
 #include "jit/base/numbers.h"
+#include "jit/ops/shortcut.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -250,10 +251,11 @@ lz_array elementwise_clip(lz_site site, lz_operand x, const lz_operand *low, con
     return call_finish(&c, terms_apply(&c, op, terms));
 }
 
-/* This is the host's hot path, so it takes in all that it calls. */
-__attribute__((flatten)) lz_array elementwise_apply(lz_site site, op_id op,
-                                                    const lz_operand *operands)
+lz_array elementwise_apply(lz_site site, op_id op, const lz_operand *operands)
 {
+    lz_array result;
+    if (shortcut_apply(op, operands, &result))
+        return result;
     if (op == OP_CLIP)
         return elementwise_clip(site, operands[0], &operands[1], &operands[2]);
     call c;

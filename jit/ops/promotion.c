@@ -107,19 +107,6 @@ static lz_dtype dtype_common(int count, const operand_type *operands, bool inexa
     return inexact ? dtype_inexact(weak) : weak;
 }
 
-/* The usual case, found quickly: arrays of one float type, and real numbers. */
-static lz_dtype dtype_sole_float(int count, const operand_type *operands)
-{
-    lz_dtype sole = LZ_NO_DTYPE;
-    for (int i = 0; i < count; i++) {
-        lz_dtype dtype = operands[i].dtype;
-        if (dtype_is_complex(dtype) || (!operands[i].weak && sole != LZ_NO_DTYPE && dtype != sole))
-            return LZ_NO_DTYPE;
-        sole = operands[i].weak ? sole : dtype;
-    }
-    return dtype_is_inexact(sole) ? sole : LZ_NO_DTYPE;
-}
-
 static op_types types_same(lz_dtype dtype)
 {
     return (op_types){dtype, dtype};
@@ -130,10 +117,7 @@ op_types promotion_resolve(op_id op, const operand_type *operands)
     type_rule rule = op_table[op].rule;
     int skipped = rule == RULE_CONDITION;
     bool inexact = rule == RULE_INEXACT || rule == RULE_ANGLE || rule == RULE_PAIR;
-    int count = op_table[op].arity - skipped;
-    lz_dtype common = dtype_sole_float(count, operands + skipped);
-    if (common == LZ_NO_DTYPE)
-        common = dtype_common(count, operands + skipped, inexact);
+    lz_dtype common = dtype_common(op_table[op].arity - skipped, operands + skipped, inexact);
     switch (rule) {
     case RULE_NUMERIC:
         return types_same(common == LZ_BOOL ? LZ_INT8 : common);

@@ -70,7 +70,7 @@ static node *operand_to_visit(const node *n)
     return deepest;
 }
 
-static bool tape_walk(tape *t, node *output)
+__attribute__((flatten)) static bool tape_walk(tape *t, node *output)
 {
     t->stack.count = 0;
     if (output->position == 0 && !list_push(&t->stack, output))
