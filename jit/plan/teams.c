@@ -149,7 +149,8 @@ void loop_shape(scheduler *s, int space)
         form->resident = !s->limits->gpu_form && profile->repeats && !split && !profile->nests &&
                          out->steps <= RESIDENT_STEPS;
     }
-    form->interleaved = s->d->partial && split && d->chunk == 0 && form->unroll > 1;
+    /* A single trip has no test that would stop the parts whose turn lies past the end. */
+    form->interleaved = d->partial && split && d->chunk == 0 && form->unroll > 1 && !form->single;
     bool flat = draft_plain_axes(d, 0) + d->spaces[space].list.count == 1;
     form->even = top && (team > 1 || form->unroll > 1) && !flat && form->spread == 1 &&
                  (form->interleaved || !split          ? out->steps

@@ -68,6 +68,11 @@ def test_a_scan_beside_a_reduction_of_its_row(each_form):
     each_form.check(program, {"x": sample("float64", (2, 90001))})
 
 
+@pytest.mark.parametrize("rows", [384, 1280])
+def test_parts_shorter_than_a_trip_stay_inside_the_array(each_form, rows):
+    each_form.check("y = sum(x, axis=0)", {"x": sample("float32", (rows, 100))})
+
+
 def test_narrow_sums_do_not_overflow(each_form):
     inputs = {
         "u": np.full(3_000_001, 65535, np.uint16),
