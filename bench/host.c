@@ -1,7 +1,8 @@
-/* What the host pays: for building an operation, for a repeated evaluation, and for planning as a
+/* What the host pays: for building an operation, and for planning as a
  * graph grows. Prints CSV. */
 #include "support/timing.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -37,12 +38,15 @@ static void nothing(void *state)
     (void)state;
 }
 
-/* Each size is a new graph, so it is planned; its kernels come from the smaller ones. */
-static double graph_time(const trial *t, int operations)
+/* Each length makes a new plan, while the kernels of the last length serve again. */
+static double graph_time(trial t, int operations, int length)
 {
+    lz_scope scope = lz_enter(t.cx);
+    t.x = lz_index(t.x, LZ_TO(length));
+    t.y = lz_index(t.y, LZ_TO(length));
+    require(lz_eval(t.x, t.y) == LZ_OK && lz_sync(t.cx) == LZ_OK, NULL);
     double start = seconds_now();
-    lz_scope scope = lz_enter(t->cx);
-    require(lz_eval(chain(t, operations)) == LZ_OK && lz_sync(t->cx) == LZ_OK, NULL);
+    require(lz_eval(chain(&t, operations)) == LZ_OK && lz_sync(t.cx) == LZ_OK, NULL);
     lz_leave(scope);
     return seconds_now() - start;
 }
@@ -59,9 +63,10 @@ int main(void)
     printf("build and release one operation,%.0f,ns\n",
            1e9 * time_calls((timed){chain_build, nothing, &t}, 20000).median / OPERATIONS);
     for (int operations = 10000; operations <= 1000000; operations *= 10) {
-        graph_time(&t, operations);
-        printf("build plan and run a new graph of %d operations,%.1f,ms\n", operations,
-               1e3 * graph_time(&t, operations));
+        double best = graph_time(t, operations, LENGTH - 1);
+        for (int length = LENGTH - 2; length > LENGTH - 7; length--)
+            best = fmin(best, graph_time(t, operations, length));
+        printf("build plan and run a new graph of %d operations,%.1f,ms\n", operations, 1e3 * best);
     }
     lz_leave(scope);
     lz_close(t.cx);
