@@ -14,7 +14,7 @@ state state_named(const writer *w, int id, int width, const char *prefix)
     const instruction *in = &w->instructions[id];
     state s = {.how = in->op,
                .count = combiner_components(in->op),
-               .keeps_negative_zero = in->kind == INSTRUCTION_SCAN};
+               .keeps_negative_zero = in->kind == INSTRUCTION_SCAN || in->prefix};
     for (int i = 0; i < s.count; i++)
         s.types[i] = w->instructions[in->operands[s.how == COMBINE_MOMENTS ? 0 : i]].dtype;
     s.counts_up = s.count == 2 && !w->instructions[in->operands[1]].scattered &&
@@ -141,10 +141,6 @@ void state_add_sample(writer *w, const state *into, const char *count, const cha
 
 void state_merge(writer *w, const state *into, const state *from)
 {
-    static const op_id operations[] = {[COMBINE_SUM] = OP_ADD,
-                                       [COMBINE_PRODUCT] = OP_MULTIPLY,
-                                       [COMBINE_MIN] = OP_MINIMUM,
-                                       [COMBINE_MAX] = OP_MAXIMUM};
     const char *target = into->parts[0].text;
     if (into->how == COMBINE_MOMENTS)
         moments_merge(w, into, from);
@@ -152,7 +148,7 @@ void state_merge(writer *w, const state *into, const state *from)
         positions_merge(w, into, from);
     else
         line(w, "%s = %s;", target,
-             operation_of(w, operations[into->how], into->types[0], into->types[0], into->width,
+             operation_of(w, combiner_op(into->how), into->types[0], into->types[0], into->width,
                           target, from->parts[0].text));
 }
 

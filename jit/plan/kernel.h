@@ -14,6 +14,7 @@
 #define JIT_PLAN_KERNEL_H
 
 #include "jit/graph/node.h"
+#include "jit/ops/table.h"
 
 enum {
     KERNEL_MAX_SPACES = 12,
@@ -43,7 +44,7 @@ typedef enum instruction_kind {
     INSTRUCTION_LOAD,      /* buffer `slot` at operand 0 */
     INSTRUCTION_APPLY,     /* a row of the op table */
     INSTRUCTION_CHECK,     /* operand 0 against extent operand 1; parameter `slot` names a record */
-    INSTRUCTION_AFTER,     /* operand 0, but operand 1 is computed too, for its faults */
+    INSTRUCTION_AFTER,     /* operand 0, but operand 1 is computed by then too */
     INSTRUCTION_REDUCE,    /* the state of combiner `op` after loop `slot` */
     INSTRUCTION_COMPONENT, /* part `slot` of that state */
     INSTRUCTION_SCAN,      /* of operand 0; if operand 2 is not 0, continuing from operand 1 */
@@ -189,6 +190,15 @@ static inline bool loads_by_words(lz_dtype dtype, int width)
 static inline int mail_words(lz_dtype dtype)
 {
     return ((int)lz_dtype_size(dtype_computed(dtype)) + 3) / 4;
+}
+
+/* The operation of a combiner with one component. */
+static inline op_id combiner_op(combiner how)
+{
+    return how == COMBINE_SUM       ? OP_ADD
+           : how == COMBINE_PRODUCT ? OP_MULTIPLY
+           : how == COMBINE_MIN     ? OP_MINIMUM
+                                    : OP_MAXIMUM;
 }
 
 static inline int combiner_components(combiner how)

@@ -1,12 +1,12 @@
 /* How the work of each loop is shared out and unrolled. */
-#include "jit/plan/position.h"
+
 #include "jit/plan/scheduler.h"
 #include "jit/plan/survey.h"
 
 enum {
     SHORT_LOOP = 16,    /* the longest loop whose length is written into the kernel */
     UNROLL_COST = 1024, /* the most work that unrolling may copy */
-    HELD_STEPS = 4,     /* that each member keeps in registers, and has loads in flight for */
+    HELD_STEPS = 4,     /* of a row, that each member keeps in registers */
     MOST_HELD = 8,      /* in rows too long for that */
     MOST_LINKED = 64    /* groups that wait for each other, and so must all be running */
 };
@@ -56,32 +56,57 @@ static int64_t column_team(const scheduler *s)
     return greatest(1, group / across);
 }
 
+/* How many steps of a loop an item should load at once: about eight vectors' worth. */
+static int64_t steps_in_flight(const scheduler *s, int space)
+{
+    const draft *d = s->d;
+    int64_t bytes = 0;
+    for (size_t place = 0; place < d->order.count; place++) {
+        const value *v = ordered_value(d, place);
+        if (v->kind == INSTRUCTION_LOAD && draft_space_of(d, v->axes) == space)
+            bytes += (int64_t)lz_dtype_size(v->dtype) *
+                     (v->axes & s->out->vector_axes ? s->out->width : 1);
+    }
+    /* Without shuffles each step of a scan has many barriers, which are slow to build. */
+    if (bytes == 0 || (s->profiles[space].scans && !s->limits->inline_ptx))
+        return 2;
+    return greatest(2, least(MOST_HELD, 8 * (int64_t)s->limits->vector_bytes / power_above(bytes)));
+}
+
 /* ---- Linked groups ---- */
 
-/* Makes each scan of a split loop continue from the total of the parts before its own. */
+/* Each part of a split loop scans its own steps while their loads still arrive, in the run that
+ * also totals them. A later run puts the total of the parts before in front. */
 static void scans_link(scheduler *s)
 {
     draft *d = s->d;
-    value_id part = position_of_axis(d, d->spaces[0].list.axes[0]);
-    for (size_t place = 0; place < d->order.count; place++) {
+    for (size_t place = 0; place < d->order.count && !d->failed; place++) {
         value scan = *ordered_value(d, place);
         if (scan.kind != INSTRUCTION_SCAN || !s->out->spaces[scan.number].form.split)
             continue;
+        d->failed = !list_push(&d->values, scan);
+        value_id own = (value_id)d->values.count - 1;
+        value input = {.kind = INSTRUCTION_AFTER,
+                       .dtype = scan.dtype,
+                       .operand_count = 2,
+                       .operands = {scan.operands[0], own}};
         value total = {.kind = INSTRUCTION_REDUCE,
                        .dtype = scan.dtype,
                        .op = scan.op,
                        .prefix = true,
                        .operand_count = 1,
-                       .operands = {scan.operands[0]},
+                       .operands = {draft_intern(d, input, NULL)},
                        .number = scan.number};
         value carry = {.kind = INSTRUCTION_COMPONENT,
                        .dtype = scan.dtype,
                        .operand_count = 1,
                        .operands = {draft_intern(d, total, NULL)}};
-        scan.operands[1] = draft_intern(d, carry, NULL);
-        scan.operands[2] = part;
-        scan.operand_count = 3;
-        *ordered_value(d, place) = scan;
+        value whole = {.kind = INSTRUCTION_APPLY,
+                       .dtype = scan.dtype,
+                       .op = (uint8_t)combiner_op(scan.op),
+                       .operand_count = 2,
+                       .operands = {draft_intern(d, carry, NULL), own}};
+        *ordered_value(d, place) = whole;
     }
     draft_order(d);
     scheduler_profile(s);
@@ -96,7 +121,9 @@ static bool rows_link(scheduler *s, row_profile rows)
     if (!s->limits->inline_ptx || d->parts > 0 || (wanted == 1 && !spills))
         return false;
     /* A scan waits only for groups that started earlier, so it can have any number. */
-    int64_t most = (int64_t)1 << (5 * PREFIX_LEVELS), team = rows.repeats ? 2 * GROUP : GROUP;
+    int64_t most = (int64_t)1 << (5 * PREFIX_LEVELS), team = rows.repeats ? 2 * GROUP
+                                                             : s->scans   ? PREFIX_LEVELS * WARP
+                                                                          : GROUP;
     for (int space = 1; space < d->space_count; space++) {
         space_schedule *loop = &s->out->spaces[space];
         loop->form.split = d->spaces[space].depth == 1 && loop->steps >= least(rows.steps, 1024);
@@ -107,10 +134,8 @@ static bool rows_link(scheduler *s, row_profile rows)
         most = least(most, wanted);
     while (team < largest_team(s) && most * team * (rows.repeats ? MOST_HELD : 32) < rows.steps)
         team *= 2;
-    draft_split(d,
-                least(most, divide_up(rows.steps,
-                                      team * (rows.repeats || s->scans ? MOST_HELD : HELD_STEPS))),
-                0);
+    int64_t held = rows.repeats ? MOST_HELD : greatest(HELD_STEPS, steps_in_flight(s, 1));
+    draft_split(d, least(most, divide_up(rows.steps, team * held)), 0);
     s->out->linked = true;
     s->out->team = (int)team;
     scans_link(s);
@@ -139,7 +164,9 @@ void loop_shape(scheduler *s, int space)
     out->literal = team == 1 && !split && !form->vector && d->spaces[space].list.count == 1 &&
                    out->steps <= SHORT_LOOP && profile->cost * out->steps <= UNROLL_COST;
     if (s->limits->gpu_form && top && !out->literal && !profile->nests) {
-        int64_t most = profile->cost * s->out->width * HELD_STEPS <= UNROLL_COST ? HELD_STEPS : 1;
+        int64_t most = steps_in_flight(s, space);
+        while (most > 1 && profile->cost * s->out->width * most > (int64_t)2 * UNROLL_COST)
+            most /= 2;
         if (profile->repeats && form->vector && own_steps <= MOST_HELD)
             most = own_steps;
         form->unroll = (uint8_t)least(most, power_above(own_steps));
