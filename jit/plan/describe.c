@@ -96,7 +96,7 @@ static void parameters_pack(describer *s)
 {
     plan_step *step = s->step;
     size_t alignment = 1, offset = 0;
-    step->parameters = calloc((s->parameters.count + 1) * sizeof(scalar), 1);
+    step->parameters = calloc(s->parameters.count + 1, lz_dtype_size(LZ_COMPLEX128));
     s->failed |= !step->parameters;
     for (size_t size = sizeof(scalar); size > 0 && !s->failed; size /= 2) {
         for (size_t i = 0; i < s->parameters.count; i++) {
