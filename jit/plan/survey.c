@@ -45,6 +45,11 @@ bool loops_need_stages(const device_limits *limits, int64_t count, int64_t lengt
 
 /* ---- What lies beneath an entry ---- */
 
+static int64_t entry_footprint(const entry *e)
+{
+    return e->stored ? e->size : e->footprint;
+}
+
 static void entry_measure(entry *entries, entry *e)
 {
     bool view = e->kind == NODE_VIEW || e->kind == NODE_RESHAPE;
@@ -58,7 +63,7 @@ static void entry_measure(entry *entries, entry *e)
         bool counts =
             !operand->stored && (view || operand->size >= e->size || e->kind != NODE_APPLY);
         e->cost = least(e->cost + (counts ? operand->cost : least(operand->cost, 1)), MAX_COST);
-        e->footprint = greatest(e->footprint, operand->stored ? operand->size : operand->footprint);
+        e->footprint = greatest(e->footprint, entry_footprint(operand));
         if (operand->reduced && !operand->stored && operand->size == e->size &&
             (e->kind == NODE_APPLY || e->kind == NODE_RESHAPE))
             e->reduced = true;
@@ -121,13 +126,18 @@ static entry partial_of(const entry *e, int64_t parts, int64_t count, int compon
     return partial;
 }
 
-static int64_t reduction_parts(const surveyor *s, loop_measure loop)
+static int64_t reduction_parts(const surveyor *s, const entry *e, loop_measure loop)
 {
-    /* A CPU walks down a column well only while the prefetcher can follow every row. */
-    bool tall = !s->limits->gpu_form && loop.inner >= 256 && loop.length > 2 * CPU_COLUMN_ROWS &&
-                loop.length > (1 << 18) / loop.count;
+    int64_t footprint = 0;
+    for (int i = 0; i < e->operand_count; i++)
+        footprint = greatest(footprint, entry_footprint(&s->entries->items[e->operands[i]]));
+    /* A CPU walks down a column well only while the prefetcher can follow every row. Only rows in
+     * memory count, or the partial results of a broadcast would dwarf the arrays that it reads. */
+    int64_t rows = least(loop.length, footprint / loop.count);
+    bool tall = !s->limits->gpu_form && loop.inner >= 256 && rows > 2 * CPU_COLUMN_ROWS &&
+                rows > (1 << 18) / loop.count;
     if (tall)
-        return divide_up(loop.length, CPU_COLUMN_ROWS);
+        return divide_up(rows, CPU_COLUMN_ROWS);
     if (!loops_need_stages(s->limits, loop.count, loop.length, loop.inner > 1))
         return 1;
     return parts_for(s->limits, loop.count, loop.length, loop.inner > 1);
@@ -156,7 +166,7 @@ static uint32_t partials_add(surveyor *s, const entry *e, int64_t parts, int64_t
 static uint32_t reduction_add(surveyor *s, entry e)
 {
     loop_measure loop = loop_of(s, &e);
-    int64_t parts = reduction_parts(s, loop);
+    int64_t parts = reduction_parts(s, &e, loop);
     if (parts == 1)
         return entry_add(s, e);
     entry merge = {.kind = NODE_REDUCE,

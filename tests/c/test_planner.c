@@ -164,6 +164,24 @@ TEST(the_other_cuts_have_their_reasons)
     assert_true(is_cut_for(lz_negative(lz_sort(lz_negative(floats(100)))), CUT_OPAQUE));
 }
 
+/* The largest buffer that computing the array needs, those of its inputs and its own included. */
+static uint64_t largest_buffer(lz_array array)
+{
+    plan *made = plan_of(array);
+    uint64_t largest = 0;
+    for (size_t i = 0; i < made->slots.count; i++)
+        if (made->slots.items[i].bytes > largest)
+            largest = made->slots.items[i].bytes;
+    plan_destroy(made);
+    return largest;
+}
+
+TEST(partial_results_do_not_grow_with_a_broadcast)
+{
+    lz_array products = lz_mul(floats(1000, 1000, 1), floats(1000, 1000));
+    assert_int_equal(largest_buffer(lz_sum(products, 1)), sizeof(float[1000][1000]));
+}
+
 static int setup_gpu_form(void **state)
 {
     int result = setup_no_device(state);
@@ -195,6 +213,7 @@ int main(void)
         IN_BOTH_FORMS(a_long_chain_is_cut_at_the_kernel_size),
         IN_BOTH_FORMS(a_repeated_stencil_is_cut_where_it_would_be_recomputed),
         IN_BOTH_FORMS(the_other_cuts_have_their_reasons),
+        IN_BOTH_FORMS(partial_results_do_not_grow_with_a_broadcast),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
