@@ -7,6 +7,9 @@
 enum {
     NESTED_LENGTH = 64, /* the longest loop that one work-item runs inside another */
     MAX_DEPTH = 3,
+    MOST_REPEATS = 4,      /* of a nested loop, such as once for each coordinate of a point */
+    EXPANSION = 64,        /* how many times its inputs' size a value must have to be worth that */
+    CACHED_SIZE = 1 << 22, /* and a smaller one is cheaper to store in any case */
     POINTER_BYTES = 8
 };
 
@@ -90,19 +93,21 @@ static bool partition_is_wide(const planner *p, const draft *d, axis_set outer)
                                            outer >> root->axes[root->count - 1] & 1);
 }
 
-static cut_reason loop_obstacle(const planner *p, const draft *d, int64_t results, axis_set axes,
+static cut_reason loop_obstacle(const planner *p, const draft *d, const entry *e, axis_set axes,
                                 int64_t length)
 {
     if (d->space_count + 2 > KERNEL_MAX_SPACES || d->axis_count + SPACE_MAX_AXES >= DRAFT_MAX_AXES)
         return CUT_KERNEL_SIZE;
     if (d->space_count == 1) {
-        if (draft_count(d, axes) > results)
+        if (draft_count(d, axes) > e->size)
             return CUT_RECOMPUTED;
         return partition_is_wide(p, d, axes) ? CUT_NONE : CUT_PARALLELISM;
     }
     int parent = draft_space_of(d, axes);
     axis_set outer = draft_path(d, 0), path = draft_path(d, parent);
-    if (draft_count(d, path) > results || (parent == 0 && d->parts > 0))
+    bool vast = e->size >= CACHED_SIZE && e->size / EXPANSION >= e->origin;
+    int64_t repeats = parent > 0 && vast ? MOST_REPEATS : 1;
+    if (divide_up(draft_count(d, path), repeats) > e->size || (parent == 0 && d->parts > 0))
         return CUT_RECOMPUTED;
     if (parent == 0 || length == 1)
         return CUT_NONE;
@@ -141,7 +146,7 @@ cut_reason lower_obstacle(const planner *p, const draft *d, const entry *e, cons
         return CUT_NONE;
     /* What follows a reduction is cut in its place, so that it too is done only once. */
     lz_shape extents = e->kind == NODE_REDUCE ? extents_along(p, e, true) : (lz_shape){0};
-    return loop_obstacle(p, d, e->size, location_axes(d, place), shape_size(&extents));
+    return loop_obstacle(p, d, e, location_axes(d, place), shape_size(&extents));
 }
 
 /* ---- Reductions and scans ---- */

@@ -68,6 +68,11 @@ static void entry_measure(entry *entries, entry *e)
             (e->kind == NODE_APPLY || e->kind == NODE_RESHAPE))
             e->reduced = true;
     }
+    e->origin = e->kind == NODE_BUFFER ? e->size : 0;
+    for (int i = 0; i < e->operand_count; i++) {
+        const entry *operand = &entries[e->operands[i]];
+        e->origin = greatest(e->origin, operand->stored ? operand->size : operand->origin);
+    }
     e->free = e->operand_count == 0 ? e->kind != NODE_KERNEL
                                     : view && entries[e->operands[0]].free && e->cost <= FREE_COST;
 }

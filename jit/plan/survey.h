@@ -30,6 +30,7 @@ typedef struct entry {
     uint32_t partials; /* plus one: the latest partial reduction with this as its last operand */
     int64_t cost;      /* of computing one element from what will be stored anyway */
     int64_t footprint; /* the largest array that it reads */
+    int64_t origin;    /* the same, if no reduction or scan beneath it is stored */
 
     /* For the fusion pass. */
     uint32_t first_demand;

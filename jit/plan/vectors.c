@@ -107,6 +107,9 @@ static bool vectors_go_in_loops(scheduler *s)
         shared &= !(address->axes & outer);
         bool runs_across =
             address_runs_along(d, address, outer) && sum_stride(d, address, inner) != 1;
+        /* The few coordinates of a point fill no vector, and nested loops would gather them. */
+        if (s->profiles[loop].nests && last_extent(d, 0) <= 4)
+            runs_across &= !address_runs_along(d, address, inner);
         if (runs_across)
             across += access_bytes(d, v);
         else if (address_runs_along(d, address, inner))

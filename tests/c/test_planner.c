@@ -182,6 +182,14 @@ TEST(partial_results_do_not_grow_with_a_broadcast)
     assert_int_equal(largest_buffer(lz_sum(products, 1)), sizeof(float[1000][1000]));
 }
 
+TEST(distances_between_all_pairs_are_not_stored)
+{
+    lz_array points = floats(20000, 3);
+    lz_array gaps = lz_sub(lz_expand_dims(points, 1), points);
+    lz_array pull = lz_rsqrt(lz_sum(lz_square(gaps), 2, LZ_KEEPDIMS));
+    assert_int_equal(largest_buffer(lz_sum(lz_mul(gaps, pull), 1)), sizeof(float[20000][3]));
+}
+
 static int setup_gpu_form(void **state)
 {
     int result = setup_no_device(state);
@@ -214,6 +222,7 @@ int main(void)
         IN_BOTH_FORMS(a_repeated_stencil_is_cut_where_it_would_be_recomputed),
         IN_BOTH_FORMS(the_other_cuts_have_their_reasons),
         IN_BOTH_FORMS(partial_results_do_not_grow_with_a_broadcast),
+        IN_BOTH_FORMS(distances_between_all_pairs_are_not_stored),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -117,6 +117,11 @@ def test_many_results_share_the_loads_of_their_loop(each_form):
     each_form.check("y = sum(m / (1 + x[:, None] * m), axis=1)", inputs, launches=1)
 
 
+def test_a_nested_loop_is_repeated_for_each_coordinate(each_form):
+    program = "d = p[:, None] - p; y = sum(d / sqrt(sum(d * d, axis=2) + 1)[:, :, None], axis=1)"
+    each_form.check(program, {"p": sample("float32", (2051, 3))}, launches=2)
+
+
 def test_positions_when_nothing_beats_the_identity(each_form):
     x = np.full((3, 1000), np.inf, np.float32)
     x[1, 700:] = np.nan
