@@ -7,9 +7,11 @@
 #include <stdlib.h>
 
 enum {
+    /* More loads at once would spill registers. */
     MOST_HOISTED = 12,
-    MOST_FETCHED = 2
-}; /* more loads at once would spill registers */
+    MOST_FETCHED = 2,
+    MOST_BRANCHING = 24 /* loads that each have a branch for the tail */
+};
 
 typedef struct emitter {
     writer w;
@@ -171,6 +173,43 @@ static void loads_fetch(emitter *e, run current)
 
 static void body_emit(emitter *e, run current);
 
+static int load_count(const kernel *k)
+{
+    int count = 0;
+    for (int id = 0; id < k->instruction_count; id++)
+        count += kernel_instructions(k)[id].kind == INSTRUCTION_LOAD;
+    return count;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): see run_emit */
+static void statements_emit(emitter *e, run current)
+{
+    body_emit(e, current);
+    if (current.space > 0)
+        reductions_each(e, current, reduce_step);
+}
+
+/* PoCL's build time grows with the square of the number of branches, so a step with many loads is
+ * written twice under one branch. */
+/* NOLINTNEXTLINE(misc-no-recursion): see run_emit */
+static void step_emit(emitter *e, run current)
+{
+    writer *w = &e->w;
+    const kernel_space *form = &w->k->spaces[current.space];
+    if (w->k->gpu_form || !form->vector || form->exact || load_count(w->k) <= MOST_BRANCHING) {
+        statements_emit(e, current);
+        return;
+    }
+    line(w, "if (live%d == %d) {", current.space, w->k->width);
+    w->lanes = FULL;
+    statements_emit(e, current);
+    line(w, "} else {");
+    w->lanes = NOT_FULL;
+    statements_emit(e, current);
+    line(w, "}");
+    w->lanes = FULL_OR_NOT;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as loops nest, which is less than RUN_MAX_DEPTH */
 static void run_emit(emitter *e, run current)
 {
@@ -191,8 +230,7 @@ static void run_emit(emitter *e, run current)
         serial_loop_open(w, current.space);
         step_decode(w, current.space);
     }
-    body_emit(e, current);
-    reductions_each(e, current, reduce_step);
+    step_emit(e, current);
     if (predicated)
         line(w, "}");
     if (!form->single) {
@@ -320,14 +358,6 @@ static void signature_emit(const kernel *k, text *source)
                k->linked ? "    volatile global ulong *mail,\n" : "");
 }
 
-static int load_count(const kernel *k)
-{
-    int count = 0;
-    for (int id = 0; id < k->instruction_count; id++)
-        count += kernel_instructions(k)[id].kind == INSTRUCTION_LOAD;
-    return count;
-}
-
 static void generated_emit(const kernel *k, text *source)
 {
     emitter e = {.w = {.k = k,
@@ -340,7 +370,7 @@ static void generated_emit(const kernel *k, text *source)
     writer *w = &e.w;
     if (e.marks) {
         outer_open(w);
-        body_emit(&e, (run){0, 0, 0});
+        step_emit(&e, (run){0, 0, 0});
         while (w->indent > 1)
             line(w, "}");
     }

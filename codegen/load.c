@@ -147,10 +147,12 @@ static phrase cpu_load(writer *w, const instruction *in, const char *from, const
     phrase whole = stride == 1
                        ? vector_load(in->dtype, width, start.text)
                        : phrase_of("%s(%s)", stride_helper(w, in->dtype, stride).text, start.text);
-    if (w->k->spaces[space].exact)
+    if (w->k->spaces[space].exact || w->lanes == FULL)
         return whole;
-    return phrase_of("live%d == %d ? %s : %s(%s, %s)", space, width, whole.text,
-                     tail_helper(w, in->dtype).text, from, lanes);
+    phrase tail = phrase_of("%s(%s, %s)", tail_helper(w, in->dtype).text, from, lanes);
+    if (w->lanes == NOT_FULL)
+        return tail;
+    return phrase_of("live%d == %d ? %s : %s", space, width, whole.text, tail.text);
 }
 
 /* ---- On a GPU ---- */

@@ -11,6 +11,13 @@
 #include "codegen/spell.h"
 #include "jit/plan/kernel.h"
 
+/* What the statements being written may assume about a vector's lanes. */
+typedef enum fullness {
+    FULL_OR_NOT,
+    FULL,
+    NOT_FULL
+} fullness;
+
 typedef struct writer {
     const kernel *k;
     const instruction *instructions;
@@ -20,6 +27,7 @@ typedef struct writer {
     text defined; /* their names */
     text scratch; /* the last expression spelled */
     int indent;
+    fullness lanes;
     size_t exchange_bytes; /* of local memory */
 } writer;
 

@@ -73,6 +73,14 @@ def test_parts_shorter_than_a_trip_stay_inside_the_array(each_form, rows):
     each_form.check("y = sum(x, axis=0)", {"x": sample("float32", (rows, 100))})
 
 
+def test_many_loads_share_one_test_for_the_tail(contexts):
+    cx = contexts(kernel_form="cpu")
+    inputs = {f"a{i}": sample("float32", (9, 83), i) for i in range(26)}
+    total = "t = " + " + ".join(inputs)
+    cx.check(total + "; y = t", inputs, launches=1)
+    cx.check(total + "; y = cumsum(t, axis=1) / max(t, axis=1)[:, None]", inputs, launches=1)
+
+
 def test_narrow_sums_do_not_overflow(each_form):
     inputs = {
         "u": np.full(3_000_001, 65535, np.uint16),
