@@ -45,8 +45,18 @@ static void sum_add_term(sum *s, value_id atom, int64_t coefficient, int64_t sca
         memmove(s->terms + i, s->terms + i + 1, (--s->count - i) * sizeof(term));
 }
 
+/* Makes room in a full sum by turning all of it into one atom. */
+static void sum_collapse(draft *d, sum *s)
+{
+    s->terms[0] = (term){sum_finish(d, s), 1};
+    s->count = 1;
+    s->offset = 0;
+}
+
 void sum_add(draft *d, sum *s, value_id addend, int64_t coefficient)
 {
+    if (s->count == SUM_MAX_TERMS)
+        sum_collapse(d, s);
     const value *v = draft_value(d, addend);
     s->low = range_step(s->low, coefficient < 0 ? v->high : v->low, coefficient);
     s->high = range_step(s->high, coefficient < 0 ? v->low : v->high, coefficient);

@@ -158,3 +158,26 @@ def test_new_sizes_and_offsets_build_nothing(cx):
 )
 def test_errors(cx, program, status, words):
     check_refused(cx, program, status, words, **ARRAYS)
+
+
+def test_an_index_with_more_terms_than_a_sum_holds(cx):
+    # Each is a shape, an order of its axes, and an axis to roll.
+    shuffles = [
+        ((2, 3, 3, 7, 2, 5, 5, 2), (4, 0, 3, 7, 2, 1, 6, 5), None),
+        ((6, 21, 2, 5, 2, 5), (1, 5, 4, 2, 3, 0), 1),
+        ((2, 5, 3, 3, 5, 7, 2, 2), (6, 5, 0, 4, 7, 3, 2, 1), 1),
+        ((84, 150), (1, 0), None),
+        ((15, 21, 4, 5, 2), (1, 2, 4, 0, 3), 1),
+        ((210, 60), (1, 0), None),
+        ((90, 140), (1, 0), None),
+        ((21, 10, 6, 2, 5), (2, 4, 3, 1, 0), None),
+        ((15, 21, 2, 5, 2, 2), (3, 1, 5, 2, 4, 0), 2),
+        ((15, 6, 10, 14), (2, 1, 3, 0), None),
+        ((2, 7, 2, 3, 2, 3, 5, 5), (4, 7, 0, 3, 2, 6, 1, 5), None),
+    ]
+    program = "v = x * 2\n"
+    for shape, order, rolled in shuffles:
+        program += f"v = transpose(reshape(v, {shape}), {order})\n"
+        if rolled is not None:
+            program += f"v = roll(v, 1, {rolled})\n"
+    cx.check(program + "y = v + 1", {"x": numbered(12600)})
