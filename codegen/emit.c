@@ -114,7 +114,13 @@ static void serial_loop_open(writer *w, int space)
     phrase steps = amount_name(w, form->steps);
     if (form->steps.parameter == 0)
         line(w, "#pragma unroll");
-    if (form->split)
+    if (w->k->strips) {
+        phrase begin =
+            form->split ? phrase_of("part * %s", amount_name(w, form->span).text) : phrase_of("0");
+        line(w, "const %s end = min(%s + min(turn + %d, %s), %s);", type, begin.text, BLOCK_STEPS,
+             amount_name(w, form->span).text, steps.text);
+        line(w, "for (%s step1 = %s + turn; step1 < end; step1++) {", type, begin.text);
+    } else if (form->split)
         line(w, "for (%s step1 = part * %s, end = min(step1 + %s, %s); step1 < end; step1++) {",
              type, amount_name(w, form->span).text, amount_name(w, form->span).text, steps.text);
     else
@@ -169,6 +175,11 @@ static void loads_fetch(emitter *e, run current)
         line(w, "fetched%d[slot%d] = v%d;", id, current.space, id);
         line(w, "}");
     }
+}
+
+static void turn_end(writer *w, int id)
+{
+    reduce_promote(w, id, 0);
 }
 
 static void body_emit(emitter *e, run current);
@@ -239,6 +250,12 @@ static void run_emit(emitter *e, run current)
         line(w, "}");
     }
     line(w, "}");
+    if (w->k->strips) {
+        line(w, "if (turn + %d < %s) {", BLOCK_STEPS, amount_name(w, form->span).text);
+        reductions_each(e, current, turn_end);
+        line(w, "continue;");
+        line(w, "}");
+    }
     reductions_each(e, current, reduce_finish);
 }
 
@@ -298,6 +315,18 @@ static void body_emit(emitter *e, run current)
 
 /* ---- The kernel ---- */
 
+static void strips_open(writer *w)
+{
+    const char *type = index_type(w, 1);
+    for (int id = 0; id < w->k->instruction_count; id++)
+        if (w->instructions[id].kind == INSTRUCTION_REDUCE)
+            reduce_declare_strip(w, id);
+    line(w, "for (%s strip = first; strip < last; strip += %d)", type, STRIP_STEPS);
+    line(w, "for (%s turn = 0; turn < %s; turn += %d)", type,
+         amount_name(w, w->k->spaces[1].span).text, BLOCK_STEPS);
+    line(w, "for (%s step0 = strip; step0 < min(strip + %d, last); step0++) {", type, STRIP_STEPS);
+}
+
 static void outer_open(writer *w)
 {
     const kernel *k = w->k;
@@ -307,7 +336,10 @@ static void outer_open(writer *w)
     if (!k->gpu_form) {
         line(w, "const %s first = (%s)get_global_id(0) * %s, last = min(first + %s, %s);", type,
              type, span.text, span.text, steps.text);
-        line(w, "for (%s step0 = first; step0 < last; step0++) {", type);
+        if (k->strips)
+            strips_open(w);
+        else
+            line(w, "for (%s step0 = first; step0 < last; step0++) {", type);
     } else if (k->spaces[0].tile_axis > 0) {
         line(w, "const int item = get_local_id(0);");
         line(w, "const %s step0 = get_group_id(0);", type);

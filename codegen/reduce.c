@@ -23,14 +23,22 @@ static int accumulator_width(const writer *w, const instruction *in)
     return folds ? 1 : step_width(w, in);
 }
 
-static state accumulator_of(const writer *w, int id, int level)
+/* In strips the upper levels are arrays, which last from one turn to the next. */
+static state accumulator_at(const writer *w, int id, int level, const char *cell)
 {
     const instruction *in = &w->instructions[id];
     phrase name = level > 0 ? phrase_of("total%d_level%d", id, level) : phrase_of("total%d", id);
     state s = state_named(w, id, accumulator_width(w, in), name.text);
     if (level > 0)
         s.types[0] = in->dtype;
+    for (int i = 0; i < s.count && level > 0 && w->k->strips; i++)
+        s.parts[i] = phrase_of("%s[%s]", s.parts[i].text, cell);
     return s;
+}
+
+static state accumulator_of(const writer *w, int id, int level)
+{
+    return accumulator_at(w, id, level, "step0 - strip");
 }
 
 int reduce_levels(const writer *w, int id)
@@ -40,14 +48,29 @@ int reduce_levels(const writer *w, int id)
         return 2;
     bool rounds =
         (in->op == COMBINE_SUM || in->op == COMBINE_MOMENTS) && dtype_is_inexact(in->dtype);
-    return rounds ? w->k->spaces[in->slot].levels : 1;
+    return rounds ? w->k->spaces[in->slot].levels : 1 + w->k->strips;
+}
+
+void reduce_declare_strip(writer *w, int id)
+{
+    for (int level = 1; level < reduce_levels(w, id); level++) {
+        state s = accumulator_at(w, id, level, phrase_of("%d", STRIP_STEPS).text);
+        for (int i = 0; i < s.count; i++)
+            line(w, "%s %s;", spell_type(s.types[i], s.width), s.parts[i].text);
+    }
 }
 
 void reduce_begin(writer *w, int id)
 {
     for (int level = 0; level < reduce_levels(w, id); level++) {
         state s = accumulator_of(w, id, level);
-        state_declare(w, &s);
+        if (level == 0 || !w->k->strips) {
+            state_declare(w, &s);
+            continue;
+        }
+        line(w, "if (turn == 0) {");
+        state_reset(w, &s);
+        line(w, "}");
     }
 }
 

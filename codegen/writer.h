@@ -106,6 +106,7 @@ const char *rounding_helper(writer *w, op_id op, int width);
 
 /* ---- reduce.c and scan.c: before, inside and after the loop ---- */
 
+void reduce_declare_strip(writer *w, int id);
 void reduce_begin(writer *w, int id);
 void reduce_step(writer *w, int id);
 /* A sum may keep several levels of partial sums, and move one up to the next. */

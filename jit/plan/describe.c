@@ -292,6 +292,7 @@ static void generated_describe(describer *s)
     if (d->parts > 0)
         s->head.parts = amount_of(s, ROLE_EXTENT, d->parts);
     s->head.rows = s->chosen.rows;
+    s->head.strips = s->chosen.strips;
     s->head.linked = s->chosen.linked;
     s->head.width = (uint8_t)s->chosen.width;
     s->head.team = (uint16_t)s->chosen.team;

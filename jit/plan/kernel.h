@@ -120,6 +120,7 @@ typedef struct kernel_parameter {
 enum {
     WARP = 32,
     BAND_ROWS = 8,
+    STRIP_STEPS = 64,
     PACK_BYTES = 16,
     RESIDENT_STEPS = 512
 };
@@ -150,6 +151,9 @@ typedef struct kernel {
      * are neighbours if those loops run along `rows` of memory, and otherwise as far apart as can
      * be. */
     bool rows;
+    /* On a CPU, STRIP_STEPS steps of space 0 take turns at loop 1, BLOCK_STEPS of its steps each
+     * time, so that tall columns are read in runs along their rows. */
+    bool strips;
     uint16_t local_size, team;
     uint16_t instruction_count, term_count, parameter_count, output_count, buffer_count;
     kernel_space spaces[KERNEL_MAX_SPACES];

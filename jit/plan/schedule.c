@@ -101,6 +101,19 @@ static void parts_move_last(draft *d)
     outer->axes[outer->count - 1] = parts;
 }
 
+/* A CPU walks down columns well only while its cache and prefetcher can follow every row. */
+static void strips_choose(scheduler *s)
+{
+    const draft *d = s->d;
+    schedule *out = s->out;
+    out->strips = !s->limits->gpu_form && d->space_count == 2 && out->spaces[0].form.vector &&
+                  !s->shares_loads && s->profiles[1].reduces && !s->profiles[1].repeats &&
+                  !s->scans && last_extent(d, 0) >= (int64_t)8 * out->width &&
+                  out->spaces[1].span > (int64_t)2 * BLOCK_STEPS;
+    if (out->strips && out->spaces[1].form.levels == 1)
+        out->spaces[1].form.levels = 2;
+}
+
 static void groups_choose(scheduler *s)
 {
     schedule *out = s->out;
@@ -120,6 +133,9 @@ static void groups_choose(scheduler *s)
                                             : 1;
     outer->span = greatest(divide_up(ITEM_WORK, (s->profiles[0].cost + 1) * elements),
                            divide_up(outer->steps, 16 * (int64_t)s->limits->compute_units));
+    if (out->strips)
+        outer->span = greatest(
+            outer->span, least(STRIP_STEPS, divide_up(outer->steps, s->limits->compute_units)));
     out->local_size = 1;
     out->groups = divide_up(outer->steps, outer->span);
 }
@@ -196,6 +212,7 @@ void schedule_choose(draft *d, const device_limits *limits, schedule *chosen)
         if (space > 0)
             loop_shape(&s, space);
     }
+    strips_choose(&s);
     groups_choose(&s);
     chosen->wide = indices_are_wide(&s);
     chosen->streaming = arrays_stream(&s);

@@ -15,7 +15,7 @@ typedef struct space_schedule {
 
 typedef struct schedule {
     int width, team, local_size;
-    bool rows, linked, wide, streaming;
+    bool rows, strips, linked, wide, streaming;
     int64_t groups;
     axis_set vector_axes;
     space_schedule spaces[KERNEL_MAX_SPACES];

@@ -11,8 +11,7 @@ enum {
     LINKED_LENGTH = 1 << 21, /* the longest row that the groups of one kernel reduce together */
     FREE_COST = 8,           /* the longest chain of views that counts as free */
     FUSED_UPDATES = 8,       /* small updates in a row that fuse; later ones are written in place */
-    GROUP_COLUMNS = 128,     /* columns that one work-group covers */
-    CPU_COLUMN_ROWS = 32     /* as many streams as a hardware prefetcher follows */
+    GROUP_COLUMNS = 128      /* columns that one work-group covers */
 };
 
 typedef struct surveyor {
@@ -136,13 +135,6 @@ static int64_t reduction_parts(const surveyor *s, const entry *e, loop_measure l
     int64_t footprint = 0;
     for (int i = 0; i < e->operand_count; i++)
         footprint = greatest(footprint, entry_footprint(&s->entries->items[e->operands[i]]));
-    /* A CPU walks down a column well only while the prefetcher can follow every row. Only rows in
-     * memory count, or the partial results of a broadcast would dwarf the arrays that it reads. */
-    int64_t rows = least(loop.length, footprint / loop.count);
-    bool tall = !s->limits->gpu_form && loop.inner >= 256 && rows > 2 * CPU_COLUMN_ROWS &&
-                rows > (1 << 18) / loop.count;
-    if (tall)
-        return divide_up(rows, CPU_COLUMN_ROWS);
     if (!loops_need_stages(s->limits, loop.count, loop.length, loop.inner > 1))
         return 1;
     return parts_for(s->limits, loop.count, loop.length, loop.inner > 1);

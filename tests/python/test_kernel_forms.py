@@ -6,7 +6,7 @@ the portable forms.
 
 import numpy as np
 import pytest
-from harness import assert_same, sample
+from harness import Context, assert_same, sample
 
 SOFTMAX = "e = exp(x - max(x, axis=1, keepdims=True)); y = e / sum(e, axis=1, keepdims=True)"
 
@@ -141,3 +141,19 @@ def test_arrays_larger_than_a_cache_stream(each_form):
     inputs = {"a": sample("float32", (2050, 2048), 1), "b": sample("float32", (2048, 2050), 2)}
     each_form.check("y = a + b.T", inputs, launches=1)
     each_form.check("y = ravel(a)[1:] * ravel(b)[:-1]; y2 = mean(a, axis=0)", inputs, launches=3)
+
+
+@pytest.mark.parametrize("shape", [(1100, 1030), (40003, 131)])
+def test_tall_columns_take_little_memory_beside_their_array(shape):
+    x = sample("float32", shape)
+    program = (
+        "y = mean(x, axis=0); y2 = var(x, axis=0); y3 = argmax(x, axis=0); y4 = sum(x > 1, axis=0)"
+    )
+    with Context(kernel_form="cpu") as fresh:
+        result = fresh.run(program, {"x": x})
+        assert fresh.count("peak_bytes") < 1.05 * x.nbytes
+    wide = x.astype(np.float64)
+    assert_same(result["y"], wide.mean(0).astype(np.float32), 1e-6)
+    assert_same(result["y2"], wide.var(0).astype(np.float32), 1e-5)
+    assert_same(result["y3"], x.argmax(0))
+    assert_same(result["y4"], (x > 1).sum(0))
