@@ -124,6 +124,9 @@ static void groups_choose(scheduler *s)
         bool alone = out->team == 1 && !tiled && !outer->form.banded;
         out->local_size =
             (int)(alone ? least(GROUP / 2, usual_group(s)) : greatest(out->team, usual_group(s)));
+        /* The mail has one cell for each group. */
+        if (out->linked)
+            out->local_size = out->team;
         out->groups = tiled ? outer->steps : divide_up(outer->steps, out->local_size / out->team);
         return;
     }

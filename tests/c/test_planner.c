@@ -190,6 +190,17 @@ TEST(distances_between_all_pairs_are_not_stored)
     assert_int_equal(largest_buffer(lz_sum(lz_mul(gaps, pull), 1)), sizeof(float[20000][3]));
 }
 
+TEST(a_linked_group_is_one_team)
+{
+    limits_of(cx)->inline_ptx = true;
+    const lz_array arrays[] = {lz_cumsum(floats(1 << 24)), lz_sum(floats(1 << 20))};
+    for (size_t i = 0; i < 2; i++) {
+        kernel head = first_kernel(arrays[i]);
+        assert_true(head.linked);
+        assert_int_equal(head.local_size, head.team);
+    }
+}
+
 static int setup_gpu_form(void **state)
 {
     int result = setup_no_device(state);
@@ -223,6 +234,8 @@ int main(void)
         IN_BOTH_FORMS(the_other_cuts_have_their_reasons),
         IN_BOTH_FORMS(partial_results_do_not_grow_with_a_broadcast),
         IN_BOTH_FORMS(distances_between_all_pairs_are_not_stored),
+        cmocka_unit_test_setup_teardown(a_linked_group_is_one_team, setup_gpu_form,
+                                        teardown_context),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
