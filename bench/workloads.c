@@ -1,6 +1,6 @@
-/* Times the workloads, or those named as arguments, and checks their results. Building the graph
- * is inside the timed region. Prints CSV in the form of peers.py, with the device's own ceilings as
- * the peer "opencl". */
+/* Times the workloads, or those named as arguments, and checks their results and their peak memory.
+ * Building the graph is inside the timed region. Prints CSV in the form of peers.py, with the
+ * device's own ceilings as the peer "opencl". */
 #include "support/ceiling.h"
 #include "support/workload.h"
 
@@ -66,17 +66,21 @@ static void row_print(const char *peer, const char *name, double bytes, timing m
     (void)fflush(stdout);
 }
 
-static void workload_run(lz_context *cx, const workload *work, const float *noise)
+/* A context of its own makes the peak of memory the workload's. */
+static void workload_run(const workload *work, const float *noise)
 {
+    lz_context *cx = lz_open(NULL);
+    require(cx, NULL);
     lz_scope scope = lz_enter(cx);
     trial t = {.cx = cx, .work = work};
     host_inputs host = {.shapes = work->shapes};
-    int64_t elements = 0;
+    int64_t elements = 0, bytes = 0;
     for (int i = 0; i < work->input_count; i++) {
         host.data[i] = noise + (size_t)i * INPUT_SHIFT;
         t.in[i] = lz_from_host(cx, LZ_FLOAT32, work->shapes[i], host.data[i]);
         elements += lz_size(t.in[i]);
     }
+    bytes = 4 * elements;
     int calls = strcmp(work->name, "small_chain") == 0 ? 1000 : lz_device_is_gpu(cx) ? 10 : 1;
     timing measured = time_calls((timed){trial_call, trial_wait, &t}, calls);
     lz_array out[MOST_OUTPUTS];
@@ -85,9 +89,13 @@ static void workload_run(lz_context *cx, const workload *work, const float *nois
     for (int i = 0; i < work->output_count; i++) {
         output_check(work, &host, i, out[i]);
         elements += lz_size(out[i]);
+        bytes += lz_size(out[i]) * (int64_t)lz_dtype_size(lz_dtype_of(out[i]));
     }
+    require((double)lz_count(cx, LZ_PEAK_DEVICE_BYTES) <= 1.05 * (double)bytes,
+            "device memory passed the inputs and outputs by over 5%");
     row_print("lazuli", work->name, 4.0 * (double)elements, measured);
     lz_leave(scope);
+    lz_close(cx);
 }
 
 int main(int argc, char **argv)
@@ -107,7 +115,7 @@ int main(int argc, char **argv)
     }
     for (int i = 0; i < WORKLOAD_COUNT; i++)
         if (is_chosen(list[i].name, argc, argv))
-            workload_run(cx, &list[i], noise);
+            workload_run(&list[i], noise);
     free(noise);
     lz_close(cx);
     return 0;

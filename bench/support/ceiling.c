@@ -1,12 +1,17 @@
+#define _DEFAULT_SOURCE /* NOLINT: the C library's own name for madvise */
 #include "ceiling.h"
 
 #include <CL/cl.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     ARRAYS = 4,
+    HUGE_PAGE = 2 << 20,
+    STAGGER = 9 * 1024 + 256,
     MOST = 16
 };
 
@@ -15,14 +20,17 @@ static const char source[] =
     "#define EACH for (size_t i = get_global_id(0) * RUN, end = i + RUN; i < end; i++)\n"
     "#define ARRAYS global V *out, global const V *a, global const V *b, global const V *c\n"
     "#if defined(__clang__) && RUN > 1\n"
+    "#define AHEAD(x) __builtin_prefetch((const void *)(size_t)(x + i + 32), 0, 2)\n"
     "#define STREAM(value) __builtin_nontemporal_store(value, out + i)\n"
     "#else\n"
+    "#define AHEAD(x)\n"
     "#define STREAM(value) out[i] = value\n"
     "#endif\n"
     "kernel void copy(ARRAYS) { EACH out[i] = a[i]; }\n"
-    "kernel void copy_streaming(ARRAYS) { EACH STREAM(a[i]); }\n"
+    "kernel void copy_streaming(ARRAYS) { EACH { AHEAD(a); STREAM(a[i]); } }\n"
     "kernel void triad(ARRAYS) { EACH out[i] = a[i] * b[i] + c[i]; }\n"
-    "kernel void triad_streaming(ARRAYS) { EACH STREAM(a[i] * b[i] + c[i]); }\n"
+    "kernel void triad_streaming(ARRAYS) { \n"
+    "    EACH { AHEAD(a); AHEAD(b); AHEAD(c); STREAM(a[i] * b[i] + c[i]); }\n}\n"
     "kernel void bare(ARRAYS) { out[get_global_id(0)] = a[get_global_id(0)]; }\n";
 
 typedef struct rig {
@@ -30,6 +38,7 @@ typedef struct rig {
     cl_program program;
     cl_kernel kernel;
     cl_mem arrays[ARRAYS];
+    void *pages[ARRAYS]; /* on a CPU */
     size_t bytes, global, local;
 } rig;
 
@@ -96,6 +105,15 @@ static double kernel_time(rig *r, const char *name, int calls)
     return seconds;
 }
 
+/* Huge pages and staggered starts, as Lazuli's own buffers have on a CPU. */
+static char *pages_create(rig *r, int array)
+{
+    size_t start = (size_t)array * STAGGER;
+    require(posix_memalign(&r->pages[array], HUGE_PAGE, start + r->bytes) == 0, "out of memory");
+    (void)madvise(r->pages[array], start + r->bytes, MADV_HUGEPAGE);
+    return (char *)r->pages[array] + start;
+}
+
 static void rig_open(rig *r, cl_context opencl, cl_device_id device, const char *options,
                      const float *noise)
 {
@@ -105,7 +123,8 @@ static void rig_open(rig *r, cl_context opencl, cl_device_id device, const char 
     r->program = clCreateProgramWithSource(opencl, 1, (const char *[]){source}, NULL, &code);
     require_opencl(clBuildProgram(r->program, 1, &device, options, NULL, NULL));
     for (int i = 0; i < ARRAYS; i++) {
-        r->arrays[i] = clCreateBuffer(opencl, CL_MEM_READ_WRITE, r->bytes, NULL, &code);
+        char *own = r->local == 1 ? pages_create(r, i) : NULL;
+        r->arrays[i] = clCreateBuffer(opencl, own ? CL_MEM_USE_HOST_PTR : 0, r->bytes, own, &code);
         require_opencl(clEnqueueWriteBuffer(r->queue, r->arrays[i], CL_TRUE, 0, r->bytes, noise, 0,
                                             NULL, NULL));
     }
@@ -136,6 +155,8 @@ ceilings ceilings_measure(lz_context *cx, const float *noise, size_t count)
     clReleaseProgram(r.program);
     clReleaseCommandQueue(r.queue);
     clReleaseContext(opencl);
+    for (int i = 0; i < ARRAYS; i++)
+        free(r.pages[i]);
     return measured;
 }
 

@@ -85,11 +85,35 @@ TEST(opening_survives_a_failed_allocation)
     }
 }
 
+TEST(a_repeated_evaluation_allocates_nothing)
+{
+    enum {
+        UNTOUCHED = 1000000
+    };
+    cx = lz_open(NULL);
+    lz_scope scope = lz_enter(cx);
+    lz_array x = ints(1, 2, 3, 4, 5, 6);
+    for (int round = 0; round < 8; round++) {
+        remaining = round < 3 ? -1 : UNTOUCHED;
+        lz_scope inner = lz_enter(cx);
+        lz_array shifted = lz_expr("x[1:] * round - x[:-1]", x, round);
+        int64_t total = 0;
+        assert_int_equal(lz_item_int64(lz_sum(lz_add(shifted, 1)), &total), LZ_OK);
+        assert_int_equal(total, 20 * round - 10);
+        lz_leave(inner);
+        assert_int_equal(remaining, round < 3 ? -1 : UNTOUCHED);
+    }
+    remaining = -1;
+    lz_leave(scope);
+    lz_close(cx);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failed_allocation_is_an_error_and_no_more),
         cmocka_unit_test(opening_survives_a_failed_allocation),
+        cmocka_unit_test(a_repeated_evaluation_allocates_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
