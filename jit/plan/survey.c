@@ -130,11 +130,8 @@ static entry partial_of(const entry *e, int64_t parts, int64_t count, int compon
     return partial;
 }
 
-static int64_t reduction_parts(const surveyor *s, const entry *e, loop_measure loop)
+static int64_t reduction_parts(const surveyor *s, loop_measure loop)
 {
-    int64_t footprint = 0;
-    for (int i = 0; i < e->operand_count; i++)
-        footprint = greatest(footprint, entry_footprint(&s->entries->items[e->operands[i]]));
     if (!loops_need_stages(s->limits, loop.count, loop.length, loop.inner > 1))
         return 1;
     return parts_for(s->limits, loop.count, loop.length, loop.inner > 1);
@@ -163,7 +160,7 @@ static uint32_t partials_add(surveyor *s, const entry *e, int64_t parts, int64_t
 static uint32_t reduction_add(surveyor *s, entry e)
 {
     loop_measure loop = loop_of(s, &e);
-    int64_t parts = reduction_parts(s, &e, loop);
+    int64_t parts = reduction_parts(s, loop);
     if (parts == 1)
         return entry_add(s, e);
     entry merge = {.kind = NODE_REDUCE,
