@@ -91,7 +91,7 @@ static void workload_run(const workload *work, const float *noise)
         elements += lz_size(out[i]);
         bytes += lz_size(out[i]) * (int64_t)lz_dtype_size(lz_dtype_of(out[i]));
     }
-    require((double)lz_count(cx, LZ_PEAK_DEVICE_BYTES) <= 1.05 * (double)bytes,
+    require((double)lz_counter_value(cx, LZ_PEAK_DEVICE_BYTES) <= 1.05 * (double)bytes,
             "device memory passed the inputs and outputs by over 5%");
     row_print("lazuli", work->name, 4.0 * (double)elements, measured);
     lz_leave(scope);

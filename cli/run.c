@@ -55,7 +55,7 @@ static bool stats_write(FILE *stream, const void *data)
     fputc('"', stream);
     for (size_t i = 0; i < sizeof statistics / sizeof statistics[0]; i++)
         fprintf(stream, ",\n  \"%s\": %" PRIu64, statistics[i].name,
-                lz_count(context, statistics[i].counter));
+                lz_counter_value(context, statistics[i].counter));
     fputs("\n}\n", stream);
     return !ferror(stream);
 }

@@ -130,10 +130,11 @@ static bool book_price(lz_context *cx, const book *host)
     double seconds;
     if (lz_sync(cx) != LZ_OK || !pricing_time(cx, in, &out, &seconds))
         return false;
-    int builds = (int)lz_count(cx, LZ_SOURCE_BUILDS), loads = (int)lz_count(cx, LZ_BINARY_LOADS);
+    int builds = (int)lz_counter_value(cx, LZ_SOURCE_BUILDS),
+        loads = (int)lz_counter_value(cx, LZ_BINARY_LOADS);
     printf("device         %s\n", lz_device_name(cx));
     printf("options        %zu, float32\n", host->count);
-    printf("kernels        %d\n", (int)lz_count(cx, LZ_KERNEL_LAUNCHES));
+    printf("kernels        %d\n", (int)lz_counter_value(cx, LZ_KERNEL_LAUNCHES));
     printf("%s   %.0f ms to the first result (%d built from source, %d loaded from the cache)\n",
            builds > 0 ? "cold start  " : "cached start", 1e3 * seconds, builds, loads);
     size_t bytes = host->count * sizeof(float);

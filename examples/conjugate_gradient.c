@@ -58,10 +58,10 @@ int main(void)
     int iterations = 0, uneven = 0;
     uint64_t launches = 0;
     for (double energy = 1; energy > 1e-8 && iterations < MOST_ITERATIONS; iterations++) {
-        uint64_t start = lz_count(cx, LZ_KERNEL_LAUNCHES);
+        uint64_t start = lz_counter_value(cx, LZ_KERNEL_LAUNCHES);
         if (iterate(cx, &s, &energy))
             break;
-        uint64_t taken = lz_count(cx, LZ_KERNEL_LAUNCHES) - start;
+        uint64_t taken = lz_counter_value(cx, LZ_KERNEL_LAUNCHES) - start;
         uneven += iterations > 1 && taken != launches;
         launches = taken;
     }

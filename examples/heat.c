@@ -45,7 +45,7 @@ int main(void)
         return 1;
     }
     printf("%d steps in %llu launches: the wave faded to %.4f, with an error of %.1e\n", STEPS,
-           (unsigned long long)lz_count(cx, LZ_KERNEL_LAUNCHES), fade, error);
+           (unsigned long long)lz_counter_value(cx, LZ_KERNEL_LAUNCHES), fade, error);
     lz_close(cx);
     return error < 1e-4 ? 0 : 1;
 }

@@ -40,7 +40,7 @@ int main(void)
     double share = inside / points;
     double estimate = 4 * share, deviation = 4 * sqrt(share * (1 - share) / points);
     printf("pi = %.5f +- %.5f from %.0f points, in %llu bytes of device memory\n", estimate,
-           deviation, points, (unsigned long long)lz_count(cx, LZ_PEAK_DEVICE_BYTES));
+           deviation, points, (unsigned long long)lz_counter_value(cx, LZ_PEAK_DEVICE_BYTES));
     lz_close(cx);
     return fabs(estimate - acos(-1)) < 4 * deviation ? 0 : 1;
 }

@@ -181,7 +181,7 @@ bool lz_device_is_gpu(lz_context *context)
     return gpu;
 }
 
-uint64_t lz_count(lz_context *context, lz_counter counter)
+uint64_t lz_counter_value(lz_context *context, lz_counter counter)
 {
     graph *g = graph_lock(token_of(context));
     if (!g)

@@ -31,11 +31,12 @@ typedef struct lz_options {
      * device is. It lets tests run either form anywhere. */
     const char *kernel_form;
     lz_math math;
+    int reserved_; /* zero; in place of padding, where a later option could not be told from junk */
 } lz_options;
 
-#define LZ_OPTIONS_INIT                                       \
-    {                                                         \
-        sizeof(lz_options), NULL, NULL, NULL, LZ_MATH_DEFAULT \
+#define LZ_OPTIONS_INIT                                          \
+    {                                                            \
+        sizeof(lz_options), NULL, NULL, NULL, LZ_MATH_DEFAULT, 0 \
     }
 
 /* Opens a context; options may be NULL. Returns NULL on failure: see lz_last_error. */
@@ -68,7 +69,7 @@ typedef enum lz_counter {
 } lz_counter;
 
 /* A counter's value; 0 if there is no such context or counter. */
-LZ_API uint64_t lz_count(lz_context *context, lz_counter counter);
+LZ_API uint64_t lz_counter_value(lz_context *context, lz_counter counter);
 
 /* ---- Scopes ----
  *

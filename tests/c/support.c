@@ -51,7 +51,7 @@ device_limits *limits_of(lz_context *context)
 
 uint64_t programs_made(void)
 {
-    return lz_count(cx, LZ_SOURCE_BUILDS) + lz_count(cx, LZ_BINARY_LOADS);
+    return lz_counter_value(cx, LZ_SOURCE_BUILDS) + lz_counter_value(cx, LZ_BINARY_LOADS);
 }
 
 void status_expect(lz_status got, lz_status want, const char *part, const char *file, int line)

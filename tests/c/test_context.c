@@ -165,8 +165,8 @@ TEST(a_closed_context_is_an_error)
     assert_int_equal(lz_leave(lz_enter(closed)), LZ_ERROR_HANDLE);
     assert_carries(lz_zeros(closed, LZ_INT8, LZ_SHAPE(1)), LZ_ERROR_HANDLE, "closed");
     assert_string_equal(lz_device_name(closed), "");
-    assert_int_equal(lz_count(closed, LZ_KERNEL_LAUNCHES), 0);
-    assert_int_equal(lz_count(successor, (lz_counter)99), 0);
+    assert_int_equal(lz_counter_value(closed, LZ_KERNEL_LAUNCHES), 0);
+    assert_int_equal(lz_counter_value(successor, (lz_counter)99), 0);
     lz_close(successor);
 }
 
@@ -207,8 +207,8 @@ static int child_exit(const char *cache, lz_counter expected)
         assert_ok(lz_eval(lz_add(x, 1)));
         assert_ok(lz_leave(round));
     }
-    assert_true(lz_count(cx, expected) >= 2);
-    assert_int_equal(lz_count(cx, expected), programs_made());
+    assert_true(lz_counter_value(cx, expected) >= 2);
+    assert_int_equal(lz_counter_value(cx, expected), programs_made());
     return 0;
 }
 

@@ -9,7 +9,7 @@
 
 static uint64_t launches(void)
 {
-    return lz_count(cx, LZ_KERNEL_LAUNCHES);
+    return lz_counter_value(cx, LZ_KERNEL_LAUNCHES);
 }
 
 /* Whether evaluating the array has nothing left to do. */
@@ -32,7 +32,7 @@ TEST(one_evaluation_is_one_launch)
     assert_holds(y, -1, 5, 10);
     assert_ok(lz_eval(x, y));
     assert_int_equal(launches(), 1);
-    assert_int_equal(lz_count(cx, LZ_DEVICE_ALLOCATIONS), 2);
+    assert_int_equal(lz_counter_value(cx, LZ_DEVICE_ALLOCATIONS), 2);
 }
 
 TEST(several_outputs_share_a_launch)
@@ -96,22 +96,22 @@ TEST(a_new_scalar_or_length_builds_nothing)
         }
     }
     assert_int_equal(programs_made(), 1);
-    assert_int_equal(lz_count(cx, LZ_PLANS_MADE), COUNT_OF(lengths));
+    assert_int_equal(lz_counter_value(cx, LZ_PLANS_MADE), COUNT_OF(lengths));
 }
 
 TEST(a_repeated_graph_neither_plans_nor_allocates)
 {
     lz_array x = counting(1 << 18);
-    uint64_t allocations = 0, bytes = lz_count(cx, LZ_DEVICE_BYTES);
+    uint64_t allocations = 0, bytes = lz_counter_value(cx, LZ_DEVICE_BYTES);
     for (int number = 0; number < 20; number++) {
         lz_scope round = lz_enter(cx);
         assert_holds(lz_max(lz_add(x, number)), (1 << 18) - 1 + number);
         assert_ok(lz_leave(round));
-        allocations = number == 0 ? lz_count(cx, LZ_DEVICE_ALLOCATIONS) : allocations;
-        assert_int_equal(lz_count(cx, LZ_DEVICE_ALLOCATIONS), allocations);
-        assert_int_equal(lz_count(cx, LZ_DEVICE_BYTES), bytes);
+        allocations = number == 0 ? lz_counter_value(cx, LZ_DEVICE_ALLOCATIONS) : allocations;
+        assert_int_equal(lz_counter_value(cx, LZ_DEVICE_ALLOCATIONS), allocations);
+        assert_int_equal(lz_counter_value(cx, LZ_DEVICE_BYTES), bytes);
     }
-    assert_int_equal(lz_count(cx, LZ_PLANS_MADE), 1);
+    assert_int_equal(lz_counter_value(cx, LZ_PLANS_MADE), 1);
 }
 
 TEST(forgotten_plans_are_made_again)
@@ -126,7 +126,7 @@ TEST(forgotten_plans_are_made_again)
                      2 * (number % PLANS) + 102);
         assert_ok(lz_leave(round));
     }
-    assert_in_range(lz_count(cx, LZ_PLANS_MADE), PLANS + 1, 2 * PLANS);
+    assert_in_range(lz_counter_value(cx, LZ_PLANS_MADE), PLANS + 1, 2 * PLANS);
     assert_int_equal(programs_made(), 1);
 }
 
@@ -183,7 +183,7 @@ TEST(an_array_past_the_largest_buffer_is_refused_with_both_sizes)
 TEST(running_out_of_memory_leaves_the_graph_sound)
 {
     lz_array x = counting(1 << 16), ballast = counting(1 << 18);
-    device_of_context()->memory_bytes = lz_count(cx, LZ_DEVICE_BYTES) + 1000;
+    device_of_context()->memory_bytes = lz_counter_value(cx, LZ_DEVICE_BYTES) + 1000;
     lz_array y = lz_add(x, 1);
     assert_fails(lz_eval(y), LZ_ERROR_MEMORY, "out of device memory");
     assert_ok(lz_drop(ballast));

@@ -48,7 +48,7 @@ TEST(a_fault_reaches_only_what_depends_on_it)
     lz_array x = ints(10, 20, 30);
     lz_array bad = lz_take(x, ints(0, 9)), good = lz_take(x, ints(2, 1)), mixed = lz_add(bad, good);
     assert_ok(lz_eval(bad, good, mixed));
-    assert_int_equal(lz_count(cx, LZ_KERNEL_LAUNCHES), 1);
+    assert_int_equal(lz_counter_value(cx, LZ_KERNEL_LAUNCHES), 1);
     assert_holds(good, 30, 20);
     assert_holds(x, 10, 20, 30);
     assert_faulty(mixed, "index 9 ");

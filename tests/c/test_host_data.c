@@ -20,7 +20,7 @@ TEST(every_type_makes_the_round_trip)
         assert_int_equal(out[bytes], 0xEE);
         assert_int_equal(lz_dtype_named(lz_dtype_name(dtype)), dtype);
     }
-    assert_int_equal(lz_count(cx, LZ_KERNEL_LAUNCHES), 0);
+    assert_int_equal(lz_counter_value(cx, LZ_KERNEL_LAUNCHES), 0);
 }
 
 TEST(from_host_is_done_with_the_memory)
@@ -61,7 +61,7 @@ TEST(only_an_empty_array_takes_a_null_pointer)
 {
     lz_array empty = lz_from_host(cx, LZ_INT32, LZ_SHAPE(4, 0), NULL);
     assert_ok(lz_read(lz_add(empty, 1), NULL, 0));
-    assert_int_equal(lz_count(cx, LZ_KERNEL_LAUNCHES), 0);
+    assert_int_equal(lz_counter_value(cx, LZ_KERNEL_LAUNCHES), 0);
     assert_carries(lz_from_host(cx, LZ_INT32, LZ_SHAPE(1), NULL), LZ_ERROR_ARGUMENT, "NULL");
     assert_fails(lz_read(ints(1), NULL, 4), LZ_ERROR_ARGUMENT, "NULL");
     assert_fails(lz_item_double(ints(1), NULL), LZ_ERROR_ARGUMENT, "NULL");

@@ -95,11 +95,11 @@ static void arguments_are_evaluated_once(void **state)
 static void it_nests_and_fuses_with_c_calls(void **state)
 {
     (void)state;
-    uint64_t before = lz_count(cx, LZ_KERNEL_LAUNCHES);
+    uint64_t before = lz_counter_value(cx, LZ_KERNEL_LAUNCHES);
     lz_array y = lz_add(lz_expr("u * GAIN", GAIN, LZ_AS("u", lz_expr("x + 1", x))),
                         lz_expr("arange(3, dtype=float32)"));
     assert_floats(y, 6, 10, 14);
-    assert_int_equal(lz_count(cx, LZ_KERNEL_LAUNCHES) - before, 1);
+    assert_int_equal(lz_counter_value(cx, LZ_KERNEL_LAUNCHES) - before, 1);
 }
 
 static void errors_have_both_places(void **state)
@@ -163,9 +163,9 @@ static void it_needs_a_scope_and_one_context(void **state)
 static void only_results_keep_memory(void **state)
 {
     (void)state;
-    uint64_t before = lz_count(cx, LZ_DEVICE_BYTES);
+    uint64_t before = lz_counter_value(cx, LZ_DEVICE_BYTES);
     assert_floats(lz_expr("table = float32([1] * 250); x", x), 1, 2, 3);
-    assert_int_equal(lz_count(cx, LZ_DEVICE_BYTES), before);
+    assert_int_equal(lz_counter_value(cx, LZ_DEVICE_BYTES), before);
 }
 
 static void apply_gives_several_results(void **state)
@@ -177,12 +177,12 @@ static void apply_gives_several_results(void **state)
     lz_array results[3];
     assert_int_equal(lz_apply(cx, program, 3, inputs, 3, names, results, NULL), LZ_OK);
     lz_program_free(program);
-    uint64_t before = lz_count(cx, LZ_KERNEL_LAUNCHES);
+    uint64_t before = lz_counter_value(cx, LZ_KERNEL_LAUNCHES);
     assert_int_equal(lz_eval_all(3, results), LZ_OK);
     assert_floats(results[0], -1, 0, 1);
     assert_floats(results[1], -3, 0, 5);
     assert_floats(results[2], 3, 4, 5);
-    assert_int_equal(lz_count(cx, LZ_KERNEL_LAUNCHES) - before, 1);
+    assert_int_equal(lz_counter_value(cx, LZ_KERNEL_LAUNCHES) - before, 1);
 }
 
 static void diagnostics_give_the_place(void **state)

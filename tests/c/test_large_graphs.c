@@ -56,7 +56,7 @@ static void scalars_chain(int count)
 TEST(a_thousand_inputs_are_summed)
 {
     inputs_sum(1000);
-    assert_in_range(lz_count(cx, LZ_KERNEL_LAUNCHES), 2, 50);
+    assert_in_range(lz_counter_value(cx, LZ_KERNEL_LAUNCHES), 2, 50);
 }
 
 TEST(a_thousand_inputs_are_summed_as_a_tree)
@@ -70,7 +70,7 @@ TEST(a_thousand_inputs_are_summed_as_a_tree)
         for (int i = 0; i < count; i++)
             level[i] = lz_add(level[2 * i], level[2 * i + 1]);
     assert_sum_of_inputs(level[0], 1024);
-    assert_in_range(lz_count(cx, LZ_KERNEL_LAUNCHES), 1024 * 8 / 256, 1024 / 4);
+    assert_in_range(lz_counter_value(cx, LZ_KERNEL_LAUNCHES), 1024 * 8 / 256, 1024 / 4);
 }
 
 TEST(a_chain_has_thousands_of_scalars)
@@ -83,14 +83,14 @@ TEST(inputs_fit_256_bytes_of_arguments)
 {
     limits_of(cx)->parameter_bytes = 256;
     inputs_sum(200);
-    assert_true(lz_count(cx, LZ_KERNEL_LAUNCHES) >= 200 * 8 / 256);
+    assert_true(lz_counter_value(cx, LZ_KERNEL_LAUNCHES) >= 200 * 8 / 256);
 }
 
 TEST(scalars_fit_256_bytes_of_arguments)
 {
     limits_of(cx)->parameter_bytes = 256;
     scalars_chain(1000);
-    assert_true(lz_count(cx, LZ_KERNEL_LAUNCHES) >= 1000 * 4 / 256);
+    assert_true(lz_counter_value(cx, LZ_KERNEL_LAUNCHES) >= 1000 * 4 / 256);
 }
 
 TEST(a_stencil_is_applied_a_thousand_times)
@@ -110,9 +110,9 @@ TEST(a_stencil_is_applied_a_thousand_times)
                 old[(i + CELLS - 1) % CELLS] - old[(i + 1) % CELLS] + 3 * old[i];
     }
     assert_words(u, cells[0], CELLS);
-    assert_in_range(lz_count(cx, LZ_KERNEL_LAUNCHES), 2, 1000);
+    assert_in_range(lz_counter_value(cx, LZ_KERNEL_LAUNCHES), 2, 1000);
     assert_in_range(programs_made(), 1, FEW_PROGRAMS);
-    assert_in_range(lz_count(cx, LZ_DEVICE_ALLOCATIONS), 2, 8);
+    assert_in_range(lz_counter_value(cx, LZ_DEVICE_ALLOCATIONS), 2, 8);
 }
 
 /* Leaving the scope must free the whole chain, and the buffers at its start. */
@@ -120,9 +120,9 @@ static void chain_finish(lz_scope scope, lz_array end, const uint32_t *want)
 {
     assert_words(end, want, LENGTH);
     assert_in_range(programs_made(), 1, FEW_PROGRAMS);
-    assert_in_range(lz_count(cx, LZ_DEVICE_ALLOCATIONS), 2, 16);
+    assert_in_range(lz_counter_value(cx, LZ_DEVICE_ALLOCATIONS), 2, 16);
     assert_ok(lz_leave(scope));
-    assert_int_equal(lz_count(cx, LZ_DEVICE_BYTES), 0);
+    assert_int_equal(lz_counter_value(cx, LZ_DEVICE_BYTES), 0);
 }
 
 static void chain_run(bool on_the_left)
@@ -181,10 +181,10 @@ TEST(a_million_pending_nodes_are_freed)
         x = lz_negative(x);
     x = lz_keep(x);
     assert_ok(lz_leave(scope));
-    assert_int_not_equal(lz_count(cx, LZ_DEVICE_BYTES), 0);
+    assert_int_not_equal(lz_counter_value(cx, LZ_DEVICE_BYTES), 0);
     assert_ok(lz_drop(x));
-    assert_int_equal(lz_count(cx, LZ_DEVICE_BYTES), 0);
-    assert_int_equal(lz_count(cx, LZ_KERNEL_LAUNCHES), 0);
+    assert_int_equal(lz_counter_value(cx, LZ_DEVICE_BYTES), 0);
+    assert_int_equal(lz_counter_value(cx, LZ_KERNEL_LAUNCHES), 0);
 }
 
 int main(void)

@@ -26,8 +26,8 @@ static void assert_bounded(void)
     graph_unlock(g);
     assert_in_range(slabs, 1, 32);
     assert_in_range(handles, 1, 64);
-    assert_in_range(lz_count(cx, LZ_DEVICE_ALLOCATIONS), 1, 64);
-    assert_in_range(lz_count(cx, LZ_PLANS_MADE), 1, 16);
+    assert_in_range(lz_counter_value(cx, LZ_DEVICE_ALLOCATIONS), 1, 64);
+    assert_in_range(lz_counter_value(cx, LZ_PLANS_MADE), 1, 16);
     assert_in_range(programs_made(), 1, MOST_PROGRAMS);
 }
 
@@ -167,7 +167,7 @@ LOOP_TEST(reading_one_variable_of_two, round_that_reads_one_of_two, READING_ROUN
 TEST(reading_a_derived_value_stores_the_state)
 {
     loop_run(round_that_reads, READING_ROUNDS);
-    assert_in_range(lz_count(cx, LZ_KERNEL_LAUNCHES), READING_ROUNDS, 2 * READING_ROUNDS);
+    assert_in_range(lz_counter_value(cx, LZ_KERNEL_LAUNCHES), READING_ROUNDS, 2 * READING_ROUNDS);
 }
 
 /* Sixteen pending uploads of 256 MiB would be more than many a device has. */
@@ -190,7 +190,7 @@ TEST(a_loop_without_scopes_still_starts_its_work)
     lz_array u = ints(0, 1);
     for (int number = 0; number < 5000; number++)
         assert_ok(lz_set(&u, lz_add(u, 2)));
-    assert_true(lz_count(cx, LZ_KERNEL_LAUNCHES) > 0);
+    assert_true(lz_counter_value(cx, LZ_KERNEL_LAUNCHES) > 0);
     assert_holds(u, 10000, 10001);
     assert_in_range(programs_made(), 1, MOST_PROGRAMS);
 }

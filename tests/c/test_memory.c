@@ -42,7 +42,7 @@ static bool shares(void)
 
 static void assert_copied_only_if_apart(void)
 {
-    assert_int_equal(lz_count(cx, LZ_PEAK_DEVICE_BYTES) == 0, shares());
+    assert_int_equal(lz_counter_value(cx, LZ_PEAK_DEVICE_BYTES) == 0, shares());
 }
 
 /* ---- Pinned memory ---- */
@@ -288,7 +288,7 @@ TEST(a_result_goes_straight_to_the_caller)
     assert_ok(lz_eval_into(y, out, BYTES));
     assert_doubled(out, LENGTH);
     assert_int_equal(out[LENGTH], -7);
-    assert_int_equal(lz_count(cx, LZ_KERNEL_LAUNCHES), 1);
+    assert_int_equal(lz_counter_value(cx, LZ_KERNEL_LAUNCHES), 1);
     assert_copied_only_if_apart();
     /* The array does not depend on that memory afterwards. */
     memset(out, 0, sizeof out);
@@ -319,11 +319,11 @@ TEST(a_kept_value_is_still_stored)
     assert_ok(lz_eval_into(lz_reshape(under, LZ_SHAPE(1, LENGTH)), memset(out, 0, BYTES), BYTES));
     assert_doubled(out, LENGTH);
     memset(out, 0, BYTES);
-    uint64_t launches = lz_count(cx, LZ_KERNEL_LAUNCHES);
+    uint64_t launches = lz_counter_value(cx, LZ_KERNEL_LAUNCHES);
     assert_ok(lz_read(kept, want, BYTES));
     assert_ints(under, want, LENGTH);
     assert_doubled(want, LENGTH);
-    assert_int_equal(lz_count(cx, LZ_KERNEL_LAUNCHES), launches);
+    assert_int_equal(lz_counter_value(cx, LZ_KERNEL_LAUNCHES), launches);
 }
 
 TEST(results_that_need_a_copy_arrive_too)

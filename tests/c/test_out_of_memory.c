@@ -56,7 +56,7 @@ static bool task_run(long failing)
     if (built == LZ_OK)
         assert_ints(result, want, COUNT_OF(want));
     lz_leave(scope);
-    assert_int_equal(lz_count(cx, LZ_DEVICE_BYTES), 0);
+    assert_int_equal(lz_counter_value(cx, LZ_DEVICE_BYTES), 0);
     lz_close(cx);
     return reached;
 }

@@ -139,7 +139,7 @@ TEST(values_and_faults_follow_their_mirrors)
         for (int i = 0; i < VARIABLES; i++)
             variable_check(i);
         assert_ok(lz_leave(scope));
-        assert_int_equal(lz_count(cx, LZ_DEVICE_BYTES), 0);
+        assert_int_equal(lz_counter_value(cx, LZ_DEVICE_BYTES), 0);
     }
 }
 

@@ -101,9 +101,9 @@ static void a_scatter_in_a_loop_reuses_its_buffer(void **state)
         lz_set(&totals, lz_scatter_add(totals, indices, 1));
         lz_leave(round);
         assert_int_equal(lz_eval(totals), LZ_OK);
-        copies = step == 0 ? lz_count(cx, LZ_BUFFER_COPIES) : copies;
+        copies = step == 0 ? lz_counter_value(cx, LZ_BUFFER_COPIES) : copies;
     }
-    assert_int_equal(lz_count(cx, LZ_BUFFER_COPIES), copies);
+    assert_int_equal(lz_counter_value(cx, LZ_BUFFER_COPIES), copies);
     assert_holds(totals, int64_t, 0, 10, 0, 5);
 }
 

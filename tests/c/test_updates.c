@@ -25,8 +25,8 @@ static void variable_start(lz_array *u)
 
 static void assert_never_held_twice(void)
 {
-    assert_int_equal(lz_count(cx, LZ_BUFFER_COPIES), 0);
-    assert_true(lz_count(cx, LZ_PEAK_DEVICE_BYTES) < sizeof want * 3 / 2);
+    assert_int_equal(lz_counter_value(cx, LZ_BUFFER_COPIES), 0);
+    assert_true(lz_counter_value(cx, LZ_PEAK_DEVICE_BYTES) < sizeof want * 3 / 2);
 }
 
 TEST(the_base_keeps_its_value)
@@ -57,7 +57,7 @@ TEST(a_reshape_that_shares_the_buffer_never_sees_a_write)
     variable_start(&u);
     lz_array square = lz_reshape(u, LZ_SHAPE(100, LENGTH / 100));
     assert_ok(lz_eval(square));
-    assert_int_equal(lz_count(cx, LZ_DEVICE_ALLOCATIONS), 1);
+    assert_int_equal(lz_counter_value(cx, LZ_DEVICE_ALLOCATIONS), 1);
     assert_ok(lz_set(&u, lz_assign(u, -1, 0)));
     assert_ok(lz_eval(u));
     assert_ints(square, want, LENGTH);
@@ -100,7 +100,7 @@ TEST(an_unshared_buffer_is_written_in_place)
     }
     assert_ints(u, want, LENGTH);
     assert_never_held_twice();
-    assert_int_equal(lz_count(cx, LZ_DEVICE_ALLOCATIONS), 1);
+    assert_int_equal(lz_counter_value(cx, LZ_DEVICE_ALLOCATIONS), 1);
 }
 
 TEST(also_when_the_new_value_reads_the_base)
@@ -154,7 +154,7 @@ TEST(a_scatter_copies_a_base_that_is_held)
     lz_array base = start();
     assert_ok(lz_eval(lz_scatter_add(base, ints(5, 6, 5), ints(1, 2, 3))));
     assert_ints(base, want, LENGTH);
-    assert_int_equal(lz_count(cx, LZ_BUFFER_COPIES), 1);
+    assert_int_equal(lz_counter_value(cx, LZ_BUFFER_COPIES), 1);
 }
 
 int main(void)

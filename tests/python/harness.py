@@ -75,7 +75,7 @@ SIGNATURES = {
     "lz_close": (None, c_void_p),
     "lz_device_name": (c_char_p, c_void_p),
     "lz_device_is_gpu": (c_bool, c_void_p),
-    "lz_count": (c_uint64, c_void_p, c_int),
+    "lz_counter_value": (c_uint64, c_void_p, c_int),
     "lz_enter_at": (Scope, c_char_p, c_void_p),
     "lz_leave_at": (c_int, c_char_p, Scope),
     "lz_from_host_at": (Array, c_char_p, c_void_p, c_int, Shape, c_void_p, c_int),
@@ -183,7 +183,7 @@ class Context:
         self.close()
 
     def count(self, counter):
-        return library().lz_count(self.handle, COUNTERS.index(counter))
+        return library().lz_counter_value(self.handle, COUNTERS.index(counter))
 
     def _bind(self, name, value):
         if type(value) in (bool, int, float, complex):
