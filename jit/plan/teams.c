@@ -68,7 +68,9 @@ static int64_t steps_in_flight(const scheduler *s, int space)
                      (v->axes & s->out->vector_axes ? s->out->width : 1);
     }
     /* Without shuffles each step of a scan has many barriers, which are slow to build. */
-    if (bytes == 0 || (s->profiles[space].scans && !s->limits->inline_ptx))
+    if (s->profiles[space].scans)
+        return s->limits->inline_ptx ? MOST_HELD : 2;
+    if (bytes == 0)
         return 2;
     return greatest(2, least(MOST_HELD, 8 * (int64_t)s->limits->vector_bytes / power_above(bytes)));
 }
@@ -121,9 +123,7 @@ static bool rows_link(scheduler *s, row_profile rows)
     if (!s->limits->inline_ptx || d->parts > 0 || (wanted == 1 && !spills))
         return false;
     /* A scan waits only for groups that started earlier, so it can have any number. */
-    int64_t most = (int64_t)1 << (5 * PREFIX_LEVELS), team = rows.repeats ? 2 * GROUP
-                                                             : s->scans   ? PREFIX_LEVELS * WARP
-                                                                          : GROUP;
+    int64_t most = (int64_t)1 << (5 * PREFIX_LEVELS), team = rows.repeats ? 2 * GROUP : GROUP;
     for (int space = 1; space < d->space_count; space++) {
         space_schedule *loop = &s->out->spaces[space];
         loop->form.split = d->spaces[space].depth == 1 && loop->steps >= least(rows.steps, 1024);
@@ -134,7 +134,7 @@ static bool rows_link(scheduler *s, row_profile rows)
         most = least(most, wanted);
     while (team < largest_team(s) && most * team * (rows.repeats ? MOST_HELD : 32) < rows.steps)
         team *= 2;
-    int64_t held = rows.repeats ? MOST_HELD : greatest(HELD_STEPS, steps_in_flight(s, 1));
+    int64_t held = rows.repeats || s->scans ? MOST_HELD : HELD_STEPS;
     draft_split(d, least(most, divide_up(rows.steps, team * held)), 0);
     s->out->linked = true;
     s->out->team = (int)team;
