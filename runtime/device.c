@@ -75,17 +75,29 @@ static bool device_describe(device *found)
            name_append(found->driver, sizeof found->driver, found, false, CL_DEVICE_VERSION);
 }
 
+/* Some releases of Khronos's loader cut OCL_ICD_FILENAMES apart in the environment itself, which
+ * would leave the host's child processes with only the first driver. This mends the cuts. */
+static cl_uint platforms_list(cl_platform_id platforms[MAX_PLATFORMS])
+{
+    char *drivers = getenv("OCL_ICD_FILENAMES"); /* NOLINT(concurrency-mt-unsafe) */
+    size_t length = drivers ? strlen(drivers) : 0;
+    cl_uint count = 0;
+    cl_int code = clGetPlatformIDs(MAX_PLATFORMS, platforms, &count);
+    for (size_t i = 0; i < length; i++)
+        if (drivers[i] == '\0')
+            drivers[i] = ':';
+    return code == CL_SUCCESS ? count : 0;
+}
+
 /* Every device that can compile and run kernels, in the loader's order. */
 static bool devices_list(device_list *devices)
 {
     /* Loaders and drivers start up on first use, and not all do so safely from two threads. */
     static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
     cl_platform_id platforms[MAX_PLATFORMS];
-    cl_uint platform_count = 0;
     bool listed = true;
     pthread_mutex_lock(&starting);
-    if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count) != CL_SUCCESS)
-        platform_count = 0;
+    cl_uint platform_count = platforms_list(platforms);
     for (cl_uint p = 0; p < platform_count && p < MAX_PLATFORMS; p++) {
         cl_device_id ids[MAX_DEVICES];
         cl_uint count = 0;

@@ -88,6 +88,14 @@ def save(folder, graph):
     return f"cd {folder} && lazuli run graph.lz {' '.join(words)}"
 
 
+def device_named(options):
+    try:
+        with Context(**options) as context:
+            return context.device_name
+    except LazuliError as failure:
+        raise LookupError(failure.message) from None
+
+
 def serve(connection, options):
     warnings.simplefilter("ignore", RuntimeWarning)
     with Context(**options) as context:
@@ -177,10 +185,11 @@ def main():
         options = {name: getattr(arguments, name) for name in ("device", "kernel_form", "math")}
         options["cache_dir"] = arguments.cache_dir or temporary
         try:
-            with Context(**options) as context:
-                device = context.device_name
-        except LazuliError as failure:
-            return failure.message
+            # Asked of a child, so that this process leaves the drivers to its workers.
+            with multiprocessing.get_context("spawn").Pool(1) as pool:
+                device = pool.apply(device_named, (options,))
+        except LookupError as failure:
+            return str(failure)
         outcomes = run_graphs(arguments, options)
     failed = sum(fault is not None for fault, _ in outcomes)
     launches = sum(count for _, count in outcomes) / max(len(outcomes), 1)
