@@ -81,7 +81,7 @@ class Maker:
 
     def fresh(self, shape, dtype=None):
         """A new input. A narrow range gives ties, and a wide one extremes that occur once."""
-        if math.prod(shape) > MAX_SIZE:
+        if math.prod(shape) > MAX_SIZE or len(shape) > 8:
             raise UnfitError("too large")
         dtype = np.dtype(dtype or self.pick(*TYPES))
         reach = self.pick(2, 9, 9, 100) if dtype.itemsize > 2 else self.pick(2, 9)
