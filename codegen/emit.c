@@ -16,8 +16,7 @@ enum {
 typedef struct emitter {
     writer w;
     run_mark *marks;
-    int last_stage;
-    bool hoists;
+    int last_stage, load_count;
     bool fetches; /* in the run being written */
 } emitter;
 
@@ -184,14 +183,6 @@ static void turn_end(writer *w, int id)
 
 static void body_emit(emitter *e, run current);
 
-static int load_count(const kernel *k)
-{
-    int count = 0;
-    for (int id = 0; id < k->instruction_count; id++)
-        count += kernel_instructions(k)[id].kind == INSTRUCTION_LOAD;
-    return count;
-}
-
 /* NOLINTNEXTLINE(misc-no-recursion): see run_emit */
 static void statements_emit(emitter *e, run current)
 {
@@ -207,7 +198,7 @@ static void step_emit(emitter *e, run current)
 {
     writer *w = &e->w;
     const kernel_space *form = &w->k->spaces[current.space];
-    if (w->k->gpu_form || !form->vector || form->exact || load_count(w->k) <= MOST_BRANCHING) {
+    if (w->k->gpu_form || !form->vector || form->exact || e->load_count <= MOST_BRANCHING) {
         statements_emit(e, current);
         return;
     }
@@ -282,7 +273,7 @@ static void value_emit(emitter *e, run current, int id)
 static bool value_is_early(const emitter *e, int id)
 {
     const instruction *in = &e->w.instructions[id];
-    return e->hoists &&
+    return e->load_count <= MOST_HOISTED &&
            !(in->kind == INSTRUCTION_LOAD ? &e->w.instructions[in->operands[0]] : in)->scattered;
 }
 
@@ -390,6 +381,14 @@ static void signature_emit(const kernel *k, text *source)
                k->linked ? "    volatile global ulong *mail,\n" : "");
 }
 
+static int loads_count(const kernel *k)
+{
+    int count = 0;
+    for (int id = 0; id < k->instruction_count; id++)
+        count += kernel_instructions(k)[id].kind == INSTRUCTION_LOAD;
+    return count;
+}
+
 static void generated_emit(const kernel *k, text *source)
 {
     emitter e = {.w = {.k = k,
@@ -398,7 +397,7 @@ static void generated_emit(const kernel *k, text *source)
                        .indent = 1},
                  .marks = runs_prepare(k),
                  .last_stage = kernel_last_stage(k),
-                 .hoists = load_count(k) <= MOST_HOISTED};
+                 .load_count = loads_count(k)};
     writer *w = &e.w;
     if (e.marks) {
         outer_open(w);

@@ -7,8 +7,7 @@
 
 enum {
     SHORT_STRIDE = 4,
-    STREAM_ELEMENTS = 1 << 18,
-    POINTER_BYTES = 8
+    STREAM_ELEMENTS = 1 << 18
 };
 
 typedef struct parameter {

@@ -155,14 +155,20 @@ int draft_add_axis(draft *d, int space, int64_t extent)
     return axis;
 }
 
+bool draft_has_extents(const draft *d, const uint8_t *axes, int count, const lz_shape *extents)
+{
+    bool same = count == extents->rank;
+    for (int i = 0; same && i < count; i++)
+        same = d->extents[axes[i]] == extents->extents[i];
+    return same;
+}
+
 int draft_loop(draft *d, int parent, const lz_shape *extents)
 {
     for (int space = 1; space < d->space_count; space++) {
         const axis_list *list = &d->spaces[space].list;
-        bool same = d->spaces[space].parent == parent && list->count == extents->rank;
-        for (int i = 0; same && i < list->count; i++)
-            same = d->extents[list->axes[i]] == extents->extents[i];
-        if (same)
+        if (d->spaces[space].parent == parent &&
+            draft_has_extents(d, list->axes, list->count, extents))
             return space;
     }
     int space = d->space_count++;

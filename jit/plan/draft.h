@@ -106,6 +106,9 @@ void draft_store(draft *d, uint32_t target, lz_dtype dtype, value_id address, va
 /* Adds an axis at the end of a space. */
 int draft_add_axis(draft *d, int space, int64_t extent);
 
+/* Whether the axes have just these extents, in order. */
+bool draft_has_extents(const draft *d, const uint8_t *axes, int count, const lz_shape *extents);
+
 /* The loop over these extents inside `parent`, added if there is none. */
 int draft_loop(draft *d, int parent, const lz_shape *extents);
 

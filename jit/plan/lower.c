@@ -7,10 +7,9 @@
 enum {
     NESTED_LENGTH = 64, /* the longest loop that one work-item runs inside another */
     MAX_DEPTH = 3,
-    MOST_REPEATS = 4,      /* of a nested loop, such as once for each coordinate of a point */
-    EXPANSION = 64,        /* how many times its inputs' size a value must have to be worth that */
-    CACHED_SIZE = 1 << 22, /* and a smaller one is cheaper to store in any case */
-    POINTER_BYTES = 8
+    MOST_REPEATS = 4,     /* of a nested loop, such as once for each coordinate of a point */
+    EXPANSION = 64,       /* how many times its inputs' size a value must have to be worth that */
+    CACHED_SIZE = 1 << 22 /* and a smaller one is cheaper to store in any case */
 };
 
 value_id lower_demand(planner *p, uint32_t drafted, uint32_t index, const location *place)
@@ -228,22 +227,13 @@ static value_id reduce_lower(planner *p, uint32_t drafted, const entry *e, const
     return loop_reduce(p, drafted, e, draft_loop(d, draft_space_of(d, axes), &extents), *place);
 }
 
-static bool list_has_extents(const draft *d, const uint8_t *axes, int count,
-                             const lz_shape *extents)
-{
-    bool same = count == extents->rank;
-    for (int i = 0; same && i < count; i++)
-        same = d->extents[axes[i]] == extents->extents[i];
-    return same;
-}
-
 bool lower_partial_fits(const planner *p, const draft *d, const entry *e)
 {
     lz_shape across = extents_along(p, e, false), along = extents_along(p, e, true);
     const axis_list *outer = &d->spaces[0].list, *loop = &d->spaces[1].list;
     return d->partial && d->parts == e->parts && d->chunk == e->chunk &&
-           list_has_extents(d, outer->axes + 1, outer->count - 1, &across) &&
-           list_has_extents(d, loop->axes, loop->count, &along);
+           draft_has_extents(d, outer->axes + 1, outer->count - 1, &across) &&
+           draft_has_extents(d, loop->axes, loop->count, &along);
 }
 
 /* Where a part keeps its result for the location, whose positions along the loop are zero. */

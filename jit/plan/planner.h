@@ -11,6 +11,11 @@
 #include "jit/plan/plan.h"
 #include "jit/plan/survey.h"
 
+/* What a buffer takes of a kernel's arguments. */
+enum {
+    POINTER_BYTES = 8
+};
+
 typedef struct demand {
     uint32_t draft, next;
     value_id value;

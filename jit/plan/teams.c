@@ -153,6 +153,21 @@ void team_choose(scheduler *s)
 
 /* ---- Loops ---- */
 
+/* Whether a loop directly inside space 0 needs no guard on its steps. That of a flat array keeps
+ * one, so that its lengths share a program. */
+static bool trips_are_full(const scheduler *s, int space)
+{
+    const draft *d = s->d;
+    const space_schedule *loop = &s->out->spaces[space];
+    int64_t trip = (int64_t)s->out->team * loop->form.unroll;
+    bool flat = draft_plain_axes(d, 0) + d->spaces[space].list.count == 1;
+    if (trip == 1 || flat || loop->form.spread > 1)
+        return false;
+    if (!loop->form.split || loop->form.interleaved)
+        return loop->steps % trip == 0;
+    return loop->span * d->parts == loop->steps && loop->span % trip == 0;
+}
+
 void loop_shape(scheduler *s, int space)
 {
     const draft *d = s->d;
@@ -178,13 +193,7 @@ void loop_shape(scheduler *s, int space)
     }
     /* A single trip has no test that would stop the parts whose turn lies past the end. */
     form->interleaved = d->partial && split && d->chunk == 0 && form->unroll > 1 && !form->single;
-    bool flat = draft_plain_axes(d, 0) + d->spaces[space].list.count == 1;
-    form->even = top && (team > 1 || form->unroll > 1) && !flat && form->spread == 1 &&
-                 (form->interleaved || !split          ? out->steps
-                  : out->span * d->parts == out->steps ? out->span
-                                                       : 1) %
-                         (team * form->unroll) ==
-                     0;
+    form->even = top && trips_are_full(s, space);
     if (profile->sums && own_steps > BLOCK_STEPS)
         form->levels =
             s->limits->gpu_form && own_steps <= (int64_t)BLOCK_STEPS * BLOCK_STEPS ? 2 : 4;
