@@ -33,5 +33,6 @@
 #include "lazuli/sorting.h"
 #include "lazuli/types.h"
 #include "lazuli/views.h"
+#include "lazuli/warm.h"
 
 #endif

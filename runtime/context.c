@@ -2,6 +2,7 @@
 #include "runtime/context.h"
 
 #include "jit/graph/thread.h"
+#include "runtime/options.h"
 #include "runtime/plans.h"
 #include "runtime/program.h"
 
@@ -28,46 +29,14 @@ bool call_check_device(call *c)
     return !c->failure;
 }
 
-/* ---- Options ---- */
-
-static const char *option_or_environment(const char *option, const char *variable)
-{
-    const char *chosen =
-        option && *option ? option : getenv(variable); /* NOLINT(concurrency-mt-unsafe) */
-    return chosen && *chosen ? chosen : NULL;
-}
-
-/* Takes the fields that the caller's lz_options has, which may be fewer or more than ours. */
-static error *options_resolve(const lz_options *given, lz_options *options)
-{
-    *options = (lz_options)LZ_OPTIONS_INIT;
-    if (given && (given->size < sizeof given->size || given->size > 4096))
-        return error_new(LZ_ERROR_ARGUMENT,
-                         "open: the options have size %zu; start them from LZ_OPTIONS_INIT",
-                         given->size);
-    for (size_t i = sizeof *options; given && i < given->size; i++)
-        if (((const unsigned char *)given)[i] != 0)
-            return error_new(LZ_ERROR_UNSUPPORTED,
-                             "open: an option is set that Lazuli %s does not have", lz_version());
-    if (given)
-        memcpy(options, given, given->size < sizeof *options ? given->size : sizeof *options);
-    options->device = option_or_environment(options->device, "LAZULI_DEVICE");
-    options->kernel_form = option_or_environment(options->kernel_form, "LAZULI_KERNEL_FORM");
-    const char *form = options->kernel_form;
-    if (form && strcmp(form, "gpu") != 0 && strcmp(form, "cpu") != 0)
-        return error_new(LZ_ERROR_ARGUMENT,
-                         "open: the kernel form is \"gpu\" or \"cpu\", not \"%s\"", form);
-    if ((unsigned)options->math > LZ_MATH_FAST)
-        return error_new(LZ_ERROR_ARGUMENT, "open: %d is not a math mode", (int)options->math);
-    return NULL;
-}
-
 /* ---- Opening and closing ---- */
 
 static error *context_start(runtime *cx, const lz_options *options)
 {
     cx->graph.math = options->math;
-    cx->graph.backend = (backend){context_evaluate, context_read, buffer_release_for_graph};
+    cx->graph.plan_only = options->plan_only;
+    cx->graph.backend = (backend){options->plan_only ? context_rehearse : context_evaluate,
+                                  context_read, buffer_release_for_graph};
     const char *form = options->kernel_form;
     if (options->device && strcmp(options->device, "none") == 0) {
         cx->graph.limits = (device_limits){.gpu_form = form && strcmp(form, "gpu") == 0,
@@ -119,16 +88,16 @@ static void context_destroy(runtime *cx)
         clReleaseCommandQueue(cx->queue);
     if (cx->opencl)
         clReleaseContext(cx->opencl);
+    options_free(&cx->options);
     free(cx);
 }
 
 lz_context *lz_open(const lz_options *options)
 {
-    lz_options resolved;
-    error *failure = options_resolve(options, &resolved);
-    runtime *cx = failure ? NULL : calloc(1, sizeof *cx);
-    if (!failure)
-        failure = cx ? context_start(cx, &resolved) : error_out_of_memory();
+    runtime *cx = calloc(1, sizeof *cx);
+    error *failure = cx ? options_resolve(options, &cx->options) : error_out_of_memory();
+    if (cx && !failure)
+        failure = context_start(cx, &cx->options);
     if (cx && !failure && graph_register(&cx->graph))
         return token_context(cx->graph.token);
     if (cx)

@@ -11,6 +11,7 @@
 #include "runtime/mail.h"
 #include "runtime/pinned.h"
 #include "runtime/pool.h"
+#include "runtime/rehearsal.h"
 #include "runtime/saver.h"
 
 enum {
@@ -18,7 +19,10 @@ enum {
 };
 
 struct runtime {
-    graph graph; /* first, so that a graph leads to its context */
+    graph graph;        /* first, so that a graph leads to its context */
+    lz_options options; /* resolved: see options.h */
+    bool frozen;        /* nothing may be built, loaded or allocated */
+    audience *audience; /* of a context that only plans; or NULL */
     device device;
     cl_context opencl;
     cl_command_queue queue; /* in order; NULL if the context has no device */

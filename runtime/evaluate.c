@@ -286,6 +286,16 @@ static uint32_t private_slot(const evaluation *e, const node *source)
     return takers == 1 ? slot : PLAN_NONE;
 }
 
+static bool leaves_are_real(const evaluation *e)
+{
+    for (size_t i = 0; i < e->made->slots.count; i++) {
+        uint32_t leaf = e->made->slots.items[i].leaf;
+        if (leaf != PLAN_NONE && !buffer_check_real(e->c, node_at(e, leaf)->as.buffer))
+            return false;
+    }
+    return true;
+}
+
 /* Returns whether the first node went to the destination. */
 static bool nodes_evaluate(call *c, size_t count, node *const *nodes, buffer *destination)
 {
@@ -298,7 +308,7 @@ static bool nodes_evaluate(call *c, size_t count, node *const *nodes, buffer *de
     evaluation e = {.c = c, .cx = cx, .made = ready->made, .slots = cx->slots.items};
     e.destination = destination;
     e.destination_slot = destination ? private_slot(&e, nodes[0]) : PLAN_NONE;
-    if (!c->failure && faults_prepare(c, &cx->tape)) {
+    if (!c->failure && leaves_are_real(&e) && faults_prepare(c, &cx->tape)) {
         plan_run(&e);
         evaluation_finish(&e);
     }

@@ -12,7 +12,7 @@ struct loan {
 
 bool context_can_borrow(const runtime *cx)
 {
-    return cx->device.shares_memory && !cx->graph.limits.gpu_form;
+    return cx->device.shares_memory && !cx->graph.limits.gpu_form && !cx->graph.plan_only;
 }
 
 static void loan_repay(errand *repayment)

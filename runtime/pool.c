@@ -119,6 +119,10 @@ void buffer_release(runtime *cx, buffer *memory)
 {
     if (!memory || --memory->references > 0)
         return;
+    if (!memory->memory) {
+        free(memory);
+        return;
+    }
     buffer_pool *pool = &cx->pool;
     buffer_set_doubt(&cx->faults, memory, (doubt){0});
     if (memory->loan) {

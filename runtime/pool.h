@@ -10,7 +10,7 @@
 typedef struct loan loan;
 
 struct buffer {
-    cl_mem memory;
+    cl_mem memory; /* NULL for a placeholder */
     uint64_t capacity;
     uint32_t references;
     loan *loan;              /* if the memory is the caller's */

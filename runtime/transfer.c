@@ -7,8 +7,8 @@
 node *node_upload(call *c, lz_dtype dtype, const lz_shape *shape, const void *data)
 {
     uint64_t bytes = (uint64_t)shape_size(shape) * lz_dtype_size(dtype);
-    if (bytes == 0)
-        return node_empty(c, dtype, shape);
+    if (bytes == 0 || c->graph->plan_only)
+        return node_placeholder(c, dtype, shape);
     buffer *memory = call_check_device(c) ? buffer_create(c, bytes) : NULL;
     if (!memory)
         return NULL;
@@ -32,7 +32,7 @@ lz_array lz_from_host_at(lz_site site, lz_context *context, lz_dtype dtype, lz_s
 
 bool buffer_check_contents(call *c, const buffer *memory)
 {
-    if (memory->doubt.records != 0 && !faults_settle(c))
+    if (!buffer_check_real(c, memory) || (memory->doubt.records != 0 && !faults_settle(c)))
         return false;
     if (memory->doubt.fault)
         return call_fail_with(c, error_retain(memory->doubt.fault));

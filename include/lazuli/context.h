@@ -17,6 +17,14 @@ typedef enum lz_math {
     LZ_MATH_FAST = 2
 } lz_math;
 
+typedef enum lz_log_level {
+    LZ_LOG_WARNING = 1, /* something is amiss and Lazuli goes on, such as a cache it cannot use */
+    LZ_LOG_INFO = 2     /* something slow, such as a build */
+} lz_log_level;
+
+/* Gets one line, without a newline, on any thread. */
+typedef void lz_log_function(void *data, lz_log_level level, const char *message);
+
 /* Start from LZ_OPTIONS_INIT. A field left at zero takes its environment variable, if it has one
  * and that is set, and then its default. */
 typedef struct lz_options {
@@ -31,12 +39,38 @@ typedef struct lz_options {
      * device is. It lets tests run either form anywhere. */
     const char *kernel_form;
     lz_math math;
-    int reserved_; /* zero; in place of padding, where a later option could not be told from junk */
+    /* Evaluations make their plans and run nothing, and every array is a placeholder: for warming
+     * and explaining programs of any size. See lazuli/warm.h. */
+    bool plan_only;
+    /* LAZULI_NO_COMPILE=1: a kernel that is in no bundle or cache is an error. */
+    bool no_compile;
+    /* LAZULI_NO_DISK_CACHE=1: the cache folder is neither read nor written. */
+    bool no_disk_cache;
+    bool
+        reserved_; /* zero; in place of padding, where a later option could not be told from junk */
+    /* LAZULI_CACHE_MAX: the size of the disk cache in bytes; the variable also takes K, M and G.
+     * Default: 1G. */
+    uint64_t cache_max;
+    /* LAZULI_BUNDLES: bundle files to take kernels from, with colons between them. */
+    const char *bundles;
+    /* LAZULI_RECORD: a file to add each distinct graph to. */
+    const char *record;
+    /* LAZULI_PROFILE: a file to write a profile to. */
+    const char *profile;
+    /* The most device memory to hold, in bytes, the pool included. Default: all of it. */
+    uint64_t memory_limit;
+    /* The most operations on elements that one evaluation may take. Default: no limit. */
+    uint64_t work_limit;
+    /* The most programs to keep loaded. Default: 1024. */
+    uint64_t max_programs;
+    lz_log_function *log;
+    void *log_data;
 } lz_options;
 
-#define LZ_OPTIONS_INIT                                          \
-    {                                                            \
-        sizeof(lz_options), NULL, NULL, NULL, LZ_MATH_DEFAULT, 0 \
+#define LZ_OPTIONS_INIT                                                                       \
+    {                                                                                         \
+        sizeof(lz_options), NULL, NULL, NULL, LZ_MATH_DEFAULT, false, false, false, false, 0, \
+            NULL, NULL, NULL, 0, 0, 0, NULL, NULL                                             \
     }
 
 /* Opens a context; options may be NULL. Returns NULL on failure: see lz_last_error. */

@@ -37,7 +37,9 @@ typedef enum lz_status {
     LZ_ERROR_UNSUPPORTED = 10, /* the device lacks something, such as float64 */
     LZ_ERROR_BUILD = 11,       /* the driver refused a kernel; the message has its log */
     LZ_ERROR_DEVICE = 12,      /* any other failure of the driver */
-    LZ_ERROR_LIMIT = 13        /* past one of Lazuli's stated limits */
+    LZ_ERROR_LIMIT = 13,       /* past one of Lazuli's stated limits */
+    LZ_ERROR_FILE = 14,     /* a file that cannot be read or written, or is not what it should be */
+    LZ_ERROR_FORBIDDEN = 15 /* work that an option or lz_freeze rules out, such as compiling */
 } lz_status;
 
 /* The status as it is spelt above. */

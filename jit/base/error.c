@@ -114,7 +114,9 @@ const char *lz_status_name(lz_status status)
                                         NAMED(LZ_ERROR_UNSUPPORTED),
                                         NAMED(LZ_ERROR_BUILD),
                                         NAMED(LZ_ERROR_DEVICE),
-                                        NAMED(LZ_ERROR_LIMIT)};
+                                        NAMED(LZ_ERROR_LIMIT),
+                                        NAMED(LZ_ERROR_FILE),
+                                        NAMED(LZ_ERROR_FORBIDDEN)};
 #undef NAMED
     return (size_t)status < COUNT_OF(names) ? names[status] : "invalid";
 }

@@ -7,6 +7,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum {
+    TYPICAL_SIZE = 1 << 20
+};
+
 static void call_start(call *c, lz_site site, const char *name, uint64_t token)
 {
     c->graph = token ? graph_lock(token) : NULL;
@@ -246,4 +250,20 @@ bool call_evaluate(call *c, size_t count, node *const *nodes)
 bool call_read(call *c, node *source, void *data)
 {
     return call_evaluate(c, 1, &source) && c->graph->backend.read(c, source, data);
+}
+
+bool call_read_fact(call *c, node *source, void *data)
+{
+    return !c->failure &&
+           (c->graph->plan_only ? call_evaluate(c, 1, &source) : call_read(c, source, data));
+}
+
+bool call_read_size(call *c, node *source, int64_t *size, int64_t most)
+{
+    if (!c->failure && c->graph->plan_only) {
+        guesses *made_up = &c->graph->guesses;
+        int64_t guess = made_up->values[made_up->taken++ % GUESS_COUNT];
+        *size = guess > 0 ? least(guess - 1, most) : least(divide_up(most, 2), TYPICAL_SIZE);
+    }
+    return call_read_fact(c, source, size);
 }

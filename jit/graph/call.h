@@ -91,4 +91,9 @@ bool call_evaluate(call *c, size_t count, node *const *nodes);
 /* Evaluates a node, waits, and copies all of it to the host. */
 bool call_read(call *c, node *source, void *data);
 
+/* The same for one element that an operation needs in order to go on. On a context that only plans,
+ * the first leaves the data as it is, and the second makes up a size from 0 to `most`. */
+bool call_read_fact(call *c, node *source, void *data);
+bool call_read_size(call *c, node *source, int64_t *size, int64_t most);
+
 #endif

@@ -22,9 +22,21 @@ typedef struct errand {
     struct errand *next;
 } errand;
 
+enum {
+    GUESS_COUNT = 3
+};
+
+/* What a context that only plans assumes of sizes that depend on data. Each takes the next. */
+typedef struct guesses {
+    int64_t values[GUESS_COUNT]; /* plus one; 0 for a typical size */
+    size_t taken;
+} guesses;
+
 struct graph {
     uint64_t token; /* its name in the registry, in handles and as an lz_context pointer */
     lz_math math;
+    bool plan_only;
+    guesses guesses;
     device_limits limits;
     backend backend;
     node_store nodes;

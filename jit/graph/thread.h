@@ -48,7 +48,7 @@ error *stray_error(lz_array handle);
 static inline bool handle_is_stray(lz_array handle)
 {
     return handle.context_ == 0 && handle.slot_ >= LZ_ERROR_ARGUMENT &&
-           handle.slot_ <= LZ_ERROR_LIMIT;
+           handle.slot_ <= LZ_ERROR_FORBIDDEN;
 }
 
 #endif

@@ -93,10 +93,10 @@ static bool counts_read_total(call *c, node *counts, int64_t *total)
     node *facts[] = {node_combine(c, COMBINE_MIN, 1U, counts),
                      node_combine(c, COMBINE_MAX, 1U, counts),
                      node_combine(c, COMBINE_SUM, 1U, counts)};
-    int64_t least, greatest;
-    if (c->failure || !call_evaluate(c, 3, facts) || !call_read(c, facts[0], &least) ||
-        !call_read(c, facts[1], &greatest) || !call_read(c, facts[2], total) ||
-        !count_check(c, "a count", least))
+    int64_t least = 0, greatest = 0;
+    if (c->failure || !call_evaluate(c, 3, facts) || !call_read_fact(c, facts[0], &least) ||
+        !call_read_fact(c, facts[1], &greatest) ||
+        !call_read_size(c, facts[2], total, SHAPE_MAX_SIZE) || !count_check(c, "a count", least))
         return false;
     int64_t extent = 0;
     bool may_wrap = greatest > INT64_MAX / counts->shape.extents[0];

@@ -43,9 +43,11 @@ static bool bincount_length(call *c, node *x, int64_t *length)
     /* Without a sign, a negative element is larger than any other: one pass finds both. */
     node *wrapped = node_cast(c, x, LZ_UINT64);
     node *top = node_reduce(c, COMBINE_MAX, 1, 0, 1, &wrapped);
-    uint64_t largest = 0;
-    if (!top || !call_evaluate(c, 2, (node *[]){x, top}) || !call_read(c, top, &largest))
+    int64_t bits = 0;
+    if (!top || !call_evaluate(c, 2, (node *[]){x, top}) ||
+        !call_read_size(c, top, &bits, SHAPE_MAX_SIZE - 1))
         return false;
+    uint64_t largest = (uint64_t)bits;
     if (largest > INT64_MAX && x->dtype != LZ_UINT64)
         call_fail(c, LZ_ERROR_ARGUMENT, "the array has a negative element, -%llu",
                   (unsigned long long)(0 - largest));
@@ -104,7 +106,7 @@ static bool range_of_data(call *c, node *x, double range[2])
         return false;
     for (int i = 0; i < 2; i++) {
         uint64_t element = 0;
-        if (!call_read(c, ends[i], &element))
+        if (!call_read_fact(c, ends[i], &element))
             return false;
         range[i] = number_real(number_from_element(&element, (lz_dtype)x->dtype));
     }
@@ -161,7 +163,7 @@ static binning binning_equal(call *c, node *x, int64_t count, const double *give
 static binning binning_given(call *c, node *edges)
 {
     binning bins = {.count = edges->shape.rank == 1 ? edges->shape.extents[0] - 1 : 0};
-    bool ordered = false;
+    bool ordered = true;
     if (bins.count < 1 || dtype_is_complex((lz_dtype)edges->dtype)) {
         call_fail(c, bins.count < 1 ? LZ_ERROR_SHAPE : LZ_ERROR_TYPE,
                   "the edges must be a 1-D array of two or more real numbers, not %s%s",
@@ -173,9 +175,9 @@ static binning binning_given(call *c, node *edges)
     node *rising = node_binary(c, OP_LESS_EQUAL, node_window(c, edges, 0, bins.count),
                                node_window(c, edges, 1, bins.count));
     node *all = node_reduce(c, COMBINE_PRODUCT, 1, 0, 1, &rising);
-    if (all && call_read(c, all, &ordered) && !ordered)
+    if (all && call_read_fact(c, all, &ordered) && !ordered)
         call_fail(c, LZ_ERROR_ARGUMENT, "the edges must not decrease, or be NaN");
-    bins.edges = ordered ? edges : NULL;
+    bins.edges = !c->failure ? edges : NULL;
     return bins;
 }
 

@@ -30,7 +30,7 @@ node *node_nonzero_flat(call *c, node *mask)
     node *total = node_window(c, ends, launch.groups - 1, 1);
     /* The second launch must see the very mask that was counted, so it is stored. */
     if (!total || !call_evaluate(c, 3, (node *[]){mask, ends, total}) ||
-        !call_read(c, total, &count))
+        !call_read_size(c, total, &count, size))
         return NULL;
 
     launch.name = "write_set";
