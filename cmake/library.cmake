@@ -28,6 +28,15 @@ foreach(kernel IN LISTS kernels)
     list(APPEND core_sources "${embedded}")
 endforeach()
 
+set(opencl_names "${PROJECT_BINARY_DIR}/embedded/opencl_name_tables.c")
+file(GLOB opencl_headers "${OpenCL_INCLUDE_DIR}/CL/cl*.h")
+add_custom_command(OUTPUT "${opencl_names}"
+    COMMAND "${CMAKE_COMMAND}" "-DHEADERS=${OpenCL_INCLUDE_DIR}/CL" "-DOUTPUT=${opencl_names}"
+        -P "${CMAKE_CURRENT_LIST_DIR}/opencl_names.cmake"
+    DEPENDS ${opencl_headers} "${CMAKE_CURRENT_LIST_DIR}/opencl_names.cmake"
+    COMMENT "Listing OpenCL's constants" VERBATIM)
+list(APPEND core_sources "${opencl_names}")
+
 add_library(lazuli_core OBJECT ${core_sources})
 target_include_directories(lazuli_core PUBLIC include "${PROJECT_SOURCE_DIR}")
 target_include_directories(lazuli_core SYSTEM PUBLIC "${XXHASH_INCLUDE_DIR}")

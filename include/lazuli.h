@@ -24,6 +24,7 @@
 #include "lazuli/cache.h"
 #include "lazuli/context.h"
 #include "lazuli/creation.h"
+#include "lazuli/devices.h"
 #include "lazuli/elementwise.h"
 #include "lazuli/indexing.h"
 #include "lazuli/language.h"

@@ -88,6 +88,7 @@ static void context_destroy(runtime *cx)
         clReleaseCommandQueue(cx->queue);
     if (cx->opencl)
         clReleaseContext(cx->opencl);
+    device_release(&cx->device);
     options_free(&cx->options);
     free(cx);
 }

@@ -2,6 +2,7 @@
 
 #include "jit/base/list.h"
 #include "jit/base/numbers.h"
+#include "lazuli/devices.h"
 
 #include <CL/cl_ext.h>
 #include <pthread.h>
@@ -9,11 +10,8 @@
 #include <string.h>
 
 enum {
-    MAX_PLATFORMS = 32,
     MAX_DEVICES = 64
 };
-
-typedef LIST(device) device_list;
 
 #define DEFINE_QUERY(name, type)                                            \
     static type name(const device *found, cl_device_info property)          \
@@ -26,19 +24,25 @@ DEFINE_QUERY(query_uint, cl_uint)
 DEFINE_QUERY(query_ulong, cl_ulong)
 DEFINE_QUERY(query_size, size_t)
 
+void *opencl_query(cl_platform_id platform, cl_device_id id, cl_uint property, size_t *size)
+{
+    *size = 0;
+    cl_int code = id ? clGetDeviceInfo(id, property, 0, NULL, size)
+                     : clGetPlatformInfo(platform, property, 0, NULL, size);
+    void *answer = calloc(code == CL_SUCCESS ? *size + 1 : 1, 1);
+    if (answer && code == CL_SUCCESS && *size > 0)
+        code = id ? clGetDeviceInfo(id, property, *size, answer, NULL)
+                  : clGetPlatformInfo(platform, property, *size, answer, NULL);
+    if (code != CL_SUCCESS)
+        *size = QUERY_REFUSED;
+    return answer;
+}
+
 /* A string of the device, or of its platform; to be freed. NULL when memory runs out. */
 static char *query_string(const device *found, bool of_platform, cl_uint property)
 {
-    size_t size = 0;
-    cl_int code = of_platform ? clGetPlatformInfo(found->platform, property, 0, NULL, &size)
-                              : clGetDeviceInfo(found->id, property, 0, NULL, &size);
-    size = code == CL_SUCCESS ? size : 0;
-    char *answer = calloc(size + 1, 1);
-    if (answer && of_platform)
-        clGetPlatformInfo(found->platform, property, size, answer, NULL);
-    else if (answer)
-        clGetDeviceInfo(found->id, property, size, answer, NULL);
-    return answer;
+    size_t size;
+    return opencl_query(found->platform, of_platform ? NULL : found->id, property, &size);
 }
 
 static bool name_append(char *name, size_t size, const device *found, bool of_platform,
@@ -53,10 +57,22 @@ static bool name_append(char *name, size_t size, const device *found, bool of_pl
     return true;
 }
 
+static bool device_divides_by_counts(const device *found)
+{
+    cl_device_partition_property ways[16] = {0};
+    clGetDeviceInfo(found->id, CL_DEVICE_PARTITION_PROPERTIES, sizeof ways, ways, NULL);
+    for (size_t i = 0; i < COUNT_OF(ways); i++)
+        if (ways[i] == CL_DEVICE_PARTITION_BY_COUNTS)
+            return true;
+    return false;
+}
+
 /* False when memory runs out: the names are part of the cache's keys, so none may be missing. */
 static bool device_describe(device *found)
 {
     found->type = query_ulong(found, CL_DEVICE_TYPE);
+    found->compute_units = (int)greatest(1, query_uint(found, CL_DEVICE_MAX_COMPUTE_UNITS));
+    found->divisible = device_divides_by_counts(found);
     found->memory_bytes = query_ulong(found, CL_DEVICE_GLOBAL_MEM_SIZE);
     found->largest_buffer = query_ulong(found, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     found->shares_memory = query_uint(found, CL_DEVICE_HOST_UNIFIED_MEMORY);
@@ -89,23 +105,22 @@ static cl_uint platforms_list(cl_platform_id platforms[MAX_PLATFORMS])
     return code == CL_SUCCESS ? count : 0;
 }
 
-/* Every device that can compile and run kernels, in the loader's order. */
-static bool devices_list(device_list *devices)
+bool devices_list(device_list *devices)
 {
     /* Loaders and drivers start up on first use, and not all do so safely from two threads. */
     static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
-    cl_platform_id platforms[MAX_PLATFORMS];
+    cl_platform_id *platforms = devices->platforms;
     bool listed = true;
     pthread_mutex_lock(&starting);
-    cl_uint platform_count = platforms_list(platforms);
-    for (cl_uint p = 0; p < platform_count && p < MAX_PLATFORMS; p++) {
+    devices->platform_count = (size_t)least(platforms_list(platforms), MAX_PLATFORMS);
+    for (size_t p = 0; p < devices->platform_count; p++) {
         cl_device_id ids[MAX_DEVICES];
         cl_uint count = 0;
         if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count) !=
             CL_SUCCESS)
             continue;
         for (cl_uint i = 0; i < count && i < MAX_DEVICES && listed; i++) {
-            device found = {.platform = platforms[p], .id = ids[i]};
+            device found = {.platform = platforms[p], .id = ids[i], .index = (int)devices->count};
             if (query_uint(&found, CL_DEVICE_AVAILABLE) &&
                 query_uint(&found, CL_DEVICE_COMPILER_AVAILABLE))
                 listed = device_describe(&found) && list_push(devices, found);
@@ -134,7 +149,7 @@ static bool name_contains(const char *name, const char *part)
 
 static bool device_matches(const device *found, size_t index, const char *choice)
 {
-    if (!choice)
+    if (!*choice)
         return true;
     if (strlen(choice) == 3 && name_contains(choice, "gpu"))
         return found->type & CL_DEVICE_TYPE_GPU;
@@ -152,8 +167,8 @@ static uint64_t device_merit(const device *found)
     uint64_t rank = found->type & CL_DEVICE_TYPE_CPU ? 1 : 0;
     if (found->type & CL_DEVICE_TYPE_GPU)
         rank = found->shares_memory ? 2 : 3;
-    uint64_t cycles = (uint64_t)query_uint(found, CL_DEVICE_MAX_COMPUTE_UNITS) *
-                      query_uint(found, CL_DEVICE_MAX_CLOCK_FREQUENCY);
+    uint64_t cycles =
+        (uint64_t)found->compute_units * query_uint(found, CL_DEVICE_MAX_CLOCK_FREQUENCY);
     return rank << 48 | cycles;
 }
 
@@ -176,7 +191,7 @@ static error *no_device_error(const device_list *devices, const char *choice)
     return failure;
 }
 
-error *device_choose(const char *choice, device *found)
+static error *device_match(const char *choice, device *found)
 {
     device_list devices = {0};
     error *failure = devices_list(&devices) ? NULL : error_out_of_memory();
@@ -191,6 +206,88 @@ error *device_choose(const char *choice, device *found)
         failure = no_device_error(&devices, choice);
     list_free(&devices);
     return failure;
+}
+
+/* The digits after the colon of "DEVICE:UNITS", or NULL. Names have colons too: gfx90a:xnack-. */
+static const char *choice_units(const char *choice)
+{
+    const char *colon = strrchr(choice, ':');
+    return colon && colon[1] && strspn(colon + 1, "0123456789") == strlen(colon + 1) ? colon + 1
+                                                                                     : NULL;
+}
+
+error *device_find(const char *choice, device *found, int *units)
+{
+    const char *digits = choice ? choice_units(choice) : NULL;
+    char *name = digits ? strndup(choice, (size_t)(digits - 1 - choice)) : NULL;
+    if (digits && !name)
+        return error_out_of_memory();
+    error *failure = device_match(name ? name : choice ? choice : "", found);
+    free(name);
+    if (failure)
+        return failure;
+    long asked = digits ? strtol(digits, NULL, 10) : found->compute_units;
+    if (asked < 1 || asked > found->compute_units)
+        return error_new(LZ_ERROR_NO_DEVICE, "\"%s\" asks for %s compute units, but %s has 1 to %d",
+                         choice, digits, found->name, found->compute_units);
+    if (asked < found->compute_units && !found->divisible)
+        return error_new(LZ_ERROR_UNSUPPORTED,
+                         "\"%s\" asks for part of %s, which its driver cannot divide", choice,
+                         found->name);
+    *units = (int)asked;
+    return NULL;
+}
+
+/* A part keeps the names of the whole. They are in the cache's keys, and one binary serves both:
+ * where the number of units changes a kernel, it changes the source, which is in the key too. */
+error *device_choose(const char *choice, device *found)
+{
+    int units = 0;
+    error *failure = device_find(choice, found, &units);
+    if (failure || units == found->compute_units)
+        return failure;
+    const cl_device_partition_property counts[] = {CL_DEVICE_PARTITION_BY_COUNTS, units,
+                                                   CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
+    cl_device_id part = NULL;
+    cl_int code = clCreateSubDevices(found->id, counts, 1, &part, NULL);
+    if (code != CL_SUCCESS)
+        return error_new(opencl_status(code),
+                         "open: the driver failed to set apart %d compute units of %s: %s (%d)",
+                         units, found->name, opencl_code_name(code), code);
+    found->id = part;
+    found->compute_units = units;
+    found->owned = true;
+    return NULL;
+}
+
+error *device_adopt(cl_device_id id, device *found)
+{
+    *found = (device){.id = id, .index = -1};
+    cl_int code =
+        clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &found->platform, NULL);
+    if (code != CL_SUCCESS)
+        return error_new(LZ_ERROR_ARGUMENT, "open: the driver does not know the device: %s (%d)",
+                         opencl_code_name(code), code);
+    cl_device_id whole = id;
+    for (cl_device_id parent = id; parent;) {
+        whole = parent;
+        parent = NULL;
+        clGetDeviceInfo(whole, CL_DEVICE_PARENT_DEVICE, sizeof(cl_device_id), &parent, NULL);
+    }
+    device_list devices = {0};
+    bool described = device_describe(found) && devices_list(&devices);
+    for (size_t i = 0; i < devices.count; i++)
+        if (devices.items[i].id == whole)
+            found->index = (int)i;
+    list_free(&devices);
+    return described ? NULL : error_out_of_memory();
+}
+
+void device_release(device *found)
+{
+    if (found->owned)
+        clReleaseDevice(found->id);
+    found->owned = false;
 }
 
 /* From Volta on, the threads of a warp make progress independently, which waiting for mail needs.
@@ -210,7 +307,7 @@ device_limits device_limits_of(const device *found, bool gpu_form)
         .long_atomics = found->long_atomics,
         .inline_ptx = gpu_form && device_takes_ptx(found),
         .vector_bytes = gpu_form ? 16 : (int)greatest(16, least(native_bytes, 64)),
-        .compute_units = (int)greatest(1, query_uint(found, CL_DEVICE_MAX_COMPUTE_UNITS)),
+        .compute_units = found->compute_units,
         .max_local_size = (int)greatest(
             1, least((int64_t)query_size(found, CL_DEVICE_MAX_WORK_GROUP_SIZE), 1024)),
         .local_bytes = (int)least((int64_t)query_ulong(found, CL_DEVICE_LOCAL_MEM_SIZE), 1 << 20),
@@ -227,33 +324,6 @@ lz_status opencl_status(cl_int code)
 
 const char *opencl_code_name(cl_int code)
 {
-#define NAMED(code) [-(code)] = #code
-    static const char *const names[] = {NAMED(CL_DEVICE_NOT_AVAILABLE),
-                                        NAMED(CL_COMPILER_NOT_AVAILABLE),
-                                        NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE),
-                                        NAMED(CL_OUT_OF_RESOURCES),
-                                        NAMED(CL_OUT_OF_HOST_MEMORY),
-                                        NAMED(CL_BUILD_PROGRAM_FAILURE),
-                                        NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
-                                        NAMED(CL_INVALID_VALUE),
-                                        NAMED(CL_INVALID_DEVICE),
-                                        NAMED(CL_INVALID_CONTEXT),
-                                        NAMED(CL_INVALID_COMMAND_QUEUE),
-                                        NAMED(CL_INVALID_MEM_OBJECT),
-                                        NAMED(CL_INVALID_BINARY),
-                                        NAMED(CL_INVALID_BUILD_OPTIONS),
-                                        NAMED(CL_INVALID_PROGRAM_EXECUTABLE),
-                                        NAMED(CL_INVALID_KERNEL_NAME),
-                                        NAMED(CL_INVALID_ARG_INDEX),
-                                        NAMED(CL_INVALID_ARG_VALUE),
-                                        NAMED(CL_INVALID_ARG_SIZE),
-                                        NAMED(CL_INVALID_KERNEL_ARGS),
-                                        NAMED(CL_INVALID_WORK_GROUP_SIZE),
-                                        NAMED(CL_INVALID_WORK_ITEM_SIZE),
-                                        NAMED(CL_INVALID_OPERATION),
-                                        NAMED(CL_INVALID_BUFFER_SIZE),
-                                        NAMED(CL_INVALID_GLOBAL_WORK_SIZE)};
-#undef NAMED
-    bool known = code < 0 && code > -(cl_int)COUNT_OF(names) && names[-code];
-    return known ? names[-code] : "an OpenCL error";
+    const char *name = lz_opencl_error_name(code);
+    return name ? name : "an OpenCL error";
 }
