@@ -25,6 +25,7 @@
 #include "lazuli/context.h"
 #include "lazuli/creation.h"
 #include "lazuli/devices.h"
+#include "lazuli/define.h"
 #include "lazuli/elementwise.h"
 #include "lazuli/indexing.h"
 #include "lazuli/language.h"
