@@ -19,10 +19,11 @@ enum {
 };
 
 struct runtime {
-    graph graph;        /* first, so that a graph leads to its context */
-    lz_options options; /* resolved: see options.h */
-    bool frozen;        /* nothing may be built, loaded or allocated */
-    audience *audience; /* of a context that only plans; or NULL */
+    graph graph;               /* first, so that a graph leads to its context */
+    lz_options options;        /* resolved: see options.h */
+    bool frozen;               /* nothing may be built, loaded or allocated */
+    audience *audience;        /* of a context that only plans; or NULL */
+    struct profiler *profiler; /* NULL unless it profiles */
     device device;
     cl_context opencl;
     cl_command_queue queue; /* in order; NULL if the context has no device */

@@ -2,6 +2,7 @@
 
 #include "jit/base/numbers.h"
 #include "jit/graph/graph.h"
+#include "jit/graph/origins.h"
 
 static const lz_shape no_axes = {0};
 
@@ -37,6 +38,8 @@ static node *node_start(call *c, node_kind kind, lz_dtype dtype, const lz_shape 
         count = 0;
     }
     n->weight = 1;
+    if (c->graph->origins)
+        n->origin = origin_number(c->graph->origins, c->site, c->name);
     for (int i = 0; i < count; i++)
         node_attach(n, operands[i]);
     if (node_has_detail(n))

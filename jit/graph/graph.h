@@ -41,6 +41,7 @@ struct graph {
     backend backend;
     node_store nodes;
     handle_table handles;
+    struct origin_table *origins; /* NULL unless nodes are to know where they were made */
     errand *errands;
     void *attachment;
     void (*attachment_destroy)(void *);

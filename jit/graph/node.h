@@ -111,6 +111,9 @@ typedef struct node {
     uint32_t weight; /* its pending work when it was made, counted as a tree; saturates */
     uint32_t hash;
     uint32_t position; /* on the tape being recorded, plus one; otherwise 0 */
+    /* Only while profiling: where a pending node was made (see origins.h), or a serial number that
+     * tells a buffer's contents from any other's. */
+    uint32_t origin;
     struct node *next; /* in the table of equal nodes, or in a list of free or dying ones */
     struct node *operands[NODE_MAX_OPERANDS];
     union {

@@ -75,7 +75,7 @@ __attribute__((flatten)) bool shortcut_apply(op_id op, const lz_operand *operand
     graph *g = graph_lock(scope->name.context_);
     if (!g)
         return false;
-    node *n = apply_create(g, op, operands);
+    node *n = g->origins ? NULL : apply_create(g, op, operands);
     bool made = n && handle_create(g, scope->owner, n, NULL, result);
     if (made)
         n->references--;

@@ -13,11 +13,6 @@ enum {
 #define EACH_DEMAND(p, e, i) \
     for (uint32_t i = (e)->first_demand; (i) != NO_ENTRY; (i) = (p)->demands.items[i].next)
 
-static bool entry_is_view(const entry *e)
-{
-    return e->kind == NODE_VIEW || e->kind == NODE_RESHAPE;
-}
-
 static bool entry_has_loop(const entry *e)
 {
     return e->kind == NODE_REDUCE || e->kind == NODE_SCAN;

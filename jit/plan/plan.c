@@ -3,6 +3,7 @@
 
 #include "jit/base/numbers.h"
 #include "jit/plan/describe.h"
+#include "jit/plan/summary.h"
 
 #include <string.h>
 
@@ -94,6 +95,11 @@ static describe_result plan_assemble(planner *p, plan *made)
         a.ready_at = a.slots + p->entries.count;
         slots_assign(&a);
     }
+    if (room && p->summarises) {
+        made->summaries = summaries_create(p, a.slots);
+        made->summary_count = count;
+        result = made->summaries ? DESCRIBED : DESCRIBE_NO_MEMORY;
+    }
     for (uint32_t number = 0; number < count && result == DESCRIBED; number++) {
         draft **d = &p->drafts.items[count - 1 - number];
         made->steps.items[made->steps.count++] = (plan_step){.base = PLAN_NONE};
@@ -124,7 +130,8 @@ static describe_result plan_attempt(planner *p, const tape *t, plan *made)
     return result;
 }
 
-plan *plan_create(const tape *t, const device_limits *limits, lz_math math, error **failure)
+static plan *plan_make(const tape *t, const device_limits *limits, lz_math math, bool summarises,
+                       error **failure)
 {
     /* A draft only estimates its arguments. If one ends up past the limit, smaller budgets help. */
     describe_result result = DESCRIBE_TOO_LARGE;
@@ -132,6 +139,7 @@ plan *plan_create(const tape *t, const device_limits *limits, lz_math math, erro
     for (int attempt = 0; attempt < ATTEMPTS && result == DESCRIBE_TOO_LARGE; attempt++) {
         planner p = {.limits = limits,
                      .math = math,
+                     .summarises = summarises,
                      .size_budget = SIZE_BUDGET >> attempt,
                      .argument_budget = arguments >> attempt};
         plan *made = calloc(1, sizeof *made);
@@ -149,6 +157,17 @@ plan *plan_create(const tape *t, const device_limits *limits, lz_math math, erro
     return NULL;
 }
 
+plan *plan_create(const tape *t, const device_limits *limits, lz_math math, error **failure)
+{
+    return plan_make(t, limits, math, false, failure);
+}
+
+plan *plan_create_summarised(const tape *t, const device_limits *limits, lz_math math,
+                             error **failure)
+{
+    return plan_make(t, limits, math, true, failure);
+}
+
 void plan_destroy(plan *made)
 {
     if (!made)
@@ -164,5 +183,6 @@ void plan_destroy(plan *made)
     list_free(&made->slots);
     list_free(&made->results);
     list_free(&made->cuts);
+    summaries_destroy(made->summaries, made->summary_count);
     free(made);
 }

@@ -62,11 +62,15 @@ typedef struct plan_step {
     LIST(plan_patch) patches;
 } plan_step;
 
+typedef struct step_summary step_summary;
+
 typedef struct plan {
     LIST(plan_step) steps;
     LIST(plan_slot) slots;
     LIST(plan_result) results; /* by `steps` */
     LIST(plan_cut) cuts;
+    step_summary *summaries; /* by step, or NULL: see summary.h */
+    size_t summary_count;
 } plan;
 
 /* NULL, with the reason in *failure, if it cannot. */

@@ -29,7 +29,7 @@ typedef struct planner {
     LIST(draft *) drafts;
     LIST(demand) demands;
     LIST(plan_cut) cuts; /* with entries for positions */
-    bool failed;
+    bool summarises, failed;
 } planner;
 
 /* ---- fuse.c ---- */

@@ -40,6 +40,11 @@ typedef struct entry {
 
 typedef LIST(entry) entry_list;
 
+static inline bool entry_is_view(const entry *e)
+{
+    return e->kind == NODE_VIEW || e->kind == NODE_RESHAPE;
+}
+
 /* False when memory runs out. */
 bool survey_tape(const tape *t, const device_limits *limits, entry_list *entries);
 

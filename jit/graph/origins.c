@@ -1,0 +1,47 @@
+#include "jit/graph/origins.h"
+
+#include <string.h>
+
+enum {
+    MOST_BYTES = 8 << 20
+};
+
+uint32_t origin_number(origin_table *origins, lz_site site, const char *operation)
+{
+    text *key = &origins->key;
+    size_t site_size = site ? strlen(site) + 1 : 1;
+    text_clear(key);
+    text_append(key, site ? site : "", site_size);
+    text_put(key, operation);
+    if (key->failed)
+        return 0;
+    const origin *known = (origin *)table_find(&origins->known, key->bytes, key->length);
+    if (known)
+        return known->number;
+    size_t size = sizeof(origin) + key->length + 1;
+    origin *fresh = origins->bytes + size <= MOST_BYTES ? malloc(size) : NULL;
+    if (!fresh || !list_push(&origins->numbered, fresh)) {
+        free(fresh);
+        return 0;
+    }
+    origins->bytes += size;
+    fresh->site = memcpy(fresh + 1, key->bytes, key->length + 1);
+    fresh->operation = fresh->site + site_size;
+    fresh->number = (uint32_t)origins->numbered.count;
+    table_add(&origins->known, &fresh->link, fresh->site, key->length);
+    return fresh->number;
+}
+
+const origin *origin_at(const origin_table *origins, uint32_t number)
+{
+    static const origin unknown = {.site = "", .operation = ""};
+    return number > 0 ? origins->numbered.items[number - 1] : &unknown;
+}
+
+void origins_free(origin_table *origins)
+{
+    for (size_t i = 0; i < origins->numbered.count; i++)
+        free(origins->numbered.items[i]);
+    list_free(&origins->numbered);
+    text_free(&origins->key);
+}

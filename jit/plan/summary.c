@@ -1,0 +1,253 @@
+/* Reads the facts off the drafts, after fusion and before scheduling rearranges their axes. */
+#include "jit/plan/summary.h"
+
+#include "jit/base/numbers.h"
+#include "jit/plan/planner.h"
+
+typedef struct summariser {
+    const planner *p;
+    const uint32_t *slots;
+    step_summary *summaries;
+    bool failed;
+} summariser;
+
+static const entry *entry_at(const summariser *s, int64_t index)
+{
+    return &s->p->entries.items[index];
+}
+
+static step_summary *summary_of(const summariser *s, size_t drafted)
+{
+    return &s->summaries[s->p->drafts.count - 1 - drafted];
+}
+
+/* The survey adds stages just before the entry that they serve. */
+static uint32_t entry_position(const entry *e)
+{
+    while (!e->source)
+        e++;
+    return e->position;
+}
+
+static uint64_t entry_bytes(const entry *e, int64_t elements)
+{
+    return (uint64_t)elements * lz_dtype_size(e->dtype);
+}
+
+static void total_add(uint64_t *total, uint64_t count, uint64_t each)
+{
+    uint64_t product = 0;
+    if (__builtin_mul_overflow(count, each, &product) ||
+        __builtin_add_overflow(*total, product, total))
+        *total = UINT64_MAX;
+}
+
+/* ---- Operations ---- */
+
+/* What a kernel of its own would read of an operand: a view costs no more than its source. */
+static uint64_t operand_bytes(const summariser *s, const entry *e)
+{
+    int64_t elements = e->size;
+    for (; entry_is_view(e); e = entry_at(s, e->operands[0]))
+        elements = least(elements, entry_at(s, e->operands[0])->size);
+    return e->kind == NODE_SCALAR || e->kind == NODE_CONSTANT ? 0 : entry_bytes(e, elements);
+}
+
+static uint64_t entry_unfused_bytes(const summariser *s, const entry *e)
+{
+    if (e->kind == NODE_UPDATE)
+        return 2 * entry_bytes(e, entry_at(s, e->operands[1])->size);
+    if (entry_is_view(e) || e->kind == NODE_CHECK || e->kind == NODE_EMPTY)
+        return 0;
+    uint64_t bytes = entry_bytes(e, e->size);
+    for (int i = 0; i < e->operand_count; i++) {
+        bool sampled = e->kind == NODE_GATHER && i == 0;
+        if (i == 0 || e->operands[i] != e->operands[i - 1])
+            bytes +=
+                sampled ? entry_bytes(e, e->size) : operand_bytes(s, entry_at(s, e->operands[i]));
+    }
+    return bytes;
+}
+
+/* Notes that a draft computes so many elements of the entry. */
+static void work_add(summariser *s, size_t drafted, const entry *e, int64_t elements)
+{
+    step_summary *summary = summary_of(s, drafted);
+    uint32_t position = entry_position(e);
+    if (summary->positions.count == 0 || list_last(&summary->positions) != position)
+        s->failed |= !list_push(&summary->positions, position);
+    if (e->kind != NODE_APPLY && e->kind != NODE_REDUCE && e->kind != NODE_SCAN)
+        return;
+    const entry *operand = entry_at(s, e->operands[0]);
+    if (e->kind == NODE_REDUCE)
+        elements = elements == e->size ? operand->size : elements * (operand->size / e->size);
+    int cost = e->kind == NODE_APPLY ? op_table[e->op].cost : 1;
+    total_add(&summary->operations, (uint64_t)elements, e->kind != NODE_APPLY || e->op != OP_CAST);
+    total_add(&summary->cost, (uint64_t)elements, (uint64_t)cost);
+    summary->doubles |= dtype_needs_doubles(e->dtype) || dtype_needs_doubles(operand->dtype);
+}
+
+static bool demand_is_loaded(const draft *d, const value *asked, uint32_t index)
+{
+    const value *answer = draft_value(d, asked->operands[0]);
+    return answer->kind == INSTRUCTION_LOAD && answer->number == index;
+}
+
+/* `writer` is the draft that stores it, plus one. */
+static void entry_summarise(summariser *s, uint32_t index, uint32_t writer)
+{
+    const entry *e = entry_at(s, index);
+    uint32_t first = writer;
+    if (e->kind == NODE_BUFFER || e->kind == NODE_SCALAR || e->kind == NODE_CONSTANT)
+        return;
+    for (uint32_t i = e->first_demand; i != NO_ENTRY; i = s->p->demands.items[i].next) {
+        const demand *asked = &s->p->demands.items[i];
+        const draft *d = s->p->drafts.items[asked->draft];
+        const value *v = draft_value(d, asked->value);
+        if (demand_is_loaded(d, v, index))
+            continue;
+        work_add(s, asked->draft, e, least(e->size, draft_count(d, v->axes)));
+        first = (uint32_t)greatest(first, asked->draft + 1);
+        writer = writer == asked->draft + 1 ? 0 : writer;
+    }
+    /* Partial results, writes in place and fixed kernels are stored without a demand. */
+    if (writer > 0)
+        work_add(s, writer - 1, e, e->size);
+    if (first > 0)
+        total_add(&summary_of(s, first - 1)->unfused_bytes, entry_unfused_bytes(s, e), 1);
+}
+
+/* ---- Arrays ---- */
+
+static step_access access_of(const summariser *s, int64_t index)
+{
+    const entry *e = entry_at(s, index);
+    return (step_access){.slot = s->slots[index],
+                         .position = entry_position(e),
+                         .stage = !e->source,
+                         .dtype = (lz_dtype)e->dtype,
+                         .shape = e->shape,
+                         .bytes = entry_bytes(e, e->size),
+                         .stride = 1};
+}
+
+static int64_t term_stride(const term *t)
+{
+    return t->coefficient < 0 ? -t->coefficient : t->coefficient;
+}
+
+/* The term of an address with the smallest stride, or NULL if the address is fixed. */
+static const term *address_fastest(const draft *d, const value *address)
+{
+    const term *terms = draft_terms(d, address), *fastest = NULL;
+    for (uint32_t i = 0; i < address->term_count; i++)
+        if (!fastest || term_stride(&terms[i]) < term_stride(fastest))
+            fastest = &terms[i];
+    return fastest;
+}
+
+/* The load's stride along the rows that are written, if it has its own rows across them. */
+static int64_t transposed_stride(const draft *d, const value *address)
+{
+    const value *written = draft_value(d, draft_value(d, d->stores.items[0])->operands[0]);
+    const term *along = address_fastest(d, written), *own = address_fastest(d, address);
+    if (!along || !own || own->value == along->value ||
+        draft_value(d, own->value)->kind != INSTRUCTION_AXIS ||
+        !(draft_value(d, own->value)->axes & written->axes))
+        return 0;
+    for (uint32_t i = 0; i < address->term_count; i++)
+        if (draft_terms(d, address)[i].value == along->value)
+            return term_stride(&draft_terms(d, address)[i]);
+    return 0;
+}
+
+/* Gathers the loads or stores of one array, from its first. Their elements are taken to differ,
+ * until they fill the range that they span. */
+static step_access access_gather(const summariser *s, const draft *d, const value *first)
+{
+    const entry *e = entry_at(s, first->number);
+    int64_t elements = 0, low = e->size, high = 0, stride = INT64_MAX, across = 0;
+    for (const value *v = first; v < d->values.items + d->values.count; v++) {
+        if (v->kind != first->kind || v->number != first->number)
+            continue;
+        const value *address = draft_value(d, v->operands[0]);
+        const term *fastest = address_fastest(d, address);
+        elements = least(elements + draft_count(d, address->axes), e->size);
+        low = least(low, greatest(address->low, 0));
+        high = greatest(high, least(address->high, e->size - 1));
+        stride = fastest ? least(stride, term_stride(fastest)) : stride;
+        if (v->kind == INSTRUCTION_LOAD && e->source)
+            across = greatest(across, transposed_stride(d, address));
+    }
+    step_access found = access_of(s, first->number);
+    elements = least(elements, high - low + 1);
+    found.bytes = entry_bytes(e, elements);
+    bool skips = stride > 1 && stride < INT64_MAX && elements < high - low + 1;
+    found.transposed = !skips && across > 1;
+    found.stride = skips ? stride : found.transposed ? across : 1;
+    return found;
+}
+
+static bool summary_reads(const step_summary *summary, uint32_t slot)
+{
+    for (size_t i = 0; i < summary->reads.count; i++)
+        if (summary->reads.items[i].slot == slot)
+            return true;
+    return false;
+}
+
+static void accesses_list(summariser *s, const draft *d, step_summary *summary)
+{
+    if (d->opaque != NO_ENTRY) {
+        const entry *e = entry_at(s, d->opaque);
+        summary->opaque = true;
+        s->failed |= !list_push(&summary->writes, access_of(s, d->opaque));
+        for (int i = 0; i < e->operand_count; i++)
+            if (!summary_reads(summary, s->slots[e->operands[i]]))
+                s->failed |= !list_push(&summary->reads, access_of(s, e->operands[i]));
+    }
+    for (const value *v = d->values.items; v < d->values.items + d->values.count; v++) {
+        if (v->kind == INSTRUCTION_STORE)
+            s->failed |= !list_push(&summary->writes, access_gather(s, d, v));
+        else if (v->kind == INSTRUCTION_LOAD && !summary_reads(summary, s->slots[v->number]))
+            s->failed |= !list_push(&summary->reads, access_gather(s, d, v));
+    }
+    for (size_t i = 0; i < summary->reads.count; i++)
+        total_add(&summary->bytes_read, summary->reads.items[i].bytes, 1);
+    for (size_t i = 0; i < summary->writes.count; i++)
+        total_add(&summary->bytes_written, summary->writes.items[i].bytes, 1);
+}
+
+/* ---- The whole ---- */
+
+step_summary *summaries_create(const planner *p, const uint32_t *slots)
+{
+    summariser s = {p, slots, calloc(p->drafts.count + 1, sizeof(step_summary)), false};
+    uint32_t *writers = calloc(p->entries.count + 1, sizeof *writers);
+    s.failed = !s.summaries || !writers;
+    for (uint32_t drafted = 0; drafted < p->drafts.count && !s.failed; drafted++) {
+        const draft *d = p->drafts.items[drafted];
+        accesses_list(&s, d, summary_of(&s, drafted));
+        if (d->opaque != NO_ENTRY)
+            writers[d->opaque] = drafted + 1;
+        for (size_t i = 0; i < d->stores.count; i++)
+            writers[draft_value(d, d->stores.items[i])->number] = drafted + 1;
+    }
+    for (uint32_t index = 0; index < p->entries.count && !s.failed; index++)
+        entry_summarise(&s, index, writers[index]);
+    free(writers);
+    if (!s.failed)
+        return s.summaries;
+    summaries_destroy(s.summaries, p->drafts.count);
+    return NULL;
+}
+
+void summaries_destroy(step_summary *summaries, size_t count)
+{
+    for (size_t i = 0; summaries && i < count; i++) {
+        list_free(&summaries[i].positions);
+        list_free(&summaries[i].reads);
+        list_free(&summaries[i].writes);
+    }
+    free(summaries);
+}
