@@ -87,16 +87,17 @@ typedef struct lz_kernel {
     /* Unless it is all zero, this replaces `work` where LZ_GPU_FORM is 0. A launch that gives both
      * need not ask about the device, so a recording of it warms any other. */
     lz_work cpu_work;
-    uint64_t flags;
 } lz_kernel;
 
-/* The kernel touches no array when all its numbers are 0. Warming may then launch it so, to get
- * the code that some drivers make only at a launch. */
-#define LZ_KERNEL_IDLE_AT_ZERO 1U
-
-#define LZ_KERNEL_INIT                                                                         \
-    {                                                                                          \
-        sizeof(lz_kernel), NULL, NULL, NULL, {{0, 0, 0}, {0, 0, 0}}, {{0, 0, 0}, {0, 0, 0}}, 0 \
+#define LZ_KERNEL_INIT                                               \
+    {                                                                \
+        sizeof(lz_kernel), NULL, NULL, NULL, {{0, 0, 0}, {0, 0, 0}}, \
+        {                                                            \
+            {0, 0, 0},                                               \
+            {                                                        \
+                0, 0, 0                                              \
+            }                                                        \
+        }                                                            \
     }
 
 /* An array that a launch writes. Its contents start unspecified, unless `initial` points to an

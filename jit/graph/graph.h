@@ -43,6 +43,7 @@ struct graph {
     handle_table handles;
     struct origin_table *origins; /* NULL unless nodes are to know where they were made */
     errand *errands;
+    struct routines *routines; /* what the user has added; NULL until then */
     void *attachment;
     void (*attachment_destroy)(void *);
 };

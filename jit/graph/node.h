@@ -32,7 +32,11 @@ typedef enum node_kind {
     NODE_REDUCE,   /* the operands combined over some axes, which keep extent 1 */
     NODE_SCAN,     /* the running combination along one axis */
     NODE_UPDATE,   /* operand 0 with a region replaced by operand 1 */
-    NODE_KERNEL    /* the output of a fixed kernel; nothing fuses through it */
+    NODE_KERNEL,   /* the output of a fixed kernel; nothing fuses through it */
+    NODE_LIST,     /* no value: further operands of the node that has it as its last */
+    NODE_CALL,     /* a user's function of each element; its operands broadcast */
+    NODE_LAUNCH,   /* no value: one run of a whole kernel or a foreign call */
+    NODE_OUTPUT    /* output `component` of the launch that is its operand */
 } node_kind;
 
 /* How reductions and scans combine values. A combiner's state has one to three components. */
@@ -122,6 +126,8 @@ typedef struct node {
         buffer *buffer;   /* NODE_BUFFER */
         error *failure;   /* NODE_ERROR */
         node_detail *detail;
+        const struct user_function *function; /* NODE_CALL: see jit/user/routine.h */
+        struct user_launch *launch;           /* NODE_LAUNCH, which owns it */
         struct {
             int64_t extent;
             error *origin; /* its message is "file:line: operation" */

@@ -18,6 +18,7 @@
 
 enum {
     KERNEL_MAX_SPACES = 12,
+    KERNEL_MAX_FUNCTIONS = 16,
     SPACE_MAX_AXES = LZ_MAX_RANK + 1, /* one more for the part of a split loop */
     PREFIX_LEVELS = 4, /* of the tree, 32 wide, that linked scans pass totals through */
     FAULT_WORDS = 8,   /* in one record of the fault table: see codegen/check.c */
@@ -43,6 +44,7 @@ typedef enum instruction_kind {
     INSTRUCTION_CONSTANT,  /* `offset`, a literal */
     INSTRUCTION_LOAD,      /* buffer `slot` at operand 0 */
     INSTRUCTION_APPLY,     /* a row of the op table */
+    INSTRUCTION_CALL,      /* the kernel's user function `slot`, of its terms */
     INSTRUCTION_CHECK,     /* operand 0 against extent operand 1; parameter `slot` names a record */
     INSTRUCTION_AFTER,     /* operand 0, but operand 1 is computed by then too */
     INSTRUCTION_REDUCE,    /* the state of combiner `op` after loop `slot` */
@@ -134,6 +136,11 @@ typedef struct kernel {
     const char *fixed_name, *fixed_source;
     int32_t fixed_variant;
     bool fixed_in_place;
+    /* A whole kernel has a fixed name and source too, but its arguments are in the order of its own
+     * parameter list. Texts are interned, so equal pointers mean equal contents. */
+    const struct user_kernel *whole;
+    uint32_t group[3]; /* its local size, or zeros; dimensions that it does not use are 0 */
+    const struct user_function *functions[KERNEL_MAX_FUNCTIONS];
 
     uint8_t math; /* lz_math */
     bool gpu_form, inline_ptx, doubles, long_atomics;

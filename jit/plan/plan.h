@@ -60,6 +60,10 @@ typedef struct plan_step {
     unsigned char *parameters;
     size_t parameter_bytes;
     LIST(plan_patch) patches;
+    /* For a whole kernel, or a foreign call, which has no description: a copy of the launch. Its
+     * slots are the outputs, the arguments that are arrays, and the outputs' initial values. */
+    struct user_launch *launch;
+    uint32_t launch_position;
 } plan_step;
 
 typedef struct step_summary step_summary;

@@ -24,6 +24,7 @@ typedef struct tape {
     LIST(uint64_t) key;
     LIST(node *) stack;
     size_t check_count;
+    uint64_t serial; /* counts recordings */
 } tape;
 
 /* Whether evaluating the node has anything to do. */

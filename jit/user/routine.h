@@ -1,0 +1,126 @@
+/* The user's code, as nodes and kernel descriptions point to it. It is interned by content, never
+ * changes and lasts until the context closes, so its address can stand in a key. */
+#ifndef JIT_USER_ROUTINE_H
+#define JIT_USER_ROUTINE_H
+
+#include "jit/base/list.h"
+#include "jit/base/table.h"
+#include "jit/graph/call.h"
+#include "lazuli/extend.h"
+
+/* ---- Functions that fuse ---- */
+
+typedef struct user_function {
+    const struct definition *owner;
+    const char *name;
+    const char *signature; /* for the language: "smooth(x, k)" */
+    int cost;              /* in the units of the op table */
+    int parameter_count;
+    uint8_t result, parameters[LZ_MAX_PARAMETERS]; /* lz_dtype */
+} user_function;
+
+/* One text given to lz_define. */
+typedef struct definition {
+    table_link link; /* its key is the source */
+    const char *source;
+    const char *outline; /* all that libclang found, as text: see jit/user/outline.h */
+    LIST(user_function) functions;
+    LIST(char *) strings; /* that the functions point to */
+} definition;
+
+/* ---- Whole kernels ---- */
+
+typedef enum passing {
+    PASS_OUTPUT,
+    PASS_INPUT,
+    PASS_NUMBER
+} passing;
+
+typedef struct user_parameter {
+    uint8_t passing;
+    uint8_t dtype; /* of a number; LZ_NO_DTYPE if it is that of an array, which these two name */
+    bool like_output;
+    uint8_t like;
+    const char *name; /* in the source, not terminated */
+    size_t name_length;
+} user_parameter;
+
+typedef struct user_kernel {
+    table_link link; /* its key is the three strings */
+    const char *name, *preamble, *source;
+    size_t body; /* the place in the source after the kernel's opening brace */
+    int parameter_count, output_count;
+    user_parameter parameters[LZ_MAX_LAUNCH_OPERANDS];
+} user_kernel;
+
+/* ---- Launches ---- */
+
+typedef struct launch_output {
+    int32_t dtype;
+    int32_t initialised; /* non-zero if it starts as a copy of an operand */
+    lz_shape shape;
+} launch_output;
+
+/* What a NODE_LAUNCH does. Its operands are the arguments in order, numbers as NODE_SCALAR, and
+ * then the initial values of the outputs that have one. The first `size` bytes, which end with a
+ * foreign call's parameters, are compared as bytes; after them come the output nodes. */
+typedef struct user_launch {
+    size_t size;
+    const user_kernel *kernel; /* one of these two is NULL */
+    const lz_foreign *foreign;
+    lz_work work, cpu_work; /* as they were given */
+    uint64_t numbers;       /* a bit for each argument that is passed by value */
+    size_t argument_count, output_count, parameter_bytes;
+    launch_output outputs[];
+} user_launch;
+
+static inline size_t launch_aligned(size_t bytes)
+{
+    return (bytes + _Alignof(max_align_t) - 1) / _Alignof(max_align_t) * _Alignof(max_align_t);
+}
+
+static inline const void *launch_parameters(const user_launch *launch)
+{
+    return (const char *)launch + launch->size - launch_aligned(launch->parameter_bytes);
+}
+
+/* The NODE_OUTPUT for each output, or NULL once that is released or evaluated. They are not held,
+ * since they hold the launch. A plan's copy has none. */
+static inline node **launch_nodes(user_launch *launch)
+{
+    return (node **)((char *)launch + launch->size);
+}
+
+static inline const char *launch_name(const user_launch *launch)
+{
+    return launch->kernel ? launch->kernel->name : launch->foreign->name;
+}
+
+/* Fills in the operands of a node, those of its lists included, and returns their number. There
+ * must be room for MAX_LISTED_OPERANDS. */
+enum {
+    MAX_LISTED_OPERANDS = 2 * LZ_MAX_LAUNCH_OPERANDS
+};
+
+static inline int node_operands(const node *n, const node **operands)
+{
+    int count = 0;
+    for (int i = 0; i < n->operand_count; i++) {
+        if (n->operands[i]->kind == NODE_LIST) {
+            n = n->operands[i];
+            i = -1;
+        } else {
+            operands[count++] = n->operands[i];
+        }
+    }
+    return count;
+}
+
+/* ---- For reading recordings ---- */
+
+/* Like lz_call, for a function of the text with this outline. It needs no libclang, and gives the
+ * context no name. */
+lz_array definition_call(lz_site site, lz_context *context, const char *source, const char *outline,
+                         const char *name, size_t count, const lz_operand *arguments);
+
+#endif
