@@ -6,7 +6,7 @@
 #ifndef LAZULI_LANGUAGE_H
 #define LAZULI_LANGUAGE_H
 
-#include "types.h"
+#include "context.h"
 
 LZ_BEGIN_DECLARATIONS_
 
@@ -89,6 +89,8 @@ LZ_API void lz_program_free(lz_program *program);
  * the innermost scope. A NULL name asks for the value of the last statement, as does a NULL
  * `names`. Inputs that the program does not use are ignored, and none is ever changed.
  *
+ * The program's `evaluate` statements are carried out on the way, so `result_count` may be 0.
+ *
  * On failure every result carries the error. Its status is LZ_ERROR_PROGRAM for a mistake in the
  * text, such as a name that is neither defined nor an input; an operation that fails keeps its
  * own, such as LZ_ERROR_SHAPE. */
@@ -114,12 +116,40 @@ LZ_API lz_dtype lz_program_input_dtype(const lz_program *program, size_t input);
 LZ_API lz_shape lz_program_input_shape(const lz_program *program, size_t input);
 LZ_API const char *lz_program_input_extent_name(const lz_program *program, size_t input, int axis);
 
+/* Whether the input is declared as a number, by `k: float` or `k: scalar[float32]`. Bind it to a C
+ * number, which reaches the kernel as an argument. */
+LZ_API bool lz_program_input_is_number(const lz_program *program, size_t input);
+
 /* Whether an input of this name would be read: a needed one, or one that hides a built-in. */
 LZ_API bool lz_program_reads(const lz_program *program, const char *name);
 
 /* The names that the program assigns, in order of first assignment. */
 LZ_API size_t lz_program_output_count(const lz_program *program);
 LZ_API const char *lz_program_output_name(const lz_program *program, size_t output);
+
+/* Whether the program says what to compute by `evaluate(a, b)`, and not by its last value. */
+LZ_API bool lz_program_evaluates(const lz_program *program);
+
+/* ---- Several graphs in one text ----
+ *
+ * A recording (docs/recording.md) holds many programs, each starting at a line `lz.graph(...)`.
+ * Any other text is its own one graph, so this loop serves both:
+ *
+ *     for (size_t i = 0; i < lz_program_graph_count(file); i++)
+ *         use(lz_program_graph(file, i));
+ *
+ * A text with several graphs has no inputs or outputs itself, and lz_apply refuses it. */
+LZ_API size_t lz_program_graph_count(const lz_program *program);
+
+/* It belongs to `program`. */
+LZ_API const lz_program *lz_program_graph(const lz_program *program, size_t index);
+
+/* The line of the text where the graph starts, from 1. */
+LZ_API size_t lz_program_line(const lz_program *program);
+
+/* The math mode that the graph states, or else `otherwise`. It tells which context to open:
+ * lz_apply always uses its context's mode. */
+LZ_API lz_math lz_program_math(const lz_program *program, lz_math otherwise);
 
 LZ_END_DECLARATIONS_
 

@@ -87,6 +87,9 @@ typedef struct fixed_launch {
     /* Non-zero if the output starts as the contents of input 0, which is then not a parameter. Its
      * buffer is reused when nothing else holds it. */
     int32_t in_place;
+    /* For recordings: if the operation cast inputs to suit this kernel, the lz_dtype that they had.
+     * As wide as this so that the struct has no padding. */
+    int64_t cast_from;
 } fixed_launch;
 
 /* What does not fit in a node. */

@@ -77,6 +77,9 @@ lz_status application_fail(const application *request, error *failure)
 lz_status application_run(const application *request, const lz_program *program,
                           lz_diagnostic *diagnostic)
 {
+    if (program->is_collection)
+        return application_refuse(request, "the text is a recording with no graph or several; "
+                                           "take one with lz_program_graph");
     machine m;
     if (machine_start(&m, request->site, request->context, program) && inputs_bind(&m, request))
         results_build(&m, request);

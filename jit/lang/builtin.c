@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const builtin *const tables[] = {
-    creation_builtins,  element_builtins, random_builtins,
+    creation_builtins,  element_builtins, evaluation_builtins, random_builtins,
     reduction_builtins, sorting_builtins, view_builtins,
 };
 

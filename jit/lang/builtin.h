@@ -22,7 +22,8 @@ struct machine;
 typedef struct builtin {
     /* As Python writes it, with ", " between parameters. A default is None, True, False, an
      * integer or a string; "*" ends the positional parameters; "a|b" is one with two names. A name
-     * that starts with '.' is only a method or a property. */
+     * that starts with '.' is only a method or a property. A first parameter "*a" is the tuple of
+     * all the positional arguments. */
     const char *signature;
     /* It gets a value for each parameter, and finds this row in the machine. */
     value (*call)(struct machine *m, const value *arguments);
@@ -47,6 +48,7 @@ typedef struct builtin {
 /* Each ends with a row of zeros. */
 extern const builtin creation_builtins[];
 extern const builtin element_builtins[];
+extern const builtin evaluation_builtins[];
 extern const builtin random_builtins[];
 extern const builtin reduction_builtins[];
 extern const builtin sorting_builtins[];

@@ -13,6 +13,7 @@ typedef struct parameter {
 typedef struct parameters {
     parameter items[MAX_PARAMETERS];
     size_t count, positional;
+    bool gathers; /* the first takes all the positional arguments */
 } parameters;
 
 /* Takes the text up to one of the stops. */
@@ -27,12 +28,14 @@ static void parameters_read(parameters *list, const char *signature)
 {
     list->count = 0;
     list->positional = SIZE_MAX;
+    list->gathers = false;
     for (const char *at = strchr(signature, '('); *at != ')';) {
         at += *at == ',' ? 2 : 1;
         if (*at == '*') {
             list->positional = list->count;
-            at++;
-            continue;
+            list->gathers = *++at != ',';
+            if (!list->gathers)
+                continue;
         }
         parameter *next = &list->items[list->count++];
         next->name = take_until(&at, "|=,)");
@@ -105,7 +108,7 @@ static bool arguments_bind(machine *m, const value *receiver, size_t count, cons
     size_t filled = 0;
     if (receiver)
         bound[filled++] = *receiver;
-    if (receiver && m->function->use == USE_SPREAD_METHOD && positional > 1)
+    if (list.gathers || (receiver && m->function->use == USE_SPREAD_METHOD && positional > 1))
         bound[filled++] = machine_sequence(m, VALUE_TUPLE, positional, arguments);
     else if (filled + positional > list.positional)
         machine_fail(m, LZ_ERROR_PROGRAM, "too many arguments without a name for %s",

@@ -124,7 +124,7 @@ static bool parse_extents(parser *p, program_input *input)
     return parser_expect(p, ']', "',' or ']'");
 }
 
-static bool parse_type(parser *p, program_input *input)
+static bool parse_type_name(parser *p, program_input *input)
 {
     value type = NO_VALUE;
     if (p->next->kind == TOKEN_NAME && parser_is_mark(p, p->next + 1, '.') &&
@@ -137,7 +137,18 @@ static bool parse_type(parser *p, program_input *input)
     p->next++;
     input->dtype = type.dtype;
     input->plain = type.kind == VALUE_PLAIN_TYPE;
-    return !parser_accept(p, '[') || parse_extents(p, input);
+    return true;
+}
+
+static bool parse_type(parser *p, program_input *input)
+{
+    if (!span_is(parser_spelling(p, p->next), "scalar"))
+        return parse_type_name(p, input) && (!parser_accept(p, '[') || parse_extents(p, input));
+    p->next++;
+    input->scalar = true;
+    input->shape.rank = 0;
+    return parser_expect(p, '[', "a type in brackets, as in scalar[float32]") &&
+           parse_type_name(p, input) && parser_expect(p, ']', "']'");
 }
 
 static bool parse_declaration(parser *p)
@@ -315,7 +326,9 @@ static bool parse_statement(parser *p)
     p->next = p->lexer.tokens.items;
     if (p->next->kind == TOKEN_END || is_numpy_import(p))
         return true;
-    if (!check_subset(p))
+    if (parser_at_heading(p))
+        return parse_heading(p);
+    if (!check_subset(p) || (!p->program && !parser_begin_graph(p)))
         return false;
     if (parser_is_mark(p, p->next + 1, ':') && p->next->kind == TOKEN_NAME)
         return parse_declaration(p);
@@ -331,14 +344,14 @@ static bool parse_statement(parser *p)
 
 static bool parse_program(parser *p, const char *name, const char *bytes, size_t length)
 {
-    p->program = calloc(1, sizeof *p->program);
-    if (!p->program)
+    p->whole = calloc(1, sizeof *p->whole);
+    if (!p->whole)
         return report_memory(&p->report);
-    p->report.source = &p->program->source;
-    if (!source_load(&p->program->source, &p->report, name, bytes, length))
+    p->report.source = &p->whole->source;
+    if (!source_load(&p->whole->source, &p->report, name, bytes, length))
         return false;
     p->lexer.report = &p->report;
-    p->lexer.bytes = p->program->source.bytes;
+    p->lexer.bytes = p->whole->source.bytes;
     p->lexer.next = (place){0, 1, 1};
     while (!lexer_is_done(&p->lexer))
         if (!lexer_read_statement(&p->lexer) || !parse_statement(p))
@@ -354,8 +367,8 @@ lz_program *program_parse(reporter *report, const char *name, const char *bytes,
     report->failure = p.report.failure;
     report->where = p.report.where;
     if (fine)
-        return p.program;
-    lz_program_free(p.program);
+        return parser_take_program(&p);
+    lz_program_free(p.whole);
     return NULL;
 }
 

@@ -9,7 +9,9 @@
 typedef struct parser {
     reporter report;
     lexer lexer;
-    lz_program *program;
+    lz_program *whole;   /* the text, with its graphs so far */
+    lz_program *program; /* the last of them, or NULL */
+    bool is_recording;
     const token *next; /* in the current statement; it never passes the TOKEN_END */
     size_t stacked;    /* values on the stack after the steps so far */
     int recursion;
@@ -35,6 +37,16 @@ bool parser_constant_named(const parser *p, const token *name, value *constant);
 
 bool parser_add_input(parser *p, const program_input *input);
 bool parser_load(parser *p, const token *name);
+
+/* Starts the next graph, at the current statement. */
+bool parser_begin_graph(parser *p);
+
+/* lz.recording(...) and lz.graph(...), which shape the text and do not run. */
+bool parser_at_heading(const parser *p);
+bool parse_heading(parser *p);
+
+/* The parsed text. One with a single graph becomes that graph. */
+lz_program *parser_take_program(parser *p);
 
 bool parse_expression(parser *p);
 

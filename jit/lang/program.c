@@ -49,13 +49,13 @@ uint32_t program_intern(lz_program *program, span name)
     return *slot - 1;
 }
 
-void lz_program_free(lz_program *program)
+static void program_destroy(lz_program *program)
 {
-    if (!program)
-        return;
     for (size_t i = 0; i < program->symbols.count; i++)
         free(program->symbols.items[i].name);
-    source_free(&program->source);
+    if (!program->borrows_source)
+        source_free(&program->source);
+    list_free(&program->graphs);
     list_free(&program->steps);
     list_free(&program->constants);
     list_free(&program->symbols);
@@ -63,6 +63,15 @@ void lz_program_free(lz_program *program)
     list_free(&program->outputs);
     free(program->slots);
     free(program);
+}
+
+void lz_program_free(lz_program *program)
+{
+    if (!program)
+        return;
+    for (size_t i = 0; i < program->graphs.count; i++)
+        program_destroy(program->graphs.items[i]);
+    program_destroy(program);
 }
 
 size_t lz_program_input_count(const lz_program *program)
@@ -103,6 +112,12 @@ const char *lz_program_input_extent_name(const lz_program *program, size_t input
     return program_name(program, exists ? found->extent_symbols[axis] : NO_SYMBOL);
 }
 
+bool lz_program_input_is_number(const lz_program *program, size_t input)
+{
+    const program_input *found = program_input_at(program, input);
+    return found->scalar || (found->plain && found->shape.rank < 0);
+}
+
 bool lz_program_reads(const lz_program *program, const char *name)
 {
     uint32_t number = program && name ? program_find(program, span_of(name)) : NO_SYMBOL;
@@ -118,4 +133,33 @@ const char *lz_program_output_name(const lz_program *program, size_t output)
 {
     bool exists = output < lz_program_output_count(program);
     return program_name(program, exists ? program->outputs.items[output] : NO_SYMBOL);
+}
+
+bool lz_program_evaluates(const lz_program *program)
+{
+    uint32_t number = program ? program_find(program, span_of("evaluate")) : NO_SYMBOL;
+    const symbol *named = number == NO_SYMBOL ? NULL : &program->symbols.items[number];
+    return named && named->outside && !named->is_input;
+}
+
+size_t lz_program_graph_count(const lz_program *program)
+{
+    return !program ? 0 : program->is_collection ? program->graphs.count : 1;
+}
+
+const lz_program *lz_program_graph(const lz_program *program, size_t index)
+{
+    if (index >= lz_program_graph_count(program))
+        return NULL;
+    return program->is_collection ? program->graphs.items[index] : program;
+}
+
+size_t lz_program_line(const lz_program *program)
+{
+    return program ? program->line : 0;
+}
+
+lz_math lz_program_math(const lz_program *program, lz_math otherwise)
+{
+    return program && program->states_math ? program->math : otherwise;
 }

@@ -51,12 +51,19 @@ typedef struct program_input {
     uint32_t symbol;
     lz_dtype dtype; /* LZ_NO_DTYPE unless it is declared */
     bool plain;     /* declared as int, float or complex: a plain number stays one */
+    bool scalar;    /* declared as scalar[float32]: a number that takes that type */
     lz_shape shape; /* as lz_program_input_shape gives it */
     uint32_t extent_symbols[LZ_MAX_RANK];
 } program_input;
 
 struct lz_program {
     source source;
+    bool borrows_source; /* from the program that has this one among its graphs */
+    bool is_collection;  /* it has `graphs`, which are none or several, and no steps */
+    LIST(lz_program *) graphs;
+    uint32_t line;
+    bool states_math;
+    lz_math math;
     LIST(step) steps;
     LIST(value) constants;
     LIST(symbol) symbols;

@@ -33,8 +33,13 @@ static bool tape_append(tape *t, node *n)
     tape_item *item = &t->items.items[t->items.count++];
     *item = (tape_item){.source = n};
     n->position = (uint32_t)t->items.count;
-    for (int i = 0; i < n->operand_count; i++)
+    uint32_t depth = 0;
+    for (int i = 0; i < n->operand_count; i++) {
         item->operands[i] = n->operands[i]->position - 1;
+        depth = (uint32_t)greatest(depth, least(n->operands[i]->depth + 1, MAX_WEIGHT));
+    }
+    t->depths_changed |= n->depth != depth;
+    n->depth = depth;
 
     uint64_t *word = t->key.items + t->key.count;
     *word++ = node_header(n);
@@ -89,14 +94,15 @@ __attribute__((flatten)) static bool tape_walk(tape *t, node *output)
     return list_push(&t->key, (uint64_t)output->position << 8 | UINT8_MAX);
 }
 
-bool tape_record(tape *t, size_t count, node *const *outputs)
+static bool tape_fill(tape *t, size_t count, node *const *outputs)
 {
+    t->depths_changed = false;
     t->items.count = t->key.count = t->check_count = 0;
     /* The planner starts from the end of the tape. The largest outputs go first, because they can
      * be stored from inside the loop of a reduction, and not the other way round. */
     int64_t largest = 0;
     for (size_t i = 0; count > 1 && i < count; i++)
-        if (shape_size(&outputs[i]->shape) > largest)
+        if (node_is_pending(outputs[i]) && shape_size(&outputs[i]->shape) > largest)
             largest = shape_size(&outputs[i]->shape);
     bool recorded = true;
     for (int round = count > 1 ? 0 : 1; round < 2; round++)
@@ -107,6 +113,13 @@ bool tape_record(tape *t, size_t count, node *const *outputs)
     for (size_t i = 0; i < t->items.count; i++)
         t->items.items[i].source->position = 0;
     return recorded;
+}
+
+/* Evaluating a node makes those above it shallower. The first walk corrects their depths, so that
+ * the order comes from the graph as it is, and not from its past. */
+bool tape_record(tape *t, size_t count, node *const *outputs)
+{
+    return tape_fill(t, count, outputs) && (!t->depths_changed || tape_fill(t, count, outputs));
 }
 
 void tape_free(tape *t)

@@ -25,6 +25,7 @@ typedef struct tape {
     LIST(node *) stack;
     size_t check_count;
     uint64_t serial; /* counts recordings */
+    bool depths_changed;
 } tape;
 
 /* Whether evaluating the node has anything to do. */

@@ -1,0 +1,71 @@
+/* evaluate(a, b, keep=[u], spare=[x]). A plan also depends on who holds the graph's values, which
+ * the two lists state for the length of the evaluation. */
+#include "jit/graph/call.h"
+#include "jit/lang/builtin.h"
+#include "jit/lang/convert.h"
+
+typedef LIST(lz_array) array_list;
+
+static void array_add(machine *m, array_list *arrays, const value *v, const char *what)
+{
+    if (!list_push(arrays, as_array(m, v, what)))
+        report_memory(&m->report);
+}
+
+/* An array, the items of a tuple or a list, or None. Returns the length of the list so far. */
+static size_t arrays_add(machine *m, array_list *arrays, const value *v, const char *what)
+{
+    if (!value_is_sequence(v) && v->kind != VALUE_NONE)
+        array_add(m, arrays, v, what);
+    for (size_t i = 0; value_is_sequence(v) && i < v->count; i++)
+        array_add(m, arrays, &v->items[i], what);
+    return arrays->count;
+}
+
+/* The arrays are the requested ones, then the kept from `first_kept`, then the spare. Hiding a
+ * spare buffer's handles changes only the plan: a launch still copies a buffer that is held. */
+static lz_status arrays_evaluate(lz_site site, lz_context *context, const array_list *arrays,
+                                 size_t first_kept, size_t first_spare, uint32_t *hidden)
+{
+    call c;
+    call_begin(&c, site, "evaluate", context);
+    for (size_t i = 0; i < arrays->count; i++)
+        call_node(&c, arrays->items[i]);
+    size_t count = c.failure ? 0 : arrays->count;
+    for (size_t i = first_kept; i < count; i++) {
+        hidden[i] = i < first_spare ? 0 : c.held[i]->handles;
+        c.held[i]->handles -= hidden[i];
+        c.held[i]->pins += i < first_spare;
+    }
+    call_evaluate(&c, first_kept, c.held);
+    for (size_t i = first_kept; i < count; i++) {
+        c.held[i]->handles += hidden[i];
+        c.held[i]->pins -= i < first_spare;
+    }
+    return call_finish_status(&c);
+}
+
+static value call_evaluate_arrays(machine *m, const value *a)
+{
+    array_list arrays = {0};
+    for (size_t i = 0; i < a[0].count; i++)
+        arrays_add(m, &arrays, &a[0].items[i], "each value");
+    size_t first_kept = arrays.count;
+    size_t first_spare = arrays_add(m, &arrays, &a[1], "each of keep");
+    arrays_add(m, &arrays, &a[2], "each of spare");
+    if (first_kept == 0)
+        machine_fail(m, LZ_ERROR_PROGRAM, "it needs at least one array");
+    uint32_t *hidden = machine_allocate(m, arrays.count, sizeof *hidden);
+    value first = NO_VALUE;
+    if (hidden && arrays.items &&
+        machine_check(m, arrays_evaluate(machine_site(m), m->context, &arrays, first_kept,
+                                         first_spare, hidden)))
+        first = machine_array(m, arrays.items[0]);
+    list_free(&arrays);
+    return first;
+}
+
+const builtin evaluation_builtins[] = {
+    {"evaluate(*arrays, keep=None, spare=None)", .call = call_evaluate_arrays},
+    {0},
+};
