@@ -12,6 +12,7 @@ project(lazuli VERSION ${version} LANGUAGES C
 
 option(LAZULI_WERROR "Treat compiler warnings as errors" OFF)
 option(LAZULI_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(LAZULI_ARRAYFIRE "Build libafopencl, which has the C ABI of ArrayFire" ${PROJECT_IS_TOP_LEVEL})
 set(LAZULI_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 include(CMakeDependentOption)
 cmake_dependent_option(LAZULI_TESTS "Build the tests, which need cmocka" ON PROJECT_IS_TOP_LEVEL OFF)
@@ -31,6 +32,9 @@ lazuli_add_program(lazuli_command ${command_sources})
 set_target_properties(lazuli_command PROPERTIES OUTPUT_NAME lazuli EXPORT_NAME command)
 add_executable(lazuli::command ALIAS lazuli_command)
 
+if(LAZULI_ARRAYFIRE)
+    add_subdirectory(compat)
+endif()
 if(LAZULI_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -1,0 +1,3 @@
+#include "compat/devices.h"
+
+const bool backend_is_cpu = true;

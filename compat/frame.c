@@ -1,0 +1,280 @@
+#include "compat/frame.h"
+
+#include "compat/devices.h"
+
+#include <string.h>
+
+_Thread_local const char *frame_site;
+
+/* ---- The call ---- */
+
+static bool frame_start(frame *f, const char *name, int device)
+{
+    f->name = frame_site = name;
+    f->deferred = false;
+    f->result_count = 0;
+    f->device = device;
+    f->code = device_open(name, &f->device, &f->cx);
+    f->scope = f->cx ? lz_enter(f->cx) : (lz_scope){0};
+    return frame_check(f, f->scope.serial_ ? LZ_OK : lz_last_status());
+}
+
+bool frame_begin(frame *f, const char *name)
+{
+    return frame_start(f, name, DEVICE_ACTIVE);
+}
+
+bool frame_begin_deferred(frame *f, const char *name)
+{
+    bool began = frame_begin(f, name);
+    f->deferred = true;
+    return began;
+}
+
+bool frame_begin_at(frame *f, const char *name, af_array array)
+{
+    handle_record found;
+    bool live = handle_read(array, HANDLE_ARRAY, &found);
+    return frame_start(f, name, live ? found.array.device : DEVICE_ACTIVE);
+}
+
+bool frame_fail(frame *f, af_err code, const char *format, ...)
+{
+    if (f->code)
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    f->code = error_set_list(code, f->name, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool frame_check(frame *f, lz_status status)
+{
+    if (f->code || status == LZ_OK)
+        return !f->code;
+    const char *message = lz_last_error();
+    size_t length = strlen(f->name);
+    if (strncmp(message, f->name, length) == 0 && strncmp(message + length, ": ", 2) == 0)
+        message += length + 2;
+    return frame_fail(f, error_code_of(status), "%s", message);
+}
+
+af_err frame_finish(frame *f)
+{
+    if (f->scope.serial_)
+        frame_check(f, lz_leave(f->scope));
+    for (int i = 0; i < f->result_count; i++) {
+        handle_record unwanted;
+        if (!f->code)
+            *f->results[i].out = f->results[i].handle;
+        else if (handle_destroy(f->results[i].handle, HANDLE_ARRAY, &unwanted))
+            lz_drop(unwanted.array.value);
+    }
+    return f->code;
+}
+
+af_err frame_return(frame *f, af_array *out, lz_array result)
+{
+    array_out(f, out, result);
+    return frame_finish(f);
+}
+
+af_err frame_return_number(frame *f, double *real, double *imaginary, lz_array result)
+{
+    number_out(f, real, imaginary, result);
+    return frame_finish(f);
+}
+
+/* ---- Arrays in and out ---- */
+
+static bool frame_fail_handle(frame *f, af_array handle)
+{
+    return frame_fail(f, AF_ERR_INVALID_ARRAY, "the array %s",
+                      handle ? "has been released, or is not one" : "is NULL");
+}
+
+array_record array_in_record(frame *f, af_array handle)
+{
+    handle_record *found = f->code ? NULL : handle_lock(handle, HANDLE_ARRAY);
+    array_record record = {.dims = {{1, 1, 1, 1}}};
+    if (!found) {
+        frame_fail_handle(f, handle);
+        return record;
+    }
+    /* Under the lock, so that another thread cannot release or replace the value in between. */
+    int device = found->array.device;
+    if (device == f->device) {
+        record = found->array;
+        record.value = lz_ref(record.value);
+    }
+    handles_unlock();
+    if (device != f->device)
+        frame_fail(f, AF_ERR_DEVICE, "the array is on device %d, and device %d is active", device,
+                   f->device);
+    return record;
+}
+
+lz_array array_in(frame *f, af_array handle)
+{
+    return array_in_record(f, handle).value;
+}
+
+lz_array array_with_rank(frame *f, lz_array x, int rank)
+{
+    dimensions dims = dimensions_of(x);
+    for (int dim = rank; dim < AF_MAX_DIMS; dim++)
+        if (dims.n[dim] != 1)
+            frame_fail(f, AF_ERR_SIZE, "the array, %s, has more than %d %s",
+                       dimensions_spell(dims).text, rank, rank == 1 ? "dimension" : "dimensions");
+    lz_shape shape = dimensions_shape(dims);
+    return lz_reshape(x, lz_shape_of(rank, shape.extents + AF_MAX_DIMS - rank));
+}
+
+static bool record_make(frame *f, lz_array result, array_record *record)
+{
+    int rank = f->code ? -1 : lz_rank(result);
+    if (!frame_check(f, rank < 0 ? lz_status_of(result) : LZ_OK) ||
+        !frame_require(f, rank <= AF_MAX_DIMS, AF_ERR_INTERNAL, "the result has %d axes", rank))
+        return false;
+    *record = (array_record){.dims = dimensions_of(result),
+                             .dtype = lz_dtype_of(result),
+                             .device = f->device,
+                             .due = !f->deferred};
+    if (rank < AF_MAX_DIMS)
+        result = lz_reshape(result, dimensions_shape(record->dims));
+    record->value = lz_keep(result);
+    if (frame_check(f, lz_status_of(record->value)))
+        return true;
+    lz_drop(record->value);
+    return false;
+}
+
+static bool result_add(frame *f, af_array *out, lz_array result, const lz_operand *number)
+{
+    handle_record made;
+    if (!check_pointer(f, out, "the result") ||
+        !frame_require(f, f->result_count < FRAME_MAX_RESULTS, AF_ERR_INTERNAL,
+                       "too many results") ||
+        !record_make(f, result, &made.array))
+        return false;
+    if (number) {
+        made.array.uniform = true;
+        made.array.number = *number;
+    }
+    af_array handle = handle_create(HANDLE_ARRAY, &made);
+    if (!handle) {
+        lz_drop(made.array.value);
+        return frame_fail(f, AF_ERR_NO_MEM, "there is no room for another handle");
+    }
+    f->results[f->result_count].out = out;
+    f->results[f->result_count++].handle = handle;
+    return true;
+}
+
+bool array_out(frame *f, af_array *out, lz_array result)
+{
+    return result_add(f, out, result, NULL);
+}
+
+bool array_out_uniform(frame *f, af_array *out, lz_array result, lz_operand number)
+{
+    return result_add(f, out, result, &number);
+}
+
+bool array_replace(frame *f, af_array handle, lz_array result)
+{
+    array_record fresh;
+    if (!record_make(f, result, &fresh))
+        return false;
+    handle_record *found = handle_lock(handle, HANDLE_ARRAY);
+    array_record old = found ? found->array : fresh;
+    if (found && !old.memory)
+        found->array = fresh;
+    if (found)
+        handles_unlock();
+    else
+        frame_fail_handle(f, handle);
+    lz_drop(old.memory ? fresh.value : old.value);
+    return !f->code;
+}
+
+bool number_out(frame *f, double *real, double *imaginary, lz_array result)
+{
+    double parts[2] = {0, 0};
+    if (!check_pointer(f, real, "the result") ||
+        !frame_check(f, lz_item_complex(result, &parts[0], &parts[1])))
+        return false;
+    *real = parts[0];
+    if (imaginary)
+        *imaginary = parts[1];
+    return true;
+}
+
+/* ---- Checks of arguments ---- */
+
+bool check_pointer(frame *f, const void *pointer, const char *what)
+{
+    return frame_require(f, pointer, AF_ERR_ARG, "the pointer to %s is NULL", what);
+}
+
+bool check_dim(frame *f, dim_t dim)
+{
+    return frame_require(f, dim >= 0 && dim < AF_MAX_DIMS, AF_ERR_ARG,
+                         "the dimension is %lld, not 0, 1, 2 or 3", dim);
+}
+
+bool check_real(frame *f, lz_array x)
+{
+    return frame_require(f, !type_is_complex(lz_dtype_of(x)), AF_ERR_TYPE,
+                         "it takes real arrays, not %s", type_name(lz_dtype_of(x)));
+}
+
+bool check_floating(frame *f, lz_array x)
+{
+    return frame_require(f, type_is_floating(lz_dtype_of(x)), AF_ERR_TYPE,
+                         "it takes floating-point arrays, not %s", type_name(lz_dtype_of(x)));
+}
+
+bool check_same_type(frame *f, lz_array a, lz_array b)
+{
+    return frame_require(f, lz_dtype_of(a) == lz_dtype_of(b), AF_ERR_DIFF_TYPE,
+                         "the types %s and %s differ", type_name(lz_dtype_of(a)),
+                         type_name(lz_dtype_of(b)));
+}
+
+bool check_same_dims(frame *f, lz_array a, lz_array b)
+{
+    dimensions first = dimensions_of(a), second = dimensions_of(b);
+    return frame_require(f, dimensions_equal(first, second), AF_ERR_SIZE,
+                         "the dimensions %s and %s differ", dimensions_spell(first).text,
+                         dimensions_spell(second).text);
+}
+
+lz_dtype type_in(frame *f, af_dtype type)
+{
+    lz_dtype dtype = type_to_lazuli(type);
+    if (dtype == LZ_NO_DTYPE)
+        frame_fail(f, AF_ERR_TYPE, "%d is not a type", (int)type);
+    return dtype;
+}
+
+dimensions dimensions_in(frame *f, unsigned count, const dim_t *extents)
+{
+    const dimensions empty = {{0, 1, 1, 1}};
+    dimensions dims = {{1, 1, 1, 1}};
+    if (count == 0 || !check_pointer(f, extents, "the dimensions") ||
+        !frame_require(f, count <= AF_MAX_DIMS, AF_ERR_ARG, "an array has 4 dimensions, not %u",
+                       count))
+        return empty;
+    memcpy(dims.n, extents, count * sizeof *extents);
+    double elements = 1;
+    for (unsigned dim = 0; dim < count; dim++) {
+        if (dims.n[dim] < 0)
+            frame_fail(f, AF_ERR_SIZE, "%s has a negative extent", dimensions_spell(dims).text);
+        elements *= (double)dims.n[dim];
+    }
+    if (elements > 0x1p56)
+        frame_fail(f, AF_ERR_SIZE, "%s has more than 2^56 elements", dimensions_spell(dims).text);
+    return f->code ? empty : dims;
+}

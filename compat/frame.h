@@ -1,0 +1,120 @@
+/* One call of the ABI, from its handles to its results:
+ *
+ *     af_err af_twice(af_array *out, af_array in, int dim)
+ *     {
+ *         frame f;
+ *         frame_begin(&f, __func__);
+ *         lz_array x = array_in(&f, in);
+ *         if (!check_dim(&f, dim) || !check_real(&f, x))
+ *             return frame_finish(&f);
+ *         return frame_return(&f, out, lz_concatenate(axis_of(dim), x, x));
+ *     }
+ *
+ * The frame is a scope on the active device. Its first failure sticks: from then on array_in gives
+ * an array that every operation refuses, checks are false, and no handle reaches the caller. An
+ * error that a result carries becomes the call's, with the code for its status. Functions of the
+ * ABI do not call each other. */
+#ifndef COMPAT_FRAME_H
+#define COMPAT_FRAME_H
+
+#include "compat/errors.h"
+#include "compat/handles.h"
+#include "compat/types.h"
+
+#include <arrayfire.h>
+#include <lazuli.h>
+
+/* Messages, recordings and profiles name the client's call, not a line of this library. */
+extern _Thread_local const char *frame_site;
+#undef LZ_HERE
+#define LZ_HERE frame_site
+
+enum {
+    FRAME_MAX_RESULTS = 4
+};
+
+typedef struct frame {
+    const char *name;
+    af_err code;
+    int device;
+    lz_context *cx;
+    lz_scope scope;
+    bool deferred; /* its results are cheap views or elementwise, which af_sync leaves pending */
+    int result_count;
+    struct {
+        af_array *out, handle;
+    } results[FRAME_MAX_RESULTS];
+} frame;
+
+/* ---- The call ---- */
+
+/* These begin a call, which must be finished even if they fail. The second sets `deferred`, and the
+ * third works on the array's own device. */
+bool frame_begin(frame *f, const char *name);
+bool frame_begin_deferred(frame *f, const char *name);
+bool frame_begin_at(frame *f, const char *name, af_array array);
+
+/* Fails the call with "name: message", unless it has failed already. Returns false. */
+bool frame_fail(frame *f, af_err code, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Whether the call is still sound, after failing it unless the condition holds. */
+#define frame_require(f, condition, ...) \
+    ((f)->code == AF_SUCCESS && ((condition) || frame_fail(f, __VA_ARGS__)))
+
+/* The same for the status of a call of Lazuli's that has just returned. */
+bool frame_check(frame *f, lz_status status);
+
+/* Hands the results to the caller if all went well, and returns the call's code. */
+af_err frame_finish(frame *f);
+
+/* array_out, then frame_finish. */
+af_err frame_return(frame *f, af_array *out, lz_array result);
+
+/* number_out, then frame_finish. */
+af_err frame_return_number(frame *f, double *real, double *imaginary, lz_array result);
+
+/* ---- Arrays in and out ---- */
+
+/* The array behind a handle, of rank 4. */
+lz_array array_in(frame *f, af_array handle);
+
+/* The same, and a copy of its record whose `value` is the result. */
+array_record array_in_record(frame *f, af_array handle);
+
+/* The array with only its first `rank` dimensions as axes. The others must be 1 (AF_ERR_SIZE). */
+lz_array array_with_rank(frame *f, lz_array x, int rank);
+
+/* Gives `*out` a new handle when the call finishes. The result may have any rank up to 4. */
+bool array_out(frame *f, af_array *out, lz_array result);
+
+/* The same for an array whose every element is a number that its type holds. */
+bool array_out_uniform(frame *f, af_array *out, lz_array result, lz_operand number);
+
+/* Gives an existing handle a new value, for the calls that work in place. */
+bool array_replace(frame *f, af_array handle, lz_array result);
+
+/* Reads an array of one element. `imaginary` may be NULL. */
+bool number_out(frame *f, double *real, double *imaginary, lz_array result);
+
+/* ---- Checks of arguments, which say whether the call is still sound ---- */
+
+bool check_pointer(frame *f, const void *pointer, const char *what); /* AF_ERR_ARG */
+bool check_dim(frame *f, dim_t dim);                                 /* 0 to 3: AF_ERR_ARG */
+bool check_real(frame *f, lz_array x);                               /* AF_ERR_TYPE */
+bool check_floating(frame *f, lz_array x);                           /* AF_ERR_TYPE */
+bool check_same_type(frame *f, lz_array a, lz_array b);              /* AF_ERR_DIFF_TYPE */
+bool check_same_dims(frame *f, lz_array a, lz_array b);              /* AF_ERR_SIZE */
+
+/* The type that the caller names (AF_ERR_TYPE). */
+lz_dtype type_in(frame *f, af_dtype type);
+
+/* The dimensions that the caller lists. A list of none is the empty array's, [0 1 1 1]. */
+dimensions dimensions_in(frame *f, unsigned count, const dim_t *extents);
+
+/* A caller's bool, which some bindings pass with junk in its byte. */
+static inline bool flag_in(const bool *flag)
+{
+    return *(const volatile unsigned char *)flag != 0;
+}
+
+#endif

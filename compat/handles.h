@@ -1,0 +1,51 @@
+/* The table behind af_array, af_random_engine and af_event. A handle is a slot and its generation,
+ * so a released or invented one is found out, and records are copied in and out under a lock. */
+#ifndef COMPAT_HANDLES_H
+#define COMPAT_HANDLES_H
+
+#include "compat/types.h"
+
+typedef enum handle_kind {
+    HANDLE_FREE,
+    HANDLE_ARRAY,
+    HANDLE_ENGINE,
+    HANDLE_EVENT
+} handle_kind;
+
+typedef struct array_record {
+    lz_array value; /* in no scope */
+    dimensions dims;
+    lz_dtype dtype;
+    int device;
+    bool due;     /* ArrayFire would have computed it by now, so af_sync does */
+    bool uniform; /* every element is `number` */
+    lz_operand number;
+    void *memory; /* the cl_mem that the client may write to while the array is locked, or NULL */
+} array_record;
+
+typedef struct engine_record {
+    af_random_engine_type type;
+    uint64_t seed, counter;
+} engine_record;
+
+typedef union handle_record {
+    array_record array;
+    engine_record engine;
+    void *event; /* a cl_event, or NULL before the first mark */
+} handle_record;
+
+/* NULL when memory runs out. */
+void *handle_create(handle_kind kind, const handle_record *record);
+
+/* These return false if the handle is not a live one of that kind. */
+bool handle_read(const void *handle, handle_kind kind, handle_record *record);
+bool handle_destroy(const void *handle, handle_kind kind, handle_record *last);
+
+/* A record to change, with the table locked until handles_unlock; or NULL, with it unlocked. */
+handle_record *handle_lock(const void *handle, handle_kind kind);
+void handles_unlock(void);
+
+/* Calls `visit` on each array, with the table locked. */
+void handles_visit_arrays(void (*visit)(array_record *record, void *state), void *state);
+
+#endif
