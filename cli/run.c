@@ -3,6 +3,7 @@
 #include "cli/arrays/print.h"
 #include "cli/files.h"
 #include "cli/graph.h"
+#include "cli/quote.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -46,13 +47,8 @@ static const struct {
 static bool stats_write(FILE *stream, const void *data)
 {
     lz_context *context = ((const graph *)data)->context;
-    fputs("{\n  \"device\": \"", stream);
-    for (const char *at = lz_device_name(context); *at != '\0'; at++) {
-        /* A driver's text need not be UTF-8, so only plain ASCII is passed on as it is. */
-        bool plain = *at >= ' ' && *at <= '~' && *at != '"' && *at != '\\';
-        fprintf(stream, plain ? "%c" : "\\u%04x", (unsigned char)*at);
-    }
-    fputc('"', stream);
+    fputs("{\n  \"device\": ", stream);
+    string_quote(stream, lz_device_name(context));
     for (size_t i = 0; i < sizeof statistics / sizeof statistics[0]; i++)
         fprintf(stream, ",\n  \"%s\": %" PRIu64, statistics[i].name,
                 lz_counter_value(context, statistics[i].counter));

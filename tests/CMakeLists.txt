@@ -30,3 +30,7 @@ foreach(source IN LISTS test_sources)
 endforeach()
 
 target_link_options(test_out_of_memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
+
+add_library(mock_vendors MODULE mock/vendors.c)
+target_include_directories(mock_vendors SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+set_target_properties(mock_vendors PROPERTIES C_VISIBILITY_PRESET default)

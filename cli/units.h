@@ -1,0 +1,18 @@
+/* Amounts as people read them. */
+#ifndef CLI_UNITS_H
+#define CLI_UNITS_H
+
+#include <stdint.h>
+
+/* Returned by value, so that several can be arguments of one call. */
+typedef struct spelling {
+    char text[24];
+} spelling;
+
+/* "12 B", "64 KiB", "37.3 GiB". */
+spelling bytes_spell(uint64_t bytes);
+
+/* "12", "64k", "37.3G". */
+spelling count_spell(double count);
+
+#endif
