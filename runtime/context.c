@@ -2,6 +2,7 @@
 #include "runtime/context.h"
 
 #include "jit/graph/thread.h"
+#include "runtime/log.h"
 #include "runtime/options.h"
 #include "runtime/plans.h"
 #include "runtime/program.h"
@@ -31,14 +32,35 @@ bool call_check_device(call *c)
 
 /* ---- Opening and closing ---- */
 
-static error *context_start(runtime *cx, const lz_options *options)
+static error *queue_start(runtime *cx, opencl_objects given)
+{
+    cl_int code = CL_SUCCESS;
+    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                          (cl_context_properties)cx->device.platform, 0};
+    if (!given.context)
+        cx->opencl = clCreateContext(properties, 1, &cx->device.id, NULL, NULL, &code);
+    else if ((code = clRetainContext(given.context)) == CL_SUCCESS)
+        cx->opencl = given.context;
+    if (code == CL_SUCCESS && !given.queue)
+        cx->queue = clCreateCommandQueue(cx->opencl, cx->device.id, 0, &code);
+    else if (code == CL_SUCCESS && (code = clRetainCommandQueue(given.queue)) == CL_SUCCESS)
+        cx->queue = given.queue;
+    if (code != CL_SUCCESS)
+        return error_new(opencl_status(code), "open: the driver failed to open %s: %s (%d)",
+                         cx->device.name, opencl_code_name(code), code);
+    queue_watch_start(&cx->watch, cx->queue);
+    log_now(cx, LZ_LOG_INFO, "opened %s (%s)", cx->device.name, cx->device.platform_name);
+    return NULL;
+}
+
+static error *context_start(runtime *cx, const lz_options *options, opencl_objects given)
 {
     cx->graph.math = options->math;
     cx->graph.plan_only = options->plan_only;
     cx->graph.backend = (backend){options->plan_only ? context_rehearse : context_evaluate,
                                   context_read, buffer_release_for_graph};
     const char *form = options->kernel_form;
-    if (options->device && strcmp(options->device, "none") == 0) {
+    if (!given.device && options->device && strcmp(options->device, "none") == 0) {
         cx->graph.limits = (device_limits){.gpu_form = form && strcmp(form, "gpu") == 0,
                                            .doubles = true,
                                            .long_atomics = true,
@@ -49,20 +71,15 @@ static error *context_start(runtime *cx, const lz_options *options)
                                            .parameter_bytes = 1024};
         return NULL;
     }
-    error *failure = device_choose(options->device, &cx->device);
+    error *failure = given.device ? device_adopt(given.device, &cx->device)
+                                  : device_choose(options->device, &cx->device);
     if (failure)
         return failure;
     bool gpu_form = form ? strcmp(form, "gpu") == 0 : (cx->device.type & CL_DEVICE_TYPE_GPU) != 0;
     cx->graph.limits = device_limits_of(&cx->device, gpu_form);
-    cl_int code = CL_SUCCESS;
-    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
-                                          (cl_context_properties)cx->device.platform, 0};
-    cx->opencl = clCreateContext(properties, 1, &cx->device.id, NULL, NULL, &code);
-    if (code == CL_SUCCESS)
-        cx->queue = clCreateCommandQueue(cx->opencl, cx->device.id, 0, &code);
-    if (code != CL_SUCCESS)
-        return error_new(opencl_status(code), "open: the driver failed to open %s: %s (%d)",
-                         cx->device.name, opencl_code_name(code), code);
+    failure = queue_start(cx, given);
+    if (failure)
+        return failure;
     cx->cache = store_open(options->cache_dir);
     return NULL;
 }
@@ -72,6 +89,7 @@ static void context_destroy(runtime *cx)
     if (cx->queue)
         clFinish(cx->queue);
     saver_finish(&cx->saver);
+    reads_free(cx);
     graph_clear(&cx->graph);
     pinned_free_all(cx);
     plans_free(cx);
@@ -84,6 +102,7 @@ static void context_destroy(runtime *cx)
     store_close(cx->cache);
     if (cx->pace)
         clReleaseEvent(cx->pace);
+    queue_watch_end(&cx->watch);
     if (cx->queue)
         clReleaseCommandQueue(cx->queue);
     if (cx->opencl)
@@ -93,12 +112,12 @@ static void context_destroy(runtime *cx)
     free(cx);
 }
 
-lz_context *lz_open(const lz_options *options)
+lz_context *context_open(const lz_options *options, opencl_objects given)
 {
     runtime *cx = calloc(1, sizeof *cx);
     error *failure = cx ? options_resolve(options, &cx->options) : error_out_of_memory();
     if (cx && !failure)
-        failure = context_start(cx, &cx->options);
+        failure = context_start(cx, &cx->options, given);
     if (cx && !failure && graph_register(&cx->graph))
         return token_context(cx->graph.token);
     if (cx)
@@ -108,6 +127,11 @@ lz_context *lz_open(const lz_options *options)
     return NULL;
 }
 
+lz_context *lz_open(const lz_options *options)
+{
+    return context_open(options, (opencl_objects){0});
+}
+
 void lz_close(lz_context *context)
 {
     graph *g = graph_unregister(token_of(context));
@@ -115,6 +139,26 @@ void lz_close(lz_context *context)
         return;
     thread_forget_scopes(thread_current(), g->token, 0);
     context_destroy(runtime_of(g));
+}
+
+/* ---- Freezing ---- */
+
+static lz_status frozen_set(lz_site site, const char *name, lz_context *context, bool frozen)
+{
+    call c;
+    if (call_begin(&c, site, name, context))
+        runtime_of(c.graph)->frozen = frozen;
+    return call_finish_status(&c);
+}
+
+lz_status lz_freeze_at(lz_site site, lz_context *context)
+{
+    return frozen_set(site, "freeze", context, true);
+}
+
+lz_status lz_thaw_at(lz_site site, lz_context *context)
+{
+    return frozen_set(site, "thaw", context, false);
 }
 
 /* ---- Questions ---- */

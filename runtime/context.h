@@ -11,11 +11,13 @@
 #include "runtime/mail.h"
 #include "runtime/pinned.h"
 #include "runtime/pool.h"
+#include "runtime/process.h"
+#include "runtime/reads.h"
 #include "runtime/rehearsal.h"
 #include "runtime/saver.h"
 
 enum {
-    COUNTER_COUNT = LZ_PEAK_DEVICE_BYTES + 1
+    COUNTER_COUNT = LZ_POOLED_BUFFERS + 1
 };
 
 struct runtime {
@@ -27,10 +29,12 @@ struct runtime {
     device device;
     cl_context opencl;
     cl_command_queue queue; /* in order; NULL if the context has no device */
+    queue_watch watch;
     uint64_t counters[COUNTER_COUNT];
 
     buffer_pool pool;
     loan *loans;
+    read_table reads;
     LIST(pinned_block) pinned;
     fault_table faults;
     mailbox mail;
@@ -52,6 +56,15 @@ static inline runtime *runtime_of(graph *g)
 {
     return (runtime *)g;
 }
+
+typedef struct opencl_objects {
+    cl_context context;
+    cl_device_id device;
+    cl_command_queue queue;
+} opencl_objects;
+
+/* As lz_open. Whichever objects are given are used, and each needs a device. */
+lz_context *context_open(const lz_options *options, opencl_objects given);
 
 /* Fails the call unless the code is CL_SUCCESS. `doing` completes "the driver failed to". */
 bool call_check_opencl(call *c, cl_int code, const char *doing);

@@ -3,6 +3,7 @@
 #include "jit/base/list.h"
 #include "jit/base/numbers.h"
 #include "lazuli/devices.h"
+#include "runtime/process.h"
 
 #include <CL/cl_ext.h>
 #include <pthread.h>
@@ -194,7 +195,9 @@ static error *no_device_error(const device_list *devices, const char *choice)
 static error *device_match(const char *choice, device *found)
 {
     device_list devices = {0};
-    error *failure = devices_list(&devices) ? NULL : error_out_of_memory();
+    error *failure = process_claim_drivers();
+    if (!failure && !devices_list(&devices))
+        failure = error_out_of_memory();
     const device *best = NULL;
     for (size_t i = 0; i < devices.count; i++)
         if (device_matches(&devices.items[i], i, choice) &&

@@ -6,6 +6,7 @@
  * step needs: an output that is still pending holds it. */
 #include "runtime/plans.h"
 #include "runtime/program.h"
+#include "runtime/transfer.h"
 
 #include <string.h>
 
@@ -100,10 +101,7 @@ static buffer *base_take(evaluation *e, const plan_step *step, size_t number, bo
     buffer *copy = buffer_create(e->c, bytes);
     if (copy) {
         e->cx->counters[LZ_BUFFER_COPIES]++;
-        call_check_opencl(e->c,
-                          clEnqueueCopyBuffer(e->cx->queue, base->memory, copy->memory, 0, 0, bytes,
-                                              0, NULL, NULL),
-                          "copy a buffer");
+        transfer_on_device(e->c, base->memory, 0, copy->memory, bytes);
     }
     return copy;
 }
@@ -157,10 +155,7 @@ static bool step_launch(evaluation *e, const plan_step *step)
     cl_event launched = NULL, *wanted = ++cx->unpaced >= PACE_LAUNCHES ? &launched : NULL;
     cl_int code =
         clEnqueueNDRangeKernel(cx->queue, made->entry, 1, NULL, &global, &local, 0, NULL, wanted);
-    /* Drivers may put off allocating a buffer until its first use. */
-    if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE && cx->pool.count > 0) {
-        pool_trim(cx, 0);
-        clFinish(cx->queue);
+    if (pool_relieve(cx, code)) {
         code = clEnqueueNDRangeKernel(cx->queue, made->entry, 1, NULL, &global, &local, 0, NULL,
                                       wanted);
     }

@@ -128,8 +128,10 @@ static bool records_reserve(call *c, size_t count)
     fault_table *faults = &cx->faults;
     if (count <= faults->capacity)
         return true;
-    records_free(faults);
     size_t capacity = (size_t)greatest(FAULT_BITS, power_above((int64_t)count));
+    if (!call_permit_allocation(c, "table of faults", capacity * sizeof(fault_record)))
+        return false;
+    records_free(faults);
     faults->records = calloc(capacity, sizeof(fault_record));
     if (!faults->records || !list_reserve(&faults->origins, capacity))
         return call_fail_with(c, error_out_of_memory());

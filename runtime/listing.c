@@ -71,6 +71,11 @@ static bool listing_fill(listing *all, const device_list *found)
 
 lz_device_list *lz_list_devices(void)
 {
+    error *forked = process_claim_drivers();
+    if (forked) {
+        error_report(forked);
+        return NULL;
+    }
     device_list found = {0};
     listing *all =
         devices_list(&found) ? calloc(1, sizeof *all + found.count * sizeof *all->devices) : NULL;

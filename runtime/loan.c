@@ -19,7 +19,9 @@ static void loan_repay(errand *repayment)
 {
     loan *ended = (loan *)repayment;
     loan_terms terms = ended->terms;
-    clFinish(ended->queue);
+    /* The driver keeps a cl_mem alive by itself, so then only a release function must wait. */
+    if (!terms.memory || terms.release)
+        clFinish(ended->queue);
     clReleaseMemObject(ended->lent.memory);
     clReleaseCommandQueue(ended->queue);
     free(ended);
@@ -30,7 +32,7 @@ static void loan_repay(errand *repayment)
 buffer *loan_create(call *c, loan_terms terms)
 {
     runtime *cx = runtime_of(c->graph);
-    if (!buffer_check_size(c, terms.bytes))
+    if (!terms.memory && !buffer_check_size(c, terms.bytes))
         return NULL;
     loan *made = malloc(sizeof *made);
     if (!made) {
@@ -39,8 +41,12 @@ buffer *loan_create(call *c, loan_terms terms)
     }
     cl_int code = CL_SUCCESS;
     cl_mem_flags access = terms.writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
-    cl_mem memory =
-        clCreateBuffer(cx->opencl, access | CL_MEM_USE_HOST_PTR, terms.bytes, terms.data, &code);
+    cl_mem memory = terms.memory;
+    if (memory)
+        clRetainMemObject(memory);
+    else
+        memory = clCreateBuffer(cx->opencl, access | CL_MEM_USE_HOST_PTR, terms.bytes, terms.data,
+                                &code);
     if (!call_check_opencl(c, code, "use the host's memory")) {
         free(made);
         return NULL;
@@ -67,12 +73,48 @@ void loan_end(runtime *cx, buffer *memory)
     graph_defer(&cx->graph, &ended->repayment);
 }
 
+/* ---- Overlaps ---- */
+
+/* A sub-buffer's parent, or the buffer itself. */
+static cl_mem memory_root(cl_mem memory)
+{
+    cl_mem parent = NULL;
+    clGetMemObjectInfo(memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, NULL);
+    return parent ? parent : memory;
+}
+
+static bool terms_overlap(const loan_terms *a, const loan_terms *b)
+{
+    if (a->memory && b->memory && memory_root(a->memory) == memory_root(b->memory))
+        return true;
+    return a->data && b->data && (uintptr_t)a->data < (uintptr_t)b->data + b->bytes &&
+           (uintptr_t)b->data < (uintptr_t)a->data + a->bytes;
+}
+
+static bool others_overlap(const runtime *cx, const loan_terms *terms)
+{
+    for (const loan *live = cx->loans; live; live = live->next)
+        if (&live->terms != terms && terms_overlap(&live->terms, terms))
+            return true;
+    return false;
+}
+
 bool loans_overlap(const runtime *cx, const void *data, uint64_t bytes)
 {
-    for (const loan *live = cx->loans; live; live = live->next) {
-        uintptr_t start = (uintptr_t)live->terms.data;
-        if ((uintptr_t)data < start + live->terms.bytes && start < (uintptr_t)data + bytes)
-            return true;
-    }
-    return false;
+    return others_overlap(cx, &(loan_terms){.data = (void *)data, .bytes = bytes});
+}
+
+/* A value that lz_keep or lz_set holds is meant to be stored, and a kernel must not overwrite what
+ * it has yet to read. */
+bool loan_can_receive(const runtime *cx, const node *source, const loan_terms *terms)
+{
+    return (terms->memory ? !cx->graph.plan_only : context_can_borrow(cx)) && terms->bytes > 0 &&
+           (uintptr_t)terms->data % LZ_HOST_ALIGNMENT == 0 && source->kind != NODE_BUFFER &&
+           source->pins == 0 && !others_overlap(cx, terms);
+}
+
+bool loan_is_returnable(const runtime *cx, const buffer *memory)
+{
+    const loan_terms *terms = &memory->loan->terms;
+    return terms->memory && terms->writable && !others_overlap(cx, terms);
 }

@@ -1,5 +1,5 @@
-/* Buffers over the caller's memory. They have no room to spare, are never pooled, and are not
- * counted as device memory. */
+/* Buffers over the caller's memory or cl_mem. They have no room to spare, are never pooled, and are
+ * not counted as device memory. */
 #ifndef RUNTIME_LOAN_H
 #define RUNTIME_LOAN_H
 
@@ -7,7 +7,8 @@
 #include "runtime/pool.h"
 
 typedef struct loan_terms {
-    void *data;
+    cl_mem memory; /* the caller's; or NULL, to make one over `data` */
+    void *data;    /* with a cl_mem, the host's memory behind it, if any */
     uint64_t bytes;
     bool writable;
     lz_release_function *release; /* may be NULL */
@@ -27,5 +28,11 @@ void loan_end(runtime *cx, buffer *memory);
 
 /* Whether a buffer is over any of these bytes. */
 bool loans_overlap(const runtime *cx, const void *data, uint64_t bytes);
+
+/* Whether a kernel may write the node's value into that memory. */
+bool loan_can_receive(const runtime *cx, const node *source, const loan_terms *terms);
+
+/* Whether the buffer is a cl_mem that the caller can write, and that no other buffer is over. */
+bool loan_is_returnable(const runtime *cx, const buffer *memory);
 
 #endif

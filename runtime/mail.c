@@ -14,6 +14,8 @@ bool mail_prepare(call *c, uint64_t bytes)
 {
     runtime *cx = runtime_of(c->graph);
     mailbox *mail = &cx->mail;
+    if (bytes > mail->bytes && !call_permit_allocation(c, "buffer", bytes))
+        return false;
     if (bytes > mail->bytes || mail->epoch == UINT32_MAX) {
         const cl_ulong zero = 0;
         uint64_t capacity = (uint64_t)power_above(greatest((int64_t)bytes, 1 << 16));

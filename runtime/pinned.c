@@ -40,7 +40,8 @@ void *lz_pinned_alloc_at(lz_site site, lz_context *context, size_t bytes)
 {
     call c;
     bool sound = call_begin(&c, site, "pinned_alloc", context) && call_check_device(&c) &&
-                 buffer_check_size(&c, bytes);
+                 buffer_check_size(&c, bytes) &&
+                 call_permit_allocation(&c, "block of pinned memory", bytes);
     void *data = sound ? block_create(&c, bytes > 0 ? bytes : 1) : NULL;
     call_finish_status(&c);
     return data;

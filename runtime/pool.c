@@ -3,6 +3,7 @@
 #include "jit/base/numbers.h"
 #include "runtime/context.h"
 #include "runtime/loan.h"
+#include "runtime/log.h"
 #include "runtime/pages.h"
 
 #include <inttypes.h>
@@ -20,41 +21,82 @@ static uint64_t capacity_for(uint64_t bytes)
     return (uint64_t)round_up((int64_t)bytes, greatest(GRAIN, power_above((int64_t)bytes) / 64));
 }
 
-static void pool_remove(buffer_pool *pool, buffer *memory)
+static void pool_remove(runtime *cx, buffer *memory)
 {
-    *(memory->previous ? &memory->previous->next : &pool->newest) = memory->next;
-    *(memory->next ? &memory->next->previous : &pool->oldest) = memory->previous;
-    pool->bytes -= memory->capacity;
-    pool->count--;
+    *(memory->previous ? &memory->previous->next : &cx->pool.newest) = memory->next;
+    *(memory->next ? &memory->next->previous : &cx->pool.oldest) = memory->previous;
+    cx->counters[LZ_POOLED_BYTES] -= memory->capacity;
+    cx->counters[LZ_POOLED_BUFFERS]--;
 }
 
-static void pool_drop_oldest(buffer_pool *pool)
+static void pool_drop_oldest(runtime *cx)
 {
-    buffer *oldest = pool->oldest;
-    pool_remove(pool, oldest); /* NOLINT(clang-analyzer-unix.Malloc): this moves pool->oldest on */
+    buffer *oldest = cx->pool.oldest;
+    pool_remove(cx, oldest); /* NOLINT(clang-analyzer-unix.Malloc): this moves the oldest on */
     clReleaseMemObject(oldest->memory);
     free(oldest);
 }
 
 void pool_trim(runtime *cx, uint64_t bytes)
 {
-    while (cx->pool.oldest && cx->pool.bytes > bytes)
-        pool_drop_oldest(&cx->pool);
+    while (cx->pool.oldest && cx->counters[LZ_POOLED_BYTES] > bytes)
+        pool_drop_oldest(cx);
+}
+
+lz_status lz_trim_at(lz_site site, lz_context *context)
+{
+    call c;
+    if (call_begin(&c, site, "trim", context))
+        pool_trim(runtime_of(c.graph), 0);
+    return call_finish_status(&c);
+}
+
+bool pool_relieve(runtime *cx, cl_int code)
+{
+    if (code == CL_SUCCESS ||
+        (opencl_status(code) != LZ_ERROR_MEMORY && code != CL_OUT_OF_RESOURCES))
+        return false;
+    log_later(cx, LZ_LOG_WARNING,
+              "the driver ran out of memory (%s); emptying the pool of %" PRIu64
+              " bytes and trying again",
+              opencl_code_name(code), cx->counters[LZ_POOLED_BYTES]);
+    pool_trim(cx, 0);
+    /* A released buffer lasts as long as queued work uses it. */
+    clFinish(cx->queue);
+    return true;
+}
+
+bool call_permit_allocation(call *c, const char *what, uint64_t bytes)
+{
+    if (runtime_of(c->graph)->frozen)
+        call_fail(c, LZ_ERROR_FORBIDDEN,
+                  "the context is frozen, and this needs a new %s of %" PRIu64 " bytes", what,
+                  bytes);
+    return !runtime_of(c->graph)->frozen;
+}
+
+/* Drops what the pool must lose for a new buffer to fit. */
+static bool pool_make_room(call *c, uint64_t capacity)
+{
+    runtime *cx = runtime_of(c->graph);
+    bool limited = cx->options.memory_limit < cx->device.memory_bytes;
+    uint64_t total = limited ? cx->options.memory_limit : cx->device.memory_bytes;
+    uint64_t live = cx->counters[LZ_DEVICE_BYTES] + capacity;
+    if (live > total)
+        return call_fail(c, LZ_ERROR_MEMORY,
+                         "out of device memory: arrays hold %" PRIu64 " of %s %" PRIu64
+                         " bytes, and %" PRIu64 " more are needed",
+                         live - capacity, limited ? "the memory_limit of" : "its", total, capacity);
+    int64_t peak = greatest((int64_t)live, (int64_t)cx->counters[LZ_PEAK_DEVICE_BYTES]);
+    pool_trim(cx, (uint64_t)least(peak + greatest(peak / 4, POOL_SLACK), (int64_t)total) - live);
+    return true;
 }
 
 static buffer *buffer_allocate(call *c, uint64_t capacity)
 {
     runtime *cx = runtime_of(c->graph);
-    uint64_t live = cx->counters[LZ_DEVICE_BYTES] + capacity, total = cx->device.memory_bytes;
-    if (live > total) {
-        call_fail(c, LZ_ERROR_MEMORY,
-                  "out of device memory: arrays hold %" PRIu64 " of its %" PRIu64
-                  " bytes, and %" PRIu64 " more are needed",
-                  live - capacity, total, capacity);
+    if (!call_permit_allocation(c, "buffer", capacity) || !pool_make_room(c, capacity))
         return NULL;
-    }
-    int64_t peak = greatest((int64_t)live, (int64_t)cx->counters[LZ_PEAK_DEVICE_BYTES]);
-    pool_trim(cx, (uint64_t)least(peak + greatest(peak / 4, POOL_SLACK), (int64_t)total) - live);
     buffer *memory = calloc(1, sizeof *memory);
     if (!memory) {
         call_fail_with(c, error_out_of_memory());
@@ -62,10 +104,8 @@ static buffer *buffer_allocate(call *c, uint64_t capacity)
     }
     cl_int code = CL_SUCCESS;
     memory->memory = pages_create(cx, capacity + SPARE, &code);
-    if (code != CL_SUCCESS && cx->pool.count > 0) {
-        pool_trim(cx, 0);
+    if (pool_relieve(cx, code))
         memory->memory = pages_create(cx, capacity + SPARE, &code);
-    }
     if (!call_check_opencl(c, code, "allocate a buffer")) {
         free(memory);
         return NULL;
@@ -103,12 +143,13 @@ buffer *buffer_create(call *c, uint64_t bytes)
     while (memory && memory->capacity != capacity)
         memory = memory->next;
     if (memory)
-        pool_remove(&cx->pool, memory);
+        pool_remove(cx, memory);
     else
         memory = buffer_allocate(c, capacity);
     if (!memory)
         return NULL;
     memory->references = 1;
+    cx->counters[LZ_DEVICE_BUFFERS]++;
     cx->counters[LZ_DEVICE_BYTES] += capacity;
     if (cx->counters[LZ_DEVICE_BYTES] > cx->counters[LZ_PEAK_DEVICE_BYTES])
         cx->counters[LZ_PEAK_DEVICE_BYTES] = cx->counters[LZ_DEVICE_BYTES];
@@ -129,14 +170,16 @@ void buffer_release(runtime *cx, buffer *memory)
         loan_end(cx, memory);
         return;
     }
+    cx->counters[LZ_DEVICE_BUFFERS]--;
     cx->counters[LZ_DEVICE_BYTES] -= memory->capacity;
     memory->previous = NULL;
     memory->next = pool->newest;
     *(pool->newest ? &pool->newest->previous : &pool->oldest) = memory;
     pool->newest = memory;
-    pool->bytes += memory->capacity;
-    if (++pool->count > POOL_BUFFERS)
-        pool_drop_oldest(pool);
+    cx->counters[LZ_POOLED_BYTES] += memory->capacity;
+    /* A frozen context could not get the buffer back. */
+    if (++cx->counters[LZ_POOLED_BUFFERS] > POOL_BUFFERS && !cx->frozen)
+        pool_drop_oldest(cx);
 }
 
 void buffer_release_for_graph(graph *g, buffer *memory)

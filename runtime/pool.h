@@ -20,12 +20,13 @@ struct buffer {
 
 typedef struct buffer_pool {
     buffer *newest, *oldest;
-    uint64_t bytes;
-    size_t count;
 } buffer_pool;
 
 /* Fails the call if no buffer can be that large. */
 bool buffer_check_size(call *c, uint64_t bytes);
+
+/* Fails the call if the context is frozen. `what` completes "this needs a new". */
+bool call_permit_allocation(call *c, const char *what, uint64_t bytes);
 
 /* A buffer with one reference, or NULL with the call failed. */
 buffer *buffer_create(call *c, uint64_t bytes);
@@ -35,5 +36,9 @@ void buffer_release_for_graph(graph *g, buffer *memory);
 
 /* Gives pooled buffers back to the driver, oldest first, until at most `bytes` remain. */
 void pool_trim(runtime *cx, uint64_t bytes);
+
+/* If the code says that memory ran out, empties the pool and returns true: try once more. Drivers
+ * may put off allocating a buffer until its first use, so any command can fail in that way. */
+bool pool_relieve(runtime *cx, cl_int code);
 
 #endif

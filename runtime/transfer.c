@@ -1,8 +1,53 @@
 #include "runtime/transfer.h"
 
 #include "jit/graph/build.h"
-#include "lazuli/array.h"
+#include "lazuli/memory.h"
 #include "runtime/context.h"
+
+static cl_int transfer_try(call *c, transfer_direction direction, cl_mem memory, void *data,
+                           uint64_t bytes, cl_event *started)
+{
+    cl_command_queue queue = runtime_of(c->graph)->queue;
+    cl_bool waits = !started;
+    if (waits)
+        graph_pause(c->graph);
+    cl_int code = direction == TO_DEVICE
+                      ? clEnqueueWriteBuffer(queue, memory, waits, 0, bytes, data, 0, NULL, started)
+                      : clEnqueueReadBuffer(queue, memory, waits, 0, bytes, data, 0, NULL, started);
+    if (waits)
+        graph_resume(c->graph);
+    return code;
+}
+
+bool transfer_run(call *c, transfer_direction direction, cl_mem memory, void *data, uint64_t bytes,
+                  cl_event *started)
+{
+    cl_int code = transfer_try(c, direction, memory, data, bytes, started);
+    if (pool_relieve(runtime_of(c->graph), code))
+        code = transfer_try(c, direction, memory, data, bytes, started);
+    return call_check_opencl(
+        c, code, direction == TO_DEVICE ? "copy to the device" : "copy from the device");
+}
+
+bool transfer_on_device(call *c, cl_mem from, uint64_t offset, cl_mem to, uint64_t bytes)
+{
+    runtime *cx = runtime_of(c->graph);
+    cl_int code = clEnqueueCopyBuffer(cx->queue, from, to, offset, 0, bytes, 0, NULL, NULL);
+    if (pool_relieve(cx, code))
+        code = clEnqueueCopyBuffer(cx->queue, from, to, offset, 0, bytes, 0, NULL, NULL);
+    return call_check_opencl(c, code, "copy a buffer");
+}
+
+node *node_duplicate(call *c, lz_dtype dtype, const lz_shape *shape, cl_mem from, uint64_t offset)
+{
+    uint64_t bytes = (uint64_t)shape_size(shape) * lz_dtype_size(dtype);
+    buffer *memory = buffer_create(c, bytes);
+    if (!memory)
+        return NULL;
+    runtime_of(c->graph)->counters[LZ_BUFFER_COPIES]++;
+    transfer_on_device(c, from, offset, memory->memory, bytes);
+    return node_buffer(c, dtype, shape, memory);
+}
 
 node *node_upload(call *c, lz_dtype dtype, const lz_shape *shape, const void *data)
 {
@@ -12,11 +57,7 @@ node *node_upload(call *c, lz_dtype dtype, const lz_shape *shape, const void *da
     buffer *memory = call_check_device(c) ? buffer_create(c, bytes) : NULL;
     if (!memory)
         return NULL;
-    graph_pause(c->graph);
-    cl_int code = clEnqueueWriteBuffer(runtime_of(c->graph)->queue, memory->memory, CL_TRUE, 0,
-                                       bytes, data, 0, NULL, NULL);
-    graph_resume(c->graph);
-    call_check_opencl(c, code, "copy to the device");
+    transfer_run(c, TO_DEVICE, memory->memory, (void *)data, bytes, NULL);
     return node_buffer(c, dtype, shape, memory);
 }
 
@@ -39,17 +80,53 @@ bool buffer_check_contents(call *c, const buffer *memory)
     return true;
 }
 
+buffer *node_contents(call *c, node *source)
+{
+    bool stored = source && call_evaluate(c, 1, &source) && source->kind == NODE_BUFFER;
+    return stored && buffer_check_contents(c, source->as.buffer) ? source->as.buffer : NULL;
+}
+
 bool context_read(call *c, node *source, void *data)
 {
-    if (source->kind != NODE_BUFFER)
-        return true;
-    buffer *memory = source->as.buffer;
-    if (!buffer_check_contents(c, memory))
-        return false;
-    uint64_t bytes = (uint64_t)shape_size(&source->shape) * lz_dtype_size(source->dtype);
-    graph_pause(c->graph);
-    cl_int code = clEnqueueReadBuffer(runtime_of(c->graph)->queue, memory->memory, CL_TRUE, 0,
-                                      bytes, data, 0, NULL, NULL);
-    graph_resume(c->graph);
-    return call_check_opencl(c, code, "copy from the device");
+    return source->kind != NODE_BUFFER ||
+           (buffer_check_contents(c, source->as.buffer) &&
+            transfer_run(c, TO_HOST, source->as.buffer->memory, data, node_bytes(source), NULL));
+}
+
+/* ---- Between contexts ---- */
+
+/* The source's context is paused. A mapping is the driver's own staging memory, or on a CPU the
+ * buffer itself, so the data is copied no more often than it must be. */
+static lz_array copy_arrive(call *from, lz_context *destination, const node *source, void *data)
+{
+    call c;
+    call_begin(&c, from->site, from->name, destination);
+    if (from->failure)
+        call_fail_with(&c, error_retain(from->failure));
+    bool sound = source && call_check_dtype(&c, source->dtype);
+    return call_finish(&c, sound ? node_upload(&c, source->dtype, &source->shape, data) : NULL);
+}
+
+lz_array lz_copy_to_at(lz_site site, lz_context *destination, lz_array array)
+{
+    call c;
+    node *source = call_begin_on(&c, site, "copy_to", array);
+    if (c.graph && c.graph->token == token_of(destination))
+        return call_finish(&c, source);
+    const buffer *memory = node_contents(&c, source);
+    cl_command_queue queue = c.graph ? runtime_of(c.graph)->queue : NULL;
+    if (c.graph)
+        graph_pause(c.graph);
+    cl_int code = CL_SUCCESS;
+    void *mapped = memory ? clEnqueueMapBuffer(queue, memory->memory, CL_TRUE, CL_MAP_READ, 0,
+                                               node_bytes(source), 0, NULL, NULL, &code)
+                          : NULL;
+    call_check_opencl(&c, code, "copy from the device");
+    lz_array copy = copy_arrive(&c, destination, source, mapped);
+    if (mapped)
+        clEnqueueUnmapMemObject(queue, memory->memory, mapped, 0, NULL, NULL);
+    if (c.graph)
+        graph_resume(c.graph);
+    call_finish_status(&c);
+    return copy;
 }

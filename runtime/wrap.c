@@ -1,5 +1,6 @@
 /* The caller's memory as an array, and as the place for a result. */
-#include "jit/ops/view.h"
+#include "runtime/wrap.h"
+
 #include "runtime/context.h"
 #include "runtime/loan.h"
 #include "runtime/transfer.h"
@@ -31,7 +32,7 @@ static node *node_wrap(call *c, lz_dtype dtype, const lz_shape *shape, loan_term
     return node_buffer(c, dtype, shape, memory);
 }
 
-static bool strides_are_row_major(const lz_shape *shape, const int64_t *strides)
+bool strides_are_row_major(const lz_shape *shape, const int64_t *strides)
 {
     if (!strides || shape_size(shape) == 0)
         return true;
@@ -42,22 +43,32 @@ static bool strides_are_row_major(const lz_shape *shape, const int64_t *strides)
     return true;
 }
 
-/* A view of the one row that runs from the lowest element to the highest. */
+bool view_of_strides(call *c, const lz_shape *shape, const int64_t *strides, view *v, lz_shape *row)
+{
+    const int64_t longest = (int64_t)1 << 56;
+    *row = (lz_shape){1, {1}};
+    *v = (view){0};
+    for (int axis = 0; axis < shape->rank; axis++) {
+        int64_t steps = shape->extents[axis] - 1, stride = 0;
+        if (steps > 0)
+            stride = strides ? strides[axis] : shape_span(shape, axis + 1, shape->rank - axis - 1);
+        int64_t room = steps > 0 ? (longest - row->extents[0]) / steps : 0;
+        if (stride > room || stride < -room)
+            return call_fail(c, LZ_ERROR_LIMIT, "the strides span more than 2^56 elements");
+        row->extents[0] += steps * (stride < 0 ? -stride : stride);
+        v->map.offset[0] += stride < 0 ? steps * -stride : 0;
+        view_append(v, steps + 1, stride != 0, stride);
+    }
+    return true;
+}
+
 static node *node_wrap_strided(call *c, lz_dtype dtype, const lz_shape *shape,
                                const int64_t *strides, loan_terms *terms)
 {
-    const int64_t longest = (int64_t)1 << 56;
-    lz_shape row = {1, {1}};
-    view v = {0};
-    for (int axis = 0; axis < shape->rank; axis++) {
-        int64_t steps = shape->extents[axis] - 1, stride = steps > 0 ? strides[axis] : 0;
-        int64_t room = steps > 0 ? (longest - row.extents[0]) / steps : 0;
-        if (stride > room || stride < -room)
-            return call_fail(c, LZ_ERROR_LIMIT, "the strides span more than 2^56 elements");
-        row.extents[0] += steps * (stride < 0 ? -stride : stride);
-        v.map.offset[0] += stride < 0 ? steps * -stride : 0;
-        view_append(&v, steps + 1, stride != 0, stride);
-    }
+    view v;
+    lz_shape row;
+    if (!view_of_strides(c, shape, strides, &v, &row))
+        return NULL;
     uint64_t before = (uint64_t)v.map.offset[0] * lz_dtype_size(dtype);
     if (before >= (uintptr_t)terms->data)
         return call_fail(c, LZ_ERROR_ARGUMENT, "the negative strides reach below address 0");
@@ -85,14 +96,6 @@ lz_array lz_wrap_at(lz_site site, lz_context *context, lz_dtype dtype, lz_shape 
 
 /* ---- Evaluating into it ---- */
 
-/* A value that lz_keep or lz_set holds is meant to be stored, and a kernel must not overwrite what
- * it has yet to read. */
-static bool destination_is_usable(const runtime *cx, const node *source, void *data, size_t bytes)
-{
-    return context_can_borrow(cx) && bytes > 0 && (uintptr_t)data % LZ_HOST_ALIGNMENT == 0 &&
-           source->kind != NODE_BUFFER && source->pins == 0 && !loans_overlap(cx, data, bytes);
-}
-
 /* Only a mapping obliges the driver to bring the host's memory up to date. */
 static void destination_collect(call *c, const buffer *destination)
 {
@@ -108,9 +111,9 @@ static void destination_collect(call *c, const buffer *destination)
 }
 
 /* Returns whether a kernel wrote the value there. */
-static bool destination_fill(call *c, node *source, void *data, size_t bytes)
+static bool destination_fill(call *c, node *source, loan_terms terms)
 {
-    buffer *memory = loan_create(c, (loan_terms){.data = data, .bytes = bytes, .writable = true});
+    buffer *memory = loan_create(c, terms);
     bool filled = memory && context_evaluate_into(c, source, memory);
     if (filled && buffer_check_contents(c, memory))
         destination_collect(c, memory);
@@ -123,8 +126,9 @@ lz_status lz_eval_into_at(lz_site site, lz_array array, void *data, size_t bytes
     call c;
     node *source = call_begin_on(&c, site, "eval_into", array);
     if (source && call_check_destination(&c, source, data, bytes, pointee)) {
-        bool usable = destination_is_usable(runtime_of(c.graph), source, data, bytes);
-        if (!usable || !destination_fill(&c, source, data, bytes))
+        loan_terms terms = {.data = data, .bytes = bytes, .writable = true};
+        if (!loan_can_receive(runtime_of(c.graph), source, &terms) ||
+            !destination_fill(&c, source, terms))
             call_read(&c, source, data);
     }
     return call_finish_status(&c);

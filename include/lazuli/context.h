@@ -22,7 +22,8 @@ typedef enum lz_log_level {
     LZ_LOG_INFO = 2     /* something slow, such as a build */
 } lz_log_level;
 
-/* Gets one line, without a newline, on any thread. */
+/* Gets one line, without a newline, on any thread and with no lock held. It may use Lazuli, but not
+ * close the context. */
 typedef void lz_log_function(void *data, lz_log_level level, const char *message);
 
 /* Start from LZ_OPTIONS_INIT. A field left at zero takes its environment variable, if it has one
@@ -99,11 +100,22 @@ typedef enum lz_counter {
     LZ_DEVICE_ALLOCATIONS = 4, /* buffers that the pool could not supply */
     LZ_BUFFER_COPIES = 5,      /* updates that had to copy their target first */
     LZ_DEVICE_BYTES = 6,       /* held by arrays now, not counting the pool */
-    LZ_PEAK_DEVICE_BYTES = 7   /* the most that LZ_DEVICE_BYTES has been */
+    LZ_PEAK_DEVICE_BYTES = 7,  /* the most that LZ_DEVICE_BYTES has been */
+    LZ_DEVICE_BUFFERS = 8,     /* that hold LZ_DEVICE_BYTES */
+    LZ_POOLED_BYTES = 9,       /* kept for reuse now */
+    LZ_POOLED_BUFFERS = 10     /* that hold those */
 } lz_counter;
 
 /* A counter's value; 0 if there is no such context or counter. */
 LZ_API uint64_t lz_counter_value(lz_context *context, lz_counter counter);
+
+/* From lz_freeze until lz_thaw, whatever would build or load a program or allocate device memory
+ * fails with LZ_ERROR_FORBIDDEN, and leaves its arrays pending. Run a loop for a few rounds and
+ * then freeze, and every round that succeeds is proof that it did none of these. */
+LZ_API lz_status lz_freeze_at(lz_site site, lz_context *context);
+LZ_API lz_status lz_thaw_at(lz_site site, lz_context *context);
+#define lz_freeze(context) lz_freeze_at(LZ_HERE, context)
+#define lz_thaw(context) lz_thaw_at(LZ_HERE, context)
 
 /* ---- Scopes ----
  *

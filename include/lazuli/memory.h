@@ -1,10 +1,66 @@
-/* Host memory: moving it to the device quickly, and not moving it at all. */
+/* Memory: moving data to and from the device quickly, and not moving it at all. */
 #ifndef LAZULI_MEMORY_H
 #define LAZULI_MEMORY_H
 
 #include "array.h"
 
 LZ_BEGIN_DECLARATIONS_
+
+/* ---- Refilling an array ---- */
+
+/* Gives the handle new contents of the same type and shape, and is done with the caller's memory
+ * when it returns. Only this handle, with its plain C copies, changes: every other array keeps its
+ * value, even a pending one made from this. The array's buffer is reused if nothing else needs it,
+ * so a steady loop allocates nothing. `bytes` and `pointee` are as for lz_read. */
+LZ_API lz_status lz_write_at(lz_site site, lz_array array, const void *data, size_t bytes,
+                             lz_dtype pointee);
+#define lz_write(array, data, bytes) lz_write_at(LZ_HERE, array, data, bytes, LZ_POINTEE_(data))
+
+/* ---- Reading without waiting ----
+ *
+ *     lz_token token;
+ *     lz_read_async(y, result, sizeof result, &token);
+ *     while (!lz_poll(token))
+ *         do_something_else();
+ *     if (lz_wait(token) != LZ_OK)
+ *         fprintf(stderr, "%s\n", lz_last_error());
+ */
+
+/* Names one read. Any thread may use it, any number of times, and it needs no release. */
+typedef struct lz_token {
+    uint64_t context_;
+    uint64_t serial_;
+} lz_token;
+
+/* As lz_read, but only queues the work. Leave `data` alone until the token is finished, or the
+ * context is closed; the array itself may go at once. A GPU's driver may wait all the same unless
+ * `data` is pinned. On failure the token is zeroed. */
+LZ_API lz_status lz_read_async_at(lz_site site, lz_array array, void *data, size_t bytes,
+                                  lz_dtype pointee, lz_token *token);
+#define lz_read_async(array, data, bytes, token) \
+    lz_read_async_at(LZ_HERE, array, data, bytes, LZ_POINTEE_(data), token)
+
+/* Whether the read has finished, well or badly, so that lz_wait has nothing to wait for. */
+LZ_API bool lz_poll(lz_token token);
+
+/* Waits for the read, but not for later work, and gives its status: a fault that a kernel found,
+ * such as a bad index, is reported here. */
+LZ_API lz_status lz_wait_at(lz_site site, lz_token token);
+#define lz_wait(token) lz_wait_at(LZ_HERE, token)
+
+/* ---- Between contexts ---- */
+
+/* The array's value as an array of another context, on any device, in the innermost scope there.
+ * It evaluates the array and waits for the copy. Within one context it is lz_ref. */
+LZ_API lz_array lz_copy_to_at(lz_site site, lz_context *destination, lz_array array);
+#define lz_copy_to(destination, array) lz_copy_to_at(LZ_HERE, destination, array)
+
+/* ---- The pool ---- */
+
+/* Gives the device back the buffers that no array needs, which are otherwise kept for reuse. The
+ * counters LZ_POOLED_BYTES and LZ_POOLED_BUFFERS measure them. */
+LZ_API lz_status lz_trim_at(lz_site site, lz_context *context);
+#define lz_trim(context) lz_trim_at(LZ_HERE, context)
 
 /* ---- Pinned memory ----
  *

@@ -22,13 +22,22 @@ static void call_start(call *c, lz_site site, const char *name, uint64_t token)
     c->held_capacity = COUNT_OF(c->nearby);
 }
 
+static void call_check_fork(call *c, uint64_t token)
+{
+    if (graph_is_inherited(token))
+        call_fail(c, LZ_ERROR_FORBIDDEN,
+                  "the context was opened before fork, and only the parent process can use it");
+}
+
 bool call_begin(call *c, lz_site site, const char *name, lz_context *context)
 {
     call_start(c, site, name, token_of(context));
-    if (!c->graph)
-        call_fail(c, LZ_ERROR_HANDLE, "%s",
-                  context ? "the context has been closed" : "the context is NULL");
-    return c->graph != NULL;
+    if (c->graph)
+        return true;
+    call_check_fork(c, token_of(context));
+    call_fail(c, LZ_ERROR_HANDLE, "%s",
+              context ? "the context has been closed" : "the context is NULL");
+    return false;
 }
 
 node *call_begin_on(call *c, lz_site site, const char *name, lz_array array)
@@ -61,10 +70,12 @@ static node *call_fail_handle(call *c, lz_array array)
     const char *cause = "its scope was left, or lz_drop or lz_set released it";
     if (array.context_ == 0)
         return call_fail(c, LZ_ERROR_HANDLE, "the array is a zeroed handle that was never set");
-    if (!c->graph)
+    if (!c->graph) {
+        call_check_fork(c, array.context_);
         cause = "its context has been closed";
-    else if (array.context_ != c->graph->token)
+    } else if (array.context_ != c->graph->token) {
         return call_fail(c, LZ_ERROR_HANDLE, "the arrays belong to different contexts");
+    }
     return call_fail(c, LZ_ERROR_HANDLE, "the array's handle is stale: %s", cause);
 }
 

@@ -15,19 +15,30 @@ typedef struct registry_entry {
     pthread_cond_t resumed;
     graph *graph;
     uintptr_t token;
-    bool open;
+    bool open, inherited;
     unsigned paused;
 } registry_entry;
 
 static registry_entry registry[MAX_CONTEXTS];
 
-static void registry_start(void)
+/* In a forked child the locks may be held by threads that it does not have. Closing the contexts
+ * here spares every call a test. */
+static void registry_reset(void)
 {
     for (size_t i = 0; i < MAX_CONTEXTS; i++) {
-        pthread_mutex_init(&registry[i].lock, NULL);
-        pthread_cond_init(&registry[i].resumed, NULL);
-        registry[i].token = i;
+        registry_entry *entry = &registry[i];
+        pthread_mutex_init(&entry->lock, NULL);
+        pthread_cond_init(&entry->resumed, NULL);
+        entry->token = entry->token - entry->token % MAX_CONTEXTS + i;
+        entry->inherited = entry->graph != NULL;
+        entry->open = false;
     }
+}
+
+static void registry_start(void)
+{
+    registry_reset();
+    pthread_atfork(NULL, NULL, registry_reset);
 }
 
 static registry_entry *entry_lock(uint64_t token)
@@ -52,6 +63,14 @@ bool graph_register(graph *g)
         pthread_mutex_unlock(&entry->lock);
     }
     return g->token != 0;
+}
+
+bool graph_is_inherited(uint64_t token)
+{
+    registry_entry *entry = entry_lock(token);
+    bool inherited = entry->inherited && entry->token == token;
+    pthread_mutex_unlock(&entry->lock);
+    return inherited;
 }
 
 graph *graph_lock(uint64_t token)

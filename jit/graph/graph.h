@@ -61,6 +61,10 @@ bool graph_register(graph *g);
 /* Makes the token stale and waits for calls in progress. NULL if it was stale already. */
 graph *graph_unregister(uint64_t token);
 
+/* Whether the token is of a context that was open when this process was forked. Here it is closed,
+ * but keeps its memory, which may be in any state. */
+bool graph_is_inherited(uint64_t token);
+
 graph *graph_lock(uint64_t token);
 void graph_unlock(graph *g);
 

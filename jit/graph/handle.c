@@ -36,6 +36,14 @@ static bool slot_pins(const handle_slot *slot)
     return slot->owner == OWNER_KEPT || slot->variable;
 }
 
+static void slot_hold(handle_slot *slot, node *target)
+{
+    slot->target = target;
+    target->references++;
+    target->handles++;
+    target->pins += slot_pins(slot);
+}
+
 bool owner_create(graph *g, uint32_t *owner)
 {
     *owner = slot_take(&g->handles);
@@ -49,14 +57,11 @@ bool handle_create(graph *g, uint32_t owner, node *target, const lz_array *varia
     if (index == 0)
         return false;
     handle_slot *slots = g->handles.slots.items, *slot = &slots[index];
-    slot->target = target;
     slot->variable = variable;
     slot->owner = slot->previous = owner;
     slot->next = slots[owner].next;
     slots[slot->next].previous = slots[owner].next = index;
-    target->references++;
-    target->handles++;
-    target->pins += slot_pins(slot);
+    slot_hold(slot, target);
     *handle = (lz_array){g->token, index, slot->generation};
     return true;
 }
@@ -67,6 +72,15 @@ handle_slot *handle_find(graph *g, lz_array handle)
         return NULL;
     handle_slot *slot = &g->handles.slots.items[handle.slot_];
     return slot->target && slot->generation == handle.generation_ ? slot : NULL;
+}
+
+void handle_retarget(graph *g, handle_slot *slot, node *target)
+{
+    node *old = slot->target;
+    slot_hold(slot, target);
+    old->handles--;
+    old->pins -= slot_pins(slot);
+    node_release(g, old);
 }
 
 void handle_release(graph *g, uint32_t slot)

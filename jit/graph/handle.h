@@ -31,6 +31,9 @@ bool handle_create(graph *g, uint32_t owner, node *target, const lz_array *varia
 /* NULL if the handle is stale. Valid until the next handle or owner is made. */
 handle_slot *handle_find(graph *g, lz_array handle);
 
+/* Makes the handle stand for another node. */
+void handle_retarget(graph *g, handle_slot *slot, node *target);
+
 void handle_release(graph *g, uint32_t slot);
 void owner_release(graph *g, uint32_t owner);
 void handles_free(graph *g);
