@@ -48,6 +48,7 @@ static void results_build(machine *m, const application *request)
         machine_check(m, lz_last_status());
         return;
     }
+    m->watching = request->watching;
     machine_run(m);
     for (size_t i = 0; i < request->result_count && machine_is_fine(m); i++)
         request->results[i] = result_named(m, request->names ? request->names[i] : NULL);
@@ -99,7 +100,8 @@ lz_status lz_apply_at(lz_site site, lz_context *context, const lz_program *progr
                       size_t input_count, const lz_binding *inputs, size_t result_count,
                       const char *const *names, lz_array *results, lz_diagnostic *diagnostic)
 {
-    application request = {site, "apply", context, input_count, inputs, result_count, names, NULL};
+    application request = {site,         "apply", context, input_count, inputs,
+                           result_count, names,   NULL,    NULL};
     request.results = results;
     report_diagnose(&(reporter){0}, diagnostic);
     if (!program)

@@ -3,7 +3,7 @@
 #define JIT_LANG_APPLY_H
 
 #include "jit/base/error.h"
-#include "lazuli/language.h"
+#include "jit/lang/value.h"
 
 /* The caller's arguments, as lz_apply describes them. */
 typedef struct application {
@@ -15,6 +15,7 @@ typedef struct application {
     size_t result_count;
     const char *const *names;
     lz_array *results;
+    struct watcher *watching; /* or NULL */
 } application;
 
 lz_status application_run(const application *request, const lz_program *program,
@@ -25,5 +26,8 @@ lz_status application_fail(const application *request, error *failure);
 
 /* The same for a wrong argument. */
 lz_status application_refuse(const application *request, const char *cause);
+
+/* Takes the next of a macro's arguments as they were spelt; empty unless it is an identifier. */
+span spelling_take_name(const char **rest);
 
 #endif

@@ -52,6 +52,12 @@ static bool is_identifier(span word)
     return word.length > 0;
 }
 
+span spelling_take_name(const char **rest)
+{
+    span word = argument_take(rest);
+    return (span){word.bytes, is_identifier(word) ? word.length : 0};
+}
+
 static error *unnamed_error(lz_site site, size_t position, span spelling)
 {
     if (spelling.length == 0)
@@ -127,7 +133,7 @@ lz_array lz_expr_at(lz_site site, const char *spelling, const char *code, size_t
                     const lz_binding *inputs)
 {
     lz_array result = {0};
-    application request = {site, "expr", NULL, count, inputs, 1, NULL, &result};
+    application request = {site, "expr", NULL, count, inputs, 1, NULL, &result, NULL};
     request.context = context_among(&request);
     if (!request.context)
         return result;

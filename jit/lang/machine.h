@@ -7,14 +7,20 @@
 
 #include "jit/lang/program.h"
 
+/* Told of each assignment, with the context unlocked. */
+typedef struct watcher {
+    void (*assigned)(struct watcher *self, const char *name, const value *assigned);
+} watcher;
+
 typedef struct machine {
     reporter report;
     const lz_program *program;
     lz_context *context;
     const lz_binding *inputs;
     size_t input_count;
-    value *variables; /* by symbol */
-    value last;       /* of the latest statement */
+    watcher *watching; /* or NULL */
+    value *variables;  /* by symbol */
+    value last;        /* of the latest statement */
     place last_place;
     place where;                    /* of the current step */
     const struct builtin *function; /* being called, or NULL */

@@ -96,6 +96,9 @@ bool machine_run(machine *m)
         const step *next = &m->program->steps.items[i];
         m->where = next->where;
         top = machine_step(m, next->kind, next->argument, top);
+        if (m->watching && (next->kind == STEP_STORE || next->kind == STEP_STORE_ITEM))
+            m->watching->assigned(m->watching, m->program->symbols.items[next->argument].name,
+                                  &m->last);
     }
     return machine_is_fine(m);
 }

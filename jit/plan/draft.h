@@ -58,6 +58,8 @@ typedef struct draft {
     bool failed;
     uint32_t opaque;  /* the entry, if this is a fixed kernel or a bare allocation */
     uint32_t updated; /* the entry, if this writes in place */
+    uint32_t seed;    /* the entry that it was made to store */
+    uint8_t apart;    /* cut_reason: why no draft before it could */
 
     LIST(value) values;
     LIST(term) terms;

@@ -224,13 +224,15 @@ static void store_in_place(planner *p, uint32_t index, uint32_t drafted)
         entry_require(p, e->operands[1], drafted + 1);
 }
 
-static uint32_t store_alone(planner *p, uint32_t index)
+static uint32_t store_alone(planner *p, uint32_t index, cut_reason apart)
 {
     const entry *e = &p->entries.items[index];
     uint32_t drafted = draft_add(p);
     if (drafted == NO_ENTRY)
         return drafted;
     draft *d = p->drafts.items[drafted];
+    d->seed = index;
+    d->apart = (uint8_t)(drafted > 0 ? apart : CUT_NONE);
     if (e->in_place)
         d->updated = index;
     if (e->kind == NODE_KERNEL || e->kind == NODE_EMPTY) {
@@ -248,12 +250,45 @@ static uint32_t store_alone(planner *p, uint32_t index)
     return drafted;
 }
 
+/* Why the draft was no sibling for the entry. */
+static cut_reason sibling_obstacle(const planner *p, const draft *d, const entry *e)
+{
+    if (d->opaque != NO_ENTRY || d->updated != NO_ENTRY)
+        return CUT_OPAQUE;
+    bool as_large = false;
+    for (int i = 0; i < d->cover_count; i++)
+        as_large |= draft_count(d, axis_list_set(&d->covers[i])) == e->size;
+    cut_reason full = draft_fullness(p, d, 3);
+    return !as_large ? CUT_SHAPES : full != CUT_NONE ? full : e->reduced ? CUT_LOOPS : CUT_SHAPES;
+}
+
+/* Why the entry needs a draft of its own. Those from `first_free` on would have run in time. */
+static cut_reason entry_apart_reason(const planner *p, const entry *e, uint32_t first_free,
+                                     bool demanded)
+{
+    uint32_t count = (uint32_t)p->drafts.count;
+    if (e->kind == NODE_REDUCE && e->parts > 0)
+        return CUT_SPLIT;
+    cut_reason reason = entry_cut_reason(p, e);
+    if (reason != CUT_NONE || demanded)
+        return reason != CUT_NONE ? reason : e->source ? CUT_PARTLY_READ : CUT_SPLIT;
+    if (e->cut != CUT_NONE)
+        return e->cut;
+    reason = CUT_OPAQUE;
+    for (uint32_t drafted = count; drafted-- > first_free && count - drafted <= JOIN_WINDOW;) {
+        cut_reason own = sibling_obstacle(p, p->drafts.items[drafted], e);
+        if (reason == CUT_OPAQUE || (reason == CUT_SHAPES && own != CUT_OPAQUE))
+            reason = own;
+    }
+    return reason;
+}
+
 /* Returns the draft that stores the entry. */
 static uint32_t entry_store(planner *p, uint32_t index)
 {
     const entry *e = &p->entries.items[index];
     if (e->kind == NODE_KERNEL || e->kind == NODE_EMPTY || e->in_place)
-        return store_alone(p, index);
+        return store_alone(p, index, CUT_OPAQUE);
     uint32_t first_free = e->earliest_draft, demander = NO_ENTRY;
     EACH_DEMAND(p, e, i)
     {
@@ -269,7 +304,7 @@ static uint32_t entry_store(planner *p, uint32_t index)
     for (uint32_t drafted = count; drafted-- > first_free && count - drafted <= JOIN_WINDOW;)
         if (store_as_sibling(p, index, drafted))
             return drafted;
-    return store_alone(p, index);
+    return store_alone(p, index, entry_apart_reason(p, e, first_free, demander != NO_ENTRY));
 }
 
 /* ---- The pass ---- */
@@ -280,8 +315,9 @@ static void cut_note(planner *p, uint32_t index, cut_reason reason)
     if (e->wanted || e->kind == NODE_BUFFER)
         return;
     if (reason == CUT_NONE)
-        reason = e->source ? CUT_OPAQUE : CUT_SPLIT;
-    p->failed |= !list_push(&p->cuts, (plan_cut){e->source ? e->position : PLAN_NONE, reason});
+        reason = e->cut != CUT_NONE ? e->cut : e->source ? CUT_OPAQUE : CUT_SPLIT;
+    p->failed |=
+        !list_push(&p->cuts, (plan_cut){e->source ? e->position : PLAN_NONE, index, reason});
 }
 
 static void entry_fuse(planner *p, uint32_t index)
@@ -295,6 +331,7 @@ static void entry_fuse(planner *p, uint32_t index)
     if (aliased) {
         e->home = e->operands[0];
         entry_require(p, e->home, e->earliest_draft);
+        p->entries.items[e->home].cut = reason != CUT_NONE ? (uint8_t)reason : e->cut;
     } else if (e->stored && e->kind != NODE_BUFFER) {
         cut_note(p, index, reason);
         storer = entry_store(p, index);

@@ -45,6 +45,8 @@ static uint32_t slot_use(const assembly *a, uint32_t index, uint32_t step)
 static void step_connect(const assembly *a, const draft *d, uint32_t number)
 {
     plan_step *step = &a->made->steps.items[number];
+    step->apart = d->apart;
+    step->seed = a->slots[d->seed];
     for (size_t i = 0; i < step->slots.count; i++) {
         step->slots.items[i] = slot_use(a, step->slots.items[i], number);
         if (i < step->output_count)
@@ -94,6 +96,8 @@ static describe_result plan_assemble(planner *p, plan *made)
     if (room) {
         a.ready_at = a.slots + p->entries.count;
         slots_assign(&a);
+        for (size_t i = 0; i < p->cuts.count; i++)
+            p->cuts.items[i].slot = a.slots[p->cuts.items[i].slot];
     }
     if (room && p->summarises) {
         made->summaries = summaries_create(p, a.slots);

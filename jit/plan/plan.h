@@ -9,7 +9,7 @@
 
 #define PLAN_NONE UINT32_MAX
 
-/* Why a value that nobody asked for is stored. */
+/* Why a value that nobody asked for is stored, or why a step is apart from those after it. */
 typedef enum cut_reason {
     CUT_NONE,
     CUT_KERNEL_SIZE, /* its consumer would take too long to build */
@@ -18,11 +18,16 @@ typedef enum cut_reason {
     CUT_PARALLELISM, /* inside its consumer, too few work-items would do the work */
     CUT_ORDER,       /* a scan that its consumer does not read in order */
     CUT_SPLIT,       /* a stage of a long reduction or scan */
-    CUT_OPAQUE       /* an input or output of a fixed kernel, or of a write in place */
+    CUT_OPAQUE,      /* an input or output of a fixed kernel, or of a write in place */
+    /* The rest are only for steps. */
+    CUT_PARTLY_READ, /* its consumer does not visit each of its elements once */
+    CUT_SHAPES,      /* no later step walks its shape */
+    CUT_LOOPS        /* one does, but has no place for its reduction or scan */
 } cut_reason;
 
 typedef struct plan_cut {
     uint32_t position; /* on the tape, or PLAN_NONE for a value that the planner added */
+    uint32_t slot;
     cut_reason reason;
 } plan_cut;
 
@@ -53,6 +58,9 @@ typedef struct plan_step {
     uint64_t mail_bytes;
     LIST(uint32_t) slots; /* the outputs, then the inputs */
     size_t output_count;
+    cut_reason
+        apart; /* why no later step could store the slot `seed`, which this one was made for */
+    uint32_t seed;
     /* For a write in place, the slot that output 0 starts as, and the position of its node. */
     uint32_t base, writer;
     uint32_t operand_slots[NODE_MAX_OPERANDS]; /* of that node; PLAN_NONE for one not read from a

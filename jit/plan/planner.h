@@ -28,7 +28,7 @@ typedef struct planner {
     entry_list entries;
     LIST(draft *) drafts;
     LIST(demand) demands;
-    LIST(plan_cut) cuts; /* with entries for positions */
+    LIST(plan_cut) cuts; /* with entries for slots */
     bool summarises, failed;
 } planner;
 

@@ -33,6 +33,7 @@ typedef struct entry {
     int64_t origin;    /* the same, if no reduction or scan beneath it is stored */
 
     /* For the fusion pass. */
+    uint8_t cut; /* cut_reason: why a reshape of it is stored */
     uint32_t first_demand;
     uint32_t earliest_draft; /* drafts before this one run too late to store it */
     uint32_t home;           /* the entry whose buffer it uses: itself, unless it is a reshape */
