@@ -12,7 +12,7 @@
 
 static outcome file_error_report(const output_file *file)
 {
-    return report_failure("cannot write %s: %s", file->path, strerror(errno));
+    return errno == 0 ? FAILED : report_failure("cannot write %s: %s", file->path, strerror(errno));
 }
 
 static char *text_join(const char *first, const char *second, const char *third)

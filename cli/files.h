@@ -31,7 +31,8 @@ typedef struct file_set {
 /* Checks that the path can be written and adds it, without touching the disk. */
 outcome files_add(file_set *set, const char *path);
 
-/* Gives the contents of the file at `index`. The writer returns false with errno set. */
+/* Gives the contents of the file at `index`. The writer returns false with errno set, to 0 if it
+ * has reported the cause itself. */
 typedef bool file_writer(FILE *stream, const void *data);
 outcome files_write(file_set *set, size_t index, file_writer *writer, const void *data);
 

@@ -1,7 +1,7 @@
 /* Calls pass no site: a line of this program would mean nothing in a message to its user. */
 #include "cli/graph.h"
 
-#include "cli/arrays/stream.h"
+#include "cli/stream.h"
 #include "cli/values.h"
 
 #include <errno.h>

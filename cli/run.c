@@ -1,10 +1,9 @@
 /* lazuli run: evaluates a program, and prints or saves its results. */
-#include "cli/arrays/npy.h"
-#include "cli/arrays/print.h"
 #include "cli/files.h"
 #include "cli/graph.h"
 #include "cli/quote.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -58,28 +57,24 @@ static bool stats_write(FILE *stream, const void *data)
 
 /* ---- Results ---- */
 
-static outcome result_read(lz_array result, host_array *host)
+static outcome result_print(lz_array result)
 {
-    *host = (host_array){.dtype = lz_dtype_of(result), .shape = lz_extents(result)};
-    if (!host_allocate(host))
-        return report_failure("a result of %" PRId64 " elements does not fit in memory",
-                              lz_size(result));
-    if (lz_read_at(NULL, result, host->data, host->size, LZ_NO_DTYPE) != LZ_OK)
+    char *text = lz_format_at(NULL, result);
+    if (!text)
         return report_failure("%s", lz_last_error());
-    return DONE;
-}
-
-static outcome result_print(const host_array *host)
-{
-    if (!array_print(stdout, host))
-        return report_no_memory();
-    putchar('\n');
+    puts(text);
+    free(text);
     return output_flush();
 }
 
-static bool result_write(FILE *stream, const void *host)
+static bool result_write(FILE *stream, const void *result)
 {
-    return npy_write(stream, host);
+    lz_status status = lz_npy_write_at(NULL, *(const lz_array *)result, stream);
+    if (status != LZ_OK && status != LZ_ERROR_FILE) {
+        report("%s", lz_last_error());
+        errno = 0;
+    }
+    return status == LZ_OK;
 }
 
 /* The set holds a file for each output, and then the one for statistics. */
@@ -88,14 +83,9 @@ static outcome results_deliver(const graph *built, const request *asked, file_se
     if (lz_eval_at(NULL, built->result_count, built->results) != LZ_OK)
         return report_failure("%s", lz_last_error());
     outcome result = DONE;
-    for (size_t i = 0; result == DONE && i < built->result_count; i++) {
-        host_array host;
-        result = result_read(built->results[i], &host);
-        if (result == DONE)
-            result = asked->output_count > 0 ? files_write(files, i, result_write, &host)
-                                             : result_print(&host);
-        free(host.data);
-    }
+    for (size_t i = 0; result == DONE && i < built->result_count; i++)
+        result = asked->output_count > 0 ? files_write(files, i, result_write, &built->results[i])
+                                         : result_print(built->results[i]);
     if (result == DONE && asked->stats_path)
         result = files_write(files, asked->output_count, stats_write, built);
     return result == DONE ? files_commit(files) : result;

@@ -1,6 +1,8 @@
 #include "cli/sample.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 /* One step of SplitMix64. */
 static uint64_t bits_next(uint64_t *state)
@@ -47,18 +49,33 @@ static void integer_store(void *data, size_t index, size_t width, uint64_t value
         ((uint64_t *)data)[index] = value;
 }
 
-void sample_fill(host_array *array, const char *name)
+/* Linux may grant more than there is, and then kill the process that fills it. */
+static void *sample_allocate(lz_dtype dtype, const lz_shape *shape, size_t *size)
 {
+    double bytes = (double)lz_dtype_size(dtype), pages = (double)sysconf(_SC_PHYS_PAGES);
+    for (int axis = 0; axis < shape->rank; axis++)
+        bytes *= (double)shape->extents[axis];
+    if (bytes > (pages > 0 ? pages * (double)sysconf(_SC_PAGESIZE) : 0x1p52))
+        return NULL;
+    *size = (size_t)bytes;
+    return malloc(*size + 1);
+}
+
+void *sample_create(lz_dtype dtype, const lz_shape *shape, const char *name)
+{
+    size_t size = 0;
+    void *data = sample_allocate(dtype, shape, &size);
     uint64_t state = 0;
     for (; *name != '\0'; name++)
         state = bits_next(&state) ^ (unsigned char)*name;
-    char kind = dtype_kind(array->dtype);
-    size_t width = dtype_part_size(array->dtype), count = array->size / width;
-    for (size_t i = 0; i < count; i++) {
+    char kind = lz_dtype_name(dtype)[0];
+    size_t width = lz_dtype_size(dtype) / (kind == 'c' ? 2 : 1);
+    for (size_t i = 0; data && i < size / width; i++) {
         uint64_t bits = bits_next(&state);
         if (kind == 'f' || kind == 'c')
-            float_store(array->data, i, width, bits);
+            float_store(data, i, width, bits);
         else
-            integer_store(array->data, i, width, kind == 'b' ? bits >> 63 : bits % 100);
+            integer_store(data, i, width, kind == 'b' ? bits >> 63 : bits % 100);
     }
+    return data;
 }

@@ -5,9 +5,10 @@
 #ifndef CLI_SAMPLE_H
 #define CLI_SAMPLE_H
 
-#include "cli/arrays/host.h"
+#include <lazuli.h>
 
-/* Floats in (0, 1], integers from 0 to 99, or bools. The same name gives the same values. */
-void sample_fill(host_array *array, const char *name);
+/* Floats in (0, 1], integers from 0 to 99, or bools. The same name gives the same values. The
+ * caller frees them. NULL if this machine's memory cannot hold them. */
+void *sample_create(lz_dtype dtype, const lz_shape *shape, const char *name);
 
 #endif

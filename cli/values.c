@@ -1,6 +1,5 @@
 #include "cli/values.h"
 
-#include "cli/arrays/npy.h"
 #include "cli/sample.h"
 
 #include <ctype.h>
@@ -58,27 +57,16 @@ static bool inexact_parse(const char *text, lz_operand *value)
 
 /* ---- Arrays ---- */
 
-/* Frees the host's copy. */
-static outcome array_upload(lz_context *context, const char *name, host_array *host,
-                            bool transposed, lz_operand *value)
-{
-    lz_array array =
-        lz_from_host_at(NULL, context, host->dtype, host->shape, host->data, LZ_NO_DTYPE);
-    free(host->data);
-    if (transposed)
-        array = lz_transpose_at(NULL, array, LZ_ALL_AXES);
-    *value = lz_operand_array(array);
-    return lz_status_of(array) == LZ_OK ? DONE : report_failure("%s: %s", name, lz_last_error());
-}
-
 outcome value_sample(lz_context *context, const char *name, lz_dtype dtype, lz_shape shape,
                      lz_operand *value)
 {
-    host_array host = {.dtype = dtype, .shape = shape};
-    if (!host_allocate(&host))
+    void *data = sample_create(dtype, &shape, name);
+    if (!data)
         return report_failure("%s: sample data of that shape does not fit in memory", name);
-    sample_fill(&host, name);
-    return array_upload(context, name, &host, false, value);
+    lz_array array = lz_from_host_at(NULL, context, dtype, shape, data, LZ_NO_DTYPE);
+    free(data);
+    *value = lz_operand_array(array);
+    return lz_status_of(array) == LZ_OK ? DONE : report_failure("%s: %s", name, lz_last_error());
 }
 
 /* `at` is what follows the opening bracket. */
@@ -118,20 +106,15 @@ static outcome sample_parse(lz_context *context, const char *name, const char *t
 
 static outcome file_load(lz_context *context, const char *name, const char *path, lz_operand *value)
 {
-    FILE *file = fopen(path, "rb");
-    if (!file && errno == ENOENT && !strchr(path, '/') && !strstr(path, ".np"))
+    if (access(path, F_OK) != 0 && errno == ENOENT && !strchr(path, '/') && !strstr(path, ".np"))
         return report_misuse("%s: '%s' is not a number, a type such as float32[3,4], or a file",
                              name, path);
-    if (!file)
-        return report_failure("%s: %s", path, strerror(errno));
-    host_array host;
-    bool transposed;
-    npy_fault fault;
-    bool loaded = npy_read(file, &host, &transposed, &fault);
-    fclose(file);
-    if (!loaded)
-        return report_failure("%s: %s", path, fault.message);
-    return array_upload(context, name, &host, transposed, value);
+    lz_array array = lz_npy_load_at(NULL, context, path);
+    *value = lz_operand_array(array);
+    lz_status status = lz_status_of(array);
+    if (status == LZ_ERROR_FILE)
+        return report_failure("%s", lz_last_error());
+    return status == LZ_OK ? DONE : report_failure("%s: %s", name, lz_last_error());
 }
 
 outcome value_load(lz_context *context, const char *name, const char *text, lz_operand *value)

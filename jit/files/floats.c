@@ -1,6 +1,6 @@
-#include "cli/arrays/floats.h"
+#include "jit/files/floats.h"
 
-#include "cli/arrays/decimal.h"
+#include "jit/files/decimal.h"
 
 #include <math.h>
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 /* Floating-point numbers as NumPy prints them: alone, or aligned with the others of an array.
  * Values and `width` are as in decimal.h. */
-#ifndef CLI_ARRAYS_FLOATS_H
-#define CLI_ARRAYS_FLOATS_H
+#ifndef JIT_FILES_FLOATS_H
+#define JIT_FILES_FLOATS_H
 
 #include <stdbool.h>
 #include <stddef.h>

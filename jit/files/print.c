@@ -1,6 +1,7 @@
-#include "cli/arrays/print.h"
-
-#include "cli/arrays/floats.h"
+/* Arrays as text, the way NumPy's print() shows them with its default options. */
+#include "jit/files/floats.h"
+#include "jit/files/host.h"
+#include "lazuli/files.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -15,7 +16,7 @@ enum {
 };
 
 typedef struct printer {
-    FILE *file;
+    text *lines;
     const host_array *array;
     int64_t shown[LZ_MAX_RANK]; /* the positions that appear, on each axis */
     size_t shown_count, next;   /* elements that appear, and that have been written */
@@ -37,27 +38,10 @@ static uint64_t unsigned_load(const unsigned char *at, size_t size)
     return size == 1 ? *at : size == 2 ? bits.two : size == 4 ? bits.four : bits.eight;
 }
 
-static double half_decode(uint64_t bits)
-{
-    int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
-    double magnitude = exponent == 31  ? (fraction ? (double)NAN : HUGE_VAL)
-                       : exponent == 0 ? ldexp(fraction, -24)
-                                       : ldexp(1024 + fraction, exponent - 25);
-    return bits >> 15 ? -magnitude : magnitude;
-}
-
 /* Part 0 is the real one and part 1 the imaginary. */
 static double part_load(const unsigned char *element, lz_dtype dtype, size_t part)
 {
-    size_t width = dtype_part_size(dtype);
-    if (width == 2)
-        return half_decode(unsigned_load(element, 2));
-    union {
-        float narrow;
-        double wide;
-    } number = {0};
-    memcpy(&number, element + part * width, width);
-    return width == 4 ? (double)number.narrow : number.wide;
+    return number_from_element(element, dtype).as.parts[part];
 }
 
 /* Any element, with no regard for others. */
@@ -66,7 +50,7 @@ static cell element_alone(const unsigned char *element, lz_dtype dtype)
     cell out = {0};
     size_t width = dtype_part_size(dtype);
     uint64_t bits = unsigned_load(element, width), sign_bit = UINT64_C(1) << (8 * width - 1);
-    char kind = dtype_kind(dtype);
+    char kind = dtype_letter(dtype);
     if (kind == 'b')
         cell_print(&out, bits ? "True" : "False");
     else if (kind == 'f')
@@ -82,18 +66,18 @@ static cell element_alone(const unsigned char *element, lz_dtype dtype)
 
 static cell element_aligned(const printer *out, const unsigned char *element)
 {
-    cell text = {0};
+    cell written = {0};
     lz_dtype dtype = out->array->dtype;
-    char kind = dtype_kind(dtype);
+    char kind = dtype_letter(dtype);
     if (kind == 'f' || kind == 'c') {
-        float_put_aligned(&text, &out->parts[0], part_load(element, dtype, 0), "");
+        float_put_aligned(&written, &out->parts[0], part_load(element, dtype, 0), "");
         if (kind == 'c')
-            float_put_aligned(&text, &out->parts[1], part_load(element, dtype, 1), "j");
+            float_put_aligned(&written, &out->parts[1], part_load(element, dtype, 1), "j");
     } else {
         cell alone = element_alone(element, dtype);
-        cell_print(&text, "%*s", out->integer_width, alone.text);
+        cell_print(&written, "%*s", out->integer_width, alone.text);
     }
-    return text;
+    return written;
 }
 
 /* ---- Choosing what to show, and how wide ---- */
@@ -154,12 +138,12 @@ static bool floats_measure(printer *out, size_t part_count)
 
 /* ---- Lines and brackets ---- */
 
-static void line_put(printer *out, const char *text)
+static void line_put(printer *out, const char *piece)
 {
-    int length = (int)strlen(text), visible = length;
-    while (visible > 0 && text[visible - 1] == ' ')
+    int length = (int)strlen(piece), visible = length;
+    while (visible > 0 && piece[visible - 1] == ' ')
         visible--;
-    fprintf(out->file, "%*s%.*s", out->owed_spaces, "", visible, text);
+    text_print(out->lines, "%*s%.*s", out->owed_spaces, "", visible, piece);
     out->column += out->owed_spaces + visible;
     out->owed_spaces = length - visible;
 }
@@ -167,7 +151,7 @@ static void line_put(printer *out, const char *text)
 static void line_break(printer *out, int newlines, int indent)
 {
     for (int i = 0; i < newlines; i++)
-        fputc('\n', out->file);
+        text_put(out->lines, "\n");
     out->column = 0;
     out->owed_spaces = indent;
 }
@@ -195,31 +179,58 @@ static void axis_put(printer *out, int axis)
             item_separate(out, axis, 3);
             line_put(out, "...");
         }
-        cell text = innermost ? element_aligned(out, shown_element(out, out->next++)) : (cell){0};
+        cell written =
+            innermost ? element_aligned(out, shown_element(out, out->next++)) : (cell){0};
         if (position > 0)
-            item_separate(out, axis, text.length);
+            item_separate(out, axis, written.length);
         if (innermost)
-            line_put(out, text.text);
+            line_put(out, written.text);
         else
             axis_put(out, axis + 1);
     }
     line_put(out, "]");
 }
 
-bool array_print(FILE *file, const host_array *array)
+static bool host_format(text *lines, const host_array *array)
 {
     if (array->size == 0 || array->shape.rank == 0) {
         cell whole = array->size == 0 ? (cell){"[]", 2} : element_alone(array->data, array->dtype);
-        fputs(whole.text, file);
+        text_put(lines, whole.text);
         return true;
     }
-    printer out = {.file = file, .array = array};
+    printer out = {.lines = lines, .array = array};
     shown_choose(&out);
-    char kind = dtype_kind(array->dtype);
+    char kind = dtype_letter(array->dtype);
     if (kind != 'f' && kind != 'c')
         integers_measure(&out);
     else if (!floats_measure(&out, kind == 'c' ? 2 : 1))
         return false;
     axis_put(&out, 0);
     return true;
+}
+
+char *lz_format_at(lz_site site, lz_array array)
+{
+    host_array host;
+    if (host_fetch(site, "print", array, &host) != LZ_OK)
+        return NULL;
+    text lines = {0};
+    if (!host_format(&lines, &host) || lines.failed) {
+        text_free(&lines);
+        error_report(error_out_of_memory());
+    }
+    free(host.data);
+    return lines.bytes;
+}
+
+lz_status lz_print_at(lz_site site, FILE *stream, lz_array array)
+{
+    if (!stream)
+        return null_report(site, "print", "stream");
+    char *lines = lz_format_at(site, array);
+    if (!lines)
+        return lz_last_status();
+    lz_status status = fprintf(stream, "%s\n", lines) >= 0 ? LZ_OK : errno_report(site, "print");
+    free(lines);
+    return status;
 }

@@ -1,4 +1,4 @@
-#include "cli/arrays/decimal.h"
+#include "jit/files/decimal.h"
 
 #include <inttypes.h>
 #include <math.h>

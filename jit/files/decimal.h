@@ -2,8 +2,8 @@
  *
  * A value is a double that holds a float16, float32 or float64 exactly; `width` is that type's size
  * in bytes. Signs are ignored, and values must be finite. */
-#ifndef CLI_ARRAYS_DECIMAL_H
-#define CLI_ARRAYS_DECIMAL_H
+#ifndef JIT_FILES_DECIMAL_H
+#define JIT_FILES_DECIMAL_H
 
 #include <stddef.h>
 

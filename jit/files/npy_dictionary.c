@@ -1,11 +1,11 @@
-#include "cli/arrays/npy_header.h"
+#include "jit/files/npy_dictionary.h"
 
 #include <string.h>
 
 typedef struct reader {
     const char *start, *at;
-    npy_header *header;
-    npy_fault *fault;
+    lz_npy_header *header;
+    call *c;
 } reader;
 
 typedef struct word {
@@ -14,7 +14,7 @@ typedef struct word {
 
 static bool reader_expected(reader *in, const char *what)
 {
-    return npy_refuse(in->fault, "damaged header: expected %s at its byte %td", what,
+    return npy_refuse(in->c, "damaged header: expected %s at its byte %td", what,
                       in->at - in->start);
 }
 
@@ -63,25 +63,24 @@ static const char *code_describe(const char *code)
 static bool descr_read(reader *in)
 {
     if (reader_take(in, "[") || reader_take(in, "("))
-        return npy_refuse(in->fault, "a structured array; save each field as an array of its own");
+        return npy_refuse(in->c, "a structured array; save each field as an array of its own");
     word descr;
     if (!string_read(in, &descr))
         return false;
     const char *code = descr.text;
-    in->header->byte_order = '=';
-    if (*code == '<' || *code == '>')
-        in->header->byte_order = *code++;
-    else if (*code == '|' || *code == '=')
+    bool ordered = *code == '<' || *code == '>';
+    in->header->swapped = ordered && *code != machine_byte_order();
+    if (ordered || *code == '|' || *code == '=')
         code++;
     for (lz_dtype dtype = LZ_BOOL; lz_dtype_size(dtype) > 0; dtype++) {
         word known;
-        snprintf(known.text, sizeof known.text, "%c%zu", dtype_kind(dtype), lz_dtype_size(dtype));
+        snprintf(known.text, sizeof known.text, "%c%zu", dtype_letter(dtype), lz_dtype_size(dtype));
         if (strcmp(code, known.text) == 0) {
             in->header->dtype = dtype;
             return true;
         }
     }
-    return npy_refuse(in->fault,
+    return npy_refuse(in->c,
                       "%s ('%s'); Lazuli reads bool, integers, float16 to float64, "
                       "complex64 and complex128",
                       code_describe(code), descr.text);
@@ -89,21 +88,21 @@ static bool descr_read(reader *in)
 
 static bool order_read(reader *in)
 {
-    in->header->fortran_order = reader_take(in, "True");
-    return in->header->fortran_order || reader_take(in, "False") ||
+    in->header->column_major = reader_take(in, "True");
+    return in->header->column_major || reader_take(in, "False") ||
            reader_expected(in, "True or False");
 }
 
 static bool extent_read(reader *in, int64_t *extent)
 {
     if (reader_take(in, "-"))
-        return npy_refuse(in->fault, "damaged header: the shape has a negative extent");
+        return npy_refuse(in->c, "damaged header: the shape has a negative extent");
     if (*in->at < '0' || *in->at > '9')
         return reader_expected(in, "an extent");
     for (*extent = 0; *in->at >= '0' && *in->at <= '9'; in->at++) {
         int digit = *in->at - '0';
         if (*extent > (INT64_MAX - digit) / 10)
-            return npy_refuse(in->fault, "damaged header: an extent is too large");
+            return npy_refuse(in->c, "damaged header: an extent is too large");
         *extent = *extent * 10 + digit;
     }
     reader_take(in, "L"); /* as Python 2 wrote its integers */
@@ -120,7 +119,7 @@ static bool shape_read(reader *in)
         if (!extent_read(in, &extent))
             return false;
         if (shape->rank == LZ_MAX_RANK)
-            return npy_refuse(in->fault, "the array has more than %d axes", LZ_MAX_RANK);
+            return npy_refuse(in->c, "the array has more than %d axes", LZ_MAX_RANK);
         shape->extents[shape->rank++] = extent;
         if (!reader_take(in, ",") && *in->at != ')')
             return reader_expected(in, "',' or ')'");
@@ -148,14 +147,13 @@ static bool field_read(reader *in, bool seen[FIELD_COUNT])
             return fields[i].read(in);
         }
     }
-    return npy_refuse(in->fault, "damaged header: unknown key '%s'", key.text);
+    return npy_refuse(in->c, "damaged header: unknown key '%s'", key.text);
 }
 
-bool npy_parse_header(const char *text, size_t length, npy_header *header, npy_fault *fault)
+bool npy_parse_dictionary(call *c, const char *source, size_t length, lz_npy_header *header)
 {
-    reader in = {text, text, header, fault};
+    reader in = {source, source, header, c};
     bool seen[FIELD_COUNT] = {false};
-    *header = (npy_header){0};
     if (!reader_take(&in, "{"))
         return reader_expected(&in, "'{'");
     while (!reader_take(&in, "}")) {
@@ -165,10 +163,10 @@ bool npy_parse_header(const char *text, size_t length, npy_header *header, npy_f
             return reader_expected(&in, "',' or '}'");
     }
     reader_take(&in, "");
-    if (in.at != text + length)
+    if (in.at != source + length)
         return reader_expected(&in, "padding");
     for (size_t i = 0; i < FIELD_COUNT; i++)
         if (!seen[i])
-            return npy_refuse(fault, "damaged header: it has no '%s'", fields[i].key);
+            return npy_refuse(c, "damaged header: it has no '%s'", fields[i].key);
     return true;
 }

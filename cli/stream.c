@@ -1,4 +1,4 @@
-#include "cli/arrays/stream.h"
+#include "cli/stream.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Reading from a stream whose length cannot be known, or trusted, beforehand. */
-#ifndef CLI_ARRAYS_STREAM_H
-#define CLI_ARRAYS_STREAM_H
+#ifndef CLI_STREAM_H
+#define CLI_STREAM_H
 
 #include <stdio.h>
 
