@@ -1,18 +1,19 @@
 /* Calls pass no site: a line of this program would mean nothing in a message to its user. */
 #include "cli/graph.h"
 
+#include "cli/quote.h"
 #include "cli/stream.h"
 #include "cli/values.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #define MAX_PROGRAM_SIZE ((size_t)1 << 28)
 
-/* Tells a mistake in the program from a failure of the machine. */
-static outcome program_error_report(void)
+outcome program_error_report(void)
 {
     report("%s", lz_last_error());
     switch (lz_last_status()) {
@@ -45,23 +46,31 @@ static outcome program_read(graph *built, const char *path)
     if (size > MAX_PROGRAM_SIZE)
         result = report_failure("%s: a program may have at most %zu bytes", path, MAX_PROGRAM_SIZE);
     if (result == DONE)
-        built->program = lz_parse_source_at(NULL, path, text, size, NULL);
+        built->whole = lz_parse_source_at(NULL, path, text, size, NULL);
     free(text);
     if (file)
         fclose(file);
     return result;
 }
 
-static outcome program_parse(graph *built, const char *argument)
+outcome graph_parse(graph *built, const request *asked)
 {
+    const char *argument = asked->program;
+    *built = (graph){0};
     if (!program_is_file(argument))
-        built->program = lz_parse_at(NULL, argument, NULL);
+        built->whole = lz_parse_at(NULL, argument, NULL);
     else if (program_read(built, argument) != DONE)
         return FAILED;
+    built->program = built->whole;
     return built->program ? DONE : program_error_report();
 }
 
 /* ---- Inputs ---- */
+
+static value_maker maker_of(const graph *built)
+{
+    return (value_maker){built->context, built->placeholders};
+}
 
 static lz_operand *input_add(graph *built, const char *name)
 {
@@ -100,7 +109,14 @@ static outcome input_invent(graph *built, size_t input)
     const char *name = lz_program_input_name(built->program, input);
     lz_dtype dtype = lz_program_input_dtype(built->program, input);
     lz_shape shape = lz_program_input_shape(built->program, input);
-    if (shape.rank < 0 || input_find(built, name))
+    if (input_find(built, name))
+        return DONE;
+    /* A plan is the same for every value of a number, but for a few exponents. */
+    if (built->placeholders && lz_program_input_is_number(built->program, input)) {
+        *input_add(built, name) = lz_operand_int(7);
+        return DONE;
+    }
+    if (shape.rank < 0)
         return DONE;
     for (int axis = 0; axis < shape.rank; axis++) {
         const char *extent = lz_program_input_extent_name(built->program, input, axis);
@@ -111,8 +127,9 @@ static outcome input_invent(graph *built, size_t input)
                                  "its extents for sample data",
                                  name, name, name, lz_dtype_name(dtype));
     }
-    report("note: '%s' was not given, so it is sample data", name);
-    return value_sample(built->context, name, dtype, shape, input_add(built, name));
+    if (!built->placeholders)
+        report("note: '%s' was not given, so it is sample data", name);
+    return value_sample(maker_of(built), name, dtype, shape, input_add(built, name));
 }
 
 static outcome inputs_load(graph *built, const request *asked)
@@ -123,13 +140,14 @@ static outcome inputs_load(graph *built, const request *asked)
     outcome result = built->inputs ? DONE : report_no_memory();
     for (size_t i = 0; result == DONE && i < asked->input_count; i++) {
         const pair *given = &asked->inputs[i];
-        if (!lz_program_reads(built->program, given->name))
+        if (!lz_program_reads(built->program, given->name) && built->program == built->whole)
             report("warning: the program does not read '%s'", given->name);
         result =
-            value_load(built->context, given->name, given->value, input_add(built, given->name));
+            value_load(maker_of(built), given->name, given->value, input_add(built, given->name));
     }
     /* A forgotten input must not put made-up results in a file. */
-    for (size_t i = 0; result == DONE && asked->output_count == 0 && i < needed; i++)
+    bool invents = asked->output_count == 0 || built->placeholders;
+    for (size_t i = 0; result == DONE && invents && i < needed; i++)
         result = input_invent(built, i);
     return result;
 }
@@ -152,24 +170,53 @@ static outcome program_apply(graph *built, const request *asked)
     return result;
 }
 
-outcome graph_build(graph *built, const request *asked)
+outcome graph_open(graph *built, const request *asked)
 {
-    *built = (graph){0};
-    outcome result = program_parse(built, asked->program);
-    if (result != DONE)
-        return result;
+    lz_close(built->context);
+    free(built->inputs);
+    built->inputs = NULL;
+    built->placeholders = asked->options.plan_only;
     built->context = lz_open(&asked->options);
     if (!built->context)
         return report_failure("%s", lz_last_error());
     lz_enter_at(NULL, built->context); /* closed with the context */
-    result = inputs_load(built, asked);
+    return inputs_load(built, asked);
+}
+
+outcome graph_build(graph *built, const request *asked)
+{
+    outcome result = graph_parse(built, asked);
+    if (result == DONE)
+        result = graph_open(built, asked);
     return result == DONE ? program_apply(built, asked) : result;
 }
 
 void graph_free(graph *built)
 {
     lz_close(built->context);
-    lz_program_free(built->program);
+    lz_program_free(built->whole);
     free(built->inputs);
     free(built->results);
+}
+
+/* ---- Statistics ---- */
+
+static const struct {
+    const char *name;
+    lz_counter counter;
+} statistics[] = {{"kernel_launches", LZ_KERNEL_LAUNCHES},
+                  {"source_builds", LZ_SOURCE_BUILDS},
+                  {"binary_loads", LZ_BINARY_LOADS},
+                  {"peak_device_bytes", LZ_PEAK_DEVICE_BYTES}};
+
+bool graph_stats_write(FILE *stream, const void *data)
+{
+    lz_context *context = ((const graph *)data)->context;
+    fputs("{\n  \"device\": ", stream);
+    string_quote(stream, lz_device_name(context));
+    for (size_t i = 0; i < sizeof statistics / sizeof statistics[0]; i++)
+        fprintf(stream, ",\n  \"%s\": %" PRIu64, statistics[i].name,
+                lz_counter_value(context, statistics[i].counter));
+    fputs("\n}\n", stream);
+    return !ferror(stream);
 }

@@ -4,8 +4,12 @@
 
 #include "cli/request.h"
 
+#include <stdio.h>
+
 typedef struct graph {
-    lz_program *program;
+    lz_program *whole;
+    const lz_program *program; /* the whole, or one of its graphs */
+    bool placeholders;         /* inputs have types and shapes, and no values */
     lz_context *context;
     lz_binding *inputs;
     size_t input_count;
@@ -17,5 +21,15 @@ typedef struct graph {
  * must be freed whatever the outcome. */
 outcome graph_build(graph *built, const request *asked);
 void graph_free(graph *built);
+
+/* The first two stages of that. The second closes what an earlier call of it opened. */
+outcome graph_parse(graph *built, const request *asked);
+outcome graph_open(graph *built, const request *asked);
+
+/* Reports the library's last error, and tells a mistake in the program from any other failure. */
+outcome program_error_report(void);
+
+/* A file_writer for --stats, whose data is the graph. */
+bool graph_stats_write(FILE *stream, const void *data);
 
 #endif

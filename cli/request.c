@@ -82,13 +82,27 @@ static const flag flags[] = {{"-o", output_add},
                              {"--stats", stats_set}};
 
 /* A long flag may be written --name=value, which sets *attached. */
-static const flag *flag_find(const char *argument, const char **attached)
+static bool flag_matches(const char *name, const char *argument, const char **attached)
 {
     size_t length = strncmp(argument, "--", 2) == 0 ? strcspn(argument, "=") : strlen(argument);
     *attached = argument[length] == '=' ? argument + length + 1 : NULL;
+    return strlen(name) == length && strncmp(argument, name, length) == 0;
+}
+
+static const flag *flag_find(const char *argument, const char **attached)
+{
     for (size_t i = 0; i < sizeof flags / sizeof flags[0]; i++)
-        if (strlen(flags[i].name) == length && strncmp(argument, flags[i].name, length) == 0)
+        if (flag_matches(flags[i].name, argument, attached))
             return &flags[i];
+    return NULL;
+}
+
+static const own_flag *own_flag_find(const own_flag *own, const char *argument,
+                                     const char **attached)
+{
+    for (; own && own->name; own++)
+        if (flag_matches(own->name, argument, attached))
+            return own;
     return NULL;
 }
 
@@ -107,7 +121,12 @@ static outcome argument_take(request *asked, int count, char **arguments, int *n
 {
     const char *argument = arguments[(*next)++], *value;
     const flag *found = flag_find(argument, &value);
-    if (!found) {
+    const own_flag *own = own_flag_find(asked->own_flags, argument, &value);
+    if (own && !own->value) {
+        *own->given = true;
+        return value ? report_misuse("%s takes no value", own->name) : DONE;
+    }
+    if (!found && !own) {
         /* A program may start with a minus sign. */
         if (argument[0] == '-' && (argument[1] == '-' || asked->program))
             return report_misuse("unknown option '%s'; see --help", argument);
@@ -116,13 +135,17 @@ static outcome argument_take(request *asked, int count, char **arguments, int *n
     if (!value && *next < count && strncmp(arguments[*next], "--", 2) != 0)
         value = arguments[(*next)++];
     if (!value || value[0] == '\0')
-        return report_misuse("%s needs a value", found->name);
-    return found->apply(asked, value);
+        return report_misuse("%s needs a value", own ? own->name : found->name);
+    if (!own)
+        return found->apply(asked, value);
+    *own->value = value;
+    return DONE;
 }
 
-outcome request_parse(request *asked, int count, char **arguments)
+outcome request_parse(request *asked, const own_flag *own_flags, int count, char **arguments)
 {
-    *asked = (request){.inputs = calloc((size_t)count + 1, sizeof(pair)),
+    *asked = (request){.own_flags = own_flags,
+                       .inputs = calloc((size_t)count + 1, sizeof(pair)),
                        .outputs = calloc((size_t)count + 1, sizeof(pair)),
                        .options = LZ_OPTIONS_INIT};
     outcome result = asked->inputs && asked->outputs ? DONE : report_no_memory();

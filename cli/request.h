@@ -12,7 +12,16 @@ typedef struct pair {
     const char *value;
 } pair;
 
+/* A flag of one subcommand. It sets `value` if that is not NULL, and otherwise takes no value and
+ * sets `given`. A list of them ends with a NULL name. */
+typedef struct own_flag {
+    const char *name;
+    const char **value;
+    bool *given;
+} own_flag;
+
 typedef struct request {
+    const own_flag *own_flags;
     const char *program;
     pair *inputs;
     size_t input_count;
@@ -22,8 +31,8 @@ typedef struct request {
     lz_options options;
 } request;
 
-/* The request must be freed whatever the outcome. */
-outcome request_parse(request *asked, int count, char **arguments);
+/* `own_flags` may be NULL. The request must be freed whatever the outcome. */
+outcome request_parse(request *asked, const own_flag *own_flags, int count, char **arguments);
 void request_free(request *asked);
 
 #endif

@@ -1,10 +1,8 @@
 /* lazuli run: evaluates a program, and prints or saves its results. */
 #include "cli/files.h"
 #include "cli/graph.h"
-#include "cli/quote.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 
 static const char help[] =
@@ -32,28 +30,6 @@ static const char help[] =
     "Examples:\n"
     "  lazuli run 'sqrt(x * x + k)' 'x=float32[3,4]' k=2\n"
     "  lazuli run 'y = clip(z / 840, 0, 1) ** 2.2' z=height.npy -o y=shade.npy\n";
-
-/* ---- Statistics ---- */
-
-static const struct {
-    const char *name;
-    lz_counter counter;
-} statistics[] = {{"kernel_launches", LZ_KERNEL_LAUNCHES},
-                  {"source_builds", LZ_SOURCE_BUILDS},
-                  {"binary_loads", LZ_BINARY_LOADS},
-                  {"peak_device_bytes", LZ_PEAK_DEVICE_BYTES}};
-
-static bool stats_write(FILE *stream, const void *data)
-{
-    lz_context *context = ((const graph *)data)->context;
-    fputs("{\n  \"device\": ", stream);
-    string_quote(stream, lz_device_name(context));
-    for (size_t i = 0; i < sizeof statistics / sizeof statistics[0]; i++)
-        fprintf(stream, ",\n  \"%s\": %" PRIu64, statistics[i].name,
-                lz_counter_value(context, statistics[i].counter));
-    fputs("\n}\n", stream);
-    return !ferror(stream);
-}
 
 /* ---- Results ---- */
 
@@ -87,7 +63,7 @@ static outcome results_deliver(const graph *built, const request *asked, file_se
         result = asked->output_count > 0 ? files_write(files, i, result_write, &built->results[i])
                                          : result_print(built->results[i]);
     if (result == DONE && asked->stats_path)
-        result = files_write(files, asked->output_count, stats_write, built);
+        result = files_write(files, asked->output_count, graph_stats_write, built);
     return result == DONE ? files_commit(files) : result;
 }
 
@@ -96,7 +72,7 @@ static outcome run_perform(int count, char **arguments)
     request asked;
     file_set files = {0};
     graph built = {0};
-    outcome result = request_parse(&asked, count, arguments);
+    outcome result = request_parse(&asked, NULL, count, arguments);
     /* A wrong path is found now, not after the work is done. */
     for (size_t i = 0; result == DONE && i < asked.output_count; i++)
         result = files_add(&files, asked.outputs[i].value);

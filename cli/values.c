@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define DIGITS "0123456789"
@@ -57,13 +58,14 @@ static bool inexact_parse(const char *text, lz_operand *value)
 
 /* ---- Arrays ---- */
 
-outcome value_sample(lz_context *context, const char *name, lz_dtype dtype, lz_shape shape,
+outcome value_sample(value_maker maker, const char *name, lz_dtype dtype, lz_shape shape,
                      lz_operand *value)
 {
-    void *data = sample_create(dtype, &shape, name);
-    if (!data)
+    void *data = maker.placeholders ? NULL : sample_create(dtype, &shape, name);
+    if (!data && !maker.placeholders)
         return report_failure("%s: sample data of that shape does not fit in memory", name);
-    lz_array array = lz_from_host_at(NULL, context, dtype, shape, data, LZ_NO_DTYPE);
+    lz_array array = data ? lz_from_host_at(NULL, maker.context, dtype, shape, data, LZ_NO_DTYPE)
+                          : lz_placeholder_at(NULL, maker.context, dtype, shape);
     free(data);
     *value = lz_operand_array(array);
     return lz_status_of(array) == LZ_OK ? DONE : report_failure("%s: %s", name, lz_last_error());
@@ -87,7 +89,7 @@ static bool shape_parse(const char *at, lz_shape *shape)
     return at[1] == '\0';
 }
 
-static outcome sample_parse(lz_context *context, const char *name, const char *text,
+static outcome sample_parse(value_maker maker, const char *name, const char *text,
                             lz_operand *value)
 {
     char type[32];
@@ -101,15 +103,40 @@ static outcome sample_parse(lz_context *context, const char *name, const char *t
         return report_misuse("%s: the shape in '%s' should be up to %d whole numbers, as in "
                              "%s[4096,768]",
                              name, text, LZ_MAX_RANK, type);
-    return value_sample(context, name, dtype, shape, value);
+    return value_sample(maker, name, dtype, shape, value);
 }
 
-static outcome file_load(lz_context *context, const char *name, const char *path, lz_operand *value)
+/* Reads no more than the header. False for a pipe, or a file that loading will find fault with. */
+static bool file_stand_in(lz_context *context, const char *path, lz_array *array)
+{
+    struct stat facts;
+    FILE *file = stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? fopen(path, "rb") : NULL;
+    if (!file)
+        return false;
+    char start[4096];
+    size_t count = fread(start, 1, sizeof start, file);
+    fclose(file);
+    lz_npy_header header = {.size = sizeof header};
+    if (lz_npy_parse_header_at(NULL, start, count, &header) != LZ_OK ||
+        header.data_bytes != (uint64_t)facts.st_size - header.data_offset)
+        return false;
+    lz_shape stored = header.shape;
+    for (int axis = 0; header.column_major && axis < stored.rank; axis++)
+        stored.extents[axis] = header.shape.extents[stored.rank - 1 - axis];
+    *array = lz_placeholder_at(NULL, context, header.dtype, stored);
+    if (header.column_major)
+        *array = lz_transpose_at(NULL, *array, LZ_ALL_AXES);
+    return true;
+}
+
+static outcome file_load(value_maker maker, const char *name, const char *path, lz_operand *value)
 {
     if (access(path, F_OK) != 0 && errno == ENOENT && !strchr(path, '/') && !strstr(path, ".np"))
         return report_misuse("%s: '%s' is not a number, a type such as float32[3,4], or a file",
                              name, path);
-    lz_array array = lz_npy_load_at(NULL, context, path);
+    lz_array array;
+    if (!maker.placeholders || !file_stand_in(maker.context, path, &array))
+        array = lz_npy_load_at(NULL, maker.context, path);
     *value = lz_operand_array(array);
     lz_status status = lz_status_of(array);
     if (status == LZ_ERROR_FILE)
@@ -117,7 +144,7 @@ static outcome file_load(lz_context *context, const char *name, const char *path
     return status == LZ_OK ? DONE : report_failure("%s: %s", name, lz_last_error());
 }
 
-outcome value_load(lz_context *context, const char *name, const char *text, lz_operand *value)
+outcome value_load(value_maker maker, const char *name, const char *text, lz_operand *value)
 {
     if (strcmp(text, "True") == 0 || strcmp(text, "False") == 0) {
         *value = lz_operand_bool(text[0] == 'T');
@@ -129,6 +156,6 @@ outcome value_load(lz_context *context, const char *name, const char *text, lz_o
         return DONE;
     bool bracket_first = text[strcspn(text, "[/.")] == '[';
     if (bracket_first && !strstr(text, ".np") && access(text, F_OK) != 0)
-        return sample_parse(context, name, text, value);
-    return file_load(context, name, text, value);
+        return sample_parse(maker, name, text, value);
+    return file_load(maker, name, text, value);
 }

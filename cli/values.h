@@ -6,11 +6,16 @@
 
 #include <lazuli.h>
 
+typedef struct value_maker {
+    lz_context *context;
+    bool placeholders; /* arrays get their types and shapes, and no values */
+} value_maker;
+
 /* An array is made in the context's innermost scope. */
-outcome value_load(lz_context *context, const char *name, const char *text, lz_operand *value);
+outcome value_load(value_maker maker, const char *name, const char *text, lz_operand *value);
 
 /* Sample data for the input of that name. */
-outcome value_sample(lz_context *context, const char *name, lz_dtype dtype, lz_shape shape,
+outcome value_sample(value_maker maker, const char *name, lz_dtype dtype, lz_shape shape,
                      lz_operand *value);
 
 #endif
