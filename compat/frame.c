@@ -143,7 +143,7 @@ static bool record_make(frame *f, lz_array result, array_record *record)
                              .due = !f->deferred};
     if (rank < AF_MAX_DIMS)
         result = lz_reshape(result, dimensions_shape(record->dims));
-    record->value = lz_keep(result);
+    record->value = lz_hold(result);
     if (frame_check(f, lz_status_of(record->value)))
         return true;
     lz_drop(record->value);

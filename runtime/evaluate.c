@@ -4,6 +4,7 @@
  * A node gets its result as soon as its kernel is queued, which frees the inputs early and leaves
  * the graph sound if a later step fails. Nodes may die on the way, but never one that a remaining
  * step needs: an output that is still pending holds it. */
+#include "jit/plan/holds.h"
 #include "runtime/plans.h"
 #include "runtime/program.h"
 #include "runtime/transfer.h"
@@ -304,6 +305,7 @@ static bool nodes_evaluate(call *c, size_t count, node *const *nodes, buffer *de
     e.destination = destination;
     e.destination_slot = destination ? private_slot(&e, nodes[0]) : PLAN_NONE;
     if (!c->failure && leaves_are_real(&e) && faults_prepare(c, &cx->tape)) {
+        holds_count_pass(&cx->tape);
         plan_run(&e);
         evaluation_finish(&e);
     }

@@ -143,7 +143,15 @@ LZ_API lz_array lz_escape_at(lz_site site, lz_scope scope, lz_array array);
 LZ_API lz_array lz_keep_at(lz_site site, lz_array array);
 #define lz_keep(array) lz_keep_at(LZ_HERE, array)
 
-/* Releases a handle now: a kept one, or one of a scope before the scope ends. */
+/* As lz_keep, for a language binding, which needs a handle for every value that its user makes and
+ * cannot tell state from temporaries. An evaluation that passes through a held value stores it only
+ * if that saves work: a small reduction, the result of a sort or another whole kernel, or anything
+ * that repeats what an earlier evaluation computed. Once the latest held values have gathered much
+ * pending work, this starts it, so the user's loop needs no lz_eval. */
+LZ_API lz_array lz_hold_at(lz_site site, lz_array array);
+#define lz_hold(array) lz_hold_at(LZ_HERE, array)
+
+/* Releases a handle now: a kept or held one, or one of a scope before the scope ends. */
 LZ_API lz_status lz_drop_at(lz_site site, lz_array array);
 #define lz_drop(array) lz_drop_at(LZ_HERE, array)
 

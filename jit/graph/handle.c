@@ -36,12 +36,32 @@ static bool slot_pins(const handle_slot *slot)
     return slot->owner == OWNER_KEPT || slot->variable;
 }
 
-static void slot_hold(handle_slot *slot, node *target)
+static bool slot_holds(const graph *g, const handle_slot *slot)
+{
+    return slot->owner != OWNER_KEPT && slot->owner == g->handles.holds.owner;
+}
+
+static void slot_attach(const graph *g, handle_slot *slot, node *target)
 {
     slot->target = target;
     target->references++;
     target->handles++;
     target->pins += slot_pins(slot);
+    target->holds += slot_holds(g, slot);
+}
+
+/* Leaves the reference for the caller to release. */
+static void slot_detach(graph *g, const handle_slot *slot, node *target)
+{
+    target->handles--;
+    target->pins -= slot_pins(slot);
+    if (!slot_holds(g, slot) || --target->holds > 0)
+        return;
+    target->pins -= target->promoted;
+    target->promoted = false;
+    if (target->kind == NODE_BUFFER && target->references > 1)
+        g->handles.holds.dropped_bytes +=
+            shape_size(&target->shape) * (int64_t)lz_dtype_size(target->dtype);
 }
 
 bool owner_create(graph *g, uint32_t *owner)
@@ -61,7 +81,7 @@ bool handle_create(graph *g, uint32_t owner, node *target, const lz_array *varia
     slot->owner = slot->previous = owner;
     slot->next = slots[owner].next;
     slots[slot->next].previous = slots[owner].next = index;
-    slot_hold(slot, target);
+    slot_attach(g, slot, target);
     *handle = (lz_array){g->token, index, slot->generation};
     return true;
 }
@@ -77,9 +97,8 @@ handle_slot *handle_find(graph *g, lz_array handle)
 void handle_retarget(graph *g, handle_slot *slot, node *target)
 {
     node *old = slot->target;
-    slot_hold(slot, target);
-    old->handles--;
-    old->pins -= slot_pins(slot);
+    slot_attach(g, slot, target);
+    slot_detach(g, slot, old);
     node_release(g, old);
 }
 
@@ -89,8 +108,7 @@ void handle_release(graph *g, uint32_t slot)
     node *target = released->target;
     slots[released->previous].next = released->next;
     slots[released->next].previous = released->previous;
-    target->handles--;
-    target->pins -= slot_pins(released);
+    slot_detach(g, released, target);
     slot_give_back(&g->handles, slot);
     node_release(g, target);
 }

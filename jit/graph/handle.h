@@ -18,7 +18,17 @@ typedef struct handle_slot {
     uint32_t owner, previous, next;
 } handle_slot;
 
+/* What lz_hold remembers between calls. */
+typedef struct hold_state {
+    uint32_t owner;        /* of the held handles; OWNER_KEPT before the first */
+    uint32_t count;        /* of pending values held since the last cut */
+    uint32_t heavy_depth;  /* of a value that was found heavy, or 0 */
+    uint64_t likeness;     /* of the value at the last cut */
+    int64_t dropped_bytes; /* of buffers lately left to pending values alone */
+} hold_state;
+
 typedef struct handle_table {
+    hold_state holds;
     LIST(handle_slot) slots;
     uint32_t first_free; /* 0 if there is none */
 } handle_table;
@@ -27,6 +37,9 @@ typedef struct handle_table {
 bool owner_create(graph *g, uint32_t *owner);
 bool handle_create(graph *g, uint32_t owner, node *target, const lz_array *variable,
                    lz_array *handle);
+
+/* A handle with the given owner to the node, or else to the call's failure. */
+lz_array call_handle_for(call *c, uint32_t owner, node *target, const lz_array *variable);
 
 /* NULL if the handle is stale. Valid until the next handle or owner is made. */
 handle_slot *handle_find(graph *g, lz_array handle);

@@ -114,6 +114,9 @@ typedef struct node {
     uint32_t references; /* from nodes, handles and calls */
     uint32_t handles;
     uint32_t pins;   /* handles made by lz_keep or lz_set */
+    uint32_t holds;  /* handles made by lz_hold */
+    bool promoted;   /* the holds count as one of the pins: see jit/plan/holds.h */
+    uint8_t passes;  /* evaluations that have computed it without storing it; saturates */
     uint32_t depth;  /* the longest path to a leaf when it was made */
     uint32_t weight; /* its pending work when it was made, counted as a tree; saturates */
     uint32_t hash;

@@ -221,6 +221,8 @@ __attribute__((flatten)) void node_settle(graph *g, node *n, buffer *memory)
                 .references = n->references,
                 .handles = n->handles,
                 .pins = n->pins,
+                .holds = n->holds,
+                .promoted = n->promoted,
                 .weight = BUFFER_WEIGHT,
                 .as.buffer = memory,
                 .shape = n->shape};

@@ -81,8 +81,7 @@ lz_status lz_leave_at(lz_site site, lz_scope scope)
     return call_finish_status(&c);
 }
 
-/* A handle with the given owner to the node, or else to the call's failure. */
-static lz_array handle_for(call *c, uint32_t owner, node *target, const lz_array *variable)
+lz_array call_handle_for(call *c, uint32_t owner, node *target, const lz_array *variable)
 {
     lz_array handle = {0};
     if (c->failure && c->graph) {
@@ -109,7 +108,7 @@ lz_array lz_escape_at(lz_site site, lz_scope scope, lz_array array)
     if (!parent)
         call_fail(&c, LZ_ERROR_SCOPE, "the scope is the outermost one; use lz_keep instead");
     lz_array handle =
-        parent ? handle_for(&c, parent->owner, target, NULL) : stray_create(c.failure);
+        parent ? call_handle_for(&c, parent->owner, target, NULL) : stray_create(c.failure);
     call_finish_status(&c);
     return handle;
 }
@@ -118,7 +117,7 @@ lz_array lz_keep_at(lz_site site, lz_array array)
 {
     call c;
     node *target = call_begin_on(&c, site, "keep", array);
-    lz_array handle = handle_for(&c, OWNER_KEPT, target, NULL);
+    lz_array handle = call_handle_for(&c, OWNER_KEPT, target, NULL);
     call_finish_status(&c);
     return handle;
 }
@@ -187,7 +186,7 @@ lz_status lz_set_at(lz_site site, lz_array *variable, lz_array next)
     uint32_t owner = slot->owner;
     bool replaces = slot->variable == variable;
     node *value = call_node(&c, next);
-    *variable = handle_for(&c, owner, value, variable);
+    *variable = call_handle_for(&c, owner, value, variable);
     if (replaces)
         handle_release(c.graph, old.slot_);
     if (value && !c.failure) {

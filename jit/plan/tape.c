@@ -1,6 +1,7 @@
 #include "jit/plan/tape.h"
 
 #include "jit/graph/nodes.h"
+#include "jit/plan/holds.h"
 
 #include <string.h>
 
@@ -40,6 +41,7 @@ static bool tape_append(tape *t, node *n)
     }
     t->depths_changed |= n->depth != depth;
     n->depth = depth;
+    t->held_count += n->holds > 0 && n->operand_count > 0;
 
     uint64_t *word = t->key.items + t->key.count;
     *word++ = node_header(n);
@@ -97,7 +99,7 @@ __attribute__((flatten)) static bool tape_walk(tape *t, node *output)
 static bool tape_fill(tape *t, size_t count, node *const *outputs)
 {
     t->depths_changed = false;
-    t->items.count = t->key.count = t->check_count = 0;
+    t->items.count = t->key.count = t->check_count = t->held_count = 0;
     /* The planner starts from the end of the tape. The largest outputs go first, because they can
      * be stored from inside the loop of a reduction, and not the other way round. */
     int64_t largest = 0;
@@ -119,7 +121,12 @@ static bool tape_fill(tape *t, size_t count, node *const *outputs)
  * the order comes from the graph as it is, and not from its past. */
 bool tape_record(tape *t, size_t count, node *const *outputs)
 {
-    return tape_fill(t, count, outputs) && (!t->depths_changed || tape_fill(t, count, outputs));
+    if (!tape_fill(t, count, outputs) || (t->depths_changed && !tape_fill(t, count, outputs)))
+        return false;
+    if (t->held_count == 0)
+        return true;
+    return list_reserve(&t->beneath, t->items.count) &&
+           (!holds_review(t) || tape_fill(t, count, outputs));
 }
 
 void tape_free(tape *t)
@@ -127,4 +134,5 @@ void tape_free(tape *t)
     list_free(&t->items);
     list_free(&t->key);
     list_free(&t->stack);
+    list_free(&t->beneath);
 }

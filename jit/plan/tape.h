@@ -18,13 +18,22 @@ typedef struct tape_item {
     bool requested;
 } tape_item;
 
+/* What lies beneath an item, down to the values that are or will be stored: see holds.h. */
+typedef struct beneath {
+    int64_t reach;  /* the most elements in any buffer, sequence or opaque result */
+    int64_t costly; /* the elements of a result that is dear to repeat and cheap to store, or 0 */
+    uint8_t passes; /* the most evaluations that have computed any part and thrown it away */
+} beneath;
+
 /* Zero is empty. Recording again reuses the memory. */
 typedef struct tape {
     LIST(tape_item) items;
     LIST(uint64_t) key;
     LIST(node *) stack;
+    LIST(beneath) beneath; /* for each item, if held_count is not 0 */
     size_t check_count;
-    uint64_t serial; /* counts recordings */
+    size_t held_count; /* of pending nodes with a handle from lz_hold */
+    uint64_t serial;   /* counts recordings */
     bool depths_changed;
 } tape;
 
