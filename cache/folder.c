@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -50,20 +49,25 @@ char *folder_locate(const char *chosen)
     return home && home[0] == '/' ? path_join(home, ".cache/lazuli") : NULL;
 }
 
-void folder_create(const char *path)
+bool folder_create(const char *path)
 {
-    if (mkdir(path, 0700) == 0 || errno != ENOENT)
-        return;
+    if (mkdir(path, 0700) == 0 || errno == EEXIST)
+        return true;
     char *partial = strdup(path);
     if (!partial)
-        return;
+        return false;
+    int cause = 0;
     for (char *slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        mkdir(partial, 0700);
+        if (mkdir(partial, 0700) != 0 && errno != EEXIST && errno != ENOENT)
+            cause = errno;
         *slash = '/';
     }
     free(partial);
-    mkdir(path, 0700);
+    if (mkdir(path, 0700) == 0 || errno == EEXIST)
+        return true;
+    errno = cause ? cause : errno;
+    return false;
 }
 
 /* ---- Trust ---- */
@@ -80,54 +84,49 @@ static bool group_is_personal(gid_t id)
            !group->gr_mem[0];
 }
 
-static bool status_is_private(const struct stat *status)
+/* Root could run anything as this user anyway, and may have warmed a cache for all. */
+const char *status_refusal(const struct stat *status)
 {
-    return status->st_uid == geteuid() && !(status->st_mode & S_IWOTH) &&
-           (!(status->st_mode & S_IWGRP) || group_is_personal(status->st_gid));
+    if (status->st_uid != geteuid() && status->st_uid != 0)
+        return "another user owns it";
+    if (status->st_mode & S_IWOTH)
+        return "other users can write it";
+    if (status->st_mode & S_IWGRP && !group_is_personal(status->st_gid))
+        return "other users in its group can write it";
+    return NULL;
 }
 
-int folder_open(const char *path)
+int folder_open(const char *path, const char **refusal)
 {
+    *refusal = NULL;
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    struct stat status;
-    if (folder >= 0 && (fstat(folder, &status) != 0 || !status_is_private(&status))) {
-        close(folder);
+    if (folder < 0)
         return -1;
-    }
-    return folder;
+    struct stat status;
+    *refusal = fstat(folder, &status) == 0 ? status_refusal(&status) : "its owner is unknown";
+    if (!*refusal)
+        return folder;
+    close(folder);
+    errno = EACCES;
+    return -1;
 }
 
 /* ---- Reading ---- */
 
-static unsigned char *file_read(int file, size_t size)
+unsigned char *file_read(int file, size_t size)
 {
-    unsigned char *bytes = malloc(size);
+    unsigned char *bytes = malloc(size + 1);
     for (size_t done = 0; bytes && done < size;) {
         ssize_t count = read(file, bytes + done, size - done);
         if (count > 0) {
             done += (size_t)count;
         } else if (count == 0 || errno != EINTR) {
+            int cause = count == 0 ? EIO : errno;
             free(bytes);
+            errno = cause;
             return NULL;
         }
     }
-    return bytes;
-}
-
-unsigned char *folder_read(int folder, const char *name, size_t limit, size_t *size)
-{
-    /* Opening a FIFO would wait for a writer, but for O_NONBLOCK. */
-    int file = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    if (file < 0)
-        return NULL;
-    unsigned char *bytes = NULL;
-    struct stat status;
-    if (fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status_is_private(&status) &&
-        status.st_size > 0 && status.st_size <= (off_t)limit) {
-        *size = (size_t)status.st_size;
-        bytes = file_read(file, *size);
-    }
-    close(file);
     return bytes;
 }
 
@@ -158,26 +157,38 @@ static int temporary_create(int folder, const char *name, char *temporary, size_
     struct timespec now = {0};
     clock_gettime(CLOCK_REALTIME, &now);
     for (long attempt = 0; attempt < 100; attempt++) {
-        snprintf(temporary, size, "%s.%ld-%ld.tmp", name, (long)getpid(), now.tv_nsec + attempt);
-        int file = openat(folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        snprintf(temporary, size, "%.200s.%ld-%ld.tmp", name, (long)getpid(),
+                 now.tv_nsec + attempt);
+        int file = openat(folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
         if (file >= 0 || errno != EEXIST)
             return file;
     }
     return -1;
 }
 
-/* There is no fsync: a file that a power cut leaves incomplete fails its checksum. */
-bool folder_write(int folder, const char *name, const unsigned char *bytes, size_t size)
+bool suffix_is_temporary(const char *suffix)
 {
-    if (!size_is_allowed(size))
+    size_t stamp = suffix[0] == '.' ? strspn(suffix + 1, "0123456789-") : 0;
+    return stamp > 0 && strcmp(suffix + 1 + stamp, ".tmp") == 0;
+}
+
+bool folder_write(int folder, const char *name, const unsigned char *bytes, size_t size,
+                  bool durable)
+{
+    if (!size_is_allowed(size)) {
+        errno = EFBIG;
         return false;
+    }
     char temporary[NAME_MAX + 1];
     int file = temporary_create(folder, name, temporary, sizeof temporary);
     if (file < 0)
         return false;
-    bool written = file_write(file, bytes, size);
+    bool written = file_write(file, bytes, size) && (!durable || fsync(file) == 0);
+    int cause = errno;
     if (close(file) == 0 && written && renameat(folder, temporary, folder, name) == 0)
         return true;
+    cause = written ? errno : cause;
     unlinkat(folder, temporary, 0);
+    errno = cause;
     return false;
 }

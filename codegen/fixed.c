@@ -1,10 +1,29 @@
 /* A fixed kernel is its own source behind a few macros. */
 #include "codegen/writer.h"
 
+#include <string.h>
+
 static void buffer_define(text *source, const char *name, lz_dtype dtype)
 {
     text_print(source, "#define %s_T %s\n#define %s_BYTES %zu\n#define %s_KIND %d\n", name,
                storage_type(dtype, 1), name, lz_dtype_size(dtype), name, (int)dtype_kind_of(dtype));
+}
+
+/* Has each definition of the kernel return at once if its first parameter, the output, is null.
+ * That is how warming launches it on no elements, whatever it would make of its numbers. */
+static void guarded_emit(const kernel *k, text *source)
+{
+    phrase heading = phrase_of("kernel void %s(", k->fixed_name);
+    const char *rest = k->fixed_source;
+    for (const char *found; (found = strstr(rest, heading.text));) {
+        const char *end = found + strcspn(found, ",)"), *output = end, *body = strchr(end, '{') + 1;
+        while (output[-1] != '*' && output[-1] != ' ')
+            output--;
+        text_append(source, rest, (size_t)(body - rest));
+        text_print(source, "\n    if (!%.*s)\n        return;", (int)(end - output), output);
+        rest = body;
+    }
+    text_put(source, rest);
 }
 
 void fixed_emit(const kernel *k, text *source)
@@ -19,5 +38,9 @@ void fixed_emit(const kernel *k, text *source)
     int first = k->fixed_in_place ? 0 : 1;
     for (int i = first; i < k->buffer_count; i++)
         buffer_define(source, phrase_of("IN%d", i - first).text, types[i]);
-    text_print(source, "\n%s", k->fixed_source);
+    text_put(source, "\n");
+    if (k->gpu_form)
+        text_put(source, k->fixed_source);
+    else
+        guarded_emit(k, source);
 }

@@ -2,6 +2,7 @@
 #include "runtime/context.h"
 
 #include "jit/graph/thread.h"
+#include "runtime/caching/precompile.h"
 #include "runtime/log.h"
 #include "runtime/options.h"
 #include "runtime/plans.h"
@@ -21,6 +22,13 @@ bool call_check_opencl(call *c, cl_int code, const char *doing)
         call_fail(c, opencl_status(code), "the driver failed to %s: %s (%d)", doing,
                   opencl_code_name(code), code);
     return code == CL_SUCCESS;
+}
+
+void call_fail_for(call *c, error *cause)
+{
+    if (cause)
+        call_fail(c, error_status(cause), "%s", error_message(cause));
+    error_release(cause);
 }
 
 bool call_check_device(call *c)
@@ -77,18 +85,14 @@ static error *context_start(runtime *cx, const lz_options *options, opencl_objec
         return failure;
     bool gpu_form = form ? strcmp(form, "gpu") == 0 : (cx->device.type & CL_DEVICE_TYPE_GPU) != 0;
     cx->graph.limits = device_limits_of(&cx->device, gpu_form);
-    failure = queue_start(cx, given);
-    if (failure)
-        return failure;
-    cx->cache = store_open(options->cache_dir);
-    return NULL;
+    return queue_start(cx, given);
 }
 
 static void context_destroy(runtime *cx)
 {
     if (cx->queue)
         clFinish(cx->queue);
-    saver_finish(&cx->saver);
+    programs_stop(cx);
     reads_free(cx);
     graph_clear(&cx->graph);
     pinned_free_all(cx);
@@ -99,7 +103,6 @@ static void context_destroy(runtime *cx)
     pool_trim(cx, 0);
     tape_free(&cx->tape);
     list_free(&cx->slots);
-    store_close(cx->cache);
     if (cx->pace)
         clReleaseEvent(cx->pace);
     queue_watch_end(&cx->watch);
@@ -118,6 +121,8 @@ lz_context *context_open(const lz_options *options, opencl_objects given)
     error *failure = cx ? options_resolve(options, &cx->options) : error_out_of_memory();
     if (cx && !failure)
         failure = context_start(cx, &cx->options, given);
+    if (cx && !failure)
+        failure = programs_open(cx);
     if (cx && !failure && graph_register(&cx->graph))
         return token_context(cx->graph.token);
     if (cx)
@@ -146,8 +151,11 @@ void lz_close(lz_context *context)
 static lz_status frozen_set(lz_site site, const char *name, lz_context *context, bool frozen)
 {
     call c;
-    if (call_begin(&c, site, name, context))
+    if (call_begin(&c, site, name, context)) {
+        if (frozen)
+            programs_await_all(&c);
         runtime_of(c.graph)->frozen = frozen;
+    }
     return call_finish_status(&c);
 }
 
@@ -200,6 +208,7 @@ uint64_t lz_counter_value(lz_context *context, lz_counter counter)
     graph *g = graph_lock(token_of(context));
     if (!g)
         return 0;
+    programs_settle(runtime_of(g));
     uint64_t count = (unsigned)counter < COUNTER_COUNT ? runtime_of(g)->counters[counter] : 0;
     graph_unlock(g);
     return count;

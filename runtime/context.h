@@ -2,7 +2,6 @@
 #ifndef RUNTIME_CONTEXT_H
 #define RUNTIME_CONTEXT_H
 
-#include "cache/store.h"
 #include "jit/base/table.h"
 #include "jit/graph/graph.h"
 #include "jit/plan/tape.h"
@@ -14,7 +13,6 @@
 #include "runtime/process.h"
 #include "runtime/reads.h"
 #include "runtime/rehearsal.h"
-#include "runtime/saver.h"
 
 enum {
     COUNTER_COUNT = LZ_POOLED_BUFFERS + 1
@@ -38,9 +36,11 @@ struct runtime {
     LIST(pinned_block) pinned;
     fault_table faults;
     mailbox mail;
-    store *cache;
-    saver saver;
+    struct shelf *shelf;
+    struct crew *crew;
     table programs, plans;
+    struct program *unsettled; /* asked for, and not yet known to be made */
+    error *precompile_failure; /* the first since lz_precompile_wait */
     size_t plan_key_bytes;
 
     cl_event pace;      /* of an earlier launch: the host stays a bounded way ahead of the device */
@@ -68,6 +68,9 @@ lz_context *context_open(const lz_options *options, opencl_objects given);
 
 /* Fails the call unless the code is CL_SUCCESS. `doing` completes "the driver failed to". */
 bool call_check_opencl(call *c, cl_int code, const char *doing);
+
+/* Fails the call with the error's status and message, unless it is NULL. Takes the reference. */
+void call_fail_for(call *c, error *cause);
 
 /* Fails the call if its context has no device. */
 bool call_check_device(call *c);

@@ -171,12 +171,12 @@ static bool step_launch(evaluation *e, const plan_step *step)
         cx->pace = launched;
         cx->unpaced = 0;
     }
-    if (made->unsaved_source && !made->launched) {
-        made->launched = true;
+    if (made->unsaved && !made->launched) {
         made->references++;
         made->next_to_save = e->to_save;
         e->to_save = made;
     }
+    made->launched = true;
     return true;
 }
 

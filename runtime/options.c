@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 enum {
     DEFAULT_CACHE_BYTES = 1 << 30,
@@ -27,8 +28,11 @@ static const char **text_field(lz_options *options, size_t number)
     return (const char **)((char *)options + texts[number].offset);
 }
 
+/* A process with privileges that its caller lacks takes neither code nor paths from the caller. */
 static const char *environment(const char *variable)
 {
+    if (getuid() != geteuid() || getgid() != getegid())
+        return NULL;
     const char *value = getenv(variable); /* NOLINT(concurrency-mt-unsafe) */
     return value && *value ? value : NULL;
 }

@@ -1,5 +1,6 @@
 #include "runtime/plans.h"
 
+#include "runtime/clock.h"
 #include "runtime/program.h"
 
 #include <string.h>
@@ -13,7 +14,7 @@ void plan_release(ready_plan *ready)
 {
     if (!ready || --ready->references > 0)
         return;
-    for (size_t i = 0; i < ready->ready_steps; i++)
+    for (size_t i = 0; i < ready->made->steps.count; i++)
         program_release(ready->made->steps.items[i].program);
     plan_destroy(ready->made);
     free(ready);
@@ -25,6 +26,17 @@ static void plan_forget_oldest(runtime *cx)
     table_remove(&cx->plans, &oldest->link);
     cx->plan_key_bytes -= oldest->link.key_size;
     plan_release(oldest);
+}
+
+void plans_trim(runtime *cx)
+{
+    while (cx->programs.count > cx->options.max_programs) {
+        if (program_forget_unused(cx))
+            continue;
+        if (cx->plans.count <= 1)
+            break;
+        plan_forget_oldest(cx);
+    }
 }
 
 void plans_free(runtime *cx)
@@ -43,6 +55,7 @@ static ready_plan *plan_for_tape(call *c)
         return ready;
     }
     error *failure = NULL;
+    uint64_t start = clock_now();
     plan *made = plan_create(&cx->tape, &cx->graph.limits, cx->graph.math, &failure);
     ready = made ? malloc(sizeof *ready + size) : NULL;
     if (!ready) {
@@ -57,56 +70,88 @@ static ready_plan *plan_for_tape(call *c)
     while (cx->plans.oldest && (cx->plans.count >= REMEMBERED_PLANS ||
                                 cx->plan_key_bytes + size > REMEMBERED_KEY_BYTES))
         plan_forget_oldest(cx);
-    *ready = (ready_plan){.made = made, .references = 2};
+    *ready = (ready_plan){.made = made, .plan_ns = clock_now() - start, .references = 2};
     table_add(&cx->plans, &ready->link, memcpy(ready + 1, cx->tape.key.items, size), size);
     cx->plan_key_bytes += size;
     return ready;
 }
 
-/* Returns whether the context was unlocked on the way. */
-static bool plan_get_programs(call *c, ready_plan *ready)
+ready_plan *plan_find(call *c, size_t count, node *const *nodes)
 {
-    bool paused = false;
-    while (ready->ready_steps < ready->made->steps.count && !c->failure) {
-        size_t number = ready->ready_steps;
-        plan_step *step = &ready->made->steps.items[number];
-        program *made =
-            step->description ? program_recall(runtime_of(c->graph), step->description) : NULL;
-        if (step->description && !made) {
-            made = program_create(c, step->description);
-            paused = true;
-        }
-        if (c->failure || ready->ready_steps != number) {
+    runtime *cx = runtime_of(c->graph);
+    if (!tape_record(&cx->tape, count, nodes))
+        call_fail_with(c, error_out_of_memory());
+    return c->failure || cx->tape.items.count == 0 ? NULL : plan_for_tape(c);
+}
+
+void plan_request_programs(call *c, ready_plan *ready, bool ahead)
+{
+    programs_settle(runtime_of(c->graph));
+    for (size_t i = 0; i < ready->made->steps.count && !c->failure; i++) {
+        plan_step *step = &ready->made->steps.items[i];
+        program *made = step->program;
+        if (step->description && (!made || (made->settled && made->failure))) {
             program_release(made);
-        } else {
-            step->program = made;
-            ready->ready_steps++;
+            step->program = program_request(c, step->description, ahead);
         }
     }
+}
+
+/* This thread makes the first program that is missing, while the crew starts on the rest. Returns
+ * whether the context was unlocked on the way. */
+static bool plan_get_programs(call *c, ready_plan *ready)
+{
+    runtime *cx = runtime_of(c->graph);
+    const plan_step *steps = ready->made->steps.items;
+    const program *own = NULL;
+    plan_request_programs(c, ready, false);
+    for (size_t i = 0; i < ready->made->steps.count; i++) {
+        program *made = steps[i].program;
+        if (made && !made->settled && !own)
+            own = made;
+        else if (made && !made->settled && made != own)
+            crew_add(cx->crew, &made->making);
+    }
+    bool paused = false;
+    for (size_t i = 0; i < ready->made->steps.count; i++)
+        if (steps[i].program)
+            paused |= program_await(c, steps[i].program);
+    ready->complete |= !paused && !c->failure;
+    plans_trim(cx);
     return paused;
 }
 
 /* Finds an array that the device cannot hold before any time goes into building. */
 static bool plan_check_sizes(call *c, const ready_plan *ready)
 {
-    for (size_t i = 0; ready->ready_steps == 0 && i < ready->made->slots.count; i++)
+    for (size_t i = 0; i < ready->made->slots.count; i++)
         if (!buffer_check_size(c, ready->made->slots.items[i].bytes))
             return false;
     return true;
 }
 
+/* Whether the plan can be launched now, with the tape as it was recorded. */
+static bool plan_is_ready(call *c, ready_plan *ready)
+{
+    return ready->complete ||
+           (plan_check_sizes(c, ready) && !plan_get_programs(c, ready) && !c->failure);
+}
+
 ready_plan *plan_prepare(call *c, size_t count, node *const *nodes)
 {
     runtime *cx = runtime_of(c->graph);
-    /* While a program builds, other threads may evaluate parts of the graph: then start again. */
-    for (;;) {
+    ready_plan *ready = NULL;
+    bool launchable = false;
+    /* While a program builds, other threads may evaluate parts of the graph: then start again. The
+     * earlier plan is held meanwhile, so that they cannot evict what has just been built. */
+    do {
+        ready_plan *earlier = ready;
         if (!tape_record(&cx->tape, count, nodes))
             call_fail_with(c, error_out_of_memory());
-        if (c->failure || cx->tape.items.count == 0 || !call_check_device(c))
-            return NULL;
-        ready_plan *ready = plan_for_tape(c);
-        if (ready && plan_check_sizes(c, ready) && !plan_get_programs(c, ready) && !c->failure)
-            return ready;
-        plan_release(ready);
-    }
+        bool has_work = !c->failure && cx->tape.items.count > 0 && call_check_device(c);
+        ready = has_work ? plan_for_tape(c) : NULL;
+        launchable = ready && plan_is_ready(c, ready);
+        plan_release(earlier);
+    } while (ready && !launchable);
+    return ready;
 }

@@ -1,10 +1,11 @@
 /* The disk cache. Each test gets a fresh scratch directory as its working directory. */
 #define _XOPEN_SOURCE 700
 
-#include "cache/entry.h"
+#include "cache/bundle.h"
 #include "cache/store.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
 #include <pthread.h>
@@ -17,27 +18,38 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include <cmocka.h>
 
-#define SAMPLE_NAME "2a9b218ec98869851e2a59d0d3b623e7.lzk"
+#define SAMPLE_NAME "04644fd218f22e22a0423d36cc565c32.lzk"
 #define ENTRY "cache/" SAMPLE_NAME
 #define OTHER_USER 65534
 
-static const store_key key = {.source = "kernel void nothing(void) {}\n",
-                              .options = "-cl-std=CL1.2",
-                              .platform = "A platform",
-                              .device = "A device",
-                              .driver = "1.0"};
+#define ROOMY ((uint64_t)1 << 30)
+#define SOURCE "kernel void nothing(void) {}\n"
+
+static const entry_fields key = {.math = LZ_MATH_STRICT,
+                                 .platform = "A platform",
+                                 .device = "A device",
+                                 .driver = "1.0",
+                                 .options = "-cl-std=CL1.2",
+                                 .name = "nothing",
+                                 .launch = "1,1,1",
+                                 .source = SOURCE,
+                                 .source_size = sizeof SOURCE - 1,
+                                 .warmed = true,
+                                 .target = "cpu",
+                                 .version = "0.1.0"};
 static const unsigned char binary[] = {0x7f, 0, 1, 2, 0xff, '\n', '\r', 0};
 
 typedef struct contents {
-    unsigned char bytes[512];
+    unsigned char bytes[1024];
     size_t size;
 } contents;
 
-static contents sample; /* that key and binary in format 1 */
+static contents sample, bundle_sample; /* that key and binary in format 1 */
 static char scratch[PATH_MAX];
 static store *cache;
 
@@ -78,20 +90,42 @@ static mode_t mode_of(const char *path)
     return status.st_mode & 0777;
 }
 
-static bool saves(const store *to)
+static cache_entry *entry_with(entry_fields is, const void *bytes, size_t size)
 {
-    return store_save(to, &key, binary, sizeof binary);
+    is.binary = bytes;
+    is.binary_size = size;
+    return entry_create(&is);
 }
 
-static bool hits(const store *from, const store_key *wanted)
+static bool saves_as(store *to, const entry_fields *is, const void *bytes, size_t size)
 {
-    size_t size;
-    unsigned char *found = store_load(from, wanted, &size);
+    cache_entry *e = entry_with(*is, bytes, size);
+    bool saved = e && store_save(to, e);
+    entry_release(e);
+    return saved;
+}
+
+static bool saves(store *to)
+{
+    return saves_as(to, &key, binary, sizeof binary);
+}
+
+static cache_entry *loaded(const store *from, const entry_fields *wanted)
+{
+    const char *damage = NULL;
+    cache_entry *probe = entry_create(wanted), *found = store_load(from, probe, &damage);
+    entry_release(probe);
+    return found;
+}
+
+static bool hits(const store *from, const entry_fields *wanted)
+{
+    cache_entry *found = loaded(from, wanted);
     if (!found)
         return false;
-    assert_int_equal(size, sizeof binary);
-    assert_memory_equal(found, binary, size);
-    free(found);
+    assert_int_equal(found->is.binary_size, sizeof binary);
+    assert_memory_equal(found->is.binary, binary, sizeof binary);
+    entry_release(found);
     return true;
 }
 
@@ -99,6 +133,7 @@ static int sample_load(void **state)
 {
     (void)state;
     sample = file_get("tests/data/cache-format-1.lzk");
+    bundle_sample = file_get("tests/data/bundle-format-1.lzb");
     umask(022);
     return 0;
 }
@@ -110,7 +145,7 @@ static int scratch_enter(void **state)
     snprintf(scratch, sizeof scratch, "%s/lazuli-store-XXXXXX", base ? base : "/tmp");
     if (!mkdtemp(scratch) || chmod(scratch, 0755) != 0 || chdir(scratch) != 0)
         return -1;
-    cache = store_open("cache");
+    cache = store_open("cache", ROOMY);
     return cache ? 0 : -1;
 }
 
@@ -138,7 +173,7 @@ static void saves_privately_and_loads(void **state)
     assert_true(hits(cache, &key));
     assert_int_equal(files_in("cache"), 1);
     assert_int_equal(mode_of("cache"), 0700);
-    assert_int_equal(mode_of(ENTRY), 0600);
+    assert_int_equal(mode_of(ENTRY), 0644);
 }
 
 static void writes_and_reads_format_1(void **state)
@@ -155,20 +190,24 @@ static void writes_and_reads_format_1(void **state)
 static void every_field_is_in_the_key(void **state)
 {
     (void)state;
-    store_key others[] = {key, key, key, key, key, key};
-    others[0].source = "kernel void nothing(void) { }\n";
+    entry_fields others[] = {key, key, key, key, key, key, key, key, key, key};
+    others[0].source = "kernel void nothing(void) { }";
     others[1].options = NULL;
     others[2].platform = "B platform";
     others[3].device = "B device";
     others[4].driver = "1.1";
     others[5].device = "A device1"; /* the same characters, split elsewhere */
     others[5].driver = ".0";
+    others[6].name = "something";
+    others[7].launch = "2,1,1";
+    others[8].math = LZ_MATH_FAST;
+    others[9].kind = ENTRY_BLOB;
     assert_true(saves(cache));
-    for (int i = 0; i < 6; i++) {
+    for (int i = 0; i < 10; i++) {
         assert_false(hits(cache, &others[i]));
-        assert_true(store_save(cache, &others[i], binary, sizeof binary));
+        assert_true(saves_as(cache, &others[i], binary, sizeof binary));
     }
-    assert_int_equal(files_in("cache"), 7);
+    assert_int_equal(files_in("cache"), 11);
 }
 
 static void every_truncation_and_extension_misses(void **state)
@@ -200,29 +239,184 @@ static void an_intact_entry_of_another_key_or_format_misses(void **state)
     (void)state;
     assert_true(saves(cache));
     /* The low byte of the version, and the first of the platform's name. */
-    const size_t offsets[] = {8, 24};
+    const size_t offsets[] = {8, 40};
     for (int i = 0; i < 2; i++) {
-        entry_head head;
-        assert_true(entry_make_head(&key, &head));
-        head.bytes[offsets[i]]++;
-        size_t size;
-        unsigned char *foreign = entry_encode(&head, binary, sizeof binary, &size);
-        assert_non_null(foreign);
-        file_put(ENTRY, foreign, size);
+        contents foreign = sample;
+        foreign.bytes[offsets[i]]++;
+        checksum_put(foreign.bytes, foreign.size);
+        file_put(ENTRY, foreign.bytes, foreign.size);
         assert_false(hits(cache, &key));
-        free(foreign);
-        free(head.bytes);
     }
 }
 
 static void sizes_are_bounded(void **state)
 {
     (void)state;
-    assert_false(store_save(cache, &key, binary, 0));
-    assert_false(store_save(cache, &key, binary, ENTRY_MAX_SIZE));
-    assert_false(store_save(cache, &key, binary, SIZE_MAX));
+    assert_null(entry_with(key, binary, ENTRY_MAX_SIZE));
+    assert_null(entry_with(key, binary, SIZE_MAX));
     assert_true(saves(cache));
     assert_int_equal(truncate(ENTRY, (off_t)1 << 36), 0);
+    assert_false(hits(cache, &key));
+}
+
+/* ---- Bundles ---- */
+
+static bool decodes(const unsigned char *bytes, size_t size)
+{
+    lz_bundle bundle = {0};
+    const char *damage = NULL;
+    bool decoded = bundle_decode(&bundle, bytes, size, &damage);
+    assert_true(decoded == !damage);
+    bundle_clear(&bundle);
+    return decoded;
+}
+
+static void writes_and_reads_bundle_format_1(void **state)
+{
+    (void)state;
+    lz_bundle *made = lz_bundle_new();
+    cache_entry *e = entry_with(key, binary, sizeof binary);
+    assert_true(bundle_put(made, e) && bundle_put(made, e));
+    assert_int_equal(lz_bundle_save(made, "sample.lzb"), LZ_OK);
+    contents written = file_get("sample.lzb");
+    assert_int_equal(written.size, bundle_sample.size);
+    assert_memory_equal(written.bytes, bundle_sample.bytes, written.size);
+
+    lz_bundle *read = lz_bundle_from_memory(bundle_sample.bytes, bundle_sample.size);
+    assert_int_equal(lz_bundle_count(read), 1);
+    assert_string_equal(lz_bundle_name(read, 0), "nothing");
+    assert_string_equal(lz_bundle_source(read, 0), SOURCE);
+    assert_null(lz_bundle_source(read, 1));
+    assert_memory_equal(set_find(&read->binaries, e)->is.binary, binary, sizeof binary);
+    entry_release(e);
+    lz_bundle_free(read);
+    lz_bundle_free(made);
+}
+
+static void every_truncated_or_flipped_bundle_is_refused(void **state)
+{
+    (void)state;
+    for (size_t size = 0; size < bundle_sample.size + 32; size++)
+        assert_int_equal(decodes(bundle_sample.bytes, size), size == bundle_sample.size);
+    for (size_t bit = 0; bit < 8 * bundle_sample.size; bit++) {
+        contents damaged = bundle_sample;
+        damaged.bytes[bit / 8] ^= (unsigned char)(1U << bit % 8);
+        assert_false(decodes(damaged.bytes, damaged.size));
+        /* The layout is checked for itself too. */
+        checksum_put(damaged.bytes, damaged.size);
+        assert_int_equal(decodes(damaged.bytes, damaged.size),
+                         bit / 8 >= damaged.size - CHECKSUM_SIZE);
+    }
+}
+
+static void lengths_are_checked_behind_the_checksum(void **state)
+{
+    (void)state;
+    size_t refused = 0;
+    for (size_t at = 0; at < sample.size - CHECKSUM_SIZE; at++) {
+        contents odd = sample;
+        const char *damage = NULL;
+        odd.bytes[at] ^= 0x81;
+        checksum_put(odd.bytes, odd.size);
+        cache_entry *e = entry_parse(odd.bytes, odd.size, &damage);
+        assert_true(e ? e->is.binary_size == sizeof binary : damage != NULL);
+        refused += !e;
+        entry_release(e);
+    }
+    /* The magic, version and kind, and each field's length and final zero. */
+    assert_int_equal(refused, 3 * NUMBER_SIZE + 10 * (NUMBER_SIZE + 1));
+}
+
+/* ---- Eviction ---- */
+
+/* Entries of one size, told apart by their driver's version. */
+static const entry_fields *numbered(int number)
+{
+    static char driver[8];
+    static entry_fields is;
+    snprintf(driver, sizeof driver, "%03d", number % 1000);
+    is = key;
+    is.driver = driver;
+    return &is;
+}
+
+static void age_set(const char *path, time_t seconds)
+{
+    struct timespec then = {.tv_sec = time(NULL) - seconds};
+    assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){then, then}, 0), 0);
+}
+
+static void save_aged(store *to, int number, time_t seconds)
+{
+    char path[64];
+    cache_entry *e = entry_with(*numbered(number), binary, sizeof binary);
+    assert_true(store_save(to, e));
+    snprintf(path, sizeof path, "cache/%s.lzk", e->key);
+    age_set(path, seconds);
+    entry_release(e);
+}
+
+static void the_least_recently_used_go_first(void **state)
+{
+    (void)state;
+    store *small = store_open("cache", 4 * sample.size + sample.size / 2);
+    for (int i = 0; i < 4; i++)
+        save_aged(small, i, 100 - i);
+    assert_true(hits(small, numbered(0)));
+    save_aged(small, 4, 50);
+    save_aged(small, 5, 40);
+    for (int i = 0; i < 6; i++)
+        assert_int_equal(hits(small, numbered(i)), i != 1 && i != 2);
+    store_close(small);
+}
+
+static void the_limit_holds_with_several_writers(void **state)
+{
+    (void)state;
+    enum {
+        FITTING = 200
+    };
+    store *writers[] = {store_open("cache", FITTING * sample.size),
+                        store_open("cache", FITTING * sample.size)};
+    for (int i = 0; i < 3 * FITTING; i++) {
+        save_aged(writers[i % 2], i, 1000 - i);
+        assert_in_range(files_in("cache"), i < FITTING ? i : FITTING * 9 / 10, FITTING + 4);
+    }
+    store_close(writers[0]);
+    store_close(writers[1]);
+}
+
+static void an_entry_over_the_limit_evicts_nothing(void **state)
+{
+    (void)state;
+    store *small = store_open("cache", sample.size);
+    assert_true(saves(small));
+    assert_false(saves_as(small, numbered(1), sample.bytes, sample.size));
+    assert_true(hits(small, &key));
+    store_close(small);
+}
+
+static void only_its_own_files_are_deleted(void **state)
+{
+    (void)state;
+    const char *others[] = {"cache/notes.lzk", "cache/notes.tmp", ENTRY ".bak", ENTRY ".old.tmp",
+                            "cache/0" SAMPLE_NAME};
+    const char *link = "cache/0123456789abcdef0123456789abcdef.lzk";
+    assert_true(saves(cache));
+    for (int i = 0; i < 5; i++) {
+        file_put(others[i], binary, sizeof binary);
+        age_set(others[i], 100000);
+    }
+    assert_int_equal(symlink("notes.lzk", link), 0);
+    assert_int_equal(mkdir("cache/fedcba9876543210fedcba9876543210.lzk", 0700), 0);
+    file_put(ENTRY ".1-1.tmp", binary, sizeof binary);
+    file_put(ENTRY ".2-2.tmp", binary, sizeof binary);
+    age_set(ENTRY ".1-1.tmp", 7200);
+    assert_true(store_prune(cache, ROOMY));
+    assert_int_equal(files_in("cache"), 9);
+    assert_int_equal(access(ENTRY ".2-2.tmp", F_OK), 0);
+    assert_true(store_prune(cache, 0));
+    assert_int_equal(files_in("cache"), 7);
     assert_false(hits(cache, &key));
 }
 
@@ -240,7 +434,7 @@ static void other_kinds_of_file_miss(void **state)
     assert_int_equal(rename(ENTRY, "target"), 0);
     assert_int_equal(symlink("../target", ENTRY), 0);
     assert_false(hits(cache, &key));
-    assert_true(store_save(cache, &key, binary, 1));
+    assert_true(saves_as(cache, &key, binary, 1));
     assert_int_equal(file_get("target").size, sample.size);
 
     assert_int_equal(remove(ENTRY), 0);
@@ -336,7 +530,7 @@ static void the_folder_outlasts_deletion_and_chdir(void **state)
 
 static void assert_default_folder(const char *expected)
 {
-    store *chosen = store_open(NULL);
+    store *chosen = store_open(NULL, ROOMY);
     assert_true(saves(chosen));
     assert_int_equal(files_in(expected), 1);
     store_close(chosen);
@@ -348,7 +542,7 @@ static void the_environment_chooses_the_folder(void **state)
     unsetenv("HOME");
     setenv("LAZULI_CACHE_DIR", "", 1);
     setenv("XDG_CACHE_HOME", "relative", 1);
-    assert_null(store_open(NULL));
+    assert_null(store_open(NULL, ROOMY));
     assert_false(saves(NULL));
     assert_false(hits(NULL, &key));
     store_close(NULL);
@@ -377,12 +571,12 @@ static void *racer_run(void *number)
     memset(mine, n, sizeof mine);
     bool good = true;
     for (int round = 0; good && round < RACE_ROUNDS; round++) {
-        size_t size;
-        good = store_save(cache, &key, mine, (size_t)n * RACE_UNIT);
-        unsigned char *found = store_load(cache, &key, &size);
-        good = good && found && size == (size_t)found[0] * RACE_UNIT &&
-               memcmp(found, found + 1, size - 1) == 0;
-        free(found);
+        good = saves_as(cache, &key, mine, (size_t)n * RACE_UNIT);
+        cache_entry *e = loaded(cache, &key);
+        const unsigned char *found = e ? e->is.binary : NULL;
+        good = good && found && e->is.binary_size == (size_t)found[0] * RACE_UNIT &&
+               memcmp(found, found + 1, e->is.binary_size - 1) == 0;
+        entry_release(e);
     }
     return good ? number : NULL;
 }
@@ -422,6 +616,13 @@ int main(void)
         IN_SCRATCH(every_bit_flip_misses),
         IN_SCRATCH(an_intact_entry_of_another_key_or_format_misses),
         IN_SCRATCH(sizes_are_bounded),
+        IN_SCRATCH(writes_and_reads_bundle_format_1),
+        IN_SCRATCH(every_truncated_or_flipped_bundle_is_refused),
+        IN_SCRATCH(lengths_are_checked_behind_the_checksum),
+        IN_SCRATCH(the_least_recently_used_go_first),
+        IN_SCRATCH(the_limit_holds_with_several_writers),
+        IN_SCRATCH(an_entry_over_the_limit_evicts_nothing),
+        IN_SCRATCH(only_its_own_files_are_deleted),
         IN_SCRATCH(other_kinds_of_file_miss),
         IN_SCRATCH(what_anyone_can_write_is_not_used),
         IN_SCRATCH(what_others_own_is_not_used),

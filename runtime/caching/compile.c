@@ -1,0 +1,190 @@
+#include "runtime/caching/compile.h"
+
+#include "lazuli/devices.h"
+#include "runtime/caching/miss.h"
+
+#include <string.h>
+
+enum {
+    LARGE_GRID = 1 << 16, /* work-items, from which on PoCL uses other code */
+    MOST_ARGUMENT_BYTES = 1 << 15
+};
+
+cl_program binary_load(const runtime *cx, const cache_entry *stored)
+{
+    cl_int code = CL_SUCCESS;
+    const unsigned char *binaries[] = {stored->is.binary};
+    cl_program built = clCreateProgramWithBinary(cx->opencl, 1, &cx->device.id,
+                                                 &stored->is.binary_size, binaries, NULL, &code);
+    if (code != CL_SUCCESS)
+        return NULL;
+    if (clBuildProgram(built, 1, &cx->device.id, stored->is.options, NULL, NULL) == CL_SUCCESS)
+        return built;
+    clReleaseProgram(built);
+    return NULL;
+}
+
+static error *build_failure(const runtime *cx, cl_program built, cl_int code, const char *source)
+{
+    cl_device_id id = cx->device.id;
+    cl_build_status status = CL_BUILD_NONE;
+    size_t size = 0;
+    if (built) {
+        clGetProgramBuildInfo(built, id, CL_PROGRAM_BUILD_STATUS, sizeof status, &status, NULL);
+        clGetProgramBuildInfo(built, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    }
+    char *log = calloc(size + 1, 1);
+    if (log && size > 0)
+        clGetProgramBuildInfo(built, id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    error *failure = error_new(
+        opencl_status(code) == LZ_ERROR_MEMORY ? LZ_ERROR_MEMORY : LZ_ERROR_BUILD,
+        "the driver failed to build a kernel: %s (%d), %s\n---- log ----\n%s\n---- source ----\n%s",
+        opencl_code_name(code), code, lz_opencl_build_status_name(status), log ? log : "", source);
+    free(log);
+    return failure;
+}
+
+error *source_build(const runtime *cx, const cache_entry *recipe, cl_program *built)
+{
+    *built = NULL;
+    if (cx->options.no_compile)
+        return miss_explain(cx, recipe);
+    cl_int code = CL_SUCCESS;
+    const char *source = recipe->is.source;
+    cl_program made = clCreateProgramWithSource(cx->opencl, 1, &source, NULL, &code);
+    if (code == CL_SUCCESS)
+        code = clBuildProgram(made, 1, &cx->device.id, recipe->is.options, NULL, NULL);
+    if (code == CL_SUCCESS) {
+        *built = made;
+        return NULL;
+    }
+    error *failure = build_failure(cx, made, code, source);
+    if (made)
+        clReleaseProgram(made);
+    return failure;
+}
+
+/* ---- Launching on no elements ---- */
+
+bool driver_compiles_at_launch(const runtime *cx)
+{
+    return strstr(cx->device.platform_name, "Portable Computing Language") != NULL;
+}
+
+bool recipe_can_warm(const runtime *cx, const cache_entry *recipe)
+{
+    return driver_compiles_at_launch(cx) && recipe->is.launch[0] != '\0';
+}
+
+/* Reads the text of launch_describe: sets the arguments, and gives the local size. */
+static cl_int launch_prepare(cl_kernel entry, const char *launch, size_t local[3])
+{
+    static const char zeros[MOST_ARGUMENT_BYTES];
+    char *next = NULL;
+    for (int axis = 0; axis < 3; axis++, launch = next) {
+        local[axis] = strtoul(launch + (*launch == ','), &next, 10);
+        if (local[axis] == 0)
+            return CL_INVALID_WORK_GROUP_SIZE;
+    }
+    cl_int code = CL_SUCCESS;
+    for (cl_uint index = 0; code == CL_SUCCESS && launch && *launch == ' '; index++) {
+        size_t size = strtoul(launch + 1, NULL, 10);
+        if (launch[1] == '*')
+            code = clSetKernelArg(entry, index, sizeof(cl_mem), NULL);
+        else
+            code = size <= sizeof zeros ? clSetKernelArg(entry, index, size, zeros)
+                                        : CL_INVALID_ARG_SIZE;
+        launch = strchr(launch + 1, ' ');
+    }
+    return code;
+}
+
+static cl_int grids_launch(cl_command_queue queue, cl_kernel entry, const size_t local[3],
+                           bool all_grids)
+{
+    size_t large[] = {(LARGE_GRID / local[0] + 1) * local[0], local[1], local[2]};
+    cl_int code = clEnqueueNDRangeKernel(queue, entry, 3, NULL, local, local, 0, NULL, NULL);
+    /* Code for large grids serves small ones too, so PoCL must not meet it first. */
+    if (code == CL_SUCCESS)
+        code = clFinish(queue);
+    if (code == CL_SUCCESS && all_grids)
+        code = clEnqueueNDRangeKernel(queue, entry, 3, NULL, large, local, 0, NULL, NULL);
+    return code == CL_SUCCESS ? clFinish(queue) : code;
+}
+
+cl_int program_warm(const runtime *cx, const cache_entry *recipe, cl_program built, bool all_grids)
+{
+    cl_int code = CL_SUCCESS;
+    size_t local[3];
+    cl_command_queue queue = NULL;
+    cl_kernel entry = clCreateKernel(built, recipe->is.name, &code);
+    if (code == CL_SUCCESS)
+        code = launch_prepare(entry, recipe->is.launch, local);
+    if (code == CL_SUCCESS)
+        queue = clCreateCommandQueue(cx->opencl, cx->device.id, 0, &code);
+    if (code == CL_SUCCESS)
+        code = grids_launch(queue, entry, local, all_grids);
+    if (queue)
+        clReleaseCommandQueue(queue);
+    if (entry)
+        clReleaseKernel(entry);
+    return code;
+}
+
+/* ---- Fetching ---- */
+
+/* A program has a binary for each of its devices, and a caller's OpenCL context may have several.
+ */
+typedef struct binary_table {
+    cl_uint count;
+    cl_device_id *devices;
+    size_t *sizes;
+    unsigned char **binaries;
+} binary_table;
+
+static bool table_query(cl_program built, cl_program_info name, size_t size, void *answer)
+{
+    return answer && clGetProgramInfo(built, name, size, answer, NULL) == CL_SUCCESS;
+}
+
+static bool table_fetch(binary_table *t, cl_program built)
+{
+    if (!table_query(built, CL_PROGRAM_NUM_DEVICES, sizeof t->count, &t->count))
+        return false;
+    t->devices = calloc(t->count, sizeof(cl_device_id));
+    t->sizes = calloc(t->count, sizeof *t->sizes);
+    t->binaries = calloc(t->count, sizeof *t->binaries);
+    bool fetched =
+        t->binaries &&
+        table_query(built, CL_PROGRAM_DEVICES, t->count * sizeof(cl_device_id), t->devices) &&
+        table_query(built, CL_PROGRAM_BINARY_SIZES, t->count * sizeof *t->sizes, t->sizes);
+    for (cl_uint i = 0; fetched && i < t->count; i++) {
+        t->binaries[i] = malloc(t->sizes[i] + 1);
+        fetched = t->binaries[i] != NULL;
+    }
+    return fetched &&
+           table_query(built, CL_PROGRAM_BINARIES, t->count * sizeof *t->binaries, t->binaries);
+}
+
+cache_entry *binary_fetch(const runtime *cx, const cache_entry *recipe, cl_program built,
+                          bool warmed)
+{
+    binary_table t = {0};
+    entry_fields is = recipe->is;
+    is.warmed = warmed || !driver_compiles_at_launch(cx);
+    bool fetched = table_fetch(&t, built);
+    /* PoCL names the parent of a sub-device. */
+    for (cl_uint i = 0; fetched && i < t.count; i++) {
+        if (t.sizes[i] > 0 && (is.binary_size == 0 || t.devices[i] == cx->device.id)) {
+            is.binary = t.binaries[i];
+            is.binary_size = t.sizes[i];
+        }
+    }
+    cache_entry *stored = is.binary_size > 0 ? entry_create(&is) : NULL;
+    for (cl_uint i = 0; t.binaries && i < t.count; i++)
+        free(t.binaries[i]);
+    free(t.binaries);
+    free(t.sizes);
+    free(t.devices);
+    return stored;
+}

@@ -1,0 +1,193 @@
+#include "runtime/caching/crew.h"
+
+#include "runtime/process.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    MOST_WORKERS = 8
+};
+
+typedef struct worker {
+    crew *team;
+    pthread_t thread;
+    bool joinable, working;
+} worker;
+
+typedef struct job_queue {
+    job *first, *last;
+} job_queue;
+
+struct crew {
+    job_queue builds, chores;
+    worker workers[MOST_WORKERS];
+    int size, working;
+    unsigned chores_left; /* queued or running */
+    bool chores_only;
+};
+
+/* One lock serves all crews, and is never held during a job. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static unsigned all_working;
+static bool exiting;
+
+/* A thread that is inside the driver's compiler when its destructors run would crash. */
+static void workers_wait(void)
+{
+    pthread_mutex_lock(&lock);
+    exiting = true;
+    while (all_working > 0)
+        pthread_cond_wait(&changed, &lock);
+    exiting = false;
+    pthread_mutex_unlock(&lock);
+}
+
+/* ---- Workers ---- */
+
+static void queue_remove(job_queue *queue, job *task)
+{
+    job *before = NULL;
+    for (job *each = queue->first; each != task; each = each->next)
+        before = each;
+    *(before ? &before->next : &queue->first) = task->next;
+    if (queue->last == task)
+        queue->last = before;
+}
+
+/* Unlocks meanwhile. */
+static void job_run(crew *team, job *task)
+{
+    bool is_chore = task->is_chore;
+    if (task->state == JOB_QUEUED)
+        queue_remove(is_chore ? &team->chores : &team->builds, task);
+    task->state = JOB_RUNNING;
+    pthread_mutex_unlock(&lock);
+    task->run(task);
+    pthread_mutex_lock(&lock);
+    if (is_chore)
+        team->chores_left--;
+    else
+        task->state = JOB_DONE;
+    pthread_cond_broadcast(&changed);
+}
+
+static job *job_next(const crew *team)
+{
+    return team->builds.first && !exiting ? team->builds.first : team->chores.first;
+}
+
+static void *worker_work(void *argument)
+{
+    worker *self = argument;
+    crew *team = self->team;
+    pthread_mutex_lock(&lock);
+    for (job *task = job_next(team); task; task = job_next(team))
+        job_run(team, task);
+    self->working = false;
+    team->working--;
+    all_working--;
+    pthread_cond_broadcast(&changed);
+    pthread_mutex_unlock(&lock);
+    return NULL;
+}
+
+static void worker_start(crew *team)
+{
+    worker *idle = team->workers;
+    while (idle->working)
+        idle++;
+    if (idle->joinable)
+        pthread_join(idle->thread, NULL);
+    idle->team = team;
+    /* The host program's signals are not for this thread. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    idle->joinable = idle->working = pthread_create(&idle->thread, NULL, worker_work, idle) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    team->working += idle->working;
+    all_working += idle->working;
+}
+
+/* ---- Crews ---- */
+
+crew *crew_open(bool chores_only)
+{
+    crew *team = calloc(1, sizeof *team);
+    if (!team)
+        return NULL;
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    team->size = chores_only ? 1 : cores < 2 ? 2 : cores > MOST_WORKERS ? MOST_WORKERS : (int)cores;
+    team->chores_only = chores_only;
+    return team;
+}
+
+void crew_close(crew *workers)
+{
+    if (!workers)
+        return;
+    pthread_mutex_lock(&lock);
+    workers->builds = (job_queue){0};
+    while (workers->working > 0)
+        pthread_cond_wait(&changed, &lock);
+    pthread_mutex_unlock(&lock);
+    for (int i = 0; i < workers->size; i++)
+        if (workers->workers[i].joinable)
+            pthread_join(workers->workers[i].thread, NULL);
+    free(workers);
+}
+
+static void job_queue_up(crew *team, job *task)
+{
+    job_queue *queue = task->is_chore ? &team->chores : &team->builds;
+    *(queue->first ? &queue->last->next : &queue->first) = task;
+    queue->last = task;
+    task->state = JOB_QUEUED;
+    team->chores_left += task->is_chore;
+}
+
+bool crew_add(crew *workers, job *task)
+{
+    bool allowed = (task->is_chore || !workers->chores_only) && exit_guard(workers_wait);
+    pthread_mutex_lock(&lock);
+    bool accepted = task->state != JOB_NEW;
+    if (!accepted && allowed) {
+        if (workers->working < workers->size)
+            worker_start(workers);
+        accepted = workers->working > 0;
+        if (accepted)
+            job_queue_up(workers, task);
+    }
+    pthread_mutex_unlock(&lock);
+    return accepted;
+}
+
+void crew_complete(crew *workers, job *task)
+{
+    pthread_mutex_lock(&lock);
+    if (task->state < JOB_RUNNING)
+        job_run(workers, task);
+    while (task->state != JOB_DONE)
+        pthread_cond_wait(&changed, &lock);
+    pthread_mutex_unlock(&lock);
+}
+
+void crew_finish_chores(crew *workers)
+{
+    pthread_mutex_lock(&lock);
+    while (workers->chores_left > 0)
+        pthread_cond_wait(&changed, &lock);
+    pthread_mutex_unlock(&lock);
+}
+
+bool job_is_done(const job *task)
+{
+    pthread_mutex_lock(&lock);
+    bool done = task->state == JOB_DONE;
+    pthread_mutex_unlock(&lock);
+    return done;
+}

@@ -1,0 +1,112 @@
+#include "runtime/caching/recipe.h"
+
+#include "codegen/emit.h"
+#include "jit/base/numbers.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Warnings are off because PoCL prints their count on the host's stderr. */
+static const char *options_of(const runtime *cx, uint64_t math)
+{
+    if (math == LZ_MATH_FAST)
+        return "-w -cl-std=CL1.2 -cl-mad-enable";
+    return cx->device.rounds_correctly ? "-w -cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt"
+                                       : "-w -cl-std=CL1.2";
+}
+
+typedef struct target_name {
+    char text[48];
+} target_name;
+
+/* What a source may rely on, and another kind of device may lack. */
+static target_name target_of(const runtime *cx)
+{
+    const device_limits *limits = &cx->graph.limits;
+    target_name name;
+    snprintf(name.text, sizeof name.text, "%s%s%s%s", limits->gpu_form ? "gpu" : "cpu",
+             limits->inline_ptx ? " ptx" : "", limits->doubles ? " float64" : "",
+             limits->long_atomics ? " atomic64" : "");
+    return name;
+}
+
+static size_t parameters_size(const kernel *k)
+{
+    size_t bytes = 0, alignment = 1;
+    for (size_t i = 0; i < k->parameter_count; i++) {
+        size_t size = lz_dtype_size(kernel_parameters(k)[i].dtype);
+        bytes += size;
+        alignment = size > alignment ? size : alignment;
+    }
+    return (size_t)round_up((int64_t)bytes, (int64_t)alignment);
+}
+
+/* How to launch the kernel on no elements, as in "1,1,1 * * 24": its local size, then * for each
+ * buffer and the size of each other argument. All are passed as zeros, on which a generated kernel
+ * in the CPU form has no steps, and any other returns at its first line. The GPU form makes no such
+ * promise, since a team's idle members repeat loads, and so its text is empty. */
+static void launch_describe(const kernel *k, text *launch)
+{
+    if (k->gpu_form || k->whole)
+        return;
+    text_print(launch, "%d,1,1", k->local_size);
+    for (int i = 0; i < k->buffer_count + k->checks; i++)
+        text_put(launch, " *");
+    if (!k->fixed_name)
+        text_print(launch, " %zu", parameters_size(k));
+    for (int i = 0; k->fixed_name && i < k->parameter_count; i++)
+        text_print(launch, " %zu", sizeof(cl_long));
+}
+
+void fields_name_device(const runtime *cx, entry_fields *is)
+{
+    is->platform = cx->device.platform_name;
+    is->device = cx->device.name;
+    is->driver = cx->device.driver;
+}
+
+static cache_entry *recipe_create(const runtime *cx, entry_fields is)
+{
+    fields_name_device(cx, &is);
+    is.options = cx->queue ? options_of(cx, is.math) : NULL;
+    is.warmed = is.binary_size = 0;
+    return entry_create(&is);
+}
+
+cache_entry *recipe_of(const runtime *cx, const kernel *description)
+{
+    text source = {0}, launch = {0};
+    target_name target = target_of(cx);
+    kernel_emit(description, &source);
+    launch_describe(description, &launch);
+    entry_fields is = {.kind = ENTRY_KERNEL,
+                       .math = description->math,
+                       .name = kernel_name(description),
+                       .launch = text_string(&launch),
+                       .source = text_string(&source),
+                       .source_size = source.length,
+                       .target = target.text,
+                       .version = lz_version()};
+    cache_entry *recipe = source.failed || launch.failed ? NULL : recipe_create(cx, is);
+    text_free(&source);
+    text_free(&launch);
+    return recipe;
+}
+
+cache_entry *recipe_for_device(const runtime *cx, const cache_entry *recipe)
+{
+    return recipe_create(cx, recipe->is);
+}
+
+bool recipe_suits(const runtime *cx, const cache_entry *recipe)
+{
+    return strcmp(recipe->is.target, target_of(cx).text) == 0;
+}
+
+bool bundle_add_kernel(lz_bundle *bundle, const runtime *cx, const kernel *description)
+{
+    cache_entry *recipe = recipe_of(cx, description);
+    bool added = recipe && bundle_put(bundle, recipe);
+    entry_release(recipe);
+    return added;
+}

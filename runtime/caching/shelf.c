@@ -1,0 +1,170 @@
+#include "runtime/caching/shelf.h"
+
+#include "runtime/caching/bundle_file.h"
+#include "runtime/log.h"
+
+#include <errno.h>
+#include <string.h>
+
+typedef struct shelf {
+    store *cache;
+    atomic_bool has_warned;
+    pthread_mutex_t lock; /* of what follows */
+    lz_bundle bundles;
+    entry_set blobs;
+} shelf;
+
+static error *bundles_read(shelf *s, const char *paths)
+{
+    error *failure = NULL;
+    for (size_t length = 0; paths && *paths && !failure; paths += length + (paths[length] == ':')) {
+        length = strcspn(paths, ":");
+        char *path = strndup(paths, length);
+        if (!path)
+            failure = error_out_of_memory();
+        else if (length > 0)
+            failure = bundle_read(&s->bundles, "open", path, false);
+        free(path);
+    }
+    return failure;
+}
+
+/* Takes over the reference. */
+static void shelf_warn(const runtime *cx, error *trouble)
+{
+    if (trouble && !atomic_exchange(&cx->shelf->has_warned, true))
+        log_now(cx, LZ_LOG_WARNING, "%s", error_message(trouble));
+    error_release(trouble);
+}
+
+error *shelf_open(runtime *cx)
+{
+    shelf *s = calloc(1, sizeof *s);
+    if (!s)
+        return error_out_of_memory();
+    pthread_mutex_init(&s->lock, NULL);
+    cx->shelf = s;
+    errno = 0;
+    if (!cx->options.no_disk_cache)
+        s->cache = store_open(cx->options.cache_dir, cx->options.cache_max);
+    if (!s->cache && errno == ENOMEM)
+        return error_out_of_memory();
+    if (cx->options.log && cx->queue)
+        shelf_warn(cx, shelf_check(cx, false));
+    return bundles_read(s, cx->options.bundles);
+}
+
+void shelf_close(runtime *cx)
+{
+    shelf *s = cx->shelf;
+    if (!s)
+        return;
+    store_close(s->cache);
+    bundle_clear(&s->bundles);
+    set_free(&s->blobs);
+    pthread_mutex_destroy(&s->lock);
+    free(s);
+}
+
+store *shelf_store(const runtime *cx)
+{
+    return cx->shelf->cache;
+}
+
+static cache_entry *shelf_search(shelf *s, const entry_set *set, const cache_entry *probe)
+{
+    pthread_mutex_lock(&s->lock);
+    cache_entry *found = set_find(set, probe);
+    if (found)
+        entry_retain(found);
+    pthread_mutex_unlock(&s->lock);
+    return found;
+}
+
+cache_entry *shelf_find(const runtime *cx, const cache_entry *probe, program_origin where)
+{
+    shelf *s = cx->shelf;
+    if (where == ORIGIN_BUNDLE)
+        return shelf_search(s, &s->bundles.binaries, probe);
+    const char *damage = NULL;
+    cache_entry *found = store_load(s->cache, probe, &damage);
+    if (damage)
+        log_now(cx, LZ_LOG_WARNING, "ignoring entry %s of the cache in %s: %s", probe->key,
+                store_path(s->cache), damage);
+    return found;
+}
+
+error *shelf_check(const runtime *cx, bool writing)
+{
+    const store *cache = cx->shelf->cache;
+    const char *refusal = NULL;
+    if (store_check(cache, writing, &refusal))
+        return NULL;
+    if (!cache)
+        return error_new(LZ_ERROR_FILE, "there is no disk cache: %s",
+                         cx->options.no_disk_cache ? "it is turned off (LAZULI_NO_DISK_CACHE)"
+                                                   : "set LAZULI_CACHE_DIR or HOME");
+    if (refusal)
+        return error_new(LZ_ERROR_FORBIDDEN,
+                         "the cache folder %s is refused: %s, and its entries would run as code; "
+                         "use a folder of your own with mode 700",
+                         store_path(cache), refusal);
+    return error_of_file(NULL, writing ? "write the cache folder" : "open the cache folder",
+                         store_path(cache), errno);
+}
+
+bool shelf_save(const runtime *cx, const cache_entry *e)
+{
+    store *cache = cx->shelf->cache;
+    if (!cache || store_save(cache, e))
+        return cache != NULL;
+    int cause = errno;
+    error *trouble = shelf_check(cx, true);
+    if (!trouble && e->size > cx->options.cache_max)
+        trouble = error_new(LZ_ERROR_LIMIT, "an entry of %zu bytes is over LAZULI_CACHE_MAX alone",
+                            e->size);
+    if (!trouble)
+        trouble = error_of_file(NULL, "write to the cache folder", store_path(cache), cause);
+    shelf_warn(cx, trouble);
+    errno = cause;
+    return false;
+}
+
+static bool bundle_copy_locked(shelf *s, lz_bundle *to, const lz_bundle *from)
+{
+    pthread_mutex_lock(&s->lock);
+    bool copied = bundle_put_all(to, from);
+    pthread_mutex_unlock(&s->lock);
+    return copied;
+}
+
+bool shelf_add_bundle(const runtime *cx, const lz_bundle *bundle)
+{
+    return bundle_copy_locked(cx->shelf, &cx->shelf->bundles, bundle);
+}
+
+bool shelf_copy_bundles(const runtime *cx, lz_bundle *copy)
+{
+    return bundle_copy_locked(cx->shelf, copy, &cx->shelf->bundles);
+}
+
+bool shelf_keep_blob(const runtime *cx, cache_entry *blob)
+{
+    pthread_mutex_lock(&cx->shelf->lock);
+    bool kept = set_put(&cx->shelf->blobs, blob);
+    pthread_mutex_unlock(&cx->shelf->lock);
+    return kept;
+}
+
+cache_entry *shelf_recall_blob(const runtime *cx, const cache_entry *probe)
+{
+    return shelf_search(cx->shelf, &cx->shelf->blobs, probe);
+}
+
+bool shelf_copy_blobs(const runtime *cx, lz_bundle *copy)
+{
+    pthread_mutex_lock(&cx->shelf->lock);
+    bool copied = set_put_all(&copy->binaries, &cx->shelf->blobs);
+    pthread_mutex_unlock(&cx->shelf->lock);
+    return copied;
+}
