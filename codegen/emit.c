@@ -434,7 +434,7 @@ void kernel_emit(const kernel *k, text *source)
     if (k->math == LZ_MATH_STRICT)
         text_put(source, "#pragma OPENCL FP_CONTRACT OFF\n");
     if (k->fixed_name) {
-        fixed_emit(k, source);
+        (k->whole ? whole_emit : fixed_emit)(k, source);
         return;
     }
     text_put(source, "\n");

@@ -40,6 +40,8 @@ static bool is_worth_keeping(const kernel *k, const instruction *in)
 {
     if (in->kind == INSTRUCTION_APPLY)
         return !is_index(&kernel_instructions(k)[in->operands[0]]);
+    if (in->kind == INSTRUCTION_CALL)
+        return true;
     return in->kind == INSTRUCTION_LOAD
                ? k->gpu_form
                : in->kind == INSTRUCTION_COMPONENT || in->kind == INSTRUCTION_SCAN;

@@ -62,6 +62,9 @@ void instruction_emit(writer *w, int id)
     case INSTRUCTION_APPLY:
         apply_emit(w, id);
         break;
+    case INSTRUCTION_CALL:
+        call_emit(w, id);
+        break;
     case INSTRUCTION_CHECK:
         check_emit(w, id);
         break;

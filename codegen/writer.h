@@ -152,8 +152,13 @@ void tile_open(writer *w);
 void tile_declare(const kernel *k, text *source);
 phrase tile_load(writer *w, int id);
 
-/* ---- fixed.c ---- */
+/* ---- calls.c: a user's function ---- */
+
+void call_emit(writer *w, int id);
+
+/* ---- fixed.c and whole.c ---- */
 
 void fixed_emit(const kernel *k, text *source);
+void whole_emit(const kernel *k, text *source);
 
 #endif

@@ -5,9 +5,12 @@
  * the graph sound if a later step fails. Nodes may die on the way, but never one that a remaining
  * step needs: an output that is still pending holds it. */
 #include "jit/plan/holds.h"
+#include "jit/user/routine.h"
+#include "runtime/foreign.h"
 #include "runtime/plans.h"
 #include "runtime/program.h"
 #include "runtime/transfer.h"
+#include "runtime/whole.h"
 
 #include <string.h>
 
@@ -29,6 +32,7 @@ typedef struct evaluation {
     buffer *destination; /* the caller's memory, for one slot; or NULL */
     uint32_t destination_slot;
     bool delivered;
+    bool interrupted; /* another thread got in the way, during a foreign call */
 } evaluation;
 
 static node *node_at(const evaluation *e, uint32_t position)
@@ -122,6 +126,12 @@ static cl_int arguments_set(evaluation *e, const plan_step *step)
 {
     const kernel *k = step->description;
     cl_kernel entry = ((program *)step->program)->entry;
+    for (size_t i = 0; i < step->patches.count; i++) {
+        const plan_patch *patch = &step->patches.items[i];
+        memcpy(step->parameters + patch->offset, patch_source(e, patch), patch->size);
+    }
+    if (k->whole)
+        return whole_arguments_set(entry, step, e->slots);
     cl_int code = CL_SUCCESS;
     cl_uint index = 0;
     for (; index < step->slots.count && code == CL_SUCCESS; index++) {
@@ -132,34 +142,37 @@ static cl_int arguments_set(evaluation *e, const plan_step *step)
         code = clSetKernelArg(entry, index++, sizeof(cl_mem), &e->cx->faults.memory);
     if (k->linked && code == CL_SUCCESS)
         code = clSetKernelArg(entry, index++, sizeof(cl_mem), &e->cx->mail.memory);
-    for (size_t i = 0; i < step->patches.count; i++) {
-        const plan_patch *patch = &step->patches.items[i];
-        memcpy(step->parameters + patch->offset, patch_source(e, patch), patch->size);
-    }
     size_t each = k->fixed_name ? sizeof(cl_long) : step->parameter_bytes;
     for (size_t offset = 0; offset < step->parameter_bytes && code == CL_SUCCESS; offset += each)
         code = clSetKernelArg(entry, index++, each, step->parameters + offset);
     return code;
 }
 
+static cl_int step_enqueue(const runtime *cx, const plan_step *step, cl_event *launched)
+{
+    size_t local = step->description->local_size;
+    work_range range = {1, {step->groups * local}, {local}};
+    if (step->launch)
+        range = work_range_of(launch_work(step->launch, step->description->gpu_form));
+    return clEnqueueNDRangeKernel(cx->queue, ((program *)step->program)->entry, range.dimensions,
+                                  NULL, range.global, range.local[0] > 0 ? range.local : NULL, 0,
+                                  NULL, launched);
+}
+
 static bool step_launch(evaluation *e, const plan_step *step)
 {
     runtime *cx = e->cx;
     program *made = step->program;
-    size_t local = step->description->local_size, global = step->groups * local;
-    if (global == 0)
+    if (step->groups == 0)
         return true;
     if (step->description->linked && !mail_prepare(e->c, step->mail_bytes))
         return false;
     if (!call_check_opencl(e->c, arguments_set(e, step), "set a kernel's arguments"))
         return false;
     cl_event launched = NULL, *wanted = ++cx->unpaced >= PACE_LAUNCHES ? &launched : NULL;
-    cl_int code =
-        clEnqueueNDRangeKernel(cx->queue, made->entry, 1, NULL, &global, &local, 0, NULL, wanted);
-    if (pool_relieve(cx, code)) {
-        code = clEnqueueNDRangeKernel(cx->queue, made->entry, 1, NULL, &global, &local, 0, NULL,
-                                      wanted);
-    }
+    cl_int code = step_enqueue(cx, step, wanted);
+    if (pool_relieve(cx, code))
+        code = step_enqueue(cx, step, wanted);
     if (!call_check_opencl(e->c, code, "launch a kernel"))
         return false;
     cx->counters[LZ_KERNEL_LAUNCHES]++;
@@ -207,11 +220,17 @@ static bool step_run(evaluation *e, size_t number)
         uint32_t slot = step->slots.items[i];
         if (i == 0 && step->base != PLAN_NONE)
             e->slots[slot] = base_take(e, step, number, &from_node);
+        else if (step->launch && step->launch->outputs[i].initialised)
+            e->slots[slot] = launch_initial_take(e->c, e->made, number, i, e->slots);
         else if (slots[slot].bytes > 0)
             e->slots[slot] = output_create(e, step, slot);
     }
     if (e->c->failure || (step->description && !step_launch(e, step)))
         return false;
+    if (step->launch && step->launch->foreign && !foreign_run(e->c, e->made, number, e->slots)) {
+        e->interrupted = true;
+        return false;
+    }
     /* The base's old value is gone, so the writer can never be computed again. */
     if (from_node)
         result_settle(e, step->writer, e->slots[step->slots.items[0]]);
@@ -292,8 +311,8 @@ static bool leaves_are_real(const evaluation *e)
     return true;
 }
 
-/* Returns whether the first node went to the destination. */
-static bool nodes_evaluate(call *c, size_t count, node *const *nodes, buffer *destination)
+static bool nodes_attempt(call *c, size_t count, node *const *nodes, buffer *destination,
+                          bool *interrupted)
 {
     runtime *cx = runtime_of(c->graph);
     ready_plan *ready = plan_prepare(c, count, nodes);
@@ -310,7 +329,20 @@ static bool nodes_evaluate(call *c, size_t count, node *const *nodes, buffer *de
         evaluation_finish(&e);
     }
     plan_release(ready);
+    *interrupted = e.interrupted;
     return e.delivered;
+}
+
+/* Returns whether the first node went to the destination. An attempt that is interrupted has
+ * settled a foreign call's outputs, so the next has less to do. */
+static bool nodes_evaluate(call *c, size_t count, node *const *nodes, buffer *destination)
+{
+    for (;;) {
+        bool interrupted = false;
+        bool delivered = nodes_attempt(c, count, nodes, destination, &interrupted);
+        if (!interrupted || c->failure)
+            return delivered;
+    }
 }
 
 bool context_evaluate(call *c, size_t count, node *const *nodes)

@@ -3,6 +3,7 @@
 #include "jit/base/numbers.h"
 #include "jit/graph/graph.h"
 #include "jit/graph/origins.h"
+#include "jit/user/routine.h"
 
 static const lz_shape no_axes = {0};
 
@@ -55,7 +56,8 @@ static node *node_finish(call *c, node *n)
 {
     if (!n)
         return NULL;
-    bool unique = n->kind == NODE_SCALAR || n->kind == NODE_EMPTY;
+    bool unique = n->kind == NODE_SCALAR || n->kind == NODE_EMPTY || n->kind == NODE_LAUNCH ||
+                  n->kind == NODE_OUTPUT;
     return call_hold(c, unique ? n : node_share(c->graph, n));
 }
 
@@ -99,25 +101,35 @@ node *node_iota(call *c, lz_dtype dtype, int64_t count)
     return node_finish(c, node_start(c, NODE_IOTA, dtype, &shape, 0, NULL));
 }
 
-node *node_apply(call *c, op_id op, lz_dtype result, int count, node *const *operands)
+/* The shape that the operands broadcast to: one of their own, or `room`. NULL fails the call. */
+static const lz_shape *shape_common(call *c, int count, node *const *operands, lz_shape *room)
 {
-    if (!operands_ready(c, count, operands))
-        return NULL;
-    const lz_shape *shape = &operands[0]->shape;
-    lz_shape broadcast;
+    const lz_shape *shape = count > 0 ? &operands[0]->shape : &no_axes;
     for (int i = 1; i < count; i++) {
         const lz_shape *other = &operands[i]->shape;
         if (shape->rank == 0 && i == 1)
             shape = other;
         if (other->rank == 0 || shape_equal(shape, other))
             continue;
-        broadcast = *shape;
-        if (!shape_broadcast(&broadcast, other))
-            return call_fail(c, LZ_ERROR_SHAPE, "shapes %s and %s do not broadcast",
-                             shape_spell(shape).text, shape_spell(other).text);
-        shape = &broadcast;
+        lz_shape common = *shape;
+        if (!shape_broadcast(&common, other)) {
+            call_fail(c, LZ_ERROR_SHAPE, "shapes %s and %s do not broadcast",
+                      shape_spell(shape).text, shape_spell(other).text);
+            return NULL;
+        }
+        *room = common;
+        shape = room;
     }
-    node *n = node_start(c, NODE_APPLY, result, shape, count, operands);
+    return shape;
+}
+
+node *node_apply(call *c, op_id op, lz_dtype result, int count, node *const *operands)
+{
+    if (!operands_ready(c, count, operands))
+        return NULL;
+    lz_shape room;
+    const lz_shape *shape = shape_common(c, count, operands, &room);
+    node *n = shape ? node_start(c, NODE_APPLY, result, shape, count, operands) : NULL;
     if (n)
         n->op = (uint8_t)op;
     return node_finish(c, n);
@@ -283,5 +295,68 @@ node *node_kernel(call *c, lz_dtype dtype, const lz_shape *shape, const fixed_la
     node *n = node_start(c, NODE_KERNEL, dtype, shape, count, inputs);
     if (n && n->kind == NODE_KERNEL)
         n->as.detail->launch = *launch;
+    return node_finish(c, n);
+}
+
+/* ---- The user's code ---- */
+
+/* As node_start, for any number of operands: those that do not fit go into a chain of lists. */
+static node *node_start_listed(call *c, node_kind kind, lz_dtype dtype, const lz_shape *shape,
+                               int count, node *const *operands)
+{
+    enum {
+        EACH = NODE_MAX_OPERANDS - 1
+    };
+    node *rest = NULL, *own[NODE_MAX_OPERANDS];
+    for (int first = count > 0 ? (count - 1) / EACH * EACH : 0;; first -= EACH) {
+        int taken = 0;
+        for (; taken < EACH && first + taken < count; taken++)
+            own[taken] = operands[first + taken];
+        if (rest)
+            own[taken++] = rest;
+        if (first == 0)
+            return node_start(c, kind, dtype, shape, taken, own);
+        rest = node_finish(c, node_start(c, NODE_LIST, LZ_BOOL, &no_axes, taken, own));
+        if (!rest)
+            return NULL;
+    }
+}
+
+node *node_call(call *c, const user_function *function, node *const *operands)
+{
+    int count = function->parameter_count;
+    if (!operands_ready(c, count, operands))
+        return NULL;
+    lz_shape room;
+    const lz_shape *shape = shape_common(c, count, operands, &room);
+    node *n =
+        shape ? node_start_listed(c, NODE_CALL, function->result, shape, count, operands) : NULL;
+    if (n && n->kind == NODE_CALL)
+        n->as.function = function;
+    return node_finish(c, n);
+}
+
+node *node_launch(call *c, user_launch *launch, int count, node *const *operands)
+{
+    node *n = operands_ready(c, count, operands)
+                  ? node_start_listed(c, NODE_LAUNCH, LZ_BOOL, &no_axes, count, operands)
+                  : NULL;
+    if (n)
+        n->as.launch = launch;
+    else
+        free(launch);
+    return node_finish(c, n);
+}
+
+node *node_output(call *c, node *launched, int output)
+{
+    if (!operands_ready(c, 1, &launched))
+        return NULL;
+    const launch_output *form = &launched->as.launch->outputs[output];
+    node *n = node_start(c, NODE_OUTPUT, (lz_dtype)form->dtype, &form->shape, 1, &launched);
+    if (n && n->kind == NODE_OUTPUT) {
+        n->component = (uint8_t)output;
+        launch_nodes(launched->as.launch)[output] = n;
+    }
     return node_finish(c, n);
 }

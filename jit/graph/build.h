@@ -71,4 +71,11 @@ node *node_update(call *c, node *base, node *value, const index_map *region, boo
 node *node_kernel(call *c, lz_dtype dtype, const lz_shape *shape, const fixed_launch *launch,
                   int count, node *const *inputs);
 
+/* A user's function of operands that have its parameters' types. They broadcast. */
+node *node_call(call *c, const struct user_function *function, node *const *operands);
+
+/* It takes over the launch, even if this fails. Each output may then be made once. */
+node *node_launch(call *c, struct user_launch *launch, int count, node *const *operands);
+node *node_output(call *c, node *launched, int output);
+
 #endif

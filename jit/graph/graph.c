@@ -1,6 +1,7 @@
 #include "jit/graph/graph.h"
 
 #include "jit/graph/context.h"
+#include "jit/user/routines.h"
 
 #include <pthread.h>
 
@@ -161,6 +162,7 @@ void graph_clear(graph *g)
         g->attachment_destroy(g->attachment);
     handles_free(g);
     nodes_free(&g->nodes);
+    routines_free(g->routines);
     errands_run(errands_take(g));
 }
 

@@ -2,6 +2,7 @@
 
 #include "jit/base/numbers.h"
 #include "jit/graph/graph.h"
+#include "jit/user/routine.h"
 
 #include <string.h>
 
@@ -73,6 +74,8 @@ static int64_t node_number(const node *n)
 {
     if (n->kind == NODE_CHECK)
         return n->as.check.extent;
+    if (n->kind == NODE_CALL)
+        return (int64_t)(intptr_t)n->as.function;
     return n->kind == NODE_CONSTANT ? n->as.constant : 0;
 }
 
@@ -187,6 +190,10 @@ static void node_strip(graph *g, node *n, node **dying)
         error_release(n->as.failure);
     } else if (n->kind == NODE_CHECK) {
         error_release(n->as.check.origin);
+    } else if (n->kind == NODE_LAUNCH) {
+        free(n->as.launch);
+    } else if (n->kind == NODE_OUTPUT) {
+        launch_nodes(n->operands[0]->as.launch)[n->component] = NULL;
     } else if (node_has_detail(n) && n->as.detail) {
         n->as.detail->next_free = g->nodes.free_details;
         g->nodes.free_details = n->as.detail;

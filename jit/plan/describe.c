@@ -169,6 +169,17 @@ static void sum_describe(describer *s, const value *v, instruction *out)
     }
 }
 
+static void call_describe(describer *s, const value *v, instruction *out)
+{
+    out->slot = (uint16_t)v->number;
+    out->first_term = (uint16_t)s->terms.count;
+    out->term_count = (uint16_t)v->term_count;
+    for (uint32_t i = 0; i < v->term_count; i++) {
+        kernel_term argument = {place_of(s, draft_terms(s->d, v)[i].value), literal_of(1)};
+        s->failed |= !list_push(&s->terms, argument);
+    }
+}
+
 static bool load_is_packed(const describer *s, const value *v, int space)
 {
     const space_schedule *loop = &s->chosen.spaces[space];
@@ -227,6 +238,9 @@ static void value_describe(describer *s, const value *v, instruction *out)
         break;
     case INSTRUCTION_SUM:
         sum_describe(s, v, out);
+        break;
+    case INSTRUCTION_CALL:
+        call_describe(s, v, out);
         break;
     case INSTRUCTION_QUOTIENT:
         out->by = divisor_of(s, v->number, false);
@@ -290,6 +304,7 @@ static void generated_describe(describer *s)
         s->head.epoch = parameter_add(s, LZ_UINT32, ROLE_EPOCH, 0, 0);
     if (d->parts > 0)
         s->head.parts = amount_of(s, ROLE_EXTENT, d->parts);
+    memcpy(s->head.functions, d->functions, sizeof d->functions);
     s->head.rows = s->chosen.rows;
     s->head.strips = s->chosen.strips;
     s->head.linked = s->chosen.linked;
@@ -364,6 +379,8 @@ static bool description_fits(const describer *s)
 
 describe_result draft_describe(const planner *p, draft *d, plan_step *step)
 {
+    if (d->opaque != NO_ENTRY && p->entries.items[d->opaque].kind == NODE_LAUNCH)
+        return launch_step_describe(p, d->opaque, step);
     if (d->opaque != NO_ENTRY) {
         step->output_count = 1;
         if (!list_push(&step->slots, d->opaque))

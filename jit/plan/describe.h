@@ -13,4 +13,7 @@ typedef enum describe_result {
 /* The step's slots are left as entries. Whatever the result, the caller frees the step's parts. */
 describe_result draft_describe(const planner *p, draft *d, plan_step *step);
 
+/* The same for the entry of a whole kernel or a foreign call. */
+describe_result launch_step_describe(const planner *p, uint32_t index, plan_step *step);
+
 #endif

@@ -83,11 +83,11 @@ static bool cells_reserve(draft *d)
     if (2 * d->values.count < d->table_size)
         return true;
     size_t size = d->table_size > 0 ? 4 * d->table_size : 64;
-    value_id *table = calloc(size, sizeof *table);
-    if (!table)
+    value_id *cells = calloc(size, sizeof *cells);
+    if (!cells)
         return false;
     free(d->table);
-    d->table = table;
+    d->table = cells;
     d->table_size = size;
     for (value_id id = 0; id < d->values.count; id++)
         *cell_find(d, draft_value(d, id), draft_terms(d, draft_value(d, id))) = id + 1;

@@ -8,6 +8,7 @@
 
 #include "jit/base/list.h"
 #include "jit/plan/kernel.h"
+#include "jit/user/routine.h"
 
 typedef uint32_t value_id;
 typedef uint64_t axis_set;
@@ -56,7 +57,7 @@ typedef struct draft_space {
 
 typedef struct draft {
     bool failed;
-    uint32_t opaque;  /* the entry, if this is a fixed kernel or a bare allocation */
+    uint32_t opaque;  /* the entry, if this is a fixed kernel, a launch or a bare allocation */
     uint32_t updated; /* the entry, if this writes in place */
     uint32_t seed;    /* the entry that it was made to store */
     uint8_t apart;    /* cut_reason: why no draft before it could */
@@ -78,6 +79,8 @@ typedef struct draft {
     /* If there are parts, axis 0 of space 0 picks one, and the loop runs over that part alone. */
     int64_t parts, chunk;
     bool partial; /* it stores partial results */
+
+    const user_function *functions[KERNEL_MAX_FUNCTIONS]; /* that it calls, then NULL */
 
     int64_t size;           /* a measure of build time */
     int64_t argument_bytes; /* an estimate */

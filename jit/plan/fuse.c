@@ -283,6 +283,20 @@ static cut_reason entry_apart_reason(const planner *p, const entry *e, uint32_t 
     return reason;
 }
 
+/* Its outputs come just after it, so every draft that loads them has been made, and runs later. */
+static void launch_draft_add(planner *p, uint32_t index)
+{
+    const entry *e = &p->entries.items[index];
+    uint32_t drafted = draft_add(p), operands[MAX_LISTED_OPERANDS];
+    if (drafted == NO_ENTRY)
+        return;
+    p->drafts.items[drafted]->opaque = index;
+    int count = entry_operands(p->entries.items, e, operands);
+    for (int i = 0; i < count; i++)
+        if (!launch_passes_number(e->source->as.launch, (size_t)i))
+            entry_require(p, operands[i], drafted + 1);
+}
+
 /* Returns the draft that stores the entry. */
 static uint32_t entry_store(planner *p, uint32_t index)
 {
@@ -312,7 +326,8 @@ static uint32_t entry_store(planner *p, uint32_t index)
 static void cut_note(planner *p, uint32_t index, cut_reason reason)
 {
     const entry *e = &p->entries.items[index];
-    if (e->wanted || e->kind == NODE_BUFFER)
+    bool unused = e->kind == NODE_OUTPUT && e->source->kind == NODE_LAUNCH;
+    if (e->wanted || e->kind == NODE_BUFFER || unused)
         return;
     if (reason == CUT_NONE)
         reason = e->cut != CUT_NONE ? e->cut : e->source ? CUT_OPAQUE : CUT_SPLIT;
@@ -334,7 +349,9 @@ static void entry_fuse(planner *p, uint32_t index)
         p->entries.items[e->home].cut = reason != CUT_NONE ? (uint8_t)reason : e->cut;
     } else if (e->stored && e->kind != NODE_BUFFER) {
         cut_note(p, index, reason);
-        storer = entry_store(p, index);
+        storer = e->kind == NODE_OUTPUT ? NO_ENTRY : entry_store(p, index);
+    } else if (e->kind == NODE_LAUNCH) {
+        launch_draft_add(p, index);
     }
     bool loaded = e->kind == NODE_BUFFER || (e->stored && !e->free && !aliased);
     EACH_DEMAND(p, e, i)

@@ -7,6 +7,7 @@
 enum {
     NESTED_LENGTH = 64, /* the longest loop that one work-item runs inside another */
     MAX_DEPTH = 3,
+    LARGEST_CALL = 32,    /* what a call of a user's function counts for, at most, in build time */
     MOST_REPEATS = 4,     /* of a nested loop, such as once for each coordinate of a point */
     EXPANSION = 64,       /* how many times its inputs' size a value must have to be worth that */
     CACHED_SIZE = 1 << 22 /* and a smaller one is cheaper to store in any case */
@@ -137,8 +138,19 @@ static cut_reason scan_obstacle(const draft *d, const entry *e, const location *
     return rides ? CUT_NONE : CUT_ORDER;
 }
 
+/* Where the draft has a user's function, or its first free place; KERNEL_MAX_FUNCTIONS if full. */
+static int function_slot(const draft *d, const user_function *function)
+{
+    int slot = 0;
+    while (slot < KERNEL_MAX_FUNCTIONS && d->functions[slot] && d->functions[slot] != function)
+        slot++;
+    return slot;
+}
+
 cut_reason lower_obstacle(const planner *p, const draft *d, const entry *e, const location *place)
 {
+    if (e->kind == NODE_CALL && function_slot(d, e->source->as.function) == KERNEL_MAX_FUNCTIONS)
+        return CUT_KERNEL_SIZE;
     if (e->kind == NODE_SCAN)
         return scan_obstacle(d, e, place);
     if (!e->reduced)
@@ -314,6 +326,24 @@ static value_id apply_lower(planner *p, uint32_t drafted, const entry *e, const 
     return draft_apply(d, e->op, e->dtype, e->operand_count, operands);
 }
 
+static value_id call_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+{
+    draft *d = p->drafts.items[drafted];
+    const user_function *function = e->source->as.function;
+    uint32_t operands[MAX_LISTED_OPERANDS];
+    term arguments[LZ_MAX_PARAMETERS];
+    int count = entry_operands(p->entries.items, e, operands), slot = function_slot(d, function);
+    for (int i = 0; i < count; i++) {
+        location own = location_broadcast(&e->shape, place, &p->entries.items[operands[i]].shape);
+        arguments[i] = (term){lower_demand(p, drafted, operands[i], &own), 1};
+    }
+    d->functions[slot] = function;
+    d->size += 4 + least(function->cost / 4, LARGEST_CALL);
+    value model = {
+        .kind = INSTRUCTION_CALL, .dtype = e->dtype, .number = slot, .term_count = (uint32_t)count};
+    return draft_intern(d, model, arguments);
+}
+
 static value_id check_lower(planner *p, uint32_t drafted, uint32_t index, const location *place)
 {
     draft *d = p->drafts.items[drafted];
@@ -403,6 +433,8 @@ static value_id entry_lower(planner *p, uint32_t drafted, uint32_t index, const 
         return draft_apply(d, OP_CAST, e->dtype, 1, place->at);
     case NODE_APPLY:
         return apply_lower(p, drafted, e, place);
+    case NODE_CALL:
+        return call_lower(p, drafted, e, place);
     case NODE_VIEW:
     case NODE_RESHAPE:
         return view_lower(p, drafted, e, place);

@@ -180,6 +180,7 @@ void plan_destroy(plan *made)
         plan_step *step = &made->steps.items[i];
         free(step->description);
         free(step->parameters);
+        free(step->launch);
         list_free(&step->slots);
         list_free(&step->patches);
     }

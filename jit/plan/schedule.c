@@ -34,7 +34,9 @@ static void value_profile(scheduler *s, const value *v)
     const draft *d = s->d;
     bool reduces = v->kind == INSTRUCTION_REDUCE;
     space_profile *profile = &s->profiles[reduces ? v->number : draft_space_of(d, v->axes)];
-    profile->cost += v->kind == INSTRUCTION_APPLY ? op_table[v->op].cost : 1;
+    profile->cost += v->kind == INSTRUCTION_APPLY  ? op_table[v->op].cost
+                     : v->kind == INSTRUCTION_CALL ? d->functions[v->number]->cost
+                                                   : 1;
     profile->scans |= v->kind == INSTRUCTION_SCAN;
     profile->reduces |= reduces;
     s->scans |= v->kind == INSTRUCTION_SCAN;

@@ -42,6 +42,12 @@ static void total_add(uint64_t *total, uint64_t count, uint64_t each)
         *total = UINT64_MAX;
 }
 
+/* Their entries follow the launch's. */
+static size_t launched_outputs(const entry *e)
+{
+    return e->kind == NODE_LAUNCH ? e->source->as.launch->output_count : 0;
+}
+
 /* ---- Operations ---- */
 
 /* What a kernel of its own would read of an operand: a view costs no more than its source. */
@@ -59,12 +65,15 @@ static uint64_t entry_unfused_bytes(const summariser *s, const entry *e)
         return 2 * entry_bytes(e, entry_at(s, e->operands[1])->size);
     if (entry_is_view(e) || e->kind == NODE_CHECK || e->kind == NODE_EMPTY)
         return 0;
-    uint64_t bytes = entry_bytes(e, e->size);
-    for (int i = 0; i < e->operand_count; i++) {
+    uint64_t bytes = e->kind == NODE_LAUNCH ? 0 : entry_bytes(e, e->size);
+    for (size_t i = 1; i <= launched_outputs(e); i++)
+        bytes += entry_bytes(e + i, e[i].size);
+    uint32_t operands[MAX_LISTED_OPERANDS];
+    int count = entry_operands(s->p->entries.items, e, operands);
+    for (int i = 0; i < count; i++) {
         bool sampled = e->kind == NODE_GATHER && i == 0;
-        if (i == 0 || e->operands[i] != e->operands[i - 1])
-            bytes +=
-                sampled ? entry_bytes(e, e->size) : operand_bytes(s, entry_at(s, e->operands[i]));
+        if (i == 0 || operands[i] != operands[i - 1])
+            bytes += sampled ? entry_bytes(e, e->size) : operand_bytes(s, entry_at(s, operands[i]));
     }
     return bytes;
 }
@@ -76,12 +85,13 @@ static void work_add(summariser *s, size_t drafted, const entry *e, int64_t elem
     uint32_t position = entry_position(e);
     if (summary->positions.count == 0 || list_last(&summary->positions) != position)
         s->failed |= !list_push(&summary->positions, position);
-    if (e->kind != NODE_APPLY && e->kind != NODE_REDUCE && e->kind != NODE_SCAN)
+    if (e->kind != NODE_APPLY && e->kind != NODE_CALL && e->kind != NODE_REDUCE &&
+        e->kind != NODE_SCAN)
         return;
     const entry *operand = entry_at(s, e->operands[0]);
     if (e->kind == NODE_REDUCE)
         elements = elements == e->size ? operand->size : elements * (operand->size / e->size);
-    int cost = e->kind == NODE_APPLY ? op_table[e->op].cost : 1;
+    int cost = entry_own_cost(e);
     total_add(&summary->operations, (uint64_t)elements, e->kind != NODE_APPLY || e->op != OP_CAST);
     total_add(&summary->cost, (uint64_t)elements, (uint64_t)cost);
     summary->doubles |= dtype_needs_doubles(e->dtype) || dtype_needs_doubles(operand->dtype);
@@ -201,10 +211,13 @@ static void accesses_list(summariser *s, const draft *d, step_summary *summary)
     if (d->opaque != NO_ENTRY) {
         const entry *e = entry_at(s, d->opaque);
         summary->opaque = true;
-        s->failed |= !list_push(&summary->writes, access_of(s, d->opaque));
-        for (int i = 0; i < e->operand_count; i++)
-            if (!summary_reads(summary, s->slots[e->operands[i]]))
-                s->failed |= !list_push(&summary->reads, access_of(s, e->operands[i]));
+        for (size_t i = e->kind == NODE_LAUNCH; i <= launched_outputs(e); i++)
+            s->failed |= !list_push(&summary->writes, access_of(s, (int64_t)(d->opaque + i)));
+        uint32_t operands[MAX_LISTED_OPERANDS];
+        int count = entry_operands(s->p->entries.items, e, operands);
+        for (int i = 0; i < count; i++)
+            if (entry_at(s, operands[i])->stored && !summary_reads(summary, s->slots[operands[i]]))
+                s->failed |= !list_push(&summary->reads, access_of(s, operands[i]));
     }
     for (const value *v = d->values.items; v < d->values.items + d->values.count; v++) {
         if (v->kind == INSTRUCTION_STORE)

@@ -3,6 +3,7 @@
 #include "jit/base/numbers.h"
 #include "jit/ops/table.h"
 #include "jit/plan/kernel.h"
+#include "jit/user/routine.h"
 
 #include <string.h>
 
@@ -49,30 +50,55 @@ static int64_t entry_footprint(const entry *e)
     return e->stored ? e->size : e->footprint;
 }
 
+int entry_operands(const entry *entries, const entry *e, uint32_t *operands)
+{
+    int count = 0;
+    while (e) {
+        const entry *rest = NULL;
+        for (int i = 0; i < e->operand_count; i++) {
+            if (entries[e->operands[i]].kind == NODE_LIST)
+                rest = &entries[e->operands[i]];
+            else
+                operands[count++] = e->operands[i];
+        }
+        e = rest;
+    }
+    return count;
+}
+
+int entry_own_cost(const entry *e)
+{
+    if (e->kind == NODE_CALL)
+        return e->source->as.function->cost;
+    return e->kind == NODE_APPLY ? op_table[e->op].cost : e->kind != NODE_SCALAR;
+}
+
 static void entry_measure(entry *entries, entry *e)
 {
     bool view = e->kind == NODE_VIEW || e->kind == NODE_RESHAPE;
     bool loops = e->kind == NODE_REDUCE || e->kind == NODE_SCAN;
-    e->cost = e->kind == NODE_APPLY ? op_table[e->op].cost : e->kind != NODE_SCALAR;
+    bool elementwise = e->kind == NODE_APPLY || e->kind == NODE_CALL;
+    uint32_t operands[MAX_LISTED_OPERANDS];
+    int count = entry_operands(entries, e, operands);
+    e->cost = entry_own_cost(e);
     e->footprint = e->kind == NODE_BUFFER || loops ? e->size : 0;
     e->reduced = loops;
-    for (int i = 0; i < e->operand_count && !loops; i++) {
-        const entry *operand = &entries[e->operands[i]];
+    for (int i = 0; i < count && !loops; i++) {
+        const entry *operand = &entries[operands[i]];
         /* A smaller operand that is costly to repeat gets its own cut. */
-        bool counts =
-            !operand->stored && (view || operand->size >= e->size || e->kind != NODE_APPLY);
+        bool counts = !operand->stored && (view || operand->size >= e->size || !elementwise);
         e->cost = least(e->cost + (counts ? operand->cost : least(operand->cost, 1)), MAX_COST);
         e->footprint = greatest(e->footprint, entry_footprint(operand));
         if (operand->reduced && !operand->stored && operand->size == e->size &&
-            (e->kind == NODE_APPLY || e->kind == NODE_RESHAPE))
+            (elementwise || e->kind == NODE_RESHAPE))
             e->reduced = true;
     }
     e->origin = e->kind == NODE_BUFFER ? e->size : 0;
-    for (int i = 0; i < e->operand_count; i++) {
-        const entry *operand = &entries[e->operands[i]];
+    for (int i = 0; i < count; i++) {
+        const entry *operand = &entries[operands[i]];
         e->origin = greatest(e->origin, operand->stored ? operand->size : operand->origin);
     }
-    e->free = e->operand_count == 0 ? e->kind != NODE_KERNEL
+    e->free = e->operand_count == 0 ? e->kind != NODE_KERNEL && e->kind != NODE_LAUNCH
                                     : view && entries[e->operands[0]].free && e->cost <= FREE_COST;
 }
 
@@ -267,6 +293,41 @@ static uint32_t update_add(surveyor *s, entry e)
     return entry_add(s, e);
 }
 
+/* ---- Launches ---- */
+
+/* Every output has an entry, right after the launch's. One whose node is gone borrows the launch's
+ * place on the tape. */
+static uint32_t launch_add(surveyor *s, entry e)
+{
+    const user_launch *launch = e.source->as.launch;
+    uint32_t index = entry_add(s, e);
+    for (size_t i = 0; i < launch->output_count && !s->failed; i++)
+        entry_add(s, (entry){.source = e.source,
+                             .position = e.position,
+                             .kind = NODE_OUTPUT,
+                             .dtype = (uint8_t)launch->outputs[i].dtype,
+                             .component = (uint8_t)i,
+                             .operand_count = 1,
+                             .operands = {index},
+                             .shape = launch->outputs[i].shape,
+                             .stored = true});
+    return index;
+}
+
+/* Outputs that are left pending would run their launch again. A foreign call's are always kept,
+ * since an evaluation may have to start afresh after it. */
+static uint32_t output_claim(surveyor *s, entry e)
+{
+    const user_launch *launch = e.source->operands[0]->as.launch;
+    uint32_t index = e.operands[0] + 1 + e.component;
+    entry *output = &s->entries->items[index];
+    output->source = e.source;
+    output->position = e.position;
+    output->consumers = e.consumers;
+    output->wanted = e.wanted || e.source->pins > 0 || launch->output_count > 1 || launch->foreign;
+    return index;
+}
+
 static entry entry_of(const tape *t, size_t position, const uint32_t *places)
 {
     const tape_item *item = &t->items.items[position];
@@ -302,6 +363,8 @@ bool survey_tape(const tape *t, const device_limits *limits, entry_list *entries
         places[i] = e.kind == NODE_REDUCE   ? reduction_add(&s, e)
                     : e.kind == NODE_SCAN   ? scan_add(&s, e)
                     : e.kind == NODE_UPDATE ? update_add(&s, e)
+                    : e.kind == NODE_LAUNCH ? launch_add(&s, e)
+                    : e.kind == NODE_OUTPUT ? output_claim(&s, e)
                                             : entry_add(&s, e);
     }
     free(places);

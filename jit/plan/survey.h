@@ -46,6 +46,12 @@ static inline bool entry_is_view(const entry *e)
     return e->kind == NODE_VIEW || e->kind == NODE_RESHAPE;
 }
 
+/* As node_operands. */
+int entry_operands(const entry *entries, const entry *e, uint32_t *operands);
+
+/* Of one element, from its operands. */
+int entry_own_cost(const entry *e);
+
 /* False when memory runs out. */
 bool survey_tape(const tape *t, const device_limits *limits, entry_list *entries);
 

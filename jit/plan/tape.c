@@ -2,6 +2,7 @@
 
 #include "jit/graph/nodes.h"
 #include "jit/plan/holds.h"
+#include "jit/user/routine.h"
 
 #include <string.h>
 
@@ -56,12 +57,33 @@ static bool tape_append(tape *t, node *n)
     } else if (n->kind == NODE_CHECK) {
         *word++ = (uint64_t)n->as.check.extent;
         t->check_count++;
+    } else if (n->kind == NODE_CALL) {
+        *word++ = (uintptr_t)n->as.function;
     } else if (node_has_detail(n)) {
         memcpy(word, n->as.detail, sizeof(node_detail));
         word += DETAIL_WORDS;
     }
     t->key.count = (size_t)(word - t->key.items);
     return true;
+}
+
+/* The outputs that are alive follow their launch, so that one run serves them all. */
+__attribute__((noinline)) static bool launch_append(tape *t, user_launch *launch)
+{
+    if (!list_reserve(&t->key, t->key.count + launch->size / sizeof(uint64_t)))
+        return false;
+    memcpy(t->key.items + t->key.count, launch, launch->size);
+    t->key.count += launch->size / sizeof(uint64_t);
+    for (size_t i = 0; i < launch->output_count; i++)
+        if (launch_nodes(launch)[i] && !tape_append(t, launch_nodes(launch)[i]))
+            return false;
+    return true;
+}
+
+static bool tape_place(tape *t, node *n)
+{
+    return n->position > 0 ||
+           (tape_append(t, n) && (n->kind != NODE_LAUNCH || launch_append(t, n->as.launch)));
 }
 
 /* Taking the deepest operand first puts each side branch next to its use, so that a long chain can
@@ -86,8 +108,8 @@ __attribute__((flatten)) static bool tape_walk(tape *t, node *output)
         node *n = list_last(&t->stack), *operand = operand_to_visit(n);
         if (!operand)
             t->stack.count--;
-        bool placed = !operand                      ? tape_append(t, n)
-                      : operand->operand_count == 0 ? tape_append(t, operand)
+        bool placed = !operand                      ? tape_place(t, n)
+                      : operand->operand_count == 0 ? tape_place(t, operand)
                                                     : list_push(&t->stack, operand);
         if (!placed)
             return false;
@@ -98,6 +120,7 @@ __attribute__((flatten)) static bool tape_walk(tape *t, node *output)
 
 static bool tape_fill(tape *t, size_t count, node *const *outputs)
 {
+    t->serial++;
     t->depths_changed = false;
     t->items.count = t->key.count = t->check_count = t->held_count = 0;
     /* The planner starts from the end of the tape. The largest outputs go first, because they can

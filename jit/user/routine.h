@@ -24,8 +24,12 @@ typedef struct definition {
     table_link link; /* its key is the source */
     const char *source;
     const char *outline; /* all that libclang found, as text: see jit/user/outline.h */
+    /* Words between single spaces: what it declares outside functions, its macros, and the members
+     * of its structs. */
+    const char *names, *macros, *fields;
+    bool doubles;
     LIST(user_function) functions;
-    LIST(char *) strings; /* that the functions point to */
+    LIST(char *) strings; /* that all these point to */
 } definition;
 
 /* ---- Whole kernels ---- */
@@ -38,7 +42,9 @@ typedef enum passing {
 
 typedef struct user_parameter {
     uint8_t passing;
-    uint8_t dtype; /* of a number; LZ_NO_DTYPE if it is that of an array, which these two name */
+    /* Of a number, or of the lanes that a pointer points to. LZ_NO_DTYPE for a pointer to anything
+     * else, and for a number with the type of an array, which the next two name. */
+    uint8_t dtype;
     bool like_output;
     uint8_t like;
     const char *name; /* in the source, not terminated */
@@ -71,7 +77,7 @@ typedef struct user_launch {
     lz_work work, cpu_work; /* as they were given */
     uint64_t numbers;       /* a bit for each argument that is passed by value */
     size_t argument_count, output_count, parameter_bytes;
-    launch_output outputs[];
+    launch_output outputs[]; /* and then the types and shapes of a foreign call's inputs */
 } user_launch;
 
 static inline size_t launch_aligned(size_t bytes)
@@ -90,6 +96,20 @@ static inline node **launch_nodes(user_launch *launch)
 {
     return (node **)((char *)launch + launch->size);
 }
+
+static inline bool launch_passes_number(const user_launch *launch, size_t operand)
+{
+    return operand < launch->argument_count && (launch->numbers >> operand & 1);
+}
+
+/* A work size as OpenCL takes it. `local` is all zero if the driver is to choose. */
+typedef struct work_range {
+    unsigned dimensions;
+    size_t global[3], local[3];
+} work_range;
+
+const lz_work *launch_work(const user_launch *launch, bool gpu_form);
+work_range work_range_of(const lz_work *work);
 
 static inline const char *launch_name(const user_launch *launch)
 {

@@ -1,0 +1,55 @@
+/* A whole kernel is the user's source behind the macros that lazuli/define.h lists. */
+#include "codegen/writer.h"
+#include "jit/user/routine.h"
+
+static void array_define(text *source, const char *name, lz_dtype dtype, bool output)
+{
+    bool half = dtype == LZ_FLOAT16;
+    text_print(source,
+               "#define %s_T %s\n#define %s_C %s\n#define %s_BYTES %zu\n#define %s_KIND %d\n", name,
+               half ? "half" : spell_type(dtype, 1), name, spell_type(dtype, 1), name,
+               lz_dtype_size(dtype), name, (int)dtype_kind_of(dtype));
+    text_print(source, "#define %s_LOAD(p, i) %s\n", name, half ? "vload_half(i, p)" : "((p)[i])");
+    if (output)
+        text_print(source, "#define %s_STORE(p, i, v) %s\n", name,
+                   half               ? "vstore_half_rte((float)(v), i, p)"
+                   : dtype == LZ_BOOL ? "((p)[i] = (v) != 0)"
+                                      : "((p)[i] = (v))");
+}
+
+/* Warming launches a kernel with no arrays, and a real launch has at least one output. The guard
+ * stays on the line of the brace, so that the driver's messages have the user's line numbers. */
+static void guard_emit(const user_kernel *whole, text *source)
+{
+    const char *joint = " if (";
+    for (int i = 0; i < whole->parameter_count; i++) {
+        const user_parameter *parameter = &whole->parameters[i];
+        if (parameter->passing == PASS_OUTPUT) {
+            text_print(source, "%s!%.*s", joint, (int)parameter->name_length, parameter->name);
+            joint = " && ";
+        }
+    }
+    text_put(source, ") return;");
+}
+
+void whole_emit(const kernel *k, text *source)
+{
+    const user_kernel *whole = k->whole;
+    text_print(source, "#define LZ_GPU_FORM %d\n#define LZ_DOUBLES %d\n", k->gpu_form, k->doubles);
+    for (int i = 0; i < 3 && k->group[0] > 0; i++)
+        text_print(source, "#define LZ_GROUP_%d %u\n", i, k->group[i] > 0 ? k->group[i] : 1);
+    for (int i = 0; i < k->buffer_count; i++) {
+        bool output = i < k->output_count;
+        phrase name = output ? phrase_of("OUT%d", i) : phrase_of("IN%d", i - k->output_count);
+        array_define(source, name.text, kernel_buffer_types(k)[i], output);
+    }
+    /* PoCL 3.1 aborts if the binary of a running kernel with a required size is fetched. */
+    text_print(source,
+               "#ifdef POCL_DEVICE_ADDRESS_BITS\n"
+               "#define reqd_work_group_size work_group_size_hint\n#endif\n%s\n#line 1\n",
+               whole->preamble);
+    text_append(source, whole->source, whole->body);
+    if (!k->gpu_form && k->group[0] > 0)
+        guard_emit(whole, source);
+    text_print(source, "%s\n", whole->source + whole->body);
+}
