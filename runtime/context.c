@@ -7,6 +7,7 @@
 #include "runtime/options.h"
 #include "runtime/plans.h"
 #include "runtime/program.h"
+#include "runtime/recorder.h"
 
 #include <string.h>
 
@@ -111,6 +112,7 @@ static void context_destroy(runtime *cx)
     if (cx->opencl)
         clReleaseContext(cx->opencl);
     device_release(&cx->device);
+    recorder_close(cx->recorder);
     options_free(&cx->options);
     free(cx);
 }
@@ -123,6 +125,9 @@ lz_context *context_open(const lz_options *options, opencl_objects given)
         failure = context_start(cx, &cx->options, given);
     if (cx && !failure)
         failure = programs_open(cx);
+    /* Warming plans for sizes that no program has used, so it ignores LAZULI_RECORD. */
+    if (cx && !failure && cx->options.record && (!cx->options.plan_only || options->record))
+        failure = recorder_open(cx->options.record, &cx->recorder);
     if (cx && !failure && graph_register(&cx->graph))
         return token_context(cx->graph.token);
     if (cx)

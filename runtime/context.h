@@ -24,6 +24,7 @@ struct runtime {
     bool frozen;               /* nothing may be built, loaded or allocated */
     audience *audience;        /* of a context that only plans; or NULL */
     struct profiler *profiler; /* NULL unless it profiles */
+    struct recorder *recorder; /* NULL unless it records */
     device device;
     cl_context opencl;
     cl_command_queue queue; /* in order; NULL if the context has no device */

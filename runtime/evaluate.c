@@ -9,6 +9,7 @@
 #include "runtime/foreign.h"
 #include "runtime/plans.h"
 #include "runtime/program.h"
+#include "runtime/recorder.h"
 #include "runtime/transfer.h"
 #include "runtime/whole.h"
 
@@ -315,6 +316,8 @@ static bool nodes_attempt(call *c, size_t count, node *const *nodes, buffer *des
                           bool *interrupted)
 {
     runtime *cx = runtime_of(c->graph);
+    if (cx->recorder)
+        recorder_note(cx->recorder, c, count, nodes);
     ready_plan *ready = plan_prepare(c, count, nodes);
     if (!ready)
         return false;

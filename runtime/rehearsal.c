@@ -3,6 +3,7 @@
 #include "jit/graph/build.h"
 #include "lazuli/warm.h"
 #include "runtime/context.h"
+#include "runtime/recorder.h"
 
 static buffer *placeholder_create(call *c)
 {
@@ -61,6 +62,8 @@ static void results_settle(call *c, const tape *t, const plan *made)
 bool context_rehearse(call *c, size_t count, node *const *nodes)
 {
     runtime *cx = runtime_of(c->graph);
+    if (cx->recorder)
+        recorder_note(cx->recorder, c, count, nodes);
     if (!tape_record(&cx->tape, count, nodes))
         call_fail_with(c, error_out_of_memory());
     if (c->failure || cx->tape.items.count == 0)

@@ -165,6 +165,19 @@ node *node_view(call *c, node *source, const lz_shape *shape, const index_map *m
     return node_finish(c, n);
 }
 
+index_map map_of_broadcast(const lz_shape *source, const lz_shape *shape)
+{
+    index_map map = {0};
+    int added = shape->rank - source->rank;
+    for (int axis = 0; axis < source->rank; axis++) {
+        if (source->extents[axis] != 1) {
+            map.moves[added + axis] = (uint8_t)(1U << axis);
+            map.step[added + axis] = 1;
+        }
+    }
+    return map;
+}
+
 node *node_broadcast(call *c, node *source, const lz_shape *shape)
 {
     if (!operands_ready(c, 1, &source) || !call_check_shape(c, shape))
@@ -173,14 +186,7 @@ node *node_broadcast(call *c, node *source, const lz_shape *shape)
     if (!shape_broadcast(&common, &source->shape) || !shape_equal(&common, shape))
         return call_fail(c, LZ_ERROR_SHAPE, "shape %s does not broadcast to %s",
                          shape_spell(&source->shape).text, shape_spell(shape).text);
-    index_map map = {0};
-    int added = shape->rank - source->shape.rank;
-    for (int axis = 0; axis < source->shape.rank; axis++) {
-        if (source->shape.extents[axis] != 1) {
-            map.moves[added + axis] = (uint8_t)(1U << axis);
-            map.step[added + axis] = 1;
-        }
-    }
+    index_map map = map_of_broadcast(&source->shape, shape);
     return node_view(c, source, shape, &map);
 }
 

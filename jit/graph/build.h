@@ -36,6 +36,7 @@ node *node_view(call *c, node *source, const lz_shape *shape, const index_map *m
 
 /* The call fails if the source does not broadcast to the shape. */
 node *node_broadcast(call *c, node *source, const lz_shape *shape);
+index_map map_of_broadcast(const lz_shape *source, const lz_shape *shape);
 
 /* The sizes must be equal. */
 node *node_reshape(call *c, node *source, const lz_shape *shape);

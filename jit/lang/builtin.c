@@ -6,8 +6,9 @@
 #include <string.h>
 
 static const builtin *const tables[] = {
-    creation_builtins,  element_builtins, evaluation_builtins, random_builtins,
-    reduction_builtins, sorting_builtins, view_builtins,
+    creation_builtins, element_builtins,   evaluation_builtins,
+    random_builtins,   reduction_builtins, sorting_builtins,
+    view_builtins,     map_builtins,       primitive_builtins,
 };
 
 /* clang-format off */
@@ -35,6 +36,7 @@ static const struct {
     {"double", {VALUE_DTYPE, .dtype = LZ_FLOAT64}},
     {"np", MODULE("")},
     {"numpy", MODULE("")},
+    {"lz", MODULE("lz")},
     {"random", MODULE("random")},
     {"lib", MODULE("lib")},
     {"lib.stride_tricks", MODULE("")},

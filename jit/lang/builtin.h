@@ -49,6 +49,8 @@ typedef struct builtin {
 extern const builtin creation_builtins[];
 extern const builtin element_builtins[];
 extern const builtin evaluation_builtins[];
+extern const builtin map_builtins[];
+extern const builtin primitive_builtins[];
 extern const builtin random_builtins[];
 extern const builtin reduction_builtins[];
 extern const builtin sorting_builtins[];

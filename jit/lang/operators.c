@@ -37,6 +37,14 @@ const operator_row *operator_at(const char *start)
     return NULL;
 }
 
+const operator_row *operator_for(op_id op)
+{
+    for (size_t i = 0; i < COUNT_OF(operators); i++)
+        if (operators[i].binary == op || operators[i].unary == op)
+            return &operators[i];
+    return NULL;
+}
+
 static const char too_large[] = "the integer does not fit in 64 bits: use a float, such as 1e20";
 static const char by_zero[] = "division by zero";
 static const char not_whole[] = "this operator needs integers";

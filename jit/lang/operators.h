@@ -25,6 +25,9 @@ typedef struct operator_row {
 /* The longest operator that the text starts with, or NULL. */
 const operator_row *operator_at(const char *start);
 
+/* The operator that stands for a row of the op table, or NULL. */
+const operator_row *operator_for(op_id op);
+
 /* Python's arithmetic on plain numbers, in which integers run from -2^63 to 2^64 - 1. These
  * return NULL, or why there is no result. */
 const char *number_unary(op_id op, lz_operand a, lz_operand *result);

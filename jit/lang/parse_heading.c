@@ -2,8 +2,6 @@
 #include "jit/lang/parser.h"
 #include "jit/lang/recording.h"
 
-const char *const math_names[] = {"default", "strict", "fast", NULL};
-
 bool parser_begin_graph(parser *p)
 {
     lz_program *next = calloc(1, sizeof *next);

@@ -7,6 +7,8 @@ enum {
 };
 
 /* Each ends with NULL. */
-extern const char *const math_names[]; /* by lz_math */
+extern const char *const math_names[];     /* by lz_math */
+extern const char *const boundary_names[]; /* by boundary */
+extern const char *const combiner_names[]; /* by combiner */
 
 #endif

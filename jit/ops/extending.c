@@ -8,22 +8,6 @@
 
 #include <inttypes.h>
 
-/* Makes one axis of a whole view longer, with `outside` for the positions past the source's. */
-static void view_extend(view *v, int axis, int64_t before, int64_t extent, boundary outside)
-{
-    int64_t original = v->shape.extents[axis];
-    v->shape.extents[axis] = extent;
-    if (extent <= original)
-        return;
-    if (original == 1) { /* every boundary repeats the one element */
-        v->map.moves[axis] = 0;
-        v->map.step[axis] = 0;
-    } else {
-        v->map.offset[axis] = -before;
-        v->map.boundary[axis] = (uint8_t)outside;
-    }
-}
-
 static bool count_check(call *c, const char *what, int64_t count)
 {
     if (count < 0)

@@ -1,6 +1,11 @@
 #include "jit/ops/fixed.h"
 
+#include "jit/graph/nodes.h"
+
+#include <string.h>
+
 enum {
+    OPERATION_WEIGHT = 4,
     WIDEST_GROUP = 256,
     GPU_GROUPS_PER_UNIT = 16,
     CPU_GROUPS_PER_UNIT = 4
@@ -38,6 +43,28 @@ void fixed_append_all(fixed_launch *launch, size_t count, const int64_t *numbers
 {
     for (size_t i = 0; i < count; i++)
         launch->numbers[launch->number_count++] = numbers[i];
+}
+
+node *fixed_weigh(node *result, int count, node *const *inputs)
+{
+    int64_t weight = OPERATION_WEIGHT;
+    for (int i = 0; i < count; i++)
+        weight += inputs[i]->weight;
+    if (result && result->operand_count > 0)
+        result->weight = (uint32_t)least(weight, MAX_WEIGHT);
+    return result;
+}
+
+const fixed_launch *fixed_launch_of(const node *n, const char *source, const char *name)
+{
+    const fixed_launch *launch = n->kind == NODE_KERNEL ? &n->as.detail->launch : NULL;
+    bool found = launch && launch->source == source && (!name || strcmp(launch->name, name) == 0);
+    return found ? launch : NULL;
+}
+
+const node *node_under_cast(const node *n)
+{
+    return n->kind == NODE_APPLY && n->op == OP_CAST ? n->operands[0] : n;
 }
 
 node *node_whole(call *c, lz_dtype dtype, int64_t value)

@@ -18,6 +18,17 @@ void fixed_append_all(fixed_launch *launch, size_t count, const int64_t *numbers
 #define fixed_append(launch, ...) \
     fixed_append_all(launch, LZ_COUNT_(__VA_ARGS__), (const int64_t[]){__VA_ARGS__})
 
+/* Gives an operation's result a weight that does not depend on the device's choice of kernels, so
+ * that a loop is cut into the same graphs on every device. Returns the result, which may be NULL.
+ */
+node *fixed_weigh(node *result, int count, node *const *inputs);
+
+/* The launch of a NODE_KERNEL from this source, with this name unless that is NULL; else NULL. */
+const fixed_launch *fixed_launch_of(const node *n, const char *source, const char *name);
+
+/* The operand of a cast; any other node is itself. */
+const node *node_under_cast(const node *n);
+
 /* A run-time scalar. */
 node *node_whole(call *c, lz_dtype dtype, int64_t value);
 

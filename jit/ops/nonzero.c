@@ -11,6 +11,31 @@ enum {
     CPU_BLOCK = 1 << 16
 };
 
+static fixed_launch mask_launch(const call *c, const node *mask, const char *name, int variant)
+{
+    fixed_launch launch = {.name = name, .source = cl_nonzero, .variant = variant};
+    launch.local_size = fixed_local_size(c, 4 + 2 * GPU_ITEMS);
+    int64_t block = launch.local_size > 1 ? GPU_ITEMS * launch.local_size : CPU_BLOCK;
+    launch.groups = divide_up(shape_size(&mask->shape), block);
+    fixed_append(&launch, shape_size(&mask->shape), block);
+    return launch;
+}
+
+bool mask_tally(call *c, node *mask, node **ends, node **total)
+{
+    fixed_launch launch = mask_launch(c, mask, "count_set", 0);
+    node *counts = node_kernel(c, LZ_INT64, &(lz_shape){1, {launch.groups}}, &launch, 1, &mask);
+    *ends = launch.groups > 1 ? node_scan(c, COMBINE_SUM, 0, counts) : counts;
+    *total = node_window(c, *ends, launch.groups - 1, 1);
+    return *total != NULL;
+}
+
+node *node_set_positions(call *c, node *mask, node *ends, int64_t count)
+{
+    fixed_launch launch = mask_launch(c, mask, "write_set", 1);
+    return node_kernel(c, LZ_INT64, &(lz_shape){1, {count}}, &launch, 2, (node *[]){mask, ends});
+}
+
 node *node_nonzero_flat(call *c, node *mask)
 {
     mask = node_cast(c, mask, LZ_BOOL);
@@ -19,23 +44,25 @@ node *node_nonzero_flat(call *c, node *mask)
     int64_t size = shape_size(&mask->shape), count = 0;
     if (size == 0)
         return node_empty(c, LZ_INT64, &(lz_shape){1, {0}});
-
-    fixed_launch launch = {.name = "count_set", .source = cl_nonzero};
-    launch.local_size = fixed_local_size(c, 4 + 2 * GPU_ITEMS);
-    int64_t block = launch.local_size > 1 ? GPU_ITEMS * launch.local_size : CPU_BLOCK;
-    launch.groups = divide_up(size, block);
-    fixed_append(&launch, size, block);
-    node *counts = node_kernel(c, LZ_INT64, &(lz_shape){1, {launch.groups}}, &launch, 1, &mask);
-    node *ends = launch.groups > 1 ? node_scan(c, COMBINE_SUM, 0, counts) : counts;
-    node *total = node_window(c, ends, launch.groups - 1, 1);
+    node *ends = NULL, *total = NULL;
     /* The second launch must see the very mask that was counted, so it is stored. */
-    if (!total || !call_evaluate(c, 3, (node *[]){mask, ends, total}) ||
+    if (!mask_tally(c, mask, &ends, &total) ||
+        !call_evaluate(c, 3, (node *[]){mask, ends, total}) ||
         !call_read_size(c, total, &count, size))
         return NULL;
+    return node_set_positions(c, mask, ends, count);
+}
 
-    launch.name = "write_set";
-    launch.variant = 1;
-    return node_kernel(c, LZ_INT64, &(lz_shape){1, {count}}, &launch, 2, (node *[]){mask, ends});
+const node *tally_recognise(const node *n)
+{
+    n = n->kind == NODE_VIEW ? n->operands[0] : n;
+    n = n->kind == NODE_SCAN ? n->operands[0] : n;
+    return fixed_launch_of(n, cl_nonzero, "count_set") ? n : NULL;
+}
+
+bool nonzero_recognise(const node *n)
+{
+    return fixed_launch_of(n, cl_nonzero, "write_set") != NULL;
 }
 
 static node *node_coordinate(call *c, node *flat, const lz_shape *shape, int axis)

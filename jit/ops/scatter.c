@@ -32,6 +32,7 @@ enum {
 typedef struct scatter {
     node *base, *positions, *values;
     int64_t before, n, m, after;
+    lz_dtype cast_from;
 } scatter;
 
 /* A launch in place over `count` tasks, where each element is taken as `parts` numbers. */
@@ -42,6 +43,7 @@ static fixed_launch scatter_launch(const call *c, const scatter *job, const char
     int64_t mask = shape_size(&job->values->shape) == 1 ? parts - 1 : -1;
     fixed_append(&launch, job->n, job->m, job->after * parts, mask);
     launch.in_place = 1;
+    launch.cast_from = job->cast_from;
     return launch;
 }
 
@@ -87,6 +89,7 @@ static node *scatter_write_claimed(call *c, const scatter *job)
 
 static node *scatter_add_sorted(call *c, scatter job)
 {
+    job.cast_from = (lz_dtype)job.positions->dtype;
     /* Narrow keys sort in half the time. */
     node *keys = node_cast(c, job.positions, position_dtype(job.n));
     node *order = node_argsort(c, keys, job.m, false);
@@ -148,6 +151,7 @@ static node *scatter_add(call *c, scatter job)
     /* There are no atomics on fewer than four bytes, and float16 is summed in float. */
     if (dtype == LZ_FLOAT16 || (narrow && !in_order)) {
         lz_dtype wide = dtype == LZ_FLOAT16 ? LZ_FLOAT32 : LZ_UINT32;
+        job.cast_from = dtype;
         job.base = node_cast(c, job.base, wide);
         job.values = node_cast(c, job.values, wide);
         if (!job.base || !job.values)
@@ -159,6 +163,15 @@ static node *scatter_add(call *c, scatter job)
     return node_cast(c, sums, dtype);
 }
 
+static node *scatter_choose(call *c, scatter job, bool add)
+{
+    node *result = add ? scatter_add(c, job)
+                   : scatter_suits_order(c, &job) || job.m > UINT32_MAX
+                       ? scatter_in_order(c, &job, false)
+                       : scatter_write_claimed(c, &job);
+    return fixed_weigh(result, 3, (node *[]){job.base, job.positions, job.values});
+}
+
 static node *scatter_apply(call *c, scatter job, bool add)
 {
     if (job.m == 0 || shape_size(&job.base->shape) == 0)
@@ -166,24 +179,77 @@ static node *scatter_apply(call *c, scatter job, bool add)
     /* One value that has been broadcast need not be stored many times over. */
     if (job.values->kind == NODE_VIEW && shape_size(&job.values->operands[0]->shape) == 1)
         job.values = job.values->operands[0];
-    if (add)
-        return scatter_add(c, job);
-    if (scatter_suits_order(c, &job) || job.m > UINT32_MAX)
-        return scatter_in_order(c, &job, false);
-    return scatter_write_claimed(c, &job);
+    return scatter_choose(c, job, add);
+}
+
+static scatter scatter_on_axis(node *base, node *positions, node *values, int axis)
+{
+    const lz_shape *whole = &base->shape;
+    return (scatter){.base = base,
+                     .positions = positions,
+                     .values = values,
+                     .before = shape_span(whole, 0, axis),
+                     .n = whole->extents[axis],
+                     .m = positions->shape.extents[0],
+                     .after = shape_span(whole, axis + 1, whole->rank - axis - 1)};
 }
 
 node *node_scatter(call *c, node *base, node *positions, node *values, bool add)
 {
     if (!base || !positions || !values || c->failure)
         return NULL;
-    const int64_t *extents = base->shape.extents;
-    scatter job = {.base = base, .positions = positions, .values = values};
-    job.before = extents[0];
-    job.n = extents[1];
-    job.m = positions->shape.extents[0];
-    job.after = extents[2];
-    return scatter_apply(c, job, add);
+    return scatter_apply(c, scatter_on_axis(base, positions, values, 1), add);
+}
+
+/* ---- Requests ---- */
+
+node *node_scatter_as_requested(call *c, node *base, node *positions, node *values, int axis,
+                                bool add)
+{
+    if (!base || !positions || !values || c->failure)
+        return NULL;
+    return scatter_choose(c, scatter_on_axis(base, positions, values, axis), add);
+}
+
+static uncast input_before_cast(const node *input, lz_dtype dtype)
+{
+    const node *under = node_under_cast(input);
+    return (uncast){input->dtype != dtype && under->dtype == dtype ? under : input, dtype};
+}
+
+static int scatter_axis(const node *kernel, scatter_method method)
+{
+    const int64_t *numbers = kernel->as.detail->launch.numbers;
+    const lz_shape *whole = &kernel->shape;
+    bool in_parts = method >= ADD_ATOMIC && dtype_is_complex((lz_dtype)kernel->dtype);
+    int64_t n = numbers[2], after = in_parts ? numbers[4] / 2 : numbers[4];
+    int axis = 0;
+    while (axis < whole->rank - 1 && (whole->extents[axis] != n ||
+                                      shape_span(whole, axis + 1, whole->rank - axis - 1) != after))
+        axis++;
+    return axis;
+}
+
+bool scatter_recognise(const node *n, scatter_request *request)
+{
+    const node *kernel = node_under_cast(n), *positions = kernel->operands[1];
+    const fixed_launch *launch = fixed_launch_of(kernel, cl_scatter, NULL);
+    scatter_method method = launch ? (scatter_method)(launch->variant % WITH_PTX) : CLAIM;
+    if (method == CLAIM || (kernel != n) != (launch->cast_from && method != ADD_SORTED))
+        return false;
+    request->base = input_before_cast(kernel->operands[0], (lz_dtype)n->dtype);
+    request->values =
+        input_before_cast(kernel->operands[kernel->operand_count - 1], (lz_dtype)n->dtype);
+    lz_dtype position_type = (lz_dtype)positions->dtype;
+    sort_request sort;
+    if (method == ADD_SORTED) {
+        position_type = (lz_dtype)launch->cast_from;
+        positions = sort_recognise(positions, &sort) ? sort.source : positions;
+    }
+    request->positions = input_before_cast(positions, position_type);
+    request->axis = scatter_axis(kernel, method);
+    request->adds = method != WRITE_IN_ORDER && method != WRITE_CLAIMED;
+    return true;
 }
 
 /* ---- The public calls ---- */

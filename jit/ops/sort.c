@@ -150,7 +150,14 @@ node *node_argsort(call *c, node *source, int64_t keep, bool descending)
     if (shape_size(&shape) == 0)
         return node_empty(c, LZ_INT64, &shape);
     sorter s = sorter_run(c, source, keep, descending);
-    return sorter_positions(c, &s, &shape);
+    return fixed_weigh(sorter_positions(c, &s, &shape), 1, &source);
+}
+
+/* Long rows are decoded from their records, and others gathered by their positions. */
+static bool sort_gathers(const node *source, int64_t keep)
+{
+    return keep < LONG_ROW || keep < source->shape.extents[source->shape.rank - 1] ||
+           shape_size(&source->shape) == 0 || dtype_is_complex((lz_dtype)source->dtype);
 }
 
 node *node_sort(call *c, node *source, int64_t keep, bool descending)
@@ -159,15 +166,15 @@ node *node_sort(call *c, node *source, int64_t keep, bool descending)
         return NULL;
     int axis = source->shape.rank - 1;
     int64_t size = shape_size(&source->shape);
-    if (keep < LONG_ROW || keep < source->shape.extents[axis] || size == 0 ||
-        dtype_is_complex((lz_dtype)source->dtype))
+    if (sort_gathers(source, keep))
         return node_gather(c, source, axis, node_argsort(c, source, keep, descending));
     sorter s = sorter_run(c, source, keep, descending);
     fixed_launch launch =
         fixed_launch_over(c, cl_sort, "decode_keys", stage_variant(STAGE_VALUES, s.words), size, 1);
     fixed_append(&launch, keep, descending ? -1 : 0);
-    return node_kernel(c, (lz_dtype)source->dtype, &source->shape, &launch, 2,
-                       (node *[]){source, s.records});
+    node *values = node_kernel(c, (lz_dtype)source->dtype, &source->shape, &launch, 2,
+                               (node *[]){source, s.records});
+    return fixed_weigh(values, 1, &source);
 }
 
 node *node_searchsorted(call *c, node *sorted, node *values, bool right)
@@ -182,6 +189,54 @@ node *node_searchsorted(call *c, node *sorted, node *values, bool right)
                                             call_limits(c)->gpu_form ? 1 : 1024);
     fixed_append(&launch, length, right);
     return node_kernel(c, LZ_INT64, &values->shape, &launch, 2, (node *[]){sorted, values});
+}
+
+/* ---- From nodes back to requests ---- */
+
+static bool stage_is(const node *n, sort_stage stage)
+{
+    const fixed_launch *launch = fixed_launch_of(n, cl_sort, NULL);
+    return launch && launch->variant / 8 == (int)stage;
+}
+
+/* No handle ever leads to records, so none is evaluated while its sort is pending. */
+static bool records_recognise(const node *n, sort_request *request)
+{
+    while (stage_is(n, STAGE_RECORDS) || stage_is(n, STAGE_MERGE))
+        n = n->operands[0];
+    if (!stage_is(n, STAGE_ELEMENTS))
+        return false;
+    request->source = n->operands[0];
+    request->keep = n->as.detail->launch.numbers[3];
+    request->descending = n->as.detail->launch.numbers[5] != 0;
+    return true;
+}
+
+static bool argsort_recognise(const node *n, sort_request *request)
+{
+    if (n->dtype != LZ_INT64 || node_under_cast(n) == n)
+        return false;
+    n = n->operands[0];
+    if (n->dtype == LZ_UINT32)
+        n = node_under_cast(n);
+    return records_recognise(n->kind == NODE_VIEW ? n->operands[0] : n, request);
+}
+
+bool sort_recognise(const node *n, sort_request *request)
+{
+    request->gives_values = n->kind != NODE_APPLY;
+    if (stage_is(n, STAGE_VALUES))
+        return records_recognise(n->operands[1], request);
+    if (n->kind != NODE_GATHER)
+        return argsort_recognise(n, request);
+    return argsort_recognise(n->operands[1], request) && request->source == n->operands[0] &&
+           n->axes == 1U << (n->shape.rank - 1) && sort_gathers(request->source, request->keep);
+}
+
+bool search_recognise(const node *n, bool *right)
+{
+    *right = stage_is(n, STAGE_SEARCH) && n->as.detail->launch.numbers[3] != 0;
+    return stage_is(n, STAGE_SEARCH);
 }
 
 /* ---- The public calls ---- */

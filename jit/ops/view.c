@@ -31,6 +31,32 @@ bool view_is_whole(const view *v, const lz_shape *source)
     return shape_equal(&v->shape, source) && memcmp(&v->map, &whole.map, sizeof whole.map) == 0;
 }
 
+void view_extend(view *v, int axis, int64_t before, int64_t extent, boundary outside)
+{
+    int64_t original = v->shape.extents[axis];
+    v->shape.extents[axis] = extent;
+    if (extent <= original)
+        return;
+    if (original == 1) { /* every boundary repeats the one element */
+        v->map.moves[axis] = 0;
+        v->map.step[axis] = 0;
+    } else {
+        v->map.offset[axis] = -before;
+        v->map.boundary[axis] = (uint8_t)outside;
+    }
+}
+
+view view_broadcast(const lz_shape *source, const lz_shape *shape)
+{
+    return (view){*shape, map_of_broadcast(source, shape)};
+}
+
+bool view_matches(const view *v, const node *n)
+{
+    return n->kind == NODE_VIEW && shape_equal(&v->shape, &n->shape) &&
+           memcmp(&v->map, &n->as.detail->map, sizeof v->map) == 0;
+}
+
 node *node_through(call *c, node *source, const view *v)
 {
     if (!source || view_is_whole(v, &source->shape))

@@ -23,6 +23,15 @@ void view_append_whole(view *v, const lz_shape *source, int axis);
 /* Whether the view is view_whole(source). */
 bool view_is_whole(const view *v, const lz_shape *source);
 
+/* Makes one axis of a whole view longer, with `outside` for the positions past the source's. */
+void view_extend(view *v, int axis, int64_t before, int64_t extent, boundary outside);
+
+/* The source must broadcast to the shape. */
+view view_broadcast(const lz_shape *source, const lz_shape *shape);
+
+/* Whether the node is this very view of its operand. */
+bool view_matches(const view *v, const node *n);
+
 node *node_through(call *c, node *source, const view *v);
 
 /* `count` elements of one axis, from `start`. */
