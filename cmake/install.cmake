@@ -3,6 +3,10 @@
 include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/lazuli")
 
+install(FILES docs/man/lazuli.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+install(FILES docs/man/lazuli.3 DESTINATION "${CMAKE_INSTALL_MANDIR}/man3")
+install(DIRECTORY docs/ TYPE DOC PATTERN man EXCLUDE)
+
 install(DIRECTORY include/ TYPE INCLUDE)
 install(TARGETS lazuli EXPORT lazuli-targets)
 install(TARGETS lazuli_static EXPORT lazuli-static-targets)

@@ -30,11 +30,11 @@ typedef void lz_log_function(void *data, lz_log_level level, const char *message
  * and that is set, and then its default. */
 typedef struct lz_options {
     size_t size; /* sizeof(lz_options), so that the struct can grow */
-    /* LAZULI_DEVICE: "gpu", "cpu", an index, or part of a device's or platform's name. "none"
-     * opens a context that builds graphs and cannot evaluate them. Default: the best GPU, else a
-     * CPU device. */
+    /* LAZULI_DEVICE: "gpu", "cpu", an index, or part of a device's or platform's name; with ":N"
+     * after it, only N of its compute units. "none" opens a context that builds graphs and cannot
+     * evaluate them. Default: the best GPU, else a CPU device. */
     const char *device;
-    /* LAZULI_CACHE_DIR. Default: lazuli under XDG_CACHE_HOME, or under ~/.cache. */
+    /* LAZULI_CACHE_DIR: the kernel cache. Default: lazuli under XDG_CACHE_HOME or ~/.cache. */
     const char *cache_dir;
     /* LAZULI_KERNEL_FORM: "gpu" or "cpu", to shape kernels for that kind of device whatever the
      * device is. It lets tests run either form anywhere. */

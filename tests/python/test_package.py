@@ -1,34 +1,34 @@
-"""Lazuli as other projects get it: installed, found, linked, and included."""
+"""Lazuli as other projects get it: installed, found, fetched, linked, and included."""
 
-import os
 import re
 import shutil
-import subprocess
 
 import pytest
 from harness import LIBRARY, ROOT
+from system_tools import output_of
 
 BUILD = LIBRARY.parent
 CONSUMER = ROOT / "tests" / "consumer"
+SYMBOLS = ROOT / "tests" / "data" / "symbols"
 HEADERS = sorted((ROOT / "include").rglob("*.h"))
 WARNINGS = ("-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wpedantic", "-Werror")
 STRICT_CHECK = (*WARNINGS, "-fsyntax-only", "-I", ROOT / "include")
-COMPILERS = {"gcc": "c11", "clang": "c11", "g++": "c++17", "clang++": "c++17"}
+DIALECTS = [(compiler, standard) for compiler in ("gcc", "clang") for standard in ("c11", "c17")]
+DIALECTS += [("g++", "c++17"), ("clang++", "c++17")]
 
 
-def output_of(*command, **environment):
-    if not shutil.which(command[0]):
-        pytest.skip(f"{command[0]} is not installed")
-    done = subprocess.run(
-        command, env=os.environ | environment, capture_output=True, text=True, timeout=600
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def assert_consumer_works(program, shared, **environment):
-    assert output_of(program, **environment) == "5 13\n"
+def assert_example_works(program, shared, **environment):
+    assert output_of(program, **environment) == "0.090 0.245 0.665\n"
     assert ("[liblazuli.so.0]" in output_of("readelf", "-d", program)) == shared
+
+
+@pytest.fixture
+def project(tmp_path):
+    """The README's example, as a project outside the checkout."""
+    folder = shutil.copytree(CONSUMER, tmp_path / "project")
+    example = re.search(r"```c\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
+    (folder / "main.c").write_text(example)
+    return folder
 
 
 @pytest.fixture(scope="module")
@@ -46,64 +46,139 @@ def prefix(local_build, tmp_path_factory):
     return (folder / "first").rename(folder / "moved")
 
 
-def check_cmake_consumer(folder, definition):
-    output_of("cmake", "-G", "Ninja", "-S", CONSUMER, "-B", folder, definition)
-    output_of("cmake", "--build", folder, "--parallel", "2")
-    assert_consumer_works(folder / "with_shared", shared=True)
-    assert_consumer_works(folder / "with_static", shared=False)
+def check_with_cmake(project, definition):
+    build = project / "build"
+    output_of("cmake", "-G", "Ninja", "-S", project, "-B", build, definition)
+    output_of("cmake", "--build", build, "-j2", "--target", "with_shared", "with_static")
+    assert_example_works(build / "with_shared", shared=True)
+    assert_example_works(build / "with_static", shared=False)
 
 
-def test_find_package(prefix, tmp_path):
-    check_cmake_consumer(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+def check_with_pkg_config(project, prefix, shared):
+    folder = next(prefix.rglob("lazuli.pc")).parent
+    query = ["--cflags", "--libs"] + ([] if shared else ["--static"])
+    flags = output_of("pkg-config", *query, "lazuli", PKG_CONFIG_PATH=folder)
+    if not shared:
+        flags = flags.replace("-llazuli", "-l:liblazuli.a")
+    output_of("cc", project / "main.c", project / "clash.c", "-o", project / "app", *flags.split())
+    assert_example_works(project / "app", shared, LD_LIBRARY_PATH=folder.parent)
 
 
-def test_fetch_content_builds_only_the_product(local_build, tmp_path):
-    check_cmake_consumer(tmp_path, f"-DLAZULI_SOURCE={ROOT}")
-    built = {path.name for path in (tmp_path / "_deps" / "lazuli-build").iterdir()}
-    assert "lazuli" in built
-    assert not built & {"tests", "examples", "bench"}
+# ---- Ways to get it ----
+
+
+def test_find_package(prefix, project):
+    check_with_cmake(project, f"-DCMAKE_PREFIX_PATH={prefix}")
 
 
 @pytest.mark.parametrize("shared", [True, False])
-def test_pkg_config(prefix, tmp_path, shared):
-    folder = next(prefix.rglob("lazuli.pc")).parent
-    query = ["--cflags", "--libs"] + ([] if shared else ["--static"])
-    flags = output_of("pkg-config", *query, "lazuli", PKG_CONFIG_PATH=str(folder))
-    if not shared:
-        flags = flags.replace("-llazuli", "-l:liblazuli.a")
-    output_of("cc", CONSUMER / "main.c", "-o", tmp_path / "main", *flags.split())
-    assert_consumer_works(tmp_path / "main", shared, LD_LIBRARY_PATH=str(folder.parent))
+def test_pkg_config(prefix, project, shared):
+    check_with_pkg_config(project, prefix, shared)
+
+
+def test_fetch_content_from_git(local_build, project, tmp_path):
+    """The repository holds the working tree, which need not be committed, or in git at all."""
+    repository = tmp_path / "lazuli.git"
+    output_of("git", "init", "--bare", "--initial-branch=main", repository)
+    git = ("git", f"--git-dir={repository}", f"--work-tree={ROOT}", "-C", ROOT)
+    settings = ("user.name=test", "user.email=", "commit.gpgsign=false")
+    output_of(*git, "add", "--all", ".", ":(exclude)shared")
+    output_of(*git, *(word for setting in settings for word in ("-c", setting)), "commit", "-m.")
+    check_with_cmake(project, f"-DLAZULI_URL={repository.as_uri()}")
+    built = {path.name for path in (project / "build" / "_deps" / "lazuli-build").iterdir()}
+    assert "liblazuli.so" in built
+    assert not built & {"tests", "examples", "bench", "compat", "CPackConfig.cmake"}
+
+
+def test_debian_package(local_build, project, tmp_path):
+    if not shutil.which("dpkg-shlibdeps"):
+        pytest.skip("dpkg-dev is not installed")
+    output_of("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
+    (package,) = tmp_path.glob("lazuli_*.deb")
+    depends = output_of("dpkg-deb", "--field", package, "Depends")
+    assert "libopencl" in depends
+    assert "ldconfig" in output_of("dpkg-deb", "--info", package, "postinst")
+    output_of("dpkg-deb", "--extract", package, tmp_path / "root")
+    prefix = tmp_path / "root" / "usr"
+    version = output_of("dpkg-deb", "--field", package, "Version")
+    assert output_of(prefix / "bin" / "lazuli", "--version") == f"lazuli {version}"
+    check_with_cmake(project, f"-DCMAKE_PREFIX_PATH={prefix}")
+    check_with_pkg_config(project, prefix, shared=True)
 
 
 def test_installed_command_finds_its_library(prefix):
     folder = next(prefix.rglob("lazuli.pc")).parent
-    version = output_of("pkg-config", "--modversion", "lazuli", PKG_CONFIG_PATH=str(folder))
+    version = output_of("pkg-config", "--modversion", "lazuli", PKG_CONFIG_PATH=folder)
     assert output_of(prefix / "bin" / "lazuli", "--version") == f"lazuli {version}"
 
 
-@pytest.mark.parametrize(("library", "table"), [("liblazuli.so", "-D"), ("liblazuli.a", "-g")])
-def test_exports_are_what_the_headers_declare(library, table):
+def test_manuals_are_installed(prefix):
+    pages = ("man/man1/lazuli.1", "man/man3/lazuli.3", "doc/lazuli/reference/README.md")
+    assert [page for page in pages if not (prefix / "share" / page).is_file()] == []
+
+
+# ---- What the libraries hold ----
+
+
+def exports_of(library, table="-D"):
+    symbols = output_of("nm", table, "--defined-only", library)
+    return set(re.findall(r"^\w+ \w (\S+)$", symbols, re.M))
+
+
+def listed(name):
+    return set((SYMBOLS / f"{name}.txt").read_text().split())
+
+
+def test_exports_are_those_listed():
+    """`./dev reference` updates the lists."""
+    for library in BUILD.glob("liblazuli*.so"):
+        assert exports_of(library) == listed(library.stem)
+    assert exports_of(BUILD / "liblazuli.a", "-g") == listed("liblazuli")
+
+
+def test_the_lists_are_what_the_headers_declare():
     text = "".join(header.read_text() for header in HEADERS)
-    declared = set(re.findall(r"^LZ_API [^(]*?(\w+)\(", text, re.MULTILINE))
-    symbols = output_of("nm", table, "--defined-only", BUILD / library)
-    exported = set(re.findall(r"^\w+ \w (\S+)$", symbols, re.MULTILINE))
-    assert exported == declared
-    assert {name[:3] for name in exported} == {"lz_"}
+    declared = re.findall(r"^LZ_API [^(]*?(\w+)\(", text, re.M)
+    names = [name for path in SYMBOLS.iterdir() for name in listed(path.stem)]
+    assert set(names) == set(declared)
+    assert {name[:3] for name in names} == {"lz_"}
 
 
 def test_shared_library_needs_little_and_stays_loaded():
     dynamic = output_of("readelf", "-d", LIBRARY)
     needed = set(re.findall(r"\(NEEDED\).*\[lib(\w+)", dynamic))
-    assert {"OpenCL"} <= needed <= {"OpenCL", "c", "m", "pthread"}
+    assert {"OpenCL"} <= needed <= {"OpenCL", "c", "m", "pthread", "dl"}
     assert "NODELETE" in dynamic
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
-def test_macros_nest_without_warnings(compiler):
-    language = ("-x", "c++" if "++" in compiler else "c", f"-std={COMPILERS[compiler]}")
-    output_of(compiler, *language, *STRICT_CHECK, CONSUMER / "macros.c")
+def test_the_stripped_core_is_under_a_megabyte(tmp_path):
+    output_of("strip", LIBRARY, "-o", tmp_path / "stripped.so")
+    assert (tmp_path / "stripped.so").stat().st_size < 1_000_000
 
 
-def test_each_header_compiles_alone():
+# ---- The headers ----
+
+
+@pytest.fixture(scope="module")
+def includable():
+    """The headers, less any that needs a library which is not installed; and their flags."""
+    if not (BUILD / "liblazuli-mpi.so").exists():
+        return [header for header in HEADERS if header.name != "mpi.h"], []
+    folders = re.findall(r"-I(\S+)", output_of("mpicc", "-show"))
+    return HEADERS, ["-DOMPI_SKIP_MPICXX", *(f"-isystem{folder}" for folder in folders)]
+
+
+@pytest.mark.parametrize(("compiler", "standard"), DIALECTS)
+def test_headers_compile_and_macros_nest(includable, compiler, standard):
+    headers, flags = includable
+    source = "".join(f'#include "{path}"\n' for path in (*headers, CONSUMER / "macros.c"))
+    language = ("-x", standard[:-2], f"-std={standard}")
+    output_of(compiler, *language, *STRICT_CHECK, *flags, "-", stdin=source)
+
+
+def test_each_header_compiles_alone(includable):
+    headers, flags = includable
     # ISO C forbids a file with nothing but macros.
-    output_of("gcc", "-std=c11", *STRICT_CHECK, *(h for h in HEADERS if h.name != "macros.h"))
+    output_of(
+        "gcc", "-std=c11", *STRICT_CHECK, *flags, *(h for h in headers if h.name != "macros.h")
+    )
