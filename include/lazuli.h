@@ -26,6 +26,7 @@
 #include "lazuli/creation.h"
 #include "lazuli/define.h"
 #include "lazuli/devices.h"
+#include "lazuli/dlpack.h"
 #include "lazuli/elementwise.h"
 #include "lazuli/files.h"
 #include "lazuli/indexing.h"

@@ -7,11 +7,15 @@
 #include <unistd.h>
 
 /* Linux may grant more than there is, and then kill the process that fills it. */
-static void *host_allocate(uint64_t bytes)
+void *host_allocate(call *c, uint64_t bytes, size_t alignment)
 {
     long pages = sysconf(_SC_PHYS_PAGES);
     bool fits = pages <= 0 || bytes / (uint64_t)sysconf(_SC_PAGESIZE) <= (uint64_t)pages;
-    return fits && bytes < PTRDIFF_MAX ? malloc((size_t)bytes + 1) : NULL;
+    void *data = NULL;
+    if (fits && bytes < PTRDIFF_MAX && posix_memalign(&data, alignment, (size_t)bytes + 1) == 0)
+        return data;
+    return call_fail(c, LZ_ERROR_MEMORY, "an array of %" PRIu64 " bytes does not fit in memory",
+                     bytes);
 }
 
 lz_status host_fetch(lz_site site, const char *name, lz_array array, host_array *host)
@@ -21,11 +25,9 @@ lz_status host_fetch(lz_site site, const char *name, lz_array array, host_array 
     *host = (host_array){0};
     if (source && call_evaluate(&c, 1, &source)) {
         uint64_t bytes = (uint64_t)shape_size(&source->shape) * lz_dtype_size(source->dtype);
-        *host = (host_array){source->dtype, source->shape, (size_t)bytes, host_allocate(bytes)};
-        if (!host->data)
-            call_fail(&c, LZ_ERROR_MEMORY, "an array of %" PRIu64 " bytes does not fit in memory",
-                      bytes);
-        else if (!call_read(&c, source, host->data))
+        *host = (host_array){source->dtype, source->shape, (size_t)bytes,
+                             host_allocate(&c, bytes, sizeof(scalar))};
+        if (!call_read(&c, source, host->data))
             free(host->data);
     }
     return call_finish_status(&c);

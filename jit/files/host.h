@@ -12,6 +12,9 @@ typedef struct host_array {
     unsigned char *data;
 } host_array;
 
+/* Memory to be freed, or NULL with the call failed. */
+void *host_allocate(call *c, uint64_t bytes, size_t alignment);
+
 /* Evaluates the array and copies it, in a call of its own. On failure there is nothing to free. */
 lz_status host_fetch(lz_site site, const char *name, lz_array array, host_array *host);
 

@@ -1,0 +1,33 @@
+#include "jit/plan/work.h"
+
+#include <inttypes.h>
+
+static uint64_t saturating_add(uint64_t a, uint64_t b)
+{
+    return a + b < a ? UINT64_MAX : a + b;
+}
+
+static uint64_t accesses_count(const step_access *accesses, size_t count)
+{
+    uint64_t elements = 0;
+    for (size_t i = 0; i < count; i++)
+        elements += accesses[i].bytes / lz_dtype_size(accesses[i].dtype);
+    return elements;
+}
+
+error *plan_check_work(const plan *made, uint64_t most)
+{
+    uint64_t work = 0;
+    for (size_t i = 0; i < made->steps.count; i++) {
+        const step_summary *step = &made->summaries[i];
+        work = saturating_add(work, step->operations);
+        work = saturating_add(work, accesses_count(step->writes.items, step->writes.count));
+        if (step->opaque)
+            work = saturating_add(work, accesses_count(step->reads.items, step->reads.count));
+    }
+    return work <= most ? NULL
+                        : error_new(LZ_ERROR_LIMIT,
+                                    "this takes %" PRIu64 " operations on elements, and the "
+                                    "work_limit for one evaluation is %" PRIu64,
+                                    work, most);
+}
