@@ -34,3 +34,6 @@ target_link_options(test_out_of_memory PRIVATE LINKER:--wrap=malloc,--wrap=callo
 add_library(mock_vendors MODULE mock/vendors.c)
 target_include_directories(mock_vendors SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 set_target_properties(mock_vendors PROPERTIES C_VISIBILITY_PRESET default)
+target_link_options(test_limits PRIVATE
+    LINKER:--wrap=clCreateBuffer,--wrap=clEnqueueWriteBuffer,--wrap=clEnqueueNDRangeKernel)
+target_link_options(test_threads PRIVATE LINKER:--wrap=clBuildProgram)
