@@ -136,8 +136,7 @@ static bool records_reserve(call *c, size_t count)
     if (!faults->records || !list_reserve(&faults->origins, capacity))
         return call_fail_with(c, error_out_of_memory());
     cl_int code = CL_SUCCESS;
-    faults->memory = clCreateBuffer(cx->opencl, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
-                                    capacity * sizeof(fault_record), faults->records, &code);
+    faults->memory = scratch_create(cx, capacity * sizeof(fault_record), faults->records, &code);
     faults->capacity = code == CL_SUCCESS ? capacity : 0;
     return call_check_opencl(c, code, "allocate the fault table");
 }

@@ -21,7 +21,7 @@ bool mail_prepare(call *c, uint64_t bytes)
         uint64_t capacity = (uint64_t)power_above(greatest((int64_t)bytes, 1 << 16));
         cl_int code = CL_SUCCESS;
         mail_free(mail);
-        mail->memory = clCreateBuffer(cx->opencl, CL_MEM_READ_WRITE, capacity, NULL, &code);
+        mail->memory = scratch_create(cx, capacity, NULL, &code);
         if (code == CL_SUCCESS)
             code = clEnqueueFillBuffer(cx->queue, mail->memory, &zero, sizeof zero, 0, capacity, 0,
                                        NULL, NULL);

@@ -1,5 +1,6 @@
 #include "runtime/plans.h"
 
+#include "jit/plan/work.h"
 #include "runtime/clock.h"
 #include "runtime/program.h"
 
@@ -56,7 +57,8 @@ static ready_plan *plan_for_tape(call *c)
     }
     error *failure = NULL;
     uint64_t start = clock_now();
-    plan *made = plan_create(&cx->tape, &cx->graph.limits, cx->graph.math, &failure);
+    plan *made = plan_create_within(&cx->tape, &cx->graph.limits, cx->graph.math,
+                                    cx->options.work_limit, &failure);
     ready = made ? malloc(sizeof *ready + size) : NULL;
     if (!ready) {
         plan_destroy(made);

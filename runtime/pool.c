@@ -66,6 +66,14 @@ bool pool_relieve(runtime *cx, cl_int code)
     return true;
 }
 
+cl_mem scratch_create(runtime *cx, uint64_t bytes, void *contents, cl_int *code)
+{
+    cl_mem_flags flags = CL_MEM_READ_WRITE | (contents ? CL_MEM_COPY_HOST_PTR : 0);
+    cl_mem memory = clCreateBuffer(cx->opencl, flags, bytes, contents, code);
+    return pool_relieve(cx, *code) ? clCreateBuffer(cx->opencl, flags, bytes, contents, code)
+                                   : memory;
+}
+
 bool call_permit_allocation(call *c, const char *what, uint64_t bytes)
 {
     if (runtime_of(c->graph)->frozen)

@@ -1,5 +1,7 @@
 #include "jit/plan/work.h"
 
+#include "jit/plan/summary.h"
+
 #include <inttypes.h>
 
 static uint64_t saturating_add(uint64_t a, uint64_t b)
@@ -15,7 +17,7 @@ static uint64_t accesses_count(const step_access *accesses, size_t count)
     return elements;
 }
 
-error *plan_check_work(const plan *made, uint64_t most)
+static uint64_t plan_work(const plan *made)
 {
     uint64_t work = 0;
     for (size_t i = 0; i < made->steps.count; i++) {
@@ -25,9 +27,22 @@ error *plan_check_work(const plan *made, uint64_t most)
         if (step->opaque)
             work = saturating_add(work, accesses_count(step->reads.items, step->reads.count));
     }
-    return work <= most ? NULL
-                        : error_new(LZ_ERROR_LIMIT,
-                                    "this takes %" PRIu64 " operations on elements, and the "
-                                    "work_limit for one evaluation is %" PRIu64,
-                                    work, most);
+    return work;
+}
+
+plan *plan_create_within(const tape *t, const device_limits *limits, lz_math math, uint64_t most,
+                         error **failure)
+{
+    if (most == UINT64_MAX)
+        return plan_create(t, limits, math, failure);
+    plan *made = plan_create_summarised(t, limits, math, failure);
+    uint64_t work = made ? plan_work(made) : 0;
+    if (work <= most)
+        return made;
+    plan_destroy(made);
+    *failure = error_new(LZ_ERROR_LIMIT,
+                         "this takes %" PRIu64 " operations on elements, and the work_limit for "
+                         "one evaluation is %" PRIu64,
+                         work, most);
+    return NULL;
 }

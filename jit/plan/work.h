@@ -2,11 +2,12 @@
 #ifndef JIT_PLAN_WORK_H
 #define JIT_PLAN_WORK_H
 
-#include "jit/plan/summary.h"
+#include "jit/plan/plan.h"
 
-/* Fails with LZ_ERROR_LIMIT if the plan, which has summaries, takes more operations on elements
- * than `most`. Storing an element counts as one, and so does reading one in a step whose operations
- * are unknown. */
-error *plan_check_work(const plan *made, uint64_t most);
+/* As plan_create, but fails with LZ_ERROR_LIMIT if the plan takes more than `most` operations on
+ * elements; UINT64_MAX is no limit. Storing an element counts as one, and so does reading one in a
+ * step whose operations are unknown. */
+plan *plan_create_within(const tape *t, const device_limits *limits, lz_math math, uint64_t most,
+                         error **failure);
 
 #endif
