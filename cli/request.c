@@ -108,8 +108,28 @@ static const own_flag *own_flag_find(const own_flag *own, const char *argument,
 
 /* ---- The whole line ---- */
 
+static outcome word_add(word_list *list, const char *word)
+{
+    const char **words = realloc((void *)list->words, (list->count + 2) * sizeof *words);
+    if (!words)
+        return report_no_memory();
+    list->words = words;
+    words[list->count++] = word;
+    words[list->count] = NULL;
+    return DONE;
+}
+
+static word_list *own_list(const request *asked, const char *name)
+{
+    const char *attached;
+    const own_flag *own = own_flag_find(asked->own_flags, name, &attached);
+    return own ? own->list : NULL;
+}
+
 static outcome positional_add(request *asked, const char *argument)
 {
+    if (own_list(asked, ""))
+        return word_add(own_list(asked, ""), argument);
     if (asked->program)
         return input_add(asked, argument);
     asked->program = argument;
@@ -121,8 +141,8 @@ static outcome argument_take(request *asked, int count, char **arguments, int *n
 {
     const char *argument = arguments[(*next)++], *value;
     const flag *found = flag_find(argument, &value);
-    const own_flag *own = own_flag_find(asked->own_flags, argument, &value);
-    if (own && !own->value) {
+    const own_flag *own = *argument ? own_flag_find(asked->own_flags, argument, &value) : NULL;
+    if (own && own->given) {
         *own->given = true;
         return value ? report_misuse("%s takes no value", own->name) : DONE;
     }
@@ -138,6 +158,8 @@ static outcome argument_take(request *asked, int count, char **arguments, int *n
         return report_misuse("%s needs a value", own ? own->name : found->name);
     if (!own)
         return found->apply(asked, value);
+    if (own->list)
+        return word_add(own->list, value);
     *own->value = value;
     return DONE;
 }
@@ -152,9 +174,10 @@ outcome request_parse(request *asked, const own_flag *own_flags, int count, char
     int next = 0;
     while (result == DONE && next < count && strcmp(arguments[next], "--") != 0)
         result = argument_take(asked, count, arguments, &next);
+    word_list *rest = own_list(asked, "--");
     while (result == DONE && ++next < count)
-        result = positional_add(asked, arguments[next]);
-    if (result == DONE && !asked->program)
+        result = rest ? word_add(rest, arguments[next]) : positional_add(asked, arguments[next]);
+    if (result == DONE && !asked->program && !own_list(asked, ""))
         return report_misuse("no program was given; see --help");
     return result;
 }

@@ -12,12 +12,21 @@ typedef struct pair {
     const char *value;
 } pair;
 
-/* A flag of one subcommand. It sets `value` if that is not NULL, and otherwise takes no value and
- * sets `given`. A list of them ends with a NULL name. */
+/* Arguments in order, followed by NULL unless there are none. The caller frees `words`. */
+typedef struct word_list {
+    const char **words;
+    size_t count;
+} word_list;
+
+/* A flag of one subcommand. It sets `value` or adds to `list`, if one of those is not NULL, and
+ * otherwise takes no value and sets `given`. A list of them ends with a NULL name. The name ""
+ * takes the arguments that are no flags, in place of a program and its inputs, and "--" those after
+ * it. */
 typedef struct own_flag {
     const char *name;
     const char **value;
     bool *given;
+    word_list *list;
 } own_flag;
 
 typedef struct request {
