@@ -170,17 +170,23 @@ static outcome program_apply(graph *built, const request *asked)
     return result;
 }
 
+outcome context_open(lz_context **context, const request *asked)
+{
+    *context = lz_open(&asked->options);
+    if (!*context)
+        return report_failure("%s", lz_last_error());
+    lz_enter_at(NULL, *context); /* closed with the context */
+    return DONE;
+}
+
 outcome graph_open(graph *built, const request *asked)
 {
     lz_close(built->context);
     free(built->inputs);
     built->inputs = NULL;
     built->placeholders = asked->options.plan_only;
-    built->context = lz_open(&asked->options);
-    if (!built->context)
-        return report_failure("%s", lz_last_error());
-    lz_enter_at(NULL, built->context); /* closed with the context */
-    return inputs_load(built, asked);
+    outcome result = context_open(&built->context, asked);
+    return result == DONE ? inputs_load(built, asked) : result;
 }
 
 outcome graph_build(graph *built, const request *asked)

@@ -26,6 +26,9 @@ void graph_free(graph *built);
 outcome graph_parse(graph *built, const request *asked);
 outcome graph_open(graph *built, const request *asked);
 
+/* Opens a context, with a scope and all that programs may call. Close it whatever the outcome. */
+outcome context_open(lz_context **context, const request *asked);
+
 /* Reports the library's last error, and tells a mistake in the program from any other failure. */
 outcome program_error_report(void);
 
