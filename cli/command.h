@@ -18,6 +18,7 @@ typedef struct command {
 
 extern const command run_command;
 extern const command devices_command;
+extern const command cache_command;
 
 /* Writes "lazuli: " and the message, as a line on standard error. */
 void report(const char *format, ...) __attribute__((format(printf, 1, 2)));

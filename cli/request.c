@@ -126,6 +126,13 @@ static word_list *own_list(const request *asked, const char *name)
     return own ? own->list : NULL;
 }
 
+static void warning_report(void *unused, lz_log_level level, const char *message)
+{
+    (void)unused;
+    if (level == LZ_LOG_WARNING)
+        report("warning: %s", message);
+}
+
 static outcome positional_add(request *asked, const char *argument)
 {
     if (own_list(asked, ""))
@@ -170,6 +177,7 @@ outcome request_parse(request *asked, const own_flag *own_flags, int count, char
                        .inputs = calloc((size_t)count + 1, sizeof(pair)),
                        .outputs = calloc((size_t)count + 1, sizeof(pair)),
                        .options = LZ_OPTIONS_INIT};
+    asked->options.log = warning_report;
     outcome result = asked->inputs && asked->outputs ? DONE : report_no_memory();
     int next = 0;
     while (result == DONE && next < count && strcmp(arguments[next], "--") != 0)
