@@ -10,3 +10,5 @@ foreach(source IN LISTS example_sources)
     add_test(NAME example_${name} COMMAND example_${name} ${arguments} COMMAND_EXPAND_LISTS)
     set_tests_properties(example_${name} PROPERTIES TIMEOUT 600)
 endforeach()
+
+target_link_libraries(example_shared_buffer PRIVATE OpenCL::OpenCL)
