@@ -98,7 +98,7 @@ typedef enum lz_counter {
     LZ_BINARY_LOADS = 2,       /* programs loaded from the disk cache */
     LZ_PLANS_MADE = 3,         /* evaluations that found no remembered plan */
     LZ_DEVICE_ALLOCATIONS = 4, /* buffers that the pool could not supply */
-    LZ_BUFFER_COPIES = 5,      /* updates that had to copy their target first */
+    LZ_BUFFER_COPIES = 5,      /* copies on the device, as before an update */
     LZ_DEVICE_BYTES = 6,       /* held by arrays now, not counting the pool */
     LZ_PEAK_DEVICE_BYTES = 7,  /* the most that LZ_DEVICE_BYTES has been */
     LZ_DEVICE_BUFFERS = 8,     /* that hold LZ_DEVICE_BYTES */

@@ -46,7 +46,9 @@ static void *pending_arrays_read(void *unused)
     for (int i = 0; i < ROUNDS; i++) {
         lz_scope round = lz_enter(cx);
         lz_array value = shared[i];
-        expect(pair_is(lz_expr("value + own", value, own), i + own, 2 * i + own));
+        lz_array sum = lz_expr("value + own", value, own);
+        expect(own % 2 || lz_precompile(sum) == LZ_OK);
+        expect(pair_is(sum, i + own, 2 * i + own));
         expect(pair_is(value, i, 2 * i));
         expect(lz_leave(round) == LZ_OK);
     }
