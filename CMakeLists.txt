@@ -28,6 +28,15 @@ include(cmake/flags.cmake)
 include(cmake/library.cmake)
 
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.c)
+foreach(part html css js)
+    set(input "${PROJECT_SOURCE_DIR}/cli/profile/page.${part}")
+    set(embedded "${PROJECT_BINARY_DIR}/embedded/page_${part}.c")
+    add_custom_command(OUTPUT "${embedded}"
+        COMMAND "${CMAKE_COMMAND}" "-DINPUT=${input}" "-DOUTPUT=${embedded}" -DSYMBOL=page_${part}
+            -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+        DEPENDS "${input}" cmake/embed.cmake COMMENT "Embedding page.${part}" VERBATIM)
+    list(APPEND command_sources "${embedded}")
+endforeach()
 lazuli_add_program(lazuli_command ${command_sources})
 set_target_properties(lazuli_command PROPERTIES OUTPUT_NAME lazuli EXPORT_NAME command)
 add_executable(lazuli::command ALIAS lazuli_command)

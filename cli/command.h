@@ -17,6 +17,7 @@ typedef struct command {
 } command;
 
 extern const command run_command;
+extern const command profile_command;
 extern const command devices_command;
 extern const command cache_command;
 

@@ -154,8 +154,9 @@ static outcome inputs_load(graph *built, const request *asked)
 
 /* ---- Results ---- */
 
-static outcome program_apply(graph *built, const request *asked)
+outcome graph_apply(graph *built, const request *asked)
 {
+    free(built->results);
     built->result_count = asked->output_count > 0 ? asked->output_count : 1;
     built->results = calloc(built->result_count, sizeof *built->results);
     const char **names = calloc(built->result_count, sizeof *names);
@@ -194,7 +195,7 @@ outcome graph_build(graph *built, const request *asked)
     outcome result = graph_parse(built, asked);
     if (result == DONE)
         result = graph_open(built, asked);
-    return result == DONE ? program_apply(built, asked) : result;
+    return result == DONE ? graph_apply(built, asked) : result;
 }
 
 void graph_free(graph *built)
@@ -203,6 +204,16 @@ void graph_free(graph *built)
     lz_program_free(built->whole);
     free(built->inputs);
     free(built->results);
+}
+
+bool graph_result_write(FILE *stream, const void *result)
+{
+    lz_status status = lz_npy_write_at(NULL, *(const lz_array *)result, stream);
+    if (status != LZ_OK && status != LZ_ERROR_FILE) {
+        report("%s", lz_last_error());
+        errno = 0;
+    }
+    return status == LZ_OK;
 }
 
 /* ---- Statistics ---- */

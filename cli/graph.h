@@ -29,6 +29,12 @@ outcome graph_open(graph *built, const request *asked);
 /* Opens a context, with a scope and all that programs may call. Close it whatever the outcome. */
 outcome context_open(lz_context **context, const request *asked);
 
+/* The last stage, which may be repeated. The results belong to the innermost scope. */
+outcome graph_apply(graph *built, const request *asked);
+
+/* A file_writer for -o, whose data is one of the results. */
+bool graph_result_write(FILE *stream, const void *result);
+
 /* Reports the library's last error, and tells a mistake in the program from any other failure. */
 outcome program_error_report(void);
 

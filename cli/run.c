@@ -2,7 +2,6 @@
 #include "cli/files.h"
 #include "cli/graph.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 static const char help[] =
@@ -43,16 +42,6 @@ static outcome result_print(lz_array result)
     return output_flush();
 }
 
-static bool result_write(FILE *stream, const void *result)
-{
-    lz_status status = lz_npy_write_at(NULL, *(const lz_array *)result, stream);
-    if (status != LZ_OK && status != LZ_ERROR_FILE) {
-        report("%s", lz_last_error());
-        errno = 0;
-    }
-    return status == LZ_OK;
-}
-
 /* The set holds a file for each output, and then the one for statistics. */
 static outcome results_deliver(const graph *built, const request *asked, file_set *files)
 {
@@ -60,8 +49,9 @@ static outcome results_deliver(const graph *built, const request *asked, file_se
         return report_failure("%s", lz_last_error());
     outcome result = DONE;
     for (size_t i = 0; result == DONE && i < built->result_count; i++)
-        result = asked->output_count > 0 ? files_write(files, i, result_write, &built->results[i])
-                                         : result_print(built->results[i]);
+        result = asked->output_count > 0
+                     ? files_write(files, i, graph_result_write, &built->results[i])
+                     : result_print(built->results[i]);
     if (result == DONE && asked->stats_path)
         result = files_write(files, asked->output_count, graph_stats_write, built);
     return result == DONE ? files_commit(files) : result;

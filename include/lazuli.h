@@ -32,6 +32,7 @@
 #include "lazuli/indexing.h"
 #include "lazuli/language.h"
 #include "lazuli/memory.h"
+#include "lazuli/profile.h"
 #include "lazuli/random.h"
 #include "lazuli/reductions.h"
 #include "lazuli/scatter.h"

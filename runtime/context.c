@@ -6,6 +6,7 @@
 #include "runtime/log.h"
 #include "runtime/options.h"
 #include "runtime/plans.h"
+#include "runtime/profile/probe.h"
 #include "runtime/program.h"
 #include "runtime/recorder.h"
 
@@ -46,12 +47,13 @@ static error *queue_start(runtime *cx, opencl_objects given)
     cl_int code = CL_SUCCESS;
     cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                           (cl_context_properties)cx->device.platform, 0};
+    cl_command_queue_properties timing = cx->options.profile ? CL_QUEUE_PROFILING_ENABLE : 0;
     if (!given.context)
         cx->opencl = clCreateContext(properties, 1, &cx->device.id, NULL, NULL, &code);
     else if ((code = clRetainContext(given.context)) == CL_SUCCESS)
         cx->opencl = given.context;
     if (code == CL_SUCCESS && !given.queue)
-        cx->queue = clCreateCommandQueue(cx->opencl, cx->device.id, 0, &code);
+        cx->queue = clCreateCommandQueue(cx->opencl, cx->device.id, timing, &code);
     else if (code == CL_SUCCESS && (code = clRetainCommandQueue(given.queue)) == CL_SUCCESS)
         cx->queue = given.queue;
     if (code != CL_SUCCESS)
@@ -93,6 +95,7 @@ static void context_destroy(runtime *cx)
 {
     if (cx->queue)
         clFinish(cx->queue);
+    profiler_close(cx);
     programs_stop(cx);
     reads_free(cx);
     graph_clear(&cx->graph);
@@ -128,8 +131,12 @@ lz_context *context_open(const lz_options *options, opencl_objects given)
     /* Warming plans for sizes that no program has used, so it ignores LAZULI_RECORD. */
     if (cx && !failure && cx->options.record && (!cx->options.plan_only || options->record))
         failure = recorder_open(cx->options.record, &cx->recorder);
-    if (cx && !failure && graph_register(&cx->graph))
+    if (cx && !failure)
+        failure = profiler_open(cx);
+    if (cx && !failure && graph_register(&cx->graph)) {
+        profiler_watch_exit(cx);
         return token_context(cx->graph.token);
+    }
     if (cx)
         context_destroy(cx);
     error_report(failure ? failure

@@ -8,6 +8,7 @@
 #include "jit/user/routine.h"
 #include "runtime/foreign.h"
 #include "runtime/plans.h"
+#include "runtime/profile/probe.h"
 #include "runtime/program.h"
 #include "runtime/recorder.h"
 #include "runtime/transfer.h"
@@ -25,6 +26,7 @@ typedef struct evaluation {
     call *c;
     runtime *cx;
     const plan *made;
+    profiled_plan *profiled; /* NULL unless the context profiles */
     buffer **slots;
     size_t next_result;
     uint64_t bytes; /* in all its slots */
@@ -149,15 +151,23 @@ static cl_int arguments_set(evaluation *e, const plan_step *step)
     return code;
 }
 
-static cl_int step_enqueue(const runtime *cx, const plan_step *step, cl_event *launched)
+static cl_int step_enqueue(const evaluation *e, const plan_step *step, cl_event *launched)
 {
+    runtime *cx = e->cx;
     size_t local = step->description->local_size;
     work_range range = {1, {step->groups * local}, {local}};
     if (step->launch)
         range = work_range_of(launch_work(step->launch, step->description->gpu_form));
-    return clEnqueueNDRangeKernel(cx->queue, ((program *)step->program)->entry, range.dimensions,
-                                  NULL, range.global, range.local[0] > 0 ? range.local : NULL, 0,
-                                  NULL, launched);
+    probe p = probe_start(cx);
+    cl_int code = clEnqueueNDRangeKernel(
+        cx->queue, ((program *)step->program)->entry, range.dimensions, NULL, range.global,
+        range.local[0] > 0 ? range.local : NULL, 0, NULL, launched ? launched : probe_event(&p));
+    if (p.on && code == CL_SUCCESS) {
+        probe_share(&p, launched ? *launched : NULL);
+        probe_measure(&p, range.dimensions, range.global, range.local);
+        probe_launch(cx, &p, e->profiled, (size_t)(step - e->made->steps.items));
+    }
+    return code;
 }
 
 static bool step_launch(evaluation *e, const plan_step *step)
@@ -171,9 +181,9 @@ static bool step_launch(evaluation *e, const plan_step *step)
     if (!call_check_opencl(e->c, arguments_set(e, step), "set a kernel's arguments"))
         return false;
     cl_event launched = NULL, *wanted = ++cx->unpaced >= PACE_LAUNCHES ? &launched : NULL;
-    cl_int code = step_enqueue(cx, step, wanted);
+    cl_int code = step_enqueue(e, step, wanted);
     if (pool_relieve(cx, code))
-        code = step_enqueue(cx, step, wanted);
+        code = step_enqueue(e, step, wanted);
     if (!call_check_opencl(e->c, code, "launch a kernel"))
         return false;
     cx->counters[LZ_KERNEL_LAUNCHES]++;
@@ -192,6 +202,17 @@ static bool step_launch(evaluation *e, const plan_step *step)
     }
     made->launched = true;
     return true;
+}
+
+static bool step_call(evaluation *e, size_t number)
+{
+    probe p = probe_start(e->cx);
+    probe_mark(e->cx, &p, &p.opening);
+    bool undisturbed = foreign_run(e->c, e->made, number, e->slots);
+    if (!e->c->failure)
+        probe_mark(e->cx, &p, &p.event);
+    probe_launch(e->cx, &p, e->profiled, number);
+    return undisturbed;
 }
 
 static void slot_release(evaluation *e, uint32_t slot)
@@ -228,7 +249,7 @@ static bool step_run(evaluation *e, size_t number)
     }
     if (e->c->failure || (step->description && !step_launch(e, step)))
         return false;
-    if (step->launch && step->launch->foreign && !foreign_run(e->c, e->made, number, e->slots)) {
+    if (step->launch && step->launch->foreign && !step_call(e, number)) {
         e->interrupted = true;
         return false;
     }
@@ -318,6 +339,7 @@ static bool nodes_attempt(call *c, size_t count, node *const *nodes, buffer *des
     runtime *cx = runtime_of(c->graph);
     if (cx->recorder)
         recorder_note(cx->recorder, c, count, nodes);
+    probe preparing = probe_start(cx);
     ready_plan *ready = plan_prepare(c, count, nodes);
     if (!ready)
         return false;
@@ -326,11 +348,14 @@ static bool nodes_attempt(call *c, size_t count, node *const *nodes, buffer *des
     evaluation e = {.c = c, .cx = cx, .made = ready->made, .slots = cx->slots.items};
     e.destination = destination;
     e.destination_slot = destination ? private_slot(&e, nodes[0]) : PLAN_NONE;
+    if (preparing.on && !c->failure)
+        e.profiled = probe_evaluation(c, &preparing, ready);
     if (!c->failure && leaves_are_real(&e) && faults_prepare(c, &cx->tape)) {
         holds_count_pass(&cx->tape);
         plan_run(&e);
         evaluation_finish(&e);
     }
+    profiled_plan_release(e.profiled);
     plan_release(ready);
     *interrupted = e.interrupted;
     return e.delivered;

@@ -3,19 +3,25 @@
 #include "jit/graph/build.h"
 #include "lazuli/memory.h"
 #include "runtime/context.h"
+#include "runtime/profile/probe.h"
 
 static cl_int transfer_try(call *c, transfer_direction direction, cl_mem memory, void *data,
                            uint64_t bytes, cl_event *started)
 {
     cl_command_queue queue = runtime_of(c->graph)->queue;
     cl_bool waits = !started;
+    probe p = probe_start(runtime_of(c->graph));
+    cl_event *event = started ? started : probe_event(&p);
     if (waits)
         graph_pause(c->graph);
     cl_int code = direction == TO_DEVICE
-                      ? clEnqueueWriteBuffer(queue, memory, waits, 0, bytes, data, 0, NULL, started)
-                      : clEnqueueReadBuffer(queue, memory, waits, 0, bytes, data, 0, NULL, started);
+                      ? clEnqueueWriteBuffer(queue, memory, waits, 0, bytes, data, 0, NULL, event)
+                      : clEnqueueReadBuffer(queue, memory, waits, 0, bytes, data, 0, NULL, event);
     if (waits)
         graph_resume(c->graph);
+    else if (code == CL_SUCCESS)
+        probe_share(&p, *started);
+    probe_transfer(c, &p, direction == TO_DEVICE ? LZ_PROFILE_WRITE : LZ_PROFILE_READ, bytes);
     return code;
 }
 
@@ -32,9 +38,12 @@ bool transfer_run(call *c, transfer_direction direction, cl_mem memory, void *da
 bool transfer_on_device(call *c, cl_mem from, uint64_t offset, cl_mem to, uint64_t bytes)
 {
     runtime *cx = runtime_of(c->graph);
-    cl_int code = clEnqueueCopyBuffer(cx->queue, from, to, offset, 0, bytes, 0, NULL, NULL);
+    probe p = probe_start(cx);
+    cl_int code =
+        clEnqueueCopyBuffer(cx->queue, from, to, offset, 0, bytes, 0, NULL, probe_event(&p));
     if (pool_relieve(cx, code))
-        code = clEnqueueCopyBuffer(cx->queue, from, to, offset, 0, bytes, 0, NULL, NULL);
+        code = clEnqueueCopyBuffer(cx->queue, from, to, offset, 0, bytes, 0, NULL, probe_event(&p));
+    probe_transfer(c, &p, LZ_PROFILE_COPY, bytes);
     return call_check_opencl(c, code, "copy a buffer");
 }
 
@@ -115,11 +124,12 @@ lz_array lz_copy_to_at(lz_site site, lz_context *destination, lz_array array)
         return call_finish(&c, source);
     const buffer *memory = node_contents(&c, source);
     cl_command_queue queue = c.graph ? runtime_of(c.graph)->queue : NULL;
+    probe p = memory ? probe_start(runtime_of(c.graph)) : (probe){0};
     if (c.graph)
         graph_pause(c.graph);
     cl_int code = CL_SUCCESS;
     void *mapped = memory ? clEnqueueMapBuffer(queue, memory->memory, CL_TRUE, CL_MAP_READ, 0,
-                                               node_bytes(source), 0, NULL, NULL, &code)
+                                               node_bytes(source), 0, NULL, probe_event(&p), &code)
                           : NULL;
     call_check_opencl(&c, code, "copy from the device");
     lz_array copy = copy_arrive(&c, destination, source, mapped);
@@ -127,6 +137,8 @@ lz_array lz_copy_to_at(lz_site site, lz_context *destination, lz_array array)
         clEnqueueUnmapMemObject(queue, memory->memory, mapped, 0, NULL, NULL);
     if (c.graph)
         graph_resume(c.graph);
+    if (memory)
+        probe_transfer(&c, &p, LZ_PROFILE_READ, node_bytes(source));
     call_finish_status(&c);
     return copy;
 }

@@ -3,6 +3,7 @@
 
 #include "runtime/context.h"
 #include "runtime/loan.h"
+#include "runtime/profile/probe.h"
 #include "runtime/transfer.h"
 
 bool lz_device_shares_memory(lz_context *context)
@@ -101,12 +102,14 @@ static void destination_collect(call *c, const buffer *destination)
 {
     cl_command_queue queue = runtime_of(c->graph)->queue;
     cl_int code = CL_SUCCESS;
+    probe p = probe_start(runtime_of(c->graph));
     graph_pause(c->graph);
     void *mapped = clEnqueueMapBuffer(queue, destination->memory, CL_TRUE, CL_MAP_READ, 0,
-                                      destination->capacity, 0, NULL, NULL, &code);
+                                      destination->capacity, 0, NULL, probe_event(&p), &code);
     if (code == CL_SUCCESS)
         code = clEnqueueUnmapMemObject(queue, destination->memory, mapped, 0, NULL, NULL);
     graph_resume(c->graph);
+    probe_transfer(c, &p, LZ_PROFILE_READ, destination->capacity);
     call_check_opencl(c, code, "finish writing the host's memory");
 }
 

@@ -38,6 +38,30 @@ const origin *origin_at(const origin_table *origins, uint32_t number)
     return number > 0 ? origins->numbered.items[number - 1] : &unknown;
 }
 
+uint32_t origin_serial(origin_table *origins, node *n)
+{
+    while (n->origin == 0)
+        n->origin = ++origins->serials;
+    return n->origin;
+}
+
+void origin_name_buffer(origin_table *origins, node *n, const char *name)
+{
+    if (n->kind != NODE_BUFFER)
+        return;
+    size_t place = origin_serial(origins, n) % NAMED_BUFFERS;
+    origins->names[place].serial = n->origin;
+    origins->names[place].origin = origin_number(origins, NULL, name);
+}
+
+const char *origin_buffer_name(const origin_table *origins, const node *n)
+{
+    size_t place = n->origin % NAMED_BUFFERS;
+    uint32_t name = origins->names[place].origin;
+    bool known = n->kind == NODE_BUFFER && origins->names[place].serial == n->origin && name > 0;
+    return known ? origin_at(origins, name)->operation : NULL;
+}
+
 void origins_free(origin_table *origins)
 {
     for (size_t i = 0; i < origins->numbered.count; i++)

@@ -6,7 +6,7 @@
 #include "jit/base/list.h"
 #include "jit/base/table.h"
 #include "jit/base/text.h"
-#include "lazuli/types.h"
+#include "jit/graph/node.h"
 
 typedef struct origin {
     table_link link;       /* its key is the two strings, which follow it */
@@ -15,12 +15,20 @@ typedef struct origin {
     uint32_t number;
 } origin;
 
+enum {
+    NAMED_BUFFERS = 256
+};
+
 /* Zero is empty. */
 typedef struct origin_table {
     table known;
     LIST(origin *) numbered; /* from number 1 */
     size_t bytes;
     text key;
+    uint32_t serials; /* given to buffers so far */
+    struct {
+        uint32_t serial, origin;
+    } names[NAMED_BUFFERS];
 } origin_table;
 
 /* 0, for an unknown origin, if memory runs out or the table has reached its limit. */
@@ -28,6 +36,14 @@ uint32_t origin_number(origin_table *origins, lz_site site, const char *operatio
 
 /* Both strings of origin 0 are empty. They last as long as the table. */
 const origin *origin_at(const origin_table *origins, uint32_t number);
+
+/* A NODE_BUFFER has no origin, but a number that tells it from all others, given on first use. */
+uint32_t origin_serial(origin_table *origins, node *n);
+
+/* The names that texts have lately had for buffers. The first ignores any other node, and the
+ * second gives NULL for one without a name. */
+void origin_name_buffer(origin_table *origins, node *n, const char *name);
+const char *origin_buffer_name(const origin_table *origins, const node *n);
 
 void origins_free(origin_table *origins);
 

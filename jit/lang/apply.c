@@ -1,7 +1,8 @@
 /* lz_apply: from the caller's inputs to the caller's results. */
 #include "jit/lang/apply.h"
 
-#include "jit/graph/call.h"
+#include "jit/graph/graph.h"
+#include "jit/graph/origins.h"
 #include "jit/lang/convert.h"
 
 /* Checks the context and the bindings. An input that carries an error passes it on unchanged. */
@@ -21,8 +22,10 @@ static bool inputs_bind(machine *m, const application *request)
             continue;
         if (m->variables[number].kind != VALUE_UNSET)
             call_fail(&c, LZ_ERROR_ARGUMENT, "two inputs are named '%s'", input->name);
-        if (input->value.kind == LZ_OPERAND_ARRAY)
-            call_node(&c, input->value.as.array);
+        bool is_array = input->value.kind == LZ_OPERAND_ARRAY;
+        node *bound = is_array ? call_node(&c, input->value.as.array) : NULL;
+        if (bound && c.graph->origins)
+            origin_name_buffer(c.graph->origins, bound, input->name);
         m->variables[number] = value_of_operand(input->value);
     }
     m->inputs = request->inputs;

@@ -108,9 +108,9 @@ static void entry_summarise(summariser *s, uint32_t index, uint32_t writer)
 {
     const entry *e = entry_at(s, index);
     uint32_t first = writer;
-    if (e->kind == NODE_BUFFER || e->kind == NODE_SCALAR || e->kind == NODE_CONSTANT)
-        return;
-    for (uint32_t i = e->first_demand; i != NO_ENTRY; i = s->p->demands.items[i].next) {
+    /* These are no work, unless they are to be stored. */
+    bool given = e->kind == NODE_BUFFER || e->kind == NODE_SCALAR || e->kind == NODE_CONSTANT;
+    for (uint32_t i = e->first_demand; i != NO_ENTRY && !given; i = s->p->demands.items[i].next) {
         const demand *asked = &s->p->demands.items[i];
         const draft *d = s->p->drafts.items[asked->draft];
         const value *v = draft_value(d, asked->value);

@@ -23,7 +23,7 @@ typedef struct step_access {
 } step_access;
 
 struct step_summary {
-    LIST(uint32_t) positions; /* of the nodes computed inside, ascending; no buffers or scalars */
+    LIST(uint32_t) positions; /* of the nodes computed inside, ascending; no inputs */
     LIST(step_access) reads, writes;
     uint64_t bytes_read, bytes_written;
     uint64_t unfused_bytes; /* read and written, if each operation but views were a kernel */

@@ -1,0 +1,68 @@
+/* The records of one or more contexts, as the JSON that docs/profiling.md describes. Each step of
+ * `lazuli profile` adds to them, and every view is drawn from them alone. */
+#ifndef CLI_PROFILE_RECORDS_H
+#define CLI_PROFILE_RECORDS_H
+
+#include "cli/command.h"
+#include "cli/json.h"
+
+/* The lists are arrays of objects, whose numbers of lanes, kernels and transfers are in range. */
+typedef struct records {
+    json_document owner;
+    json *root, *lanes, *kernels, *transfers, *events, *advice;
+} records;
+
+/* ---- records.c ---- */
+
+/* The records must be freed whatever the outcome. */
+outcome records_start(records *all);
+void records_free(records *all);
+
+/* These add lanes: of a text that `name` stands for in messages, or of a file or folder. */
+outcome records_add_text(records *all, const char *name, const char *text);
+outcome records_add_path(records *all, const char *path);
+
+/* "FOLDER/NAME", to be freed; or NULL. */
+char *path_join(const char *folder, const char *name);
+
+json *record_lane(const records *all, const json *record);
+
+/* The kernel or the transfer that an event belongs to. */
+json *event_owner(const records *all, const json *event);
+
+/* The sum of a member over a list. */
+double records_total(const json *list, const char *name);
+
+/* Microseconds from the opening of the first context to that of this one. */
+double lane_offset(const records *all, const json *lane);
+
+/* ---- lines.c ---- */
+
+/* Gives each line of a kernel its "file" and "line", and its "text" if the file can be found, here
+ * or in `folder`. `program` is the text that sites without a file mean. Either may be NULL. */
+void lines_annotate(records *all, const char *folder, const char *program);
+
+/* ---- ceiling.c ---- */
+
+typedef struct ceiling {
+    double gb_per_s, gflop_per_s, float64_gflop_per_s; /* 0 if unknown */
+} ceiling;
+
+/* Gives every lane this ceiling; or without one, measures it for those that have none. */
+void ceilings_find(records *all, const ceiling *given);
+
+/* Gives each kernel its "saved_bytes", its "limit" and its "ceiling_share". */
+void kernels_judge(records *all);
+
+/* ---- advice.c ---- */
+
+void advice_draw(records *all);
+
+/* ---- The views. Those for files are file_writers, and take the records. ---- */
+
+outcome table_print(FILE *stream, const records *all);
+bool records_write(FILE *stream, const void *all);
+bool trace_write(FILE *stream, const void *all);
+bool page_write(FILE *stream, const void *all);
+
+#endif

@@ -1,0 +1,143 @@
+#include "cli/profile/run.h"
+
+#include "cli/graph.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+extern char **environ;
+
+/* ---- A program ---- */
+
+/* The first run builds the kernels, and the second touches the pool's memory for the first time. */
+enum {
+    WARM_UP_ROUNDS = 2
+};
+
+/* Leaves the results in the graph, until the scope is left. */
+static outcome round_run(graph *built, const request *asked, lz_scope *scope)
+{
+    if (scope->serial_ != 0)
+        lz_leave_at(NULL, *scope);
+    *scope = lz_enter_at(NULL, built->context);
+    outcome result = graph_apply(built, asked);
+    if (result == DONE && lz_eval_at(NULL, built->result_count, built->results) != LZ_OK)
+        return report_failure("%s", lz_last_error());
+    return result;
+}
+
+static outcome context_collect(records *all, lz_context *context, long rounds)
+{
+    lz_profile *profile = lz_profile_take_at(NULL, context);
+    const char *text = profile ? lz_profile_json(profile) : NULL;
+    outcome result = text ? DONE : report_failure("%s", lz_last_error());
+    if (text)
+        result = records_add_text(all, "the profile", text);
+    lz_profile_free(profile);
+    if (result == DONE)
+        json_set_number(&all->owner, all->lanes->items[0], "rounds", (double)rounds);
+    return result;
+}
+
+outcome program_profile(records *all, request *asked, long rounds, file_set *files, size_t first)
+{
+    graph built = {0};
+    lz_scope scope = {0};
+    asked->options.profile = LZ_PROFILE_IN_MEMORY;
+    outcome result = graph_parse(&built, asked);
+    if (result == DONE)
+        result = graph_open(&built, asked);
+    for (long round = -WARM_UP_ROUNDS; result == DONE && round < rounds; round++) {
+        if (round == 0 && lz_profile_restart_at(NULL, built.context) != LZ_OK)
+            result = report_failure("%s", lz_last_error());
+        else
+            result = round_run(&built, asked, &scope);
+    }
+    if (result == DONE)
+        result = context_collect(all, built.context, rounds);
+    for (size_t i = 0; result == DONE && i < asked->output_count; i++)
+        result = files_write(files, first + i, graph_result_write, &built.results[i]);
+    if (result == DONE && asked->stats_path)
+        result = files_write(files, first + asked->output_count, graph_stats_write, &built);
+    graph_free(&built);
+    return result;
+}
+
+/* ---- A command ---- */
+
+/* An interrupt at the terminal is for the command, which may yet write its profile. */
+static outcome command_wait(char **arguments, int *status)
+{
+    posix_spawnattr_t attributes;
+    sigset_t defaults;
+    sigemptyset(&defaults);
+    if (posix_spawnattr_init(&attributes) != 0)
+        return report_no_memory();
+    void (*before)(int) = signal(SIGINT, SIG_IGN);
+    if (before != SIG_IGN)
+        sigaddset(&defaults, SIGINT);
+    posix_spawnattr_setsigdefault(&attributes, &defaults);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+    pid_t child = 0;
+    int cause = posix_spawnp(&child, arguments[0], NULL, &attributes, arguments, environ);
+    while (cause == 0 && waitpid(child, status, 0) < 0)
+        cause = errno == EINTR ? 0 : errno;
+    signal(SIGINT, before);
+    posix_spawnattr_destroy(&attributes);
+    return cause == 0 ? DONE : report_failure("cannot run %s: %s", arguments[0], strerror(cause));
+}
+
+static void folder_remove(const char *folder)
+{
+    DIR *listing = opendir(folder);
+    for (struct dirent *entry = NULL; listing && (entry = readdir(listing));)
+        unlinkat(dirfd(listing), entry->d_name, 0);
+    if (listing)
+        closedir(listing);
+    rmdir(folder);
+}
+
+static outcome folder_profile(records *all, const char *folder, char **arguments, bool *succeeded)
+{
+    int status = 0;
+    if (setenv("LAZULI_PROFILE", folder, 1) != 0)
+        return report_no_memory();
+    if (command_wait(arguments, &status) != DONE)
+        return FAILED;
+    *succeeded = WIFEXITED(status) && WEXITSTATUS(status) == 0;
+    if (WIFSIGNALED(status))
+        report("%s was ended by signal %d (%s)", arguments[0], WTERMSIG(status),
+               strsignal(WTERMSIG(status)));
+    else if (!*succeeded)
+        report("%s exited with status %d", arguments[0], WEXITSTATUS(status));
+    outcome result = records_add_path(all, folder);
+    if (result == DONE && all->lanes->count == 0)
+        return report_failure("%s wrote no profile: it must open a Lazuli context on a device, and "
+                              "then close it or exit normally",
+                              arguments[0]);
+    return result;
+}
+
+outcome command_profile(records *all, char **arguments, const char *device, bool *succeeded)
+{
+    const char *temporary = getenv("TMPDIR");
+    temporary = temporary && temporary[0] == '/' ? temporary : "/tmp";
+    char *folder = path_join(temporary, "lazuli-profile-XXXXXX");
+    outcome result = DONE;
+    if (!folder || (device && setenv("LAZULI_DEVICE", device, 1) != 0)) {
+        result = report_no_memory();
+    } else if (!mkdtemp(folder)) {
+        result = report_failure("cannot make a folder in %s: %s", temporary, strerror(errno));
+    } else {
+        result = folder_profile(all, folder, arguments, succeeded);
+        folder_remove(folder);
+    }
+    free(folder);
+    return result;
+}

@@ -1,0 +1,130 @@
+/* A kernel's expression. Inputs have the names that a text bound them to, if any did; numbers are
+ * written out; and a value that one kernel stores for another is t and a number. */
+#include "runtime/profile/profiler.h"
+
+#include "jit/files/floats.h"
+#include "jit/record/expression.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    CAPTION_LENGTH = 600
+};
+
+typedef struct captioner {
+    const tape *t;
+    const step_summary *summary;
+    const origin_table *origins;
+    text name;
+} captioner;
+
+static const node *node_at(const captioner *s, uint32_t position)
+{
+    return s->t->items.items[position].source;
+}
+
+static void number_name(captioner *s, const node *n)
+{
+    lz_dtype dtype = dtype_computed(n->dtype);
+    lz_operand number = number_from_element(&n->as.value, dtype);
+    cell spelt = {0};
+    if (number.kind == LZ_OPERAND_COMPLEX)
+        complex_put_alone(&spelt, number.as.parts[0], number.as.parts[1], lz_dtype_size(dtype) / 2);
+    else if (number.kind == LZ_OPERAND_FLOAT)
+        float_put_alone(&spelt, number_real(number), lz_dtype_size(dtype));
+    else if (number.kind == LZ_OPERAND_BOOL)
+        cell_print(&spelt, "%s", number_real(number) != 0 ? "True" : "False");
+    else if (number.kind == LZ_OPERAND_INT)
+        cell_print(&spelt, "%" PRId64, number.as.integer);
+    else
+        cell_print(&spelt, "%" PRIu64, number.as.natural);
+    text_put(&s->name, spelt.text);
+}
+
+/* Two texts may have given one name to different arrays. */
+static void buffer_name(captioner *s, uint32_t position)
+{
+    const char *name = origin_buffer_name(s->origins, node_at(s, position));
+    for (size_t i = 0; name && i < s->summary->reads.count; i++) {
+        uint32_t other = s->summary->reads.items[i].position;
+        const char *other_name = origin_buffer_name(s->origins, node_at(s, other));
+        if (other < position && other_name && strcmp(name, other_name) == 0) {
+            text_print(&s->name, "%s_%" PRIu32, name, position);
+            return;
+        }
+    }
+    text_put(&s->name, name ? name : "");
+}
+
+static bool position_is_inside(const step_summary *summary, uint32_t position)
+{
+    for (size_t i = 0; i < summary->positions.count; i++)
+        if (summary->positions.items[i] == position)
+            return true;
+    return false;
+}
+
+/* The last stage of a long reduction reads only partial results. */
+static bool position_is_merged(const captioner *s, uint32_t position)
+{
+    for (size_t i = 0; i < s->summary->reads.count; i++) {
+        const step_access *read = &s->summary->reads.items[i];
+        if (read->position == position && read->stage && node_at(s, position)->kind == NODE_REDUCE)
+            return true;
+    }
+    return false;
+}
+
+static void stored_name(captioner *s, uint32_t position)
+{
+    bool read = false;
+    for (size_t i = 0; i < s->summary->reads.count; i++)
+        read |= s->summary->reads.items[i].position == position;
+    if (position_is_merged(s, position))
+        text_print(&s->name, "merge(t%" PRIu32 ")", position);
+    else if (read && !position_is_inside(s->summary, position))
+        text_print(&s->name, "t%" PRIu32, position);
+}
+
+static const char *name_of(void *state, uint32_t position)
+{
+    captioner *s = state;
+    const node *n = node_at(s, position);
+    text_clear(&s->name);
+    if (n->kind == NODE_SCALAR)
+        number_name(s, n);
+    else if (n->kind == NODE_BUFFER)
+        buffer_name(s, position);
+    else
+        stored_name(s, position);
+    return s->name.length > 0 ? text_string(&s->name) : NULL;
+}
+
+static void write_caption(text *out, captioner *s, const step_access *write)
+{
+    uint32_t position = write->position;
+    if (!s->t->items.items[position].requested || write->stage)
+        text_print(out, "t%" PRIu32 " = %s", position, write->stage ? "parts of " : "");
+    if (position_is_merged(s, position))
+        text_put(out, name_of(s, position));
+    else
+        expression_write(out, s->t, position, name_of, s, CAPTION_LENGTH);
+}
+
+void caption_write(text *out, const tape *t, const step_summary *summary,
+                   const origin_table *origins)
+{
+    captioner s = {t, summary, origins, {0}};
+    uint32_t latest = PLAN_NONE;
+    for (size_t i = summary->writes.count; i-- > 0 && out->length < CAPTION_LENGTH;) {
+        const step_access *write = &summary->writes.items[i];
+        if (write->position != latest) {
+            text_put(out, out->length > 0 ? "; " : "");
+            write_caption(out, &s, write);
+        }
+        latest = write->position;
+    }
+    out->failed |= s.name.failed;
+    text_free(&s.name);
+}

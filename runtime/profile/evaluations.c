@@ -1,0 +1,197 @@
+/* Ties an evaluation's steps to kernel records, and counts what it took to make them ready.
+ *
+ * A plan serves every tape with its key, whichever lines built the graph. So what the profiler
+ * knows of one is remembered by the key and the origins together. */
+#include "runtime/profile/profiler.h"
+
+#include "jit/base/numbers.h"
+#include "runtime/program.h"
+
+enum {
+    REMEMBERED_BYTES = 8 << 20
+};
+
+/* ---- Plans ---- */
+
+void profiled_plan_release(profiled_plan *profiled)
+{
+    if (profiled && --profiled->references == 0)
+        free(profiled);
+}
+
+void profiled_plans_trim(profiler *self, size_t bytes)
+{
+    while (self->plan_bytes > bytes) {
+        profiled_plan *oldest = (profiled_plan *)self->plans.oldest;
+        table_remove(&self->plans, &oldest->link);
+        self->plan_bytes -= oldest->bytes;
+        profiled_plan_release(oldest);
+    }
+}
+
+static XXH128_hash_t tape_key(const tape *t)
+{
+    uint64_t origins = 0;
+    for (size_t i = 0; i < t->items.count; i++) {
+        const node *n = t->items.items[i].source;
+        origins = hash_step(origins, n->kind == NODE_BUFFER ? 1 : n->origin + 1);
+    }
+    return XXH3_128bits_withSeed(t->key.items, t->key.count * sizeof(uint64_t), origins);
+}
+
+static bool step_profile(call *c, profiled_plan *profiled, const plan_step *step,
+                         const step_summary *summary, uint32_t number)
+{
+    if (!step->description && !step->launch)
+        return true;
+    for (size_t i = 0; i < summary->positions.count; i++)
+        profiled->step_of[summary->positions.items[i]] = number;
+    profiled->steps[number] = (launch_facts){.kernel = kernel_record_for(c, step, summary),
+                                             .bytes_read = summary->bytes_read,
+                                             .bytes_written = summary->bytes_written,
+                                             .unfused_bytes = summary->unfused_bytes,
+                                             .operations = summary->operations,
+                                             .cost = summary->cost};
+    return profiled->steps[number].kernel != NULL;
+}
+
+/* Plans again, to get the summaries that an ordinary plan does without. */
+static profiled_plan *profiled_plan_create(call *c, const plan *made)
+{
+    runtime *cx = runtime_of(c->graph);
+    error *failure = NULL;
+    plan *twin = plan_create_summarised(&cx->tape, &cx->graph.limits, cx->graph.math, &failure);
+    size_t count = made->steps.count, bytes = sizeof(profiled_plan) + count * sizeof(launch_facts) +
+                                              cx->tape.items.count * sizeof(uint32_t);
+    profiled_plan *profiled = twin ? calloc(1, bytes) : NULL;
+    bool sound = profiled != NULL;
+    if (sound) {
+        profiled->references = 1;
+        profiled->bytes = bytes;
+        profiled->step_of = (uint32_t *)(profiled->steps + count);
+    }
+    for (uint32_t i = 0; sound && i < count && i < twin->summary_count; i++)
+        sound = step_profile(c, profiled, &made->steps.items[i], &twin->summaries[i], i);
+    plan_destroy(twin);
+    if (sound)
+        return profiled;
+    free(profiled);
+    call_fail_with(c, failure ? failure : error_out_of_memory());
+    return NULL;
+}
+
+static profiled_plan *profiled_plan_for(call *c, const plan *made)
+{
+    runtime *cx = runtime_of(c->graph);
+    profiler *self = cx->profiler;
+    XXH128_hash_t key = tape_key(&cx->tape);
+    profiled_plan *found = (profiled_plan *)table_find(&self->plans, &key, sizeof key);
+    if (!found) {
+        found = profiled_plan_create(c, made);
+        if (!found)
+            return NULL;
+        profiled_plans_trim(self, REMEMBERED_BYTES);
+        found->key = key;
+        table_add(&self->plans, &found->link, &found->key, sizeof key);
+        self->plan_bytes += found->bytes;
+    }
+    found->references++;
+    return found;
+}
+
+/* ---- Programs ---- */
+
+/* Compares the kernel with those that the same lines needed before, and takes the closest. */
+static lz_rebuild_cause rebuild_cause(const profiler *self, const kernel_record *record)
+{
+    if (record->totals.programs > 0)
+        return record->totals.line_count > 0 ? LZ_REBUILD_EVICTED : LZ_REBUILD_NONE;
+    lz_rebuild_cause cause = LZ_REBUILD_NONE;
+    for (size_t i = 0; record->family != 0 && i < self->kernels.count; i++) {
+        const kernel_record *other = self->kernels.items[i];
+        if (other->family != record->family || other->totals.programs == 0 ||
+            other->made_in == self->evaluations)
+            continue;
+        lz_rebuild_cause difference = other->structure != record->structure ? LZ_REBUILD_GRAPH
+                                      : other->types != record->types       ? LZ_REBUILD_TYPES
+                                                                            : LZ_REBUILD_SIZES;
+        cause = cause == LZ_REBUILD_NONE || difference < cause ? difference : cause;
+    }
+    return cause;
+}
+
+static void program_count(profiler *self, kernel_record *record, const program *made, uint64_t *at)
+{
+    lz_profile_kernel *k = &record->totals;
+    if (k->programs++ == 0)
+        k->level = made->origin == ORIGIN_BUNDLE ? LZ_FROM_BUNDLE
+                   : made->origin == ORIGIN_DISK ? LZ_FROM_DISK
+                                                 : LZ_FROM_COMPILER;
+    record->made_in = self->evaluations;
+    k->emit_ns += made->emit_ns;
+    k->load_ns += made->load_ns;
+    k->build_ns += made->build_ns;
+    timeline_add_host(self, LZ_PROFILE_EMIT, record, at, made->emit_ns);
+    timeline_add_host(self, LZ_PROFILE_LOAD, record, at, made->load_ns);
+    timeline_add_host(self, LZ_PROFILE_BUILD, record, at, made->build_ns);
+}
+
+/* Only durations are known, so the timeline has them one after another from the evaluation's start;
+ * or, if some were spent in the background before it, up to the present. */
+static uint64_t preparation_start(const profiler *self, const ready_plan *ready, uint64_t began)
+{
+    uint64_t total = ready->plan_ns;
+    for (size_t i = 0; i < ready->made->steps.count; i++) {
+        const program *made = ready->made->steps.items[i].program;
+        total += made && !made->profiled ? made->emit_ns + made->load_ns + made->build_ns : 0;
+    }
+    if (total == 0)
+        return began;
+    int64_t latest = (int64_t)(clock_now() - total);
+    return (uint64_t)greatest(least((int64_t)began, latest), (int64_t)self->opened);
+}
+
+static void preparation_count(profiler *self, ready_plan *ready, const profiled_plan *profiled,
+                              uint64_t began)
+{
+    uint64_t at = preparation_start(self, ready, began);
+    bool blamed = false; /* an evaluation is one rebuild, however many kernels it has */
+    for (size_t i = 0; i < ready->made->steps.count; i++) {
+        kernel_record *record = profiled->steps[i].kernel;
+        program *made = ready->made->steps.items[i].program;
+        if (!record)
+            continue;
+        record->totals.plan_ns += ready->plan_ns;
+        timeline_add_host(self, LZ_PROFILE_PLAN, record, &at, ready->plan_ns);
+        ready->plan_ns = 0;
+        if (!made || made->profiled)
+            continue;
+        lz_rebuild_cause cause = blamed ? LZ_REBUILD_NONE : rebuild_cause(self, record);
+        if (cause != LZ_REBUILD_NONE) {
+            blamed = true;
+            record->totals.cause = cause;
+            record->totals.rebuilds++;
+        }
+        made->profiled = true;
+        program_count(self, record, made, &at);
+    }
+}
+
+profiled_plan *probe_evaluation(call *c, const probe *p, ready_plan *ready)
+{
+    runtime *cx = runtime_of(c->graph);
+    profiler *self = cx->profiler;
+    profiled_plan *profiled = profiled_plan_for(c, ready->made);
+    if (!profiled || ready->made->steps.count == 0)
+        return profiled;
+    self->evaluations++;
+    preparation_count(self, ready, profiled, p->began);
+    uint32_t repeated = repeat_find(self, &cx->tape);
+    kernel_record *record =
+        repeated != PLAN_NONE ? profiled->steps[profiled->step_of[repeated]].kernel : NULL;
+    if (record && record->totals.repeats++ == 0) {
+        const node *value = cx->tape.items.items[repeated].source;
+        record->totals.repeated_site = origin_at(&self->kept->origins, value->origin)->site;
+    }
+    return profiled;
+}

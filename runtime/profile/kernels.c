@@ -1,0 +1,223 @@
+/* A kernel's record: what it computes, which lines it came from, and what is suspect about it. */
+#include "runtime/profile/profiler.h"
+
+#include "codegen/emit.h"
+#include "jit/base/numbers.h"
+#include "jit/user/routine.h"
+#include "runtime/program.h"
+
+#include <string.h>
+
+enum {
+    /* Beyond the first, kernels have no source; beyond the second, no record of their own. */
+    SOURCES_BYTES = 32 << 20,
+    ARCHIVE_BYTES = 48 << 20,
+    NOTABLE_ELEMENTS = 1000
+};
+
+typedef struct examiner {
+    profiler *self;
+    const tape *t;
+    const step_summary *summary;
+} examiner;
+
+static const tape_item *item_inside(const examiner *x, size_t number)
+{
+    return &x->t->items.items[x->summary->positions.items[number]];
+}
+
+static const origin *origin_of(const examiner *x, const node *n)
+{
+    return origin_at(&x->self->kept->origins, n->kind == NODE_BUFFER ? 0 : n->origin);
+}
+
+/* ---- Lines ---- */
+
+static bool lines_list(const examiner *x, lz_profile_kernel *k)
+{
+    size_t most = x->summary->positions.count;
+    lz_profile_line *lines = archive_allocate(x->self->kept, most * sizeof *lines);
+    const lz_profile_line **pointers = archive_allocate(x->self->kept, most * sizeof(void *));
+    k->lines = pointers;
+    for (size_t i = 0; lines && pointers && i < most; i++) {
+        const origin *from = origin_of(x, item_inside(x, i)->source);
+        size_t place = 0;
+        while (place < k->line_count && lines[place].site != from->site)
+            place++;
+        k->site = from->site;
+        lines[place] = (lz_profile_line){from->site, from->operation};
+        pointers[place] = &lines[place];
+        k->line_count += place == k->line_count;
+    }
+    return lines && pointers;
+}
+
+/* Of a site inside a text, only the call that ran the text: an edit of that moves the columns. */
+static uint64_t caller_hash(const char *site, uint64_t seed)
+{
+    const char *inner = strstr(site, ": line ");
+    return XXH3_64bits_withSeed(site, inner ? (size_t)(inner - site) : strlen(site), seed);
+}
+
+static void kinship_note(const examiner *x, kernel_record *record, lz_site evaluated_at)
+{
+    for (size_t i = 0; i < x->summary->positions.count; i++) {
+        const node *n = item_inside(x, i)->source;
+        bool cast = n->kind == NODE_APPLY && n->op == OP_CAST;
+        record->types = hash_step(record->types, n->dtype);
+        if (!cast && n->kind != NODE_VIEW && n->kind != NODE_RESHAPE)
+            record->structure = hash_step(record->structure, (uint64_t)(n->kind | n->op << 8));
+    }
+    if (record->totals.site[0] != '\0')
+        record->family =
+            caller_hash(record->totals.site, caller_hash(evaluated_at ? evaluated_at : "", 0));
+}
+
+/* ---- Suspects ---- */
+
+/* The view through which the kernel reaches the array, or failing that, its last operation. */
+static const char *access_site(const examiner *x, const step_access *access, const char *otherwise)
+{
+    uint32_t followed = access->position;
+    for (size_t i = 0; i < x->summary->positions.count; i++) {
+        const tape_item *item = item_inside(x, i);
+        if (item->source->operand_count == 0 || item->operands[0] != followed)
+            continue;
+        if (item->source->kind == NODE_VIEW)
+            return origin_of(x, item->source)->site;
+        if (item->source->kind == NODE_RESHAPE)
+            followed = x->summary->positions.items[i];
+    }
+    return otherwise;
+}
+
+static void stride_note(const examiner *x, const step_access *access, lz_profile_kernel *k)
+{
+    bool worse = k->stride == 1 || (k->transposed && !access->transposed) ||
+                 (k->transposed == access->transposed && access->stride > k->stride);
+    if (access->stride == 1 || !worse ||
+        access->bytes < NOTABLE_ELEMENTS * lz_dtype_size(access->dtype))
+        return;
+    k->stride = access->stride;
+    k->transposed = access->transposed;
+    k->strided_site = access_site(x, access, k->site);
+}
+
+/* A cast that an elementwise operation added by promotion. Integers count only if they are narrow
+ * and meet no array of doubles: otherwise the program is likely to be about doubles anyway. */
+static void widening_note(const examiner *x, const node *n, lz_profile_kernel *k)
+{
+    if (n->kind != NODE_APPLY || n->op != OP_CAST || !dtype_needs_doubles(n->dtype) ||
+        shape_size(&n->shape) < NOTABLE_ELEMENTS || k->widened_from != LZ_NO_DTYPE)
+        return;
+    lz_dtype from = (lz_dtype)n->operands[0]->dtype;
+    const origin *made = origin_of(x, n);
+    bool narrow = dtype_is_inexact(from) ? !dtype_needs_doubles(from) : lz_dtype_size(from) <= 4;
+    for (size_t i = 0; i < x->summary->reads.count; i++)
+        narrow &= dtype_is_inexact(from) || !dtype_needs_doubles(x->summary->reads.items[i].dtype);
+    if (narrow && op_named(made->operation, strlen(made->operation)) != OP_COUNT) {
+        k->widened_from = from;
+        k->widened_site = made->site;
+    }
+}
+
+static void suspects_note(const examiner *x, lz_profile_kernel *k)
+{
+    for (size_t i = 0; i < x->summary->reads.count; i++)
+        stride_note(x, &x->summary->reads.items[i], k);
+    for (size_t i = 0; i < x->summary->writes.count; i++)
+        stride_note(x, &x->summary->writes.items[i], k);
+    for (size_t i = 0; i < x->summary->positions.count; i++)
+        widening_note(x, item_inside(x, i)->source, k);
+}
+
+/* ---- The program ---- */
+
+static uint64_t entry_bytes(const runtime *cx, cl_kernel entry, cl_kernel_work_group_info which)
+{
+    cl_ulong bytes = 0;
+    clGetKernelWorkGroupInfo(entry, cx->device.id, which, sizeof bytes, &bytes, NULL);
+    return bytes;
+}
+
+static const char *text_keep(archive *kept, text *written)
+{
+    const char *copy = written->failed ? NULL : archive_text(kept, text_string(written));
+    text_free(written);
+    return copy;
+}
+
+static bool texts_write(const runtime *cx, const plan_step *step, const step_summary *summary,
+                        lz_profile_kernel *k)
+{
+    archive *kept = cx->profiler->kept;
+    text expression = {0}, source = {0};
+    caption_write(&expression, &cx->tape, summary, &kept->origins);
+    if (step->description && kept->bytes < SOURCES_BYTES)
+        kernel_emit(step->description, &source);
+    k->expression = text_keep(kept, &expression);
+    k->source = text_keep(kept, &source);
+    k->name = archive_text(kept, step->launch ? launch_name(step->launch)
+                                              : kernel_name(step->description));
+    return k->expression && k->source && k->name;
+}
+
+/* ---- Records ---- */
+
+static XXH128_hash_t key_of(const examiner *x, const plan_step *step)
+{
+    uint64_t lines = step->launch ? (uintptr_t)step->launch->foreign : 0;
+    for (size_t i = 0; i < x->summary->positions.count; i++)
+        lines = hash_step(lines, item_inside(x, i)->source->origin + 1);
+    const kernel *description = step->description;
+    return XXH3_128bits_withSeed(description, description ? description->size : 0, lines);
+}
+
+static kernel_record *record_add(profiler *self, const kernel_record *model)
+{
+    kernel_record *added = archive_allocate(self->kept, sizeof *added);
+    if (!added || !list_push(&self->kernels, added))
+        return NULL;
+    *added = *model;
+    added->index = (uint32_t)self->kernels.count - 1;
+    table_add(&self->kernel_table, &added->link, &added->key, sizeof added->key);
+    return added;
+}
+
+kernel_record *kernel_record_for(call *c, const plan_step *step, const step_summary *summary)
+{
+    static const lz_profile_kernel others = {.name = "(others)",
+                                             .expression = "(others)",
+                                             .source = "",
+                                             .site = "",
+                                             .repeated_site = "",
+                                             .strided_site = "",
+                                             .stride = 1,
+                                             .widened_site = "",
+                                             .widened_from = LZ_NO_DTYPE};
+    runtime *cx = runtime_of(c->graph);
+    examiner x = {cx->profiler, &cx->tape, summary};
+    kernel_record model = {.key = key_of(&x, step), .totals = others};
+    table *known = &x.self->kernel_table;
+    table_link *found = table_find(known, &model.key, sizeof model.key);
+    if (found)
+        return (kernel_record *)found;
+    if (x.self->kernels.count >= MOST_KERNELS || x.self->kept->bytes >= ARCHIVE_BYTES) {
+        model.key = (XXH128_hash_t){0, 0};
+        found = table_find(known, &model.key, sizeof model.key);
+        return found ? (kernel_record *)found : record_add(x.self, &model);
+    }
+    lz_profile_kernel *k = &model.totals;
+    if (!lines_list(&x, k) || !texts_write(cx, step, summary, k))
+        return NULL;
+    kinship_note(&x, &model, c->site);
+    suspects_note(&x, k);
+    k->doubles = summary->doubles;
+    k->opaque = summary->opaque;
+    if (step->description) {
+        cl_kernel entry = ((const program *)step->program)->entry;
+        k->local_bytes = entry_bytes(cx, entry, CL_KERNEL_LOCAL_MEM_SIZE);
+        k->private_bytes = entry_bytes(cx, entry, CL_KERNEL_PRIVATE_MEM_SIZE);
+    }
+    return record_add(x.self, &model);
+}

@@ -1,0 +1,169 @@
+/* The profiler's state, which its own files share. The context's lock guards it. */
+#ifndef RUNTIME_PROFILE_PROFILER_H
+#define RUNTIME_PROFILE_PROFILER_H
+
+#include "jit/graph/origins.h"
+#include "jit/plan/summary.h"
+#include "runtime/profile/probe.h"
+
+#include <stdatomic.h>
+#include <sys/types.h>
+#include <xxhash.h>
+
+enum {
+    TIMELINE_EVENTS = 16384,
+    PENDING_COMMANDS = 2048, /* more than the host is ever let run ahead by */
+    MOST_KERNELS = 4096,
+    SEEN_VALUES = 8192
+};
+
+/* Memory that is written once and then only read, so that copies of the records can share it. */
+typedef struct archive {
+    atomic_uint references;
+    origin_table origins;
+    LIST(void *) blocks;
+    size_t bytes;
+} archive;
+
+typedef struct kernel_record {
+    table_link link;
+    XXH128_hash_t key; /* of its program and its lines */
+    lz_profile_kernel totals;
+    uint32_t index;
+    /* Hashes that tell why a program was needed: of the lines that ask for it (0 if they are not
+     * known), of its operations, and of their types. */
+    uint64_t family, structure, types;
+    uint64_t made_in; /* the evaluation that last built or loaded its program */
+} kernel_record;
+
+typedef struct transfer_record {
+    table_link link;
+    uint64_t key; /* its origin and its kind */
+    lz_profile_transfer totals;
+    uint32_t index;
+} transfer_record;
+
+/* What one launch adds to a kernel's totals. */
+typedef struct launch_facts {
+    kernel_record *kernel; /* NULL for a step that launches nothing */
+    uint64_t bytes_read, bytes_written, unfused_bytes, operations, cost;
+} launch_facts;
+
+struct profiled_plan {
+    table_link link;
+    XXH128_hash_t key; /* of the tape and its origins */
+    uint32_t references;
+    size_t bytes;
+    uint32_t *step_of; /* by position on the tape: the step that computes it */
+    launch_facts steps[];
+};
+
+/* A command whose times are not known yet. */
+typedef struct pending_command {
+    probe taken;
+    uint64_t returned; /* on the host's clock */
+    lz_profile_event event;
+    launch_facts launch;
+} pending_command;
+
+typedef struct seen_value {
+    uint64_t hash, evaluation;
+    uint32_t origin;
+} seen_value;
+
+/* Of one position on the tape. */
+typedef struct value_trace {
+    uint64_t hash;
+    double work;
+} value_trace;
+
+struct profiler {
+    archive *kept;
+    const char *label;
+    bool timed;
+    uint64_t opened, opened_unix;
+    pid_t process;
+    char *path; /* absolute; NULL to write nothing */
+    int file;   /* once it has been written; otherwise -1 */
+
+    LIST(kernel_record *) kernels;
+    LIST(transfer_record *) transfers;
+    table kernel_table, transfer_table, plans;
+    size_t plan_bytes;
+    uint64_t evaluations, launches_unread;
+
+    /* Rings, each with the count of all that have entered it. */
+    pending_command pending[PENDING_COMMANDS];
+    uint64_t commands_queued, commands_collected;
+    lz_profile_event timeline[TIMELINE_EVENTS];
+    uint64_t event_count, events_lost;
+    int64_t clock_offset; /* the host's less the device's */
+    uint64_t device_free; /* when the latest command ended */
+
+    seen_value seen[SEEN_VALUES];
+    LIST(value_trace) traces; /* working memory */
+};
+
+/* ---- profiler.c ---- */
+
+/* Zeroed memory, and a copy of a string, that last as long as the archive; or NULL. */
+void *archive_allocate(archive *kept, size_t size);
+const char *archive_text(archive *kept, const char *string);
+void archive_release(archive *kept);
+
+/* ---- timeline.c ---- */
+
+/* Adds work that the host did for a kernel, and moves *at, on the host's clock, to its end. */
+void timeline_add_host(profiler *self, lz_profile_kind kind, const kernel_record *owner,
+                       uint64_t *at, uint64_t duration);
+
+/* Takes the times of all commands that have finished. */
+void timeline_collect(profiler *self);
+
+/* Forgets launches, reads and copies. */
+void timeline_restart(profiler *self);
+
+/* ---- evaluations.c ---- */
+
+/* Forgets plans, oldest first, until at most `bytes` remain. */
+void profiled_plans_trim(profiler *self, size_t bytes);
+
+/* ---- caption.c ---- */
+
+/* What a step computes, on one line. */
+void caption_write(text *out, const tape *t, const step_summary *summary,
+                   const origin_table *origins);
+
+/* ---- kernels.c ---- */
+
+/* The record for a step of the plan of the context's tape, or NULL if memory runs out. */
+kernel_record *kernel_record_for(call *c, const plan_step *step, const step_summary *summary);
+
+/* ---- repeats.c ---- */
+
+/* The position on the tape of the costliest value that was computed before, or PLAN_NONE. */
+uint32_t repeat_find(profiler *self, const tape *t);
+
+/* ---- snapshot.c ---- */
+
+/* NULL if memory runs out. */
+lz_profile *snapshot_take(const runtime *cx);
+
+/* ---- report.c ---- */
+
+/* What the JSON says of a context, beyond its records. */
+typedef struct lane {
+    int process, device_index, device_units;
+} lane;
+
+void report_write(text *out, const lz_profile *profile, const lane *where);
+
+/* ---- output.c ---- */
+
+/* Takes the path from the options, and checks that it can be written. */
+error *output_prepare(runtime *cx);
+
+/* Writes the profile of a context that is closing. */
+void output_finish(runtime *cx);
+
+#endif
