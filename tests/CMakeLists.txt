@@ -37,3 +37,6 @@ set_target_properties(mock_vendors PROPERTIES C_VISIBILITY_PRESET default)
 target_link_options(test_limits PRIVATE
     LINKER:--wrap=clCreateBuffer,--wrap=clEnqueueWriteBuffer,--wrap=clEnqueueNDRangeKernel)
 target_link_options(test_threads PRIVATE LINKER:--wrap=clBuildProgram)
+target_link_options(test_cache_faults PRIVATE
+    LINKER:--wrap=write,--wrap=close,--wrap=renameat,--wrap=unlinkat,--wrap=fsync,--wrap=mkdir)
+target_link_options(test_precompile PRIVATE LINKER:--wrap=clBuildProgram)

@@ -54,7 +54,7 @@ static int entry_compare(text *out, const entry_fields *stored, const entry_fiel
     }
     if (same_source)
         return distance;
-    distance += part_compare(out, "kernel form", stored->target, here->target);
+    distance += part_compare(out, "kind of device", stored->target, here->target);
     distance += part_compare(out, "version of Lazuli", stored->version, here->version);
     return distance + OTHER_SOURCE;
 }

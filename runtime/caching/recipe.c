@@ -16,17 +16,17 @@ static const char *options_of(const runtime *cx, uint64_t math)
 }
 
 typedef struct target_name {
-    char text[48];
+    char text[64];
 } target_name;
 
-/* What a source may rely on, and another kind of device may lack. */
+/* A device that differs in any of these could not build the source, or would never ask for it. */
 static target_name target_of(const runtime *cx)
 {
     const device_limits *limits = &cx->graph.limits;
     target_name name;
-    snprintf(name.text, sizeof name.text, "%s%s%s%s", limits->gpu_form ? "gpu" : "cpu",
-             limits->inline_ptx ? " ptx" : "", limits->doubles ? " float64" : "",
-             limits->long_atomics ? " atomic64" : "");
+    snprintf(name.text, sizeof name.text, "%s vector%d%s%s%s", limits->gpu_form ? "gpu" : "cpu",
+             8 * limits->vector_bytes, limits->inline_ptx ? " ptx" : "",
+             limits->doubles ? " float64" : "", limits->long_atomics ? " atomic64" : "");
     return name;
 }
 

@@ -1,27 +1,19 @@
 /* The disk cache. Each test gets a fresh scratch directory as its working directory. */
-#define _XOPEN_SOURCE 700
+#include "tests/c/support_scratch.h"
 
 #include "cache/bundle.h"
 #include "cache/store.h"
 
-#include <dirent.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <limits.h>
 #include <pthread.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
-
-#include <cmocka.h>
 
 #define SAMPLE_NAME "04644fd218f22e22a0423d36cc565c32.lzk"
 #define ENTRY "cache/" SAMPLE_NAME
@@ -70,17 +62,6 @@ static void file_put(const char *path, const unsigned char *bytes, size_t size)
     assert_non_null(file);
     assert_int_equal(fwrite(bytes, 1, size, file), size);
     assert_int_equal(fclose(file), 0);
-}
-
-static int files_in(const char *path)
-{
-    int count = 0;
-    DIR *folder = opendir(path);
-    while (folder && readdir(folder))
-        count++;
-    if (folder)
-        closedir(folder);
-    return count - 2;
 }
 
 static mode_t mode_of(const char *path)
@@ -138,35 +119,23 @@ static int sample_load(void **state)
     return 0;
 }
 
-static int scratch_enter(void **state)
+static int store_enter(void **state)
 {
-    (void)state;
-    const char *base = getenv("TMPDIR");
-    snprintf(scratch, sizeof scratch, "%s/lazuli-store-XXXXXX", base ? base : "/tmp");
-    if (!mkdtemp(scratch) || chmod(scratch, 0755) != 0 || chdir(scratch) != 0)
-        return -1;
-    cache = store_open("cache", ROOMY);
+    bool entered = scratch_enter(state) == 0 && getcwd(scratch, sizeof scratch);
+    cache = entered ? store_open("cache", ROOMY) : NULL;
     return cache ? 0 : -1;
 }
 
-static int path_remove(const char *path, const struct stat *status, int kind, struct FTW *place)
+static int store_leave(void **state)
 {
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
-static int scratch_leave(void **state)
-{
-    (void)state;
     store_close(cache);
-    return nftw(scratch, path_remove, 8, FTW_DEPTH | FTW_PHYS);
+    return scratch_leave(state);
 }
 
 /* ---- The format ---- */
 
-static void saves_privately_and_loads(void **state)
+TEST(saves_privately_and_loads)
 {
-    (void)state;
     assert_false(hits(cache, &key));
     assert_int_equal(files_in("."), 0);
     assert_true(saves(cache));
@@ -176,9 +145,8 @@ static void saves_privately_and_loads(void **state)
     assert_int_equal(mode_of(ENTRY), 0644);
 }
 
-static void writes_and_reads_format_1(void **state)
+TEST(writes_and_reads_format_1)
 {
-    (void)state;
     assert_true(saves(cache));
     contents written = file_get(ENTRY);
     assert_int_equal(written.size, sample.size);
@@ -187,9 +155,8 @@ static void writes_and_reads_format_1(void **state)
     assert_true(hits(cache, &key));
 }
 
-static void every_field_is_in_the_key(void **state)
+TEST(every_field_is_in_the_key)
 {
-    (void)state;
     entry_fields others[] = {key, key, key, key, key, key, key, key, key, key};
     others[0].source = "kernel void nothing(void) { }";
     others[1].options = NULL;
@@ -210,9 +177,8 @@ static void every_field_is_in_the_key(void **state)
     assert_int_equal(files_in("cache"), 11);
 }
 
-static void every_truncation_and_extension_misses(void **state)
+TEST(every_truncation_and_extension_misses)
 {
-    (void)state;
     assert_true(saves(cache));
     for (size_t size = 0; size < sample.size + 32; size++) {
         file_put(ENTRY, sample.bytes, size);
@@ -220,9 +186,8 @@ static void every_truncation_and_extension_misses(void **state)
     }
 }
 
-static void every_bit_flip_misses(void **state)
+TEST(every_bit_flip_misses)
 {
-    (void)state;
     assert_true(saves(cache));
     for (size_t bit = 0; bit < 8 * sample.size; bit++) {
         contents damaged = sample;
@@ -234,9 +199,8 @@ static void every_bit_flip_misses(void **state)
     assert_true(hits(cache, &key));
 }
 
-static void an_intact_entry_of_another_key_or_format_misses(void **state)
+TEST(an_intact_entry_of_another_key_or_format_misses)
 {
-    (void)state;
     assert_true(saves(cache));
     /* The low byte of the version, and the first of the platform's name. */
     const size_t offsets[] = {8, 40};
@@ -249,9 +213,8 @@ static void an_intact_entry_of_another_key_or_format_misses(void **state)
     }
 }
 
-static void sizes_are_bounded(void **state)
+TEST(sizes_are_bounded)
 {
-    (void)state;
     assert_null(entry_with(key, binary, ENTRY_MAX_SIZE));
     assert_null(entry_with(key, binary, SIZE_MAX));
     assert_true(saves(cache));
@@ -271,9 +234,8 @@ static bool decodes(const unsigned char *bytes, size_t size)
     return decoded;
 }
 
-static void writes_and_reads_bundle_format_1(void **state)
+TEST(writes_and_reads_bundle_format_1)
 {
-    (void)state;
     lz_bundle *made = lz_bundle_new();
     cache_entry *e = entry_with(key, binary, sizeof binary);
     assert_true(bundle_put(made, e) && bundle_put(made, e));
@@ -293,9 +255,8 @@ static void writes_and_reads_bundle_format_1(void **state)
     lz_bundle_free(made);
 }
 
-static void every_truncated_or_flipped_bundle_is_refused(void **state)
+TEST(every_truncated_or_flipped_bundle_is_refused)
 {
-    (void)state;
     for (size_t size = 0; size < bundle_sample.size + 32; size++)
         assert_int_equal(decodes(bundle_sample.bytes, size), size == bundle_sample.size);
     for (size_t bit = 0; bit < 8 * bundle_sample.size; bit++) {
@@ -309,9 +270,8 @@ static void every_truncated_or_flipped_bundle_is_refused(void **state)
     }
 }
 
-static void lengths_are_checked_behind_the_checksum(void **state)
+TEST(lengths_are_checked_behind_the_checksum)
 {
-    (void)state;
     size_t refused = 0;
     for (size_t at = 0; at < sample.size - CHECKSUM_SIZE; at++) {
         contents odd = sample;
@@ -356,9 +316,8 @@ static void save_aged(store *to, int number, time_t seconds)
     entry_release(e);
 }
 
-static void the_least_recently_used_go_first(void **state)
+TEST(the_least_recently_used_go_first)
 {
-    (void)state;
     store *small = store_open("cache", 4 * sample.size + sample.size / 2);
     for (int i = 0; i < 4; i++)
         save_aged(small, i, 100 - i);
@@ -370,9 +329,8 @@ static void the_least_recently_used_go_first(void **state)
     store_close(small);
 }
 
-static void the_limit_holds_with_several_writers(void **state)
+TEST(the_limit_holds_with_several_writers)
 {
-    (void)state;
     enum {
         FITTING = 200
     };
@@ -386,9 +344,8 @@ static void the_limit_holds_with_several_writers(void **state)
     store_close(writers[1]);
 }
 
-static void an_entry_over_the_limit_evicts_nothing(void **state)
+TEST(an_entry_over_the_limit_evicts_nothing)
 {
-    (void)state;
     store *small = store_open("cache", sample.size);
     assert_true(saves(small));
     assert_false(saves_as(small, numbered(1), sample.bytes, sample.size));
@@ -396,9 +353,8 @@ static void an_entry_over_the_limit_evicts_nothing(void **state)
     store_close(small);
 }
 
-static void only_its_own_files_are_deleted(void **state)
+TEST(only_its_own_files_are_deleted)
 {
-    (void)state;
     const char *others[] = {"cache/notes.lzk", "cache/notes.tmp", ENTRY ".bak", ENTRY ".old.tmp",
                             "cache/0" SAMPLE_NAME};
     const char *link = "cache/0123456789abcdef0123456789abcdef.lzk";
@@ -422,9 +378,8 @@ static void only_its_own_files_are_deleted(void **state)
 
 /* ---- The folder ---- */
 
-static void other_kinds_of_file_miss(void **state)
+TEST(other_kinds_of_file_miss)
 {
-    (void)state;
     assert_int_equal(mkdir("cache", 0700), 0);
     assert_int_equal(mkfifo(ENTRY, 0600), 0);
     assert_false(hits(cache, &key));
@@ -444,9 +399,8 @@ static void other_kinds_of_file_miss(void **state)
     assert_int_equal(files_in("cache"), 1);
 }
 
-static void what_anyone_can_write_is_not_used(void **state)
+TEST(what_anyone_can_write_is_not_used)
 {
-    (void)state;
     assert_true(saves(cache));
     assert_int_equal(chmod("cache", 01777), 0);
     assert_false(hits(cache, &key));
@@ -457,9 +411,8 @@ static void what_anyone_can_write_is_not_used(void **state)
     assert_false(hits(cache, &key));
 }
 
-static void what_others_own_is_not_used(void **state)
+TEST(what_others_own_is_not_used)
 {
-    (void)state;
     assert_true(saves(cache));
     if (chown(ENTRY, OTHER_USER, (gid_t)-1) != 0 || geteuid() == OTHER_USER)
         skip(); /* only root can give a file away */
@@ -478,9 +431,8 @@ static void what_others_own_is_not_used(void **state)
     assert_true(hits(cache, &key));
 }
 
-static void a_read_only_folder_still_serves(void **state)
+TEST(a_read_only_folder_still_serves)
 {
-    (void)state;
     assert_true(saves(cache));
     assert_int_equal(chmod("cache", 0500), 0);
     /* Permissions do not bind root, who takes another identity for a moment. */
@@ -496,18 +448,16 @@ static void a_read_only_folder_still_serves(void **state)
     assert_int_equal(files_in("cache"), 1);
 }
 
-static void a_file_in_the_folders_place_is_left_alone(void **state)
+TEST(a_file_in_the_folders_place_is_left_alone)
 {
-    (void)state;
     file_put("cache", binary, sizeof binary);
     assert_false(saves(cache));
     assert_false(hits(cache, &key));
     assert_int_equal(file_get("cache").size, sizeof binary);
 }
 
-static void a_file_size_limit_drops_the_entry(void **state)
+TEST(a_file_size_limit_drops_the_entry)
 {
-    (void)state;
     struct rlimit before;
     assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){16, before.rlim_max}), 0);
@@ -517,9 +467,8 @@ static void a_file_size_limit_drops_the_entry(void **state)
     assert_int_equal(files_in("cache"), 0);
 }
 
-static void the_folder_outlasts_deletion_and_chdir(void **state)
+TEST(the_folder_outlasts_deletion_and_chdir)
 {
-    (void)state;
     assert_true(saves(cache));
     assert_int_equal(rename("cache", "elsewhere"), 0);
     assert_int_equal(chdir("elsewhere"), 0);
@@ -536,9 +485,8 @@ static void assert_default_folder(const char *expected)
     store_close(chosen);
 }
 
-static void the_environment_chooses_the_folder(void **state)
+TEST(the_environment_chooses_the_folder)
 {
-    (void)state;
     unsetenv("HOME");
     setenv("LAZULI_CACHE_DIR", "", 1);
     setenv("XDG_CACHE_HOME", "relative", 1);
@@ -581,9 +529,8 @@ static void *racer_run(void *number)
     return good ? number : NULL;
 }
 
-static void racing_threads_and_processes_see_whole_entries(void **state)
+TEST(racing_threads_and_processes_see_whole_entries)
 {
-    (void)state;
     unsigned char numbers[RACERS] = {1, 2, 3, 4};
     pid_t child = fork();
     assert_true(child >= 0);
@@ -604,34 +551,34 @@ static void racing_threads_and_processes_see_whole_entries(void **state)
     assert_int_equal(files_in("cache"), 1);
 }
 
-#define IN_SCRATCH(test) cmocka_unit_test_setup_teardown(test, scratch_enter, scratch_leave)
+#define WITH_STORE(test) cmocka_unit_test_setup_teardown(test, store_enter, store_leave)
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        IN_SCRATCH(saves_privately_and_loads),
-        IN_SCRATCH(writes_and_reads_format_1),
-        IN_SCRATCH(every_field_is_in_the_key),
-        IN_SCRATCH(every_truncation_and_extension_misses),
-        IN_SCRATCH(every_bit_flip_misses),
-        IN_SCRATCH(an_intact_entry_of_another_key_or_format_misses),
-        IN_SCRATCH(sizes_are_bounded),
-        IN_SCRATCH(writes_and_reads_bundle_format_1),
-        IN_SCRATCH(every_truncated_or_flipped_bundle_is_refused),
-        IN_SCRATCH(lengths_are_checked_behind_the_checksum),
-        IN_SCRATCH(the_least_recently_used_go_first),
-        IN_SCRATCH(the_limit_holds_with_several_writers),
-        IN_SCRATCH(an_entry_over_the_limit_evicts_nothing),
-        IN_SCRATCH(only_its_own_files_are_deleted),
-        IN_SCRATCH(other_kinds_of_file_miss),
-        IN_SCRATCH(what_anyone_can_write_is_not_used),
-        IN_SCRATCH(what_others_own_is_not_used),
-        IN_SCRATCH(a_read_only_folder_still_serves),
-        IN_SCRATCH(a_file_in_the_folders_place_is_left_alone),
-        IN_SCRATCH(a_file_size_limit_drops_the_entry),
-        IN_SCRATCH(the_folder_outlasts_deletion_and_chdir),
-        IN_SCRATCH(the_environment_chooses_the_folder),
-        IN_SCRATCH(racing_threads_and_processes_see_whole_entries),
+        WITH_STORE(saves_privately_and_loads),
+        WITH_STORE(writes_and_reads_format_1),
+        WITH_STORE(every_field_is_in_the_key),
+        WITH_STORE(every_truncation_and_extension_misses),
+        WITH_STORE(every_bit_flip_misses),
+        WITH_STORE(an_intact_entry_of_another_key_or_format_misses),
+        WITH_STORE(sizes_are_bounded),
+        WITH_STORE(writes_and_reads_bundle_format_1),
+        WITH_STORE(every_truncated_or_flipped_bundle_is_refused),
+        WITH_STORE(lengths_are_checked_behind_the_checksum),
+        WITH_STORE(the_least_recently_used_go_first),
+        WITH_STORE(the_limit_holds_with_several_writers),
+        WITH_STORE(an_entry_over_the_limit_evicts_nothing),
+        WITH_STORE(only_its_own_files_are_deleted),
+        WITH_STORE(other_kinds_of_file_miss),
+        WITH_STORE(what_anyone_can_write_is_not_used),
+        WITH_STORE(what_others_own_is_not_used),
+        WITH_STORE(a_read_only_folder_still_serves),
+        WITH_STORE(a_file_in_the_folders_place_is_left_alone),
+        WITH_STORE(a_file_size_limit_drops_the_entry),
+        WITH_STORE(the_folder_outlasts_deletion_and_chdir),
+        WITH_STORE(the_environment_chooses_the_folder),
+        WITH_STORE(racing_threads_and_processes_see_whole_entries),
     };
     return cmocka_run_group_tests(tests, sample_load, NULL);
 }
