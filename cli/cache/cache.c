@@ -1,6 +1,6 @@
 /* lazuli cache: what the disk cache and bundles hold, and the cache's upkeep. */
 #include "cli/cache/entries.h"
-#include "cli/command.h"
+#include "cli/request.h"
 #include "cli/units.h"
 
 #include <stdio.h>
@@ -38,9 +38,8 @@ static const char help[] =
     "  lazuli cache import app.lzb\n";
 
 typedef struct order {
-    char **words; /* after the action */
-    int word_count;
-    const char *max, *device;
+    word_list words; /* after the action */
+    const char *max;
     bool json;
     lz_context *context;
 } order;
@@ -58,11 +57,11 @@ static const char *plural(size_t count, const char *one, const char *many)
 /* ---- Looking ---- */
 
 /* Visits the bundle that this word names, or the cache if there are not so many words. */
-static outcome entries_visit(const order *asked, int word, lz_cache_visitor *visitor, void *data)
+static outcome entries_visit(const order *asked, size_t word, lz_cache_visitor *visitor, void *data)
 {
-    if (word >= asked->word_count)
+    if (word >= asked->words.count)
         return status_report(lz_cache_visit_at(NULL, asked->context, visitor, data));
-    lz_bundle *bundle = lz_bundle_open(asked->words[word]);
+    lz_bundle *bundle = lz_bundle_open(asked->words.words[word]);
     outcome result =
         status_report(bundle ? lz_bundle_visit(bundle, visitor, data) : lz_last_status());
     lz_bundle_free(bundle);
@@ -87,7 +86,7 @@ typedef struct lookup {
 static bool entry_match(const lz_cache_entry *entry, void *data)
 {
     lookup *wanted = data;
-    const char *start = wanted->asked->words[0];
+    const char *start = wanted->asked->words.words[0];
     if (strncmp(entry->key, start, strlen(start)) != 0)
         return true;
     wanted->matches++;
@@ -103,9 +102,10 @@ static outcome show_perform(const order *asked)
     if (result != DONE)
         return result;
     if (wanted.matches == 0)
-        return report_failure("no key starts with '%s'; see 'lazuli cache list'", asked->words[0]);
+        return report_failure("no key starts with '%s'; see 'lazuli cache list'",
+                              asked->words.words[0]);
     if (wanted.matches > 1)
-        return report_failure("%zu keys start with '%s'", wanted.matches, asked->words[0]);
+        return report_failure("%zu keys start with '%s'", wanted.matches, asked->words.words[0]);
     wanted.prints = true;
     return entries_visit(asked, 1, entry_match, &wanted);
 }
@@ -114,8 +114,8 @@ static outcome stats_perform(const order *asked)
 {
     tally counts = {.json = asked->json};
     outcome result = entries_visit(asked, 0, entry_count, &counts);
-    if (result == DONE && asked->word_count > 0)
-        tally_print(&counts, asked->words[0], 0);
+    if (result == DONE && asked->words.count > 0)
+        tally_print(&counts, asked->words.words[0], 0);
     else if (result == DONE)
         tally_print(&counts, lz_cache_folder(asked->context), lz_cache_limit(asked->context));
     return result;
@@ -208,9 +208,9 @@ static outcome bundle_import(lz_context *context, const lz_bundle *bundle, const
 static outcome import_perform(const order *asked)
 {
     outcome result = DONE;
-    for (int i = 0; i < asked->word_count && result == DONE; i++) {
-        lz_bundle *bundle = lz_bundle_open(asked->words[i]);
-        result = bundle ? bundle_import(asked->context, bundle, asked->words[i])
+    for (size_t i = 0; i < asked->words.count && result == DONE; i++) {
+        lz_bundle *bundle = lz_bundle_open(asked->words.words[i]);
+        result = bundle ? bundle_import(asked->context, bundle, asked->words.words[i])
                         : status_report(lz_last_status());
         lz_bundle_free(bundle);
     }
@@ -224,7 +224,7 @@ typedef struct action {
     outcome (*perform)(const order *asked);
     const char *flag;   /* the one that it takes, or "" */
     const char *needed; /* the word that it cannot do without, or NULL */
-    int most_words;
+    size_t most_words;
 } action;
 
 static const action actions[] = {
@@ -234,42 +234,29 @@ static const action actions[] = {
     {"verify", verify_perform, "", NULL, 1},
     {"prune", prune_perform, "--max", NULL, 0},
     {"clear", clear_perform, "", NULL, 0},
-    {"import", import_perform, "--device", "a bundle", INT32_MAX},
+    {"import", import_perform, "--device", "a bundle", SIZE_MAX},
 };
 
-/* Gathers the words at the start of the arguments. */
-static outcome order_parse(order *asked, const action *chosen, int count, char **arguments)
+static outcome order_check(const order *asked, const request *common, const action *chosen)
 {
-    const char **value = chosen->perform == prune_perform ? &asked->max : &asked->device;
-    bool flags_end = false;
-    *asked = (order){.words = arguments};
-    for (int i = 0; i < count; i++) {
-        char *next = arguments[i];
-        size_t length = strcspn(next, "=");
-        if (flags_end || next[0] != '-')
-            arguments[asked->word_count++] = next;
-        else if (strcmp(next, "--") == 0)
-            flags_end = true;
-        else if (strlen(chosen->flag) != length || strncmp(next, chosen->flag, length) != 0)
-            return report_misuse("cache %s has no option '%s'; see --help", chosen->name, next);
-        else if (strcmp(next, "--json") == 0)
-            asked->json = true;
-        else if (strcmp(chosen->flag, "--json") == 0)
-            return report_misuse("--json takes no value");
-        else if (!*(*value = next[length]    ? next + length + 1
-                             : i + 1 < count ? arguments[++i]
-                                             : ""))
-            return report_misuse("%s needs a value", chosen->flag);
-    }
-    if (chosen->needed && asked->word_count == 0)
+    const char *given[] = {asked->json ? "--json" : NULL,
+                           asked->max ? "--max" : NULL,
+                           common->options.device ? "--device" : NULL,
+                           common->options.math != LZ_MATH_DEFAULT ? "--math" : NULL,
+                           common->stats_path ? "--stats" : NULL,
+                           common->output_count > 0 ? "--output" : NULL};
+    for (size_t i = 0; i < sizeof given / sizeof given[0]; i++)
+        if (given[i] && strcmp(given[i], chosen->flag) != 0)
+            return report_misuse("cache %s has no option %s; see --help", chosen->name, given[i]);
+    if (chosen->needed && asked->words.count == 0)
         return report_misuse("cache %s needs %s; see --help", chosen->name, chosen->needed);
-    if (asked->word_count > chosen->most_words)
+    if (asked->words.count > chosen->most_words)
         return report_misuse("cache %s does not take '%s'; see --help", chosen->name,
-                             asked->words[chosen->most_words]);
+                             asked->words.words[chosen->most_words]);
     return DONE;
 }
 
-static outcome order_open(order *asked, const action *chosen)
+static outcome order_open(order *asked, lz_options options, const action *chosen)
 {
     /* These are meant for the programs that use the cache. */
     static const char *const ignored[] = {"LAZULI_BUNDLES", "LAZULI_NO_COMPILE", "LAZULI_RECORD",
@@ -279,8 +266,9 @@ static outcome order_open(order *asked, const action *chosen)
     /* The library reads the size, so that it is spelt the same way in both places. */
     if (asked->max && setenv("LAZULI_CACHE_MAX", asked->max, 1) != 0)
         return report_no_memory();
-    lz_options options = LZ_OPTIONS_INIT;
-    options.device = chosen->perform == import_perform ? asked->device : "none";
+    if (chosen->perform != import_perform)
+        options.device = "none";
+    options.log = NULL; /* what would be a warning elsewhere is this command's result */
     asked->context = lz_open(&options);
     if (!asked->context && asked->max && strstr(lz_last_error(), "LAZULI_CACHE_MAX"))
         return report_misuse("--max is a size above zero, such as 200M, not '%s'", asked->max);
@@ -296,13 +284,22 @@ static outcome cache_perform(int count, char **arguments)
     if (!chosen)
         return report_misuse("cache needs an action: list, show, stats, verify, prune, clear or "
                              "import; see 'lazuli cache --help'");
-    order asked;
-    outcome result = order_parse(&asked, chosen, count - 1, arguments + 1);
+    order asked = {0};
+    const own_flag own_flags[] = {{.name = "", .list = &asked.words},
+                                  {.name = "--max", .value = &asked.max},
+                                  {.name = "--json", .given = &asked.json},
+                                  {0}};
+    request common;
+    outcome result = request_parse(&common, own_flags, count - 1, arguments + 1);
     if (result == DONE)
-        result = order_open(&asked, chosen);
+        result = order_check(&asked, &common, chosen);
+    if (result == DONE)
+        result = order_open(&asked, common.options, chosen);
     if (result == DONE)
         result = chosen->perform(&asked);
     lz_close(asked.context);
+    request_free(&common);
+    free((void *)asked.words.words);
     return result == DONE ? output_flush() : result;
 }
 

@@ -19,7 +19,8 @@ LZ_BEGIN_DECLARATIONS_
  *     lz_read(y, out, bytes);  // waits for whatever is still building; nothing builds twice */
 
 /* Starts to load or build the kernels that evaluating the arrays together would launch. The arrays
- * stay pending. A build that fails is reported by lz_precompile_wait, or by the evaluation. */
+ * stay pending. A build that fails is reported by lz_precompile_wait, or by the evaluation.
+ * lz_close and the end of the process wait for builds that have begun, and drop the others. */
 LZ_API lz_status lz_precompile_at(lz_site site, size_t count, const lz_array *arrays);
 #define lz_precompile(...) \
     lz_precompile_at(LZ_HERE, LZ_COUNT_(__VA_ARGS__), LZ_LIST_(lz_array, __VA_ARGS__))
@@ -174,7 +175,8 @@ typedef struct lz_cache_entry {
     bool is_warmed; /* it holds the driver's launch-time code for arrays of any size */
 } lz_cache_entry;
 
-/* The entry lasts until the visitor returns, with false to stop. It may use Lazuli. */
+/* The entry lasts until the visitor returns, with false to stop. It may use Lazuli, but
+ * not close the context. */
 typedef bool lz_cache_visitor(const lz_cache_entry *entry, void *data);
 
 /* Reads and verifies each entry, the most recently used first. That does not count as a use. */
@@ -182,6 +184,7 @@ LZ_API lz_status lz_cache_visit_at(lz_site site, lz_context *context, lz_cache_v
                                    void *data);
 #define lz_cache_visit(context, visitor, data) lz_cache_visit_at(LZ_HERE, context, visitor, data)
 
+/* The same for a bundle: its binaries and blobs, then the kernels that have only a source. */
 LZ_API lz_status lz_bundle_visit(const lz_bundle *bundle, lz_cache_visitor *visitor, void *data);
 
 /* Deletes one entry; it is no error if it has gone already. */

@@ -2,6 +2,7 @@
 
 #include "codegen/emit.h"
 #include "jit/base/numbers.h"
+#include "jit/user/routine.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -41,14 +42,31 @@ static size_t parameters_size(const kernel *k)
     return (size_t)round_up((int64_t)bytes, (int64_t)alignment);
 }
 
+static void whole_launch_describe(const kernel *k, text *launch)
+{
+    const kernel_parameter *number = kernel_parameters(k);
+    for (int axis = 0; axis < 3; axis++)
+        text_print(launch, "%s%u", axis > 0 ? "," : "", k->group[axis] > 0 ? k->group[axis] : 1);
+    for (int i = 0; i < k->whole->parameter_count; i++)
+        if (k->whole->parameters[i].passing == PASS_NUMBER)
+            text_print(launch, " %zu", lz_dtype_size(number++->dtype));
+        else
+            text_put(launch, " *");
+}
+
 /* How to launch the kernel on no elements, as in "1,1,1 * * 24": its local size, then * for each
  * buffer and the size of each other argument. All are passed as zeros, on which a generated kernel
  * in the CPU form has no steps, and any other returns at its first line. The GPU form makes no such
- * promise, since a team's idle members repeat loads, and so its text is empty. */
+ * promise, since a team's idle members repeat loads, and so its text is empty; as is that of a
+ * whole kernel which leaves its local size to the driver. */
 static void launch_describe(const kernel *k, text *launch)
 {
-    if (k->gpu_form || k->whole)
+    if (k->gpu_form || (k->whole && k->group[0] == 0))
         return;
+    if (k->whole) {
+        whole_launch_describe(k, launch);
+        return;
+    }
     text_print(launch, "%d,1,1", k->local_size);
     for (int i = 0; i < k->buffer_count + k->checks; i++)
         text_put(launch, " *");

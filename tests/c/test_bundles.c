@@ -289,16 +289,27 @@ TEST(a_blob_is_found_by_kind_name_and_key)
 /* ---- Launch-time code ---- */
 
 enum {
-    RESULTS = 3
+    RESULTS = 4
 };
 
-/* Generated kernels with a loop and with a check of indices, and fixed ones, one in place. */
+/* Generated kernels with a loop and with a check of indices, fixed ones, one in place, and a
+ * user's, which would write through a null pointer and divide by zero if it ran on no elements. */
 static void work_describe(lz_array results[RESULTS])
 {
     lz_array x = ints(30, 10, 20), at = ints(2, 0, 2);
     results[0] = lz_sum(lz_take(x, at, 0));
     results[1] = lz_sort(x);
     results[2] = lz_scatter_add(x, at, x, 0);
+    lz_kernel mirror = LZ_KERNEL_INIT;
+    mirror.name = "mirror";
+    mirror.source = "kernel void mirror(global const int *x, short by, global int *y) {\n"
+                    "    local int held[3];\n"
+                    "    held[get_local_id(1)] = x[get_local_id(1)] / by;\n"
+                    "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                    "    y[get_local_id(1)] = held[2 - get_local_id(1)];\n"
+                    "}";
+    mirror.work = (lz_work){{1, 3}, {1, 3}};
+    results[3] = lz_launch(&mirror, LZ_INT32, LZ_SHAPE(3), x, 10);
 }
 
 static int objects;
@@ -334,6 +345,7 @@ static int child_main(void)
     assert_int_equal(total, 70);
     assert_holds(results[1], 10, 20, 30);
     assert_holds(results[2], 40, 10, 70);
+    assert_holds(results[3], 2, 1, 3);
     assert_int_equal(driver_objects(), unpacked);
     /* Each has code for any launch, for small grids and for large ones. */
     if (driver_compiles_at_launch(insides()))
