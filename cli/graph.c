@@ -111,6 +111,12 @@ static outcome input_invent(graph *built, size_t input)
     lz_shape shape = lz_program_input_shape(built->program, input);
     if (input_find(built, name))
         return DONE;
+    if (shape.rank == 0 && lz_program_input_is_number(built->program, input)) {
+        if (!built->placeholders && built->program == built->whole)
+            report("note: '%s' was not given, so it is 1", name);
+        *input_add(built, name) = lz_operand_bool(true);
+        return DONE;
+    }
     /* A plan is the same for every value of a number, but for a few exponents. */
     if (built->placeholders && lz_program_input_is_number(built->program, input)) {
         *input_add(built, name) = lz_operand_int(7);
@@ -127,7 +133,7 @@ static outcome input_invent(graph *built, size_t input)
                                  "its extents for sample data",
                                  name, name, name, lz_dtype_name(dtype));
     }
-    if (!built->placeholders)
+    if (!built->placeholders && built->program == built->whole)
         report("note: '%s' was not given, so it is sample data", name);
     return value_sample(maker_of(built), name, dtype, shape, input_add(built, name));
 }
@@ -150,6 +156,36 @@ static outcome inputs_load(graph *built, const request *asked)
     for (size_t i = 0; result == DONE && invents && i < needed; i++)
         result = input_invent(built, i);
     return result;
+}
+
+/* ---- Statistics ---- */
+
+static const struct {
+    const char *name;
+    lz_counter counter;
+} statistics[STATISTIC_COUNT] = {{"kernel_launches", LZ_KERNEL_LAUNCHES},
+                                 {"source_builds", LZ_SOURCE_BUILDS},
+                                 {"binary_loads", LZ_BINARY_LOADS},
+                                 {"peak_device_bytes", LZ_PEAK_DEVICE_BYTES}};
+
+static uint64_t statistic_of(const graph *built, size_t number)
+{
+    uint64_t own = lz_counter_value(built->context, statistics[number].counter);
+    uint64_t earlier = built->earlier[number];
+    if (statistics[number].counter != LZ_PEAK_DEVICE_BYTES)
+        return earlier + own;
+    return own > earlier ? own : earlier;
+}
+
+bool graph_stats_write(FILE *stream, const void *data)
+{
+    lz_context *context = ((const graph *)data)->context;
+    fputs("{\n  \"device\": ", stream);
+    string_quote(stream, lz_device_name(context));
+    for (size_t i = 0; i < STATISTIC_COUNT; i++)
+        fprintf(stream, ",\n  \"%s\": %" PRIu64, statistics[i].name, statistic_of(data, i));
+    fputs("\n}\n", stream);
+    return !ferror(stream);
 }
 
 /* ---- Results ---- */
@@ -182,11 +218,16 @@ outcome context_open(lz_context **context, const request *asked)
 
 outcome graph_open(graph *built, const request *asked)
 {
+    for (size_t i = 0; built->context && i < STATISTIC_COUNT; i++)
+        built->earlier[i] = statistic_of(built, i);
     lz_close(built->context);
     free(built->inputs);
     built->inputs = NULL;
     built->placeholders = asked->options.plan_only;
-    outcome result = context_open(&built->context, asked);
+    request own = *asked;
+    if (own.options.math == LZ_MATH_DEFAULT)
+        own.options.math = lz_program_math(built->program, LZ_MATH_DEFAULT);
+    outcome result = context_open(&built->context, &own);
     return result == DONE ? inputs_load(built, asked) : result;
 }
 
@@ -214,26 +255,4 @@ bool graph_result_write(FILE *stream, const void *result)
         errno = 0;
     }
     return status == LZ_OK;
-}
-
-/* ---- Statistics ---- */
-
-static const struct {
-    const char *name;
-    lz_counter counter;
-} statistics[] = {{"kernel_launches", LZ_KERNEL_LAUNCHES},
-                  {"source_builds", LZ_SOURCE_BUILDS},
-                  {"binary_loads", LZ_BINARY_LOADS},
-                  {"peak_device_bytes", LZ_PEAK_DEVICE_BYTES}};
-
-bool graph_stats_write(FILE *stream, const void *data)
-{
-    lz_context *context = ((const graph *)data)->context;
-    fputs("{\n  \"device\": ", stream);
-    string_quote(stream, lz_device_name(context));
-    for (size_t i = 0; i < sizeof statistics / sizeof statistics[0]; i++)
-        fprintf(stream, ",\n  \"%s\": %" PRIu64, statistics[i].name,
-                lz_counter_value(context, statistics[i].counter));
-    fputs("\n}\n", stream);
-    return !ferror(stream);
 }

@@ -6,6 +6,10 @@
 
 #include <stdio.h>
 
+enum {
+    STATISTIC_COUNT = 4
+};
+
 typedef struct graph {
     lz_program *whole;
     const lz_program *program; /* the whole, or one of its graphs */
@@ -15,6 +19,7 @@ typedef struct graph {
     size_t input_count;
     lz_array *results; /* one for each output of the request, or else the last value */
     size_t result_count;
+    uint64_t earlier[STATISTIC_COUNT]; /* of the contexts that it has closed */
 } graph;
 
 /* Parses the program, opens the device, loads the inputs and applies the program to them. The graph
@@ -22,9 +27,10 @@ typedef struct graph {
 outcome graph_build(graph *built, const request *asked);
 void graph_free(graph *built);
 
-/* The first two stages of that. The second closes what an earlier call of it opened. */
+/* The stages of that. The second closes what an earlier call of it opened. */
 outcome graph_parse(graph *built, const request *asked);
 outcome graph_open(graph *built, const request *asked);
+outcome graph_apply(graph *built, const request *asked);
 
 /* Opens a context, with a scope and all that programs may call. Close it whatever the outcome. */
 outcome context_open(lz_context **context, const request *asked);

@@ -2,6 +2,7 @@
 #include "cli/files.h"
 #include "cli/graph.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 static const char help[] =
@@ -9,6 +10,8 @@ static const char help[] =
     "\n"
     "Runs PROGRAM, which is text or a .lz file: Python with NumPy's names and no\n"
     "prefix. Without -o, prints the value of its last statement.\n"
+    "\n"
+    "A recording of several graphs runs each of them on sample data.\n"
     "\n"
     "An input's VALUE is one of:\n"
     "  data.npy           a file that NumPy saved\n"
@@ -57,6 +60,53 @@ static outcome results_deliver(const graph *built, const request *asked, file_se
     return result == DONE ? files_commit(files) : result;
 }
 
+static outcome program_run(graph *built, const request *asked, file_set *files)
+{
+    outcome result = graph_open(built, asked);
+    if (result == DONE)
+        result = graph_apply(built, asked);
+    return result == DONE ? results_deliver(built, asked, files) : result;
+}
+
+/* ---- Recordings ---- */
+
+static outcome recorded_graph_run(graph *built, const request *asked)
+{
+    outcome result = graph_open(built, asked);
+    if (result != DONE)
+        return result;
+    lz_array last;
+    size_t wanted = !lz_program_evaluates(built->program);
+    if (lz_apply_at(NULL, built->context, built->program, built->input_count, built->inputs, wanted,
+                    NULL, &last, NULL) != LZ_OK)
+        return program_error_report();
+    if (lz_eval_at(NULL, wanted, &last) != LZ_OK || lz_sync_at(NULL, built->context) != LZ_OK)
+        return report_failure("%s", lz_last_error());
+    uint64_t launches = lz_counter_value(built->context, LZ_KERNEL_LAUNCHES);
+    printf("line %zu: %" PRIu64 " launch%s\n", lz_program_line(built->program), launches,
+           launches == 1 ? "" : "es");
+    return output_flush();
+}
+
+static outcome recording_run(graph *built, const request *asked, file_set *files)
+{
+    size_t count = lz_program_graph_count(built->whole);
+    if (count == 0 || asked->output_count > 0 || asked->input_count > 0)
+        return report_misuse("the recording has %zu graphs%s", count,
+                             count > 0 ? "; copy one to a file of its own to name its inputs or "
+                                         "outputs"
+                                       : "");
+    report("note: a recording has no data, so its graphs run on sample data");
+    outcome result = DONE;
+    for (size_t i = 0; result == DONE && i < count; i++) {
+        built->program = lz_program_graph(built->whole, i);
+        result = recorded_graph_run(built, asked);
+    }
+    if (result == DONE && asked->stats_path)
+        result = files_write(files, 0, graph_stats_write, built);
+    return result == DONE ? files_commit(files) : result;
+}
+
 static outcome run_perform(int count, char **arguments)
 {
     request asked;
@@ -69,9 +119,10 @@ static outcome run_perform(int count, char **arguments)
     if (result == DONE && asked.stats_path)
         result = files_add(&files, asked.stats_path);
     if (result == DONE)
-        result = graph_build(&built, &asked);
+        result = graph_parse(&built, &asked);
     if (result == DONE)
-        result = results_deliver(&built, &asked, &files);
+        result = lz_program_graph_count(built.whole) == 1 ? program_run(&built, &asked, &files)
+                                                          : recording_run(&built, &asked, &files);
     files_free(&files);
     graph_free(&built);
     request_free(&asked);

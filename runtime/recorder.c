@@ -4,6 +4,7 @@
 
 #include "jit/lang/recording.h"
 #include "jit/record/writer.h"
+#include "runtime/context.h"
 #include "runtime/recording_file.h"
 
 #include <inttypes.h>
@@ -73,9 +74,7 @@ void recorder_note(recorder *self, call *c, size_t count, node *const *outputs)
         hash_set_free(&self->tapes);
     if (!failure && !hash_set_add(&self->tapes, key))
         failure = error_out_of_memory();
-    if (failure)
-        call_fail(c, error_status(failure), "%s", error_message(failure));
-    error_release(failure);
+    call_fail_for(c, failure);
 }
 
 void recorder_close(recorder *self)

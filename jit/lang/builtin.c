@@ -6,9 +6,9 @@
 #include <string.h>
 
 static const builtin *const tables[] = {
-    creation_builtins, element_builtins,   evaluation_builtins,
-    random_builtins,   reduction_builtins, sorting_builtins,
-    view_builtins,     map_builtins,       primitive_builtins,
+    creation_builtins,  element_builtins, evaluation_builtins, random_builtins,
+    reduction_builtins, sorting_builtins, view_builtins,       map_builtins,
+    primitive_builtins, code_builtins,
 };
 
 /* clang-format off */

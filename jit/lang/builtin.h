@@ -46,6 +46,7 @@ typedef struct builtin {
 } builtin;
 
 /* Each ends with a row of zeros. */
+extern const builtin code_builtins[];
 extern const builtin creation_builtins[];
 extern const builtin element_builtins[];
 extern const builtin evaluation_builtins[];

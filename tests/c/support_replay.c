@@ -125,7 +125,7 @@ static hash_set launches_of(activity *act, const void *data, lz_math math, size_
 
 void (*replay_prepare)(void);
 
-void graph_rehearse(const void *program)
+lz_status graph_try(const lz_program *program)
 {
     size_t count = lz_program_input_count(program);
     lz_binding *inputs = calloc(count + 1, sizeof *inputs);
@@ -140,12 +140,17 @@ void graph_rehearse(const void *program)
                                                   lz_program_input_shape(program, i)));
     }
     lz_array last;
-    assert_ok(
-        lz_apply(cx, program, count, inputs, !lz_program_evaluates(program), NULL, &last, NULL));
-    if (!lz_program_evaluates(program))
-        assert_ok(lz_eval(last));
+    size_t wanted = !lz_program_evaluates(program);
+    lz_status status = lz_apply(cx, program, count, inputs, wanted, NULL, &last, NULL);
+    status = status == LZ_OK ? lz_eval_all(wanted, &last) : status;
     assert_ok(lz_leave(scope));
     free(inputs);
+    return status;
+}
+
+void graph_rehearse(const void *program)
+{
+    assert_ok(graph_try(program));
 }
 
 static void recording_rehearse(const void *recording)

@@ -11,8 +11,9 @@ typedef void activity(const void *data);
 /* NULL, or what to do with each new `cx`, for replays too. */
 extern void (*replay_prepare)(void);
 
-/* Applies a graph to placeholders on `cx`; it is an activity whose data is an lz_program. */
-void graph_rehearse(const void *graph);
+/* Applies a graph to placeholders on `cx`. The second is an activity, whose data is the graph. */
+lz_status graph_try(const lz_program *program);
+void graph_rehearse(const void *program);
 
 /* Records the activity on each device, and asserts that the recordings are one text, and that this
  * gives each device the very kernels and arguments that the activity does. Returns the text. */

@@ -238,6 +238,13 @@ TEST(each_graph_of_a_file_comes_back)
     assert_non_null(file);
     for (size_t i = 0; i < lz_program_graph_count(file); i++) {
         const lz_program *next = lz_program_graph(file, i);
+        /* A size that depends on data is made up here, and may not fit the rest. */
+        cx = recording_context(NULL, LZ_MATH_DEFAULT);
+        lz_enter(cx);
+        lz_status status = graph_try(next);
+        lz_close(cx);
+        if (status == LZ_ERROR_SHAPE || status == LZ_ERROR_INDEX)
+            continue;
         print_message("line %zu\n", lz_program_line(next));
         round_trip(graph_rehearse, next, lz_program_math(next, LZ_MATH_DEFAULT));
     }

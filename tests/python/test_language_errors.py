@@ -159,6 +159,7 @@ def test_a_long_line_is_cut_around_the_caret(cx):
         *(("y = x".encode(name), "UTF-32") for name in ("utf-32", "utf-32-be")),
         ("é = x".encode("latin-1"), "the byte 0xE9 is not UTF-8"),
         (b"y = x\0", "zero byte"),
+        (b"y = \x1b[31mx", "colour codes"),
         (b"\x93NUMPY\x01\x00", ".npy"),
         ("# nothing\n", "no statement that gives a value"),
     ],
