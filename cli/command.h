@@ -18,6 +18,7 @@ typedef struct command {
 
 extern const command run_command;
 extern const command profile_command;
+extern const command explain_command;
 extern const command devices_command;
 extern const command cache_command;
 

@@ -119,6 +119,7 @@ static outcome input_invent(graph *built, size_t input)
     }
     /* A plan is the same for every value of a number, but for a few exponents. */
     if (built->placeholders && lz_program_input_is_number(built->program, input)) {
+        report("note: '%s' was not given, so it is 7", name);
         *input_add(built, name) = lz_operand_int(7);
         return DONE;
     }

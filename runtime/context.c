@@ -1,6 +1,7 @@
 /* Opening and closing contexts, and the public questions about them. */
 #include "runtime/context.h"
 
+#include "jit/graph/origins.h"
 #include "jit/graph/thread.h"
 #include "runtime/caching/precompile.h"
 #include "runtime/log.h"
@@ -117,6 +118,9 @@ static void context_destroy(runtime *cx)
     device_release(&cx->device);
     recorder_close(cx->recorder);
     options_free(&cx->options);
+    if (cx->graph.origins)
+        origins_free(cx->graph.origins);
+    free(cx->graph.origins);
     free(cx);
 }
 
@@ -133,6 +137,11 @@ lz_context *context_open(const lz_options *options, opencl_objects given)
         failure = recorder_open(cx->options.record, &cx->recorder);
     if (cx && !failure)
         failure = profiler_open(cx);
+    /* Explanations name call sites. A profiler has a table of its own, and takes it away again. */
+    if (cx && !failure && cx->options.plan_only && !cx->graph.origins) {
+        cx->graph.origins = calloc(1, sizeof(origin_table));
+        failure = cx->graph.origins ? NULL : error_out_of_memory();
+    }
     if (cx && !failure && graph_register(&cx->graph)) {
         profiler_watch_exit(cx);
         return token_context(cx->graph.token);

@@ -85,6 +85,35 @@ TEST(opening_survives_a_failed_allocation)
     }
 }
 
+TEST(explaining_and_listing_survive_a_failed_allocation)
+{
+    lz_options options = LZ_OPTIONS_INIT;
+    options.device = "none";
+    options.plan_only = true;
+    cx = lz_open(&options);
+    lz_enter(cx);
+    lz_program *program = lz_parse("e = x[x > 0] * 2; e[0] = sum(x); e / max(e)", NULL);
+    lz_binding input = LZ_AS("x", lz_placeholder(cx, LZ_FLOAT32, LZ_SHAPE(1 << 20)));
+    lz_explanation *whole = lz_explain_program(cx, program, 1, &input, 1, NULL);
+    bool reached = true;
+    for (long failing = 0; reached; failing++) {
+        remaining = failing;
+        lz_explanation *shown = lz_explain_program(cx, program, 1, &input, 1, NULL);
+        lz_device_list *list = shown ? lz_list_devices() : NULL;
+        reached = remaining < 0;
+        remaining = -1;
+        if (shown)
+            assert_string_equal(shown->graphviz, whole->graphviz);
+        if (!list)
+            assert_fails(lz_last_status(), LZ_ERROR_MEMORY, "memory");
+        lz_explanation_free(shown);
+        lz_device_list_free(list);
+    }
+    lz_explanation_free(whole);
+    lz_program_free(program);
+    lz_close(cx);
+}
+
 TEST(a_repeated_evaluation_allocates_nothing)
 {
     enum {
@@ -113,6 +142,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failed_allocation_is_an_error_and_no_more),
         cmocka_unit_test(opening_survives_a_failed_allocation),
+        cmocka_unit_test(explaining_and_listing_survive_a_failed_allocation),
         cmocka_unit_test(a_repeated_evaluation_allocates_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
