@@ -31,8 +31,8 @@ static bool callback_run(call *c, const user_launch *launch,
     lz_status status = callback(&job);
     graph_resume(c->graph);
     if (status != LZ_OK)
-        call_fail(c, strcmp(lz_status_name(status), "invalid") == 0 ? LZ_ERROR_DEVICE : status,
-                  "%s: %.*s", launch->foreign->name, (int)sizeof job.message,
+        call_fail(c, status_as_failure(status), "%s: %.*s", launch->foreign->name,
+                  (int)sizeof job.message,
                   job.message[0] ? job.message : "the foreign call failed");
     return !c->failure;
 }

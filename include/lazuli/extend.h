@@ -91,7 +91,7 @@ LZ_API lz_status lz_call_foreign_at(lz_site site, lz_context *context, const cha
 typedef struct lz_invocation lz_invocation;
 typedef void lz_function(lz_invocation *call, void *data);
 
-/* The signature is as Python writes it, with ", " between at most 16 parameters. A default is None,
+/* The signature is as Python writes it, with ", " between at most 31 parameters. A default is None,
  * True, False, a number or a 'string'; "*" ends the positional parameters; "a|b" is one parameter
  * with two names. The name may have dots, and replaces any earlier meaning. `a @ b` calls the
  * function named matmul. */

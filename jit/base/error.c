@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <string.h>
 
 struct error {
     atomic_uint references;
@@ -119,4 +120,10 @@ const char *lz_status_name(lz_status status)
                                         NAMED(LZ_ERROR_FORBIDDEN)};
 #undef NAMED
     return (size_t)status < COUNT_OF(names) ? names[status] : "invalid";
+}
+
+lz_status status_as_failure(lz_status status)
+{
+    return status == LZ_OK || strcmp(lz_status_name(status), "invalid") == 0 ? LZ_ERROR_ARGUMENT
+                                                                             : status;
 }

@@ -18,6 +18,9 @@ void error_release(error *failure);
 lz_status error_status(const error *failure);
 const char *error_message(const error *failure);
 
+/* A status that the user's code gave for a failure; LZ_ERROR_ARGUMENT if it is none. */
+lz_status status_as_failure(lz_status status);
+
 /* Makes this the thread's last error, taking over the reference, and returns its status. */
 lz_status error_report(error *failure);
 

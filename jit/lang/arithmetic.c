@@ -1,6 +1,7 @@
 /* Operators and casts: Python's between plain numbers, and NumPy's once there is an array. */
 #include "jit/lang/convert.h"
 #include "jit/lang/operators.h"
+#include "jit/lang/registered.h"
 #include "jit/ops/elementwise.h"
 
 enum {
@@ -58,6 +59,8 @@ static bool is_repetition(const value *sequence, const value *times)
 value machine_binary(machine *m, op_id op, const value *a, const value *b)
 {
     lz_operand result = {0};
+    if (op == OP_MATMUL)
+        return machine_matmul(m, a, b);
     if (a->kind == VALUE_ARRAY || b->kind == VALUE_ARRAY)
         return machine_operation(m, op, (const value[]){*a, *b});
     if (a->kind == VALUE_NUMBER && b->kind == VALUE_NUMBER)
@@ -86,7 +89,7 @@ static int casting_order(lz_dtype dtype)
 value machine_augment(machine *m, op_id op, const value *a, const value *b)
 {
     value result = machine_binary(m, op, a, b);
-    if (a->kind != VALUE_ARRAY || !machine_is_fine(m))
+    if (a->kind != VALUE_ARRAY || result.kind != VALUE_ARRAY || !machine_is_fine(m))
         return result;
     lz_shape before = lz_extents(a->operand.as.array);
     lz_shape after = lz_extents(result.operand.as.array);

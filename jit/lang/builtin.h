@@ -6,7 +6,7 @@
 #include "jit/lang/value.h"
 
 enum {
-    MAX_PARAMETERS = 8
+    MAX_PARAMETERS = LZ_MAX_PARAMETERS
 };
 
 typedef enum builtin_use {
@@ -20,8 +20,8 @@ typedef enum builtin_use {
 struct machine;
 
 typedef struct builtin {
-    /* As Python writes it, with ", " between parameters. A default is None, True, False, an
-     * integer or a string; "*" ends the positional parameters; "a|b" is one with two names. A name
+    /* As Python writes it, with ", " between parameters. A default is None, True, False, a
+     * number or a string; "*" ends the positional parameters; "a|b" is one with two names. A name
      * that starts with '.' is only a method or a property. A first parameter "*a" is the tuple of
      * all the positional arguments. */
     const char *signature;
@@ -61,6 +61,11 @@ extern const builtin view_builtins[];
 value builtin_call_of_array(struct machine *m, const value *arguments);
 
 span builtin_name(const builtin *row);
+size_t builtin_parameter_count(const builtin *row);
+span builtin_parameter_name(const builtin *row, size_t number);
+
+/* Reads a default that is a number, up to the next ',' or ')'. */
+bool builtin_default_number(const char *spelling, lz_operand *number);
 
 /* What a name, which may have dots, means; VALUE_UNSET if nothing. */
 value builtin_named(span name);

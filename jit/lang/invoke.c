@@ -1,6 +1,7 @@
 /* Calls: matching arguments to the parameters in a built-in's signature. */
 #include "jit/lang/builtin.h"
 #include "jit/lang/convert.h"
+#include "jit/lang/lexer.h"
 #include "jit/lang/nearest.h"
 
 #include <string.h>
@@ -29,7 +30,7 @@ static void parameters_read(parameters *list, const char *signature)
     list->count = 0;
     list->positional = SIZE_MAX;
     list->gathers = false;
-    for (const char *at = strchr(signature, '('); *at != ')';) {
+    for (const char *at = strchr(signature, '('); *at != ')' && at[1] != ')';) {
         at += *at == ',' ? 2 : 1;
         if (*at == '*') {
             list->positional = list->count;
@@ -48,8 +49,36 @@ static void parameters_read(parameters *list, const char *signature)
         list->positional = list->count;
 }
 
-static value fallback_value(const char *spelling)
+size_t builtin_parameter_count(const builtin *row)
 {
+    parameters list;
+    parameters_read(&list, row->signature);
+    return list.count;
+}
+
+span builtin_parameter_name(const builtin *row, size_t number)
+{
+    parameters list;
+    parameters_read(&list, row->signature);
+    return list.items[number].name;
+}
+
+bool builtin_default_number(const char *spelling, lz_operand *number)
+{
+    bool negative = *spelling == '-';
+    span digits = {spelling + negative, strcspn(spelling + negative, ",)")};
+    /* Nearly every default is one digit, and is read at each call. */
+    if (digits.length == 1 && digits.bytes[0] >= '0' && digits.bytes[0] <= '9') {
+        *number = lz_operand_int(negative ? '0' - digits.bytes[0] : digits.bytes[0] - '0');
+        return true;
+    }
+    return digits.bytes[0] >= '0' && digits.bytes[0] <= '9' && literal_read(digits, number) &&
+           (!negative || !number_unary(OP_NEGATIVE, *number, number));
+}
+
+static value fallback_value(machine *m, const char *spelling)
+{
+    lz_operand number;
     switch (*spelling) {
     case 'N':
         return (value){.kind = VALUE_NONE};
@@ -59,7 +88,10 @@ static value fallback_value(const char *spelling)
     case '\'':
         return (value){VALUE_STRING, .string = {spelling + 1, strcspn(spelling + 1, "'")}};
     default:
-        return value_of_integer(strtoll(spelling, NULL, 10));
+        if (builtin_default_number(spelling, &number))
+            return value_of_operand(number);
+        report_memory(&m->report);
+        return NO_VALUE;
     }
 }
 
@@ -119,7 +151,7 @@ static bool arguments_bind(machine *m, const value *receiver, size_t count, cons
         keyword_bind(m, &list, arguments + i, bound);
     for (size_t i = 0; i < list.count; i++) {
         if (bound[i].kind == VALUE_UNSET && list.items[i].fallback)
-            bound[i] = fallback_value(list.items[i].fallback);
+            bound[i] = fallback_value(m, list.items[i].fallback);
         else if (bound[i].kind == VALUE_UNSET)
             machine_fail(m, LZ_ERROR_PROGRAM, "'%.*s' is missing from the call of %s",
                          SPAN_PARTS(list.items[i].name), signature_of(m));

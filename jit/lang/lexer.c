@@ -27,7 +27,6 @@ static const struct {
     {0xff01, 0xff5e, "a full-width character", "write its ASCII form"},
     {0x001b, 0x001b, "an escape character", "remove the terminal's colour codes"},
     {'{', '{', "a brace", "dictionaries and sets are outside Lazuli's subset of Python"},
-    {'@', '@', "'@'", "there is no matrix product: write sum(a[:, :, None] * b, axis=1)"},
     {'!', '!', "'!'", "write '~' to negate a mask"},
     {'?', '?', "'?'", "write where(condition, a, b) to choose"},
 };

@@ -5,6 +5,7 @@
 #include "jit/base/list.h"
 #include "jit/lang/operators.h"
 #include "jit/lang/source.h"
+#include "jit/lang/value.h"
 
 enum {
     MAX_NESTING = 200 /* of brackets, as in Python */
@@ -45,5 +46,8 @@ bool lexer_is_done(const lexer *self);
 
 /* The value of a TOKEN_NUMBER. */
 bool lexer_number(const lexer *self, const token *literal, lz_operand *number);
+
+/* The same for characters outside a program. False if they are no number, or memory runs out. */
+bool literal_read(span characters, lz_operand *number);
 
 #endif

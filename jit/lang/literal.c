@@ -121,3 +121,12 @@ bool lexer_number(const lexer *self, const token *literal, lz_operand *number)
     return !complaint || report_at(self->report, LZ_ERROR_PROGRAM, literal->where, "'%.*s' %s",
                                    (int)literal->length, start, complaint);
 }
+
+bool literal_read(span characters, lz_operand *number)
+{
+    scanner in = {characters.bytes, characters.bytes + characters.length};
+    text digits = {0};
+    bool sound = !scan_number(&in, &digits, number) && !digits.failed;
+    text_free(&digits);
+    return sound;
+}

@@ -2,6 +2,7 @@
 #include "jit/lang/builtin.h"
 #include "jit/lang/convert.h"
 #include "jit/lang/nearest.h"
+#include "jit/lang/registered.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -22,12 +23,13 @@ value machine_load(machine *m, uint32_t name)
     const symbol *named = &m->program->symbols.items[name];
     if (m->variables[name].kind != VALUE_UNSET)
         return m->variables[name];
-    if (named->builtin.kind != VALUE_UNSET)
-        return named->builtin;
+    value meaning = machine_resolve(m, span_of(named->name), named->builtin);
+    if (meaning.kind != VALUE_UNSET)
+        return meaning;
     nearest search = nearest_variable(m, named->name);
     /* Nearly every short name is one letter away from some built-in. */
     if (search.wanted.length > 2 || !named->is_input)
-        builtin_each_name(nearest_consider, &search);
+        machine_each_name(m, nearest_consider, &search);
     return machine_fail(m, LZ_ERROR_PROGRAM,
                         named->is_input ? "'%s' is not defined, and no input has that name%s"
                                         : "there is no function named '%s'%s",
@@ -53,11 +55,11 @@ static value member_load(machine *m, span owner, const symbol *name)
     char whole[2 * NEAREST_MAX_LENGTH];
     (void)snprintf(whole, sizeof whole, "%.*s%s%s", SPAN_PARTS(owner), owner.length > 0 ? "." : "",
                    name->name);
-    value member = builtin_named(span_of(whole));
+    value member = machine_resolve(m, span_of(whole), builtin_named(span_of(whole)));
     if (member.kind != VALUE_UNSET)
         return member;
     nearest search = nearest_to(span_of(whole));
-    builtin_each_name(nearest_consider, &search);
+    machine_each_name(m, nearest_consider, &search);
     return machine_fail(m, LZ_ERROR_PROGRAM, "'%.*s%s%s' is not among Lazuli's names%s",
                         SPAN_PARTS(owner), owner.length > 0 ? "." : "", name->name, search.advice);
 }
@@ -65,7 +67,8 @@ static value member_load(machine *m, span owner, const symbol *name)
 static value method_load(machine *m, const value *owner, const char *name)
 {
     const builtin *method = builtin_method(span_of(name));
-    value_kind namesake = method ? VALUE_UNSET : builtin_named(span_of(name)).kind;
+    value_kind namesake =
+        method ? VALUE_UNSET : machine_resolve(m, span_of(name), builtin_named(span_of(name))).kind;
     if (namesake == VALUE_OPERATION || namesake == VALUE_FUNCTION)
         return machine_fail(m, LZ_ERROR_PROGRAM, "'%s' is not a method: write %s(x)", name, name);
     if (!method) {
@@ -88,6 +91,8 @@ value machine_attribute(machine *m, const value *owner, const symbol *name)
         return member_load(m, owner->string, name);
     case VALUE_OPERATION:
         return member_load(m, span_of(op_table[owner->op].name), name);
+    case VALUE_FUNCTION:
+        return member_load(m, builtin_name(owner->function), name);
     case VALUE_NUMBER:
     case VALUE_ARRAY:
         return method_load(m, owner, name->name);

@@ -16,6 +16,9 @@ typedef enum precedence {
     PRECEDENCE_POWER /* a sign binds just less tightly than this */
 } precedence;
 
+/* In place of a row of the op table, for the operator that calls a registered function. */
+#define OP_MATMUL ((op_id)(OP_COUNT + 1))
+
 typedef struct operator_row {
     const char *symbol;
     precedence precedence;

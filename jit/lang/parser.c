@@ -1,5 +1,7 @@
 #include "jit/lang/parser.h"
 
+#include "jit/lang/builtin.h"
+
 span parser_spelling(const parser *p, const token *t)
 {
     return (span){p->lexer.bytes + t->where.offset, t->length};
@@ -94,6 +96,19 @@ bool parser_add_input(parser *p, const program_input *input)
     return list_push(&p->program->inputs, *input) || report_memory(&p->report);
 }
 
+/* No input can be called, so an unknown function is not one; nor is the `linalg` of linalg.solve(),
+ * since arrays have no such method. The context may know both. */
+static bool name_starts_call(const parser *p, const token *name)
+{
+    const token *next = name + 1;
+    if (parser_is_mark(p, next, '.') && next[1].kind == TOKEN_NAME &&
+        builtin_method(parser_spelling(p, next + 1)))
+        return false;
+    while (parser_is_mark(p, next, '.') && next[1].kind == TOKEN_NAME)
+        next += 2;
+    return parser_is_mark(p, next, '(');
+}
+
 bool parser_load(parser *p, const token *name)
 {
     program_input input = {.shape.rank = -1};
@@ -102,8 +117,7 @@ bool parser_load(parser *p, const token *name)
     symbol *named = &p->program->symbols.items[input.symbol];
     if (named->assigned.line == 0 && !named->is_extent && !named->is_input) {
         named->outside = true;
-        /* No input can be called, so an unknown function is not one. */
-        bool needed = named->builtin.kind == VALUE_UNSET && !parser_is_mark(p, name + 1, '(');
+        bool needed = named->builtin.kind == VALUE_UNSET && !name_starts_call(p, name);
         if (needed && !parser_add_input(p, &input))
             return false;
     }

@@ -99,8 +99,7 @@ lz_array lz_failure_at(lz_site site, lz_context *context, const char *operation,
                        const char *message)
 {
     call c;
-    bool is_failure = status != LZ_OK && strcmp(lz_status_name(status), "invalid") != 0;
     call_begin(&c, site, operation ? operation : "failure", context);
-    call_fail(&c, is_failure ? status : LZ_ERROR_ARGUMENT, "%s", message ? message : "it failed");
+    call_fail(&c, status_as_failure(status), "%s", message ? message : "it failed");
     return call_finish(&c, NULL);
 }

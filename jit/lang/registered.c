@@ -1,0 +1,126 @@
+#include "jit/lang/registered.h"
+
+#include "jit/user/names.h"
+
+#include <string.h>
+
+/* ---- Registering ---- */
+
+/* These step over one thing, and say whether it was there. */
+static bool skip_word(const char **at)
+{
+    size_t length = 0;
+    for (char byte = **at; ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') || byte == '_' ||
+                           (length > 0 && byte >= '0' && byte <= '9');)
+        byte = (*at)[++length];
+    *at += length;
+    return length > 0;
+}
+
+static bool skip_text(const char **at, const char *wanted)
+{
+    bool found = strncmp(*at, wanted, strlen(wanted)) == 0;
+    *at += found ? strlen(wanted) : 0;
+    return found;
+}
+
+static bool skip_default(const char **at)
+{
+    if (skip_text(at, "'")) {
+        *at += strcspn(*at, "',)");
+        return skip_text(at, "'");
+    }
+    if (skip_text(at, "None") || skip_text(at, "True") || skip_text(at, "False"))
+        return true;
+    lz_operand number;
+    bool found = builtin_default_number(*at, &number);
+    *at += strcspn(*at, ",)");
+    return found;
+}
+
+/* Where the signature stops making sense, or NULL if it is sound. */
+static const char *signature_fault(const char *at)
+{
+    do {
+        if (!skip_word(&at))
+            return at;
+    } while (skip_text(&at, "."));
+    if (!skip_text(&at, "("))
+        return at;
+    bool starred = false;
+    for (int count = 0; !skip_text(&at, ")"); count++) {
+        if (count > 0 && !skip_text(&at, ", "))
+            return at;
+        starred = starred || skip_text(&at, "*, ");
+        if (count == LZ_MAX_PARAMETERS || !skip_word(&at) ||
+            (skip_text(&at, "|") && !skip_word(&at)) || (skip_text(&at, "=") && !skip_default(&at)))
+            return at;
+    }
+    return *at ? at : NULL;
+}
+
+lz_status lz_register_function_at(lz_site site, lz_context *context, const char *signature,
+                                  lz_function *function, void *data)
+{
+    call c;
+    call_begin(&c, site, "register_function", context);
+    const char *fault = signature ? signature_fault(signature) : NULL;
+    if (!signature || !function)
+        call_fail(&c, LZ_ERROR_ARGUMENT, "the signature or the function is NULL");
+    else if (fault)
+        call_fail(&c, LZ_ERROR_ARGUMENT,
+                  "the signature \"%s\" goes wrong at character %td; write it as in "
+                  "\"name(x, axis=-1, *, mode='edge')\", with at most %d parameters",
+                  signature, fault - signature + 1, LZ_MAX_PARAMETERS);
+    else if (!c.failure)
+        names_add(&c, signature, function, data, NULL);
+    return call_finish_status(&c);
+}
+
+/* ---- Looking up ---- */
+
+static value registered_copy(machine *m, const registered_name *known)
+{
+    size_t length = strlen(known->signature);
+    registered_row *copy = machine_allocate(m, 1, sizeof *copy + length + 1);
+    if (!copy)
+        return NO_VALUE;
+    const char *signature = memcpy(copy + 1, known->signature, length + 1);
+    if (!known->function)
+        return (value){VALUE_MODULE, .string = {signature, length}};
+    *copy = (registered_row){
+        {.signature = signature, .call = invocation_run}, known->function, known->data};
+    return (value){VALUE_FUNCTION, .function = &copy->row};
+}
+
+value machine_resolve(machine *m, span name, value built_in)
+{
+    graph *g = graph_lock(token_of(m->context));
+    const registered_name *known = names_find(g, name.bytes, name.length);
+    bool wins = known && (known->function || built_in.kind == VALUE_UNSET);
+    value meaning = wins ? registered_copy(m, known) : built_in;
+    if (g)
+        graph_unlock(g);
+    return meaning;
+}
+
+void machine_each_name(const machine *m, name_visitor *visit, void *state)
+{
+    graph *g = graph_lock(token_of(m->context));
+    for (const table_link *known = g && g->routines ? g->routines->names.newest : NULL; known;
+         known = known->older)
+        visit(state, (span){known->key, known->key_size});
+    if (g)
+        graph_unlock(g);
+    builtin_each_name(visit, state);
+}
+
+value machine_matmul(machine *m, const value *a, const value *b)
+{
+    value function = machine_resolve(m, span_of("matmul"), NO_VALUE);
+    if (function.kind != VALUE_FUNCTION)
+        return machine_fail(m, LZ_ERROR_PROGRAM,
+                            "there is no matrix product in this context: add the toolbox, or write "
+                            "sum(a[:, :, None] * b, axis=1)");
+    return machine_call(m, &function, 2, (const value[]){*a, *b}, false);
+}
