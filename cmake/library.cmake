@@ -5,7 +5,7 @@ set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 # xxHash is compiled in from its header, so nothing of it is needed at run time.
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-set(core_dependencies OpenCL::OpenCL Threads::Threads m)
+set(core_dependencies OpenCL::OpenCL Threads::Threads m ${CMAKE_DL_LIBS})
 set(public_headers
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
     "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")

@@ -25,8 +25,8 @@ LZ_BEGIN_DECLARATIONS_
  * arguments, is LZ_ERROR_PROGRAM, with the line and a caret.
  *
  * The first sight of a text needs libclang; after that the cache or a bundle stands in for it. */
-LZ_API lz_status lz_define_at(lz_site site, lz_context *context, const char *text);
-#define lz_define(context, text) lz_define_at(LZ_HERE, context, text)
+LZ_API lz_status lz_define_at(lz_site site, lz_context *context, const char *code);
+#define lz_define(context, code) lz_define_at(LZ_HERE, context, code)
 
 /* The same for the contents of a file, which need no terminator. Messages then start with
  * "name:line:column". `name` and `diagnostic` may be NULL. */

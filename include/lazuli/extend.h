@@ -186,7 +186,7 @@ LZ_API lz_status lz_find_programs_at(lz_site site, const char *path, const char 
 
 /* Parses OpenCL C 1.2, such as a generated kernel. A mistake is LZ_ERROR_PROGRAM, with a message
  * that starts with "name:line:column". `name` and `diagnostic` may be NULL. */
-LZ_API lz_status lz_check_opencl_at(lz_site site, const char *name, const char *source,
+LZ_API lz_status lz_check_opencl_at(lz_site site, const char *name, const char *code,
                                     lz_diagnostic *diagnostic);
 #define lz_check_opencl(...) lz_check_opencl_at(LZ_HERE, __VA_ARGS__)
 

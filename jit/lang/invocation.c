@@ -31,6 +31,11 @@ value invocation_run(machine *m, const value *arguments)
     return machine_is_fine(m) ? call.result : NO_VALUE;
 }
 
+size_t invocation_argument_count(const lz_invocation *call)
+{
+    return (size_t)call->count;
+}
+
 lz_context *lz_invocation_context(const lz_invocation *call)
 {
     return call->m->context;

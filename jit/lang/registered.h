@@ -25,5 +25,6 @@ value machine_matmul(machine *m, const value *a, const value *b);
 
 /* The `call` of every registered_row. */
 value invocation_run(machine *m, const value *arguments);
+size_t invocation_argument_count(const lz_invocation *call);
 
 #endif

@@ -140,7 +140,7 @@ static inline int node_operands(const node *n, const node **operands)
 
 /* Like lz_call, for a function of the text with this outline. It needs no libclang, and gives the
  * context no name. */
-lz_array definition_call(lz_site site, lz_context *context, const char *source, const char *outline,
+lz_array definition_call(lz_site site, lz_context *context, const char *code, const char *outline,
                          const char *name, size_t count, const lz_operand *arguments);
 
 #endif

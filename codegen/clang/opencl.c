@@ -1,0 +1,95 @@
+#include "codegen/clang/opencl.h"
+
+#include "jit/base/list.h"
+#include "lazuli/extend.h"
+
+#include <string.h>
+
+static const char file_name[] = "lazuli-text.cl";
+
+place place_at(const source *whole, size_t offset)
+{
+    place where = {0, 1, 1};
+    for (; where.offset < offset && where.offset < whole->length; where.offset++) {
+        const char *at = whole->bytes + where.offset;
+        bool ends_line = at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
+        where.line += ends_line;
+        where.column = ends_line ? 1 : where.column + (((unsigned char)*at & 0xc0) != 0x80);
+    }
+    return where;
+}
+
+bool opencl_has(const opencl_unit *unit, clang_location location)
+{
+    void *file = NULL;
+    unit->clang->file_place(location, &file, NULL, NULL, NULL);
+    return file && file == unit->file;
+}
+
+place opencl_place(const opencl_unit *unit, clang_location location)
+{
+    unsigned offset = 0;
+    unit->clang->file_place(location, NULL, NULL, NULL, &offset);
+    return opencl_has(unit, location) ? place_at(unit->report->source, offset) : (place){0};
+}
+
+static void errors_report(const opencl_unit *unit)
+{
+    const libclang *clang = unit->clang;
+    for (unsigned i = 0; !unit->report->failure && i < clang->diagnostic_count(unit->parsed); i++) {
+        void *diagnostic = clang->diagnostic(unit->parsed, i);
+        if (clang->diagnostic_severity(diagnostic) >= SEVERITY_ERROR) {
+            text message = {0};
+            clang_string_move(clang, clang->diagnostic_spelling(diagnostic), &message);
+            report_at(unit->report, LZ_ERROR_PROGRAM,
+                      opencl_place(unit, clang->diagnostic_location(diagnostic)), "%s",
+                      text_string(&message));
+            text_free(&message);
+        }
+        clang->diagnostic_free(diagnostic);
+    }
+}
+
+bool opencl_parse(opencl_unit *unit, reporter *report)
+{
+    *unit = (opencl_unit){.clang = libclang_open(report), .report = report};
+    const libclang *clang = unit->clang;
+    if (!clang)
+        return false;
+    /* SPIR is the target that stands for no device in particular. */
+    /* clang-format off */
+    const char *const flags[] = {
+        "-x", "cl", "-cl-std=CL1.2", "-target", "spir64", "-resource-dir", clang->resources,
+        "-Xclang", "-finclude-default-header", "-Werror=return-type", "-Werror=int-conversion",
+        "-Werror=implicit-int"};
+    /* clang-format on */
+    clang_unsaved contents = {file_name, report->source->bytes, report->source->length};
+    int code = clang->parse(clang->index, file_name, flags, (int)COUNT_OF(flags), &contents, 1,
+                            PARSE_RECORD_MACROS, &unit->parsed);
+    if (code != 0)
+        return report_at(report, LZ_ERROR_UNSUPPORTED, (place){0},
+                         "libclang could not parse OpenCL C: its error is number %d", code);
+    unit->file = clang->file(unit->parsed, file_name);
+    errors_report(unit);
+    return !report->failure;
+}
+
+void opencl_close(opencl_unit *unit)
+{
+    if (unit->parsed)
+        unit->clang->unit_free(unit->parsed);
+}
+
+lz_status lz_check_opencl_at(lz_site site, const char *name, const char *code,
+                             lz_diagnostic *diagnostic)
+{
+    source whole = {0};
+    reporter report = {.source = &whole, .site = site};
+    opencl_unit unit = {0};
+    if (source_load(&whole, &report, name, code, code ? strlen(code) : 1))
+        opencl_parse(&unit, &report);
+    opencl_close(&unit);
+    report_diagnose(&report, diagnostic);
+    source_free(&whole);
+    return report.failure ? error_report(report.failure) : LZ_OK;
+}
