@@ -189,6 +189,27 @@ TEST(contexts_on_two_devices_pass_a_value_back_and_forth)
     assert_holds(value, 81, 162);
 }
 
+TEST(the_second_device_of_a_cl_context_runs_and_caches_kernels)
+{
+    cl_platform_id platform = NULL;
+    cl_device_id ids[2];
+    cl_uint count = 0;
+    clGetDeviceInfo(lz_opencl_device(cx), CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform,
+                    NULL);
+    clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 2, ids, &count);
+    if (count < 2)
+        skip();
+    cl_context both = clCreateContext(NULL, 2, ids, NULL, NULL, NULL);
+    for (int round = 0; round < 2; round++) {
+        lz_close(cx);
+        cx = lz_opencl_open(NULL, both, ids[1], NULL);
+        lz_enter(cx);
+        assert_holds(lz_negative(ints(1, 2)), -1, -2);
+    }
+    clReleaseContext(both);
+    assert_int_equal(lz_counter_value(cx, LZ_BINARY_LOADS), 1);
+}
+
 TEST(a_copy_carries_shapes_and_errors)
 {
     lz_context *other = context_on(NULL), *none = context_on("none");
@@ -225,6 +246,7 @@ int main(void)
         ON_DEVICE(a_fault_reaches_only_its_own_token),
         ON_DEVICE(closing_finishes_reads_and_ends_their_tokens),
         ON_DEVICE(contexts_on_two_devices_pass_a_value_back_and_forth),
+        ON_DEVICE(the_second_device_of_a_cl_context_runs_and_caches_kernels),
         ON_DEVICE(a_copy_carries_shapes_and_errors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

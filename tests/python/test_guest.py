@@ -1,5 +1,6 @@
 """The host program's locale and signals are its own."""
 
+import json
 import os
 import re
 import shutil
@@ -60,6 +61,7 @@ def test_a_decimal_comma_changes_nothing(comma_locale, tmp_path):
     # The second run finds the first one's kernel, so their sources are the same.
     assert (german[-1], plain[-1]) == ("builds 1", "builds 0")
     assert (tmp_path / "german.lz").read_text() == (tmp_path / "plain.lz").read_text()
+    assert json.loads((tmp_path / "german.json").read_text())
 
 
 def test_the_library_cannot_install_a_handler_set_a_locale_or_end_the_process():
