@@ -31,7 +31,7 @@ typedef struct explaining {
     graph built;
     bool source;
     const char *dot_path;
-    lz_explanation **plans; /* one for each graph of the program */
+    lz_explanation **plans; /* one for each graph of the program, and then NULL */
     size_t count;
 } explaining;
 
@@ -63,7 +63,7 @@ static outcome graphs_explain(explaining *job)
     size_t count = lz_program_graph_count(job->built.whole);
     if (count == 0)
         return report_misuse("the recording holds no graph");
-    job->plans = calloc(count, sizeof(lz_explanation *));
+    job->plans = calloc(count + 1, sizeof(lz_explanation *));
     outcome result = job->plans ? DONE : report_no_memory();
     lz_math otherwise = job->asked.options.math;
     job->asked.options.plan_only = true;
@@ -79,7 +79,7 @@ static outcome graphs_explain(explaining *job)
 
 static outcome plans_print(const explaining *job)
 {
-    for (size_t i = 0; i < job->count; i++) {
+    for (size_t i = 0; job->plans[i]; i++) {
         const lz_explanation *plan = job->plans[i];
         if (job->count > 1)
             printf("%sGraph %zu, at line %zu: ", i > 0 ? "\n" : "", i + 1,
@@ -95,7 +95,7 @@ static outcome plans_print(const explaining *job)
 static bool plans_draw(FILE *stream, const void *data)
 {
     const explaining *job = data;
-    for (size_t i = 0; i < job->count; i++)
+    for (size_t i = 0; job->plans[i]; i++)
         fputs(job->plans[i]->graphviz, stream);
     return !ferror(stream);
 }

@@ -27,10 +27,9 @@ typedef struct graph {
 outcome graph_build(graph *built, const request *asked);
 void graph_free(graph *built);
 
-/* The stages of that. The second closes what an earlier call of it opened. */
+/* The first two stages of that. The second closes what an earlier call of it opened. */
 outcome graph_parse(graph *built, const request *asked);
 outcome graph_open(graph *built, const request *asked);
-outcome graph_apply(graph *built, const request *asked);
 
 /* Opens a context, with a scope and all that programs may call. Close it whatever the outcome. */
 outcome context_open(lz_context **context, const request *asked);

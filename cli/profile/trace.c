@@ -58,6 +58,8 @@ static void event_write(FILE *stream, const records *all, const json *event, dou
         fprintf(stream, ", \"bytes\": %" PRIu64 ", \"queued_us\": %.3f, \"submitted_us\": %.3f",
                 json_count(event, "bytes"), offset + json_number(event, "queued_ns") / 1000,
                 offset + json_number(event, "submitted_ns") / 1000);
+        fputs(", \"command\": ", stream);
+        string_quote(stream, json_string(event, "command"));
     } else {
         fputs(", \"kernel\": ", stream);
         string_quote(stream, json_string(owner, "expression"));

@@ -127,7 +127,7 @@ static bool observer_start(observer *watching, lz_site site, lz_context *context
         runtime_of(c.graph)->audience = &watching->audience;
         c.graph->guesses.taken = 0;
     }
-    return call_finish_status(&c) == LZ_OK;
+    return call_finish_status(&c) == LZ_OK && watching->x;
 }
 
 /* The caller's scope is left as it was. */

@@ -26,7 +26,7 @@ explainer *explainer_create(void)
 
 void *explainer_allocate(explainer *x, size_t count, size_t size)
 {
-    void *block = calloc(count + 1, size);
+    void *block = count < SIZE_MAX / size ? calloc(count * size + 1, 1) : NULL;
     if (block && list_push(&x->made->blocks, block))
         return block;
     free(block);
@@ -83,8 +83,7 @@ label *label_find(explainer *x, const node *n)
 
 label *label_add(explainer *x, node *n, const char *name)
 {
-    label *added = malloc(sizeof *added);
-    x->failed |= !added;
+    label *added = explainer_allocate(x, 1, sizeof *added);
     if (added) {
         *added = (label){.named = n, .name = name};
         n->references++;
@@ -99,15 +98,11 @@ void label_wish(explainer *x, node *n, const char *wish, size_t length)
         label_add(x, n, explainer_name(x, wish, length, false));
 }
 
+/* If the context has closed, its nodes have gone with it. */
 void labels_release(explainer *x, graph *g)
 {
-    while (x->labels.oldest) {
-        label *oldest = (label *)x->labels.oldest;
-        table_remove(&x->labels, &oldest->link);
-        if (g)
-            node_release(g, oldest->named);
-        free(oldest);
-    }
+    for (table_link *each = x->labels.oldest; g && each; each = each->newer)
+        node_release(g, ((label *)each)->named);
 }
 
 /* ---- The end ---- */
@@ -116,8 +111,6 @@ void explainer_abandon(explainer *x)
 {
     if (!x)
         return;
-    /* Labels are left only if the context has closed, and their nodes with it. */
-    labels_release(x, NULL);
     lz_explanation_free(x->made ? &x->made->shown : NULL);
     text_free(&x->views);
     free(x);

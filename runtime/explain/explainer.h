@@ -40,7 +40,8 @@ typedef struct explainer {
 /* NULL when memory runs out. */
 explainer *explainer_create(void);
 
-/* Zeroed memory and strings that last as long as the explanation. A failure gives NULL and "". */
+/* Zeroed memory, with a spare byte, and strings that last as long as the explanation. A failure
+ * gives NULL and "". */
 void *explainer_allocate(explainer *x, size_t count, size_t size);
 const char *explainer_keep(explainer *x, text *taken);
 

@@ -2,6 +2,7 @@
  *
  * Asking for a command's times would wait for it, so commands stay in a ring, and each new one
  * collects a few that have long finished: the host does that work while the device is busy. */
+#include "lazuli/devices.h"
 #include "runtime/profile/profiler.h"
 
 #include "jit/base/numbers.h"
@@ -23,7 +24,7 @@ void timeline_add_host(profiler *self, lz_profile_kind kind, const kernel_record
     *at += duration;
     if (duration > 0)
         timeline_add(self, &(lz_profile_event){kind, owner->index, start, start, start,
-                                               start + duration, 0, 0});
+                                               start + duration, 0, 0, NULL});
 }
 
 /* ---- Times ---- */
@@ -106,6 +107,9 @@ static bool command_collect(profiler *self, bool wait)
         return false;
     if (status == CL_COMPLETE)
         command_time(self, command);
+    cl_command_type type = 0;
+    clGetEventInfo(command->taken.event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL);
+    command->event.command = lz_opencl_command_name(type);
     command_count(self, command);
     probe_release(&command->taken);
     self->commands_collected++;

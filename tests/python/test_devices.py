@@ -185,6 +185,15 @@ def test_extensions_have_names_too():
     assert namer("command")(0x202B) == "CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR"
 
 
+def test_a_profile_names_its_commands(tmp_path):
+    flags = [f"--{kind}={tmp_path / kind}" for kind in ("json", "trace")]
+    lazuli("profile", "arange(4) * 3", *flags)
+    events = json.loads((tmp_path / "json").read_text())["events"]
+    launched = {event["command"] for event in events if event["kind"] == "launch"}
+    assert launched == {"CL_COMMAND_NDRANGE_KERNEL"}
+    assert '"command": "CL_COMMAND_NDRANGE_KERNEL"' in (tmp_path / "trace").read_text()
+
+
 # ---- Parts of a device ----
 
 
