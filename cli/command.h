@@ -19,14 +19,16 @@ typedef struct command {
 extern const command run_command;
 extern const command profile_command;
 extern const command explain_command;
+extern const command warm_command;
+extern const command check_command;
 extern const command devices_command;
 extern const command cache_command;
 
 /* Writes "lazuli: " and the message, as a line on standard error. */
 void report(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-#define report_failure(...) (report(__VA_ARGS__), FAILED)
-#define report_misuse(...) (report(__VA_ARGS__), MISUSED)
+#define report_failure(...) (report(__VA_ARGS__), (outcome)FAILED)
+#define report_misuse(...) (report(__VA_ARGS__), (outcome)MISUSED)
 #define report_no_memory() report_failure("out of memory")
 
 /* Flushes standard output, and reports if anything written to it was lost. */

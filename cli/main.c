@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-static const command *const commands[] = {&run_command,     &explain_command, &profile_command,
-                                          &devices_command, &cache_command,   NULL};
+static const command *const commands[] = {
+    &run_command,   &explain_command, &profile_command, &warm_command,
+    &check_command, &cache_command,   &devices_command, NULL};
 
 static void usage_print(FILE *file)
 {

@@ -1,0 +1,231 @@
+#include "cli/warm/sources.h"
+
+#include "cli/graph.h"
+
+#include <lazuli/extend.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+void environment_clear_deployment(void)
+{
+    unsetenv("LAZULI_NO_COMPILE");
+    unsetenv("LAZULI_BUNDLES");
+    unsetenv("LAZULI_RECORD");
+    unsetenv("LAZULI_PROFILE");
+}
+
+void sources_note(sources *found, outcome result)
+{
+    if (result != DONE && found->worst != FAILED)
+        found->worst = result;
+}
+
+const char *graph_undeclared(const lz_program *part)
+{
+    for (size_t i = 0; i < lz_program_input_count(part); i++)
+        if (!lz_program_input_is_number(part, i) && lz_program_input_shape(part, i).rank < 0)
+            return lz_program_input_name(part, i);
+    return NULL;
+}
+
+static source_program *program_add(sources *found)
+{
+    source_program *more = realloc(found->programs, (found->count + 1) * sizeof *more);
+    if (!more) {
+        sources_note(found, report_no_memory());
+        return NULL;
+    }
+    found->programs = more;
+    more[found->count] = (source_program){0};
+    return &more[found->count++];
+}
+
+/* ---- C sources ---- */
+
+static char *place_spell(const lz_found *call)
+{
+    size_t size = strlen(call->file) + 24;
+    char *place = malloc(size);
+    if (place)
+        snprintf(place, size, "%s:%zu", call->file, call->line);
+    return place;
+}
+
+static bool bound_copy(source_program *program, const lz_found *call)
+{
+    program->bound = calloc(call->input_count + 1, sizeof *program->bound);
+    program->binds_all = call->kind == LZ_FOUND_EXPR;
+    for (size_t i = 0; program->bound && i < call->input_count; i++) {
+        const lz_found_input *input = &call->inputs[i];
+        program->binds_all &= input->name != NULL;
+        if (!input->name)
+            continue;
+        lz_binding *copy = &program->bound[program->bound_count++];
+        copy->value.kind = input->kind_is_known ? input->kind : LZ_OPERAND_ARRAY;
+        copy->name = strdup(input->name);
+        if (!copy->name)
+            return false;
+    }
+    return program->bound != NULL;
+}
+
+/* A header's calls come once for each file that includes it. */
+static bool call_is_known(const sources *found, const char *place, const char *text)
+{
+    for (size_t i = 0; i < found->count; i++) {
+        const source_program *known = &found->programs[i];
+        if (known->place && strcmp(known->place, place) == 0 &&
+            (known->text && text ? strcmp(known->text, text) == 0 : known->text == text))
+            return true;
+    }
+    return false;
+}
+
+static void call_take(const lz_found *call, void *data)
+{
+    sources *found = data;
+    char *place = place_spell(call);
+    if (!place) {
+        sources_note(found, report_no_memory());
+    } else if (call->kind == LZ_FOUND_DEFINE) {
+        if (call->text && lz_define_at(place, found->context, call->text) != LZ_OK)
+            sources_note(found, program_error_report());
+    } else if (!call_is_known(found, place, call->text)) {
+        source_program *program = program_add(found);
+        if (program) {
+            program->name = program->place = place;
+            program->text = call->text ? strdup(call->text) : NULL;
+            if ((call->text && !program->text) || !bound_copy(program, call))
+                sources_note(found, report_no_memory());
+            return;
+        }
+    }
+    free(place);
+}
+
+static const char *number_type(const source_program *program, const char *name)
+{
+    static const char *const types[] = {[LZ_OPERAND_BOOL] = "scalar[bool]",
+                                        [LZ_OPERAND_INT] = "int",
+                                        [LZ_OPERAND_UINT] = "int",
+                                        [LZ_OPERAND_FLOAT] = "float",
+                                        [LZ_OPERAND_COMPLEX] = "complex"};
+    for (size_t i = 0; i < program->bound_count; i++)
+        if (strcmp(program->bound[i].name, name) == 0)
+            return types[program->bound[i].value.kind];
+    return NULL;
+}
+
+/* C has declared the numbers already. They go in front on the first line, so lines keep their
+ * numbers. */
+static outcome numbers_declare(source_program *program)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    if (!stream)
+        return report_no_memory();
+    for (size_t i = 0; i < lz_program_input_count(program->parsed); i++) {
+        const char *name = lz_program_input_name(program->parsed, i);
+        if (lz_program_input_dtype(program->parsed, i) == LZ_NO_DTYPE && number_type(program, name))
+            fprintf(stream, "%s: %s; ", name, number_type(program, name));
+    }
+    bool added = ftell(stream) > 0;
+    fputs(program->text, stream);
+    outcome result = fclose(stream) == 0 ? DONE : report_no_memory();
+    lz_program *declared = added && result == DONE ? lz_parse_at(program->place, text, NULL) : NULL;
+    bool complete = declared && !graph_undeclared(declared);
+    lz_program_free(complete ? program->parsed : declared);
+    if (complete)
+        program->parsed = declared;
+    free(text);
+    return result;
+}
+
+static void call_parse(sources *found, source_program *program)
+{
+    program->parsed = lz_parse_at(program->place, program->text, NULL);
+    sources_note(found, program->parsed ? numbers_declare(program) : program_error_report());
+}
+
+/* ---- Inputs of every kind ---- */
+
+static bool input_ends_with(const char *input, const char *const *extensions)
+{
+    const char *extension = strrchr(input, '.');
+    for (; extension && *extensions; extensions++)
+        if (strcasecmp(extension, *extensions) == 0)
+            return true;
+    return false;
+}
+
+static void input_load(sources *found, const char *input)
+{
+    static const char *const c[] = {".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", NULL};
+    static const char *const programs[] = {".lz", NULL};
+    if (input_ends_with(input, c)) {
+        if (lz_find_programs_at(NULL, input, found->database, found->compiler_flags.words,
+                                call_take, found) != LZ_OK)
+            sources_note(found, program_error_report());
+        return;
+    }
+    if (found->loaded)
+        return;
+    if (!input_ends_with(input, programs) && access(input, F_OK) == 0) {
+        sources_note(found, report_misuse("%s: an input is a .lz file, a C source or the text of a "
+                                          "program; OpenCL C goes after --define",
+                                          input));
+        return;
+    }
+    graph built;
+    sources_note(found, graph_parse(&built, &(request){.program = input}));
+    source_program *program = built.whole ? program_add(found) : NULL;
+    if (program)
+        *program = (source_program){.name = input, .parsed = built.whole};
+    else
+        lz_program_free(built.whole);
+}
+
+void sources_load(sources *found, const request *asked)
+{
+    if (asked->output_count > 0 || found->inputs.count == 0) {
+        sources_note(found, report_misuse("%s; see --help", asked->output_count > 0
+                                                                ? "this command has no -o"
+                                                                : "no input was given"));
+        return;
+    }
+    request planning = *asked;
+    planning.options.plan_only = true;
+    lz_close(found->context);
+    sources_note(found, context_open(&found->context, &planning));
+    if (found->worst != DONE) {
+        lz_close(found->context);
+        found->context = NULL;
+        return;
+    }
+    for (size_t i = 0; i < found->inputs.count; i++)
+        input_load(found, found->inputs.words[i]);
+    for (size_t i = 0; i < found->count && !found->loaded; i++)
+        if (found->programs[i].text)
+            call_parse(found, &found->programs[i]);
+    found->loaded = true;
+}
+
+void sources_free(sources *found)
+{
+    for (size_t i = 0; i < found->count; i++) {
+        source_program *program = &found->programs[i];
+        for (size_t k = 0; k < program->bound_count; k++)
+            free((char *)program->bound[k].name);
+        lz_program_free(program->parsed);
+        free(program->bound);
+        free(program->text);
+        free(program->place);
+    }
+    lz_close(found->context);
+    free(found->programs);
+    free((void *)found->inputs.words);
+    free((void *)found->compiler_flags.words);
+}

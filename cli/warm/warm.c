@@ -1,0 +1,316 @@
+/* lazuli warm: builds every kernel that some programs could need. */
+#include "cli/files.h"
+#include "cli/graph.h"
+#include "cli/units.h"
+#include "cli/warm/sources.h"
+#include "cli/warm/workers.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static const char help[] =
+    "Usage: lazuli warm INPUT... [--bundle FILE] [OPTION]... [-- COMPILER-FLAG...]\n"
+    "\n"
+    "Builds every kernel that the inputs could need into the cache, so that running\n"
+    "them compiles nothing. A named extent stands for any size.\n"
+    "\n"
+    "An INPUT is one of:\n"
+    "  model.lz  a program whose inputs are declared, as in x: float32[n, 768]\n"
+    "  app.lz    a recording, made by LAZULI_RECORD=app.lz ./app\n"
+    "  main.c    a C source, for the programs that it gives to lz_expr and lz_parse\n"
+    "  TEXT      a program itself\n"
+    "\n"
+    "Options:\n"
+    "  --bundle FILE        also put the kernels in a file for LAZULI_BUNDLES; what\n"
+    "                       it holds for other devices stays\n"
+    "  --size NAME=LOW..HIGH  warm a named extent for these sizes alone, or NAME=N\n"
+    "  --dry-run            count the kernels, and build none\n"
+    "  -j, --jobs N         worker processes (default: one for each core, up to 16)\n"
+    "  -q, --quiet          show no progress and no summary\n"
+    "  -p FOLDER            where compile_commands.json is (default: the nearest)\n"
+    "  --device DEVICE      gpu, cpu, an index, or part of a name\n"
+    "  --math MODE          default, strict or fast; a recording states its own\n"
+    "  --define FILE.cl     functions in OpenCL C for the programs to call\n"
+    "  --stats FILE         write the counts of kernels and builds as JSON\n"
+    "\n"
+    "Environment: LAZULI_DEVICE, LAZULI_CACHE_DIR, LAZULI_CACHE_MAX.\n"
+    "Exit status: 0, 1 for a failure, 2 for wrong usage or a wrong program.\n"
+    "\n"
+    "Examples:\n"
+    "  lazuli warm 'x: float32[n, 768]; x / sum(x, axis=1, keepdims=True)'\n"
+    "  lazuli warm app.lz src/*.c --bundle app.lzb\n";
+
+enum {
+    USUAL_JOBS = 16, /* each holds a compiler, and on a GPU a context */
+    MOST_JOBS = 256
+};
+
+typedef struct warming {
+    request asked;
+    sources found;
+    word_list size_flags;
+    const char *bundle_path, *jobs;
+    bool dry_run, quiet;
+    lz_size_range *ranges; /* the names are owned */
+    lz_sizes sizes;
+    build_order order;
+    size_t graphs, left_out;
+} warming;
+
+/* ---- Flags ---- */
+
+/* Returns what follows the number, or NULL if there is none. */
+static const char *integer_read(const char *text, int64_t *number)
+{
+    char *end;
+    errno = 0;
+    *number = strtoimax(text, &end, 10);
+    return end == text || errno != 0 ? NULL : end;
+}
+
+static outcome range_parse(lz_size_range *range, const char *flag)
+{
+    size_t length = strcspn(flag, "=");
+    const char *rest = flag[length] ? integer_read(flag + length + 1, &range->least) : NULL;
+    range->most = range->least;
+    if (rest && strncmp(rest, "..", 2) == 0)
+        rest = integer_read(rest + 2, &range->most);
+    if (length == 0 || !rest || *rest || range->most < range->least)
+        return report_misuse("--size takes NAME=LOW..HIGH or NAME=N, not '%s'", flag);
+    range->name = strndup(flag, length);
+    return range->name ? DONE : report_no_memory();
+}
+
+static outcome flags_parse(warming *w, int count, char **arguments)
+{
+    const own_flag flags[] = {SOURCES_FLAGS(&w->found),
+                              {"--bundle", .value = &w->bundle_path},
+                              {"--size", .list = &w->size_flags},
+                              {"--dry-run", .given = &w->dry_run},
+                              {"-j", .value = &w->jobs},
+                              {"--jobs", .value = &w->jobs},
+                              {"-q", .given = &w->quiet},
+                              {"--quiet", .given = &w->quiet},
+                              {0}};
+    outcome result = request_parse(&w->asked, flags, count, arguments);
+    int64_t jobs = sysconf(_SC_NPROCESSORS_ONLN);
+    jobs = jobs < 1 ? 1 : jobs > USUAL_JOBS ? USUAL_JOBS : jobs;
+    const char *rest = w->jobs ? integer_read(w->jobs, &jobs) : "";
+    if (result == DONE && (!rest || *rest || jobs < 1 || jobs > MOST_JOBS))
+        return report_misuse("--jobs takes 1 to %d, not '%s'", MOST_JOBS, w->jobs);
+    w->order.jobs = (size_t)jobs;
+    w->sizes.ranges = w->ranges = calloc(w->size_flags.count + 1, sizeof *w->ranges);
+    if (!w->ranges)
+        return report_no_memory();
+    while (result == DONE && w->sizes.range_count < w->size_flags.count) {
+        size_t next = w->sizes.range_count++;
+        result = range_parse(&w->ranges[next], w->size_flags.words[next]);
+    }
+    return result;
+}
+
+static bool graph_names_size(const lz_program *part, const char *name)
+{
+    for (size_t i = 0; i < lz_program_input_count(part); i++) {
+        if (lz_program_input_is_number(part, i) &&
+            strcmp(lz_program_input_name(part, i), name) == 0)
+            return true;
+        for (int axis = 0; axis < LZ_MAX_RANK; axis++) {
+            const char *extent = lz_program_input_extent_name(part, i, axis);
+            if (extent && strcmp(extent, name) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+static outcome range_check(const sources *found, const char *name)
+{
+    for (size_t i = 0; i < found->count; i++)
+        for (size_t k = 0; k < lz_program_graph_count(found->programs[i].parsed); k++)
+            if (graph_names_size(lz_program_graph(found->programs[i].parsed, k), name))
+                return DONE;
+    return report_misuse("--size: no input has an extent named '%s'", name);
+}
+
+/* ---- Listing the kernels ---- */
+
+static void program_list(warming *w, const source_program *program)
+{
+    const char *undeclared = program->place ? graph_undeclared(program->parsed) : NULL;
+    if (program->place && (!program->text || undeclared)) {
+        if (undeclared)
+            printf("%s: needs a recording: '%s' has no declared type and shape\n", program->place,
+                   undeclared);
+        else
+            printf("%s: needs a recording: its text is not a constant\n", program->place);
+        w->left_out++;
+        return;
+    }
+    size_t before = lz_bundle_count(w->order.bundle);
+    if (lz_bundle_add_program_at(program->place, w->order.bundle, w->found.context, program->parsed,
+                                 &w->sizes, NULL) != LZ_OK) {
+        sources_note(&w->found, program_error_report());
+        return;
+    }
+    w->graphs += lz_program_graph_count(program->parsed);
+    size_t added = lz_bundle_count(w->order.bundle) - before;
+    if (!w->quiet && w->found.count > 1)
+        printf("%s: %zu %skernel%s\n", program->name, added, before > 0 ? "more " : "",
+               added == 1 ? "" : "s");
+    fflush(stdout);
+}
+
+/* Finds what would keep the result from being stored, before any time goes into building. */
+static outcome destination_check(const warming *w)
+{
+    struct stat status;
+    if (!w->bundle_path && lz_cache_check_at(NULL, w->found.context, true) != LZ_OK)
+        return report_failure("%s", lz_last_error());
+    if (!w->bundle_path || stat(w->bundle_path, &status) != 0)
+        return DONE;
+    lz_bundle *old = lz_bundle_open(w->bundle_path);
+    lz_bundle_free(old);
+    return old ? DONE : report_failure("%s", lz_last_error());
+}
+
+/* ---- Building them ---- */
+
+static size_t missing_list(const warming *w, size_t *indices)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < lz_bundle_count(w->order.bundle); i++)
+        if (!lz_bundle_is_cached(w->found.context, w->order.bundle, i))
+            indices[count++] = i;
+    return count;
+}
+
+static outcome bundle_write(const warming *w)
+{
+    lz_bundle *bundle = w->order.bundle;
+    if (lz_bundle_fill_at(NULL, w->found.context, bundle) != LZ_OK ||
+        lz_bundle_add_used_at(NULL, bundle, w->found.context) != LZ_OK ||
+        lz_bundle_update(bundle, w->bundle_path) != LZ_OK)
+        return report_failure("%s", lz_last_error());
+    return DONE;
+}
+
+static outcome kernels_build(warming *w, size_t *indices)
+{
+    w->order.indices = indices;
+    w->order.count = missing_list(w, indices);
+    w->order.device = w->asked.options.device;
+    w->order.quiet = w->quiet;
+    w->order.collect = w->bundle_path != NULL;
+    if (w->dry_run)
+        return DONE;
+    outcome result = workers_build(&w->order);
+    if (result == DONE && w->bundle_path)
+        return bundle_write(w);
+    size_t lost = result == DONE ? missing_list(w, indices) : 0;
+    if (lost > 0)
+        return report_failure("%zu of the kernels did not stay in %s: the disk is full, or they "
+                              "need more than LAZULI_CACHE_MAX, which is %s",
+                              lost, lz_cache_folder(w->found.context),
+                              bytes_spell(lz_cache_limit(w->found.context)).text);
+    return result;
+}
+
+static void summary_print(const warming *w, double seconds)
+{
+    size_t kernels = lz_bundle_count(w->order.bundle), failed = w->order.count - w->order.built;
+    const char *device = lz_device_name(w->found.context);
+    printf("%zu kernel%s for %zu graph%s%s%s: ", kernels, kernels == 1 ? "" : "s", w->graphs,
+           w->graphs == 1 ? "" : "s", *device ? " on " : "", device);
+    printf("%zu %s, %zu already cached", w->dry_run ? w->order.count : w->order.built,
+           w->dry_run ? "to build" : "built", kernels - w->order.count);
+    if (!w->dry_run && failed > 0)
+        printf(", %zu failed", failed);
+    printf(", in %.1f s.\n", seconds);
+    struct stat status;
+    if (w->bundle_path && !w->dry_run && failed == 0 && stat(w->bundle_path, &status) == 0)
+        printf("%s has %s.\n", w->bundle_path, bytes_spell((uint64_t)status.st_size).text);
+    if (w->left_out > 0)
+        printf("%zu program%s a recording: run with LAZULI_RECORD=app.lz, and warm that.\n",
+               w->left_out, w->left_out == 1 ? " needs" : "s need");
+}
+
+static bool stats_write(FILE *stream, const void *data)
+{
+    const warming *w = data;
+    size_t kernels = lz_bundle_count(w->order.bundle);
+    fprintf(stream,
+            "{\n  \"graphs\": %zu,\n  \"kernels\": %zu,\n  \"cached\": %zu,\n"
+            "  \"need_recording\": %zu,\n  \"kernel_launches\": 0,\n  \"source_builds\": %zu,\n"
+            "  \"binary_loads\": 0\n}\n",
+            w->graphs, kernels, kernels - w->order.count, w->left_out, w->order.built);
+    return !ferror(stream);
+}
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static outcome programs_warm(warming *w)
+{
+    double start = seconds_now();
+    sources *found = &w->found;
+    sources_load(found, &w->asked);
+    for (size_t i = 0; found->worst == DONE && i < w->sizes.range_count; i++)
+        sources_note(found, range_check(found, w->ranges[i].name));
+    if (found->worst == DONE && !w->dry_run)
+        sources_note(found, *lz_device_name(found->context)
+                                ? destination_check(w)
+                                : report_misuse("warming needs a device; see --dry-run"));
+    if (found->worst != DONE)
+        return found->worst;
+    w->order.bundle = lz_bundle_new();
+    for (size_t i = 0; w->order.bundle && i < found->count; i++)
+        program_list(w, &found->programs[i]);
+    if (found->worst != DONE)
+        return found->worst;
+    size_t *indices = calloc(lz_bundle_count(w->order.bundle) + 1, sizeof *indices);
+    outcome result = indices && w->order.bundle ? kernels_build(w, indices) : report_no_memory();
+    if (indices && w->order.bundle && !w->quiet)
+        summary_print(w, seconds_now() - start);
+    free(indices);
+    return result;
+}
+
+static outcome warm_perform(int count, char **arguments)
+{
+    if (count > 0 && strcmp(arguments[0], WORKER_FLAG) == 0)
+        return worker_serve(count - 1, arguments + 1);
+    environment_clear_deployment();
+    warming w = {.sizes = LZ_SIZES_INIT};
+    file_set files = {0};
+    outcome result = flags_parse(&w, count, arguments);
+    if (result == DONE && w.asked.stats_path)
+        result = files_add(&files, w.asked.stats_path);
+    if (result == DONE)
+        result = programs_warm(&w);
+    if (result == DONE && w.asked.stats_path)
+        result = files_write(&files, 0, stats_write, &w);
+    if (result == DONE)
+        result = files_commit(&files);
+    files_free(&files);
+    for (size_t i = 0; i < w.sizes.range_count; i++)
+        free((char *)w.ranges[i].name);
+    free(w.ranges);
+    free((void *)w.size_flags.words);
+    lz_bundle_free(w.order.bundle);
+    sources_free(&w.found);
+    request_free(&w.asked);
+    return result == DONE ? output_flush() : result;
+}
+
+const command warm_command = {"warm", "build a program's kernels ahead of time", help,
+                              warm_perform};

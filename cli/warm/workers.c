@@ -1,0 +1,203 @@
+/* A worker is this program again, with a socket as its standard input. It gets the path of a bundle
+ * of sources, reads the index of one kernel at a time, and answers with a byte. At the end it
+ * saves what it built. It ends when the socket closes, so none outlives the command. */
+#include "cli/warm/workers.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+extern char **environ;
+
+enum {
+    PATH_BYTES = 4096,
+    PROGRESS_LINES = 10 /* where the output is no terminal */
+};
+
+outcome worker_serve(int count, char **arguments)
+{
+    if (count != 3)
+        return report_misuse("%s is for the command's own use", WORKER_FLAG);
+    lz_options options = LZ_OPTIONS_INIT;
+    options.device = arguments[2];
+    lz_bundle *bundle = lz_bundle_open(arguments[0]);
+    lz_context *context = bundle ? lz_open(&options) : NULL;
+    outcome result = context ? DONE : report_failure("%s", lz_last_error());
+    size_t index = 0;
+    while (context && recv(STDIN_FILENO, &index, sizeof index, MSG_WAITALL) == sizeof index) {
+        bool built = lz_bundle_build_at(NULL, context, bundle, index) == LZ_OK;
+        if (!built)
+            report("%s", lz_last_error());
+        send(STDIN_FILENO, &built, sizeof built, MSG_NOSIGNAL);
+    }
+    if (context && *arguments[1] && lz_bundle_save(bundle, arguments[1]) != LZ_OK)
+        result = report_failure("%s", lz_last_error());
+    lz_close(context);
+    lz_bundle_free(bundle);
+    return result;
+}
+
+/* ---- The command's side ---- */
+
+typedef struct worker {
+    pid_t process; /* 0 if there is none */
+    size_t index;  /* of the kernel that it is building */
+    char results[PATH_BYTES + 32];
+} worker;
+
+typedef struct crew {
+    build_order *order;
+    char folder[PATH_BYTES], sources[PATH_BYTES + 32];
+    worker *workers;
+    struct pollfd *sockets; /* negative for a worker that is not building */
+    size_t given, answered;
+    outcome result;
+} crew;
+
+static outcome worker_start(crew *team, size_t number)
+{
+    worker *w = &team->workers[number];
+    if (team->order->collect)
+        snprintf(w->results, sizeof w->results, "%s/%zu.lzb", team->folder, number);
+    const char *device = team->order->device ? team->order->device : "";
+    const char *line[] = {"lazuli", "warm", WORKER_FLAG, team->sources, w->results, device, NULL};
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
+        return report_failure("cannot start a worker: %s", strerror(errno));
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    posix_spawn_file_actions_t actions;
+    int code = posix_spawn_file_actions_init(&actions);
+    if (code == 0) {
+        code = posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
+        if (code == 0)
+            code =
+                posix_spawn(&w->process, "/proc/self/exe", &actions, NULL, (char **)line, environ);
+        posix_spawn_file_actions_destroy(&actions);
+    }
+    close(ends[1]);
+    if (code != 0) {
+        close(ends[0]);
+        return report_failure("cannot start a worker: %s", strerror(code));
+    }
+    team->sockets[number] = (struct pollfd){ends[0], POLLIN, 0};
+    return DONE;
+}
+
+/* Returns the wait status. */
+static int worker_end(crew *team, size_t number)
+{
+    worker *w = &team->workers[number];
+    int status = 0;
+    close(team->sockets[number].fd);
+    team->sockets[number].fd = -1;
+    while (waitpid(w->process, &status, 0) < 0 && errno == EINTR)
+        continue;
+    w->process = 0;
+    lz_bundle *built = status == 0 && *w->results ? lz_bundle_open(w->results) : NULL;
+    if (status == 0 && *w->results && lz_bundle_merge(team->order->bundle, built) != LZ_OK)
+        team->result = report_failure("%s", lz_last_error());
+    lz_bundle_free(built);
+    if (*w->results)
+        unlink(w->results);
+    return status;
+}
+
+static void worker_feed(crew *team, size_t number)
+{
+    worker *w = &team->workers[number];
+    if (team->given == team->order->count) {
+        if (w->process != 0 && worker_end(team, number) != 0)
+            team->result = report_failure("a worker did not end cleanly");
+        return;
+    }
+    if (w->process == 0 && worker_start(team, number) != DONE) {
+        team->result = FAILED;
+        return;
+    }
+    w->index = team->order->indices[team->given++];
+    send(team->sockets[number].fd, &w->index, sizeof w->index, MSG_NOSIGNAL);
+}
+
+static void progress_show(const crew *team)
+{
+    size_t done = team->answered, count = team->order->count;
+    if (team->order->quiet)
+        return;
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, done < count ? "Building: %zu of %zu\r" : "\033[K", done, count);
+    else if (done > 0 && done * PROGRESS_LINES / count > (done - 1) * PROGRESS_LINES / count)
+        fprintf(stderr, "Building: %zu of %zu\n", done, count);
+}
+
+/* A worker that a signal ends is replaced. One that exits has said why, and another would too. */
+static void worker_hear(crew *team, size_t number)
+{
+    size_t index = team->workers[number].index;
+    bool built = false;
+    if (recv(team->sockets[number].fd, &built, sizeof built, MSG_WAITALL) != sizeof built) {
+        int status = worker_end(team, number);
+        if (WIFSIGNALED(status))
+            report("a worker ended (%s) while building the kernel %s", strsignal(WTERMSIG(status)),
+                   lz_bundle_name(team->order->bundle, index));
+        else
+            team->given = team->order->count;
+    }
+    team->order->built += built;
+    team->result = built ? team->result : FAILED;
+    team->answered++;
+    progress_show(team);
+    worker_feed(team, number);
+}
+
+static void crew_work(crew *team, size_t jobs)
+{
+    for (size_t i = 0; i < jobs; i++)
+        team->sockets[i].fd = -1;
+    progress_show(team);
+    for (size_t i = 0; i < jobs; i++)
+        worker_feed(team, i);
+    for (size_t busy = 1; busy > 0;) {
+        busy = 0;
+        for (size_t i = 0; i < jobs; i++)
+            busy += team->sockets[i].fd >= 0;
+        if (busy == 0 || poll(team->sockets, jobs, -1) <= 0)
+            continue;
+        for (size_t i = 0; i < jobs; i++)
+            if (team->sockets[i].fd >= 0 && team->sockets[i].revents != 0)
+                worker_hear(team, i);
+    }
+}
+
+outcome workers_build(build_order *order)
+{
+    size_t jobs = order->jobs < order->count ? order->jobs : order->count;
+    if (jobs == 0)
+        return DONE;
+    const char *temporary = getenv("TMPDIR");
+    crew team = {.order = order};
+    snprintf(team.folder, sizeof team.folder, "%s/lazuli-warm-XXXXXX",
+             temporary && *temporary ? temporary : "/tmp");
+    if (!mkdtemp(team.folder))
+        return report_failure("cannot make %s: %s", team.folder, strerror(errno));
+    snprintf(team.sources, sizeof team.sources, "%s/sources.lzb", team.folder);
+    team.workers = calloc(jobs, sizeof *team.workers);
+    team.sockets = calloc(jobs, sizeof *team.sockets);
+    if (!team.workers || !team.sockets)
+        team.result = report_no_memory();
+    else if (lz_bundle_save(order->bundle, team.sources) != LZ_OK)
+        team.result = report_failure("%s", lz_last_error());
+    else
+        crew_work(&team, jobs);
+    unlink(team.sources);
+    rmdir(team.folder);
+    free(team.workers);
+    free(team.sockets);
+    return team.result;
+}

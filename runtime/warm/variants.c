@@ -1,0 +1,201 @@
+/* lz_bundle_add_program: rehearses each graph at the sizes that the search asks for, and collects
+ * the kernels of its plans. */
+#include "jit/base/hash_set.h"
+#include "jit/lang/source.h"
+#include "lazuli/array.h"
+#include "runtime/caching/recipe.h"
+#include "runtime/context.h"
+#include "runtime/foreign.h"
+#include "runtime/warm/unknowns.h"
+
+#include <xxhash.h>
+
+enum {
+    MOST_KERNELS = 10000
+};
+
+/* What a context without a device takes to be too large. */
+#define ASSUMED_LARGEST_BUFFER ((uint64_t)1 << 36)
+
+typedef struct collector {
+    audience listener; /* first, so that it leads to the collector */
+    lz_site site;
+    lz_context *context;
+    lz_bundle *bundle;
+    unknowns open;
+    hash_set descriptions;
+    bool first_only, accepted;
+    bool prepares;          /* foreign calls, whose code is for one size */
+    search_finding finding; /* of the rehearsal in progress */
+    bool too_large;         /* likewise */
+    error *failure;         /* that ends the search */
+    error *refusal;         /* of the first sizes that were tried */
+    lz_diagnostic place;    /* of that */
+} collector;
+
+static void step_collect(collector *self, call *c, const kernel *description)
+{
+    uint64_t hash = XXH3_64bits(description, description->size);
+    self->finding.signature = hash_step(self->finding.signature, hash);
+    if (hash_set_has(&self->descriptions, hash))
+        return;
+    self->finding.news = true;
+    if (!hash_set_add(&self->descriptions, hash) ||
+        !bundle_add_kernel(self->bundle, runtime_of(c->graph), description))
+        call_fail_with(c, error_out_of_memory());
+}
+
+static void plan_collect(audience *listener, call *c, const tape *t, const plan *made)
+{
+    (void)t;
+    collector *self = (collector *)listener;
+    const runtime *cx = runtime_of(c->graph);
+    uint64_t largest = cx->queue ? cx->device.largest_buffer : ASSUMED_LARGEST_BUFFER;
+    for (size_t i = 0; i < made->slots.count && !c->failure; i++) {
+        self->too_large = made->slots.items[i].bytes > largest;
+        if (self->too_large)
+            call_fail(c, LZ_ERROR_LIMIT, "an array is larger than the device's largest buffer");
+    }
+    for (size_t i = 0; i < made->steps.count && !c->failure; i++) {
+        const plan_step *step = &made->steps.items[i];
+        if (step->description)
+            step_collect(self, c, step->description);
+        else if (step->launch && self->prepares && cx->queue)
+            foreign_prepare(c, step->launch);
+    }
+}
+
+/* Returns how many sizes were made up since the last call. */
+static size_t guesses_set(const collector *self, const int64_t *point)
+{
+    graph *g = graph_lock(token_of(self->context));
+    if (!g)
+        return 0;
+    size_t taken = g->guesses.taken;
+    g->guesses = (guesses){0};
+    for (size_t i = self->open.first_guess; point && i < self->open.space.count; i++)
+        g->guesses.values[i - self->open.first_guess] = point[i] + 1;
+    graph_unlock(g);
+    return taken;
+}
+
+static lz_status graph_rehearse(collector *self, const int64_t *point, lz_diagnostic *where)
+{
+    unknowns *u = &self->open;
+    bool last_value = !lz_program_evaluates(u->graph);
+    lz_array result;
+    guesses_set(self, point);
+    lz_scope scope = lz_enter_at(self->site, self->context);
+    self->too_large = !unknowns_bind(u, self->context, point);
+    lz_status status = lz_apply_at(self->site, self->context, u->graph, u->input_count, u->inputs,
+                                   last_value, NULL, &result, where);
+    if (status == LZ_OK && last_value)
+        status = lz_eval_at(self->site, 1, &result);
+    if (status != LZ_OK && (!self->refusal || status == LZ_ERROR_MEMORY)) {
+        error_release(self->refusal);
+        self->refusal = error_new(status, "%s", lz_last_error());
+        self->place = *where;
+    }
+    lz_leave_at(self->site, scope);
+    return status;
+}
+
+static search_finding point_probe(void *data, const int64_t *point)
+{
+    collector *self = data;
+    lz_diagnostic where = LZ_DIAGNOSTIC_INIT;
+    self->finding = (search_finding){0};
+    lz_status status = graph_rehearse(self, point, &where);
+    if (status == LZ_ERROR_MEMORY)
+        self->failure = error_retain(self->refusal);
+    else if (self->descriptions.count > MOST_KERNELS)
+        self->failure = error_new(LZ_ERROR_LIMIT,
+                                  "the program's sizes select over %d kernels; give some of its "
+                                  "named extents a number or a range",
+                                  MOST_KERNELS);
+    self->accepted |= status == LZ_OK;
+    self->finding.signature = status == LZ_OK   ? self->finding.signature | (uint64_t)1 << 63
+                              : self->too_large ? SIGNATURE_TOO_LARGE
+                                                : SIGNATURE_INVALID;
+    self->finding.stop = self->failure || (self->accepted && self->first_only);
+    return self->finding;
+}
+
+static void graph_search(collector *self)
+{
+    search_space *space = &self->open.space;
+    int64_t typical[SEARCH_VARIABLES];
+    for (size_t i = 0; i < space->count; i++)
+        typical[i] = space->variables[i].typical;
+    self->prepares = !self->first_only;
+    bool over = point_probe(self, typical).stop;
+    self->prepares = false;
+    size_t guessed = guesses_set(self, NULL);
+    unknowns_add_guesses(&self->open, self->accepted || space->count == 0 ? guessed : GUESS_COUNT);
+    space->probe = point_probe;
+    space->data = self;
+    if (!over && space->count > 0 && !search_run(space) && !self->failure)
+        self->failure = error_out_of_memory();
+    guesses_set(self, NULL);
+    if (!self->failure && !self->accepted)
+        self->failure = error_retain(self->refusal);
+}
+
+/* Returns the context's earlier math mode. */
+static lz_math context_lend(lz_context *context, audience *listener, lz_math math)
+{
+    graph *g = graph_lock(token_of(context));
+    if (!g)
+        return math;
+    lz_math before = g->math;
+    g->math = math;
+    runtime_of(g)->audience = listener;
+    graph_unlock(g);
+    return before;
+}
+
+static error *graph_add(collector self, const lz_program *program, const lz_sizes *sizes,
+                        lz_diagnostic *diagnostic)
+{
+    lz_math usual = context_lend(self.context, NULL, LZ_MATH_DEFAULT);
+    context_lend(self.context, &self.listener, lz_program_math(program, usual));
+    self.failure = unknowns_find(&self.open, program, sizes);
+    if (!self.failure)
+        graph_search(&self);
+    context_lend(self.context, NULL, usual);
+    if (self.failure && self.failure == self.refusal) {
+        place where = {0, (uint32_t)self.place.line, (uint32_t)self.place.column};
+        report_diagnose(&(reporter){.failure = self.failure, .where = where}, diagnostic);
+    }
+    error_release(self.refusal);
+    hash_set_free(&self.descriptions);
+    unknowns_free(&self.open);
+    return self.failure;
+}
+
+lz_status lz_bundle_add_program_at(lz_site site, lz_bundle *bundle, lz_context *context,
+                                   const lz_program *program, const lz_sizes *sizes,
+                                   lz_diagnostic *diagnostic)
+{
+    static const lz_sizes any = LZ_SIZES_INIT;
+    sizes = sizes ? sizes : &any;
+    report_diagnose(&(reporter){0}, diagnostic);
+    call c;
+    if (call_begin(&c, site, "bundle_add_program", context) && !c.graph->plan_only)
+        call_fail(&c, LZ_ERROR_ARGUMENT, "the context needs the option plan_only");
+    if (!bundle || !program)
+        call_fail(&c, LZ_ERROR_ARGUMENT, "the %s is NULL", bundle ? "program" : "bundle");
+    if (sizes->size < sizeof any || (sizes->range_count > 0 && !sizes->ranges))
+        call_fail(&c, LZ_ERROR_ARGUMENT, "start the sizes from LZ_SIZES_INIT, and list the ranges");
+    lz_status status = call_finish_status(&c);
+    for (size_t i = 0; status == LZ_OK && i < lz_program_graph_count(program); i++) {
+        collector self = {.listener = {plan_collect},
+                          .site = site,
+                          .context = context,
+                          .bundle = bundle,
+                          .first_only = sizes->flags & LZ_SIZES_FIRST};
+        error *failure = graph_add(self, lz_program_graph(program, i), sizes, diagnostic);
+        status = failure ? error_report(failure) : LZ_OK;
+    }
+    return status;
+}
