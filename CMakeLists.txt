@@ -26,6 +26,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/flags.cmake)
 include(cmake/library.cmake)
+include(cmake/lazuli-warm.cmake)
 
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.c)
 foreach(part html css js)

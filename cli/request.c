@@ -108,7 +108,7 @@ static const own_flag *own_flag_find(const own_flag *own, const char *argument,
 
 /* ---- The whole line ---- */
 
-static outcome word_add(word_list *list, const char *word)
+outcome word_add(word_list *list, const char *word)
 {
     const char **words = realloc((void *)list->words, (list->count + 2) * sizeof *words);
     if (!words)

@@ -18,6 +18,8 @@ typedef struct word_list {
     size_t count;
 } word_list;
 
+outcome word_add(word_list *list, const char *word);
+
 /* A flag of one subcommand. It sets `value` or adds to `list`, if one of those is not NULL, and
  * otherwise takes no value and sets `given`. A list of them ends with a NULL name. The name ""
  * takes the arguments that are no flags, in place of a program and its inputs, and "--" those after

@@ -19,7 +19,7 @@ install(EXPORT lazuli-targets NAMESPACE lazuli:: DESTINATION "${package_dir}")
 install(EXPORT lazuli-static-targets NAMESPACE lazuli:: DESTINATION "${package_dir}")
 write_basic_package_version_file(lazuli-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/lazuli-config.cmake "${PROJECT_BINARY_DIR}/lazuli-config-version.cmake"
-    DESTINATION "${package_dir}")
+    cmake/lazuli-warm.cmake cmake/lazuli-warm-run.cmake DESTINATION "${package_dir}")
 
 set(pc_dir "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig")
 file(RELATIVE_PATH pc_to_include "${pc_dir}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")

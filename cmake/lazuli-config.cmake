@@ -1,8 +1,9 @@
-# find_package(lazuli) defines lazuli::lazuli (shared) and lazuli::command.
+# find_package(lazuli) defines lazuli::lazuli (shared), lazuli::command and lazuli_warm().
 # find_package(lazuli COMPONENTS static) adds lazuli::lazuli_static. It is apart because only
 # a static link needs OpenCL's development files.
 
 include("${CMAKE_CURRENT_LIST_DIR}/lazuli-targets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/lazuli-warm.cmake")
 
 foreach(_lazuli_component IN LISTS lazuli_FIND_COMPONENTS)
     if(_lazuli_component STREQUAL "static")

@@ -152,6 +152,20 @@ static void call_parse(sources *found, source_program *program)
 
 /* ---- Inputs of every kind ---- */
 
+/* The headers that came with this command serve a source whose flags name no others. */
+static outcome headers_add(word_list *flags, char *folder, size_t size)
+{
+    static const char beside[] = "/../include";
+    ssize_t length = readlink("/proc/self/exe", folder, size - sizeof beside);
+    folder[length > 0 ? length : 0] = '\0';
+    char *name = strrchr(folder, '/');
+    if (!name)
+        return DONE;
+    memcpy(name, beside, sizeof beside);
+    outcome result = word_add(flags, "-idirafter");
+    return result == DONE ? word_add(flags, folder) : result;
+}
+
 static bool input_ends_with(const char *input, const char *const *extensions)
 {
     const char *extension = strrchr(input, '.');
@@ -196,6 +210,9 @@ void sources_load(sources *found, const request *asked)
                                                                 : "no input was given"));
         return;
     }
+    if (!found->loaded)
+        sources_note(found,
+                     headers_add(&found->compiler_flags, found->headers, sizeof found->headers));
     request planning = *asked;
     planning.options.plan_only = true;
     lz_close(found->context);

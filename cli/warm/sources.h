@@ -18,6 +18,7 @@ typedef struct source_program {
 typedef struct sources {
     word_list inputs, compiler_flags;
     const char *database; /* the folder of compile_commands.json, or NULL */
+    char headers[4096];
     lz_context *context;
     source_program *programs;
     size_t count;
