@@ -1,14 +1,17 @@
 #include "compat/frame.h"
 
 #include "compat/devices.h"
+#include "compat/memory.h"
 
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 _Thread_local const char *frame_site;
 
 /* ---- The call ---- */
 
-static bool frame_start(frame *f, const char *name, int device)
+bool frame_begin_on(frame *f, const char *name, int device)
 {
     f->name = frame_site = name;
     f->deferred = false;
@@ -21,7 +24,7 @@ static bool frame_start(frame *f, const char *name, int device)
 
 bool frame_begin(frame *f, const char *name)
 {
-    return frame_start(f, name, DEVICE_ACTIVE);
+    return frame_begin_on(f, name, DEVICE_ACTIVE);
 }
 
 bool frame_begin_deferred(frame *f, const char *name)
@@ -35,7 +38,7 @@ bool frame_begin_at(frame *f, const char *name, af_array array)
 {
     handle_record found;
     bool live = handle_read(array, HANDLE_ARRAY, &found);
-    return frame_start(f, name, live ? found.array.device : DEVICE_ACTIVE);
+    return frame_begin_on(f, name, live ? found.array.device : DEVICE_ACTIVE);
 }
 
 bool frame_fail(frame *f, af_err code, const char *format, ...)
@@ -60,6 +63,13 @@ bool frame_check(frame *f, lz_status status)
     return frame_fail(f, error_code_of(status), "%s", message);
 }
 
+bool frame_check_opencl(frame *f, int32_t code, const char *action)
+{
+    const char *name = lz_opencl_error_name(code);
+    return frame_require(f, code == CL_SUCCESS, AF_ERR_DRIVER, "cannot %s: %s (%d)", action,
+                         name ? name : "an error of OpenCL", code);
+}
+
 af_err frame_finish(frame *f)
 {
     if (f->scope.serial_)
@@ -69,7 +79,7 @@ af_err frame_finish(frame *f)
         if (!f->code)
             *f->results[i].out = f->results[i].handle;
         else if (handle_destroy(f->results[i].handle, HANDLE_ARRAY, &unwanted))
-            lz_drop(unwanted.array.value);
+            record_release(&unwanted.array);
     }
     return f->code;
 }
@@ -88,10 +98,34 @@ af_err frame_return_number(frame *f, double *real, double *imaginary, lz_array r
 
 /* ---- Arrays in and out ---- */
 
-static bool frame_fail_handle(frame *f, af_array handle)
+static af_err handle_refuse(const char *name, af_array handle)
 {
-    return frame_fail(f, AF_ERR_INVALID_ARRAY, "the array %s",
-                      handle ? "has been released, or is not one" : "is NULL");
+    return error_set(AF_ERR_INVALID_ARRAY, "%s: the array %s", name,
+                     handle ? "has been released, or is not one" : "is NULL");
+}
+
+static void frame_fail_handle(frame *f, af_array handle)
+{
+    if (!f->code)
+        f->code = handle_refuse(f->name, handle);
+}
+
+af_err record_read(const char *name, af_array handle, array_record *record)
+{
+    handle_record found;
+    if (!handle_read(handle, HANDLE_ARRAY, &found))
+        return handle_refuse(name, handle);
+    *record = found.array;
+    return AF_SUCCESS;
+}
+
+void record_release(const array_record *record)
+{
+    if (record->memory)
+        memory_let_go(record);
+    if (record->keeps_base)
+        lz_drop_at(NULL, record->base);
+    lz_drop_at(NULL, record->value);
 }
 
 array_record array_in_record(frame *f, af_array handle)
@@ -107,11 +141,16 @@ array_record array_in_record(frame *f, af_array handle)
     if (device == f->device) {
         record = found->array;
         record.value = lz_ref(record.value);
+        if (record.keeps_base)
+            record.base = lz_ref(record.base);
     }
     handles_unlock();
     if (device != f->device)
         frame_fail(f, AF_ERR_DEVICE, "the array is on device %d, and device %d is active", device,
                    f->device);
+    if (record.memory)
+        record.value =
+            memory_snapshot(f, record.memory, record.dtype, dimensions_shape(record.dims));
     return record;
 }
 
@@ -131,16 +170,20 @@ lz_array array_with_rank(frame *f, lz_array x, int rank)
     return lz_reshape(x, lz_shape_of(rank, shape.extents + AF_MAX_DIMS - rank));
 }
 
+/* Fills in what a record has from its value. */
 static bool record_make(frame *f, lz_array result, array_record *record)
 {
+    static atomic_uint_least64_t families;
     int rank = f->code ? -1 : lz_rank(result);
     if (!frame_check(f, rank < 0 ? lz_status_of(result) : LZ_OK) ||
         !frame_require(f, rank <= AF_MAX_DIMS, AF_ERR_INTERNAL, "the result has %d axes", rank))
         return false;
-    *record = (array_record){.dims = dimensions_of(result),
-                             .dtype = lz_dtype_of(result),
-                             .device = f->device,
-                             .due = !f->deferred};
+    record->dims = dimensions_of(result);
+    record->dtype = lz_dtype_of(result);
+    record->device = f->device;
+    record->due |= !f->deferred;
+    if (record->family == 0)
+        record->family = atomic_fetch_add(&families, 1) + 1;
     if (rank < AF_MAX_DIMS)
         result = lz_reshape(result, dimensions_shape(record->dims));
     record->value = lz_hold(result);
@@ -150,21 +193,21 @@ static bool record_make(frame *f, lz_array result, array_record *record)
     return false;
 }
 
-static bool result_add(frame *f, af_array *out, lz_array result, const lz_operand *number)
+bool array_out_like(frame *f, af_array *out, lz_array result, const array_record *model)
 {
-    handle_record made;
+    handle_record made = {.array = *model};
     if (!check_pointer(f, out, "the result") ||
         !frame_require(f, f->result_count < FRAME_MAX_RESULTS, AF_ERR_INTERNAL,
                        "too many results") ||
         !record_make(f, result, &made.array))
         return false;
-    if (number) {
-        made.array.uniform = true;
-        made.array.number = *number;
-    }
+    if (model->keeps_base)
+        made.array.base = lz_hold(model->base);
+    if (model->borrowed)
+        clRetainMemObject(model->memory);
     af_array handle = handle_create(HANDLE_ARRAY, &made);
     if (!handle) {
-        lz_drop(made.array.value);
+        record_release(&made.array);
         return frame_fail(f, AF_ERR_NO_MEM, "there is no room for another handle");
     }
     f->results[f->result_count].out = out;
@@ -174,29 +217,45 @@ static bool result_add(frame *f, af_array *out, lz_array result, const lz_operan
 
 bool array_out(frame *f, af_array *out, lz_array result)
 {
-    return result_add(f, out, result, NULL);
-}
-
-bool array_out_uniform(frame *f, af_array *out, lz_array result, lz_operand number)
-{
-    return result_add(f, out, result, &number);
+    static const array_record plain;
+    return array_out_like(f, out, result, &plain);
 }
 
 bool array_replace(frame *f, af_array handle, lz_array result)
 {
-    array_record fresh;
+    array_record fresh = {0};
     if (!record_make(f, result, &fresh))
         return false;
     handle_record *found = handle_lock(handle, HANDLE_ARRAY);
-    array_record old = found ? found->array : fresh;
-    if (found && !old.memory)
-        found->array = fresh;
-    if (found)
-        handles_unlock();
-    else
+    if (!found) {
         frame_fail_handle(f, handle);
-    lz_drop(old.memory ? fresh.value : old.value);
+        record_release(&fresh);
+        return false;
+    }
+    array_record old = found->array;
+    /* Memory that the client knows of takes the new contents, if they fit it. */
+    bool stays = old.memory && old.dtype == fresh.dtype &&
+                 dimensions_elements(old.dims) == dimensions_elements(fresh.dims);
+    if (stays)
+        found->array.dims = fresh.dims;
+    else
+        found->array = fresh;
+    handles_unlock();
+    if (stays)
+        frame_check(f, lz_opencl_eval_into(fresh.value, old.memory));
+    record_release(stays ? &fresh : &old);
     return !f->code;
+}
+
+void *array_to_host(frame *f, const array_record *record)
+{
+    size_t bytes = (size_t)dimensions_elements(record->dims) * lz_dtype_size(record->dtype);
+    void *data = frame_check(f, lz_eval(record->value)) ? malloc(bytes + 1) : NULL;
+    if (frame_require(f, data, AF_ERR_NO_MEM, "the host has no room for %zu bytes", bytes) &&
+        frame_check(f, lz_read(record->value, data, bytes)))
+        return data;
+    free(data);
+    return NULL;
 }
 
 bool number_out(frame *f, double *real, double *imaginary, lz_array result)
@@ -234,6 +293,12 @@ bool check_floating(frame *f, lz_array x)
 {
     return frame_require(f, type_is_floating(lz_dtype_of(x)), AF_ERR_TYPE,
                          "it takes floating-point arrays, not %s", type_name(lz_dtype_of(x)));
+}
+
+bool check_integer(frame *f, lz_array x, const char *what)
+{
+    return frame_require(f, !type_is_floating(lz_dtype_of(x)), AF_ERR_TYPE,
+                         "%s must be integers, not %s", what, type_name(lz_dtype_of(x)));
 }
 
 bool check_same_type(frame *f, lz_array a, lz_array b)

@@ -49,10 +49,11 @@ typedef struct frame {
 /* ---- The call ---- */
 
 /* These begin a call, which must be finished even if they fail. The second sets `deferred`, and the
- * third works on the array's own device. */
+ * last two work on an array's own device, or a named one, in place of the active one. */
 bool frame_begin(frame *f, const char *name);
 bool frame_begin_deferred(frame *f, const char *name);
 bool frame_begin_at(frame *f, const char *name, af_array array);
+bool frame_begin_on(frame *f, const char *name, int device);
 
 /* Fails the call with "name: message", unless it has failed already. Returns false. */
 bool frame_fail(frame *f, af_err code, const char *format, ...) PRINTF_LIKE(3, 4);
@@ -64,6 +65,9 @@ bool frame_fail(frame *f, af_err code, const char *format, ...) PRINTF_LIKE(3, 4
 /* The same for the status of a call of Lazuli's that has just returned. */
 bool frame_check(frame *f, lz_status status);
 
+/* The same for the code from a call of OpenCL's. */
+bool frame_check_opencl(frame *f, int32_t code, const char *action);
+
 /* Hands the results to the caller if all went well, and returns the call's code. */
 af_err frame_finish(frame *f);
 
@@ -74,6 +78,9 @@ af_err frame_return(frame *f, af_array *out, lz_array result);
 af_err frame_return_number(frame *f, double *real, double *imaginary, lz_array result);
 
 /* ---- Arrays in and out ---- */
+
+/* A copy of a live handle's record, whose arrays are not the caller's to use. It needs no frame. */
+af_err record_read(const char *name, af_array handle, array_record *record);
 
 /* The array behind a handle, of rank 4. */
 lz_array array_in(frame *f, af_array handle);
@@ -87,11 +94,18 @@ lz_array array_with_rank(frame *f, lz_array x, int rank);
 /* Gives `*out` a new handle when the call finishes. The result may have any rank up to 4. */
 bool array_out(frame *f, af_array *out, lz_array result);
 
-/* The same for an array whose every element is a number that its type holds. */
-bool array_out_uniform(frame *f, af_array *out, lz_array result, lz_operand number);
+/* The same with more in the record: all but its value, dimensions, type and device are taken from
+ * `model`, and its base is held anew. */
+bool array_out_like(frame *f, af_array *out, lz_array result, const array_record *model);
+
+/* Lets go of all that a record holds, once it has left the table. */
+void record_release(const array_record *record);
 
 /* Gives an existing handle a new value, for the calls that work in place. */
 bool array_replace(frame *f, af_array handle, lz_array result);
+
+/* The elements in memory that the caller frees, or NULL. */
+void *array_to_host(frame *f, const array_record *record);
 
 /* Reads an array of one element. `imaginary` may be NULL. */
 bool number_out(frame *f, double *real, double *imaginary, lz_array result);
@@ -102,6 +116,7 @@ bool check_pointer(frame *f, const void *pointer, const char *what); /* AF_ERR_A
 bool check_dim(frame *f, dim_t dim);                                 /* 0 to 3: AF_ERR_ARG */
 bool check_real(frame *f, lz_array x);                               /* AF_ERR_TYPE */
 bool check_floating(frame *f, lz_array x);                           /* AF_ERR_TYPE */
+bool check_integer(frame *f, lz_array x, const char *what);          /* AF_ERR_TYPE */
 bool check_same_type(frame *f, lz_array a, lz_array b);              /* AF_ERR_DIFF_TYPE */
 bool check_same_dims(frame *f, lz_array a, lz_array b);              /* AF_ERR_SIZE */
 
@@ -110,6 +125,19 @@ lz_dtype type_in(frame *f, af_dtype type);
 
 /* The dimensions that the caller lists. A list of none is the empty array's, [0 1 1 1]. */
 dimensions dimensions_in(frame *f, unsigned count, const dim_t *extents);
+
+/* For calls without a frame. Stores the value if the pointer is not NULL, and is the call's code.
+ */
+#define answer_give(out, value) \
+    ((out) ? (void)(*(out) = (value)) : (void)0, answer_check(__func__, out))
+
+static inline af_err answer_check(const char *name, const void *out)
+{
+    if (out)
+        return AF_SUCCESS;
+    error_set(AF_ERR_ARG, "%s: the pointer to the result is NULL", name);
+    return AF_ERR_ARG;
+}
 
 /* A caller's bool, which some bindings pass with junk in its byte. */
 static inline bool flag_in(const bool *flag)

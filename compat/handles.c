@@ -63,7 +63,7 @@ static slot *slot_take(void)
 
 void *handle_create(handle_kind kind, const handle_record *record)
 {
-    pthread_mutex_lock(&table.lock);
+    handles_lock();
     slot *fresh = slot_take();
     if (fresh) {
         fresh->kind = kind;
@@ -76,12 +76,17 @@ void *handle_create(handle_kind kind, const handle_record *record)
 
 handle_record *handle_lock(const void *handle, handle_kind kind)
 {
-    pthread_mutex_lock(&table.lock);
+    handles_lock();
     slot *found = slot_find(handle, kind);
     if (found)
         return &found->record;
     handles_unlock();
     return NULL;
+}
+
+void handles_lock(void)
+{
+    pthread_mutex_lock(&table.lock);
 }
 
 void handles_unlock(void)
@@ -101,7 +106,7 @@ bool handle_read(const void *handle, handle_kind kind, handle_record *record)
 
 bool handle_destroy(const void *handle, handle_kind kind, handle_record *last)
 {
-    pthread_mutex_lock(&table.lock);
+    handles_lock();
     slot *found = slot_find(handle, kind);
     if (found) {
         *last = found->record;
@@ -118,7 +123,7 @@ bool handle_destroy(const void *handle, handle_kind kind, handle_record *last)
 
 void handles_visit_arrays(void (*visit)(array_record *record, void *state), void *state)
 {
-    pthread_mutex_lock(&table.lock);
+    handles_lock();
     for (uint32_t i = 0; i < table.count; i++)
         if (table.slots[i].kind == HANDLE_ARRAY)
             visit(&table.slots[i].record.array, state);

@@ -20,12 +20,22 @@ typedef struct array_record {
     bool due;     /* ArrayFire would have computed it by now, so af_sync does */
     bool uniform; /* every element is `number` */
     lz_operand number;
-    void *memory; /* the cl_mem that the client may write to while the array is locked, or NULL */
+    uint64_t family; /* the same in the handles that af_retain_array makes of it */
+    /* A cl_mem with the contents, which the client may write at any time, or NULL: see memory.h.
+     * `value` then only keeps it alive. */
+    void *memory;
+    bool locked;
+    bool borrowed; /* `memory` came from the client, and this record has a reference to it */
+    bool keeps_base;
+    lz_array base; /* the allocation that `memory` is, or the data of a strided array */
+    bool strided;  /* from af_create_strided_array: the elements lie in `base` as follows */
+    dim_t offset;
+    dimensions strides;
 } array_record;
 
 typedef struct engine_record {
     af_random_engine_type type;
-    uint64_t seed, counter;
+    struct random_stream *stream; /* shared with the handles that were retained from it */
 } engine_record;
 
 typedef union handle_record {
@@ -43,6 +53,7 @@ bool handle_destroy(const void *handle, handle_kind kind, handle_record *last);
 
 /* A record to change, with the table locked until handles_unlock; or NULL, with it unlocked. */
 handle_record *handle_lock(const void *handle, handle_kind kind);
+void handles_lock(void);
 void handles_unlock(void);
 
 /* Calls `visit` on each array, with the table locked. */

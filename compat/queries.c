@@ -1,24 +1,12 @@
 /* Questions about an array. Its record answers them, on any device and without evaluating. */
 #include "compat/frame.h"
 
-static af_err record_find(const char *name, af_array array, const void *out, array_record *record)
-{
-    handle_record found;
-    if (!handle_read(array, HANDLE_ARRAY, &found))
-        return error_set(AF_ERR_INVALID_ARRAY, "%s: the array %s", name,
-                         array ? "has been released, or is not one" : "is NULL");
-    *record = found.array;
-    return out ? AF_SUCCESS : error_set(AF_ERR_ARG, "%s: the pointer to the result is NULL", name);
-}
-
-#define QUESTION(name, type, out, array, answer)             \
-    af_err name(type *out, af_array array)                   \
-    {                                                        \
-        array_record a = {0};                                \
-        af_err code = record_find(__func__, array, out, &a); \
-        if (code == AF_SUCCESS && out)                       \
-            *out = (answer);                                 \
-        return code;                                         \
+#define QUESTION(name, type, out, array, answer)        \
+    af_err name(type *out, af_array array)              \
+    {                                                   \
+        array_record a = {0};                           \
+        af_err code = record_read(__func__, array, &a); \
+        return code ? code : answer_give(out, answer);  \
     }
 #define WHETHER(name, answer) QUESTION(name, bool, result, arr, answer)
 
@@ -48,34 +36,79 @@ WHETHER(af_is_realfloating, type_is_floating(a.dtype) && !type_is_complex(a.dtyp
 WHETHER(af_is_integer, !type_is_floating(a.dtype) && a.dtype != LZ_BOOL)
 WHETHER(af_is_bool, a.dtype == LZ_BOOL)
 WHETHER(af_is_sparse, false)
-QUESTION(af_is_locked_array, bool, res, arr, a.memory != NULL)
+QUESTION(af_is_locked_array, bool, res, arr, a.locked)
 
-/* A view has no buffer until one is asked for, and then it gets a dense one of its own. */
-WHETHER(af_is_linear, true)
-WHETHER(af_is_owner, true)
-QUESTION(af_get_offset, dim_t, offset, arr, 0)
-QUESTION(af_get_allocated_bytes, size_t, bytes, arr,
-         (size_t)dimensions_elements(a.dims) * lz_dtype_size(a.dtype))
+/* ---- Layout ----
+ *
+ * A view has no buffer until one is asked for, and then it gets a dense one of its own. */
 
-static af_err extents_give(const char *name, dim_t *const out[], af_array array, bool as_strides)
+static dimensions strides_dense(dimensions dims)
 {
-    array_record a = {0};
-    bool all = out[0] && out[1] && out[2] && out[3];
-    af_err code = record_find(name, array, all ? out : NULL, &a);
-    uintl stride = 1;
-    for (int dim = 0; dim < AF_MAX_DIMS && all && code == AF_SUCCESS; dim++) {
-        *out[dim] = as_strides ? (dim_t)stride : a.dims.n[dim];
-        stride *= (uintl)a.dims.n[dim];
+    dimensions strides = {{1, 0, 0, 0}};
+    for (int dim = 1; dim < AF_MAX_DIMS; dim++)
+        strides.n[dim] = (dim_t)((uintl)strides.n[dim - 1] * (uintl)dims.n[dim - 1]);
+    return strides;
+}
+
+static bool record_is_linear(const array_record *a)
+{
+    dimensions dense = strides_dense(a->dims);
+    for (int dim = 0; a->strided && dim < AF_MAX_DIMS; dim++)
+        if (a->dims.n[dim] > 1 && a->strides.n[dim] != dense.n[dim])
+            return false;
+    return true;
+}
+
+WHETHER(af_is_linear, record_is_linear(&a))
+WHETHER(af_is_owner, true)
+QUESTION(af_get_offset, dim_t, offset, arr, a.offset)
+QUESTION(af_get_allocated_bytes, size_t, bytes, arr,
+         (size_t)dimensions_elements(a.strided ? dimensions_of(a.base) : a.dims) *
+             lz_dtype_size(a.dtype))
+
+static af_err extents_give(const char *name, dim_t *const out[], dimensions extents)
+{
+    for (int dim = 0; dim < AF_MAX_DIMS; dim++) {
+        if (!out[dim])
+            return error_set(AF_ERR_ARG, "%s: the pointer for dimension %d is NULL", name, dim);
+        *out[dim] = extents.n[dim];
     }
-    return code;
+    return AF_SUCCESS;
 }
 
 af_err af_get_dims(dim_t *d0, dim_t *d1, dim_t *d2, dim_t *d3, af_array arr)
 {
-    return extents_give(__func__, (dim_t *[]){d0, d1, d2, d3}, arr, false);
+    array_record a = {0};
+    af_err code = record_read(__func__, arr, &a);
+    return code ? code : extents_give(__func__, (dim_t *[]){d0, d1, d2, d3}, a.dims);
 }
 
 af_err af_get_strides(dim_t *s0, dim_t *s1, dim_t *s2, dim_t *s3, af_array arr)
 {
-    return extents_give(__func__, (dim_t *[]){s0, s1, s2, s3}, arr, true);
+    array_record a = {0};
+    af_err code = record_read(__func__, arr, &a);
+    dimensions strides = a.strided ? a.strides : strides_dense(a.dims);
+    return code ? code : extents_give(__func__, (dim_t *[]){s0, s1, s2, s3}, strides);
 }
+
+/* ---- Sharing ---- */
+
+typedef struct family_count {
+    uint64_t family;
+    int count;
+} family_count;
+
+static void family_count_add(array_record *record, void *state)
+{
+    family_count *found = state;
+    found->count += record->family == found->family;
+}
+
+static int family_size(const array_record *a)
+{
+    family_count found = {a->family, 0};
+    handles_visit_arrays(family_count_add, &found);
+    return found.count;
+}
+
+QUESTION(af_get_data_ref_count, int, use_count, in, family_size(&a))

@@ -88,8 +88,9 @@ static TYPE lz_signed_right_shift_TYPE(TYPE a, TYPE count)
     return a >> as_TYPE(min(as_UNSIGNED(count), (UNSIGNED)(BITS - 1)));
 }
 
-/* The first two words of Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). */
-static INLINE TYPE lz_philox_TYPE(TYPE low, TYPE high, TYPE key)
+/* Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011): its first two words where `pair` is even,
+ * and its last two where it is odd. */
+static INLINE TYPE lz_philox_TYPE(TYPE low, TYPE high, TYPE key, TYPE pair)
 {
     WORDS word0 = convert_WORDS(low), word1 = convert_WORDS(low >> 32);
     WORDS word2 = convert_WORDS(high), word3 = convert_WORDS(high >> 32);
@@ -105,5 +106,7 @@ static INLINE TYPE lz_philox_TYPE(TYPE low, TYPE high, TYPE key)
         key0 += 0x9E3779B9U;
         key1 += 0xBB67AE85U;
     }
-    return convert_TYPE(word0) | convert_TYPE(word1) << 32;
+    TYPE first = convert_TYPE(word0) | convert_TYPE(word1) << 32;
+    TYPE last = convert_TYPE(word2) | convert_TYPE(word3) << 32;
+    return first ^ ((first ^ last) & (0UL - (pair & 1UL)));
 }

@@ -50,6 +50,13 @@ LZ_API lz_array lz_random_bits_at(lz_site site, lz_context *context, lz_dtype dt
 #define lz_random_bits(context, dtype, shape, key) \
     lz_random_bits_at(LZ_HERE, context, dtype, shape, key)
 
+/* The generator itself, for reproducing another library's streams: two of the four words for each
+ * counter, as a uint64 with the earlier word in its low half. They are words 0 and 1 where `pair`
+ * is even, and 2 and 3 where it is odd. Both operands are converted to uint64, and broadcast. */
+LZ_API lz_array lz_random_philox_at(lz_site site, lz_array counters, lz_operand pair, uint64_t key);
+#define lz_random_philox(counters, pair, key) \
+    lz_random_philox_at(LZ_HERE, counters, LZ_OPERAND(pair), key)
+
 LZ_END_DECLARATIONS_
 
 #endif

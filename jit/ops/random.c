@@ -225,3 +225,14 @@ lz_array lz_random_bits_at(lz_site site, lz_context *context, lz_dtype dtype, lz
     node *bits = random_draw(&c, &shape, key, USE_FIRST_DRAW);
     return call_finish(&c, node_cast(&c, dtype == LZ_BOOL ? bits_top(&c, bits, 1) : bits, dtype));
 }
+
+lz_array lz_random_philox_at(lz_site site, lz_array counters, lz_operand pair, uint64_t key)
+{
+    call c;
+    node *low = node_cast(&c, call_begin_on(&c, site, "random_philox", counters), LZ_UINT64);
+    if (!low)
+        return call_finish(&c, NULL);
+    node *operands[] = {low, node_of_operand(&c, pair, LZ_UINT64),
+                        node_scalar(&c, LZ_UINT64, lz_operand_uint(key))};
+    return call_finish(&c, node_apply(&c, OP_PHILOX_PAIR, LZ_UINT64, 3, operands));
+}

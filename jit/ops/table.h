@@ -167,11 +167,13 @@ typedef enum type_rule {
 
 /* A cast's spelling depends on two types, so codegen/spell.c writes it.
  * rounded_product is a multiplication that no compiler can contract with a later addition.
- * philox(low, high, key), all uint64, is the first two words of Philox4x32-10. */
+ * philox(low, high, key), all uint64, is the first two words of Philox4x32-10, and
+ * philox_pair(low, pair, key) is either two for a counter whose high half is 0. */
 #define OP_INTERNAL_ROWS(ROW)                                                                      \
     ROW(CAST, astype, 1, GIVEN, 1, ON_EXACT(NULL))                                                 \
     ROW(ROUNDED_PRODUCT, rounded_product, 2, GIVEN, 1, ON_FLOAT("fma(a, b, (TYPE)0)"))             \
-    ROW(PHILOX, philox, 3, GIVEN, 60, ON_UNSIGNED("lz_philox_TYPE(a, b, c)"))
+    ROW(PHILOX, philox, 3, GIVEN, 60, ON_UNSIGNED("lz_philox_TYPE(a, b, c, (TYPE)0)")) \
+    ROW(PHILOX_PAIR, philox_pair, 3, GIVEN, 60, ON_UNSIGNED("lz_philox_TYPE(a, (TYPE)0, c, b)"))
 
 #define OP_ENUMERATOR(id, ...) OP_##id,
 typedef enum op_id {

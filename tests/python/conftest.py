@@ -4,6 +4,7 @@ import functools
 import os
 
 import pytest
+from af_abi import Library
 from harness import Context
 
 
@@ -40,3 +41,9 @@ def cx(contexts):
 def each_form(contexts, request):
     """Runs a test once in each kernel form."""
     return contexts(kernel_form=request.param)
+
+
+@pytest.fixture(scope="session")
+def af(kernel_cache):
+    """libafopencl, on the default device."""
+    return Library()

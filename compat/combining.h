@@ -1,0 +1,35 @@
+/* The ways in which reductions and scans combine values, with ArrayFire's types and rules. */
+#ifndef COMPAT_COMBINING_H
+#define COMPAT_COMBINING_H
+
+#include "compat/frame.h"
+
+/* The first four are af_binary_op's. */
+typedef enum combining {
+    COMBINE_SUM = AF_BINARY_ADD,
+    COMBINE_PRODUCT = AF_BINARY_MUL,
+    COMBINE_MIN = AF_BINARY_MIN,
+    COMBINE_MAX = AF_BINARY_MAX,
+    COMBINE_COUNT,
+    COMBINE_ANY,
+    COMBINE_ALL
+} combining;
+
+/* The values to combine: of the result's type, and with no NaN where that is to be skipped. If
+ * `nan` is not NULL, it takes the place of each NaN first. */
+lz_array terms_of(frame *f, combining how, lz_array x, const double *nan);
+
+/* The term that changes nothing, as a 0-d array. */
+lz_array term_neutral(frame *f, combining how, lz_dtype dtype);
+
+/* Terms combined along an axis, which keeps extent 1. */
+lz_array terms_reduce(combining how, lz_array terms, int axis);
+
+/* The position along an axis of the least or greatest term: the first of equals, or the last. */
+lz_array terms_locate(combining how, lz_array terms, int axis, bool last);
+
+/* The running combination of terms along an axis, which starts again wherever `heads` is true. That
+ * broadcasts to the terms, and must be true at position 0. */
+lz_array terms_scan_runs(frame *f, combining how, lz_array terms, lz_array heads, int axis);
+
+#endif

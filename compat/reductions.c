@@ -1,0 +1,161 @@
+/* Reductions along a dimension or of a whole array, and the places of extremes. */
+#include "compat/combining.h"
+#include "compat/creation.h"
+
+static af_err reduce_along(const char *name, af_array *out, af_array in, int dim, combining how,
+                           const double *nan)
+{
+    frame f;
+    frame_begin(&f, name);
+    array_record a = array_in_record(&f, in);
+    if (!check_dim(&f, dim) || dim >= dimensions_rank(a.dims))
+        return frame_return(&f, out, a.value);
+    return frame_return(&f, out, terms_reduce(how, terms_of(&f, how, a.value, nan), axis_of(dim)));
+}
+
+static lz_array whole_reduced(frame *f, af_array in, combining how, const double *nan)
+{
+    lz_array terms = terms_of(f, how, array_in(f, in), nan);
+    return terms_reduce(how, lz_ravel(terms), 0);
+}
+
+static af_err reduce_to_array(const char *name, af_array *out, af_array in, combining how,
+                              const double *nan)
+{
+    frame f;
+    frame_begin(&f, name);
+    return frame_return(&f, out, whole_reduced(&f, in, how, nan));
+}
+
+/* A count that goes to a double need not stop at 32 bits. */
+static af_err reduce_to_number(const char *name, double *real, double *imag, af_array in,
+                               combining how, const double *nan)
+{
+    frame f;
+    frame_begin(&f, name);
+    lz_array result =
+        how == COMBINE_COUNT ? lz_count_nonzero(array_in(&f, in)) : whole_reduced(&f, in, how, nan);
+    return frame_return_number(&f, real, imag, result);
+}
+
+#define REDUCTION(along, to_number, to_array, how)                    \
+    af_err along(af_array *out, af_array in, int dim)                 \
+    {                                                                 \
+        return reduce_along(__func__, out, in, dim, how, NULL);       \
+    }                                                                 \
+    af_err to_number(double *real, double *imag, af_array in)         \
+    {                                                                 \
+        return reduce_to_number(__func__, real, imag, in, how, NULL); \
+    }                                                                 \
+    af_err to_array(af_array *out, af_array in)                       \
+    {                                                                 \
+        return reduce_to_array(__func__, out, in, how, NULL);         \
+    }
+#define REDUCTION_WITH_NAN(along, to_number, to_array, how)                  \
+    af_err along(af_array *out, af_array in, int dim, double nanval)         \
+    {                                                                        \
+        return reduce_along(__func__, out, in, dim, how, &nanval);           \
+    }                                                                        \
+    af_err to_number(double *real, double *imag, af_array in, double nanval) \
+    {                                                                        \
+        return reduce_to_number(__func__, real, imag, in, how, &nanval);     \
+    }                                                                        \
+    af_err to_array(af_array *out, af_array in, double nanval)               \
+    {                                                                        \
+        return reduce_to_array(__func__, out, in, how, &nanval);             \
+    }
+
+REDUCTION(af_sum, af_sum_all, af_sum_all_array, COMBINE_SUM)
+REDUCTION(af_product, af_product_all, af_product_all_array, COMBINE_PRODUCT)
+REDUCTION(af_min, af_min_all, af_min_all_array, COMBINE_MIN)
+REDUCTION(af_max, af_max_all, af_max_all_array, COMBINE_MAX)
+REDUCTION(af_count, af_count_all, af_count_all_array, COMBINE_COUNT)
+REDUCTION(af_any_true, af_any_true_all, af_any_true_all_array, COMBINE_ANY)
+REDUCTION(af_all_true, af_all_true_all, af_all_true_all_array, COMBINE_ALL)
+REDUCTION_WITH_NAN(af_sum_nan, af_sum_nan_all, af_sum_nan_all_array, COMBINE_SUM)
+REDUCTION_WITH_NAN(af_product_nan, af_product_nan_all, af_product_nan_all_array, COMBINE_PRODUCT)
+
+/* ---- Extremes and their places ---- */
+
+typedef struct extremes {
+    lz_array values, places;
+} extremes;
+
+/* Of equals, a minimum is the last and a maximum the first. */
+static extremes extremes_of(frame *f, combining how, lz_array terms, int axis)
+{
+    lz_array places = terms_locate(how, terms, axis, how == COMBINE_MIN);
+    lz_array values = type_is_complex(lz_dtype_of(terms)) ? lz_take_along_axis(terms, places, axis)
+                                                          : terms_reduce(how, terms, axis);
+    return (extremes){values, positions_out(f, places, lz_extent(terms, axis))};
+}
+
+static af_err extremes_return(frame *f, af_array *values, af_array *places, extremes found)
+{
+    array_out(f, values, found.values);
+    return frame_return(f, places, found.places);
+}
+
+static af_err locate_along(const char *name, af_array *out, af_array *idx, af_array in, int dim,
+                           combining how)
+{
+    frame f;
+    frame_begin(&f, name);
+    array_record a = array_in_record(&f, in);
+    if (!check_dim(&f, dim) || dim >= dimensions_rank(a.dims))
+        return extremes_return(
+            &f, out, idx, (extremes){a.value, lz_zeros(f.cx, LZ_UINT32, dimensions_shape(a.dims))});
+    return extremes_return(&f, out, idx,
+                           extremes_of(&f, how, terms_of(&f, how, a.value, NULL), axis_of(dim)));
+}
+
+static af_err locate_in_whole(const char *name, double *real, double *imag, unsigned *idx,
+                              af_array in, combining how)
+{
+    frame f;
+    frame_begin(&f, name);
+    extremes found = extremes_of(&f, how, lz_ravel(terms_of(&f, how, array_in(&f, in), NULL)), 0);
+    if (check_pointer(&f, idx, "the index") && frame_check(&f, lz_eval(found.values, found.places)))
+        frame_check(&f, lz_read(found.places, idx, sizeof *idx));
+    return frame_return_number(&f, real, imag, found.values);
+}
+
+af_err af_imin(af_array *out, af_array *idx, af_array in, int dim)
+{
+    return locate_along(__func__, out, idx, in, dim, COMBINE_MIN);
+}
+
+af_err af_imax(af_array *out, af_array *idx, af_array in, int dim)
+{
+    return locate_along(__func__, out, idx, in, dim, COMBINE_MAX);
+}
+
+af_err af_imin_all(double *real, double *imag, unsigned *idx, af_array in)
+{
+    return locate_in_whole(__func__, real, imag, idx, in, COMBINE_MIN);
+}
+
+af_err af_imax_all(double *real, double *imag, unsigned *idx, af_array in)
+{
+    return locate_in_whole(__func__, real, imag, idx, in, COMBINE_MAX);
+}
+
+/* Each line counts only up to its own length. */
+af_err af_max_ragged(af_array *val, af_array *idx, af_array in, af_array ragged_len, int dim)
+{
+    frame f;
+    frame_begin(&f, __func__);
+    array_record a = array_in_record(&f, in), lengths = array_in_record(&f, ragged_len);
+    if (!check_dim(&f, dim) || !check_integer(&f, lengths.value, "the lengths"))
+        return frame_finish(&f);
+    dimensions wanted = a.dims;
+    wanted.n[dim] = 1;
+    if (!dimensions_equal(wanted, lengths.dims))
+        frame_fail(&f, AF_ERR_SIZE, "the lengths are %s, not %s",
+                   dimensions_spell(lengths.dims).text, dimensions_spell(wanted).text);
+    lz_array counts =
+        lz_less(positions_along(&f, a.dims, dim, type_counting(a.dims.n[dim])), lengths.value);
+    lz_array terms = lz_where(counts, terms_of(&f, COMBINE_MAX, a.value, NULL),
+                              term_neutral(&f, COMBINE_MAX, a.dtype));
+    return extremes_return(&f, val, idx, extremes_of(&f, COMBINE_MAX, terms, axis_of(dim)));
+}
