@@ -19,6 +19,7 @@ static const char help[] =
     "  --dot FILE         write the plan as a Graphviz graph; - writes only that, to\n"
     "                     standard output\n"
     "  --device DEVICE    as for run; none plans for a small CPU, and needs no OpenCL\n"
+    "  --define FILE.cl   add the scalar functions in a file of OpenCL C\n"
     "  --math MODE        default, strict or fast\n"
     "  --stats FILE       as for run\n"
     "\n"

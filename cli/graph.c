@@ -37,19 +37,30 @@ static bool program_is_file(const char *argument)
     return extension && strcasecmp(extension, ".lz") == 0 && !strstr(argument, "# ");
 }
 
+/* Sets *text to the contents, or else to NULL. */
+static outcome text_read(const char *path, char **text, size_t *size)
+{
+    FILE *file = fopen(path, "rb");
+    *text = file ? stream_read(file, MAX_PROGRAM_SIZE + 1, size) : NULL;
+    outcome result = *text ? DONE : report_failure("%s: %s", path, strerror(errno));
+    if (*text && *size > MAX_PROGRAM_SIZE) {
+        result = report_failure("%s: a program may have at most %zu bytes", path, MAX_PROGRAM_SIZE);
+        free(*text);
+        *text = NULL;
+    }
+    if (file)
+        fclose(file);
+    return result;
+}
+
 static outcome program_read(graph *built, const char *path)
 {
+    char *text = NULL;
     size_t size = 0;
-    FILE *file = fopen(path, "rb");
-    char *text = file ? stream_read(file, MAX_PROGRAM_SIZE + 1, &size) : NULL;
-    outcome result = text ? DONE : report_failure("%s: %s", path, strerror(errno));
-    if (size > MAX_PROGRAM_SIZE)
-        result = report_failure("%s: a program may have at most %zu bytes", path, MAX_PROGRAM_SIZE);
+    outcome result = text_read(path, &text, &size);
     if (result == DONE)
         built->whole = lz_parse_source_at(NULL, path, text, size, NULL);
     free(text);
-    if (file)
-        fclose(file);
     return result;
 }
 
@@ -208,13 +219,24 @@ outcome graph_apply(graph *built, const request *asked)
     return result;
 }
 
+static outcome defines_add(lz_context *context, const request *asked)
+{
+    for (define_file *file = asked->defines; file < asked->defines + asked->define_count; file++) {
+        if (!file->bytes && text_read(file->path, &file->bytes, &file->size) != DONE)
+            return FAILED;
+        if (lz_define_source_at(NULL, context, file->path, file->bytes, file->size, NULL) != LZ_OK)
+            return program_error_report();
+    }
+    return DONE;
+}
+
 outcome context_open(lz_context **context, const request *asked)
 {
     *context = lz_open(&asked->options);
     if (!*context)
         return report_failure("%s", lz_last_error());
     lz_enter_at(NULL, *context); /* closed with the context */
-    return DONE;
+    return defines_add(*context, asked);
 }
 
 outcome graph_open(graph *built, const request *asked)

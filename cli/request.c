@@ -51,6 +51,12 @@ static outcome device_set(request *asked, const char *value)
     return DONE;
 }
 
+static outcome define_add(request *asked, const char *value)
+{
+    asked->defines[asked->define_count++].path = value;
+    return DONE;
+}
+
 static outcome stats_set(request *asked, const char *value)
 {
     asked->stats_path = value;
@@ -75,11 +81,9 @@ typedef struct flag {
     outcome (*apply)(request *asked, const char *value);
 } flag;
 
-static const flag flags[] = {{"-o", output_add},
-                             {"--output", output_add},
-                             {"--device", device_set},
-                             {"--math", math_set},
-                             {"--stats", stats_set}};
+static const flag flags[] = {{"-o", output_add},       {"--output", output_add},
+                             {"--device", device_set}, {"--define", define_add},
+                             {"--math", math_set},     {"--stats", stats_set}};
 
 /* A long flag may be written --name=value, which sets *attached. */
 static bool flag_matches(const char *name, const char *argument, const char **attached)
@@ -176,9 +180,10 @@ outcome request_parse(request *asked, const own_flag *own_flags, int count, char
     *asked = (request){.own_flags = own_flags,
                        .inputs = calloc((size_t)count + 1, sizeof(pair)),
                        .outputs = calloc((size_t)count + 1, sizeof(pair)),
+                       .defines = calloc((size_t)count + 1, sizeof(define_file)),
                        .options = LZ_OPTIONS_INIT};
     asked->options.log = warning_report;
-    outcome result = asked->inputs && asked->outputs ? DONE : report_no_memory();
+    outcome result = asked->inputs && asked->outputs && asked->defines ? DONE : report_no_memory();
     int next = 0;
     while (result == DONE && next < count && strcmp(arguments[next], "--") != 0)
         result = argument_take(asked, count, arguments, &next);
@@ -196,6 +201,9 @@ void request_free(request *asked)
         free(asked->inputs[i].name);
     for (size_t i = 0; i < asked->output_count; i++)
         free(asked->outputs[i].name);
+    for (size_t i = 0; i < asked->define_count; i++)
+        free(asked->defines[i].bytes);
+    free(asked->defines);
     free(asked->inputs);
     free(asked->outputs);
 }

@@ -31,6 +31,13 @@ typedef struct own_flag {
     word_list *list;
 } own_flag;
 
+/* A file given to --define. It is read once, when it is first needed, since it may be a pipe. */
+typedef struct define_file {
+    const char *path;
+    char *bytes;
+    size_t size;
+} define_file;
+
 typedef struct request {
     const own_flag *own_flags;
     const char *program;
@@ -38,6 +45,8 @@ typedef struct request {
     size_t input_count;
     pair *outputs; /* without a name for the program's last value */
     size_t output_count;
+    define_file *defines;
+    size_t define_count;
     const char *stats_path;
     lz_options options;
 } request;

@@ -22,6 +22,8 @@ static const char help[] =
     "  -o, --output NAME=FILE  save a variable as .npy; FILE alone saves the last value\n"
     "  --device DEVICE         gpu, cpu, an index, or part of a name (default: the\n"
     "                          best GPU, else a CPU device)\n"
+    "  --define FILE.cl        add the scalar functions in a file of OpenCL C; may be\n"
+    "                          repeated\n"
     "  --math MODE             default, strict or fast\n"
     "  --stats FILE            write counts of launches, builds and loads as JSON\n"
     "A FILE of - is standard output. If anything fails, no file is changed.\n"

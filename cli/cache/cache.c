@@ -243,6 +243,7 @@ static outcome order_check(const order *asked, const request *common, const acti
                            asked->max ? "--max" : NULL,
                            common->options.device ? "--device" : NULL,
                            common->options.math != LZ_MATH_DEFAULT ? "--math" : NULL,
+                           common->define_count > 0 ? "--define" : NULL,
                            common->stats_path ? "--stats" : NULL,
                            common->output_count > 0 ? "--output" : NULL};
     for (size_t i = 0; i < sizeof given / sizeof given[0]; i++)

@@ -111,8 +111,8 @@ static outcome wishes_parse(wishes *w, int count, char **arguments)
         request_free(&w->asked);
         result = request_parse(&w->asked, own + 2, count, arguments);
     } else if (asked->output_count > 0 || asked->stats_path || w->repeat_text ||
-               asked->options.math != LZ_MATH_DEFAULT) {
-        return report_misuse("-o, --stats, --math and --repeat need a PROGRAM");
+               asked->define_count > 0 || asked->options.math != LZ_MATH_DEFAULT) {
+        return report_misuse("-o, --stats, --define, --math and --repeat need a PROGRAM");
     }
     return result == DONE ? numbers_parse(w) : result;
 }

@@ -56,14 +56,15 @@ clang_cursor cursor_expression(const libclang *clang, clang_cursor parent, int n
 
 /* ---- clang's own headers ---- */
 
-static bool resources_try(libclang *clang, const char *first, const char *middle, const char *last)
+static bool headers_try(libclang *clang, const char *first, const char *middle, const char *last)
 {
     static const char *const needed[] = {"opencl-c-base.h", "stddef.h"};
-    char path[sizeof clang->resources + 32];
-    int length = snprintf(clang->resources, sizeof clang->resources, "%s%s%s", first, middle, last);
-    bool found = length > 0 && (size_t)length < sizeof clang->resources;
+    char path[sizeof clang->headers + 32];
+    int length =
+        snprintf(clang->headers, sizeof clang->headers, "%s%s%s/include", first, middle, last);
+    bool found = length > 0 && (size_t)length < sizeof clang->headers;
     for (size_t i = 0; found && i < COUNT_OF(needed); i++) {
-        (void)snprintf(path, sizeof path, "%s/include/%s", clang->resources, needed[i]);
+        (void)snprintf(path, sizeof path, "%s/%s", clang->headers, needed[i]);
         found = access(path, R_OK) == 0;
     }
     return found;
@@ -71,11 +72,11 @@ static bool resources_try(libclang *clang, const char *first, const char *middle
 
 /* libclang looks beside itself, which is not where Debian puts them. The folder is named by the
  * whole version up to clang 15, and by its first number since. */
-static bool resources_find(libclang *clang, void *symbol, const char *whole, const char *major)
+static bool headers_find(libclang *clang, void *symbol, const char *whole, const char *major)
 {
     const char *given = secure_getenv("LAZULI_CLANG_RESOURCE_DIR");
     if (given && *given)
-        return resources_try(clang, given, "", "");
+        return headers_try(clang, given, "", "");
     Dl_info about;
     char *beside = dladdr(symbol, &about) ? realpath(about.dli_fname, NULL) : NULL;
     if (beside)
@@ -85,13 +86,13 @@ static bool resources_find(libclang *clang, void *symbol, const char *whole, con
     const char *folders[] = {beside, debian, "/usr/lib", "/usr/lib64", "/usr/local/lib"};
     bool found = false;
     for (size_t i = beside ? 0 : 1; !found && i < COUNT_OF(folders); i++)
-        found = resources_try(clang, folders[i], "/clang/", whole) ||
-                resources_try(clang, folders[i], "/clang/", major);
+        found = headers_try(clang, folders[i], "/clang/", whole) ||
+                headers_try(clang, folders[i], "/clang/", major);
     free(beside);
     return found;
 }
 
-static bool resources_check(libclang *clang, void *handle, const char *name)
+static bool headers_check(libclang *clang, void *handle, const char *name)
 {
     char whole[24] = "", major[24] = "";
     clang_string version = clang->version();
@@ -99,7 +100,7 @@ static bool resources_check(libclang *clang, void *handle, const char *name)
     if (number && sscanf(number, "version %23[0-9.]", whole) == 1)
         memcpy(major, whole, strcspn(whole, "."));
     clang->string_free(version);
-    if (resources_find(clang, dlsym(handle, "clang_createIndex"), whole, major))
+    if (headers_find(clang, dlsym(handle, "clang_createIndex"), whole, major))
         return true;
     if (!complaint[0])
         (void)snprintf(
@@ -131,7 +132,7 @@ static bool library_try(const char *name)
             return false;
         memcpy((char *)&opened + rows[i].offset, &address, sizeof address);
     }
-    if (!handle || !resources_check(&opened, handle, name))
+    if (!handle || !headers_check(&opened, handle, name))
         return false;
     /* Making an index turns on crash recovery, whose signal handlers this takes away again. */
     opened.index = opened.index_create(0, 0);

@@ -10,7 +10,7 @@ typedef struct libclang {
     CLANG_FUNCTIONS(CLANG_FIELD)
 #undef CLANG_FIELD
     void *index;
-    char resources[1024]; /* the folder that has include/stddef.h */
+    char headers[1024]; /* the folder of clang's own, such as stddef.h */
 } libclang;
 
 /* NULL, with the reason in the report, if there is none that works. Any thread may use it. */

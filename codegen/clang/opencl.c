@@ -59,7 +59,7 @@ bool opencl_parse(opencl_unit *unit, reporter *report)
     /* SPIR is the target that stands for no device in particular. */
     /* clang-format off */
     const char *const flags[] = {
-        "-x", "cl", "-cl-std=CL1.2", "-target", "spir64", "-resource-dir", clang->resources,
+        "-x", "cl", "-cl-std=CL1.2", "-target", "spir64", "-isystem", clang->headers,
         "-Xclang", "-finclude-default-header", "-Werror=return-type", "-Werror=int-conversion",
         "-Werror=implicit-int"};
     /* clang-format on */

@@ -237,7 +237,7 @@ static void file_parse(finder *f, const char *path, text *flags, const char *con
     const libclang *clang = f->clang;
     LIST(const char *) words = {0};
     bool room = !flags->failed && list_push(&words, "-Wno-everything") &&
-                list_push(&words, "-resource-dir") && list_push(&words, clang->resources);
+                list_push(&words, "-isystem") && list_push(&words, clang->headers);
     for (size_t at = 0; room && at < flags->length; at += strlen(flags->bytes + at) + 1)
         room = list_push(&words, flags->bytes + at);
     for (; room && more && *more; more++)
