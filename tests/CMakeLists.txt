@@ -40,3 +40,6 @@ target_link_options(test_threads PRIVATE LINKER:--wrap=clBuildProgram)
 target_link_options(test_cache_faults PRIVATE
     LINKER:--wrap=write,--wrap=close,--wrap=renameat,--wrap=unlinkat,--wrap=fsync,--wrap=mkdir)
 target_link_options(test_precompile PRIVATE LINKER:--wrap=clBuildProgram)
+
+# A program for the tests of `lazuli profile` to run.
+lazuli_add_program(profiled c/profiled.c)

@@ -259,7 +259,9 @@ function drawScale(pen, ink, height) {
         pen.fillStyle = ink("--rule");
         pen.fillRect(placeOf(i * step), 2, 1, height);
         pen.fillStyle = ink("--faint");
-        pen.fillText(`${Math.abs(i * step).toFixed(Math.max(0, -Math.floor(Math.log10(step))))} ms`, placeOf(i * step) + 4, 12);
+        const label = `${Math.abs(i * step).toFixed(Math.max(0, -Math.floor(Math.log10(step))))} ms`;
+        const left = placeOf(i * step) + 4;
+        if (left + pen.measureText(label).width < canvas.clientWidth) pen.fillText(label, left, 12);
     }
     lanes.forEach((lane, i) => ["device", "host"].forEach((part, k) => pen.fillText(
         lanes.length > 1 ? `${String(lane.label).slice(0, 16)} · ${part}` : part, 0, AXIS + (2 * i + k) * TRACK + 15, MARGIN - 8)));
@@ -344,14 +346,14 @@ function drawLines(kernel) {
 
 // Helper functions come first in a program, so the view starts at the kernel's own.
 function drawSource(kernel) {
-    const token = /(\/\*[^]*?\*\/|\/\/.*|\b(?:(?:__)?(?:kernel|global|local)|const|restrict|for|while|if|else|return|typedef|struct|static|void)\b)/;
+    const token = /(\/\*[^]*?\*\/|\/\/.*|#.*|\b(?:(?:__)?(?:kernel|global|local)|const|restrict|for|while|if|else|return|typedef|struct|static|void)\b)/;
     const pieces = String(kernel.source || "This call has no OpenCL C in the records.").split(token);
     const source = byId("source");
     source.replaceChildren();
     pieces.forEach((piece, i) => source.append(
-        i % 2 === 0 ? piece : element("span", { class: piece[0] === "/" ? "comment" : "keyword" }, piece)));
+        i % 2 === 0 ? piece : element("span", { class: /^[/#]/.test(piece) ? "comment" : "keyword" }, piece)));
     const entry = [...source.children].findLast((word) => /^_*kernel$/.test(word.textContent));
-    source.scrollTop = entry ? entry.offsetTop - 10 : 0;
+    source.scrollTop = entry ? entry.offsetTop - 2 : 0;
 }
 
 function select(kernel) {

@@ -101,10 +101,23 @@ static const char *name_of(void *state, uint32_t position)
     return s->name.length > 0 ? text_string(&s->name) : NULL;
 }
 
+/* A result may be a stored value in another shape. */
+static bool position_is_result(const tape *t, uint32_t position)
+{
+    for (size_t i = position; i < t->items.count; i++) {
+        const tape_item *item = &t->items.items[i];
+        if (item->source->kind == NODE_RESHAPE && item->operands[0] == position)
+            position = (uint32_t)i;
+        if (i == position && item->requested)
+            return true;
+    }
+    return false;
+}
+
 static void write_caption(text *out, captioner *s, const step_access *write)
 {
     uint32_t position = write->position;
-    if (!s->t->items.items[position].requested || write->stage)
+    if (write->stage || !position_is_result(s->t, position))
         text_print(out, "t%" PRIu32 " = %s", position, write->stage ? "parts of " : "");
     if (position_is_merged(s, position))
         text_put(out, name_of(s, position));

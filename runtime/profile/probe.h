@@ -62,7 +62,7 @@ static inline void probe_measure(probe *p, cl_uint dimensions, const size_t *glo
 void probe_mark(const runtime *cx, const probe *p, cl_event *marker);
 
 /* This and probe_launch take over the probe's events. */
-void probe_transfer(call *c, const probe *p, lz_profile_kind kind, uint64_t bytes);
+void probe_transfer(const call *c, const probe *p, lz_profile_kind kind, uint64_t bytes);
 
 /* ---- Evaluations ---- */
 

@@ -189,15 +189,15 @@ static transfer_record *transfer_record_for(const call *c, profiler *self, lz_pr
     return found;
 }
 
-void probe_transfer(call *c, const probe *p, lz_profile_kind kind, uint64_t bytes)
+void probe_transfer(const call *c, const probe *p, lz_profile_kind kind, uint64_t bytes)
 {
     if (!p->event)
         return;
     profiler *self = runtime_of(c->graph)->profiler;
     transfer_record *record = transfer_record_for(c, self, kind);
+    /* The transfer is under way, so a lack of memory loses the record and does not fail the call. */
     if (!record) {
         probe_release(p);
-        call_fail_with(c, error_out_of_memory());
         return;
     }
     if (kind == LZ_PROFILE_READ) {
