@@ -26,7 +26,14 @@ static outcome round_run(graph *built, const request *asked, lz_scope *scope)
     if (scope->serial_ != 0)
         lz_leave_at(NULL, *scope);
     *scope = lz_enter_at(NULL, built->context);
-    outcome result = graph_apply(built, asked);
+    outcome result = DONE;
+    if (!lz_program_evaluates(built->program) || asked->output_count > 0)
+        result = graph_apply(built, asked);
+    else if (lz_apply_at(NULL, built->context, built->program, built->input_count, built->inputs, 0,
+                         NULL, NULL, NULL) != LZ_OK)
+        result = program_error_report();
+    else
+        built->result_count = 0;
     if (result == DONE && lz_eval_at(NULL, built->result_count, built->results) != LZ_OK)
         return report_failure("%s", lz_last_error());
     return result;
@@ -41,26 +48,43 @@ static outcome context_collect(records *all, lz_context *context, long rounds)
         result = records_add_text(all, "the profile", text);
     lz_profile_free(profile);
     if (result == DONE)
-        json_set_number(&all->owner, all->lanes->items[0], "rounds", (double)rounds);
+        json_set_number(&all->owner, all->lanes->items[all->lanes->count - 1], "rounds",
+                        (double)rounds);
     return result;
+}
+
+/* Each graph of a recording has a lane. */
+static outcome graph_profile(records *all, graph *built, const request *asked, long rounds)
+{
+    char label[48] = "the program";
+    if (lz_program_graph_count(built->whole) > 1)
+        snprintf(label, sizeof label, "line %zu", lz_program_line(built->program));
+    lz_scope scope = {0};
+    outcome result = graph_open(built, asked);
+    if (result == DONE)
+        lz_profile_label_at(NULL, built->context, label);
+    for (long round = -WARM_UP_ROUNDS; result == DONE && round < rounds; round++) {
+        if (round == 0 && lz_profile_restart_at(NULL, built->context) != LZ_OK)
+            result = report_failure("%s", lz_last_error());
+        else
+            result = round_run(built, asked, &scope);
+    }
+    return result == DONE ? context_collect(all, built->context, rounds) : result;
 }
 
 outcome program_profile(records *all, request *asked, long rounds, file_set *files, size_t first)
 {
     graph built = {0};
-    lz_scope scope = {0};
     asked->options.profile = LZ_PROFILE_IN_MEMORY;
     outcome result = graph_parse(&built, asked);
-    if (result == DONE)
-        result = graph_open(&built, asked);
-    for (long round = -WARM_UP_ROUNDS; result == DONE && round < rounds; round++) {
-        if (round == 0 && lz_profile_restart_at(NULL, built.context) != LZ_OK)
-            result = report_failure("%s", lz_last_error());
-        else
-            result = round_run(&built, asked, &scope);
+    size_t count = result == DONE ? lz_program_graph_count(built.whole) : 1;
+    if (count == 0 || (count > 1 && asked->output_count + asked->input_count > 0))
+        result = report_misuse("the recording has %zu graphs%s", count,
+                               count > 0 ? ", and so takes no inputs or outputs" : "");
+    for (size_t i = 0; result == DONE && i < count; i++) {
+        built.program = lz_program_graph(built.whole, i);
+        result = graph_profile(all, &built, asked, rounds);
     }
-    if (result == DONE)
-        result = context_collect(all, built.context, rounds);
     for (size_t i = 0; result == DONE && i < asked->output_count; i++)
         result = files_write(files, first + i, graph_result_write, &built.results[i]);
     if (result == DONE && asked->stats_path)

@@ -56,7 +56,7 @@ typedef struct lz_options {
     const char *bundles;
     /* LAZULI_RECORD: a file to add each distinct graph to. */
     const char *record;
-    /* LAZULI_PROFILE: a file to write a profile to. */
+    /* LAZULI_PROFILE: a file or folder to write a profile to. See lazuli/profile.h. */
     const char *profile;
     /* The most device memory to hold, in bytes, the pool included. Default: all of it. */
     uint64_t memory_limit;

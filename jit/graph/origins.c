@@ -13,8 +13,10 @@ uint32_t origin_number(origin_table *origins, lz_site site, const char *operatio
     text_clear(key);
     text_append(key, site ? site : "", site_size);
     text_put(key, operation);
-    if (key->failed)
+    if (key->failed) {
+        text_free(key);
         return 0;
+    }
     const origin *known = (origin *)table_find(&origins->known, key->bytes, key->length);
     if (known)
         return known->number;

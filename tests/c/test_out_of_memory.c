@@ -38,15 +38,21 @@ static lz_array task_graph(void)
 }
 
 /* Returns whether the allocation was reached. */
-static bool task_run(long failing)
+static bool task_run(long failing, const char *profile)
 {
     static const int32_t want[] = {1, 13, 26, 30, 35, 41};
     int32_t got[COUNT_OF(want)];
-    cx = lz_open(NULL);
+    lz_options options = LZ_OPTIONS_INIT;
+    options.profile = profile;
+    cx = lz_open(&options);
     remaining = failing;
     lz_scope scope = lz_enter(cx);
     lz_array result = task_graph();
     lz_status built = lz_status_of(result), status = lz_read(result, got, sizeof got);
+    lz_profile *records = profile && status == LZ_OK ? lz_profile_take(cx) : NULL;
+    if (profile && status == LZ_OK && (!records || !lz_profile_json(records)))
+        assert_fails(lz_last_status(), LZ_ERROR_MEMORY, "memory");
+    lz_profile_free(records);
     bool reached = remaining < 0;
     remaining = -1;
     if (status == LZ_OK)
@@ -64,8 +70,17 @@ static bool task_run(long failing)
 TEST(a_failed_allocation_is_an_error_and_no_more)
 {
     long failing = 0;
-    while (task_run(failing))
+    while (task_run(failing, NULL))
         failing++;
+    assert_true(failing > 20);
+}
+
+/* Every seventh, since each round loads the programs again. */
+TEST(profiling_survives_a_failed_allocation)
+{
+    long failing = 0;
+    while (task_run(failing, LZ_PROFILE_IN_MEMORY))
+        failing += 7;
     assert_true(failing > 20);
 }
 
@@ -141,6 +156,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failed_allocation_is_an_error_and_no_more),
+        cmocka_unit_test(profiling_survives_a_failed_allocation),
         cmocka_unit_test(opening_survives_a_failed_allocation),
         cmocka_unit_test(explaining_and_listing_survive_a_failed_allocation),
         cmocka_unit_test(a_repeated_evaluation_allocates_nothing),

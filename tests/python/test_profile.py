@@ -59,6 +59,18 @@ def test_repeats_add_up_and_are_not_held_against_the_program():
     assert records["advice"] == []
 
 
+def test_each_graph_of_a_recording_has_a_lane(tmp_path):
+    recording = {"LAZULI_RECORD": tmp_path / "two.lz"}
+    for text in ("x + 1", "exp(x) + 1"):
+        lazuli("run", text, f"x=float32[{N}]", environment=recording)
+    records = records_of(tmp_path / "two.lz")
+    assert [lane["label"].split()[0] for lane in records["lanes"]] == ["line", "line"]
+    assert [(k["lane"], k["launches"], k["operations"]) for k in records["kernels"]] == [
+        (0, 1, N),
+        (1, 1, 2 * N),
+    ]
+
+
 def test_the_ceiling_is_measured_outside_the_records():
     done = lazuli("profile", "x + 1", f"x=float32[{N}]", "--json", "-")
     records = json.loads(done.stdout)
