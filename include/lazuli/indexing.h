@@ -70,6 +70,11 @@ LZ_API lz_array lz_take_along_axis_at(lz_site site, lz_array x, lz_array indices
 #define lz_take_along_axis(x, indices, axis) \
     lz_take_along_axis_at(LZ_HERE, x, indices, LZ_AS_AXES_(axis))
 
+/* lz_gather(x, positions, axis) is lz_take_along_axis without the check, and so faster: a position
+ * out of range, a negative one too, reads the nearer end of the line. */
+LZ_API lz_array lz_gather_at(lz_site site, lz_array x, lz_array positions, lz_axes axis);
+#define lz_gather(x, positions, axis) lz_gather_at(LZ_HERE, x, positions, LZ_AS_AXES_(axis))
+
 /* ---- Writing ----
  *
  * Arrays never change: these return the updated array, and x and all that was made from it keep

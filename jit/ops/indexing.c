@@ -1,6 +1,8 @@
-/* Reading by subscripts: index, take and take_along_axis. */
+/* Reading by subscripts: index, take, take_along_axis and gather. */
 #include "jit/ops/axes.h"
+#include "jit/ops/elementwise.h"
 #include "jit/ops/selection.h"
+#include "lazuli/elementwise.h"
 
 static node *node_index(call *c, node *source, size_t count, const lz_subscript *subscripts)
 {
@@ -54,7 +56,7 @@ lz_array lz_take_at(lz_site site, lz_array x, lz_operand indices, lz_axes axis)
     return call_finish(&c, node_take(&c, source, indices, axis));
 }
 
-static node *node_take_along(call *c, node *source, node *indices, lz_axes axes)
+static node *node_take_along(call *c, node *source, node *indices, lz_axes axes, bool checked)
 {
     int axis;
     source = axes_resolve_one(c, source, axes, &axis);
@@ -68,7 +70,13 @@ static node *node_take_along(call *c, node *source, node *indices, lz_axes axes)
                          shape_spell(&indices->shape).text, shape_spell(&source->shape).text, axis);
     if (shape_size(&shape) == 0)
         return node_empty(c, source->dtype, &shape);
-    return node_gather(c, source, axis, node_check(c, indices, source->shape.extents[axis]));
+    if (checked || source->shape.extents[axis] == 0)
+        return node_gather(c, source, axis, node_check(c, indices, source->shape.extents[axis]));
+    if (indices->dtype == LZ_UINT64)
+        indices = node_binary(c, OP_MINIMUM, indices,
+                              node_scalar(c, LZ_UINT64, lz_operand_int(INT64_MAX)));
+    bool narrow = indices && lz_promote_types(indices->dtype, LZ_INT32) == LZ_INT32;
+    return node_gather(c, source, axis, node_cast(c, indices, narrow ? LZ_INT32 : LZ_INT64));
 }
 
 lz_array lz_take_along_axis_at(lz_site site, lz_array x, lz_array indices, lz_axes axis)
@@ -76,5 +84,13 @@ lz_array lz_take_along_axis_at(lz_site site, lz_array x, lz_array indices, lz_ax
     call c;
     node *source = call_begin_on(&c, site, "take_along_axis", x);
     node *picks = source ? call_node(&c, indices) : NULL;
-    return call_finish(&c, node_take_along(&c, source, picks, axis));
+    return call_finish(&c, node_take_along(&c, source, picks, axis, true));
+}
+
+lz_array lz_gather_at(lz_site site, lz_array x, lz_array positions, lz_axes axis)
+{
+    call c;
+    node *source = call_begin_on(&c, site, "gather", x);
+    node *picks = source ? call_node(&c, positions) : NULL;
+    return call_finish(&c, node_take_along(&c, source, picks, axis, false));
 }
