@@ -5,6 +5,8 @@
 #include "cli/stream.h"
 #include "cli/values.h"
 
+#include <lazuli/toolbox.h>
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -233,7 +235,7 @@ static outcome defines_add(lz_context *context, const request *asked)
 outcome context_open(lz_context **context, const request *asked)
 {
     *context = lz_open(&asked->options);
-    if (!*context)
+    if (!*context || lz_register_toolbox_at(NULL, *context) != LZ_OK)
         return report_failure("%s", lz_last_error());
     lz_enter_at(NULL, *context); /* closed with the context */
     return defines_add(*context, asked);
@@ -270,12 +272,27 @@ void graph_free(graph *built)
     free(built->results);
 }
 
-bool graph_result_write(FILE *stream, const void *result)
+typedef struct saved_result {
+    lz_array array;
+    lz_image_format format;
+} saved_result;
+
+static bool result_write(FILE *stream, const void *data)
 {
-    lz_status status = lz_npy_write_at(NULL, *(const lz_array *)result, stream);
+    const saved_result *result = data;
+    lz_status status =
+        result->format == LZ_NO_IMAGE_FORMAT
+            ? lz_npy_write_at(NULL, result->array, stream)
+            : lz_image_write_at(NULL, result->array, stream, result->format, LZ_JPEG_QUALITY);
     if (status != LZ_OK && status != LZ_ERROR_FILE) {
         report("%s", lz_last_error());
         errno = 0;
     }
     return status == LZ_OK;
+}
+
+outcome graph_result_save(file_set *files, size_t index, lz_array result)
+{
+    saved_result saved = {result, lz_image_format_of(files->files[index].path)};
+    return files_write(files, index, result_write, &saved);
 }

@@ -2,6 +2,7 @@
 #ifndef CLI_GRAPH_H
 #define CLI_GRAPH_H
 
+#include "cli/files.h"
 #include "cli/request.h"
 
 #include <stdio.h>
@@ -37,8 +38,8 @@ outcome context_open(lz_context **context, const request *asked);
 /* The last stage, which may be repeated. The results belong to the innermost scope. */
 outcome graph_apply(graph *built, const request *asked);
 
-/* A file_writer for -o, whose data is one of the results. */
-bool graph_result_write(FILE *stream, const void *result);
+/* Writes a result for -o: as PNG or JPEG if the file's name says so, and otherwise as .npy. */
+outcome graph_result_save(file_set *files, size_t index, lz_array result);
 
 /* Reports the library's last error, and tells a mistake in the program from any other failure. */
 outcome program_error_report(void);

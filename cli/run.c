@@ -15,11 +15,13 @@ static const char help[] =
     "\n"
     "An input's VALUE is one of:\n"
     "  data.npy           a file that NumPy saved\n"
+    "  photo.png, .jpg    an image: uint8 or uint16 [rows, columns(, channels)]\n"
     "  2, 0.5, 1+2j, True a number\n"
     "  float32[4096,768]  sample data of that type and shape\n"
     "\n"
     "Options:\n"
-    "  -o, --output NAME=FILE  save a variable as .npy; FILE alone saves the last value\n"
+    "  -o, --output NAME=FILE  save a variable as .npy, or by its name as .png or .jpg;\n"
+    "                          FILE alone saves the last value\n"
     "  --device DEVICE         gpu, cpu, an index, or part of a name (default: the\n"
     "                          best GPU, else a CPU device)\n"
     "  --define FILE.cl        add the scalar functions in a file of OpenCL C; may be\n"
@@ -54,9 +56,8 @@ static outcome results_deliver(const graph *built, const request *asked, file_se
         return report_failure("%s", lz_last_error());
     outcome result = DONE;
     for (size_t i = 0; result == DONE && i < built->result_count; i++)
-        result = asked->output_count > 0
-                     ? files_write(files, i, graph_result_write, &built->results[i])
-                     : result_print(built->results[i]);
+        result = asked->output_count > 0 ? graph_result_save(files, i, built->results[i])
+                                         : result_print(built->results[i]);
     if (result == DONE && asked->stats_path)
         result = files_write(files, asked->output_count, graph_stats_write, built);
     return result == DONE ? files_commit(files) : result;

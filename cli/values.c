@@ -2,6 +2,8 @@
 
 #include "cli/sample.h"
 
+#include <lazuli/toolbox.h>
+
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -129,13 +131,20 @@ static bool file_stand_in(lz_context *context, const char *path, lz_array *array
     return true;
 }
 
+static bool names_a_file(const char *text)
+{
+    return strstr(text, ".np") || lz_image_format_of(text) != LZ_NO_IMAGE_FORMAT;
+}
+
 static outcome file_load(value_maker maker, const char *name, const char *path, lz_operand *value)
 {
-    if (access(path, F_OK) != 0 && errno == ENOENT && !strchr(path, '/') && !strstr(path, ".np"))
+    if (access(path, F_OK) != 0 && errno == ENOENT && !strchr(path, '/') && !names_a_file(path))
         return report_misuse("%s: '%s' is not a number, a type such as float32[3,4], or a file",
                              name, path);
     lz_array array;
-    if (!maker.placeholders || !file_stand_in(maker.context, path, &array))
+    if (lz_image_format_of(path) != LZ_NO_IMAGE_FORMAT)
+        array = lz_image_load_at(NULL, maker.context, path);
+    else if (!maker.placeholders || !file_stand_in(maker.context, path, &array))
         array = lz_npy_load_at(NULL, maker.context, path);
     *value = lz_operand_array(array);
     lz_status status = lz_status_of(array);
@@ -155,7 +164,7 @@ outcome value_load(value_maker maker, const char *name, const char *text, lz_ope
     if (inexact_parse(text, value))
         return DONE;
     bool bracket_first = text[strcspn(text, "[/.")] == '[';
-    if (bracket_first && !strstr(text, ".np") && access(text, F_OK) != 0)
+    if (bracket_first && !names_a_file(text) && access(text, F_OK) != 0)
         return sample_parse(maker, name, text, value);
     return file_load(maker, name, text, value);
 }

@@ -8,7 +8,7 @@ install(FILES docs/man/lazuli.3 DESTINATION "${CMAKE_INSTALL_MANDIR}/man3")
 install(DIRECTORY docs/ TYPE DOC PATTERN man EXCLUDE)
 
 install(DIRECTORY include/ TYPE INCLUDE)
-install(TARGETS lazuli EXPORT lazuli-targets)
+install(TARGETS lazuli lazuli_toolbox EXPORT lazuli-targets)
 install(TARGETS lazuli_static EXPORT lazuli-static-targets)
 
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
@@ -23,5 +23,8 @@ install(FILES cmake/lazuli-config.cmake "${PROJECT_BINARY_DIR}/lazuli-config-ver
 
 set(pc_dir "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig")
 file(RELATIVE_PATH pc_to_include "${pc_dir}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
-configure_file(cmake/lazuli.pc.in lazuli.pc @ONLY)
-install(FILES "${PROJECT_BINARY_DIR}/lazuli.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+foreach(package lazuli lazuli-toolbox)
+    configure_file(cmake/${package}.pc.in ${package}.pc @ONLY)
+    install(FILES "${PROJECT_BINARY_DIR}/${package}.pc"
+        DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+endforeach()

@@ -1,4 +1,5 @@
-# find_package(lazuli) defines lazuli::lazuli (shared), lazuli::command and lazuli_warm().
+# find_package(lazuli) defines lazuli::lazuli (shared), lazuli::toolbox, lazuli::command and
+# lazuli_warm().
 # find_package(lazuli COMPONENTS static) adds lazuli::lazuli_static. It is apart because only
 # a static link needs OpenCL's development files.
 

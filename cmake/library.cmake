@@ -12,21 +12,27 @@ set(public_headers
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS jit/*.c codegen/*.c cache/*.c runtime/*.c)
 
-# Each folder/name.cl becomes `const char cl_name[]`.
-file(GLOB_RECURSE kernels CONFIGURE_DEPENDS jit/*.cl codegen/*.cl runtime/*.cl)
-foreach(kernel IN LISTS kernels)
-    cmake_path(GET kernel STEM name)
-    set(embedded "${PROJECT_BINARY_DIR}/embedded/cl_${name}.c")
-    if(embedded IN_LIST core_sources)
-        message(FATAL_ERROR "Two files are named ${name}.cl; embedded names must be unique")
-    endif()
-    add_custom_command(OUTPUT "${embedded}"
-        COMMAND "${CMAKE_COMMAND}" "-DINPUT=${kernel}" "-DOUTPUT=${embedded}" -DSYMBOL=cl_${name}
-            -P "${CMAKE_CURRENT_LIST_DIR}/embed.cmake"
-        DEPENDS "${kernel}" "${CMAKE_CURRENT_LIST_DIR}/embed.cmake"
-        COMMENT "Embedding ${name}.cl" VERBATIM)
-    list(APPEND core_sources "${embedded}")
-endforeach()
+# Each folder/name.cl that matches a pattern becomes `const char cl_name[]`, in a source that is
+# appended to the list.
+function(lazuli_embed_kernels sources)
+    file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${ARGN})
+    set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed.cmake")
+    foreach(kernel IN LISTS kernels)
+        cmake_path(GET kernel STEM name)
+        set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded/cl_${name}.c")
+        if(embedded IN_LIST ${sources})
+            message(FATAL_ERROR "Two files are named ${name}.cl; embedded names must be unique")
+        endif()
+        add_custom_command(OUTPUT "${embedded}"
+            COMMAND "${CMAKE_COMMAND}" "-DINPUT=${kernel}" "-DOUTPUT=${embedded}"
+                -DSYMBOL=cl_${name} -P "${script}"
+            DEPENDS "${kernel}" "${script}"
+            COMMENT "Embedding ${name}.cl" VERBATIM)
+        list(APPEND ${sources} "${embedded}")
+    endforeach()
+    set(${sources} ${${sources}} PARENT_SCOPE)
+endfunction()
+lazuli_embed_kernels(core_sources jit/*.cl codegen/*.cl runtime/*.cl)
 
 set(opencl_names "${PROJECT_BINARY_DIR}/embedded/opencl_name_tables.c")
 file(GLOB opencl_headers "${OpenCL_INCLUDE_DIR}/CL/cl*.h")

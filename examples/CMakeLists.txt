@@ -4,6 +4,7 @@ file(GLOB example_sources CONFIGURE_DEPENDS *.c)
 foreach(source IN LISTS example_sources)
     cmake_path(GET source STEM name)
     lazuli_add_program(example_${name} "${source}")
+    target_link_libraries(example_${name} PRIVATE lazuli::toolbox)
     set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
     # The demonstration is tested on fewer options than its default 16 million.
     set(arguments "$<$<STREQUAL:${name},black_scholes>:100003>")

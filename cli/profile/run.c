@@ -86,7 +86,7 @@ outcome program_profile(records *all, request *asked, long rounds, file_set *fil
         result = graph_profile(all, &built, asked, rounds);
     }
     for (size_t i = 0; result == DONE && i < asked->output_count; i++)
-        result = files_write(files, first + i, graph_result_write, &built.results[i]);
+        result = graph_result_save(files, first + i, built.results[i]);
     if (result == DONE && asked->stats_path)
         result = files_write(files, first + asked->output_count, graph_stats_write, &built);
     graph_free(&built);

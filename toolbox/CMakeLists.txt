@@ -1,0 +1,30 @@
+# liblazuli-toolbox, which uses the core through its public headers. The libraries of the field
+# are optional: without one, its calls give LZ_ERROR_UNSUPPORTED.
+
+file(GLOB_RECURSE toolbox_sources CONFIGURE_DEPENDS *.c)
+lazuli_embed_kernels(toolbox_sources *.cl)
+
+add_library(lazuli_toolbox SHARED ${toolbox_sources})
+add_library(lazuli::toolbox ALIAS lazuli_toolbox)
+set_target_properties(lazuli_toolbox PROPERTIES
+    OUTPUT_NAME lazuli-toolbox EXPORT_NAME toolbox INSTALL_RPATH "$ORIGIN"
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+target_include_directories(lazuli_toolbox PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(lazuli_toolbox PUBLIC lazuli PRIVATE m)
+# Contexts keep pointers to the functions that were registered with them.
+target_link_options(lazuli_toolbox PRIVATE LINKER:-z,nodelete)
+if(NOT LAZULI_SANITIZE AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
+    target_link_options(lazuli_toolbox PRIVATE LINKER:-z,defs)
+endif()
+
+foreach(format PNG JPEG)
+    option(LAZULI_${format} "Read and write ${format} files, if the library is found" ON)
+    if(LAZULI_${format})
+        find_package(${format})
+    endif()
+    if(LAZULI_${format} AND ${format}_FOUND)
+        target_link_libraries(lazuli_toolbox PRIVATE ${format}::${format})
+        target_compile_definitions(lazuli_toolbox PRIVATE HAVE_${format})
+    endif()
+endforeach()

@@ -1,0 +1,268 @@
+/* Images between the device and files. */
+#define _XOPEN_SOURCE 700 /* realpath */
+
+#include "toolbox/files/codec.h"
+#include "toolbox/task.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MOST_PIXELS 0x1p32
+
+static const codec *codec_of(lz_image_format format)
+{
+    return format == LZ_IMAGE_PNG ? &png_codec : format == LZ_IMAGE_JPEG ? &jpeg_codec : NULL;
+}
+
+/* `ending` is in lower case. strcasecmp would depend on the locale. */
+static bool ending_is(const char *text, const char *ending)
+{
+    while (*ending != '\0' && (*text == *ending || *text == *ending - 'a' + 'A')) {
+        text++;
+        ending++;
+    }
+    return *text == '\0' && *ending == '\0';
+}
+
+lz_image_format lz_image_format_of(const char *path)
+{
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    if (dot && ending_is(dot + 1, "png"))
+        return LZ_IMAGE_PNG;
+    bool jpeg = dot && (ending_is(dot + 1, "jpg") || ending_is(dot + 1, "jpeg"));
+    return jpeg ? LZ_IMAGE_JPEG : LZ_NO_IMAGE_FORMAT;
+}
+
+bool lz_has_image_format(lz_image_format format)
+{
+    return codec_of(format) && codec_of(format)->decode;
+}
+
+bool picture_allocate(picture *p)
+{
+    if ((double)p->rows * (double)p->columns <= MOST_PIXELS)
+        p->pixels = calloc(p->rows, picture_row_bytes(p));
+    if (!p->pixels)
+        (void)snprintf(p->complaint, sizeof p->complaint,
+                       "%zu by %zu pixels are too many to hold in memory", p->rows, p->columns);
+    return p->pixels != NULL;
+}
+
+static bool codec_check(task *t, const codec *format)
+{
+    return format->decode ||
+           task_refuse(t, LZ_ERROR_UNSUPPORTED, "%s files need %s, and this build was without it",
+                       format->name, format->library);
+}
+
+static bool pointer_check(task *t, const void *pointer, const char *what)
+{
+    return pointer || task_refuse(t, LZ_ERROR_ARGUMENT, "the %s is NULL", what);
+}
+
+/* Reports errno, and leaves it as it is. */
+static bool system_refuse(task *t, const char *name)
+{
+    int cause = errno;
+    char text[128] = "";
+    (void)strerror_r(cause, text, sizeof text);
+    task_refuse(t, LZ_ERROR_FILE, "%s: %s", name, text);
+    errno = cause;
+    return false;
+}
+
+/* ---- Reading ---- */
+
+static lz_array image_read(task *t, FILE *stream, const char *name)
+{
+    int first = getc(stream);
+    if (ferror(stream) && !system_refuse(t, name))
+        return t->failure;
+    const codec *format = first == png_codec.first_byte ? &png_codec : &jpeg_codec;
+    if (first != format->first_byte || ungetc(first, stream) == EOF)
+        return task_fail(t, LZ_ERROR_FILE, "%s is not a PNG or JPEG image", name);
+    if (!codec_check(t, format))
+        return t->failure;
+    picture p = {.complaint = "out of memory"};
+    lz_status status = format->decode(stream, &p);
+    lz_shape shape = LZ_SHAPE(p.rows, p.columns, p.channels);
+    shape.rank -= p.channels == 1;
+    lz_array image =
+        status == LZ_OK
+            ? lz_from_host(t->context, p.sample_bytes == 2 ? LZ_UINT16 : LZ_UINT8, shape,
+                           (const void *)p.pixels)
+            : task_fail(t, status, "%s cannot be read as %s: %s", name, format->name, p.complaint);
+    free(p.pixels);
+    return image;
+}
+
+lz_array lz_image_read_at(lz_site site, lz_context *context, FILE *stream)
+{
+    task t[1];
+    bool ready =
+        task_begin_in(t, site, "image_read", context) && pointer_check(t, stream, "stream");
+    return task_finish(t, ready ? image_read(t, stream, "the stream") : t->failure);
+}
+
+lz_array lz_image_load_at(lz_site site, lz_context *context, const char *path)
+{
+    task t[1];
+    if (!task_begin_in(t, site, "image_load", context) || !pointer_check(t, path, "path"))
+        return task_finish(t, t->failure);
+    FILE *stream = fopen(path, "rbe");
+    if (!stream && !system_refuse(t, path))
+        return task_finish(t, t->failure);
+    lz_array image = image_read(t, stream, path);
+    (void)fclose(stream);
+    return task_finish(t, image);
+}
+
+/* ---- Writing ---- */
+
+static bool picture_measure(task *t, picture *p, lz_array image, const codec *format)
+{
+    lz_shape shape = lz_extents(image);
+    lz_dtype dtype = lz_dtype_of(image);
+    if (shape.rank < 2 || shape.rank > 3 || lz_size(image) == 0 ||
+        (shape.rank == 3 && shape.extents[2] > 4))
+        return task_refuse(t, LZ_ERROR_SHAPE,
+                           "an image is [rows, columns] or [rows, columns, 1 to 4], not %s",
+                           shape_spell(shape).text);
+    if (dtype != LZ_BOOL && dtype != LZ_UINT8 && dtype != LZ_UINT16 &&
+        (!dtype_is_floating(dtype) || dtype_is_complex(dtype)))
+        return task_refuse(t, LZ_ERROR_TYPE,
+                           "an image is uint8, uint16, bool or floats from 0 to 1, not %s",
+                           lz_dtype_name(dtype));
+    p->rows = (size_t)shape.extents[0];
+    p->columns = (size_t)shape.extents[1];
+    p->channels = shape.rank == 3 ? (size_t)shape.extents[2] : 1;
+    p->sample_bytes = dtype == LZ_UINT16 && format == &png_codec ? 2 : 1;
+    if (p->rows > format->largest_extent || p->columns > format->largest_extent)
+        return task_refuse(t, LZ_ERROR_LIMIT, "a %s image has at most %zu pixels a side",
+                           format->name, format->largest_extent);
+    return format == &png_codec || p->channels % 2 == 1 ||
+           task_refuse(t, LZ_ERROR_SHAPE, "JPEG has no alpha channel: drop it, or write PNG");
+}
+
+/* Everything that can fail before a file is touched. */
+static bool picture_fetch(task *t, picture *p, lz_array image, const codec *format, int quality)
+{
+    if (!codec_check(t, format) || !picture_measure(t, p, image, format))
+        return false;
+    if (quality < 1 || quality > 100)
+        return task_refuse(t, LZ_ERROR_ARGUMENT, "the quality is from 1 to 100, not %d", quality);
+    lz_dtype dtype = lz_dtype_of(image), stored = p->sample_bytes == 2 ? LZ_UINT16 : LZ_UINT8;
+    if (dtype != stored) {
+        double scale = dtype == LZ_UINT16 ? 255.0 / UINT16_MAX : 255;
+        image = rounded_to(t, lz_mul(working_copy(t, image), scale), stored);
+    }
+    if (!picture_allocate(p))
+        return task_refuse(t, LZ_ERROR_MEMORY, "%s", p->complaint);
+    t->status = lz_read(image, (void *)p->pixels, p->rows * picture_row_bytes(p));
+    return t->status == LZ_OK;
+}
+
+static bool picture_write(task *t, picture *p, FILE *stream, const char *name, const codec *format,
+                          int quality)
+{
+    (void)snprintf(p->complaint, sizeof p->complaint, "out of memory");
+    lz_status status = format->encode(stream, p, quality);
+    if (ferror(stream) || (status == LZ_OK && fflush(stream) != 0))
+        return system_refuse(t, name);
+    return status == LZ_OK || task_refuse(t, status, "%s: %s", name, p->complaint);
+}
+
+static lz_status writing_finish(task *t, picture *p)
+{
+    int cause = errno;
+    free(p->pixels);
+    task_end(t);
+    errno = cause;
+    return t->status;
+}
+
+lz_status lz_image_write_at(lz_site site, lz_array image, FILE *stream, lz_image_format format,
+                            int quality)
+{
+    task t[1];
+    picture p = {0};
+    const codec *chosen = codec_of(format);
+    if (!task_begin_with_effect(t, site, "image_write", image) ||
+        !pointer_check(t, stream, "stream"))
+        return writing_finish(t, &p);
+    if (!chosen)
+        task_refuse(t, LZ_ERROR_ARGUMENT, "%d is not an lz_image_format", (int)format);
+    else if (picture_fetch(t, &p, image, chosen, quality))
+        picture_write(t, &p, stream, "the stream", chosen, quality);
+    return writing_finish(t, &p);
+}
+
+/* A new file beside the target. Its name, to be freed, is set if it was made. */
+static FILE *draft_open(const char *target, const struct stat *old, char **name)
+{
+    static atomic_uint serial;
+    size_t room = strlen(target) + 48;
+    char *draft = malloc(room);
+    int descriptor = -1;
+    do {
+        if (!draft)
+            return NULL;
+        (void)snprintf(draft, room, "%s.%ld-%u.draft", target, (long)getpid(), serial++);
+        descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666);
+    } while (descriptor < 0 && errno == EEXIST);
+    if (descriptor < 0) {
+        free(draft);
+        return NULL;
+    }
+    *name = draft;
+    if (old)
+        (void)fchmod(descriptor, old->st_mode & 0777);
+    FILE *stream = fdopen(descriptor, "wb");
+    if (!stream)
+        close(descriptor);
+    return stream;
+}
+
+static void picture_save(task *t, picture *p, const char *path, const codec *format, int quality)
+{
+    struct stat old;
+    char *resolved = realpath(path, NULL), *draft = NULL;
+    const char *target = resolved ? resolved : path;
+    bool exists = stat(target, &old) == 0;
+    FILE *stream = NULL;
+    if (exists && !S_ISREG(old.st_mode))
+        stream = fopen(target, "wbe");
+    else if (!exists || access(target, W_OK) == 0)
+        stream = draft_open(target, exists ? &old : NULL, &draft);
+    bool written =
+        stream ? picture_write(t, p, stream, path, format, quality) : system_refuse(t, path);
+    if (written && draft && fsync(fileno(stream)) != 0 && errno != EINVAL)
+        written = system_refuse(t, path);
+    if (stream && fclose(stream) != 0 && written)
+        written = system_refuse(t, path);
+    if (written && draft && rename(draft, target) != 0)
+        written = system_refuse(t, path);
+    if (draft && !written)
+        unlink(draft);
+    free(draft);
+    free(resolved);
+}
+
+lz_status lz_image_save_at(lz_site site, lz_array image, const char *path, int quality)
+{
+    task t[1];
+    picture p = {0};
+    const codec *chosen = codec_of(lz_image_format_of(path));
+    if (!task_begin_with_effect(t, site, "image_save", image) || !pointer_check(t, path, "path"))
+        return writing_finish(t, &p);
+    if (!chosen)
+        task_refuse(t, LZ_ERROR_ARGUMENT, "%s must end in .png, .jpg or .jpeg", path);
+    else if (picture_fetch(t, &p, image, chosen, quality))
+        picture_save(t, &p, path, chosen, quality);
+    return writing_finish(t, &p);
+}

@@ -1,0 +1,184 @@
+/* The least, the greatest and the median of a window. */
+#include "toolbox/filters/filter.h"
+
+#include <math.h>
+
+extern const char cl_window_median[];
+
+/* A lone number is the extent along each of the axes. */
+static bool size_resolve(task *t, lz_shape *size, lz_axes *axes, lz_array x)
+{
+    if (!window_check(t, *size))
+        return false;
+    if (size->rank > 1)
+        return axes_choose(t, axes, size->rank, x);
+    if (!filter_axes_choose(t, axes, x))
+        return false;
+    while (size->rank < axes->count)
+        size->extents[size->rank++] = size->extents[0];
+    return true;
+}
+
+/* ---- Boxes ---- */
+
+/* Each step doubles the run of elements that a value stands for, so a window takes log2 steps. */
+static lz_array runs_fold(task *t, lz_array x, int axis, int64_t window, fold how)
+{
+    for (int64_t run = 1; run < window && lz_status_of(x) == LZ_OK;) {
+        int64_t gain = run < window - run ? run : window - run, count = lz_extent(x, axis) - gain;
+        x = fold_pair(t, how, axis_narrow(t, x, axis, 0, count),
+                      axis_narrow(t, x, axis, gain, count));
+        run += gain;
+    }
+    return x;
+}
+
+static lz_array box_filter(task *t, lz_array x, lz_shape size, lz_pad_mode border, lz_axes axes,
+                           fold how)
+{
+    if (!size_resolve(t, &size, &axes, x))
+        return t->failure;
+    x = axes_to_end(t, x, axes);
+    for (int k = 0; k < size.rank && lz_size(x) > 0; k++) {
+        /* A window this wide already sees the whole line, and the border, from everywhere. */
+        int64_t widest = 2 * lz_extent(x, k - size.rank) + 1;
+        lz_shape line = {size.rank, {1, 1, 1}};
+        line.extents[k] = size.extents[k] < widest ? size.extents[k] : widest;
+        x = margins_pad(t, x, margins_centred(line), border, LZ_OPERAND(0));
+        x = runs_fold(t, x, k - size.rank, line.extents[k], how);
+    }
+    return axes_from_end(t, x, axes);
+}
+
+lz_array lz_minimum_filter_at(lz_site site, lz_array x, lz_shape size, lz_pad_mode border,
+                              lz_axes axes)
+{
+    task t[1];
+    bool ready = filter_begin(t, site, "minimum_filter", x, border);
+    return task_finish(t, ready ? box_filter(t, x, size, border, axes, FOLD_MINIMUM) : t->failure);
+}
+
+lz_array lz_maximum_filter_at(lz_site site, lz_array x, lz_shape size, lz_pad_mode border,
+                              lz_axes axes)
+{
+    task t[1];
+    bool ready = filter_begin(t, site, "maximum_filter", x, border);
+    return task_finish(t, ready ? box_filter(t, x, size, border, axes, FOLD_MAXIMUM) : t->failure);
+}
+
+/* ---- Masks ---- */
+
+typedef struct morph {
+    lz_array padded, mask;
+    lz_operand nothing; /* the value that never wins */
+} morph;
+
+static lz_operand range_end(lz_dtype dtype, bool upper)
+{
+    if (dtype_is_floating(dtype))
+        return lz_operand_float(upper ? INFINITY : -INFINITY);
+    if (dtype == LZ_BOOL)
+        return lz_operand_bool(upper);
+    uint64_t ones = UINT64_MAX >> (64 - 8 * lz_dtype_size(dtype));
+    if (dtype >= LZ_UINT8)
+        return lz_operand_uint(upper ? ones : 0);
+    return lz_operand_int(upper ? (int64_t)(ones / 2) : -(int64_t)(ones / 2) - 1);
+}
+
+static lz_array masked_term(task *t, const tap *k, const void *data)
+{
+    const morph *m = data;
+    return lz_where(tap_weight(t, k, m->mask), tap_pixels(t, k, m->padded), m->nothing);
+}
+
+static lz_array mask_filter(task *t, lz_array x, lz_array mask, lz_axes axes, fold how)
+{
+    lz_shape size = lz_extents(mask);
+    if (!real_check(t, x) || !task_accepts(t, mask) || !window_check(t, size) ||
+        !axes_choose(t, &axes, size.rank, x) ||
+        !window_cost_check(t, size, mask, (double)lz_size(x)))
+        return t->failure;
+    margins around = margins_centred(size);
+    for (int k = 0; k < size.rank && how == FOLD_MAXIMUM; k++) {
+        around.after[k] = around.before[k];
+        around.before[k] = size.extents[k] - 1 - around.after[k];
+    }
+    morph m = {.mask = lz_astype(how == FOLD_MAXIMUM ? lz_flip(mask) : mask, LZ_BOOL),
+               .nothing = range_end(lz_dtype_of(x), how == FOLD_MINIMUM)};
+    m.padded = margins_pad(t, axes_to_end(t, x, axes), around, LZ_PAD_CONSTANT, m.nothing);
+    return lz_size(x) == 0 ? x : axes_from_end(t, window_fold(t, size, how, masked_term, &m), axes);
+}
+
+lz_array lz_erode_at(lz_site site, lz_array x, lz_array mask, lz_axes axes)
+{
+    task t[1];
+    bool ready = task_begin(t, site, "erode", x);
+    return task_finish(t, ready ? mask_filter(t, x, mask, axes, FOLD_MINIMUM) : t->failure);
+}
+
+lz_array lz_dilate_at(lz_site site, lz_array x, lz_array mask, lz_axes axes)
+{
+    task t[1];
+    bool ready = task_begin(t, site, "dilate", x);
+    return task_finish(t, ready ? mask_filter(t, x, mask, axes, FOLD_MAXIMUM) : t->failure);
+}
+
+/* ---- Medians ---- */
+
+static void pair_order(task *t, lz_array *low, lz_array *high)
+{
+    lz_array least = lz_minimum(*low, *high);
+    *high = lz_maximum(*low, *high);
+    *low = least;
+}
+
+/* A sorting network by merging odd and even runs. What the median does not need is never done. */
+static lz_array median_in_graph(task *t, lz_array padded, lz_shape size)
+{
+    int count = (int)window_taps(size);
+    lz_array values[FEW_TAPS] = {0};
+    for (int n = 0; n < count; n++) {
+        tap k = tap_numbered(size, n);
+        values[n] = tap_pixels(t, &k, padded);
+    }
+    for (int run = 1; run < count; run *= 2)
+        for (int gap = run; gap > 0; gap /= 2)
+            for (int n = gap % run; n + gap < count; n++)
+                if ((n - gap % run) / gap % 2 == 0 && n / (2 * run) == (n + gap) / (2 * run))
+                    pair_order(t, &values[n], &values[n + gap]);
+    return values[count / 2];
+}
+
+static lz_array median_by_kernel(task *t, lz_array padded, lz_shape size, lz_shape result)
+{
+    lz_kernel kernel;
+    if (!task_accepts(t, padded) || !kernel_prepare(t, &kernel, "window_median", cl_window_median,
+                                                    (int64_t)window_taps(result)))
+        return t->failure;
+    if (window_taps(size) > INT32_MAX)
+        return task_fail(t, LZ_ERROR_LIMIT, "the window has more than 2^31 elements");
+    volume out = volume_of(result.extents + result.rank - size.rank, size.rank, 1);
+    volume taps = volume_of(size.extents, size.rank, 1);
+    return lz_launch(&kernel, lz_dtype_of(padded), result, padded, kernel.work.size[0],
+                     out.extents[0], out.extents[1], out.extents[2], taps.extents[0],
+                     taps.extents[1], taps.extents[2]);
+}
+
+lz_array lz_median_filter_at(lz_site site, lz_array x, lz_shape size, lz_pad_mode border,
+                             lz_axes axes)
+{
+    enum {
+        PASSES = 8 /* over its window, for a typical pixel */
+    };
+    task t[1];
+    if (!filter_begin(t, site, "median_filter", x, border) || !size_resolve(t, &size, &axes, x))
+        return task_finish(t, t->failure);
+    lz_array moved = axes_to_end(t, x, axes);
+    if (!window_cost_check(t, size, moved, PASSES * (double)lz_size(x)))
+        return task_finish(t, t->failure);
+    lz_array padded = margins_pad(t, moved, margins_centred(size), border, LZ_OPERAND(0));
+    lz_array median = window_taps(size) <= FEW_TAPS
+                          ? median_in_graph(t, padded, size)
+                          : median_by_kernel(t, padded, size, lz_extents(moved));
+    return task_finish(t, axes_from_end(t, median, axes));
+}

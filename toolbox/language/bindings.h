@@ -1,0 +1,33 @@
+/* The toolbox in the language. Each topic has a table of its functions, which register.c lists.
+ *
+ * A function reads its arguments and calls the C operation without checks between: after a failure
+ * the readers give failed arrays, and the first failure is the one reported. */
+#ifndef TOOLBOX_LANGUAGE_BINDINGS_H
+#define TOOLBOX_LANGUAGE_BINDINGS_H
+
+#include <lazuli/extend.h>
+#include <lazuli/toolbox.h>
+
+/* The macros report the place in the program, and so need an invocation named `call`. */
+#undef LZ_HERE
+#define LZ_HERE lz_invocation_site(call)
+
+/* A table ends with a row of zeros. */
+typedef struct binding {
+    const char *signature;
+    lz_function *function;
+    const void *data;
+} binding;
+
+extern const binding sampling_bindings[], signal_bindings[], image_bindings[];
+
+/* An integer, held to the range of int so that a huge one stays wrong. */
+int argument_int(lz_invocation *call, int argument);
+
+/* None, an axis, or several. */
+lz_axes argument_axes(lz_invocation *call, int argument);
+
+/* The modes of `pad`. */
+lz_pad_mode argument_border(lz_invocation *call, int argument);
+
+#endif

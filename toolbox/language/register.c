@@ -1,0 +1,42 @@
+#include "toolbox/language/bindings.h"
+
+#include <limits.h>
+
+static const binding *const tables[] = {sampling_bindings, signal_bindings, image_bindings};
+
+lz_status lz_register_toolbox_at(lz_site site, lz_context *context)
+{
+    lz_status status = LZ_OK;
+    for (size_t k = 0; k < sizeof tables / sizeof tables[0]; k++)
+        for (const binding *row = tables[k]; row->signature && status == LZ_OK; row++)
+            status = lz_register_function_at(site, context, row->signature, row->function,
+                                             (void *)row->data);
+    return status;
+}
+
+static int int_of(int64_t value)
+{
+    return value < INT_MIN ? INT_MIN : value > INT_MAX ? INT_MAX : (int)value;
+}
+
+int argument_int(lz_invocation *call, int argument)
+{
+    return int_of(lz_argument_integer(call, argument));
+}
+
+lz_axes argument_axes(lz_invocation *call, int argument)
+{
+    if (lz_argument_kind_of(call, argument) == LZ_ARGUMENT_NONE)
+        return LZ_ALL_AXES;
+    lz_shape numbers = lz_argument_integers(call, argument);
+    lz_axes axes = {.listed = true, .count = numbers.rank};
+    for (int k = 0; k < numbers.rank; k++)
+        axes.items[k] = int_of(numbers.extents[k]);
+    return axes;
+}
+
+lz_pad_mode argument_border(lz_invocation *call, int argument)
+{
+    static const char *const modes[] = {"constant", "edge", "symmetric", "reflect", "wrap", NULL};
+    return (lz_pad_mode)lz_argument_choice(call, argument, modes);
+}

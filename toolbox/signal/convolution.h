@@ -1,0 +1,34 @@
+/* A convolution along the last axes of two arrays, and the ways to compute it. */
+#ifndef TOOLBOX_SIGNAL_CONVOLUTION_H
+#define TOOLBOX_SIGNAL_CONVOLUTION_H
+
+#include "toolbox/window.h"
+
+/* The result has an element for each position at which the weights fit in the extended x. */
+typedef struct convolution {
+    lz_array x, weights; /* of one rank, and of the working type */
+    lz_shape size;       /* the last extents of the weights */
+    margins around;
+    lz_pad_mode border;
+    bool correlates; /* the weights are not reversed */
+    lz_shape result;
+} convolution;
+
+/* Sets `x`, `weights` and `size` from a caller's arrays, and makes `axes` a list. `dtype` becomes
+ * the type that the caller is to get. */
+bool convolution_begin(task *t, convolution *c, lz_array x, lz_array weights, lz_axes *axes,
+                       lz_dtype *dtype);
+
+/* Sets `result`, and computes it. */
+lz_array convolution_compute(task *t, convolution *c, lz_convolution_method method);
+
+/* ---- direct.c ---- */
+
+lz_array convolve_directly(task *t, convolution c);
+
+/* ---- spectral.c ---- */
+
+lz_array convolve_by_fft(task *t, convolution c);
+bool fft_is_faster(task *t, const convolution *c);
+
+#endif

@@ -1,0 +1,113 @@
+/* Convolution as a sum of products: in the graph for a few taps, and otherwise by convolve.cl. */
+#include "toolbox/signal/convolution.h"
+
+#include <stdio.h>
+
+extern const char cl_convolve[];
+
+enum {
+    GPU_LANES = 4,
+    GPU_ROWS = 8,
+    CPU_LANES = 16,
+    CPU_ROWS = 4,
+    UNROLLED_TAPS = 81
+};
+
+static lz_array product_term(task *t, const tap *k, const void *data)
+{
+    const convolution *c = data;
+    return lz_mul(tap_pixels(t, k, c->x), tap_weight(t, k, c->weights));
+}
+
+static void margins_spend(task *t, convolution *c)
+{
+    c->x = margins_pad(t, c->x, c->around, c->border, LZ_OPERAND(0));
+    c->around = (margins){.count = c->around.count};
+}
+
+static lz_array convolve_in_graph(task *t, convolution c)
+{
+    margins_spend(t, &c);
+    if (!c.correlates)
+        c.weights = lz_flip(c.weights, axes_last(c.size.rank));
+    return window_fold(t, c.size, FOLD_SUM, product_term, &c);
+}
+
+/* The kernel mirrors or wraps a position only once. */
+static bool margins_are_narrow(const convolution *c)
+{
+    lz_shape extents = extents_last(c->x, c->size.rank);
+    for (int k = 0; k < c->size.rank && c->border > LZ_PAD_EDGE; k++)
+        if (c->around.before[k] >= extents.extents[k] || c->around.after[k] >= extents.extents[k])
+            return false;
+    return true;
+}
+
+/* The kernel takes one volume for the whole batch, or one for each member. Gives the distance. */
+static int64_t batch_arrange(task *t, lz_array *volumes, const convolution *c)
+{
+    lz_shape shape = lz_extents(*volumes);
+    int64_t size = (int64_t)window_taps(extents_last(*volumes, c->size.rank));
+    if (lz_size(*volumes) == size)
+        return 0;
+    for (int axis = 0; axis < shape.rank - c->size.rank; axis++)
+        shape.extents[axis] = c->result.extents[axis];
+    *volumes = lz_broadcast_to(*volumes, shape);
+    return size;
+}
+
+static int64_t tiles_count(volume out, int64_t batch, int rows, int lanes)
+{
+    return batch * out.extents[0] * ((out.extents[1] + rows - 1) / rows) *
+           ((out.extents[2] + lanes - 1) / lanes);
+}
+
+static lz_array convolve_by_kernel(task *t, convolution c)
+{
+    if (!margins_are_narrow(&c))
+        margins_spend(t, &c);
+    int count = c.size.rank;
+    int64_t x_step = batch_arrange(t, &c.x, &c), weight_step = batch_arrange(t, &c.weights, &c);
+    volume in = volume_of(extents_last(c.x, count).extents, count, 1);
+    volume out = volume_of(c.result.extents + c.result.rank - count, count, 1);
+    volume size = volume_of(c.size.extents, count, 1),
+           before = volume_of(c.around.before, count, 0);
+    int64_t batch = (int64_t)window_taps(lz_shape_of(c.result.rank - count, c.result.extents));
+    /* Signals that share their weights are the rows of one image. */
+    if (count == 1 && weight_step == 0 && batch < INT32_MAX / 4) {
+        in.extents[1] = out.extents[1] = batch;
+        batch = 1;
+    }
+
+    bool tall = out.extents[1] >= GPU_ROWS;
+    int rows = tall ? GPU_ROWS : 1, cpu_rows = tall ? CPU_ROWS : 1;
+    lz_kernel kernel;
+    if (!kernel_prepare(t, &kernel, "convolve", cl_convolve,
+                        tiles_count(out, batch, rows, GPU_LANES)))
+        return t->failure;
+    kernel.cpu_work.size[0] = tiles_count(out, batch, cpu_rows, CPU_LANES);
+    bool unrolled = size.extents[1] * size.extents[2] <= UNROLLED_TAPS;
+    char preamble[200];
+    (void)snprintf(preamble, sizeof preamble,
+                   "#define REAL %s\n#define ROWS (LZ_GPU_FORM ? %d : %d)\n"
+                   "#define TAPS_DOWN %d\n#define TAPS_ACROSS %d\n",
+                   lz_dtype_of(c.x) == LZ_FLOAT64 ? "double" : "float", rows, cpu_rows,
+                   unrolled ? (int)size.extents[1] : 0, unrolled ? (int)size.extents[2] : 0);
+    kernel.preamble = preamble;
+    return lz_launch(&kernel, lz_dtype_of(c.x), c.result, c.x, c.weights, batch, x_step,
+                     weight_step, in.extents[0], in.extents[1], in.extents[2], out.extents[0],
+                     out.extents[1], out.extents[2], size.extents[0], size.extents[1],
+                     size.extents[2], before.extents[0], before.extents[1], before.extents[2],
+                     (int)c.border, c.correlates ? 1 : -1);
+}
+
+lz_array convolve_directly(task *t, convolution c)
+{
+    if (!window_cost_check(t, c.size, c.weights, window_taps(c.result)))
+        return t->failure;
+    bool suits_kernel = window_taps(c.size) > FEW_TAPS && window_taps(c.size) <= INT32_MAX &&
+                        !dtype_is_complex(lz_dtype_of(c.x)) &&
+                        extents_are_modest(c.x, c.size.rank) &&
+                        extents_are_modest(c.weights, c.size.rank);
+    return suits_kernel ? convolve_by_kernel(t, c) : convolve_in_graph(t, c);
+}
