@@ -124,7 +124,7 @@ typedef struct lz_profile_event {
     uint64_t queued_ns, submitted_ns, start_ns, end_ns;
     uint64_t bytes;
     uint64_t global_size;
-    const char *command; /* such as "CL_COMMAND_READ_BUFFER"; NULL for work on the host */
+    const char *command; /* such as "CL_COMMAND_READ_BUFFER"; empty for work on the host */
 } lz_profile_event;
 
 /* ---- The whole ---- */

@@ -173,7 +173,7 @@ static void event_put(text *out, const lz_profile_event *event)
 {
     bool transfers = event->kind >= LZ_PROFILE_WRITE && event->kind <= LZ_PROFILE_COPY;
     string_put(out, "kind", kind_names[event->kind]);
-    if (event->command)
+    if (*event->command)
         string_put(out, "command", event->command);
     count_put(out, transfers ? "transfer" : "kernel", event->index);
     count_put(out, "queued_ns", event->queued_ns);

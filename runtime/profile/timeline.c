@@ -24,7 +24,7 @@ void timeline_add_host(profiler *self, lz_profile_kind kind, const kernel_record
     *at += duration;
     if (duration > 0)
         timeline_add(self, &(lz_profile_event){kind, owner->index, start, start, start,
-                                               start + duration, 0, 0, NULL});
+                                               start + duration, 0, 0, ""});
 }
 
 /* ---- Times ---- */
@@ -109,7 +109,8 @@ static bool command_collect(profiler *self, bool wait)
         command_time(self, command);
     cl_command_type type = 0;
     clGetEventInfo(command->taken.event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL);
-    command->event.command = lz_opencl_command_name(type);
+    const char *name = lz_opencl_command_name(type);
+    command->event.command = name ? name : "";
     command_count(self, command);
     probe_release(&command->taken);
     self->commands_collected++;
