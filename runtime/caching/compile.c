@@ -79,7 +79,7 @@ bool recipe_can_warm(const runtime *cx, const cache_entry *recipe)
 /* Reads the text of launch_describe: sets the arguments, and gives the local size. */
 static cl_int launch_prepare(cl_kernel entry, const char *launch, size_t local[3])
 {
-    static const char zeros[MOST_ARGUMENT_BYTES];
+    static char zeros[MOST_ARGUMENT_BYTES]; /* not const, which would put them in the file */
     char *next = NULL;
     for (int axis = 0; axis < 3; axis++, launch = next) {
         local[axis] = strtoul(launch + (*launch == ','), &next, 10);
