@@ -126,5 +126,9 @@ def library_page(headers: list[Header], version: str) -> str:
     for header in headers[1:]:
         calls = [name for name in header.names if name.islower() and not name.endswith("_at")]
         if calls:
-            lines += [term(header.path, header.summary), ".br", ", ".join(f"\\%{name}" for name in calls)]
+            lines += [
+                term(header.path, header.summary),
+                ".br",
+                ", ".join(f"\\%{name}" for name in calls),
+            ]
     return "\n".join([*lines, *environment(headers), ".SH SEE ALSO", ".BR lazuli (1)", ""])

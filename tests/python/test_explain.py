@@ -214,3 +214,11 @@ def test_the_manual_shows_todays_output():
     page = (ROOT / "docs" / "explain.md").read_text()
     command, shown = re.search(r"```console\n\$ lazuli (.*?)\n(.*?)```", page, re.S).groups()
     assert lazuli(*shlex.split(command), environment={"LAZULI_KERNEL_FORM": ""}).stdout == shown
+
+
+def test_a_defined_function_fuses_and_is_in_the_source(tmp_path):
+    (tmp_path / "f.cl").write_text("float smooth(float x, float k) { return x / (1 + k * x); }")
+    text = explain("sum(smooth(x, 2), 1)", MATRIX, "--define", tmp_path / "f.cl", "--source")
+    (kernel,) = kernels_of(text)
+    assert kernel["does"] == ["result = sum(smooth(x, 2.0), axis=1)"]
+    assert "x / (1 + k * x)" in text

@@ -32,6 +32,7 @@ def test_nothing_is_stale():
 def test_the_reference_has_every_public_name_and_no_other():
     def names(text):
         code = re.sub(r"/\*.*?\*/", "", text, flags=re.S)
+        code = re.sub(r"#define LZ_\w+_\b(.*\\\n)*.*", "", code)  # private macros
         return set(re.findall(r"\b(?:lz|LZ)_\w*[^\W_]\b", code))
 
     declared = set().union(*(names(path.read_text()) for path in ROOT.glob("include/**/*.h")))
