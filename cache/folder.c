@@ -116,6 +116,8 @@ int folder_open(const char *path, const char **refusal)
 unsigned char *file_read(int file, size_t size)
 {
     unsigned char *bytes = malloc(size + 1);
+    if (!bytes)
+        errno = ENOMEM;
     for (size_t done = 0; bytes && done < size;) {
         ssize_t count = read(file, bytes + done, size - done);
         if (count > 0) {

@@ -52,8 +52,11 @@ static void waits_run(void *unused)
     (void)unused;
     if (renewing || process_is_forked())
         return;
-    for (size_t i = 0; i < MAX_WAITS && waits[i]; i++)
-        waits[i]();
+    for (size_t i = 0; i < MAX_WAITS; i++) {
+        void (*wait)(void) = atomic_load(&waits[i]);
+        if (wait)
+            wait();
+    }
 }
 
 /* A thread's destructors run before every exit handler, even one that a driver adds later, while

@@ -27,13 +27,29 @@ struct crew {
     int size, working;
     unsigned chores_left; /* queued or running */
     bool chores_only;
+    crew *next; /* among all */
 };
 
 /* One lock serves all crews, and is never held during a job. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static crew *all_crews;
 static unsigned all_working;
 static bool exiting;
+
+/* For a worker that has stopped working, and so needs the lock no more. */
+static void worker_join(worker *idle)
+{
+    if (idle->joinable)
+        pthread_join(idle->thread, NULL);
+    idle->joinable = false;
+}
+
+static void crew_join(crew *team)
+{
+    for (int i = 0; i < team->size; i++)
+        worker_join(&team->workers[i]);
+}
 
 /* A thread that is inside the driver's compiler when its destructors run would crash. */
 static void workers_wait(void)
@@ -42,6 +58,8 @@ static void workers_wait(void)
     exiting = true;
     while (all_working > 0)
         pthread_cond_wait(&changed, &lock);
+    for (crew *team = all_crews; team; team = team->next)
+        crew_join(team);
     exiting = false;
     pthread_mutex_unlock(&lock);
 }
@@ -100,8 +118,7 @@ static void worker_start(crew *team)
     worker *idle = team->workers;
     while (idle->working)
         idle++;
-    if (idle->joinable)
-        pthread_join(idle->thread, NULL);
+    worker_join(idle);
     idle->team = team;
     /* The host program's signals are not for this thread. */
     sigset_t all, before;
@@ -115,14 +132,36 @@ static void worker_start(crew *team)
 
 /* ---- Crews ---- */
 
+static void fork_prepare(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void fork_finish(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+/* A forked child may open a context without a device, and must not find the lock taken. */
+static void fork_guard(void)
+{
+    pthread_atfork(fork_prepare, fork_finish, fork_finish);
+}
+
 crew *crew_open(bool chores_only)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fork_guard);
     crew *team = calloc(1, sizeof *team);
     if (!team)
         return NULL;
     long cores = sysconf(_SC_NPROCESSORS_ONLN);
     team->size = chores_only ? 1 : cores < 2 ? 2 : cores > MOST_WORKERS ? MOST_WORKERS : (int)cores;
     team->chores_only = chores_only;
+    pthread_mutex_lock(&lock);
+    team->next = all_crews;
+    all_crews = team;
+    pthread_mutex_unlock(&lock);
     return team;
 }
 
@@ -134,10 +173,12 @@ void crew_close(crew *workers)
     workers->builds = (job_queue){0};
     while (workers->working > 0)
         pthread_cond_wait(&changed, &lock);
+    crew_join(workers);
+    crew **place = &all_crews;
+    while (*place != workers)
+        place = &(*place)->next;
+    *place = workers->next;
     pthread_mutex_unlock(&lock);
-    for (int i = 0; i < workers->size; i++)
-        if (workers->workers[i].joinable)
-            pthread_join(workers->workers[i].thread, NULL);
     free(workers);
 }
 

@@ -1,6 +1,8 @@
 /* Each host allocation of a small task fails in turn. The linker sends the library's allocations
  * here (see tests/CMakeLists.txt), and leaves the driver's alone. */
-#include "tests/c/support.h"
+#include "tests/c/support_scratch.h"
+
+#include <stdio.h>
 
 void *__real_malloc(size_t size);
 void *__real_calloc(size_t count, size_t size);
@@ -129,6 +131,38 @@ TEST(explaining_and_listing_survive_a_failed_allocation)
     lz_close(cx);
 }
 
+static lz_status bundle_pass_on(lz_array array)
+{
+    lz_bundle *made = lz_bundle_new(), *read = NULL;
+    bool passed = made && lz_blob_save(cx, LZ_BLOB_PORTABLE, "name", "", 0, "x", 1) == LZ_OK &&
+                  lz_bundle_add_arrays(made, array) == LZ_OK &&
+                  lz_bundle_add_used(made, cx) == LZ_OK &&
+                  lz_bundle_update(made, "app.lzb") == LZ_OK &&
+                  (read = lz_bundle_open("app.lzb")) && lz_use_bundle(cx, read) == LZ_OK &&
+                  lz_cache_prune(cx, 0) == LZ_OK;
+    assert_int_equal(lz_bundle_count(read), read != NULL);
+    lz_bundle_free(read);
+    lz_bundle_free(made);
+    return passed ? LZ_OK : lz_last_status();
+}
+
+TEST(bundles_and_blobs_survive_a_failed_allocation)
+{
+    bool reached = true;
+    for (long failing = 0; reached; failing++) {
+        reopen(.device = "none");
+        lz_array array = lz_add(lz_placeholder(cx, LZ_INT32, LZ_SHAPE(3)), 1);
+        remaining = failing;
+        lz_status status = bundle_pass_on(array);
+        reached = remaining < 0;
+        remaining = -1;
+        if (status != LZ_OK)
+            assert_fails(status, LZ_ERROR_MEMORY, "memory");
+        assert_ok(bundle_pass_on(array));
+        assert_int_equal(remove("app.lzb"), 0);
+    }
+}
+
 TEST(a_repeated_evaluation_allocates_nothing)
 {
     enum {
@@ -160,6 +194,7 @@ int main(void)
         cmocka_unit_test(opening_survives_a_failed_allocation),
         cmocka_unit_test(explaining_and_listing_survive_a_failed_allocation),
         cmocka_unit_test(a_repeated_evaluation_allocates_nothing),
+        IN_SCRATCH(bundles_and_blobs_survive_a_failed_allocation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
