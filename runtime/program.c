@@ -220,7 +220,7 @@ bool program_await(call *c, program *made)
 
 error *programs_open(runtime *cx)
 {
-    /* Oclgrind's programs share one LLVM context, which is for one thread at a time. */
+    /* Oclgrind, a simulator, is not known to be safe with two builds at once. */
     cx->crew = crew_open(strstr(cx->device.platform_name, "Oclgrind") != NULL);
     return cx->crew ? shelf_open(cx) : error_out_of_memory();
 }

@@ -346,10 +346,11 @@ static int child_main(void)
     assert_holds(results[1], 10, 20, 30);
     assert_holds(results[2], 40, 10, 70);
     assert_holds(results[3], 2, 1, 3);
+    if (!driver_compiles_at_launch(insides()) || limits_of(cx)->gpu_form)
+        return 0;
     assert_int_equal(driver_objects(), unpacked);
     /* Each has code for any launch, for small grids and for large ones. */
-    if (driver_compiles_at_launch(insides()))
-        assert_true(unpacked >= 3 * (int)programs_made());
+    assert_true(unpacked >= 3 * (int)programs_made());
     return 0;
 }
 

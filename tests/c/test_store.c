@@ -1,11 +1,7 @@
-/* The disk cache. Each test gets a fresh scratch directory as its working directory. */
-#include "tests/c/support_scratch.h"
-
-#include "cache/bundle.h"
-#include "cache/store.h"
+/* The disk cache: eviction, its folder, and races. */
+#include "tests/c/support_store.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,277 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define SAMPLE_NAME "04644fd218f22e22a0423d36cc565c32.lzk"
-#define ENTRY "cache/" SAMPLE_NAME
 #define OTHER_USER 65534
-
-#define ROOMY ((uint64_t)1 << 30)
-#define SOURCE "kernel void nothing(void) {}\n"
-
-static const entry_fields key = {.math = LZ_MATH_STRICT,
-                                 .platform = "A platform",
-                                 .device = "A device",
-                                 .driver = "1.0",
-                                 .options = "-cl-std=CL1.2",
-                                 .name = "nothing",
-                                 .launch = "1,1,1",
-                                 .source = SOURCE,
-                                 .source_size = sizeof SOURCE - 1,
-                                 .warmed = true,
-                                 .target = "cpu",
-                                 .version = "0.1.0"};
-static const unsigned char binary[] = {0x7f, 0, 1, 2, 0xff, '\n', '\r', 0};
-
-typedef struct contents {
-    unsigned char bytes[1024];
-    size_t size;
-} contents;
-
-static contents sample, bundle_sample; /* that key and binary in format 1 */
-static char scratch[PATH_MAX];
-static store *cache;
-
-static contents file_get(const char *path)
-{
-    contents result = {0};
-    FILE *file = fopen(path, "rb");
-    assert_non_null(file);
-    result.size = fread(result.bytes, 1, sizeof result.bytes, file);
-    fclose(file);
-    return result;
-}
-
-static void file_put(const char *path, const unsigned char *bytes, size_t size)
-{
-    remove(path);
-    FILE *file = fopen(path, "wb");
-    assert_non_null(file);
-    assert_int_equal(fwrite(bytes, 1, size, file), size);
-    assert_int_equal(fclose(file), 0);
-}
-
-static mode_t mode_of(const char *path)
-{
-    struct stat status;
-    assert_int_equal(stat(path, &status), 0);
-    return status.st_mode & 0777;
-}
-
-static cache_entry *entry_with(entry_fields is, const void *bytes, size_t size)
-{
-    is.binary = bytes;
-    is.binary_size = size;
-    return entry_create(&is);
-}
-
-static bool saves_as(store *to, const entry_fields *is, const void *bytes, size_t size)
-{
-    cache_entry *e = entry_with(*is, bytes, size);
-    bool saved = e && store_save(to, e);
-    entry_release(e);
-    return saved;
-}
-
-static bool saves(store *to)
-{
-    return saves_as(to, &key, binary, sizeof binary);
-}
-
-static cache_entry *loaded(const store *from, const entry_fields *wanted)
-{
-    const char *damage = NULL;
-    cache_entry *probe = entry_create(wanted), *found = store_load(from, probe, &damage);
-    entry_release(probe);
-    return found;
-}
-
-static bool hits(const store *from, const entry_fields *wanted)
-{
-    cache_entry *found = loaded(from, wanted);
-    if (!found)
-        return false;
-    assert_int_equal(found->is.binary_size, sizeof binary);
-    assert_memory_equal(found->is.binary, binary, sizeof binary);
-    entry_release(found);
-    return true;
-}
-
-static int sample_load(void **state)
-{
-    (void)state;
-    sample = file_get("tests/data/cache-format-1.lzk");
-    bundle_sample = file_get("tests/data/bundle-format-1.lzb");
-    umask(022);
-    return 0;
-}
-
-static int store_enter(void **state)
-{
-    bool entered = scratch_enter(state) == 0 && getcwd(scratch, sizeof scratch);
-    cache = entered ? store_open("cache", ROOMY) : NULL;
-    return cache ? 0 : -1;
-}
-
-static int store_leave(void **state)
-{
-    store_close(cache);
-    return scratch_leave(state);
-}
-
-/* ---- The format ---- */
-
-TEST(saves_privately_and_loads)
-{
-    assert_false(hits(cache, &key));
-    assert_int_equal(files_in("."), 0);
-    assert_true(saves(cache));
-    assert_true(hits(cache, &key));
-    assert_int_equal(files_in("cache"), 1);
-    assert_int_equal(mode_of("cache"), 0700);
-    assert_int_equal(mode_of(ENTRY), 0644);
-}
-
-TEST(writes_and_reads_format_1)
-{
-    assert_true(saves(cache));
-    contents written = file_get(ENTRY);
-    assert_int_equal(written.size, sample.size);
-    assert_memory_equal(written.bytes, sample.bytes, sample.size);
-    file_put(ENTRY, sample.bytes, sample.size);
-    assert_true(hits(cache, &key));
-}
-
-TEST(every_field_is_in_the_key)
-{
-    entry_fields others[] = {key, key, key, key, key, key, key, key, key, key};
-    others[0].source = "kernel void nothing(void) { }";
-    others[1].options = NULL;
-    others[2].platform = "B platform";
-    others[3].device = "B device";
-    others[4].driver = "1.1";
-    others[5].device = "A device1"; /* the same characters, split elsewhere */
-    others[5].driver = ".0";
-    others[6].name = "something";
-    others[7].launch = "2,1,1";
-    others[8].math = LZ_MATH_FAST;
-    others[9].kind = ENTRY_BLOB;
-    assert_true(saves(cache));
-    for (int i = 0; i < 10; i++) {
-        assert_false(hits(cache, &others[i]));
-        assert_true(saves_as(cache, &others[i], binary, sizeof binary));
-    }
-    assert_int_equal(files_in("cache"), 11);
-}
-
-TEST(every_truncation_and_extension_misses)
-{
-    assert_true(saves(cache));
-    for (size_t size = 0; size < sample.size + 32; size++) {
-        file_put(ENTRY, sample.bytes, size);
-        assert_int_equal(hits(cache, &key), size == sample.size);
-    }
-}
-
-TEST(every_bit_flip_misses)
-{
-    assert_true(saves(cache));
-    for (size_t bit = 0; bit < 8 * sample.size; bit++) {
-        contents damaged = sample;
-        damaged.bytes[bit / 8] ^= (unsigned char)(1U << bit % 8);
-        file_put(ENTRY, damaged.bytes, damaged.size);
-        assert_false(hits(cache, &key));
-    }
-    assert_true(saves(cache));
-    assert_true(hits(cache, &key));
-}
-
-TEST(an_intact_entry_of_another_key_or_format_misses)
-{
-    assert_true(saves(cache));
-    /* The low byte of the version, and the first of the platform's name. */
-    const size_t offsets[] = {8, 40};
-    for (int i = 0; i < 2; i++) {
-        contents foreign = sample;
-        foreign.bytes[offsets[i]]++;
-        checksum_put(foreign.bytes, foreign.size);
-        file_put(ENTRY, foreign.bytes, foreign.size);
-        assert_false(hits(cache, &key));
-    }
-}
-
-TEST(sizes_are_bounded)
-{
-    assert_null(entry_with(key, binary, ENTRY_MAX_SIZE));
-    assert_null(entry_with(key, binary, SIZE_MAX));
-    assert_true(saves(cache));
-    assert_int_equal(truncate(ENTRY, (off_t)1 << 36), 0);
-    assert_false(hits(cache, &key));
-}
-
-/* ---- Bundles ---- */
-
-static bool decodes(const unsigned char *bytes, size_t size)
-{
-    lz_bundle bundle = {0};
-    const char *damage = NULL;
-    bool decoded = bundle_decode(&bundle, bytes, size, &damage);
-    assert_true(decoded == !damage);
-    bundle_clear(&bundle);
-    return decoded;
-}
-
-TEST(writes_and_reads_bundle_format_1)
-{
-    lz_bundle *made = lz_bundle_new();
-    cache_entry *e = entry_with(key, binary, sizeof binary);
-    assert_true(bundle_put(made, e) && bundle_put(made, e));
-    assert_int_equal(lz_bundle_save(made, "sample.lzb"), LZ_OK);
-    contents written = file_get("sample.lzb");
-    assert_int_equal(written.size, bundle_sample.size);
-    assert_memory_equal(written.bytes, bundle_sample.bytes, written.size);
-
-    lz_bundle *read = lz_bundle_from_memory(bundle_sample.bytes, bundle_sample.size);
-    assert_int_equal(lz_bundle_count(read), 1);
-    assert_string_equal(lz_bundle_name(read, 0), "nothing");
-    assert_string_equal(lz_bundle_source(read, 0), SOURCE);
-    assert_null(lz_bundle_source(read, 1));
-    assert_memory_equal(set_find(&read->binaries, e)->is.binary, binary, sizeof binary);
-    entry_release(e);
-    lz_bundle_free(read);
-    lz_bundle_free(made);
-}
-
-TEST(every_truncated_or_flipped_bundle_is_refused)
-{
-    for (size_t size = 0; size < bundle_sample.size + 32; size++)
-        assert_int_equal(decodes(bundle_sample.bytes, size), size == bundle_sample.size);
-    for (size_t bit = 0; bit < 8 * bundle_sample.size; bit++) {
-        contents damaged = bundle_sample;
-        damaged.bytes[bit / 8] ^= (unsigned char)(1U << bit % 8);
-        assert_false(decodes(damaged.bytes, damaged.size));
-        /* The layout is checked for itself too. */
-        checksum_put(damaged.bytes, damaged.size);
-        assert_int_equal(decodes(damaged.bytes, damaged.size),
-                         bit / 8 >= damaged.size - CHECKSUM_SIZE);
-    }
-}
-
-TEST(lengths_are_checked_behind_the_checksum)
-{
-    size_t refused = 0;
-    for (size_t at = 0; at < sample.size - CHECKSUM_SIZE; at++) {
-        contents odd = sample;
-        const char *damage = NULL;
-        odd.bytes[at] ^= 0x81;
-        checksum_put(odd.bytes, odd.size);
-        cache_entry *e = entry_parse(odd.bytes, odd.size, &damage);
-        assert_true(e ? e->is.binary_size == sizeof binary : damage != NULL);
-        refused += !e;
-        entry_release(e);
-    }
-    /* The magic, version and kind, and each field's length and final zero. */
-    assert_int_equal(refused, 3 * NUMBER_SIZE + 10 * (NUMBER_SIZE + 1));
-}
 
 /* ---- Eviction ---- */
 
@@ -360,13 +86,13 @@ TEST(only_its_own_files_are_deleted)
     const char *link = "cache/0123456789abcdef0123456789abcdef.lzk";
     assert_true(saves(cache));
     for (int i = 0; i < 5; i++) {
-        file_put(others[i], binary, sizeof binary);
+        contents_put(others[i], binary, sizeof binary);
         age_set(others[i], 100000);
     }
     assert_int_equal(symlink("notes.lzk", link), 0);
     assert_int_equal(mkdir("cache/fedcba9876543210fedcba9876543210.lzk", 0700), 0);
-    file_put(ENTRY ".1-1.tmp", binary, sizeof binary);
-    file_put(ENTRY ".2-2.tmp", binary, sizeof binary);
+    contents_put(ENTRY ".1-1.tmp", binary, sizeof binary);
+    contents_put(ENTRY ".2-2.tmp", binary, sizeof binary);
     age_set(ENTRY ".1-1.tmp", 7200);
     assert_true(store_prune(cache, ROOMY));
     assert_int_equal(files_in("cache"), 9);
@@ -390,7 +116,7 @@ TEST(other_kinds_of_file_miss)
     assert_int_equal(symlink("../target", ENTRY), 0);
     assert_false(hits(cache, &key));
     assert_true(saves_as(cache, &key, binary, 1));
-    assert_int_equal(file_get("target").size, sample.size);
+    assert_int_equal(contents_get("target").size, sample.size);
 
     assert_int_equal(remove(ENTRY), 0);
     assert_int_equal(mkdir(ENTRY, 0700), 0);
@@ -450,10 +176,10 @@ TEST(a_read_only_folder_still_serves)
 
 TEST(a_file_in_the_folders_place_is_left_alone)
 {
-    file_put("cache", binary, sizeof binary);
+    contents_put("cache", binary, sizeof binary);
     assert_false(saves(cache));
     assert_false(hits(cache, &key));
-    assert_int_equal(file_get("cache").size, sizeof binary);
+    assert_int_equal(contents_get("cache").size, sizeof binary);
 }
 
 TEST(a_file_size_limit_drops_the_entry)
@@ -551,21 +277,9 @@ TEST(racing_threads_and_processes_see_whole_entries)
     assert_int_equal(files_in("cache"), 1);
 }
 
-#define WITH_STORE(test) cmocka_unit_test_setup_teardown(test, store_enter, store_leave)
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        WITH_STORE(saves_privately_and_loads),
-        WITH_STORE(writes_and_reads_format_1),
-        WITH_STORE(every_field_is_in_the_key),
-        WITH_STORE(every_truncation_and_extension_misses),
-        WITH_STORE(every_bit_flip_misses),
-        WITH_STORE(an_intact_entry_of_another_key_or_format_misses),
-        WITH_STORE(sizes_are_bounded),
-        WITH_STORE(writes_and_reads_bundle_format_1),
-        WITH_STORE(every_truncated_or_flipped_bundle_is_refused),
-        WITH_STORE(lengths_are_checked_behind_the_checksum),
         WITH_STORE(the_least_recently_used_go_first),
         WITH_STORE(the_limit_holds_with_several_writers),
         WITH_STORE(an_entry_over_the_limit_evicts_nothing),

@@ -1,5 +1,5 @@
 """The kernel cache from one process to the next, and `lazuli cache`. Its formats, killed writers
-and full disks are tested in c/test_store.c and c/test_cache_faults.c."""
+and full disks are tested in c/test_cache_formats.c and c/test_cache_faults.c."""
 
 import ctypes
 import json
