@@ -115,7 +115,7 @@ static void say_foreign_start(narrator *s, const user_launch *launch)
 void say_launch(narrator *s, const node *n)
 {
     const user_launch *launch = n->as.launch;
-    const node *operands[MAX_LISTED_OPERANDS];
+    const node *operands[MAX_LISTED_OPERANDS] = {NULL};
     int count = node_operands(n, operands);
     if (s->is_brief) {
         say_call(s, launch_name(launch), count, operands);

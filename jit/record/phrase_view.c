@@ -170,7 +170,7 @@ static bool say_roll(narrator *s, const node *n)
 static bool say_pad(narrator *s, const node *n)
 {
     const index_map *map = &n->as.detail->map;
-    int64_t widths[LZ_MAX_RANK][2];
+    int64_t widths[LZ_MAX_RANK][2] = {{0}};
     view wanted = view_whole(&n->operands[0]->shape);
     uint8_t mode = BOUNDARY_NONE;
     for (int axis = 0; axis < wanted.shape.rank; axis++) {

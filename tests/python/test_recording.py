@@ -2,6 +2,7 @@
 
 import ast
 import json
+import os
 import random
 import re
 import subprocess
@@ -25,6 +26,10 @@ def round_trips(graphs, folder, share=1.0):
     done = subprocess.run([checker, path], capture_output=True, text=True, timeout=600, check=False)
     assert done.returncode == 0, f"{path}, {done.stdout[-100:]}{done.stderr[-6000:]}"
     assert done.stdout.count("\nline ") >= share * len(graphs)
+
+
+def graphs_of(recording):
+    return re.split(r"\n(?=lz\.graph)", recording)[1:]
 
 
 def in_stages(seed):
@@ -63,7 +68,7 @@ def test_whole_programs_give_each_device_its_own_kernels(tmp_path):
 def test_the_first_format_is_read_and_uses_every_primitive(tmp_path):
     text = SAMPLE.read_text()
     ast.parse(text)
-    round_trips(re.split(r"\n(?=lz\.graph)", text)[1:], tmp_path)
+    round_trips(graphs_of(text), tmp_path)
     manual = (ROOT / "docs" / "recording.md").read_text()
     unused = {name for name in re.findall(r"lz\.\w+", manual) if name not in text}
     assert unused == {"lz.foreign", "lz.call"}
@@ -177,3 +182,31 @@ def test_a_graph_that_may_not_be_compiled_is_still_recorded(tmp_path):
     environment = {"LAZULI_RECORD": path, "LAZULI_NO_COMPILE": 1, "LAZULI_NO_DISK_CACHE": 1}
     complaint("cbrt(x)", "x=float32[4]", status=1, environment=environment)
     assert path.read_text().endswith("x0: float32[4]\ny0 = cbrt(x0)\nevaluate(y0)\n")
+
+
+@pytest.mark.parametrize(
+    "source", sorted((ROOT / "examples").glob("*.c")), ids=lambda path: path.stem
+)
+def test_an_example_never_compiles_after_warming_its_recording(source, tmp_path):
+    recording, warmed = tmp_path / "app.lz", {"LAZULI_CACHE_DIR": str(tmp_path / "warmed")}
+    command = [COMMAND.parent / "examples" / source.stem]
+    command += ["100003"] if source.stem == "black_scholes" else []
+
+    def run(**environment):
+        done = subprocess.run(
+            command,
+            env=os.environ | environment,
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            timeout=600,
+            check=False,
+        )
+        assert done.returncode == 0, done.stderr
+
+    run(LAZULI_RECORD=str(recording))
+    first = recording.read_text()
+    lazuli("warm", recording, environment=warmed)
+    run(**warmed, LAZULI_NO_COMPILE="1", LAZULI_RECORD=str(recording))
+    assert recording.read_text() == first
+    round_trips(graphs_of(first), tmp_path)

@@ -106,7 +106,7 @@ typedef struct output_list {
 
 static void as_outputs(machine *m, const value *list, output_list *outputs)
 {
-    outputs->count = list_measure(m, list, "outputs", 1, LZ_MAX_LAUNCH_OPERANDS);
+    *outputs = (output_list){.count = list_measure(m, list, "outputs", 1, LZ_MAX_LAUNCH_OPERANDS)};
     for (size_t i = 0; i < outputs->count; i++) {
         size_t parts = list_measure(m, &list->items[i], "each output", 2, 3);
         if (parts == 0)
