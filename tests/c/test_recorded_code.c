@@ -32,6 +32,27 @@ TEST(a_whole_kernel_comes_back_byte_for_byte)
     assert_null(strstr(recording, "777.5"));
 }
 
+static void functions_use(const void *data)
+{
+    (void)data;
+    lz_array x = lz_placeholder(cx, LZ_INT16, LZ_SHAPE(100));
+    assert_ok(lz_define(cx, "float soft(float x, float k) { return x / (k + fabs(x)); }\n"
+                            "int five(int a, int b, int c, int d, int e) { return a * e; }"));
+    lz_array y = lz_expr("soft(x, 0.5) + five(x, 1, x, 2, -x)", x);
+    assert_ok(lz_define(cx, "float soft(float x, float k) { return x * k; }"));
+    assert_ok(lz_eval(lz_sum(lz_call("soft", y, y))));
+}
+
+TEST(two_functions_of_one_name_come_back_with_their_texts)
+{
+    lz_status found = lz_check_opencl(NULL, "", NULL);
+    if (found == LZ_ERROR_UNSUPPORTED)
+        skip();
+    const char *recording = round_trip(functions_use, NULL, LZ_MATH_DEFAULT);
+    assert_non_null(strstr(recording, "lz.call(code0, \"soft\", ["));
+    assert_non_null(strstr(recording, "lz.call(code1, \"soft\", [float32(x0), k0])"));
+}
+
 static lz_status nothing_run(lz_foreign_job *job)
 {
     (void)job;
@@ -72,6 +93,7 @@ TEST(only_a_context_that_plans_takes_code_from_text)
     assert_carries(lz_expr(launch), LZ_ERROR_FORBIDDEN, "but not run");
     assert_carries(lz_expr("lz.foreign('f', '', [], [(int32, (1,))])[0]"), LZ_ERROR_FORBIDDEN,
                    "but not run");
+    assert_carries(lz_expr("lz.call(('', ''), 'f', [])"), LZ_ERROR_FORBIDDEN, "but not run");
     lz_context *planning = recording_context(NULL, LZ_MATH_DEFAULT);
     lz_enter(planning);
     assert_live(lz_expr(launch));
@@ -89,6 +111,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_whole_kernel_comes_back_byte_for_byte),
+        cmocka_unit_test(two_functions_of_one_name_come_back_with_their_texts),
         cmocka_unit_test(a_foreign_call_comes_back_with_its_parameters),
         WITHOUT_DEVICE(only_a_context_that_plans_takes_code_from_text),
     };

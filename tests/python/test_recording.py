@@ -71,7 +71,7 @@ def test_the_first_format_is_read_and_uses_every_primitive(tmp_path):
     round_trips(graphs_of(text), tmp_path)
     manual = (ROOT / "docs" / "recording.md").read_text()
     unused = {name for name in re.findall(r"lz\.\w+", manual) if name not in text}
-    assert unused == {"lz.foreign", "lz.call"}
+    assert unused == {"lz.foreign"}
 
 
 def test_the_manual_gives_each_primitive_as_it_is(cx):

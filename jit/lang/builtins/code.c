@@ -143,6 +143,19 @@ static lz_work as_work(machine *m, const value *v, const char *what)
 
 /* ---- The calls ---- */
 
+static value call_function(machine *m, const value *a)
+{
+    const char *texts[2] = {NULL};
+    lz_operand arguments[LZ_MAX_LAUNCH_OPERANDS];
+    as_texts(m, &a[0], 2, texts);
+    const char *name = as_text(m, &a[1], "name");
+    size_t count = as_arguments(m, &a[2], arguments);
+    if (!machine_is_fine(m) || !planning_check(m))
+        return NO_VALUE;
+    return machine_array(m, definition_call(machine_site(m), m->context, texts[0], texts[1], name,
+                                            count, arguments));
+}
+
 static value call_launch(machine *m, const value *a)
 {
     const char *texts[3] = {NULL};
@@ -198,6 +211,7 @@ static value call_foreign(machine *m, const value *a)
 }
 
 const builtin code_builtins[] = {
+    {"lz.call(code, name, arguments)", .call = call_function},
     {"lz.launch(code, arguments, outputs, work=None, cpu_work=None)", .call = call_launch},
     {"lz.foreign(name, parameters, inputs, outputs)", .call = call_foreign},
     {0},
