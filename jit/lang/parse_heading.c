@@ -66,7 +66,7 @@ static bool parse_math(parser *p)
     return parser_fail(p, p->next, "math must be 'default', 'strict' or 'fast'");
 }
 
-/* The id matters only to the recorder, which looks for it to avoid writing a graph twice. */
+/* The id's value matters only to the recorder, which looks for it to avoid writing a graph twice. */
 static bool parse_graph_options(parser *p)
 {
     while (!parser_is_mark(p, p->next, ')')) {
@@ -74,6 +74,7 @@ static bool parse_graph_options(parser *p)
             if (!parse_math(p))
                 return false;
         } else if (parser_accept_keyword(p, "id") && p->next->kind == TOKEN_STRING) {
+            p->program->is_recorded = true;
             p->next++;
         } else {
             return parser_refuse_next(p, "id=\"...\" or math=\"...\"");

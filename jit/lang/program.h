@@ -62,6 +62,7 @@ struct lz_program {
     bool is_collection;  /* it has `graphs`, which are none or several, and no steps */
     LIST(lz_program *) graphs;
     uint32_t line;
+    bool is_recorded; /* so no registered function hides a built-in from it */
     bool states_math;
     lz_math math;
     LIST(step) steps;

@@ -97,7 +97,8 @@ value machine_resolve(machine *m, span name, value built_in)
 {
     graph *g = graph_lock(token_of(m->context));
     const registered_name *known = names_find(g, name.bytes, name.length);
-    bool wins = known && (known->function || built_in.kind == VALUE_UNSET);
+    bool wins =
+        known && ((known->function && !m->program->is_recorded) || built_in.kind == VALUE_UNSET);
     value meaning = wins ? registered_copy(m, known) : built_in;
     if (g)
         graph_unlock(g);

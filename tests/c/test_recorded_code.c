@@ -85,6 +85,30 @@ TEST(a_foreign_call_comes_back_with_its_parameters)
     replay_prepare = NULL;
 }
 
+static void identity_invoke(lz_invocation *invocation, void *data)
+{
+    (void)data;
+    lz_return(invocation, lz_argument_array(invocation, 0));
+}
+
+static void sine_hide(void)
+{
+    assert_ok(lz_register_function(cx, "sin(x)", identity_invoke, NULL));
+}
+
+static void sine_use(const void *data)
+{
+    (void)data;
+    assert_ok(lz_eval(lz_sin(lz_placeholder(cx, LZ_FLOAT32, LZ_SHAPE(9)))));
+}
+
+TEST(a_registered_name_does_not_change_what_was_recorded)
+{
+    replay_prepare = sine_hide;
+    assert_non_null(strstr(round_trip(sine_use, NULL, LZ_MATH_DEFAULT), "sin(x0)"));
+    replay_prepare = NULL;
+}
+
 #define LAUNCH(source) "lz.launch(('f', '', " source "), [], [(int32, (1,))])[0]"
 
 TEST(only_a_context_that_plans_takes_code_from_text)
@@ -113,6 +137,7 @@ int main(void)
         cmocka_unit_test(a_whole_kernel_comes_back_byte_for_byte),
         cmocka_unit_test(two_functions_of_one_name_come_back_with_their_texts),
         cmocka_unit_test(a_foreign_call_comes_back_with_its_parameters),
+        cmocka_unit_test(a_registered_name_does_not_change_what_was_recorded),
         WITHOUT_DEVICE(only_a_context_that_plans_takes_code_from_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

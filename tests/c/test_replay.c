@@ -2,6 +2,7 @@
  * Given a .lz file, this checks each of its graphs instead: tests/python/test_recording.py does. */
 #include "tests/c/support_replay.h"
 
+#include "jit/lang/builtin.h"
 #include "jit/record/expression.h"
 
 #define floats(...) lz_placeholder(cx, LZ_FLOAT32, LZ_SHAPE(__VA_ARGS__))
@@ -83,6 +84,17 @@ TEST(primitives_say_the_rest)
     says(round_trip_of("x: int8[9]; x[1:-1] = -x[2:]"), "y0 = x0\ny0[1:-1] = -x0[2:]\n");
 }
 
+TEST(every_internal_row_has_a_primitive)
+{
+    for (op_id op = 0; op < OP_COUNT; op++) {
+        text name = {0};
+        text_print(&name, "lz.%s", op_table[op].name);
+        if (op_table[op].internal && op != OP_CAST)
+            assert_int_equal(builtin_named(span_of(text_string(&name))).kind, VALUE_FUNCTION);
+        text_free(&name);
+    }
+}
+
 TEST(scalars_are_inputs_and_stay_apart)
 {
     const char *recording = round_trip_of("x: float32[9]; k = float32(777); x * 777 + 777 + k * k");
@@ -140,6 +152,20 @@ TEST(kept_values_are_stored_as_in_the_program)
     says(recording, "math=\"fast\")  # ");
     says(recording, "test_replay.c:");
     assert_int_equal(graph_count(recording), 1);
+}
+
+static void held_use(const void *data)
+{
+    (void)data;
+    lz_array x = floats(300, 300), order = lz_hold(lz_argsort(x, -1, LZ_ASCENDING));
+    assert_ok(lz_eval(lz_add(order, 1)));
+    assert_ok(lz_eval(lz_negative(order)));
+}
+
+TEST(a_held_value_that_gets_stored_counts_as_kept)
+{
+    says(round_trip(held_use, NULL, LZ_MATH_DEFAULT),
+         "t0 = argsort(x0)\ny0 = t0 + k0\nevaluate(y0, keep=[t0])");
 }
 
 static void slices_write(const void *data)
@@ -258,9 +284,11 @@ int main(int count, char **arguments)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numpys_spellings_come_back_as_they_went_in),
         cmocka_unit_test(primitives_say_the_rest),
+        cmocka_unit_test(every_internal_row_has_a_primitive),
         cmocka_unit_test(scalars_are_inputs_and_stay_apart),
         cmocka_unit_test(fixed_kernels_are_chosen_by_the_replaying_device),
         cmocka_unit_test(kept_values_are_stored_as_in_the_program),
+        cmocka_unit_test(a_held_value_that_gets_stored_counts_as_kept),
         cmocka_unit_test(a_buffer_that_nobody_holds_is_written_in_place),
         cmocka_unit_test(a_loop_is_cut_at_the_same_rounds_on_every_device),
         cmocka_unit_test(what_was_evaluated_before_leaves_no_trace),
