@@ -51,18 +51,19 @@ static value call_empty(machine *m, const value *a)
 static value call_internal_row(machine *m, const value *a)
 {
     op_id op = m->function->op;
-    int count = op == OP_PHILOX ? 3 : 2;
+    int count = op_table[op].arity;
+    bool words = op != OP_ROUNDED_PRODUCT;
     node *operands[OP_MAX_ARITY];
     call c;
     if (!primitive_begin(&c, m, op_table[op].name, count, a, operands))
         return primitive_finish(&c, m, NULL);
     lz_dtype dtype = (lz_dtype)operands[0]->dtype;
-    bool suits = op == OP_PHILOX ? dtype == LZ_UINT64 : dtype_kind_of(dtype) == KIND_FLOAT;
+    bool suits = words ? dtype == LZ_UINT64 : dtype_kind_of(dtype) == KIND_FLOAT;
     for (int i = 1; i < count; i++)
         suits &= operands[i]->dtype == dtype;
     if (!suits)
         call_fail(&c, LZ_ERROR_TYPE, "the operands must all be %s",
-                  op == OP_PHILOX ? "uint64" : "of one real float type");
+                  words ? "uint64" : "of one real float type");
     return primitive_finish(&c, m, node_apply(&c, op, dtype, count, operands));
 }
 
@@ -221,6 +222,7 @@ const builtin primitive_builtins[] = {
     {"lz.empty(shape, dtype)", .call = call_empty},
     {"lz.rounded_product(a, b)", call_internal_row, .op = OP_ROUNDED_PRODUCT},
     {"lz.philox(low, high, key)", call_internal_row, .op = OP_PHILOX},
+    {"lz.philox_pair(low, pair, key)", call_internal_row, .op = OP_PHILOX_PAIR},
     {"lz.check(indices, extent)", .call = call_check},
     {"lz.gather(a, positions, axis)", .call = call_gather},
     {"lz.scatter(base, positions, values, axis)", call_scatter, .fill = 0},
