@@ -99,9 +99,15 @@ static size_t trial_bind(lz_context *context, const source_program *program, con
     return count;
 }
 
-/* Only LZ_ERROR_PROGRAM is a mistake whatever the types are. With `first` that is all that is
- * asked.
- */
+/* Whether a failure would be one whatever the types are. An input that the program wants as an
+ * extent or an axis may well be a number, unless C says otherwise. */
+static bool failure_is_certain(const source_program *program, lz_status status)
+{
+    return status == LZ_ERROR_PROGRAM &&
+           (program->binds_all || !strstr(lz_last_error(), ", not an array"));
+}
+
+/* With `first`, only the names are in question. */
 static outcome graph_try(checking *job, const source_program *program, const lz_program *part,
                          bool first)
 {
@@ -113,19 +119,20 @@ static outcome graph_try(checking *job, const source_program *program, const lz_
     size_t trial_count = first ? 1 : sizeof trials / sizeof trials[0];
     bool last_value = !lz_program_evaluates(part);
     lz_status status = LZ_ERROR_TYPE;
-    for (size_t trial = 0; trial < trial_count && status != LZ_OK && status != LZ_ERROR_PROGRAM;
-         trial++) {
+    bool wrong = false;
+    for (size_t trial = 0; trial < trial_count && status != LZ_OK && !wrong; trial++) {
         lz_scope scope = lz_enter_at(NULL, context);
         size_t count = trial_bind(context, program, part, trial, inputs);
         lz_array result;
         status = lz_apply_at(program->place, context, part, count, inputs, last_value, NULL,
                              &result, NULL);
+        wrong = trials[trial].rank > 0 && failure_is_certain(program, status);
         if (status == LZ_OK && last_value && !first)
             status = lz_bundle_add_arrays_at(program->place, job->kernels, 1, &result);
         lz_leave_at(NULL, scope);
     }
     free(inputs);
-    return status == LZ_ERROR_PROGRAM ? program_error_report() : DONE;
+    return wrong ? program_error_report() : DONE;
 }
 
 /* ---- Every program ---- */

@@ -172,8 +172,13 @@ static outcome destination_check(const warming *w)
     struct stat status;
     if (!w->bundle_path && lz_cache_check_at(NULL, w->found.context, true) != LZ_OK)
         return report_failure("%s", lz_last_error());
-    if (!w->bundle_path || stat(w->bundle_path, &status) != 0)
+    if (!w->bundle_path)
         return DONE;
+    file_set probe = {0};
+    outcome writable = files_add(&probe, w->bundle_path);
+    files_free(&probe);
+    if (writable != DONE || stat(w->bundle_path, &status) != 0)
+        return writable;
     lz_bundle *old = lz_bundle_open(w->bundle_path);
     lz_bundle_free(old);
     return old ? DONE : report_failure("%s", lz_last_error());
