@@ -323,16 +323,6 @@ static uint32_t private_slot(const evaluation *e, const node *source)
     return takers == 1 ? slot : PLAN_NONE;
 }
 
-static bool leaves_are_real(const evaluation *e)
-{
-    for (size_t i = 0; i < e->made->slots.count; i++) {
-        uint32_t leaf = e->made->slots.items[i].leaf;
-        if (leaf != PLAN_NONE && !buffer_check_real(e->c, node_at(e, leaf)->as.buffer))
-            return false;
-    }
-    return true;
-}
-
 static bool nodes_attempt(call *c, size_t count, node *const *nodes, buffer *destination,
                           bool *interrupted)
 {
@@ -350,7 +340,7 @@ static bool nodes_attempt(call *c, size_t count, node *const *nodes, buffer *des
     e.destination_slot = destination ? private_slot(&e, nodes[0]) : PLAN_NONE;
     if (preparing.on && !c->failure)
         e.profiled = probe_evaluation(c, &preparing, ready);
-    if (!c->failure && leaves_are_real(&e) && faults_prepare(c, &cx->tape)) {
+    if (!c->failure && faults_prepare(c, &cx->tape)) {
         holds_count_pass(&cx->tape);
         plan_run(&e);
         evaluation_finish(&e);

@@ -139,6 +139,17 @@ static bool plan_is_ready(call *c, ready_plan *ready)
            (plan_check_sizes(c, ready) && !plan_get_programs(c, ready) && !c->failure);
 }
 
+static bool leaves_are_real(call *c, const plan *made)
+{
+    const tape_item *items = runtime_of(c->graph)->tape.items.items;
+    for (size_t i = 0; i < made->slots.count; i++) {
+        uint32_t leaf = made->slots.items[i].leaf;
+        if (leaf != PLAN_NONE && !buffer_check_real(c, items[leaf].source->as.buffer))
+            return false;
+    }
+    return true;
+}
+
 ready_plan *plan_prepare(call *c, size_t count, node *const *nodes)
 {
     runtime *cx = runtime_of(c->graph);
@@ -152,7 +163,7 @@ ready_plan *plan_prepare(call *c, size_t count, node *const *nodes)
             call_fail_with(c, error_out_of_memory());
         bool has_work = !c->failure && cx->tape.items.count > 0 && call_check_device(c);
         ready = has_work ? plan_for_tape(c) : NULL;
-        launchable = ready && plan_is_ready(c, ready);
+        launchable = ready && leaves_are_real(c, ready->made) && plan_is_ready(c, ready);
         plan_release(earlier);
     } while (ready && !launchable);
     return ready;

@@ -39,7 +39,7 @@ typedef struct lz_sizes {
     uint64_t flags;
 } lz_sizes;
 
-/* Stop at the first sizes that the program accepts: enough to check it. */
+/* Stop at the first sizes at which the program has a kernel: enough to check it. */
 #define LZ_SIZES_FIRST 1U
 
 #define LZ_SIZES_INIT                \

@@ -117,7 +117,8 @@ static search_finding point_probe(void *data, const int64_t *point)
     self->finding.signature = status == LZ_OK   ? self->finding.signature | (uint64_t)1 << 63
                               : self->too_large ? SIGNATURE_TOO_LARGE
                                                 : SIGNATURE_INVALID;
-    self->finding.stop = self->failure || (self->accepted && self->first_only);
+    self->finding.stop =
+        self->failure || (self->first_only && status == LZ_OK && self->descriptions.count > 0);
     return self->finding;
 }
 

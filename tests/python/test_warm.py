@@ -91,7 +91,7 @@ def test_evaluate_names_the_outputs():
     text = "x: int32[5]; a = x + 1; b = x * 2; "
     lazuli("warm", text + "evaluate(a, b)")
     strict = {"LAZULI_NO_COMPILE": 1}
-    lazuli("run", text, "-o", "a=a.npy", "-o", "b=b.npy", environment=strict)
+    lazuli("run", text, "x=int32[5]", "-o", "a=a.npy", "-o", "b=b.npy", environment=strict)
     assert "LAZULI_NO_COMPILE" in complaint(text, status=1, environment=strict)
 
 
