@@ -6,17 +6,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char functions[] =
-    "float smooth(float x, float k) { return x / (k + fabs(x)); }\n"
-    "float huber(float x, float k) { if (x <= k) return 0.5f * x * x; return k * (x - 0.5f * k); }\n"
-    "float bell(float x, float k) { return exp(-k * x * x); }\n"
-    "float series(float x, float k)\n"
-    "{\n"
-    "    float total = 0;\n"
-    "    for (int i = 0; i < 4; i++)\n"
-    "        total = total * x + k;\n"
-    "    return total;\n"
-    "}\n";
+static const char functions[] = "float smooth(float x, float k) { return x / (k + fabs(x)); }\n"
+                                "float huber(float x, float k) { if (x <= k) return 0.5f * x * x; "
+                                "return k * (x - 0.5f * k); }\n"
+                                "float bell(float x, float k) { return exp(-k * x * x); }\n"
+                                "float series(float x, float k)\n"
+                                "{\n"
+                                "    float total = 0;\n"
+                                "    #pragma unroll\n"
+                                "    for (int i = 0; i < 4; i++)\n"
+                                "        total = total * x + k;\n"
+                                "    return total;\n"
+                                "}\n";
 
 static const char *const formulas[][2] = {
     {"smooth", "x / (k + abs(x))"},
@@ -47,7 +48,8 @@ static void trial_wait(void *state)
     require(lz_sync(((const trial *)state)->cx) == LZ_OK, NULL);
 }
 
-static void formula_time(lz_context *cx, lz_array x, const char *const formula[2], const char *outer)
+static void formula_time(lz_context *cx, lz_array x, const char *const formula[2],
+                         const char *outer)
 {
     trial user = {cx, x, ""}, built_in = user;
     (void)snprintf(user.program, sizeof user.program, "%s(%s(x, k))", outer, formula[0]);

@@ -8,8 +8,9 @@
 
 enum {
     MOST_FUNCTIONS = 1024,
-    MOST_PREFIXES =
-        256, /* operators in a row; clang recurses over them, with no limit of its own */
+    /* clang recurses over an expression, and has no limit of its own. */
+    MOST_PREFIXES = 256,
+    LONGEST_STATEMENT = 4096,
     COSTLY_BUILT_IN = 20,
     ASSUMED_TRIPS = 32,
     HIGHEST_COST = 1 << 14
@@ -49,11 +50,17 @@ static const char *token_complaint(c_token t)
 bool purity_check_tokens(reporter *report)
 {
     const char *bytes = report->source->bytes;
-    int prefixes = 0;
-    for (c_token t = c_token_first(bytes); t.kind != C_END; t = c_token_after(t)) {
+    int prefixes = 0, length = 0;
+    c_token before = {.start = ""};
+    for (c_token t = c_token_first(bytes); t.kind != C_END; before = t, t = c_token_after(t)) {
+        bool in_table =
+            c_token_is(t, ",") && (before.kind == C_LITERAL || c_token_among(before, ") }"));
+        bool starts = in_table || t.directive_place == 1 || c_token_among(t, "; {");
+        length = starts ? 0 : length + 1;
         prefixes = c_token_among(t, "+ - ! ~ * &") ? prefixes + 1 : 0;
-        const char *complaint =
-            prefixes > MOST_PREFIXES ? "there are too many operators in a row" : token_complaint(t);
+        const char *complaint = prefixes > MOST_PREFIXES || length > LONGEST_STATEMENT
+                                    ? "the expression is too long: split it into statements"
+                                    : token_complaint(t);
         if (complaint)
             return report_at(report, LZ_ERROR_PROGRAM,
                              place_at(report->source, (size_t)(t.start - bytes)), "%s", complaint);
@@ -131,7 +138,7 @@ static bool starts_with_any(const char *name, const char *starts)
 static const char *built_in_complaint(const char *name)
 {
     if (starts_with_any(name, "get_"))
-        return "depends on the work-item, which fusion chooses: pass positions as arguments";
+        return "depends on the work-item: pass positions as arguments";
     if (starts_with_any(name, "barrier mem_fence read_mem_fence write_mem_fence work_group_ "
                               "sub_group_ intel_sub_group async_work_group wait_group_events"))
         return "involves other work-items";

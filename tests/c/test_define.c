@@ -76,6 +76,30 @@ TEST(what_is_not_a_pure_scalar_function_is_refused_at_its_place)
     assert_fails(lz_define(NULL, "int f(int n) { return n; }"), LZ_ERROR_HANDLE, "NULL");
 }
 
+static lz_status repeated_define(const char *start, const char *piece, int times, const char *end)
+{
+    text code = {0};
+    text_put(&code, start);
+    for (int i = 0; i < times; i++)
+        text_put(&code, piece);
+    text_put(&code, end);
+    lz_status status = lz_define(cx, code.bytes);
+    text_free(&code);
+    return status;
+}
+
+TEST(an_expression_that_would_overflow_clangs_stack_is_refused)
+{
+    const char *start = "float f(float x) { return ";
+    static const char *const pieces[] = {"x + ", "(float)", "- ", "x, "};
+    for (size_t i = 0; i < COUNT_OF(pieces); i++)
+        assert_fails(repeated_define(start, pieces[i], 30000, "x; }"), LZ_ERROR_PROGRAM,
+                     "too long");
+    assert_ok(repeated_define(start, "(float)", 1360, "x; }"));
+    assert_ok(repeated_define("constant float t[] = {", "-1.5f, ", 5000,
+                              "0}; float f(int i) { return t[i]; }"));
+}
+
 TEST(arguments_broadcast_and_convert)
 {
     assert_ok(lz_define(cx, "static float twice(float x) { return 2 * x; }\n"
@@ -204,6 +228,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(libclang_leaves_signals_alone),
         WITHOUT_DEVICE(what_is_not_a_pure_scalar_function_is_refused_at_its_place),
+        WITHOUT_DEVICE(an_expression_that_would_overflow_clangs_stack_is_refused),
         WITHOUT_DEVICE(arguments_broadcast_and_convert),
         WITHOUT_DEVICE(a_kernel_holds_each_text_once_and_only_so_many),
         ON_DEVICE(definitions_of_one_name_do_not_clash),

@@ -1,5 +1,6 @@
 /* Each host allocation of a small task fails in turn. The linker sends the library's allocations
  * here (see tests/CMakeLists.txt), and leaves the driver's alone. */
+#include "lazuli/extend.h"
 #include "tests/c/support_scratch.h"
 
 #include <stdio.h>
@@ -134,12 +135,11 @@ TEST(explaining_and_listing_survive_a_failed_allocation)
 static lz_status bundle_pass_on(lz_array array)
 {
     lz_bundle *made = lz_bundle_new(), *read = NULL;
-    bool passed = made && lz_blob_save(cx, LZ_BLOB_PORTABLE, "name", "", 0, "x", 1) == LZ_OK &&
-                  lz_bundle_add_arrays(made, array) == LZ_OK &&
-                  lz_bundle_add_used(made, cx) == LZ_OK &&
-                  lz_bundle_update(made, "app.lzb") == LZ_OK &&
-                  (read = lz_bundle_open("app.lzb")) && lz_use_bundle(cx, read) == LZ_OK &&
-                  lz_cache_prune(cx, 0) == LZ_OK;
+    bool passed =
+        made && lz_blob_save(cx, LZ_BLOB_PORTABLE, "name", "", 0, "x", 1) == LZ_OK &&
+        lz_bundle_add_arrays(made, array) == LZ_OK && lz_bundle_add_used(made, cx) == LZ_OK &&
+        lz_bundle_update(made, "app.lzb") == LZ_OK && (read = lz_bundle_open("app.lzb")) &&
+        lz_use_bundle(cx, read) == LZ_OK && lz_cache_prune(cx, 0) == LZ_OK;
     assert_int_equal(lz_bundle_count(read), read != NULL);
     lz_bundle_free(read);
     lz_bundle_free(made);
@@ -160,6 +160,49 @@ TEST(bundles_and_blobs_survive_a_failed_allocation)
             assert_fails(status, LZ_ERROR_MEMORY, "memory");
         assert_ok(bundle_pass_on(array));
         assert_int_equal(remove("app.lzb"), 0);
+    }
+}
+
+static lz_status nothing_run(lz_foreign_job *job)
+{
+    return job ? LZ_OK : LZ_ERROR_ARGUMENT;
+}
+
+/* A user's function, a whole kernel and a foreign call in a row, which are only planned. */
+static lz_status user_code_plan(void)
+{
+    lz_kernel copy = LZ_KERNEL_INIT;
+    copy.name = "copy";
+    copy.source = "kernel void copy(global int *y, global const int *x, int a, int b, int c) {}";
+    lz_foreign nothing = {.size = sizeof nothing, .name = "nothing", .run = nothing_run};
+    lz_status status = lz_define(cx, "#define K 2\nstatic int g(int n) { return K * n; }\n"
+                                     "int f(int a, int b, int c, int d) { return g(a) + d; }");
+    if (status != LZ_OK || (status = lz_register_foreign(cx, &nothing)) != LZ_OK)
+        return status;
+    lz_array x = lz_placeholder(cx, LZ_INT32, LZ_SHAPE(8)), results[2];
+    x = lz_launch(&copy, LZ_INT32, LZ_SHAPE(8), lz_expr("f(x, x, 1, d=2)", x), 1, 2, 3);
+    lz_output outputs[] = {{LZ_INT32, LZ_SHAPE(8), &x}, {LZ_BOOL, LZ_SHAPE(2), NULL}};
+    lz_call_foreign(cx, "nothing", "?", 1, 1, &x, 2, outputs, results);
+    return lz_eval(results[0]);
+}
+
+TEST(the_users_code_survives_a_failed_allocation)
+{
+    lz_options options = LZ_OPTIONS_INIT;
+    options.device = "none";
+    options.plan_only = true;
+    bool reached = true;
+    for (long failing = 0; reached; failing++) {
+        cx = lz_open(&options);
+        lz_enter(cx);
+        remaining = failing;
+        lz_status status = user_code_plan();
+        reached = remaining < 0;
+        remaining = -1;
+        if (status != LZ_OK)
+            assert_fails(status, LZ_ERROR_MEMORY, "memory");
+        assert_true(reached || status == LZ_OK);
+        lz_close(cx);
     }
 }
 
@@ -193,6 +236,7 @@ int main(void)
         cmocka_unit_test(profiling_survives_a_failed_allocation),
         cmocka_unit_test(opening_survives_a_failed_allocation),
         cmocka_unit_test(explaining_and_listing_survive_a_failed_allocation),
+        cmocka_unit_test(the_users_code_survives_a_failed_allocation),
         cmocka_unit_test(a_repeated_evaluation_allocates_nothing),
         IN_SCRATCH(bundles_and_blobs_survive_a_failed_allocation),
     };

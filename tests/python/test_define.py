@@ -118,6 +118,20 @@ def test_a_warm_cache_needs_neither_libclang_nor_a_compiler(tmp_path):
     assert json.loads(stats.read_text())["source_builds"] == 0
 
 
+def test_a_bundle_carries_the_outline_to_a_machine_without_libclang(tmp_path):
+    program, bundle = tmp_path / "odd.lz", tmp_path / "odd.bundle"
+    program.write_text("n: int32[4]\nis_odd(n)\n")
+    np.save(tmp_path / "n.npy", np.array([1, 2, 3, 6], np.int32))
+    lazuli("warm", program, "--define", FUNCTIONS, "--bundle", bundle)
+    deployed = NO_LIBCLANG | {
+        "LAZULI_BUNDLES": bundle,
+        "LAZULI_CACHE_DIR": tmp_path / "empty",
+        "LAZULI_NO_COMPILE": 1,
+    }
+    shown = printed(program, f"n={tmp_path}/n.npy", "--define", FUNCTIONS, environment=deployed)
+    assert shown == "[ True False  True False]"
+
+
 def test_the_command_reports_mistakes_in_the_file(tmp_path):
     first, second = tmp_path / "first.cl", tmp_path / "second.cl"
     first.write_text("float f(float x) { return x; }\n")
