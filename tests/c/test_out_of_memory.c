@@ -1,6 +1,7 @@
 /* Each host allocation of a small task fails in turn. The linker sends the library's allocations
  * here (see tests/CMakeLists.txt), and leaves the driver's alone. */
 #include "lazuli/extend.h"
+#include "tests/c/support_replay.h"
 #include "tests/c/support_scratch.h"
 
 #include <stdio.h>
@@ -206,6 +207,36 @@ TEST(the_users_code_survives_a_failed_allocation)
     }
 }
 
+TEST(a_recording_is_whole_after_a_failed_allocation)
+{
+    lz_program *program = lz_parse("lz.graph(); lz.graph(); x: float32[99]; k: scalar[float32]\n"
+                                   "x[1:] = sort(x)[:-1] * k; evaluate(var(x), keep=[x])",
+                                   NULL);
+    char *whole = NULL;
+    bool reached = true;
+    for (long failing = -1; reached; failing++) {
+        const char *path = scratch_path("app.lz");
+        cx = recording_context(path, LZ_MATH_DEFAULT);
+        lz_enter(cx);
+        lz_binding inputs[] = {LZ_AS("x", lz_placeholder(cx, LZ_FLOAT32, LZ_SHAPE(99))),
+                               LZ_AS("k", 2)};
+        remaining = failing;
+        lz_status status =
+            lz_apply(cx, lz_program_graph(program, 1), 2, inputs, 0, NULL, NULL, NULL);
+        reached = remaining < 0;
+        remaining = -1;
+        if (status != LZ_OK)
+            assert_fails(status, LZ_ERROR_MEMORY, "memory");
+        graph_rehearse(lz_program_graph(program, 1));
+        lz_close(cx);
+        const char *body = strstr(file_text(path), "\nx0");
+        whole = whole ? whole : strdup(body);
+        assert_string_equal(body, whole);
+    }
+    free(whole);
+    lz_program_free(program);
+}
+
 TEST(a_repeated_evaluation_allocates_nothing)
 {
     enum {
@@ -237,6 +268,7 @@ int main(void)
         cmocka_unit_test(opening_survives_a_failed_allocation),
         cmocka_unit_test(explaining_and_listing_survive_a_failed_allocation),
         cmocka_unit_test(the_users_code_survives_a_failed_allocation),
+        cmocka_unit_test(a_recording_is_whole_after_a_failed_allocation),
         cmocka_unit_test(a_repeated_evaluation_allocates_nothing),
         IN_SCRATCH(bundles_and_blobs_survive_a_failed_allocation),
     };
