@@ -12,23 +12,24 @@
 enum {
     ROWS = 23,
     COLUMNS = 78,
-    SAMPLES = 1000,
+    SAMPLES = 600,
     PATIENCE = 500
 };
 
-static const char escape_source[] = "static float2 square(float2 z)\n"
-                                    "{\n"
-                                    "    return (float2)(z.x * z.x - z.y * z.y, 2 * z.x * z.y);\n"
-                                    "}\n"
-                                    "\n"
-                                    "int escape(float x, float y, int limit)\n"
-                                    "{\n"
-                                    "    float2 z = 0;\n"
-                                    "    int steps = 0;\n"
-                                    "    for (; steps < limit && dot(z, z) <= 4; steps++)\n"
-                                    "        z = square(z) + (float2)(x, y);\n"
-                                    "    return steps;\n"
-                                    "}\n";
+static const char escape_source[] =
+    "static float2 square(float2 z)\n"
+    "{\n"
+    "    return (float2)(z.x * z.x - z.y * z.y, 2 * z.x * z.y);\n"
+    "}\n"
+    "\n"
+    "int escape(float x, float y, int limit)\n"
+    "{\n"
+    "    float2 z = 0;\n"
+    "    int steps = 0;\n"
+    "    for (; steps < limit && z.x * z.x + z.y * z.y <= 4; steps++)\n"
+    "        z = square(z) + (float2)(x, y);\n"
+    "    return steps;\n"
+    "}\n";
 
 /* Steps to escape, over the rectangle of 2.5 by 2.4 that holds the set. */
 static lz_array escape_times(lz_context *cx, int rows, int columns)

@@ -21,7 +21,7 @@ static describe_result whole_describe(const planner *p, plan_step *step, size_t 
         return DESCRIBE_TOO_LARGE;
     size_t size = sizeof(kernel) + step->patches.count * sizeof(kernel_parameter) + buffer_count;
     kernel *k = step->description = calloc(1, size);
-    step->parameters = calloc(step->patches.count + 1, sizeof(scalar));
+    step->parameters = calloc(step->patches.count + 1, lz_dtype_size(LZ_COMPLEX128));
     if (!k || !step->parameters)
         return DESCRIBE_NO_MEMORY;
     k->size = size;

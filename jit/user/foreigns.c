@@ -13,7 +13,7 @@ static const lz_foreign *foreign_find(const graph *g, const char *name)
 static bool foreign_add(call *c, const lz_foreign *foreign)
 {
     if (!foreign->name || !*foreign->name || !foreign->run)
-        call_fail(c, LZ_ERROR_ARGUMENT, "a foreign call needs a name and a callback to run");
+        return call_fail(c, LZ_ERROR_ARGUMENT, "a foreign call needs a name and a callback to run");
     routines *all = routines_of(c);
     if (!all || foreign_find(c->graph, foreign->name))
         return false;

@@ -10,11 +10,11 @@
 
 static const user_kernel *kernel_intern(call *c, const lz_kernel *given)
 {
-    if (!given->name || !given->source)
+    routines *all = given->name && given->source ? routines_of(c) : NULL;
+    if (!all) {
         call_fail(c, LZ_ERROR_ARGUMENT, "the kernel's name or source is NULL");
-    routines *all = routines_of(c);
-    if (!all)
         return NULL;
+    }
     const char *parts[] = {given->name, given->preamble ? given->preamble : "", given->source};
     text_clear(&all->key);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -101,6 +101,7 @@ static void arrays_take(call *c, launch_draft *d, const lz_operand *arguments, a
             continue;
         }
         int place = d->operand_count++;
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): launch_start has checked the list */
         bool is_array = arguments[place].kind == LZ_OPERAND_ARRAY;
         node *array = d->operands[place] =
             is_array ? call_node(c, arguments[place].as.array) : NULL;

@@ -19,8 +19,10 @@ bool launch_start(call *c, launch_draft *d, size_t argument_count, const void *a
 {
     d->launch = NULL;
     d->operand_count = 0;
-    if (output_count == 0 || !outputs || (argument_count > 0 && !arguments))
+    if (output_count == 0 || !outputs || (argument_count > 0 && !arguments)) {
         call_fail(c, LZ_ERROR_ARGUMENT, "there is no output, or a list is NULL");
+        return false;
+    }
     if (output_count > LZ_MAX_LAUNCH_OPERANDS ||
         argument_count > LZ_MAX_LAUNCH_OPERANDS - output_count)
         call_fail(c, LZ_ERROR_LIMIT, "there are more than %d outputs and arguments",
@@ -65,7 +67,7 @@ static void initials_add(call *c, launch_draft *d, const lz_output *outputs)
 lz_status launch_finish(call *c, launch_draft *d, size_t output_count, const lz_output *outputs,
                         lz_array *results)
 {
-    node *made[LZ_MAX_LAUNCH_OPERANDS];
+    node *made[LZ_MAX_LAUNCH_OPERANDS] = {NULL};
     if (!results)
         call_fail(c, LZ_ERROR_ARGUMENT, "the list of results is NULL");
     initials_add(c, d, outputs);

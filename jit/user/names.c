@@ -17,12 +17,12 @@ static registered_name *name_put(call *c, const char *signature, size_t length, 
         call_fail_with(c, error_out_of_memory());
         return NULL;
     }
-    memcpy(added->signature, signature, length);
     table_link *earlier = table_find(&all->names, signature, name_length);
     if (earlier)
         table_remove(&all->names, earlier);
     free(earlier);
-    table_add(&all->names, &added->link, added->signature, name_length);
+    table_add(&all->names, &added->link, signature, name_length);
+    added->link.key = memcpy(added->signature, signature, length);
     return added;
 }
 
