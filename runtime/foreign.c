@@ -44,6 +44,16 @@ bool foreign_prepare(call *c, const user_launch *launch)
     return call_check_device(c) && callback_run(c, launch, launch->foreign->prepare, NULL);
 }
 
+bool lz_needs_warmable_code(lz_context *context)
+{
+    graph *g = graph_lock(token_of(context));
+    if (!g)
+        return false;
+    bool needs = g->plan_only || runtime_of(g)->options.no_compile || runtime_of(g)->recorder;
+    graph_unlock(g);
+    return needs;
+}
+
 /* ---- In the middle of a plan ---- */
 
 /* An output that the plan has yet to settle. Nothing on the tape need hold it. */

@@ -1,6 +1,7 @@
 #include "runtime/pool.h"
 
 #include "jit/base/numbers.h"
+#include "lazuli/extend.h"
 #include "runtime/context.h"
 #include "runtime/loan.h"
 #include "runtime/log.h"
@@ -138,6 +139,15 @@ bool buffer_check_size(call *c, uint64_t bytes)
                   " bytes is larger than the device's largest buffer, %" PRIu64 " bytes",
                   bytes, largest);
     return bytes <= largest;
+}
+
+lz_status lz_permit_allocation_at(lz_site site, lz_context *context, uint64_t bytes)
+{
+    call c;
+    if (call_begin(&c, site, "allocate", context) && call_check_device(&c) &&
+        buffer_check_size(&c, bytes) && call_permit_allocation(&c, "buffer", bytes))
+        pool_make_room(&c, bytes);
+    return call_finish_status(&c);
 }
 
 buffer *buffer_create(call *c, uint64_t bytes)

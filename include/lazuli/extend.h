@@ -65,6 +65,18 @@ LZ_API lz_status lz_register_foreign_at(lz_site site, lz_context *context,
 
 LZ_API bool lz_has_foreign(lz_context *context, const char *name);
 
+/* The data that was registered under that name, or NULL. */
+LZ_API void *lz_foreign_data(lz_context *context, const char *name);
+
+/* Ask before a callback makes a buffer of its own. It fails if the context is frozen, or if that
+ * much would not fit beside the arrays. The buffer is not counted. */
+LZ_API lz_status lz_permit_allocation_at(lz_site site, lz_context *context, uint64_t bytes);
+#define lz_permit_allocation(context, bytes) lz_permit_allocation_at(LZ_HERE, context, bytes)
+
+/* Whether the context's graphs must do without code that cannot be warmed, as from a library that
+ * compiles for itself: if it may not compile, or if it records or plans for runs that may not. */
+LZ_API bool lz_needs_warmable_code(lz_context *context);
+
 /* Like lz_launch_all, for the callback of that name. The parameters are copied, compared as bytes
  * and written into recordings: they must hold no pointer and no unset padding, and since a
  * recording is a file that anyone may edit, the callback should check them. */

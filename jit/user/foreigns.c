@@ -49,6 +49,16 @@ bool lz_has_foreign(lz_context *context, const char *name)
     return found;
 }
 
+void *lz_foreign_data(lz_context *context, const char *name)
+{
+    graph *g = graph_lock(token_of(context));
+    const lz_foreign *found = foreign_find(g, name);
+    void *data = found ? found->data : NULL;
+    if (g)
+        graph_unlock(g);
+    return data;
+}
+
 lz_status lz_call_foreign_at(lz_site site, lz_context *context, const char *name,
                              const void *parameters, size_t parameter_bytes, size_t input_count,
                              const lz_array *inputs, size_t output_count, const lz_output *outputs,
