@@ -11,7 +11,7 @@ set_target_properties(lazuli_toolbox PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_include_directories(lazuli_toolbox PRIVATE "${PROJECT_SOURCE_DIR}")
-target_link_libraries(lazuli_toolbox PUBLIC lazuli PRIVATE m)
+target_link_libraries(lazuli_toolbox PUBLIC lazuli PRIVATE OpenCL::OpenCL Threads::Threads m ${CMAKE_DL_LIBS})
 # Contexts keep pointers to the functions that were registered with them.
 target_link_options(lazuli_toolbox PRIVATE LINKER:-z,nodelete)
 if(NOT LAZULI_SANITIZE AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
@@ -28,3 +28,16 @@ foreach(format PNG JPEG)
         target_compile_definitions(lazuli_toolbox PRIVATE HAVE_${format})
     endif()
 endforeach()
+
+# Without VkFFT, the toolbox's own kernel does every transform. CLBlast and LAPACKE are opened when
+# first needed, so the build has no use for them.
+option(LAZULI_VKFFT "Transform large arrays with VkFFT, if it is found" ON)
+if(LAZULI_VKFFT)
+    find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT)
+endif()
+if(LAZULI_VKFFT AND VKFFT_INCLUDE_DIR)
+    target_include_directories(lazuli_toolbox SYSTEM PRIVATE "${VKFFT_INCLUDE_DIR}")
+    # Its 30,000 lines only write kernels, and would take minutes to optimise.
+    set_source_files_properties(fft/vkfft.c PROPERTIES
+        COMPILE_DEFINITIONS HAVE_VKFFT COMPILE_OPTIONS "-O0;-U_FORTIFY_SOURCE;-fno-sanitize=all")
+endif()

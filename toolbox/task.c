@@ -71,6 +71,11 @@ bool task_refuse(task *t, lz_status status, const char *format, ...)
     return false;
 }
 
+bool task_check(task *t, lz_status status)
+{
+    return status == LZ_OK || task_refuse(t, status, "%s", lz_last_error());
+}
+
 lz_array task_hand_over(task *t, lz_array result)
 {
     return t->entered ? lz_escape(t->scope, result) : result;
@@ -114,6 +119,11 @@ lz_dtype working_dtype(task *t, lz_dtype dtype)
 lz_dtype floating_dtype(task *t, lz_dtype dtype)
 {
     return dtype == LZ_FLOAT16 ? dtype : working_dtype(t, dtype);
+}
+
+lz_dtype numeric_dtype(task *t, lz_dtype dtype)
+{
+    return working_dtype(t, dtype_is_floating(dtype) ? dtype : LZ_FLOAT64);
 }
 
 lz_array working_copy(task *t, lz_array x)

@@ -46,6 +46,9 @@ bool task_refuse(task *t, lz_status status, const char *format, ...)
 /* The same, for functions that return an array. */
 #define task_fail(t, ...) (task_refuse(t, __VA_ARGS__), (t)->failure)
 
+/* Whether a call that has just returned succeeded. If not, its failure is the task's. */
+bool task_check(task *t, lz_status status);
+
 /* Hands a result, or a failure, to the caller's scope. task_finish also ends the task. */
 lz_array task_hand_over(task *t, lz_array result);
 lz_array task_finish(task *t, lz_array result);
@@ -62,6 +65,9 @@ lz_dtype working_dtype(task *t, lz_dtype dtype);
 
 /* The same, except that float16 stays. */
 lz_dtype floating_dtype(task *t, lz_dtype dtype);
+
+/* NumPy's type for transforms and factorisations, which take all integers to float64. */
+lz_dtype numeric_dtype(task *t, lz_dtype dtype);
 
 lz_array working_copy(task *t, lz_array x);
 

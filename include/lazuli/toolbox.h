@@ -12,6 +12,7 @@
 #include "../lazuli.h"
 #include "toolbox/color.h"
 #include "toolbox/convolution.h"
+#include "toolbox/fft.h"
 #include "toolbox/filters.h"
 #include "toolbox/image_files.h"
 #include "toolbox/matching.h"

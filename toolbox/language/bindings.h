@@ -19,7 +19,9 @@ typedef struct binding {
     const void *data;
 } binding;
 
-extern const binding sampling_bindings[], signal_bindings[], image_bindings[];
+extern const binding sampling_bindings[], signal_bindings[], image_bindings[], fft_bindings[];
+
+bool argument_is_none(lz_invocation *call, int argument);
 
 /* An integer, held to the range of int so that a huge one stays wrong. */
 int argument_int(lz_invocation *call, int argument);

@@ -1,17 +1,26 @@
 #include "toolbox/language/bindings.h"
 
+#include "toolbox/fft/plan.h"
+
 #include <limits.h>
 
-static const binding *const tables[] = {sampling_bindings, signal_bindings, image_bindings};
+static const binding *const tables[] = {sampling_bindings, signal_bindings, image_bindings,
+                                        fft_bindings};
 
 lz_status lz_register_toolbox_at(lz_site site, lz_context *context)
 {
-    lz_status status = LZ_OK;
+    /* Recordings name the foreign calls. */
+    lz_status status = fft_register(site, context);
     for (size_t k = 0; k < sizeof tables / sizeof tables[0]; k++)
         for (const binding *row = tables[k]; row->signature && status == LZ_OK; row++)
             status = lz_register_function_at(site, context, row->signature, row->function,
                                              (void *)row->data);
     return status;
+}
+
+bool argument_is_none(lz_invocation *call, int argument)
+{
+    return lz_argument_kind_of(call, argument) == LZ_ARGUMENT_NONE;
 }
 
 static int int_of(int64_t value)
@@ -26,7 +35,7 @@ int argument_int(lz_invocation *call, int argument)
 
 lz_axes argument_axes(lz_invocation *call, int argument)
 {
-    if (lz_argument_kind_of(call, argument) == LZ_ARGUMENT_NONE)
+    if (argument_is_none(call, argument))
         return LZ_ALL_AXES;
     lz_shape numbers = lz_argument_integers(call, argument);
     lz_axes axes = {.listed = true, .count = numbers.rank};
