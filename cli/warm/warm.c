@@ -47,7 +47,9 @@ static const char help[] =
 
 enum {
     USUAL_JOBS = 16, /* each holds a compiler, and on a GPU a context */
-    MOST_JOBS = 256
+    MOST_JOBS = 256,
+    GPU_KERNELS_PER_JOB =
+        16 /* contexts open one at a time there, each as slowly as several builds */
 };
 
 typedef struct warming {
@@ -212,6 +214,9 @@ static outcome kernels_build(warming *w, size_t *indices)
     w->order.device = w->asked.options.device;
     w->order.quiet = w->quiet;
     w->order.collect = w->bundle_path != NULL;
+    size_t worthwhile = 1 + w->order.count / GPU_KERNELS_PER_JOB;
+    if (!w->jobs && lz_device_is_gpu(w->found.context) && w->order.jobs > worthwhile)
+        w->order.jobs = worthwhile;
     if (w->dry_run)
         return DONE;
     outcome result = workers_build(&w->order);
