@@ -41,34 +41,49 @@ lz_array terms_of(frame *f, combining how, lz_array x, const double *nan)
     return how == COMBINE_MIN ? lz_fmin(x, neutral) : lz_fmax(x, neutral);
 }
 
+static lz_reduction along(int axis)
+{
+    return (lz_reduction){axis == EVERY_AXIS ? LZ_ALL_AXES : LZ_AXES(axis), .keepdims = true};
+}
+
+int64_t terms_count(lz_array terms, int axis)
+{
+    return axis == EVERY_AXIS ? lz_size(terms) : lz_extent(terms, axis);
+}
+
 lz_array terms_locate(combining how, lz_array terms, int axis, bool last)
 {
     lz_array keys = type_is_complex(lz_dtype_of(terms)) ? lz_abs(terms) : terms;
     if (last)
-        keys = lz_flip(keys, axis);
-    lz_array found = how == COMBINE_MIN ? lz_argmin(keys, axis, LZ_KEEPDIMS)
-                                        : lz_argmax(keys, axis, LZ_KEEPDIMS);
-    return last ? lz_sub(lz_extent(terms, axis) - 1, found) : found;
+        keys = lz_flip(keys, along(axis).axes);
+    lz_array found =
+        how == COMBINE_MIN ? lz_argmin(keys, along(axis)) : lz_argmax(keys, along(axis));
+    return last ? lz_sub(terms_count(terms, axis) - 1, found) : found;
+}
+
+lz_array terms_pick(lz_array terms, lz_array places, int axis)
+{
+    return axis == EVERY_AXIS ? lz_take(terms, places) : lz_take_along_axis(terms, places, axis);
 }
 
 lz_array terms_reduce(combining how, lz_array terms, int axis)
 {
     lz_dtype dtype = lz_dtype_of(terms);
     if (combining_orders(how) && type_is_complex(dtype))
-        return lz_take_along_axis(terms, terms_locate(how, terms, axis, false), axis);
+        return terms_pick(terms, terms_locate(how, terms, axis, false), axis);
     switch (how) {
     case COMBINE_MIN:
-        return lz_min(terms, axis, LZ_KEEPDIMS);
+        return lz_min(terms, along(axis));
     case COMBINE_MAX:
-        return lz_max(terms, axis, LZ_KEEPDIMS);
+        return lz_max(terms, along(axis));
     case COMBINE_ANY:
-        return lz_any(terms, axis, LZ_KEEPDIMS);
+        return lz_any(terms, along(axis));
     case COMBINE_ALL:
-        return lz_all(terms, axis, LZ_KEEPDIMS);
+        return lz_all(terms, along(axis));
     case COMBINE_PRODUCT:
-        return lz_prod(terms, axis, LZ_KEEPDIMS, LZ_DTYPE(dtype));
+        return lz_prod(terms, along(axis), LZ_DTYPE(dtype));
     default:
-        return lz_sum(terms, axis, LZ_KEEPDIMS, LZ_DTYPE(dtype));
+        return lz_sum(terms, along(axis), LZ_DTYPE(dtype));
     }
 }
 

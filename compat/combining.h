@@ -15,6 +15,11 @@ typedef enum combining {
     COMBINE_ALL
 } combining;
 
+/* In place of an axis: all elements, in order. Flattening first would hide a stencil's rows. */
+enum {
+    EVERY_AXIS = LZ_MAX_RANK
+};
+
 /* The values to combine: of the result's type, and with no NaN where that is to be skipped. If
  * `nan` is not NULL, it takes the place of each NaN first. */
 lz_array terms_of(frame *f, combining how, lz_array x, const double *nan);
@@ -27,6 +32,10 @@ lz_array terms_reduce(combining how, lz_array terms, int axis);
 
 /* The position along an axis of the least or greatest term: the first of equals, or the last. */
 lz_array terms_locate(combining how, lz_array terms, int axis, bool last);
+
+/* The terms at such positions, and how many there are to choose from. */
+lz_array terms_pick(lz_array terms, lz_array places, int axis);
+int64_t terms_count(lz_array terms, int axis);
 
 /* The running combination of terms along an axis, which starts again wherever `heads` is true. That
  * broadcasts to the terms, and must be true at position 0. */

@@ -16,7 +16,7 @@ static af_err reduce_along(const char *name, af_array *out, af_array in, int dim
 static lz_array whole_reduced(frame *f, af_array in, combining how, const double *nan)
 {
     lz_array terms = terms_of(f, how, array_in(f, in), nan);
-    return terms_reduce(how, lz_ravel(terms), 0);
+    return terms_reduce(how, terms, EVERY_AXIS);
 }
 
 static af_err reduce_to_array(const char *name, af_array *out, af_array in, combining how,
@@ -85,9 +85,9 @@ typedef struct extremes {
 static extremes extremes_of(frame *f, combining how, lz_array terms, int axis)
 {
     lz_array places = terms_locate(how, terms, axis, how == COMBINE_MIN);
-    lz_array values = type_is_complex(lz_dtype_of(terms)) ? lz_take_along_axis(terms, places, axis)
+    lz_array values = type_is_complex(lz_dtype_of(terms)) ? terms_pick(terms, places, axis)
                                                           : terms_reduce(how, terms, axis);
-    return (extremes){values, positions_out(f, places, lz_extent(terms, axis))};
+    return (extremes){values, positions_out(f, places, terms_count(terms, axis))};
 }
 
 static af_err extremes_return(frame *f, af_array *values, af_array *places, extremes found)
@@ -114,7 +114,7 @@ static af_err locate_in_whole(const char *name, double *real, double *imag, unsi
 {
     frame f;
     frame_begin(&f, name);
-    extremes found = extremes_of(&f, how, lz_ravel(terms_of(&f, how, array_in(&f, in), NULL)), 0);
+    extremes found = extremes_of(&f, how, terms_of(&f, how, array_in(&f, in), NULL), EVERY_AXIS);
     if (check_pointer(&f, idx, "the index") && frame_check(&f, lz_eval(found.values, found.places)))
         frame_check(&f, lz_read(found.places, idx, sizeof *idx));
     return frame_return_number(&f, real, imag, found.values);

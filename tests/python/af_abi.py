@@ -12,6 +12,7 @@ import functools
 import re
 
 import numpy as np
+import pytest
 from harness import LIBRARY, ROOT
 
 AF_PATH = LIBRARY.parent / "arrayfire"
@@ -73,6 +74,14 @@ class Refused(Exception):
     def __init__(self, code, message):
         super().__init__(f"{code}: {message}")
         self.code, self.message = code, message
+
+
+def refuses(code, function, *arguments):
+    """Checks that a function of a Library fails with that code, and names itself."""
+    with pytest.raises(Refused) as caught:
+        function(*arguments)
+    assert caught.value.code == code
+    assert caught.value.message.startswith(f"af_{function.args[0]}: ")
 
 
 class Handle:

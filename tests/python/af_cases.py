@@ -1,7 +1,7 @@
 """Calls, with what ArrayFire 3.10.0 returned for them on PoCL and on an H100.
 
-Each line of tests/data/arrayfire/GROUP.jsonl has a Python expression over the functions of af_abi and
-the inputs below, and then its error code, or the type, shape and values of each of its results.
+Each line of tests/data/arrayfire/GROUP.jsonl has a Python expression over the functions of af_abi
+and the inputs below, and then its error code, or the type, shape and values of each result.
 """
 
 import json
@@ -69,7 +69,7 @@ def difference(result, want):
 
 
 def check_group(af, group, keep=lambda case: True):
-    """Runs the cases of a group, or those that `keep` accepts, with all arrays evaluated at once."""
+    """Runs the cases of a group, or those that `keep` accepts, and evaluates them at once."""
     lines = map(json.loads, (DATA / f"{group}.jsonl").read_text().splitlines())
     recorded = {case: want for case, want in lines if keep(case)}
     functions = {name[3:]: getattr(af, name[3:]) for name in prototypes()}
