@@ -47,16 +47,14 @@ af_err af_sort_by_key(af_array *out_keys, af_array *out_values, af_array keys, a
     return frame_return(&f, out_values, lz_take_along_axis(carried, places, axis));
 }
 
-/* Every order is stable. Dimension -1 is the first that is longer than 1. */
+/* Every order is stable. */
 af_err af_topk(af_array *values, af_array *indices, af_array in, int k, int dim,
                af_topk_function order)
 {
     frame f;
     frame_begin(&f, __func__);
     array_record a = array_in_record(&f, in);
-    for (int next = 0; dim == -1; next++)
-        if (a.dims.n[next] > 1 || next == AF_MAX_DIMS - 1)
-            dim = next;
+    dim = (int)dimensions_choose(a.dims, dim);
     unsigned end = (unsigned)order & ~(unsigned)AF_TOPK_STABLE;
     if (!check_dim(&f, dim) ||
         !frame_require(&f, end <= AF_TOPK_MAX, AF_ERR_ARG, "%d is not an order", (int)order) ||

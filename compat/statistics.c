@@ -215,6 +215,7 @@ af_err af_meanvar(af_array *mean, af_array *var, af_array in, af_array weights, 
     frame f;
     frame_begin(&f, __func__);
     bool weighted = weights && lz_size(array_in(&f, weights)) > 0;
+    dim = dimensions_choose(dimensions_of(array_in(&f, in)), dim);
     sample s = sample_in(&f, in, weighted ? &weights : NULL, &dim);
     int ddof = bias_in(&f, bias, weighted ? AF_VARIANCE_POPULATION : AF_VARIANCE_SAMPLE);
     array_out(&f, mean, sample_mean(&s));

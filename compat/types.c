@@ -120,6 +120,14 @@ int dimensions_rank(dimensions dims)
     return dimensions_elements(dims) == 0 ? 0 : rank;
 }
 
+dim_t dimensions_choose(dimensions dims, dim_t dim)
+{
+    for (int first = 0; dim == -1 && first < AF_MAX_DIMS; first++)
+        if (dims.n[first] > 1)
+            return first;
+    return dim == -1 ? 0 : dim;
+}
+
 dimensions_text dimensions_spell(dimensions dims)
 {
     dimensions_text spelt;

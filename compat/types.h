@@ -47,6 +47,9 @@ bool dimensions_equal(dimensions a, dimensions b);
 /* As af_get_numdims: up to the last extent that is not 1, at least 1, and 0 without elements. */
 int dimensions_rank(dimensions dims);
 
+/* The dimension, or for -1 the first that is longer than 1. */
+dim_t dimensions_choose(dimensions dims, dim_t dim);
+
 /* For messages: dimensions_spell(dims).text is "[5 4 1 1]". */
 typedef struct dimensions_text {
     char text[96];

@@ -14,7 +14,7 @@ enum {
     /* A graph is heavy at this depth, or with this many nodes, or when it alone keeps this many
      * buffers alive and they have this many bytes. */
     HEAVY_DEPTH = 96,
-    HEAVY_NODES = 512,
+    HEAVY_NODES = 256,
     STRANDED_BUFFERS = 8,
     STRANDED_BYTES = 64 << 20,
     /* Loads, in multiples of heavy. */

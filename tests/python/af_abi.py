@@ -10,6 +10,7 @@ indices, lists become C arrays, and a tuple is an af_seq. A failed call raises R
 import ctypes as ct
 import functools
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -163,7 +164,7 @@ class Library:
         if name == "af_array" and value is not None:
             uploads.append(value if isinstance(value, Handle) else self.array(value))
             return uploads[-1].pointer
-        if name == "char*" and not isinstance(value, bytes | None):
+        if isinstance(value, str | Path):
             value = str(value).encode()
         return c_type(name)(value) if isinstance(value, int | float | bytes | None) else value
 

@@ -312,7 +312,7 @@ def test_reductions_and_statistics_of_columns(af):
         (af.mean_weighted(x, w, 0), mean),
         (af.var_weighted(x, w, 0), squares),
         (af.meanvar(x, w, 1, 0)[1], squares * w.sum() / (w.sum() - 1)),
-        (af.meanvar(x, None, 0, 0)[1], x.var(0, ddof=1)),
+        (af.meanvar(x, None, 0, -1)[1], x.var(0, ddof=1)),
         (af.var(x, False, 0), x.var(0)),
         (af.stdev_v2(x, 0, 0), x.std(0)),
         (af.var_v2(z, 2, 0), z.var(0).astype("c8")),
