@@ -10,7 +10,7 @@ static af_err arrays_evaluate(const char *name, int count, const af_array *handl
 {
     frame f;
     frame_begin_at(&f, name, count > 0 && handles ? handles[0] : NULL);
-    if (!frame_require(&f, count >= 0, AF_ERR_ARG, "the count is %d", count) || count == 0 ||
+    if (!frame_require(&f, count >= 0, AF_ERR_ARG, "the count is %d", count) || count <= 0 ||
         !check_pointer(&f, handles, "the arrays"))
         return frame_finish(&f);
     lz_array *arrays = calloc((size_t)count, sizeof *arrays);
