@@ -63,6 +63,9 @@ class Options(ctypes.Structure):
         ("cache_dir", c_char_p),
         ("kernel_form", c_char_p),
         ("math", c_int),
+        ("plan_only", ctypes.c_bool),
+        ("no_compile", ctypes.c_bool),
+        ("no_disk_cache", ctypes.c_bool),
     )
 
 
@@ -162,11 +165,15 @@ def _read(array):
 
 
 class Context:
-    """An lz_context. Options left out come from the environment, as in C."""
+    """An lz_context. Options left out come from the environment, as in C.
+
+    It has a disk cache only if it is given one, since saving a kernel adds half to its build.
+    """
 
     def __init__(self, device=None, math="default", kernel_form=None, cache_dir=None):
         texts = (device, cache_dir and str(cache_dir), kernel_form)
         options = Options(ctypes.sizeof(Options), *map(_encoded, texts), MATH_MODES.index(math))
+        options.no_disk_cache = not cache_dir
         self.handle = library().lz_open(options)
         if not self.handle:
             raise LazuliError
