@@ -2,17 +2,20 @@
  *
  * The first table has each workload's time for a call, as workloads.c takes it with profiling off,
  * beside the device time in the records. The second has a kernel sized to take about 100 us, with
- * profiling off and on: queued back to back, and with a wait after each. */
+ * profiling off and on: queued back to back, and with a wait after each. Beside it is what the
+ * driver alone charges for timing a launch, taken with a kernel in plain OpenCL. */
 #include "support/timing.h"
 #include "support/workload.h"
 
+#include <lazuli/opencl.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    ALTERNATIONS = 5
+    ALTERNATIONS = 5,
+    CALLS = 150
 };
 
 typedef struct trial {
@@ -100,23 +103,85 @@ static double workload_fit(workload *work, const float *noise)
     }
 }
 
-/* The two take turns, and each keeps its best, so that a drift in the machine favours neither. */
+/* ---- The driver alone ---- */
+
+typedef struct bare {
+    cl_command_queue queue;
+    cl_kernel kernel;
+    size_t items;
+    bool has_events, waits;
+    cl_event latest;
+} bare;
+
+static void bare_sync(void *state)
+{
+    require(clFinish(((bare *)state)->queue) == CL_SUCCESS, "the plain kernel failed");
+}
+
+static void bare_run(void *state)
+{
+    bare *b = state;
+    cl_event before = b->latest;
+    clEnqueueNDRangeKernel(b->queue, b->kernel, 1, NULL, &b->items, NULL, 0, NULL,
+                           b->has_events ? &b->latest : NULL);
+    clFlush(b->queue);
+    if (before)
+        clReleaseEvent(before);
+    if (b->waits)
+        bare_sync(b);
+}
+
+/* On the trial's own queue, over an array as large as all of the trial's. */
+static bare bare_open(const trial *t, bool has_events)
+{
+    const char *source = "kernel void clear(global float4 *x) { x[get_global_id(0)] = 0; }";
+    bare b = {.queue = lz_opencl_queue(t->cx),
+              .items = (size_t)lz_size(t->in[0]),
+              .has_events = has_events};
+    cl_program program =
+        clCreateProgramWithSource(lz_opencl_context(t->cx), 1, &source, NULL, NULL);
+    clBuildProgram(program, 0, NULL, "-w", NULL, NULL);
+    b.kernel = clCreateKernel(program, "clear", NULL);
+    clReleaseProgram(program);
+    cl_mem memory = lz_opencl_buffer_to_write(lz_zeros(t->cx, LZ_FLOAT32, LZ_SHAPE(4 * b.items)));
+    require(clSetKernelArg(b.kernel, 0, sizeof(cl_mem), &memory) == CL_SUCCESS,
+            "the plain kernel could not be made");
+    return b;
+}
+
+static void bare_close(bare *b)
+{
+    if (b->latest)
+        clReleaseEvent(b->latest);
+    clReleaseKernel(b->kernel);
+}
+
+/* ---- Overhead ---- */
+
+/* Off and on take turns, and each keeps its best, so a drift in the machine favours neither. */
 static void overhead_print(workload work, const float *noise)
 {
     double kernel = workload_fit(&work, noise);
-    trial both[] = {trial_open(&work, noise, false), trial_open(&work, noise, true)};
-    puts("\nlaunches,kernel_us,off_us,on_us,overhead");
+    trial trials[] = {trial_open(&work, noise, false), trial_open(&work, noise, true)};
+    bare bares[] = {bare_open(&trials[0], false), bare_open(&trials[1], true)};
+    puts("\nlaunches,kernel_us,off_us,on_us,overhead,driver_alone_us");
     for (int waits = 0; waits < 2; waits++) {
-        double best[] = {INFINITY, INFINITY};
+        double best[] = {INFINITY, INFINITY}, plain[] = {INFINITY, INFINITY};
         for (int turn = 0; turn < 2 * ALTERNATIONS; turn++) {
-            both[turn % 2].waits = waits;
-            best[turn % 2] = fmin(best[turn % 2], trial_time(&both[turn % 2], 300));
+            int on = turn % 2;
+            trials[on].waits = bares[on].waits = waits;
+            best[on] = fmin(best[on], trial_time(&trials[on], CALLS));
+            plain[on] =
+                fmin(plain[on], time_calls((timed){bare_run, bare_sync, &bares[on]}, CALLS).median);
         }
-        printf("%s,%.1f,%.2f,%.2f,%+.2f%%\n", waits ? "each_awaited" : "back_to_back", 1e6 * kernel,
-               1e6 * best[0], 1e6 * best[1], 100 * (best[1] / best[0] - 1));
+        printf("%s,%.1f,%.2f,%.2f,%+.2f%%,%+.2f\n", waits ? "each_awaited" : "back_to_back",
+               1e6 * kernel, 1e6 * best[0], 1e6 * best[1], 100 * (best[1] / best[0] - 1),
+               1e6 * (plain[1] - plain[0]));
     }
-    lz_close(both[0].cx);
-    lz_close(both[1].cx);
+    for (int on = 0; on < 2; on++) {
+        bare_close(&bares[on]);
+        lz_close(trials[on].cx);
+    }
 }
 
 static const workload *workload_named(const workload *list, const char *name)

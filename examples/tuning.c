@@ -16,7 +16,7 @@ enum {
     ROUNDS = 100
 };
 
-static const double amplitude = 1.75;
+static const double amplitude = 1.75, rate = 0.3;
 
 static lz_array wave_at(lz_array time)
 {
@@ -33,7 +33,7 @@ static double fit_slowly(lz_context *cx, lz_array table)
         lz_scope scope = lz_enter(cx);
         lz_array miss = lz_sub(lz_mul(wave, guess), reading);
         lz_item_double(lz_mean(lz_mul(lz_mul(miss, wave), weight)), &slope);
-        guess -= slope;
+        guess -= rate * slope;
         lz_leave(scope);
     }
     return guess;
@@ -49,7 +49,8 @@ static double fit_quickly(lz_context *cx, lz_array table)
     for (int round = 0; round < ROUNDS; round++) {
         lz_scope scope = lz_enter(cx);
         lz_array miss = lz_sub(lz_mul(wave, guess), reading);
-        lz_set(&guess, lz_sub(guess, lz_mean(lz_mul(lz_mul(miss, wave), weight))));
+        lz_array slope = lz_mean(lz_mul(lz_mul(miss, wave), weight));
+        lz_set(&guess, lz_sub(guess, lz_mul(slope, rate)));
         lz_eval(guess);
         lz_leave(scope);
     }
@@ -75,7 +76,7 @@ static bool fit_is_right(const char *way, double found)
 {
     if (lz_last_status() != LZ_OK)
         fprintf(stderr, "%s\n", lz_last_error());
-    printf("%s: the amplitude is %.4f\n", way, found);
+    printf("%s: the amplitude is %.3f\n", way, found);
     return fabs(found - amplitude) < 1e-3;
 }
 

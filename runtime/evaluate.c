@@ -293,6 +293,8 @@ static void evaluation_finish(evaluation *e)
         clFlush(cx->queue);
         cx->unflushed = 0;
     }
+    if (e->profiled)
+        probe_collect(cx);
     if (!e->to_save && !e->overdue)
         return;
     graph_pause(&cx->graph);

@@ -114,13 +114,19 @@ static const char *cause_explain(const char *cause)
            "with lz_set, and pass what varies as a number or an array";
 }
 
-/* The file and line of a kernel's last operation, without its place inside a text. */
+/* Of the site's file and line, without any place inside a text. */
+static size_t caller_length(const char *site)
+{
+    const char *inner = strstr(site, ": line ");
+    return inner ? (size_t)(inner - site) : strlen(site);
+}
+
 static bool kernels_share_line(const json *a, const json *b)
 {
     const char *a_site = json_string(a, "site"), *b_site = json_string(b, "site");
-    const char *inner = strstr(a_site, ": line ");
-    size_t length = inner ? (size_t)(inner - a_site) + 2 : strlen(a_site) + 1;
-    return json_count(a, "lane") == json_count(b, "lane") && strncmp(a_site, b_site, length) == 0;
+    return json_count(a, "lane") == json_count(b, "lane") &&
+           caller_length(a_site) == caller_length(b_site) &&
+           strncmp(a_site, b_site, caller_length(a_site)) == 0;
 }
 
 /* The last kernel of a line that was rebuilt speaks for them all. */

@@ -44,8 +44,10 @@ static bool step_profile(call *c, profiled_plan *profiled, const plan_step *step
 {
     if (!step->description && !step->launch)
         return true;
-    for (size_t i = 0; i < summary->positions.count; i++)
-        profiled->step_of[summary->positions.items[i]] = number;
+    for (size_t i = 0; i < summary->positions.count; i++) {
+        launch_facts **first = &profiled->computed_by[summary->positions.items[i]];
+        *first = *first ? *first : &profiled->steps[number];
+    }
     profiled->steps[number] = (launch_facts){.kernel = kernel_record_for(c, step, summary),
                                              .bytes_read = summary->bytes_read,
                                              .bytes_written = summary->bytes_written,
@@ -62,13 +64,13 @@ static profiled_plan *profiled_plan_create(call *c, const plan *made)
     error *failure = NULL;
     plan *twin = plan_create_summarised(&cx->tape, &cx->graph.limits, cx->graph.math, &failure);
     size_t count = made->steps.count, bytes = sizeof(profiled_plan) + count * sizeof(launch_facts) +
-                                              cx->tape.items.count * sizeof(uint32_t);
+                                              cx->tape.items.count * sizeof(void *);
     profiled_plan *profiled = twin ? calloc(1, bytes) : NULL;
     bool sound = profiled != NULL;
     if (sound) {
         profiled->references = 1;
         profiled->bytes = bytes;
-        profiled->step_of = (uint32_t *)(profiled->steps + count);
+        profiled->computed_by = (launch_facts **)(profiled->steps + count);
     }
     for (uint32_t i = 0; sound && i < count && i < twin->summary_count; i++)
         sound = step_profile(c, profiled, &made->steps.items[i], &twin->summaries[i], i);
@@ -182,13 +184,13 @@ profiled_plan *probe_evaluation(call *c, const probe *p, ready_plan *ready)
     runtime *cx = runtime_of(c->graph);
     profiler *self = cx->profiler;
     profiled_plan *profiled = profiled_plan_for(c, ready->made);
-    if (!profiled || ready->made->steps.count == 0)
-        return profiled;
+    if (!profiled)
+        return NULL;
     self->evaluations++;
     preparation_count(self, ready, profiled, p->began);
     uint32_t repeated = repeat_find(self, &cx->tape);
-    kernel_record *record =
-        repeated != PLAN_NONE ? profiled->steps[profiled->step_of[repeated]].kernel : NULL;
+    const launch_facts *step = repeated != PLAN_NONE ? profiled->computed_by[repeated] : NULL;
+    kernel_record *record = step ? step->kernel : NULL;
     if (record && record->totals.repeats++ == 0) {
         const node *value = cx->tape.items.items[repeated].source;
         record->totals.repeated_site = origin_at(&self->kept->origins, value->origin)->site;

@@ -75,6 +75,9 @@ profiled_plan *probe_evaluation(call *c, const probe *p, ready_plan *ready);
 
 void probe_launch(runtime *cx, const probe *p, const profiled_plan *profiled, size_t step);
 
+/* Call once the launches are on their way to the device. */
+void probe_collect(runtime *cx);
+
 void profiled_plan_release(profiled_plan *profiled);
 
 #endif

@@ -54,7 +54,7 @@ struct profiled_plan {
     XXH128_hash_t key; /* of the tape and its origins */
     uint32_t references;
     size_t bytes;
-    uint32_t *step_of; /* by position on the tape: the step that computes it */
+    launch_facts **computed_by; /* by position on the tape: its first step, or NULL */
     launch_facts steps[];
 };
 

@@ -1,7 +1,7 @@
 /* From OpenCL's events to totals and a timeline.
  *
- * Asking for a command's times would wait for it, so commands stay in a ring, and each new one
- * collects a few that have long finished: the host does that work while the device is busy. */
+ * A command has its times only once it has finished, so commands wait in a ring. Each evaluation
+ * collects a few older ones after it has sent its own to the device, which is busy meanwhile. */
 #include "lazuli/devices.h"
 #include "runtime/profile/profiler.h"
 
@@ -9,7 +9,8 @@
 
 enum {
     COLLECT_LAG = 16,
-    COLLECT_EACH = 2
+    COLLECT_EACH = 8,
+    BACKLOG = PENDING_COMMANDS * 3 / 4 /* from which each new command collects too */
 };
 
 static void timeline_add(profiler *self, const lz_profile_event *event)
@@ -66,7 +67,7 @@ static void command_count(profiler *self, const pending_command *command)
     const lz_profile_event *event = &command->event;
     const launch_facts *launch = &command->launch;
     timeline_add(self, event);
-    if (event->kind == LZ_PROFILE_LAUNCH) {
+    if (launch->kernel) {
         lz_profile_kernel *totals = &launch->kernel->totals;
         totals->launches++;
         totals->device_ns += event->end_ns - event->start_ns;
@@ -143,10 +144,15 @@ static void command_add(profiler *self, pending_command *command)
     if (self->commands_queued - self->commands_collected == PENDING_COMMANDS)
         command_collect(self, true);
     self->pending[self->commands_queued++ % PENDING_COMMANDS] = *command;
-    commands_collect(self, COLLECT_LAG, COLLECT_EACH);
+    commands_collect(self, BACKLOG, 2);
 }
 
 /* ---- Probes ---- */
+
+void probe_collect(runtime *cx)
+{
+    commands_collect(cx->profiler, COLLECT_LAG, COLLECT_EACH);
+}
 
 void probe_mark(const runtime *cx, const probe *p, cl_event *marker)
 {
