@@ -143,7 +143,8 @@ static bare bare_open(const trial *t, bool has_events)
     clBuildProgram(program, 0, NULL, "-w", NULL, NULL);
     b.kernel = clCreateKernel(program, "clear", NULL);
     clReleaseProgram(program);
-    cl_mem memory = lz_opencl_buffer_to_write(lz_zeros(t->cx, LZ_FLOAT32, LZ_SHAPE(4 * b.items)));
+    cl_mem memory = NULL;
+    lz_opencl_buffer_to_write(lz_zeros(t->cx, LZ_FLOAT32, LZ_SHAPE(4 * b.items)), &memory);
     require(clSetKernelArg(b.kernel, 0, sizeof(cl_mem), &memory) == CL_SUCCESS,
             "the plain kernel could not be made");
     return b;
