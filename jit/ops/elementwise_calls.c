@@ -33,7 +33,9 @@ static node *node_convert(call *c, node *source, lz_dtype dtype)
 lz_array lz_astype_at(lz_site site, lz_operand x, lz_dtype dtype)
 {
     call c;
-    if (!call_begin_among(&c, site, "astype", 1, &x) || !call_check_dtype(&c, dtype))
+    /* The array's error comes first: a type taken from a failed array is no type. */
+    if (!call_begin_among(&c, site, "astype", 1, &x) ||
+        (x.kind == LZ_OPERAND_ARRAY && !call_node(&c, x.as.array)) || !call_check_dtype(&c, dtype))
         return call_finish(&c, NULL);
     /* A number is converted on the host, so that a device without doubles never sees one. */
     if (number_default_dtype(x) != LZ_NO_DTYPE)
