@@ -131,6 +131,25 @@ lz_array margins_pad(task *t, lz_array x, margins around, lz_pad_mode border, lz
     return lz_pad(x, widths, lz_size(x) == 0 ? LZ_PAD_CONSTANT : border, fill);
 }
 
+bordered bordered_of(task *t, lz_array x, margins around, lz_pad_mode border, lz_operand fill)
+{
+    bordered image = {.fill = fill};
+    for (int k = 0; k < around.count && border == LZ_PAD_CONSTANT; k++)
+        image.filled |= around.before[k] > 0 || around.after[k] > 0;
+    image.pixels = margins_pad(t, x, around, image.filled ? LZ_PAD_EDGE : border, fill);
+    if (image.filled) {
+        lz_array all = lz_ones(t->context, LZ_BOOL, extents_last(x, around.count));
+        image.inside = margins_pad(t, all, around, LZ_PAD_CONSTANT, lz_operand_bool(false));
+    }
+    return image;
+}
+
+lz_array tap_bordered(task *t, const tap *k, const bordered *image)
+{
+    lz_array pixels = tap_pixels(t, k, image->pixels);
+    return image->filled ? lz_where(tap_pixels(t, k, image->inside), pixels, image->fill) : pixels;
+}
+
 volume volume_of(const int64_t *extents, int count, int64_t otherwise)
 {
     volume v = {{otherwise, otherwise, otherwise}};

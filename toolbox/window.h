@@ -62,6 +62,17 @@ margins margins_centred(lz_shape size);
 
 lz_array margins_pad(task *t, lz_array x, margins around, lz_pad_mode border, lz_operand fill);
 
+/* An array padded for a window. A constant is filled in by each tap: done once beforehand, it would
+ * be work that many taps share, which the planner stores. */
+typedef struct bordered {
+    lz_array pixels, inside;
+    lz_operand fill;
+    bool filled;
+} bordered;
+
+bordered bordered_of(task *t, lz_array x, margins around, lz_pad_mode border, lz_operand fill);
+lz_array tap_bordered(task *t, const tap *k, const bordered *image);
+
 /* ---- Whole kernels ---- */
 
 /* One to three numbers as depth, height and width; those left out in front are `otherwise`. */

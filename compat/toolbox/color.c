@@ -1,6 +1,8 @@
 /* Colour spaces. Channels are dimension 2. */
 #include "compat/toolbox/images.h"
 
+#include <af/lazuli.h>
+
 static lz_array channel_of(lz_array x, int channel)
 {
     return lz_index(x, LZ_ALL, LZ_SLICE(channel, channel + 1));
@@ -119,4 +121,19 @@ af_err af_color_space(af_array *out, af_array image, af_cspace_t to, af_cspace_t
                        "%d and %d are not both an af_cspace_t", (int)to, (int)from))
         return frame_finish(&f);
     return space_convert(&f, out, image, spaces[from], spaces[to]);
+}
+
+_Static_assert((int)AF_COLORMAP_BLUE == (int)LZ_COLORMAP_BLUE, "the two enums are in one order");
+
+af_err aflz_colormap(af_array *out, af_array in, af_colormap map, double low, double high)
+{
+    frame f;
+    frame_begin(&f, __func__);
+    lz_array x = array_in(&f, in);
+    if (!channels_check(&f, x, 1) ||
+        !frame_require(&f, (unsigned)map <= AF_COLORMAP_BLUE, AF_ERR_ARG,
+                       "there is no colormap %d; they end with AF_COLORMAP_BLUE", (int)map))
+        return frame_finish(&f);
+    lz_array colors = lz_colormap(lz_squeeze(x, axis_of(2)), (lz_color_ramp)map, low, high);
+    return frame_return(&f, out, lz_moveaxis(colors, -1, axis_of(2)));
 }

@@ -137,7 +137,7 @@ class Library:
         return text
 
     def call(self, name, *arguments):
-        symbol = f"af{name}" if name.startswith("cl_") else f"af_{name}"
+        symbol = f"af{name}" if name.startswith(("cl_", "lz_")) else f"af_{name}"
         types = prototypes()[symbol]
         results = types[: len(types) - len(arguments)]
         slots, uploads = [c_type(t[:-1])() for t in results], []

@@ -1,11 +1,13 @@
 """Contexts for the tests, opened once each and sharing a kernel cache that starts empty."""
 
+import contextlib
 import functools
 import os
 
 import pytest
 from af_abi import Library
 from harness import Context
+from toolbox import Toolbox
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -47,3 +49,20 @@ def each_form(contexts, request):
 def af(kernel_cache):
     """libafopencl, on the default device."""
     return Library()
+
+
+@pytest.fixture(scope="session")
+def toolboxes(kernel_cache):
+    """toolboxes(kernel_form="gpu") gives a shared Context that has the toolbox's functions."""
+    with contextlib.ExitStack() as opened:
+        yield functools.cache(lambda **options: opened.enter_context(Toolbox(**options)))
+
+
+@pytest.fixture(scope="session")
+def tb(toolboxes):
+    return toolboxes()
+
+
+@pytest.fixture(scope="session", params=("cpu", "gpu"))
+def tb_each_form(toolboxes, request):
+    return toolboxes(kernel_form=request.param)

@@ -69,8 +69,8 @@ lz_array lz_maximum_filter_at(lz_site site, lz_array x, lz_shape size, lz_pad_mo
 /* ---- Masks ---- */
 
 typedef struct morph {
-    lz_array padded, mask;
-    lz_operand nothing; /* the value that never wins */
+    bordered image; /* filled with the value that never wins */
+    lz_array mask;
 } morph;
 
 static lz_operand range_end(lz_dtype dtype, bool upper)
@@ -88,7 +88,7 @@ static lz_operand range_end(lz_dtype dtype, bool upper)
 static lz_array masked_term(task *t, const tap *k, const void *data)
 {
     const morph *m = data;
-    return lz_where(tap_weight(t, k, m->mask), tap_pixels(t, k, m->padded), m->nothing);
+    return lz_where(tap_weight(t, k, m->mask), tap_bordered(t, k, &m->image), m->image.fill);
 }
 
 static lz_array mask_filter(task *t, lz_array x, lz_array mask, lz_axes axes, fold how)
@@ -103,9 +103,9 @@ static lz_array mask_filter(task *t, lz_array x, lz_array mask, lz_axes axes, fo
         around.after[k] = around.before[k];
         around.before[k] = size.extents[k] - 1 - around.after[k];
     }
-    morph m = {.mask = lz_astype(how == FOLD_MAXIMUM ? lz_flip(mask) : mask, LZ_BOOL),
-               .nothing = range_end(lz_dtype_of(x), how == FOLD_MINIMUM)};
-    m.padded = margins_pad(t, axes_to_end(t, x, axes), around, LZ_PAD_CONSTANT, m.nothing);
+    lz_operand nothing = range_end(lz_dtype_of(x), how == FOLD_MINIMUM);
+    morph m = {bordered_of(t, axes_to_end(t, x, axes), around, LZ_PAD_CONSTANT, nothing),
+               lz_astype(how == FOLD_MAXIMUM ? lz_flip(mask) : mask, LZ_BOOL)};
     return lz_size(x) == 0 ? x : axes_from_end(t, window_fold(t, size, how, masked_term, &m), axes);
 }
 
@@ -133,13 +133,13 @@ static void pair_order(task *t, lz_array *low, lz_array *high)
 }
 
 /* A sorting network by merging odd and even runs. What the median does not need is never done. */
-static lz_array median_in_graph(task *t, lz_array padded, lz_shape size)
+static lz_array median_in_graph(task *t, bordered image, lz_shape size)
 {
     int count = (int)window_taps(size);
     lz_array values[FEW_TAPS] = {0};
     for (int n = 0; n < count; n++) {
         tap k = tap_numbered(size, n);
-        values[n] = tap_pixels(t, &k, padded);
+        values[n] = tap_bordered(t, &k, &image);
     }
     for (int run = 1; run < count; run *= 2)
         for (int gap = run; gap > 0; gap /= 2)
@@ -176,9 +176,11 @@ lz_array lz_median_filter_at(lz_site site, lz_array x, lz_shape size, lz_pad_mod
     lz_array moved = axes_to_end(t, x, axes);
     if (!window_cost_check(t, size, moved, PASSES * (double)lz_size(x)))
         return task_finish(t, t->failure);
-    lz_array padded = margins_pad(t, moved, margins_centred(size), border, LZ_OPERAND(0));
+    margins around = margins_centred(size);
+    lz_operand zero = lz_operand_bool(false);
     lz_array median = window_taps(size) <= FEW_TAPS
-                          ? median_in_graph(t, padded, size)
-                          : median_by_kernel(t, padded, size, lz_extents(moved));
+                          ? median_in_graph(t, bordered_of(t, moved, around, border, zero), size)
+                          : median_by_kernel(t, margins_pad(t, moved, around, border, zero), size,
+                                             lz_extents(moved));
     return task_finish(t, axes_from_end(t, median, axes));
 }

@@ -86,14 +86,15 @@ lz_array lz_gaussian_filter_at(lz_site site, lz_array x, double sigma, lz_pad_mo
 /* ---- Bilateral ---- */
 
 typedef struct bilateral {
-    lz_array x, padded;
+    lz_array x;
+    bordered image;
     lz_array nearness; /* the logarithm of each tap's weight */
     lz_array rate;     /* the same for each squared unit of difference */
 } bilateral;
 
 static lz_array neighbour_difference(task *t, const tap *k, const bilateral *b)
 {
-    return lz_sub(tap_pixels(t, k, b->padded), tap_constant(t, k, b->x));
+    return lz_sub(tap_bordered(t, k, &b->image), tap_constant(t, k, b->x));
 }
 
 static lz_array weight_term(task *t, const tap *k, const void *data)
@@ -118,7 +119,7 @@ static lz_array bilateral_filter(task *t, lz_array x, double sigma, double value
         return x;
     bilateral b = {.x = working_copy(t, x)};
     lz_dtype dtype = lz_dtype_of(b.x);
-    b.padded = margins_pad(t, b.x, margins_centred(size), border, LZ_OPERAND(0));
+    b.image = bordered_of(t, b.x, margins_centred(size), border, LZ_OPERAND(0));
     b.nearness = lz_mul(distances_squared(t, dtype, size), gaussian_rate(sigma));
     b.rate = lz_scalar(t->context, dtype, gaussian_rate(value_sigma));
     lz_array pull = window_fold(t, size, FOLD_SUM, pull_term, &b);

@@ -58,9 +58,15 @@ lz_array convolution_compute(task *t, convolution *c, lz_convolution_method meth
         return t->failure;
     if (lz_size(c->x) == 0 || window_taps(c->result) == 0)
         return lz_zeros(t->context, lz_dtype_of(c->x), c->result);
-    if (method == LZ_CONVOLVE_FFT || (method == LZ_CONVOLVE_AUTO && fft_is_faster(t, c)))
+    if (method == LZ_CONVOLVE_FFT || (method == LZ_CONVOLVE_AUTO && fft_is_faster(c)))
         return convolve_by_fft(t, *c);
     return convolve_directly(t, *c);
+}
+
+void convolution_pad(task *t, convolution *c)
+{
+    c->x = margins_pad(t, c->x, c->around, c->border, LZ_OPERAND(0));
+    c->around = (margins){.count = c->around.count};
 }
 
 static bool margins_choose(task *t, convolution *c, lz_convolution_mode mode)

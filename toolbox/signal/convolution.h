@@ -22,6 +22,9 @@ bool convolution_begin(task *t, convolution *c, lz_array x, lz_array weights, lz
 /* Sets `result`, and computes it. */
 lz_array convolution_compute(task *t, convolution *c, lz_convolution_method method);
 
+/* Pads x, so that the margins are 0. */
+void convolution_pad(task *t, convolution *c);
+
 /* ---- direct.c ---- */
 
 lz_array convolve_directly(task *t, convolution c);
@@ -29,6 +32,6 @@ lz_array convolve_directly(task *t, convolution c);
 /* ---- spectral.c ---- */
 
 lz_array convolve_by_fft(task *t, convolution c);
-bool fft_is_faster(task *t, const convolution *c);
+bool fft_is_faster(const convolution *c);
 
 #endif

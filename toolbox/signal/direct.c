@@ -13,24 +13,22 @@ enum {
     UNROLLED_TAPS = 81
 };
 
+typedef struct factors {
+    bordered image;
+    lz_array weights;
+} factors;
+
 static lz_array product_term(task *t, const tap *k, const void *data)
 {
-    const convolution *c = data;
-    return lz_mul(tap_pixels(t, k, c->x), tap_weight(t, k, c->weights));
-}
-
-static void margins_spend(task *t, convolution *c)
-{
-    c->x = margins_pad(t, c->x, c->around, c->border, LZ_OPERAND(0));
-    c->around = (margins){.count = c->around.count};
+    const factors *f = data;
+    return lz_mul(tap_bordered(t, k, &f->image), tap_weight(t, k, f->weights));
 }
 
 static lz_array convolve_in_graph(task *t, convolution c)
 {
-    margins_spend(t, &c);
-    if (!c.correlates)
-        c.weights = lz_flip(c.weights, axes_last(c.size.rank));
-    return window_fold(t, c.size, FOLD_SUM, product_term, &c);
+    factors f = {bordered_of(t, c.x, c.around, c.border, LZ_OPERAND(0)),
+                 c.correlates ? c.weights : lz_flip(c.weights, axes_last(c.size.rank))};
+    return window_fold(t, c.size, FOLD_SUM, product_term, &f);
 }
 
 /* The kernel mirrors or wraps a position only once. */
@@ -65,7 +63,7 @@ static int64_t tiles_count(volume out, int64_t batch, int rows, int lanes)
 static lz_array convolve_by_kernel(task *t, convolution c)
 {
     if (!margins_are_narrow(&c))
-        margins_spend(t, &c);
+        convolution_pad(t, &c);
     int count = c.size.rank;
     int64_t x_step = batch_arrange(t, &c.x, &c), weight_step = batch_arrange(t, &c.weights, &c);
     volume in = volume_of(extents_last(c.x, count).extents, count, 1);

@@ -1,15 +1,51 @@
-/* Convolution as a product of spectra. */
+/* Convolution as a product of spectra, and the rule for when that is the faster way. */
 #include "toolbox/signal/convolution.h"
+
+#include <math.h>
+
+/* From bench/convolutions.c; docs/images.md has the figures. One rule serves every device, so that
+ * a graph recorded on one warms any other. */
+#define LINE_LOAD 12
+#define IMAGE_LOAD 20
+#define LEAST_PRODUCTS 0x1p26
+
+/* Zeros need no padding of their own, since the transform adds them. */
+static lz_shape lengths_choose(const convolution *c)
+{
+    lz_shape lengths = extents_last(c->x, c->size.rank);
+    for (int k = 0; k < lengths.rank; k++) {
+        int64_t before = c->around.before[k], after = c->around.after[k];
+        int64_t added = c->border == LZ_PAD_CONSTANT ? c->size.extents[k] - 1 : before + after;
+        lengths.extents[k] = lz_fft_fast_length(lengths.extents[k] + added);
+    }
+    return lengths;
+}
 
 lz_array convolve_by_fft(task *t, convolution c)
 {
-    (void)c;
-    return task_fail(t, LZ_ERROR_UNSUPPORTED, "this build of the toolbox has no FFT");
+    lz_shape lengths = lengths_choose(&c);
+    lz_axes axes = axes_last(c.size.rank);
+    if (c.border != LZ_PAD_CONSTANT)
+        convolution_pad(t, &c);
+    lz_array weights = c.correlates ? lz_flip(c.weights, axes) : c.weights, result;
+    if (dtype_is_complex(lz_dtype_of(c.x)))
+        result = lz_ifft(lz_mul(lz_fft(c.x, axes, lengths), lz_fft(weights, axes, lengths)), axes);
+    else
+        result = lz_irfft(lz_mul(lz_rfft(c.x, axes, lengths), lz_rfft(weights, axes, lengths)),
+                          axes, lengths);
+    /* What wraps around lands before the part that is wanted. */
+    for (int k = 0, axis = c.result.rank - c.size.rank; k < c.size.rank; k++, axis++)
+        result = axis_narrow(t, result, axis, c.size.extents[k] - 1 - c.around.before[k],
+                             c.result.extents[axis]);
+    return result;
 }
 
-bool fft_is_faster(task *t, const convolution *c)
+bool fft_is_faster(const convolution *c)
 {
-    (void)t;
-    (void)c;
-    return false;
+    double taps = window_taps(c->size), points = window_taps(lengths_choose(c));
+    lz_shape batch = lz_shape_of(c->result.rank - c->size.rank, c->result.extents);
+    double products = taps * window_taps(c->result);
+    double load = products / (window_taps(batch) * points * log2(points + 1));
+    return taps > FEW_TAPS && products > LEAST_PRODUCTS &&
+           load > (c->size.rank == 1 ? LINE_LOAD : IMAGE_LOAD);
 }

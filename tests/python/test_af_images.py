@@ -1,0 +1,164 @@
+"""ArrayFire's signals and images: recorded results, and references for what ArrayFire refuses."""
+
+import colorsys
+
+import numpy as np
+import pytest
+from af_abi import ARG, DIFF_TYPE, SIZE, TYPE, Refused
+from af_cases import check_group, inputs
+from harness import assert_same
+from image_references import MATCHES, matched, mean_shifted, sampled, weights_at
+from scipy import ndimage, signal
+
+GIVEN = inputs()
+IMAGE, A, RGB, KERNEL = (GIVEN[name] for name in ("image", "a", "rgb", "kernel"))
+NEAREST, LINEAR, BILINEAR, CUBIC, LOWER, COSINE, _, _, SPLINE, _ = range(10)
+GRAY, COLOR, HSV, YCBCR = range(4)
+
+
+def expect(af, *pairs):
+    values = af.together([handle for handle, _ in pairs])
+    for index, (got, (_, want)) in enumerate(zip(values, pairs, strict=True)):
+        assert_same(got, np.asarray(want, "f4"), label=f"result {index}")
+
+
+def test_recorded_images(af):
+    check_group(af, "image")
+
+
+def test_recorded_signals(af):
+    check_group(
+        af, "signal", lambda case: case.startswith(("approx", "fir", "iir")) or "conv" in case
+    )
+
+
+def test_every_interpolation_along_a_line(af):
+    v, at = GIVEN["v"], np.abs(GIVEN["at"]) * np.float32(0.9)
+    methods = {BILINEAR: "linear", LOWER: "previous", COSINE: "cosine", SPLINE: "cubic"}
+    pairs = [(af.approx1(v, at, k, 0), weights_at(at, 12, name) @ v) for k, name in methods.items()]
+    reused = af.array(at)
+    af.approx1_uniform_v2([reused], v, at * 2 + 1, 0, 1, 2, LINEAR, 0)
+    expect(af, *pairs, (reused, np.interp(at, range(12), v)))
+
+
+def test_linear_and_cubic_transforms(af):
+    rows, columns = np.indices(IMAGE.shape)
+    moved = np.where(columns >= 2, sampled(IMAGE, rows + 0.25, columns - 1.5, "linear"), 0)
+    forward = np.float32([[1, 0, -0.25], [0, 1, 1.5]]).T
+    expect(
+        af,
+        (af.translate(IMAGE, 0.25, -1.5, 0, 0, LINEAR), moved),
+        (af.transform(IMAGE, forward, 0, 0, LINEAR, False), moved),
+    )
+    rows, columns = np.indices((22, 6))
+    expect(
+        af, (af.resize(IMAGE, 22, 6, CUBIC), sampled(IMAGE, rows / 2, columns * 1.5, "sharp_cubic"))
+    )
+
+
+def test_filters_and_masks_of_any_size(af):
+    mask = np.float32([[1, 0, 0, 1], [1, 0, 1, 0]])
+    expect(
+        af,
+        (af.minfilt(IMAGE, 2, 3, 1), ndimage.minimum_filter(IMAGE, (2, 3), mode="mirror")),
+        (af.maxfilt(IMAGE, 3, 2, 1), ndimage.maximum_filter(IMAGE, (3, 2), mode="mirror")),
+        (af.medfilt(IMAGE, 17, 4, 1), ndimage.median_filter(IMAGE, (17, 4), mode="mirror")),
+        (af.dilate(IMAGE, mask), ndimage.maximum_filter(IMAGE, footprint=mask, mode="constant")),
+    )
+
+
+def test_batches_of_filters(af):
+    filters = np.stack([KERNEL, 1 - KERNEL, KERNEL.T], 2)
+    want = signal.fftconvolve(RGB, filters, "same", axes=(0, 1))
+    expect(af, (af.convolve2(RGB, filters, 0, 0), want))
+
+
+def test_mean_shift_sums_and_differences(af):
+    expect(af, (af.mean_shift(RGB, 1.4, 0.4, 3, True), mean_shifted(RGB, 2, 0.4, 3)))
+    wide = np.exp(-(np.hypot(*np.indices((3, 3)) - 1) ** 2) / (2 * 0.75**2))
+    blurred = signal.convolve(A, wide / wide.sum(), "same")
+    expect(af, (af.dog(A, 0, 1), A - blurred), (af.sat(A), A.cumsum(0).cumsum(1)))
+
+
+def test_correlations_and_bits(af):
+    x, pattern = np.floor(A * 99), np.floor(KERNEL * 99)
+    whole = np.pad(x, ((0, 2), (0, 2))).astype("i4"), pattern.astype("i4")
+    expect(
+        af, *((af.match_template(x, pattern, k), matched(*whole, MATCHES[k])) for k in (6, 7, 8))
+    )
+
+
+def test_gray_hsv_and_video_levels(af):
+    rgb = np.apply_along_axis(lambda pixel: colorsys.hsv_to_rgb(*pixel), 2, RGB)
+    bt601 = np.array([[65.481, 128.553, 24.966], [-37.797, -74.203, 112], [112, -93.786, -18.214]])
+    expect(
+        af,
+        (af.color_space(A, HSV, GRAY), np.stack([0 * A, 0 * A, A], 2)),
+        (af.color_space(RGB, GRAY, HSV), rgb @ [0.2126, 0.7152, 0.0722]),
+        (af.color_space(RGB, YCBCR, COLOR), RGB @ bt601.T + [16, 128, 128]),
+        (af.ycbcr2rgb(af.rgb2ycbcr(RGB, 2020), 2020), RGB),
+    )
+
+
+def test_colormaps_are_the_toolboxs(af, tb):
+    for number, ramp in enumerate(("gray", "spectrum", "colors", "red", "mood", "heat", "blue")):
+        want = tb.value(f"colormap(x + 0, '{ramp}', 0.25, 0.75)", x=A.ravel())
+        expect(af, (af.lz_colormap(A, number, 0.25, 0.75), want.reshape(*A.shape, 3)))
+
+
+def test_files(af, tmp_path):
+    path, photo = tmp_path / "photo.png", np.rint(RGB * 255)
+    assert af.is_image_io_available()
+    for image in (RGB, photo, photo * 257):
+        af.save_image(path, image)
+        assert_same(af.load_image(path, True).numpy(), photo)
+    expect(af, (af.load_image(path, False), photo @ [0.299, 0.587, 0.114]))
+    deep = (A * 65535).astype("u2")
+    af.save_image_native(path, deep)
+    assert_same(af.load_image_native(path).numpy(), deep)
+    assert af.load_image(path, True).numpy().shape == (*deep.shape, 3)
+    path.write_bytes(path.read_bytes()[:50])
+    with pytest.raises(Refused, match="ends too soon"):
+        af.load_image(path, True)
+
+
+@pytest.mark.parametrize(
+    ("case", "code"),
+    [
+        ("resize(a, 0, 3, 0)", SIZE),
+        ("resize(a, 2**50, 2**50, 2)", SIZE),
+        ("resize(a, 3, 3, 10)", ARG),
+        ("scale(a, 0, 1, 0, 0, 0)", SIZE),
+        ("scale(a, np.nan, 1, 4, 4, 0)", ARG),
+        ("rotate(a, np.inf, False, 0)", ARG),
+        ("transform(a, a, 0, 0, 0, True)", SIZE),
+        ("approx1(i, v, 0, 0)", TYPE),
+        ("approx2(a, at0, at, 0, 0)", SIZE),
+        ("convolve1(v, taps, 2, 0)", ARG),
+        ("convolve1(v, taps, 0, 3)", ARG),
+        ("convolve2_sep(a, taps, a, 0)", SIZE),
+        ("iir(taps, taps, i)", TYPE),
+        ("medfilt(a, 0, 3, 0)", ARG),
+        ("medfilt(a, 2**40, 2**40, 0)", SIZE),
+        ("minfilt(a, 3, 3, -1)", ARG),
+        ("dilate(a, cube)", SIZE),
+        ("bilateral(a, 1e30, 1, False)", ARG),
+        ("mean_shift(a, 1, 1, 2**32 - 1, False)", ARG),
+        ("gaussian_kernel(-1, 3, 0, 0)", SIZE),
+        ("sobel_operator(a, 2**31)", ARG),
+        ("regions(blobs, 6, 0)", ARG),
+        ("rgb2hsv(a)", SIZE),
+        ("color_space(rgb, 4, 1)", ARG),
+        ("rgb2ycbcr(rgb, 600)", ARG),
+        ("lz_colormap(a, 7, 0, 1)", ARG),
+        ("match_template(a, kernel, 9)", ARG),
+        ("nearest_neighbour(a, d, 0, 1, 3)", DIFF_TYPE),
+        ("hamming_matcher(codes, codes, 0, 99)", ARG),
+        ("load_image(None, True)", ARG),
+        ("save_image('picture.bmp', a)", ARG),
+    ],
+)
+def test_refusals(af, case, code):
+    with pytest.raises(Refused) as caught:
+        eval(f"af.{case}", {"af": af, **GIVEN})
+    assert caught.value.code == code, caught.value.message

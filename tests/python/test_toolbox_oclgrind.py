@@ -1,0 +1,40 @@
+"""The toolbox's whole kernels on a simulator that finds stray accesses, at awkward sizes."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from harness import sample
+from image_references import mean_shifted
+from scipy import ndimage, signal
+from toolbox import Toolbox
+
+
+def kernels_check(tb):
+    x, w = sample("float32", (9, 19)), sample("float32", (3, 4))
+    wanted = {
+        "convolve(x, w)": signal.convolve(x, w),
+        "correlate(x[:, :8], w, 'same', 'reflect')": ndimage.correlate(x[:, :8], w, mode="mirror"),
+        "convolve(x[0], x[1], 'same')": signal.convolve(x[0], x[1], "same"),
+        "iir(x, [1], [2, 1, 0.5])": signal.lfilter([1], [2, 1, 0.5], x),
+        "median_filter(x, (3, 4))": ndimage.median_filter(x, (3, 4)),
+        "mean_shift(x, 1, 0.3)": mean_shifted(x[..., None], 1, 0.3, 5)[..., 0],
+        "float32(label(x > 0.6, 8))": ndimage.label(x > 0.6, [[1] * 3] * 3)[0],
+    }
+    tb.expect({"x": x, "w": w}, wanted, "f4")
+
+
+@pytest.mark.skipif(not shutil.which("oclgrind"), reason="oclgrind is not installed")
+@pytest.mark.parametrize("form", ["cpu", "gpu"])
+def test_kernels_stay_inside_their_arrays(form, tmp_path):
+    command = ["oclgrind", "--build-options", "-cl-opt-disable", sys.executable, __file__, form]
+    environment = os.environ | {"LAZULI_CACHE_DIR": str(tmp_path)}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=600)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+if __name__ == "__main__":
+    with Toolbox(device="Oclgrind", kernel_form=sys.argv[1]) as context:
+        kernels_check(context)
