@@ -9,7 +9,6 @@ import argparse
 import multiprocessing
 import queue
 import sys
-import tempfile
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -144,7 +143,7 @@ def parse_arguments():
     parser.add_argument("--device", help="as for LAZULI_DEVICE")
     parser.add_argument("--kernel-form", choices=("cpu", "gpu"))
     parser.add_argument("--math", choices=MATH_MODES[:2], default="default")
-    parser.add_argument("--cache-dir", help="default: a temporary one")
+    parser.add_argument("--cache-dir", help="default: no disk cache")
     parser.add_argument("--failures", type=Path, help="a folder to save failing graphs in")
     parser.add_argument("--no-shrink", action="store_true")
     return parser.parse_args()
@@ -181,16 +180,15 @@ def run_graphs(arguments, options):
 def main():
     arguments = parse_arguments()
     warnings.simplefilter("ignore", RuntimeWarning)
-    with tempfile.TemporaryDirectory() as temporary:
-        options = {name: getattr(arguments, name) for name in ("device", "kernel_form", "math")}
-        options["cache_dir"] = arguments.cache_dir or temporary
-        try:
-            # Asked of a child, so that this process leaves the drivers to its workers.
-            with multiprocessing.get_context("spawn").Pool(1) as pool:
-                device = pool.apply(device_named, (options,))
-        except LookupError as failure:
-            return str(failure)
-        outcomes = run_graphs(arguments, options)
+    options = {name: getattr(arguments, name) for name in ("device", "kernel_form", "math")}
+    options["cache_dir"] = arguments.cache_dir
+    try:
+        # Asked of a child, so that this process leaves the drivers to its workers.
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            device = pool.apply(device_named, (options,))
+    except LookupError as failure:
+        return str(failure)
+    outcomes = run_graphs(arguments, options)
     failed = sum(fault is not None for fault, _ in outcomes)
     launches = sum(count for _, count in outcomes) / max(len(outcomes), 1)
     print(f"{len(outcomes) - failed} passed, {failed} failed on {device}", end="")
