@@ -236,7 +236,7 @@ function extentOf(list) {
     return list.length > 0 ? [start - 0.01 * (end - start), end + 0.01 * (end - start)] : [0, 1];
 }
 
-// The launches between two builds that took longest: builds can dwarf all the rest.
+// Builds can dwarf all the rest. If they do, this is the longest run of launches between two.
 function busiestPart() {
     const parts = [[]];
     for (const span of [...spans].sort((a, b) => a.start - b.start)) {
@@ -244,8 +244,10 @@ function busiestPart() {
         else if (span.event.kind === "build" || span.event.kind === "load") parts.push([]);
     }
     const time = (part) => part.reduce((sum, span) => sum + span.end - span.start, 0);
-    const best = parts.reduce((a, b) => (time(b) > time(a) ? b : a));
-    return extentOf(best.length > 0 ? best : spans);
+    const launches = parts.flat(), [start, end] = extentOf(launches);
+    if (launches.length === 0) return extentOf(spans);
+    if (time(launches) > 0.2 * (end - start)) return [start, end];
+    return extentOf(parts.reduce((a, b) => (time(b) > time(a) ? b : a), launches.slice(0, 1)));
 }
 
 let view = extentOf(spans), dragged = null;
