@@ -30,6 +30,12 @@ add_custom_command(TARGET afopencl POST_BUILD
         "${build_home}/include"
     VERBATIM)
 
+# The tests build this program against an installation. Here it meets the project's warnings.
+if(LAZULI_TESTS)
+    add_library(compat_client OBJECT "${PROJECT_SOURCE_DIR}/tests/clients/c_client.c")
+    target_link_libraries(compat_client PRIVATE afopencl OpenCL::OpenCL)
+endif()
+
 if(LAZULI_INSTALL)
     install(TARGETS afopencl afcpu LIBRARY DESTINATION "${home}/lib")
     install(FILES "${build_home}/lib/libaf.so" DESTINATION "${home}/lib")

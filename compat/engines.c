@@ -78,7 +78,7 @@ af_err af_create_random_engine(af_random_engine *engine, af_random_engine_type r
         *engine = handle_create(HANDLE_ENGINE, &(handle_record){.engine = {rtype, stream}});
     }
     if (*engine)
-        return AF_SUCCESS;
+        return AF_SUCCESS; /* NOLINT(clang-analyzer-unix.Malloc): the table has the stream */
     free(stream);
     return error_set(AF_ERR_NO_MEM, "%s: out of memory", __func__);
 }

@@ -14,7 +14,7 @@ static af_err arrays_evaluate(const char *name, int count, const af_array *handl
         !check_pointer(&f, handles, "the arrays"))
         return frame_finish(&f);
     lz_array *arrays = calloc((size_t)count, sizeof *arrays);
-    for (int i = 0; arrays && i < count; i++)
+    for (int i = 0; arrays && handles && i < count; i++)
         arrays[i] = array_in(&f, handles[i]);
     if (frame_require(&f, arrays, AF_ERR_NO_MEM, "out of memory"))
         frame_check(&f, lz_eval_all((size_t)count, arrays));

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* ---- One dimension ---- */
 
@@ -221,10 +222,11 @@ af_seq af_make_seq(double begin, double end, double step)
 
 af_err af_create_indexers(af_index_t **indexers)
 {
-    af_err code = answer_give(indexers, malloc(sizeof(index_list)));
+    af_err code = answer_give(indexers, calloc(AF_MAX_DIMS, sizeof(af_index_t)));
     if (code || !*indexers)
         return code ? code : error_set(AF_ERR_NO_MEM, "%s: out of memory", __func__);
-    *(index_list *)*indexers = indices_of(0, NULL);
+    index_list spans = indices_of(0, NULL);
+    memcpy(*indexers, spans.items, sizeof spans.items);
     return AF_SUCCESS;
 }
 

@@ -115,7 +115,7 @@ static af_err arrays_join(const char *name, af_array *out, int dim, unsigned cou
     if (!check_dim(&f, dim) || !check_pointer(&f, handles, "the arrays") ||
         !frame_require(&f, count > 0, AF_ERR_ARG, "there are no arrays"))
         return frame_finish(&f);
-    lz_array *parts = calloc(count, sizeof *parts);
+    lz_array *parts = count > 0 ? calloc(count, sizeof *parts) : NULL;
     if (!parts) {
         frame_fail(&f, AF_ERR_NO_MEM, "out of memory");
         return frame_finish(&f);

@@ -142,7 +142,7 @@ lz_array lz_hold_at(lz_site site, lz_array array)
     if (owner && *owner == OWNER_KEPT && !owner_create(c.graph, owner))
         call_fail_with(&c, error_out_of_memory());
     lz_array handle = call_handle_for(&c, owner ? *owner : OWNER_KEPT, target, NULL);
-    if (target && !c.failure && target->operand_count > 0) {
+    if (owner && target && !c.failure && target->operand_count > 0) {
         graph_bound(&c, target);
         if (c.failure) {
             handle_release(c.graph, handle.slot_);
