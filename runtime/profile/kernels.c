@@ -68,7 +68,8 @@ static void kinship_note(const examiner *x, kernel_record *record, lz_site evalu
         if (!cast && n->kind != NODE_VIEW && n->kind != NODE_RESHAPE)
             record->structure = hash_step(record->structure, (uint64_t)(n->kind | n->op << 8));
     }
-    if (record->totals.site[0] != '\0')
+    /* A site without a line, such as a wrapper's own name, may stand for any number of lines. */
+    if (strchr(record->totals.site, ':'))
         record->family =
             caller_hash(record->totals.site, caller_hash(evaluated_at ? evaluated_at : "", 0));
 }

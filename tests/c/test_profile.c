@@ -306,6 +306,12 @@ TEST(a_rebuild_has_its_cause)
 
     lz_close(cx);
     lz_options options = profiling();
+    context_use(lz_open(&options));
+    single = lz_from_host(cx, LZ_FLOAT32, LZ_SHAPE(1), host);
+    assert_int_equal(cause_of(shifted_at("af_add", x, 1)), LZ_REBUILD_NONE);
+    assert_int_equal(cause_of(shifted_at("af_add", single, 1)), LZ_REBUILD_NONE);
+
+    lz_close(cx);
     options.max_programs = 1;
     context_use(lz_open(&options));
     single = lz_from_host(cx, LZ_FLOAT32, LZ_SHAPE(1), host);
