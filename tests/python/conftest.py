@@ -7,6 +7,7 @@ import os
 import pytest
 from af_abi import Library
 from harness import Context
+
 from toolbox import Toolbox
 
 

@@ -5,6 +5,7 @@ import pytest
 from command_line import lazuli
 from harness import sample
 from scipy import ndimage, signal
+
 from toolbox import BORDERS
 
 MODES = ("full", "same", "valid")

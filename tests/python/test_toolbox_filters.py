@@ -6,6 +6,7 @@ from harness import sample
 from image_references import MATCHES, matched, mean_shifted, scores, spiral
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
+
 from toolbox import BORDERS
 
 IMAGE = sample("float32", (10, 13)) - np.float32(0.4)
@@ -43,13 +44,13 @@ def test_medians_of_any_window(tb):
     wanted = {
         f"median_filter(x, {size}, '{border}')": ndimage.median_filter(IMAGE, size, mode=mode)
         for border, mode in list(BORDERS.items())[::2]
-        for size in ((4, 5), (7, 9))
+        for size in ((6, 5), (7, 9))
     }
     tb.expect({"x": IMAGE}, wanted, tolerance=0)
-    holed = np.where(IMAGE > 0.68, np.nan, IMAGE)
-    want = np.median(sliding_window_view(np.pad(holed, 2, "symmetric"), (5, 5)), (2, 3))
+    holed = np.where(IMAGE == IMAGE.max(), np.nan, IMAGE)
+    want = np.median(sliding_window_view(np.pad(holed, 3, "symmetric"), (7, 7)), (2, 3))
     assert 0 < np.isnan(want).sum() < want.size
-    tb.expect({"x": holed}, {"median_filter(x, 5)": want}, tolerance=0)
+    tb.expect({"x": holed}, {"median_filter(x, 7)": want}, tolerance=0)
 
 
 def test_medians_of_signed_volumes(tb):
@@ -60,7 +61,7 @@ def test_medians_of_signed_volumes(tb):
 
 @pytest.mark.parametrize(
     ("dtype", "shape", "window"),
-    [("float32", (10, 13), (2, 3)), ("uint8", (10, 13), (5, 4)), ("int8", (5, 6, 7), (3, 3, 2))],
+    [("float32", (10, 13), (2, 3)), ("uint8", (10, 13), (7, 4)), ("int8", (5, 6, 7), (3, 3, 3))],
 )
 def test_erosion_and_dilation(tb, dtype, shape, window):
     x, mask = sample(dtype, shape), sample("bool", window, seed=2)
@@ -160,7 +161,7 @@ def test_nearest_neighbours(tb, dtype, match, count):
 
 def test_empty_images_stay_empty(tb):
     calls = (
-        *("median_filter(x, 3)", "median_filter(x, 5)", "minimum_filter(x, 3)", "label(x)"),
+        *("median_filter(x, 3)", "median_filter(x, 7)", "minimum_filter(x, 3)", "label(x)"),
         *("dilate(x, ones((5, 5)))", "gaussian_filter(x, 2)", "bilateral_filter(x, 2, 1)"),
         *("mean_shift(x, 2, 1)", "sobel(x, 0)", "gradient(x, axis=0)", "equalize_histogram(x)"),
     )

@@ -9,6 +9,7 @@ import pytest
 from harness import sample
 from image_references import mean_shifted
 from scipy import ndimage, signal
+
 from toolbox import Toolbox
 
 

@@ -5,6 +5,7 @@ import pytest
 from harness import sample
 from image_references import KERNELS, sampled, weights_at
 from scipy import ndimage
+
 from toolbox import BORDERS
 
 IMAGE = sample("float32", (11, 14))

@@ -136,7 +136,7 @@ static void pair_order(task *t, lz_array *low, lz_array *high)
 static lz_array median_in_graph(task *t, bordered image, lz_shape size)
 {
     int count = (int)window_taps(size);
-    lz_array values[FEW_TAPS] = {0};
+    lz_array values[FEW_COMPARISONS] = {0};
     for (int n = 0; n < count; n++) {
         tap k = tap_numbered(size, n);
         values[n] = tap_bordered(t, &k, &image);
@@ -178,7 +178,7 @@ lz_array lz_median_filter_at(lz_site site, lz_array x, lz_shape size, lz_pad_mod
         return task_finish(t, t->failure);
     margins around = margins_centred(size);
     lz_operand zero = lz_operand_bool(false);
-    lz_array median = window_taps(size) <= FEW_TAPS
+    lz_array median = window_taps(size) <= FEW_COMPARISONS
                           ? median_in_graph(t, bordered_of(t, moved, around, border, zero), size)
                           : median_by_kernel(t, margins_pad(t, moved, around, border, zero), size,
                                              lz_extents(moved));

@@ -1,7 +1,8 @@
 /* Direct convolution of a batch of volumes. A work-item keeps a tile of ROWS by LANES results in
  * registers, and loads each row that the tile reads once, for all the rows that it adds to.
  *
- * REAL is the type. TAPS_DOWN and TAPS_ACROSS are the size of a small window, or 0. */
+ * REAL is the type, and BITS the integer of its size. For a small window, TAPS_DOWN, TAPS_ACROSS
+ * and LEFT repeat the arguments of those names; otherwise they are 0. */
 
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
@@ -10,36 +11,83 @@
 #else
 #define LANES 16
 #endif
-#define LANES_OF JOIN(REAL, LANES)
-#define UNROLLED (LZ_GPU_FORM && TAPS_DOWN > 0)
+#define VECTOR JOIN(REAL, LANES)
+#define INLINE static inline __attribute__((always_inline))
 
 enum { CONSTANT, EDGE, SYMMETRIC, REFLECT, WRAP };
 
-/* Where a position is read from; negative if it counts as zero. It has no branch, so that the
- * compiler can share it between rows. */
-int position_fold(int at, int extent, int border)
+/* One layer of the input with one of the weights, as a tile sees them. */
+typedef struct tile {
+    int height, width, border;
+    int row, column; /* of the first pixel that it reads */
+    int taps_down, taps_across, direction;
+} tile;
+
+/* Where a position is read from; negative if it counts as zero. */
+INLINE int position_fold(int at, int extent, int border)
 {
-    const int slope = border == WRAP ? 1 : border <= EDGE ? 0 : -1;
-    const int low = border == WRAP ? extent : border == CONSTANT || border == SYMMETRIC ? -1 : 0;
-    const int high = border == WRAP       ? -extent
-                     : border == CONSTANT ? -1
-                     : border == EDGE     ? extent - 1
-                                          : 2 * extent - 1 - (border == REFLECT);
-    const int folded = (at < 0 ? low : high) + slope * at;
-    return (uint)at < (uint)extent ? at : min(folded, extent - 1);
+    const int slope = (border == WRAP) - (border == SYMMETRIC) - (border == REFLECT);
+    const int low = select(-((border == CONSTANT) | (border == SYMMETRIC)), extent, border == WRAP);
+    const int high = (border == EDGE) * extent - slope * extent * (1 + (slope < 0)) -
+                     (border != WRAP) - (border == REFLECT);
+    const int folded = min(select(high, low, at < 0) + slope * at, extent - 1);
+    return select(folded, at, (uint)at < (uint)extent);
 }
 
-/* A negative `row` says that the line counts as zeros. */
-REAL pixel_load(global const REAL *line, int row, int column, int width, int border)
+/* Zero if `position` is negative. With a condition in place of the mask, compilers branch around
+ * the load, and a GPU then waits for each load in turn. */
+INLINE REAL pixel_keep(REAL value, int position)
+{
+    return JOIN(as_, REAL)(JOIN(as_, BITS)(value) & ~(BITS)(position >> 31));
+}
+
+INLINE REAL pixel_load(global const REAL *line, int row, int column, int width, int border)
 {
     const int at = position_fold(column, width, border);
-    const REAL value = line[max(at, 0)];
-    return (at | row) < 0 ? 0 : value;
+    return pixel_keep(line[max(at, 0)], at | row);
 }
 
+#if LZ_GPU_FORM && TAPS_DOWN > 0
+
+/* Unrolled in full. If `aligned`, the pixels under the tile itself are one vector in each row. */
+INLINE void tile_add_unrolled(VECTOR *sums, global const REAL *image, global const REAL *weights,
+                              tile t, bool aligned)
+{
+    int columns[TAPS_ACROSS + LANES - 1];
+#pragma unroll
+    for (int k = 0; k < TAPS_ACROSS + LANES - 1; k++)
+        columns[k] = position_fold(t.column + k, t.width, t.border);
+#pragma unroll
+    for (int down = 0; down < ROWS + TAPS_DOWN - 1; down++) {
+        const int row = position_fold(t.row + down, t.height, t.border);
+        global const REAL *line = image + (long)max(row, 0) * t.width;
+        REAL span[TAPS_ACROSS + LANES - 1];
+#pragma unroll
+        for (int k = 0; k < TAPS_ACROSS + LANES - 1; k++)
+            if (!aligned || k < LEFT || k >= LEFT + LANES)
+                span[k] = pixel_keep(line[max(columns[k], 0)], columns[k] | row);
+        if (aligned) {
+            const VECTOR middle = *(global const VECTOR *)(line + t.column + LEFT);
+            span[LEFT] = pixel_keep(middle.x, row);
+            span[LEFT + 1] = pixel_keep(middle.y, row);
+            span[LEFT + 2] = pixel_keep(middle.z, row);
+            span[LEFT + 3] = pixel_keep(middle.w, row);
+        }
+#pragma unroll
+        for (int own = 0; own < ROWS; own++)
+#pragma unroll
+            for (int k = 0; k < TAPS_ACROSS; k++)
+                if (down - own >= 0 && down - own < TAPS_DOWN)
+                    sums[own] += weights[t.direction * ((down - own) * TAPS_ACROSS + k)] *
+                                 (VECTOR)(span[k], span[k + 1], span[k + 2], span[k + 3]);
+    }
+}
+
+#else
+
 #if !LZ_GPU_FORM
-__attribute__((noinline)) LANES_OF border_load(global const REAL *line, int row, int column,
-                                               int width, int border)
+__attribute__((noinline)) VECTOR border_load(global const REAL *line, int row, int column, int width,
+                                             int border)
 {
     REAL pixels[LANES];
     for (int lane = 0; lane < LANES; lane++)
@@ -48,27 +96,61 @@ __attribute__((noinline)) LANES_OF border_load(global const REAL *line, int row,
 }
 #endif
 
-void lanes_store(global REAL *line, int column, int width, LANES_OF values)
+INLINE void tile_add(VECTOR *sums, global const REAL *image, global const REAL *weights, tile t)
+{
+    for (int down = 0; down < ROWS + t.taps_down - 1; down++) {
+        const int row = position_fold(t.row + down, t.height, t.border);
+        global const REAL *line = image + (long)max(row, 0) * t.width;
+#if LZ_GPU_FORM
+        VECTOR pixels = (VECTOR)((REAL)0, pixel_load(line, row, t.column, t.width, t.border),
+                                 pixel_load(line, row, t.column + 1, t.width, t.border),
+                                 pixel_load(line, row, t.column + 2, t.width, t.border));
+#pragma unroll 4
+#endif
+        for (int across = 0; across < t.taps_across; across++) {
+            const int start = t.column + across;
+#if LZ_GPU_FORM
+            pixels = (VECTOR)(pixels.s123, pixel_load(line, row, start + 3, t.width, t.border));
+#else
+            const VECTOR pixels = (start | row) >= 0 && start + LANES <= t.width
+                                      ? vload16(0, line + start)
+                                      : border_load(line, row, start, t.width, t.border);
+#endif
+#pragma unroll
+            for (int own = 0; own < ROWS; own++)
+                if (ROWS == 1 || (uint)(down - own) < (uint)t.taps_down)
+                    sums[own] +=
+                        weights[t.direction * ((down - own) * t.taps_across + across)] * pixels;
+        }
+    }
+}
+
+#endif
+
+INLINE void lanes_store(global REAL *line, int column, int width, VECTOR values)
 {
 #if LZ_GPU_FORM
     if (width % LANES == 0) {
-        *(global LANES_OF *)(line + column) = values;
+        *(global VECTOR *)(line + column) = values;
         return;
     }
+    line[column] = values.x;
+    if (column + 1 < width)
+        line[column + 1] = values.y;
+    if (column + 2 < width)
+        line[column + 2] = values.z;
+    if (column + 3 < width)
+        line[column + 3] = values.w;
 #else
     if (column + LANES <= width) {
         vstore16(values, 0, line + column);
         return;
     }
-#endif
     REAL lanes[LANES];
-    JOIN(vstore, LANES)(values, 0, lanes);
-#if LZ_GPU_FORM
-#pragma unroll
+    vstore16(values, 0, lanes);
+    for (int lane = 0; column + lane < width; lane++)
+        line[column + lane] = lanes[lane];
 #endif
-    for (int lane = 0; lane < LANES; lane++)
-        if (column + lane < width)
-            line[column + lane] = lanes[lane];
 }
 
 /* `direction` is 1 to correlate and -1 to convolve. */
@@ -78,10 +160,6 @@ kernel void convolve(global REAL *restrict out, global const REAL *restrict x,
                      int taps_deep, int taps_down, int taps_across, int front, int top, int left,
                      int border, int direction)
 {
-#if UNROLLED
-    taps_down = TAPS_DOWN;
-    taps_across = TAPS_ACROSS;
-#endif
     const uint tiles_across = (out_width + LANES - 1) / LANES;
     const uint tiles_down = (out_height + ROWS - 1) / ROWS;
     const uint item = get_global_id(0), strip = item / tiles_across, plane = strip / tiles_down;
@@ -89,53 +167,34 @@ kernel void convolve(global REAL *restrict out, global const REAL *restrict x,
     if (member >= batch)
         return;
     const int column = (item - strip * tiles_across) * LANES;
-    const int first_row = (strip - plane * tiles_down) * ROWS, layer = plane - member * out_depth;
+    const int row = (strip - plane * tiles_down) * ROWS, layer = plane - member * out_depth;
+    const tile t = {height,        width,     border,      row - top,
+                    column - left, taps_down, taps_across, direction};
     x += member * x_step;
     weights += member * weight_step + (direction < 0 ? taps_deep * taps_down * taps_across - 1 : 0);
 
-    LANES_OF sums[ROWS];
+    VECTOR sums[ROWS];
 #pragma unroll
     for (int own = 0; own < ROWS; own++)
         sums[own] = 0;
+#pragma unroll 1
     for (int deep = 0; deep < taps_deep; deep++, weights += direction * taps_down * taps_across) {
         const int source_layer = position_fold(layer + deep - front, depth, border);
         if (source_layer < 0)
             continue;
         global const REAL *image = x + (long)source_layer * height * width;
-#if UNROLLED
-#pragma unroll
-#endif
-        for (int down = 0; down < ROWS + taps_down - 1; down++) {
-            const int row = position_fold(first_row + down - top, height, border);
-            global const REAL *line = image + (long)max(row, 0) * width;
-#if LZ_GPU_FORM
-            LANES_OF pixels = (LANES_OF)((REAL)0, pixel_load(line, row, column - left, width, border),
-                                         pixel_load(line, row, column - left + 1, width, border),
-                                         pixel_load(line, row, column - left + 2, width, border));
-#endif
-#if UNROLLED
-#pragma unroll
-#endif
-            for (int across = 0; across < taps_across; across++) {
-                const int start = column - left + across;
-#if LZ_GPU_FORM
-                pixels = (LANES_OF)(pixels.s123, pixel_load(line, row, start + 3, width, border));
+#if LZ_GPU_FORM && TAPS_DOWN > 0
+        if (width % LANES == 0 && out_width <= width)
+            tile_add_unrolled(sums, image, weights, t, true);
+        else
+            tile_add_unrolled(sums, image, weights, t, false);
 #else
-                const LANES_OF pixels = (start | row) >= 0 && start + LANES <= width
-                                            ? vload16(0, line + start)
-                                            : border_load(line, row, start, width, border);
+        tile_add(sums, image, weights, t);
 #endif
-#pragma unroll
-                for (int own = 0; own < ROWS; own++)
-                    if ((uint)(down - own) < (uint)taps_down)
-                        sums[own] +=
-                            weights[direction * ((down - own) * taps_across + across)] * pixels;
-            }
-        }
     }
-    out += ((long)plane * out_height + first_row) * out_width;
+    out += ((long)plane * out_height + row) * out_width;
 #pragma unroll
     for (int own = 0; own < ROWS; own++)
-        if (first_row + own < out_height)
+        if (row + own < out_height)
             lanes_store(out + (long)own * out_width, column, out_width, sums[own]);
 }

@@ -7,9 +7,8 @@ extern const char cl_convolve[];
 
 enum {
     GPU_LANES = 4,
-    GPU_ROWS = 8,
     CPU_LANES = 16,
-    CPU_ROWS = 4,
+    TILE_ROWS = 4,
     UNROLLED_TAPS = 81
 };
 
@@ -77,20 +76,21 @@ static lz_array convolve_by_kernel(task *t, convolution c)
         batch = 1;
     }
 
-    bool tall = out.extents[1] >= GPU_ROWS;
-    int rows = tall ? GPU_ROWS : 1, cpu_rows = tall ? CPU_ROWS : 1;
+    int rows = out.extents[1] >= TILE_ROWS ? TILE_ROWS : 1;
     lz_kernel kernel;
     if (!kernel_prepare(t, &kernel, "convolve", cl_convolve,
                         tiles_count(out, batch, rows, GPU_LANES)))
         return t->failure;
-    kernel.cpu_work.size[0] = tiles_count(out, batch, cpu_rows, CPU_LANES);
+    kernel.cpu_work.size[0] = tiles_count(out, batch, rows, CPU_LANES);
     bool unrolled = size.extents[1] * size.extents[2] <= UNROLLED_TAPS;
+    bool doubles = lz_dtype_of(c.x) == LZ_FLOAT64;
     char preamble[200];
     (void)snprintf(preamble, sizeof preamble,
-                   "#define REAL %s\n#define ROWS (LZ_GPU_FORM ? %d : %d)\n"
-                   "#define TAPS_DOWN %d\n#define TAPS_ACROSS %d\n",
-                   lz_dtype_of(c.x) == LZ_FLOAT64 ? "double" : "float", rows, cpu_rows,
-                   unrolled ? (int)size.extents[1] : 0, unrolled ? (int)size.extents[2] : 0);
+                   "#define REAL %s\n#define BITS %s\n#define ROWS %d\n"
+                   "#define TAPS_DOWN %d\n#define TAPS_ACROSS %d\n#define LEFT %d\n",
+                   doubles ? "double" : "float", doubles ? "long" : "int", rows,
+                   unrolled ? (int)size.extents[1] : 0, unrolled ? (int)size.extents[2] : 0,
+                   unrolled ? (int)before.extents[2] : 0);
     kernel.preamble = preamble;
     return lz_launch(&kernel, lz_dtype_of(c.x), c.result, c.x, c.weights, batch, x_step,
                      weight_step, in.extents[0], in.extents[1], in.extents[2], out.extents[0],
