@@ -43,7 +43,7 @@ static void programs_warm(report *made)
         require(lz_bundle_add_program(bundle, cx, program, NULL, NULL) == LZ_OK, NULL);
         lz_program_free(program);
     }
-    require(lz_bundle_fill(cx, bundle) == LZ_OK, NULL);
+    require(lz_bundle_fill(bundle, cx) == LZ_OK, NULL);
     made->builds = lz_bundle_count(bundle);
     (void)fprintf(stderr, "device: %s\n", lz_device_name(cx));
     lz_bundle_free(bundle);

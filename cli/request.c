@@ -130,7 +130,7 @@ static word_list *own_list(const request *asked, const char *name)
     return own ? own->list : NULL;
 }
 
-static void warning_report(void *unused, lz_log_level level, const char *message)
+static void warning_report(lz_log_level level, const char *message, void *unused)
 {
     (void)unused;
     if (level == LZ_LOG_WARNING)

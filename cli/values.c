@@ -118,7 +118,7 @@ static bool file_stand_in(lz_context *context, const char *path, lz_array *array
     char start[4096];
     size_t count = fread(start, 1, sizeof start, file);
     fclose(file);
-    lz_npy_header header = {.size = sizeof header};
+    lz_npy_header header = LZ_NPY_HEADER_INIT;
     if (lz_npy_parse_header_at(NULL, start, count, &header) != LZ_OK ||
         header.data_bytes != (uint64_t)facts.st_size - header.data_offset)
         return false;

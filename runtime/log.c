@@ -18,7 +18,7 @@ static void letter_deliver(errand *delivery)
         if (sent->message.bytes[i] == '\n')
             sent->message.bytes[i] = ' ';
     if (!sent->message.failed)
-        sent->log(sent->data, sent->level, text_string(&sent->message));
+        sent->log(sent->level, text_string(&sent->message), sent->data);
     text_free(&sent->message);
     free(sent);
 }

@@ -181,7 +181,7 @@ static outcome bundle_import(lz_context *context, const lz_bundle *bundle, const
 {
     size_t count = lz_bundle_count(bundle), suiting = 0;
     for (size_t i = 0; i < count; i++)
-        suiting += lz_bundle_suits(context, bundle, i);
+        suiting += lz_bundle_suits(bundle, context, i);
     if (count > 0 && suiting == 0)
         return report_failure("%s has only kernels for other kinds of device than %s; use 'lazuli "
                               "warm' on this one",
@@ -191,7 +191,7 @@ static outcome bundle_import(lz_context *context, const lz_bundle *bundle, const
         return report_failure("%s", lz_last_error());
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
-        kept += lz_bundle_suits(context, bundle, i) && lz_bundle_is_cached(context, bundle, i);
+        kept += lz_bundle_suits(bundle, context, i) && lz_bundle_is_cached(bundle, context, i);
     if (kept < suiting)
         return report_failure("the cache kept only %zu of the %zu kernels of %s; raise "
                               "LAZULI_CACHE_MAX",

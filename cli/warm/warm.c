@@ -192,7 +192,7 @@ static size_t missing_list(const warming *w, size_t *indices)
 {
     size_t count = 0;
     for (size_t i = 0; i < lz_bundle_count(w->order.bundle); i++)
-        if (!lz_bundle_is_cached(w->found.context, w->order.bundle, i))
+        if (!lz_bundle_is_cached(w->order.bundle, w->found.context, i))
             indices[count++] = i;
     return count;
 }
@@ -200,7 +200,7 @@ static size_t missing_list(const warming *w, size_t *indices)
 static outcome bundle_write(const warming *w)
 {
     lz_bundle *bundle = w->order.bundle;
-    if (lz_bundle_fill_at(NULL, w->found.context, bundle) != LZ_OK ||
+    if (lz_bundle_fill_at(NULL, bundle, w->found.context) != LZ_OK ||
         lz_bundle_add_used_at(NULL, bundle, w->found.context) != LZ_OK ||
         lz_bundle_update(bundle, w->bundle_path) != LZ_OK)
         return report_failure("%s", lz_last_error());

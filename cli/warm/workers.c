@@ -32,7 +32,7 @@ outcome worker_serve(int count, char **arguments)
     outcome result = context ? DONE : report_failure("%s", lz_last_error());
     size_t index = 0;
     while (context && recv(STDIN_FILENO, &index, sizeof index, MSG_WAITALL) == sizeof index) {
-        bool built = lz_bundle_build_at(NULL, context, bundle, index) == LZ_OK;
+        bool built = lz_bundle_build_at(NULL, bundle, context, index) == LZ_OK;
         if (!built)
             report("%s", lz_last_error());
         send(STDIN_FILENO, &built, sizeof built, MSG_NOSIGNAL);

@@ -40,7 +40,7 @@ LZ_API lz_status lz_precompile_wait_at(lz_site site, lz_context *context);
  *
  *     lz_bundle *bundle = lz_bundle_new();
  *     lz_bundle_add_arrays(bundle, y);     // the sources of what y needs
- *     lz_bundle_fill(cx, bundle);          // their binaries for this device
+ *     lz_bundle_fill(bundle, cx);          // their binaries for this device
  *     lz_bundle_update(bundle, "app.lzb"); // beside those of other devices in that file
  *     lz_bundle_free(bundle);
  *
@@ -93,21 +93,21 @@ LZ_API const char *lz_bundle_name(const lz_bundle *bundle, size_t index);
 LZ_API const char *lz_bundle_source(const lz_bundle *bundle, size_t index);
 
 /* Whether the kernel was generated for the context's kind of device. */
-LZ_API bool lz_bundle_suits(lz_context *context, const lz_bundle *bundle, size_t index);
+LZ_API bool lz_bundle_suits(const lz_bundle *bundle, lz_context *context, size_t index);
 
 /* Whether the disk cache has the kernel's binary for this device, as lz_bundle_build leaves it. */
-LZ_API bool lz_bundle_is_cached(lz_context *context, const lz_bundle *bundle, size_t index);
+LZ_API bool lz_bundle_is_cached(const lz_bundle *bundle, lz_context *context, size_t index);
 
 /* Sees to it that the bundle, and the disk cache if that can be written, have the kernel's binary
  * for this device. Unless one is at hand, this builds the source and launches it on no elements, so
  * that the binary also holds the code which the driver makes at a launch. */
-LZ_API lz_status lz_bundle_build_at(lz_site site, lz_context *context, lz_bundle *bundle,
+LZ_API lz_status lz_bundle_build_at(lz_site site, lz_bundle *bundle, lz_context *context,
                                     size_t index);
-#define lz_bundle_build(context, bundle, index) lz_bundle_build_at(LZ_HERE, context, bundle, index)
+#define lz_bundle_build(bundle, context, index) lz_bundle_build_at(LZ_HERE, bundle, context, index)
 
 /* lz_bundle_build for every kernel that suits the device. */
-LZ_API lz_status lz_bundle_fill_at(lz_site site, lz_context *context, lz_bundle *bundle);
-#define lz_bundle_fill(context, bundle) lz_bundle_fill_at(LZ_HERE, context, bundle)
+LZ_API lz_status lz_bundle_fill_at(lz_site site, lz_bundle *bundle, lz_context *context);
+#define lz_bundle_fill(bundle, context) lz_bundle_fill_at(LZ_HERE, bundle, context)
 
 /* ---- Blobs ----
  *

@@ -22,9 +22,9 @@ typedef enum lz_log_level {
     LZ_LOG_INFO = 2     /* something slow, such as a build */
 } lz_log_level;
 
-/* Gets one line, without a newline, on any thread and with no lock held. It may use Lazuli, but not
- * close the context. */
-typedef void lz_log_function(void *data, lz_log_level level, const char *message);
+/* Gets one line, without a newline, on any thread and with no lock held. It may be called in the
+ * middle of a build, so on that context it must not evaluate, wait for builds or close. */
+typedef void lz_log_function(lz_log_level level, const char *message, void *data);
 
 /* Start from LZ_OPTIONS_INIT. A field left at zero takes its environment variable, if it has one
  * and that is set, and then its default. */

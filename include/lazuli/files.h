@@ -49,14 +49,20 @@ LZ_API lz_status lz_npy_write_at(lz_site site, lz_array array, FILE *stream);
  *
  * For moving the data in another way, such as by mmap or MPI-IO. */
 
+/* Start from LZ_NPY_HEADER_INIT. */
 typedef struct lz_npy_header {
-    size_t size; /* sizeof(lz_npy_header), set by the caller, so that the struct can grow */
+    size_t size; /* sizeof(lz_npy_header), so that the struct can grow */
     uint64_t data_offset, data_bytes;
     lz_shape shape;
     lz_dtype dtype;
     bool column_major;
     bool swapped; /* the bytes of each number are not in this machine's order */
 } lz_npy_header;
+
+#define LZ_NPY_HEADER_INIT                                               \
+    {                                                                    \
+        sizeof(lz_npy_header), 0, 0, {0, {0}}, LZ_NO_DTYPE, false, false \
+    }
 
 /* Parses the first `count` bytes of a file. If they end inside the header, this fails and sets
  * data_offset to the number that it needs next; after any other failure that is 0. */

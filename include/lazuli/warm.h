@@ -22,7 +22,7 @@ LZ_API lz_array lz_placeholder_at(lz_site site, lz_context *context, lz_dtype dt
  *     lz_program *program = lz_parse("x: float32[n, 768]; x / sum(x, axis=0)", NULL);
  *     lz_bundle *bundle = lz_bundle_new();
  *     lz_bundle_add_program(bundle, cx, program, NULL, NULL);    // the sources, for any n
- *     lz_bundle_fill(cx, bundle);                                // and their binaries
+ *     lz_bundle_fill(bundle, cx);                                // and their binaries
  */
 
 /* The values that a named extent or an input declared as `int` takes, both ends included. */

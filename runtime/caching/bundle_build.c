@@ -181,7 +181,7 @@ static void bundle_build(call *c, lz_bundle *bundle, size_t index)
     entry_release(stored);
 }
 
-lz_status lz_bundle_build_at(lz_site site, lz_context *context, lz_bundle *bundle, size_t index)
+lz_status lz_bundle_build_at(lz_site site, lz_bundle *bundle, lz_context *context, size_t index)
 {
     call c;
     if (!call_begin_with(&c, site, "bundle_build", context, bundle))
@@ -197,7 +197,7 @@ lz_status lz_bundle_build_at(lz_site site, lz_context *context, lz_bundle *bundl
     return call_finish_status(&c);
 }
 
-lz_status lz_bundle_fill_at(lz_site site, lz_context *context, lz_bundle *bundle)
+lz_status lz_bundle_fill_at(lz_site site, lz_bundle *bundle, lz_context *context)
 {
     call c;
     if (call_begin_with(&c, site, "bundle_fill", context, bundle))
@@ -207,7 +207,7 @@ lz_status lz_bundle_fill_at(lz_site site, lz_context *context, lz_bundle *bundle
     return call_finish_status(&c);
 }
 
-bool lz_bundle_suits(lz_context *context, const lz_bundle *bundle, size_t index)
+bool lz_bundle_suits(const lz_bundle *bundle, lz_context *context, size_t index)
 {
     graph *g = index < lz_bundle_count(bundle) ? graph_lock(token_of(context)) : NULL;
     if (!g)
@@ -217,7 +217,7 @@ bool lz_bundle_suits(lz_context *context, const lz_bundle *bundle, size_t index)
     return suits;
 }
 
-bool lz_bundle_is_cached(lz_context *context, const lz_bundle *bundle, size_t index)
+bool lz_bundle_is_cached(const lz_bundle *bundle, lz_context *context, size_t index)
 {
     graph *g = index < lz_bundle_count(bundle) ? graph_lock(token_of(context)) : NULL;
     if (!g)

@@ -38,7 +38,7 @@ int scratch_leave(void **state)
     return nftw(scratch, path_remove, 8, FTW_DEPTH | FTW_PHYS);
 }
 
-static void warning_keep(void *unused, lz_log_level level, const char *message)
+static void warning_keep(lz_log_level level, const char *message, void *unused)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     (void)unused;

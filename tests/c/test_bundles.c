@@ -26,7 +26,7 @@ static int warmed_make(void **state)
     reopen(.no_disk_cache = true);
     warmed = lz_bundle_new();
     assert_ok(lz_bundle_add_arrays(warmed, tiny(0)));
-    assert_ok(lz_bundle_fill(cx, warmed));
+    assert_ok(lz_bundle_fill(warmed, cx));
     assert_made(1, 0);
     assert_int_equal(lz_counter_value(cx, LZ_KERNEL_LAUNCHES), 0);
     return 0;
@@ -122,7 +122,7 @@ TEST(a_missing_or_damaged_bundle_is_an_error)
     assert_fails(lz_use_bundle(cx, NULL), LZ_ERROR_ARGUMENT, "NULL");
     assert_fails(lz_bundle_add_arrays(NULL, lz_zeros(cx, LZ_INT8, LZ_SHAPE(2))), LZ_ERROR_ARGUMENT,
                  "NULL");
-    assert_fails(lz_bundle_build(cx, warmed, 1), LZ_ERROR_INDEX, "no kernel 1");
+    assert_fails(lz_bundle_build(warmed, cx, 1), LZ_ERROR_INDEX, "no kernel 1");
     assert_fails(lz_cache_remove(cx, "../notes"), LZ_ERROR_ARGUMENT, "32 hexadecimal");
 }
 
@@ -145,11 +145,11 @@ TEST(a_file_gathers_the_binaries_of_several_devices)
     assert_int_equal(lz_bundle_count(all), 2);
     assert_int_equal(entries_in(all), 3);
     reopen(.no_compile = true);
-    assert_true(lz_bundle_suits(cx, all, 0) && !lz_bundle_suits(cx, all, 1));
-    assert_fails(lz_bundle_build(cx, all, 1), LZ_ERROR_UNSUPPORTED, "another kind of device");
-    assert_false(lz_bundle_is_cached(cx, all, 0));
+    assert_true(lz_bundle_suits(all, cx, 0) && !lz_bundle_suits(all, cx, 1));
+    assert_fails(lz_bundle_build(all, cx, 1), LZ_ERROR_UNSUPPORTED, "another kind of device");
+    assert_false(lz_bundle_is_cached(all, cx, 0));
     assert_ok(lz_cache_import(cx, all));
-    assert_true(lz_bundle_is_cached(cx, all, 0));
+    assert_true(lz_bundle_is_cached(all, cx, 0));
     tiny_check(0);
     lz_bundle_free(all);
     lz_bundle_free(foreign);
@@ -365,11 +365,11 @@ TEST(a_warmed_binary_compiles_nothing_at_its_launch)
     size_t count = lz_bundle_count(sources);
     assert_int_equal(entries_in(sources), count);
     for (size_t i = 0; i < count; i++) {
-        assert_false(lz_bundle_is_cached(cx, sources, i));
-        assert_ok(lz_bundle_build(cx, sources, i));
-        assert_true(lz_bundle_is_cached(cx, sources, i));
+        assert_false(lz_bundle_is_cached(sources, cx, i));
+        assert_ok(lz_bundle_build(sources, cx, i));
+        assert_true(lz_bundle_is_cached(sources, cx, i));
     }
-    assert_ok(lz_bundle_fill(cx, sources));
+    assert_ok(lz_bundle_fill(sources, cx));
     assert_made(count, 0);
     lz_bundle_free(sources);
     assert_int_equal(rename("cache", "moved"), 0);
@@ -382,10 +382,10 @@ TEST(an_entry_of_an_ordinary_run_is_not_yet_warmed)
     reopen();
     tiny_check(0);
     reopen();
-    assert_int_equal(lz_bundle_is_cached(cx, warmed, 0),
+    assert_int_equal(lz_bundle_is_cached(warmed, cx, 0),
                      !recipe_can_warm(insides(), warmed->recipes.items[0]));
     assert_ok(lz_cache_import(cx, warmed));
-    assert_true(lz_bundle_is_cached(cx, warmed, 0));
+    assert_true(lz_bundle_is_cached(warmed, cx, 0));
 }
 
 int main(int count, char **arguments)

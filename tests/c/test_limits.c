@@ -65,7 +65,7 @@ static struct {
 } logged;
 
 /* Asking the context a question would deadlock if it were locked. */
-static void log_count(void *data, lz_log_level level, const char *message)
+static void log_count(lz_log_level level, const char *message, void *data)
 {
     lz_counter_value(cx, LZ_KERNEL_LAUNCHES);
     logged.has_newline |= strchr(message, '\n') != NULL;
