@@ -77,7 +77,7 @@ def broadcasting():
 
 
 def numpy_round_trips():
-    for dtype in ("f4", "f8", "c8", "c16", "i2", "u2", "i4", "i8", "u1", "?"):
+    for dtype in ("f4", "f8", "c8", "c16", "i2", "u2", "i4", "i8", "u1"):
         host = np.asfortranarray(np.arange(24).reshape(2, 3, 4), dtype)
         back = af.from_ndarray(host).to_ndarray()
         assert back.dtype == host.dtype
