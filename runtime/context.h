@@ -80,8 +80,9 @@ bool call_check_device(call *c);
 bool context_evaluate(call *c, size_t count, node *const *nodes);
 bool context_read(call *c, node *source, void *data);
 
-/* Has a kernel write the node's value into a buffer of its size, leaving the node pending, and
- * returns true. If the plan has no such kernel, this evaluates as usual and returns false. */
-bool context_evaluate_into(call *c, node *source, buffer *destination);
+/* Has a kernel write the node's value into a buffer of its size, or into one from the pool if that
+ * is NULL. The node stays pending, and this returns a reference to the buffer, with its contents
+ * checked. If the plan has no such kernel, this evaluates as usual and returns NULL. */
+buffer *context_evaluate_apart(call *c, node *source, buffer *destination);
 
 #endif

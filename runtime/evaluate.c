@@ -22,6 +22,13 @@ enum {
     FLUSH_BYTES = 16 << 20
 };
 
+/* Where the value of a node that stays pending is to go. */
+typedef struct delivery {
+    buffer *wanted; /* the caller's memory; or NULL, for a buffer from the pool */
+    buffer *filled; /* a reference, once a kernel has it as its output */
+    uint64_t bytes;
+} delivery;
+
 typedef struct evaluation {
     call *c;
     runtime *cx;
@@ -31,10 +38,9 @@ typedef struct evaluation {
     size_t next_result;
     uint64_t bytes; /* in all its slots */
     program *to_save;
-    cl_event overdue;    /* a launch that the host has run too far ahead of */
-    buffer *destination; /* the caller's memory, for one slot; or NULL */
+    cl_event overdue;      /* a launch that the host has run too far ahead of */
+    delivery *destination; /* for one slot; or NULL */
     uint32_t destination_slot;
-    bool delivered;
     bool interrupted; /* another thread got in the way, during a foreign call */
 } evaluation;
 
@@ -51,7 +57,7 @@ static void result_settle(evaluation *e, uint32_t position, buffer *memory)
         return;
     if (faults->on_tape.count > 0)
         buffer_set_doubt(faults, memory, faults->on_tape.items[position].doubt);
-    if (memory == e->destination)
+    if (e->destination && memory == e->destination->filled)
         return;
     memory->references++;
     node_settle(&e->cx->graph, n, memory);
@@ -225,12 +231,14 @@ static void slot_release(evaluation *e, uint32_t slot)
 static buffer *output_create(evaluation *e, const plan_step *step, uint32_t slot)
 {
     uint64_t bytes = e->made->slots.items[slot].bytes;
-    if (!e->destination || slot != e->destination_slot || bytes != e->destination->capacity ||
-        !step->description || step->description->fixed_name)
+    delivery *to = e->destination;
+    if (!to || slot != e->destination_slot || bytes != to->bytes || !step->description ||
+        step->description->fixed_name)
         return buffer_create(e->c, bytes);
-    e->delivered = true;
-    e->destination->references++;
-    return e->destination;
+    to->filled = to->wanted ? to->wanted : buffer_create(e->c, bytes);
+    if (to->filled)
+        to->filled->references += to->wanted ? 2 : 1;
+    return to->filled;
 }
 
 static bool step_run(evaluation *e, size_t number)
@@ -325,8 +333,9 @@ static uint32_t private_slot(const evaluation *e, const node *source)
     return takers == 1 ? slot : PLAN_NONE;
 }
 
-static bool nodes_attempt(call *c, size_t count, node *const *nodes, buffer *destination,
-                          bool *interrupted)
+/* Returns whether it was interrupted. It has then settled a foreign call's outputs, so the next
+ * attempt has less to do. */
+static bool nodes_attempt(call *c, size_t count, node *const *nodes, delivery *destination)
 {
     runtime *cx = runtime_of(c->graph);
     if (cx->recorder)
@@ -349,29 +358,23 @@ static bool nodes_attempt(call *c, size_t count, node *const *nodes, buffer *des
     }
     profiled_plan_release(e.profiled);
     plan_release(ready);
-    *interrupted = e.interrupted;
-    return e.delivered;
-}
-
-/* Returns whether the first node went to the destination. An attempt that is interrupted has
- * settled a foreign call's outputs, so the next has less to do. */
-static bool nodes_evaluate(call *c, size_t count, node *const *nodes, buffer *destination)
-{
-    for (;;) {
-        bool interrupted = false;
-        bool delivered = nodes_attempt(c, count, nodes, destination, &interrupted);
-        if (!interrupted || c->failure)
-            return delivered;
-    }
+    return e.interrupted && !c->failure;
 }
 
 bool context_evaluate(call *c, size_t count, node *const *nodes)
 {
-    nodes_evaluate(c, count, nodes, NULL);
+    while (nodes_attempt(c, count, nodes, NULL))
+        continue;
     return !c->failure;
 }
 
-bool context_evaluate_into(call *c, node *source, buffer *destination)
+buffer *context_evaluate_apart(call *c, node *source, buffer *destination)
 {
-    return nodes_evaluate(c, 1, &source, destination) && !c->failure;
+    delivery to = {.wanted = destination, .bytes = node_bytes(source)};
+    while (nodes_attempt(c, 1, &source, &to))
+        continue;
+    if (!c->failure && (!to.filled || buffer_check_contents(c, to.filled)))
+        return to.filled;
+    buffer_release(runtime_of(c->graph), to.filled);
+    return NULL;
 }

@@ -104,13 +104,22 @@ bool loans_overlap(const runtime *cx, const void *data, uint64_t bytes)
     return others_overlap(cx, &(loan_terms){.data = (void *)data, .bytes = bytes});
 }
 
-/* A value that lz_keep or lz_set holds is meant to be stored, and a kernel must not overwrite what
- * it has yet to read. */
-bool loan_can_receive(const runtime *cx, const node *source, const loan_terms *terms)
+/* Whether the node stays pending decides what later graphs are, and so which kernels they need. It
+ * must not depend on the device or on an address, or a recording would not warm the next run.
+ *
+ * A value that lz_keep or lz_set holds is meant to be stored, and so is one that is about to
+ * overwrite what it is made from. */
+buffer *loan_receive(call *c, node *source, loan_terms terms, bool direct)
 {
-    return (terms->memory ? !cx->graph.plan_only : context_can_borrow(cx)) && terms->bytes > 0 &&
-           (uintptr_t)terms->data % LZ_HOST_ALIGNMENT == 0 && source->kind != NODE_BUFFER &&
-           source->pins == 0 && !others_overlap(cx, terms);
+    runtime *cx = runtime_of(c->graph);
+    if (cx->graph.plan_only || terms.bytes == 0 || source->kind == NODE_BUFFER ||
+        source->pins > 0 || others_overlap(cx, &terms))
+        return NULL;
+    bool aligned = (uintptr_t)terms.data % LZ_HOST_ALIGNMENT == 0;
+    buffer *lent = direct && aligned ? loan_create(c, terms) : NULL;
+    buffer *filled = c->failure ? NULL : context_evaluate_apart(c, source, lent);
+    buffer_release(cx, lent);
+    return filled;
 }
 
 bool loan_is_returnable(const runtime *cx, const buffer *memory)

@@ -29,8 +29,10 @@ void loan_end(runtime *cx, buffer *memory);
 /* Whether a buffer is over any of these bytes. */
 bool loans_overlap(const runtime *cx, const void *data, uint64_t bytes);
 
-/* Whether a kernel may write the node's value into that memory. */
-bool loan_can_receive(const runtime *cx, const node *source, const loan_terms *terms);
+/* Computes a value that is bound for that memory, and leaves its node pending. Returns a reference
+ * to a loan over the memory, if `direct` allows kernels to write it and they can, and otherwise to
+ * a buffer to copy from. NULL if the call fails, or if the value is to be read from its node. */
+buffer *loan_receive(call *c, node *source, loan_terms terms, bool direct);
 
 /* Whether the buffer is a cl_mem that the caller can write, and that no other buffer is over. */
 bool loan_is_returnable(const runtime *cx, const buffer *memory);

@@ -126,32 +126,19 @@ lz_array lz_opencl_wrap_at(lz_site site, lz_context *context, lz_dtype dtype, lz
 
 /* ---- Evaluating into it ---- */
 
-/* Returns whether a kernel wrote the value there. */
-static bool destination_try(call *c, node *source, cl_mem memory, const buffer_facts *facts)
-{
-    runtime *cx = runtime_of(c->graph);
-    loan_terms terms = {
-        .memory = memory, .data = facts->host, .bytes = node_bytes(source), .writable = true};
-    if (facts->flags & CL_MEM_READ_ONLY || !loan_can_receive(cx, source, &terms))
-        return false;
-    buffer *lent = loan_create(c, terms);
-    bool filled = lent && context_evaluate_into(c, source, lent);
-    if (filled)
-        buffer_check_contents(c, lent);
-    buffer_release(cx, lent);
-    return filled;
-}
-
 static void destination_fill(call *c, node *source, cl_mem memory)
 {
     buffer_facts facts;
+    uint64_t bytes = node_bytes(source);
     if (!call_check_device(c) || !buffer_examine(c, memory, &facts) ||
-        !buffer_check_reach(c, &facts, node_bytes(source)) ||
-        destination_try(c, source, memory, &facts))
+        !buffer_check_reach(c, &facts, bytes))
         return;
-    const buffer *own = node_contents(c, source);
+    loan_terms terms = {.memory = memory, .data = facts.host, .bytes = bytes, .writable = true};
+    buffer *filled = loan_receive(c, source, terms, !(facts.flags & CL_MEM_READ_ONLY));
+    const buffer *own = filled ? filled : node_contents(c, source);
     if (own && own->memory != memory)
-        transfer_on_device(c, own->memory, 0, memory, node_bytes(source));
+        transfer_on_device(c, own->memory, 0, memory, bytes);
+    buffer_release(runtime_of(c->graph), filled);
 }
 
 lz_status lz_opencl_eval_into_at(lz_site site, lz_array array, cl_mem memory)

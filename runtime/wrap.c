@@ -113,26 +113,25 @@ static void destination_collect(call *c, const buffer *destination)
     call_check_opencl(c, code, "finish writing the host's memory");
 }
 
-/* Returns whether a kernel wrote the value there. */
-static bool destination_fill(call *c, node *source, loan_terms terms)
+static void destination_fill(call *c, node *source, void *data, size_t bytes)
 {
-    buffer *memory = loan_create(c, terms);
-    bool filled = memory && context_evaluate_into(c, source, memory);
-    if (filled && buffer_check_contents(c, memory))
-        destination_collect(c, memory);
-    buffer_release(runtime_of(c->graph), memory);
-    return filled;
+    runtime *cx = runtime_of(c->graph);
+    loan_terms terms = {.data = data, .bytes = bytes, .writable = true};
+    buffer *filled = loan_receive(c, source, terms, context_can_borrow(cx));
+    if (!filled)
+        call_read(c, source, data);
+    else if (filled->loan)
+        destination_collect(c, filled);
+    else
+        transfer_run(c, TO_HOST, filled->memory, data, bytes, NULL);
+    buffer_release(cx, filled);
 }
 
 lz_status lz_eval_into_at(lz_site site, lz_array array, void *data, size_t bytes, lz_dtype pointee)
 {
     call c;
     node *source = call_begin_on(&c, site, "eval_into", array);
-    if (source && call_check_destination(&c, source, data, bytes, pointee)) {
-        loan_terms terms = {.data = data, .bytes = bytes, .writable = true};
-        if (!loan_can_receive(runtime_of(c.graph), source, &terms) ||
-            !destination_fill(&c, source, terms))
-            call_read(&c, source, data);
-    }
+    if (source && call_check_destination(&c, source, data, bytes, pointee))
+        destination_fill(&c, source, data, bytes);
     return call_finish_status(&c);
 }

@@ -112,8 +112,8 @@ LZ_API lz_array lz_wrap_at(lz_site site, lz_context *context, lz_dtype dtype, lz
 #define LZ_HOST_ALIGNMENT 128
 
 /* As lz_read, but where the device shares memory and `data` is aligned, the last kernel writes
- * straight into it. The array then stays pending, so another use computes it again. After an error
- * the contents of `data` are unspecified. */
+ * straight into it. On every device a pending array may stay so, and another use then computes it
+ * again. After an error the contents of `data` are unspecified. */
 LZ_API lz_status lz_eval_into_at(lz_site site, lz_array array, void *data, size_t bytes,
                                  lz_dtype pointee);
 #define lz_eval_into(array, data, bytes) \

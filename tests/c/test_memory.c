@@ -348,6 +348,22 @@ TEST(a_fault_is_reported)
     assert_int_equal(out[1], 9);
 }
 
+/* Otherwise the next graph, and so its kernel, would depend on where malloc put the memory. */
+TEST(a_result_stays_pending_wherever_it_goes)
+{
+    lz_array y = lz_mul(wrapped(), 2);
+    uint64_t held = lz_counter_value(cx, LZ_DEVICE_BYTES);
+    for (int round = 0; round < 3; round++) {
+        memset(out, 0, sizeof out);
+        assert_ok(lz_eval_into(y, out + round % 2, BYTES));
+        assert_doubled(out + round % 2, LENGTH);
+        assert_int_equal(lz_counter_value(cx, LZ_KERNEL_LAUNCHES), round + 1);
+        assert_int_equal(lz_counter_value(cx, LZ_DEVICE_BYTES), held);
+    }
+    assert_fails(lz_eval_into(lz_take(wrapped(), ints(1, LENGTH)), out + 1, 8), LZ_ERROR_INDEX,
+                 "out of range");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -368,6 +384,7 @@ int main(void)
         ON_DEVICE(a_kept_value_is_still_stored),
         ON_DEVICE(results_that_need_a_copy_arrive_too),
         ON_DEVICE(a_fault_is_reported),
+        ON_DEVICE(a_result_stays_pending_wherever_it_goes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
