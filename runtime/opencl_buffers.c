@@ -62,7 +62,8 @@ static bool buffer_is_readable(const call *c, const buffer_facts *facts, lz_dtyp
 }
 
 /* The elements of `shape`, which follow the first *skipped. Those are part of the node, which is
- * then a longer row, unless it is a copy. A loan takes the duty to release out of the terms. */
+ * then a longer row. A copy keeps only as many as leave the rest at the same place in a vector, so
+ * that it needs the same kernels. A loan takes the duty to release out of the terms. */
 static node *node_borrow(call *c, lz_dtype dtype, lz_shape shape, int64_t *skipped,
                          loan_terms *terms)
 {
@@ -81,9 +82,12 @@ static node *node_borrow(call *c, lz_dtype dtype, lz_shape shape, int64_t *skipp
         shape.extents[0] += *skipped;
         return node_buffer(c, dtype, &shape, memory);
     }
-    node *copy = node_duplicate(c, dtype, &shape, terms->memory, before);
+    int64_t kept = *skipped > 0 ? (*skipped - 1) % LZ_OPENCL_PADDING + 1 : 0;
+    shape.extents[0] += kept;
+    node *copy = node_duplicate(c, dtype, &shape, terms->memory,
+                                before - (uint64_t)kept * lz_dtype_size(dtype));
     buffer_release(runtime_of(c->graph), memory);
-    *skipped = 0;
+    *skipped = kept;
     return copy;
 }
 

@@ -300,6 +300,21 @@ TEST(events_order_work_between_queues)
     clReleaseCommandQueue(other);
 }
 
+/* Whether it is copied depends on the device, and a recording must not. */
+TEST(a_copied_buffer_needs_the_same_kernel_as_a_borrowed_one)
+{
+    const cl_mem_flags flags[] = {0, CL_MEM_HOST_NO_ACCESS};
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        cl_mem memory = buffer_counting(flags[i], LENGTH);
+        lz_array x =
+            lz_opencl_wrap_strided(cx, LZ_INT8, LZ_SHAPE(3), NULL, 68, memory, NULL, NULL);
+        assert_holds(lz_astype(x, LZ_INT32), 17, 0, 0);
+        clReleaseMemObject(memory);
+    }
+    assert_int_equal(counted(LZ_BUFFER_COPIES), 1);
+    assert_int_equal(programs_made(), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -309,6 +324,7 @@ int main(void)
         IN_BOTH_FORMS(a_buffer_goes_in_and_out_without_a_copy),
         IN_BOTH_FORMS(a_buffer_that_kernels_cannot_use_is_copied),
         IN_BOTH_FORMS(strides_and_offsets_select_elements),
+        IN_BOTH_FORMS(a_copied_buffer_needs_the_same_kernel_as_a_borrowed_one),
         ON_DEVICE(elements_outside_a_buffer_are_refused),
         ON_DEVICE(a_wrapped_buffer_is_written_only_on_request),
         ON_DEVICE(only_one_handle_sees_a_write),
