@@ -246,6 +246,8 @@ static bool step_run(evaluation *e, size_t number)
     const plan_step *step = &e->made->steps.items[number];
     const plan_slot *slots = e->made->slots.items;
     bool from_node = false;
+    if (step->launch)
+        launch_inputs_align(e->c, e->made, number, e->slots);
     for (size_t i = 0; i < step->output_count && !e->c->failure; i++) {
         uint32_t slot = step->slots.items[i];
         if (i == 0 && step->base != PLAN_NONE)

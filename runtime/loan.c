@@ -122,6 +122,11 @@ buffer *loan_receive(call *c, node *source, loan_terms terms, bool direct)
     return filled;
 }
 
+bool loan_is_misaligned(const buffer *memory)
+{
+    return memory->loan && (uintptr_t)memory->loan->terms.data % LZ_HOST_ALIGNMENT != 0;
+}
+
 bool loan_is_returnable(const runtime *cx, const buffer *memory)
 {
     const loan_terms *terms = &memory->loan->terms;

@@ -34,6 +34,9 @@ bool loans_overlap(const runtime *cx, const void *data, uint64_t bytes);
  * a buffer to copy from. NULL if the call fails, or if the value is to be read from its node. */
 buffer *loan_receive(call *c, node *source, loan_terms terms, bool direct);
 
+/* Whether the buffer is over host memory that is less aligned than a driver's own buffers. */
+bool loan_is_misaligned(const buffer *memory);
+
 /* Whether the buffer is a cl_mem that the caller can write, and that no other buffer is over. */
 bool loan_is_returnable(const runtime *cx, const buffer *memory);
 

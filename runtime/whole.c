@@ -1,6 +1,7 @@
 #include "runtime/whole.h"
 
 #include "jit/user/routine.h"
+#include "runtime/loan.h"
 #include "runtime/transfer.h"
 
 cl_int whole_arguments_set(cl_kernel entry, const plan_step *step, buffer *const *slots)
@@ -21,6 +22,30 @@ cl_int whole_arguments_set(cl_kernel entry, const plan_step *step, buffer *const
     return code;
 }
 
+static buffer *slot_copy(call *c, const plan *made, uint32_t slot, buffer *const *slots)
+{
+    uint64_t bytes = made->slots.items[slot].bytes;
+    buffer *copy = buffer_create(c, bytes);
+    if (copy) {
+        runtime_of(c->graph)->counters[LZ_BUFFER_COPIES]++;
+        transfer_on_device(c, slots[slot]->memory, 0, copy->memory, bytes);
+    }
+    return copy;
+}
+
+void launch_inputs_align(call *c, const plan *made, size_t number, buffer **slots)
+{
+    const plan_step *step = &made->steps.items[number];
+    for (size_t i = step->output_count; i < step->slots.count && !c->failure; i++) {
+        uint32_t slot = step->slots.items[i];
+        if (!slots[slot] || !loan_is_misaligned(slots[slot]))
+            continue;
+        buffer *copy = slot_copy(c, made, slot, slots);
+        buffer_release(runtime_of(c->graph), slots[slot]);
+        slots[slot] = copy;
+    }
+}
+
 buffer *launch_initial_take(call *c, const plan *made, size_t number, size_t output,
                             buffer *const *slots)
 {
@@ -37,10 +62,5 @@ buffer *launch_initial_take(call *c, const plan *made, size_t number, size_t out
         initial->references++;
         return initial;
     }
-    buffer *copy = buffer_create(c, made->slots.items[slot].bytes);
-    if (copy) {
-        runtime_of(c->graph)->counters[LZ_BUFFER_COPIES]++;
-        transfer_on_device(c, initial->memory, 0, copy->memory, made->slots.items[slot].bytes);
-    }
-    return copy;
+    return slot_copy(c, made, slot, slots);
 }

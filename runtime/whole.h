@@ -13,4 +13,8 @@ cl_int whole_arguments_set(cl_kernel entry, const plan_step *step, buffer *const
 buffer *launch_initial_take(call *c, const plan *made, size_t number, size_t output,
                             buffer *const *slots);
 
+/* The user's code may load whole vectors, as any OpenCL buffer allows. So this puts copies in the
+ * slots of the step's inputs that lie over misaligned host memory. */
+void launch_inputs_align(call *c, const plan *made, size_t number, buffer **slots);
+
 #endif

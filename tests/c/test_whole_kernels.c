@@ -238,12 +238,26 @@ TEST(launches_are_checked)
     assert_carries(lz_launch(&k, LZ_INT32, LZ_SHAPE(1)), LZ_ERROR_ARGUMENT, "NULL");
 }
 
+TEST(vectors_can_be_loaded_from_wrapped_memory_at_any_address)
+{
+    _Alignas(LZ_HOST_ALIGNMENT) static const int32_t data[] = {0, 1, 2, 3, 4, 5, 6, 7, 8};
+    lz_kernel copy =
+        kernel_of("copy", "kernel void copy(global const int8 *x, global int8 *y) { *y = *x; }", 1);
+    for (int first = 0; first < 2; first++) {
+        lz_array x = lz_wrap(cx, LZ_INT32, LZ_SHAPE(8), data + first, NULL, NULL);
+        assert_ints(lz_launch(&copy, LZ_INT32, LZ_SHAPE(8), x), data + first, 8);
+        assert_int_equal(lz_counter_value(cx, LZ_BUFFER_COPIES),
+                         first && lz_device_shares_memory(cx));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ON_DEVICE(a_kernel_is_lazy_and_keyed_by_its_text_alone),
         ON_DEVICE(the_macros_reach_float16),
         ON_DEVICE(one_launch_fills_every_output),
+        ON_DEVICE(vectors_can_be_loaded_from_wrapped_memory_at_any_address),
         ON_DEVICE(computed_inputs_go_in_and_their_faults_come_out),
         ON_DEVICE(each_form_has_its_own_work_size),
         ON_DEVICE(the_driver_reports_mistakes_at_the_users_line),
