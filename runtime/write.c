@@ -12,6 +12,13 @@ static bool node_is_private(const node *n)
            n->as.buffer->memory;
 }
 
+/* For the profiler, which takes buffers with one serial number to have the same contents. */
+static buffer *node_renew(node *n)
+{
+    n->origin = 0;
+    return n->as.buffer;
+}
+
 /* The handle is looked up anew, since the context may have been unlocked. */
 static bool handle_refill(call *c, lz_array array, node *contents)
 {
@@ -45,7 +52,7 @@ lz_status lz_write_at(lz_site site, lz_array array, const void *data, size_t byt
     node *old = call_begin_on(&c, site, "write", array);
     if (old && call_check_destination(&c, old, data, bytes, pointee) && bytes > 0) {
         if (node_is_private(old) && !old->as.buffer->loan)
-            buffer_overwrite(&c, old->as.buffer, data, bytes);
+            buffer_overwrite(&c, node_renew(old), data, bytes);
         else
             handle_refill(&c, array, node_upload(&c, old->dtype, &old->shape, data));
     }
@@ -58,7 +65,7 @@ static cl_mem buffer_to_write(call *c, lz_array array, node *old)
     if (!memory)
         return NULL;
     if (node_is_private(old) && (!memory->loan || loan_is_returnable(runtime_of(c->graph), memory)))
-        return memory->memory;
+        return node_renew(old)->memory;
     node *copy = node_duplicate(c, old->dtype, &old->shape, memory->memory, 0);
     return handle_refill(c, array, copy) ? copy->as.buffer->memory : NULL;
 }

@@ -47,6 +47,11 @@ static void habits_good(void)
         if (round % 10 == 9)
             lz_read(next, (void *)host, N * sizeof(float));
     }
+    lz_array input = array_of(LZ_FLOAT32);
+    for (int round = 0; round < 3; round++) {
+        lz_write(input, (void *)host, N * sizeof(float));
+        lz_eval(lz_exp(input));
+    }
     lz_array grown = lz_exp(x);
     lz_eval(grown);
     lz_eval(lz_add(grown, 1));
