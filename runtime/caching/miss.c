@@ -1,5 +1,6 @@
 #include "runtime/caching/miss.h"
 
+#include "runtime/caching/recipe.h"
 #include "runtime/caching/shelf.h"
 
 #include <limits.h>
@@ -17,9 +18,9 @@ typedef struct search {
     int distance;
     text differences; /* of the closest entry so far */
     text damage;      /* of the wanted entry's own file */
-    /* A kernel for another math mode or of another version is another source, and cannot be told
-     * from an unknown one. */
-    size_t other_maths, other_versions;
+    /* A kernel for another math mode, version or number of compute units is another source, and
+     * cannot be told from an unknown one. */
+    size_t other_maths, other_versions, other_units;
 } search;
 
 static const char *math_name(uint64_t math)
@@ -54,7 +55,8 @@ static int entry_compare(text *out, const entry_fields *stored, const entry_fiel
     }
     if (same_source)
         return distance;
-    distance += part_compare(out, "kind of device", stored->target, here->target);
+    if (!targets_are_alike(stored->target, here->target))
+        distance += part_compare(out, "kind of device", stored->target, here->target);
     distance += part_compare(out, "version of Lazuli", stored->version, here->version);
     return distance + OTHER_SOURCE;
 }
@@ -66,6 +68,8 @@ static void search_consider(search *s, const cache_entry *e)
     s->kernels++;
     s->other_maths += e->is.math != s->wanted->is.math;
     s->other_versions += strcmp(e->is.version, s->wanted->is.version) != 0;
+    s->other_units += targets_are_alike(e->is.target, s->wanted->is.target) &&
+                      strcmp(e->is.target, s->wanted->is.target) != 0;
     text differences = {0};
     int distance = entry_compare(&differences, &e->is, &s->wanted->is);
     if (distance >= s->distance) {
@@ -103,10 +107,11 @@ static void finding_write(text *out, const search *s)
     else if (*differences)
         text_print(out, "no stored kernel was made for this context: %s", differences);
     else
-        text_print(out, "it is of an unknown graph, or of sizes that were not warmed%s%s",
-                   s->other_maths ? "; some stored kernels are for another math mode" : "",
-                   s->other_versions ? "; some stored kernels are of another version of Lazuli"
-                                     : "");
+        text_print(
+            out, "it is of an unknown graph, or of sizes that were not warmed%s%s%s",
+            s->other_units ? "; some stored kernels are for another number of compute units" : "",
+            s->other_maths ? "; some stored kernels are for another math mode" : "",
+            s->other_versions ? "; some stored kernels are of another version of Lazuli" : "");
 }
 
 static void places_write(text *out, const runtime *cx)

@@ -17,18 +17,26 @@ static const char *options_of(const runtime *cx, uint64_t math)
 }
 
 typedef struct target_name {
-    char text[64];
+    char text[80];
 } target_name;
 
-/* A device that differs in any of these could not build the source, or would never ask for it. */
+/* A device that differs in anything before the comma could not build the source, or would never ask
+ * for it. One with other compute units only asks for it at other sizes. */
 static target_name target_of(const runtime *cx)
 {
     const device_limits *limits = &cx->graph.limits;
     target_name name;
-    snprintf(name.text, sizeof name.text, "%s vector%d%s%s%s", limits->gpu_form ? "gpu" : "cpu",
-             8 * limits->vector_bytes, limits->inline_ptx ? " ptx" : "",
-             limits->doubles ? " float64" : "", limits->long_atomics ? " atomic64" : "");
+    snprintf(name.text, sizeof name.text, "%s vector%d%s%s%s, units%d",
+             limits->gpu_form ? "gpu" : "cpu", 8 * limits->vector_bytes,
+             limits->inline_ptx ? " ptx" : "", limits->doubles ? " float64" : "",
+             limits->long_atomics ? " atomic64" : "", limits->compute_units);
     return name;
+}
+
+bool targets_are_alike(const char *a, const char *b)
+{
+    size_t length = strcspn(a, ",");
+    return length == strcspn(b, ",") && memcmp(a, b, length) == 0;
 }
 
 static size_t parameters_size(const kernel *k)
@@ -118,7 +126,7 @@ cache_entry *recipe_for_device(const runtime *cx, const cache_entry *recipe)
 
 bool recipe_suits(const runtime *cx, const cache_entry *recipe)
 {
-    return strcmp(recipe->is.target, target_of(cx).text) == 0;
+    return targets_are_alike(recipe->is.target, target_of(cx).text);
 }
 
 bool bundle_add_kernel(lz_bundle *bundle, const runtime *cx, const kernel *description)

@@ -22,4 +22,7 @@ void fields_name_device(const runtime *cx, entry_fields *is);
 /* Adds the kernel's recipe, unless the bundle has it. False if memory runs out. */
 bool bundle_add_kernel(lz_bundle *bundle, const runtime *cx, const kernel *description);
 
+/* Whether two targets name one kind of device, perhaps with other numbers of compute units. */
+bool targets_are_alike(const char *a, const char *b);
+
 #endif

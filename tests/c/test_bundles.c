@@ -212,6 +212,9 @@ TEST(a_miss_names_the_part_of_the_key_that_differs)
     assert_miss_with(version, "0.0.1", "version of Lazuli differs (stored: \"0.0.1\"");
     assert_miss_with(math, LZ_MATH_STRICT, "math mode differs");
     assert_miss_with(target, "abacus", "kind of device differs");
+    char larger[128];
+    (void)snprintf(larger, sizeof larger, "%s0", is.target);
+    assert_miss_with(target, larger, "another number of compute units");
     assert_fails(lz_permit_build(cx, "an FFT"), LZ_ERROR_FORBIDDEN, "forbids building an FFT");
 }
 
