@@ -2,6 +2,7 @@
  * the kernels of its plans. */
 #include "jit/base/hash_set.h"
 #include "jit/lang/source.h"
+#include "jit/user/routines.h"
 #include "lazuli/array.h"
 #include "runtime/caching/recipe.h"
 #include "runtime/context.h"
@@ -178,24 +179,28 @@ lz_status lz_bundle_add_program_at(lz_site site, lz_bundle *bundle, lz_context *
                                    const lz_program *program, const lz_sizes *sizes,
                                    lz_diagnostic *diagnostic)
 {
-    static const lz_sizes any = LZ_SIZES_INIT;
-    sizes = sizes ? sizes : &any;
+    lz_sizes own = LZ_SIZES_INIT;
     report_diagnose(&(reporter){0}, diagnostic);
     call c;
     if (call_begin(&c, site, "bundle_add_program", context) && !c.graph->plan_only)
         call_fail(&c, LZ_ERROR_ARGUMENT, "the context needs the option plan_only");
     if (!bundle || !program)
         call_fail(&c, LZ_ERROR_ARGUMENT, "the %s is NULL", bundle ? "program" : "bundle");
-    if (sizes->size < sizeof any || (sizes->range_count > 0 && !sizes->ranges))
-        call_fail(&c, LZ_ERROR_ARGUMENT, "start the sizes from LZ_SIZES_INIT, and list the ranges");
+    if (sizes)
+        call_take_struct(&c, &own, sizeof own, sizes, "LZ_SIZES_INIT");
+    if (own.range_count > 0 && !own.ranges)
+        call_fail(&c, LZ_ERROR_ARGUMENT, "the list of ranges is NULL");
+    if (own.flags & ~(uint64_t)LZ_SIZES_FIRST)
+        call_fail(&c, LZ_ERROR_UNSUPPORTED, "a flag is set that Lazuli %s does not have",
+                  lz_version());
     lz_status status = call_finish_status(&c);
     for (size_t i = 0; status == LZ_OK && i < lz_program_graph_count(program); i++) {
         collector self = {.listener = {plan_collect},
                           .site = site,
                           .context = context,
                           .bundle = bundle,
-                          .first_only = sizes->flags & LZ_SIZES_FIRST};
-        error *failure = graph_add(self, lz_program_graph(program, i), sizes, diagnostic);
+                          .first_only = own.flags & LZ_SIZES_FIRST};
+        error *failure = graph_add(self, lz_program_graph(program, i), &own, diagnostic);
         status = failure ? error_report(failure) : LZ_OK;
     }
     return status;

@@ -211,6 +211,8 @@ TEST(what_cannot_be_warmed_says_why)
     lz_sizes sizes = {sizeof sizes, 1, &(lz_size_range){"n", 5, 4}, 0};
     assert_fails(add("x: int8[n]; -x", &sizes, NULL), LZ_ERROR_ARGUMENT, "'n' is empty");
     assert_fails(add("x: int8[n]; -x", &(lz_sizes){0}, NULL), LZ_ERROR_ARGUMENT, "LZ_SIZES_INIT");
+    assert_fails(add("x: int8[n]; -x", &(lz_sizes){.size = sizeof(lz_sizes), .flags = 2}, NULL),
+                 LZ_ERROR_UNSUPPORTED, "a flag is set");
     assert_fails(lz_bundle_add_program(bundle, cx, NULL, NULL, NULL), LZ_ERROR_ARGUMENT, "NULL");
     assert_int_equal(lz_bundle_count(bundle), 0);
     lz_close(cx);
