@@ -3,6 +3,7 @@
 #include "lazuli/devices.h"
 #include "runtime/caching/miss.h"
 
+#include <limits.h>
 #include <string.h>
 
 enum {
@@ -24,6 +25,25 @@ cl_program binary_load(const runtime *cx, const cache_entry *stored)
     return NULL;
 }
 
+/* NVIDIA's log, which names the source "<kernel>", ignores the #line before a user's kernel. */
+static void log_renumber(text *out, const char *log, const char *source)
+{
+    static const char marker[] = "<kernel>:", directive[] = "\n#line 1\n";
+    const char *start = strstr(source, directive);
+    long before = start ? 2 : LONG_MAX;
+    for (const char *at = source; start && at < start; at++)
+        before += *at == '\n';
+    for (const char *next; (next = strstr(log, marker)) != NULL;) {
+        char *end;
+        long line = strtol(next + strlen(marker), &end, 10);
+        text_print(out, "%.*s", (int)((line > before ? next : end) - log), log);
+        if (line > before)
+            text_print(out, "%s%ld", marker, line - before);
+        log = end;
+    }
+    text_put(out, log);
+}
+
 static error *build_failure(const runtime *cx, cl_program built, cl_int code, const char *source)
 {
     cl_device_id id = cx->device.id;
@@ -36,10 +56,14 @@ static error *build_failure(const runtime *cx, cl_program built, cl_int code, co
     char *log = calloc(size + 1, 1);
     if (log && size > 0)
         clGetProgramBuildInfo(built, id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    text shown = {0};
+    log_renumber(&shown, log ? log : "", source);
     error *failure = error_new(
         opencl_status(code) == LZ_ERROR_MEMORY ? LZ_ERROR_MEMORY : LZ_ERROR_BUILD,
         "the driver failed to build a kernel: %s (%d), %s\n---- log ----\n%s\n---- source ----\n%s",
-        opencl_code_name(code), code, lz_opencl_build_status_name(status), log ? log : "", source);
+        opencl_code_name(code), code, lz_opencl_build_status_name(status), text_string(&shown),
+        source);
+    text_free(&shown);
     free(log);
     return failure;
 }
