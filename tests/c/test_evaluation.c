@@ -149,7 +149,7 @@ TEST(a_failed_build_returns_the_log_and_the_source)
     lz_array broken = call_finish(&c, node_kernel(&c, LZ_INT32, &(lz_shape){0}, &launch, 0, NULL));
     lz_array good = lz_negative(ints(1, 2));
     for (int attempt = 0; attempt < 2; attempt++) {
-        assert_fails(lz_eval(good, broken), LZ_ERROR_BUILD, launch.source);
+        assert_fails(lz_eval(good, broken), LZ_ERROR_BUILD, "out[0] = undeclared_name; }");
         const char *log = strstr(lz_last_error(), "-- log --");
         assert_non_null(log);
         assert_true(strstr(log, "undeclared_name") < strstr(log, "-- source --"));
