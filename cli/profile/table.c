@@ -209,7 +209,8 @@ static void host_print(FILE *stream, const records *all)
         size_t count = 0;
         EACH_ITEM(kernel, all->kernels)
         {
-            count += strcmp(json_string(kernel, "cache_level"), levels[level]) == 0;
+            bool foreign = json_count(kernel, "opaque") && !json_string(kernel, "source")[0];
+            count += !foreign && strcmp(json_string(kernel, "cache_level"), levels[level]) == 0;
         }
         fprintf(stream, "%s %s %zu", level > 0 ? "," : "", levels[level], count);
     }
