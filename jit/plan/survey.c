@@ -86,7 +86,8 @@ static void entry_measure(entry *entries, entry *e)
     for (int i = 0; i < count && !loops; i++) {
         const entry *operand = &entries[operands[i]];
         /* A smaller operand that is costly to repeat gets its own cut. */
-        bool counts = !operand->stored && (view || operand->size >= e->size || !elementwise);
+        bool broadcast = elementwise || (e->kind == NODE_GATHER && i == 1);
+        bool counts = !operand->stored && (operand->size >= e->size || !broadcast);
         e->cost = least(e->cost + (counts ? operand->cost : least(operand->cost, 1)), MAX_COST);
         e->footprint = greatest(e->footprint, entry_footprint(operand));
         if (operand->reduced && !operand->stored && operand->size == e->size &&
