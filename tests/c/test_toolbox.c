@@ -80,6 +80,27 @@ TEST(errors_name_the_caller_and_pass_on)
     lz_close(other);
 }
 
+TEST(without_doubles_wide_integers_are_computed_in_floats)
+{
+    limits_of(cx)->doubles = false;
+    lz_array x = lz_zeros(cx, LZ_INT64, LZ_SHAPE(70000, 9)), w = lz_index(x, LZ_TO(4));
+    const lz_array floating[] = {lz_convolve(x, w),
+                                 lz_convolve(x, x),
+                                 lz_iir(x, lz_ravel(w), lz_ravel(w)),
+                                 lz_interpolate2(x, w, w, LZ_COSINE),
+                                 lz_sobel(x, 0),
+                                 lz_match_template(x, w, LZ_MATCH_ZNCC),
+                                 lz_colormap(x, LZ_COLORMAP_RED, 1, lz_max(x))};
+    for (size_t k = 0; k < sizeof floating / sizeof *floating; k++)
+        assert_int_equal(lz_dtype_of(floating[k]), LZ_FLOAT32);
+    const lz_array kept[] = {lz_scale(x, 2, 2),        lz_rotate(x, 1),
+                             lz_gaussian_filter(x, 3), lz_bilateral_filter(x, 1, 1),
+                             lz_mean_shift(x, 1, 1),   lz_equalize_histogram(x),
+                             lz_median_filter(x, 7)};
+    for (size_t k = 0; k < sizeof kept / sizeof *kept; k++)
+        assert_int_equal(lz_dtype_of(kept[k]), LZ_INT64);
+}
+
 TEST(only_the_result_stays_in_the_scope)
 {
     lz_array x = counting(1000), smooth = lz_gaussian_filter(x, 1);
@@ -122,10 +143,12 @@ TEST(images_go_through_streams_and_files)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {WITHOUT_DEVICE(arguments_may_be_left_out),
-                                       WITHOUT_DEVICE(errors_name_the_caller_and_pass_on),
-                                       ON_DEVICE(only_the_result_stays_in_the_scope),
-                                       ON_DEVICE(gathering_clamps),
-                                       ON_DEVICE(images_go_through_streams_and_files)};
+    const struct CMUnitTest tests[] = {
+        WITHOUT_DEVICE(arguments_may_be_left_out),
+        WITHOUT_DEVICE(without_doubles_wide_integers_are_computed_in_floats),
+        WITHOUT_DEVICE(errors_name_the_caller_and_pass_on),
+        ON_DEVICE(only_the_result_stays_in_the_scope),
+        ON_DEVICE(gathering_clamps),
+        ON_DEVICE(images_go_through_streams_and_files)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 /* Every kind of public macro, nested. It is only compiled, as C and as C++, and must raise no
  * warning. */
 #include <lazuli.h>
+#include <lazuli/toolbox.h>
 
 static lz_array operands(lz_array x, size_t count, float single, unsigned char small, bool flag)
 {
@@ -36,6 +37,15 @@ static lz_array reductions(lz_array x)
     lz_array spread = lz_std(lz_median(lz_sort(e), 0), 0, LZ_DDOF(1), LZ_DTYPE(LZ_FLOAT64));
     return lz_scatter_add(lz_histogram(spread, 20, 0.0, 1.0), lz_bincount(lz_arg_top_k(x, 5)),
                           lz_searchsorted(lz_unique(x), lz_mean(x)));
+}
+
+bool images_use(lz_array x, size_t count)
+{
+    lz_array turned = lz_rotate(lz_resize(lz_median_filter(x, 3), LZ_SHAPE(count, 2)), 0.5);
+    lz_array moved = lz_translate(turned, 1, 2, LZ_CUBIC, LZ_PAD_CONSTANT, 255, LZ_AXES(1, 2));
+    lz_array soft = lz_convolve(lz_convolve(moved, x), lz_sobel(x, 0), LZ_CONVOLVE_SAME);
+    lz_array rows = lz_nearest_neighbors(lz_label(lz_erode(soft, x, 0)), lz_iir(x, x, x));
+    return lz_image_save(lz_colormap(rows, LZ_COLORMAP_HEAT, 0, lz_max(rows)), "a.png") == LZ_OK;
 }
 
 bool macros_use(lz_context *cx, const float *in, float *out, size_t count)

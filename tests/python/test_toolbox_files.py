@@ -7,7 +7,8 @@ import zlib
 import numpy as np
 import pytest
 from command_line import complaint, lazuli
-from harness import COMMAND, assert_same, sample
+from harness import COMMAND, LIBRARY, ROOT, assert_same, sample
+from system_tools import output_of
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 COLOR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}
@@ -119,6 +120,16 @@ def test_what_is_no_image_leaves_the_file_alone(tmp_path, value, name, words):
     (tmp_path / name).write_text("old")
     assert words in complaint("x", f"x={value}", "-o", tmp_path / name, status=1)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_build_without_the_libraries_names_them(tmp_path):
+    bare, sources = tmp_path / "bare.so", (ROOT / "toolbox" / "files").glob("*.c")
+    flags = ("-shared", "-fPIC", "-D_POSIX_C_SOURCE=200809L", "-I", ROOT, "-I", ROOT / "include")
+    output_of("cc", *flags, *sources, ROOT / "toolbox" / "task.c", LIBRARY, "-o", bare)
+    (tmp_path / "in.png").write_bytes(png_encode(PHOTO))
+    instead = {"status": 1, "environment": {"LD_PRELOAD": bare}}
+    assert "need libpng" in complaint("x", f"x={tmp_path / 'in.png'}", **instead)
+    assert "need libjpeg" in complaint("x", "x=uint8[2,2]", "-o", tmp_path / "out.jpg", **instead)
 
 
 def test_the_relief_example_lights_the_north_west(tmp_path):

@@ -18,6 +18,7 @@ def test_least_and_greatest(tb):
         "maximum_filter(x, (2, 7), 'constant')": ndimage.maximum_filter(
             IMAGE, (2, 7), mode="constant"
         ),
+        "maximum_filter(x, 11, axes=1)": ndimage.maximum_filter1d(IMAGE, 11),
         "minimum_filter(x, 4, 'wrap', axes=1)": ndimage.minimum_filter1d(IMAGE, 4, mode="wrap"),
     }
     tb.expect({"x": IMAGE}, wanted, tolerance=0)

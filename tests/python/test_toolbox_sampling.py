@@ -74,6 +74,12 @@ def test_resizing_fuses_with_its_neighbours(tb):
     tb.expect({"x": IMAGE}, {k: wanted[k] for k in list(wanted)[1:]}, "f4")
 
 
+def test_cubic_resizing(tb):
+    rows, columns = (np.indices((17, 9)) + 0.5) * [[[11 / 17]], [[14 / 9]]] - 0.5
+    want = sampled(IMAGE, rows, columns, "cubic")
+    tb.expect({"x": IMAGE}, {"resize(x, (17, 9), 'cubic')": want}, "f4")
+
+
 def test_resizing_keeps_channels_and_rounds_integers(tb):
     photo = sample("uint8", (5, 7, 3))
     (flat, deep), _ = tb.values({"x": photo}, ["resize(x, (9, 4))", "resize(x, (9, 4, 5))"])

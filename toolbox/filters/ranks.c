@@ -21,14 +21,17 @@ static bool size_resolve(task *t, lz_shape *size, lz_axes *axes, lz_array x)
 
 /* ---- Boxes ---- */
 
-/* Each step doubles the run of elements that a value stands for, so a window takes log2 steps. */
+/* Each step joins up to FEW_TAPS runs of elements, the last of which may overlap the one before, so
+ * the steps grow with the logarithm of the window. */
 static lz_array runs_fold(task *t, lz_array x, int axis, int64_t window, fold how)
 {
-    for (int64_t run = 1; run < window && lz_status_of(x) == LZ_OK;) {
-        int64_t gain = run < window - run ? run : window - run, count = lz_extent(x, axis) - gain;
-        x = fold_pair(t, how, axis_narrow(t, x, axis, 0, count),
-                      axis_narrow(t, x, axis, gain, count));
-        run += gain;
+    for (int64_t run = 1; run < window && lz_status_of(x) == LZ_OK; run *= FEW_TAPS) {
+        int64_t last = (window < run * FEW_TAPS ? window : run * FEW_TAPS) - run;
+        int64_t count = lz_extent(x, axis) - last;
+        lz_array joined = axis_narrow(t, x, axis, last, count);
+        for (int64_t start = 0; start < last; start += run)
+            joined = fold_pair(t, how, joined, axis_narrow(t, x, axis, start, count));
+        x = joined;
     }
     return x;
 }

@@ -70,17 +70,18 @@ lz_array lz_gaussian_filter_at(lz_site site, lz_array x, double sigma, lz_pad_mo
     if (!filter_begin(t, site, "gaussian_filter", x, border) || !filter_axes_choose(t, &axes, x) ||
         !positive_check(t, "sigma", sigma) || !radius_check(t, 4 * sigma))
         return task_finish(t, t->failure);
-    lz_array smooth = working_copy(t, x);
+    lz_array smooth = axes_to_end(t, working_copy(t, x), axes);
     int64_t width = 2 * (int64_t)(4 * sigma + 0.5) + 1;
     lz_array weights = gaussian_weights(t, lz_dtype_of(smooth), LZ_SHAPE(width), sigma);
     for (int k = 0; k < axes.count; k++) {
         lz_shape line = {axes.count, {1, 1, 1}};
         line.extents[k] = width;
-        if (!window_cost_check(t, line, axes_to_end(t, x, axes), 1))
+        if (!window_cost_check(t, line, smooth, 1))
             return task_finish(t, t->failure);
-        smooth = lz_correlate(smooth, lz_reshape(weights, line), LZ_CONVOLVE_SAME, border, axes);
+        smooth = lz_correlate(smooth, lz_reshape(weights, line), LZ_CONVOLVE_SAME, border,
+                              axes_last(axes.count));
     }
-    return task_finish(t, rounded_to(t, smooth, lz_dtype_of(x)));
+    return task_finish(t, axes_from_end(t, rounded_to(t, smooth, lz_dtype_of(x)), axes));
 }
 
 /* ---- Bilateral ---- */

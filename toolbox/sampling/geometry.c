@@ -32,31 +32,20 @@ static bool extents_check(task *t, const lz_shape *shape)
 
 /* ---- Sizes ---- */
 
-static lz_array last_axes_resize(task *t, lz_array x, lz_shape to, const sampler *how)
-{
-    lz_shape from = extents_last(x, to.rank);
-    lz_dtype dtype = position_dtype(t, x, &to);
-    lz_array positions[2];
-    for (int k = 0; k < to.rank; k++) {
-        double step = (double)from.extents[k] / fmax(1, (double)to.extents[k]);
-        lz_array own = axis_positions(t, dtype, to.extents[k], to.rank - 1 - k);
-        positions[k] = lz_add(lz_mul(own, step), 0.5 * step - 0.5);
-    }
-    return sample_at(t, x, to.rank, positions, to.rank, how);
-}
-
+/* One axis after another. The planner fuses linear steps, and stores what cubic ones share. */
 static lz_array resize(task *t, lz_array x, lz_shape to, lz_interpolation method, lz_axes axes)
 {
-    sampler how = {.method = method, .border = LZ_PAD_EDGE};
-    if (!sampler_check(t, &how) || !extents_check(t, &to) || !axes_choose(t, &axes, to.rank, x))
+    if (!sampler_check(t, &(sampler){.method = method}) || !extents_check(t, &to) ||
+        !axes_choose(t, &axes, to.rank, x))
         return t->failure;
+    lz_dtype dtype = position_dtype(t, axes_to_end(t, x, axes), &to);
     lz_array resized = x;
-    for (int done = 0; done < to.rank; done += 2) {
-        int count = done + 1 < to.rank ? 2 : 1;
-        lz_axes some = lz_axes_of(count, axes.items + done);
-        resized = last_axes_resize(t, axes_to_end(t, resized, some),
-                                   lz_shape_of(count, to.extents + done), &how);
-        resized = axes_from_end(t, resized, some);
+    for (int k = 0; k < to.rank; k++) {
+        int axis = axes.items[k] - lz_rank(x);
+        double step = (double)lz_extent(x, axis) / fmax(1, (double)to.extents[k]);
+        lz_array own = axis_positions(t, dtype, to.extents[k], -axis - 1);
+        resized =
+            sample_along(t, resized, axis, lz_add(lz_mul(own, step), 0.5 * step - 0.5), method);
     }
     return rounded_to(t, resized, lz_dtype_of(x));
 }

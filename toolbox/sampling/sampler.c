@@ -39,26 +39,26 @@ static void cubic_weigh(task *t, lz_array fraction, double a, lz_array *weights)
     weights[2] = lz_sub(step, weights[0]);
 }
 
-static neighbours neighbours_find(task *t, lz_array position, int64_t extent, lz_dtype index_dtype,
-                                  lz_dtype weight_dtype, const sampler *how)
+/* Their indices may lie outside the array. */
+static neighbours neighbours_find(task *t, lz_array x, lz_array position, int64_t size,
+                                  lz_interpolation method)
 {
-    lz_array whole = lz_floor(how->method == LZ_NEAREST ? lz_add(position, 0.5) : position);
-    lz_array fraction = lz_astype(lz_sub(position, whole), weight_dtype);
+    lz_array whole = lz_floor(method == LZ_NEAREST ? lz_add(position, 0.5) : position);
+    lz_array fraction =
+        lz_astype(lz_sub(position, whole), dtype_real(working_dtype(t, lz_dtype_of(x))));
     neighbours found = {.count = 1};
-    if (how->method == LZ_LINEAR || how->method == LZ_COSINE) {
+    if (method == LZ_LINEAR || method == LZ_COSINE) {
         found.count = 2;
-        found.weights[0] = how->method == LZ_LINEAR
-                               ? fraction
-                               : lz_sub(0.5, lz_mul(0.5, lz_cos(lz_mul(pi, fraction))));
-    } else if (how->method == LZ_CUBIC || how->method == LZ_SHARP_CUBIC) {
+        found.weights[0] =
+            method == LZ_LINEAR ? fraction : lz_sub(0.5, lz_mul(0.5, lz_cos(lz_mul(pi, fraction))));
+    } else if (method == LZ_CUBIC || method == LZ_SHARP_CUBIC) {
         found.count = 4;
-        cubic_weigh(t, fraction, how->method == LZ_CUBIC ? -0.5 : -1, found.weights);
+        cubic_weigh(t, fraction, method == LZ_CUBIC ? -0.5 : -1, found.weights);
     }
-    lz_array index = lz_astype(whole, index_dtype);
+    lz_array index = lz_astype(whole, size > INT32_MAX / 2 ? LZ_INT64 : LZ_INT32);
     for (int k = 0; k < found.count; k++) {
         int offset = k - (found.count - 1) / 2;
-        found.indices[k] =
-            index_fold(t, offset == 0 ? index : lz_add(index, offset), extent, how->border);
+        found.indices[k] = offset == 0 ? index : lz_add(index, offset);
     }
     return found;
 }
@@ -123,12 +123,13 @@ lz_array sample_at(task *t, lz_array x, int count, const lz_array *positions, in
     if (!task_accepts(t, flat))
         return t->failure;
 
-    lz_dtype index_dtype = size > INT32_MAX / 2 ? LZ_INT64 : LZ_INT32;
-    lz_dtype weight_dtype = dtype_real(working_dtype(t, lz_dtype_of(x)));
     neighbours along[2];
-    for (int k = 0; k < count; k++)
-        along[k] =
-            neighbours_find(t, positions[k], extents.extents[k], index_dtype, weight_dtype, how);
+    for (int k = 0; k < count; k++) {
+        along[k] = neighbours_find(t, x, positions[k], size, how->method);
+        for (int n = 0; n < along[k].count; n++)
+            along[k].indices[n] =
+                index_fold(t, along[k].indices[n], extents.extents[k], how->border);
+    }
     lz_array lines[MOST_NEIGHBOURS] = {0};
     for (int k = 0; count > 1 && k < along[0].count; k++) {
         lz_array start = lz_mul(along[0].indices[k], extents.extents[1]);
@@ -138,4 +139,15 @@ lz_array sample_at(task *t, lz_array x, int count, const lz_array *positions, in
                                 : line_sample(t, flat, own, &along[0], NULL);
     return how->border == LZ_PAD_CONSTANT ? outside_fill(t, values, &extents, positions, how)
                                           : values;
+}
+
+lz_array sample_along(task *t, lz_array x, int axis, lz_array positions, lz_interpolation method)
+{
+    if (!task_accepts(t, x))
+        return t->failure;
+    if (lz_extent(x, axis) == 0)
+        return task_fail(t, LZ_ERROR_SHAPE, "there is nothing to sample in the shape %s",
+                         shape_spell(lz_extents(x)).text);
+    neighbours along = neighbours_find(t, x, positions, lz_extent(x, axis), method);
+    return line_sample(t, x, -axis, &along, NULL);
 }

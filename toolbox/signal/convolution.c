@@ -1,6 +1,15 @@
 /* The modes, batches and axes of a convolution, and the choice of method. */
 #include "toolbox/signal/convolution.h"
 
+/* A reshape, unlike other views, reaches a whole kernel without a copy. */
+static lz_array batch_axes_add(task *t, lz_array weights, int rank)
+{
+    lz_shape own = lz_extents(weights), shape = {.rank = rank};
+    for (int axis = 0, k = own.rank - rank; axis < rank; axis++, k++)
+        shape.extents[axis] = k < 0 ? 1 : own.extents[k];
+    return lz_reshape(weights, shape);
+}
+
 bool convolution_begin(task *t, convolution *c, lz_array x, lz_array weights, lz_axes *axes,
                        lz_dtype *dtype)
 {
@@ -22,7 +31,7 @@ bool convolution_begin(task *t, convolution *c, lz_array x, lz_array weights, lz
     lz_dtype working = working_dtype(t, *dtype);
     c->x = axes_to_end(t, lz_astype(x, working), *axes);
     weights = lz_astype(weights, working);
-    c->weights = lz_rank(weights) == count ? axes_insert(t, weights, rank - count, count)
+    c->weights = lz_rank(weights) == count ? batch_axes_add(t, weights, rank)
                                            : axes_to_end(t, weights, *axes);
     c->size = extents_last(c->weights, count);
     return task_accepts(t, c->x) && task_accepts(t, c->weights) && window_check(t, c->size);
@@ -124,10 +133,12 @@ lz_array lz_convolve_separable_at(lz_site site, lz_array x, lz_array down, lz_ar
         !line_check(t, across) || !axes_choose(t, &axes, 2, x))
         return task_finish(t, t->failure);
     convolution c = {.border = border};
-    lz_array weights[] = {lz_expand_dims(down, 1), lz_expand_dims(across, 0)};
-    lz_array result = working_copy(t, x);
+    lz_array weights[] = {lz_reshape(down, LZ_SHAPE(lz_size(down), 1)),
+                          lz_reshape(across, LZ_SHAPE(1, lz_size(across)))};
+    lz_array result = axes_to_end(t, working_copy(t, x), axes);
     for (int k = 0; k < 2 && lz_status_of(result) == LZ_OK; k++)
-        result = convolve(t, c, result, weights[k], mode, axes, LZ_CONVOLVE_AUTO);
+        result = convolve(t, c, result, weights[k], mode, axes_last(2), LZ_CONVOLVE_AUTO);
+    result = axes_from_end(t, result, axes);
     bool stays_half = lz_dtype_of(x) == LZ_FLOAT16 && lz_dtype_of(result) == LZ_FLOAT32;
     return task_finish(t, stays_half ? lz_astype(result, LZ_FLOAT16) : result);
 }
