@@ -106,6 +106,12 @@ static int64_t radius_in(frame *f, float spatial_sigma)
     return sound ? (int64_t)fmaxf(1, 1.5F * spatial_sigma) : 1;
 }
 
+/* ArrayFire takes 0, which here means no smoothing. */
+static double spread_in(float sigma)
+{
+    return sigma == 0 ? 1e-30 : sigma;
+}
+
 af_err af_bilateral(af_array *out, af_array in, float spatial_sigma, float chromatic_sigma,
                     bool isColor)
 {
@@ -114,9 +120,9 @@ af_err af_bilateral(af_array *out, af_array in, float spatial_sigma, float chrom
     frame_begin(&f, __func__);
     lz_array x = floats_of(array_in(&f, in));
     int64_t radius = radius_in(&f, spatial_sigma);
-    return frame_return(
-        &f, out,
-        lz_bilateral_filter(x, spatial_sigma, chromatic_sigma, radius, LZ_PAD_EDGE, PLANE));
+    return frame_return(&f, out,
+                        lz_bilateral_filter(x, spread_in(spatial_sigma), spread_in(chromatic_sigma),
+                                            radius, LZ_PAD_EDGE, PLANE));
 }
 
 af_err af_mean_shift(af_array *out, af_array in, float spatial_sigma, float chromatic_sigma,
@@ -127,7 +133,7 @@ af_err af_mean_shift(af_array *out, af_array in, float spatial_sigma, float chro
     lz_array x = array_in(&f, in);
     int64_t radius = radius_in(&f, spatial_sigma);
     lz_axes axes = flag_in(&is_color) ? LZ_AXES(axis_of(1), axis_of(0), axis_of(2)) : PLANE;
-    return frame_return(&f, out, lz_mean_shift(x, radius, chromatic_sigma, iter, axes));
+    return frame_return(&f, out, lz_mean_shift(x, radius, spread_in(chromatic_sigma), iter, axes));
 }
 
 static lz_array gaussian_of(frame *f, int64_t rows, int64_t columns, double down, double across)

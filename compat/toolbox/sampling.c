@@ -177,7 +177,7 @@ static lz_array image_sample(warp *w, const lz_array *at)
  * image. Positions from `lowest` to the end of the last pixel are inside. */
 static lz_array image_warp(warp *w, const lz_operand *matrix, int rows, double lowest)
 {
-    lz_array places[] = {places_along(w, 0), places_along(w, 1)}, at[3];
+    lz_array places[] = {places_along(w, 0), places_along(w, 1)}, at[3] = {0};
     for (int k = 0; k < rows; k++, matrix += 3)
         at[k] =
             lz_add(lz_add(lz_mul(places[0], matrix[0]), lz_mul(places[1], matrix[1])), matrix[2]);

@@ -75,6 +75,7 @@ def test_batches_of_filters(af):
 
 def test_mean_shift_sums_and_differences(af):
     expect(af, (af.mean_shift(RGB, 1.4, 0.4, 3, True), mean_shifted(RGB, 2, 0.4, 3)))
+    expect(af, (af.mean_shift(RGB, 0, 0, 3, True), RGB))
     wide = np.exp(-(np.hypot(*np.indices((3, 3)) - 1) ** 2) / (2 * 0.75**2))
     blurred = signal.convolve(A, wide / wide.sum(), "same")
     expect(af, (af.dog(A, 0, 1), A - blurred), (af.sat(A), A.cumsum(0).cumsum(1)))

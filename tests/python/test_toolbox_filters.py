@@ -48,7 +48,7 @@ def test_medians_of_any_window(tb):
         for size in ((6, 5), (7, 9))
     }
     tb.expect({"x": IMAGE}, wanted, tolerance=0)
-    holed = np.where(IMAGE == IMAGE.max(), np.nan, IMAGE)
+    holed = np.where(IMAGE.max() == IMAGE, np.nan, IMAGE)
     want = np.median(sliding_window_view(np.pad(holed, 3, "symmetric"), (7, 7)), (2, 3))
     assert 0 < np.isnan(want).sum() < want.size
     tb.expect({"x": holed}, {"median_filter(x, 7)": want}, tolerance=0)

@@ -117,7 +117,7 @@ static lz_array warp_finish(task *t, const warp *w, const lz_operand *matrix, in
 static lz_array warp_about_centre(task *t, const warp *w, const double linear[2][2],
                                   const double moved[2])
 {
-    lz_operand matrix[6];
+    lz_operand matrix[6] = {0};
     for (int k = 0; k < 2; k++) {
         double offset = 0.5 * (double)(w->from.extents[k] - 1) - moved[k];
         for (int j = 0; j < 2; j++) {
@@ -188,7 +188,7 @@ static lz_array transform(task *t, warp *w, lz_array matrix, lz_shape to)
         return task_fail(t, LZ_ERROR_SHAPE, "the new shape needs 2 extents, not %d", to.rank);
     w->to = to;
     matrix = lz_astype(matrix, position_dtype(t, w->image, &to));
-    lz_operand elements[9];
+    lz_operand elements[9] = {0};
     for (int k = 0; k < 3 * shape.extents[0]; k++)
         elements[k] = lz_operand_array(lz_index(matrix, k / 3, k % 3));
     return warp_finish(t, w, elements, (int)shape.extents[0]);
