@@ -126,8 +126,9 @@ TEST(only_a_context_that_plans_takes_code_from_text)
     assert_carries(lz_expr(LAUNCH("3")), LZ_ERROR_PROGRAM, "must be a string");
     assert_carries(lz_expr("lz.foreign('f', 'abc', [], [(int32, 1)])"), LZ_ERROR_PROGRAM, "pairs");
     assert_carries(lz_expr("lz.foreign('f', '', [], [])"), LZ_ERROR_PROGRAM, "from 1 to 64");
-    assert_carries(lz_expr("lz.foreign('f', '', [], [(int32, 1)])"), LZ_ERROR_ARGUMENT,
-                   "named 'f'");
+    assert_carries(lz_expr("lz.foreign('', '', [], [(int32, 1)])"), LZ_ERROR_ARGUMENT,
+                   "needs a name");
+    assert_ok(lz_eval(lz_expr("-lz.foreign('not_registered', '', [], [(int32, 9)])[0]")));
     lz_close(planning);
 }
 

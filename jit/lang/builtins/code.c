@@ -191,6 +191,21 @@ static const unsigned char *as_bytes(machine *m, const value *v, size_t *size)
     return bytes;
 }
 
+static lz_status stand_in_run(lz_foreign_job *job)
+{
+    (void)job;
+    return LZ_ERROR_UNSUPPORTED;
+}
+
+/* The command cannot have a program's own callbacks, and the kernels around one do not need it. */
+static lz_status foreign_ensure(machine *m, const char *name)
+{
+    lz_foreign stand_in = LZ_FOREIGN_INIT;
+    stand_in.name = name;
+    stand_in.run = stand_in_run;
+    return lz_register_foreign_at(machine_site(m), m->context, &stand_in);
+}
+
 static value call_foreign(machine *m, const value *a)
 {
     lz_array inputs[LZ_MAX_LAUNCH_OPERANDS];
@@ -204,9 +219,10 @@ static value call_foreign(machine *m, const value *a)
     as_outputs(m, &a[3], &outputs);
     if (!machine_is_fine(m) || !planning_check(m))
         return NO_VALUE;
-    lz_status status =
-        lz_call_foreign_at(machine_site(m), m->context, name, parameters, size, count, inputs,
-                           outputs.count, outputs.forms, outputs.results);
+    lz_status status = foreign_ensure(m, name);
+    if (status == LZ_OK)
+        status = lz_call_foreign_at(machine_site(m), m->context, name, parameters, size, count,
+                                    inputs, outputs.count, outputs.forms, outputs.results);
     return outputs_return(m, status, &outputs);
 }
 
