@@ -3,6 +3,7 @@
 
 #include "runtime/plans.h"
 #include "runtime/program.h"
+#include "runtime/recorder.h"
 
 ready_plan *call_begin_planning(call *c, lz_site site, const char *name, size_t count,
                                 const lz_array *arrays)
@@ -15,6 +16,8 @@ ready_plan *call_begin_planning(call *c, lz_site site, const char *name, size_t 
     call_begin_on(c, site, name, arrays[0]);
     for (size_t i = 1; i < count; i++)
         call_node(c, arrays[i]);
+    if (!c->failure && runtime_of(c->graph)->recorder)
+        recorder_note(runtime_of(c->graph)->recorder, c, c->held_count, c->held);
     return c->failure ? NULL : plan_find(c, c->held_count, c->held);
 }
 

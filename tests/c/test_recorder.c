@@ -212,6 +212,16 @@ TEST(the_variable_records_an_evaluation_that_fails)
     lz_close(planning);
 }
 
+/* It needs its kernels under LAZULI_NO_COMPILE even if it is never evaluated. */
+TEST(a_graph_that_is_only_precompiled_is_recorded)
+{
+    lz_context *context = recording_context(path, LZ_MATH_DEFAULT);
+    lz_enter(context);
+    lz_precompile(lz_negative(lz_placeholder(context, LZ_FLOAT32, LZ_SHAPE(5))));
+    assert_int_equal(graphs_in_file(), 1);
+    lz_close(context);
+}
+
 #define WITH_PATH(test) cmocka_unit_test_setup(test, setup_path)
 
 int main(void)
@@ -228,6 +238,7 @@ int main(void)
         WITH_PATH(a_full_disk_fails_the_evaluation_and_tears_nothing),
         WITH_PATH(a_recording_never_outgrows_what_can_be_read),
         WITH_PATH(the_variable_records_an_evaluation_that_fails),
+        WITH_PATH(a_graph_that_is_only_precompiled_is_recorded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
