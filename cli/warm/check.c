@@ -174,6 +174,7 @@ static void programs_check(checking *job)
     job->graphs = job->untyped = 0;
     for (size_t i = 0; i < job->found.count; i++) {
         const source_program *program = &job->found.programs[i];
+        sources_define_for(&job->found, program);
         for (size_t k = 0; k < lz_program_graph_count(program->parsed); k++)
             sources_note(&job->found,
                          graph_check(job, program, lz_program_graph(program->parsed, k)));

@@ -38,7 +38,7 @@ static source_program *program_add(sources *found)
         return NULL;
     }
     found->programs = more;
-    more[found->count] = (source_program){0};
+    more[found->count] = (source_program){.definitions_before = found->definitions.count};
     return &more[found->count++];
 }
 
@@ -83,6 +83,30 @@ static bool call_is_known(const sources *found, const char *place, const char *t
     return false;
 }
 
+static outcome definition_take(sources *found, const char *place, const char *text)
+{
+    if (lz_define_at(place, found->context, text) != LZ_OK)
+        return program_error_report();
+    if (found->loaded)
+        return DONE;
+    char *copy = strdup(text);
+    outcome result = copy ? word_add(&found->definitions, copy) : report_no_memory();
+    if (result != DONE)
+        free(copy);
+    return result; /* NOLINT(clang-analyzer-unix.Malloc): the list has the copy */
+}
+
+/* The later texts come first, since a helper may be written after the code that it serves. */
+void sources_define_for(sources *found, const source_program *program)
+{
+    const word_list *texts = &found->definitions;
+    for (size_t i = 0; i < texts->count; i++) {
+        const char *text = texts->words[(program->definitions_before + i) % texts->count];
+        if (lz_define_at(NULL, found->context, text) != LZ_OK)
+            sources_note(found, program_error_report());
+    }
+}
+
 static void call_take(const lz_found *call, void *data)
 {
     sources *found = data;
@@ -90,8 +114,8 @@ static void call_take(const lz_found *call, void *data)
     if (!place) {
         sources_note(found, report_no_memory());
     } else if (call->kind == LZ_FOUND_DEFINE) {
-        if (call->text && lz_define_at(place, found->context, call->text) != LZ_OK)
-            sources_note(found, program_error_report());
+        if (call->text)
+            sources_note(found, definition_take(found, place, call->text));
     } else if (!call_is_known(found, place, call->text)) {
         source_program *program = program_add(found);
         if (program) {
@@ -196,10 +220,12 @@ static void input_load(sources *found, const char *input)
     graph built;
     sources_note(found, graph_parse(&built, &(request){.program = input}));
     source_program *program = built.whole ? program_add(found) : NULL;
-    if (program)
-        *program = (source_program){.name = input, .parsed = built.whole};
-    else
+    if (!program) {
         lz_program_free(built.whole);
+        return;
+    }
+    program->name = input;
+    program->parsed = built.whole;
 }
 
 void sources_load(sources *found, const request *asked)
@@ -241,6 +267,9 @@ void sources_free(sources *found)
         free(program->text);
         free(program->place);
     }
+    for (size_t i = 0; i < found->definitions.count; i++)
+        free((char *)found->definitions.words[i]);
+    free((void *)found->definitions.words);
     lz_close(found->context);
     free(found->programs);
     free((void *)found->inputs.words);

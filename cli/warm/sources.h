@@ -11,6 +11,7 @@ typedef struct source_program {
     char *text;         /* in a C source; NULL if it is no constant there */
     lz_program *parsed; /* NULL if it has no text, or a mistake */
     bool binds_all;     /* `bound` has every input that the C call gives */
+    size_t definitions_before;
     size_t bound_count;
     lz_binding *bound; /* with a number, or an empty handle for an array; the names are owned */
 } source_program;
@@ -22,6 +23,7 @@ typedef struct sources {
     lz_context *context;
     source_program *programs;
     size_t count;
+    word_list definitions; /* the texts given to lz_define, in order; owned */
     bool loaded;
     outcome worst;
 } sources;
@@ -38,6 +40,9 @@ typedef struct sources {
  * second call only opens another context with the same functions. */
 void sources_load(sources *found, const request *asked);
 void sources_free(sources *found);
+
+/* Where texts define one name, gives it the meaning that it last got before the program. */
+void sources_define_for(sources *found, const source_program *program);
 
 /* Unsets the variables that a deployment runs with, which would stop builds or add to its files. */
 void environment_clear_deployment(void);

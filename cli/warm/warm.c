@@ -154,6 +154,7 @@ static void program_list(warming *w, const source_program *program)
         w->left_out++;
         return;
     }
+    sources_define_for(&w->found, program);
     size_t before = lz_bundle_count(w->order.bundle);
     if (lz_bundle_add_program_at(program->place, w->order.bundle, w->found.context, program->parsed,
                                  &w->sizes, NULL) != LZ_OK) {

@@ -168,6 +168,20 @@ def test_c_sources_are_warmed_or_listed(libclang):
     run_without_compiling("five.lz", 5)
 
 
+def test_a_program_gets_the_definition_before_it(libclang):
+    Path("twice.c").write_text(
+        """#include <lazuli.h>
+        void both(lz_context *cx, lz_array x) {
+            lz_define(cx, "int f(int x) { return 2 * x; }");
+            lz_expr("x: int32[5]; f(x)", x);
+            lz_define(cx, "int f(int x, int y) { return x * y; }");
+            lz_expr("x: int32[5]; f(x, x)", x);
+        }"""
+    )
+    assert "2 kernels for 2 graphs" in lazuli("warm", "twice.c", "--dry-run").stdout
+    assert "No mistakes" in lazuli("check", "twice.c").stdout
+
+
 def test_only_c_sources_and_the_parse_need_libclang():
     write_sources()
     without = {"LAZULI_LIBCLANG": "libclang-missing.so"}
