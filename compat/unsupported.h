@@ -1,24 +1,6 @@
 /* Every function of the ABI that is exported only to refuse. After implementing one, run
  * compat/unsupported.py: it removes the row, and rewrites the list in docs/arrayfire.md. */
 
-/* Factorisations and norms */
-UNSUPPORTED(af_cholesky)
-UNSUPPORTED(af_cholesky_inplace)
-UNSUPPORTED(af_det)
-UNSUPPORTED(af_inverse)
-UNSUPPORTED(af_is_lapack_available)
-UNSUPPORTED(af_lu)
-UNSUPPORTED(af_lu_inplace)
-UNSUPPORTED(af_norm)
-UNSUPPORTED(af_pinverse)
-UNSUPPORTED(af_qr)
-UNSUPPORTED(af_qr_inplace)
-UNSUPPORTED(af_rank)
-UNSUPPORTED(af_solve)
-UNSUPPORTED(af_solve_lu)
-UNSUPPORTED(af_svd)
-UNSUPPORTED(af_svd_inplace)
-
 /* Features */
 UNSUPPORTED(af_create_features)
 UNSUPPORTED(af_get_features_num)
@@ -29,27 +11,6 @@ UNSUPPORTED(af_get_features_xpos)
 UNSUPPORTED(af_get_features_ypos)
 UNSUPPORTED(af_release_features)
 UNSUPPORTED(af_retain_features)
-
-/* Fourier transforms */
-UNSUPPORTED(af_fft)
-UNSUPPORTED(af_fft2)
-UNSUPPORTED(af_fft2_c2r)
-UNSUPPORTED(af_fft2_inplace)
-UNSUPPORTED(af_fft2_r2c)
-UNSUPPORTED(af_fft3)
-UNSUPPORTED(af_fft3_c2r)
-UNSUPPORTED(af_fft3_inplace)
-UNSUPPORTED(af_fft3_r2c)
-UNSUPPORTED(af_fft_c2r)
-UNSUPPORTED(af_fft_inplace)
-UNSUPPORTED(af_fft_r2c)
-UNSUPPORTED(af_ifft)
-UNSUPPORTED(af_ifft2)
-UNSUPPORTED(af_ifft2_inplace)
-UNSUPPORTED(af_ifft3)
-UNSUPPORTED(af_ifft3_inplace)
-UNSUPPORTED(af_ifft_inplace)
-UNSUPPORTED(af_set_fft_plan_cache_size)
 
 /* Images */
 UNSUPPORTED(af_anisotropic_diffusion)
@@ -66,12 +27,6 @@ UNSUPPORTED(af_transform_coordinates)
 UNSUPPORTED(af_unwrap)
 UNSUPPORTED(af_wrap)
 UNSUPPORTED(af_wrap_v2)
-
-/* Matrix products */
-UNSUPPORTED(af_dot)
-UNSUPPORTED(af_dot_all)
-UNSUPPORTED(af_gemm)
-UNSUPPORTED(af_matmul)
 
 /* Memory managers */
 UNSUPPORTED(af_create_memory_manager)

@@ -15,6 +15,7 @@
 #include "toolbox/fft.h"
 #include "toolbox/filters.h"
 #include "toolbox/image_files.h"
+#include "toolbox/linalg.h"
 #include "toolbox/matching.h"
 #include "toolbox/sampling.h"
 

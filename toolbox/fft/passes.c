@@ -65,13 +65,8 @@ cl_kernel passes_build(fft_plan *plan)
         plan->problem.doubles
             ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define REAL double\n"
             : "#define REAL float\n";
-    cl_program program = plan_program(plan, preamble, cl_fft_step);
-    if (!program)
-        return NULL;
-    cl_int code;
-    plan->step = clCreateKernel(program, "fft_step", &code);
-    clReleaseProgram(program);
-    if (plan_check(plan, code, "create a kernel") && plan->fresh)
+    plan->step = plan_kernel(plan, preamble, cl_fft_step, "fft_step");
+    if (plan->step && plan->fresh)
         step_launch(plan, (step){.lines = &plan->problem});
     plan_store_programs(plan);
     return plan->step;

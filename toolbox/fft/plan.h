@@ -60,7 +60,7 @@ size_t plan_complex_bytes(const fft_plan *plan);
 cl_mem plan_buffer(fft_plan *plan, cl_mem_flags flags, uint64_t bytes, void *contents);
 
 /* From the cache or a bundle, or else built if that is allowed. NULL on failure. */
-cl_program plan_program(fft_plan *plan, const char *preamble, const char *source);
+cl_kernel plan_kernel(fft_plan *plan, const char *preamble, const char *source, const char *name);
 
 /* Stores what was built. It follows the first launch, at which PoCL adds to a binary. */
 void plan_store_programs(fft_plan *plan);

@@ -113,11 +113,9 @@ static bool plan_run(fft_plan *plan, cl_mem input, cl_mem output)
     return plan->status == LZ_OK;
 }
 
-/* PoCL makes its machine code at a launch, so warming must launch too. */
+/* VkFFT's programs are made at a launch, and so is PoCL's machine code. */
 static bool plan_rehearse(fft_plan *plan)
 {
-    if (!plan->on_cpu || !plan->fresh)
-        return true;
     const fft_problem *p = &plan->problem;
     uint64_t bytes = p->outer * p->length * p->inner * plan_complex_bytes(plan), held = plan->bytes;
     cl_mem ends[2];

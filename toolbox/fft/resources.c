@@ -93,7 +93,7 @@ static cl_program program_compile(fft_plan *plan, const char *source)
     return program;
 }
 
-cl_program plan_program(fft_plan *plan, const char *preamble, const char *source)
+static cl_program program_obtain(fft_plan *plan, const char *preamble, const char *source)
 {
     size_t size = strlen(preamble) + strlen(source) + 1;
     fresh_program *fresh = malloc(sizeof *fresh + size);
@@ -112,6 +112,18 @@ cl_program plan_program(fft_plan *plan, const char *preamble, const char *source
     fresh->next = plan->fresh;
     plan->fresh = fresh;
     return fresh->program;
+}
+
+cl_kernel plan_kernel(fft_plan *plan, const char *preamble, const char *source, const char *name)
+{
+    cl_program program = program_obtain(plan, preamble, source);
+    if (!program)
+        return NULL;
+    cl_int code;
+    cl_kernel kernel = clCreateKernel(program, name, &code);
+    clReleaseProgram(program);
+    plan_check(plan, code, "create a kernel");
+    return kernel;
 }
 
 /* A caller's OpenCL context may have several devices, and the program is built for one. */

@@ -1,6 +1,7 @@
-/* VkFFT, which is one header. Version 1.2 saves binaries as C strings, which cuts PoCL's short; it
- * also prints a failed build, and sets the locale of the whole process. So the calls through which
- * it does those things are replaced, and its programs go into our cache one by one. */
+/* VkFFT, which is one header. Version 1.2 saves binaries as C strings, which cuts PoCL's short. It
+ * also builds kernels for axes that it is told to omit, prints a failed build, and sets the locale
+ * of the whole process. So the calls through which it does those things are replaced: each program
+ * is made at its first launch, and goes into our cache by itself. */
 #include "toolbox/fft/plan.h"
 
 #ifndef HAVE_VKFFT
@@ -29,17 +30,62 @@ void vkfft_destroy(vkfft *library)
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* The plan for which this thread is in initializeVkFFT. */
+/* The plan for which this thread is in VkFFT, and whether its launches would be of no use. */
 static _Thread_local fft_plan *served;
+static _Thread_local bool idle;
 
-static cl_program program_supply(const char *source, cl_int *code)
+/* What VkFFT holds as both a program and its kernel. */
+typedef struct deferred {
+    int references;
+    const char *name;
+    cl_kernel kernel;
+    char source[];
+} deferred;
+
+static void *deferred_create(const char *source, cl_int *code)
+{
+    size_t size = strlen(source) + 1;
+    deferred *self = calloc(1, sizeof *self + size);
+    *code = self ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+    if (self) {
+        self->references = 1;
+        memcpy(self->source, source, size);
+    }
+    return self;
+}
+
+static void *deferred_name(void *program, const char *name, cl_int *code)
+{
+    deferred *self = program;
+    self->references++;
+    self->name = name;
+    *code = CL_SUCCESS;
+    return self;
+}
+
+static cl_int deferred_release(void *handle)
+{
+    deferred *self = handle;
+    if (--self->references > 0)
+        return CL_SUCCESS;
+    if (self->kernel)
+        clReleaseKernel(self->kernel);
+    free(self);
+    return CL_SUCCESS;
+}
+
+static cl_int deferred_set(void *kernel, cl_uint index, size_t size, const void *value)
 {
     /* PoCL 3.1 aborts if the binary of a running kernel with this attribute is fetched. */
     const char *preamble = served->on_cpu ? "#define reqd_work_group_size(x, y, z)\n" : "";
-    cl_program program = plan_program(served, preamble, source);
-    *code = program ? CL_SUCCESS : CL_INVALID_OPERATION;
-    return program;
+    deferred *self = kernel;
+    if (idle)
+        return CL_SUCCESS;
+    if (!self->kernel)
+        self->kernel = plan_kernel(served, preamble, self->source, self->name);
+    return self->kernel ? clSetKernelArg(self->kernel, index, size, value) : CL_INVALID_KERNEL;
 }
 
 static cl_mem buffer_supply(cl_mem_flags flags, size_t bytes, void *contents, cl_int *code)
@@ -68,8 +114,15 @@ static cl_int device_describe(cl_device_id device, cl_device_info name, size_t s
     return code;
 }
 
-#define clCreateProgramWithSource(context, count, texts, sizes, code) program_supply(*(texts), code)
+#define clCreateProgramWithSource(context, count, texts, sizes, code) \
+    deferred_create(*(texts), code)
 #define clBuildProgram(...) CL_SUCCESS
+#define clCreateKernel deferred_name
+#define clReleaseProgram deferred_release
+#define clReleaseKernel deferred_release
+#define clSetKernelArg deferred_set
+#define clEnqueueNDRangeKernel(queue, handle, ...) \
+    (idle ? CL_SUCCESS : clEnqueueNDRangeKernel(queue, ((deferred *)(handle))->kernel, __VA_ARGS__))
 #define clCreateBuffer(context, ...) buffer_supply(__VA_ARGS__)
 #define clGetDeviceInfo device_describe
 #define setlocale(...) NULL
@@ -156,8 +209,10 @@ vkfft *vkfft_create(fft_plan *plan, fft_problem problem)
     self->queue = plan->job->queue;
     locale_t usual = uselocale(plain);
     served = plan;
+    /* All that it launches now makes tables for lengths with large factors. */
+    idle = length_has_small_factors(problem.length);
     VkFFTResult result = initializeVkFFT(&self->application, configuration_of(plan, self));
-    served = NULL;
+    idle = false;
     uselocale(usual);
     freelocale(plain);
     if (result == VKFFT_SUCCESS)
@@ -175,6 +230,7 @@ bool vkfft_run(fft_plan *plan, cl_mem input, cl_mem output)
     VkFFTLaunchParams launch = {.commandQueue = &self->queue};
     if (plan->status != LZ_OK)
         return false;
+    served = plan;
     return VkFFTAppend(&self->application, self->problem.inverse ? 1 : -1, &launch) ==
                VKFFT_SUCCESS ||
            plan_fail(plan, LZ_ERROR_DEVICE, "the driver refused one of VkFFT's launches");

@@ -19,7 +19,8 @@ typedef struct binding {
     const void *data;
 } binding;
 
-extern const binding sampling_bindings[], signal_bindings[], image_bindings[], fft_bindings[];
+extern const binding sampling_bindings[], signal_bindings[], image_bindings[], fft_bindings[],
+    linalg_bindings[];
 
 bool argument_is_none(lz_invocation *call, int argument);
 

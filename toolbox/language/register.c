@@ -1,16 +1,19 @@
 #include "toolbox/language/bindings.h"
 
 #include "toolbox/fft/plan.h"
+#include "toolbox/linalg/foreigns.h"
 
 #include <limits.h>
 
 static const binding *const tables[] = {sampling_bindings, signal_bindings, image_bindings,
-                                        fft_bindings};
+                                        fft_bindings, linalg_bindings};
 
 lz_status lz_register_toolbox_at(lz_site site, lz_context *context)
 {
     /* Recordings name the foreign calls. */
     lz_status status = fft_register(site, context);
+    if (status == LZ_OK)
+        status = lapack_register(site, context);
     for (size_t k = 0; k < sizeof tables / sizeof tables[0]; k++)
         for (const binding *row = tables[k]; row->signature && status == LZ_OK; row++)
             status = lz_register_function_at(site, context, row->signature, row->function,

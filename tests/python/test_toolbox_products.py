@@ -1,0 +1,117 @@
+"""Matrix products and norms against NumPy."""
+
+import ctypes.util
+
+import numpy as np
+import pytest
+from command_line import lazuli
+from harness import LAST, assert_same, run_numpy, sample
+
+
+def test_a_small_product_fuses(tb_each_form):
+    inputs = {"x": sample("float32", (40, 7)), "w": sample("float32", (5, 7)), "k": 0.25}
+    tb_each_form.check("maximum((x * k) @ w.T - 0.5, 0)", inputs, launches=1)
+
+
+def test_vectors_and_stacks(tb):
+    inputs = {"a": sample("int32", (2, 1, 3, 4)), "b": sample("int32", (5, 4, 2), 1)}
+    program = "y1 = a @ b; y2 = a[0, 0, 0] @ b; y3 = a @ b[0, :, 0]; y4 = dot(a, b)"
+    tb.check(program + "; y5 = a[..., :0] @ b[:, :0]", inputs)
+
+
+def test_other_types_and_conjugates(tb):
+    inputs = {"i": sample("int8", (4, 4)), "z": sample("complex64", (4, 4))}
+    program = "y1 = i @ i; y2 = (i > 0) @ (i > 50); y3 = z @ i; y4 = outer(z[0], i[1])"
+    tb.check(program + "; y5 = vecdot(z, z.T, axis=0); y6 = vdot(z, z.T)", inputs)
+
+
+@pytest.mark.parametrize(
+    "program",
+    ["h @ h", "h @ i", "i @ d", "dot(h, h[0])", "dot(h[0, 0], h)", "vecdot(h, h)", "d[:0] @ d"],
+)
+def test_types_and_shapes(tb, program):
+    inputs = {name: sample(t, (3, 3)) for name, t in {"h": "f2", "i": "u2", "d": "f8"}.items()}
+    want = run_numpy(program, inputs)[LAST]
+    assert tb.types(program, inputs)[LAST] == (want.dtype, want.shape)
+
+
+def test_eight_axes(tb):
+    tb.check("x @ x[:1]", {"x": sample("int32", (2, 1, 1, 1, 1, 3, 2, 2))})
+
+
+def test_gemm(tb):
+    a, c = sample("float32", (4, 4)), sample("float32", (4, 4), 1)
+    wanted = {"gemm(2, a, c, 0.5, c)": 2 * a @ c + 0.5 * c, "gemm(3, a, a, 0, holes)": 3 * a @ a}
+    assert tb.expect({"a": a, "c": c, "holes": c * np.nan}, wanted) == 1
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+def test_tiles(tb_each_form, dtype):
+    shapes = [((197, 131), (131, 67)), ((16, 17), (3, 17, 140)), ((2, 66, 16), (2, 16, 18))]
+    for left, right in [*shapes, ((9, 8, 21), (21, 16))]:
+        a, b = sample(dtype, left), sample(dtype, right, 1)
+        a[..., -1, 0] = np.inf if dtype == "float32" else 0
+        tb_each_form.check("a @ b", {"a": a, "b": b}, launches=1)
+
+
+@pytest.mark.skipif(not ctypes.util.find_library("clblast"), reason="CLBlast is not installed")
+@pytest.mark.parametrize(("library", "launch"), [("", "clblast.gemm"), ("none", "multiply")])
+def test_large_products(tmp_path, library, launch):
+    a, b = sample("float32", (500, 520)), sample("float32", (2, 520, 530), 1)
+    np.save(tmp_path / "a.npy", a)
+    np.save(tmp_path / "b.npy", b)
+    environment = {"LAZULI_CLBLAST": library, "LAZULI_PROFILE": tmp_path / "profile.json"}
+    arguments = ("a @ b", "a=a.npy", "b=b.npy", "-o", "c.npy")
+    done = lazuli("run", *arguments, environment=environment, cwd=tmp_path)
+    assert not done.stderr
+    assert_same(np.load(tmp_path / "c.npy"), a @ b)
+    assert f'"{launch}"' in (tmp_path / "profile.json").read_text()
+
+
+def test_vector_norms(tb):
+    x = sample("complex64", (4, 6))
+    x[1, 2] = 0
+    orders = ("None", 0, 1, 3, 0.5, "inf", "-inf")
+    program = "\n".join(f"y{k} = linalg.norm(x, {order}, 1)" for k, order in enumerate(orders))
+    tb.check(program, {"x": x}, launches=1)
+    tb.check("linalg.vector_norm(x.real * 2, keepdims=True) + 1", {"x": x}, launches=1)
+
+
+def test_matrix_norms(tb):
+    x = sample("float32", (3, 4, 5)) - 0.6
+    orders = ("'fro'", "'nuc'", 1, -1, 2, -2, "inf", "-inf")
+    wanted = {
+        f"linalg.matrix_norm(x, ord={order})": run_numpy(
+            f"linalg.norm(x, {order}, (1, 2))", {"x": x}
+        )[LAST]
+        for order in orders
+    }
+    wanted["linalg.norm(x, (3, 2), (1, 2))"] = np.linalg.norm(np.linalg.norm(x, 3, 1), 2, 1)
+    tb.expect({"x": x}, wanted)
+
+
+@pytest.mark.parametrize(
+    "program", ["norm(i)", "norm(h, 1)", "norm(i, 2, (1, 0), True)", "norm(h[:0], inf, 0)"]
+)
+def test_types_of_norms(tb, program):
+    inputs = {"i": sample("int8", (3, 4)), "h": sample("float16", (3, 4))}
+    want = run_numpy(f"linalg.{program}", inputs)[LAST]
+    assert tb.types(f"linalg.{program}", inputs)[LAST] == (want.dtype, want.shape)
+
+
+@pytest.mark.parametrize(
+    ("expression", "status", "words"),
+    [
+        ("x @ x", "SHAPE", "4 columns, and 3 rows"),
+        ("x @ 2", "SHAPE", "0-d"),
+        ("stack([x, x]) @ stack([x.T] * 3)", "SHAPE", "do not broadcast"),
+        ("vecdot(x, x[:, :1])", "SHAPE", "4 and 1"),
+        ("ones((2**26, 16), float32) @ ones((16, 2**26), float32)", "LIMIT", "tiles"),
+        ("linalg.norm(x, 3)", "ARGUMENT", "'fro'"),
+        ("linalg.norm(x[0], nan)", "ARGUMENT", "NaN"),
+        ("linalg.norm(x[None], 1)", "SHAPE", "one axis or two"),
+        ("linalg.norm(x[0], 'fro')", "PROGRAM", "ord"),
+    ],
+)
+def test_refusals(tb, expression, status, words):
+    tb.refuses({"x": sample("float32", (3, 4))}, expression, status, words)

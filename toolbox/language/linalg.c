@@ -1,0 +1,288 @@
+/* lazuli/toolbox/linalg.h in the language, under NumPy's names, and SciPy's where it has none. */
+#include "toolbox/language/bindings.h"
+
+#include <math.h>
+
+#define ARRAY(argument) lz_argument_array(call, argument)
+#define RETURN_ALL(...) \
+    lz_return_tuple(call, LZ_COUNT_(__VA_ARGS__), LZ_LIST_(lz_array, __VA_ARGS__))
+
+/* ---- Products ---- */
+
+static void call_matmul(lz_invocation *call, void *data)
+{
+    lz_return(call, (data ? lz_dot_at : lz_matmul_at)(LZ_HERE, ARRAY(0), ARRAY(1)));
+}
+
+static void call_gemm(lz_invocation *call, void *data)
+{
+    (void)data;
+    lz_return(call, lz_gemm(lz_argument_operand(call, 0), ARRAY(1), ARRAY(2),
+                            lz_argument_operand(call, 3), lz_argument_operand(call, 4)));
+}
+
+static void call_vecdot(lz_invocation *call, void *data)
+{
+    (void)data;
+    lz_return(call, lz_vecdot(ARRAY(0), ARRAY(1), argument_int(call, 2)));
+}
+
+/* With data, the outer product. */
+static void call_vdot(lz_invocation *call, void *data)
+{
+    lz_array a = lz_ravel(ARRAY(0)), b = lz_ravel(ARRAY(1));
+    lz_return(call, data ? lz_mul(lz_expand_dims(a, 1), b) : lz_vecdot(a, b));
+}
+
+/* ---- Solving ---- */
+
+static lz_matrix_structure argument_structure(lz_invocation *call, int argument)
+{
+    static const char *const names[] = {"general",
+                                        "upper triangular",
+                                        "lower triangular",
+                                        "unit upper triangular",
+                                        "unit lower triangular",
+                                        "symmetric",
+                                        "hermitian",
+                                        "positive definite",
+                                        "orthogonal",
+                                        "diagonal",
+                                        "tridiagonal",
+                                        "block diagonal",
+                                        NULL};
+    return (lz_matrix_structure)lz_argument_choice(call, argument, names);
+}
+
+static double argument_cutoff(lz_invocation *call, int argument)
+{
+    return argument_is_none(call, argument) ? LZ_DEFAULT_CUTOFF : lz_argument_real(call, argument);
+}
+
+static void call_solve(lz_invocation *call, void *data)
+{
+    (void)data;
+    lz_return(call, lz_solve(ARRAY(0), ARRAY(1), argument_structure(call, 2)));
+}
+
+static void call_inverse(lz_invocation *call, void *data)
+{
+    (void)data;
+    lz_return(call, lz_inverse(ARRAY(0), argument_structure(call, 1)));
+}
+
+/* With data, slogdet. */
+static void call_det(lz_invocation *call, void *data)
+{
+    if (!data) {
+        lz_return(call, lz_det(ARRAY(0)));
+        return;
+    }
+    lz_array sign, logarithm = lz_slogdet(ARRAY(0), &sign);
+    RETURN_ALL(sign, logarithm);
+}
+
+static void call_pinv(lz_invocation *call, void *data)
+{
+    (void)data;
+    lz_return(call, lz_pinv(ARRAY(0), argument_cutoff(call, 1)));
+}
+
+static void call_matrix_rank(lz_invocation *call, void *data)
+{
+    (void)data;
+    if (argument_is_none(call, 1))
+        lz_return(call, lz_matrix_rank(ARRAY(0), argument_cutoff(call, 2)));
+    else if (argument_is_none(call, 2))
+        lz_return(call,
+                  lz_count_nonzero(lz_greater(lz_svd(ARRAY(0)), lz_argument_real(call, 1)), -1));
+    else
+        lz_invocation_fail(call, LZ_ERROR_ARGUMENT, "give tol or rtol, not both");
+}
+
+/* NumPy leaves out the residuals at less than full rank, but a shape cannot wait for the data. */
+static void call_lstsq(lz_invocation *call, void *data)
+{
+    (void)data;
+    lz_array a = ARRAY(0), b = ARRAY(1);
+    double cutoff = argument_cutoff(call, 2);
+    lz_array x = lz_lstsq(a, b, cutoff);
+    if (lz_status_of(x) != LZ_OK) {
+        lz_return(call, x);
+        return;
+    }
+    bool vector = lz_rank(b) == 1;
+    lz_array misses = lz_sub(lz_matmul(a, vector ? lz_expand_dims(x, -1) : x),
+                             vector ? lz_expand_dims(b, -1) : b);
+    lz_array residuals = lz_sum(lz_square(lz_abs(misses)), -2);
+    if (lz_extent(a, -2) <= lz_extent(a, -1))
+        residuals = lz_index(residuals, LZ_ELLIPSIS, LZ_TO(0));
+    a = lz_astype(a, lz_dtype_of(x));
+    RETURN_ALL(x, residuals, lz_matrix_rank(a, cutoff), lz_svd(a));
+}
+
+/* ---- Factorisations ---- */
+
+/* As SciPy's: a = p @ l @ u. */
+static void call_lu(lz_invocation *call, void *data)
+{
+    (void)data;
+    lz_array lower, upper, order = lz_lu(ARRAY(0), &lower, &upper);
+    if (lz_status_of(order) != LZ_OK) {
+        lz_return(call, order);
+        return;
+    }
+    lz_array rows = lz_arange(lz_invocation_context(call), LZ_INT32, lz_extent(order, -1));
+    lz_array places = lz_equal(lz_expand_dims(rows, 1), lz_expand_dims(order, -2));
+    if (lz_argument_bool(call, 1))
+        RETURN_ALL(lz_astype(lz_argsort(order), LZ_INT32), lower, upper);
+    else
+        RETURN_ALL(lz_real(lz_astype(places, lz_dtype_of(lower))), lower, upper);
+}
+
+static void call_lu_factor(lz_invocation *call, void *data)
+{
+    (void)data;
+    lz_array pivots, lu = lz_lu_factor(ARRAY(0), &pivots);
+    RETURN_ALL(lu, pivots);
+}
+
+static void call_lu_solve(lz_invocation *call, void *data)
+{
+    (void)data;
+    if (lz_argument_length(call, 0) != 2)
+        lz_invocation_fail(call, LZ_ERROR_PROGRAM, "it takes the pair that lu_factor gives");
+    else
+        lz_return(call, lz_lu_solve(ARRAY(lz_argument_item(call, 0, 0)),
+                                    ARRAY(lz_argument_item(call, 0, 1)), ARRAY(1)));
+}
+
+static void call_qr(lz_invocation *call, void *data)
+{
+    enum {
+        REDUCED,
+        COMPLETE,
+        ONLY_R,
+        RAW
+    };
+    static const char *const modes[] = {"reduced", "complete", "r", "raw", NULL};
+    (void)data;
+    int mode = lz_argument_choice(call, 1, modes);
+    lz_array other, r = mode == RAW ? lz_qr_factor(ARRAY(0), &other)
+                                    : lz_qr(ARRAY(0), &other, mode == COMPLETE);
+    if (mode == ONLY_R)
+        lz_return(call, r);
+    else if (mode == RAW)
+        RETURN_ALL(lz_swapaxes(r, -1, -2), other);
+    else
+        RETURN_ALL(other, r);
+}
+
+static void call_cholesky(lz_invocation *call, void *data)
+{
+    (void)data;
+    lz_return(call, lz_cholesky(ARRAY(0), lz_argument_bool(call, 1)));
+}
+
+/* With data, svdvals. */
+static void call_svd(lz_invocation *call, void *data)
+{
+    if (data || !lz_argument_bool(call, 2)) {
+        lz_return(call, lz_svd(ARRAY(0)));
+        return;
+    }
+    lz_array u, vh, values = lz_svd(ARRAY(0), &u, &vh, lz_argument_bool(call, 1));
+    RETURN_ALL(u, values, vh);
+}
+
+/* ---- Norms ---- */
+
+/* `order` is an argument: None, a name, a number, or a pair (p, q). */
+static lz_array matrix_norm_of(lz_invocation *call, lz_array a, int order)
+{
+    static const char *const names[] = {"fro", "nuc", NULL};
+    static const struct {
+        double order;
+        lz_matrix_norm_kind kind;
+    } numbered[] = {
+        {1, LZ_NORM_1},        {2, LZ_NORM_2},        {INFINITY, LZ_NORM_INFINITY},
+        {-1, LZ_NORM_MINUS_1}, {-2, LZ_NORM_MINUS_2}, {-INFINITY, LZ_NORM_MINUS_INFINITY}};
+    lz_argument_kind kind = lz_argument_kind_of(call, order);
+    if (kind == LZ_ARGUMENT_NONE || kind == LZ_ARGUMENT_STRING) {
+        bool nuclear = kind == LZ_ARGUMENT_STRING && lz_argument_choice(call, order, names) == 1;
+        return lz_matrix_norm(a, nuclear ? LZ_NORM_NUCLEAR : LZ_NORM_FROBENIUS);
+    }
+    if (kind == LZ_ARGUMENT_SEQUENCE && lz_argument_length(call, order) == 2)
+        return lz_matrix_pq_norm(a, lz_argument_real(call, lz_argument_item(call, order, 0)),
+                                 lz_argument_real(call, lz_argument_item(call, order, 1)));
+    for (size_t i = 0; i < sizeof numbered / sizeof *numbered; i++)
+        if (numbered[i].order == lz_argument_real(call, order))
+            return lz_matrix_norm(a, numbered[i].kind);
+    return lz_failure(lz_invocation_context(call), "norm", LZ_ERROR_ARGUMENT,
+                      "a matrix's order is 'fro', 'nuc', 1, 2, inf, minus those, or a pair (p, q)");
+}
+
+static void norm_return(lz_invocation *call, int order, lz_reduction how, bool of_matrices)
+{
+    if (!of_matrices) {
+        double p = argument_is_none(call, order) ? 2 : lz_argument_real(call, order);
+        lz_return(call, lz_vector_norm(ARRAY(0), p, how));
+        return;
+    }
+    lz_array norm = matrix_norm_of(call, lz_moveaxis(ARRAY(0), how.axes, LZ_AXES(-2, -1)), order);
+    lz_return(call, how.keepdims ? lz_expand_dims(norm, how.axes) : norm);
+}
+
+static void call_norm(lz_invocation *call, void *data)
+{
+    (void)data;
+    lz_reduction how = {argument_axes(call, 2), .keepdims = lz_argument_bool(call, 3)};
+    int count = how.axes.listed ? how.axes.count : lz_rank(ARRAY(0));
+    if (!how.axes.listed && argument_is_none(call, 1))
+        count = 1;
+    else if (count != 1 && count != 2)
+        lz_invocation_fail(call, LZ_ERROR_SHAPE, "a norm is over one axis or two");
+    if (count == 2 && !how.axes.listed)
+        how.axes = LZ_AXES(0, 1);
+    norm_return(call, 1, how, count == 2);
+}
+
+static void call_vector_norm(lz_invocation *call, void *data)
+{
+    (void)data;
+    lz_reduction how = {argument_axes(call, 1), .keepdims = lz_argument_bool(call, 2)};
+    norm_return(call, 3, how, false);
+}
+
+static void call_matrix_norm(lz_invocation *call, void *data)
+{
+    (void)data;
+    lz_reduction how = {LZ_AXES(-2, -1), .keepdims = lz_argument_bool(call, 1)};
+    norm_return(call, 2, how, true);
+}
+
+const binding linalg_bindings[] = {
+    {"matmul(a, b)", .function = call_matmul},
+    {"dot(a, b)", call_matmul, "dot"},
+    {"gemm(alpha, a, b, beta=0, c=0)", .function = call_gemm},
+    {"vecdot(a, b, *, axis=-1)", .function = call_vecdot},
+    {"vdot(a, b)", .function = call_vdot},
+    {"outer(a, b)", call_vdot, "outer"},
+    {"linalg.solve(a, b, *, assume_a='general')", .function = call_solve},
+    {"linalg.inv(a, *, assume_a='general')", .function = call_inverse},
+    {"linalg.det(a)", .function = call_det},
+    {"linalg.slogdet(a)", call_det, "logarithm"},
+    {"linalg.pinv(a, rcond|rtol=None)", .function = call_pinv},
+    {"linalg.matrix_rank(a, tol=None, *, rtol=None)", .function = call_matrix_rank},
+    {"linalg.lstsq(a, b, rcond=None)", .function = call_lstsq},
+    {"linalg.lu(a, *, p_indices=False)", .function = call_lu},
+    {"linalg.lu_factor(a)", .function = call_lu_factor},
+    {"linalg.lu_solve(lu_and_piv, b)", .function = call_lu_solve},
+    {"linalg.qr(a, mode='reduced')", .function = call_qr},
+    {"linalg.cholesky(a, *, upper=False)", .function = call_cholesky},
+    {"linalg.svd(a, full_matrices=True, compute_uv=True)", .function = call_svd},
+    {"linalg.svdvals(a)", call_svd, "values"},
+    {"linalg.norm(x, ord=None, axis=None, keepdims=False)", .function = call_norm},
+    {"linalg.vector_norm(x, *, axis=None, keepdims=False, ord=2)", .function = call_vector_norm},
+    {"linalg.matrix_norm(x, *, keepdims=False, ord='fro')", .function = call_matrix_norm},
+    {0}};

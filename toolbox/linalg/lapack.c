@@ -1,0 +1,61 @@
+#include "toolbox/linalg/lapack.h"
+
+#include "toolbox/linalg/library.h"
+
+#include <lazuli/toolbox.h>
+
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char type_letters[] = "sdcz"; /* in the order of lz_dtype */
+static lapack tables[4];
+static bool opened;
+
+static bool table_fill(lapack *table, void *library, char letter)
+{
+#define ROW(name, real_name)                      \
+    {                                             \
+#name, #real_name, offsetof(lapack, name) \
+    }
+    static const struct {
+        char name[8], real_name[8];
+        size_t offset;
+    } rows[] = {ROW(getrf, getrf), ROW(getrs, getrs), ROW(trtrs, trtrs), ROW(posv, posv),
+                ROW(gtsv, gtsv),   ROW(sysv, sysv),   ROW(hesv, sysv),   ROW(potrf, potrf),
+                ROW(geqrf, geqrf), ROW(ungqr, orgqr), ROW(gesdd, gesdd)};
+#undef ROW
+    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
+        char symbol[32];
+        (void)snprintf(symbol, sizeof symbol, "LAPACKE_%c%.8s_work", letter,
+                       letter == 's' || letter == 'd' ? rows[i].real_name : rows[i].name);
+        any_function *function = library_function(library, symbol);
+        if (!function)
+            return false;
+        memcpy((char *)table + rows[i].offset, &function, sizeof function);
+    }
+    return true;
+}
+
+static void tables_fill(void)
+{
+    static const char *const names[] = {"liblapacke.so.3", "liblapacke.so", "libopenblas.so.0",
+                                        NULL};
+    void *library = library_open("LAZULI_LAPACKE", names);
+    opened = true;
+    for (int i = 0; i < 4; i++)
+        opened = opened && table_fill(&tables[i], library, type_letters[i]);
+}
+
+bool lz_has_lapack(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, tables_fill);
+    return opened;
+}
+
+const lapack *lapack_for(lz_dtype dtype)
+{
+    bool known = dtype >= LZ_FLOAT32 && dtype <= LZ_COMPLEX128;
+    return known && lz_has_lapack() ? &tables[dtype - LZ_FLOAT32] : NULL;
+}
