@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from compare import run
+from compare import Run, run
 from peers import seconds_per_call
 
 Call = Callable[[], Any]
@@ -89,24 +89,30 @@ def peer_time(peer: Peer, ours: dict[str, str], calls: int) -> str:
     if not call:
         return "-"
     result = call()
-    mean_square = float(((result * 1.0) ** 2).mean())
+    mean_square = float((abs(result * 1.0) ** 2).mean())
     if not math.isclose(mean_square, float(ours["mean_square"]), rel_tol=2e-3):
         sys.exit(f"{ours['workload']}: the mean square is {ours['mean_square']}, not {mean_square}")
     batches = sorted(seconds_per_call(call, peer.wait, calls)[0] for _ in range(7))
     return f"{1e3 * batches[3]:.3f}"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def lazuli_measure(program: str, description: str | None) -> Run:
+    """Runs a program of bench/ as the command line asks."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("workloads", nargs="*", help="default: all")
     parser.add_argument("--device", help="as LAZULI_DEVICE")
     parser.add_argument("--build", type=Path, default=Path(__file__).parent.parent / "build")
     options = parser.parse_args()
     if options.device:
         os.environ["LAZULI_DEVICE"] = options.device
-    ours = run("Lazuli", [options.build.resolve() / "bench" / "images", *options.workloads])
+    ours = run("Lazuli", [options.build.resolve() / "bench" / program, *options.workloads])
     if ours.failure or not ours.records:
         sys.exit(ours.failure or "there is no such workload")
+    return ours
+
+
+def main() -> None:
+    ours = lazuli_measure("images", __doc__)
     kind, side = ours.facts["kind"], int(ours.records[0]["side"])
     peers = {
         name: load(side) for name, load in PEERS[kind].items() if importlib.util.find_spec(name)
