@@ -25,6 +25,12 @@ LZ_API lz_status lz_precompile_at(lz_site site, size_t count, const lz_array *ar
 #define lz_precompile(...) \
     lz_precompile_at(LZ_HERE, LZ_COUNT_(__VA_ARGS__), LZ_LIST_(lz_array, __VA_ARGS__))
 
+/* Whether evaluating the arrays together would first have to load or build a kernel that has not
+ * been started on. False too if the evaluation would fail before that. */
+LZ_API bool lz_precompile_needed_at(lz_site site, size_t count, const lz_array *arrays);
+#define lz_precompile_needed(...) \
+    lz_precompile_needed_at(LZ_HERE, LZ_COUNT_(__VA_ARGS__), LZ_LIST_(lz_array, __VA_ARGS__))
+
 /* How many of the context's kernels are still being loaded or built. */
 LZ_API size_t lz_precompile_pending(lz_context *context);
 

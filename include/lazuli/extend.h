@@ -8,7 +8,7 @@
 LZ_BEGIN_DECLARATIONS_
 
 /* An array that carries the error "site: operation: message", which also becomes the thread's last
- * error: what an operation returns for an argument that it refuses. */
+ * error: what an operation returns for an argument that it refuses. The context may be NULL. */
 LZ_API lz_array lz_failure_at(lz_site site, lz_context *context, const char *operation,
                               lz_status status, const char *message);
 #define lz_failure(...) lz_failure_at(LZ_HERE, __VA_ARGS__)

@@ -98,8 +98,9 @@ node *node_of_argument(call *c, lz_operand operand, lz_dtype dtype, const char *
 lz_array lz_failure_at(lz_site site, lz_context *context, const char *operation, lz_status status,
                        const char *message)
 {
-    call c;
-    call_begin(&c, site, operation ? operation : "failure", context);
+    call c = {.site = site, .name = operation ? operation : "failure"};
+    if (context)
+        call_begin(&c, site, c.name, context);
     call_fail(&c, status_as_failure(status), "%s", message ? message : "it failed");
     return call_finish(&c, NULL);
 }

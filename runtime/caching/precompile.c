@@ -47,6 +47,22 @@ lz_status lz_precompile_at(lz_site site, size_t count, const lz_array *arrays)
     return call_finish_status(&c);
 }
 
+bool lz_precompile_needed_at(lz_site site, size_t count, const lz_array *arrays)
+{
+    if (count == 0)
+        return false;
+    call c;
+    ready_plan *ready = call_begin_planning(&c, site, "precompile_needed", count, arrays);
+    bool needed = false;
+    for (size_t i = 0; ready && !ready->complete && i < ready->made->steps.count; i++) {
+        const kernel *k = ready->made->steps.items[i].description;
+        needed |= k && !table_find(&runtime_of(c.graph)->programs, k, k->size);
+    }
+    plan_release(ready);
+    call_finish_status(&c);
+    return needed;
+}
+
 size_t lz_precompile_pending(lz_context *context)
 {
     graph *g = graph_lock(token_of(context));

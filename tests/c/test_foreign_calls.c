@@ -182,6 +182,7 @@ TEST(a_library_can_make_an_error_of_its_own)
 {
     lz_array failed = lz_failure(cx, "resize", LZ_ERROR_SHAPE, "too flat");
     assert_carries(lz_add(failed, 1), LZ_ERROR_SHAPE, "resize: too flat");
+    assert_carries(lz_failure(NULL, "open", LZ_ERROR_FILE, "lost"), LZ_ERROR_FILE, "open: lost");
     assert_carries(lz_failure(cx, NULL, LZ_OK, NULL), LZ_ERROR_ARGUMENT, "failed");
 }
 

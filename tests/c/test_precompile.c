@@ -68,7 +68,10 @@ TEST(the_caller_goes_on_and_nothing_is_built_twice)
     tiny_check(1);
     builds_hold_for(INT32_MAX);
     lz_array y = tiny(0);
+    assert_true(lz_precompile_needed(y));
+    assert_false(lz_precompile_needed(tiny(1)));
     assert_ok(lz_precompile(y));
+    assert_false(lz_precompile_needed(y));
     assert_ok(lz_precompile(tiny(0)));
     build_await_start();
     /* No lock is held meanwhile. */
