@@ -23,7 +23,13 @@ install(FILES cmake/lazuli-config.cmake "${PROJECT_BINARY_DIR}/lazuli-config-ver
 
 set(pc_dir "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig")
 file(RELATIVE_PATH pc_to_include "${pc_dir}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
-foreach(package lazuli lazuli-toolbox)
+set(packages lazuli lazuli-toolbox)
+if(TARGET lazuli_mpi)
+    install(TARGETS lazuli_mpi EXPORT lazuli-mpi-targets)
+    install(EXPORT lazuli-mpi-targets NAMESPACE lazuli:: DESTINATION "${package_dir}")
+    list(APPEND packages lazuli-mpi)
+endif()
+foreach(package IN LISTS packages)
     configure_file(cmake/${package}.pc.in ${package}.pc @ONLY)
     install(FILES "${PROJECT_BINARY_DIR}/${package}.pc"
         DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")

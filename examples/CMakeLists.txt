@@ -1,6 +1,7 @@
 # Each file is one program that checks its own answer, and so is a test too.
 
 file(GLOB example_sources CONFIGURE_DEPENDS *.c)
+list(FILTER example_sources EXCLUDE REGEX "_mpi\\.c$")
 foreach(source IN LISTS example_sources)
     cmake_path(GET source STEM name)
     lazuli_add_program(example_${name} "${source}")
@@ -13,3 +14,10 @@ foreach(source IN LISTS example_sources)
 endforeach()
 
 target_link_libraries(example_shared_buffer PRIVATE OpenCL::OpenCL)
+
+# tests/python/test_mpi.py runs this one, on several ranks.
+if(TARGET lazuli_mpi)
+    lazuli_add_program(example_heat_mpi heat_mpi.c)
+    target_link_libraries(example_heat_mpi PRIVATE lazuli::mpi)
+    set_target_properties(example_heat_mpi PROPERTIES OUTPUT_NAME heat_mpi)
+endif()

@@ -45,3 +45,11 @@ target_link_options(test_precompile PRIVATE LINKER:--wrap=clBuildProgram)
 
 # A program for the tests of `lazuli profile` to run.
 lazuli_add_program(profiled c/profiled.c)
+
+# python/test_mpi.py runs this on several ranks.
+if(TARGET lazuli_mpi)
+    file(GLOB rank_sources CONFIGURE_DEPENDS mpi/*.c)
+    lazuli_add_program(on_ranks ${rank_sources})
+    target_link_libraries(on_ranks PRIVATE lazuli::mpi)
+    set_target_properties(on_ranks PROPERTIES ENABLE_EXPORTS ON)
+endif()

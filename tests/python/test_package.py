@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from harness import LIBRARY, ROOT
+from ranks import needs_mpi
 from system_tools import output_of
 
 BUILD = LIBRARY.parent
@@ -74,6 +75,19 @@ def test_find_package(prefix, project):
 @pytest.mark.parametrize("shared", [True, False])
 def test_pkg_config(prefix, project, shared):
     check_with_pkg_config(project, prefix, shared)
+
+
+@needs_mpi
+def test_the_mpi_component(prefix, project):
+    example = ROOT / "examples" / "heat_mpi.c"
+    build, folder = project / "build", next(prefix.rglob("lazuli-mpi.pc")).parent
+    definitions = (f"-DCMAKE_PREFIX_PATH={prefix}", f"-DMPI_EXAMPLE={example}")
+    output_of("cmake", "-G", "Ninja", "-S", project, "-B", build, *definitions)
+    output_of("cmake", "--build", build, "--target", "with_mpi")
+    flags = output_of("pkg-config", "--cflags", "--libs", "lazuli-mpi", PKG_CONFIG_PATH=folder)
+    output_of("mpicc", example, "-o", project / "app", *flags.split(), "-lm")
+    for program in (build / "with_mpi", project / "app"):
+        assert "[liblazuli-mpi.so.0]" in output_of("readelf", "-d", program)
 
 
 def test_fetch_content_from_git(local_build, project, tmp_path):

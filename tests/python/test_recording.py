@@ -13,6 +13,7 @@ import pytest
 from command_line import complaint, lazuli, printed
 from harness import COMMAND, ROOT, LazuliError, assert_same
 from random_graphs import random_graph
+from ranks import MPI_SETTINGS
 from test_programs import CASES, inputs_for
 
 SAMPLE = ROOT / "tests" / "data" / "recording-format-1.lz"
@@ -190,12 +191,14 @@ def test_a_graph_that_may_not_be_compiled_is_still_recorded(tmp_path):
 def test_an_example_never_compiles_after_warming_its_recording(source, tmp_path):
     recording, warmed = tmp_path / "app.lz", {"LAZULI_CACHE_DIR": str(tmp_path / "warmed")}
     command = [COMMAND.parent / "examples" / source.stem]
+    if source.stem.endswith("_mpi") and not command[0].exists():
+        pytest.skip("the build found no MPI")
     command += ["100003"] if source.stem == "black_scholes" else []
 
     def run(**environment):
         done = subprocess.run(
             command,
-            env=os.environ | environment,
+            env=os.environ | MPI_SETTINGS | environment,
             cwd=tmp_path,
             capture_output=True,
             text=True,
