@@ -7,6 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The last error, less the calls of ours that only passed it on. In a loop each step would add its
+ * name, and soon push out the cause. */
+static const char *last_cause(void)
+{
+    const char *message = lz_last_error(), *cause = message;
+    for (const char *call = message; (call = strstr(call, ": mpi_")); call++)
+        cause = call;
+    while (cause > message && cause[-1] != ' ')
+        cause--;
+    return cause;
+}
+
 /* ---- Beginning and ending ---- */
 
 static bool collective_stay_out(collective *c, const char *reason)
@@ -21,7 +33,7 @@ static bool collective_lack(collective *c, const char *what)
     bool failed = lz_last_status() != LZ_OK;
     c->settled = true;
     return collective_refuse(c, failed ? lz_last_status() : LZ_ERROR_ARGUMENT, "%s is NULL%s%s",
-                             what, failed ? "; the last error was: " : "", lz_last_error());
+                             what, failed ? "; the last error was: " : "", last_cause());
 }
 
 static bool collective_join(collective *c, lz_mpi *mpi, bool gives_array)
@@ -119,7 +131,7 @@ bool collective_check(collective *c, lz_status status)
     if (status == LZ_OK)
         return collective_is_sound(c);
     return collective_refuse(c, status, "%s",
-                             lz_last_status() == status ? lz_last_error() : lz_status_name(status));
+                             lz_last_status() == status ? last_cause() : lz_status_name(status));
 }
 
 bool collective_check_array(collective *c, lz_array array)

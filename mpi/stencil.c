@@ -59,15 +59,20 @@ static lz_array edges_write(collective *c, const stencil *s, lz_array body, lz_a
     return edge_write(c, s, edge_write(c, s, body, top, 0), bottom, h->split->count - h->width);
 }
 
-/* The function is asked for one row, since many refuse to give none. That is never computed. */
+/* Only the type and the shape of a row are wanted. A function that refuses to give no rows, as one
+ * with a sliding window does, is asked for one. */
 static lz_array empty_result(collective *c, const stencil *s)
 {
-    lz_array block = s->around.block;
-    lz_shape shape = shape_with_rows(lz_extents(block), 2 * s->around.width + 1);
-    lz_array row = stencil_apply(c, s, lz_zeros(c->context, lz_dtype_of(block), shape), 0);
-    if (!collective_is_sound(c))
-        return row;
-    return lz_zeros(c->context, lz_dtype_of(row), shape_with_rows(lz_extents(row), 0));
+    const halo *h = &s->around;
+    lz_dtype dtype = lz_dtype_of(h->block);
+    lz_shape shape = shape_with_rows(lz_extents(h->block), 2 * h->width);
+    lz_array model = s->function(lz_zeros(c->context, dtype, shape), h->split->first, s->data);
+    shape.extents[0]++;
+    if (lz_rank(model) < 1)
+        model = stencil_apply(c, s, lz_zeros(c->context, dtype, shape), 0);
+    if (!collective_is_sound(c) || !collective_check_array(c, model))
+        return model;
+    return lz_zeros(c->context, lz_dtype_of(model), shape_with_rows(lz_extents(model), 0));
 }
 
 lz_array lz_mpi_stencil_at(lz_site site, const lz_split *split, lz_array block,

@@ -105,6 +105,16 @@ static void check_callbacks(void)
     expect_failure(lz_mpi_gather_each(even, x, 0, block_ignore, &status), status, "on rank 0");
 }
 
+static void check_passing_on(void)
+{
+    lz_array x =
+        is_culprit() ? lz_failure(cx, "input", LZ_ERROR_FILE, "no mesh") : block_create(even);
+    for (int step = 0; step < 200; step++)
+        x = lz_mpi_halo(even, x, 0);
+    expect_error(x, LZ_ERROR_FILE, "no mesh");
+    expect(strlen(lz_last_error()) < 3 * strlen(__FILE__) + 100);
+}
+
 static void check_bad_arguments(void)
 {
     lz_array x = block_create(even);
@@ -137,6 +147,7 @@ void check_errors(void)
     if (mpi->size > 1)
         check_disagreements();
     check_callbacks();
+    check_passing_on();
     check_bad_arguments();
     check_bad_files();
     expect(holds_rows(lz_mpi_gather(even, block_create(even), LZ_MPI_EVERY_RANK), 0, ROWS));

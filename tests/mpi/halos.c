@@ -99,6 +99,29 @@ static void check_steps(void)
     lz_thaw(cx);
 }
 
+/* Functions whose rows have no elements, so that nothing is built. The first slices a local array,
+ * and the second cannot give no rows. */
+static lz_array coefficients_apply(lz_array rows, int64_t first, void *local)
+{
+    int64_t offset = first - ragged->first;
+    return lz_mul(lz_index(rows, LZ_SLICE(1, -1)),
+                  lz_index(*(lz_array *)local, LZ_SLICE(offset, offset + lz_extent(rows, 0) - 2)));
+}
+
+static lz_array windows_add(lz_array rows, int64_t first, void *data)
+{
+    (void)first, (void)data;
+    return lz_sum(lz_sliding_window_view(rows, 3, 0), -1, LZ_DTYPE(LZ_INT32));
+}
+
+static void check_empty_ranks(void)
+{
+    lz_array x = lz_zeros(cx, LZ_FLOAT32, LZ_SHAPE(ragged->count, 0));
+    expect(lz_extent(lz_mpi_stencil(ragged, x, coefficients_apply, &x, 1), 0) == ragged->count);
+    lz_array sums = lz_mpi_stencil(ragged, x, windows_add, NULL, 1);
+    expect(lz_extent(sums, 0) == ragged->count && lz_dtype_of(sums) == LZ_INT32);
+}
+
 void check_halos(void)
 {
     static const int64_t widths[] = {0, 2, 90, WIDEST};
@@ -111,5 +134,6 @@ void check_halos(void)
         check_stencil(ragged, 2, mode);
         check_stencil(even, 110, mode);
     }
+    check_empty_ranks();
     check_steps();
 }

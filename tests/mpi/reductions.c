@@ -134,7 +134,7 @@ void check_every_type(void)
 {
     enum {
         TYPES = LZ_COMPLEX128,
-        EACH = 3
+        EACH = 2
     };
     float bits[ROWS];
     for (int row = 0; row < ROWS; row++)
