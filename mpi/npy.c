@@ -62,7 +62,7 @@ static bool file_move(collective *c, const file *f, uint64_t offset, void *data,
 {
     for (size_t done = 0; done < bytes;) {
         int count = bytes - done < CHUNK_BYTES ? (int)(bytes - done) : CHUNK_BYTES, moved = 0;
-        MPI_Offset place = (MPI_Offset)(offset + done);
+        MPI_Offset place = (MPI_Offset)offset + (MPI_Offset)done;
         char *part = (char *)data + done;
         MPI_Status status;
         if (!file_check(c, f,

@@ -94,7 +94,7 @@ static void batch_pack(collective *c, const batch *b)
             sound = part_pack(c, b, j, k);
 }
 
-static void batch_prepare(collective *c, batch *b, const lz_mpi_reduction *reductions)
+static bool batch_prepare(collective *c, batch *b, const lz_mpi_reduction *reductions)
 {
     b->jobs = collective_allocate(c, b->count, sizeof *b->jobs);
     b->arrays = collective_allocate(c, b->count, MAX_PARTS * sizeof *b->arrays);
@@ -102,6 +102,7 @@ static void batch_prepare(collective *c, batch *b, const lz_mpi_reduction *reduc
         partials_build(c, b->split, reductions[i], &b->jobs[i].made);
     if (collective_is_sound(c) && batch_allocate(c, b) && b->split->count > 0)
         batch_pack(c, b);
+    return b->jobs && b->arrays && collective_is_sound(c);
 }
 
 /* ---- Merging ---- */
@@ -184,11 +185,11 @@ static lz_status reductions_run(lz_site site, const char *name, const lz_split *
     collective c[1];
     batch b = {.split = split, .count = count};
     bool begun = collective_begin_giving(c, site, name, split);
-    if (count > 0 && (!results || !reductions))
+    bool listed = count == 0 || (results && reductions);
+    if (!listed)
         collective_refuse(c, LZ_ERROR_ARGUMENT, "the list of results or of reductions is NULL");
-    else if (begun)
-        batch_prepare(c, &b, reductions);
-    if (!collective_is_sound(c))
+    bool prepared = begun && listed && batch_prepare(c, &b, reductions);
+    if (!prepared)
         collective_agree(c);
     else if (b.dealt)
         batch_deal(c, &b);
@@ -196,7 +197,7 @@ static lz_status reductions_run(lz_site site, const char *name, const lz_split *
         batch_gather(c, &b);
     for (size_t i = 0; results && i < count; i++) {
         lz_array result = {0};
-        if (collective_is_sound(c) && b.arrays && b.jobs)
+        if (prepared && collective_is_sound(c))
             result = lz_reshape(b.arrays[i], lz_extents(b.jobs[i].made.model));
         results[i] = collective_hand_over(c, result);
     }
