@@ -67,7 +67,7 @@ static lz_array fold_in_loop(task *t, lz_shape size, fold how, tap_term *term, c
 
 lz_array window_fold(task *t, lz_shape size, fold how, tap_term *term, const void *data)
 {
-    if (window_taps(size) > (how == FOLD_SUM ? FEW_TAPS : FEW_COMPARISONS))
+    if (window_taps(size) > FEW_TAPS)
         return fold_in_loop(t, size, how, term, data);
     tap k = {.size = size};
     lz_array total = term(t, &k, data);

@@ -10,8 +10,7 @@
 
 enum {
     WINDOW_MAX_RANK = 3,
-    FEW_TAPS = 9,        /* the most that are written out */
-    FEW_COMPARISONS = 25 /* the same where a tap only has to be compared */
+    FEW_TAPS = 9 /* the most that are written out */
 };
 
 typedef struct tap {

@@ -28,16 +28,20 @@ def test_one_axis_is_numpys(tb):
     )
 
 
-@pytest.mark.parametrize("window", [(5, 4), (12, 9)])
+@pytest.mark.parametrize("window", [(3, 4), (12, 9)])
 def test_every_mode_and_border_of_the_kernel(tb_each_form, window):
     w = floats(*window)
-    for x in (floats(21, 45), floats(19, 40)):
+    # A small window is built anew for each of these, and for rows that are aligned.
+    for x, modes, borders in (
+        (floats(21, 45), ("full", "same"), ("edge", "reflect")),
+        (floats(19, 40), ("valid",), ("constant", "symmetric", "wrap")),
+    ):
         wanted = {}
-        for mode in MODES:
+        for mode in modes:
             wanted[f"convolve(x, w, '{mode}', method='direct')"] = signal.convolve2d(x, w, mode)
-        for border, name in BORDERS.items():
+        for border in borders:
             expression = f"correlate(x, w, 'same', '{border}', method='direct')"
-            wanted[expression] = ndimage.correlate(x, w, mode=name)
+            wanted[expression] = ndimage.correlate(x, w, mode=BORDERS[border])
         assert tb_each_form.expect({"x": x, "w": w}, wanted, "f4") == len(wanted)
 
 

@@ -1,9 +1,14 @@
 /* The least, the greatest and the median of a window. */
 #include "toolbox/filters/filter.h"
+#include "toolbox/signal/convolution.h"
 
 #include <math.h>
 
 extern const char cl_window_median[];
+
+enum {
+    NETWORK_TAPS = 25 /* the largest median that is written out */
+};
 
 /* A lone number is the extent along each of the axes. */
 static bool size_resolve(task *t, lz_shape *size, lz_axes *axes, lz_array x)
@@ -106,10 +111,21 @@ static lz_array mask_filter(task *t, lz_array x, lz_array mask, lz_axes axes, fo
         around.after[k] = around.before[k];
         around.before[k] = size.extents[k] - 1 - around.after[k];
     }
-    lz_operand nothing = range_end(lz_dtype_of(x), how == FOLD_MINIMUM);
+    mask = lz_astype(mask, LZ_BOOL);
+    if (lz_size(x) == 0)
+        return x;
+    lz_dtype dtype = lz_dtype_of(x), working = working_dtype(t, dtype);
+    bool exact = working == dtype || lz_dtype_size(working) > lz_dtype_size(dtype);
+    convolution c = {.around = around, .correlates = how == FOLD_MINIMUM};
+    if (window_taps(size) > FEW_TAPS && exact &&
+        convolution_begin(t, &c, x, mask, &axes, &working) && tiles_are_possible(&c)) {
+        c.result = lz_extents(c.x);
+        return axes_from_end(t, rounded_to(t, tiles_fold(t, c, how), dtype), axes);
+    }
+    lz_operand nothing = range_end(dtype, how == FOLD_MINIMUM);
     morph m = {bordered_of(t, axes_to_end(t, x, axes), around, LZ_PAD_CONSTANT, nothing),
-               lz_astype(how == FOLD_MAXIMUM ? lz_flip(mask) : mask, LZ_BOOL)};
-    return lz_size(x) == 0 ? x : axes_from_end(t, window_fold(t, size, how, masked_term, &m), axes);
+               how == FOLD_MAXIMUM ? lz_flip(mask) : mask};
+    return axes_from_end(t, window_fold(t, size, how, masked_term, &m), axes);
 }
 
 lz_array lz_erode_at(lz_site site, lz_array x, lz_array mask, lz_axes axes)
@@ -139,7 +155,7 @@ static void pair_order(task *t, lz_array *low, lz_array *high)
 static lz_array median_in_graph(task *t, bordered image, lz_shape size)
 {
     int count = (int)window_taps(size);
-    lz_array values[FEW_COMPARISONS] = {0};
+    lz_array values[NETWORK_TAPS] = {0};
     for (int n = 0; n < count; n++) {
         tap k = tap_numbered(size, n);
         values[n] = tap_bordered(t, &k, &image);
@@ -181,7 +197,7 @@ lz_array lz_median_filter_at(lz_site site, lz_array x, lz_shape size, lz_pad_mod
         return task_finish(t, t->failure);
     margins around = margins_centred(size);
     lz_operand zero = lz_operand_bool(false);
-    lz_array median = window_taps(size) <= FEW_COMPARISONS
+    lz_array median = window_taps(size) <= NETWORK_TAPS
                           ? median_in_graph(t, bordered_of(t, moved, around, border, zero), size)
                           : median_by_kernel(t, margins_pad(t, moved, around, border, zero), size,
                                              lz_extents(moved));

@@ -29,6 +29,11 @@ void convolution_pad(task *t, convolution *c);
 
 lz_array convolve_directly(task *t, convolution c);
 
+/* By the whole kernel, which can also take the extreme pixel under the weights that are not zero.
+ * A constant border then counts for nothing. */
+lz_array tiles_fold(task *t, convolution c, fold how);
+bool tiles_are_possible(const convolution *c);
+
 /* ---- spectral.c ---- */
 
 lz_array convolve_by_fft(task *t, convolution c);

@@ -1,8 +1,12 @@
 /* Direct convolution of a batch of volumes. A work-item keeps a tile of ROWS by LANES results in
  * registers, and loads each row that the tile reads once, for all the rows that it adds to.
  *
- * REAL is the type, and BITS the integer of its size. For a small window, TAPS_DOWN, TAPS_ACROSS
- * and LEFT repeat the arguments of those names; otherwise they are 0. */
+ * REAL is the type, and BITS the integer of its size. FOLD is 0 for a sum of products; 1 and 2 take
+ * the least or greatest pixel under a weight that is not zero.
+ *
+ * A small window defines TAPS_DOWN, TAPS_ACROSS, LEFT, BORDER and DIRECTION as the arguments of
+ * those names, FLAT as whether it has one layer, and ALIGNED as whether the pixels under a tile are
+ * one vector in each row. Left as arguments, the last four cost a GPU a third of its speed. */
 
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
@@ -12,6 +16,10 @@
 #define LANES 16
 #endif
 #define VECTOR JOIN(REAL, LANES)
+#if LZ_GPU_FORM && defined(TAPS_DOWN)
+#define UNROLLED
+#endif
+#define NOTHING ((REAL)(FOLD == 0 ? 0 : FOLD == 1 ? INFINITY : -INFINITY))
 #define INLINE static inline __attribute__((always_inline))
 
 enum { CONSTANT, EDGE, SYMMETRIC, REFLECT, WRAP };
@@ -23,7 +31,7 @@ typedef struct tile {
     int taps_down, taps_across, direction;
 } tile;
 
-/* Where a position is read from; negative if it counts as zero. */
+/* Where a position is read from; negative if it counts as NOTHING. */
 INLINE int position_fold(int at, int extent, int border)
 {
     const int slope = (border == WRAP) - (border == SYMMETRIC) - (border == REFLECT);
@@ -34,11 +42,23 @@ INLINE int position_fold(int at, int extent, int border)
     return select(folded, at, (uint)at < (uint)extent);
 }
 
-/* Zero if `position` is negative. With a condition in place of the mask, compilers branch around
+/* NOTHING if `position` is negative. With a condition in place of the mask, compilers branch around
  * the load, and a GPU then waits for each load in turn. */
 INLINE REAL pixel_keep(REAL value, int position)
 {
-    return JOIN(as_, REAL)(JOIN(as_, BITS)(value) & ~(BITS)(position >> 31));
+    const BITS outside = position >> 31;
+    return JOIN(as_, REAL)((JOIN(as_, BITS)(value) & ~outside) |
+                           (JOIN(as_, BITS)(NOTHING) & outside));
+}
+
+INLINE VECTOR tap_fold(VECTOR sum, REAL weight, VECTOR pixels)
+{
+#if FOLD == 0
+    return sum + weight * pixels;
+#else
+    const JOIN(BITS, LANES) wins = (FOLD == 1 ? pixels < sum : pixels > sum) | (pixels != pixels);
+    return (wins & ((VECTOR)weight != 0)) ? pixels : sum;
+#endif
 }
 
 INLINE REAL pixel_load(global const REAL *line, int row, int column, int width, int border)
@@ -47,11 +67,9 @@ INLINE REAL pixel_load(global const REAL *line, int row, int column, int width, 
     return pixel_keep(line[max(at, 0)], at | row);
 }
 
-#if LZ_GPU_FORM && TAPS_DOWN > 0
+#ifdef UNROLLED
 
-/* Unrolled in full. If `aligned`, the pixels under the tile itself are one vector in each row. */
-INLINE void tile_add_unrolled(VECTOR *sums, global const REAL *image, global const REAL *weights,
-                              tile t, bool aligned)
+INLINE void tile_add(VECTOR *sums, global const REAL *image, global const REAL *weights, tile t)
 {
     int columns[TAPS_ACROSS + LANES - 1];
 #pragma unroll
@@ -64,9 +82,9 @@ INLINE void tile_add_unrolled(VECTOR *sums, global const REAL *image, global con
         REAL span[TAPS_ACROSS + LANES - 1];
 #pragma unroll
         for (int k = 0; k < TAPS_ACROSS + LANES - 1; k++)
-            if (!aligned || k < LEFT || k >= LEFT + LANES)
+            if (!ALIGNED || k < LEFT || k >= LEFT + LANES)
                 span[k] = pixel_keep(line[max(columns[k], 0)], columns[k] | row);
-        if (aligned) {
+        if (ALIGNED) {
             const VECTOR middle = *(global const VECTOR *)(line + t.column + LEFT);
             span[LEFT] = pixel_keep(middle.x, row);
             span[LEFT + 1] = pixel_keep(middle.y, row);
@@ -78,8 +96,9 @@ INLINE void tile_add_unrolled(VECTOR *sums, global const REAL *image, global con
 #pragma unroll
             for (int k = 0; k < TAPS_ACROSS; k++)
                 if (down - own >= 0 && down - own < TAPS_DOWN)
-                    sums[own] += weights[t.direction * ((down - own) * TAPS_ACROSS + k)] *
-                                 (VECTOR)(span[k], span[k + 1], span[k + 2], span[k + 3]);
+                    sums[own] =
+                        tap_fold(sums[own], weights[t.direction * ((down - own) * TAPS_ACROSS + k)],
+                                 (VECTOR)(span[k], span[k + 1], span[k + 2], span[k + 3]));
     }
 }
 
@@ -119,8 +138,9 @@ INLINE void tile_add(VECTOR *sums, global const REAL *image, global const REAL *
 #pragma unroll
             for (int own = 0; own < ROWS; own++)
                 if (ROWS == 1 || (uint)(down - own) < (uint)t.taps_down)
-                    sums[own] +=
-                        weights[t.direction * ((down - own) * t.taps_across + across)] * pixels;
+                    sums[own] = tap_fold(
+                        sums[own], weights[t.direction * ((down - own) * t.taps_across + across)],
+                        pixels);
         }
     }
 }
@@ -160,6 +180,11 @@ kernel void convolve(global REAL *restrict out, global const REAL *restrict x,
                      int taps_deep, int taps_down, int taps_across, int front, int top, int left,
                      int border, int direction)
 {
+#ifdef UNROLLED
+    border = BORDER;
+    direction = DIRECTION;
+    taps_deep = FLAT ? 1 : taps_deep;
+#endif
     const uint tiles_across = (out_width + LANES - 1) / LANES;
     const uint tiles_down = (out_height + ROWS - 1) / ROWS;
     const uint item = get_global_id(0), strip = item / tiles_across, plane = strip / tiles_down;
@@ -176,21 +201,14 @@ kernel void convolve(global REAL *restrict out, global const REAL *restrict x,
     VECTOR sums[ROWS];
 #pragma unroll
     for (int own = 0; own < ROWS; own++)
-        sums[own] = 0;
+        sums[own] = NOTHING;
 #pragma unroll 1
     for (int deep = 0; deep < taps_deep; deep++, weights += direction * taps_down * taps_across) {
         const int source_layer = position_fold(layer + deep - front, depth, border);
         if (source_layer < 0)
             continue;
         global const REAL *image = x + (long)source_layer * height * width;
-#if LZ_GPU_FORM && TAPS_DOWN > 0
-        if (width % LANES == 0 && out_width <= width)
-            tile_add_unrolled(sums, image, weights, t, true);
-        else
-            tile_add_unrolled(sums, image, weights, t, false);
-#else
         tile_add(sums, image, weights, t);
-#endif
     }
     out += ((long)plane * out_height + row) * out_width;
 #pragma unroll

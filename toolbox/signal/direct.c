@@ -9,7 +9,8 @@ enum {
     GPU_LANES = 4,
     CPU_LANES = 16,
     TILE_ROWS = 4,
-    UNROLLED_TAPS = 81
+    UNROLLED_TAPS = 81,
+    FEW_BORDERED_TAPS = 6
 };
 
 typedef struct factors {
@@ -59,7 +60,7 @@ static int64_t tiles_count(volume out, int64_t batch, int rows, int lanes)
            ((out.extents[2] + lanes - 1) / lanes);
 }
 
-static lz_array convolve_by_kernel(task *t, convolution c)
+lz_array tiles_fold(task *t, convolution c, fold how)
 {
     if (!margins_are_narrow(&c))
         convolution_pad(t, &c);
@@ -82,30 +83,42 @@ static lz_array convolve_by_kernel(task *t, convolution c)
                         tiles_count(out, batch, rows, GPU_LANES)))
         return t->failure;
     kernel.cpu_work.size[0] = tiles_count(out, batch, rows, CPU_LANES);
-    bool unrolled = size.extents[1] * size.extents[2] <= UNROLLED_TAPS;
     bool doubles = lz_dtype_of(c.x) == LZ_FLOAT64;
-    char preamble[200];
-    (void)snprintf(preamble, sizeof preamble,
-                   "#define REAL %s\n#define BITS %s\n#define ROWS %d\n"
-                   "#define TAPS_DOWN %d\n#define TAPS_ACROSS %d\n#define LEFT %d\n",
-                   doubles ? "double" : "float", doubles ? "long" : "int", rows,
-                   unrolled ? (int)size.extents[1] : 0, unrolled ? (int)size.extents[2] : 0,
-                   unrolled ? (int)before.extents[2] : 0);
+    int direction = c.correlates ? 1 : -1;
+    char preamble[400];
+    int used = snprintf(preamble, sizeof preamble,
+                        "#define REAL %s\n#define BITS %s\n#define ROWS %d\n#define FOLD %d\n",
+                        doubles ? "double" : "float", doubles ? "long" : "int", rows, (int)how);
+    if (size.extents[1] * size.extents[2] <= UNROLLED_TAPS)
+        (void)snprintf(preamble + used, sizeof preamble - (size_t)used,
+                       "#define TAPS_DOWN %d\n#define TAPS_ACROSS %d\n#define LEFT %d\n"
+                       "#define BORDER %d\n#define DIRECTION %d\n#define FLAT %d\n"
+                       "#define ALIGNED %d\n",
+                       (int)size.extents[1], (int)size.extents[2], (int)before.extents[2],
+                       (int)c.border, direction, size.extents[0] == 1,
+                       in.extents[2] % GPU_LANES == 0 && out.extents[2] <= in.extents[2]);
     kernel.preamble = preamble;
     return lz_launch(&kernel, lz_dtype_of(c.x), c.result, c.x, c.weights, batch, x_step,
                      weight_step, in.extents[0], in.extents[1], in.extents[2], out.extents[0],
                      out.extents[1], out.extents[2], size.extents[0], size.extents[1],
                      size.extents[2], before.extents[0], before.extents[1], before.extents[2],
-                     (int)c.border, c.correlates ? 1 : -1);
+                     (int)c.border, direction);
+}
+
+bool tiles_are_possible(const convolution *c)
+{
+    return window_taps(c->size) <= INT32_MAX && !dtype_is_complex(lz_dtype_of(c->x)) &&
+           extents_are_modest(c->x, c->size.rank) && extents_are_modest(c->weights, c->size.rank);
 }
 
 lz_array convolve_directly(task *t, convolution c)
 {
     if (!window_cost_check(t, c.size, c.weights, window_taps(c.result)))
         return t->failure;
-    bool suits_kernel = window_taps(c.size) > FEW_TAPS && window_taps(c.size) <= INT32_MAX &&
-                        !dtype_is_complex(lz_dtype_of(c.x)) &&
-                        extents_are_modest(c.x, c.size.rank) &&
-                        extents_are_modest(c.weights, c.size.rank);
-    return suits_kernel ? convolve_by_kernel(t, c) : convolve_in_graph(t, c);
+    /* In the graph every tap tests the border, which soon costs more than fusion saves. */
+    bool padded = false;
+    for (int k = 0; k < c.size.rank; k++)
+        padded |= c.around.before[k] > 0 || c.around.after[k] > 0;
+    bool few = window_taps(c.size) <= (padded ? FEW_BORDERED_TAPS : FEW_TAPS);
+    return !few && tiles_are_possible(&c) ? tiles_fold(t, c, FOLD_SUM) : convolve_in_graph(t, c);
 }

@@ -5,8 +5,7 @@
 
 /* From bench/convolutions.c; docs/images.md has the figures. One rule serves every device, so that
  * a graph recorded on one warms any other. */
-#define LINE_LOAD 12
-#define IMAGE_LOAD 20
+static const double crossing_loads[WINDOW_MAX_RANK] = {9, 13, 35}; /* by the number of axes */
 #define LEAST_PRODUCTS 0x1p26
 
 /* Zeros need no padding of their own, since the transform adds them. */
@@ -46,6 +45,5 @@ bool fft_is_faster(const convolution *c)
     lz_shape batch = lz_shape_of(c->result.rank - c->size.rank, c->result.extents);
     double products = taps * window_taps(c->result);
     double load = products / (window_taps(batch) * points * log2(points + 1));
-    return taps > FEW_TAPS && products > LEAST_PRODUCTS &&
-           load > (c->size.rank == 1 ? LINE_LOAD : IMAGE_LOAD);
+    return taps > FEW_TAPS && products > LEAST_PRODUCTS && load > crossing_loads[c->size.rank - 1];
 }
