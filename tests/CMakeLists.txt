@@ -31,6 +31,7 @@ endforeach()
 
 # Its own copy of the core stands in for the shared one, for the toolbox too.
 target_link_libraries(test_toolbox PRIVATE lazuli::toolbox)
+target_link_libraries(test_linalg PRIVATE lazuli::toolbox)
 target_link_options(test_out_of_memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 
 add_library(mock_vendors MODULE mock/vendors.c)

@@ -178,6 +178,20 @@ TEST(data_is_released_once_for_each_registration)
     assert_fails(lz_register_foreign(cx, &blank), LZ_ERROR_ARGUMENT, "needs a name");
 }
 
+TEST(a_library_can_ask_what_the_context_allows)
+{
+    assert_null(lz_foreign_data(cx, "nothing"));
+    assert_ok(lz_permit_allocation(cx, 1000));
+    assert_fails(lz_permit_allocation(cx, UINT64_MAX), LZ_ERROR_MEMORY, "largest buffer");
+    assert_false(lz_needs_warmable_code(cx));
+    lz_options options = LZ_OPTIONS_INIT;
+    options.device = "none";
+    options.no_compile = true;
+    lz_context *sealed = lz_open(&options);
+    assert_true(lz_needs_warmable_code(sealed));
+    lz_close(sealed);
+}
+
 TEST(a_library_can_make_an_error_of_its_own)
 {
     lz_array failed = lz_failure(cx, "resize", LZ_ERROR_SHAPE, "too flat");
@@ -195,6 +209,7 @@ int main(void)
         WITH_ROTATE(a_fault_survives_an_interruption),
         WITH_ROTATE(preparing_does_not_run),
         WITHOUT_DEVICE(data_is_released_once_for_each_registration),
+        ON_DEVICE(a_library_can_ask_what_the_context_allows),
         WITHOUT_DEVICE(a_library_can_make_an_error_of_its_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

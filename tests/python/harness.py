@@ -277,6 +277,7 @@ EXTRAS = {
     "lgamma": _special("gammaln"),
     "sigmoid": _special("expit"),
     "rsqrt": lambda x: 1 / np.sqrt(x),
+    "fft": np.fft,
     "sliding_window_view": np.lib.stride_tricks.sliding_window_view,
 }
 

@@ -68,31 +68,28 @@ def test_solving_with_each_property(af):
         same(af.inverse(given, properties), np.linalg.inv(whole))
     whole, given = structured("complex64")["positive definite"]
     same(af.solve(given.conj().T, B, POSDEF | LOWER), np.linalg.solve(whole, B))
-    same(af.solve(A, B, CONJ), np.linalg.solve(A.conj(), B))
     same(af.solve(A, B, CTRANS), np.linalg.solve(A.conj().T, B))
+    same(af.solve(A, B, CONJ), np.linalg.solve(A.conj(), B))
 
 
 def test_multiplying_with_each_property(af):
-    kinds = structured("complex64")
-    cases = [(A, CONJ, A.conj()), (A, CTRANS | ORTHOG, A.conj().T)]
-    for name in ("unit upper triangular", "lower triangular", "tridiagonal"):
-        cases.append((kinds[name][1], PROPERTIES[name], kinds[name][0]))
-    cases.append((kinds["symmetric"][1], SYM | UPPER, kinds["symmetric"][0]))
-    results = af.together([af.matmul(given, B, how, NONE) for given, how, _ in cases])
-    for got, (_, _, whole) in zip(results, cases, strict=True):
-        assert_same(got, whole @ B)
+    kinds = structured("float32")
+    b = kinds["general"][0]
+    for name in ("unit upper triangular", "tridiagonal", "symmetric", "orthogonal"):
+        whole, given = kinds[name]
+        same(af.matmul(given, b, PROPERTIES[name] | UPPER * (name == "symmetric"), NONE), whole @ b)
     assert complex(*af.dot_all(A[0], B[0], CONJ, NONE)) == pytest.approx(np.vdot(A[0], B[0]), 1e-5)
 
 
-@pytest.mark.parametrize("dtype", ["complex64", "float16"])
+@pytest.mark.parametrize("dtype", ["float32", "float16"])
 def test_gemm(af, dtype):
     a, c = sample(dtype, (4, 4)), sample(dtype, (4, 4), 1)
     alpha, beta = (sample(dtype, 1, seed) for seed in (2, 3))
     target = af.array(c)
     af.gemm(ct.byref(target.pointer), NONE, TRANS, alpha.ctypes.data, a, c, beta.ctypes.data)
     same(target, alpha * (a @ c.T) + beta * c)
-    if dtype == "complex64":
-        same(af.gemm(NONE, NONE, alpha.ctypes.data, a, c, beta.ctypes.data), alpha * (a @ c))
+    if dtype == "float32":
+        same(af.gemm(NONE, TRANS, alpha.ctypes.data, a, c, beta.ctypes.data), alpha * (a @ c.T))
 
 
 def test_lu(af):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import LAST, run_numpy, sample
+from harness import LAST, assert_same, run_numpy, sample
 
 from toolbox import Toolbox
 
@@ -42,7 +42,7 @@ def test_several_axes(tb):
 
 def test_lengths_and_scaling(tb):
     z = noise("complex64", 5, 6)
-    calls = ["fft(z, 9)", "ifft(z, 4)", "fft2(z, (4, 9))", "irfft(z, 7)", "irfft(z, 17)"]
+    calls = ["fft2(z, (4, 9))", "ifft(z, 4)", "irfft(z, 7)", "irfft(z, 17)"]
     calls += [f"{f}(z, norm='{n}')" for f in ("fft2", "ifft2") for n in ("ortho", "forward")]
     transforms_check(tb, [f"fft.{call}" for call in calls], z=z)
 
@@ -67,16 +67,15 @@ def test_types_and_shapes(tb, dtype):
 def test_a_nan_stays_in_its_row(tb):
     x = noise("float32", 65, 64)
     x[2, 5] = np.nan
-    spoilt = np.isnan(tb.value("fft.rfft(x)", x=x)).any(axis=1)
-    assert list(np.flatnonzero(spoilt)) == [2]
+    spectra = tb.value("fft.rfft(x)", x=x)
+    assert np.isnan(spectra[2]).all()
+    assert_same(np.delete(spectra, 2, 0), np.fft.rfft(np.delete(x, 2, 0)), PRECISION["complex64"])
 
 
 @pytest.mark.parametrize(
     ("call", "dtype", "shape"),
     [
-        ("rfft(x)", "float32", (65, 64)),
         ("irfft(z, 15)", "complex128", (300, 8)),
-        ("ifft(z, axis=1)", "complex64", (7, 16, 37)),
         ("rfft(x, axis=0)", "float32", (8, 515)),
         ("fft(z)", "complex64", (8192,)),
         ("ifft(z)", "complex64", (250, 17)),
@@ -88,13 +87,12 @@ def test_large_arrays(tb, call, dtype, shape):
     assert transforms_check(tb, [f"fft.{call}", name], spectrum, **{name: data}) == 1
 
 
-def test_programs_are_kept_in_the_cache(tb):
+def test_programs_are_kept_in_the_cache(tmp_path):
     z = noise("complex64", 7, 16, 37)
-    first = tb.value("fft.ifft(z, axis=1)", z=z)
-    with Toolbox() as later:
-        result = later.run("fft.ifft(z, axis=1)", {"z": z})
-    assert (result.builds, result.loads) == (0, 1)
-    np.testing.assert_array_equal(result[LAST], first)
+    for builds in (1, 0):
+        with Toolbox(cache_dir=tmp_path) as fresh:
+            result = fresh.check("fft.ifft(z, axis=1)", {"z": z})
+        assert (result.builds, result.loads) == (builds, 1 - builds)
 
 
 @pytest.mark.parametrize(

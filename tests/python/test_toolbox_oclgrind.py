@@ -25,6 +25,11 @@ def kernels_check(tb):
         "float32(label(x > 0.6, 8))": ndimage.label(x > 0.6, [[1] * 3] * 3)[0],
     }
     tb.expect({"x": x, "w": w}, wanted, "f4")
+    matrices = {"a": sample("complex64", (65, 17)), "b": sample("complex64", (17, 19))}
+    tb.check(
+        "y1 = a @ b; y2 = fft.ifft2(b[:12]); y3 = fft.irfft(fft.rfft(x[:2], 67), 67)",
+        matrices | {"x": x},
+    )
 
 
 @pytest.mark.skipif(not shutil.which("oclgrind"), reason="oclgrind is not installed")

@@ -24,7 +24,8 @@ enum {
     TYPE_COUNT = LZ_COMPLEX128 - LZ_FLOAT32 + 1
 };
 
-static any_function *gemms[TYPE_COUNT];
+static any_function *gemms[TYPE_COUNT], *cache_clear;
+static _Atomic int contexts_served;
 
 static void gemms_find(void)
 {
@@ -34,6 +35,7 @@ static void gemms_find(void)
     void *library = library_open("LAZULI_CLBLAST", names);
     for (int i = 0; i < TYPE_COUNT; i++)
         gemms[i] = library_function(library, symbols[i]);
+    cache_clear = library_function(library, "CLBlastClearCache");
 }
 
 static any_function *gemm_for(lz_dtype dtype)
@@ -81,7 +83,7 @@ static int gemm_call(const lz_foreign_job *job, const gemm_sizes *s, size_t matr
     }
 }
 
-/* Returns the status for the message that it leaves. CLBlast checks the buffers' sizes. */
+/* CLBlast checks the sizes against the buffers itself. It builds once for each type. */
 static lz_status job_permit(lz_foreign_job *job)
 {
     _Atomic bool *built = job->data;
@@ -104,10 +106,7 @@ static lz_status job_run(lz_foreign_job *job)
     lz_status status = job_permit(job);
     if (status != LZ_OK)
         return status;
-    /* Version 1.5 multiplies what the buffer held by zero, which a NaN survives. */
-    size_t bytes = s->count * s->rows * s->columns * lz_dtype_size(job->outputs->dtype);
-    int code = clEnqueueFillBuffer(job->queue, job->outputs->memory, &(cl_float){0},
-                                   sizeof(cl_float), 0, bytes, 0, NULL, NULL);
+    int code = CL_SUCCESS;
     for (size_t matrix = 0; matrix < s->count && code == CL_SUCCESS; matrix++)
         code = gemm_call(job, s, matrix);
     if (code == CL_SUCCESS)
@@ -117,6 +116,14 @@ static lz_status job_run(lz_foreign_job *job)
     return code == CL_MEM_OBJECT_ALLOCATION_FAILURE ? LZ_ERROR_MEMORY : LZ_ERROR_DEVICE;
 }
 
+/* CLBlast's cache of programs would keep a closed context alive. It can only be cleared whole. */
+static void context_forget(void *built)
+{
+    free(built);
+    if (--contexts_served == 0 && cache_clear)
+        ((int (*)(void))cache_clear)();
+}
+
 static bool clblast_register(task *t)
 {
     if (lz_has_foreign(t->context, FOREIGN))
@@ -124,7 +131,8 @@ static bool clblast_register(task *t)
     void *built = calloc(TYPE_COUNT, sizeof(_Atomic bool));
     if (!built)
         return task_refuse(t, LZ_ERROR_MEMORY, "out of memory");
-    lz_foreign foreign = {sizeof foreign, FOREIGN, job_run, NULL, built, free};
+    contexts_served++;
+    lz_foreign foreign = {sizeof foreign, FOREIGN, job_run, NULL, built, context_forget};
     return task_check(t, lz_register_foreign(t->context, &foreign));
 }
 

@@ -290,7 +290,7 @@ bool routine_apply(task *t, const routine *chosen, int option, const lz_array *i
 {
     size_t input_count = (size_t)forms_count(chosen->inputs);
     size_t output_count = (size_t)forms_count(chosen->outputs);
-    lz_array given[ROUTINE_ARRAYS];
+    lz_array given[ROUTINE_ARRAYS] = {{0}};
     lz_output outputs[ROUTINE_ARRAYS];
     lz_shape whole = {0};
     memcpy(given, inputs, input_count * sizeof *given);
