@@ -7,7 +7,8 @@
 
 /* `memories` has the outputs' buffers and then the inputs', or is NULL. */
 static bool callback_run(call *c, const user_launch *launch,
-                         lz_status (*callback)(lz_foreign_job *), const cl_mem *memories)
+                         lz_status (*callback)(lz_foreign_job *), const cl_mem *memories,
+                         bool any_size)
 {
     runtime *cx = runtime_of(c->graph);
     lz_foreign_array arrays[LZ_MAX_LAUNCH_OPERANDS];
@@ -26,7 +27,8 @@ static bool callback_run(call *c, const user_launch *launch,
                           .input_count = launch->argument_count,
                           .output_count = launch->output_count,
                           .inputs = arrays + launch->output_count,
-                          .outputs = arrays};
+                          .outputs = arrays,
+                          .any_size = any_size};
     graph_pause(c->graph);
     lz_status status = callback(&job);
     graph_resume(c->graph);
@@ -37,11 +39,12 @@ static bool callback_run(call *c, const user_launch *launch,
     return !c->failure;
 }
 
-bool foreign_prepare(call *c, const user_launch *launch)
+bool foreign_prepare(call *c, const user_launch *launch, bool any_size)
 {
     if (c->failure || !launch->foreign->prepare)
         return !c->failure;
-    return call_check_device(c) && callback_run(c, launch, launch->foreign->prepare, NULL);
+    return call_check_device(c) &&
+           callback_run(c, launch, launch->foreign->prepare, NULL, any_size);
 }
 
 bool lz_needs_warmable_code(lz_context *context)
@@ -111,7 +114,7 @@ bool foreign_run(call *c, const plan *made, size_t number, buffer *const *slots)
         /* An evaluation that starts meanwhile must not use the memory of our slots. */
         __typeof__(cx->slots) own = cx->slots;
         memset(&cx->slots, 0, sizeof cx->slots);
-        if (callback_run(c, step->launch, step->launch->foreign->run, memories)) {
+        if (callback_run(c, step->launch, step->launch->foreign->run, memories, false)) {
             cx->counters[LZ_KERNEL_LAUNCHES]++;
             cx->unflushed++;
         }

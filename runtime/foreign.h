@@ -9,7 +9,8 @@
  * their nodes, and returns false with the call still sound. */
 bool foreign_run(call *c, const plan *made, size_t number, buffer *const *slots);
 
-/* Has a foreign call build what it will need, if it has a way to. The context needs a device. */
-bool foreign_prepare(call *c, const struct user_launch *launch);
+/* Has a foreign call build what it will need, if it has a way to. The context needs a device.
+ * `any_size` is as in lz_foreign_job. */
+bool foreign_prepare(call *c, const struct user_launch *launch, bool any_size);
 
 #endif

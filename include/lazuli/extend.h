@@ -35,6 +35,9 @@ typedef struct lz_foreign_job {
     size_t input_count, output_count;
     const lz_foreign_array *inputs, *outputs;
     char message[256]; /* for the callback to say why it failed */
+    /* When preparing: the shapes are only what a search over sizes happened to try, and may be
+     * huge, so build no more than what serves every size. */
+    bool any_size;
 } lz_foreign_job;
 
 /* Start from LZ_FOREIGN_INIT. The callbacks run with none of Lazuli's locks held, so they may

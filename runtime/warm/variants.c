@@ -2,6 +2,7 @@
  * the kernels of its plans. */
 #include "jit/base/hash_set.h"
 #include "jit/lang/source.h"
+#include "jit/user/routine.h"
 #include "jit/user/routines.h"
 #include "lazuli/array.h"
 #include "runtime/caching/recipe.h"
@@ -24,7 +25,7 @@ typedef struct collector {
     lz_context *context;
     lz_bundle *bundle;
     unknowns open;
-    hash_set descriptions;
+    hash_set descriptions, foreigns;
     bool first_only, accepted;
     bool prepares;          /* foreign calls, whose code is for one size */
     search_finding finding; /* of the rehearsal in progress */
@@ -46,6 +47,18 @@ static void step_collect(collector *self, call *c, const kernel *description)
         call_fail_with(c, error_out_of_memory());
 }
 
+/* Some sizes may choose a foreign call that the typical ones do not. */
+static void foreign_collect(collector *self, call *c, const user_launch *launch)
+{
+    uint64_t hash = hash_step((uintptr_t)launch->foreign, launch->outputs[0].dtype);
+    bool known = hash_set_has(&self->foreigns, hash);
+    self->finding.signature = hash_step(self->finding.signature, launch->outputs[0].dtype);
+    if (!known && !hash_set_add(&self->foreigns, hash))
+        call_fail_with(c, error_out_of_memory());
+    if ((self->prepares || !known) && !self->first_only && runtime_of(c->graph)->queue)
+        foreign_prepare(c, launch, !self->prepares);
+}
+
 static void plan_collect(audience *listener, call *c, const tape *t, const plan *made)
 {
     (void)t;
@@ -61,8 +74,8 @@ static void plan_collect(audience *listener, call *c, const tape *t, const plan 
         const plan_step *step = &made->steps.items[i];
         if (step->description)
             step_collect(self, c, step->description);
-        else if (step->launch && self->prepares && cx->queue)
-            foreign_prepare(c, step->launch);
+        else if (step->launch)
+            foreign_collect(self, c, step->launch);
     }
 }
 
@@ -171,6 +184,7 @@ static error *graph_add(collector self, const lz_program *program, const lz_size
     }
     error_release(self.refusal);
     hash_set_free(&self.descriptions);
+    hash_set_free(&self.foreigns);
     unknowns_free(&self.open);
     return self.failure;
 }

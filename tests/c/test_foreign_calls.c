@@ -152,7 +152,7 @@ TEST(preparing_does_not_run)
     plan *made = plan_of(rotated(placeholder(LZ_INT32, LZ_SHAPE(3)), 1));
     call c;
     call_begin(&c, NULL, "warm", cx);
-    foreign_prepare(&c, made->steps.items[0].launch);
+    foreign_prepare(&c, made->steps.items[0].launch, false);
     assert_ok(call_finish_status(&c));
     plan_destroy(made);
     assert_int_equal(seen.preparations, 1);

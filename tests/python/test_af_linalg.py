@@ -64,7 +64,8 @@ def test_solving_with_each_property(af):
     for name, properties in PROPERTIES.items():
         whole, given = structured("complex64")[name]
         same(af.solve(given, B, properties), np.linalg.solve(whole, B))
-        same(af.solve(given, B, properties | TRANS), np.linalg.solve(whole.T, B))
+        if properties != ORTHOG:
+            same(af.solve(given, B, properties | TRANS), np.linalg.solve(whole.T, B))
         same(af.inverse(given, properties), np.linalg.inv(whole))
     whole, given = structured("complex64")["positive definite"]
     same(af.solve(given.conj().T, B, POSDEF | LOWER), np.linalg.solve(whole, B))

@@ -47,13 +47,14 @@ def test_a_recording_made_while_free_to_compile():
 
 
 def test_declarations_serve_sizes_that_were_never_planned():
-    program = "z: complex64[n, m]\ny = fft.fft(z)"
-    np.save("z.npy", sample("complex64", (3, 5)))
+    # A typical length is refused, so only the search meets the transform.
+    program = "z: complex64[n, m]\ny = fft.fft(z.reshape(7, -1))"
+    np.save("z.npy", sample("complex64", (7, 5)))
     refusal = complaint(program, "z=z.npy", status=1, environment={"LAZULI_NO_COMPILE": 1})
     assert "LAZULI_NO_COMPILE forbids building an FFT kernel" in refusal
     Path("fft.lz").write_text(program)
     Path("product.lz").write_text("a: float32[600, 600]\ny = a @ a")
     lazuli("warm", "fft.lz", "product.lz", "--bundle", "app.lzb")
-    for shape in ((3, 5), (2, 10007), (3, 40000)):
+    for shape in ((7, 5), (7, 10007), (14, 10000)):
         run_from_bundle(program, {"z": sample("complex64", shape)})
     run_from_bundle("y = a @ a", {"a": sample("float32", (600, 600))})

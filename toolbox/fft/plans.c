@@ -202,7 +202,7 @@ static lz_status job_run(planner *self, fft_plan *wanted)
 static lz_status job_prepare(planner *self, fft_plan *plan)
 {
     plan_set_up(self, plan);
-    if (step_borrow(self, plan))
+    if (step_borrow(self, plan) && !plan->job->any_size)
         plan_start(self, plan);
     lz_status status = plan->status;
     plan_empty(plan);
