@@ -50,9 +50,10 @@ static void step_collect(collector *self, call *c, const kernel *description)
 /* Some sizes may choose a foreign call that the typical ones do not. */
 static void foreign_collect(collector *self, call *c, const user_launch *launch)
 {
-    uint64_t hash = hash_step((uintptr_t)launch->foreign, launch->outputs[0].dtype);
+    uint64_t dtype = (uint64_t)launch->outputs[0].dtype;
+    uint64_t hash = hash_step((uintptr_t)launch->foreign, dtype);
     bool known = hash_set_has(&self->foreigns, hash);
-    self->finding.signature = hash_step(self->finding.signature, launch->outputs[0].dtype);
+    self->finding.signature = hash_step(self->finding.signature, dtype);
     if (!known && !hash_set_add(&self->foreigns, hash))
         call_fail_with(c, error_out_of_memory());
     if ((self->prepares || !known) && !self->first_only && runtime_of(c->graph)->queue)
