@@ -33,6 +33,8 @@ void fixed_emit(const kernel *k, text *source)
         text_put(source, "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n");
     text_print(source, "#define LOCAL_SIZE %d\n#define VARIANT %d\n", k->local_size,
                k->fixed_variant);
+    if (k->fixed_narrowed)
+        text_put(source, "#define NARROWED\n");
     buffer_define(source, "OUT", types[0]);
     /* The output of a kernel that works in place is its input 0 too. */
     int first = k->fixed_in_place ? 0 : 1;

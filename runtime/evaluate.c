@@ -7,6 +7,7 @@
 #include "jit/plan/holds.h"
 #include "jit/user/routine.h"
 #include "runtime/foreign.h"
+#include "runtime/groups.h"
 #include "runtime/plans.h"
 #include "runtime/profile/probe.h"
 #include "runtime/program.h"
@@ -41,7 +42,9 @@ typedef struct evaluation {
     cl_event overdue;      /* a launch that the host has run too far ahead of */
     delivery *destination; /* for one slot; or NULL */
     uint32_t destination_slot;
-    bool interrupted; /* another thread got in the way, during a foreign call */
+    /* It must be planned again: another thread got in the way during a foreign call, or the driver
+     * refused a size of work-group. */
+    bool interrupted;
 } evaluation;
 
 static node *node_at(const evaluation *e, uint32_t position)
@@ -190,7 +193,8 @@ static bool step_launch(evaluation *e, const plan_step *step)
     cl_int code = step_enqueue(e, step, wanted);
     if (pool_relieve(cx, code))
         code = step_enqueue(e, step, wanted);
-    if (!call_check_opencl(e->c, code, "launch a kernel"))
+    e->interrupted = code != CL_SUCCESS && groups_narrow(e->c, step, code);
+    if (e->interrupted || !call_check_opencl(e->c, code, "launch a kernel"))
         return false;
     cx->counters[LZ_KERNEL_LAUNCHES]++;
     cx->unflushed++;
@@ -335,8 +339,8 @@ static uint32_t private_slot(const evaluation *e, const node *source)
     return takers == 1 ? slot : PLAN_NONE;
 }
 
-/* Returns whether it was interrupted. It has then settled a foreign call's outputs, so the next
- * attempt has less to do. */
+/* Returns whether it was interrupted. It has then settled a foreign call's outputs or lowered a
+ * limit, so the attempts come to an end. */
 static bool nodes_attempt(call *c, size_t count, node *const *nodes, delivery *destination)
 {
     runtime *cx = runtime_of(c->graph);
@@ -373,8 +377,10 @@ bool context_evaluate(call *c, size_t count, node *const *nodes)
 buffer *context_evaluate_apart(call *c, node *source, buffer *destination)
 {
     delivery to = {.wanted = destination, .bytes = node_bytes(source)};
-    while (nodes_attempt(c, 1, &source, &to))
-        continue;
+    while (nodes_attempt(c, 1, &source, &to)) {
+        buffer_release(runtime_of(c->graph), to.filled);
+        to.filled = NULL;
+    }
     if (!c->failure && (!to.filled || buffer_check_contents(c, to.filled)))
         return to.filled;
     buffer_release(runtime_of(c->graph), to.filled);

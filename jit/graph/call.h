@@ -24,11 +24,17 @@ typedef struct device_limits {
     bool inline_ptx;   /* NVIDIA's compiler, for compute capability 7 or later */
     int vector_bytes;  /* of the widest load worth making */
     int compute_units;
-    int max_local_size;
+    int max_local_size; /* lowered if the driver refuses it to one of Lazuli's kernels */
     int local_bytes;
-    int parameter_bytes; /* of all of one kernel's arguments */
-    int64_t cache_bytes; /* of the last level of cache */
+    int parameter_bytes;   /* of all of one kernel's arguments */
+    int64_t cache_bytes;   /* of the last level of cache */
+    int stated_local_size; /* what max_local_size was, once that is lowered; else 0 */
 } device_limits;
+
+/* What every device of OpenCL's full profile has, and twice what a generated kernel needs. */
+enum {
+    AMPLE_LOCAL_BYTES = 32768
+};
 
 typedef struct graph graph;
 

@@ -328,7 +328,8 @@ static void fixed_describe(describer *s, const entry *e)
     s->head.fixed_source = launch->source;
     s->head.fixed_variant = launch->variant;
     s->head.fixed_in_place = e->in_place;
-    s->head.local_size = (uint16_t)launch->local_size;
+    s->head.fixed_narrowed = launch->local_size > s->p->limits->max_local_size;
+    s->head.local_size = s->head.fixed_narrowed ? 1 : (uint16_t)launch->local_size;
     s->step->groups = (size_t)launch->groups;
     for (int i = e->in_place; i < e->operand_count; i++)
         s->failed |= !list_push(&s->step->slots, e->operands[i]);

@@ -136,6 +136,8 @@ typedef struct kernel {
     const char *fixed_name, *fixed_source;
     int32_t fixed_variant;
     bool fixed_in_place;
+    bool fixed_narrowed; /* its launch was laid out for groups that the device turned out to refuse
+                          */
     /* A whole kernel has a fixed name and source too, but its arguments are in the order of its own
      * parameter list. Texts are interned, so equal pointers mean equal contents. */
     const struct user_kernel *whole;

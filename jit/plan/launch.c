@@ -29,11 +29,12 @@ static describe_result whole_describe(const planner *p, plan_step *step, size_t 
     k->fixed_name = k->whole->name;
     k->fixed_source = k->whole->source;
     k->math = (uint8_t)p->math;
-    k->gpu_form = p->limits->gpu_form;
+    k->gpu_form = launch_takes_gpu_form(step->launch, p->limits);
     k->doubles = p->limits->doubles;
     k->parameter_count = (uint16_t)step->patches.count;
     k->output_count = (uint16_t)step->output_count;
     k->buffer_count = (uint16_t)buffer_count;
+    launch_fit_groups(step->launch, k->gpu_form, p->limits->max_local_size);
     work_range range = work_range_of(launch_work(step->launch, k->gpu_form));
     step->groups = 1;
     for (unsigned i = 0; i < range.dimensions; i++) {

@@ -153,10 +153,14 @@ static double value_magnitude(const value *v)
 static bool indices_are_wide(const scheduler *s)
 {
     const draft *d = s->d;
-    for (int space = 0; space < d->space_count; space++)
+    for (int space = 0; space < d->space_count; space++) {
+        const space_schedule *loop = &s->out->spaces[space];
+        /* Parts that take turns count a whole turn past the end before they stop. */
+        int64_t turn = loop->form.interleaved ? d->parts * s->out->team * loop->form.unroll : 0;
         if (space_length(d, space) > NARROW_LIMIT ||
-            s->out->spaces[space].steps + s->out->spaces[space].span > NARROW_LIMIT)
+            loop->steps + greatest(loop->span, turn) > NARROW_LIMIT)
             return true;
+    }
     for (size_t place = 0; place < d->order.count; place++) {
         const value *v = ordered_value(d, place);
         if (v->kind != INSTRUCTION_SUM && v->kind != INSTRUCTION_QUOTIENT)

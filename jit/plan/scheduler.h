@@ -72,7 +72,10 @@ static inline int64_t space_length(const draft *d, int space)
 /* The most work-items in a group: a power of two. */
 static inline int largest_team(const scheduler *s)
 {
-    return (int)least(power_above(s->limits->max_local_size + 1) / 2, 1024);
+    int64_t most = least(s->limits->max_local_size, 1024);
+    if (s->limits->local_bytes < AMPLE_LOCAL_BYTES)
+        most = least(most, greatest(1, s->limits->local_bytes / (AMPLE_LOCAL_BYTES / GROUP)));
+    return (int)power_above(most + 1) / 2;
 }
 
 static inline int usual_group(const scheduler *s)

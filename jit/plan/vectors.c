@@ -185,7 +185,8 @@ static bool tiles_try(scheduler *s, int at)
 
 static void tiles_choose(scheduler *s)
 {
-    if (s->d->space_count > 1 || s->out->width == 1 || space_length(s->d, 0) < TILED_SIZE)
+    if (s->d->space_count > 1 || s->out->width == 1 || space_length(s->d, 0) < TILED_SIZE ||
+        (s->limits->gpu_form && s->limits->local_bytes < AMPLE_LOCAL_BYTES))
         return;
     for (int at = s->d->spaces[0].list.count - 2; at >= 0; at--)
         if (tiles_try(s, at))

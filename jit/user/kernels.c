@@ -59,14 +59,12 @@ static void work_check(call *c, const lz_work *work)
 static void group_check(call *c, const user_launch *launch)
 {
     const device_limits *limits = call_limits(c);
-    const lz_work *work = launch_work(launch, limits->gpu_form);
-    int64_t items = 1;
-    for (int i = 0; i < 3; i++)
-        items *= greatest(work->group[i], 1);
-    if (items > limits->max_local_size)
+    int64_t items = work_group_items(launch_work(launch, launch_takes_gpu_form(launch, limits)));
+    int most = (int)greatest(limits->max_local_size, limits->stated_local_size);
+    if (items > most && kernel_sees_groups(launch->kernel))
         call_fail(c, LZ_ERROR_LIMIT,
                   "a work-group of %" PRId64 " items is more than the device's limit, %d", items,
-                  limits->max_local_size);
+                  most);
 }
 
 /* ---- Arguments ---- */

@@ -111,6 +111,23 @@ typedef struct work_range {
 const lz_work *launch_work(const user_launch *launch, bool gpu_form);
 work_range work_range_of(const lz_work *work);
 
+/* The items in a group; 0 if the driver is to choose. */
+int64_t work_group_items(const lz_work *work);
+
+/* Whether anything in the kernel's text could tell one size of work-group from another. */
+bool kernel_sees_groups(const user_kernel *whole);
+
+/* Whether it has a CPU form of its own. */
+bool launch_has_both_forms(const user_launch *launch);
+
+/* Whether to run the GPU form: not if that may need more than the device has, and there is another.
+ */
+bool launch_takes_gpu_form(const user_launch *launch, const device_limits *limits);
+
+/* Divides the groups of a kernel that cannot tell, until they have at most `most` items. The same
+ * work-items run. */
+void launch_fit_groups(user_launch *launch, bool gpu_form, int most);
+
 static inline const char *launch_name(const user_launch *launch)
 {
     return launch->kernel ? launch->kernel->name : launch->foreign->name;

@@ -219,9 +219,28 @@ static int setup_cpu_form(void **state)
     cmocka_unit_test_setup_teardown(test, setup_cpu_form, teardown_context), \
         cmocka_unit_test_setup_teardown(test, setup_gpu_form, teardown_context)
 
+/* Parts that take turns count a whole turn past the end, which a 32-bit index must have room for.
+ */
+TEST(no_count_of_steps_overflows_its_index)
+{
+    limits_of(cx)->gpu_form = true;
+    limits_of(cx)->compute_units = 512;
+    int narrow = 0;
+    for (int64_t room = 1 << 20; room < 1 << 28; room += room / 4) {
+        plan *made = plan_of(lz_sum(placeholder(LZ_COMPLEX128, LZ_SHAPE(INT32_MAX - room))));
+        const kernel *k = made->steps.items[0].description;
+        int64_t turn = (int64_t)made->steps.items[0].groups * k->team * k->spaces[1].unroll;
+        assert_true(k->spaces[1].interleaved && (k->wide || turn <= room));
+        narrow += !k->wide;
+        plan_destroy(made);
+    }
+    assert_true(narrow > 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        WITHOUT_DEVICE(no_count_of_steps_overflows_its_index),
         IN_BOTH_FORMS(the_tape_does_not_depend_on_the_order_of_creation),
         IN_BOTH_FORMS(the_key_has_structure_and_no_values),
         IN_BOTH_FORMS(a_shared_subexpression_is_computed_once),

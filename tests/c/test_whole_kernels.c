@@ -222,6 +222,7 @@ TEST(launches_are_checked)
     k.work = (lz_work){{1 << 30, 1 << 30}, {0}};
     assert_carries(lz_launch(&k, LZ_INT32, LZ_SHAPE(1)), LZ_ERROR_LIMIT, "2^56");
     k.work = (lz_work){{1, 1}, {1024, 1024}};
+    k.source = "kernel void k(global int *y) { *y = get_local_id(0); }";
     assert_carries(lz_launch(&k, LZ_INT32, LZ_SHAPE(1)), LZ_ERROR_LIMIT, "the device's limit");
     k.work = (lz_work){{1}, {0}};
     assert_carries(lz_launch(&k, LZ_INT32, LZ_SHAPE(-1)), LZ_ERROR_SHAPE, "negative");

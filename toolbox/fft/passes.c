@@ -36,6 +36,18 @@ typedef struct step {
     cl_ulong kind, flags, from, to, length, radix, span, divisor;
 } step;
 
+/* The kernel takes groups of any size. */
+static size_t group_choose(fft_plan *plan)
+{
+    size_t most = 1;
+    if (!plan->on_cpu)
+        plan_check(plan,
+                   clGetKernelWorkGroupInfo(plan->step, plan->job->device,
+                                            CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL),
+                   "describe a kernel");
+    return most < GPU_GROUP ? most : GPU_GROUP;
+}
+
 static void step_launch(fft_plan *plan, step s)
 {
     cl_ulong count = s.lines->outer * s.to * s.lines->inner;
@@ -49,7 +61,7 @@ static void step_launch(fft_plan *plan, step s)
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         plan_check(plan, clSetKernelArg(plan->step, next++, sizeof *numbers, &numbers[i]),
                    "pass a number");
-    size_t group = plan->on_cpu ? 1 : GPU_GROUP, share = plan->on_cpu ? CPU_SHARE : GPU_GROUP;
+    size_t group = group_choose(plan), share = plan->on_cpu ? CPU_SHARE : GPU_GROUP;
     size_t groups = count == 0 ? 1 : (count + share - 1) / share;
     size_t items = group * (groups < MOST_GROUPS ? groups : MOST_GROUPS);
     if (plan->status == LZ_OK)

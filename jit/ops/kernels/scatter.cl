@@ -234,7 +234,7 @@ kernel void add_local(global part *out, global const IN1_T *positions, global co
         int cell = (int)place.line + (int)positions[place.index] * (int)after;
         part value = values[task & mask];
 #if LOCAL_SIZE == 1
-        sums[cell] += value;
+        sums[cell * spread] += value;
 #else
         ATOMIC_SUM(local, sums + cell * spread + (me & (spread - 1)), value);
 #endif

@@ -5,7 +5,8 @@
  * knows the element type. That stage leaves each row as sorted runs; merges then halve their number
  * until one is left. Every stage cuts its runs to `keep` records, which is how top-k saves work.
  *
- * VARIANT is 8 * stage + words in a record. A local size of 1 is the CPU form. */
+ * VARIANT is 8 * stage + words in a record. A local size of 1 is the CPU form, which also stands in
+ * for the other when that is NARROWED. */
 
 #define STAGE_ELEMENTS 0
 #define STAGE_RECORDS 1
@@ -173,7 +174,12 @@ kernel void decode_keys(global part *out, global const part *elements, global co
     }
 }
 
-#elif LOCAL_SIZE == 1 && STAGE == STAGE_ELEMENTS
+#elif LOCAL_SIZE == 1 && STAGE <= STAGE_RECORDS
+
+#if STAGE == STAGE_RECORDS
+typedef record part;
+#define record_of(records, index, flip, position) records[index]
+#endif
 
 #define INSERTION_LIMIT 48
 
@@ -264,6 +270,12 @@ void radix_sort(global record *out, global record *scratch, global const part *e
             out[i] = from[i];
 }
 
+#ifdef NARROWED
+#define HAS_SCRATCH 0
+#else
+#define HAS_SCRATCH 1
+#endif
+
 /* Sorts runs of `span` elements. Each group has two spans of scratch after the rows of `out`. */
 kernel void sort_runs(global record *out, global const part *elements, long rows, long length,
                       long span, long keep, long out_length, long flip)
@@ -276,7 +288,7 @@ kernel void sort_runs(global record *out, global const part *elements, long rows
         global record *target = out + row * out_length + run * min(span, keep);
         if (count <= INSERTION_LIMIT)
             rank_sort(target, elements, row * length, first, (int)count, keep, (ulong)flip);
-        else if (keep <= INSERTION_LIMIT)
+        else if (keep <= INSERTION_LIMIT || !HAS_SCRATCH)
             insertion_sort(target, elements, row * length, first, count, keep, (ulong)flip);
         else
             radix_sort(target, out + rows * out_length + group * 2 * span, elements, row * length,
@@ -288,11 +300,14 @@ kernel void sort_runs(global record *out, global const part *elements, long rows
     }
 }
 
-#elif LOCAL_SIZE == 1
+#elif LOCAL_SIZE == 1 && STAGE == STAGE_MERGE
 
 /* Each group writes one of the `pieces` parts of one merge. */
-kernel void merge_runs(global record *out, global const record *records, long length, long run,
-                       long keep, long out_length, long pieces)
+kernel void merge_runs(global record *out, global const record *records,
+#ifdef NARROWED
+                       global const long *unused_splits,
+#endif
+                       long length, long run, long keep, long out_length, long pieces)
 {
     long group = (long)get_group_id(0);
     run_pair runs = pair_at(group / pieces, length, run, keep, out_length);
