@@ -103,11 +103,12 @@ int folder_open(const char *path, const char **refusal)
     if (folder < 0)
         return -1;
     struct stat status;
-    *refusal = fstat(folder, &status) == 0 ? status_refusal(&status) : "its owner is unknown";
-    if (!*refusal)
+    int cause = fstat(folder, &status) == 0 ? 0 : errno;
+    *refusal = cause == 0 ? status_refusal(&status) : NULL;
+    if (cause == 0 && !*refusal)
         return folder;
     close(folder);
-    errno = EACCES;
+    errno = *refusal ? EACCES : cause;
     return -1;
 }
 

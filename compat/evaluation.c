@@ -143,13 +143,14 @@ static af_err event_wait(const char *name, af_event handle, bool on_host)
     if (!found)
         return event_refuse(name);
     cl_event mark = found->event;
-    if (mark)
-        clRetainEvent(mark);
+    cl_int retained = mark ? clRetainEvent(mark) : CL_SUCCESS;
     handles_unlock();
     if (!mark)
         return AF_SUCCESS;
     frame f;
     frame_begin(&f, name);
+    if (!frame_check_opencl(&f, retained, "retain the event"))
+        return frame_finish(&f);
     cl_context home = NULL;
     clGetEventInfo(mark, CL_EVENT_CONTEXT, sizeof(cl_context), &home, NULL);
     if (on_host || home != lz_opencl_context(f.cx))

@@ -203,8 +203,12 @@ bool array_out_like(frame *f, af_array *out, lz_array result, const array_record
         return false;
     if (model->keeps_base)
         made.array.base = lz_hold(model->base);
-    if (model->borrowed)
-        clRetainMemObject(model->memory);
+    if (model->borrowed &&
+        !frame_check_opencl(f, clRetainMemObject(model->memory), "retain the buffer")) {
+        made.array.memory = NULL;
+        record_release(&made.array);
+        return false;
+    }
     af_array handle = handle_create(HANDLE_ARRAY, &made);
     if (!handle) {
         record_release(&made.array);

@@ -87,6 +87,9 @@ static error *context_start(runtime *cx, const lz_options *options, opencl_objec
                                   : device_choose(options->device, &cx->device);
     if (failure)
         return failure;
+    if (cx->device.lack)
+        return error_new(LZ_ERROR_UNSUPPORTED, "open: Lazuli needs %s, which %s (%s) lacks",
+                         cx->device.lack, cx->device.name, cx->device.platform_name);
     bool gpu_form = form ? strcmp(form, "gpu") == 0 : (cx->device.type & CL_DEVICE_TYPE_GPU) != 0;
     cx->graph.limits = device_limits_of(&cx->device, gpu_form);
     return queue_start(cx, given);

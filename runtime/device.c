@@ -14,12 +14,25 @@ enum {
     MAX_DEVICES = 64
 };
 
-#define DEFINE_QUERY(name, type)                                            \
-    static type name(const device *found, cl_device_info property)          \
-    {                                                                       \
-        type answer = 0;                                                    \
-        clGetDeviceInfo(found->id, property, sizeof answer, &answer, NULL); \
-        return answer;                                                      \
+bool opencl_is_exhausted(cl_int code)
+{
+    return code == CL_OUT_OF_HOST_MEMORY || code == CL_OUT_OF_RESOURCES;
+}
+
+/* A driver need not know every property, and the answer is then zero. One that could not answer for
+ * want of resources has told us nothing, so the device must not be used. */
+static void query_note(device *found, cl_int code)
+{
+    if (opencl_is_exhausted(code))
+        found->trouble = code;
+}
+
+#define DEFINE_QUERY(name, type)                                                               \
+    static type name(device *found, cl_device_info property)                                   \
+    {                                                                                          \
+        type answer = 0;                                                                       \
+        query_note(found, clGetDeviceInfo(found->id, property, sizeof answer, &answer, NULL)); \
+        return answer;                                                                         \
     }
 DEFINE_QUERY(query_uint, cl_uint)
 DEFINE_QUERY(query_ulong, cl_ulong)
@@ -36,7 +49,10 @@ void *opencl_query(cl_platform_id platform, cl_device_id id, cl_uint property, s
                   : clGetPlatformInfo(platform, property, *size, answer, NULL);
     if (code != CL_SUCCESS)
         *size = QUERY_REFUSED;
-    return answer;
+    if (!opencl_is_exhausted(code))
+        return answer;
+    free(answer);
+    return NULL;
 }
 
 /* A string of the device, or of its platform; to be freed. NULL when memory runs out. */
@@ -58,14 +74,64 @@ static bool name_append(char *name, size_t size, const device *found, bool of_pl
     return true;
 }
 
-static bool device_divides_by_counts(const device *found)
+static bool device_divides_by_counts(device *found)
 {
     cl_device_partition_property ways[16] = {0};
-    clGetDeviceInfo(found->id, CL_DEVICE_PARTITION_PROPERTIES, sizeof ways, ways, NULL);
+    query_note(found,
+               clGetDeviceInfo(found->id, CL_DEVICE_PARTITION_PROPERTIES, sizeof ways, ways, NULL));
     for (size_t i = 0; i < COUNT_OF(ways); i++)
         if (ways[i] == CL_DEVICE_PARTITION_BY_COUNTS)
             return true;
     return false;
+}
+
+/* From Volta on, the threads of a warp make progress independently, which waiting for mail needs.
+ */
+static bool device_takes_ptx(device *found)
+{
+    return strncmp(found->platform_name, "NVIDIA CUDA", 11) == 0 &&
+           query_uint(found, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 7;
+}
+
+static void limits_query(device *found)
+{
+    device_limits *limits = &found->limits;
+    int64_t native_bytes = 4 * (int64_t)query_uint(found, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
+    size_t widths[16] = {0};
+    query_note(found, clGetDeviceInfo(found->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof widths,
+                                      widths, NULL));
+    int64_t group = least((int64_t)query_size(found, CL_DEVICE_MAX_WORK_GROUP_SIZE), 1024);
+    limits->doubles = query_ulong(found, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
+    limits->inline_ptx = device_takes_ptx(found);
+    limits->vector_bytes = (int)greatest(16, least(native_bytes, 64));
+    limits->max_local_size =
+        (int)greatest(1, widths[0] > 0 ? least((int64_t)widths[0], group) : group);
+    limits->local_bytes =
+        (int)least((int64_t)query_ulong(found, CL_DEVICE_LOCAL_MEM_SIZE), 1 << 20);
+    limits->parameter_bytes =
+        (int)least((int64_t)query_size(found, CL_DEVICE_MAX_PARAMETER_SIZE), 1 << 15);
+    limits->cache_bytes = (int64_t)query_ulong(found, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+}
+
+static bool text_starts(device *found, cl_device_info property, const char *start)
+{
+    char answer[DEVICE_TEXT] = "";
+    query_note(found, clGetDeviceInfo(found->id, property, sizeof answer - 1, answer, NULL));
+    return strncmp(answer, start, strlen(start)) == 0;
+}
+
+/* What every kernel takes for granted, and a conforming device may lack. */
+static const char *device_lack(device *found, const char *extensions)
+{
+    cl_bool little = CL_TRUE;
+    query_note(found,
+               clGetDeviceInfo(found->id, CL_DEVICE_ENDIAN_LITTLE, sizeof little, &little, NULL));
+    if (text_starts(found, CL_DEVICE_VERSION, "OpenCL 1.0") ||
+        text_starts(found, CL_DEVICE_VERSION, "OpenCL 1.1"))
+        return "OpenCL 1.2";
+    if (text_starts(found, CL_DEVICE_PROFILE, "EMBEDDED") && !strstr(extensions, "cles_khr_int64"))
+        return "64-bit integers";
+    return little ? NULL : "little-endian byte order";
 }
 
 /* False when memory runs out: the names are part of the cache's keys, so none may be missing. */
@@ -73,6 +139,7 @@ static bool device_describe(device *found)
 {
     found->type = query_ulong(found, CL_DEVICE_TYPE);
     found->compute_units = (int)greatest(1, query_uint(found, CL_DEVICE_MAX_COMPUTE_UNITS));
+    found->megahertz = query_uint(found, CL_DEVICE_MAX_CLOCK_FREQUENCY);
     found->divisible = device_divides_by_counts(found);
     found->memory_bytes = query_ulong(found, CL_DEVICE_GLOBAL_MEM_SIZE);
     found->largest_buffer = query_ulong(found, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
@@ -82,24 +149,29 @@ static bool device_describe(device *found)
     char *extensions = query_string(found, false, CL_DEVICE_EXTENSIONS);
     if (!extensions)
         return false;
-    found->long_atomics = strstr(extensions, "cl_khr_int64_base_atomics");
+    found->limits.long_atomics = strstr(extensions, "cl_khr_int64_base_atomics");
+    found->lack = device_lack(found, extensions);
     free(extensions);
     char *platform = found->platform_name;
-    return name_append(found->name, sizeof found->name, found, false, CL_DEVICE_NAME) &&
-           name_append(platform, sizeof found->platform_name, found, true, CL_PLATFORM_NAME) &&
-           name_append(platform, sizeof found->platform_name, found, true, CL_PLATFORM_VERSION) &&
-           name_append(found->driver, sizeof found->driver, found, false, CL_DRIVER_VERSION) &&
-           name_append(found->driver, sizeof found->driver, found, false, CL_DEVICE_VERSION);
+    bool named =
+        name_append(found->name, sizeof found->name, found, false, CL_DEVICE_NAME) &&
+        name_append(platform, sizeof found->platform_name, found, true, CL_PLATFORM_NAME) &&
+        name_append(platform, sizeof found->platform_name, found, true, CL_PLATFORM_VERSION) &&
+        name_append(found->driver, sizeof found->driver, found, false, CL_DRIVER_VERSION) &&
+        name_append(found->driver, sizeof found->driver, found, false, CL_DEVICE_VERSION);
+    limits_query(found);
+    return named;
 }
 
 /* Some releases of Khronos's loader cut OCL_ICD_FILENAMES apart in the environment itself, which
  * would leave the host's child processes with only the first driver. This mends the cuts. */
-static cl_uint platforms_list(cl_platform_id platforms[MAX_PLATFORMS])
+static cl_uint platforms_list(device_list *devices)
 {
     char *drivers = getenv("OCL_ICD_FILENAMES"); /* NOLINT(concurrency-mt-unsafe) */
     size_t length = drivers ? strlen(drivers) : 0;
     cl_uint count = 0;
-    cl_int code = clGetPlatformIDs(MAX_PLATFORMS, platforms, &count);
+    cl_int code = clGetPlatformIDs(MAX_PLATFORMS, devices->platforms, &count);
+    devices->trouble = opencl_is_exhausted(code) ? code : CL_SUCCESS;
     for (size_t i = 0; i < length; i++)
         if (drivers[i] == '\0')
             drivers[i] = ':';
@@ -113,18 +185,20 @@ bool devices_list(device_list *devices)
     cl_platform_id *platforms = devices->platforms;
     bool listed = true;
     pthread_mutex_lock(&starting);
-    devices->platform_count = (size_t)least(platforms_list(platforms), MAX_PLATFORMS);
+    devices->platform_count = (size_t)least(platforms_list(devices), MAX_PLATFORMS);
     for (size_t p = 0; p < devices->platform_count; p++) {
         cl_device_id ids[MAX_DEVICES];
         cl_uint count = 0;
-        if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count) !=
-            CL_SUCCESS)
-            continue;
-        for (cl_uint i = 0; i < count && i < MAX_DEVICES && listed; i++) {
+        cl_int code = clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count);
+        if (opencl_is_exhausted(code))
+            devices->trouble = code;
+        for (cl_uint i = 0; code == CL_SUCCESS && i < count && i < MAX_DEVICES && listed; i++) {
             device found = {.platform = platforms[p], .id = ids[i], .index = (int)devices->count};
             if (query_uint(&found, CL_DEVICE_AVAILABLE) &&
                 query_uint(&found, CL_DEVICE_COMPILER_AVAILABLE))
-                listed = device_describe(&found) && list_push(devices, found);
+                listed = device_describe(&found) && (found.trouble || list_push(devices, found));
+            if (found.trouble)
+                devices->trouble = found.trouble;
         }
     }
     pthread_mutex_unlock(&starting);
@@ -168,13 +242,22 @@ static uint64_t device_merit(const device *found)
     uint64_t rank = found->type & CL_DEVICE_TYPE_CPU ? 1 : 0;
     if (found->type & CL_DEVICE_TYPE_GPU)
         rank = found->shares_memory ? 2 : 3;
-    uint64_t cycles =
-        (uint64_t)found->compute_units * query_uint(found, CL_DEVICE_MAX_CLOCK_FREQUENCY);
-    return rank << 48 | cycles;
+    return (found->lack ? 0 : rank + 1) << 48 | (uint64_t)found->compute_units * found->megahertz;
+}
+
+error *opencl_open_error(cl_int code, const char *object)
+{
+    if (opencl_is_exhausted(code))
+        return error_new(opencl_status(code), "open: the driver failed to describe the %s: %s (%d)",
+                         object, opencl_code_name(code), code);
+    return error_new(LZ_ERROR_ARGUMENT, "open: the driver does not know the %s: %s (%d)", object,
+                     opencl_code_name(code), code);
 }
 
 static error *no_device_error(const device_list *devices, const char *choice)
 {
+    if (devices->trouble)
+        return opencl_open_error(devices->trouble, "devices");
     if (devices->count == 0)
         return error_new(LZ_ERROR_NO_DEVICE,
                          "found no OpenCL device. To run on the CPU, install PoCL: the package "
@@ -269,21 +352,22 @@ error *device_adopt(cl_device_id id, device *found)
     cl_int code =
         clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &found->platform, NULL);
     if (code != CL_SUCCESS)
-        return error_new(LZ_ERROR_ARGUMENT, "open: the driver does not know the device: %s (%d)",
-                         opencl_code_name(code), code);
+        return opencl_open_error(code, "device");
     cl_device_id whole = id;
     for (cl_device_id parent = id; parent;) {
         whole = parent;
         parent = NULL;
-        clGetDeviceInfo(whole, CL_DEVICE_PARENT_DEVICE, sizeof(cl_device_id), &parent, NULL);
+        query_note(found, clGetDeviceInfo(whole, CL_DEVICE_PARENT_DEVICE, sizeof(cl_device_id),
+                                          &parent, NULL));
     }
     device_list devices = {0};
     bool described = device_describe(found) && devices_list(&devices);
     for (size_t i = 0; i < devices.count; i++)
         if (devices.items[i].id == whole)
             found->index = (int)i;
+    code = found->trouble || found->index >= 0 ? found->trouble : devices.trouble;
     list_free(&devices);
-    return described ? NULL : error_out_of_memory();
+    return !described ? error_out_of_memory() : code ? opencl_open_error(code, "device") : NULL;
 }
 
 void device_release(device *found)
@@ -293,30 +377,14 @@ void device_release(device *found)
     found->owned = false;
 }
 
-/* From Volta on, the threads of a warp make progress independently, which waiting for mail needs.
- */
-static bool device_takes_ptx(const device *found)
-{
-    return strncmp(found->platform_name, "NVIDIA CUDA", 11) == 0 &&
-           query_uint(found, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 7;
-}
-
 device_limits device_limits_of(const device *found, bool gpu_form)
 {
-    int64_t native_bytes = 4 * (int64_t)query_uint(found, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
-    return (device_limits){
-        .gpu_form = gpu_form,
-        .doubles = query_ulong(found, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
-        .long_atomics = found->long_atomics,
-        .inline_ptx = gpu_form && device_takes_ptx(found),
-        .vector_bytes = gpu_form ? 16 : (int)greatest(16, least(native_bytes, 64)),
-        .compute_units = found->compute_units,
-        .max_local_size = (int)greatest(
-            1, least((int64_t)query_size(found, CL_DEVICE_MAX_WORK_GROUP_SIZE), 1024)),
-        .local_bytes = (int)least((int64_t)query_ulong(found, CL_DEVICE_LOCAL_MEM_SIZE), 1 << 20),
-        .parameter_bytes =
-            (int)least((int64_t)query_size(found, CL_DEVICE_MAX_PARAMETER_SIZE), 1 << 15),
-        .cache_bytes = (int64_t)query_ulong(found, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE)};
+    device_limits limits = found->limits;
+    limits.gpu_form = gpu_form;
+    limits.inline_ptx &= gpu_form;
+    limits.vector_bytes = gpu_form ? 16 : limits.vector_bytes;
+    limits.compute_units = found->compute_units;
+    return limits;
 }
 
 lz_status opencl_status(cl_int code)

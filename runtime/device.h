@@ -25,7 +25,10 @@ typedef struct device {
     bool owned;            /* a part that device_choose made */
     bool shares_memory;    /* with the host */
     bool rounds_correctly; /* float division and square root, if asked to */
-    bool long_atomics;
+    const char *lack;      /* something without which Lazuli cannot use it; or NULL */
+    uint32_t megahertz;
+    device_limits limits; /* as queried; device_limits_of completes them */
+    cl_int trouble;       /* why a question about it got no answer; CL_SUCCESS if all did */
 } device;
 
 /* Every device that can compile and run kernels, in the loader's order. Free it as a LIST. */
@@ -34,6 +37,7 @@ typedef struct device_list {
     size_t count, capacity;
     cl_platform_id platforms[MAX_PLATFORMS];
     size_t platform_count;
+    cl_int trouble; /* why devices may be missing: one broken driver does not hide the others */
 } device_list;
 
 /* Fills a zeroed list. False when memory runs out. */
@@ -50,7 +54,7 @@ void device_release(device *found);
 error *device_adopt(cl_device_id id, device *found);
 
 /* The driver's answer about the device, or if that is NULL, the platform; followed by a zero byte,
- * and to be freed. NULL when memory runs out. */
+ * and to be freed. NULL when memory runs out, here or in the driver. */
 #define QUERY_REFUSED SIZE_MAX /* as the size */
 void *opencl_query(cl_platform_id platform, cl_device_id id, cl_uint property, size_t *size);
 
@@ -59,5 +63,11 @@ device_limits device_limits_of(const device *found, bool gpu_form);
 /* What an OpenCL error code means to a caller, and its name in the specification. */
 lz_status opencl_status(cl_int code);
 const char *opencl_code_name(cl_int code);
+
+/* Whether the code is one of the two that any call may give, however right its arguments. */
+bool opencl_is_exhausted(cl_int code);
+
+/* For a question about one of the caller's objects that the driver did not answer. */
+error *opencl_open_error(cl_int code, const char *object);
 
 #endif

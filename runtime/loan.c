@@ -29,6 +29,20 @@ static void loan_repay(errand *repayment)
         terms.release(terms.owner);
 }
 
+/* A reference of our own, or NULL. */
+static cl_mem memory_borrow(call *c, const loan_terms *terms)
+{
+    cl_int code = CL_SUCCESS;
+    cl_mem_flags access = terms->writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
+    cl_mem memory = terms->memory;
+    if (memory)
+        code = clRetainMemObject(memory);
+    else
+        memory = clCreateBuffer(runtime_of(c->graph)->opencl, access | CL_MEM_USE_HOST_PTR,
+                                terms->bytes, terms->data, &code);
+    return call_check_opencl(c, code, "use the caller's memory") ? memory : NULL;
+}
+
 buffer *loan_create(call *c, loan_terms terms)
 {
     runtime *cx = runtime_of(c->graph);
@@ -39,19 +53,15 @@ buffer *loan_create(call *c, loan_terms terms)
         call_fail_with(c, error_out_of_memory());
         return NULL;
     }
-    cl_int code = CL_SUCCESS;
-    cl_mem_flags access = terms.writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
-    cl_mem memory = terms.memory;
-    if (memory)
-        clRetainMemObject(memory);
-    else
-        memory = clCreateBuffer(cx->opencl, access | CL_MEM_USE_HOST_PTR, terms.bytes, terms.data,
-                                &code);
-    if (!call_check_opencl(c, code, "use the host's memory")) {
+    cl_mem memory = memory_borrow(c, &terms);
+    if (memory && !call_check_opencl(c, clRetainCommandQueue(cx->queue), "retain its queue")) {
+        clReleaseMemObject(memory);
+        memory = NULL;
+    }
+    if (!memory) {
         free(made);
         return NULL;
     }
-    clRetainCommandQueue(cx->queue);
     *made =
         (loan){.repayment.run = loan_repay,
                .lent = {.memory = memory, .capacity = terms.bytes, .references = 1, .loan = made},
@@ -75,17 +85,24 @@ void loan_end(runtime *cx, buffer *memory)
 
 /* ---- Overlaps ---- */
 
-/* A sub-buffer's parent, or the buffer itself. */
+/* A sub-buffer's parent, or the buffer itself; NULL if the driver does not say. */
 static cl_mem memory_root(cl_mem memory)
 {
     cl_mem parent = NULL;
-    clGetMemObjectInfo(memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, NULL);
-    return parent ? parent : memory;
+    cl_int code =
+        clGetMemObjectInfo(memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, NULL);
+    return code != CL_SUCCESS ? NULL : parent ? parent : memory;
+}
+
+static bool memories_overlap(cl_mem a, cl_mem b)
+{
+    cl_mem first = memory_root(a), second = memory_root(b);
+    return !first || !second || first == second;
 }
 
 static bool terms_overlap(const loan_terms *a, const loan_terms *b)
 {
-    if (a->memory && b->memory && memory_root(a->memory) == memory_root(b->memory))
+    if (a->memory && b->memory && memories_overlap(a->memory, b->memory))
         return true;
     return a->data && b->data && (uintptr_t)a->data < (uintptr_t)b->data + b->bytes &&
            (uintptr_t)b->data < (uintptr_t)a->data + a->bytes;

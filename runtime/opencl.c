@@ -11,11 +11,14 @@ static error *queue_examine(opencl_objects *given)
     cl_command_queue_properties properties = 0;
     cl_int code = clGetCommandQueueInfo(given->queue, CL_QUEUE_CONTEXT, sizeof(cl_context),
                                         &own.context, NULL);
+    if (code == CL_SUCCESS)
+        code = clGetCommandQueueInfo(given->queue, CL_QUEUE_DEVICE, sizeof(cl_device_id),
+                                     &own.device, NULL);
+    if (code == CL_SUCCESS)
+        code = clGetCommandQueueInfo(given->queue, CL_QUEUE_PROPERTIES, sizeof properties,
+                                     &properties, NULL);
     if (code != CL_SUCCESS)
-        return error_new(LZ_ERROR_ARGUMENT, "open: the driver does not know the queue: %s (%d)",
-                         opencl_code_name(code), code);
-    clGetCommandQueueInfo(given->queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &own.device, NULL);
-    clGetCommandQueueInfo(given->queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+        return opencl_open_error(code, "queue");
     if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         return error_new(LZ_ERROR_UNSUPPORTED,
                          "open: the queue runs out of order; pass only its context and device, "
@@ -34,16 +37,14 @@ static error *context_first_device(opencl_objects *given)
     size_t size = 0;
     cl_int code = clGetContextInfo(given->context, CL_CONTEXT_DEVICES, 0, NULL, &size);
     if (code != CL_SUCCESS || size < sizeof(cl_device_id))
-        return error_new(LZ_ERROR_ARGUMENT,
-                         "open: the driver does not know the cl_context: %s (%d)",
-                         opencl_code_name(code), code);
+        return opencl_open_error(code, "cl_context");
     cl_device_id *ids = calloc(1, size);
     if (!ids)
         return error_out_of_memory();
-    clGetContextInfo(given->context, CL_CONTEXT_DEVICES, size, ids, NULL);
+    code = clGetContextInfo(given->context, CL_CONTEXT_DEVICES, size, ids, NULL);
     given->device = ids[0];
     free(ids);
-    return NULL;
+    return code == CL_SUCCESS ? NULL : opencl_open_error(code, "cl_context");
 }
 
 static error *objects_complete(opencl_objects *given)
@@ -121,9 +122,12 @@ static bool call_check_events(call *c, size_t count, const cl_event *events)
         call_fail(c, LZ_ERROR_ARGUMENT, "the list of events is %s", events ? "too long" : "NULL");
     for (size_t i = 0; events && i < count && !c->failure; i++) {
         cl_context owner = NULL;
-        if (events[i])
-            clGetEventInfo(events[i], CL_EVENT_CONTEXT, sizeof(cl_context), &owner, NULL);
-        if (owner != runtime_of(c->graph)->opencl)
+        cl_int code = events[i] ? clGetEventInfo(events[i], CL_EVENT_CONTEXT, sizeof(cl_context),
+                                                 &owner, NULL)
+                                : CL_SUCCESS;
+        if (opencl_is_exhausted(code))
+            call_check_opencl(c, code, "describe an event");
+        else if (owner != runtime_of(c->graph)->opencl)
             call_fail(c, LZ_ERROR_ARGUMENT, "event %zu %s", i,
                       events[i] ? "belongs to another cl_context" : "is NULL");
     }

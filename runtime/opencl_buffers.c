@@ -14,6 +14,13 @@ typedef struct buffer_facts {
     void *host; /* the caller's memory behind it, if any */
 } buffer_facts;
 
+static void buffer_query(call *c, cl_mem memory, cl_mem_info name, size_t size, void *answer)
+{
+    cl_int code = clGetMemObjectInfo(memory, name, size, answer, NULL);
+    if (opencl_is_exhausted(code))
+        call_check_opencl(c, code, "describe the cl_mem");
+}
+
 static bool buffer_examine(call *c, cl_mem memory, buffer_facts *facts)
 {
     cl_context owner = NULL;
@@ -21,12 +28,12 @@ static bool buffer_examine(call *c, cl_mem memory, buffer_facts *facts)
     *facts = (buffer_facts){0};
     if (!memory)
         return call_fail(c, LZ_ERROR_ARGUMENT, "the cl_mem is NULL");
-    clGetMemObjectInfo(memory, CL_MEM_TYPE, sizeof type, &type, NULL);
-    clGetMemObjectInfo(memory, CL_MEM_CONTEXT, sizeof(cl_context), &owner, NULL);
-    clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof facts->bytes, &facts->bytes, NULL);
-    clGetMemObjectInfo(memory, CL_MEM_FLAGS, sizeof facts->flags, &facts->flags, NULL);
+    buffer_query(c, memory, CL_MEM_TYPE, sizeof type, &type);
+    buffer_query(c, memory, CL_MEM_CONTEXT, sizeof(cl_context), &owner);
+    buffer_query(c, memory, CL_MEM_SIZE, sizeof facts->bytes, &facts->bytes);
+    buffer_query(c, memory, CL_MEM_FLAGS, sizeof facts->flags, &facts->flags);
     if (facts->flags & CL_MEM_USE_HOST_PTR)
-        clGetMemObjectInfo(memory, CL_MEM_HOST_PTR, sizeof facts->host, &facts->host, NULL);
+        buffer_query(c, memory, CL_MEM_HOST_PTR, sizeof facts->host, &facts->host);
     if (type != CL_MEM_OBJECT_BUFFER)
         call_fail(c, LZ_ERROR_ARGUMENT, "the cl_mem is not a buffer");
     else if (owner != runtime_of(c->graph)->opencl)

@@ -19,7 +19,8 @@ typedef struct save_job {
 static void save_run(job *chore)
 {
     save_job *save = (save_job *)chore;
-    cache_entry *stored = binary_fetch(save->cx, save->recipe, save->built, false);
+    cache_entry *stored = NULL;
+    binary_fetch(save->cx, save->recipe, save->built, false, &stored);
     if (stored)
         shelf_save(save->cx, stored);
     entry_release(stored);
@@ -33,12 +34,12 @@ void program_save(const runtime *cx, program *made)
     cache_entry *recipe = made->unsaved;
     save_job *save = malloc(sizeof *save);
     made->unsaved = NULL;
-    if (!save) {
+    if (!save || clRetainProgram(made->built) != CL_SUCCESS) {
+        free(save);
         entry_release(recipe);
         return;
     }
     *save = (save_job){{.run = save_run, .is_chore = true}, cx, recipe, made->built};
-    clRetainProgram(made->built);
     if (!crew_add(cx->crew, &save->chore))
         save_run(&save->chore);
 }

@@ -22,7 +22,8 @@ static cl_int event_state(cl_event event)
     cl_int state = CL_COMPLETE;
     cl_int code =
         clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
-    return code == CL_SUCCESS ? state : code;
+    /* Calling it failed would hand back memory that the device may still be writing. */
+    return code == CL_SUCCESS ? state : clWaitForEvents(1, &event);
 }
 
 /* What is wrong with a read that has finished, or NULL; the call itself does not fail. */
@@ -160,7 +161,8 @@ static void read_await(call *c, lz_token token)
     for (const async_read *awaited; (awaited = read_find(reads->oldest, token));) {
         /* Another thread may retire the read meanwhile. */
         cl_event done = awaited->done;
-        clRetainEvent(done);
+        if (!call_check_opencl(c, clRetainEvent(done), "retain an event"))
+            return;
         graph_pause(c->graph);
         cl_int code = clWaitForEvents(1, &done);
         clReleaseEvent(done);

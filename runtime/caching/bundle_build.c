@@ -58,9 +58,8 @@ static bool bundle_add_resident(lz_bundle *bundle, const runtime *cx, const prog
         return false;
     cache_entry *stored =
         shelf_find(cx, recipe, made->origin == ORIGIN_BUNDLE ? ORIGIN_BUNDLE : ORIGIN_DISK);
-    if (!stored)
-        stored = binary_fetch(cx, recipe, made->built, false);
-    bool added = bundle_put(bundle, stored ? stored : recipe);
+    cl_int code = stored ? CL_SUCCESS : binary_fetch(cx, recipe, made->built, false, &stored);
+    bool added = !opencl_is_exhausted(code) && bundle_put(bundle, stored ? stored : recipe);
     entry_release(stored);
     entry_release(recipe);
     return added;
@@ -117,10 +116,13 @@ static error *binary_build(const runtime *cx, const cache_entry *recipe, cache_e
         return failure;
     bool warms = recipe_can_warm(cx, recipe);
     cl_int code = warms ? program_warm(cx, recipe, built, true) : CL_SUCCESS;
-    *stored = code == CL_SUCCESS ? binary_fetch(cx, recipe, built, warms) : NULL;
+    const char *doing = code == CL_SUCCESS ? "give the binary of" : "launch";
+    *stored = NULL;
+    if (code == CL_SUCCESS)
+        code = binary_fetch(cx, recipe, built, warms, stored);
     clReleaseProgram(built);
     if (code != CL_SUCCESS)
-        return error_new(opencl_status(code), "the driver failed to launch kernel '%s': %s (%d)",
+        return error_new(opencl_status(code), "the driver failed to %s kernel '%s': %s (%d)", doing,
                          recipe->is.name, opencl_code_name(code), code);
     return *stored ? NULL
                    : error_new(LZ_ERROR_DEVICE, "the driver gave no binary for kernel '%s'",

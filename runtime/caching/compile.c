@@ -166,49 +166,49 @@ typedef struct binary_table {
     unsigned char **binaries;
 } binary_table;
 
-static bool table_query(cl_program built, cl_program_info name, size_t size, void *answer)
+static cl_int table_fetch(binary_table *t, cl_program built)
 {
-    return answer && clGetProgramInfo(built, name, size, answer, NULL) == CL_SUCCESS;
-}
-
-static bool table_fetch(binary_table *t, cl_program built)
-{
-    if (!table_query(built, CL_PROGRAM_NUM_DEVICES, sizeof t->count, &t->count))
-        return false;
+    cl_int code = clGetProgramInfo(built, CL_PROGRAM_NUM_DEVICES, sizeof t->count, &t->count, NULL);
+    if (code != CL_SUCCESS)
+        return code;
     t->devices = calloc(t->count, sizeof(cl_device_id));
     t->sizes = calloc(t->count, sizeof *t->sizes);
     t->binaries = calloc(t->count, sizeof *t->binaries);
-    bool fetched =
-        t->binaries &&
-        table_query(built, CL_PROGRAM_DEVICES, t->count * sizeof(cl_device_id), t->devices) &&
-        table_query(built, CL_PROGRAM_BINARY_SIZES, t->count * sizeof *t->sizes, t->sizes);
-    for (cl_uint i = 0; fetched && i < t->count; i++) {
+    if (!t->devices || !t->sizes || !t->binaries)
+        return CL_OUT_OF_HOST_MEMORY;
+    code = clGetProgramInfo(built, CL_PROGRAM_DEVICES, t->count * sizeof(cl_device_id), t->devices,
+                            NULL);
+    if (code == CL_SUCCESS)
+        code = clGetProgramInfo(built, CL_PROGRAM_BINARY_SIZES, t->count * sizeof *t->sizes,
+                                t->sizes, NULL);
+    for (cl_uint i = 0; code == CL_SUCCESS && i < t->count; i++) {
         t->binaries[i] = malloc(t->sizes[i] + 1);
-        fetched = t->binaries[i] != NULL;
+        code = t->binaries[i] ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
     }
-    return fetched &&
-           table_query(built, CL_PROGRAM_BINARIES, t->count * sizeof *t->binaries, t->binaries);
+    return code != CL_SUCCESS ? code
+                              : clGetProgramInfo(built, CL_PROGRAM_BINARIES,
+                                                 t->count * sizeof *t->binaries, t->binaries, NULL);
 }
 
-cache_entry *binary_fetch(const runtime *cx, const cache_entry *recipe, cl_program built,
-                          bool warmed)
+cl_int binary_fetch(const runtime *cx, const cache_entry *recipe, cl_program built, bool warmed,
+                    cache_entry **stored)
 {
     binary_table t = {0};
     entry_fields is = recipe->is;
     is.warmed = warmed || !driver_compiles_at_launch(cx);
-    bool fetched = table_fetch(&t, built);
+    cl_int code = table_fetch(&t, built);
     /* PoCL names the parent of a sub-device. */
-    for (cl_uint i = 0; fetched && i < t.count; i++) {
+    for (cl_uint i = 0; code == CL_SUCCESS && i < t.count; i++) {
         if (t.sizes[i] > 0 && (is.binary_size == 0 || t.devices[i] == cx->device.id)) {
             is.binary = t.binaries[i];
             is.binary_size = t.sizes[i];
         }
     }
-    cache_entry *stored = is.binary_size > 0 ? entry_create(&is) : NULL;
+    *stored = is.binary_size > 0 ? entry_create(&is) : NULL;
     for (cl_uint i = 0; t.binaries && i < t.count; i++)
         free(t.binaries[i]);
     free(t.binaries);
     free(t.sizes);
     free(t.devices);
-    return stored;
+    return is.binary_size > 0 && !*stored ? CL_OUT_OF_HOST_MEMORY : code;
 }

@@ -21,8 +21,8 @@ bool recipe_can_warm(const runtime *cx, const cache_entry *recipe);
 /* Does that, on a queue of its own: for small grids, and with `all_grids` for large ones too. */
 cl_int program_warm(const runtime *cx, const cache_entry *recipe, cl_program built, bool all_grids);
 
-/* The recipe with the program's binary; NULL if there is none to be had. */
-cache_entry *binary_fetch(const runtime *cx, const cache_entry *recipe, cl_program built,
-                          bool warmed);
+/* Gives the recipe with the program's binary, or NULL. A driver may have none without failing. */
+cl_int binary_fetch(const runtime *cx, const cache_entry *recipe, cl_program built, bool warmed,
+                    cache_entry **stored);
 
 #endif

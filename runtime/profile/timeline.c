@@ -134,6 +134,7 @@ static void command_add(profiler *self, pending_command *command)
 {
     lz_profile_event *event = &command->event;
     command->returned = clock_now();
+    event->command = "";
     event->queued_ns = event->submitted_ns = event->start_ns = event->end_ns =
         command->taken.began - self->opened;
     if (!self->timed) {

@@ -164,8 +164,11 @@ static void plan_set_up(planner *self, fft_plan *plan)
 {
     cl_device_type type = 0;
     cl_ulong memory = 0;
-    clGetDeviceInfo(plan->job->device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
-    clGetDeviceInfo(plan->job->device, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof memory, &memory, NULL);
+    cl_device_id device = plan->job->device;
+    cl_int code = clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    if (code == CL_SUCCESS)
+        code = clGetDeviceInfo(device, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof memory, &memory, NULL);
+    plan_check(plan, code, "describe the device");
     plan->on_cpu = !(type & CL_DEVICE_TYPE_GPU);
     self->most_bytes = memory / SHARE_OF_MEMORY;
 }

@@ -108,7 +108,11 @@ static cl_program program_obtain(fft_plan *plan, const char *preamble, const cha
         free(fresh);
         return loaded;
     }
-    clRetainProgram(fresh->program);
+    if (!plan_check(plan, clRetainProgram(fresh->program), "retain a program")) {
+        clReleaseProgram(fresh->program);
+        free(fresh);
+        return NULL;
+    }
     fresh->next = plan->fresh;
     plan->fresh = fresh;
     return fresh->program;

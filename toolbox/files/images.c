@@ -71,7 +71,7 @@ static bool system_refuse(task *t, const char *name)
     int cause = errno;
     char text[128] = "";
     (void)strerror_r(cause, text, sizeof text);
-    task_refuse(t, LZ_ERROR_FILE, "%s: %s", name, text);
+    task_refuse(t, cause == ENOMEM ? LZ_ERROR_MEMORY : LZ_ERROR_FILE, "%s: %s", name, text);
     errno = cause;
     return false;
 }
