@@ -72,15 +72,18 @@ if(NOT LAZULI_SANITIZE AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
     target_link_options(lazuli PRIVATE LINKER:-z,defs)
 endif()
 
-# Visibility means nothing to a static link. Joining the objects first lets the hidden symbols
+# Visibility means nothing to a static link. Joining a target's objects first lets the hidden symbols
 # become local, so that none can clash with a name in the user's program.
+function(lazuli_join_objects joined target)
+    add_custom_command(OUTPUT "${joined}"
+        COMMAND "${CMAKE_LINKER}" -r -o "${joined}" "$<TARGET_OBJECTS:${target}>"
+        COMMAND "${CMAKE_OBJCOPY}" --localize-hidden --remove-section=.gnu.lto_*
+            --remove-section=.gnu.debuglto_* "${joined}"
+        DEPENDS ${target} "$<TARGET_OBJECTS:${target}>"
+        COMMENT "Joining ${target} into one object" COMMAND_EXPAND_LISTS VERBATIM)
+endfunction()
 set(joined "${PROJECT_BINARY_DIR}/lazuli$<$<BOOL:${CMAKE_CONFIGURATION_TYPES}>:-$<CONFIG>>.o")
-add_custom_command(OUTPUT "${joined}"
-    COMMAND "${CMAKE_LINKER}" -r -o "${joined}" "$<TARGET_OBJECTS:lazuli_core>"
-    COMMAND "${CMAKE_OBJCOPY}" --localize-hidden --remove-section=.gnu.lto_*
-        --remove-section=.gnu.debuglto_* "${joined}"
-    DEPENDS lazuli_core "$<TARGET_OBJECTS:lazuli_core>"
-    COMMENT "Joining the core into one object" COMMAND_EXPAND_LISTS VERBATIM)
+lazuli_join_objects("${joined}" lazuli_core)
 add_library(lazuli_static STATIC "${joined}")
 set_target_properties(lazuli_static PROPERTIES OUTPUT_NAME lazuli LINKER_LANGUAGE C)
 

@@ -32,11 +32,13 @@ endforeach()
 # Its own copy of the core stands in for the shared one, for the toolbox too.
 target_link_libraries(test_toolbox PRIVATE lazuli::toolbox)
 target_link_libraries(test_linalg PRIVATE lazuli::toolbox)
-target_link_options(test_out_of_memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 
 add_library(mock_vendors MODULE mock/vendors.c)
 target_include_directories(mock_vendors SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 set_target_properties(mock_vendors PROPERTIES C_VISIBILITY_PRESET default)
+add_library(mock_small_device MODULE mock/small_device.c)
+target_link_libraries(mock_small_device PRIVATE -Wl,--no-as-needed OpenCL::OpenCL ${CMAKE_DL_LIBS})
+set_target_properties(mock_small_device PROPERTIES C_VISIBILITY_PRESET default)
 target_link_options(test_limits PRIVATE
     LINKER:--wrap=clCreateBuffer,--wrap=clEnqueueWriteBuffer,--wrap=clEnqueueNDRangeKernel)
 target_link_options(test_threads PRIVATE LINKER:--wrap=clBuildProgram)
@@ -54,3 +56,5 @@ if(TARGET lazuli_mpi)
     target_link_libraries(on_ranks PRIVATE lazuli::mpi)
     set_target_properties(on_ranks PROPERTIES ENABLE_EXPORTS ON)
 endif()
+
+add_subdirectory(faults)

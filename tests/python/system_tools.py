@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 import pytest
+from harness import LIBRARY
 
 
 def output_of(*command, stdin=None, **environment):
@@ -17,3 +18,9 @@ def output_of(*command, stdin=None, **environment):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def small_device(limits):
+    """The environment in which tests/mock/small_device.c shrinks the devices of a process."""
+    module = LIBRARY.parent / "tests" / "libmock_small_device.so"
+    return {"LD_PRELOAD": str(module), "SMALL_DEVICE": limits}

@@ -10,7 +10,7 @@ import pytest
 from af_abi import AF_PATH, DEVICE, DRIVER, NO_DBL
 from command_line import lazuli
 from harness import LIBRARY, ROOT
-from system_tools import output_of
+from system_tools import output_of, small_device
 
 CLIENTS = ROOT / "tests" / "clients"
 
@@ -74,16 +74,14 @@ def test_a_machine_without_opencl_is_a_driver_error(tmp_path):
     assert run(script, OCL_ICD_VENDORS=tmp_path, OCL_ICD_FILENAMES="") == f"0 {DRIVER} {DRIVER}\n"
 
 
-def test_a_device_without_doubles_says_so(tmp_path):
-    shim = tmp_path / "without_doubles.so"
-    output_of("gcc", "-shared", "-fPIC", CLIENTS / "without_doubles.c", "-o", shim, "-ldl")
+def test_a_device_without_doubles_says_so():
     script = """
         x = af.array([1, 2], "i4")
         print(af.get_dbl_support(0), code(af.array, [1.0]), code(af.cast, x, C64))
         af.mean(x, 0), af.median(x, 0), af.sqrt(x), af.randn(1, [2], F32), af.histogram(x, 2, 0, 2)
         af.div(x, x, False), af.root(x, x, False), af.scan(x, 0, 2, False), af.round(x)
     """
-    assert run(script, LD_PRELOAD=shim) == f"False {NO_DBL} {NO_DBL}\n"
+    assert run(script, **small_device("doubles=0")) == f"False {NO_DBL} {NO_DBL}\n"
 
 
 def test_arrays_belong_to_their_device():
