@@ -59,9 +59,12 @@ static void slot_detach(graph *g, const handle_slot *slot, node *target)
         return;
     target->pins -= target->promoted;
     target->promoted = false;
-    if (target->kind == NODE_BUFFER && target->references > 1)
-        g->handles.holds.dropped_bytes +=
-            shape_size(&target->shape) * (int64_t)lz_dtype_size(target->dtype);
+    if (target->kind != NODE_BUFFER || target->references == 1)
+        return;
+    int64_t bytes = shape_size(&target->shape) * (int64_t)lz_dtype_size(target->dtype);
+    g->handles.holds.dropped_bytes += bytes;
+    g->handles.holds.unswept_bytes += bytes;
+    g->handles.holds.unswept_buffers++;
 }
 
 bool owner_create(graph *g, uint32_t *owner)

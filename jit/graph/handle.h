@@ -20,11 +20,12 @@ typedef struct handle_slot {
 
 /* What lz_hold remembers between calls. */
 typedef struct hold_state {
-    uint32_t owner;        /* of the held handles; OWNER_KEPT before the first */
-    uint32_t count;        /* of pending values held since the last cut */
-    uint32_t heavy_depth;  /* of a value that was found heavy, or 0 */
-    uint64_t likeness;     /* of the value at the last cut */
-    int64_t dropped_bytes; /* of buffers lately left to pending values alone */
+    uint32_t owner;                         /* of the held handles; OWNER_KEPT before the first */
+    uint32_t count;                         /* of pending values held since the last cut */
+    uint32_t heavy_depth;                   /* of a value that was found heavy, or 0 */
+    uint64_t likeness;                      /* of the value at the last cut */
+    int64_t dropped_bytes;                  /* of buffers lately left to pending values alone */
+    int64_t unswept_bytes, unswept_buffers; /* the same, since all held values were looked over */
 } hold_state;
 
 typedef struct handle_table {

@@ -143,6 +143,29 @@ TEST(released_uploads_do_not_pile_up)
     assert_in_range(lz_counter_value(cx, LZ_PEAK_DEVICE_BYTES), BYTES, 18 * BYTES);
 }
 
+TEST(a_list_of_small_results_lets_its_released_inputs_go)
+{
+    enum {
+        ELEMENTS = 2 * MANY,
+        BYTES = 4 * ELEMENTS,
+        CHUNKS = 36
+    };
+    static int32_t chunk[ELEMENTS];
+    lz_array firsts[CHUNKS];
+    for (int number = 0; number < CHUNKS; number++) {
+        lz_scope scope = lz_enter(cx);
+        chunk[0] = number;
+        lz_array fresh = lz_hold(lz_from_host(cx, LZ_INT32, LZ_SHAPE(ELEMENTS), chunk));
+        firsts[number] = lz_hold(lz_index(fresh, LZ_TO(2)));
+        assert_ok(lz_leave(scope));
+        assert_ok(lz_drop(fresh));
+    }
+    assert_in_range(lz_counter_value(cx, LZ_PEAK_DEVICE_BYTES), BYTES, 18 * BYTES);
+    for (int number = 0; number < CHUNKS; number++)
+        assert_holds(firsts[number], number, 0);
+    assert_int_equal(programs_made(), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -153,6 +176,7 @@ int main(void)
         ON_DEVICE(a_loop_without_eval_is_bounded_and_shares_its_kernels),
         ON_DEVICE(a_loop_that_looks_at_its_state_does_not_start_over),
         ON_DEVICE(released_uploads_do_not_pile_up),
+        ON_DEVICE(a_list_of_small_results_lets_its_released_inputs_go),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
