@@ -171,8 +171,49 @@ static int64_t transposed_stride(const draft *d, const value *address)
     return 0;
 }
 
-/* Gathers the loads or stores of one array, from its first. Their elements are taken to differ,
- * until they fill the range that they span. */
+/* How many elements two addresses share, if one is the other moved along its axes; otherwise 0. */
+static int64_t addresses_overlap(const draft *d, const value *a, const value *b)
+{
+    const term *terms = draft_terms(d, a), *others = draft_terms(d, b);
+    if (a->term_count != b->term_count || a->axes != b->axes)
+        return 0;
+    int64_t apart = a->number - b->number, shared = 1;
+    axis_set left = a->axes;
+    for (uint32_t round = 0; round < a->term_count; round++) {
+        const term *widest = NULL;
+        for (uint32_t i = 0; i < a->term_count; i++) {
+            const value *axis = draft_value(d, terms[i].value);
+            if (axis->kind != INSTRUCTION_AXIS || terms[i].value != others[i].value ||
+                terms[i].coefficient != others[i].coefficient)
+                return 0;
+            if ((axis->axes & left) && (!widest || term_stride(&terms[i]) > term_stride(widest)))
+                widest = &terms[i];
+        }
+        if (!widest)
+            return 0;
+        axis_set along = draft_value(d, widest->value)->axes;
+        int64_t stride = term_stride(widest), steps = (llabs(apart) + stride / 2) / stride;
+        apart = llabs(apart) - steps * stride;
+        shared *= greatest(draft_count(d, along) - steps, 0);
+        left &= ~along;
+    }
+    return apart == 0 ? shared : 0;
+}
+
+/* The elements of a load or store, less the most that it shares with any one before it. */
+static int64_t access_fresh(const draft *d, const value *first, const value *access)
+{
+    const value *address = draft_value(d, access->operands[0]);
+    int64_t shared = 0;
+    for (const value *v = first; v < access; v++)
+        if (v->kind == first->kind && v->number == first->number)
+            shared =
+                greatest(shared, addresses_overlap(d, address, draft_value(d, v->operands[0])));
+    return greatest(draft_count(d, address->axes) - shared, 0);
+}
+
+/* Gathers the loads or stores of one array, from its first. Those that are not a stencil's are
+ * taken to touch different elements, until they fill the range that they span. */
 static step_access access_gather(const summariser *s, const draft *d, const value *first)
 {
     const entry *e = entry_at(s, first->number);
@@ -182,7 +223,7 @@ static step_access access_gather(const summariser *s, const draft *d, const valu
             continue;
         const value *address = draft_value(d, v->operands[0]);
         const term *fastest = address_fastest(d, address);
-        elements = least(elements + draft_count(d, address->axes), e->size);
+        elements = least(elements + access_fresh(d, first, v), e->size);
         low = least(low, greatest(address->low, 0));
         high = greatest(high, least(address->high, e->size - 1));
         stride = fastest ? least(stride, term_stride(fastest)) : stride;
