@@ -24,6 +24,7 @@ typedef struct array_record {
     /* A cl_mem with the contents, which the client may write at any time, or NULL: see memory.h.
      * `value` then only keeps it alive. */
     void *memory;
+    void *shown; /* a cl_mem of Lazuli's that the client has seen, and may no longer write */
     bool locked;
     bool borrowed; /* `memory` came from the client, and this record has a reference to it */
     bool keeps_base;

@@ -172,14 +172,15 @@ typedef struct memory_search {
     bool found;
 } memory_search;
 
-static void locked_search(array_record *record, void *state)
+static void owner_search(array_record *record, void *state)
 {
     memory_search *search = state;
-    search->found |= record->memory == search->memory && record->locked;
+    search->found |=
+        record->shown == search->memory || (record->memory == search->memory && record->locked);
 }
 
 /* The array takes over the client's reference to a buffer of the client's own making. One from
- * af_alloc_device stays the client's to free, and one of a locked array is copied. */
+ * af_alloc_device stays the client's to free, and one of another array is copied. */
 af_err af_device_array(af_array *arr, void *data, unsigned ndims, const dim_t *dims, af_dtype type)
 {
     frame f;
@@ -189,7 +190,7 @@ af_err af_device_array(af_array *arr, void *data, unsigned ndims, const dim_t *d
     if (!check_pointer(&f, data, "the buffer"))
         return frame_finish(&f);
     memory_search search = {data, false};
-    handles_visit_arrays(locked_search, &search);
+    handles_visit_arrays(owner_search, &search);
     if (search.found)
         return frame_return(&f, arr, memory_snapshot(&f, data, dtype, shape));
     allocation own = allocation_find(data, false, false);
@@ -205,6 +206,15 @@ af_err af_device_array(af_array *arr, void *data, unsigned ndims, const dim_t *d
 
 /* ---- Locks ---- */
 
+static void array_note_shown(af_array handle, void *memory)
+{
+    handle_record *found = handle_lock(handle, HANDLE_ARRAY);
+    if (found) {
+        found->array.shown = memory;
+        handles_unlock();
+    }
+}
+
 static af_err array_lock(const char *name, af_array handle, void **out)
 {
     frame f;
@@ -218,6 +228,7 @@ static af_err array_lock(const char *name, af_array handle, void **out)
     handle_record *found = handle_lock(handle, HANDLE_ARRAY);
     if (found) {
         found->array.memory = *out = memory;
+        found->array.shown = NULL;
         found->array.locked = true;
         found->array.uniform = found->array.strided = false;
         found->array.offset = 0;
@@ -236,16 +247,16 @@ static af_err array_unlock(const char *name, af_array handle)
         return frame_finish(&f);
     }
     array_record *a = &found->array;
-    bool returns = a->memory && !a->borrowed;
+    void *returned = a->borrowed ? NULL : a->memory;
     /* A call that worked in place may have changed the dimensions meanwhile. */
     lz_array value = lz_reshape(a->value, dimensions_shape(a->dims));
     a->locked = false;
-    if (returns)
+    if (returned)
         a->memory = NULL;
     handles_unlock();
     f.deferred = true;
-    if (returns)
-        array_replace(&f, handle, value);
+    if (returned && array_replace(&f, handle, value))
+        array_note_shown(handle, returned);
     return frame_finish(&f);
 }
 
@@ -284,8 +295,10 @@ af_err af_get_raw_ptr(void **ptr, af_array arr)
         f.code = record_read(__func__, arr, &a);
     cl_mem memory = a.memory;
     if (!f.code &&
-        (memory || frame_check(&f, lz_opencl_buffer(a.strided ? a.base : a.value, &memory))))
+        (memory || frame_check(&f, lz_opencl_buffer(a.strided ? a.base : a.value, &memory)))) {
         *ptr = memory;
+        array_note_shown(arr, memory);
+    }
     return frame_finish(&f);
 }
 

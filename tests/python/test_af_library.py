@@ -168,6 +168,18 @@ def test_a_locked_buffer_outlives_its_array_until_it_is_freed(af):
     assert buffer_count(af) == before
 
 
+def test_another_arrays_buffer_is_copied_and_not_taken_over(af):
+    raw, unlocked = af.array([1, 2], "f4"), af.array([3, 4], "f4")
+    pointers = af.get_raw_ptr(raw), af.get_device_ptr(unlocked)
+    af.unlock_array(unlocked)
+    copies = [af.device_array(pointer, 1, [2], F32) for pointer in pointers]
+    del raw, unlocked
+    successors = [af.array([9, 9], "f4") for _ in pointers]
+    assert [each.numpy().tolist() for each in copies] == [[1, 2], [3, 4]]
+    del copies
+    assert [each.numpy().tolist() for each in successors] == [[9, 9], [9, 9]]
+
+
 def test_an_allocation_becomes_an_array(af):
     before, memory = buffer_count(af), af.alloc_device_v2(8)
     write(af, memory, [1, 2])
