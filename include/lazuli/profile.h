@@ -89,8 +89,8 @@ typedef struct lz_profile_kernel {
     lz_dtype widened_from;
     bool transposed; /* of the strided access */
     bool doubles;    /* it computes in double precision */
-    /* A sort, scatter, whole kernel or foreign call: each of its arrays counts whole, and its
-     * operations are unknown. */
+    /* A sort, scatter, whole kernel or foreign call: each of its arrays but a scatter's target
+     * counts whole, and its operations are unknown. */
     bool opaque;
 } lz_profile_kernel;
 

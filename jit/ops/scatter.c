@@ -211,6 +211,24 @@ node *node_scatter_as_requested(call *c, node *base, node *positions, node *valu
     return scatter_choose(c, scatter_on_axis(base, positions, values, axis), add);
 }
 
+int64_t scatter_elements_touched(const node *kernel, int operand)
+{
+    int64_t whole = shape_size(operand < 0 ? &kernel->shape : &kernel->operands[operand]->shape);
+    const fixed_launch *launch = fixed_launch_of(kernel, cl_scatter, NULL);
+    if (!launch || !launch->in_place)
+        return whole;
+    scatter_method method = (scatter_method)(launch->variant % WITH_PTX);
+    int64_t m = shape_size(&kernel->operands[1]->shape);
+    if (method == CLAIM ? operand <= 0 : method == WRITE_CLAIMED && operand == 2)
+        return least(whole, m);
+    if (operand > 0)
+        return whole;
+    if (operand == 0 && (method == WRITE_IN_ORDER || method == WRITE_CLAIMED))
+        return 0;
+    int64_t n = launch->numbers[2];
+    return whole / n * least(n, m);
+}
+
 static uncast input_before_cast(const node *input, lz_dtype dtype)
 {
     const node *under = node_under_cast(input);

@@ -14,6 +14,10 @@ node *node_nonzero_flat(call *c, node *mask);
  * reused when nothing else holds it. */
 node *node_scatter(call *c, node *base, node *positions, node *values, bool add);
 
+/* For a NODE_KERNEL, the most elements that it reads of an operand, or for operand -1 writes. Only
+ * a scatter's kernels take less than the whole. */
+int64_t scatter_elements_touched(const node *kernel, int operand);
+
 /* ---- For recordings, which hold what was asked for and not this device's kernels ---- */
 
 /* An input and the type that it had. The two differ only if the operation cast it, and that cast

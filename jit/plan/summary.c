@@ -2,6 +2,7 @@
 #include "jit/plan/summary.h"
 
 #include "jit/base/numbers.h"
+#include "jit/ops/scatter.h"
 #include "jit/plan/planner.h"
 
 typedef struct summariser {
@@ -59,21 +60,31 @@ static uint64_t operand_bytes(const summariser *s, const entry *e)
     return e->kind == NODE_SCALAR || e->kind == NODE_CONSTANT ? 0 : entry_bytes(e, elements);
 }
 
+/* Of `part`, which is that operand of an opaque entry, or for -1 a result. */
+static uint64_t opaque_bytes(const entry *e, int operand, const entry *part)
+{
+    return entry_bytes(part, e->kind == NODE_KERNEL ? scatter_elements_touched(e->source, operand)
+                                                    : part->size);
+}
+
 static uint64_t entry_unfused_bytes(const summariser *s, const entry *e)
 {
     if (e->kind == NODE_UPDATE)
         return 2 * entry_bytes(e, entry_at(s, e->operands[1])->size);
     if (entry_is_view(e) || e->kind == NODE_CHECK || e->kind == NODE_EMPTY)
         return 0;
-    uint64_t bytes = e->kind == NODE_LAUNCH ? 0 : entry_bytes(e, e->size);
+    uint64_t bytes = e->kind == NODE_LAUNCH ? 0 : opaque_bytes(e, -1, e);
     for (size_t i = 1; i <= launched_outputs(e); i++)
         bytes += entry_bytes(e + i, e[i].size);
     uint32_t operands[MAX_LISTED_OPERANDS];
     int count = entry_operands(s->p->entries.items, e, operands);
     for (int i = 0; i < count; i++) {
         bool sampled = e->kind == NODE_GATHER && i == 0;
+        const entry *operand = entry_at(s, operands[i]);
         if (i == 0 || operands[i] != operands[i - 1])
-            bytes += sampled ? entry_bytes(e, e->size) : operand_bytes(s, entry_at(s, operands[i]));
+            bytes += sampled                  ? entry_bytes(e, e->size)
+                     : e->kind == NODE_KERNEL ? opaque_bytes(e, i, operand)
+                                              : operand_bytes(s, operand);
     }
     return bytes;
 }
@@ -247,18 +258,26 @@ static bool summary_reads(const step_summary *summary, uint32_t slot)
     return false;
 }
 
+static step_access access_opaque(const summariser *s, const entry *e, int operand, int64_t index)
+{
+    step_access found = access_of(s, index);
+    found.bytes = opaque_bytes(e, operand, entry_at(s, index));
+    return found;
+}
+
 static void accesses_list(summariser *s, const draft *d, step_summary *summary)
 {
     if (d->opaque != NO_ENTRY) {
         const entry *e = entry_at(s, d->opaque);
         summary->opaque = true;
         for (size_t i = e->kind == NODE_LAUNCH; i <= launched_outputs(e); i++)
-            s->failed |= !list_push(&summary->writes, access_of(s, (int64_t)(d->opaque + i)));
+            s->failed |=
+                !list_push(&summary->writes, access_opaque(s, e, -1, (int64_t)(d->opaque + i)));
         uint32_t operands[MAX_LISTED_OPERANDS];
         int count = entry_operands(s->p->entries.items, e, operands);
         for (int i = 0; i < count; i++)
             if (entry_at(s, operands[i])->stored && !summary_reads(summary, s->slots[operands[i]]))
-                s->failed |= !list_push(&summary->reads, access_of(s, operands[i]));
+                s->failed |= !list_push(&summary->reads, access_opaque(s, e, i, operands[i]));
     }
     for (const value *v = d->values.items; v < d->values.items + d->values.count; v++) {
         if (v->kind == INSTRUCTION_STORE)

@@ -112,6 +112,27 @@ TEST(a_sort_is_opaque)
     plan_destroy(made);
 }
 
+TEST(a_scatter_touches_its_target_only_at_its_positions)
+{
+    lz_array x = placeholder(LZ_FLOAT32, LZ_SHAPE(4000, 60));
+    lz_array rows = placeholder(LZ_FLOAT32, LZ_SHAPE(100, 60));
+    lz_array picks = placeholder(LZ_INT64, LZ_SHAPE(100));
+    for (int form = 0; form < 2; form++) {
+        limits_of(cx)->gpu_form = form;
+        for (uint64_t adds = 0; adds < 2; adds++) {
+            plan *made =
+                summarised(adds ? lz_scatter_add(x, picks, rows) : lz_assign(x, rows, picks));
+            const step_summary *last = &made->summaries[made->steps.count - 1];
+            /* On a GPU, a write also reads which of equal positions is the last. */
+            uint64_t owners = form && !adds ? 400 : 0;
+            assert_int_equal(last->bytes_read, (1 + adds) * 24000 + 800 + owners);
+            assert_int_equal(last->bytes_written, 24000);
+            assert_int_equal(last->unfused_bytes, last->bytes_read + last->bytes_written);
+            plan_destroy(made);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -119,6 +140,7 @@ int main(void)
         WITHOUT_DEVICE(each_array_counts_by_its_own_type),
         WITHOUT_DEVICE(the_stages_of_a_long_sum_pass_on_its_partial_results),
         WITHOUT_DEVICE(a_sort_is_opaque),
+        WITHOUT_DEVICE(a_scatter_touches_its_target_only_at_its_positions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
