@@ -146,6 +146,7 @@ static outcome saved_add(records *all, const char **paths)
 static outcome records_show(records *all, const wishes *w, file_set *files)
 {
     static file_writer *const writers[VIEW_COUNT] = {records_write, trace_write, page_write};
+    lanes_prune(all);
     lines_annotate(all, w->sources, w->asked.program);
     ceilings_find(all, w->ceiling_text ? &w->rates : NULL);
     kernels_judge(all);

@@ -154,6 +154,46 @@ outcome records_add_text(records *all, const char *name, const char *text)
     return all->owner.failed ? report_no_memory() : DONE;
 }
 
+/* ---- Idle lanes ---- */
+
+static bool lane_is_used(const records *all, const json *lane)
+{
+    const json *lists[] = {all->kernels, all->transfers, all->events};
+    for (size_t list = 0; list < 3; list++)
+        for (size_t i = 0; i < lists[list]->count; i++)
+            if (record_lane(all, lists[list]->items[i]) == lane)
+                return true;
+    return false;
+}
+
+static bool lane_is_spare(const records *all, const json *lane)
+{
+    bool twin = false;
+    EACH_ITEM(other, all->lanes)
+    {
+        twin |=
+            other != lane && strcmp(json_string(other, "label"), json_string(lane, "label")) == 0;
+    }
+    return twin && !lane_is_used(all, lane);
+}
+
+void lanes_prune(records *all)
+{
+    const json *lists[] = {all->kernels, all->transfers, all->events};
+    json *lanes = all->lanes;
+    for (size_t at = lanes->count; at-- > 0;) {
+        if (!lane_is_spare(all, lanes->items[at]))
+            continue;
+        memmove(&lanes->items[at], &lanes->items[at + 1], (--lanes->count - at) * sizeof(json *));
+        for (size_t list = 0; list < 3; list++) {
+            for (size_t i = 0; i < lists[list]->count; i++) {
+                json *index = json_member(lists[list]->items[i], "lane");
+                index->number -= index->number > (double)at;
+            }
+        }
+    }
+}
+
 /* ---- Files and folders ---- */
 
 static outcome file_add(records *all, const char *path)

@@ -22,6 +22,10 @@ void records_free(records *all);
 outcome records_add_text(records *all, const char *name, const char *text);
 outcome records_add_path(records *all, const char *path);
 
+/* Drops each lane that has no records and the label of another, as a binding leaves by trying every
+ * library that it finds. */
+void lanes_prune(records *all);
+
 /* "FOLDER/NAME", to be freed; or NULL. */
 char *path_join(const char *folder, const char *name);
 

@@ -162,6 +162,15 @@ def test_every_context_of_every_child_has_a_lane(tmp_path):
     assert sorted(names[e["pid"]] for e in trace if e.get("cat") == "launch") == labels(records)
 
 
+def test_an_idle_context_is_left_out_only_beside_its_namesake(tmp_path):
+    idle = sample() | {"kernels": [], "transfers": [], "events": []}
+    other = idle | {"lanes": [idle["lanes"][0] | {"label": "rank 3"}]}
+    files = [saved(tmp_path / f"{i}.json", each) for i, each in enumerate((idle, other, sample()))]
+    records = records_of(*files)
+    assert [lane["label"] for lane in records["lanes"]] == ["rank 3", idle["lanes"][0]["label"]]
+    assert {each["lane"] for each in records["kernels"] + records["events"]} == {1}
+
+
 def test_a_command_that_fails_is_still_shown():
     done = lazuli("profile", *CEILING, "--", PROFILED, "fail", status=1)
     assert "exited with status 1" in done.stderr
