@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -121,42 +122,71 @@ static size_t caller_length(const char *site)
     return inner ? (size_t)(inner - site) : strlen(site);
 }
 
-static bool kernels_share_line(const json *a, const json *b)
+/* By lane, and then by the line that called. */
+static int lines_compare(const json *a, const json *b)
 {
     const char *a_site = json_string(a, "site"), *b_site = json_string(b, "site");
-    return json_count(a, "lane") == json_count(b, "lane") &&
-           caller_length(a_site) == caller_length(b_site) &&
-           strncmp(a_site, b_site, caller_length(a_site)) == 0;
+    size_t a_length = caller_length(a_site), b_length = caller_length(b_site);
+    if (json_count(a, "lane") != json_count(b, "lane"))
+        return json_count(a, "lane") < json_count(b, "lane") ? -1 : 1;
+    if (a_length != b_length)
+        return a_length < b_length ? -1 : 1;
+    return strncmp(a_site, b_site, a_length);
 }
 
-/* The last kernel of a line that was rebuilt speaks for them all. */
-static void rebuilds_advise(records *all, const json *kernel)
+/* Of places in the list of kernels, whose order those of one line keep. */
+static int places_compare(const void *left, const void *right)
+{
+    json *const *a = *(json *const *const *)left, *const *b = *(json *const *const *)right;
+    int order = lines_compare(*a, *b);
+    return order != 0 ? order : (a > b) - (a < b);
+}
+
+/* For the kernels of the first line among these, whose number it returns. The last one that was
+ * rebuilt speaks for them all. */
+static size_t line_advise(records *all, json **const *places, size_t count)
 {
     double rebuilds = 0, milliseconds = 0;
     const json *last = NULL;
-    EACH_ITEM(other, all->kernels)
-    {
-        if (json_count(kernel, "rebuilds") == 0 || !kernels_share_line(kernel, other))
-            continue;
-        last = json_count(other, "rebuilds") > 0 ? other : last;
-        rebuilds += json_number(other, "rebuilds");
-        milliseconds += json_number(other, "emit_ms") + json_number(other, "build_ms") +
-                        json_number(other, "load_ms");
+    size_t taken = 0;
+    for (; taken < count && lines_compare(*places[0], *places[taken]) == 0; taken++) {
+        const json *kernel = *places[taken];
+        last = json_count(kernel, "rebuilds") > 0 ? kernel : last;
+        rebuilds += json_number(kernel, "rebuilds");
+        milliseconds += json_number(kernel, "emit_ms") + json_number(kernel, "build_ms") +
+                        json_number(kernel, "load_ms");
     }
-    if (last == kernel && rebuilds >= MANY_REBUILDS)
-        advice_add(all, "repeated_builds", json_string(kernel, "site"),
+    if (last && rebuilds >= MANY_REBUILDS)
+        advice_add(all, "repeated_builds", json_string(last, "site"),
                    "Repeated builds: this line needed a new program %.0f more times, and %.0f ms "
                    "went into building and loading, because %s.",
-                   rebuilds, milliseconds, cause_explain(json_string(kernel, "rebuild_cause")));
+                   rebuilds, milliseconds, cause_explain(json_string(last, "rebuild_cause")));
+    return taken;
+}
+
+static void rebuilds_advise(records *all)
+{
+    size_t count = all->kernels->count;
+    json ***places = calloc(count + 1, sizeof *places);
+    all->owner.failed |= !places;
+    if (!places)
+        return;
+    for (size_t i = 0; i < count; i++)
+        places[i] = &all->kernels->items[i];
+    qsort((void *)places, count, sizeof *places, places_compare);
+    for (size_t i = 0; i < count;)
+        i += line_advise(all, places + i, count - i);
+    free((void *)places);
 }
 
 void advice_draw(records *all)
 {
     static void (*const rules[])(records *, const json *) = {repeats_advise, strides_advise,
-                                                             widening_advise, rebuilds_advise};
+                                                             widening_advise};
     for (size_t i = 0; i < all->transfers->count; i++)
         reads_advise(all, all->transfers->items[i]);
     for (size_t rule = 0; rule < sizeof rules / sizeof rules[0]; rule++)
         for (size_t i = 0; i < all->kernels->count; i++)
             rules[rule](all, all->kernels->items[i]);
+    rebuilds_advise(all);
 }

@@ -62,12 +62,15 @@ void expression_write(text *out, const tape *t, uint32_t position, value_namer *
     const node *root = t->items.items[position].source;
     const char *name = name_of && node_is_input(root) ? name_of(state, position) : NULL;
     size_t start = out->length;
-    tape_mark(t, true);
+    bool marks = root->position == 0;
+    if (marks)
+        tape_mark(t, true);
     if (name)
         text_put(out, name);
     else
         expression_spell(out, &s, root, limit);
-    tape_mark(t, false);
+    if (marks)
+        tape_mark(t, false);
     narrator_free(&s);
     if (out->length - start > limit) {
         size_t dots = limit < 3 ? limit : 3;

@@ -8,9 +8,13 @@
  * last only until the next call. */
 typedef const char *value_namer(void *state, uint32_t position);
 
+/* Gives each node of the tape its position, which phrases need, or takes it away again. */
+void tape_mark(const tape *t, bool marked);
+
 /* Appends one line about the value at a position, for people: at most `limit` characters, the last
  * three of them dots if there is more. That value is written out even if it has a name. `name_of`
- * may be NULL; a buffer without a name is x and its position, and a scalar k and its position. */
+ * may be NULL; a buffer without a name is x and its position, and a scalar k and its position.
+ * It takes time for the whole tape, unless the caller has marked that. */
 void expression_write(text *out, const tape *t, uint32_t position, value_namer *name_of,
                       void *state, size_t limit);
 

@@ -56,9 +56,6 @@ void phrase_drop(narrator *s, phrase dropped);
 
 void narrator_free(narrator *s);
 
-/* Gives each node of the tape its position, which phrases need, or takes it away again. */
-void tape_mark(const tape *t, bool marked);
-
 /* Appends a node's phrase with its gaps filled, and stops soon after `limit` characters. */
 void expression_spell(text *out, narrator *s, const node *root, size_t limit);
 

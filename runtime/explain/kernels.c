@@ -1,5 +1,6 @@
 /* From the plan of one evaluation to kernels and arrays with names. */
 #include "codegen/emit.h"
+#include "jit/record/expression.h"
 #include "jit/user/routine.h"
 #include "runtime/explain/reading.h"
 
@@ -228,8 +229,10 @@ void explainer_add(explainer *x, call *c, const tape *t)
     r.arrays = calloc(made->slots.count + 1, sizeof(lz_explained_array *));
     lz_explained_kernel **kernels = calloc(made->steps.count + 1, sizeof(lz_explained_kernel *));
     x->failed |= !r.spots || !r.arrays || !kernels;
+    tape_mark(t, true);
     if (!x->failed)
         plan_read(&r, kernels, c->name);
+    tape_mark(t, false);
     free((void *)kernels);
     free((void *)r.arrays);
     free(r.spots);
