@@ -19,8 +19,9 @@ static bool source_pastes(const char *source)
 static bool token_is_renamed(const definition *owner, c_token before, c_token t)
 {
     bool member = c_token_among(before, ". ->");
-    return c_token_among(t, owner->macros) ||
-           (c_token_among(t, owner->names) && (!member || c_token_among(t, owner->fields)));
+    const hash_set *words = &owner->words;
+    return words_have(words, WORD_MACRO, t) ||
+           (words_have(words, WORD_NAME, t) && (!member || words_have(words, WORD_FIELD, t)));
 }
 
 /* With an empty prefix nothing is renamed. `inline` alone would leave no code to call. */
@@ -34,8 +35,8 @@ static void source_copy(const definition *owner, const char *prefix, text *out)
         bool directive_word = t.directive_place == 2 || (pragma && t.directive_place == 3);
         if (t.kind != C_WORD || directive_word)
             continue;
-        bool dropped =
-            !c_token_among(t, owner->macros) && c_token_among(t, "inline __inline __inline__");
+        bool dropped = !words_have(&owner->words, WORD_MACRO, t) &&
+                       c_token_among(t, "inline __inline __inline__");
         if (!dropped && !token_is_renamed(owner, before, t))
             continue;
         text_append(out, copied, (size_t)(t.start - copied));

@@ -117,12 +117,13 @@ bool definition_examine(reporter *report, text *outline)
             outline_write(&x, outline);
     }
     opencl_close(&x.unit);
-    text *texts[] = {&x.names, &x.macros, &x.fields, &x.prototypes, &x.name};
+    text *texts[] = {&x.names, &x.macros, &x.fields, &x.name};
     bool failed = outline->failed;
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         failed |= texts[i]->failed;
         text_free(texts[i]);
     }
+    hash_set_free(&x.words);
     list_free(&x.functions);
     list_free(&x.calls);
     if (failed) {

@@ -3,6 +3,7 @@
 #define CODEGEN_CLANG_EXAMINER_H
 
 #include "codegen/clang/opencl.h"
+#include "jit/base/hash_set.h"
 #include "jit/base/list.h"
 
 typedef struct examined_function {
@@ -23,7 +24,7 @@ typedef struct examiner {
     LIST(examined_call) calls;
     size_t current;             /* the function being read, or SIZE_MAX */
     text names, macros, fields; /* each word after a space */
-    text prototypes;            /* likewise */
+    hash_set words;             /* those, and prototypes */
     bool doubles;
     text name; /* working memory */
 } examiner;

@@ -3,6 +3,7 @@
 #include "jit/base/list.h"
 #include "lazuli/extend.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static const char file_name[] = "lazuli-text.cl";
@@ -33,19 +34,34 @@ place opencl_place(const opencl_unit *unit, clang_location location)
     return opencl_has(unit, location) ? place_at(unit->report->source, offset) : (place){0};
 }
 
+/* To C, "x * 0,5" is 5, with a warning that the part before the comma is not used. */
+static void comma_check(const opencl_unit *unit, void *warning, const char *message)
+{
+    if (!strstr(message, "comma operator") && !strstr(message, "result unused"))
+        return;
+    const source *whole = unit->report->source;
+    place where = opencl_place(unit, unit->clang->diagnostic_location(warning));
+    const char *comma = whole->bytes + where.offset;
+    comma += strcspn(comma, ",;\r\n");
+    if (where.offset > 0 && *comma == ',' && isdigit((unsigned char)comma[-1]) &&
+        isdigit((unsigned char)comma[1]))
+        report_at(unit->report, LZ_ERROR_PROGRAM, place_at(whole, (size_t)(comma - whole->bytes)),
+                  "this looks like a decimal comma: write a point");
+}
+
 static void errors_report(const opencl_unit *unit)
 {
     const libclang *clang = unit->clang;
     for (unsigned i = 0; !unit->report->failure && i < clang->diagnostic_count(unit->parsed); i++) {
         void *diagnostic = clang->diagnostic(unit->parsed, i);
-        if (clang->diagnostic_severity(diagnostic) >= SEVERITY_ERROR) {
-            text message = {0};
-            clang_string_move(clang, clang->diagnostic_spelling(diagnostic), &message);
-            report_at(unit->report, LZ_ERROR_PROGRAM,
-                      opencl_place(unit, clang->diagnostic_location(diagnostic)), "%s",
-                      text_string(&message));
-            text_free(&message);
-        }
+        text message = {0};
+        clang_string_move(clang, clang->diagnostic_spelling(diagnostic), &message);
+        if (clang->diagnostic_severity(diagnostic) >= SEVERITY_ERROR)
+            report_taking(unit->report, opencl_place(unit, clang->diagnostic_location(diagnostic)),
+                          &message);
+        else
+            comma_check(unit, diagnostic, text_string(&message));
+        text_free(&message);
         clang->diagnostic_free(diagnostic);
     }
 }

@@ -2,6 +2,7 @@
  * anything but their arguments. */
 #include "codegen/clang/examiner.h"
 #include "jit/base/numbers.h"
+#include "jit/lang/lexer.h"
 #include "jit/user/tokens.h"
 
 #include <string.h>
@@ -47,12 +48,26 @@ static const char *token_complaint(c_token t)
     return NULL;
 }
 
+/* Whatever is beyond ASCII counts as part of a word, though clang takes some of it for spaces. */
+static bool word_check(reporter *report, c_token word)
+{
+    text message = {0};
+    for (size_t at = 0, length = 0; at < word.length; at += length)
+        if (lookalike_describe(utf8_decode(word.start + at, &length), &message))
+            return report_taking(
+                report, place_at(report->source, (size_t)(word.start + at - report->source->bytes)),
+                &message);
+    return true;
+}
+
 bool purity_check_tokens(reporter *report)
 {
     const char *bytes = report->source->bytes;
     int prefixes = 0, length = 0;
     c_token before = {.start = ""};
     for (c_token t = c_token_first(bytes); t.kind != C_END; before = t, t = c_token_after(t)) {
+        if (t.kind == C_WORD && !word_check(report, t))
+            return false;
         bool in_table =
             c_token_is(t, ",") && (before.kind == C_LITERAL || c_token_among(before, ") }"));
         bool starts = in_table || t.directive_place == 1 || c_token_among(t, "; {");
@@ -70,18 +85,20 @@ bool purity_check_tokens(reporter *report)
 
 /* ---- Declarations ---- */
 
-static bool words_have(const text *words, const char *name)
-{
-    return c_token_among(c_token_first(name), text_string(words));
-}
-
 /* What has no name gets a description from some versions of libclang. */
-static void word_add(examiner *x, text *words, clang_cursor cursor)
+static void word_add(examiner *x, word_role role, clang_cursor cursor)
 {
     const char *name = cursor_name(x->clang, cursor, &x->name);
     c_token word = c_token_first(name);
-    if (word.kind == C_WORD && word.length == strlen(name) && !words_have(words, name))
-        text_print(words, " %s", name);
+    if (word.kind != C_WORD || word.length != strlen(name) || words_have(&x->words, role, word))
+        return;
+    if (role != WORD_PROTOTYPE)
+        text_print(role == WORD_NAME    ? &x->names
+                   : role == WORD_MACRO ? &x->macros
+                                        : &x->fields,
+                   " %s", name);
+    if (!words_add(&x->words, role, word))
+        report_memory(x->unit.report);
 }
 
 static bool examiner_is_fine(const examiner *x)
@@ -98,11 +115,11 @@ static enum visit_result declaration_note(clang_cursor cursor, clang_cursor pare
     if (cursor.kind == CURSOR_INCLUSION)
         examiner_refuse(x, cursor, "a definition cannot include files");
     else if (cursor.kind == CURSOR_MACRO)
-        word_add(x, &x->macros, cursor);
+        word_add(x, WORD_MACRO, cursor);
     else if (cursor.kind <= CURSOR_TYPEDEF)
-        word_add(x, &x->names, cursor);
+        word_add(x, WORD_NAME, cursor);
     if (cursor.kind == CURSOR_FUNCTION && !x->clang->is_definition(cursor))
-        word_add(x, &x->prototypes, cursor);
+        word_add(x, WORD_PROTOTYPE, cursor);
     else if (cursor.kind == CURSOR_FUNCTION && x->functions.count == MOST_FUNCTIONS)
         examiner_refuse(x, cursor, "a text may define %d functions at most", MOST_FUNCTIONS);
     else if (cursor.kind == CURSOR_FUNCTION &&
@@ -156,7 +173,7 @@ static void call_note(examiner *x, clang_cursor cursor, clang_cursor function)
         if (x->current != SIZE_MAX &&
             !list_push(&x->calls, (examined_call){x->current, callee, cursor}))
             report_memory(x->unit.report);
-    } else if (words_have(&x->prototypes, name)) {
+    } else if (words_have(&x->words, WORD_PROTOTYPE, c_token_first(name))) {
         examiner_refuse(x, cursor, "'%s' is declared, but this text does not define it", name);
     } else if (built_in_complaint(name)) {
         examiner_refuse(x, cursor, "a pure function cannot call '%s', which %s", name,
@@ -199,15 +216,15 @@ static void part_note(examiner *x, clang_cursor cursor)
     case CURSOR_UNION:
     case CURSOR_ENUM:
     case CURSOR_ENUM_CONSTANT:
-        word_add(x, &x->names, cursor);
+        word_add(x, WORD_NAME, cursor);
         break;
     case CURSOR_FIELD:
-        word_add(x, &x->fields, cursor);
+        word_add(x, WORD_FIELD, cursor);
         type_note(x, cursor);
         break;
     case CURSOR_FUNCTION:
         if (!clang->is_definition(cursor))
-            word_add(x, &x->prototypes, cursor);
+            word_add(x, WORD_PROTOTYPE, cursor);
         type_note(x, cursor);
         break;
     case CURSOR_VARIABLE:

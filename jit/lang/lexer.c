@@ -135,6 +135,18 @@ static size_t string_length(const char *start)
     return 0;
 }
 
+bool lookalike_describe(int32_t point, text *out)
+{
+    for (size_t i = 0; i < COUNT_OF(lookalikes); i++) {
+        if (point >= lookalikes[i].first && point <= lookalikes[i].last) {
+            text_print(out, "found %s (U+%04X): %s", lookalikes[i].name, (unsigned)point,
+                       lookalikes[i].advice);
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool lexer_refuse_character(const lexer *self)
 {
     size_t length = 0;
@@ -144,12 +156,10 @@ static bool lexer_refuse_character(const lexer *self)
         return report_at(self->report, LZ_ERROR_PROGRAM, self->next,
                          "the byte 0x%02X is not UTF-8: save the text as UTF-8",
                          (unsigned char)*at);
-    for (size_t i = 0; i < COUNT_OF(lookalikes); i++)
-        if (point >= lookalikes[i].first && point <= lookalikes[i].last)
-            return report_at(self->report, LZ_ERROR_PROGRAM, self->next, "found %s (U+%04X): %s",
-                             lookalikes[i].name, (unsigned)point, lookalikes[i].advice);
-    return report_at(self->report, LZ_ERROR_PROGRAM, self->next,
-                     "the character U+%04X has no meaning here", (unsigned)point);
+    text message = {0};
+    if (!lookalike_describe(point, &message))
+        text_print(&message, "the character U+%04X has no meaning here", (unsigned)point);
+    return report_taking(self->report, self->next, &message);
 }
 
 static bool lexer_track_bracket(lexer *self, token *next, char mark)

@@ -50,4 +50,7 @@ bool lexer_number(const lexer *self, const token *literal, lz_operand *number);
 /* The same for characters outside a program. False if they are no number, or memory runs out. */
 bool literal_read(span characters, lz_operand *number);
 
+/* Whether word processors put the character in place of another. If so, it appends the advice. */
+bool lookalike_describe(int32_t point, text *out);
+
 #endif

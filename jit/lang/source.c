@@ -175,6 +175,15 @@ bool report_at(reporter *report, lz_status status, place where, const char *form
     return report_text(report, status, where, &message);
 }
 
+bool report_taking(reporter *report, place where, text *message)
+{
+    if (message->failed)
+        report_memory(report);
+    report_at(report, LZ_ERROR_PROGRAM, where, "%s", text_string(message));
+    text_free(message);
+    return false;
+}
+
 bool report_headed(reporter *report, lz_status status, place where, const char *message)
 {
     text copy = {0};

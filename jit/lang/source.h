@@ -46,6 +46,9 @@ bool report_at(reporter *report, lz_status status, place where, const char *form
     PRINTF_LIKE(4, 5);
 bool report_memory(reporter *report);
 
+/* The same for a mistake in the text, with a message that it frees. */
+bool report_taking(reporter *report, place where, text *message);
+
 /* The same for a message that already starts with the site and the place. */
 bool report_headed(reporter *report, lz_status status, place where, const char *message);
 

@@ -61,12 +61,13 @@ static const char *string_keep(outline_reader *r, const char *string)
     return "";
 }
 
-static const char *words_take(outline_reader *r, const char *heading)
+static const char *words_take(outline_reader *r, const char *heading, word_role role)
 {
     token_expect(r, heading);
     text_clear(&r->words);
     while (!r->mistaken && r->next.kind == C_WORD) {
         text_put(&r->words, r->words.length > 0 ? " " : "");
+        r->exhausted |= !words_add(&r->made->words, role, r->next);
         word_copy(r);
     }
     token_expect(r, ";");
@@ -77,7 +78,7 @@ static void function_take(outline_reader *r)
 {
     user_function function = {.owner = r->made};
     token_expect(r, "function");
-    r->mistaken |= !c_token_among(r->next, r->made->names);
+    r->mistaken |= !words_have(&r->made->words, WORD_NAME, r->next);
     text_clear(&r->words);
     word_copy(r);
     function.name = string_keep(r, text_string(&r->words));
@@ -105,9 +106,9 @@ definition *outline_read(call *c, const char *code, const char *outline)
         token_expect(&r, "version");
         r.mistaken |= number_take(&r) != OUTLINE_VERSION;
         token_expect(&r, ";");
-        made->names = words_take(&r, "names");
-        made->macros = words_take(&r, "macros");
-        made->fields = words_take(&r, "fields");
+        made->names = words_take(&r, "names", WORD_NAME);
+        made->macros = words_take(&r, "macros", WORD_MACRO);
+        words_take(&r, "fields", WORD_FIELD);
         token_expect(&r, "doubles");
         made->doubles = number_take(&r) != 0;
         token_expect(&r, ";");

@@ -3,6 +3,7 @@
 #ifndef JIT_USER_ROUTINE_H
 #define JIT_USER_ROUTINE_H
 
+#include "jit/base/hash_set.h"
 #include "jit/base/list.h"
 #include "jit/base/table.h"
 #include "jit/graph/call.h"
@@ -24,9 +25,9 @@ typedef struct definition {
     table_link link; /* its key is the source */
     const char *source;
     const char *outline; /* all that libclang found, as text: see jit/user/outline.h */
-    /* Words between single spaces: what it declares outside functions, its macros, and the members
-     * of its structs. */
-    const char *names, *macros, *fields;
+    /* Words between single spaces: what it declares outside functions, and its macros. */
+    const char *names, *macros;
+    hash_set words; /* those and the members of its structs: see jit/user/tokens.h */
     bool doubles;
     LIST(user_function) functions;
     LIST(char *) strings; /* that all these point to */

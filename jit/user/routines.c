@@ -24,6 +24,7 @@ void definition_free(definition *defined)
     for (size_t i = 0; i < defined->strings.count; i++)
         free(defined->strings.items[i]);
     list_free(&defined->strings);
+    hash_set_free(&defined->words);
     list_free(&defined->functions);
     free(defined);
 }

@@ -1,6 +1,7 @@
 #include "jit/user/tokens.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 static bool is_digit(char byte)
 {
@@ -13,18 +14,24 @@ static bool is_word_byte(char byte)
            byte == '$' || (unsigned char)byte > 127;
 }
 
+static bool ends_line(char byte)
+{
+    return byte == '\n' || byte == '\r';
+}
+
 /* Of a backslash that joins two lines, with the line's end; 0 if there is none here. */
 static size_t splice_length(const char *at)
 {
     if (at[0] != '\\')
         return 0;
-    size_t length = 1 + strspn(at + 1, " \t\r");
-    return at[length] == '\n' ? length + 1 : 0;
+    size_t length = 1 + strspn(at + 1, " \t");
+    length += strncmp(at + length, "\r\n", 2) == 0;
+    return ends_line(at[length]) ? length + 1 : 0;
 }
 
 static const char *line_end(const char *at)
 {
-    while (*at && *at != '\n')
+    while (*at && !ends_line(*at))
         at += splice_length(at) > 0 ? splice_length(at) : 1;
     return at;
 }
@@ -33,7 +40,7 @@ static const char *blanks_skip(const char *at, bool *new_line)
 {
     for (;;) {
         if (*at && strchr(" \t\r\n\f\v", *at)) {
-            *new_line |= *at++ == '\n';
+            *new_line |= ends_line(*at++);
         } else if (splice_length(at) > 0) {
             at += splice_length(at);
         } else if (at[0] == '/' && at[1] == '/') {
@@ -60,8 +67,10 @@ static size_t number_length(const char *start)
 static size_t quoted_length(const char *start)
 {
     size_t length = 1;
-    while (start[length] && start[length] != '\n' && start[length] != start[0])
-        length += start[length] == '\\' && start[length + 1] ? 2 : 1;
+    while (start[length] && !ends_line(start[length]) && start[length] != start[0])
+        length += splice_length(start + length) > 0            ? splice_length(start + length)
+                  : start[length] == '\\' && start[length + 1] ? 2
+                                                               : 1;
     return length + (start[length] == start[0]);
 }
 
@@ -114,4 +123,14 @@ bool c_token_among(c_token t, const char *words)
         words += length + (words[length] == ' ');
     }
     return false;
+}
+
+bool words_have(const hash_set *words, word_role role, c_token t)
+{
+    return hash_set_has(words, XXH64(t.start, t.length, role));
+}
+
+bool words_add(hash_set *words, word_role role, c_token t)
+{
+    return hash_set_add(words, XXH64(t.start, t.length, role));
 }

@@ -3,8 +3,7 @@
 #ifndef JIT_USER_TOKENS_H
 #define JIT_USER_TOKENS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "jit/base/hash_set.h"
 
 typedef enum c_token_kind {
     C_END,
@@ -28,5 +27,18 @@ bool c_token_is(c_token t, const char *spelling);
 
 /* Whether it is one of the words, which have single spaces between them. */
 bool c_token_among(c_token t, const char *words);
+
+/* A definition's words, of which there may be too many to search one by one. */
+typedef enum word_role {
+    WORD_NAME, /* declared outside functions */
+    WORD_MACRO,
+    WORD_FIELD,
+    WORD_PROTOTYPE
+} word_role;
+
+bool words_have(const hash_set *words, word_role role, c_token t);
+
+/* False when memory runs out. */
+bool words_add(hash_set *words, word_role role, c_token t);
 
 #endif

@@ -52,6 +52,7 @@ CLEAN = "a = 1 + 2\nb = (a * 4, 5)\n[a, b[0]]"
         CLEAN.replace("\n", ";") + ";",
         CLEAN.replace("\n", " # größe \u2212 'x' (\\\n") + "#",
         CLEAN.replace("\n", " # größe\n").encode("latin-1"),
+        "import numpy as np\n" + CLEAN.replace("1 + 2", "np.ndim([[[0]]])"),
         CLEAN.replace("+", "\\\n+"),
         CLEAN.replace("+", "+ \\ \r\n"),
         CLEAN.replace(",", ", # inside\n\n"),
