@@ -7,8 +7,7 @@
 #define MAGIC "LZBUNDLE"
 
 enum {
-    MAGIC_SIZE = sizeof MAGIC - 1,
-    START_SIZE = MAGIC_SIZE + NUMBER_SIZE
+    MAGIC_SIZE = sizeof MAGIC - 1
 };
 
 /* ---- Sets ---- */
@@ -128,7 +127,8 @@ static unsigned char *set_encode(const entry_set *set, unsigned char *at)
 
 unsigned char *bundle_encode(const lz_bundle *bundle, size_t *size)
 {
-    *size = START_SIZE + set_size(&bundle->recipes) + set_size(&bundle->binaries) + CHECKSUM_SIZE;
+    *size = BUNDLE_START_SIZE + set_size(&bundle->recipes) + set_size(&bundle->binaries) +
+            CHECKSUM_SIZE;
     unsigned char *bytes = malloc(*size);
     if (!bytes)
         return NULL;
@@ -139,23 +139,25 @@ unsigned char *bundle_encode(const lz_bundle *bundle, size_t *size)
     return bytes;
 }
 
-static const char *bundle_damage(const unsigned char *bytes, size_t size)
+const char *bundle_start_damage(const unsigned char *start, uint64_t size)
 {
-    if (size < MAGIC_SIZE || memcmp(bytes, MAGIC, MAGIC_SIZE) != 0)
+    if (size < MAGIC_SIZE || memcmp(start, MAGIC, MAGIC_SIZE) != 0)
         return "it is not a Lazuli bundle";
-    if (size < START_SIZE + CHECKSUM_SIZE)
+    if (size < BUNDLE_START_SIZE + CHECKSUM_SIZE)
         return "it is damaged: it is cut short";
-    if (number_get(bytes + MAGIC_SIZE) != BUNDLE_FORMAT_VERSION)
+    if (number_get(start + MAGIC_SIZE) != BUNDLE_FORMAT_VERSION)
         return "it is in a format that this version of Lazuli does not know";
-    return checksum_holds(bytes, size) ? NULL : "it is damaged: its checksum is wrong";
+    return size > BUNDLE_MAX_SIZE ? "it is larger than the limit, 4 GiB" : NULL;
 }
 
 bool bundle_decode(lz_bundle *bundle, const unsigned char *bytes, size_t size, const char **damage)
 {
-    *damage = bundle_damage(bytes, size);
+    *damage = bundle_start_damage(bytes, size);
+    if (!*damage && !checksum_holds(bytes, size))
+        *damage = "it is damaged: its checksum is wrong";
     if (*damage)
         return false;
-    for (size_t at = START_SIZE, end = size - CHECKSUM_SIZE; at < end;) {
+    for (size_t at = BUNDLE_START_SIZE, end = size - CHECKSUM_SIZE; at < end;) {
         /* The checksum follows, so the number can be read even where it is not whole. */
         uint64_t length = number_get(bytes + at);
         at += NUMBER_SIZE;

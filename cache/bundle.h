@@ -6,6 +6,7 @@
 #include "lazuli/cache.h"
 
 #define BUNDLE_FORMAT_VERSION 1
+#define BUNDLE_MAX_SIZE ((uint64_t)1 << 32)
 
 /* Entries with distinct keys, in the order they came. Zero is the empty set. */
 typedef struct entry_set {
@@ -37,6 +38,12 @@ void bundle_clear(lz_bundle *bundle);
 
 /* To be freed by the caller; NULL if memory runs out. */
 unsigned char *bundle_encode(const lz_bundle *bundle, size_t *size);
+
+/* Why a file of this size, which starts with these bytes, cannot be a bundle; or NULL. */
+enum {
+    BUNDLE_START_SIZE = 2 * NUMBER_SIZE
+};
+const char *bundle_start_damage(const unsigned char *start, uint64_t size);
 
 /* Adds the entries in the bytes. On failure *damage says what is wrong with them, or is NULL if
  * memory ran out. */

@@ -104,6 +104,9 @@ static void text_pass(cursor *c, const char **text)
 {
     size_t size = *text ? strlen(*text) : 0;
     *text = field_pass(c, *text, &size);
+    /* With a zero inside, two keys would read as the same texts. */
+    if (c->task == READING && !c->failed)
+        c->failed = strlen(*text) != size;
 }
 
 /* Returns the size of the head. */

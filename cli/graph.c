@@ -13,7 +13,9 @@
 #include <string.h>
 #include <strings.h>
 
-#define MAX_PROGRAM_SIZE ((size_t)1 << 28)
+enum {
+    MAX_PROGRAM_MEBIBYTES = 64
+};
 
 outcome program_error_report(void)
 {
@@ -39,27 +41,11 @@ static bool program_is_file(const char *argument)
     return extension && strcasecmp(extension, ".lz") == 0 && !strstr(argument, "# ");
 }
 
-/* Sets *text to the contents, or else to NULL. */
-static outcome text_read(const char *path, char **text, size_t *size)
-{
-    FILE *file = fopen(path, "rb");
-    *text = file ? stream_read(file, MAX_PROGRAM_SIZE + 1, size) : NULL;
-    outcome result = *text ? DONE : report_failure("%s: %s", path, strerror(errno));
-    if (*text && *size > MAX_PROGRAM_SIZE) {
-        result = report_failure("%s: a program may have at most %zu bytes", path, MAX_PROGRAM_SIZE);
-        free(*text);
-        *text = NULL;
-    }
-    if (file)
-        fclose(file);
-    return result;
-}
-
 static outcome program_read(graph *built, const char *path)
 {
     char *text = NULL;
     size_t size = 0;
-    outcome result = text_read(path, &text, &size);
+    outcome result = text_read(path, "a program", MAX_PROGRAM_MEBIBYTES, &text, &size);
     if (result == DONE)
         built->whole = lz_parse_source_at(NULL, path, text, size, NULL);
     free(text);
@@ -92,23 +78,30 @@ static lz_operand *input_add(graph *built, const char *name)
     return &added->value;
 }
 
-static const lz_operand *input_find(const graph *built, const char *name)
+/* The inputs of the command line, which come first and are few. The program's may be thousands. */
+typedef struct given_inputs {
+    size_t count;
+    size_t *declared; /* for each, its number among the program's inputs, or SIZE_MAX */
+} given_inputs;
+
+/* Returns `count` if there is none of that name. */
+static size_t given_find(const graph *built, const given_inputs *given, const char *name)
 {
-    for (size_t i = 0; i < built->input_count; i++)
-        if (strcmp(built->inputs[i].name, name) == 0)
-            return &built->inputs[i].value;
-    return NULL;
+    size_t i = 0;
+    while (i < given->count && strcmp(built->inputs[i].name, name) != 0)
+        i++;
+    return i;
 }
 
-/* The size that the inputs so far give to a named extent, or -1. */
-static int64_t extent_find(const graph *built, const char *wanted)
+/* The size that the given inputs give to a named extent, or -1. */
+static int64_t extent_find(const graph *built, const given_inputs *given, const char *wanted)
 {
-    for (size_t i = 0; i < lz_program_input_count(built->program); i++) {
-        const lz_operand *value = input_find(built, lz_program_input_name(built->program, i));
-        if (!value || value->kind != LZ_OPERAND_ARRAY)
-            continue;
-        for (int axis = 0; axis < lz_rank(value->as.array); axis++) {
-            const char *name = lz_program_input_extent_name(built->program, i, axis);
+    for (size_t i = 0; i < given->count; i++) {
+        const lz_operand *value = &built->inputs[i].value;
+        int rank = value->kind == LZ_OPERAND_ARRAY ? lz_rank(value->as.array) : 0;
+        for (int axis = 0; axis < rank; axis++) {
+            const char *name =
+                lz_program_input_extent_name(built->program, given->declared[i], axis);
             if (name && strcmp(name, wanted) == 0)
                 return lz_extent(value->as.array, axis);
         }
@@ -117,12 +110,12 @@ static int64_t extent_find(const graph *built, const char *wanted)
 }
 
 /* Stands sample data in for a declared input that was not given. */
-static outcome input_invent(graph *built, size_t input)
+static outcome input_invent(graph *built, const given_inputs *given, size_t input)
 {
     const char *name = lz_program_input_name(built->program, input);
     lz_dtype dtype = lz_program_input_dtype(built->program, input);
     lz_shape shape = lz_program_input_shape(built->program, input);
-    if (input_find(built, name))
+    if (given_find(built, given, name) < given->count)
         return DONE;
     if (shape.rank == 0 && lz_program_input_is_number(built->program, input)) {
         if (!built->placeholders && built->program == built->whole)
@@ -141,7 +134,7 @@ static outcome input_invent(graph *built, size_t input)
     for (int axis = 0; axis < shape.rank; axis++) {
         const char *extent = lz_program_input_extent_name(built->program, input, axis);
         if (extent)
-            shape.extents[axis] = extent_find(built, extent);
+            shape.extents[axis] = extent_find(built, given, extent);
         if (shape.extents[axis] < 0)
             return report_misuse("the input '%s' is missing; give %s=FILE.npy, or %s=%s[...] with "
                                  "its extents for sample data",
@@ -150,6 +143,24 @@ static outcome input_invent(graph *built, size_t input)
     if (!built->placeholders && built->program == built->whole)
         report("note: '%s' was not given, so it is sample data", name);
     return value_sample(maker_of(built), name, dtype, shape, input_add(built, name));
+}
+
+static outcome inputs_invent(graph *built)
+{
+    size_t needed = lz_program_input_count(built->program);
+    /* The last place takes the inputs that were not given. */
+    given_inputs given = {built->input_count, calloc(built->input_count + 1, sizeof(size_t))};
+    if (!given.declared)
+        return report_no_memory();
+    for (size_t i = 0; i < given.count; i++)
+        given.declared[i] = SIZE_MAX;
+    for (size_t i = 0; i < needed; i++)
+        given.declared[given_find(built, &given, lz_program_input_name(built->program, i))] = i;
+    outcome result = DONE;
+    for (size_t i = 0; result == DONE && i < needed; i++)
+        result = input_invent(built, &given, i);
+    free(given.declared);
+    return result;
 }
 
 static outcome inputs_load(graph *built, const request *asked)
@@ -167,9 +178,7 @@ static outcome inputs_load(graph *built, const request *asked)
     }
     /* A forgotten input must not put made-up results in a file. */
     bool invents = asked->output_count == 0 || built->placeholders;
-    for (size_t i = 0; result == DONE && invents && i < needed; i++)
-        result = input_invent(built, i);
-    return result;
+    return result == DONE && invents ? inputs_invent(built) : result;
 }
 
 /* ---- Statistics ---- */
@@ -224,7 +233,8 @@ outcome graph_apply(graph *built, const request *asked)
 static outcome defines_add(lz_context *context, const request *asked)
 {
     for (define_file *file = asked->defines; file < asked->defines + asked->define_count; file++) {
-        if (!file->bytes && text_read(file->path, &file->bytes, &file->size) != DONE)
+        if (!file->bytes && text_read(file->path, "a definition", MAX_PROGRAM_MEBIBYTES,
+                                      &file->bytes, &file->size) != DONE)
             return FAILED;
         if (lz_define_source_at(NULL, context, file->path, file->bytes, file->size, NULL) != LZ_OK)
             return program_error_report();

@@ -159,7 +159,7 @@ static void visit_begin(visit *v)
     if (!S_ISREG(facts.st_mode))
         visit_refuse(v, LZ_ERROR_FILE, "it is not a regular file");
     if (facts.st_size > SOURCE_MAX_BYTES)
-        visit_refuse(v, LZ_ERROR_FILE, "the file is too large to be a recording");
+        visit_refuse(v, LZ_ERROR_FILE, "the file has over 64 MiB, and so is no recording");
     if (v->failure)
         return;
     v->size = (size_t)facts.st_size;

@@ -13,7 +13,7 @@
 
 #define FORMAT_NAME "lazuli-profile"
 #define FORMAT_VERSION 1
-#define MAX_PROFILE_SIZE ((size_t)1 << 31)
+#define MAX_PROFILE_MEBIBYTES 1024
 
 outcome records_start(records *all)
 {
@@ -199,11 +199,8 @@ void lanes_prune(records *all)
 static outcome file_add(records *all, const char *path)
 {
     size_t size = 0;
-    FILE *file = fopen(path, "rb");
-    char *text = file ? stream_read(file, MAX_PROFILE_SIZE, &size) : NULL;
-    outcome result = text ? DONE : report_failure("%s: %s", path, strerror(errno));
-    if (file)
-        fclose(file);
+    char *text = NULL;
+    outcome result = text_read(path, "a profile", MAX_PROFILE_MEBIBYTES, &text, &size);
     if (text)
         result = records_add_text(all, path, text);
     free(text);

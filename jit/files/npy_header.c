@@ -78,7 +78,8 @@ static bool prefix_parse(call *c, const char *bytes, size_t count, lz_npy_header
     for (*size = 0; width > 0; width--)
         *size = *size << 8 | (unsigned char)bytes[PREFIX_SIZE + width - 1];
     if (*size > MAX_HEADER_SIZE)
-        return npy_refuse(c, "damaged header: it claims to be %zu bytes long", *size);
+        return npy_refuse(
+            c, "damaged header: it claims to be %zu bytes long, and the limit is 1 MiB", *size);
     return part_check(c, "the header", *start, *size, count, header);
 }
 

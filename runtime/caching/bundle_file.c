@@ -34,15 +34,34 @@ static error *error_of_null(const char *caller, const char *what)
 
 /* ---- Reading ---- */
 
+static error *error_of_damage(const char *caller, const char *origin, const char *damage)
+{
+    return error_new(LZ_ERROR_FILE, "%s: cannot use the bundle %s: %s", caller, origin, damage);
+}
+
 static error *bundle_take(lz_bundle *bundle, const char *caller, const char *origin,
                           const unsigned char *bytes, size_t size)
 {
     const char *damage = NULL;
     if (bundle_decode(bundle, bytes, size, &damage))
         return NULL;
-    return damage ? error_new(LZ_ERROR_FILE, "%s: cannot use the bundle %s: %s", caller, origin,
-                              damage)
-                  : error_out_of_memory();
+    return damage ? error_of_damage(caller, origin, damage) : error_out_of_memory();
+}
+
+/* The start is looked at first, so that a vast file of another kind takes no memory. */
+static error *file_take(lz_bundle *bundle, const char *caller, const char *path, int file,
+                        uint64_t size)
+{
+    unsigned char start[BUNDLE_START_SIZE] = {0};
+    bool started = pread(file, start, sizeof start, 0) >= 0;
+    const char *damage = started ? bundle_start_damage(start, size) : NULL;
+    if (damage)
+        return error_of_damage(caller, path, damage);
+    unsigned char *bytes = started ? file_read(file, (size_t)size) : NULL;
+    error *failure = bytes ? bundle_take(bundle, caller, path, bytes, (size_t)size)
+                           : error_of_file(caller, "read the bundle", path, errno);
+    free(bytes);
+    return failure;
 }
 
 error *bundle_read(lz_bundle *bundle, const char *caller, const char *path, bool optional)
@@ -52,17 +71,11 @@ error *bundle_read(lz_bundle *bundle, const char *caller, const char *path, bool
         return optional && errno == ENOENT ? NULL
                                            : error_of_file(caller, "read the bundle", path, errno);
     struct stat status;
-    bool regular = fstat(file, &status) == 0 && S_ISREG(status.st_mode);
-    unsigned char *bytes = regular ? file_read(file, (size_t)status.st_size) : NULL;
     error *failure = NULL;
-    if (!regular)
-        failure = error_new(LZ_ERROR_FILE, "%s: cannot use the bundle %s: it is not a file", caller,
-                            path);
-    else if (!bytes)
-        failure = error_of_file(caller, "read the bundle", path, errno);
+    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode))
+        failure = error_of_damage(caller, path, "it is not a file");
     else if (!optional || status.st_size > 0)
-        failure = bundle_take(bundle, caller, path, bytes, (size_t)status.st_size);
-    free(bytes);
+        failure = file_take(bundle, caller, path, file, (uint64_t)status.st_size);
     close(file);
     return failure;
 }
@@ -159,7 +172,7 @@ static error *bundle_write(const lz_bundle *bundle, const char *caller, const ch
                          path);
     size_t size = 0;
     unsigned char *bytes = bundle_encode(bundle, &size);
-    int cause = bytes ? file_replace(path, bytes, size) : ENOMEM;
+    int cause = size > BUNDLE_MAX_SIZE ? EFBIG : bytes ? file_replace(path, bytes, size) : ENOMEM;
     free(bytes);
     return cause ? error_of_file(caller, "write the bundle", path, cause) : NULL;
 }

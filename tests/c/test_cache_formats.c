@@ -166,6 +166,18 @@ TEST(lengths_are_checked_behind_the_checksum)
     assert_int_equal(refused, 3 * NUMBER_SIZE + 10 * (NUMBER_SIZE + 1));
 }
 
+TEST(a_text_has_no_zero_inside)
+{
+    contents odd = sample;
+    const char *damage = NULL;
+    cache_entry *e = entry_parse(odd.bytes, odd.size, &damage);
+    odd.bytes[(const unsigned char *)e->is.device + 1 - e->bytes] = 0;
+    entry_release(e);
+    checksum_put(odd.bytes, odd.size);
+    assert_null(entry_parse(odd.bytes, odd.size, &damage));
+    assert_string_equal(damage, "its fields are malformed");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -179,6 +191,7 @@ int main(void)
         WITH_STORE(writes_and_reads_bundle_format_1),
         WITH_STORE(every_truncated_or_flipped_bundle_is_refused),
         WITH_STORE(lengths_are_checked_behind_the_checksum),
+        WITH_STORE(a_text_has_no_zero_inside),
     };
     return cmocka_run_group_tests(tests, sample_load, NULL);
 }

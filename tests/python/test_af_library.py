@@ -277,7 +277,7 @@ def test_arrays_as_text(af, capfd):
 
 
 def test_saved_arrays_have_arrayfires_format(af, tmp_path):
-    sample, path = DATA / "format-1.af", tmp_path / "saved.af"
+    sample, path = DATA / "format-1.af", tmp_path / "données sauvées.af"
     assert_array_equal(af.read_array_key(sample, "pair").numpy(), [1.5, -2])
     assert_array_equal(af.read_array_index(sample, 1).numpy(), [[1, 2], [3, 4]])
     assert [af.read_array_key_check(sample, key) for key in ("square", "pai")] == [1, -1]
@@ -304,6 +304,9 @@ def test_damaged_files_are_refused_and_left_alone(af, tmp_path):
             assert af.get_elements(af.read_array_index(path, 1)) == 4
         except Refused as refusal:
             assert refusal.code in (ARG, SIZE)
+    # 4 TiB of float32, which would be NO_MEM if anything were allocated for it.
+    path.write_bytes(struct.pack("=BiicqB4q", 1, 1, 1, b"a", 2**42 + 33, F32, 2**40, 1, 1, 1))
+    refuses(ARG, af.read_array_key, path, "a")
     refuses(ARG, af.read_array_index, DATA / "format-1.af", 2)
     refuses(ARG, af.read_array_key, tmp_path / "missing.af", "pair")
     (tmp_path / "full").symlink_to("/dev/full")

@@ -99,7 +99,7 @@ def test_damaged_files_get_a_message(tmp_path, name):
 
 def test_vast_claims_get_a_message(tmp_path):
     path = tmp_path / "vast.png"
-    for side, words in ((10**6, "too many"), (20000, "cannot be read"), (2**31 - 1, "IHDR")):
+    for side, words in ((10**6, "too many"), (20000, "too many"), (2**31 - 1, "IHDR")):
         path.write_bytes(png_of(side, side, 8, 0, [np.zeros(9, "u1")]))
         assert words in complaint("x", f"x={path}", status=1)
     assert "No such file" in complaint("x", "x=missing.png", status=1)

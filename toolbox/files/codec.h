@@ -9,6 +9,7 @@
 /* Rows without gaps, in the machine's byte order. The caller frees `pixels`, even on failure. */
 typedef struct picture {
     size_t rows, columns, channels, sample_bytes;
+    double file_bytes; /* of what is being read; infinite for a pipe */
     unsigned char *pixels;
     char complaint[256]; /* why a codec failed */
 } picture;
@@ -17,6 +18,10 @@ static inline size_t picture_row_bytes(const picture *p)
 {
     return p->columns * p->channels * p->sample_bytes;
 }
+
+/* Whether the file can hold the pixels that it claims, if each takes so many bits at the least. If
+ * not, it complains. */
+bool picture_is_plausible(picture *p, double pixel_bits);
 
 /* For the extents that are set. On failure it complains, and the status is LZ_ERROR_MEMORY. */
 bool picture_allocate(picture *p);

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,6 +42,16 @@ lz_image_format lz_image_format_of(const char *path)
 bool lz_has_image_format(lz_image_format format)
 {
     return codec_of(format) && codec_of(format)->decode;
+}
+
+bool picture_is_plausible(picture *p, double pixel_bits)
+{
+    bool plausible = (double)p->rows * (double)p->columns * pixel_bits / 8 <= p->file_bytes;
+    if (!plausible)
+        (void)snprintf(p->complaint, sizeof p->complaint,
+                       "it claims %zu by %zu pixels, too many for its %.0f bytes", p->rows,
+                       p->columns, p->file_bytes);
+    return plausible;
 }
 
 bool picture_allocate(picture *p)
@@ -88,7 +99,10 @@ static lz_array image_read(task *t, FILE *stream, const char *name)
         return task_fail(t, LZ_ERROR_FILE, "%s is not a PNG or JPEG image", name);
     if (!codec_check(t, format))
         return t->failure;
-    picture p = {.complaint = "out of memory"};
+    struct stat found;
+    bool measured = fstat(fileno(stream), &found) == 0 && S_ISREG(found.st_mode);
+    picture p = {.file_bytes = measured ? (double)found.st_size : HUGE_VAL,
+                 .complaint = "out of memory"};
     lz_status status = format->decode(stream, &p);
     lz_shape shape = LZ_SHAPE(p.rows, p.columns, p.channels);
     shape.rank -= p.channels == 1;

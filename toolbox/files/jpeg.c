@@ -73,9 +73,12 @@ static lz_status pixels_decode(j_decompress_ptr state, guard *g, FILE *stream,
         (void)snprintf(p->complaint, sizeof p->complaint, "it is neither gray nor RGB");
         return LZ_ERROR_UNSUPPORTED;
     }
+    p->rows = state->image_height;
+    p->columns = state->image_width;
+    /* A Huffman code takes a bit for each block, which covers at most 32 by 32 pixels. */
+    if (!picture_is_plausible(p, state->arith_code ? 0 : 1.0 / (32 * 32)))
+        return LZ_ERROR_FILE;
     jpeg_start_decompress(state);
-    p->rows = state->output_height;
-    p->columns = state->output_width;
     p->channels = (size_t)state->output_components;
     p->sample_bytes = 1;
     if (!picture_allocate(p))

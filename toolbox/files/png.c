@@ -5,6 +5,10 @@
 
 #include <png.h>
 
+enum {
+    BEST_COMPRESSION = 1032 /* of deflate: 258 bytes in two bits */
+};
+
 static void failure_note(png_structp png, png_const_charp message)
 {
     picture *p = png_get_error_ptr(png);
@@ -37,12 +41,15 @@ static lz_status pixels_decode(png_structp png, png_infop info, FILE *stream, pi
         return LZ_ERROR_FILE;
     png_set_read_fn(png, stream, bytes_read);
     png_read_info(png, info);
+    p->rows = png_get_image_height(png, info);
+    p->columns = png_get_image_width(png, info);
+    double stored_bits = png_get_channels(png, info) * png_get_bit_depth(png, info);
+    if (!picture_is_plausible(p, stored_bits / BEST_COMPRESSION))
+        return LZ_ERROR_FILE;
     png_set_expand(png);
     byte_order_set(png);
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
-    p->rows = png_get_image_height(png, info);
-    p->columns = png_get_image_width(png, info);
     p->channels = png_get_channels(png, info);
     p->sample_bytes = png_get_bit_depth(png, info) / 8U;
     if (!picture_allocate(p))
