@@ -58,3 +58,4 @@ if(TARGET lazuli_mpi)
 endif()
 
 add_subdirectory(faults)
+add_subdirectory(fuzz)

@@ -1,0 +1,60 @@
+#include "tests/fuzz/planning.h"
+
+#include "jit/record/writer.h"
+#include "runtime/caching/recipe.h"
+#include "runtime/context.h"
+
+static const device_limits devices[] = {
+    [WIDE_CPU] = {false, true, true, false, 64, 8, 1024, 1 << 20, 1024, 1 << 25},
+    [NVIDIA_GPU] = {true, true, true, true, 16, 132, 1024, 49152, 4352, 1 << 22},
+    [SMALL_GPU] = {true, true, false, false, 16, 3, 64, 16384, 256, 0},
+};
+
+static void graph_keep(text *recording, const tape *t)
+{
+    LIST(node *) outputs = {0};
+    for (size_t i = 0; i < t->items.count; i++)
+        if (t->items.items[i].requested)
+            REQUIRE(list_push(&outputs, t->items.items[i].source));
+    text_clear(recording);
+    graph_write(recording, t, outputs.count, outputs.items);
+    list_free(&outputs);
+}
+
+static void plan_emit(audience *listener, call *c, const tape *t, const plan *made)
+{
+    planning *p = (planning *)listener;
+    for (size_t i = 0; i < made->steps.count; i++) {
+        const kernel *description = made->steps.items[i].description;
+        if (!description)
+            continue;
+        cache_entry *recipe = recipe_of(runtime_of(c->graph), description);
+        REQUIRE(recipe && strlen(recipe->is.source) == recipe->is.source_size);
+        entry_release(recipe);
+    }
+    if (p->recording)
+        graph_keep(p->recording, t);
+}
+
+void planning_begin(planning *p, made_up_device kind, lz_math math, text *recording)
+{
+    lz_context *context = p->context ? p->context : context_that_plans();
+    *p = (planning){{plan_emit}, context, lz_enter(context), recording};
+    graph *g = graph_lock(token_of(context));
+    g->limits = devices[kind];
+    g->math = math;
+    g->guesses = (guesses){0};
+    runtime_of(g)->audience = &p->listener;
+    graph_unlock(g);
+}
+
+void planning_end(planning *p)
+{
+    REQUIRE(lz_leave(p->scope) == LZ_OK);
+}
+
+void planning_close(planning *p)
+{
+    lz_close(p->context);
+    p->context = NULL;
+}

@@ -1,0 +1,151 @@
+"""The first inputs and the dictionary of each fuzzer, made from the project's own samples."""
+
+import ast
+import io
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+DATA = ROOT / "tests" / "data"
+DTYPES = [np.dtype(code).name for code in "?bBhHiIqQefdFD"]
+# What parameters without a default are given. Any other gets the matrix x.
+USUAL = {
+    "(6, 8)": "shape",
+    "(3, 3)": "size",
+    "(x, y)": "arrays tup",
+    "i": "indices positions",
+    "m": "condition",
+    "v": "down across",
+    "eye(3)": "matrix",
+    "'heat'": "ramp",
+    "int32": "dtype type1 type2",
+    "0": "axis axis1 source start low",
+    "1": "angle axis2 destination shift pad_width index key",
+    "3": "N n k reps repeats stop fill_value window_shape sigma value_sigma radius value_radius",
+}
+ARGUMENTS = {name: value for value, names in USUAL.items() for name in names.split()}
+EDGES = "0 -1 2**31 2**56 2**63-1 -2**63 2**64-1 1e308 nan 1j [] (2**63-1,-2**63) (2**28,2**28)"
+EDGES += " (2**63-1,2**63-1) x[0,0] x[:0] m z ones(2**56,int8) ones((2**28,2**28)) ones((2,)*8)"
+
+
+def manual():
+    return "\n".join(page.read_text() for page in sorted((ROOT / "docs").glob("*.md")))
+
+
+def whole_programs():
+    for line in (DATA / "programs.txt").read_text().splitlines():
+        if not line.startswith("#"):
+            _, inputs, program = line.split(" | ", 2)
+            groups = (group.split(": ") for group in inputs.split("; "))
+            lines = [f"{name}: {form}" for names, form in groups for name in names.split()]
+            yield "\n".join([*lines, program])
+
+
+def signatures():
+    """The names and parameters of the manual's tables, and of the toolbox's bindings."""
+    for names, signature in re.findall(r"^\| (`[\w.`, ]+`) \| `\((.*)\)` \|$", manual(), re.M):
+        yield re.findall(r"[\w.]+", names), signature
+    for path in sorted((ROOT / "toolbox" / "language").glob("*.c")):
+        code = path.read_text()
+        for macro, words in re.findall(r'#define (\w+) (".*")', code):
+            code = code.replace(f" {macro},", f" {words},")
+        joined = re.sub(r'"\s+"', "", code)
+        for name, signature in re.findall(r'\{"([\w.]+)\((.*?)\)"', joined):
+            yield [name], signature
+
+
+def calls(thorough):
+    """A call of each function; and if thorough, with each argument at each extreme."""
+    for names, signature in signatures():
+        parts = [part.partition("=") for part in re.split(r", (?=[a-zA-Z*])", signature)]
+        usual = {
+            re.sub(r"\W.*", "", name): default or ARGUMENTS.get(name, "x")
+            for name, _, default in parts
+            if name[0] != "*"
+        }
+        variants = [(name, usual) for name in names]
+        if thorough:
+            variants += [(names[0], usual | {key: e}) for key in usual for e in EDGES.split()]
+        for name, arguments in variants:
+            yield f"{name}({', '.join(f'{key}={value}' for key, value in arguments.items())})"
+
+
+def tested_programs():
+    """The strings of the tests that have a call, a subscript or an operator in them."""
+    for path in sorted((ROOT / "tests" / "python").glob("test_*.py")):
+        for node in ast.walk(ast.parse(path.read_text())):
+            text = node.value if isinstance(node, ast.Constant) else None
+            if isinstance(text, str) and len(text) < 500 and re.search(r"\w[(\[]| [-+*=] ", text):
+                yield text
+
+
+def language(thorough):
+    yield from whole_programs()
+    yield from re.split(r"\n(?=lz\.graph)", (DATA / "recording-format-1.lz").read_text())
+    yield from calls(thorough)
+    if thorough:
+        yield from tested_programs()
+
+
+def definition(thorough):
+    outline = (DATA / "definition-format-1.txt").read_text().strip()
+    yield f"{outline}\n{(DATA / 'functions.cl').read_text()}"
+    recording = (DATA / "recording-format-1.lz").read_text()
+    for code, outline in re.findall(r'\("""(.*?)""", "(version.*?)"', recording, re.S):
+        yield f"{outline}\n{code}"
+    yield from re.findall(r'"""(kernel .*?)"""', recording, re.S)
+    yield from re.findall(r"kernel void \w+\([^`]*?\n\s*}", manual())
+
+
+def npy(thorough):
+    arrays = [np.ones(3, dtype) for dtype in [*DTYPES, ">f8", ">c8", "U2", "i1,f4"]]
+    arrays += [np.ones(shape, "i2", order="F") for shape in [(), (0, 3), (2, 3), (1,) * 8]]
+    for number, array in enumerate(arrays):
+        file = io.BytesIO()
+        np.lib.format.write_array(file, array, version=(number % 3 + 1, 0))
+        yield file.getvalue()
+
+
+def profile(thorough):
+    """Each kernel and each transfer of the sample, with one event, since the whole is long."""
+    whole = json.loads((DATA / "profile-format-1.json").read_text())
+    for kind in ["kernel", "transfer"]:
+        event = next(event for event in whole["events"] if kind in event) | {kind: 0}
+        for record in whole[f"{kind}s"]:
+            parts = {"kernels": [], "transfers": [], "advice": [], "events": [event]}
+            yield json.dumps(whole | parts | {f"{kind}s": [record | {"source": ""}]})
+
+
+def sample(name):
+    return lambda thorough: [(DATA / name).read_bytes()]
+
+
+def words_of(text):
+    return sorted(set(re.findall(r"[A-Za-z_][\w.]{1,30}", text)))
+
+
+def language_words():
+    marks = ["...", "**", "//", "<<", "+=", ":", "::-1", ", ", "; ", "\\\n", "\r\n", '"""', "np."]
+    pages = [(ROOT / "docs" / f"{name}.md").read_text() for name in ["language", "operations"]]
+    calls = re.findall(r"lz\.\w+|\w+=", manual())
+    return sorted({*marks, *calls, *words_of(" ".join(re.findall(r"`.*?`", "".join(pages))))})
+
+
+NUMBERS = [(number % 2**64).to_bytes(8, "little") for number in [0, 1, 2**31, 2**40, 2**63, -1]]
+NPY_WORDS = ["'descr'", "'fortran_order'", "'shape'", "True", "False", "'<f4'", "'|b1'", "L", "(,"]
+C_WORDS = ["/*", "*/", "//", "\\\n", "#define ", "__attribute__((", "global ", "const ", "struct "]
+JSON_WORDS = ["null", "true", "1e999", "-1", "\\u0000", "\\ud83d", "[]", "{}"]
+
+# For each fuzzer: its inputs, given whether the run is a long one, and its dictionary.
+TARGETS = {
+    "language": (language, language_words),
+    "definition": (definition, lambda: [*C_WORDS, *DTYPES]),
+    "npy": (npy, lambda: [*NPY_WORDS, "0", str(2**40), str(2**63)]),
+    "entry": (sample("cache-format-1.lzk"), lambda: NUMBERS),
+    "bundle": (sample("bundle-format-1.lzb"), lambda: NUMBERS),
+    "arrayfire": (sample("arrayfire/format-1.af"), lambda: NUMBERS),
+    "profile": (profile, lambda: JSON_WORDS),
+}
