@@ -73,22 +73,23 @@ typedef struct lz_profile_kernel {
 
     uint64_t plan_ns; /* a plan of several kernels counts for its first */
     uint64_t emit_ns, build_ns, load_ns;
-    uint64_t programs;    /* times that its program was built or loaded */
-    uint64_t rebuilds;    /* those of them that have a cause */
-    lz_cache_level level; /* of the first; memory answers every later launch */
-    lz_rebuild_cause cause;
+    uint64_t programs;          /* times that its program was built or loaded */
+    uint64_t rebuilds;          /* those of them that have a cause */
+    lz_cache_level cache_level; /* of the first; memory answers every later launch */
+    lz_rebuild_cause rebuild_cause;
 
     /* A costly value that it computed, though the same had been computed before. */
     const char *repeated_site;
     uint64_t repeats;
-    /* An access that skips elements, or is transposed, and the elements between neighbours. */
+    /* An access that skips elements, or is transposed, and the elements from one neighbour to the
+     * next: 1 if there is no such access. */
     const char *strided_site;
     int64_t stride;
     /* An operation that promoted a narrower array to double precision without being asked to. */
     const char *widened_site;
-    lz_dtype widened_from;
-    bool transposed; /* of the strided access */
-    bool doubles;    /* it computes in double precision */
+    lz_dtype widened_from; /* or LZ_NO_DTYPE */
+    bool transposed;       /* of the strided access */
+    bool doubles;          /* it computes in double precision */
     /* A sort, scatter, whole kernel or foreign call: each of its arrays but a scatter's target
      * counts whole, and its operations are unknown. */
     bool opaque;

@@ -126,9 +126,9 @@ static void program_count(profiler *self, kernel_record *record, const program *
 {
     lz_profile_kernel *k = &record->totals;
     if (k->programs++ == 0)
-        k->level = made->origin == ORIGIN_BUNDLE ? LZ_FROM_BUNDLE
-                   : made->origin == ORIGIN_DISK ? LZ_FROM_DISK
-                                                 : LZ_FROM_COMPILER;
+        k->cache_level = made->origin == ORIGIN_BUNDLE ? LZ_FROM_BUNDLE
+                         : made->origin == ORIGIN_DISK ? LZ_FROM_DISK
+                                                       : LZ_FROM_COMPILER;
     record->made_in = self->evaluations;
     k->emit_ns += made->emit_ns;
     k->load_ns += made->load_ns;
@@ -171,7 +171,7 @@ static void preparation_count(profiler *self, ready_plan *ready, const profiled_
         lz_rebuild_cause cause = blamed ? LZ_REBUILD_NONE : rebuild_cause(self, record);
         if (cause != LZ_REBUILD_NONE) {
             blamed = true;
-            record->totals.cause = cause;
+            record->totals.rebuild_cause = cause;
             record->totals.rebuilds++;
         }
         made->profiled = true;

@@ -108,7 +108,7 @@ static void kernel_put_totals(text *out, const lz_profile_kernel *k)
     count_put(out, "local_size", k->local_size);
     count_put(out, "local_bytes", k->local_bytes);
     count_put(out, "private_bytes", k->private_bytes);
-    string_put(out, "cache_level", level_names[k->level]);
+    string_put(out, "cache_level", level_names[k->cache_level]);
     count_put(out, "programs", k->programs);
     millionths_put(out, "plan_ms", k->plan_ns);
     millionths_put(out, "emit_ms", k->emit_ns);
@@ -120,7 +120,7 @@ static void kernel_put_findings(text *out, const lz_profile_kernel *k)
 {
     if (k->rebuilds > 0) {
         count_put(out, "rebuilds", k->rebuilds);
-        string_put(out, "rebuild_cause", cause_names[k->cause]);
+        string_put(out, "rebuild_cause", cause_names[k->rebuild_cause]);
     }
     if (k->repeats > 0) {
         count_put(out, "repeats", k->repeats);

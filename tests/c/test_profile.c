@@ -100,7 +100,7 @@ TEST(a_kernel_has_its_lines_totals_and_program)
     assert_true(k->local_size > 0 && k->global_size > 0 && k->global_size % k->local_size == 0);
     assert_true(k->device_ns > 0 && k->plan_ns > 0 && k->emit_ns > 0);
     bool built = lz_counter_value(cx, LZ_SOURCE_BUILDS) > 0;
-    assert_int_equal(k->level, built ? LZ_FROM_COMPILER : LZ_FROM_DISK);
+    assert_int_equal(k->cache_level, built ? LZ_FROM_COMPILER : LZ_FROM_DISK);
     assert_true(k->programs == 1 && (built ? k->build_ns : k->load_ns) > 0);
     assert_int_equal(profile->peak_device_bytes, lz_counter_value(cx, LZ_PEAK_DEVICE_BYTES));
     assert_string_equal(profile->device, lz_device_name(cx));
@@ -141,7 +141,7 @@ TEST(lines_that_share_a_plan_keep_their_own_records)
     assert_string_equal(profile->kernels[1]->site, "plugin.c:2");
     assert_int_equal(profile->kernels[0]->launches, 2);
     assert_int_equal(profile->kernels[1]->launches, 5);
-    assert_int_equal(profile->kernels[1]->level, LZ_FROM_MEMORY);
+    assert_int_equal(profile->kernels[1]->cache_level, LZ_FROM_MEMORY);
     assert_int_equal(profile->kernels[1]->plan_ns, 0);
     assert_non_null(strstr(lz_profile_json(profile), "\"site\": \"plugin.c:2\""));
 }
@@ -289,7 +289,7 @@ TEST(a_restart_keeps_only_builds_and_writes)
 static lz_rebuild_cause cause_of(lz_array array)
 {
     assert_ok(lz_eval(array));
-    return last_kernel()->cause;
+    return last_kernel()->rebuild_cause;
 }
 
 TEST(a_rebuild_has_its_cause)
@@ -321,7 +321,7 @@ TEST(a_rebuild_has_its_cause)
         assert_ok(lz_precompile_wait(cx));
     }
     take();
-    assert_int_equal(profile->kernels[0]->cause, LZ_REBUILD_EVICTED);
+    assert_int_equal(profile->kernels[0]->rebuild_cause, LZ_REBUILD_EVICTED);
     assert_int_equal(profile->kernels[0]->programs + profile->kernels[1]->programs,
                      programs_made());
 }
