@@ -6,8 +6,9 @@
 #include <string.h>
 
 enum {
-    /* Lists can hold one another many times over, so a short program can describe a huge one. */
-    MAX_LISTED_ITEMS = 1 << 24
+    /* Lists can hold one another many times over, so a short program can describe huge ones. */
+    MAX_LISTED_ITEMS = 1 << 24,
+    MAX_STACKED_ITEMS = 1 << 18 /* with an array among them, each becomes nodes of its own */
 };
 
 /* What a nested list holds. Its shape is that of its first items. */
@@ -55,13 +56,20 @@ static void survey_leaf(machine *m, survey *found, lz_operand leaf, int axis, bo
     found->dtype = lz_promote_types(first ? LZ_BOOL : found->dtype, operand_dtype(leaf));
 }
 
+static void items_count(machine *m, survey *found)
+{
+    found->visited++;
+    bool too_many = found->has_arrays && m->stacked_items + found->visited > MAX_STACKED_ITEMS;
+    if ((++m->listed_items > MAX_LISTED_ITEMS || too_many) && machine_is_fine(m))
+        machine_fail(m, LZ_ERROR_LIMIT, "the program's lists%s have more than %d items in all",
+                     too_many ? " of arrays" : "", too_many ? MAX_STACKED_ITEMS : MAX_LISTED_ITEMS);
+}
+
 /* Each level of the recursion below is an axis. */
 
 static void survey_items(machine *m, survey *found, const value *v, int axis, bool first)
 {
-    if (++found->visited > MAX_LISTED_ITEMS) {
-        machine_fail(m, LZ_ERROR_LIMIT, "the list has more than %d items", MAX_LISTED_ITEMS);
-    } else if (v->kind == VALUE_NUMBER || v->kind == VALUE_ARRAY) {
+    if (v->kind == VALUE_NUMBER || v->kind == VALUE_ARRAY) {
         survey_leaf(m, found, v->operand, axis, first);
     } else if (!value_is_sequence(v)) {
         convert_refuse(m, v, "an array's element", "a number");
@@ -72,6 +80,7 @@ static void survey_items(machine *m, survey *found, const value *v, int axis, bo
         for (size_t i = 0; i < v->count && machine_is_fine(m) && !found->ragged; i++)
             survey_items(m, found, &v->items[i], axis + 1, first && i == 0);
     }
+    items_count(m, found);
 }
 
 /* Writes the numbers in row-major order, and returns the end. */
@@ -110,6 +119,7 @@ static lz_array stack_items(machine *m, const value *v, lz_dtype dtype, const ch
         return (lz_array){0};
     for (size_t i = 0; i < v->count; i++)
         arrays[i] = as_array_of(m, &v->items[i], dtype, what);
+    m->stacked_items += v->count;
     return lz_stack_at(machine_site(m), 0, v->count, arrays);
 }
 

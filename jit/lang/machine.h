@@ -28,6 +28,7 @@ typedef struct machine {
     LIST(void *) blocks;            /* of memory, after `nearby` has been used up */
     char *spare;
     size_t spare_bytes;
+    size_t listed_items, stacked_items; /* of the lists that have become arrays */
     max_align_t nearby[96];
 } machine;
 

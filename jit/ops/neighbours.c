@@ -4,6 +4,10 @@
 #include "jit/ops/view.h"
 #include "lazuli/views.h"
 
+enum {
+    HIGHEST_ORDER = 10000 /* each adds nodes, so a number alone could fill the memory */
+};
+
 static int64_t clamped(int64_t value, int64_t low, int64_t high)
 {
     return value < low ? low : value > high ? high : value;
@@ -20,6 +24,9 @@ static node *node_diff(call *c, node *source, int order, int axis)
     int64_t extent = source->shape.extents[axis];
     if (order >= extent || shape_size(&source->shape) == 0)
         return node_narrow(c, source, axis, 0, clamped(extent - order, 0, extent));
+    if (order > HIGHEST_ORDER)
+        return call_fail(c, LZ_ERROR_LIMIT, "the order is %d, and the limit is %d", order,
+                         HIGHEST_ORDER);
     op_id op = source->dtype == LZ_BOOL ? OP_NOT_EQUAL : OP_SUBTRACT;
     for (int round = 1; round <= order && source; round++) {
         node *later = node_narrow(c, source, axis, 1, extent - round);

@@ -108,7 +108,7 @@ CASES = {
         ("-" * 600 + "§" + "-" * 100_000 + "x", "operators are nested more than 600 deep"),
         ("x**" * 600 + "§" + "x**" * 100_000 + "x", "operators are nested"),
         ("y = [0] §* 10 ** 12", "at most 256 items"),
-        ("a = [0] * 256\n" + "a = [a] * 256\n" * 6 + "§array(a)", "the list has more than"),
+        ("a = [0] * 256\n" + "a = [a] * 256\n" * 6 + "§array(a)", "lists have more than"),
     ],
 }
 

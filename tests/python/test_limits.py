@@ -30,6 +30,7 @@ PROGRAMS = {
     "axes": (lambda n: f"x[{'None, ' * (n - 1)}] + 1", 8, "limit is 8"),
     "elements": (lambda n: f"broadcast_to(x[0], {n})[-3:]", 2**56, "more than 2^56 elements"),
     "tuple": (lambda n: f"x + len((0,) * {n})", 256, "at most 256 items"),
+    "order": (lambda n: f"diff(ones(20000), {n})", 10000, "the limit is 10000"),
 }
 
 
@@ -38,6 +39,12 @@ def test_a_limit_is_where_the_manual_says(name):
     program, highest, words = PROGRAMS[name]
     capped(*PLAN, f"x: float32[3]; {program(highest)}", status=0)
     assert words in capped(*PLAN, f"x: float32[3]; {program(highest + 1)}", status=1)
+
+
+@pytest.mark.parametrize("call", ["array", "concatenate"])
+def test_a_short_text_cannot_stack_millions_of_arrays(call):
+    program = f"x: float32[3]; a = [x] * 256; a = [a] * 256; a = [a] * 250; {call}(a)"
+    assert "more than 262144 items" in capped(*PLAN, program, status=1)
 
 
 def test_the_longest_text(tmp_path):
