@@ -1,4 +1,7 @@
-/* Values passed between work-items: through local memory anywhere, and by shuffles on NVIDIA. */
+/* Values passed between work-items: through local memory anywhere, and by shuffles on NVIDIA.
+ *
+ * All types share the cells, which are volatile for that reason: once a CPU's compiler has turned
+ * barriers into loops, nothing else keeps it from moving an int's store before a float's load. */
 #include "codegen/writer.h"
 
 static void exchange_reserve(writer *w, size_t bytes)
@@ -14,7 +17,7 @@ phrase exchange_fetch(writer *w, const char *value, lz_dtype dtype, int width, c
     exchange_reserve(w, w->k->local_size * (size_t)width * lz_dtype_size(dtype_computed(dtype)));
     if (helper_is_new(w, name.text))
         text_print(&w->helpers,
-                   "static inline %s %s(%s value, int item, local %s *cells)\n{\n"
+                   "static inline %s %s(%s value, int item, volatile local %s *cells)\n{\n"
                    "    cells[get_local_id(0)] = value;\n"
                    "    barrier(CLK_LOCAL_MEM_FENCE);\n"
                    "    value = cells[item];\n"
@@ -60,7 +63,7 @@ phrase exchange_warps(writer *w, const char *value, lz_dtype dtype, int lane)
     exchange_reserve(w, w->k->local_size / WARP * lz_dtype_size(dtype_computed(dtype)));
     if (helper_is_new(w, name.text))
         text_print(&w->helpers,
-                   "static inline %s %s(%s value, int lane, local %s *cells)\n{\n"
+                   "static inline %s %s(%s value, int lane, volatile local %s *cells)\n{\n"
                    "    const int item = get_local_id(0), warp = item >> 5;\n"
                    "    if ((item & 31) == lane)\n        cells[warp] = value;\n"
                    "    barrier(CLK_LOCAL_MEM_FENCE);\n"

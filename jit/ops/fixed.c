@@ -6,7 +6,6 @@
 
 enum {
     OPERATION_WEIGHT = 4,
-    WIDEST_GROUP = 256,
     GPU_GROUPS_PER_UNIT = 16,
     CPU_GROUPS_PER_UNIT = 4
 };
@@ -14,7 +13,7 @@ enum {
 int fixed_local_size(const call *c, int local_bytes_each)
 {
     const device_limits *limits = call_limits(c);
-    int size = limits->gpu_form ? WIDEST_GROUP : 1;
+    int size = limits->gpu_form ? WIDEST_FIXED_GROUP : 1;
     /* Drivers take a little local memory for themselves, so all of it is too much. */
     while (size > 1 &&
            (size > limits->max_local_size || size * local_bytes_each >= limits->local_bytes))

@@ -5,6 +5,10 @@
 #include "jit/base/numbers.h"
 #include "jit/ops/view.h"
 
+enum {
+    WIDEST_FIXED_GROUP = 256
+};
+
 /* A power of two, and 1 in the CPU form. Each work-item needs this much local memory. */
 int fixed_local_size(const call *c, int local_bytes_each);
 

@@ -11,10 +11,15 @@ enum {
     CPU_BLOCK = 1 << 16
 };
 
-static fixed_launch mask_launch(const call *c, const node *mask, const char *name, int variant)
+static int mask_local_size(const call *c)
 {
-    fixed_launch launch = {.name = name, .source = cl_nonzero, .variant = variant};
-    launch.local_size = fixed_local_size(c, 4 + 2 * GPU_ITEMS);
+    return fixed_local_size(c, 4 + 2 * GPU_ITEMS);
+}
+
+static fixed_launch mask_launch(const node *mask, const char *name, int variant, int local_size)
+{
+    fixed_launch launch = {
+        .name = name, .source = cl_nonzero, .variant = variant, .local_size = local_size};
     int64_t block = launch.local_size > 1 ? GPU_ITEMS * launch.local_size : CPU_BLOCK;
     launch.groups = divide_up(shape_size(&mask->shape), block);
     fixed_append(&launch, shape_size(&mask->shape), block);
@@ -23,7 +28,7 @@ static fixed_launch mask_launch(const call *c, const node *mask, const char *nam
 
 bool mask_tally(call *c, node *mask, node **ends, node **total)
 {
-    fixed_launch launch = mask_launch(c, mask, "count_set", 0);
+    fixed_launch launch = mask_launch(mask, "count_set", 0, mask_local_size(c));
     node *counts = node_kernel(c, LZ_INT64, &(lz_shape){1, {launch.groups}}, &launch, 1, &mask);
     *ends = launch.groups > 1 ? node_scan(c, COMBINE_SUM, 0, counts) : counts;
     *total = node_window(c, *ends, launch.groups - 1, 1);
@@ -32,7 +37,12 @@ bool mask_tally(call *c, node *mask, node **ends, node **total)
 
 node *node_set_positions(call *c, node *mask, node *ends, int64_t count)
 {
-    fixed_launch launch = mask_launch(c, mask, "write_set", 1);
+    fixed_launch launch = mask_launch(mask, "write_set", 1, mask_local_size(c));
+    /* The blocks must be those that were counted, though the limit on groups may have fallen since.
+     */
+    for (int size = launch.local_size;
+         launch.groups != shape_size(&ends->shape) && size <= WIDEST_FIXED_GROUP; size *= 2)
+        launch = mask_launch(mask, "write_set", 1, size);
     return node_kernel(c, LZ_INT64, &(lz_shape){1, {count}}, &launch, 2, (node *[]){mask, ends});
 }
 

@@ -68,8 +68,8 @@ void launch_fit_groups(user_launch *launch, bool gpu_form, int most)
         return;
     int64_t room = most;
     for (unsigned i = 0; i < range.dimensions; i++) {
-        int64_t group = least((int64_t)range.local[i], room);
-        while ((int64_t)range.local[i] % group != 0)
+        int64_t group = greatest(1, least((int64_t)range.local[i], room));
+        while (group > 1 && (int64_t)range.local[i] % group != 0)
             group--;
         work->size[i] = (int64_t)range.global[i];
         work->group[i] = group;

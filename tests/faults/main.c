@@ -226,15 +226,16 @@ static bool finding_report(void)
 
 /* ---- All rounds ---- */
 
+/* NOLINTBEGIN(bugprone-signal-handler): the process is lost anyway */
 static void crash_report(int number)
 {
-    fprintf(stderr, "%s: signal %d\n", trial.title,
-            number); /* NOLINT: the process is lost anyway */
+    fprintf(stderr, "%s: signal %d\n", trial.title, number);
     void *calls[16];
-    backtrace_symbols_fd(calls, backtrace(calls, 16), STDERR_FILENO); /* NOLINT */
+    backtrace_symbols_fd(calls, backtrace(calls, 16), STDERR_FILENO);
     signal(number, SIG_DFL);
     raise(number);
 }
+/* NOLINTEND(bugprone-signal-handler) */
 
 /* Returns the number of faults. Lazuli tries again after either of the two codes, and so only a
  * lasting fault reaches the paths beyond that. */
@@ -296,7 +297,8 @@ static bool task_is_chosen(const task *job, int count, char **names)
 
 int main(int count, char **arguments)
 {
-    static const task *const lists[] = {graph_tasks, memory_tasks, storage_tasks, library_tasks};
+    static const task *const lists[] = {graph_tasks, memory_tasks, storage_tasks, library_tasks,
+                                        NULL};
     quick = count > 1 && strcmp(arguments[1], "--quick") == 0;
     char scratch[PATH_MAX];
     const char *base = getenv("TMPDIR");
@@ -313,7 +315,7 @@ int main(int count, char **arguments)
     int findings = 0;
     printf("%-16s%12s%12s%12s%12s\n", "task", kind_names[0], kind_names[1], kind_names[2],
            kind_names[3]);
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+    for (size_t i = 0; lists[i]; i++)
         for (const task *job = lists[i]; job->name; job++)
             if (task_is_chosen(job, count - 1 - quick, arguments + 1 + quick))
                 findings += task_sweep(job, totals);

@@ -80,7 +80,9 @@ def little_of_everything(cx):
 def groups_refused(cx):
     """The first is laid out for groups that the driver then refuses; the rest know better."""
     cx.check("argsort(x)", {"x": sample("int32", 4501)})
-    cx.check("max(x, axis=1)", {"x": floats(3, 4099)})
+    cx.check("y = argmax(x, axis=1); y2 = var(x, axis=1)", {"x": floats(5, 301)})
+    with Context(kernel_form="gpu") as fresh:
+        fresh.check("flatnonzero(x)", {"x": sample("bool", 4000)})
 
 
 def groups_refused_at_first(_):
@@ -116,8 +118,9 @@ def doubles_without_atomics(cx):
 def every_kind(cx):
     import test_toolbox_oclgrind  # here, since SciPy is slow to load
 
-    for kind in (*test_oclgrind.KINDS, test_toolbox_oclgrind.kernels_check, product):
-        if kind is not test_oclgrind.elementwise:  # which has doubles
+    with_doubles = (test_oclgrind.elementwise, test_toolbox_oclgrind.kernels_check)
+    for kind in (*test_oclgrind.KINDS, test_toolbox_oclgrind.kernels_check, window, product):
+        if kind not in with_doubles or "doubles=0" not in os.environ["SMALL_DEVICE"]:
             kind(cx)
     x = sample("complex64", (3, 100))
     cx.expect({"x": x}, {"fft.fft(x)": np.fft.fft(x)}, "c8")
@@ -186,7 +189,7 @@ def test_a_device_with_little_of_everything(form, tmp_path):
 
 
 def test_kernels_that_allow_smaller_groups_than_their_device(tmp_path):
-    run_on("kernel_group=24", groups_refused, "gpu", tmp_path)
+    run_on("kernel_group=12", groups_refused, "gpu", tmp_path)
 
 
 @pytest.mark.skipif(not shutil.which("clang"), reason="clang is not installed")
