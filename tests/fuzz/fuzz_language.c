@@ -20,7 +20,7 @@ static lz_shape shape_for(const char *name)
 {
     return strchr("ijv", name[0])  ? LZ_SHAPE(8)
            : strchr("tu", name[0]) ? LZ_SHAPE(6, 8, 3)
-                                   : LZ_SHAPE(6, 8);
+                                   : LZ_SHAPE(8, 8);
 }
 
 static lz_operand input_make(lz_context *context, const lz_program *program, size_t input)

@@ -5,9 +5,31 @@
 #include "runtime/context.h"
 
 static const device_limits devices[] = {
-    [WIDE_CPU] = {false, true, true, false, 64, 8, 1024, 1 << 20, 1024, 1 << 25},
-    [NVIDIA_GPU] = {true, true, true, true, 16, 132, 1024, 49152, 4352, 1 << 22},
-    [SMALL_GPU] = {true, true, false, false, 16, 3, 64, 16384, 256, 0},
+    [WIDE_CPU] = {.doubles = true,
+                  .long_atomics = true,
+                  .vector_bytes = 64,
+                  .compute_units = 8,
+                  .max_local_size = 1024,
+                  .local_bytes = 1 << 20,
+                  .parameter_bytes = 1024,
+                  .cache_bytes = 1 << 25},
+    [NVIDIA_GPU] = {.gpu_form = true,
+                    .doubles = true,
+                    .long_atomics = true,
+                    .inline_ptx = true,
+                    .vector_bytes = 16,
+                    .compute_units = 132,
+                    .max_local_size = 1024,
+                    .local_bytes = 49152,
+                    .parameter_bytes = 4352,
+                    .cache_bytes = 1 << 22},
+    [SMALL_GPU] = {.gpu_form = true,
+                   .doubles = true,
+                   .vector_bytes = 16,
+                   .compute_units = 3,
+                   .max_local_size = 64,
+                   .local_bytes = 16384,
+                   .parameter_bytes = 256},
 };
 
 static void graph_keep(text *recording, const tape *t)

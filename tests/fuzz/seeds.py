@@ -18,17 +18,21 @@ USUAL = {
     "(x, y)": "arrays tup",
     "i": "indices positions",
     "m": "condition",
-    "v": "down across",
+    "v": "b",
+    "linalg.lu_factor(x)": "lu_and_piv",
     "eye(3)": "matrix",
     "'heat'": "ramp",
     "int32": "dtype type1 type2",
     "0": "axis axis1 source start low",
-    "1": "angle axis2 destination shift pad_width index key",
+    "1": "alpha angle down across axis2 destination shift pad_width index key",
     "3": "N n k reps repeats stop fill_value window_shape sigma value_sigma radius value_radius",
 }
 ARGUMENTS = {name: value for value, names in USUAL.items() for name in names.split()}
 EDGES = "0 -1 2**31 2**56 2**63-1 -2**63 2**64-1 1e308 nan 1j [] (2**63-1,-2**63) (2**28,2**28)"
 EDGES += " (2**63-1,2**63-1) x[0,0] x[:0] m z ones(2**56,int8) ones((2**28,2**28)) ones((2,)*8)"
+
+# What takes the place of every x.
+ARRAYS = "v t h m z x[:0,:0] x[:1,:1] ones((2**14,2**14),int8) ones((2**27,2**27))"
 
 
 def manual():
@@ -68,7 +72,13 @@ def calls(thorough):
         }
         variants = [(name, usual) for name in names]
         if thorough:
-            variants += [(names[0], usual | {key: e}) for key in usual for e in EDGES.split()]
+            others = [
+                {key: array if value == "x" else value for key, value in usual.items()}
+                for array in ARRAYS.split()
+            ]
+            edges = [{key: edge} for key in usual for edge in EDGES.split()]
+            extremes = [base | edge for base in [usual, others[-1]] for edge in edges]
+            variants += [(names[0], arguments) for arguments in others + extremes]
         for name, arguments in variants:
             yield f"{name}({', '.join(f'{key}={value}' for key, value in arguments.items())})"
 
@@ -85,7 +95,8 @@ def tested_programs():
 def language(thorough):
     yield from whole_programs()
     yield from re.split(r"\n(?=lz\.graph)", (DATA / "recording-format-1.lz").read_text())
-    yield from calls(thorough)
+    yield from dict.fromkeys(calls(thorough))
+    yield "convert_color(t, 'rgb', 'hsv'); convolve_separable(x, v, v); iir(x, v, v)"
     if thorough:
         yield from tested_programs()
 
