@@ -1,7 +1,8 @@
 #include "jit/user/tokens.h"
 
+#include "jit/base/numbers.h"
+
 #include <string.h>
-#include <xxhash.h>
 
 static bool is_digit(char byte)
 {
@@ -125,12 +126,20 @@ bool c_token_among(c_token t, const char *words)
     return false;
 }
 
+static uint64_t word_hash(word_role role, c_token t)
+{
+    uint64_t hash = hash_step(1, (uint64_t)t.length << 8 | role);
+    for (size_t i = 0; i < t.length; i++)
+        hash = hash_step(hash, (unsigned char)t.start[i]);
+    return hash;
+}
+
 bool words_have(const hash_set *words, word_role role, c_token t)
 {
-    return hash_set_has(words, XXH64(t.start, t.length, role));
+    return hash_set_has(words, word_hash(role, t));
 }
 
 bool words_add(hash_set *words, word_role role, c_token t)
 {
-    return hash_set_add(words, XXH64(t.start, t.length, role));
+    return hash_set_add(words, word_hash(role, t));
 }
