@@ -40,7 +40,8 @@ add_library(mock_small_device MODULE mock/small_device.c)
 target_link_libraries(mock_small_device PRIVATE -Wl,--no-as-needed OpenCL::OpenCL ${CMAKE_DL_LIBS})
 set_target_properties(mock_small_device PROPERTIES C_VISIBILITY_PRESET default)
 target_link_options(test_limits PRIVATE
-    LINKER:--wrap=clCreateBuffer,--wrap=clEnqueueWriteBuffer,--wrap=clEnqueueNDRangeKernel)
+    LINKER:--wrap=clCreateBuffer,--wrap=clEnqueueWriteBuffer,--wrap=clEnqueueNDRangeKernel
+    LINKER:--wrap=clGetKernelWorkGroupInfo)
 target_link_options(test_threads PRIVATE LINKER:--wrap=clBuildProgram)
 target_link_options(test_cache_faults PRIVATE
     LINKER:--wrap=write,--wrap=close,--wrap=renameat,--wrap=unlinkat,--wrap=fsync,--wrap=mkdir)

@@ -18,6 +18,7 @@ typedef enum driver_call {
 } driver_call;
 
 static int failures[DRIVER_CALLS];
+static size_t kernel_group_limit; /* 0 leaves the driver's */
 
 static bool driver_fails(driver_call kind)
 {
@@ -51,10 +52,23 @@ cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel entry, cl
                                      const size_t *local, cl_uint count, const cl_event *events,
                                      cl_event *event)
 {
+    if (kernel_group_limit > 0 && local[0] > kernel_group_limit)
+        return CL_INVALID_WORK_GROUP_SIZE;
     return driver_fails(LAUNCHING)
                ? CL_MEM_OBJECT_ALLOCATION_FAILURE
                : __real_clEnqueueNDRangeKernel(queue, entry, rank, offset, global, local, count,
                                                events, event);
+}
+
+__typeof__(clGetKernelWorkGroupInfo) __real_clGetKernelWorkGroupInfo;
+
+cl_int __wrap_clGetKernelWorkGroupInfo(cl_kernel entry, cl_device_id id, cl_uint name, size_t size,
+                                       void *answer, size_t *written)
+{
+    cl_int code = __real_clGetKernelWorkGroupInfo(entry, id, name, size, answer, written);
+    if (kernel_group_limit > 0 && name == CL_KERNEL_WORK_GROUP_SIZE)
+        *(size_t *)answer = kernel_group_limit;
+    return code;
 }
 
 /* ---- Support ---- */
@@ -242,9 +256,24 @@ TEST(a_frozen_pool_drops_nothing)
     }
 }
 
+TEST(refused_groups_are_divided_only_if_the_kernel_cannot_tell)
+{
+    open_with(0, 0);
+    kernel_group_limit = 4;
+    lz_kernel k = LZ_KERNEL_INIT;
+    k.name = "k";
+    k.work = (lz_work){{5}, {6}};
+    k.source = "kernel void k(global int *y) { y[get_global_id(0)] = get_local_id(0); }";
+    assert_fails(lz_eval(lz_launch(&k, LZ_INT32, LZ_SHAPE(6))), LZ_ERROR_LIMIT, "4 items, not 6");
+    k.source = "kernel void k(global int *y) { y[get_global_id(0)] = get_global_size(0); }";
+    assert_holds(lz_launch(&k, LZ_INT32, LZ_SHAPE(6)), 6, 6, 6, 6, 6, 6);
+    kernel_group_limit = 0;
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        OWN_CONTEXT(refused_groups_are_divided_only_if_the_kernel_cannot_tell),
         ON_DEVICE(the_pool_is_counted_and_can_be_emptied),
         OWN_CONTEXT(the_memory_limit_empties_the_pool_and_then_refuses),
         OWN_CONTEXT(a_graph_survives_running_out_halfway),
