@@ -5,7 +5,7 @@
 
 /* From bench/convolutions.c; docs/images.md has the figures. One rule serves every device, so that
  * a graph recorded on one warms any other. */
-static const double crossing_loads[WINDOW_MAX_RANK] = {9, 13, 35}; /* by the number of axes */
+static const double crossing_loads[WINDOW_MAX_RANK] = {12, 14, 24}; /* by the number of axes */
 #define LEAST_PRODUCTS 0x1p26
 
 /* Zeros need no padding of their own, since the transform adds them. */
