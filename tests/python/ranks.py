@@ -20,6 +20,8 @@ MPI_SETTINGS = {
     "OMPI_MCA_plm_rsh_agent": "false",
     "OMPI_MCA_ess_singleton_isolated": "1",
     "OMPI_MCA_mpi_yield_when_idle": "1",
+    # Or mpirun would start OpenCL's loader, which may cut OCL_ICD_FILENAMES short for the ranks.
+    "HWLOC_COMPONENTS": "-opencl",
 }
 
 

@@ -5,7 +5,6 @@ import json
 import numpy as np
 import pytest
 from command_line import lazuli
-from operations import THOROUGH
 from profiles import CEILING
 from ranks import BUILD, MPI_SETTINGS, mpirun, needs_mpi, output_on
 from system_tools import output_of
@@ -40,7 +39,7 @@ def test_wide_reductions(tmp_path):
     assert "passed" in output_on(3, ON_RANKS, tmp_path, "wide")
 
 
-@pytest.mark.skipif(not THOROUGH, reason="it takes 8 GiB of memory")
+@pytest.mark.long
 def test_a_block_of_over_2_gib(tmp_path):
     path = tmp_path / "large.npy"
     try:
