@@ -21,6 +21,12 @@ if(LAZULI_SANITIZE)
     add_compile_options(-fsanitize=${LAZULI_SANITIZE} -fno-sanitize-recover=all
         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${LAZULI_SANITIZE})
+    # Python has to preload the sanitizer, and the programs that it starts must share that one.
+    if(CMAKE_C_COMPILER_ID STREQUAL "Clang" AND LAZULI_SANITIZE MATCHES "address")
+        execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-runtime-dir
+            OUTPUT_VARIABLE sanitizer_folder OUTPUT_STRIP_TRAILING_WHITESPACE)
+        add_link_options(-shared-libasan "LINKER:-rpath,${sanitizer_folder}")
+    endif()
 endif()
 
 # A program that uses Lazuli as anyone else would: through the shared library.

@@ -22,7 +22,7 @@ endfunction()
 # The toolbox calls the program's own copy of the core, which comes first among the symbols.
 lazuli_add_fuzzer(language SOURCES planning.c tokens.c LIBRARIES lazuli_core lazuli::toolbox)
 lazuli_add_fuzzer(definition SOURCES planning.c tokens.c LIBRARIES lazuli_core)
-lazuli_add_fuzzer(npy LIBRARIES lazuli::lazuli)
+lazuli_add_fuzzer(npy LIBRARIES lazuli::lazuli m)
 lazuli_add_fuzzer(entry LIBRARIES lazuli_core)
 lazuli_add_fuzzer(bundle LIBRARIES lazuli_core)
 

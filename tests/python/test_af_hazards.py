@@ -66,6 +66,7 @@ def test_integer_division_never_traps(af):
     assert (list(left), list(quotient)) == ([0, 0, 0], [0, 0, -(2**31)])
 
 
+@pytest.mark.long
 def test_thousands_of_operands(af):
     terms = [af.array(np.full(4, k), "f4") for k in range(1, 2001)]
     while len(terms) > 1:

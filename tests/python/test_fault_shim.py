@@ -2,8 +2,11 @@
 
 import re
 
+import pytest
 from harness import LIBRARY
 from system_tools import output_of
+
+pytestmark = pytest.mark.unsanitized
 
 
 def test_the_shim_has_every_opencl_function_that_the_core_calls():

@@ -9,6 +9,8 @@ from command_line import lazuli
 from test_cli_npy import with_shape
 from test_toolbox_files import png_of
 
+pytestmark = pytest.mark.unsanitized
+
 MIB = 2**20
 PLAN = ("warm", "--dry-run", "--device", "none")
 

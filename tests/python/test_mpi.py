@@ -9,7 +9,7 @@ from profiles import CEILING
 from ranks import BUILD, MPI_SETTINGS, mpirun, needs_mpi, output_on
 from system_tools import output_of
 
-pytestmark = needs_mpi
+pytestmark = [needs_mpi, pytest.mark.unsanitized]
 
 ON_RANKS = BUILD / "tests" / "on_ranks"
 HEAT = BUILD / "examples" / "heat_mpi"
@@ -31,6 +31,7 @@ def test_everything_on_1_to_4_ranks(tmp_path):
         assert not list(tmp_path.glob("*.tmp"))
 
 
+@pytest.mark.long
 def test_every_type(tmp_path):
     assert "passed" in output_on(3, ON_RANKS, tmp_path, "types")
 

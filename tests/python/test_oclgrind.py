@@ -12,6 +12,8 @@ import numpy as np
 import pytest
 from harness import EXTRAS, Context, LazuliError, sample
 
+pytestmark = pytest.mark.unsanitized
+
 OCLGRIND = shutil.which("oclgrind")
 # The simulator's own optimiser miscompiles some vector conditions.
 FLAGS = ("--data-races", "--uniform-writes", "--check-api", "--build-options", "-cl-opt-disable")

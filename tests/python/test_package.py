@@ -8,6 +8,8 @@ from harness import LIBRARY, ROOT
 from ranks import needs_mpi
 from system_tools import output_of
 
+pytestmark = pytest.mark.unsanitized
+
 BUILD = LIBRARY.parent
 CONSUMER = ROOT / "tests" / "consumer"
 SYMBOLS = ROOT / "tests" / "data" / "symbols"

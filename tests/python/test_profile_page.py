@@ -5,9 +5,12 @@ import json
 import os
 import re
 
+import pytest
 from command_line import lazuli
 from profiles import CEILING, PROFILED, SAMPLE, sample, saved
 from system_tools import output_of
+
+pytestmark = pytest.mark.unsanitized
 
 BEFORE = "<script>errors = []; onerror = (message) => errors.push(message)</script>"
 AFTER = """<script>

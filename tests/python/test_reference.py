@@ -8,6 +8,8 @@ from command_line import lazuli
 from harness import LIBRARY, ROOT
 from system_tools import output_of
 
+pytestmark = pytest.mark.unsanitized
+
 
 def page_text(section):
     """The page as a reader sees it, which must draw no warning."""

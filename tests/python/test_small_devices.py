@@ -23,6 +23,8 @@ from system_tools import output_of, small_device
 
 from toolbox import Toolbox
 
+pytestmark = pytest.mark.unsanitized
+
 MEBIBYTE = 1 << 20
 LEAST = f"doubles=0 atomics=0 arguments=256 local=4096 memory={8 * MEBIBYTE} buffer={4 * MEBIBYTE}"
 EXTRAS["argsort"] = lambda x, axis=-1: np.argsort(x, axis, kind="stable")

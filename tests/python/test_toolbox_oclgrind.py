@@ -12,6 +12,8 @@ from scipy import ndimage, signal
 
 from toolbox import Toolbox
 
+pytestmark = pytest.mark.unsanitized
+
 
 def kernels_check(tb):
     x, w = sample("float32", (9, 19)), sample("float32", (3, 4))
