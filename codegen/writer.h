@@ -135,6 +135,11 @@ phrase exchange_shuffle(writer *w, const char *value, lz_dtype dtype, const char
  */
 phrase exchange_warps(writer *w, const char *value, lz_dtype dtype, int lane);
 
+/* ---- loops.c ---- */
+
+/* Writes the whole of the kernel's body. False if memory ran out. */
+bool loops_emit(writer *w);
+
 /* ---- steps.c ---- */
 
 /* From stepS to the positions and lanes of a space. */
