@@ -6,46 +6,12 @@
  * step needs: an output that is still pending holds it. */
 #include "jit/plan/holds.h"
 #include "jit/user/routine.h"
+#include "runtime/evaluation.h"
 #include "runtime/foreign.h"
-#include "runtime/groups.h"
 #include "runtime/plans.h"
-#include "runtime/profile/probe.h"
-#include "runtime/program.h"
 #include "runtime/recorder.h"
 #include "runtime/transfer.h"
 #include "runtime/whole.h"
-
-#include <string.h>
-
-enum {
-    PACE_LAUNCHES = 512,
-    FLUSH_LAUNCHES = 32,
-    FLUSH_BYTES = 16 << 20
-};
-
-/* Where the value of a node that stays pending is to go. */
-typedef struct delivery {
-    buffer *wanted; /* the caller's memory; or NULL, for a buffer from the pool */
-    buffer *filled; /* a reference, once a kernel has it as its output */
-    uint64_t bytes;
-} delivery;
-
-typedef struct evaluation {
-    call *c;
-    runtime *cx;
-    const plan *made;
-    profiled_plan *profiled; /* NULL unless the context profiles */
-    buffer **slots;
-    size_t next_result;
-    uint64_t bytes; /* in all its slots */
-    program *to_save;
-    cl_event overdue;      /* a launch that the host has run too far ahead of */
-    delivery *destination; /* for one slot; or NULL */
-    uint32_t destination_slot;
-    /* It must be planned again: another thread got in the way during a foreign call, or the driver
-     * refused a size of work-group. */
-    bool interrupted;
-} evaluation;
 
 static node *node_at(const evaluation *e, uint32_t position)
 {
@@ -123,96 +89,7 @@ static buffer *base_take(evaluation *e, const plan_step *step, size_t number, bo
     return copy;
 }
 
-/* ---- Launches ---- */
-
-static const void *patch_source(const evaluation *e, const plan_patch *patch)
-{
-    if (patch->role == ROLE_EPOCH)
-        return &e->cx->mail.epoch;
-    if (patch->role == ROLE_FAULT)
-        return &e->cx->faults.on_tape.items[patch->position].record;
-    return &e->cx->tape.items.items[patch->position].value;
-}
-
-static cl_int arguments_set(evaluation *e, const plan_step *step)
-{
-    const kernel *k = step->description;
-    cl_kernel entry = ((program *)step->program)->entry;
-    for (size_t i = 0; i < step->patches.count; i++) {
-        const plan_patch *patch = &step->patches.items[i];
-        memcpy(step->parameters + patch->offset, patch_source(e, patch), patch->size);
-    }
-    if (k->whole)
-        return whole_arguments_set(entry, step, e->slots);
-    cl_int code = CL_SUCCESS;
-    cl_uint index = 0;
-    for (; index < step->slots.count && code == CL_SUCCESS; index++) {
-        const buffer *memory = e->slots[step->slots.items[index]];
-        code = clSetKernelArg(entry, index, sizeof(cl_mem), memory ? &memory->memory : NULL);
-    }
-    if (k->checks && code == CL_SUCCESS)
-        code = clSetKernelArg(entry, index++, sizeof(cl_mem), &e->cx->faults.memory);
-    if (k->linked && code == CL_SUCCESS)
-        code = clSetKernelArg(entry, index++, sizeof(cl_mem), &e->cx->mail.memory);
-    size_t each = k->fixed_name ? sizeof(cl_long) : step->parameter_bytes;
-    for (size_t offset = 0; offset < step->parameter_bytes && code == CL_SUCCESS; offset += each)
-        code = clSetKernelArg(entry, index++, each, step->parameters + offset);
-    return code;
-}
-
-static cl_int step_enqueue(const evaluation *e, const plan_step *step, cl_event *launched)
-{
-    runtime *cx = e->cx;
-    size_t local = step->description->local_size;
-    work_range range = {1, {step->groups * local}, {local}};
-    if (step->launch)
-        range = work_range_of(launch_work(step->launch, step->description->gpu_form));
-    probe p = probe_start(cx);
-    cl_int code = clEnqueueNDRangeKernel(
-        cx->queue, ((program *)step->program)->entry, range.dimensions, NULL, range.global,
-        range.local[0] > 0 ? range.local : NULL, 0, NULL, launched ? launched : probe_event(&p));
-    if (p.on && code == CL_SUCCESS) {
-        probe_share(&p, launched ? *launched : NULL);
-        probe_measure(&p, range.dimensions, range.global, range.local);
-        probe_launch(cx, &p, e->profiled, (size_t)(step - e->made->steps.items));
-    }
-    return code;
-}
-
-static bool step_launch(evaluation *e, const plan_step *step)
-{
-    runtime *cx = e->cx;
-    program *made = step->program;
-    if (step->groups == 0)
-        return true;
-    if (step->description->linked && !mail_prepare(e->c, step->mail_bytes))
-        return false;
-    if (!call_check_opencl(e->c, arguments_set(e, step), "set a kernel's arguments"))
-        return false;
-    cl_event launched = NULL, *wanted = ++cx->unpaced >= PACE_LAUNCHES ? &launched : NULL;
-    cl_int code = step_enqueue(e, step, wanted);
-    if (pool_relieve(cx, code))
-        code = step_enqueue(e, step, wanted);
-    e->interrupted = code != CL_SUCCESS && groups_narrow(e->c, step, code);
-    if (e->interrupted || !call_check_opencl(e->c, code, "launch a kernel"))
-        return false;
-    cx->counters[LZ_KERNEL_LAUNCHES]++;
-    cx->unflushed++;
-    if (wanted) {
-        if (e->overdue)
-            clReleaseEvent(e->overdue);
-        e->overdue = cx->pace;
-        cx->pace = launched;
-        cx->unpaced = 0;
-    }
-    if (made->unsaved && !made->launched) {
-        made->references++;
-        made->next_to_save = e->to_save;
-        e->to_save = made;
-    }
-    made->launched = true;
-    return true;
-}
+/* ---- Steps ---- */
 
 static bool step_call(evaluation *e, size_t number)
 {
@@ -295,34 +172,6 @@ static void plan_run(evaluation *e)
             break;
     for (uint32_t slot = 0; slot < made->slots.count; slot++)
         slot_release(e, slot);
-}
-
-/* Waits only after a build, whose binary is complete once it has run, or to keep the queue short.
- */
-static void evaluation_finish(evaluation *e)
-{
-    runtime *cx = e->cx;
-    /* A flush costs half as much again as a launch, so small launches share one. */
-    if (e->bytes >= FLUSH_BYTES || cx->unflushed >= FLUSH_LAUNCHES) {
-        clFlush(cx->queue);
-        cx->unflushed = 0;
-    }
-    if (e->profiled)
-        probe_collect(cx);
-    if (!e->to_save && !e->overdue)
-        return;
-    graph_pause(&cx->graph);
-    cl_int code = e->to_save ? clFinish(cx->queue) : clWaitForEvents(1, &e->overdue);
-    graph_resume(&cx->graph);
-    if (e->overdue)
-        clReleaseEvent(e->overdue);
-    call_check_opencl(e->c, code, "run a kernel");
-    while (e->to_save) {
-        program *made = e->to_save;
-        e->to_save = made->next_to_save;
-        program_save(cx, made);
-        program_release(made);
-    }
 }
 
 /* The slot of the node's result, unless another node is to keep that buffer. */
