@@ -266,14 +266,6 @@ outcome graph_open(graph *built, const request *asked)
     return result == DONE ? inputs_load(built, asked) : result;
 }
 
-outcome graph_build(graph *built, const request *asked)
-{
-    outcome result = graph_parse(built, asked);
-    if (result == DONE)
-        result = graph_open(built, asked);
-    return result == DONE ? graph_apply(built, asked) : result;
-}
-
 void graph_free(graph *built)
 {
     lz_close(built->context);

@@ -23,12 +23,9 @@ typedef struct graph {
     uint64_t earlier[STATISTIC_COUNT]; /* of the contexts that it has closed */
 } graph;
 
-/* Parses the program, opens the device, loads the inputs and applies the program to them. The graph
- * must be freed whatever the outcome. */
-outcome graph_build(graph *built, const request *asked);
-void graph_free(graph *built);
-
-/* The first two stages of that. The second closes what an earlier call of it opened. */
+/* A graph is built in three stages, and must be freed whatever their outcome. The first parses the
+ * program. The second opens the device and loads the inputs, closing what an earlier call opened.
+ */
 outcome graph_parse(graph *built, const request *asked);
 outcome graph_open(graph *built, const request *asked);
 
@@ -37,6 +34,8 @@ outcome context_open(lz_context **context, const request *asked);
 
 /* The last stage, which may be repeated. The results belong to the innermost scope. */
 outcome graph_apply(graph *built, const request *asked);
+
+void graph_free(graph *built);
 
 /* Writes a result for -o: as PNG or JPEG if the file's name says so, and otherwise as .npy. */
 outcome graph_result_save(file_set *files, size_t index, lz_array result);

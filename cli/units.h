@@ -12,7 +12,4 @@ typedef struct spelling {
 /* "12 B", "64 KiB", "37.3 GiB". */
 spelling bytes_spell(uint64_t bytes);
 
-/* "12", "64k", "37.3G". */
-spelling count_spell(double count);
-
 #endif

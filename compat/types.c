@@ -1,6 +1,7 @@
 #include "compat/types.h"
 
 #include <lazuli/array.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -40,6 +41,15 @@ lz_dtype type_to_lazuli(af_dtype type)
 af_dtype type_from_lazuli(lz_dtype dtype)
 {
     return types[type_place(dtype)].type;
+}
+
+double half_value(uint16_t bits)
+{
+    int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    double magnitude = exponent == 31  ? (fraction ? NAN : INFINITY)
+                       : exponent == 0 ? ldexp(fraction, -24)
+                                       : ldexp(1024 + fraction, exponent - 25);
+    return bits >> 15 ? -magnitude : magnitude;
 }
 
 const char *type_name(lz_dtype dtype)

@@ -15,6 +15,9 @@ af_dtype type_from_lazuli(lz_dtype dtype);
 /* ArrayFire's name for a type, such as "f32". */
 const char *type_name(lz_dtype dtype);
 
+/* The number that the bits of an f16 stand for. */
+double half_value(uint16_t bits);
+
 bool type_is_complex(lz_dtype dtype);
 bool type_is_floating(lz_dtype dtype); /* real or complex */
 bool type_is_double(lz_dtype dtype);   /* f64 or c64 */

@@ -1,7 +1,6 @@
 /* Matrix products. Arrays are stored transposed, so the operands change places. */
 #include "compat/toolbox/matrices.h"
 
-#include <math.h>
 #include <string.h>
 
 enum {
@@ -72,15 +71,6 @@ af_err af_matmul(af_array *out, af_array lhs, af_array rhs, af_mat_prop optLhs, 
     frame f;
     frame_begin(&f, __func__);
     return frame_return(&f, out, product_of(&f, lhs, rhs, optLhs, optRhs));
-}
-
-static double half_value(uint16_t bits)
-{
-    int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    double magnitude = exponent == 31  ? (fraction ? NAN : INFINITY)
-                       : exponent == 0 ? ldexp(fraction, -24)
-                                       : ldexp(1024 + fraction, exponent - 25);
-    return bits >> 15 ? -magnitude : magnitude;
 }
 
 /* A number of the matrices' own type. */

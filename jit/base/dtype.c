@@ -42,11 +42,6 @@ typedef union element {
     double doubles[2];
 } element;
 
-static bool number_is_whole(lz_operand number)
-{
-    return number.kind != LZ_OPERAND_FLOAT && number.kind != LZ_OPERAND_COMPLEX;
-}
-
 double number_real(lz_operand number)
 {
     if (number.kind == LZ_OPERAND_UINT)

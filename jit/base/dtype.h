@@ -77,4 +77,21 @@ lz_operand number_from_element(const void *stored, lz_dtype dtype);
 /* The real part. */
 double number_real(lz_operand number);
 
+static inline double number_imaginary(lz_operand number)
+{
+    return number.kind == LZ_OPERAND_COMPLEX ? number.as.parts[1] : 0;
+}
+
+static inline bool number_is_whole(lz_operand number)
+{
+    return number.kind == LZ_OPERAND_BOOL || number.kind == LZ_OPERAND_INT ||
+           number.kind == LZ_OPERAND_UINT;
+}
+
+/* Of a whole number; false for any other. */
+static inline bool number_is_negative(lz_operand number)
+{
+    return number.kind == LZ_OPERAND_INT && number.as.integer < 0;
+}
+
 #endif

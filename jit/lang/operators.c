@@ -186,11 +186,6 @@ static long double number_wide(lz_operand number)
                                           : (long double)number.as.integer;
 }
 
-static double number_imaginary(lz_operand number)
-{
-    return number.kind == LZ_OPERAND_COMPLEX ? number.as.parts[1] : 0;
-}
-
 static double complex complex_of(lz_operand number)
 {
     union {

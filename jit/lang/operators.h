@@ -39,10 +39,4 @@ const char *number_binary(op_id op, lz_operand a, lz_operand b, lz_operand *resu
 /* Python's int(). */
 const char *number_truncate(lz_operand a, lz_operand *result);
 
-static inline bool number_is_whole(lz_operand number)
-{
-    return number.kind == LZ_OPERAND_BOOL || number.kind == LZ_OPERAND_INT ||
-           number.kind == LZ_OPERAND_UINT;
-}
-
 #endif

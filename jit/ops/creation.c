@@ -107,12 +107,6 @@ static node *node_ramp(call *c, lz_dtype dtype, int64_t count, double start, dou
     return node_where(c, is_pinned, node_scalar(c, dtype, lz_operand_float(pinned)), values);
 }
 
-static bool number_is_whole(lz_operand number)
-{
-    return number.kind == LZ_OPERAND_BOOL || number.kind == LZ_OPERAND_INT ||
-           number.kind == LZ_OPERAND_UINT;
-}
-
 static bool number_is_real(lz_operand number)
 {
     return number_is_whole(number) || number.kind == LZ_OPERAND_FLOAT;
@@ -225,11 +219,6 @@ static node *node_spaced(call *c, double start, double stop, int64_t count, bool
     double step = (stop - start) / (double)(intervals > 0 ? intervals : 1);
     lz_dtype dtype = call_limits(c)->doubles ? LZ_FLOAT64 : LZ_FLOAT32;
     return node_ramp(c, dtype, count, start, step, endpoint && count > 1 ? count - 1 : -1, stop);
-}
-
-static double number_imaginary(lz_operand number)
-{
-    return number.kind == LZ_OPERAND_COMPLEX ? number.as.parts[1] : 0;
 }
 
 static node *node_linspace(call *c, lz_dtype dtype, lz_operand start, lz_operand stop,

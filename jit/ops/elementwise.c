@@ -34,17 +34,12 @@ static bool number_is_integer(const lz_operand *number)
     return number->kind == LZ_OPERAND_INT || number->kind == LZ_OPERAND_UINT;
 }
 
-static bool number_is_negative(const lz_operand *number)
-{
-    return number->kind == LZ_OPERAND_INT && number->as.integer < 0;
-}
-
 static node *number_refuse(call *c, const lz_operand *number, lz_dtype dtype)
 {
     const char *name = lz_dtype_name(dtype);
     if (!number_is_integer(number))
         return call_fail(c, LZ_ERROR_ARGUMENT, "the number is NaN or out of range for %s", name);
-    bool negative = number_is_negative(number);
+    bool negative = number_is_negative(*number);
     return call_fail(
         c, LZ_ERROR_ARGUMENT,
         "the number %s%" PRIu64 " is out of range for %s; cast to a type that holds it",
@@ -86,7 +81,7 @@ static bool comparison_answer(op_id op, bool first_is_less)
 /* terms[outside] is a number beyond the range of the other's type. */
 static node *compare_out_of_range(call *c, op_id op, const term *terms, int outside)
 {
-    bool first_is_less = number_is_negative(terms[outside].number) == (outside == 0);
+    bool first_is_less = number_is_negative(*terms[outside].number) == (outside == 0);
     node *answer = node_scalar(c, LZ_BOOL, lz_operand_bool(comparison_answer(op, first_is_less)));
     node *other = terms[1 - outside].array;
     return other ? node_broadcast(c, answer, &other->shape) : answer;
@@ -152,7 +147,7 @@ static node *power_rewrite(call *c, node *base, double exponent)
 static node *terms_power(call *c, const term *terms, lz_dtype dtype)
 {
     const lz_operand *exponent = terms[1].number;
-    if (exponent && dtype_is_integer(dtype) && number_is_negative(exponent))
+    if (exponent && dtype_is_integer(dtype) && number_is_negative(*exponent))
         return call_fail(c, LZ_ERROR_ARGUMENT,
                          "an integer cannot be raised to the negative power %" PRId64
                          "; make one of them a float",
@@ -229,7 +224,7 @@ node *node_where(call *c, node *condition, node *a, node *b)
 static bool bound_is_idle(term x, const lz_operand *bound, bool is_low)
 {
     return x.array && dtype_is_integer(x.array->dtype) && number_is_integer(bound) &&
-           !number_fits(*bound, x.array->dtype) && number_is_negative(bound) == is_low;
+           !number_fits(*bound, x.array->dtype) && number_is_negative(*bound) == is_low;
 }
 
 lz_array elementwise_clip(lz_site site, lz_operand x, const lz_operand *low, const lz_operand *high)

@@ -173,11 +173,6 @@ static node *random_below(call *c, const lz_shape *shape, uint64_t key, uint64_t
     return node_binary(c, OP_ADD, product_top(c, bits, factor), carry);
 }
 
-static bool number_is_negative(lz_operand number)
-{
-    return number.kind == LZ_OPERAND_INT && number.as.integer < 0;
-}
-
 static bool bounds_check(call *c, lz_operand low, lz_operand high, lz_dtype dtype)
 {
     if (low.kind == LZ_OPERAND_ARRAY || low.kind > LZ_OPERAND_UINT ||
