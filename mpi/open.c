@@ -87,7 +87,7 @@ static lz_bundle *bundles_read(collective *c, const char *paths)
     collective_check(c, all ? LZ_OK : lz_last_status());
     for (char *path = strtok_r(memcpy(list, paths, strlen(paths) + 1), ":", &rest);
          path && collective_is_sound(c); path = strtok_r(NULL, ":", &rest)) {
-        lz_bundle *one = lz_bundle_open(path);
+        lz_bundle *one = lz_bundle_load(path);
         collective_check(c, one ? lz_bundle_merge(all, one) : lz_last_status());
         lz_bundle_free(one);
     }

@@ -61,9 +61,9 @@ static outcome entries_visit(const order *asked, size_t word, lz_cache_visitor *
 {
     if (word >= asked->words.count)
         return status_report(lz_cache_visit_at(NULL, asked->context, visitor, data));
-    lz_bundle *bundle = lz_bundle_open(asked->words.words[word]);
+    lz_bundle *bundle = lz_bundle_load_at(NULL, asked->words.words[word]);
     outcome result =
-        status_report(bundle ? lz_bundle_visit(bundle, visitor, data) : lz_last_status());
+        status_report(bundle ? lz_bundle_visit_at(NULL, bundle, visitor, data) : lz_last_status());
     lz_bundle_free(bundle);
     return result;
 }
@@ -209,7 +209,7 @@ static outcome import_perform(const order *asked)
 {
     outcome result = DONE;
     for (size_t i = 0; i < asked->words.count && result == DONE; i++) {
-        lz_bundle *bundle = lz_bundle_open(asked->words.words[i]);
+        lz_bundle *bundle = lz_bundle_load_at(NULL, asked->words.words[i]);
         result = bundle ? bundle_import(asked->context, bundle, asked->words.words[i])
                         : status_report(lz_last_status());
         lz_bundle_free(bundle);

@@ -182,7 +182,7 @@ static outcome destination_check(const warming *w)
     files_free(&probe);
     if (writable != DONE || stat(w->bundle_path, &status) != 0)
         return writable;
-    lz_bundle *old = lz_bundle_open(w->bundle_path);
+    lz_bundle *old = lz_bundle_load_at(NULL, w->bundle_path);
     lz_bundle_free(old);
     return old ? DONE : report_failure("%s", lz_last_error());
 }
@@ -203,7 +203,7 @@ static outcome bundle_write(const warming *w)
     lz_bundle *bundle = w->order.bundle;
     if (lz_bundle_fill_at(NULL, bundle, w->found.context) != LZ_OK ||
         lz_bundle_add_used_at(NULL, bundle, w->found.context) != LZ_OK ||
-        lz_bundle_update(bundle, w->bundle_path) != LZ_OK)
+        lz_bundle_update_at(NULL, bundle, w->bundle_path) != LZ_OK)
         return report_failure("%s", lz_last_error());
     return DONE;
 }

@@ -27,7 +27,7 @@ outcome worker_serve(int count, char **arguments)
         return report_misuse("%s is for the command's own use", WORKER_FLAG);
     lz_options options = LZ_OPTIONS_INIT;
     options.device = arguments[2];
-    lz_bundle *bundle = lz_bundle_open(arguments[0]);
+    lz_bundle *bundle = lz_bundle_load_at(NULL, arguments[0]);
     lz_context *context = bundle ? lz_open(&options) : NULL;
     outcome result = context ? DONE : report_failure("%s", lz_last_error());
     size_t index = 0;
@@ -37,7 +37,7 @@ outcome worker_serve(int count, char **arguments)
             report("%s", lz_last_error());
         send(STDIN_FILENO, &built, sizeof built, MSG_NOSIGNAL);
     }
-    if (context && *arguments[1] && lz_bundle_save(bundle, arguments[1]) != LZ_OK)
+    if (context && *arguments[1] && lz_bundle_save_at(NULL, bundle, arguments[1]) != LZ_OK)
         result = report_failure("%s", lz_last_error());
     lz_close(context);
     lz_bundle_free(bundle);
@@ -100,8 +100,8 @@ static int worker_end(crew *team, size_t number)
     while (waitpid(w->process, &status, 0) < 0 && errno == EINTR)
         continue;
     w->process = 0;
-    lz_bundle *built = status == 0 && *w->results ? lz_bundle_open(w->results) : NULL;
-    if (status == 0 && *w->results && lz_bundle_merge(team->order->bundle, built) != LZ_OK)
+    lz_bundle *built = status == 0 && *w->results ? lz_bundle_load_at(NULL, w->results) : NULL;
+    if (status == 0 && *w->results && lz_bundle_merge_at(NULL, team->order->bundle, built) != LZ_OK)
         team->result = report_failure("%s", lz_last_error());
     lz_bundle_free(built);
     if (*w->results)
@@ -191,7 +191,7 @@ outcome workers_build(build_order *order)
     team.sockets = calloc(jobs, sizeof *team.sockets);
     if (!team.workers || !team.sockets)
         team.result = report_no_memory();
-    else if (lz_bundle_save(order->bundle, team.sources) != LZ_OK)
+    else if (lz_bundle_save_at(NULL, order->bundle, team.sources) != LZ_OK)
         team.result = report_failure("%s", lz_last_error());
     else
         crew_work(&team, jobs);

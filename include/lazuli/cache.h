@@ -57,8 +57,10 @@ typedef struct lz_bundle lz_bundle;
 /* These return NULL on failure: see lz_last_error. A missing or damaged bundle is LZ_ERROR_FILE.
  * The bytes are copied. */
 LZ_API lz_bundle *lz_bundle_new(void);
-LZ_API lz_bundle *lz_bundle_open(const char *path);
-LZ_API lz_bundle *lz_bundle_from_memory(const void *bytes, size_t size);
+LZ_API lz_bundle *lz_bundle_load_at(lz_site site, const char *path);
+#define lz_bundle_load(path) lz_bundle_load_at(LZ_HERE, path)
+LZ_API lz_bundle *lz_bundle_from_memory_at(lz_site site, const void *bytes, size_t size);
+#define lz_bundle_from_memory(bytes, size) lz_bundle_from_memory_at(LZ_HERE, bytes, size)
 
 /* NULL is ignored. */
 LZ_API void lz_bundle_free(lz_bundle *bundle);
@@ -70,15 +72,19 @@ LZ_API lz_status lz_use_bundle_at(lz_site site, lz_context *context, const lz_bu
 
 /* What the bundle's file would hold, valid until the bundle is changed or freed. NULL on failure.
  */
-LZ_API const void *lz_bundle_bytes(lz_bundle *bundle, size_t *size);
+LZ_API const void *lz_bundle_bytes_at(lz_site site, lz_bundle *bundle, size_t *size);
+#define lz_bundle_bytes(bundle, size) lz_bundle_bytes_at(LZ_HERE, bundle, size)
 
 /* Both replace the file atomically. lz_bundle_update also keeps what the old file had, and so
  * refuses one that is not a bundle. */
-LZ_API lz_status lz_bundle_save(const lz_bundle *bundle, const char *path);
-LZ_API lz_status lz_bundle_update(const lz_bundle *bundle, const char *path);
+LZ_API lz_status lz_bundle_save_at(lz_site site, const lz_bundle *bundle, const char *path);
+#define lz_bundle_save(bundle, path) lz_bundle_save_at(LZ_HERE, bundle, path)
+LZ_API lz_status lz_bundle_update_at(lz_site site, const lz_bundle *bundle, const char *path);
+#define lz_bundle_update(bundle, path) lz_bundle_update_at(LZ_HERE, bundle, path)
 
 /* Adds what `other` has. Here and below, nothing is ever added twice. */
-LZ_API lz_status lz_bundle_merge(lz_bundle *bundle, const lz_bundle *other);
+LZ_API lz_status lz_bundle_merge_at(lz_site site, lz_bundle *bundle, const lz_bundle *other);
+#define lz_bundle_merge(bundle, other) lz_bundle_merge_at(LZ_HERE, bundle, other)
 
 /* Adds the sources of the kernels that evaluating the arrays together would launch. */
 LZ_API lz_status lz_bundle_add_arrays_at(lz_site site, lz_bundle *bundle, size_t count,
@@ -191,7 +197,9 @@ LZ_API lz_status lz_cache_visit_at(lz_site site, lz_context *context, lz_cache_v
 #define lz_cache_visit(context, visitor, data) lz_cache_visit_at(LZ_HERE, context, visitor, data)
 
 /* The same for a bundle: its binaries and blobs, then the kernels that have only a source. */
-LZ_API lz_status lz_bundle_visit(const lz_bundle *bundle, lz_cache_visitor *visitor, void *data);
+LZ_API lz_status lz_bundle_visit_at(lz_site site, const lz_bundle *bundle,
+                                    lz_cache_visitor *visitor, void *data);
+#define lz_bundle_visit(bundle, visitor, data) lz_bundle_visit_at(LZ_HERE, bundle, visitor, data)
 
 /* Deletes one entry; it is no error if it has gone already. */
 LZ_API lz_status lz_cache_remove_at(lz_site site, lz_context *context, const char *key);

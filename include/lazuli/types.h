@@ -52,7 +52,10 @@ LZ_API const char *lz_last_error(void);
 /* The status of the last call that failed on this thread, or LZ_OK. */
 LZ_API lz_status lz_last_status(void);
 
-/* Where a call was made, as "file:line", or NULL. It is copied if it has to outlive the call. */
+/* Where a call was made, as "file:line", or NULL. It is copied if it has to outlive the call.
+ *
+ * A call whose messages name the caller's line is a macro, lz_name(...), over an exported function,
+ * lz_name_at(site, ...). Bindings call the function. */
 typedef const char *lz_site;
 #define LZ_HERE (__FILE__ ":" LZ_STRING_(__LINE__))
 

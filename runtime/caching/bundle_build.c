@@ -241,7 +241,7 @@ bool lz_bundle_is_cached(const lz_bundle *bundle, lz_context *context, size_t in
 static void call_check_saved(call *c, int cause)
 {
     if (cause != 0)
-        call_fail_for(c, error_of_file(NULL, "write to the cache folder",
+        call_fail_for(c, error_of_file("write to the cache folder",
                                        store_path(shelf_store(runtime_of(c->graph))), cause));
 }
 

@@ -5,11 +5,14 @@
 #include "cache/bundle.h"
 #include "jit/base/error.h"
 
-/* "caller: cannot ACTION PATH: " and the words for an errno. The caller may be NULL. */
-error *error_of_file(const char *caller, const char *action, const char *path, int cause);
+/* "cannot ACTION PATH: " and the words for an errno. */
+error *error_of_file(const char *action, const char *path, int cause);
 
 /* Adds the file's entries; if it is `optional`, it may be missing or empty. Returns NULL, or what
  * is wrong. */
-error *bundle_read(lz_bundle *bundle, const char *caller, const char *path, bool optional);
+error *bundle_read(lz_bundle *bundle, const char *path, bool optional);
+
+/* Ends a public call that has no context, taking over the failure, which may be NULL. */
+lz_status bundle_report(lz_site site, const char *name, error *failure);
 
 #endif

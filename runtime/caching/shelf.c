@@ -23,10 +23,13 @@ static error *bundles_read(shelf *s, const char *paths)
         if (!path)
             failure = error_out_of_memory();
         else if (length > 0)
-            failure = bundle_read(&s->bundles, "open", path, false);
+            failure = bundle_read(&s->bundles, path, false);
         free(path);
     }
-    return failure;
+    error *named =
+        failure ? error_new(error_status(failure), "open: %s", error_message(failure)) : NULL;
+    error_release(failure);
+    return named;
 }
 
 /* Takes over the reference. */
@@ -109,7 +112,7 @@ error *shelf_check(const runtime *cx, bool writing)
                          "the cache folder %s is refused: %s, and its entries would run as code; "
                          "use a folder of your own with mode 700",
                          store_path(cache), refusal);
-    return error_of_file(NULL, writing ? "write the cache folder" : "open the cache folder",
+    return error_of_file(writing ? "write the cache folder" : "open the cache folder",
                          store_path(cache), errno);
 }
 
@@ -124,7 +127,7 @@ bool shelf_save(const runtime *cx, const cache_entry *e)
         trouble = error_new(LZ_ERROR_LIMIT, "an entry of %zu bytes is over LAZULI_CACHE_MAX alone",
                             e->size);
     if (!trouble)
-        trouble = error_of_file(NULL, "write to the cache folder", store_path(cache), cause);
+        trouble = error_of_file("write to the cache folder", store_path(cache), cause);
     shelf_warn(cx, trouble);
     errno = cause;
     return false;

@@ -52,7 +52,7 @@ static void upkeep_end(call *c, const store *cache, const char *action, bool suc
     int cause = errno;
     graph_resume(c->graph);
     if (!succeeded)
-        call_fail_for(c, error_of_file(NULL, action, store_path(cache), cause));
+        call_fail_for(c, error_of_file(action, store_path(cache), cause));
 }
 
 lz_status lz_cache_remove_at(lz_site site, lz_context *context, const char *key)
@@ -139,11 +139,13 @@ static bool bundle_list_built(const lz_bundle *bundle, lz_bundle *built)
     return true;
 }
 
-lz_status lz_bundle_visit(const lz_bundle *bundle, lz_cache_visitor *visitor, void *data)
+lz_status lz_bundle_visit_at(lz_site site, const lz_bundle *bundle, lz_cache_visitor *visitor,
+                             void *data)
 {
     if (!bundle || !visitor)
-        return error_report(error_new(LZ_ERROR_ARGUMENT, "bundle_visit: the %s is NULL",
-                                      bundle ? "visitor" : "bundle"));
+        return bundle_report(
+            site, "bundle_visit",
+            error_new(LZ_ERROR_ARGUMENT, "the %s is NULL", bundle ? "visitor" : "bundle"));
     visit asked = {visitor, data};
     lz_bundle built = {0};
     bool listed = bundle_list_built(bundle, &built), more = listed;
@@ -153,5 +155,5 @@ lz_status lz_bundle_visit(const lz_bundle *bundle, lz_cache_visitor *visitor, vo
         if (!set_find(&built.recipes, bundle->recipes.items[i]))
             more = entry_show(bundle->recipes.items[i], &asked);
     bundle_clear(&built);
-    return listed ? LZ_OK : error_report(error_out_of_memory());
+    return listed ? LZ_OK : bundle_report(site, "bundle_visit", error_out_of_memory());
 }

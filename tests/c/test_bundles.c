@@ -95,7 +95,7 @@ TEST(a_bundle_serves_from_a_file_or_from_memory)
 
 static void assert_unusable(const char *path, const char *why)
 {
-    assert_null(lz_bundle_open(path));
+    assert_null(lz_bundle_load(path));
     assert_fails(lz_last_status(), LZ_ERROR_FILE, why);
     assert_null(lz_open(&(lz_options){sizeof(lz_options), .device = "none", .bundles = path}));
     assert_fails(lz_last_status(), LZ_ERROR_FILE, why);
@@ -116,7 +116,8 @@ TEST(a_missing_or_damaged_bundle_is_an_error)
     assert_fails(lz_bundle_update(warmed, "cut.lzb"), LZ_ERROR_FILE, "not a Lazuli bundle");
     assert_unusable("cut.lzb", "not a Lazuli bundle");
 
-    assert_null(lz_bundle_open(NULL));
+    assert_null(lz_bundle_load_at("app.c:7", NULL));
+    assert_string_equal(lz_last_error(), "app.c:7: bundle_load: the path is NULL");
     assert_null(lz_bundle_from_memory(NULL, 1));
     reopen(.device = "none");
     assert_fails(lz_use_bundle(cx, NULL), LZ_ERROR_ARGUMENT, "NULL");
@@ -141,7 +142,7 @@ TEST(a_file_gathers_the_binaries_of_several_devices)
     assert_ok(lz_bundle_update(warmed, "link.lzb"));
     assert_ok(lz_bundle_update(warmed, "app.lzb"));
 
-    lz_bundle *all = lz_bundle_open("app.lzb");
+    lz_bundle *all = lz_bundle_load("app.lzb");
     assert_int_equal(lz_bundle_count(all), 2);
     assert_int_equal(entries_in(all), 3);
     reopen(.no_compile = true);

@@ -130,7 +130,7 @@ static lz_status bundle_update_with(const char *name)
 
 static size_t kernels_bundled(void)
 {
-    lz_bundle *bundle = lz_bundle_open("app.lzb");
+    lz_bundle *bundle = lz_bundle_load("app.lzb");
     size_t count = lz_bundle_count(bundle);
     lz_bundle_free(bundle);
     return count;

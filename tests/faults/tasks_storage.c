@@ -41,7 +41,7 @@ static void bundle_write(void)
 static void bundle_import(void)
 {
     size_t size = 0;
-    lz_bundle *read = lz_bundle_open("app.lzb"), *copy = NULL;
+    lz_bundle *read = lz_bundle_load("app.lzb"), *copy = NULL;
     const void *bytes = exists(read) ? lz_bundle_bytes(read, &size) : NULL;
     if (read && exists(bytes) && exists(copy = lz_bundle_from_memory(bytes, size))) {
         require(lz_bundle_count(copy) == 1);

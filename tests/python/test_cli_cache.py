@@ -176,7 +176,7 @@ def test_import_fills_the_cache_from_a_bundle(tmp_path):
     with Context() as context:
         context.value(f"x = arange(5, dtype=int32); {PROGRAM}", k=3)
         assert lz.lz_bundle_add_used_at(None, bundle, ctypes.c_void_p(context.handle)) == 0
-    assert lz.lz_bundle_save(bundle, bytes(path)) == 0
+    assert lz.lz_bundle_save_at(None, bundle, bytes(path)) == 0
     lz.lz_bundle_free(bundle)
 
     assert run(tmp_path, LAZULI_BUNDLES=path, LAZULI_NO_COMPILE=1).made == LOADED
