@@ -276,7 +276,7 @@ af_err af_get_kernel_cache_directory(size_t *length, char *path)
 {
     frame f;
     frame_begin(&f, __func__);
-    const char *folder = lz_cache_folder(f.cx);
+    const char *folder = lz_cache_dir(f.cx);
     size_t needed = strlen(folder) + 1;
     if (check_pointer(&f, length, "the length") && path &&
         frame_require(&f, *length >= needed, AF_ERR_SIZE, "the path needs %zu bytes", needed))

@@ -117,7 +117,7 @@ static outcome stats_perform(const order *asked)
     if (result == DONE && asked->words.count > 0)
         tally_print(&counts, asked->words.words[0], 0);
     else if (result == DONE)
-        tally_print(&counts, lz_cache_folder(asked->context), lz_cache_limit(asked->context));
+        tally_print(&counts, lz_cache_dir(asked->context), lz_cache_max(asked->context));
     return result;
 }
 
@@ -167,7 +167,7 @@ static outcome cache_shrink(const order *asked, uint64_t bytes)
 
 static outcome prune_perform(const order *asked)
 {
-    return cache_shrink(asked, lz_cache_limit(asked->context));
+    return cache_shrink(asked, lz_cache_max(asked->context));
 }
 
 static outcome clear_perform(const order *asked)

@@ -227,8 +227,8 @@ static outcome kernels_build(warming *w, size_t *indices)
     if (lost > 0)
         return report_failure("%zu of the kernels did not stay in %s: the disk is full, or they "
                               "need more than LAZULI_CACHE_MAX, which is %s",
-                              lost, lz_cache_folder(w->found.context),
-                              bytes_spell(lz_cache_limit(w->found.context)).text);
+                              lost, lz_cache_dir(w->found.context),
+                              bytes_spell(lz_cache_max(w->found.context)).text);
     return result;
 }
 

@@ -159,10 +159,10 @@ LZ_API lz_status lz_permit_build_at(lz_site site, lz_context *context, const cha
  * use the cache, and touches no file that is not named like one of Lazuli's. */
 
 /* The folder, valid until lz_close; "" if the context has no disk cache. It need not exist yet. */
-LZ_API const char *lz_cache_folder(lz_context *context);
+LZ_API const char *lz_cache_dir(lz_context *context);
 
 /* The size that the entries are kept under, in bytes. */
-LZ_API uint64_t lz_cache_limit(lz_context *context);
+LZ_API uint64_t lz_cache_max(lz_context *context);
 
 /* Evaluation goes on without a cache that it cannot use; this says why that is. LZ_ERROR_FORBIDDEN
  * for a folder that other users could write, and LZ_ERROR_FILE for one that cannot be opened or,

@@ -5,7 +5,7 @@
 
 #include <errno.h>
 
-const char *lz_cache_folder(lz_context *context)
+const char *lz_cache_dir(lz_context *context)
 {
     graph *g = graph_lock(token_of(context));
     if (!g)
@@ -15,7 +15,7 @@ const char *lz_cache_folder(lz_context *context)
     return path;
 }
 
-uint64_t lz_cache_limit(lz_context *context)
+uint64_t lz_cache_max(lz_context *context)
 {
     graph *g = graph_lock(token_of(context));
     if (!g)

@@ -288,7 +288,7 @@ TEST(without_a_disk_cache_the_folder_is_neither_read_nor_written)
     tiny_check(0);
     tiny_check(1);
     assert_made(2, 0);
-    assert_string_equal(lz_cache_folder(cx), "");
+    assert_string_equal(lz_cache_dir(cx), "");
     assert_ok(lz_cache_prune(cx, 0));
     assert_fails(lz_cache_check(cx, true), LZ_ERROR_FILE, "turned off");
     lz_close(cx);

@@ -195,7 +195,7 @@ int main(int argc, char **argv)
 
     /* In all of that, only leaders have compiled, or could have touched a cache. */
     uint64_t builds = lz_counter_value(cx, LZ_SOURCE_BUILDS);
-    expect(mpi->rank == mpi->leader ? *lz_cache_folder(cx) : builds == 0 && !*lz_cache_folder(cx));
+    expect(mpi->rank == mpi->leader ? *lz_cache_dir(cx) : builds == 0 && !*lz_cache_dir(cx));
     if (mpi->rank == 0)
         printf("passed on %d ranks, with %d builds\n", mpi->size, (int)builds);
     check_leaving_early();
