@@ -202,7 +202,7 @@ af_err af_inverse(af_array *out, af_array in, af_mat_prop options)
     frame f;
     frame_begin(&f, __func__);
     structured a = structured_in(&f, in, options);
-    return frame_return(&f, out, matrices_out(&f, lz_inverse(a.matrix, a.structure)));
+    return frame_return(&f, out, matrices_out(&f, lz_inv(a.matrix, a.structure)));
 }
 
 static bool check_tolerance(frame *f, double tolerance)

@@ -80,7 +80,7 @@ TEST(factorisations_are_lazy_and_give_every_part)
     type_expect(lz_qr(a, &first), LZ_FLOAT32, 2, 9);
     type_expect(lz_cholesky(square, true, &first), LZ_FLOAT32, 2, 9);
     type_expect(first, LZ_INT32, 0, 1);
-    type_expect(lz_slogdet(lz_solve(lz_inverse(square), square), NULL), LZ_FLOAT32, 0, 1);
+    type_expect(lz_slogdet(lz_solve(lz_inv(square), square), NULL), LZ_FLOAT32, 0, 1);
     type_expect(lz_lstsq(lz_pinv(a), square), LZ_FLOAT32, 2, 15);
     type_expect(lz_matrix_rank(a, 0.5), LZ_INT64, 0, 1);
     type_expect(lz_gemm(2, a, square, 1, 0.5), LZ_FLOAT32, 2, 15);

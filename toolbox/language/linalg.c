@@ -68,7 +68,7 @@ static void call_solve(lz_invocation *call, void *data)
 static void call_inverse(lz_invocation *call, void *data)
 {
     (void)data;
-    lz_return(call, lz_inverse(ARRAY(0), argument_structure(call, 1)));
+    lz_return(call, lz_inv(ARRAY(0), argument_structure(call, 1)));
 }
 
 /* With data, slogdet. */

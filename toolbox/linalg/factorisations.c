@@ -91,10 +91,10 @@ lz_array lz_solve_at(lz_site site, lz_array a, lz_array b, lz_matrix_structure s
     return task_finish(t, ready ? sides_solve(t, a, NULL, b, structure) : t->failure);
 }
 
-lz_array lz_inverse_at(lz_site site, lz_array a, lz_matrix_structure structure)
+lz_array lz_inv_at(lz_site site, lz_array a, lz_matrix_structure structure)
 {
     task t[1];
-    if (!task_begin(t, site, "inverse", a) || !square_check(t, a))
+    if (!task_begin(t, site, "inv", a) || !square_check(t, a))
         return task_finish(t, t->failure);
     if (structure == LZ_MATRIX_ORTHOGONAL)
         return task_finish(t, lz_adjoint(numeric_copy(t, a)));

@@ -69,9 +69,9 @@ LZ_API lz_array lz_solve_at(lz_site site, lz_array a, lz_array b, lz_matrix_stru
 #define lz_solve(...) \
     LZ_DEFAULTS_(LZ_SOLVE_, (LZ_NEEDED_, LZ_NEEDED_, LZ_MATRIX_GENERAL, 0), __VA_ARGS__)
 
-/* lz_inverse(a [, structure]) */
-LZ_API lz_array lz_inverse_at(lz_site site, lz_array a, lz_matrix_structure structure);
-#define lz_inverse(...) LZ_DEFAULTS_(LZ_INVERSE_, (LZ_NEEDED_, LZ_MATRIX_GENERAL, 0), __VA_ARGS__)
+/* lz_inv(a [, structure]) */
+LZ_API lz_array lz_inv_at(lz_site site, lz_array a, lz_matrix_structure structure);
+#define lz_inv(...) LZ_DEFAULTS_(LZ_INV_, (LZ_NEEDED_, LZ_MATRIX_GENERAL, 0), __VA_ARGS__)
 
 /* lz_det(a): the determinant. lz_slogdet(a, &sign) is the logarithm of its magnitude, which does
  * not overflow. A singular matrix is no error. */
@@ -175,7 +175,7 @@ LZ_END_DECLARATIONS_
 
 #define LZ_VECDOT_(a, b, axis, spare) lz_vecdot_at(LZ_HERE, a, b, axis)
 #define LZ_SOLVE_(a, b, structure, spare) lz_solve_at(LZ_HERE, a, b, structure)
-#define LZ_INVERSE_(a, structure, spare) lz_inverse_at(LZ_HERE, a, structure)
+#define LZ_INV_(a, structure, spare) lz_inv_at(LZ_HERE, a, structure)
 #define LZ_CUTOFF_WITH_(f, ...) \
     LZ_DEFAULTS_(LZ_CUTOFF_, (LZ_NEEDED_, LZ_DEFAULT_CUTOFF, f), __VA_ARGS__)
 #define LZ_CUTOFF_(a, cutoff, f) f(LZ_HERE, a, cutoff)
