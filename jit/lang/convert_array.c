@@ -8,7 +8,7 @@
 enum {
     /* Lists can hold one another many times over, so a short program can describe huge ones. */
     MAX_LISTED_ITEMS = 1 << 24,
-    MAX_STACKED_ITEMS = 1 << 18 /* with an array among them, each becomes nodes of its own */
+    MAX_STACKED_ITEMS = 1 << 16 /* with an array among them, each becomes nodes of its own */
 };
 
 /* What a nested list holds. Its shape is that of its first items. */

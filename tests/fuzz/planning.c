@@ -4,6 +4,10 @@
 #include "runtime/caching/recipe.h"
 #include "runtime/context.h"
 
+enum {
+    MOST_STEPS = 64 /* to emit and record: a short list can ask for thousands, all alike */
+};
+
 static const device_limits devices[] = {
     [WIDE_CPU] = {.doubles = true,
                   .long_atomics = true,
@@ -46,7 +50,7 @@ static void graph_keep(text *recording, const tape *t)
 static void plan_emit(audience *listener, call *c, const tape *t, const plan *made)
 {
     planning *p = (planning *)listener;
-    for (size_t i = 0; i < made->steps.count; i++) {
+    for (size_t i = 0; i < made->steps.count && i < MOST_STEPS; i++) {
         const kernel *description = made->steps.items[i].description;
         if (!description)
             continue;
@@ -54,7 +58,7 @@ static void plan_emit(audience *listener, call *c, const tape *t, const plan *ma
         REQUIRE(recipe && strlen(recipe->is.source) == recipe->is.source_size);
         entry_release(recipe);
     }
-    if (p->recording)
+    if (p->recording && made->steps.count <= MOST_STEPS)
         graph_keep(p->recording, t);
 }
 

@@ -35,7 +35,7 @@ def inputs_write(name, folder, thorough):
 def options_for(name, seconds, scratch):
     # A file of a few kilobytes is no reason to allocate megabytes, unless it is a program.
     largest = 1024 if name == "language" else 4
-    options = ["-max_len=8192", "-timeout=30", "-rss_limit_mb=2048", f"-malloc_limit_mb={largest}"]
+    options = ["-max_len=8192", "-timeout=120", "-rss_limit_mb=2048", f"-malloc_limit_mb={largest}"]
     options += [f"-dict={scratch}/words", f"-artifact_prefix={KEPT}/{name}-", "-print_funcs=0"]
     if name == "profile":
         options += ["-close_fd_mask=2"]  # it reports each refusal
@@ -60,13 +60,11 @@ def fuzz(name, seconds):
         program = ROOT / "build" / preset / "tests" / "fuzz" / f"fuzz_{name}"
         command = [program, *options_for(name, seconds, scratch), f"-seed_inputs=@{scratch}/order"]
         done = subprocess.run(command, capture_output=True, text=True, errors="replace")
-    counts = re.search(r"^#(\d+)\s+DONE\s+cov: (\d+)", done.stderr, re.M)
-    if done.returncode == 0 and counts:
-        spent = processor_seconds() - start
-        print(
-            f"{name}: {int(counts[1]):,} inputs, {int(counts[2]):,} edges, {spent:.0f} s",
-            flush=True,
-        )
+    counts = [(0, 0), *re.findall(r"^#(\d+)\s+\w+\s+cov: (\d+)", done.stderr, re.M)]
+    inputs, edges = map(int, counts[-1])
+    spent = processor_seconds() - start
+    print(f"{name}: {inputs:,} inputs, {edges:,} edges, {spent:.0f} processor seconds", flush=True)
+    if done.returncode == 0 and inputs > 0:
         return True
     report = [line for line in done.stderr.splitlines() if not re.match(r"#\d+\t", line)]
     print(

@@ -46,7 +46,7 @@ def test_a_limit_is_where_the_manual_says(name):
 @pytest.mark.parametrize("call", ["array", "concatenate"])
 def test_a_short_text_cannot_stack_millions_of_arrays(call):
     program = f"x: float32[3]; a = [x] * 256; a = [a] * 256; a = [a] * 250; {call}(a)"
-    assert "more than 262144 items" in capped(*PLAN, program, status=1)
+    assert "more than 65536 items" in capped(*PLAN, program, status=1)
 
 
 def test_the_longest_text(tmp_path):
