@@ -259,13 +259,13 @@ static void file_parse(finder *f, const char *path, text *flags, const char *con
 }
 
 lz_status lz_find_programs_at(lz_site site, const char *path, const char *database,
-                              const char *const *flags, lz_found_visitor *visit, void *data)
+                              const char *const *flags, lz_found_visitor *visitor, void *data)
 {
     reporter report = {.source = &(source){0}, .site = site};
-    finder f = {.report = &report, .visit = visit, .data = data};
+    finder f = {.report = &report, .visit = visitor, .data = data};
     struct stat about;
     text stored_flags = {0};
-    if (!path || !visit)
+    if (!path || !visitor)
         report_at(&report, LZ_ERROR_ARGUMENT, (place){0}, "the path or the visitor is NULL");
     else if (access(path, R_OK) != 0 || stat(path, &about) != 0)
         report_at(&report, LZ_ERROR_FILE, (place){0}, "%s: %s", path, strerror(errno));

@@ -196,7 +196,8 @@ typedef void lz_found_visitor(const lz_found *found, void *data);
  * a folder named build in one of those. `flags` are added to them: NULL, or a list that ends with
  * NULL. A file that does not compile is LZ_ERROR_PROGRAM, with the compiler's messages. */
 LZ_API lz_status lz_find_programs_at(lz_site site, const char *path, const char *database,
-                                     const char *const *flags, lz_found_visitor *visit, void *data);
+                                     const char *const *flags, lz_found_visitor *visitor,
+                                     void *data);
 #define lz_find_programs(...) lz_find_programs_at(LZ_HERE, __VA_ARGS__)
 
 /* Parses OpenCL C 1.2, such as a generated kernel. A mistake is LZ_ERROR_PROGRAM, with a message

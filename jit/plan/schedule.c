@@ -67,7 +67,7 @@ void scheduler_profile(scheduler *s)
     }
 }
 
-void space_count_steps(scheduler *s, int space)
+static void space_count_steps(scheduler *s, int space)
 {
     const draft *d = s->d;
     const axis_list *list = &d->spaces[space].list;

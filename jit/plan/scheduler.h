@@ -86,7 +86,6 @@ static inline int usual_group(const scheduler *s)
 /* ---- schedule.c ---- */
 
 void scheduler_profile(scheduler *s);
-void space_count_steps(scheduler *s, int space);
 
 /* ---- vectors.c ---- */
 
