@@ -1,0 +1,9 @@
+static lz_array points, centres;
+static lz_reduction how;
+
+static void page_prepare(void)
+{
+    points = x;
+    centres = ones(LZ_SHAPE(4, 3));
+    x = lz_reshape(x, LZ_SHAPE(2, 1, 3));
+}
