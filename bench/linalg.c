@@ -50,8 +50,8 @@ static void square_workload_run(lz_context *cx, const square_workload *chosen)
     lz_scope scope = lz_enter(cx);
     int side = lz_device_is_gpu(cx) ? chosen->gpu_side : chosen->cpu_side;
     lz_array j = lz_arange(cx, LZ_INT32, side), i = lz_expand_dims(j, 1);
-    lz_array x =
-        lz_astype(lz_expr("float32((i * 37 + j * 101 + i * j + 1) % 251) / 251", i, j), chosen->dtype);
+    lz_array x = lz_astype(lz_expr("float32((i * 37 + j * 101 + i * j + 1) % 251) / 251", i, j),
+                           chosen->dtype);
     require(lz_eval(x) == LZ_OK, NULL);
     square_trial t = {cx, chosen->program, x};
     timed work = {square_call, square_wait, &t};

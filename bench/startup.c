@@ -76,7 +76,7 @@ static void programs_run(report *made)
 static report in_child(void (*work)(report *), const char *cache)
 {
     char folder[] = "run-XXXXXX";
-    int ends[2], status = 1;
+    int ends[2] = {-1, -1}, status = 1;
     report made = {0};
     require(mkdtemp(folder) && pipe(ends) == 0 && fflush(NULL) == 0, "cannot start a run");
     if (fork() == 0) {

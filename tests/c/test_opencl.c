@@ -306,8 +306,7 @@ TEST(a_copied_buffer_needs_the_same_kernel_as_a_borrowed_one)
     const cl_mem_flags flags[] = {0, CL_MEM_HOST_NO_ACCESS};
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         cl_mem memory = buffer_counting(flags[i], LENGTH);
-        lz_array x =
-            lz_opencl_wrap_strided(cx, LZ_INT8, LZ_SHAPE(3), NULL, 68, memory, NULL, NULL);
+        lz_array x = lz_opencl_wrap_strided(cx, LZ_INT8, LZ_SHAPE(3), NULL, 68, memory, NULL, NULL);
         assert_holds(lz_astype(x, LZ_INT32), 17, 0, 0);
         clReleaseMemObject(memory);
     }
