@@ -40,7 +40,15 @@ foreach(part html css js)
         DEPENDS "${input}" cmake/embed.cmake COMMENT "Embedding page.${part}" VERBATIM)
     list(APPEND command_sources "${embedded}")
 endforeach()
-lazuli_add_program(lazuli_command ${command_sources})
+# The command reads C sources with the headers that it finds beside itself.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*.h)
+set(headers_copied "${PROJECT_BINARY_DIR}/embedded/headers.stamp")
+add_custom_command(OUTPUT "${headers_copied}"
+    COMMAND "${CMAKE_COMMAND}" -E copy_directory "${PROJECT_SOURCE_DIR}/include" include
+    COMMAND "${CMAKE_COMMAND}" -E make_directory embedded
+    COMMAND "${CMAKE_COMMAND}" -E touch "${headers_copied}"
+    DEPENDS ${headers} COMMENT "Copying the headers" VERBATIM)
+lazuli_add_program(lazuli_command ${command_sources} "${headers_copied}")
 target_link_libraries(lazuli_command PRIVATE lazuli::toolbox)
 set_target_properties(lazuli_command PROPERTIES OUTPUT_NAME lazuli EXPORT_NAME command)
 add_executable(lazuli::command ALIAS lazuli_command)

@@ -176,16 +176,19 @@ static void call_parse(sources *found, source_program *program)
 
 /* ---- Inputs of every kind ---- */
 
-/* The headers that came with this command serve a source whose flags name no others. */
+/* The headers that came with this command serve a source whose flags name no others. They
+ * are beside it in a build folder, and beside its folder once it is installed. */
 static outcome headers_add(word_list *flags, char *folder, size_t size)
 {
-    static const char beside[] = "/../include";
-    ssize_t length = readlink("/proc/self/exe", folder, size - sizeof beside);
+    static const char built[] = "/include", installed[] = "/../include";
+    ssize_t length = readlink("/proc/self/exe", folder, size - sizeof installed);
     folder[length > 0 ? length : 0] = '\0';
     char *name = strrchr(folder, '/');
     if (!name)
         return DONE;
-    memcpy(name, beside, sizeof beside);
+    memcpy(name, built, sizeof built);
+    if (access(folder, F_OK) != 0)
+        memcpy(name, installed, sizeof installed);
     outcome result = word_add(flags, "-idirafter");
     return result == DONE ? word_add(flags, folder) : result;
 }
