@@ -21,7 +21,7 @@ locale.setlocale(locale.LC_ALL, "")
 print(locale.localeconv()["decimal_point"])
 format_at = library().lz_format_at
 format_at.restype, format_at.argtypes = ctypes.c_char_p, (ctypes.c_char_p, Array)
-with Context() as cx:
+with Context(cache_dir="cache") as cx:
     inputs = {"x": np.float32([0.25, 1234.5]), "k": 1e-7, "z": np.complex128(1.5 - 2.5e20j)}
     with cx._applied("y = x ** 0.5 * 1.5e-1 + k; yz = z", inputs, None) as arrays:
         print([format_at(None, array) for array in arrays.values()])
@@ -45,7 +45,7 @@ def comma_locale(tmp_path):
 def test_a_decimal_comma_changes_nothing(comma_locale, tmp_path):
     def run(name, variables):
         files = {"LAZULI_RECORD": f"{name}.lz", "LAZULI_PROFILE": f"{name}.json"}
-        places = {"LAZULI_CACHE_DIR": "cache", "PYTHONPATH": str(Path(__file__).parent)}
+        places = {"PYTHONPATH": str(Path(__file__).parent)}
         return subprocess.check_output(
             [sys.executable, "-c", HOST_PROGRAM],
             env=os.environ | variables | files | places,
@@ -68,5 +68,7 @@ def test_the_library_cannot_install_a_handler_set_a_locale_or_end_the_process():
     symbols = subprocess.check_output(["nm", "-D", "--undefined-only", LIBRARY], text=True)
     used = set(re.findall(r" [Uw] (\w+)", symbols))
     assert "malloc" in used
+    if b".gcda" in LIBRARY.read_bytes():
+        pytest.skip("the library has gcov's code, which prints and exits")
     handlers = {"signal", "sigaction", "sigset", "bsd_signal", "sysv_signal", "__sysv_signal"}
     assert not used & (handlers | {"setlocale", "exit", "_exit", "abort", "stdout", "stderr"})
