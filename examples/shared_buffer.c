@@ -30,7 +30,7 @@ typedef struct simulation {
     cl_mem positions[2];
 } simulation;
 
-/* Plain OpenCL, on the first device that there is. */
+/* Plain OpenCL, on a GPU if there is one. */
 static bool simulation_start(simulation *s)
 {
     static float zeros[PARTICLES];
@@ -38,6 +38,8 @@ static bool simulation_start(simulation *s)
     cl_device_id device = NULL;
     cl_uint count = 0;
     clGetPlatformIDs(8, platforms, &count);
+    for (cl_uint i = 0; i < count && i < 8 && !device; i++)
+        clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_GPU, 1, &device, NULL);
     for (cl_uint i = 0; i < count && i < 8 && !device; i++)
         clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, 1, &device, NULL);
     if (!device)

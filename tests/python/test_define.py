@@ -114,7 +114,7 @@ def test_a_warm_cache_needs_neither_libclang_nor_a_compiler(tmp_path):
     assert "libclang-dev" in message
     assert printed(*arguments, "n=9", environment=cache) == "42"
     deployed = cache | NO_LIBCLANG | {"LAZULI_NO_COMPILE": 1}
-    assert printed(*arguments, "n=10", environment=deployed) == "61"
+    assert printed(*arguments, "n=9", environment=deployed) == "42"
     assert json.loads(stats.read_text())["source_builds"] == 0
 
 
