@@ -13,7 +13,7 @@ from harness import LIBRARY
 
 # Parses, computes, prints, fails and records, all with fractions.
 HOST_PROGRAM = """
-import ctypes, locale, os
+import ctypes, locale
 import numpy as np
 from harness import Array, Context, LazuliError, library
 
@@ -21,7 +21,7 @@ locale.setlocale(locale.LC_ALL, "")
 print(locale.localeconv()["decimal_point"])
 format_at = library().lz_format_at
 format_at.restype, format_at.argtypes = ctypes.c_char_p, (ctypes.c_char_p, Array)
-with Context(cache_dir="cache", cache_dir=os.environ["LAZULI_CACHE_DIR"]) as cx:
+with Context(cache_dir="cache") as cx:
     inputs = {"x": np.float32([0.25, 1234.5]), "k": 1e-7, "z": np.complex128(1.5 - 2.5e20j)}
     with cx._applied("y = x ** 0.5 * 1.5e-1 + k; yz = z", inputs, None) as arrays:
         print([format_at(None, array) for array in arrays.values()])
