@@ -10,6 +10,10 @@ from harness import Context
 
 from toolbox import Toolbox
 
+# PoCL is slow to build kernels with barriers. A short run meets the GPU form in test_kernel_forms,
+# test_programs, the random graphs and under Oclgrind.
+FORMS = ("cpu", pytest.param("gpu", marks=pytest.mark.long))
+
 
 @pytest.fixture(scope="session", autouse=True)
 def kernel_cache(tmp_path_factory):
@@ -40,9 +44,15 @@ def cx(contexts):
     return contexts()
 
 
-@pytest.fixture(scope="session", params=("cpu", "gpu"))
+@pytest.fixture(scope="session", params=FORMS)
 def each_form(contexts, request):
     """Runs a test once in each kernel form."""
+    return contexts(kernel_form=request.param)
+
+
+@pytest.fixture(scope="session", params=("cpu", "gpu"))
+def both_forms(contexts, request):
+    """The same, even in a short run."""
     return contexts(kernel_form=request.param)
 
 
@@ -64,6 +74,6 @@ def tb(toolboxes):
     return toolboxes()
 
 
-@pytest.fixture(scope="session", params=("cpu", "gpu"))
+@pytest.fixture(scope="session", params=FORMS)
 def tb_each_form(toolboxes, request):
     return toolboxes(kernel_form=request.param)

@@ -25,5 +25,5 @@ def inputs_for(declarations):
 
 
 @pytest.mark.parametrize(("budget", "declarations", "program"), CASES)
-def test_program(each_form, budget, declarations, program):
-    each_form.check(program, inputs_for(declarations), launches=int(budget))
+def test_program(both_forms, budget, declarations, program):
+    both_forms.check(program, inputs_for(declarations), launches=int(budget))

@@ -6,11 +6,12 @@ from graph_model import Graph, Rule, Step, Value, difference
 from random_graphs import describe, judge, random_graph, shrink
 
 BATCH = 36
+SEEDS = [pytest.param(k, marks=[pytest.mark.long] * (k % BATCH >= 12)) for k in range(2 * BATCH)]
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 
-@pytest.mark.parametrize("seed", range(2 * BATCH))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_a_random_graph_agrees_with_numpy(contexts, seed):
     graph = random_graph(seed)
     fault, _ = judge(contexts(kernel_form="cpu" if seed < BATCH else "gpu"), graph)
