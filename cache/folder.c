@@ -186,6 +186,9 @@ bool folder_write(int folder, const char *name, const unsigned char *bytes, size
     int file = temporary_create(folder, name, temporary, sizeof temporary);
     if (file < 0)
         return false;
+    struct stat old;
+    if (durable && fstatat(folder, name, &old, 0) == 0)
+        (void)fchmod(file, old.st_mode & 0777); /* some file systems have no modes */
     bool written = file_write(file, bytes, size) && (!durable || fsync(file) == 0);
     int cause = errno;
     if (close(file) == 0 && written && renameat(folder, temporary, folder, name) == 0)

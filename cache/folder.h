@@ -25,7 +25,8 @@ int folder_open(const char *path, const char **refusal);
 /* The next `size` bytes of a file, to be freed by the caller; or NULL. */
 unsigned char *file_read(int file, size_t size);
 
-/* Readers see the old file or the new one, never a part. With `durable`, also after a power cut. */
+/* Readers see the old file or the new one, never a part. With `durable`, also after a power cut,
+ * and the new one has the old one's permissions. */
 bool folder_write(int folder, const char *name, const unsigned char *bytes, size_t size,
                   bool durable);
 

@@ -77,7 +77,9 @@ def test_a_bundle_needs_no_cache_on_either_side():
     assert "a.lzb has " in done.stdout
     assert not Path("cache").exists()
     run_without_compiling("five.lz", 5, LAZULI_BUNDLES="a.lzb")
+    Path("a.lzb").chmod(0o600)
     assert not lazuli("warm", "-q", "five.lz", "--bundle", "a.lzb").stdout
+    assert Path("a.lzb").stat().st_mode & 0o777 == 0o600
     assert not [name for name in os.listdir() if "lzb" in name and name != "a.lzb"]
 
 
