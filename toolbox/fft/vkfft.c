@@ -114,6 +114,19 @@ static cl_int device_describe(cl_device_id device, cl_device_info name, size_t s
     return code;
 }
 
+/* PoCL 7.1 miscompiles some of VkFFT's kernels where it turns barriers into loops. */
+static bool driver_is_suitable(const fft_plan *plan)
+{
+    char maker[256] = "", version[256] = "";
+    cl_device_id device = plan->job->device;
+    if (!plan->on_cpu)
+        return true;
+    if (clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof maker - 1, maker, NULL) != CL_SUCCESS ||
+        clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof version - 1, version, NULL) != CL_SUCCESS)
+        return false;
+    return !strstr(maker, "PoCL") || strtol(version, NULL, 10) < 7;
+}
+
 #define clCreateProgramWithSource(context, count, texts, sizes, code) \
     deferred_create(*(texts), code)
 #define clBuildProgram(...) CL_SUCCESS
@@ -195,7 +208,7 @@ static VkFFTConfiguration configuration_of(const fft_plan *plan, vkfft *self)
 
 vkfft *vkfft_create(fft_plan *plan, fft_problem problem)
 {
-    if (problem.real && !real_is_suitable(plan, problem))
+    if (!driver_is_suitable(plan) || (problem.real && !real_is_suitable(plan, problem)))
         return NULL;
     vkfft *self = calloc(1, sizeof *self);
     locale_t plain = self ? newlocale(LC_ALL_MASK, "C", (locale_t)0) : (locale_t)0;
