@@ -17,6 +17,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #define REAL(name) (__extension__(__typeof__(&name)) dlsym(RTLD_NEXT, #name))
 #define NO_LIMIT UINT64_MAX
@@ -181,12 +182,20 @@ static void CL_CALLBACK buffer_forget(cl_mem memory, void *size)
     bytes_in_use -= (uintptr_t)size;
 }
 
+/* A driver may report a buffer's end from another thread, a little after it came. */
+static bool memory_has_room(size_t size)
+{
+    for (int waits = 0; waits < 100 && bytes_in_use + size > limit_of("memory"); waits++)
+        nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
+    return bytes_in_use + size <= limit_of("memory");
+}
+
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host_ptr,
                       cl_int *errcode_ret)
 {
-    cl_int refusal = size > limit_of("buffer")                  ? CL_INVALID_BUFFER_SIZE
-                     : bytes_in_use + size > limit_of("memory") ? CL_MEM_OBJECT_ALLOCATION_FAILURE
-                                                                : CL_SUCCESS;
+    cl_int refusal = size > limit_of("buffer") ? CL_INVALID_BUFFER_SIZE
+                     : !memory_has_room(size)  ? CL_MEM_OBJECT_ALLOCATION_FAILURE
+                                               : CL_SUCCESS;
     if (refusal != CL_SUCCESS) {
         if (errcode_ret)
             *errcode_ret = refusal;

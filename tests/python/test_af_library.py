@@ -39,7 +39,9 @@ def test_the_libraries_export_the_abi_and_nothing_else():
     assert sorted(prototypes()) == wanted
     for name in ("libafopencl.so.3", "libafcpu.so.3"):
         listing = output_of("nm", "-D", "--defined-only", AF_PATH / "lib" / name)
-        assert sorted(re.findall(r" [A-Z] (\w+)", listing)) == wanted
+        # A build that counts lines also exports gcov's own names.
+        exported = re.findall(r" [A-Z] (?!__gcov|mangle_path)(\w+)", listing)
+        assert sorted(exported) == wanted
 
 
 def test_zeros_crash_nothing_and_the_docs_list_exactly_what_is_refused(af):
