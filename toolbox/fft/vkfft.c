@@ -114,7 +114,8 @@ static cl_int device_describe(cl_device_id device, cl_device_info name, size_t s
     return code;
 }
 
-/* PoCL 7.1 miscompiles some of VkFFT's kernels where it turns barriers into loops. */
+/* PoCL 7.1 miscompiles some of VkFFT's kernels where it turns barriers into loops, and gives
+ * wrong values without a sign. Of its versions only 3 is known to be sound. */
 static bool driver_is_suitable(const fft_plan *plan)
 {
     char maker[256] = "", version[256] = "";
@@ -124,7 +125,7 @@ static bool driver_is_suitable(const fft_plan *plan)
     if (clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof maker - 1, maker, NULL) != CL_SUCCESS ||
         clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof version - 1, version, NULL) != CL_SUCCESS)
         return false;
-    return !strstr(maker, "PoCL") || strtol(version, NULL, 10) < 7;
+    return !strstr(maker, "PoCL") || strtol(version, NULL, 10) < 4;
 }
 
 #define clCreateProgramWithSource(context, count, texts, sizes, code) \
