@@ -1,8 +1,10 @@
-/* Every call starts with the same MPI_Allgather of letters, so even ranks that make different calls
- * meet there. MPI wants the same count from all, and a rank that has failed cannot know the size of
- * the others' payload. So the count never comes from the arguments: the ranks predict it from the
- * calls that they have agreed on, and a payload that does not fit follows in a second round. */
+/* Every call starts with the same MPI_Iallgather of letters, so even ranks that make different
+ * calls meet there. MPI wants the same count from all, and a rank that has failed cannot know the
+ * size of the others' payload. So the count never comes from the arguments: the ranks predict it
+ * from the calls that they have agreed on, and a payload that does not fit follows in a second
+ * round. */
 #include "mpi/collective.h"
+#include "mpi/messages.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -109,8 +111,9 @@ bool collective_confirm(collective *c)
     lz_mpi *mpi = &c->team->shown;
     int own = collective_is_sound(c) ? mpi->size : mpi->rank, first = 0;
     mpi->bytes_sent += sizeof own;
-    if (!collective_check_mpi(c,
-                              MPI_Allreduce(&own, &first, 1, MPI_INT, MPI_MIN, c->team->everyone)))
+    MPI_Request request;
+    int code = MPI_Iallreduce(&own, &first, 1, MPI_INT, MPI_MIN, c->team->everyone, &request);
+    if (!requests_await(c, code, 1, &request))
         return false;
     return first == mpi->size || failure_spread(c, first);
 }
@@ -126,8 +129,10 @@ static bool letters_swap(collective *c, letter own, const void *payload, size_t 
         memcpy(place + sizeof own, payload, own.bytes);
     t->stride = stride;
     t->shown.bytes_sent += stride;
-    return collective_check_mpi(c, MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, t->letters,
-                                                 (int)stride, MPI_BYTE, t->everyone));
+    MPI_Request request;
+    int code = MPI_Iallgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, t->letters, (int)stride, MPI_BYTE,
+                              t->everyone, &request);
+    return requests_await(c, code, 1, &request);
 }
 
 /* Returns whether every rank is ready. If not, a failure has been spread or kernels served. */

@@ -136,8 +136,7 @@ static size_t messages_walk(collective *c, const halo *h, MPI_Request *requests)
 static void rows_exchange(collective *c, const halo *h)
 {
     messages_walk(c, h, h->requests);
-    if (c->settled ||
-        !collective_check_mpi(c, MPI_Waitall(h->request_count, h->requests, MPI_STATUSES_IGNORE)))
+    if (c->settled || !requests_await(c, MPI_SUCCESS, h->request_count, h->requests))
         return;
     int own = h->split->mpi->rank;
     run r = {0};

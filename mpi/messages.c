@@ -1,6 +1,7 @@
 #include "mpi/messages.h"
 
 #include <limits.h>
+#include <sched.h>
 #include <time.h>
 
 enum {
@@ -81,6 +82,16 @@ bool bytes_gather(collective *c, const void *piece, void *received, size_t bytes
     c->team->shown.bytes_sent += bytes;
     return span_finish(
         c, s, MPI_Allgather(piece, s.count, s.type, received, s.count, s.type, c->team->everyone));
+}
+
+bool requests_await(collective *c, int code, int count, MPI_Request *requests)
+{
+    for (int done = 0; code == MPI_SUCCESS && !done;) {
+        code = MPI_Testall(count, requests, &done, MPI_STATUSES_IGNORE);
+        if (!done)
+            sched_yield();
+    }
+    return collective_check_mpi(c, code);
 }
 
 bool ranks_await(collective *c)

@@ -16,6 +16,10 @@ bool bytes_broadcast(collective *c, void *data, size_t bytes, MPI_Comm among);
 bool bytes_transpose(collective *c, const void *pieces, void *received, size_t bytes);
 bool bytes_gather(collective *c, const void *piece, void *received, size_t bytes);
 
+/* MPI_Waitall, but giving way to other threads: MPI spins, and a CPU device may be computing on
+ * this rank's own core. `code` is that of the call that started the requests. */
+bool requests_await(collective *c, int code, int count, MPI_Request *requests);
+
 /* A barrier that sleeps, for waits as long as a compilation: MPI's own spin. */
 bool ranks_await(collective *c);
 

@@ -69,11 +69,12 @@ static void check_stencil(const lz_split *split, int64_t width, lz_pad_mode mode
 static uint64_t launches_at_exchange;
 
 /* By the time that a rank posts its messages, its device must have the interior. */
-__attribute__((visibility("default"))) int MPI_Waitall(int count, MPI_Request array_of_requests[],
-                                                       MPI_Status *array_of_statuses)
+__attribute__((visibility("default"))) int MPI_Isend(const void *buf, int count,
+                                                     MPI_Datatype datatype, int dest, int tag,
+                                                     MPI_Comm comm, MPI_Request *request)
 {
     launches_at_exchange = lz_counter_value(cx, LZ_KERNEL_LAUNCHES);
-    return PMPI_Waitall(count, array_of_requests, array_of_statuses);
+    return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
 }
 
 /* A step is the block's ends, the interior, and two edges written in place. A frozen context proves
@@ -88,7 +89,7 @@ static void check_steps(void)
         uint64_t copies = lz_counter_value(cx, LZ_BUFFER_COPIES);
         int before = collectives;
         expect_ok(lz_set(&u, lz_mpi_stencil(even, u, neighbours_weigh, &width, 2, LZ_PAD_WRAP)));
-        expect(launches_at_exchange - launches == 2);
+        expect(mpi->size == 1 || launches_at_exchange - launches == 2);
         expect(lz_counter_value(cx, LZ_KERNEL_LAUNCHES) - launches == 4);
         expect(lz_counter_value(cx, LZ_BUFFER_COPIES) == copies);
         expect(step < 4 || (collectives - before == 2 && mpi->bytes_sent - sent < 2048));

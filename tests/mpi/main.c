@@ -26,10 +26,14 @@ COUNTED(MPI_Alltoall,
         (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
          MPI_Datatype recvtype, MPI_Comm comm),
         (sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm))
-COUNTED(MPI_Allreduce,
+COUNTED(MPI_Iallgather,
+        (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
+         MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request),
+        (sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request))
+COUNTED(MPI_Iallreduce,
         (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
-         MPI_Comm comm),
-        (sendbuf, recvbuf, count, datatype, op, comm))
+         MPI_Comm comm, MPI_Request *request),
+        (sendbuf, recvbuf, count, datatype, op, comm, request))
 COUNTED(MPI_Bcast, (void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm),
         (buffer, count, datatype, root, comm))
 COUNTED(MPI_Ibarrier, (MPI_Comm comm, MPI_Request *request), (comm, request))
