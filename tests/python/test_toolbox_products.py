@@ -57,7 +57,7 @@ def test_tiles(tb_each_form, dtype):
 @pytest.mark.skipif(not ctypes.util.find_library("clblast"), reason="CLBlast is not installed")
 @pytest.mark.parametrize(
     ("library", "launch"),
-    [pytest.param("", "clblast.gemm", marks=pytest.mark.long), ("none", "multiply")],
+    [pytest.param("libclblast.so.1", "clblast.gemm", marks=pytest.mark.long), ("none", "multiply")],
 )
 def test_large_products(tmp_path, library, launch):
     a, b = sample("float32", (500, 520)), sample("float32", (2, 520, 530), 1)

@@ -45,12 +45,19 @@ static any_function *gemm_for(lz_dtype dtype)
     return dtype >= LZ_FLOAT32 && dtype <= LZ_COMPLEX128 ? gemms[dtype - LZ_FLOAT32] : NULL;
 }
 
+/* On a CPU it is several times slower than our own kernel, so it has to be asked for by name. */
+static bool device_suits(lz_context *context)
+{
+    const char *named = getenv("LAZULI_CLBLAST"); /* NOLINT(concurrency-mt-unsafe) */
+    return lz_device_is_gpu(context) || (named && *named);
+}
+
 bool clblast_suits(task *t, const product *p)
 {
     double rows = (double)p->rows, depth = (double)p->depth, columns = (double)p->columns;
     /* Its kernels index in 32 bits, and pad their copies. */
     double largest = (double)p->count * (rows * depth + depth * columns + rows * columns);
-    return rows * depth * columns >= LEAST_WORK && largest < 0x1p30 &&
+    return rows * depth * columns >= LEAST_WORK && largest < 0x1p30 && device_suits(t->context) &&
            !lz_needs_warmable_code(t->context) && gemm_for(lz_dtype_of(p->a));
 }
 
