@@ -15,7 +15,9 @@ function(lazuli_add_fuzzer name)
     add_executable(fuzz_${name} fuzz_${name}.c ${with_SOURCES})
     target_include_directories(fuzz_${name} PRIVATE "${PROJECT_SOURCE_DIR}")
     target_link_libraries(fuzz_${name} PRIVATE ${with_LIBRARIES})
-    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    # The C++ library has to come after the sanitizer's, and clang would put it first.
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer -nostdlib++)
+    target_link_libraries(fuzz_${name} PRIVATE stdc++)
     add_dependencies(fuzzers fuzz_${name})
 endfunction()
 
