@@ -29,8 +29,6 @@ foreach(source IN LISTS test_sources)
     set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endforeach()
 
-set_tests_properties(test_large_graphs test_huge_arrays PROPERTIES LABELS long)
-
 # Its own copy of the core stands in for the shared one, for the toolbox too.
 target_link_libraries(test_toolbox PRIVATE lazuli::toolbox)
 target_link_libraries(test_linalg PRIVATE lazuli::toolbox)

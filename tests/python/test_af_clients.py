@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import os
 import re
 import sys
 import textwrap
@@ -44,9 +45,8 @@ def test_the_loader_of_2015_finds_the_opencl_library_first():
         other = ctypes.CDLL("libafcpu.so")
         print(name, count.value, other.af_init(), other.af_release_array(x))
     """
-    found = output_of(
-        sys.executable, "-c", textwrap.dedent(loader), LD_LIBRARY_PATH=AF_PATH / "lib"
-    )
+    folders = f"{AF_PATH / 'lib'}:{os.environ.get('LD_LIBRARY_PATH', '')}".rstrip(":")
+    found = output_of(sys.executable, "-c", textwrap.dedent(loader), LD_LIBRARY_PATH=folders)
     assert found == "opencl 15 0 201\n"
 
 

@@ -1,6 +1,7 @@
 """libafopencl's symbols, errors, memory, OpenCL objects, text and files."""
 
 import ctypes as ct
+import gc
 import re
 import struct
 from concurrent.futures import ThreadPoolExecutor
@@ -140,6 +141,7 @@ def read(af, memory, count):
 
 
 def buffer_count(af):
+    gc.collect()  # handles that an earlier test left in a cycle
     return af.device_mem_info()[3]
 
 

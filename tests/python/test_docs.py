@@ -29,6 +29,8 @@ from system_tools import output_of
 
 pytestmark = pytest.mark.unsanitized
 
+pytestmark = pytest.mark.unsanitized
+
 BUILD = LIBRARY.parent
 WARNINGS = ("-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Wno-unused", "-Wno-unused-parameter")
 # These build, install or time things. test_package.py does their like.

@@ -92,7 +92,6 @@ def test_the_mpi_component(prefix, project):
         assert "[liblazuli-mpi.so.0]" in output_of("readelf", "-d", program)
 
 
-@pytest.mark.long
 def test_fetch_content_from_git(local_build, project, tmp_path):
     """The repository holds the working tree, which need not be committed, or in git at all."""
     repository = tmp_path / "lazuli.git"

@@ -270,10 +270,11 @@ void radix_sort(global record *out, global record *scratch, global const part *e
             out[i] = from[i];
 }
 
+/* Without the scratch that a radix sort needs, every run is sorted by insertion. */
 #ifdef NARROWED
-#define HAS_SCRATCH 0
+#define MOST_INSERTED LONG_MAX
 #else
-#define HAS_SCRATCH 1
+#define MOST_INSERTED INSERTION_LIMIT
 #endif
 
 /* Sorts runs of `span` elements. Each group has two spans of scratch after the rows of `out`. */
@@ -288,7 +289,7 @@ kernel void sort_runs(global record *out, global const part *elements, long rows
         global record *target = out + row * out_length + run * min(span, keep);
         if (count <= INSERTION_LIMIT)
             rank_sort(target, elements, row * length, first, (int)count, keep, (ulong)flip);
-        else if (keep <= INSERTION_LIMIT || !HAS_SCRATCH)
+        else if (keep <= MOST_INSERTED)
             insertion_sort(target, elements, row * length, first, count, keep, (ulong)flip);
         else
             radix_sort(target, out + rows * out_length + group * 2 * span, elements, row * length,
