@@ -209,6 +209,7 @@ def test_rules_that_are_not_numpys(af):
     )
 
 
+@pytest.mark.unsanitized  # that build is clang's, which keeps only the lowest bit of a bool
 def test_a_bool_is_any_byte_but_zero(af):
     x, out = af.array(np.ones((2, 3), "f4")), ct.c_void_p()
     row = af.index(x, 2, [(0, 0, 1), SPAN])
