@@ -20,7 +20,7 @@ enum {
 typedef struct way {
     const char *name;
     lz_mpi *mpi; /* NULL on a rank that sits this out */
-    lz_split *split;
+    lz_mpi_split *split;
     lz_array plate;
     bool exchanges;
     double seconds[BATCHES]; /* a step */
@@ -42,7 +42,7 @@ static way way_create(const char *name, lz_mpi *mpi, int64_t side, bool exchange
     if (!mpi)
         return made;
     lz_enter(mpi->context);
-    made.split = lz_mpi_split(mpi, side);
+    made.split = lz_mpi_split_evenly(mpi, side);
     made.plate = lz_mpi_block(made.split,
                               lz_random_uniform(mpi->context, LZ_FLOAT32, LZ_SHAPE(side, side), 1));
     require(lz_mpi_eval(mpi, made.plate) == LZ_OK, lz_last_error());

@@ -32,7 +32,7 @@ static lz_array diffuse(lz_array rows, int64_t first, void *data)
 static int simulate(lz_mpi *mpi)
 {
     lz_enter(mpi->context);
-    lz_split *split = lz_mpi_split(mpi, POINTS);
+    lz_mpi_split *split = lz_mpi_split_evenly(mpi, POINTS);
 
     /* Every rank describes the whole plate, and computes only its own rows. */
     double phase = 3 * pi / (POINTS + 1);

@@ -58,7 +58,7 @@ static bool collective_join(collective *c, lz_mpi *mpi, bool gives_array)
     return true;
 }
 
-static bool collective_join_split(collective *c, const lz_split *split, bool gives_array)
+static bool collective_join_split(collective *c, const lz_mpi_split *split, bool gives_array)
 {
     if (!split)
         return collective_lack(c, "the split");
@@ -75,13 +75,15 @@ bool collective_begin(collective *c, lz_site site, const char *name, lz_mpi *mpi
     return mpi ? collective_join(c, mpi, false) : collective_lack(c, "the lz_mpi");
 }
 
-bool collective_begin_split(collective *c, lz_site site, const char *name, const lz_split *split)
+bool collective_begin_split(collective *c, lz_site site, const char *name,
+                            const lz_mpi_split *split)
 {
     *c = (collective){.site = site, .name = name};
     return collective_join_split(c, split, false);
 }
 
-bool collective_begin_giving(collective *c, lz_site site, const char *name, const lz_split *split)
+bool collective_begin_giving(collective *c, lz_site site, const char *name,
+                             const lz_mpi_split *split)
 {
     *c = (collective){.site = site, .name = name};
     return collective_join_split(c, split, true);
@@ -179,7 +181,7 @@ void collective_describe(collective *c, const char *format, ...)
     (void)snprintf(c->own.text + used, sizeof c->own.text - used, "%s", words);
 }
 
-bool collective_take_block(collective *c, const lz_split *split, lz_array block)
+bool collective_take_block(collective *c, const lz_mpi_split *split, lz_array block)
 {
     if (!collective_check_array(c, block))
         return false;

@@ -43,10 +43,12 @@ typedef struct collective {
 /* ---- This rank alone (collective.c) ---- */
 
 bool collective_begin(collective *c, lz_site site, const char *name, lz_mpi *mpi);
-bool collective_begin_split(collective *c, lz_site site, const char *name, const lz_split *split);
+bool collective_begin_split(collective *c, lz_site site, const char *name,
+                            const lz_mpi_split *split);
 
 /* As collective_begin_split, and checks that the caller has a scope for the result. */
-bool collective_begin_giving(collective *c, lz_site site, const char *name, const lz_split *split);
+bool collective_begin_giving(collective *c, lz_site site, const char *name,
+                             const lz_mpi_split *split);
 
 /* The result, or else the failure, in the caller's scope. */
 lz_array collective_hand_over(collective *c, lz_array result);
@@ -77,7 +79,7 @@ void collective_describe(collective *c, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* Checks that an array is this rank's block, and describes it. */
-bool collective_take_block(collective *c, const lz_split *split, lz_array block);
+bool collective_take_block(collective *c, const lz_mpi_split *split, lz_array block);
 
 /* ---- Agreements (agreement.c) ----
  *

@@ -23,7 +23,7 @@ static int64_t least(int64_t a, int64_t b)
     return a < b ? a : b;
 }
 
-static int row_owner(const lz_split *split, int64_t row)
+static int row_owner(const lz_mpi_split *split, int64_t row)
 {
     int low = 0, high = split->mpi->size - 1;
     while (low < high) {
@@ -104,7 +104,7 @@ static void run_unfold(const halo *h, run r, unsigned char *rows)
 /* Rules out most of many ranks at a glance. */
 static bool rank_may_need_ours(const halo *h, int rank)
 {
-    const lz_split *split = h->split;
+    const lz_mpi_split *split = h->split;
     int64_t low = split->starts[rank] - h->width, high = split->starts[rank + 1] + h->width;
     return low < 0 || high > split->rows ||
            (low < split->first + split->count && high > split->first);
@@ -232,7 +232,7 @@ bool halo_finish(collective *c, halo *h, lz_array *before, lz_array *after)
     return true;
 }
 
-lz_array lz_mpi_halo_at(lz_site site, const lz_split *split, lz_array block, int64_t width,
+lz_array lz_mpi_halo_at(lz_site site, const lz_mpi_split *split, lz_array block, int64_t width,
                         lz_pad_mode mode, lz_operand value)
 {
     collective c[1];

@@ -5,7 +5,7 @@
 #include "mpi/collective.h"
 
 typedef struct halo {
-    const lz_split *split;
+    const lz_mpi_split *split;
     lz_array block;
     int64_t width;
     lz_pad_mode mode;

@@ -136,7 +136,7 @@ static bool header_share(collective *c, const char *path, lz_npy_header *header)
     return true;
 }
 
-lz_split *lz_mpi_split_npy_at(lz_site site, lz_mpi *mpi, const char *path)
+lz_mpi_split *lz_mpi_split_npy_at(lz_site site, lz_mpi *mpi, const char *path)
 {
     collective c[1];
     lz_npy_header header;
@@ -160,7 +160,7 @@ static void numbers_swap(unsigned char *bytes, size_t count, lz_dtype dtype)
 }
 
 /* In a column-major file the block has a stretch in each column. */
-static void stretches_read(collective *c, const lz_split *split, const char *path,
+static void stretches_read(collective *c, const lz_mpi_split *split, const char *path,
                            const lz_npy_header *header, unsigned char *elements)
 {
     size_t row_bytes = row_bytes_of(header->dtype, header->shape), count = (size_t)split->count;
@@ -177,7 +177,7 @@ static void stretches_read(collective *c, const lz_split *split, const char *pat
         numbers_swap(elements, count * row_bytes, header->dtype);
 }
 
-static lz_array block_read(collective *c, const lz_split *split, const char *path,
+static lz_array block_read(collective *c, const lz_mpi_split *split, const char *path,
                            const lz_npy_header *header)
 {
     lz_shape shape = shape_with_rows(header->shape, split->count), stored = shape;
@@ -193,7 +193,7 @@ static lz_array block_read(collective *c, const lz_split *split, const char *pat
     return header->column_major ? lz_transpose(block) : block;
 }
 
-lz_array lz_mpi_npy_load_at(lz_site site, const lz_split *split, const char *path)
+lz_array lz_mpi_npy_load_at(lz_site site, const lz_mpi_split *split, const char *path)
 {
     collective c[1];
     lz_npy_header header;
@@ -258,7 +258,7 @@ static void draft_settle(collective *c, const saving *s)
         (void)remove(s->draft);
 }
 
-static bool saving_start(collective *c, saving *s, const lz_split *split, lz_array block)
+static bool saving_start(collective *c, saving *s, const lz_mpi_split *split, lz_array block)
 {
     if (!collective_take_block(c, split, block) || !path_take(c, s->f.path))
         return false;
@@ -271,7 +271,8 @@ static bool saving_start(collective *c, saving *s, const lz_split *split, lz_arr
     return s->header_bytes > 0 || collective_check(c, lz_last_status());
 }
 
-lz_status lz_mpi_npy_save_at(lz_site site, const lz_split *split, lz_array block, const char *path)
+lz_status lz_mpi_npy_save_at(lz_site site, const lz_mpi_split *split, lz_array block,
+                             const char *path)
 {
     collective c[1];
     saving s = {.f = {.path = path, .writes = true}};

@@ -79,7 +79,7 @@ static void moments_build(collective *c, partials *p, lz_array x)
     part_add(c, p, lz_var(x, axes));
 }
 
-static void parts_build(collective *c, const lz_split *split, partials *p, lz_array x)
+static void parts_build(collective *c, const lz_mpi_split *split, partials *p, lz_array x)
 {
     lz_mpi_operation operation = p->wanted.operation;
     reducer *reduce = operations[operation].reduce;
@@ -129,7 +129,7 @@ static bool axes_take(collective *c, partials *p, lz_shape shape)
     return true;
 }
 
-bool partials_build(collective *c, const lz_split *split, lz_mpi_reduction wanted, partials *p)
+bool partials_build(collective *c, const lz_mpi_split *split, lz_mpi_reduction wanted, partials *p)
 {
     *p = (partials){.wanted = wanted};
     if (!operation_exists(wanted.operation))
@@ -161,7 +161,7 @@ bool partials_need_rows(const partials *p)
 }
 
 /* The variance within the blocks, plus that between them. */
-static lz_array moments_merge(collective *c, const lz_split *split, const partials *p,
+static lz_array moments_merge(collective *c, const lz_mpi_split *split, const partials *p,
                               const lz_array *stacks, lz_array rows)
 {
     lz_array weights = lz_div(lz_astype(rows, working_dtype(p)), split->rows);
@@ -173,7 +173,7 @@ static lz_array moments_merge(collective *c, const lz_split *split, const partia
     return lz_mul(variance, terms / (freedom < 0 ? 0 : freedom));
 }
 
-static lz_array stacks_merge(collective *c, const lz_split *split, const partials *p,
+static lz_array stacks_merge(collective *c, const lz_mpi_split *split, const partials *p,
                              const lz_array *stacks, lz_array rows)
 {
     reducer *reduce = operations[p->wanted.operation].reduce;
@@ -198,7 +198,7 @@ static lz_array stacks_merge(collective *c, const lz_split *split, const partial
     }
 }
 
-lz_array partials_merge(collective *c, const lz_split *split, const partials *p,
+lz_array partials_merge(collective *c, const lz_mpi_split *split, const partials *p,
                         const lz_array *stacks, lz_array rows)
 {
     return lz_ravel(lz_astype(stacks_merge(c, split, p, stacks, rows), lz_dtype_of(p->model)));

@@ -23,13 +23,13 @@ typedef struct partials {
 const char *operation_name(lz_mpi_operation operation);
 
 /* Checks the reduction, describes it, and builds its parts. */
-bool partials_build(collective *c, const lz_split *split, lz_mpi_reduction wanted, partials *p);
+bool partials_build(collective *c, const lz_mpi_split *split, lz_mpi_reduction wanted, partials *p);
 
 bool partials_need_rows(const partials *p);
 
 /* Each of `stacks` is one part, or some columns of it, with a row for each rank that holds any.
  * `rows` is a column of how many they hold, if that is needed. The result is flat. */
-lz_array partials_merge(collective *c, const lz_split *split, const partials *p,
+lz_array partials_merge(collective *c, const lz_mpi_split *split, const partials *p,
                         const lz_array *stacks, lz_array rows);
 
 #endif

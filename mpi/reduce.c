@@ -22,7 +22,7 @@ typedef struct job {
 } job;
 
 typedef struct batch {
-    const lz_split *split;
+    const lz_mpi_split *split;
     size_t count;
     job *jobs;
     lz_array *arrays; /* room for every part */
@@ -179,7 +179,7 @@ static void batch_deal(collective *c, const batch *b)
 
 /* ---- The calls ---- */
 
-static lz_status reductions_run(lz_site site, const char *name, const lz_split *split,
+static lz_status reductions_run(lz_site site, const char *name, const lz_mpi_split *split,
                                 lz_array *results, size_t count, const lz_mpi_reduction *reductions)
 {
     collective c[1];
@@ -209,13 +209,13 @@ static lz_status reductions_run(lz_site site, const char *name, const lz_split *
     return collective_end(c);
 }
 
-lz_status lz_mpi_reduce_at(lz_site site, const lz_split *split, lz_array *results, size_t count,
+lz_status lz_mpi_reduce_at(lz_site site, const lz_mpi_split *split, lz_array *results, size_t count,
                            const lz_mpi_reduction *reductions)
 {
     return reductions_run(site, "mpi_reduce", split, results, count, reductions);
 }
 
-lz_array lz_mpi_reduce_one_at(lz_site site, const lz_split *split, lz_mpi_reduction reduction)
+lz_array lz_mpi_reduce_one_at(lz_site site, const lz_mpi_split *split, lz_mpi_reduction reduction)
 {
     lz_array result;
     reductions_run(site, operation_name(reduction.operation), split, &result, 1, &reduction);

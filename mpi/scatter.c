@@ -20,12 +20,12 @@ static bool root_take(collective *c, int root, int lowest)
     return true;
 }
 
-static size_t block_bytes(const lz_split *split, layout form, int rank)
+static size_t block_bytes(const lz_mpi_split *split, layout form, int rank)
 {
     return (size_t)split_count_of(split, rank) * row_bytes_of(form.dtype, form.shape);
 }
 
-static void *largest_block_allocate(collective *c, const lz_split *split, layout form)
+static void *largest_block_allocate(collective *c, const lz_mpi_split *split, layout form)
 {
     size_t largest = 0;
     for (int rank = 0; rank < split->mpi->size; rank++)
@@ -46,13 +46,13 @@ static lz_array rows_upload(collective *c, layout form, int64_t rows, const void
 
 /* ---- Scatter ---- */
 
-static lz_array block_of(collective *c, const lz_split *split, lz_array whole, int rank)
+static lz_array block_of(collective *c, const lz_mpi_split *split, lz_array whole, int rank)
 {
     return lz_index(whole, LZ_SLICE(split->starts[rank], split->starts[rank + 1]));
 }
 
 /* Once the others wait for their blocks, the root can no longer ask for kernels. */
-static void blocks_prepare(collective *c, const lz_split *split, lz_array whole)
+static void blocks_prepare(collective *c, const lz_mpi_split *split, lz_array whole)
 {
     for (int rank = 0; rank < split->mpi->size; rank++) {
         lz_array block = block_of(c, split, whole, rank);
@@ -61,7 +61,7 @@ static void blocks_prepare(collective *c, const lz_split *split, lz_array whole)
 }
 
 /* The root's own comes last, and stays in `room`. After a failure the messages are empty. */
-static void blocks_send(collective *c, const lz_split *split, lz_array whole, layout form,
+static void blocks_send(collective *c, const lz_mpi_split *split, lz_array whole, layout form,
                         void *room)
 {
     const lz_mpi *mpi = split->mpi;
@@ -77,7 +77,7 @@ static void blocks_send(collective *c, const lz_split *split, lz_array whole, la
     }
 }
 
-lz_array lz_mpi_scatter_at(lz_site site, const lz_split *split, lz_array whole, int root)
+lz_array lz_mpi_scatter_at(lz_site site, const lz_mpi_split *split, lz_array whole, int root)
 {
     collective c[1];
     layout form;
@@ -108,7 +108,7 @@ lz_array lz_mpi_scatter_at(lz_site site, const lz_split *split, lz_array whole, 
 /* ---- Gather ---- */
 
 typedef struct gathering {
-    const lz_split *split;
+    const lz_mpi_split *split;
     layout form;
     void *own;
 } gathering;
@@ -137,7 +137,7 @@ static bool block_receive(collective *c, const gathering *g, int rank, void *roo
     return true;
 }
 
-lz_array lz_mpi_gather_at(lz_site site, const lz_split *split, lz_array block, int root)
+lz_array lz_mpi_gather_at(lz_site site, const lz_mpi_split *split, lz_array block, int root)
 {
     collective c[1];
     gathering g = {.split = split};
@@ -177,7 +177,7 @@ static void blocks_visit(collective *c, const gathering *g, void *room,
     }
 }
 
-lz_status lz_mpi_gather_each_at(lz_site site, const lz_split *split, lz_array block, int root,
+lz_status lz_mpi_gather_each_at(lz_site site, const lz_mpi_split *split, lz_array block, int root,
                                 lz_mpi_block_visitor *visitor, void *data)
 {
     collective c[1];

@@ -22,13 +22,13 @@ void split_share_evenly(team_split *made, int64_t rows)
         made->starts[rank + 1] = made->starts[rank] + rows / size + (rank < rows % size);
 }
 
-lz_split *split_finish(collective *c, team_split *made)
+lz_mpi_split *split_finish(collective *c, team_split *made)
 {
     if (collective_end(c) != LZ_OK || !made) {
         free(made);
         return NULL;
     }
-    lz_split *split = &made->shown;
+    lz_mpi_split *split = &made->shown;
     const lz_mpi *mpi = split->mpi;
     split->starts = made->starts;
     split->rows = made->starts[mpi->size];
@@ -46,10 +46,10 @@ static bool rows_check(collective *c, int64_t rows)
            collective_refuse(c, LZ_ERROR_SHAPE, "there can be 0 to 2^56 rows, not %" PRId64, rows);
 }
 
-lz_split *lz_mpi_split_at(lz_site site, lz_mpi *mpi, int64_t rows)
+lz_mpi_split *lz_mpi_split_evenly_at(lz_site site, lz_mpi *mpi, int64_t rows)
 {
     collective c[1];
-    bool sound = collective_begin(c, site, "mpi_split", mpi) && rows_check(c, rows);
+    bool sound = collective_begin(c, site, "mpi_split_evenly", mpi) && rows_check(c, rows);
     team_split *made = sound ? split_allocate(c) : NULL;
     c->own.shapes = (uint64_t)rows;
     collective_describe(c, " of %" PRId64 " rows", rows);
@@ -58,7 +58,7 @@ lz_split *lz_mpi_split_at(lz_site site, lz_mpi *mpi, int64_t rows)
     return split_finish(c, made);
 }
 
-lz_split *lz_mpi_split_blocks_at(lz_site site, lz_mpi *mpi, int64_t count)
+lz_mpi_split *lz_mpi_split_blocks_at(lz_site site, lz_mpi *mpi, int64_t count)
 {
     collective c[1];
     bool sound = collective_begin(c, site, "mpi_split_blocks", mpi) && rows_check(c, count);
@@ -71,7 +71,7 @@ lz_split *lz_mpi_split_blocks_at(lz_site site, lz_mpi *mpi, int64_t count)
     return split_finish(c, made);
 }
 
-void lz_mpi_split_free(lz_split *split)
+void lz_mpi_split_free(lz_mpi_split *split)
 {
     if (!split)
         return;
@@ -82,7 +82,7 @@ void lz_mpi_split_free(lz_split *split)
     free(found);
 }
 
-bool whole_check(collective *c, const lz_split *split, lz_array whole)
+bool whole_check(collective *c, const lz_mpi_split *split, lz_array whole)
 {
     if (!collective_check_array(c, whole))
         return false;
@@ -93,7 +93,7 @@ bool whole_check(collective *c, const lz_split *split, lz_array whole)
 }
 
 /* This takes no part in a collective, so it also serves in a callback. */
-lz_array lz_mpi_block_at(lz_site site, const lz_split *split, lz_array whole)
+lz_array lz_mpi_block_at(lz_site site, const lz_mpi_split *split, lz_array whole)
 {
     collective c[1] = {{.site = site, .name = "mpi_block"}};
     if (!split) {

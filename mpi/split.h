@@ -10,9 +10,9 @@ team_split *split_allocate(collective *c);
 void split_share_evenly(team_split *made, int64_t rows);
 
 /* Ends the call, and gives the team the split, whose starts are set; or frees it on failure. */
-lz_split *split_finish(collective *c, team_split *made);
+lz_mpi_split *split_finish(collective *c, team_split *made);
 
 /* Whether an array has all the rows of the split. */
-bool whole_check(collective *c, const lz_split *split, lz_array whole);
+bool whole_check(collective *c, const lz_mpi_split *split, lz_array whole);
 
 #endif

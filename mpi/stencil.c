@@ -75,7 +75,7 @@ static lz_array empty_result(collective *c, const stencil *s)
     return lz_zeros(c->context, lz_dtype_of(model), shape_with_rows(lz_extents(model), 0));
 }
 
-lz_array lz_mpi_stencil_at(lz_site site, const lz_split *split, lz_array block,
+lz_array lz_mpi_stencil_at(lz_site site, const lz_mpi_split *split, lz_array block,
                            lz_mpi_stencil_function *function, void *data, int64_t width,
                            lz_pad_mode mode, lz_operand value)
 {

@@ -1,4 +1,4 @@
-/* What is behind an lz_mpi and an lz_split. */
+/* What is behind an lz_mpi and an lz_mpi_split. */
 #ifndef MPI_TEAM_H
 #define MPI_TEAM_H
 
@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct team_split {
-    lz_split shown;
+    lz_mpi_split shown;
     struct team_split *next;
     uint64_t fingerprint;
     int64_t starts[];
@@ -43,7 +43,7 @@ static inline team *team_of(lz_mpi *mpi)
     return (team *)mpi;
 }
 
-static inline int64_t split_count_of(const lz_split *split, int rank)
+static inline int64_t split_count_of(const lz_mpi_split *split, int rank)
 {
     return split->starts[rank + 1] - split->starts[rank];
 }

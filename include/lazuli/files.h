@@ -1,7 +1,7 @@
 /* Arrays as NumPy's .npy files, and as text. None of this depends on the locale.
  *
  *     lz_array x = lz_npy_load(cx, "height.npy");
- *     lz_print(stdout, lz_max(x));
+ *     lz_print(lz_max(x), stdout);
  *     if (lz_npy_save(lz_sqrt(x), "root.npy") != LZ_OK)
  *         fprintf(stderr, "%s\n", lz_last_error());
  */
@@ -18,8 +18,8 @@ LZ_BEGIN_DECLARATIONS_
 
 /* Evaluates the array and writes it as NumPy's print does, with a final newline. Of an array with
  * more than 1,000 elements only the edges appear. */
-LZ_API lz_status lz_print_at(lz_site site, FILE *stream, lz_array array);
-#define lz_print(stream, array) lz_print_at(LZ_HERE, stream, array)
+LZ_API lz_status lz_print_at(lz_site site, lz_array array, FILE *stream);
+#define lz_print(array, stream) lz_print_at(LZ_HERE, array, stream)
 
 /* The same text without the newline, to be released with free. NULL on failure. */
 LZ_API char *lz_format_at(lz_site site, lz_array array);

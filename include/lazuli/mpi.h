@@ -2,7 +2,7 @@
  *
  *     lz_mpi *mpi = lz_mpi_open(MPI_COMM_WORLD, NULL);
  *     lz_enter(mpi->context);
- *     lz_split *split = lz_mpi_split(mpi, n);
+ *     lz_mpi_split *split = lz_mpi_split_evenly(mpi, n);
  *     lz_array x = lz_from_host(mpi->context, LZ_FLOAT32, LZ_SHAPE(split->count, 3), my_rows);
  *     lz_array centred = lz_sub(x, lz_mpi_mean(split, x, 0));
  *     if (lz_mpi_npy_save(split, centred, "centred.npy") != LZ_OK)
@@ -70,33 +70,33 @@ LZ_API lz_status lz_mpi_eval_at(lz_site site, lz_mpi *mpi, size_t count, const l
  * that gets NULL fails in turn. */
 
 /* The library allocates this, and later versions may add fields at its end. Only read them. */
-typedef struct lz_split {
+typedef struct lz_mpi_split {
     lz_mpi *mpi;
     int64_t rows;          /* of the whole array */
     int64_t first, count;  /* this rank's block is whole[first:first + count] */
     const int64_t *starts; /* every rank's `first`, and then `rows` */
-} lz_split;
+} lz_mpi_split;
 
 /* As evenly as can be; the first ranks take what is left over. */
-LZ_API lz_split *lz_mpi_split_at(lz_site site, lz_mpi *mpi, int64_t rows);
-#define lz_mpi_split(mpi, rows) lz_mpi_split_at(LZ_HERE, mpi, rows)
+LZ_API lz_mpi_split *lz_mpi_split_evenly_at(lz_site site, lz_mpi *mpi, int64_t rows);
+#define lz_mpi_split_evenly(mpi, rows) lz_mpi_split_evenly_at(LZ_HERE, mpi, rows)
 
 /* Each rank says how many rows it holds. */
-LZ_API lz_split *lz_mpi_split_blocks_at(lz_site site, lz_mpi *mpi, int64_t count);
+LZ_API lz_mpi_split *lz_mpi_split_blocks_at(lz_site site, lz_mpi *mpi, int64_t count);
 #define lz_mpi_split_blocks(mpi, count) lz_mpi_split_blocks_at(LZ_HERE, mpi, count)
 
 /* An even split of the rows in a .npy file. */
-LZ_API lz_split *lz_mpi_split_npy_at(lz_site site, lz_mpi *mpi, const char *path);
+LZ_API lz_mpi_split *lz_mpi_split_npy_at(lz_site site, lz_mpi *mpi, const char *path);
 #define lz_mpi_split_npy(mpi, path) lz_mpi_split_npy_at(LZ_HERE, mpi, path)
 
 /* Frees a split before lz_mpi_close does. Not collective. NULL is ignored. */
-LZ_API void lz_mpi_split_free(lz_split *split);
+LZ_API void lz_mpi_split_free(lz_mpi_split *split);
 
 /* This rank's rows of an array that every rank can describe. Not collective. Only those rows are
  * ever computed, so random arrays, ranges and grids of any size are the same for any split:
  *
  *     lz_mpi_block(split, lz_random_normal(cx, LZ_FLOAT32, LZ_SHAPE(split->rows, 64), key)) */
-LZ_API lz_array lz_mpi_block_at(lz_site site, const lz_split *split, lz_array whole);
+LZ_API lz_array lz_mpi_block_at(lz_site site, const lz_mpi_split *split, lz_array whole);
 #define lz_mpi_block(split, whole) lz_mpi_block_at(LZ_HERE, split, whole)
 
 /* ---- Reductions ----
@@ -145,7 +145,7 @@ typedef struct lz_mpi_reduction {
 #define LZ_MPI_STD(...) LZ_MPI_REDUCTION_(LZ_MPI_OP_STD, __VA_ARGS__)
 
 /* Sets results[i] for each reduction. On failure they all carry the error. */
-LZ_API lz_status lz_mpi_reduce_at(lz_site site, const lz_split *split, lz_array *results,
+LZ_API lz_status lz_mpi_reduce_at(lz_site site, const lz_mpi_split *split, lz_array *results,
                                   size_t count, const lz_mpi_reduction *reductions);
 #define lz_mpi_reduce(split, results, ...)                            \
     lz_mpi_reduce_at(LZ_HERE, split, results, LZ_COUNT_(__VA_ARGS__), \
@@ -154,7 +154,7 @@ LZ_API lz_status lz_mpi_reduce_at(lz_site site, const lz_split *split, lz_array 
     lz_mpi_reduce_at(LZ_HERE, split, results, count, reductions)
 
 /* One reduction alone. */
-LZ_API lz_array lz_mpi_reduce_one_at(lz_site site, const lz_split *split,
+LZ_API lz_array lz_mpi_reduce_one_at(lz_site site, const lz_mpi_split *split,
                                      lz_mpi_reduction reduction);
 #define lz_mpi_sum(split, ...) lz_mpi_reduce_one_at(LZ_HERE, split, LZ_MPI_SUM(__VA_ARGS__))
 #define lz_mpi_prod(split, ...) lz_mpi_reduce_one_at(LZ_HERE, split, LZ_MPI_PROD(__VA_ARGS__))
@@ -176,8 +176,8 @@ LZ_API lz_array lz_mpi_reduce_one_at(lz_site site, const lz_split *split,
 
 /* lz_mpi_halo(split, block, width [, mode [, value]]): the block between its halos. It is a view,
  * which copies nothing and fuses with what reads it. */
-LZ_API lz_array lz_mpi_halo_at(lz_site site, const lz_split *split, lz_array block, int64_t width,
-                               lz_pad_mode mode, lz_operand value);
+LZ_API lz_array lz_mpi_halo_at(lz_site site, const lz_mpi_split *split, lz_array block,
+                               int64_t width, lz_pad_mode mode, lz_operand value);
 #define lz_mpi_halo(split, block, ...) \
     lz_mpi_halo_at(LZ_HERE, split, block, LZ_MPI_HALO_(__VA_ARGS__))
 
@@ -195,7 +195,7 @@ typedef lz_array lz_mpi_stencil_function(lz_array rows, int64_t first, void *dat
  *     }
  *
  *     lz_set(&u, lz_mpi_stencil(split, u, smooth, NULL, 1, LZ_PAD_WRAP)); */
-LZ_API lz_array lz_mpi_stencil_at(lz_site site, const lz_split *split, lz_array block,
+LZ_API lz_array lz_mpi_stencil_at(lz_site site, const lz_mpi_split *split, lz_array block,
                                   lz_mpi_stencil_function *function, void *data, int64_t width,
                                   lz_pad_mode mode, lz_operand value);
 #define lz_mpi_stencil(split, block, function, data, ...) \
@@ -205,14 +205,15 @@ LZ_API lz_array lz_mpi_stencil_at(lz_site site, const lz_split *split, lz_array 
 
 /* Each rank's block of the root's array; the others' `whole` is ignored. The root evaluates one
  * block at a time, so it never holds all of a pending array. */
-LZ_API lz_array lz_mpi_scatter_at(lz_site site, const lz_split *split, lz_array whole, int root);
+LZ_API lz_array lz_mpi_scatter_at(lz_site site, const lz_mpi_split *split, lz_array whole,
+                                  int root);
 #define lz_mpi_scatter(split, whole, root) lz_mpi_scatter_at(LZ_HERE, split, whole, root)
 
 /* The root of a gather that gives every rank the whole array. */
 #define LZ_MPI_EVERY_RANK (-1)
 
 /* The whole array on the root, and none of its rows on the others. */
-LZ_API lz_array lz_mpi_gather_at(lz_site site, const lz_split *split, lz_array block, int root);
+LZ_API lz_array lz_mpi_gather_at(lz_site site, const lz_mpi_split *split, lz_array block, int root);
 #define lz_mpi_gather(split, block, root) lz_mpi_gather_at(LZ_HERE, split, block, root)
 
 /* Gets whole[first:first + its rows], in a scope that ends when it returns. Any status but LZ_OK
@@ -220,7 +221,7 @@ LZ_API lz_array lz_mpi_gather_at(lz_site site, const lz_split *split, lz_array b
 typedef lz_status lz_mpi_block_visitor(lz_array block, int64_t first, void *data);
 
 /* Shows the root each block that has rows, in order, so that it holds only one at a time. */
-LZ_API lz_status lz_mpi_gather_each_at(lz_site site, const lz_split *split, lz_array block,
+LZ_API lz_status lz_mpi_gather_each_at(lz_site site, const lz_mpi_split *split, lz_array block,
                                        int root, lz_mpi_block_visitor *visitor, void *data);
 #define lz_mpi_gather_each(split, block, root, visitor, data) \
     lz_mpi_gather_each_at(LZ_HERE, split, block, root, visitor, data)
@@ -231,11 +232,11 @@ LZ_API lz_status lz_mpi_gather_each_at(lz_site site, const lz_split *split, lz_a
  * are those of lz_npy_load and lz_npy_save. */
 
 /* The file must have the split's number of rows: see lz_mpi_split_npy. */
-LZ_API lz_array lz_mpi_npy_load_at(lz_site site, const lz_split *split, const char *path);
+LZ_API lz_array lz_mpi_npy_load_at(lz_site site, const lz_mpi_split *split, const char *path);
 #define lz_mpi_npy_load(split, path) lz_mpi_npy_load_at(LZ_HERE, split, path)
 
 /* An existing file is replaced only once every rank has written its rows. */
-LZ_API lz_status lz_mpi_npy_save_at(lz_site site, const lz_split *split, lz_array block,
+LZ_API lz_status lz_mpi_npy_save_at(lz_site site, const lz_mpi_split *split, lz_array block,
                                     const char *path);
 #define lz_mpi_npy_save(split, block, path) lz_mpi_npy_save_at(LZ_HERE, split, block, path)
 

@@ -223,7 +223,7 @@ char *lz_format_at(lz_site site, lz_array array)
     return lines.bytes;
 }
 
-lz_status lz_print_at(lz_site site, FILE *stream, lz_array array)
+lz_status lz_print_at(lz_site site, lz_array array, FILE *stream)
 {
     if (!stream)
         return null_report(site, "print", "stream");

@@ -115,15 +115,15 @@ TEST(printing_writes_a_line_or_nothing)
     char *lines = NULL;
     size_t length = 0;
     FILE *stream = open_memstream(&lines, &length);
-    assert_ok(lz_print(stream, lz_reshape(ints(1, 20, -3, 4), LZ_SHAPE(2, 2))));
-    assert_fails(lz_print(stream, (lz_array){0}), LZ_ERROR_HANDLE, "zeroed");
+    assert_ok(lz_print(lz_reshape(ints(1, 20, -3, 4), LZ_SHAPE(2, 2)), stream));
+    assert_fails(lz_print((lz_array){0}, stream), LZ_ERROR_HANDLE, "zeroed");
     fclose(stream);
     assert_string_equal(lines, "[[ 1 20]\n [-3  4]]\n");
     free(lines);
     lines = lz_format(counting(2000));
     assert_string_equal(lines, "[   0    1    2 ... 1997 1998 1999]");
     free(lines);
-    assert_fails(lz_print(NULL, ints(1)), LZ_ERROR_ARGUMENT, "NULL");
+    assert_fails(lz_print(ints(1), NULL), LZ_ERROR_ARGUMENT, "NULL");
 }
 
 int main(void)

@@ -1,7 +1,7 @@
 #include <lazuli/mpi.h>
 
 static lz_mpi *team;
-static lz_split *split;
+static lz_mpi_split *split;
 static lz_array y;
 
 static void team_close(void)
@@ -17,6 +17,6 @@ static void page_prepare(void)
     team = lz_mpi_open(MPI_COMM_WORLD, NULL);
     atexit(team_close);
     lz_enter(team->context);
-    split = lz_mpi_split(team, 2);
+    split = lz_mpi_split_evenly(team, 2);
     x = y = lz_mpi_block(split, lz_copy_to(team->context, x));
 }

@@ -74,7 +74,7 @@ static void check_disagreements(void)
     expect_error(lz_mpi_gather(even, x, odd), LZ_ERROR_ARGUMENT, "root 1");
     expect_error(lz_mpi_gather(odd ? ragged : even, odd ? block_create(ragged) : x, 0),
                  LZ_ERROR_ARGUMENT, "the ranks disagree");
-    expect_error(lz_mpi_sum(lz_mpi_split(mpi, odd ? 5 : 6), x), LZ_ERROR_SHAPE, "of 5 rows");
+    expect_error(lz_mpi_sum(lz_mpi_split_evenly(mpi, odd ? 5 : 6), x), LZ_ERROR_SHAPE, "of 5 rows");
 }
 
 /* `data` points to the row whose result fails. */
@@ -133,7 +133,7 @@ static void check_bad_files(void)
     expect_error(lz_mpi_npy_load(even, path_of("missing.npy")), LZ_ERROR_FILE, "No such file");
     expect_error(lz_mpi_npy_load(even, path_of("short.npy")), LZ_ERROR_FILE, "shorter than");
     expect_error(lz_mpi_npy_load(even, path_of("text.npy")), LZ_ERROR_FILE, "text.npy");
-    expect_error(lz_mpi_npy_load(lz_mpi_split(mpi, 5), path_of("plain.npy")), LZ_ERROR_SHAPE,
+    expect_error(lz_mpi_npy_load(lz_mpi_split_evenly(mpi, 5), path_of("plain.npy")), LZ_ERROR_SHAPE,
                  "[211, 32]");
     lz_array x = block_create(even);
     expect_failure(lz_mpi_npy_save(even, x, path_of("missing/x.npy")), LZ_ERROR_FILE,

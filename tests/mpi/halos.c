@@ -37,7 +37,7 @@ static lz_operand fill_for(lz_pad_mode mode)
     return LZ_OPERAND(mode == LZ_PAD_CONSTANT ? FILL : 0);
 }
 
-static void check_halo(const lz_split *split, int64_t width, lz_pad_mode mode)
+static void check_halo(const lz_mpi_split *split, int64_t width, lz_pad_mode mode)
 {
     int64_t rows = split->count + 2 * width;
     got_read(lz_mpi_halo(split, block_create(split), width, mode, fill_for(mode)), rows);
@@ -54,7 +54,7 @@ lz_array neighbours_weigh(lz_array rows, int64_t first, void *width)
                    rows, first, LZ_AS("w", *(const int64_t *)width));
 }
 
-static void check_stencil(const lz_split *split, int64_t width, lz_pad_mode mode)
+static void check_stencil(const lz_mpi_split *split, int64_t width, lz_pad_mode mode)
 {
     got_read(lz_mpi_stencil(split, block_create(split), neighbours_weigh, &width, width, mode,
                             fill_for(mode)),

@@ -5,7 +5,7 @@
 
 lz_mpi *mpi;
 lz_context *cx;
-lz_split *even, *ragged;
+lz_mpi_split *even, *ragged;
 int collectives;
 static const char *folder;
 
@@ -68,7 +68,7 @@ float element_at(int64_t row, int64_t column)
     return (float)((row * COLUMNS + column) * 37 % 8191);
 }
 
-lz_array block_create(const lz_split *split)
+lz_array block_create(const lz_mpi_split *split)
 {
     static float rows[ROWS][COLUMNS];
     for (int64_t row = 0; row < split->count; row++)
@@ -100,7 +100,7 @@ const char *path_of(const char *name)
 static void splits_create(void)
 {
     static const int counts[4][4] = {{ROWS}, {0, ROWS}, {130, 0, 81}, {140, 1, 70, 0}};
-    even = lz_mpi_split(mpi, ROWS);
+    even = lz_mpi_split_evenly(mpi, ROWS);
     ragged = lz_mpi_split_blocks(mpi, counts[mpi->size - 1][mpi->rank]);
     expect(even && ragged && even->rows == ROWS && ragged->rows == ROWS);
     expect(even->count == ROWS / mpi->size + (mpi->rank < ROWS % mpi->size));

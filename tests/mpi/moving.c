@@ -9,7 +9,7 @@ static lz_status block_visit(lz_array block, int64_t first, void *next)
     return LZ_OK;
 }
 
-static void check_scatter_and_gather(const lz_split *split)
+static void check_scatter_and_gather(const lz_mpi_split *split)
 {
     int root = mpi->size - 1;
     lz_array x = block_create(split), whole = lz_mpi_gather(split, x, root);
@@ -23,7 +23,7 @@ static void check_scatter_and_gather(const lz_split *split)
 }
 
 /* NumPy has written the files that this reads, and reads the one that it writes. */
-static void check_files(const lz_split *split)
+static void check_files(const lz_mpi_split *split)
 {
     static const char *const names[] = {"plain.npy", "swapped.npy", "column-major.npy"};
     for (int k = 0; k < 3; k++) {
@@ -32,7 +32,7 @@ static void check_files(const lz_split *split)
         expect(holds_rows(x, split->first, split->count));
     }
     expect_ok(lz_mpi_npy_save(split, block_create(split), path_of("saved.npy")));
-    lz_split *found = lz_mpi_split_npy(mpi, path_of("saved.npy"));
+    lz_mpi_split *found = lz_mpi_split_npy(mpi, path_of("saved.npy"));
     expect(found && found->rows == ROWS && found->first == even->first);
     expect(holds_rows(lz_mpi_npy_load(found, path_of("saved.npy")), even->first, even->count));
     lz_mpi_split_free(found);
@@ -43,7 +43,7 @@ static lz_array noise_create(int64_t rows)
     return lz_random_uniform(cx, LZ_FLOAT32, LZ_SHAPE(rows, COLUMNS), 7);
 }
 
-static void check_random(const lz_split *split)
+static void check_random(const lz_mpi_split *split)
 {
     static float alone[ROWS][COLUMNS], joined[ROWS][COLUMNS];
     lz_array whole = noise_create(ROWS);
@@ -58,7 +58,7 @@ static void check_random(const lz_split *split)
 /* Rank 0 claims 128 TiB, which no other computes, even to read its own at several places. */
 static void check_random_is_local(void)
 {
-    lz_split *vast = lz_mpi_split_blocks(mpi, mpi->rank == 0 ? (int64_t)1 << 40 : 40);
+    lz_mpi_split *vast = lz_mpi_split_blocks(mpi, mpi->rank == 0 ? (int64_t)1 << 40 : 40);
     lz_array x = lz_mpi_block(vast, noise_create(vast->rows));
     lz_array y = lz_expr("x[:38] * x[1:39] + x[2:40]", x);
     float values[38 * COLUMNS];
@@ -93,7 +93,7 @@ static void expect_pattern(lz_array x, int64_t first, int64_t count)
 /* On two ranks: rank 0's block has over 2^31 bytes, and rank 1's lies beyond it in the file. */
 void check_large_counts(void)
 {
-    lz_split *split = lz_mpi_split_blocks(mpi, mpi->rank == 0 ? ((int64_t)1 << 31) + 999 : 999);
+    lz_mpi_split *split = lz_mpi_split_blocks(mpi, mpi->rank == 0 ? ((int64_t)1 << 31) + 999 : 999);
     lz_array whole = lz_expr("(arange(n) % 251).astype(uint8)", LZ_AS("n", split->rows));
     lz_array x = lz_mpi_scatter(split, whole, 1);
     expect_ok(lz_mpi_npy_save(split, x, path_of("large.npy")));

@@ -18,8 +18,9 @@ enum {
 
 extern lz_mpi *mpi;
 extern lz_context *cx;
-extern lz_split *even, *ragged; /* of ROWS rows; among several ranks, the second has an empty one */
-extern int collectives;         /* that MPI has been asked for */
+extern lz_mpi_split *even,
+    *ragged;            /* of ROWS rows; among several ranks, the second has an empty one */
+extern int collectives; /* that MPI has been asked for */
 
 /* Ends all the ranks. */
 _Noreturn void give_up(const char *site, const char *claim);
@@ -33,7 +34,7 @@ void expect_failure_at(const char *site, lz_status got, lz_status wanted, const 
 
 /* An element of the whole array that most checks use: a different whole number for each. */
 float element_at(int64_t row, int64_t column);
-lz_array block_create(const lz_split *split);
+lz_array block_create(const lz_mpi_split *split);
 
 /* Whether the array has `count` rows of that, from `first`. */
 bool holds_rows(lz_array x, int64_t first, int64_t count);

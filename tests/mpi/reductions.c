@@ -44,12 +44,12 @@ static void whole_fill(void)
     whole[150][3] = INFINITY;
 }
 
-static lz_array whole_block(const lz_split *split)
+static lz_array whole_block(const lz_mpi_split *split)
 {
     return lz_from_host(cx, LZ_FLOAT32, LZ_SHAPE(split->count, COLUMNS), whole[split->first]);
 }
 
-static void check_columns(const lz_split *split)
+static void check_columns(const lz_mpi_split *split)
 {
     lz_array x = whole_block(split), found[7];
     expect_ok(lz_mpi_reduce(
@@ -78,7 +78,7 @@ static double item_of(lz_array x)
     return real + imaginary;
 }
 
-static void check_all_axes(const lz_split *split)
+static void check_all_axes(const lz_mpi_split *split)
 {
     static float flat[ROWS * COLUMNS];
     for (int k = 0; k < ROWS * COLUMNS; k++)
@@ -111,7 +111,7 @@ static void check_costs(void)
 
 static void check_no_rows(void)
 {
-    lz_split *none = lz_mpi_split(mpi, 0);
+    lz_mpi_split *none = lz_mpi_split_evenly(mpi, 0);
     lz_array x = lz_zeros(cx, LZ_FLOAT32, LZ_SHAPE(0, COLUMNS));
     expect(item_of(lz_mpi_sum(none, x)) == 0);
     expect_error(lz_mpi_min(none, x), LZ_ERROR_SHAPE, "min");
@@ -175,7 +175,7 @@ void check_wide_reductions(void)
     static int64_t places[WIDTH];
     for (int k = 0; k < HEIGHT * WIDTH; k++)
         values[k / WIDTH][k % WIDTH] = element_at(0, k);
-    lz_split *split = lz_mpi_split(mpi, HEIGHT);
+    lz_mpi_split *split = lz_mpi_split_evenly(mpi, HEIGHT);
     lz_array found[2], x = lz_from_host(cx, LZ_FLOAT32, LZ_SHAPE(split->count, WIDTH),
                                         &values[0][0] + split->first * WIDTH);
     expect_ok(lz_mpi_reduce(split, found, LZ_MPI_SUM(x, 0), LZ_MPI_ARGMAX(x, 0)));
