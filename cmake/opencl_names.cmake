@@ -1,5 +1,5 @@
-# Writes OUTPUT, the C source of the tables in runtime/opencl_names.h, from the OpenCL headers in
-# the folder HEADERS. Values are copied as text, so the tables also hold the constants of later
+# Writes OUTPUT, the C source of the tables in runtime/devices/opencl_names.h, from the OpenCL
+# headers in the folder HEADERS. Values are copied as text, so the tables also hold the constants of later
 # versions of OpenCL and of other systems, whose headers could not be included.
 
 cmake_minimum_required(VERSION 3.21)
@@ -33,7 +33,7 @@ foreach(header IN LISTS extensions)
     endforeach()
 endforeach()
 
-set(source "#include \"runtime/opencl_names.h\"\n")
+set(source "#include \"runtime/devices/opencl_names.h\"\n")
 foreach(group error command_type build_status device_type device_fp_config device_mem_cache_type
         device_local_mem_type device_exec_capabilities command_queue_properties
         device_partition_property device_affinity_domain device_svm_capabilities

@@ -4,12 +4,12 @@
 #include "jit/graph/origins.h"
 #include "jit/graph/thread.h"
 #include "runtime/caching/precompile.h"
+#include "runtime/caching/program.h"
+#include "runtime/evaluation/plans.h"
 #include "runtime/log.h"
 #include "runtime/options.h"
-#include "runtime/plans.h"
 #include "runtime/profile/probe.h"
-#include "runtime/program.h"
-#include "runtime/recorder.h"
+#include "runtime/record/recorder.h"
 
 #include <string.h>
 

@@ -5,14 +5,14 @@
 #include "jit/base/table.h"
 #include "jit/graph/graph.h"
 #include "jit/plan/tape.h"
-#include "runtime/device.h"
-#include "runtime/faults.h"
-#include "runtime/mail.h"
-#include "runtime/pinned.h"
-#include "runtime/pool.h"
+#include "runtime/devices/device.h"
+#include "runtime/evaluation/faults.h"
+#include "runtime/evaluation/mail.h"
+#include "runtime/evaluation/rehearsal.h"
+#include "runtime/memory/pinned.h"
+#include "runtime/memory/pool.h"
+#include "runtime/memory/reads.h"
 #include "runtime/process.h"
-#include "runtime/reads.h"
-#include "runtime/rehearsal.h"
 
 enum {
     COUNTER_COUNT = LZ_POOLED_BUFFERS + 1

@@ -3,7 +3,7 @@
 #ifndef RUNTIME_LOG_H
 #define RUNTIME_LOG_H
 
-#include "runtime/faults.h"
+#include "runtime/evaluation/faults.h"
 
 /* For a thread that has the context locked. The message goes out when its call ends. */
 void log_later(runtime *cx, lz_log_level level, const char *format, ...) PRINTF_LIKE(3, 4);

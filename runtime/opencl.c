@@ -1,4 +1,4 @@
-/* The caller's OpenCL objects: contexts, queues and events. Buffers are in opencl_buffers.c. */
+/* The caller's OpenCL objects: contexts, queues and events. Buffers are in memory/. */
 #include "lazuli/opencl.h"
 
 #include "runtime/context.h"

@@ -1,4 +1,4 @@
-/* Foreign calls as nodes. runtime/foreign.c runs them. */
+/* Foreign calls as nodes. runtime/evaluation/foreign.c runs them. */
 #include "jit/user/launch.h"
 
 #include <string.h>

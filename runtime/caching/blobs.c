@@ -1,6 +1,6 @@
 /* What other libraries keep in the cache. */
+#include "runtime/caching/program.h"
 #include "runtime/caching/recipe.h"
-#include "runtime/program.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #include "runtime/caching/bundle_file.h"
 #include "runtime/caching/compile.h"
 #include "runtime/caching/precompile.h"
+#include "runtime/caching/program.h"
 #include "runtime/caching/recipe.h"
-#include "runtime/program.h"
 
 #include <errno.h>
 

@@ -2,8 +2,8 @@
 #include "jit/lang/apply.h"
 #include "jit/lang/machine.h"
 #include "runtime/context.h"
+#include "runtime/evaluation/rehearsal.h"
 #include "runtime/explain/explainer.h"
-#include "runtime/rehearsal.h"
 
 #include <stddef.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "runtime/profile/profiler.h"
 
 #include "jit/base/numbers.h"
-#include "runtime/program.h"
+#include "runtime/caching/program.h"
 
 enum {
     REMEMBERED_BYTES = 8 << 20

@@ -4,7 +4,7 @@
 #include "codegen/emit.h"
 #include "jit/base/numbers.h"
 #include "jit/user/routine.h"
-#include "runtime/program.h"
+#include "runtime/caching/program.h"
 
 #include <string.h>
 

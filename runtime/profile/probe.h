@@ -10,7 +10,7 @@
 
 #include "lazuli/profile.h"
 #include "runtime/clock.h"
-#include "runtime/plans.h"
+#include "runtime/evaluation/plans.h"
 
 typedef struct profiler profiler;
 

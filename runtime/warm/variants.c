@@ -7,7 +7,7 @@
 #include "lazuli/array.h"
 #include "runtime/caching/recipe.h"
 #include "runtime/context.h"
-#include "runtime/foreign.h"
+#include "runtime/evaluation/foreign.h"
 #include "runtime/warm/unknowns.h"
 
 #include <xxhash.h>

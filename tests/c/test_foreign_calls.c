@@ -1,6 +1,6 @@
 /* Callbacks as nodes. The one here copies buffers, so nothing needs to be compiled for it. */
 #include "lazuli/extend.h"
-#include "runtime/foreign.h"
+#include "runtime/evaluation/foreign.h"
 #include "tests/c/support.h"
 
 #include <CL/cl.h>

@@ -3,7 +3,7 @@
 #define TESTS_FUZZ_PLANNING_H
 
 #include "jit/base/text.h"
-#include "runtime/rehearsal.h"
+#include "runtime/evaluation/rehearsal.h"
 #include "tests/fuzz/fuzzer.h"
 
 typedef enum made_up_device {

@@ -1,0 +1,246 @@
+#include "runtime/caching/program.h"
+
+#include "runtime/caching/compile.h"
+#include "runtime/caching/recipe.h"
+#include "runtime/clock.h"
+#include "runtime/log.h"
+
+#include <string.h>
+
+/* ---- Saving ---- */
+
+typedef struct save_job {
+    job chore;
+    const runtime *cx;
+    cache_entry *recipe;
+    cl_program built;
+} save_job;
+
+static void save_run(job *chore)
+{
+    save_job *save = (save_job *)chore;
+    cache_entry *stored = NULL;
+    binary_fetch(save->cx, save->recipe, save->built, false, &stored);
+    if (stored)
+        shelf_save(save->cx, stored);
+    entry_release(stored);
+    entry_release(save->recipe);
+    clReleaseProgram(save->built);
+    free(save);
+}
+
+void program_save(const runtime *cx, program *made)
+{
+    cache_entry *recipe = made->unsaved;
+    save_job *save = malloc(sizeof *save);
+    made->unsaved = NULL;
+    if (!save || clRetainProgram(made->built) != CL_SUCCESS) {
+        free(save);
+        entry_release(recipe);
+        return;
+    }
+    *save = (save_job){{.run = save_run, .is_chore = true}, cx, recipe, made->built};
+    if (!crew_add(cx->crew, &save->chore))
+        save_run(&save->chore);
+}
+
+/* ---- Making, without the lock ---- */
+
+static bool program_load(program *made, const cache_entry *recipe, program_origin where)
+{
+    cache_entry *stored = shelf_find(made->cx, recipe, where);
+    made->built = stored ? binary_load(made->cx, stored) : NULL;
+    made->entry = made->built ? clCreateKernel(made->built, recipe->is.name, NULL) : NULL;
+    if (stored && !made->entry)
+        log_now(made->cx, LZ_LOG_WARNING, "the driver refused the stored binary %s", stored->key);
+    entry_release(stored);
+    made->origin = where;
+    if (made->built && !made->entry) {
+        clReleaseProgram(made->built);
+        made->built = NULL;
+    }
+    return made->entry != NULL;
+}
+
+static error *program_compile(program *made, cache_entry *recipe)
+{
+    const runtime *cx = made->cx;
+    made->origin = ORIGIN_COMPILER;
+    error *failure = source_build(cx, recipe, &made->built);
+    if (failure)
+        return failure;
+    cl_int code = CL_SUCCESS;
+    made->entry = clCreateKernel(made->built, recipe->is.name, &code);
+    if (code != CL_SUCCESS)
+        return error_new(opencl_status(code), "the driver failed to create kernel '%s': %s (%d)",
+                         recipe->is.name, opencl_code_name(code), code);
+    bool complete = !driver_compiles_at_launch(cx);
+    if (made->ahead && recipe_can_warm(cx, recipe))
+        complete = program_warm(cx, recipe, made->built, false) == CL_SUCCESS;
+    if (shelf_store(cx))
+        made->unsaved = entry_retain(recipe);
+    if (made->unsaved && made->ahead && complete)
+        program_save(cx, made);
+    return NULL;
+}
+
+static void program_make(job *making)
+{
+    static const char *const verbs[] = {"loaded bundled", "loaded cached", "built"};
+    program *made = (program *)((char *)making - offsetof(program, making));
+    uint64_t start = clock_now();
+    cache_entry *recipe = recipe_of(made->cx, program_description(made));
+    made->emit_ns = clock_now() - start;
+    if (!recipe) {
+        made->failure = error_out_of_memory();
+        return;
+    }
+    bool loaded =
+        program_load(made, recipe, ORIGIN_BUNDLE) || program_load(made, recipe, ORIGIN_DISK);
+    made->load_ns = clock_now() - start - made->emit_ns;
+    if (!loaded) {
+        made->failure = program_compile(made, recipe);
+        made->build_ns = clock_now() - start - made->emit_ns - made->load_ns;
+    }
+    if (!made->failure)
+        log_now(made->cx, LZ_LOG_INFO, "%s kernel '%s' (%s) in %u ms", verbs[made->origin],
+                recipe->is.name, recipe->key, (unsigned)((clock_now() - start) / 1000000));
+    entry_release(recipe);
+}
+
+/* ---- The table ---- */
+
+void program_release(program *made)
+{
+    if (!made || --made->references > 0)
+        return;
+    if (made->entry)
+        clReleaseKernel(made->entry);
+    if (made->built)
+        clReleaseProgram(made->built);
+    entry_release(made->unsaved);
+    error_release(made->failure);
+    free(made);
+}
+
+static void program_forget(runtime *cx, program *made)
+{
+    table_remove(&cx->programs, &made->link);
+    program_release(made);
+}
+
+bool program_forget_unused(runtime *cx)
+{
+    table_link *link = cx->programs.oldest;
+    while (link && ((program *)link)->references > 1)
+        link = link->newer;
+    if (link)
+        program_forget(cx, (program *)link);
+    return link != NULL;
+}
+
+/* One that failed leaves the table, so that the next request tries again. */
+static void program_settle(runtime *cx, program *made)
+{
+    made->settled = true;
+    if (!made->failure) {
+        cx->counters[made->origin == ORIGIN_COMPILER ? LZ_SOURCE_BUILDS : LZ_BINARY_LOADS]++;
+        program_release(made);
+        return;
+    }
+    if (made->ahead && !cx->precompile_failure)
+        cx->precompile_failure = error_retain(made->failure);
+    made->references--;
+    program_forget(cx, made);
+}
+
+void programs_settle(runtime *cx)
+{
+    for (program **place = &cx->unsettled; *place;) {
+        program *made = *place;
+        if (job_is_done(&made->making)) {
+            *place = made->next_unsettled;
+            program_settle(cx, made);
+        } else {
+            place = &made->next_unsettled;
+        }
+    }
+}
+
+bool call_check_thawed(call *c, const char *what)
+{
+    if (runtime_of(c->graph)->frozen)
+        call_fail(c, LZ_ERROR_FORBIDDEN, "the context is frozen, and %s", what);
+    return !c->failure;
+}
+
+program *program_request(call *c, const kernel *description, bool ahead)
+{
+    runtime *cx = runtime_of(c->graph);
+    program *made = (program *)table_find(&cx->programs, description, description->size);
+    if (made) {
+        made->references++;
+        return made;
+    }
+    if (!call_check_thawed(c, "this needs a kernel that it would have to load or build"))
+        return NULL;
+    made = malloc(sizeof *made + description->size);
+    if (!made) {
+        call_fail_with(c, error_out_of_memory());
+        return NULL;
+    }
+    *made = (program){.making.run = program_make,
+                      .cx = cx,
+                      .ahead = ahead,
+                      .references = 3,
+                      .next_unsettled = cx->unsettled};
+    cx->unsettled = made;
+    table_add(&cx->programs, &made->link, memcpy(made + 1, description, description->size),
+              description->size);
+    return made;
+}
+
+bool program_await(call *c, program *made)
+{
+    runtime *cx = runtime_of(c->graph);
+    bool pauses = !made->settled;
+    made->references++;
+    if (pauses) {
+        graph_pause(c->graph);
+        crew_complete(cx->crew, &made->making);
+        graph_resume(c->graph);
+        programs_settle(cx);
+    }
+    if (made->failure)
+        call_fail(c, error_status(made->failure), "%s", error_message(made->failure));
+    program_release(made);
+    return pauses;
+}
+
+/* ---- Opening and closing ---- */
+
+error *programs_open(runtime *cx)
+{
+    /* Oclgrind, a simulator, is not known to be safe with two builds at once. */
+    cx->crew = crew_open(strstr(cx->device.platform_name, "Oclgrind") != NULL);
+    return cx->crew ? shelf_open(cx) : error_out_of_memory();
+}
+
+void programs_stop(runtime *cx)
+{
+    crew_close(cx->crew);
+    cx->crew = NULL;
+}
+
+void programs_free(runtime *cx)
+{
+    while (cx->unsettled) {
+        program *made = cx->unsettled;
+        cx->unsettled = made->next_unsettled;
+        program_release(made);
+    }
+    while (cx->programs.oldest)
+        program_forget(cx, (program *)cx->programs.oldest);
+    error_release(cx->precompile_failure);
+    shelf_close(cx);
+}

@@ -1,0 +1,128 @@
+/* Hands a plan's kernels to the driver: their arguments, their launches, and the queue's pace. */
+#include "jit/user/routine.h"
+#include "runtime/evaluation/evaluation.h"
+#include "runtime/evaluation/groups.h"
+#include "runtime/evaluation/whole.h"
+
+#include <string.h>
+
+enum {
+    PACE_LAUNCHES = 512,
+    FLUSH_LAUNCHES = 32,
+    FLUSH_BYTES = 16 << 20
+};
+
+static const void *patch_source(const evaluation *e, const plan_patch *patch)
+{
+    if (patch->role == ROLE_EPOCH)
+        return &e->cx->mail.epoch;
+    if (patch->role == ROLE_FAULT)
+        return &e->cx->faults.on_tape.items[patch->position].record;
+    return &e->cx->tape.items.items[patch->position].value;
+}
+
+static cl_int arguments_set(evaluation *e, const plan_step *step)
+{
+    const kernel *k = step->description;
+    cl_kernel entry = ((program *)step->program)->entry;
+    for (size_t i = 0; i < step->patches.count; i++) {
+        const plan_patch *patch = &step->patches.items[i];
+        memcpy(step->parameters + patch->offset, patch_source(e, patch), patch->size);
+    }
+    if (k->whole)
+        return whole_arguments_set(entry, step, e->slots);
+    cl_int code = CL_SUCCESS;
+    cl_uint index = 0;
+    for (; index < step->slots.count && code == CL_SUCCESS; index++) {
+        const buffer *memory = e->slots[step->slots.items[index]];
+        code = clSetKernelArg(entry, index, sizeof(cl_mem), memory ? &memory->memory : NULL);
+    }
+    if (k->checks && code == CL_SUCCESS)
+        code = clSetKernelArg(entry, index++, sizeof(cl_mem), &e->cx->faults.memory);
+    if (k->linked && code == CL_SUCCESS)
+        code = clSetKernelArg(entry, index++, sizeof(cl_mem), &e->cx->mail.memory);
+    size_t each = k->fixed_name ? sizeof(cl_long) : step->parameter_bytes;
+    for (size_t offset = 0; offset < step->parameter_bytes && code == CL_SUCCESS; offset += each)
+        code = clSetKernelArg(entry, index++, each, step->parameters + offset);
+    return code;
+}
+
+static cl_int step_enqueue(const evaluation *e, const plan_step *step, cl_event *launched)
+{
+    runtime *cx = e->cx;
+    size_t local = step->description->local_size;
+    work_range range = {1, {step->groups * local}, {local}};
+    if (step->launch)
+        range = work_range_of(launch_work(step->launch, step->description->gpu_form));
+    probe p = probe_start(cx);
+    cl_int code = clEnqueueNDRangeKernel(
+        cx->queue, ((program *)step->program)->entry, range.dimensions, NULL, range.global,
+        range.local[0] > 0 ? range.local : NULL, 0, NULL, launched ? launched : probe_event(&p));
+    if (p.on && code == CL_SUCCESS) {
+        probe_share(&p, launched ? *launched : NULL);
+        probe_measure(&p, range.dimensions, range.global, range.local);
+        probe_launch(cx, &p, e->profiled, (size_t)(step - e->made->steps.items));
+    }
+    return code;
+}
+
+bool step_launch(evaluation *e, const plan_step *step)
+{
+    runtime *cx = e->cx;
+    program *made = step->program;
+    if (step->groups == 0)
+        return true;
+    if (step->description->linked && !mail_prepare(e->c, step->mail_bytes))
+        return false;
+    if (!call_check_opencl(e->c, arguments_set(e, step), "set a kernel's arguments"))
+        return false;
+    cl_event launched = NULL, *wanted = ++cx->unpaced >= PACE_LAUNCHES ? &launched : NULL;
+    cl_int code = step_enqueue(e, step, wanted);
+    if (pool_relieve(cx, code))
+        code = step_enqueue(e, step, wanted);
+    e->interrupted = code != CL_SUCCESS && groups_narrow(e->c, step, code);
+    if (e->interrupted || !call_check_opencl(e->c, code, "launch a kernel"))
+        return false;
+    cx->counters[LZ_KERNEL_LAUNCHES]++;
+    cx->unflushed++;
+    if (wanted) {
+        if (e->overdue)
+            clReleaseEvent(e->overdue);
+        e->overdue = cx->pace;
+        cx->pace = launched;
+        cx->unpaced = 0;
+    }
+    if (made->unsaved && !made->launched) {
+        made->references++;
+        made->next_to_save = e->to_save;
+        e->to_save = made;
+    }
+    made->launched = true;
+    return true;
+}
+
+void evaluation_finish(evaluation *e)
+{
+    runtime *cx = e->cx;
+    /* A flush costs half as much again as a launch, so small launches share one. */
+    if (e->bytes >= FLUSH_BYTES || cx->unflushed >= FLUSH_LAUNCHES) {
+        clFlush(cx->queue);
+        cx->unflushed = 0;
+    }
+    if (e->profiled)
+        probe_collect(cx);
+    if (!e->to_save && !e->overdue)
+        return;
+    graph_pause(&cx->graph);
+    cl_int code = e->to_save ? clFinish(cx->queue) : clWaitForEvents(1, &e->overdue);
+    graph_resume(&cx->graph);
+    if (e->overdue)
+        clReleaseEvent(e->overdue);
+    call_check_opencl(e->c, code, "run a kernel");
+    while (e->to_save) {
+        program *made = e->to_save;
+        e->to_save = made->next_to_save;
+        program_save(cx, made);
+        program_release(made);
+    }
+}

@@ -1,0 +1,199 @@
+#include "runtime/evaluation/faults.h"
+
+#include "jit/base/numbers.h"
+#include "runtime/context.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static bool doubt_exists(doubt known)
+{
+    return known.records != 0 || known.fault;
+}
+
+void buffer_set_doubt(fault_table *faults, buffer *memory, doubt known)
+{
+    bool listed = doubt_exists(memory->doubt);
+    if (!listed && !doubt_exists(known))
+        return;
+    error_retain(known.fault);
+    error_release(memory->doubt.fault);
+    memory->doubt = known;
+    if (!listed) {
+        memory->previous = NULL;
+        memory->next = faults->doubted;
+        if (memory->next)
+            memory->next->previous = memory;
+        faults->doubted = memory;
+    } else if (!doubt_exists(known)) {
+        *(memory->previous ? &memory->previous->next : &faults->doubted) = memory->next;
+        if (memory->next)
+            memory->next->previous = memory->previous;
+    }
+}
+
+/* ---- From records to errors ---- */
+
+/* NULL if the record was not raised. */
+static error *record_error(const fault_table *faults, size_t number)
+{
+    const uint32_t *words = faults->records[number].words;
+    if (words[0] == 0)
+        return NULL;
+    uint64_t index = words[2] | (uint64_t)words[3] << 32;
+    uint64_t extent = words[4] | (uint64_t)words[5] << 32;
+    bool negative = !words[1] && index >> 63;
+    return error_new(LZ_ERROR_INDEX,
+                     "%s: index %s%" PRIu64 " is out of range for an axis of extent %" PRIu64,
+                     error_message(faults->origins.items[number]), negative ? "-" : "",
+                     negative ? 0 - index : index, extent);
+}
+
+static void blame_by_bit(fault_table *faults)
+{
+    for (size_t number = 0; number < faults->origins.count; number++) {
+        error *fault = record_error(faults, number);
+        for (buffer *memory = faults->doubted; fault && memory; memory = memory->next)
+            if (memory->doubt.records >> number & 1 && !memory->doubt.fault)
+                memory->doubt.fault = error_retain(fault);
+        error_release(fault);
+    }
+}
+
+static void blame_by_position(fault_table *faults)
+{
+    tape_doubt *on_tape = faults->on_tape.items;
+    for (size_t i = 0; i < faults->on_tape.count; i++) {
+        tape_doubt *own = &on_tape[i];
+        for (int k = 0; k < own->operand_count && !own->doubt.fault; k++)
+            own->doubt.fault = error_retain(on_tape[own->operands[k]].doubt.fault);
+        if (own->checks && !own->doubt.fault)
+            own->doubt.fault = record_error(faults, own->record);
+    }
+    for (buffer *memory = faults->doubted; memory; memory = memory->next)
+        if (memory->doubt.records != 0 && !memory->doubt.fault)
+            memory->doubt.fault = error_retain(on_tape[memory->doubt.records - 1].doubt.fault);
+}
+
+static void origins_clear(fault_table *faults)
+{
+    while (faults->origins.count > 0)
+        error_release(faults->origins.items[--faults->origins.count]);
+}
+
+bool faults_settle(call *c)
+{
+    runtime *cx = runtime_of(c->graph);
+    fault_table *faults = &cx->faults;
+    size_t bytes = faults->origins.count * sizeof(fault_record);
+    cl_int code = clEnqueueReadBuffer(cx->queue, faults->memory, CL_TRUE, 0, bytes, faults->records,
+                                      0, NULL, NULL);
+    if (!call_check_opencl(c, code, "read the fault table"))
+        return false;
+    bool raised = false;
+    for (size_t number = 0; number < faults->origins.count; number++)
+        raised |= faults->records[number].words[0] != 0;
+    if (raised) {
+        (faults->by_position ? blame_by_position : blame_by_bit)(faults);
+        code = clEnqueueWriteBuffer(cx->queue, faults->memory, CL_TRUE, 0, bytes,
+                                    memset(faults->records, 0, bytes), 0, NULL, NULL);
+        if (!call_check_opencl(c, code, "clear the fault table"))
+            return false;
+    }
+    origins_clear(faults);
+    faults->by_position = false;
+    for (buffer *memory = faults->doubted, *next = NULL; memory; memory = next) {
+        next = memory->next;
+        buffer_set_doubt(faults, memory, (doubt){0, memory->doubt.fault});
+    }
+    return true;
+}
+
+/* ---- Before an evaluation ---- */
+
+static void records_free(fault_table *faults)
+{
+    if (faults->memory)
+        clReleaseMemObject(faults->memory);
+    free(faults->records);
+    faults->memory = NULL;
+    faults->records = NULL;
+    faults->capacity = 0;
+}
+
+/* The table grows only for more checks than there are bits, and then no record is in use. */
+static bool records_reserve(call *c, size_t count)
+{
+    runtime *cx = runtime_of(c->graph);
+    fault_table *faults = &cx->faults;
+    if (count <= faults->capacity)
+        return true;
+    size_t capacity = (size_t)greatest(FAULT_BITS, power_above((int64_t)count));
+    if (!call_permit_allocation(c, "table of faults", capacity * sizeof(fault_record)))
+        return false;
+    records_free(faults);
+    faults->records = calloc(capacity, sizeof(fault_record));
+    if (!faults->records || !list_reserve(&faults->origins, capacity))
+        return call_fail_with(c, error_out_of_memory());
+    cl_int code = CL_SUCCESS;
+    faults->memory = scratch_create(cx, capacity * sizeof(fault_record), faults->records, &code);
+    faults->capacity = code == CL_SUCCESS ? capacity : 0;
+    return call_check_opencl(c, code, "allocate the fault table");
+}
+
+static void tape_doubts_clear(fault_table *faults)
+{
+    while (faults->on_tape.count > 0)
+        error_release(faults->on_tape.items[--faults->on_tape.count].doubt.fault);
+}
+
+static void tape_doubt_add(fault_table *faults, const tape_item *item)
+{
+    const node *n = item->source;
+    tape_doubt own = {.doubt = n->kind == NODE_BUFFER ? n->as.buffer->doubt : (doubt){0},
+                      .operand_count = n->operand_count,
+                      .checks = n->kind == NODE_CHECK};
+    for (int k = 0; k < n->operand_count; k++) {
+        own.operands[k] = item->operands[k];
+        doubt inherited = faults->on_tape.items[item->operands[k]].doubt;
+        own.doubt.records |= inherited.records;
+        own.doubt.fault = own.doubt.fault ? own.doubt.fault : inherited.fault;
+    }
+    if (own.checks) {
+        own.record = (uint32_t)faults->origins.count;
+        own.doubt.records |= (uint64_t)1 << own.record % FAULT_BITS;
+        faults->origins.items[faults->origins.count++] = error_retain(n->as.check.origin);
+    }
+    if (faults->by_position && own.doubt.records != 0)
+        own.doubt.records = faults->on_tape.count + 1;
+    error_retain(own.doubt.fault);
+    faults->on_tape.items[faults->on_tape.count++] = own;
+}
+
+bool faults_prepare(call *c, const tape *t)
+{
+    fault_table *faults = &runtime_of(c->graph)->faults;
+    size_t used = faults->origins.count;
+    if (used > 0 && used + t->check_count > FAULT_BITS && !faults_settle(c))
+        return false;
+    tape_doubts_clear(faults);
+    if (t->check_count == 0 && !faults->doubted)
+        return true;
+    if (!records_reserve(c, t->check_count))
+        return false;
+    if (!list_reserve(&faults->on_tape, t->items.count))
+        return call_fail_with(c, error_out_of_memory());
+    faults->by_position = t->check_count > FAULT_BITS;
+    for (size_t i = 0; i < t->items.count; i++)
+        tape_doubt_add(faults, &t->items.items[i]);
+    return true;
+}
+
+void faults_free(fault_table *faults)
+{
+    tape_doubts_clear(faults);
+    list_free(&faults->on_tape);
+    origins_clear(faults);
+    list_free(&faults->origins);
+    records_free(faults);
+}

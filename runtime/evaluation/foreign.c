@@ -1,0 +1,129 @@
+#include "runtime/evaluation/foreign.h"
+
+#include "jit/user/routine.h"
+#include "runtime/context.h"
+
+#include <string.h>
+
+/* `memories` has the outputs' buffers and then the inputs', or is NULL. */
+static bool callback_run(call *c, const user_launch *launch,
+                         lz_status (*callback)(lz_foreign_job *), const cl_mem *memories,
+                         bool any_size)
+{
+    runtime *cx = runtime_of(c->graph);
+    lz_foreign_array arrays[LZ_MAX_LAUNCH_OPERANDS];
+    for (size_t i = 0; i < launch->output_count + launch->argument_count; i++)
+        arrays[i] =
+            (lz_foreign_array){memories ? memories[i] : NULL, (lz_dtype)launch->outputs[i].dtype,
+                               launch->outputs[i].shape};
+    lz_foreign_job job = {.size = sizeof job,
+                          .context = token_context(c->graph->token),
+                          .opencl_context = cx->opencl,
+                          .device = cx->device.id,
+                          .queue = cx->queue,
+                          .data = launch->foreign->data,
+                          .parameters = launch_parameters(launch),
+                          .parameter_bytes = launch->parameter_bytes,
+                          .input_count = launch->argument_count,
+                          .output_count = launch->output_count,
+                          .inputs = arrays + launch->output_count,
+                          .outputs = arrays,
+                          .any_size = any_size};
+    graph_pause(c->graph);
+    lz_status status = callback(&job);
+    graph_resume(c->graph);
+    if (status != LZ_OK)
+        call_fail(c, status_as_failure(status), "%s: %.*s", launch->foreign->name,
+                  (int)sizeof job.message,
+                  job.message[0] ? job.message : "the foreign call failed");
+    return !c->failure;
+}
+
+bool foreign_prepare(call *c, const user_launch *launch, bool any_size)
+{
+    if (c->failure || !launch->foreign->prepare)
+        return !c->failure;
+    return call_check_device(c) &&
+           callback_run(c, launch, launch->foreign->prepare, NULL, any_size);
+}
+
+bool lz_needs_warmable_code(lz_context *context)
+{
+    graph *g = graph_lock(token_of(context));
+    if (!g)
+        return false;
+    bool needs = g->plan_only || runtime_of(g)->options.no_compile || runtime_of(g)->recorder;
+    graph_unlock(g);
+    return needs;
+}
+
+/* ---- In the middle of a plan ---- */
+
+/* An output that the plan has yet to settle. Nothing on the tape need hold it. */
+typedef struct awaited {
+    node *output;
+    buffer *memory; /* if the step that is running fills it */
+} awaited;
+
+typedef LIST(awaited) awaited_list;
+
+static bool outputs_hold(call *c, const plan *made, size_t number, buffer *const *slots,
+                         awaited_list *held)
+{
+    runtime *cx = runtime_of(c->graph);
+    for (size_t i = made->results.count; i-- > 0 && made->results.items[i].steps > number;) {
+        const plan_result *result = &made->results.items[i];
+        node *n = cx->tape.items.items[result->position].source;
+        if (n->kind != NODE_OUTPUT)
+            continue;
+        buffer *memory = result->steps == number + 1 ? slots[result->slot] : NULL;
+        if (!list_push(held, (awaited){n, memory}))
+            return call_fail_with(c, error_out_of_memory());
+        n->references++;
+        /* From here on, whoever reads the fault table keeps this doubt up to date. */
+        if (memory && cx->faults.on_tape.count > 0)
+            buffer_set_doubt(&cx->faults, memory, cx->faults.on_tape.items[result->position].doubt);
+    }
+    return true;
+}
+
+static void outputs_release(call *c, awaited_list *held, bool settle)
+{
+    for (size_t i = 0; i < held->count; i++) {
+        awaited *next = &held->items[i];
+        if (settle && next->memory && next->output->kind == NODE_OUTPUT) {
+            next->memory->references++;
+            node_settle(c->graph, next->output, next->memory);
+        }
+        node_release(c->graph, next->output);
+    }
+    list_free(held);
+}
+
+bool foreign_run(call *c, const plan *made, size_t number, buffer *const *slots)
+{
+    runtime *cx = runtime_of(c->graph);
+    const plan_step *step = &made->steps.items[number];
+    cl_mem memories[MAX_LISTED_OPERANDS] = {NULL};
+    for (size_t i = 0; i < step->slots.count; i++)
+        memories[i] = slots[step->slots.items[i]] ? slots[step->slots.items[i]]->memory : NULL;
+    awaited_list held = {0};
+    uint64_t serial = cx->tape.serial;
+    size_t fault_records = cx->faults.origins.count;
+    if (outputs_hold(c, made, number, slots, &held)) {
+        /* An evaluation that starts meanwhile must not use the memory of our slots. */
+        __typeof__(cx->slots) own = cx->slots;
+        memset(&cx->slots, 0, sizeof cx->slots);
+        if (callback_run(c, step->launch, step->launch->foreign->run, memories, false)) {
+            cx->counters[LZ_KERNEL_LAUNCHES]++;
+            cx->unflushed++;
+        }
+        list_free(&cx->slots);
+        cx->slots = own;
+    }
+    bool disturbed = cx->tape.serial != serial || cx->faults.origins.count != fault_records;
+    for (size_t i = 0; i < held.count; i++)
+        disturbed |= held.items[i].output->references == 1;
+    outputs_release(c, &held, disturbed && !c->failure);
+    return !disturbed && !c->failure;
+}

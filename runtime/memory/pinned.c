@@ -1,0 +1,85 @@
+#include "runtime/memory/pinned.h"
+
+#include "runtime/context.h"
+#include "runtime/memory/loan.h"
+
+/* The driver frees it once the queue has come this far. */
+static cl_int block_free(cl_command_queue queue, pinned_block block)
+{
+    cl_int code = clEnqueueUnmapMemObject(queue, block.memory, block.data, 0, NULL, NULL);
+    clReleaseMemObject(block.memory);
+    clFlush(queue);
+    return code;
+}
+
+static void *block_create(call *c, size_t bytes)
+{
+    runtime *cx = runtime_of(c->graph);
+    cl_int code = CL_SUCCESS;
+    pinned_block block = {.bytes = bytes};
+    graph_pause(c->graph);
+    block.memory =
+        clCreateBuffer(cx->opencl, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
+    if (code == CL_SUCCESS)
+        block.data = clEnqueueMapBuffer(cx->queue, block.memory, CL_TRUE,
+                                        CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &code);
+    graph_resume(c->graph);
+    if (!call_check_opencl(c, code, "allocate pinned memory")) {
+        if (block.memory)
+            clReleaseMemObject(block.memory);
+        return NULL;
+    }
+    if (list_push(&cx->pinned, block))
+        return block.data;
+    block_free(cx->queue, block);
+    call_fail_with(c, error_out_of_memory());
+    return NULL;
+}
+
+void *lz_pinned_alloc_at(lz_site site, lz_context *context, size_t bytes)
+{
+    call c;
+    bool sound = call_begin(&c, site, "pinned_alloc", context) && call_check_device(&c) &&
+                 buffer_check_size(&c, bytes) &&
+                 call_permit_allocation(&c, "block of pinned memory", bytes);
+    void *data = sound ? block_create(&c, bytes > 0 ? bytes : 1) : NULL;
+    call_finish_status(&c);
+    return data;
+}
+
+static void block_remove(call *c, const void *data)
+{
+    runtime *cx = runtime_of(c->graph);
+    pinned_block *found = NULL;
+    for (size_t i = cx->pinned.count; i > 0 && !found; i--)
+        if (cx->pinned.items[i - 1].data == data)
+            found = &cx->pinned.items[i - 1];
+    if (!found) {
+        call_fail(c, LZ_ERROR_ARGUMENT,
+                  "the pointer is not from lz_pinned_alloc on this context, or is freed already");
+    } else if (loans_overlap(cx, data, found->bytes)) {
+        call_fail(c, LZ_ERROR_ARGUMENT, "an array from lz_wrap still uses the memory");
+    } else {
+        call_check_opencl(c, block_free(cx->queue, *found), "free pinned memory");
+        *found = cx->pinned.items[--cx->pinned.count];
+    }
+}
+
+lz_status lz_pinned_free_at(lz_site site, lz_context *context, void *data)
+{
+    if (!data)
+        return LZ_OK;
+    call c;
+    if (call_begin(&c, site, "pinned_free", context))
+        block_remove(&c, data);
+    return call_finish_status(&c);
+}
+
+void pinned_free_all(runtime *cx)
+{
+    for (size_t i = 0; i < cx->pinned.count; i++)
+        block_free(cx->queue, cx->pinned.items[i]);
+    if (cx->pinned.count > 0)
+        clFinish(cx->queue);
+    list_free(&cx->pinned);
+}

@@ -1,0 +1,17 @@
+/* Pinned host memory: buffers that the driver allocates on the host, mapped for all their life and
+ * never given to a kernel. Drivers recognise their addresses in ordinary reads and writes. */
+#ifndef RUNTIME_MEMORY_PINNED_H
+#define RUNTIME_MEMORY_PINNED_H
+
+#include "runtime/memory/pool.h"
+
+typedef struct pinned_block {
+    cl_mem memory;
+    void *data;
+    size_t bytes;
+} pinned_block;
+
+/* Frees the blocks that the caller has not. */
+void pinned_free_all(runtime *cx);
+
+#endif

@@ -1,0 +1,144 @@
+#include "runtime/memory/transfer.h"
+
+#include "jit/graph/build.h"
+#include "lazuli/memory.h"
+#include "runtime/context.h"
+#include "runtime/profile/probe.h"
+
+static cl_int transfer_try(call *c, transfer_direction direction, cl_mem memory, void *data,
+                           uint64_t bytes, cl_event *started)
+{
+    cl_command_queue queue = runtime_of(c->graph)->queue;
+    cl_bool waits = !started;
+    probe p = probe_start(runtime_of(c->graph));
+    cl_event *event = started ? started : probe_event(&p);
+    if (waits)
+        graph_pause(c->graph);
+    cl_int code = direction == TO_DEVICE
+                      ? clEnqueueWriteBuffer(queue, memory, waits, 0, bytes, data, 0, NULL, event)
+                      : clEnqueueReadBuffer(queue, memory, waits, 0, bytes, data, 0, NULL, event);
+    if (waits)
+        graph_resume(c->graph);
+    else if (code == CL_SUCCESS)
+        probe_share(&p, *started);
+    probe_transfer(c, &p, direction == TO_DEVICE ? LZ_PROFILE_WRITE : LZ_PROFILE_READ, bytes);
+    return code;
+}
+
+bool transfer_run(call *c, transfer_direction direction, cl_mem memory, void *data, uint64_t bytes,
+                  cl_event *started)
+{
+    cl_int code = transfer_try(c, direction, memory, data, bytes, started);
+    if (pool_relieve(runtime_of(c->graph), code))
+        code = transfer_try(c, direction, memory, data, bytes, started);
+    return call_check_opencl(
+        c, code, direction == TO_DEVICE ? "copy to the device" : "copy from the device");
+}
+
+bool transfer_on_device(call *c, cl_mem from, uint64_t offset, cl_mem to, uint64_t bytes)
+{
+    runtime *cx = runtime_of(c->graph);
+    probe p = probe_start(cx);
+    cl_int code =
+        clEnqueueCopyBuffer(cx->queue, from, to, offset, 0, bytes, 0, NULL, probe_event(&p));
+    if (pool_relieve(cx, code))
+        code = clEnqueueCopyBuffer(cx->queue, from, to, offset, 0, bytes, 0, NULL, probe_event(&p));
+    probe_transfer(c, &p, LZ_PROFILE_COPY, bytes);
+    return call_check_opencl(c, code, "copy a buffer");
+}
+
+node *node_duplicate(call *c, lz_dtype dtype, const lz_shape *shape, cl_mem from, uint64_t offset)
+{
+    uint64_t bytes = (uint64_t)shape_size(shape) * lz_dtype_size(dtype);
+    buffer *memory = buffer_create(c, bytes);
+    if (!memory)
+        return NULL;
+    runtime_of(c->graph)->counters[LZ_BUFFER_COPIES]++;
+    transfer_on_device(c, from, offset, memory->memory, bytes);
+    return node_buffer(c, dtype, shape, memory);
+}
+
+node *node_upload(call *c, lz_dtype dtype, const lz_shape *shape, const void *data)
+{
+    uint64_t bytes = (uint64_t)shape_size(shape) * lz_dtype_size(dtype);
+    if (bytes == 0 || c->graph->plan_only)
+        return node_placeholder(c, dtype, shape);
+    buffer *memory = call_check_device(c) ? buffer_create(c, bytes) : NULL;
+    if (!memory)
+        return NULL;
+    transfer_run(c, TO_DEVICE, memory->memory, (void *)data, bytes, NULL);
+    return node_buffer(c, dtype, shape, memory);
+}
+
+lz_array lz_from_host_at(lz_site site, lz_context *context, lz_dtype dtype, lz_shape shape,
+                         const void *data, lz_dtype pointee)
+{
+    call c;
+    bool sound = call_begin(&c, site, "from_host", context) && call_check_dtype(&c, dtype) &&
+                 call_check_shape(&c, &shape) &&
+                 call_check_memory(&c, dtype, &shape, data, pointee);
+    return call_finish(&c, sound ? node_upload(&c, dtype, &shape, data) : NULL);
+}
+
+bool buffer_check_contents(call *c, const buffer *memory)
+{
+    if (!buffer_check_real(c, memory) || (memory->doubt.records != 0 && !faults_settle(c)))
+        return false;
+    if (memory->doubt.fault)
+        return call_fail_with(c, error_retain(memory->doubt.fault));
+    return true;
+}
+
+buffer *node_contents(call *c, node *source)
+{
+    bool stored = source && call_evaluate(c, 1, &source) && source->kind == NODE_BUFFER;
+    return stored && buffer_check_contents(c, source->as.buffer) ? source->as.buffer : NULL;
+}
+
+bool context_read(call *c, node *source, void *data)
+{
+    return source->kind != NODE_BUFFER ||
+           (buffer_check_contents(c, source->as.buffer) &&
+            transfer_run(c, TO_HOST, source->as.buffer->memory, data, node_bytes(source), NULL));
+}
+
+/* ---- Between contexts ---- */
+
+/* The source's context is paused. A mapping is the driver's own staging memory, or on a CPU the
+ * buffer itself, so the data is copied no more often than it must be. */
+static lz_array copy_arrive(call *from, lz_context *destination, const node *source, void *data)
+{
+    call c;
+    call_begin(&c, from->site, from->name, destination);
+    if (from->failure)
+        call_fail_with(&c, error_retain(from->failure));
+    bool sound = source && call_check_dtype(&c, source->dtype);
+    return call_finish(&c, sound ? node_upload(&c, source->dtype, &source->shape, data) : NULL);
+}
+
+lz_array lz_copy_to_at(lz_site site, lz_context *destination, lz_array array)
+{
+    call c;
+    node *source = call_begin_on(&c, site, "copy_to", array);
+    if (c.graph && c.graph->token == token_of(destination))
+        return call_finish(&c, source);
+    const buffer *memory = node_contents(&c, source);
+    cl_command_queue queue = c.graph ? runtime_of(c.graph)->queue : NULL;
+    probe p = memory ? probe_start(runtime_of(c.graph)) : (probe){0};
+    if (c.graph)
+        graph_pause(c.graph);
+    cl_int code = CL_SUCCESS;
+    void *mapped = memory ? clEnqueueMapBuffer(queue, memory->memory, CL_TRUE, CL_MAP_READ, 0,
+                                               node_bytes(source), 0, NULL, probe_event(&p), &code)
+                          : NULL;
+    call_check_opencl(&c, code, "copy from the device");
+    lz_array copy = copy_arrive(&c, destination, source, mapped);
+    if (mapped)
+        clEnqueueUnmapMemObject(queue, memory->memory, mapped, 0, NULL, NULL);
+    if (c.graph)
+        graph_resume(c.graph);
+    if (memory)
+        probe_transfer(&c, &p, LZ_PROFILE_READ, node_bytes(source));
+    call_finish_status(&c);
+    return copy;
+}

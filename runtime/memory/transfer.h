@@ -1,0 +1,37 @@
+/* Copies to, from and on the device. */
+#ifndef RUNTIME_MEMORY_TRANSFER_H
+#define RUNTIME_MEMORY_TRANSFER_H
+
+#include "runtime/memory/pool.h"
+
+typedef enum transfer_direction {
+    TO_DEVICE,
+    TO_HOST
+} transfer_direction;
+
+static inline uint64_t node_bytes(const node *n)
+{
+    return (uint64_t)shape_size(&n->shape) * lz_dtype_size(n->dtype);
+}
+
+/* With `started` it only queues the copy, and gives its event. Without, it waits, and the context
+ * is unlocked meanwhile. */
+bool transfer_run(call *c, transfer_direction direction, cl_mem memory, void *data, uint64_t bytes,
+                  cl_event *started);
+
+/* Queues a copy from `offset` bytes into one buffer to the start of another. */
+bool transfer_on_device(call *c, cl_mem from, uint64_t offset, cl_mem to, uint64_t bytes);
+
+/* A new array with a copy of part of a buffer. */
+node *node_duplicate(call *c, lz_dtype dtype, const lz_shape *shape, cl_mem from, uint64_t offset);
+
+/* A copy of row-major data. */
+node *node_upload(call *c, lz_dtype dtype, const lz_shape *shape, const void *data);
+
+/* Fails the call if a kernel found a fault that bears on the buffer's contents. */
+bool buffer_check_contents(call *c, const buffer *memory);
+
+/* Evaluates the node and checks its contents. NULL if the call fails or there are no elements. */
+buffer *node_contents(call *c, node *source);
+
+#endif
