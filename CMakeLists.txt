@@ -49,7 +49,7 @@ add_custom_command(OUTPUT "${headers_copied}"
     COMMAND "${CMAKE_COMMAND}" -E touch "${headers_copied}"
     DEPENDS ${headers} COMMENT "Copying the headers" VERBATIM)
 lazuli_add_program(lazuli_command ${command_sources} "${headers_copied}")
-target_link_libraries(lazuli_command PRIVATE lazuli::toolbox)
+target_link_libraries(lazuli_command PRIVATE lazuli::toolbox lazuli_support)
 set_target_properties(lazuli_command PROPERTIES OUTPUT_NAME lazuli EXPORT_NAME command)
 add_executable(lazuli::command ALIAS lazuli_command)
 

@@ -8,8 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
 
 /* ---- Finding the folder ---- */
@@ -110,91 +108,4 @@ int folder_open(const char *path, const char **refusal)
     close(folder);
     errno = *refusal ? EACCES : cause;
     return -1;
-}
-
-/* ---- Reading ---- */
-
-unsigned char *file_read(int file, size_t size)
-{
-    unsigned char *bytes = malloc(size + 1);
-    if (!bytes)
-        errno = ENOMEM;
-    for (size_t done = 0; bytes && done < size;) {
-        ssize_t count = read(file, bytes + done, size - done);
-        if (count > 0) {
-            done += (size_t)count;
-        } else if (count == 0 || errno != EINTR) {
-            int cause = count == 0 ? EIO : errno;
-            free(bytes);
-            errno = cause;
-            return NULL;
-        }
-    }
-    return bytes;
-}
-
-/* ---- Writing ---- */
-
-/* Writing past the limit raises SIGXFSZ, which would end the caller's process. */
-static bool size_is_allowed(size_t size)
-{
-    struct rlimit limit;
-    return getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur >= size;
-}
-
-static bool file_write(int file, const unsigned char *bytes, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t count = write(file, bytes + done, size - done);
-        if (count > 0)
-            done += (size_t)count;
-        else if (count == 0 || errno != EINTR)
-            return false;
-    }
-    return true;
-}
-
-/* O_EXCL is what keeps writers apart; the process and the time only make a retry rare. */
-static int temporary_create(int folder, const char *name, char *temporary, size_t size)
-{
-    struct timespec now = {0};
-    clock_gettime(CLOCK_REALTIME, &now);
-    for (long attempt = 0; attempt < 100; attempt++) {
-        snprintf(temporary, size, "%.200s.%ld-%ld.tmp", name, (long)getpid(),
-                 now.tv_nsec + attempt);
-        int file = openat(folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-        if (file >= 0 || errno != EEXIST)
-            return file;
-    }
-    return -1;
-}
-
-bool suffix_is_temporary(const char *suffix)
-{
-    size_t stamp = suffix[0] == '.' ? strspn(suffix + 1, "0123456789-") : 0;
-    return stamp > 0 && strcmp(suffix + 1 + stamp, ".tmp") == 0;
-}
-
-bool folder_write(int folder, const char *name, const unsigned char *bytes, size_t size,
-                  bool durable)
-{
-    if (!size_is_allowed(size)) {
-        errno = EFBIG;
-        return false;
-    }
-    char temporary[NAME_MAX + 1];
-    int file = temporary_create(folder, name, temporary, sizeof temporary);
-    if (file < 0)
-        return false;
-    struct stat old;
-    if (durable && fstatat(folder, name, &old, 0) == 0)
-        (void)fchmod(file, old.st_mode & 0777); /* some file systems have no modes */
-    bool written = file_write(file, bytes, size) && (!durable || fsync(file) == 0);
-    int cause = errno;
-    if (close(file) == 0 && written && renameat(folder, temporary, folder, name) == 0)
-        return true;
-    cause = written ? errno : cause;
-    unlinkat(folder, temporary, 0);
-    errno = cause;
-    return false;
 }

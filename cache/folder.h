@@ -1,4 +1,4 @@
-/* A folder that no other user can write, and whole files in it.
+/* A folder that no other user can write.
  *
  * What the cache holds is run as code, so ownership is checked on open descriptors: nothing can be
  * swapped between the check and the use. A failure leaves its cause in errno. */
@@ -6,7 +6,6 @@
 #define CACHE_FOLDER_H
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <sys/stat.h>
 
 /* The absolute path of the cache, to be freed by the caller: `chosen`, or the environment's if
@@ -21,16 +20,5 @@ const char *status_refusal(const struct stat *status);
 
 /* A descriptor for the folder, or -1. *refusal is NULL unless that is for want of trust. */
 int folder_open(const char *path, const char **refusal);
-
-/* The next `size` bytes of a file, to be freed by the caller; or NULL. */
-unsigned char *file_read(int file, size_t size);
-
-/* Readers see the old file or the new one, never a part. With `durable`, also after a power cut,
- * and the new one has the old one's permissions. */
-bool folder_write(int folder, const char *name, const unsigned char *bytes, size_t size,
-                  bool durable);
-
-/* Whether this is what folder_write adds to a name until the file is whole. */
-bool suffix_is_temporary(const char *suffix);
 
 #endif

@@ -1,12 +1,13 @@
 #include "cache/listing.h"
 
-#include "cache/folder.h"
+#include "support/replacement.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {

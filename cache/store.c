@@ -2,6 +2,8 @@
 
 #include "cache/folder.h"
 #include "cache/listing.h"
+#include "support/descriptor.h"
+#include "support/replacement.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -100,7 +102,7 @@ static cache_entry *entry_from_file(int file, const char **damage)
     *damage = status_refusal(&status);
     if (*damage)
         return NULL;
-    unsigned char *bytes = file_read(file, (size_t)status.st_size);
+    unsigned char *bytes = descriptor_read(file, (size_t)status.st_size);
     if (!bytes && errno != ENOMEM)
         *damage = "it cannot be read";
     cache_entry *e = bytes ? entry_parse(bytes, (size_t)status.st_size, damage) : NULL;
@@ -193,7 +195,10 @@ bool store_save(store *cache, const cache_entry *e)
     int folder = store_enter(cache, true, NULL);
     if (folder < 0)
         return false;
-    bool written = folder_write(folder, name_of(e->key).text, e->bytes, e->size, false);
+    replacement r;
+    bool written = replacement_begin_in(&r, folder, name_of(e->key).text) &&
+                   replacement_fill_bytes(&r, e->bytes, e->size) && replacement_commit(&r);
+    replacement_end(&r);
     uint64_t low_mark = cache->limit - cache->limit / SLACK_SHARE;
     if (written && atomic_fetch_sub(&cache->room, (int64_t)e->size) < (int64_t)e->size)
         store_make_room(cache, folder, low_mark > e->size ? low_mark : e->size);

@@ -26,64 +26,43 @@ static char *text_join(const char *first, const char *second, const char *third)
 
 /* ---- Finding the target. These return false or NULL with errno set. ---- */
 
-/* The path of `name` in the folder that holds `path`, which must exist and be writable. */
-static char *sibling_path(const char *path, const char *name)
+/* The absolute path of a file whose folder must exist and be writable. */
+static char *place_of(const char *path)
 {
+    const char *slash = strrchr(path, '/');
     char *copy = strdup(path);
     char *folder = copy ? realpath(dirname(copy), NULL) : NULL;
-    char *sibling = folder && access(folder, W_OK) == 0 ? text_join(folder, "/", name) : NULL;
+    char *place = folder && access(folder, W_OK) == 0
+                      ? text_join(folder, "/", slash ? slash + 1 : path)
+                      : NULL;
     free(folder);
     free(copy);
-    return sibling;
+    return place;
 }
 
 /* Renaming over a file that a standard stream is redirected to would lose what is printed. */
-static FILE *standard_stream_at(const struct stat *status)
+static FILE *standard_stream_at(const char *path)
 {
+    if (strcmp(path, "-") == 0)
+        return stdout;
     FILE *streams[] = {stdout, stderr};
-    for (int i = 0; i < 2; i++) {
-        struct stat open;
-        if (fstat(fileno(streams[i]), &open) == 0 && open.st_dev == status->st_dev &&
-            open.st_ino == status->st_ino)
+    struct stat named, open;
+    for (int i = 0; i < 2 && stat(path, &named) == 0; i++)
+        if (fstat(fileno(streams[i]), &open) == 0 && open.st_dev == named.st_dev &&
+            open.st_ino == named.st_ino)
             return streams[i];
-    }
     return NULL;
-}
-
-static bool target_find_existing(output_file *file, const struct stat *status)
-{
-    if (S_ISDIR(status->st_mode)) {
-        errno = EISDIR;
-        return false;
-    }
-    file->standard = standard_stream_at(status);
-    if (file->standard || !S_ISREG(status->st_mode))
-        return true;
-    file->existed = true;
-    file->mode = status->st_mode & 0777;
-    file->target = access(file->path, W_OK) == 0 ? realpath(file->path, NULL) : NULL;
-    return file->target != NULL;
 }
 
 static bool target_find(output_file *file)
 {
-    if (strcmp(file->path, "-") == 0) {
-        file->standard = stdout;
+    file->standard = standard_stream_at(file->path);
+    if (file->standard)
         return true;
-    }
-    struct stat status;
-    if (stat(file->path, &status) == 0)
-        return target_find_existing(file, &status);
-    const char *slash = strrchr(file->path, '/');
-    const char *name = slash ? slash + 1 : file->path;
-    /* Neither a link to nothing nor a missing folder's name is a place for a file. */
-    if (errno != ENOENT || lstat(file->path, &status) == 0 || name[0] == '\0')
+    if (!replacement_begin(&file->replacing, file->path))
         return false;
-    mode_t mask = umask(0);
-    umask(mask);
-    file->mode = 0666 & ~mask;
-    file->target = sibling_path(file->path, name);
-    return file->target != NULL;
+    file->place = file->replacing.direct ? NULL : place_of(file->replacing.target);
+    return file->replacing.direct || file->place;
 }
 
 outcome files_add(file_set *set, const char *path)
@@ -96,29 +75,13 @@ outcome files_add(file_set *set, const char *path)
     *added = (output_file){.path = path};
     if (!target_find(added))
         return file_error_report(added);
-    for (const output_file *other = files; added->target && other < added; other++)
-        if (other->target && strcmp(other->target, added->target) == 0)
+    for (const output_file *other = files; added->place && other < added; other++)
+        if (other->place && strcmp(other->place, added->place) == 0)
             return report_misuse("%s is named for two outputs", path);
     return DONE;
 }
 
 /* ---- Writing ---- */
-
-static FILE *temporary_open(output_file *file)
-{
-    char *temporary = sibling_path(file->target, ".lazuli-XXXXXX");
-    int descriptor = temporary ? mkstemp(temporary) : -1;
-    if (descriptor < 0) {
-        free(temporary);
-        return NULL;
-    }
-    file->temporary = temporary;
-    fchmod(descriptor, file->mode); /* some file systems have no modes */
-    FILE *stream = fdopen(descriptor, "wb");
-    if (!stream)
-        close(descriptor);
-    return stream;
-}
 
 outcome files_write(file_set *set, size_t index, file_writer *writer, const void *data)
 {
@@ -127,17 +90,9 @@ outcome files_write(file_set *set, size_t index, file_writer *writer, const void
     signal(SIGXFSZ, SIG_IGN);
 
     output_file *file = &set->files[index];
-    FILE *stream = file->standard;
-    if (!stream)
-        stream = file->target ? temporary_open(file) : fopen(file->path, "wb");
-    if (!stream)
-        return file_error_report(file);
-    bool written = writer(stream, data) && fflush(stream) == 0 &&
-                   (!file->target || fsync(fileno(stream)) == 0 || errno == EINVAL);
-    outcome result = written ? DONE : file_error_report(file);
-    if (!file->standard && fclose(stream) != 0 && written)
-        return file_error_report(file);
-    return result;
+    bool written = file->standard ? writer(file->standard, data) && fflush(file->standard) == 0
+                                  : replacement_fill(&file->replacing, writer, data);
+    return written ? DONE : file_error_report(file);
 }
 
 /* ---- Committing ---- */
@@ -150,26 +105,24 @@ static void path_forget(char **path)
 
 static bool file_commit(output_file *file)
 {
-    if (!file->target)
+    replacement *r = &file->replacing;
+    if (!file->place)
         return true;
-    file->backup = file->existed ? text_join(file->temporary, ".old", "") : NULL;
-    if (file->backup && link(file->target, file->backup) != 0)
+    file->backup = r->existed ? text_join(r->temporary, ".old", "") : NULL;
+    if (file->backup && link(r->target, file->backup) != 0)
         path_forget(&file->backup);
-    if (rename(file->temporary, file->target) != 0)
-        return false;
-    path_forget(&file->temporary);
-    return true;
+    return replacement_commit(r);
 }
 
 static void file_take_back(output_file *file)
 {
-    if (!file->target)
+    if (!file->place)
         return;
-    if (!file->existed)
-        unlink(file->target);
+    if (!file->replacing.existed)
+        unlink(file->place);
     else if (!file->backup)
         report("%s was already replaced", file->path);
-    else if (rename(file->backup, file->target) != 0)
+    else if (rename(file->backup, file->place) != 0)
         report("%s was already replaced; what it held is in %s", file->path, file->backup);
     path_forget(&file->backup);
 }
@@ -191,13 +144,11 @@ void files_free(file_set *set)
 {
     for (size_t i = 0; i < set->count; i++) {
         output_file *file = &set->files[i];
-        if (file->temporary)
-            unlink(file->temporary);
+        replacement_end(&file->replacing);
         if (file->backup)
             unlink(file->backup);
-        free(file->temporary);
         free(file->backup);
-        free(file->target);
+        free(file->place);
     }
     free(set->files);
 }

@@ -10,7 +10,12 @@ set(public_headers
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
     "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS jit/*.c codegen/*.c cache/*.c runtime/*.c)
+# Each library has a hidden copy of what it uses of these, so none of it is public.
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(lazuli_support STATIC ${support_sources})
+target_include_directories(lazuli_support PUBLIC include "${PROJECT_SOURCE_DIR}")
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS jit/*.c codegen/*.c cache/*.c runtime/*.c support/*.c)
 
 # Each folder/name.cl that matches a pattern becomes `const char cl_name[]`, in a source that is
 # appended to the list.

@@ -4,7 +4,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c toolbox/*.c)
 add_library(compat_objects OBJECT ${sources})
 target_include_directories(compat_objects PUBLIC include "${PROJECT_SOURCE_DIR}")
-target_link_libraries(compat_objects PUBLIC lazuli::toolbox OpenCL::OpenCL Threads::Threads m)
+target_link_libraries(compat_objects PUBLIC lazuli::toolbox lazuli_support OpenCL::OpenCL Threads::Threads m)
 
 set(build_home "${PROJECT_BINARY_DIR}/arrayfire")
 set(home "${CMAKE_INSTALL_LIBDIR}/lazuli/arrayfire")

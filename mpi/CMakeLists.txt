@@ -14,4 +14,4 @@ set_target_properties(lazuli_mpi PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_include_directories(lazuli_mpi PRIVATE "${PROJECT_SOURCE_DIR}")
 target_include_directories(lazuli_mpi SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
-target_link_libraries(lazuli_mpi PUBLIC lazuli MPI::MPI_C)
+target_link_libraries(lazuli_mpi PUBLIC lazuli MPI::MPI_C PRIVATE lazuli_support)

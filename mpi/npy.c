@@ -3,18 +3,14 @@
  * Each opens the file by itself. MPI does not promise that a collective open or write fails on all
  * ranks if it fails on one, and a block is one stretch of the file, which gains little from them.
  */
-#define _XOPEN_SOURCE 700 /* realpath */
-
 #include "mpi/split.h"
+#include "support/replacement.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
 
 enum {
     CHUNK_BYTES = 1 << 30
@@ -44,9 +40,9 @@ static bool file_check(collective *c, const file *f, int code)
     return file_refuse(c, f, reason);
 }
 
-static bool file_open(collective *c, file *f, const char *name, int mode)
+static bool file_open(collective *c, file *f, const char *name)
 {
-    mode |= f->writes ? MPI_MODE_WRONLY : MPI_MODE_RDONLY;
+    int mode = f->writes ? MPI_MODE_WRONLY : MPI_MODE_RDONLY;
     return collective_is_sound(c) &&
            file_check(c, f, MPI_File_open(MPI_COMM_SELF, name, mode, MPI_INFO_NULL, &f->handle));
 }
@@ -111,7 +107,7 @@ static void header_read(collective *c, const char *path, lz_npy_header *header)
         file_refuse(c, &f, strerror(errno));
     else if (!S_ISREG(facts.st_mode))
         file_refuse(c, &f, "it is not a regular file");
-    if (!file_open(c, &f, path, 0))
+    if (!file_open(c, &f, path))
         return;
     uint64_t file_bytes = (uint64_t)facts.st_size;
     if (header_parse(c, &f, file_bytes, header)) {
@@ -166,7 +162,7 @@ static void stretches_read(collective *c, const lz_mpi_split *split, const char 
     size_t row_bytes = row_bytes_of(header->dtype, header->shape), count = (size_t)split->count;
     size_t unit = header->column_major ? lz_dtype_size(header->dtype) : row_bytes;
     file f = {.path = path};
-    if (count * row_bytes == 0 || !file_open(c, &f, path, 0))
+    if (count * row_bytes == 0 || !file_open(c, &f, path))
         return;
     for (size_t k = 0; k < row_bytes / unit && collective_is_sound(c); k++) {
         uint64_t skipped = (k * (uint64_t)split->rows + (uint64_t)split->first) * unit;
@@ -214,61 +210,43 @@ lz_array lz_mpi_npy_load_at(lz_site site, const lz_mpi_split *split, const char 
 
 /* ---- Writing ---- */
 
-/* The rows go into a draft beside the file, which then takes its place. */
+/* Rank 0 starts the new file with the header. The others find it by its stamp. */
 typedef struct saving {
     file f;
-    char target[PATH_MAX]; /* past any link */
-    char draft[PATH_MAX + 32];
-    bool created;
+    replacement r;
     char header[LZ_NPY_HEADER_BYTES];
     size_t header_bytes;
 } saving;
 
-static void draft_name(saving *s, uint64_t mark)
+static bool saving_check(collective *c, const saving *s, bool succeeded)
 {
-    (void)snprintf(s->draft, sizeof s->draft, "%s.%016" PRIx64 ".tmp", s->target, mark);
-}
-
-/* Returns the mark in the draft's name. */
-static uint64_t draft_create(collective *c, saving *s)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    uint64_t mark = (uint64_t)getpid() << 32 | (uint32_t)now.tv_nsec;
-    struct stat facts;
-    if (stat(s->target, &facts) == 0 && !S_ISREG(facts.st_mode))
-        file_refuse(c, &s->f, "it is not a regular file");
-    draft_name(s, mark);
-    s->created = file_open(c, &s->f, s->draft, MPI_MODE_CREATE | MPI_MODE_EXCL);
-    if (s->created) {
-        file_move(c, &s->f, 0, s->header, s->header_bytes);
-        file_close(c, &s->f);
-    }
-    return mark;
-}
-
-static void draft_settle(collective *c, const saving *s)
-{
-    struct stat facts;
-    if (collective_is_sound(c) && stat(s->target, &facts) == 0)
-        (void)chmod(s->draft, facts.st_mode & 0777);
-    if (collective_is_sound(c) && rename(s->draft, s->target) != 0)
-        file_refuse(c, &s->f, strerror(errno));
-    if (!collective_is_sound(c))
-        (void)remove(s->draft);
+    return succeeded || file_refuse(c, &s->f, strerror(errno));
 }
 
 static bool saving_start(collective *c, saving *s, const lz_mpi_split *split, lz_array block)
 {
-    if (!collective_take_block(c, split, block) || !path_take(c, s->f.path))
+    if (!collective_take_block(c, split, block) || !path_take(c, s->f.path) ||
+        !saving_check(c, s, replacement_begin(&s->r, s->f.path)))
         return false;
-    if (!realpath(s->f.path, s->target) &&
-        snprintf(s->target, sizeof s->target, "%s", s->f.path) >= (int)sizeof s->target)
-        return file_refuse(c, &s->f, strerror(ENAMETOOLONG));
+    if (s->r.direct)
+        return file_refuse(c, &s->f, "it is not a regular file");
     s->header_bytes =
         lz_npy_format_header(lz_dtype_of(block), shape_with_rows(lz_extents(block), split->rows),
                              s->header, sizeof s->header);
     return s->header_bytes > 0 || collective_check(c, lz_last_status());
+}
+
+static void rows_write(collective *c, saving *s, const lz_mpi_split *split, lz_array block,
+                       void *elements)
+{
+    size_t row_bytes = row_bytes_of(lz_dtype_of(block), lz_extents(block));
+    char *name = temporary_name(s->r.target, *(const uint64_t *)collective_payload(c, 0));
+    if (saving_check(c, s, name != NULL) && file_open(c, &s->f, name)) {
+        file_move(c, &s->f, s->header_bytes + (size_t)split->first * row_bytes, elements,
+                  (size_t)split->count * row_bytes);
+        file_close(c, &s->f);
+    }
+    free(name);
 }
 
 lz_status lz_mpi_npy_save_at(lz_site site, const lz_mpi_split *split, lz_array block,
@@ -279,20 +257,16 @@ lz_status lz_mpi_npy_save_at(lz_site site, const lz_mpi_split *split, lz_array b
     bool started =
         collective_begin_split(c, site, "mpi_npy_save", split) && saving_start(c, &s, split, block);
     void *elements = started ? block_download(c, block) : NULL;
-    uint64_t mark = elements && split->mpi->rank == 0 ? draft_create(c, &s) : 0;
-    if (collective_exchange(c, &mark, sizeof mark) && lz_size(block) > 0) {
-        size_t row_bytes = row_bytes_of(lz_dtype_of(block), lz_extents(block));
-        draft_name(&s, *(const uint64_t *)collective_payload(c, 0));
-        if (file_open(c, &s.f, s.draft, 0)) {
-            file_move(c, &s.f, s.header_bytes + (size_t)split->first * row_bytes, elements,
-                      (size_t)split->count * row_bytes);
-            file_close(c, &s.f);
-        }
-    }
+    bool leads = elements && split->mpi->rank == 0;
+    if (leads)
+        saving_check(c, &s, replacement_fill_bytes(&s.r, s.header, s.header_bytes));
+    if (collective_exchange(c, &s.r.stamp, sizeof s.r.stamp) && lz_size(block) > 0)
+        rows_write(c, &s, split, block, elements);
     free(elements);
     collective_confirm(c);
-    if (s.created)
-        draft_settle(c, &s);
+    if (leads && collective_is_sound(c))
+        saving_check(c, &s, replacement_commit(&s.r));
+    replacement_end(&s.r);
     collective_confirm(c);
     return collective_end(c);
 }

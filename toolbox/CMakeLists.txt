@@ -11,7 +11,8 @@ set_target_properties(lazuli_toolbox PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_include_directories(lazuli_toolbox PRIVATE "${PROJECT_SOURCE_DIR}")
-target_link_libraries(lazuli_toolbox PUBLIC lazuli PRIVATE OpenCL::OpenCL Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_libraries(lazuli_toolbox PUBLIC lazuli
+    PRIVATE lazuli_support OpenCL::OpenCL Threads::Threads m ${CMAKE_DL_LIBS})
 # Contexts keep pointers to the functions that were registered with them.
 target_link_options(lazuli_toolbox PRIVATE LINKER:-z,nodelete)
 if(NOT LAZULI_SANITIZE AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")

@@ -1,18 +1,15 @@
 /* Loading and saving .npy files. A failure that concerns a file has its path in the place of the
  * operation's name. */
-#define _XOPEN_SOURCE 700 /* NOLINT: the C library's own name for realpath */
-
 #include "jit/base/list.h"
 #include "jit/base/numbers.h"
 #include "jit/files/npy_header.h"
 #include "lazuli/array.h"
 #include "lazuli/context.h"
 #include "lazuli/views.h"
+#include "support/replacement.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -131,69 +128,15 @@ lz_array lz_npy_load_at(lz_site site, lz_context *context, const char *path)
     return array;
 }
 
-/* ---- Writing. The functions that return bool set errno. ---- */
+/* ---- Writing ---- */
 
-static bool host_write(const host_array *host, FILE *stream)
+static bool host_write(FILE *stream, const void *data)
 {
+    const host_array *host = data;
     char header[LZ_NPY_HEADER_BYTES];
     size_t length = npy_format_header(host->dtype, &host->shape, header);
     return fwrite(header, 1, length, stream) == length &&
            fwrite(host->data, 1, host->size, stream) == host->size && fflush(stream) == 0;
-}
-
-/* Closes the descriptor, which may be -1. */
-static bool descriptor_fill(int descriptor, const host_array *host)
-{
-    FILE *stream = descriptor >= 0 ? fdopen(descriptor, "wb") : NULL;
-    bool written =
-        stream && host_write(host, stream) && (fsync(descriptor) == 0 || errno == EINVAL);
-    int cause = errno;
-    if (stream && fclose(stream) != 0 && written)
-        return false;
-    if (!stream && descriptor >= 0)
-        close(descriptor);
-    errno = cause;
-    return written;
-}
-
-/* `old` is NULL if the file is new, and the process's umask then decides its mode. */
-static bool file_replace(const char *path, const struct stat *old, const host_array *host)
-{
-    static atomic_uint serials;
-    text temporary = {0};
-    int descriptor = -1;
-    do {
-        text_clear(&temporary);
-        text_print(&temporary, "%s.%ld-%u.part", path, (long)getpid(),
-                   atomic_fetch_add(&serials, 1));
-        errno = ENOMEM;
-        if (!temporary.failed)
-            descriptor =
-                open(temporary.bytes, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666);
-    } while (descriptor < 0 && errno == EEXIST);
-    if (descriptor >= 0 && old)
-        (void)fchmod(descriptor, old->st_mode & 0777); /* some file systems have no modes */
-    bool replaced = descriptor_fill(descriptor, host) && rename(temporary.bytes, path) == 0;
-    int cause = errno;
-    if (!replaced && descriptor >= 0)
-        unlink(temporary.bytes);
-    text_free(&temporary);
-    errno = cause;
-    return replaced;
-}
-
-/* A link stays a link, and what cannot be replaced, such as a pipe, is written directly. */
-static bool file_save(const char *path, const host_array *host)
-{
-    struct stat old;
-    if (stat(path, &old) != 0)
-        return errno == ENOENT && file_replace(path, NULL, host);
-    if (!S_ISREG(old.st_mode))
-        return descriptor_fill(open(path, O_WRONLY | O_CLOEXEC), host);
-    char *target = access(path, W_OK) == 0 ? realpath(path, NULL) : NULL;
-    bool saved = target && file_replace(target, &old, host);
-    free(target);
-    return saved;
 }
 
 lz_status lz_npy_write_at(lz_site site, lz_array array, FILE *stream)
@@ -204,7 +147,7 @@ lz_status lz_npy_write_at(lz_site site, lz_array array, FILE *stream)
     lz_status status = host_fetch(site, "npy_write", array, &host);
     if (status != LZ_OK)
         return status;
-    status = host_write(&host, stream) ? LZ_OK : errno_report(site, "npy_write");
+    status = host_write(stream, &host) ? LZ_OK : errno_report(site, "npy_write");
     free(host.data);
     return status;
 }
@@ -217,7 +160,7 @@ lz_status lz_npy_save_at(lz_site site, lz_array array, const char *path)
     lz_status status = host_fetch(site, "npy_save", array, &host);
     if (status != LZ_OK)
         return status;
-    status = file_save(path, &host) ? LZ_OK : errno_report(site, path);
+    status = file_replace(path, host_write, &host) ? LZ_OK : errno_report(site, path);
     free(host.data);
     return status;
 }

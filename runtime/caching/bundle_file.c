@@ -1,16 +1,15 @@
 /* The public calls on bundles that need no context. */
-#define _XOPEN_SOURCE 700 /* for realpath */
-
 #include "runtime/caching/bundle_file.h"
 
-#include "cache/folder.h"
 #include "runtime/context.h"
+#include "support/descriptor.h"
+#include "support/replacement.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 error *error_of_file(const char *action, const char *path, int cause)
@@ -58,7 +57,7 @@ static error *file_take(lz_bundle *bundle, const char *path, int file, uint64_t 
     const char *damage = started ? bundle_start_damage(start, size) : NULL;
     if (damage)
         return error_of_damage(path, damage);
-    unsigned char *bytes = started ? file_read(file, (size_t)size) : NULL;
+    unsigned char *bytes = started ? descriptor_read(file, (size_t)size) : NULL;
     error *failure = bytes ? bundle_take(bundle, path, bytes, (size_t)size)
                            : error_of_file("read the bundle", path, errno);
     free(bytes);
@@ -148,20 +147,16 @@ const void *lz_bundle_bytes_at(lz_site site, lz_bundle *bundle, size_t *size)
     return bundle->bytes;
 }
 
-/* Returns 0 or an errno. A link is followed, so that it goes on pointing at the bundle. */
-static int file_replace(const char *path, const unsigned char *bytes, size_t size)
+/* Returns 0 or an errno. */
+static int bytes_save(const char *path, const unsigned char *bytes, size_t size)
 {
-    char *whole = realpath(path, NULL);
-    if (!whole)
-        whole = strdup(path);
-    char *copy = whole ? strdup(whole) : NULL;
-    int folder = copy ? open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    int cause = folder >= 0 && folder_write(folder, basename(whole), bytes, size, true) ? 0 : errno;
-    if (folder >= 0)
-        close(folder);
-    free(copy);
-    free(whole);
-    return cause;
+    replacement r;
+    bool begun = replacement_begin(&r, path);
+    if (!r.existed)
+        r.mode = 0644; /* it holds code, so no umask lets others write it */
+    bool saved = begun && replacement_fill_bytes(&r, bytes, size) && replacement_commit(&r);
+    replacement_end(&r);
+    return saved ? 0 : errno;
 }
 
 static error *bundle_write(const lz_bundle *bundle, const char *path)
@@ -171,7 +166,7 @@ static error *bundle_write(const lz_bundle *bundle, const char *path)
         return error_new(LZ_ERROR_FILE, "cannot write the bundle %s: it is not a file", path);
     size_t size = 0;
     unsigned char *bytes = bundle_encode(bundle, &size);
-    int cause = size > BUNDLE_MAX_SIZE ? EFBIG : bytes ? file_replace(path, bytes, size) : ENOMEM;
+    int cause = size > BUNDLE_MAX_SIZE ? EFBIG : bytes ? bytes_save(path, bytes, size) : ENOMEM;
     free(bytes);
     return cause ? error_of_file("write the bundle", path, cause) : NULL;
 }

@@ -185,7 +185,7 @@ static int descriptors_count(void)
 static int path_remove(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
     (void)status, (void)kind;
-    if ((strstr(path, ".tmp") || strstr(path, ".draft")) && !fault_kept_a_file())
+    if (strstr(path, ".tmp") && !fault_kept_a_file())
         finding_note("%s was left behind", path);
     return place->level > 0 ? remove(path) : 0;
 }

@@ -1,6 +1,8 @@
 /* The last rank goes wrong in each way, in each call, and all must hear of it and go on. */
 #include "tests/mpi/ranks.h"
 
+#include <sys/stat.h>
+
 static bool is_culprit(void)
 {
     return mpi->rank == mpi->size - 1;
@@ -138,7 +140,9 @@ static void check_bad_files(void)
     lz_array x = block_create(even);
     expect_failure(lz_mpi_npy_save(even, x, path_of("missing/x.npy")), LZ_ERROR_FILE,
                    "cannot write");
-    expect_failure(lz_mpi_npy_save(even, x, path_of(".")), LZ_ERROR_FILE, "not a regular file");
+    expect_failure(lz_mpi_npy_save(even, x, path_of(".")), LZ_ERROR_FILE, "Is a directory");
+    (void)mkfifo(path_of("pipe"), 0600); /* whichever rank comes first */
+    expect_failure(lz_mpi_npy_save(even, x, path_of("pipe")), LZ_ERROR_FILE, "not a regular file");
 }
 
 void check_errors(void)

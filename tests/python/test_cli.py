@@ -240,7 +240,7 @@ def test_failed_rename_takes_back_earlier_ones():
     command = [COMMAND, "run", "y = -x", "x=x.npy", *outputs]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         # It waits at the pipe with three files staged, which is the moment to block the third.
-        while len(list(Path().glob(".lazuli-*"))) < 3:
+        while len(list(Path().glob("*.tmp"))) < 3:
             assert process.poll() is None
             time.sleep(0.02)
         Path("late").mkdir()

@@ -1,17 +1,13 @@
 /* Images between the device and files. */
-#define _XOPEN_SOURCE 700 /* realpath */
-
+#include "support/replacement.h"
 #include "toolbox/files/codec.h"
 #include "toolbox/task.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define MOST_PIXELS 0x1p32
 
@@ -181,14 +177,22 @@ static bool picture_fetch(task *t, picture *p, lz_array image, const codec *form
     return t->status == LZ_OK;
 }
 
-static bool picture_write(task *t, picture *p, FILE *stream, const char *name, const codec *format,
-                          int quality)
+typedef struct writing {
+    task *t;
+    picture *p;
+    const codec *format;
+    int quality;
+    const char *name; /* for messages */
+} writing;
+
+static bool picture_write(FILE *stream, const void *data)
 {
-    (void)snprintf(p->complaint, sizeof p->complaint, "out of memory");
-    lz_status status = format->encode(stream, p, quality);
+    const writing *w = data;
+    (void)snprintf(w->p->complaint, sizeof w->p->complaint, "out of memory");
+    lz_status status = w->format->encode(stream, w->p, w->quality);
     if (ferror(stream) || (status == LZ_OK && fflush(stream) != 0))
-        return system_refuse(t, name);
-    return status == LZ_OK || task_refuse(t, status, "%s: %s", name, p->complaint);
+        return system_refuse(w->t, w->name);
+    return status == LZ_OK || task_refuse(w->t, status, "%s: %s", w->name, w->p->complaint);
 }
 
 static lz_status writing_finish(task *t, picture *p)
@@ -212,59 +216,8 @@ lz_status lz_image_write_at(lz_site site, lz_array image, FILE *stream, lz_image
     if (!chosen)
         task_refuse(t, LZ_ERROR_ARGUMENT, "%d is not an lz_image_format", (int)format);
     else if (picture_fetch(t, &p, image, chosen, quality))
-        picture_write(t, &p, stream, "the stream", chosen, quality);
+        picture_write(stream, &(writing){t, &p, chosen, quality, "the stream"});
     return writing_finish(t, &p);
-}
-
-/* A new file beside the target. Its name, to be freed, is set if it was made. */
-static FILE *draft_open(const char *target, const struct stat *old, char **name)
-{
-    static atomic_uint serial;
-    size_t room = strlen(target) + 48;
-    char *draft = malloc(room);
-    int descriptor = -1;
-    do {
-        if (!draft)
-            return NULL;
-        (void)snprintf(draft, room, "%s.%ld-%u.draft", target, (long)getpid(), serial++);
-        descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666);
-    } while (descriptor < 0 && errno == EEXIST);
-    if (descriptor < 0) {
-        free(draft);
-        return NULL;
-    }
-    *name = draft;
-    if (old)
-        (void)fchmod(descriptor, old->st_mode & 0777);
-    FILE *stream = fdopen(descriptor, "wb");
-    if (!stream)
-        close(descriptor);
-    return stream;
-}
-
-static void picture_save(task *t, picture *p, const char *path, const codec *format, int quality)
-{
-    struct stat old;
-    char *resolved = realpath(path, NULL), *draft = NULL;
-    const char *target = resolved ? resolved : path;
-    bool exists = stat(target, &old) == 0;
-    FILE *stream = NULL;
-    if (exists && !S_ISREG(old.st_mode))
-        stream = fopen(target, "wbe");
-    else if (!exists || access(target, W_OK) == 0)
-        stream = draft_open(target, exists ? &old : NULL, &draft);
-    bool written =
-        stream ? picture_write(t, p, stream, path, format, quality) : system_refuse(t, path);
-    if (written && draft && fsync(fileno(stream)) != 0 && errno != EINVAL)
-        written = system_refuse(t, path);
-    if (stream && fclose(stream) != 0 && written)
-        written = system_refuse(t, path);
-    if (written && draft && rename(draft, target) != 0)
-        written = system_refuse(t, path);
-    if (draft && !written)
-        unlink(draft);
-    free(draft);
-    free(resolved);
 }
 
 lz_status lz_image_save_at(lz_site site, lz_array image, const char *path, int quality)
@@ -276,7 +229,9 @@ lz_status lz_image_save_at(lz_site site, lz_array image, const char *path, int q
         return writing_finish(t, &p);
     if (!chosen)
         task_refuse(t, LZ_ERROR_ARGUMENT, "%s must end in .png, .jpg or .jpeg", path);
-    else if (picture_fetch(t, &p, image, chosen, quality))
-        picture_save(t, &p, path, chosen, quality);
+    else if (picture_fetch(t, &p, image, chosen, quality) &&
+             !file_replace(path, picture_write, &(writing){t, &p, chosen, quality, path}) &&
+             t->status == LZ_OK)
+        system_refuse(t, path);
     return writing_finish(t, &p);
 }

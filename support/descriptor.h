@@ -1,0 +1,13 @@
+/* Whole reads and writes, through interruptions and short counts. A failure sets errno. */
+#ifndef SUPPORT_DESCRIPTOR_H
+#define SUPPORT_DESCRIPTOR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The next `size` bytes and room for one more, to be freed by the caller; or NULL. */
+unsigned char *descriptor_read(int file, size_t size);
+
+bool descriptor_write(int file, const void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,172 @@
+#define _XOPEN_SOURCE 700 /* NOLINT: the C library's own name for realpath */
+
+#include "support/replacement.h"
+
+#include "support/descriptor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    LONGEST_STEM = 200, /* leaves room for the suffix in a name of 255 bytes */
+    SUFFIX_ROOM = sizeof ".4294967295-4294967295.tmp",
+    MOST_ATTEMPTS = 100
+};
+
+static bool cause_set(int cause)
+{
+    errno = cause;
+    return false;
+}
+
+/* ---- Temporary names ---- */
+
+char *temporary_name(const char *target, uint64_t stamp)
+{
+    const char *slash = strrchr(target, '/'), *stem = slash ? slash + 1 : target;
+    size_t length = (size_t)(stem - target) + strnlen(stem, LONGEST_STEM);
+    /* Some file systems refuse half a character. */
+    while (target + length > stem && ((unsigned char)target[length] & 0xC0) == 0x80)
+        length--;
+    char *name = malloc(length + SUFFIX_ROOM);
+    if (!name)
+        return NULL;
+    memcpy(name, target, length);
+    (void)snprintf(name + length, SUFFIX_ROOM, ".%" PRIu32 "-%" PRIu32 ".tmp",
+                   (uint32_t)(stamp >> 32), (uint32_t)stamp);
+    return name;
+}
+
+bool suffix_is_temporary(const char *suffix)
+{
+    size_t stamp = suffix[0] == '.' ? strspn(suffix + 1, "0123456789-") : 0;
+    return stamp > 0 && strcmp(suffix + 1 + stamp, ".tmp") == 0;
+}
+
+/* ---- Beginning ---- */
+
+bool replacement_begin(replacement *r, const char *path)
+{
+    *r = (replacement){.folder = AT_FDCWD, .mode = 0666, .durable = true};
+    struct stat old;
+    r->existed = lstat(path, &old) == 0;
+    if (!r->existed && (errno != ENOENT || path[0] == '\0' || path[strlen(path) - 1] == '/'))
+        return false;
+    bool is_link = r->existed && S_ISLNK(old.st_mode);
+    if (is_link && stat(path, &old) != 0)
+        return false;
+    if (r->existed && S_ISDIR(old.st_mode))
+        return cause_set(EISDIR);
+    if (r->existed && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
+        return false;
+    if (r->existed) {
+        r->mode = old.st_mode & 0777;
+        r->direct = !S_ISREG(old.st_mode);
+    }
+    r->target = is_link && !r->direct ? realpath(path, NULL) : strdup(path);
+    return r->target != NULL;
+}
+
+bool replacement_begin_in(replacement *r, int folder, const char *name)
+{
+    *r = (replacement){.folder = folder, .target = strdup(name), .mode = 0644};
+    return r->target != NULL;
+}
+
+/* ---- Filling ---- */
+
+/* O_EXCL is what keeps writers apart; the process and the time only make a retry rare. */
+static int temporary_create(replacement *r)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_REALTIME, &now);
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        r->stamp = (uint64_t)getpid() << 32 | (uint32_t)(now.tv_nsec + attempt);
+        char *name = temporary_name(r->target, r->stamp);
+        int file = name ? openat(r->folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                                 r->existed ? 0600 : r->mode)
+                        : -1;
+        if (file >= 0) {
+            r->temporary = name;
+            if (r->existed)
+                (void)fchmod(file, r->mode); /* some file systems have no modes */
+            return file;
+        }
+        int cause = errno;
+        free(name);
+        errno = cause;
+        if (cause != EEXIST)
+            break;
+    }
+    return -1;
+}
+
+static int contents_open(replacement *r)
+{
+    return r->direct ? open(r->target, O_WRONLY | O_CLOEXEC) : temporary_create(r);
+}
+
+/* Closes the stream, or without one the descriptor. Of several failures the first counts. */
+static bool contents_close(const replacement *r, int file, FILE *stream, bool written)
+{
+    written = written && (r->direct || !r->durable || fsync(file) == 0 || errno == EINVAL);
+    int cause = errno;
+    bool closed = (stream ? fclose(stream) : close(file)) == 0;
+    return written ? closed : cause_set(cause);
+}
+
+bool replacement_fill(replacement *r, file_writer *writer, const void *data)
+{
+    int file = contents_open(r);
+    if (file < 0)
+        return false;
+    FILE *stream = fdopen(file, "wb");
+    return contents_close(r, file, stream, stream && writer(stream, data) && fflush(stream) == 0);
+}
+
+bool replacement_fill_bytes(replacement *r, const void *bytes, size_t size)
+{
+    struct rlimit limit;
+    if (!r->direct && getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < size)
+        return cause_set(EFBIG);
+    int file = contents_open(r);
+    return file >= 0 && contents_close(r, file, NULL, descriptor_write(file, bytes, size));
+}
+
+/* ---- Ending ---- */
+
+bool replacement_commit(replacement *r)
+{
+    if (!r->direct && renameat(r->folder, r->temporary, r->folder, r->target) != 0)
+        return false;
+    free(r->temporary);
+    r->temporary = NULL;
+    return true;
+}
+
+void replacement_end(replacement *r)
+{
+    int cause = errno;
+    if (r->temporary)
+        unlinkat(r->folder, r->temporary, 0);
+    free(r->temporary);
+    free(r->target);
+    *r = (replacement){0};
+    errno = cause;
+}
+
+bool file_replace(const char *path, file_writer *writer, const void *data)
+{
+    replacement r;
+    bool replaced =
+        replacement_begin(&r, path) && replacement_fill(&r, writer, data) && replacement_commit(&r);
+    replacement_end(&r);
+    return replaced;
+}
