@@ -1,4 +1,4 @@
-"""Writes the API reference, the manual pages and the lists of exported symbols.
+"""Writes the API reference, the manual pages and the lists of what each library offers.
 
 They are checked in, so that a change to what users rely on shows in a commit's difference.
 """
@@ -10,6 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import interface
 import manual
 from headers import ROOT, Entry, Header, headers_read, paragraphs_of
 
@@ -83,6 +84,17 @@ def symbols_of(library: Path) -> str:
     return "".join(sorted(f"{line.split()[-1]}\n" for line in table.splitlines()))
 
 
+def library_of(header: Header) -> str:
+    part = re.match(r"lazuli/(mpi|toolbox)\b", header.path)
+    return f"liblazuli-{part[1]}" if part else "liblazuli"
+
+
+def facts_of(library: str, headers: list[Header], known: Path) -> str:
+    own = [header for header in headers if library_of(header) == library]
+    compiler = "mpicc" if library.endswith("mpi") else "cc"
+    return interface.facts_extend(known.read_text() if known.exists() else "", own, compiler)
+
+
 def files_make(build: Path) -> dict[Path, str]:
     """An optional library that was not built keeps its list."""
     headers, command = headers_read(), build / "lazuli"
@@ -94,6 +106,8 @@ def files_make(build: Path) -> dict[Path, str]:
     files[ROOT / "docs/man/lazuli.3"] = manual.library_page(headers, version)
     for library in build.glob("liblazuli*.so"):
         files[ROOT / "tests/data/symbols" / f"{library.stem}.txt"] = symbols_of(library)
+        facts = ROOT / "tests/data/interface" / f"{library.stem}.txt"
+        files[facts] = facts_of(library.stem, headers, facts)
     return files
 
 

@@ -24,6 +24,7 @@ LZ_BEGIN_DECLARATIONS_
 LZ_API lz_status lz_precompile_at(lz_site site, size_t count, const lz_array *arrays);
 #define lz_precompile(...) \
     lz_precompile_at(LZ_HERE, LZ_COUNT_(__VA_ARGS__), LZ_LIST_(lz_array, __VA_ARGS__))
+#define lz_precompile_all(count, arrays) lz_precompile_at(LZ_HERE, count, arrays)
 
 /* Whether evaluating the arrays together would first have to load or build a kernel that has not
  * been started on. False too if the evaluation would fail before that. */

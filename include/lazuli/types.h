@@ -99,7 +99,7 @@ typedef struct lz_shape {
 } lz_shape;
 
 /* A shape known at run time; lz_shape_of(0, NULL) is that of a 0-d array. A rank out of range is
- * reported by the call that receives the shape. */
+ * reported by the call that receives the shape. For the shape of an array, see lz_extents. */
 LZ_API lz_shape lz_shape_of(int rank, const int64_t *extents);
 
 #define LZ_INT64_(x) LZ_CAST_(int64_t, x)

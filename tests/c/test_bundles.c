@@ -340,7 +340,7 @@ static int child_main(void)
     setenv("POCL_CACHE_DIR", "driver", 1);
     reopen(.cache_dir = "moved", .no_compile = true);
     work_describe(results);
-    assert_ok(lz_precompile_at(NULL, RESULTS, results));
+    assert_ok(lz_precompile_all(RESULTS, results));
     assert_ok(lz_precompile_wait(cx));
     int unpacked = driver_objects();
     assert_ok(lz_eval_at(NULL, RESULTS, results));

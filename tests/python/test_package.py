@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sys
 
 import pytest
 from harness import LIBRARY, ROOT
@@ -158,6 +159,17 @@ def test_the_lists_are_what_the_headers_declare():
     names = [name for path in SYMBOLS.iterdir() for name in listed(path.stem)]
     assert set(names) == set(declared)
     assert {name[:3] for name in names} == {"lz_"}
+
+
+@pytest.mark.skipif(sys.maxsize < 2**32, reason="the layouts are those of 64-bit machines")
+@pytest.mark.parametrize("library", ["", "-toolbox", pytest.param("-mpi", marks=needs_mpi)])
+def test_what_compiled_programs_rely_on_still_holds(library, tmp_path):
+    facts = (SYMBOLS.parent / "interface" / f"liblazuli{library}.txt").read_text().splitlines()
+    lines = [f'#include "{path}"' for path in HEADERS if path.stem != "mpi" or library == "-mpi"]
+    lines += [f'_Static_assert({fact}, "{fact}");' for fact in facts]
+    (tmp_path / "facts.c").write_text("\n".join(lines) + "\n")
+    output_of("mpicc" if library == "-mpi" else "cc", *STRICT_CHECK, tmp_path / "facts.c")
+    assert listed(f"liblazuli{library}") <= set(re.findall(r"&(\w+)", "".join(facts)))
 
 
 def test_shared_library_needs_little_and_stays_loaded():
