@@ -196,6 +196,8 @@ static scatter scatter_on_axis(node *base, node *positions, node *values, int ax
 
 node *node_scatter(call *c, node *base, node *positions, node *values, bool add)
 {
+    if (positions && positions->dtype == LZ_BOOL)
+        positions = node_cast(c, positions, LZ_UINT8);
     if (!base || !positions || !values || c->failure)
         return NULL;
     return scatter_apply(c, scatter_on_axis(base, positions, values, 1), add);

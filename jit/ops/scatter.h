@@ -9,9 +9,9 @@
 node *node_nonzero_flat(call *c, node *mask);
 
 /* `base`, [before, n, after], with `values`, [before, m, after] or 0-d and of the same type,
- * written or added at `positions`, [m], on the middle axis. These are integers that must be in
- * range, as node_check leaves them. Of equal positions the last is written. The base's buffer is
- * reused when nothing else holds it. */
+ * written or added at `positions`, [m], on the middle axis. These are integers or bools, and must
+ * be in range, as node_check leaves them. Of equal positions the last is written. The base's buffer
+ * is reused when nothing else holds it. */
 node *node_scatter(call *c, node *base, node *positions, node *values, bool add);
 
 /* For a NODE_KERNEL, the most elements that it reads of an operand, or for operand -1 writes. Only

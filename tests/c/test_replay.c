@@ -120,6 +120,7 @@ TEST(fixed_kernels_are_chosen_by_the_replaying_device)
         "x[x != 0] = x[1]; x[i > 0]",
         "unique(i, return_inverse=True)[1]",
         "bincount(i)",
+        "bincount(i > 0)",
         "repeat(x[:9], i[:9])",
     };
     for (size_t n = 0; n < 2 * COUNT_OF(types) * COUNT_OF(programs); n++) {

@@ -112,6 +112,11 @@ def test_bincount(each_form, dtype, top):
     each_form.check(program, {"x": x, "w": sample("float32", x.shape)})
 
 
+def test_bincount_of_bools_whose_bytes_are_not_0_or_1(cx):
+    x = np.uint8([0, 1, 255, 0, 64]).view(bool)
+    np.testing.assert_array_equal(cx.run("y = bincount(x)", {"x": x})["y"], [2, 3])
+
+
 def test_bincount_of_nothing(cx):
     cx.check("y = bincount(x); y2 = bincount(x, minlength=3)", {"x": np.empty(0, np.int32)})
 
