@@ -1,7 +1,6 @@
 /* What the library says of itself and of its devices. */
 #include "compat/devices.h"
 
-#include <af/opencl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,7 +80,7 @@ af_err af_get_device(int *device)
     return answer_give(device, device_active());
 }
 
-af_err af_get_dbl_support(bool *available, int device)
+af_err af_get_dbl_support(abi_bool *available, int device)
 {
     const lz_device_info *info = NULL;
     af_err code = device_describe(__func__, device, &info);
@@ -89,7 +88,7 @@ af_err af_get_dbl_support(bool *available, int device)
 }
 
 /* Halves are computed in float, so every device has them. */
-af_err af_get_half_support(bool *available, int device)
+af_err af_get_half_support(abi_bool *available, int device)
 {
     const lz_device_info *info = NULL;
     af_err code = device_describe(__func__, device, &info);
@@ -143,7 +142,7 @@ af_err af_info(void)
     return AF_SUCCESS;
 }
 
-af_err af_info_string(char **str, bool verbose)
+af_err af_info_string(char **str, abi_bool verbose)
 {
     af_err code = answer_give(str, NULL);
     if (code)
@@ -194,7 +193,7 @@ static bool objects_begin(frame *f, const char *name, const void *out)
     return check_pointer(f, out, "the result");
 }
 
-af_err afcl_get_context(cl_context *ctx, bool retain)
+af_err afcl_get_context(cl_context *ctx, abi_bool retain)
 {
     frame f;
     if (objects_begin(&f, __func__, ctx)) {
@@ -205,7 +204,7 @@ af_err afcl_get_context(cl_context *ctx, bool retain)
     return frame_finish(&f);
 }
 
-af_err afcl_get_queue(cl_command_queue *queue, bool retain)
+af_err afcl_get_queue(cl_command_queue *queue, abi_bool retain)
 {
     frame f;
     if (objects_begin(&f, __func__, queue)) {

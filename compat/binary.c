@@ -125,7 +125,7 @@ static lz_dtype as_part(lz_dtype dtype)
 }
 
 #define BINARY(name, broadcasts, working, result)                                                  \
-    af_err name(af_array *out, af_array lhs, af_array rhs, bool batch)                             \
+    af_err name(af_array *out, af_array lhs, af_array rhs, abi_bool batch)                         \
     {                                                                                              \
         frame f;                                                                                   \
         binary o = binary_begin(&f, __func__, lhs, rhs, (broadcasts) || flag_in(&batch), working); \
@@ -188,14 +188,14 @@ BINARY(af_bitxor, false, as_promoted, lz_bitwise_xor(a, b))
 BINARY(af_bitshiftl, false, as_number, lz_bitwise_left_shift(a, b))
 BINARY(af_bitshiftr, false, as_number, lz_bitwise_right_shift(a, b))
 
-af_err af_cplx2(af_array *out, af_array real, af_array imag, bool batch)
+af_err af_cplx2(af_array *out, af_array real, af_array imag, abi_bool batch)
 {
     frame f;
     binary o = binary_begin(&f, __func__, real, imag, flag_in(&batch), as_part);
     return frame_return(&f, out, lz_complex(o.a, o.b));
 }
 
-af_err af_clamp(af_array *out, af_array in, af_array lo, af_array hi, bool batch)
+af_err af_clamp(af_array *out, af_array in, af_array lo, af_array hi, abi_bool batch)
 {
     frame f;
     frame_begin_deferred(&f, __func__);

@@ -168,12 +168,12 @@ static af_err triangle_take(const char *name, af_array *out, af_array in, bool u
     return frame_return(&f, out, triangle);
 }
 
-af_err af_lower(af_array *out, af_array in, bool is_unit_diag)
+af_err af_lower(af_array *out, af_array in, abi_bool is_unit_diag)
 {
     return triangle_take(__func__, out, in, false, flag_in(&is_unit_diag));
 }
 
-af_err af_upper(af_array *out, af_array in, bool is_unit_diag)
+af_err af_upper(af_array *out, af_array in, abi_bool is_unit_diag)
 {
     return triangle_take(__func__, out, in, true, flag_in(&is_unit_diag));
 }

@@ -1,7 +1,6 @@
 /* The table of devices, and every call that changes it. */
 #include "compat/devices.h"
 
-#include <af/opencl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -35,13 +35,13 @@ af_err af_eval_multiple(int num, af_array *arrays)
 /* Only remembered: nothing is evaluated early unless a pending graph would grow without bound. */
 static atomic_bool manual_evaluation;
 
-af_err af_set_manual_eval_flag(bool flag)
+af_err af_set_manual_eval_flag(abi_bool flag)
 {
     atomic_store(&manual_evaluation, flag_in(&flag));
     return AF_SUCCESS;
 }
 
-af_err af_get_manual_eval_flag(bool *flag)
+af_err af_get_manual_eval_flag(abi_bool *flag)
 {
     return answer_give(flag, atomic_load(&manual_evaluation));
 }

@@ -196,7 +196,8 @@ static void entry_write(archive *a, const char *key, const array_record *record,
 
 /* The array is computed before the file is touched, and counted only once it is written, so a
  * failed append leaves the earlier arrays readable. */
-af_err af_save_array(int *index, const char *key, af_array arr, const char *filename, bool append)
+af_err af_save_array(int *index, const char *key, af_array arr, const char *filename,
+                     abi_bool append)
 {
     frame f;
     frame_begin_at(&f, __func__, arr);

@@ -17,11 +17,11 @@
 #ifndef COMPAT_FRAME_H
 #define COMPAT_FRAME_H
 
+#include "compat/abi.h"
 #include "compat/errors.h"
 #include "compat/handles.h"
 #include "compat/types.h"
 
-#include <arrayfire.h>
 #include <lazuli.h>
 
 /* Messages, recordings and profiles name the client's call, not a line of this library. */
@@ -137,12 +137,6 @@ static inline af_err answer_check(const char *name, const void *out)
         return AF_SUCCESS;
     error_set(AF_ERR_ARG, "%s: the pointer to the result is NULL", name);
     return AF_ERR_ARG;
-}
-
-/* A caller's bool, which some bindings pass with junk in its byte. */
-static inline bool flag_in(const bool *flag)
-{
-    return *(const volatile unsigned char *)flag != 0;
 }
 
 #endif

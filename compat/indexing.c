@@ -245,7 +245,7 @@ af_err af_set_array_indexer(af_index_t *indexer, af_array idx, dim_t dim)
     return code ? code : indexer_set(__func__, indexer, dim, (af_index_t){.idx.arr = idx});
 }
 
-af_err af_set_seq_indexer(af_index_t *indexer, const af_seq *idx, dim_t dim, bool is_batch)
+af_err af_set_seq_indexer(af_index_t *indexer, const af_seq *idx, dim_t dim, abi_bool is_batch)
 {
     if (!idx)
         return error_set(AF_ERR_ARG, "%s: the pointer to the range is NULL", __func__);
@@ -254,7 +254,7 @@ af_err af_set_seq_indexer(af_index_t *indexer, const af_seq *idx, dim_t dim, boo
 }
 
 af_err af_set_seq_param_indexer(af_index_t *indexer, double begin, double end, double step,
-                                dim_t dim, bool is_batch)
+                                dim_t dim, abi_bool is_batch)
 {
     return indexer_set(__func__, indexer, dim,
                        (af_index_t){{.seq = {begin, end, step}}, true, flag_in(&is_batch)});

@@ -134,7 +134,7 @@ af_err af_print_array_gen(const char *exp, af_array arr, int precision)
 }
 
 af_err af_array_to_string(char **output, const char *exp, af_array arr, int precision,
-                          bool transpose)
+                          abi_bool transpose)
 {
     frame f;
     frame_begin_at(&f, __func__, arr);

@@ -8,7 +8,7 @@
         af_err code = record_read(__func__, array, &a); \
         return code ? code : answer_give(out, answer);  \
     }
-#define WHETHER(name, answer) QUESTION(name, bool, result, arr, answer)
+#define WHETHER(name, answer) QUESTION(name, abi_bool, result, arr, answer)
 
 static int long_dimensions(dimensions dims)
 {
@@ -36,7 +36,7 @@ WHETHER(af_is_realfloating, type_is_floating(a.dtype) && !type_is_complex(a.dtyp
 WHETHER(af_is_integer, !type_is_floating(a.dtype) && a.dtype != LZ_BOOL)
 WHETHER(af_is_bool, a.dtype == LZ_BOOL)
 WHETHER(af_is_sparse, false)
-QUESTION(af_is_locked_array, bool, res, arr, a.locked)
+QUESTION(af_is_locked_array, abi_bool, res, arr, a.locked)
 
 /* ---- Layout ----
  *

@@ -68,13 +68,13 @@ af_err af_accum(af_array *out, af_array in, int dim)
     return scan_along(__func__, out, NULL, in, dim, AF_BINARY_ADD, true);
 }
 
-af_err af_scan(af_array *out, af_array in, int dim, af_binary_op op, bool inclusive_scan)
+af_err af_scan(af_array *out, af_array in, int dim, af_binary_op op, abi_bool inclusive_scan)
 {
     return scan_along(__func__, out, NULL, in, dim, op, flag_in(&inclusive_scan));
 }
 
 af_err af_scan_by_key(af_array *out, af_array key, af_array in, int dim, af_binary_op op,
-                      bool inclusive_scan)
+                      abi_bool inclusive_scan)
 {
     return scan_along(__func__, out, &key, in, dim, op, flag_in(&inclusive_scan));
 }

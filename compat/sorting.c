@@ -3,7 +3,7 @@
 
 /* ---- Sorts ---- */
 
-static lz_order order_in(const bool *ascending)
+static lz_order order_in(const abi_bool *ascending)
 {
     return flag_in(ascending) ? LZ_ASCENDING : LZ_DESCENDING;
 }
@@ -17,7 +17,7 @@ static lz_array sort_begin(frame *f, const char *name, af_array keys, unsigned d
     return x;
 }
 
-af_err af_sort(af_array *out, af_array in, unsigned dim, bool isAscending)
+af_err af_sort(af_array *out, af_array in, unsigned dim, abi_bool isAscending)
 {
     frame f;
     int axis;
@@ -25,7 +25,8 @@ af_err af_sort(af_array *out, af_array in, unsigned dim, bool isAscending)
     return frame_return(&f, out, lz_sort(x, axis, order_in(&isAscending)));
 }
 
-af_err af_sort_index(af_array *out, af_array *indices, af_array in, unsigned dim, bool isAscending)
+af_err af_sort_index(af_array *out, af_array *indices, af_array in, unsigned dim,
+                     abi_bool isAscending)
 {
     frame f;
     int axis;
@@ -36,7 +37,7 @@ af_err af_sort_index(af_array *out, af_array *indices, af_array in, unsigned dim
 }
 
 af_err af_sort_by_key(af_array *out_keys, af_array *out_values, af_array keys, af_array values,
-                      unsigned dim, bool isAscending)
+                      unsigned dim, abi_bool isAscending)
 {
     frame f;
     int axis;
@@ -77,7 +78,7 @@ static lz_array neighbours_select(frame *f, lz_array line, bool repeats)
     return lz_extract(repeats ? same : lz_logical_not(same), line);
 }
 
-af_err af_set_unique(af_array *out, af_array in, bool is_sorted)
+af_err af_set_unique(af_array *out, af_array in, abi_bool is_sorted)
 {
     frame f;
     frame_begin(&f, __func__);
@@ -101,7 +102,7 @@ static lz_array sets_join(frame *f, const char *name, af_array first, af_array s
     return distinct ? lz_concatenate(0, lz_unique(a), lz_unique(b)) : lz_concatenate(0, a, b);
 }
 
-af_err af_set_union(af_array *out, af_array first, af_array second, bool is_unique)
+af_err af_set_union(af_array *out, af_array first, af_array second, abi_bool is_unique)
 {
     (void)is_unique;
     frame f;
@@ -109,7 +110,7 @@ af_err af_set_union(af_array *out, af_array first, af_array second, bool is_uniq
     return frame_return(&f, out, lz_unique(both));
 }
 
-af_err af_set_intersect(af_array *out, af_array first, af_array second, bool is_unique)
+af_err af_set_intersect(af_array *out, af_array first, af_array second, abi_bool is_unique)
 {
     frame f;
     lz_array both = sets_join(&f, __func__, first, second, !flag_in(&is_unique));

@@ -47,7 +47,7 @@ static int bias_in(frame *f, af_var_bias bias, af_var_bias by_default)
 }
 
 /* This is how ArrayFire 3.10 reads the flag, whatever its name suggests. */
-static af_var_bias bias_of_flag(const bool *isbiased)
+static af_var_bias bias_of_flag(const abi_bool *isbiased)
 {
     return flag_in(isbiased) ? AF_VARIANCE_SAMPLE : AF_VARIANCE_POPULATION;
 }
@@ -135,7 +135,7 @@ af_err af_mean_weighted(af_array *out, af_array in, af_array weights, dim_t dim)
     return along(__func__, out, (request){MEAN, in, .weights = &weights}, dim);
 }
 
-af_err af_var(af_array *out, af_array in, bool isbiased, dim_t dim)
+af_err af_var(af_array *out, af_array in, abi_bool isbiased, dim_t dim)
 {
     return along(__func__, out, (request){VARIANCE, in, .bias = bias_of_flag(&isbiased)}, dim);
 }
@@ -175,7 +175,7 @@ af_err af_mean_all_weighted(double *real, double *imag, af_array in, af_array we
     return of_all(__func__, real, imag, (request){MEAN, in, .weights = &weights});
 }
 
-af_err af_var_all(double *realVal, double *imagVal, af_array in, bool isbiased)
+af_err af_var_all(double *realVal, double *imagVal, af_array in, abi_bool isbiased)
 {
     return of_all(__func__, realVal, imagVal,
                   (request){VARIANCE, in, .bias = bias_of_flag(&isbiased)});
@@ -255,7 +255,7 @@ static af_err covariance(const char *name, af_array *out, af_array first, af_arr
     return frame_return(&f, out, sample_typed(pair, lz_div(comoment(&pair[0], &pair[1]), freedom)));
 }
 
-af_err af_cov(af_array *out, af_array X, af_array Y, bool isbiased)
+af_err af_cov(af_array *out, af_array X, af_array Y, abi_bool isbiased)
 {
     return covariance(__func__, out, X, Y, bias_of_flag(&isbiased));
 }

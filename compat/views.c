@@ -77,14 +77,14 @@ static lz_array transposed(lz_array x, bool conjugate)
     return conjugate && type_is_complex(lz_dtype_of(x)) ? lz_conj(turned) : turned;
 }
 
-af_err af_transpose(af_array *out, af_array in, bool conjugate)
+af_err af_transpose(af_array *out, af_array in, abi_bool conjugate)
 {
     frame f;
     frame_begin_deferred(&f, __func__);
     return frame_return(&f, out, transposed(array_in(&f, in), flag_in(&conjugate)));
 }
 
-af_err af_transpose_inplace(af_array in, bool conjugate)
+af_err af_transpose_inplace(af_array in, abi_bool conjugate)
 {
     frame f;
     frame_begin_deferred(&f, __func__);

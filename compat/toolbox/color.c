@@ -1,8 +1,6 @@
 /* Colour spaces. Channels are dimension 2. */
 #include "compat/toolbox/images.h"
 
-#include <af/lazuli.h>
-
 static lz_array channel_of(lz_array x, int channel)
 {
     return lz_index(x, LZ_ALL, LZ_SLICE(channel, channel + 1));

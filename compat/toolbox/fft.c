@@ -126,17 +126,17 @@ af_err af_fft3_r2c(af_array *out, af_array in, double norm_factor, dim_t pad0, d
                             (dimensions){{pad0, pad1, pad2}});
 }
 
-af_err af_fft_c2r(af_array *out, af_array in, double norm_factor, bool is_odd)
+af_err af_fft_c2r(af_array *out, af_array in, double norm_factor, abi_bool is_odd)
 {
     return transform_to_real(__func__, out, in, norm_factor, 1, flag_in(&is_odd));
 }
 
-af_err af_fft2_c2r(af_array *out, af_array in, double norm_factor, bool is_odd)
+af_err af_fft2_c2r(af_array *out, af_array in, double norm_factor, abi_bool is_odd)
 {
     return transform_to_real(__func__, out, in, norm_factor, 2, flag_in(&is_odd));
 }
 
-af_err af_fft3_c2r(af_array *out, af_array in, double norm_factor, bool is_odd)
+af_err af_fft3_c2r(af_array *out, af_array in, double norm_factor, abi_bool is_odd)
 {
     return transform_to_real(__func__, out, in, norm_factor, 3, flag_in(&is_odd));
 }

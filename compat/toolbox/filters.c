@@ -113,7 +113,7 @@ static double spread_in(float sigma)
 }
 
 af_err af_bilateral(af_array *out, af_array in, float spatial_sigma, float chromatic_sigma,
-                    bool isColor)
+                    abi_bool isColor)
 {
     (void)isColor; /* ArrayFire too filters each channel by itself */
     frame f;
@@ -126,7 +126,7 @@ af_err af_bilateral(af_array *out, af_array in, float spatial_sigma, float chrom
 }
 
 af_err af_mean_shift(af_array *out, af_array in, float spatial_sigma, float chromatic_sigma,
-                     unsigned iter, bool is_color)
+                     unsigned iter, abi_bool is_color)
 {
     frame f;
     frame_begin(&f, __func__);

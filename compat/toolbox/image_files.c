@@ -2,7 +2,7 @@
  * the reverse of an af_array's. */
 #include "compat/toolbox/images.h"
 
-af_err af_is_image_io_available(bool *out)
+af_err af_is_image_io_available(abi_bool *out)
 {
     frame f;
     frame_begin(&f, __func__);
@@ -26,7 +26,7 @@ af_err af_load_image_native(af_array *out, const char *filename)
     return frame_return(&f, out, planes_load(&f, filename));
 }
 
-af_err af_load_image(af_array *out, const char *filename, bool isColor)
+af_err af_load_image(af_array *out, const char *filename, abi_bool isColor)
 {
     frame f;
     frame_begin(&f, __func__);

@@ -27,7 +27,7 @@ static lz_array matrices_out(frame *f, lz_array x)
     return started(f, matrix_turn(x));
 }
 
-af_err af_is_lapack_available(bool *out)
+af_err af_is_lapack_available(abi_bool *out)
 {
     return answer_give(out, lz_has_lapack());
 }
@@ -50,7 +50,7 @@ static lz_array matrices_pad(lz_array x, lz_array model)
                                lz_extent(model, -1) - lz_extent(x, -1)));
 }
 
-af_err af_lu_inplace(af_array *pivot, af_array in, bool is_lapack_piv)
+af_err af_lu_inplace(af_array *pivot, af_array in, abi_bool is_lapack_piv)
 {
     frame f;
     frame_begin(&f, __func__);
@@ -99,7 +99,7 @@ static lz_array cholesky_of(frame *f, int *info, lz_array a, bool upper)
     return factor;
 }
 
-af_err af_cholesky(af_array *out, int *info, af_array in, bool is_upper)
+af_err af_cholesky(af_array *out, int *info, af_array in, abi_bool is_upper)
 {
     frame f;
     frame_begin(&f, __func__);
@@ -108,7 +108,7 @@ af_err af_cholesky(af_array *out, int *info, af_array in, bool is_upper)
 }
 
 /* As in LAPACK, the other triangle stays. */
-af_err af_cholesky_inplace(int *info, af_array in, bool is_upper)
+af_err af_cholesky_inplace(int *info, af_array in, abi_bool is_upper)
 {
     frame f;
     frame_begin(&f, __func__);

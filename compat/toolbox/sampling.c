@@ -240,7 +240,7 @@ af_err af_translate(af_array *out, af_array in, float trans0, float trans1, dim_
 }
 
 af_err af_skew(af_array *out, af_array in, float skew0, float skew1, dim_t odim0, dim_t odim1,
-               af_interp_type method, bool inverse)
+               af_interp_type method, abi_bool inverse)
 {
     warp w;
     warp_begin(&w, __func__, in, odim0, odim1, method);
@@ -252,7 +252,7 @@ af_err af_skew(af_array *out, af_array in, float skew0, float skew1, dim_t odim0
     return affine_return(&w, out, matrix, FIRST_CENTRE);
 }
 
-af_err af_rotate(af_array *out, af_array in, float theta, bool crop, af_interp_type method)
+af_err af_rotate(af_array *out, af_array in, float theta, abi_bool crop, af_interp_type method)
 {
     warp w;
     warp_begin(&w, __func__, in, 0, 0, method);
@@ -309,7 +309,7 @@ static af_err transform_return(warp *w, af_array *out, bool reuses, af_array tra
 }
 
 af_err af_transform(af_array *out, af_array in, af_array transform, dim_t odim0, dim_t odim1,
-                    af_interp_type method, bool inverse)
+                    af_interp_type method, abi_bool inverse)
 {
     warp w;
     warp_begin(&w, __func__, in, odim0, odim1, method);
@@ -317,7 +317,7 @@ af_err af_transform(af_array *out, af_array in, af_array transform, dim_t odim0,
 }
 
 af_err af_transform_v2(af_array *out, af_array in, af_array transform, dim_t odim0, dim_t odim1,
-                       af_interp_type method, bool inverse)
+                       af_interp_type method, abi_bool inverse)
 {
     warp w;
     warp_begin(&w, __func__, in, odim0, odim1, method);

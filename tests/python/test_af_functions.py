@@ -209,13 +209,16 @@ def test_rules_that_are_not_numpys(af):
     )
 
 
-@pytest.mark.unsanitized  # that build is clang's, which keeps only the lowest bit of a bool
 def test_a_bool_is_any_byte_but_zero(af):
     x, out = af.array(np.ones((2, 3), "f4")), ct.c_void_p()
     row = af.index(x, 2, [(0, 0, 1), SPAN])
     assert af.c.af_lt(ct.byref(out), x.pointer, row.pointer, 0x7FFF00) == SIZE
     assert af.c.af_lt(ct.byref(out), x.pointer, row.pointer, 0x40) == 0
     assert af.c.af_release_array(out) == 0
+    for flag, wanted in ((0x7FFF00, False), (0x40, True), (0x7FFF02, True)):
+        assert af.c.af_set_manual_eval_flag(flag) == 0
+        assert af.get_manual_eval_flag() == wanted
+    af.set_manual_eval_flag(False)
 
 
 def test_calls_in_place_change_only_their_own_handle(af):
