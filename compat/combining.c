@@ -51,14 +51,15 @@ int64_t terms_count(lz_array terms, int axis)
     return axis == EVERY_AXIS ? lz_size(terms) : lz_extent(terms, axis);
 }
 
-lz_array terms_locate(combining how, lz_array terms, int axis, bool last)
+lz_array terms_rank(lz_array terms)
 {
-    lz_array keys = type_is_complex(lz_dtype_of(terms)) ? lz_abs(terms) : terms;
-    if (last)
-        keys = lz_flip(keys, along(axis).axes);
-    lz_array found =
-        how == COMBINE_MIN ? lz_argmin(keys, along(axis)) : lz_argmax(keys, along(axis));
-    return last ? lz_sub(terms_count(terms, axis) - 1, found) : found;
+    return type_is_complex(lz_dtype_of(terms)) ? lz_abs(terms) : terms;
+}
+
+lz_array terms_locate(combining how, lz_array terms, int axis)
+{
+    lz_array keys = terms_rank(terms);
+    return how == COMBINE_MIN ? lz_argmin(keys, along(axis)) : lz_argmax(keys, along(axis));
 }
 
 lz_array terms_pick(lz_array terms, lz_array places, int axis)
@@ -70,7 +71,7 @@ lz_array terms_reduce(combining how, lz_array terms, int axis)
 {
     lz_dtype dtype = lz_dtype_of(terms);
     if (combining_orders(how) && type_is_complex(dtype))
-        return terms_pick(terms, terms_locate(how, terms, axis, false), axis);
+        return terms_pick(terms, terms_locate(how, terms, axis), axis);
     switch (how) {
     case COMBINE_MIN:
         return lz_min(terms, along(axis));

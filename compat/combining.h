@@ -30,8 +30,11 @@ lz_array term_neutral(frame *f, combining how, lz_dtype dtype);
 /* Terms combined along an axis, which keeps extent 1. */
 lz_array terms_reduce(combining how, lz_array terms, int axis);
 
-/* The position along an axis of the least or greatest term: the first of equals, or the last. */
-lz_array terms_locate(combining how, lz_array terms, int axis, bool last);
+/* What terms are ordered by: themselves, or the magnitudes of complex ones. */
+lz_array terms_rank(lz_array terms);
+
+/* The position along an axis of the first of the least or greatest terms. */
+lz_array terms_locate(combining how, lz_array terms, int axis);
 
 /* The terms at such positions, and how many there are to choose from. */
 lz_array terms_pick(lz_array terms, lz_array places, int axis);

@@ -2,6 +2,8 @@
 #include "compat/combining.h"
 #include "compat/creation.h"
 
+#include <math.h>
+
 static af_err reduce_along(const char *name, af_array *out, af_array in, int dim, combining how,
                            const double *nan)
 {
@@ -81,13 +83,30 @@ typedef struct extremes {
     lz_array values, places;
 } extremes;
 
-/* Of equals, a minimum is the last and a maximum the first. */
-static extremes extremes_of(frame *f, combining how, lz_array terms, int axis)
+/* The term for a NaN ties with a number that never wins. If nothing beats those, the first number
+ * is the one to take. */
+static lz_array first_locate(frame *f, combining how, lz_array x, lz_array terms, int axis)
 {
-    lz_array places = terms_locate(how, terms, axis, how == COMBINE_MIN);
+    lz_array places = terms_locate(how, terms, axis);
+    if (!type_is_floating(lz_dtype_of(x)))
+        return places;
+    lz_array unbeaten = lz_equal(terms_reduce(how, terms_rank(terms), axis),
+                                 terms_rank(term_neutral(f, how, lz_dtype_of(x))));
+    return lz_where(unbeaten, terms_locate(COMBINE_MIN, lz_isnan(x), axis), places);
+}
+
+/* Of equals, a minimum is the last and a maximum the first. */
+static extremes extremes_of(frame *f, combining how, lz_array x, int axis)
+{
+    bool backwards = how == COMBINE_MIN;
+    if (backwards)
+        x = axis == EVERY_AXIS ? lz_flip(x) : lz_flip(x, axis);
+    lz_array terms = terms_of(f, how, x, NULL), places = first_locate(f, how, x, terms, axis);
     lz_array values = type_is_complex(lz_dtype_of(terms)) ? terms_pick(terms, places, axis)
                                                           : terms_reduce(how, terms, axis);
-    return (extremes){values, positions_out(f, places, terms_count(terms, axis))};
+    int64_t count = terms_count(terms, axis);
+    return (extremes){values,
+                      positions_out(f, backwards ? lz_sub(count - 1, places) : places, count)};
 }
 
 static af_err extremes_return(frame *f, af_array *values, af_array *places, extremes found)
@@ -105,8 +124,7 @@ static af_err locate_along(const char *name, af_array *out, af_array *idx, af_ar
     if (!check_dim(&f, dim) || dim >= dimensions_rank(a.dims))
         return extremes_return(
             &f, out, idx, (extremes){a.value, lz_zeros(f.cx, LZ_UINT32, dimensions_shape(a.dims))});
-    return extremes_return(&f, out, idx,
-                           extremes_of(&f, how, terms_of(&f, how, a.value, NULL), axis_of(dim)));
+    return extremes_return(&f, out, idx, extremes_of(&f, how, a.value, axis_of(dim)));
 }
 
 static af_err locate_in_whole(const char *name, double *real, double *imag, unsigned *idx,
@@ -114,7 +132,7 @@ static af_err locate_in_whole(const char *name, double *real, double *imag, unsi
 {
     frame f;
     frame_begin(&f, name);
-    extremes found = extremes_of(&f, how, terms_of(&f, how, array_in(&f, in), NULL), EVERY_AXIS);
+    extremes found = extremes_of(&f, how, array_in(&f, in), EVERY_AXIS);
     if (check_pointer(&f, idx, "the index") && frame_check(&f, lz_eval(found.values, found.places)))
         frame_check(&f, lz_read(found.places, idx, sizeof *idx));
     return frame_return_number(&f, real, imag, found.values);
@@ -155,7 +173,8 @@ af_err af_max_ragged(af_array *val, af_array *idx, af_array in, af_array ragged_
                    dimensions_spell(lengths.dims).text, dimensions_spell(wanted).text);
     lz_array counts =
         lz_less(positions_along(&f, a.dims, dim, type_counting(a.dims.n[dim])), lengths.value);
-    lz_array terms = lz_where(counts, terms_of(&f, COMBINE_MAX, a.value, NULL),
-                              term_neutral(&f, COMBINE_MAX, a.dtype));
-    return extremes_return(&f, val, idx, extremes_of(&f, COMBINE_MAX, terms, axis_of(dim)));
+    lz_array skipped = type_is_floating(a.dtype) ? lz_scalar(f.cx, a.dtype, NAN)
+                                                 : term_neutral(&f, COMBINE_MAX, a.dtype);
+    lz_array x = lz_where(counts, a.value, skipped);
+    return extremes_return(&f, val, idx, extremes_of(&f, COMBINE_MAX, x, axis_of(dim)));
 }

@@ -421,3 +421,24 @@ def test_floats_have_their_distributions(af):
         for lag in (1, 256, 512):
             assert abs(np.corrcoef(parts[lag:], parts[:-lag])[0, 1]) < 0.05
     assert abs(coins.mean() - 0.5) < 0.03
+
+
+def test_the_place_of_an_extreme_is_that_of_a_number(af):
+    x = np.float32(list(itertools.product([np.nan, -np.inf, 0, 1, np.inf], repeat=3))).T
+    least, greatest = np.fmin.reduce(x), np.fmax.reduce(x)
+    (low, last), (high, first) = af.imin(x, 0), af.imax(x, 0)
+    check(
+        af,
+        (low, np.where(np.isnan(least), np.inf, least)[None]),
+        (last, np.uint32([2 - np.argmax(x[::-1] == least, 0)])),
+        (high, np.where(np.isnan(greatest), -np.inf, greatest)[None]),
+        (first, np.uint32([np.argmax(x == greatest, 0)])),
+    )
+
+
+def test_whole_ragged_and_complex_extremes_skip_nan(af):
+    assert af.imin_all(np.float32([np.inf, np.nan])) == (np.inf, 0, 0)
+    assert af.imax_all(np.complex64([np.nan, 0])) == (0, 0, 1)
+    x = np.float32([[np.nan, -np.inf, 5], [np.nan, np.nan, 5]]).T
+    values, places = af.max_ragged(x, np.uint32([[2, 2]]), 0)
+    check(af, (values, np.float32([[-np.inf, -np.inf]])), (places, np.uint32([[1, 0]])))
