@@ -135,3 +135,12 @@ def test_warps(tb):
 )
 def test_refusals(tb, expression, status, words):
     tb.refuses({"x": IMAGE}, expression, status, words)
+
+
+def test_doubles_far_outside_keep_to_the_border(tb):
+    x, at = sample("float64", 9), np.float64([3e9 + 0.5, -3e9 - 0.25, 2**31 - 0.5, 2.5])
+    wanted = {
+        "interpolate(x, at, border='edge')": np.interp(at, np.arange(9), x),
+        "interpolate(x, at, border='wrap')": np.interp(at, np.arange(9), x, period=9),
+    }
+    tb.expect({"x": x, "at": at}, wanted, "f8")

@@ -55,7 +55,9 @@ static neighbours neighbours_find(task *t, lz_array x, lz_array position, int64_
         found.count = 4;
         cubic_weigh(t, fraction, method == LZ_CUBIC ? -0.5 : -1, found.weights);
     }
-    lz_array index = lz_astype(whole, size > INT32_MAX / 2 ? LZ_INT64 : LZ_INT32);
+    /* Only a double can lie beyond 32 bits and still between two elements. */
+    bool wide = size > INT32_MAX / 2 || lz_dtype_of(position) == LZ_FLOAT64;
+    lz_array index = lz_astype(whole, wide ? LZ_INT64 : LZ_INT32);
     for (int k = 0; k < found.count; k++) {
         int offset = k - (found.count - 1) / 2;
         found.indices[k] = offset == 0 ? index : lz_add(index, offset);
