@@ -72,7 +72,7 @@ af_err af_write_array(af_array arr, const void *data, size_t bytes, af_source sr
     frame_begin_at(&f, __func__, arr);
     array_record a = array_in_record(&f, arr);
     size_t each = f.code ? 1 : lz_dtype_size(a.dtype);
-    size_t room = (size_t)dimensions_elements(a.dims) * each;
+    size_t room = record_bytes(&a);
     if (!frame_require(&f, bytes <= room && bytes % each == 0, AF_ERR_SIZE,
                        "%zu bytes are not whole elements within the array's %zu", bytes, room))
         return frame_finish(&f);
@@ -129,8 +129,7 @@ af_err af_get_data_ptr(void *data, af_array arr)
     frame f;
     frame_begin_at(&f, __func__, arr);
     array_record a = array_in_record(&f, arr);
-    size_t bytes = (size_t)dimensions_elements(a.dims) * lz_dtype_size(a.dtype);
-    frame_check(&f, lz_read(a.value, data, bytes));
+    frame_check(&f, lz_read(a.value, data, record_bytes(&a)));
     return frame_finish(&f);
 }
 

@@ -4,6 +4,7 @@
  *     entry   key's length (int32), key, size of the rest (int64), type (1 byte), dimensions
  *             (4 int64), data */
 #include "compat/frame.h"
+#include "support/replacement.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -24,11 +25,13 @@ typedef struct archive {
     int32_t count;
 } archive;
 
-static bool archive_fail(archive *a, af_err code, const char *action)
+/* Reports errno. */
+static bool file_fail(frame *f, af_err code, const char *action, const char *path)
 {
+    code = errno == ENOMEM ? AF_ERR_NO_MEM : code;
     char cause[128] = "";
     strerror_r(errno, cause, sizeof cause);
-    return frame_fail(a->f, code, "cannot %s %s: %s", action, a->path, cause);
+    return frame_fail(f, code, "cannot %s %s: %s", action, path, cause);
 }
 
 static bool archive_expect(archive *a, bool sound)
@@ -45,13 +48,7 @@ static bool archive_read(archive *a, void *data, int64_t bytes)
     a->left -= bytes;
     bool done = data ? fread(data, 1, (size_t)bytes, a->stream) == (size_t)bytes
                      : fseeko(a->stream, bytes, SEEK_CUR) == 0;
-    return done || archive_fail(a, AF_ERR_RUNTIME, "read");
-}
-
-static void archive_write(archive *a, const void *data, size_t bytes)
-{
-    if (!a->f->code && fwrite(data, 1, bytes, a->stream) != bytes)
-        archive_fail(a, AF_ERR_RUNTIME, "write");
+    return done || file_fail(a->f, AF_ERR_RUNTIME, "read", a->path);
 }
 
 static archive archive_open(frame *f, const char *path, const char *mode)
@@ -64,14 +61,14 @@ static archive archive_open(frame *f, const char *path, const char *mode)
     if (a.stream && fstat(fileno(a.stream), &about) == 0)
         a.left = about.st_size;
     else
-        archive_fail(&a, AF_ERR_ARG, "open");
+        file_fail(f, AF_ERR_ARG, "open", path);
     return a;
 }
 
 static void archive_close(archive *a)
 {
     if (a->stream && fclose(a->stream) != 0)
-        archive_fail(a, AF_ERR_RUNTIME, "write");
+        file_fail(a->f, AF_ERR_RUNTIME, "write", a->path);
 }
 
 static bool key_matches(archive *a, const char *key, int32_t length)
@@ -170,55 +167,83 @@ af_err af_read_array_key_check(int *index, const char *filename, const char *key
 
 /* ---- Writing ---- */
 
-static void archive_seek(archive *a, int64_t position, int from)
+typedef struct entry {
+    const char *key;
+    const array_record *record;
+    const void *data;
+} entry;
+
+static bool bytes_write(FILE *stream, const void *data, size_t bytes)
 {
-    if (!a->f->code && fseeko(a->stream, position, from) != 0)
-        archive_fail(a, AF_ERR_RUNTIME, "write");
+    return fwrite(data, 1, bytes, stream) == bytes;
 }
 
-static void header_write(archive *a, int32_t count)
+static bool header_write(FILE *stream, int32_t count)
 {
-    archive_seek(a, 0, SEEK_SET);
-    archive_write(a, &(unsigned char){FORMAT_VERSION}, 1);
-    archive_write(a, &count, sizeof count);
+    return putc(FORMAT_VERSION, stream) != EOF && bytes_write(stream, &count, sizeof count);
 }
 
-static void entry_write(archive *a, const char *key, const array_record *record, const void *data)
+static bool entry_write(FILE *stream, const entry *e)
 {
-    size_t bytes = (size_t)dimensions_elements(record->dims) * lz_dtype_size(record->dtype);
-    archive_write(a, &(int32_t){(int32_t)strlen(key)}, sizeof(int32_t));
-    archive_write(a, key, strlen(key));
-    archive_write(a, &(int64_t){(int64_t)bytes + DESCRIPTION_BYTES}, sizeof(int64_t));
-    archive_write(a, &(unsigned char){(unsigned char)type_from_lazuli(record->dtype)}, 1);
-    archive_write(a, record->dims.n, sizeof record->dims.n);
-    archive_write(a, data, bytes);
+    size_t length = strlen(e->key), bytes = record_bytes(e->record);
+    return bytes_write(stream, &(int32_t){(int32_t)length}, sizeof(int32_t)) &&
+           bytes_write(stream, e->key, length) &&
+           bytes_write(stream, &(int64_t){(int64_t)bytes + DESCRIPTION_BYTES}, sizeof(int64_t)) &&
+           putc((int)type_from_lazuli(e->record->dtype), stream) != EOF &&
+           bytes_write(stream, e->record->dims.n, sizeof e->record->dims.n) &&
+           bytes_write(stream, e->data, bytes);
 }
 
-/* The array is computed before the file is touched, and counted only once it is written, so a
- * failed append leaves the earlier arrays readable. */
+static bool contents_write(FILE *stream, const void *only_entry)
+{
+    return header_write(stream, 1) && entry_write(stream, only_entry);
+}
+
+static void archive_replace(frame *f, const char *path, const entry *e)
+{
+    replacement r;
+    bool begun = replacement_begin(&r, path);
+    if (!begun || !replacement_fill(&r, contents_write, e) || !replacement_commit(&r)) {
+        bool opened = begun && (r.temporary || r.direct);
+        file_fail(f, opened ? AF_ERR_RUNTIME : AF_ERR_ARG, opened ? "write" : "open", path);
+    }
+    replacement_end(&r);
+}
+
+/* The entry is counted only once it is written, so a failure leaves the earlier ones readable.
+ * Gives its index. */
+static int archive_append(frame *f, const char *path, const entry *e)
+{
+    archive a = archive_open(f, path, "r+b");
+    archive_find(&a, NULL, -1, &(int64_t){0});
+    if (!f->code && a.stream &&
+        (fseeko(a.stream, 0, SEEK_CUR) != 0 || !entry_write(a.stream, e) ||
+         fseeko(a.stream, 0, SEEK_SET) != 0 || !header_write(a.stream, a.count + 1)))
+        file_fail(f, AF_ERR_RUNTIME, "write", path);
+    archive_close(&a);
+    return a.count;
+}
+
 af_err af_save_array(int *index, const char *key, af_array arr, const char *filename,
                      abi_bool append)
 {
     frame f;
     frame_begin_at(&f, __func__, arr);
     array_record record = array_in_record(&f, arr);
-    void *data = check_pointer(&f, key, "the key") ? array_to_host(&f, &record) : NULL;
+    bool named =
+        check_pointer(&f, key, "the key") && check_pointer(&f, filename, "the file's name");
+    void *data = named ? array_to_host(&f, &record) : NULL;
     if (!data)
         return frame_finish(&f);
+    entry e = {key, &record, data};
     struct stat about;
-    bool extends = flag_in(&append) && filename && stat(filename, &about) == 0 && about.st_size > 0;
-    archive a = archive_open(&f, filename, extends ? "r+b" : "wb");
-    if (extends)
-        archive_find(&a, NULL, -1, &(int64_t){0});
+    int place = 0;
+    if (flag_in(&append) && stat(filename, &about) == 0 && about.st_size > 0)
+        place = archive_append(&f, filename, &e);
     else
-        header_write(&a, 0);
-    archive_seek(&a, 0, SEEK_CUR);
-    entry_write(&a, key, &record, data);
+        archive_replace(&f, filename, &e);
     free(data);
-    if (!f.code)
-        header_write(&a, a.count + 1);
-    archive_close(&a);
     if (index && !f.code)
-        *index = a.count;
+        *index = place;
     return frame_finish(&f);
 }

@@ -253,7 +253,7 @@ bool array_replace(frame *f, af_array handle, lz_array result)
 
 void *array_to_host(frame *f, const array_record *record)
 {
-    size_t bytes = (size_t)dimensions_elements(record->dims) * lz_dtype_size(record->dtype);
+    size_t bytes = record_bytes(record);
     void *data = frame_check(f, lz_eval(record->value)) ? malloc(bytes + 1) : NULL;
     if (frame_require(f, data, AF_ERR_NO_MEM, "the host has no room for %zu bytes", bytes) &&
         frame_check(f, lz_read(record->value, data, bytes)))

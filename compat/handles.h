@@ -34,6 +34,11 @@ typedef struct array_record {
     dimensions strides;
 } array_record;
 
+static inline size_t record_bytes(const array_record *record)
+{
+    return (size_t)dimensions_elements(record->dims) * lz_dtype_size(record->dtype);
+}
+
 typedef struct engine_record {
     af_random_engine_type type;
     struct random_stream *stream; /* shared with the handles that were retained from it */

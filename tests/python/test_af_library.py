@@ -3,6 +3,7 @@
 import ctypes as ct
 import gc
 import re
+import resource
 import struct
 from concurrent.futures import ThreadPoolExecutor
 
@@ -315,3 +316,19 @@ def test_damaged_files_are_refused_and_left_alone(af, tmp_path):
     refuses(ARG, af.read_array_key, tmp_path / "missing.af", "pair")
     (tmp_path / "full").symlink_to("/dev/full")
     refuses(RUNTIME, af.save_array, "pair", np.float32([1]), tmp_path / "full", False)
+
+
+def test_a_failed_save_keeps_the_arrays_of_the_file(af, tmp_path):
+    path, large = tmp_path / "kept.af", af.array(np.ones(1 << 16, "f4"))
+    af.save_array("old", np.float32([1, 2]), path, False)
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    for append in (False, True):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 16, usual[1]))
+        try:
+            refuses(RUNTIME, af.save_array, "new", large, path, append)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+        assert_array_equal(af.read_array_key(path, "old").numpy(), [1, 2])
+        assert list(tmp_path.iterdir()) == [path]
+    assert af.save_array("new", large, path, True) == 1
+    refuses(ARG, af.save_array, "new", large, tmp_path / "missing" / "new.af", False)
