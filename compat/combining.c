@@ -13,9 +13,9 @@ lz_array term_neutral(frame *f, combining how, lz_dtype dtype)
 {
     if (!combining_orders(how) || f->code)
         return lz_scalar(f->cx, dtype, how == COMBINE_PRODUCT || how == COMBINE_ALL);
-    if (type_is_complex(dtype) || dtype == LZ_BOOL)
+    if (dtype_is_complex(dtype) || dtype == LZ_BOOL)
         return lz_scalar(f->cx, dtype, how == COMBINE_MIN ? HUGE_VAL : 0);
-    if (type_is_floating(dtype))
+    if (dtype_is_floating(dtype))
         return lz_scalar(f->cx, dtype, how == COMBINE_MIN ? HUGE_VAL : -HUGE_VAL);
     uint64_t lowest = type_is_signed_integer(dtype) ? 1ULL << (8 * lz_dtype_size(dtype) - 1) : 0;
     return lz_scalar(f->cx, dtype,
@@ -25,7 +25,7 @@ lz_array term_neutral(frame *f, combining how, lz_dtype dtype)
 lz_array terms_of(frame *f, combining how, lz_array x, const double *nan)
 {
     lz_dtype dtype = lz_dtype_of(x);
-    if (nan && type_is_floating(dtype))
+    if (nan && dtype_is_floating(dtype))
         x = lz_where(lz_isnan(x), *nan, x);
     if (how == COMBINE_SUM || (how == COMBINE_PRODUCT && dtype != LZ_BOOL))
         return lz_astype(x, type_summed(dtype));
@@ -33,10 +33,10 @@ lz_array terms_of(frame *f, combining how, lz_array x, const double *nan)
         return lz_astype(lz_astype(x, LZ_BOOL), LZ_UINT32);
     if (!combining_orders(how))
         return lz_astype(x, LZ_BOOL);
-    if (!type_is_floating(dtype))
+    if (!dtype_is_floating(dtype))
         return x;
     lz_array neutral = term_neutral(f, how, dtype);
-    if (type_is_complex(dtype))
+    if (dtype_is_complex(dtype))
         return lz_where(lz_isnan(x), neutral, x);
     return how == COMBINE_MIN ? lz_fmin(x, neutral) : lz_fmax(x, neutral);
 }
@@ -53,7 +53,7 @@ int64_t terms_count(lz_array terms, int axis)
 
 lz_array terms_rank(lz_array terms)
 {
-    return type_is_complex(lz_dtype_of(terms)) ? lz_abs(terms) : terms;
+    return dtype_is_complex(lz_dtype_of(terms)) ? lz_abs(terms) : terms;
 }
 
 lz_array terms_locate(combining how, lz_array terms, int axis)
@@ -70,7 +70,7 @@ lz_array terms_pick(lz_array terms, lz_array places, int axis)
 lz_array terms_reduce(combining how, lz_array terms, int axis)
 {
     lz_dtype dtype = lz_dtype_of(terms);
-    if (combining_orders(how) && type_is_complex(dtype))
+    if (combining_orders(how) && dtype_is_complex(dtype))
         return terms_pick(terms, terms_locate(how, terms, axis), axis);
     switch (how) {
     case COMBINE_MIN:
@@ -149,7 +149,7 @@ lz_array terms_scan_runs(frame *f, combining how, lz_array terms, lz_array heads
     int64_t length = lz_extent(turned, -1);
     if (lz_size(turned) <= 0)
         return terms;
-    lz_array places = lz_arange(f->cx, type_counting(length), length);
+    lz_array places = lz_arange(f->cx, dtype_counting(length), length);
     lz_array starts = lz_reshape(lz_moveaxis(heads, axis, -1), LZ_SHAPE(-1, length));
     lz_array behind = lz_sub(places, lz_cummax(lz_where(starts, places, 0), 1));
     lz_array lines = lz_reshape(turned, LZ_SHAPE(-1, length));

@@ -15,7 +15,7 @@ static uint64_t whole_bits(double value)
 lz_operand number_for(lz_dtype dtype, lz_operand number)
 {
     bool real = number.kind == LZ_OPERAND_FLOAT;
-    if (type_is_floating(dtype) || dtype == LZ_NO_DTYPE)
+    if (dtype_is_floating(dtype) || dtype == LZ_NO_DTYPE)
         return number;
     if (dtype == LZ_BOOL)
         return lz_operand_bool(real ? number.as.parts[0] != 0 : number.as.natural != 0);
@@ -51,8 +51,8 @@ static af_err constant_make(const char *name, af_array *out, lz_operand number, 
     frame_begin_deferred(&f, name);
     lz_dtype dtype = type_in(&f, type);
     lz_shape shape = dimensions_shape(dimensions_in(&f, ndims, dims));
-    if (!frame_require(&f, number.kind != LZ_OPERAND_COMPLEX || type_is_complex(dtype), AF_ERR_TYPE,
-                       "the type is %s, not c32 or c64", type_name(dtype)))
+    if (!frame_require(&f, number.kind != LZ_OPERAND_COMPLEX || dtype_is_complex(dtype),
+                       AF_ERR_TYPE, "the type is %s, not c32 or c64", type_name(dtype)))
         return frame_finish(&f);
     array_record model = {.uniform = true, .number = number_for(dtype, number)};
     array_out_like(&f, out, lz_full(f.cx, dtype, shape, model.number), &model);
@@ -96,7 +96,7 @@ af_err af_range(af_array *out, unsigned ndims, const dim_t *dims, int seq_dim, a
     int dim = seq_dim < 0 ? 0 : seq_dim;
     if (!check_dim(&f, dim))
         return frame_finish(&f);
-    lz_array line = positions_along(&f, extents, dim, type_counting(extents.n[dim]));
+    lz_array line = positions_along(&f, extents, dim, dtype_counting(extents.n[dim]));
     return frame_return(&f, out,
                         lz_broadcast_to(lz_astype(line, dtype), dimensions_shape(extents)));
 }
@@ -111,7 +111,7 @@ af_err af_iota(af_array *out, unsigned ndims, const dim_t *dims, unsigned t_ndim
     dimensions times = t_ndims > 0 ? dimensions_in(&f, t_ndims, tdims) : (dimensions){{1, 1, 1, 1}};
     dim_t count = dimensions_elements(extents);
     lz_array block =
-        lz_reshape(lz_arange(f.cx, type_counting(count), count), dimensions_shape(extents));
+        lz_reshape(lz_arange(f.cx, dtype_counting(count), count), dimensions_shape(extents));
     return frame_return(&f, out, lz_tile(lz_astype(block, dtype), dimensions_shape(times)));
 }
 

@@ -13,10 +13,4 @@ lz_array positions_along(frame *f, dimensions dims, int dim, lz_dtype dtype);
 /* Positions among `count` elements as u32, the type that ArrayFire gives them in. */
 lz_array positions_out(frame *f, lz_array positions, dim_t count);
 
-/* The narrower of int32 and int64 that can count so many. */
-static inline lz_dtype type_counting(dim_t count)
-{
-    return count <= INT32_MAX ? LZ_INT32 : LZ_INT64;
-}
-
 #endif

@@ -41,13 +41,13 @@ static lz_subscript range_in(frame *f, af_seq seq, dim_t extent, dim_t *count)
 static lz_array positions_in(frame *f, af_array handle, dim_t extent)
 {
     array_record a = array_in_record(f, handle);
-    if (a.dtype == LZ_BOOL || type_is_complex(a.dtype))
+    if (a.dtype == LZ_BOOL || dtype_is_complex(a.dtype))
         frame_fail(f, AF_ERR_TYPE, "positions cannot be %s%s", type_name(a.dtype),
                    a.dtype == LZ_BOOL ? "; af_where gives those of a mask" : "");
     if (extent == 0 && dimensions_elements(a.dims) > 0)
         frame_fail(f, AF_ERR_SIZE, "a dimension of extent 0 has no positions");
     bool narrow = lz_dtype_size(a.dtype) <= 4 && extent <= INT32_MAX;
-    bool negatives = type_is_floating(a.dtype) || type_is_signed_integer(a.dtype);
+    bool negatives = dtype_is_floating(a.dtype) || type_is_signed_integer(a.dtype);
     lz_dtype dtype = negatives ? (narrow ? LZ_INT32 : LZ_INT64) : (narrow ? LZ_UINT32 : LZ_UINT64);
     lz_array given = lz_astype(lz_ravel(a.value), dtype);
     lz_array distance = negatives ? lz_maximum(given, lz_bitwise_invert(given)) : given;
@@ -134,7 +134,7 @@ static lz_array values_in(frame *f, af_array handle, const selection *s)
 {
     array_record a = array_in_record(f, handle);
     lz_dtype dtype = lz_dtype_of(s->source);
-    if (type_is_complex(a.dtype) && !type_is_complex(dtype))
+    if (dtype_is_complex(a.dtype) && !dtype_is_complex(dtype))
         frame_fail(f, AF_ERR_DIFF_TYPE, "%s values do not go into an array of %s",
                    type_name(a.dtype), type_name(dtype));
     if (dimensions_elements(a.dims) == dimensions_elements(s->dims) &&

@@ -52,10 +52,10 @@ static void element_write(const printer *p, dim_t place)
     char text[1024];
     size_t bytes = lz_dtype_size(p->dtype), half = bytes / 2;
     const char *data = p->data + (size_t)place * bytes;
-    if (type_is_complex(p->dtype))
+    if (dtype_is_complex(p->dtype))
         snprintf(text, sizeof text, "(%.*f,%.*f)", p->precision, part_value(data, half),
                  p->precision, part_value(data + half, half));
-    else if (type_is_floating(p->dtype))
+    else if (dtype_is_floating(p->dtype))
         snprintf(text, sizeof text, "%.*f", p->precision, part_value(data, bytes));
     else
         integer_spell(text, sizeof text, data, p->dtype);

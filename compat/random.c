@@ -121,9 +121,9 @@ static lz_array uniform(const layout *l, lz_dtype dtype)
 {
     if (dtype == LZ_BOOL)
         return lz_astype(lz_bitwise_and(own_bits(l), 1), dtype);
-    if (!type_is_complex(dtype))
-        return type_is_floating(dtype) ? uniform_of(own_bits(l), dtype)
-                                       : lz_astype(own_bits(l), dtype);
+    if (!dtype_is_complex(dtype))
+        return dtype_is_floating(dtype) ? uniform_of(own_bits(l), dtype)
+                                        : lz_astype(own_bits(l), dtype);
     lz_dtype part = type_is_double(dtype) ? LZ_FLOAT64 : LZ_FLOAT32;
     lz_array bits[2];
     two_floats(l, part, bits);
@@ -139,7 +139,7 @@ static lz_array normal(const layout *l, lz_dtype dtype)
     two_floats(l, part, bits);
     lz_array radius = lz_sqrt(lz_mul(-2, lz_log(fraction_of(bits[1], part))));
     lz_array angle = lz_mul(full_turn, fraction_of(bits[0], part));
-    if (type_is_complex(dtype))
+    if (dtype_is_complex(dtype))
         return lz_complex(lz_mul(radius, lz_sin(angle)), lz_mul(radius, lz_cos(angle)));
     lz_array quarter = lz_mul(lz_astype(lz_bitwise_and(l->turn, 1), part), full_turn / 4);
     return lz_astype(lz_mul(radius, lz_sin(lz_add(angle, quarter))), dtype);
@@ -152,7 +152,7 @@ static af_err random_make(const char *name, af_array *out, unsigned ndims, const
     frame_begin(&f, name);
     lz_dtype dtype = type_in(&f, type);
     dimensions extents = dimensions_in(&f, ndims, dims);
-    if (is_normal && !type_is_floating(dtype))
+    if (is_normal && !dtype_is_floating(dtype))
         frame_fail(&f, AF_ERR_TYPE, "normal numbers are floating-point, not %s", type_name(dtype));
     dim_t count = dimensions_elements(extents);
     draw state = engine_draw(&f, engine, count);

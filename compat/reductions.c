@@ -88,7 +88,7 @@ typedef struct extremes {
 static lz_array first_locate(frame *f, combining how, lz_array x, lz_array terms, int axis)
 {
     lz_array places = terms_locate(how, terms, axis);
-    if (!type_is_floating(lz_dtype_of(x)))
+    if (!dtype_is_floating(lz_dtype_of(x)))
         return places;
     lz_array unbeaten = lz_equal(terms_reduce(how, terms_rank(terms), axis),
                                  terms_rank(term_neutral(f, how, lz_dtype_of(x))));
@@ -102,8 +102,8 @@ static extremes extremes_of(frame *f, combining how, lz_array x, int axis)
     if (backwards)
         x = axis == EVERY_AXIS ? lz_flip(x) : lz_flip(x, axis);
     lz_array terms = terms_of(f, how, x, NULL), places = first_locate(f, how, x, terms, axis);
-    lz_array values = type_is_complex(lz_dtype_of(terms)) ? terms_pick(terms, places, axis)
-                                                          : terms_reduce(how, terms, axis);
+    lz_array values = dtype_is_complex(lz_dtype_of(terms)) ? terms_pick(terms, places, axis)
+                                                           : terms_reduce(how, terms, axis);
     int64_t count = terms_count(terms, axis);
     return (extremes){values,
                       positions_out(f, backwards ? lz_sub(count - 1, places) : places, count)};
@@ -172,9 +172,9 @@ af_err af_max_ragged(af_array *val, af_array *idx, af_array in, af_array ragged_
         frame_fail(&f, AF_ERR_SIZE, "the lengths are %s, not %s",
                    dimensions_spell(lengths.dims).text, dimensions_spell(wanted).text);
     lz_array counts =
-        lz_less(positions_along(&f, a.dims, dim, type_counting(a.dims.n[dim])), lengths.value);
-    lz_array skipped = type_is_floating(a.dtype) ? lz_scalar(f.cx, a.dtype, NAN)
-                                                 : term_neutral(&f, COMBINE_MAX, a.dtype);
+        lz_less(positions_along(&f, a.dims, dim, dtype_counting(a.dims.n[dim])), lengths.value);
+    lz_array skipped = dtype_is_floating(a.dtype) ? lz_scalar(f.cx, a.dtype, NAN)
+                                                  : term_neutral(&f, COMBINE_MAX, a.dtype);
     lz_array x = lz_where(counts, a.value, skipped);
     return extremes_return(&f, val, idx, extremes_of(&f, COMBINE_MAX, x, axis_of(dim)));
 }

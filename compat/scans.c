@@ -14,7 +14,7 @@ static lz_array predecessors(lz_array x, int axis)
 
 static lz_array first_along(frame *f, dimensions dims, int dim)
 {
-    return lz_equal(positions_along(f, dims, dim, type_counting(dims.n[dim])), 0);
+    return lz_equal(positions_along(f, dims, dim, dtype_counting(dims.n[dim])), 0);
 }
 
 /* Where a run of equal keys starts. */
@@ -33,7 +33,7 @@ static lz_array terms_scan(frame *f, combining how, lz_array terms, lz_array hea
         return lz_cumsum(terms, axis, LZ_DTYPE(dtype));
     if (how == COMBINE_PRODUCT)
         return lz_cumprod(terms, axis, LZ_DTYPE(dtype));
-    if (type_is_complex(dtype))
+    if (dtype_is_complex(dtype))
         return terms_scan_runs(f, how, terms, heads, axis);
     return how == COMBINE_MIN ? lz_cummin(terms, axis) : lz_cummax(terms, axis);
 }

@@ -139,7 +139,7 @@ af_err af_histogram(af_array *out, af_array in, unsigned nbins, double minval, d
         return frame_finish(&f);
     dim_t matrices = a.dims.n[2] * a.dims.n[3];
     lz_array counts = lz_zeros(f.cx, LZ_UINT32, LZ_SHAPE(a.dims.n[3], a.dims.n[2], 1, nbins));
-    lz_dtype index = type_counting(lz_size(counts));
+    lz_dtype index = dtype_counting(lz_size(counts));
     lz_array x = lz_astype(a.value, type_promote(a.dtype, LZ_FLOAT32));
     lz_array bins = lz_astype(lz_div(lz_sub(x, minval), (maxval - minval) / nbins), index);
     bins = lz_clip(bins, 0, nbins - 1);

@@ -57,16 +57,6 @@ const char *type_name(lz_dtype dtype)
     return types[type_place(dtype)].name;
 }
 
-bool type_is_complex(lz_dtype dtype)
-{
-    return dtype == LZ_COMPLEX64 || dtype == LZ_COMPLEX128;
-}
-
-bool type_is_floating(lz_dtype dtype)
-{
-    return dtype >= LZ_FLOAT16;
-}
-
 bool type_is_double(lz_dtype dtype)
 {
     return dtype == LZ_FLOAT64 || dtype == LZ_COMPLEX128;
@@ -85,7 +75,7 @@ lz_dtype type_promote(lz_dtype a, lz_dtype b)
 
 lz_dtype type_floating(lz_dtype dtype)
 {
-    return type_is_floating(dtype) ? dtype : LZ_FLOAT32;
+    return dtype_is_floating(dtype) ? dtype : LZ_FLOAT32;
 }
 
 lz_dtype type_summed(lz_dtype dtype)

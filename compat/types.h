@@ -5,6 +5,8 @@
 #ifndef COMPAT_TYPES_H
 #define COMPAT_TYPES_H
 
+#include "support/shapes.h"
+
 #include <af/defines.h>
 #include <lazuli/types.h>
 
@@ -18,9 +20,7 @@ const char *type_name(lz_dtype dtype);
 /* The number that the bits of an f16 stand for. */
 double half_value(uint16_t bits);
 
-bool type_is_complex(lz_dtype dtype);
-bool type_is_floating(lz_dtype dtype); /* real or complex */
-bool type_is_double(lz_dtype dtype);   /* f64 or c64 */
+bool type_is_double(lz_dtype dtype); /* f64 or c64 */
 bool type_is_signed_integer(lz_dtype dtype);
 
 /* The type of an operation on two: the higher of them, except that c32 with f64 is c64. */

@@ -14,7 +14,7 @@
 static lz_array floating(lz_array x)
 {
     lz_dtype dtype = lz_dtype_of(x);
-    return type_is_floating(dtype) ? x : lz_astype(x, type_floating(dtype));
+    return dtype_is_floating(dtype) ? x : lz_astype(x, type_floating(dtype));
 }
 
 /* Adding a half before truncating would round the float just below a half up. */
@@ -81,8 +81,8 @@ UNARY(af_bitnot, lz_bitwise_invert(x))
 
 UNARY(af_real, lz_real(x))
 UNARY(af_imag, lz_imag(x))
-UNARY(af_arg, type_is_complex(lz_dtype_of(x)) ? lz_angle(x) : lz_zeros_like(x))
-UNARY(af_conjg, type_is_complex(lz_dtype_of(x)) ? lz_conj(x) : x)
+UNARY(af_arg, dtype_is_complex(lz_dtype_of(x)) ? lz_angle(x) : lz_zeros_like(x))
+UNARY(af_conjg, dtype_is_complex(lz_dtype_of(x)) ? lz_conj(x) : x)
 UNARY(af_cplx, lz_astype(x, type_promote(lz_dtype_of(x), LZ_COMPLEX64)))
 
 af_err af_cast(af_array *out, af_array in, af_dtype type)
@@ -91,7 +91,7 @@ af_err af_cast(af_array *out, af_array in, af_dtype type)
     frame_begin_deferred(&f, __func__);
     lz_array x = array_in(&f, in);
     lz_dtype dtype = type_in(&f, type);
-    if (type_is_complex(lz_dtype_of(x)) && !type_is_complex(dtype))
+    if (dtype_is_complex(lz_dtype_of(x)) && !dtype_is_complex(dtype))
         frame_fail(&f, AF_ERR_TYPE, "%s does not become %s; use af_real, af_imag or af_abs",
                    type_name(lz_dtype_of(x)), type_name(dtype));
     return frame_return(&f, out, lz_astype(x, dtype));

@@ -74,7 +74,7 @@ af_err af_tile(af_array *out, af_array in, unsigned x, unsigned y, unsigned z, u
 static lz_array transposed(lz_array x, bool conjugate)
 {
     lz_array turned = lz_swapaxes(x, axis_of(0), axis_of(1));
-    return conjugate && type_is_complex(lz_dtype_of(x)) ? lz_conj(turned) : turned;
+    return conjugate && dtype_is_complex(lz_dtype_of(x)) ? lz_conj(turned) : turned;
 }
 
 af_err af_transpose(af_array *out, af_array in, abi_bool conjugate)

@@ -204,16 +204,6 @@ bool collective_take_block(collective *c, const lz_mpi_split *split, lz_array bl
 
 /* ---- Blocks ---- */
 
-shape_text shape_spell(lz_shape shape)
-{
-    shape_text spelt;
-    char *end = stpcpy(spelt.text, "[");
-    for (int axis = 0; axis < shape.rank; axis++)
-        end += sprintf(end, axis == 0 ? "%" PRId64 : ", %" PRId64, shape.extents[axis]);
-    stpcpy(end, "]");
-    return spelt;
-}
-
 lz_shape shape_with_rows(lz_shape shape, int64_t rows)
 {
     shape.extents[0] = rows;

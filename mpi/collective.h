@@ -13,6 +13,7 @@
 #define MPI_COLLECTIVE_H
 
 #include "mpi/team.h"
+#include "support/shapes.h"
 
 #undef LZ_HERE
 #define LZ_HERE (c->site)
@@ -132,11 +133,6 @@ void bundle_spread(collective *c, lz_bundle *bundle);
 
 /* ---- Blocks in host memory (collective.c) ---- */
 
-typedef struct shape_text {
-    char text[8 + 22 * LZ_MAX_RANK];
-} shape_text;
-
-shape_text shape_spell(lz_shape shape);
 lz_shape shape_with_rows(lz_shape shape, int64_t rows);
 size_t row_bytes_of(lz_dtype dtype, lz_shape shape);
 

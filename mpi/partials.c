@@ -34,11 +34,6 @@ static lz_dtype working_dtype(const partials *p)
     return dtype == LZ_FLOAT16 ? LZ_FLOAT32 : dtype;
 }
 
-static bool array_is_complex(lz_array x)
-{
-    return lz_dtype_of(x) == LZ_COMPLEX64 || lz_dtype_of(x) == LZ_COMPLEX128;
-}
-
 /* ---- A block's parts ---- */
 
 static bool axis_is_reduced(lz_axes axes, int axis, int rank)
@@ -68,7 +63,8 @@ static void moments_build(collective *c, partials *p, lz_array x)
 {
     lz_axes axes = p->wanted.how.axes;
     lz_dtype dtype = working_dtype(p);
-    x = lz_astype(x, array_is_complex(x) ? lz_promote_types(dtype, LZ_COMPLEX64) : dtype);
+    x = lz_astype(x,
+                  dtype_is_complex(lz_dtype_of(x)) ? lz_promote_types(dtype, LZ_COMPLEX64) : dtype);
     lz_subscript first[LZ_MAX_RANK];
     int rank = lz_rank(p->wanted.block);
     for (int axis = 0; axis < rank; axis++)

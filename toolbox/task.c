@@ -1,6 +1,5 @@
 #include "toolbox/task.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -90,21 +89,6 @@ lz_array task_finish(task *t, lz_array result)
 
 /* ---- Types ---- */
 
-bool dtype_is_complex(lz_dtype dtype)
-{
-    return dtype == LZ_COMPLEX64 || dtype == LZ_COMPLEX128;
-}
-
-bool dtype_is_floating(lz_dtype dtype)
-{
-    return dtype >= LZ_FLOAT16;
-}
-
-lz_dtype dtype_real(lz_dtype dtype)
-{
-    return dtype == LZ_COMPLEX64 ? LZ_FLOAT32 : dtype == LZ_COMPLEX128 ? LZ_FLOAT64 : dtype;
-}
-
 bool task_has_doubles(task *t)
 {
     return lz_status_of(lz_scalar(t->context, LZ_FLOAT64, 0)) == LZ_OK;
@@ -165,17 +149,6 @@ bool choice_check(task *t, const char *type, int value, int last)
 }
 
 /* ---- Axes ---- */
-
-shape_text shape_spell(lz_shape shape)
-{
-    shape_text spelt = {"["};
-    size_t used = 1;
-    for (int axis = 0; axis < shape.rank && axis < LZ_MAX_RANK; axis++)
-        used += (size_t)snprintf(spelt.text + used, sizeof spelt.text - used, "%s%" PRId64,
-                                 axis > 0 ? ", " : "", shape.extents[axis]);
-    spelt.text[used] = ']';
-    return spelt;
-}
 
 bool axes_choose(task *t, lz_axes *axes, int count, lz_array x)
 {
@@ -249,6 +222,6 @@ lz_array axis_narrow(task *t, lz_array x, int axis, int64_t start, int64_t count
 
 lz_array axis_positions(task *t, lz_dtype dtype, int64_t count, int behind)
 {
-    lz_array whole = lz_arange(t->context, count > INT32_MAX ? LZ_INT64 : LZ_INT32, count);
+    lz_array whole = lz_arange(t->context, dtype_counting(count), count);
     return axes_insert(t, lz_astype(whole, dtype), behind, 0);
 }

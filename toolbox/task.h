@@ -12,6 +12,8 @@
 #ifndef TOOLBOX_TASK_H
 #define TOOLBOX_TASK_H
 
+#include "support/shapes.h"
+
 #include <lazuli/extend.h>
 #include <lazuli/toolbox.h>
 
@@ -55,9 +57,6 @@ lz_array task_finish(task *t, lz_array result);
 
 /* ---- Types ---- */
 
-bool dtype_is_complex(lz_dtype dtype);
-bool dtype_is_floating(lz_dtype dtype); /* complex too */
-lz_dtype dtype_real(lz_dtype dtype);
 bool task_has_doubles(task *t);
 
 /* The type to compute in: float32 where that holds every value, else float64 if there is one. */
@@ -85,12 +84,6 @@ bool positive_check(task *t, const char *name, double value);
 bool choice_check(task *t, const char *type, int value, int last);
 
 /* ---- Axes ---- */
-
-typedef struct shape_text {
-    char text[8 + 22 * LZ_MAX_RANK];
-} shape_text;
-
-shape_text shape_spell(lz_shape shape);
 
 /* Makes `axes` a list of `count` distinct axes of x, counted from 0: by default, its first. */
 bool axes_choose(task *t, lz_axes *axes, int count, lz_array x);

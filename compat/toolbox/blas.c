@@ -85,7 +85,7 @@ static lz_operand factor_read(const void *bytes, lz_dtype dtype)
     memcpy(&number, bytes, lz_dtype_size(dtype));
     bool wide = type_is_double(dtype);
     double real = wide ? number.doubles[0] : number.singles[0];
-    if (type_is_complex(dtype))
+    if (dtype_is_complex(dtype))
         return lz_operand_complex(real, wide ? number.doubles[1] : number.singles[1]);
     return lz_operand_float(dtype == LZ_FLOAT16 ? half_value(number.half) : real);
 }

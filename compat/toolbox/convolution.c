@@ -41,7 +41,7 @@ static af_err convolve(const char *name, af_array *out, af_array signal, af_arra
         return frame_return(&f, out, x);
     lz_array result = dimensions_convolve(floats_of(x), weights, count, mode, methods[domain]);
     return frame_return(&f, out,
-                        type_is_complex(lz_dtype_of(weights)) ? result : floats_back(result, x));
+                        dtype_is_complex(lz_dtype_of(weights)) ? result : floats_back(result, x));
 }
 
 af_err af_convolve1(af_array *out, af_array signal, af_array filter, af_conv_mode mode,

@@ -34,7 +34,7 @@ static lz_array transformed(frame *f, lz_array x, direction way, double factor, 
 
 static bool check_complex(frame *f, lz_array x)
 {
-    return frame_require(f, type_is_complex(lz_dtype_of(x)), AF_ERR_TYPE,
+    return frame_require(f, dtype_is_complex(lz_dtype_of(x)), AF_ERR_TYPE,
                          "the array must be complex, not %s", type_name(lz_dtype_of(x)));
 }
 

@@ -9,7 +9,7 @@ static lz_array operand_for(lz_array x, af_match_type type)
 {
     if (type != AF_SHD)
         return floats_of(x);
-    return type_is_floating(lz_dtype_of(x)) ? lz_astype(x, LZ_INT32) : x;
+    return dtype_is_floating(lz_dtype_of(x)) ? lz_astype(x, LZ_INT32) : x;
 }
 
 af_err af_match_template(af_array *out, af_array search_img, af_array template_img,

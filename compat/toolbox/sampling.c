@@ -161,7 +161,7 @@ static bool extent_set(warp *w, int dim, double extent)
 /* The result's positions along dimension 0 or 1. */
 static lz_array places_along(warp *w, int dim)
 {
-    lz_array places = lz_arange(w->f.cx, w->to[dim] > INT32_MAX ? LZ_INT64 : LZ_INT32, w->to[dim]);
+    lz_array places = lz_arange(w->f.cx, dtype_counting(w->to[dim]), w->to[dim]);
     lz_shape shape = LZ_SHAPE(1, 1, dim == 1 ? -1 : 1, dim == 0 ? -1 : 1);
     return lz_reshape(lz_astype(places, LZ_FLOAT32), shape);
 }

@@ -1,0 +1,49 @@
+/* Types and shapes for the libraries around the core, which cannot reach its internals. */
+#ifndef SUPPORT_SHAPES_H
+#define SUPPORT_SHAPES_H
+
+#include <lazuli/types.h>
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static inline bool dtype_is_complex(lz_dtype dtype)
+{
+    return dtype == LZ_COMPLEX64 || dtype == LZ_COMPLEX128;
+}
+
+/* Real or complex. */
+static inline bool dtype_is_floating(lz_dtype dtype)
+{
+    return dtype >= LZ_FLOAT16;
+}
+
+/* The type of a number's real part. */
+static inline lz_dtype dtype_real(lz_dtype dtype)
+{
+    return dtype == LZ_COMPLEX64 ? LZ_FLOAT32 : dtype == LZ_COMPLEX128 ? LZ_FLOAT64 : dtype;
+}
+
+/* The narrower of int32 and int64 that can count so many. */
+static inline lz_dtype dtype_counting(int64_t count)
+{
+    return count <= INT32_MAX ? LZ_INT32 : LZ_INT64;
+}
+
+/* For messages: shape_spell(shape).text is "[3, 4]". */
+typedef struct shape_text {
+    char text[8 + 22 * LZ_MAX_RANK];
+} shape_text;
+
+static inline shape_text shape_spell(lz_shape shape)
+{
+    shape_text spelt = {"["};
+    size_t used = 1;
+    for (int axis = 0; axis < shape.rank && axis < LZ_MAX_RANK; axis++)
+        used += (size_t)snprintf(spelt.text + used, sizeof spelt.text - used, "%s%" PRId64,
+                                 axis > 0 ? ", " : "", shape.extents[axis]);
+    spelt.text[used] = ']';
+    return spelt;
+}
+
+#endif
