@@ -67,7 +67,7 @@ void plan_store_programs(fft_plan *plan);
 
 /* ---- passes.c ---- */
 
-/* The kernel of passes.cl for the plan's precision, or NULL. */
+/* The kernel of fft_step.cl for the plan's precision, or NULL. */
 cl_kernel passes_build(fft_plan *plan);
 
 /* Makes the tables and buffers, around plan->library if there is one. */

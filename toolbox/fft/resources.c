@@ -1,8 +1,8 @@
 /* A plan's buffers and programs, under the context's rules and in its cache. */
+#include "toolbox/driver.h"
 #include "toolbox/fft/plan.h"
 
 #include <lazuli/cache.h>
-#include <lazuli/devices.h>
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,13 +22,9 @@ bool plan_fail(fft_plan *plan, lz_status status, const char *message)
 
 bool plan_check(fft_plan *plan, cl_int code, const char *action)
 {
-    if (code == CL_SUCCESS)
-        return plan->status == LZ_OK;
-    char message[128];
-    (void)snprintf(message, sizeof message, "could not %s: %s", action, lz_opencl_error_name(code));
-    bool memory = code == CL_OUT_OF_HOST_MEMORY || code == CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    lz_status other = code == CL_BUILD_PROGRAM_FAILURE ? LZ_ERROR_BUILD : LZ_ERROR_DEVICE;
-    return plan_fail(plan, memory ? LZ_ERROR_MEMORY : other, message);
+    if (code != CL_SUCCESS && plan->status == LZ_OK)
+        plan->status = driver_fail(plan->job, code, action);
+    return plan->status == LZ_OK;
 }
 
 static bool plan_is_permitted(fft_plan *plan, lz_status answer)

@@ -2,10 +2,8 @@
  * matrix after another, and writes the results back. */
 #include "toolbox/linalg/host.h"
 
+#include "toolbox/driver.h"
 #include "toolbox/linalg/foreigns.h"
-
-#include <lazuli/devices.h>
-#include <lazuli/opencl.h>
 
 #include <math.h>
 #include <stdio.h>
@@ -66,9 +64,11 @@ static bool visit_fail(visit *v, lz_status status, const char *message)
     return false;
 }
 
-static bool transfer_check(visit *v, cl_int code)
+static bool transfer_check(visit *v, cl_int code, const char *action)
 {
-    return code == CL_SUCCESS || visit_fail(v, LZ_ERROR_DEVICE, lz_opencl_error_name(code));
+    if (code != CL_SUCCESS)
+        v->one.status = driver_fail(v->job, code, action);
+    return code == CL_SUCCESS;
 }
 
 /* Makes room for an array, and for one of its matrices, if it is what the letters say. */
@@ -142,7 +142,7 @@ static bool inputs_read(visit *v)
             code = clEnqueueReadBuffer(v->job->queue, v->job->inputs[i].memory, CL_TRUE, 0,
                                        v->in[i].count * v->in[i].member_bytes, v->in[i].data, 0,
                                        NULL, NULL);
-    return transfer_check(v, code);
+    return transfer_check(v, code, "read the matrices");
 }
 
 static bool outputs_write(visit *v)
@@ -153,7 +153,7 @@ static bool outputs_write(visit *v)
             code = clEnqueueWriteBuffer(v->job->queue, v->job->outputs[i].memory, CL_TRUE, 0,
                                         v->out[i].count * v->out[i].member_bytes, v->out[i].data, 0,
                                         NULL, NULL);
-    return transfer_check(v, code);
+    return transfer_check(v, code, "write the results");
 }
 
 /* ---- One matrix ---- */
