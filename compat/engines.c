@@ -35,12 +35,17 @@ static af_random_engine engine_default(void)
     return default_handle;
 }
 
+static af_err engine_refuse(const char *name)
+{
+    return error_set(AF_ERR_ARG, "%s: the engine has been released, or is not one", name);
+}
+
 /* The engine, with the table locked; or NULL, with the error set. */
 static engine_record *engine_lock(const char *name, af_random_engine handle)
 {
     handle_record *found = handle_lock(handle, HANDLE_ENGINE);
     if (!found)
-        error_set(AF_ERR_ARG, "%s: the engine has been released, or is not one", name);
+        engine_refuse(name);
     return found ? &found->engine : NULL;
 }
 
@@ -83,10 +88,19 @@ af_err af_create_random_engine(af_random_engine *engine, af_random_engine_type r
     return error_set(AF_ERR_NO_MEM, "%s: out of memory", __func__);
 }
 
+static void stream_release(random_stream *stream)
+{
+    handles_lock();
+    bool unused = --stream->references == 0;
+    handles_unlock();
+    if (unused)
+        free(stream);
+}
+
 af_err af_retain_random_engine(af_random_engine *out, af_random_engine engine)
 {
     if (!out)
-        return error_set(AF_ERR_ARG, "%s: the pointer to the result is NULL", __func__);
+        return answer_check(__func__, out);
     engine_record *found = engine_lock(__func__, engine);
     if (!found)
         return AF_ERR_ARG;
@@ -94,7 +108,10 @@ af_err af_retain_random_engine(af_random_engine *out, af_random_engine engine)
     found->stream->references++;
     handles_unlock();
     *out = handle_create(HANDLE_ENGINE, &copy);
-    return *out ? AF_SUCCESS : error_set(AF_ERR_NO_MEM, "%s: out of memory", __func__);
+    if (*out)
+        return AF_SUCCESS;
+    stream_release(copy.engine.stream);
+    return error_set(AF_ERR_NO_MEM, "%s: out of memory", __func__);
 }
 
 /* The default engine stays. */
@@ -104,12 +121,8 @@ af_err af_release_random_engine(af_random_engine engine)
         return AF_SUCCESS;
     handle_record last;
     if (!handle_destroy(engine, HANDLE_ENGINE, &last))
-        return error_set(AF_ERR_ARG, "%s: the engine has been released, or is not one", __func__);
-    handles_lock();
-    bool unused = --last.engine.stream->references == 0;
-    handles_unlock();
-    if (unused)
-        free(last.engine.stream);
+        return engine_refuse(__func__);
+    stream_release(last.engine.stream);
     return AF_SUCCESS;
 }
 

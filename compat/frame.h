@@ -126,8 +126,7 @@ lz_dtype type_in(frame *f, af_dtype type);
 /* The dimensions that the caller lists. A list of none is the empty array's, [0 1 1 1]. */
 dimensions dimensions_in(frame *f, unsigned count, const dim_t *extents);
 
-/* For calls without a frame. Stores the value if the pointer is not NULL, and is the call's code.
- */
+/* For calls without a frame: stores the value unless the pointer is NULL, and gives the code. */
 #define answer_give(out, value) \
     ((out) ? (void)(*(out) = (value)) : (void)0, answer_check(__func__, out))
 

@@ -106,8 +106,7 @@ static af_err part_read(const char *name, af_array *out, af_array in, dim_t coun
     return frame_return(&f, out, part);
 }
 
-/* Lazuli's index arrays broadcast together, so for an outer product each needs an axis of its own.
- */
+/* Index arrays broadcast together, so for an outer product each needs an axis of its own. */
 static void selection_cross(frame *f, selection *s)
 {
     lz_shape whole = lz_extents(s->source);

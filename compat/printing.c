@@ -18,17 +18,6 @@ typedef struct printer {
     int precision;
 } printer;
 
-static double part_value(const char *data, size_t bytes)
-{
-    union {
-        uint16_t half;
-        float single;
-        double twice;
-    } part = {0};
-    memcpy(&part, data, bytes);
-    return bytes == 2 ? half_value(part.half) : bytes == 4 ? (double)part.single : part.twice;
-}
-
 static void integer_spell(char *text, size_t room, const char *data, lz_dtype dtype)
 {
     union {
@@ -53,10 +42,10 @@ static void element_write(const printer *p, dim_t place)
     size_t bytes = lz_dtype_size(p->dtype), half = bytes / 2;
     const char *data = p->data + (size_t)place * bytes;
     if (dtype_is_complex(p->dtype))
-        snprintf(text, sizeof text, "(%.*f,%.*f)", p->precision, part_value(data, half),
-                 p->precision, part_value(data + half, half));
+        snprintf(text, sizeof text, "(%.*f,%.*f)", p->precision, float_read(data, half),
+                 p->precision, float_read(data + half, half));
     else if (dtype_is_floating(p->dtype))
-        snprintf(text, sizeof text, "%.*f", p->precision, part_value(data, bytes));
+        snprintf(text, sizeof text, "%.*f", p->precision, float_read(data, bytes));
     else
         integer_spell(text, sizeof text, data, p->dtype);
     fprintf(p->stream, "%*s ", p->precision + MARGIN, text);

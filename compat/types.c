@@ -43,13 +43,24 @@ af_dtype type_from_lazuli(lz_dtype dtype)
     return types[type_place(dtype)].type;
 }
 
-double half_value(uint16_t bits)
+static double half_value(uint16_t bits)
 {
     int exponent = bits >> 10 & 31, fraction = bits & 1023;
     double magnitude = exponent == 31  ? (fraction ? NAN : INFINITY)
                        : exponent == 0 ? ldexp(fraction, -24)
                                        : ldexp(1024 + fraction, exponent - 25);
     return bits >> 15 ? -magnitude : magnitude;
+}
+
+double float_read(const void *data, size_t bytes)
+{
+    union {
+        uint16_t half;
+        float single;
+        double twice;
+    } part = {0};
+    memcpy(&part, data, bytes);
+    return bytes == 2 ? half_value(part.half) : bytes == 4 ? (double)part.single : part.twice;
 }
 
 const char *type_name(lz_dtype dtype)

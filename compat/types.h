@@ -17,8 +17,8 @@ af_dtype type_from_lazuli(lz_dtype dtype);
 /* ArrayFire's name for a type, such as "f32". */
 const char *type_name(lz_dtype dtype);
 
-/* The number that the bits of an f16 stand for. */
-double half_value(uint16_t bits);
+/* The f16, f32 or f64 of that size. */
+double float_read(const void *data, size_t bytes);
 
 bool type_is_double(lz_dtype dtype); /* f64 or c64 */
 bool type_is_signed_integer(lz_dtype dtype);

@@ -27,7 +27,7 @@ def main() -> None:
             rows += f"| {title.strip('/* ')} | {', '.join(f'`{n}`' for n in names_in(rest))} |\n"
     TABLE.write_text("\n\n".join(kept) + "\n")
     before, _, after = PAGE.read_text().partition(HEADER)
-    PAGE.write_text(before + HEADER + rows + re.sub(r"\A(?:[|<=>].*\n)*", "", after))
+    PAGE.write_text(before + HEADER + rows + re.sub(r"\A(?:\|.*\n)*", "", after))
 
 
 if __name__ == "__main__":

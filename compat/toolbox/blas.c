@@ -1,8 +1,6 @@
 /* Matrix products. Arrays are stored transposed, so the operands change places. */
 #include "compat/toolbox/matrices.h"
 
-#include <string.h>
-
 enum {
     TRANSPOSING = AF_MAT_TRANS | AF_MAT_CTRANS,
     TRIANGLES = AF_MAT_UPPER | AF_MAT_LOWER,
@@ -74,20 +72,12 @@ af_err af_matmul(af_array *out, af_array lhs, af_array rhs, af_mat_prop optLhs, 
 }
 
 /* A number of the matrices' own type. */
-static lz_operand factor_read(const void *bytes, lz_dtype dtype)
+static lz_operand factor_read(const char *data, lz_dtype dtype)
 {
-    union {
-        uint16_t half;
-        float singles[2];
-        double doubles[2];
-    } number;
-    memset(&number, 0, sizeof number);
-    memcpy(&number, bytes, lz_dtype_size(dtype));
-    bool wide = type_is_double(dtype);
-    double real = wide ? number.doubles[0] : number.singles[0];
-    if (dtype_is_complex(dtype))
-        return lz_operand_complex(real, wide ? number.doubles[1] : number.singles[1]);
-    return lz_operand_float(dtype == LZ_FLOAT16 ? half_value(number.half) : real);
+    size_t part = lz_dtype_size(dtype_real(dtype));
+    double real = float_read(data, part);
+    return dtype_is_complex(dtype) ? lz_operand_complex(real, float_read(data + part, part))
+                                   : lz_operand_float(real);
 }
 
 af_err af_gemm(af_array *C, af_mat_prop opA, af_mat_prop opB, const void *alpha, af_array A,
