@@ -5,6 +5,7 @@
 
 #include <af/opencl.h>
 #include <arrayfire.h>
+#include <string.h>
 
 static void filter_run(void)
 {
@@ -20,6 +21,21 @@ static void transform_run(void)
     lz_array x = lz_from_host(cx, LZ_FLOAT32, LZ_SHAPE(4), ones);
     if (passes(lz_read(lz_rfft(x), (void *)got, 6 * sizeof *got)))
         require(got[0] == 4 && got[2] == 0);
+}
+
+/* LAPACK's routines move their matrices themselves. */
+static void determinant_run(void)
+{
+    static const float diagonal[] = {2, 0, 0, 4};
+    float got = 0;
+    if (!lz_has_lapack())
+        return;
+    lz_array a = lz_from_host(cx, LZ_FLOAT32, LZ_SHAPE(2, 2), diagonal);
+    lz_status status = lz_read(lz_det(a), &got, sizeof got);
+    if (status != LZ_OK && strstr(lz_last_error(), "CL_OUT_OF_HOST_MEMORY"))
+        require(status == LZ_ERROR_MEMORY);
+    if (passes(status))
+        require(got == 8);
 }
 
 static void image_run(void)
@@ -91,6 +107,7 @@ static void arrayfire_run(void)
 const task library_tasks[] = {
     {.name = "toolbox-filter", .run = filter_run},
     {.name = "toolbox-fft", .run = transform_run, .options.cache_dir = "cache"},
+    {.name = "toolbox-lapack", .run = determinant_run},
     {.name = "toolbox-image", .run = image_run},
     {.name = "arrayfire", .run = arrayfire_run, .open = device_add, .close = device_remove},
     {0},
