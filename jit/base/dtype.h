@@ -47,6 +47,12 @@ static inline bool dtype_needs_doubles(lz_dtype dtype)
     return dtype == LZ_FLOAT64 || dtype == LZ_COMPLEX128;
 }
 
+/* What a device without doubles can use in place of a type that needs them. */
+static inline lz_dtype dtype_single(lz_dtype dtype)
+{
+    return dtype_is_complex(dtype) ? LZ_COMPLEX64 : LZ_FLOAT32;
+}
+
 /* The type of a complex type's parts; any other type is its own. */
 static inline lz_dtype dtype_real(lz_dtype dtype)
 {
@@ -92,6 +98,12 @@ static inline bool number_is_whole(lz_operand number)
 static inline bool number_is_negative(lz_operand number)
 {
     return number.kind == LZ_OPERAND_INT && number.as.integer < 0;
+}
+
+/* Whether converting the number would drop an imaginary part, even one of 0. */
+static inline bool number_loses_part(lz_operand number, lz_dtype dtype)
+{
+    return number.kind == LZ_OPERAND_COMPLEX && dtype != LZ_BOOL && !dtype_is_complex(dtype);
 }
 
 #endif

@@ -201,8 +201,9 @@ bool call_check_dtype(call *c, lz_dtype dtype)
         call_fail(c, LZ_ERROR_TYPE, "%d is not an element type", (int)dtype);
     else if (dtype_needs_doubles(dtype) && !c->graph->limits.doubles)
         call_fail(c, LZ_ERROR_UNSUPPORTED,
-                  "this needs %s, and the device has no double precision; cast to %s first",
-                  lz_dtype_name(dtype), dtype == LZ_FLOAT64 ? "float32" : "complex64");
+                  "this needs %s, and the device has no double precision; use %s, by a cast or as "
+                  "the dtype",
+                  lz_dtype_name(dtype), lz_dtype_name(dtype_single(dtype)));
     return !c->failure;
 }
 

@@ -9,6 +9,9 @@
 void *context_attachment(lz_context *context, void *(*create)(void), void (*destroy)(void *));
 void context_attachment_return(lz_context *context);
 
+/* False for a stale context, so that the operation which follows says what is wrong. */
+bool context_lacks_doubles(lz_context *context);
+
 /* The context of this thread's innermost scope, or NULL. */
 lz_context *scope_innermost_context(void);
 

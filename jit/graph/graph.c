@@ -187,3 +187,12 @@ void context_attachment_return(lz_context *context)
 {
     pthread_mutex_unlock(&entry_resume(token_of(context))->lock);
 }
+
+bool context_lacks_doubles(lz_context *context)
+{
+    graph *g = graph_lock(token_of(context));
+    bool lacks = g && !g->limits.doubles;
+    if (g)
+        graph_unlock(g);
+    return lacks;
+}

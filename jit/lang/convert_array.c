@@ -2,6 +2,7 @@
 #include "jit/lang/convert.h"
 
 #include "jit/base/shape.h"
+#include "jit/graph/context.h"
 
 #include <string.h>
 
@@ -91,7 +92,9 @@ static char *pack_numbers(machine *m, const value *v, lz_dtype dtype, char *out)
             out = pack_numbers(m, &v->items[i], dtype, out);
         return out;
     }
-    if (!number_fits(v->operand, dtype))
+    if (number_loses_part(v->operand, dtype))
+        machine_fail(m, LZ_ERROR_TYPE, "a complex number does not fit in %s", lz_dtype_name(dtype));
+    else if (!number_fits(v->operand, dtype))
         machine_fail(m, LZ_ERROR_ARGUMENT, "a number in the list is out of range for %s",
                      lz_dtype_name(dtype));
     scalar element = scalar_from_number(v->operand, dtype);
@@ -131,6 +134,13 @@ static lz_array array_from_sequence(machine *m, const value *v, lz_dtype dtype, 
         machine_fail(m, LZ_ERROR_SHAPE, "%s is %s whose items differ in shape%s", what,
                      value_describe(v),
                      v->kind == VALUE_TUPLE ? "; if it has a decimal comma, write a point" : "");
+    if (dtype == LZ_NO_DTYPE && !found.has_arrays && dtype_needs_doubles(found.dtype) &&
+        context_lacks_doubles(m->context))
+        machine_fail(
+            m, LZ_ERROR_UNSUPPORTED,
+            "%s of such numbers is %s, and the device has no double precision; write %s([...])",
+            value_describe(v), lz_dtype_name(found.dtype),
+            lz_dtype_name(dtype_single(found.dtype)));
     if (!machine_is_fine(m))
         return (lz_array){0};
     dtype = dtype == LZ_NO_DTYPE ? found.dtype : dtype;

@@ -26,9 +26,6 @@ static node *node_full(call *c, lz_dtype dtype, const lz_shape *shape, lz_operan
 {
     if (!call_check_shape(c, shape))
         return NULL;
-    if (value.kind == LZ_OPERAND_COMPLEX && dtype > LZ_BOOL && !dtype_is_complex(dtype))
-        return call_fail(c, LZ_ERROR_TYPE, "a complex number does not fit in %s",
-                         lz_dtype_name(dtype));
     return node_broadcast(c, node_of_operand(c, value, dtype), shape);
 }
 
@@ -142,7 +139,7 @@ static bool range_count(call *c, const range *r, int64_t *count)
     double steps = span == 0 || signbit(span / step) ? 0 : fmax(ceil(span / step), 1);
     uint64_t total = r->whole ? whole_range_count(r) : (uint64_t)fmin(steps, 0x1p63);
     if (total > (uint64_t)SHAPE_MAX_SIZE) {
-        call_fail(c, LZ_ERROR_MEMORY, "the range has too many elements");
+        call_fail(c, LZ_ERROR_LIMIT, "the range has more than 2^56 elements");
         return false;
     }
     *count = (int64_t)total;

@@ -60,7 +60,11 @@ node *node_of_operand(call *c, lz_operand operand, lz_dtype dtype)
     term t = term_of_operand(c, &operand);
     if (c->failure)
         return NULL;
-    return term_convert(c, t, dtype == LZ_NO_DTYPE ? term_type(t).dtype : dtype);
+    dtype = dtype == LZ_NO_DTYPE ? term_type(t).dtype : dtype;
+    if (number_loses_part(operand, dtype))
+        return call_fail(c, LZ_ERROR_TYPE, "a complex number does not fit in %s",
+                         lz_dtype_name(dtype));
+    return term_convert(c, t, dtype);
 }
 
 static node *node_pair(call *c, op_id op, lz_dtype result, node *a, node *b)

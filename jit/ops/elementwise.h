@@ -11,8 +11,8 @@ node *node_binary(call *c, op_id op, node *a, node *b);
 node *node_where(call *c, node *condition, node *a, node *b);
 
 /* An operand as a node of the given type, as assignment into an array of that type converts it: an
- * array is cast, and an integer that does not fit fails the call. With LZ_NO_DTYPE, an array keeps
- * its type and a number takes NumPy's default for it. */
+ * array is cast, and a number that is out of range, or complex for a real type, fails the call.
+ * With LZ_NO_DTYPE, an array keeps its type and a number takes NumPy's default for it. */
 node *node_of_operand(call *c, lz_operand operand, lz_dtype dtype);
 
 /* A public row of the op table, as its lz_ function applies it. This begins and finishes a call.

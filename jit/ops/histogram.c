@@ -52,7 +52,7 @@ static bool bincount_length(call *c, node *x, int64_t *length)
         call_fail(c, LZ_ERROR_ARGUMENT, "the array has a negative element, -%llu",
                   (unsigned long long)(0 - largest));
     else if (largest >= (uint64_t)SHAPE_MAX_SIZE)
-        call_fail(c, LZ_ERROR_MEMORY, "the element %llu needs too many bins",
+        call_fail(c, LZ_ERROR_LIMIT, "the element %llu needs more than 2^56 bins",
                   (unsigned long long)largest);
     else
         *length = (int64_t)largest + 1;

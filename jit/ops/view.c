@@ -1,6 +1,5 @@
 #include "jit/ops/view.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 view view_whole(const lz_shape *shape)
@@ -122,8 +121,7 @@ int64_t shape_span(const lz_shape *shape, int first, int count)
 
 static bool extent_refuse(call *c)
 {
-    return call_fail(c, LZ_ERROR_MEMORY, "an axis would have more than %" PRId64 " elements",
-                     SHAPE_MAX_SIZE);
+    return call_fail(c, LZ_ERROR_LIMIT, "an axis would have more than 2^56 elements");
 }
 
 bool extent_add(call *c, int64_t *extent, int64_t more)

@@ -201,6 +201,14 @@ TEST(a_device_without_doubles_says_so)
                    "float32");
     assert_carries(lz_div(ints(1), 2), LZ_ERROR_UNSUPPORTED, "float64");
     assert_holds(lz_astype(lz_add(lz_mul(x, 2.0), lz_var(x)), LZ_INT32), 6, 14);
+
+    /* As in NumPy, a list is an array of float64, and not weak like its items. */
+    assert_carries(lz_expr("x * [0.5]", x), LZ_ERROR_UNSUPPORTED, "write float32([...])");
+    assert_carries(lz_expr("x * [1j]", x), LZ_ERROR_UNSUPPORTED, "write complex64([...])");
+    assert_int_equal(lz_dtype_of(lz_expr("x * float32([0.5])", x)), LZ_FLOAT32);
+    lz_array density = lz_expr("histogram(x, 2, (0, 8), density=True)[0]", x);
+    assert_int_equal(lz_dtype_of(density), LZ_FLOAT32);
+    assert_holds(lz_astype(lz_round(lz_mul(density, 800)), LZ_INT32), 100, 100);
 }
 
 int main(void)

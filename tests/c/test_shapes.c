@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -146,6 +147,45 @@ static void mistakes_that_only_c_can_make_are_errors(void **state)
     assert_error(lz_stack(0, matrix, zeroed), LZ_ERROR_HANDLE, "zeroed");
 }
 
+static void counts_out_of_range_in_structs_are_errors(void **state)
+{
+    (void)state;
+    static const int counts[] = {INT32_MIN, -1, 2 * LZ_MAX_RANK + 1, INT32_MAX};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+        lz_shape shape = {counts[i], {1, 1, 1, 1, 1, 1, 1, 1}};
+        lz_axes axes = {true, counts[i], {0}};
+        lz_widths widths = {counts[i], {0}};
+        lz_array results[] = {lz_reshape(matrix, shape),     lz_broadcast_to(matrix, shape),
+                              lz_tile(matrix, shape),        lz_roll(matrix, shape),
+                              lz_roll(matrix, shape, 0),     lz_sliding_window_view(matrix, shape),
+                              lz_zeros(cx, LZ_INT32, shape), lz_random_bits(cx, LZ_INT32, shape, 1),
+                              lz_squeeze(matrix, axes),      lz_expand_dims(matrix, axes),
+                              lz_transpose(matrix, axes),    lz_moveaxis(matrix, 0, axes),
+                              lz_roll(matrix, 1, axes),      lz_repeat(matrix, 2, axes),
+                              lz_concatenate(axes, matrix),  lz_sum(matrix, axes),
+                              lz_cumsum(matrix, axes),       lz_pad(matrix, widths)};
+        char number[16];
+        (void)snprintf(number, sizeof number, "%d", counts[i]);
+        for (size_t k = 0; k < sizeof results / sizeof *results; k++) {
+            assert_int_not_equal(lz_status_of(results[k]), LZ_OK);
+            assert_non_null(strstr(lz_last_error(), number));
+        }
+    }
+}
+
+static void the_largest_numbers_in_structs_do_not_overflow(void **state)
+{
+    (void)state;
+    assert_shape(lz_index(matrix, LZ_SLICE(-INT64_MAX, INT64_MAX, INT64_MAX)), 1, 3);
+    assert_shape(lz_index(matrix, LZ_SLICE(INT64_MAX, -INT64_MAX, -INT64_MAX)), 1, 3);
+    assert_shape(lz_roll(matrix, LZ_SHAPE(INT64_MIN, INT64_MAX), LZ_AXES(0, 1)), 2, 3);
+    assert_error(lz_index(matrix, INT64_MIN), LZ_ERROR_INDEX, "out of range");
+    assert_error(lz_flip(matrix, INT32_MIN), LZ_ERROR_SHAPE, "out of range");
+    assert_error(lz_pad(matrix, INT64_MAX), LZ_ERROR_LIMIT, "2^56");
+    assert_error(lz_tile(matrix, INT64_MAX), LZ_ERROR_LIMIT, "2^56");
+    assert_error(lz_reshape(matrix, LZ_SHAPE(INT64_MAX, -1)), LZ_ERROR_LIMIT, "2^56");
+}
+
 static void an_error_passes_through_with_its_first_cause(void **state)
 {
     (void)state;
@@ -167,6 +207,8 @@ int main(void)
         cmocka_unit_test(assignment_leaves_its_argument_alone),
         cmocka_unit_test(views_have_defaults),
         cmocka_unit_test(mistakes_that_only_c_can_make_are_errors),
+        cmocka_unit_test(counts_out_of_range_in_structs_are_errors),
+        cmocka_unit_test(the_largest_numbers_in_structs_do_not_overflow),
         cmocka_unit_test(an_error_passes_through_with_its_first_cause),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);

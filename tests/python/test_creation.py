@@ -84,8 +84,8 @@ def test_no_storage(cx):
     [
         ("arange(0, 5, 0)", "the step is 0"),
         ("arange(nan)", "NaN"),
-        ("arange(inf)", "too many elements"),
-        ("arange(-2**63, 0xFFFFFFFFFFFFFFFF)", "too many elements"),
+        ("arange(inf)", "more than 2^56 elements"),
+        ("arange(-2**63, 0xFFFFFFFFFFFFFFFF)", "more than 2^56 elements"),
         ("arange(-3, 3, dtype=uint8)", "-3 is out of range for uint8"),
         ("arange(3, dtype=bool)", "at most 2"),
         ("arange(1j)", "real numbers"),

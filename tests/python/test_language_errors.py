@@ -87,6 +87,7 @@ CASES = {
     "SHAPE": [
         ("a = 1\ny = x §+ v", "add: shapes [3, 4] and [5] do not broadcast"),
         ("y = x.§sum(axis=2)", "axis 2 is out of range"),
+        ("y = §size(x, 2)", "size: axis 2 is out of range for an array with 2 axes"),
         ("y = x[0]; y §+= x", "cannot change shape [4] to [3, 4]"),
         ("y = §array([[1, 2], [3]])", "items differ in shape"),
         ("y = 2.0 * x §* (x + 0,5)", "decimal comma"),
@@ -100,6 +101,11 @@ CASES = {
         ("v §/= 2", "cannot store float64 in an array of int32"),
         ("§x: float64[3, 4]", "declared as float64[3, 4], but the input is float32[3, 4]"),
         ("§alpha: int32", "declared as int32, but the input is a float"),
+        ("x§[0] = 1j", "a complex number does not fit in float32"),
+        ("v§[:2] = [1, 2j]", "a complex number does not fit in int32"),
+        ("y = §array([1j], float32)", "a complex number does not fit in float32"),
+        ("y = §pad(x, 1, constant_values=1j)", "a complex number does not fit in float32"),
+        ("y = §scatter(x, [0], 1j)", "a complex number does not fit in float32"),
     ],
     "INDEX": [("y = x§[3]", "3"), ("y = x.shape§[2]", "out of range for a tuple of length 2")],
     "ARGUMENT": [("y = §array([1, 300], uint8)", "out of range for uint8")],
@@ -108,6 +114,7 @@ CASES = {
         ("-" * 600 + "§" + "-" * 100_000 + "x", "operators are nested more than 600 deep"),
         ("x**" * 600 + "§" + "x**" * 100_000 + "x", "operators are nested"),
         ("y = [0] §* 10 ** 12", "at most 256 items"),
+        ("y = §arange(2**57)", "more than 2^56 elements"),
         ("a = [0] * 256\n" + "a = [a] * 256\n" * 6 + "§array(a)", "lists have more than"),
     ],
 }

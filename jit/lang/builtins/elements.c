@@ -20,10 +20,14 @@ static value call_ndim(machine *m, const value *a)
 
 static value call_size(machine *m, const value *a)
 {
+    lz_array x = as_array(m, a, "a");
     if (a[1].kind == VALUE_NONE)
-        return value_of_integer(lz_size(as_array(m, a, "a")));
-    value shape = call_shape(m, a);
-    return machine_index(m, &shape, &a[1]);
+        return value_of_integer(lz_size(x));
+    int axis = as_int(m, &a[1], "axis");
+    call c;
+    const node *n = call_begin_on(&c, machine_site(m), "size", x);
+    int64_t extent = n && call_check_axis(&c, &axis, n->shape.rank) ? n->shape.extents[axis] : 0;
+    return machine_check(m, call_finish_status(&c)) ? value_of_integer(extent) : NO_VALUE;
 }
 
 static value call_len(machine *m, const value *a)

@@ -1,4 +1,5 @@
 /* Functions that sort, search, count, scatter and select. */
+#include "jit/graph/context.h"
 #include "jit/lang/builtin.h"
 #include "jit/lang/convert.h"
 
@@ -119,9 +120,14 @@ static value call_bin_edges(machine *m, const value *a)
     return machine_array(m, lz_histogram_bin_edges_at(machine_site(m), x, bins, range));
 }
 
-static lz_array density_of(lz_site site, lz_array counts, lz_array edges)
+static lz_array density_of(machine *m, lz_array counts, lz_array edges)
 {
-    lz_array widths = lz_astype_at(site, LZ_OPERAND(lz_diff_at(site, edges, 1, 0)), LZ_FLOAT64);
+    lz_site site = machine_site(m);
+    lz_dtype dtype = context_lacks_doubles(m->context) ? LZ_FLOAT32 : LZ_FLOAT64;
+    lz_array widths = lz_astype_at(site, LZ_OPERAND(lz_diff_at(site, edges, 1, 0)), dtype);
+    /* Beside float32, integers would promote to float64. */
+    if (!dtype_is_inexact(lz_dtype_of(counts)) && dtype == LZ_FLOAT32)
+        counts = lz_astype_at(site, LZ_OPERAND(counts), dtype);
     lz_array heights = lz_div_at(site, LZ_OPERAND(counts), LZ_OPERAND(widths));
     lz_array total = lz_sum_at(site, counts, (lz_reduction){.keepdims = false});
     return lz_div_at(site, LZ_OPERAND(heights), LZ_OPERAND(total));
@@ -140,7 +146,7 @@ static value call_histogram(machine *m, const value *a)
     lz_array both[] = {lz_histogram_at(site, x, weights, bins, range),
                        lz_histogram_bin_edges_at(site, x, bins, range)};
     if (density)
-        both[0] = density_of(site, both[0], both[1]);
+        both[0] = density_of(m, both[0], both[1]);
     return tuple_of_arrays(m, 2, both);
 }
 
