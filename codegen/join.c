@@ -6,7 +6,7 @@
  */
 #include "codegen/state.h"
 
-static phrase partner_value(writer *w, const state *s, int component, const char *item)
+phrase member_value(writer *w, const state *s, int component, const char *item)
 {
     if (team_shuffles(w->k))
         return exchange_shuffle(w, s->parts[component].text, s->types[component], item);
@@ -22,7 +22,7 @@ static void butterfly(writer *w, const state *s, int members, int distance)
     line(w, "for (int apart = %d; apart < %d; apart *= 2) {", distance, distance * members);
     for (int i = 0; i < s->count; i++)
         line(w, "const %s %s = %s;", spell_type(s->types[i], s->width), other.parts[i].text,
-             partner_value(w, s, i, "item ^ apart").text);
+             member_value(w, s, i, "item ^ apart").text);
     state_merge(w, s, &other);
     line(w, "}");
 }
@@ -46,7 +46,7 @@ void team_join(writer *w, const state *s)
     /* Merging moments rounds differently from each side, so all take the first member's. */
     for (int i = 0; i < s->count && s->how == COMBINE_MOMENTS; i++)
         line(w, "%s = %s;", s->parts[i].text,
-             partner_value(w, s, i, phrase_of("item - member * %d", distance).text).text);
+             member_value(w, s, i, phrase_of("item - member * %d", distance).text).text);
 }
 
 /* ---- Between groups ---- */

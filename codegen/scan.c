@@ -45,13 +45,6 @@ static void lanes_scan(writer *w, const state *lanes)
     }
 }
 
-static phrase member_value(writer *w, const state *s, const char *item)
-{
-    if (team_shuffles(w->k))
-        return exchange_shuffle(w, s->parts[0].text, s->types[0], item);
-    return exchange_fetch(w, s->parts[0].text, s->types[0], 1, item);
-}
-
 /* Scans `s` over each run of `members` work-items. */
 static void members_scan(writer *w, const state *s, int members)
 {
@@ -59,7 +52,7 @@ static void members_scan(writer *w, const state *s, int members)
         line(w, "#pragma unroll");
     line(w, "for (int apart = 1; apart < %d; apart *= 2) {", members);
     line(w, "const %s other = %s;", spell_type(s->types[0], 1),
-         member_value(w, s, "max(item - apart, 0)").text);
+         member_value(w, s, 0, "max(item - apart, 0)").text);
     state_prepend(w, s, phrase_of("(item & %d) >= apart ? other : none", members - 1).text);
     line(w, "}");
 }
@@ -71,17 +64,18 @@ static void team_scan(writer *w, const state *total)
     int team = w->k->team, members = team_shuffles(w->k) && team > WARP ? WARP : team;
     state before = state_renamed(total, 1, "before");
     members_scan(w, total, members);
-    line(w, "before = %s;", member_value(w, total, "max(item - 1, 0)").text);
+    line(w, "before = %s;", member_value(w, total, 0, "max(item - 1, 0)").text);
     line(w, "before = (item & %d) > 0 ? before : none;", members - 1);
     if (members < team) {
         line(w, "total = %s;", exchange_warps(w, "total", total->types[0], WARP - 1).text);
         members = team / WARP;
         members_scan(w, total, members);
         line(w, "const %s ahead = %s;", spell_type(total->types[0], 1),
-             member_value(w, total, "(member >> 5) - 1").text);
+             member_value(w, total, 0, "(member >> 5) - 1").text);
         state_prepend(w, &before, "member >= 32 ? ahead : none");
     }
-    line(w, "total = %s;", member_value(w, total, phrase_of("item | %d", members - 1).text).text);
+    line(w, "total = %s;",
+         member_value(w, total, 0, phrase_of("item | %d", members - 1).text).text);
 }
 
 void scan_step(writer *w, int id)

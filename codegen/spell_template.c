@@ -9,11 +9,11 @@ extern const char cl_integer[], cl_real[], cl_complex_arithmetic[], cl_complex_f
     cl_cpu_float[], cl_cpu_double[];
 
 /* Built-ins with a native_ form, for float in fast mode. */
-static const char native_functions[] = " cos exp exp2 log log10 log2 rsqrt sin sqrt tan ";
+static const char native_functions[] = "cos exp exp2 log log10 log2 rsqrt sin sqrt tan";
 
 /* PoCL 3.1 gets these wrong in a vector's small lanes if another lane is large. A GPU computes
  * them lane by lane anyway. */
-static const char unsound_on_vectors[] = " cos sin tan ";
+static const char unsound_on_vectors[] = "cos sin tan";
 
 enum {
     NAME_SIZE = 64 /* holds any name in a template, after expansion */
@@ -146,13 +146,6 @@ static void source_expand(speller *s, text *out, const char *at, const char *end
                           const char *const *operands);
 static void function_refer(speller *s, text *out, const char *name, vector_type type);
 
-static bool words_have(const char *words, const char *word)
-{
-    char spaced[2 * NAME_SIZE + 2];
-    (void)snprintf(spaced, sizeof spaced, " %s ", word);
-    return strstr(words, spaced) != NULL;
-}
-
 /* A function of vectors that applies its namesake to each lane, or each pair of lanes. */
 static void function_write_by_lanes(speller *s, text *out, const char *name, vector_type type,
                                     const function_template *each)
@@ -194,17 +187,18 @@ static void function_refer(speller *s, text *out, const char *name, vector_type 
 {
     char full[2 * NAME_SIZE];
     (void)snprintf(full, sizeof full, "lz_%s_%s", name, vector_type_name(type));
-    if (!words_have(text_string(&s->defined), full)) {
+    if (!words_include(text_string(&s->defined), full, strlen(full))) {
         function_template found = template_find(s, name, type);
-        if (!found.start && type.lanes > 1 && words_have(unsound_on_vectors, name)) {
+        if (!found.start && type.lanes > 1 &&
+            words_include(unsound_on_vectors, name, strlen(name))) {
             found = (function_template){.arity = 1, .lanes = 1};
         } else if (!found.start) {
             bool native = s->math == LZ_MATH_FAST && type.element == LZ_FLOAT32 &&
-                          words_have(native_functions, name);
+                          words_include(native_functions, name, strlen(name));
             text_print(out, "%s%s", native ? "native_" : "", name);
             return;
         }
-        text_print(&s->defined, " %s ", full);
+        text_print(&s->defined, "%s ", full);
         s->functions.failed |= s->defined.failed;
         if (!s->functions.failed)
             function_define(s, name, type, &found);

@@ -42,8 +42,12 @@ void state_advance(writer *w, const state *into, const state *next);
 void state_add_sample(writer *w, const state *into, const char *count, const char *sample,
                       bool same_counts);
 
-/* ---- join.c: each leaves every work-item that takes part with the joined state ---- */
+/* ---- join.c ---- */
 
+/* One component of the state of the work-item with that local id. */
+phrase member_value(writer *w, const state *s, int component, const char *item);
+
+/* This and the next two leave every work-item that takes part with the joined state. */
 void team_join(writer *w, const state *s);
 
 /* Of all the linked groups of a row, or only of those before this one; from that plane of the mail.

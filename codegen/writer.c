@@ -29,10 +29,9 @@ void line(writer *w, const char *format, ...)
 
 bool helper_is_new(writer *w, const char *name)
 {
-    phrase marked = phrase_of("<%s>", name);
-    if (strstr(text_string(&w->defined), marked.text))
+    if (words_include(text_string(&w->defined), name, strlen(name)))
         return false;
-    text_put(&w->defined, marked.text);
+    text_print(&w->defined, "%s ", name);
     return true;
 }
 

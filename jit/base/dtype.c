@@ -85,13 +85,13 @@ static uint64_t integer_bits(lz_operand number, lz_dtype dtype)
     return value < 0 ? (uint64_t)integer_lowest(dtype) : integer_highest(dtype);
 }
 
-/* The nearest value of half precision, with ties to even. */
-static double half_round(double value)
+double float_round(double value, size_t width)
 {
-    if (!isfinite(value))
-        return value;
+    if (width > 2 || !isfinite(value))
+        return width == 4 ? (double)(float)value : value;
     if (fabs(value) >= 65520)
         return copysign((double)INFINITY, value);
+    /* A half has 11 significant bits, and none below 2^-24. */
     int exponent = 0;
     (void)frexp(value, &exponent);
     int last_place = (exponent < -13 ? -13 : exponent) - 11;
@@ -112,7 +112,7 @@ scalar scalar_from_number(lz_operand number, lz_dtype dtype)
 {
     element out = {.bits = {{0, 0}}};
     double real = number_real(number);
-    double imaginary = number.kind == LZ_OPERAND_COMPLEX ? number.as.parts[1] : 0;
+    double imaginary = number_imaginary(number);
     if (dtype == LZ_BOOL) {
         out.uint8 = real != 0 || imaginary != 0;
     } else if (dtype_is_integer(dtype)) {
@@ -130,7 +130,7 @@ scalar scalar_from_number(lz_operand number, lz_dtype dtype)
         out.doubles[0] = real;
         out.doubles[1] = dtype_is_complex(dtype) ? imaginary : 0;
     } else {
-        out.singles[0] = (float)(dtype == LZ_FLOAT16 ? half_round(real) : real);
+        out.singles[0] = (float)(dtype == LZ_FLOAT16 ? float_round(real, 2) : real);
         out.singles[1] = dtype_is_complex(dtype) ? (float)imaginary : 0;
     }
     return out.bits;

@@ -42,6 +42,14 @@ static inline bool dtype_is_complex(lz_dtype dtype)
     return dtype >= LZ_COMPLEX64;
 }
 
+/* Bool, the integers, the floats and the complex types each take the kinds before them, and their
+ * own. A weak number has the type of an array that takes its kind. */
+static inline bool dtype_takes_kind(lz_dtype dtype, lz_dtype given)
+{
+    return dtype_kind_of(given) <= dtype_kind_of(dtype) ||
+           (dtype_is_integer(given) && dtype_is_integer(dtype));
+}
+
 static inline bool dtype_needs_doubles(lz_dtype dtype)
 {
     return dtype == LZ_FLOAT64 || dtype == LZ_COMPLEX128;
@@ -73,6 +81,9 @@ typedef struct scalar {
 /* Converts a number as a cast would: integers wrap, floats truncate and saturate, an imaginary
  * part is dropped, and float16 is rounded to half precision. */
 scalar scalar_from_number(lz_operand number, lz_dtype dtype);
+
+/* The nearest value of the float type that has `width` bytes, with ties to even. */
+double float_round(double value, size_t width);
 
 /* Whether an integer type holds the number's whole part. Other types hold every number. */
 bool number_fits(lz_operand number, lz_dtype dtype);

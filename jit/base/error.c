@@ -36,6 +36,27 @@ error *error_new(lz_status status, const char *format, ...)
     return &no_memory;
 }
 
+error *error_at_list(lz_status status, lz_site site, const char *name, const char *format,
+                     va_list arguments)
+{
+    text cause = {0};
+    text_print_list(&cause, format, arguments);
+    error *failure = cause.failed ? &no_memory
+                                  : error_new(status, "%s%s%s: %s", site ? site : "",
+                                              site ? ": " : "", name, text_string(&cause));
+    text_free(&cause);
+    return failure;
+}
+
+error *error_at(lz_status status, lz_site site, const char *name, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    error *failure = error_at_list(status, site, name, format, arguments);
+    va_end(arguments);
+    return failure;
+}
+
 error *error_retain(error *failure)
 {
     if (failure && failure != &no_memory)

@@ -11,6 +11,12 @@ typedef struct error error;
 error *error_new(lz_status status, const char *format, ...) PRINTF_LIKE(2, 3);
 error *error_out_of_memory(void);
 
+/* The same with the message "site: name: cause", or "name: cause" without a site. */
+error *error_at(lz_status status, lz_site site, const char *name, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+error *error_at_list(lz_status status, lz_site site, const char *name, const char *format,
+                     va_list arguments) PRINTF_LIKE(4, 0);
+
 /* Both accept NULL, and are safe across threads. */
 error *error_retain(error *failure);
 void error_release(error *failure);

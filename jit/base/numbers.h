@@ -14,6 +14,11 @@ static inline int64_t greatest(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+static inline int64_t clamped(int64_t a, int64_t low, int64_t high)
+{
+    return a < low ? low : least(a, high);
+}
+
 /* These take a positive divisor. */
 static inline int64_t divide_down(int64_t a, int64_t by)
 {

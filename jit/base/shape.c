@@ -24,6 +24,42 @@ int64_t shape_size(const lz_shape *shape)
     return empty ? 0 : size;
 }
 
+int64_t shape_span(const lz_shape *shape, int first, int count)
+{
+    int64_t product = 1;
+    for (int axis = first; axis < first + count; axis++)
+        product *= shape->extents[axis];
+    return product;
+}
+
+lz_shape shape_reduced(const lz_shape *shape, unsigned axes)
+{
+    lz_shape reduced = *shape;
+    for (int axis = 0; axis < shape->rank; axis++)
+        if (axes >> axis & 1)
+            reduced.extents[axis] = 1;
+    return reduced;
+}
+
+lz_shape shape_without(const lz_shape *shape, unsigned axes)
+{
+    lz_shape rest = {0};
+    for (int axis = 0; axis < shape->rank; axis++)
+        if (!(axes >> axis & 1))
+            rest.extents[rest.rank++] = shape->extents[axis];
+    return rest;
+}
+
+lz_shape shape_splice(const lz_shape *shape, int first, int count, const lz_shape *middle)
+{
+    lz_shape result = lz_shape_of(first, shape->extents);
+    for (int axis = 0; axis < middle->rank; axis++)
+        result.extents[result.rank++] = middle->extents[axis];
+    for (int axis = first + count; axis < shape->rank; axis++)
+        result.extents[result.rank++] = shape->extents[axis];
+    return result;
+}
+
 bool shape_equal(const lz_shape *a, const lz_shape *b)
 {
     if (a->rank != b->rank)

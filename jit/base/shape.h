@@ -10,6 +10,16 @@
 /* The number of elements; -1 if the extents other than 0 multiply to more than SHAPE_MAX_SIZE. */
 int64_t shape_size(const lz_shape *shape);
 
+/* The product of `count` extents from `first`, of a shape that some array has. */
+int64_t shape_span(const lz_shape *shape, int first, int count);
+
+/* The shape with extent 1 on the axes that have a bit in `axes`, and the shape without them. */
+lz_shape shape_reduced(const lz_shape *shape, unsigned axes);
+lz_shape shape_without(const lz_shape *shape, unsigned axes);
+
+/* The shape with `count` axes from `first` replaced by those of `middle`, which must fit. */
+lz_shape shape_splice(const lz_shape *shape, int first, int count, const lz_shape *middle);
+
 bool shape_equal(const lz_shape *a, const lz_shape *b);
 
 /* Broadcasts *shape with `other`. If they do not fit, returns false and leaves it alone. */

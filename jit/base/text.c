@@ -64,3 +64,14 @@ void text_free(text *out)
     free(out->bytes);
     *out = (text){0};
 }
+
+bool words_include(const char *words, const char *word, size_t length)
+{
+    while (words && *words) {
+        size_t own = strcspn(words, " ");
+        if (own == length && memcmp(words, word, length) == 0)
+            return true;
+        words += own + (words[own] == ' ');
+    }
+    return false;
+}

@@ -26,4 +26,8 @@ const char *text_string(const text *out);
 void text_clear(text *out);
 void text_free(text *out);
 
+/* Whether the word, which need not be terminated, is among words between spaces. They may be NULL.
+ */
+bool words_include(const char *words, const char *word, size_t length);
+
 #endif

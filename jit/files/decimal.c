@@ -1,5 +1,7 @@
 #include "jit/files/decimal.h"
 
+#include "jit/base/dtype.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -10,18 +12,6 @@ typedef struct candidate {
     uint64_t whole;
     int scale;
 } candidate;
-
-double float_round(double value, size_t width)
-{
-    if (width > 2 || !isfinite(value))
-        return width == 4 ? (double)(float)value : value;
-    /* A half has 11 significant bits, and none below 2^-24. */
-    int exponent;
-    frexp(value, &exponent);
-    int last_bit = exponent - 11 > -24 ? exponent - 11 : -24;
-    double rounded = ldexp(nearbyint(ldexp(value, -last_bit)), last_bit);
-    return fabs(rounded) > 65504 ? copysign(HUGE_VAL, value) : rounded;
-}
 
 static candidate candidate_nearest(double value, int count)
 {

@@ -23,7 +23,4 @@ decimal decimal_shortest(double value, size_t width);
  * unless only its neighbour reads back as the value. */
 decimal decimal_rounded(double value, size_t width, int count);
 
-/* The nearest value of the type to any double, with its sign. */
-double float_round(double value, size_t width);
-
 #endif

@@ -1,5 +1,6 @@
 #include "jit/files/floats.h"
 
+#include "jit/base/dtype.h"
 #include "jit/files/decimal.h"
 
 #include <math.h>

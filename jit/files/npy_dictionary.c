@@ -1,5 +1,7 @@
 #include "jit/files/npy_dictionary.h"
 
+#include "jit/base/list.h"
+
 #include <string.h>
 
 typedef struct reader {
@@ -132,7 +134,9 @@ static const struct {
     bool (*read)(reader *in);
 } fields[] = {{"descr", descr_read}, {"fortran_order", order_read}, {"shape", shape_read}};
 
-#define FIELD_COUNT (sizeof fields / sizeof fields[0])
+enum {
+    FIELD_COUNT = COUNT_OF(fields)
+};
 
 static bool field_read(reader *in, bool seen[FIELD_COUNT])
 {

@@ -27,17 +27,6 @@ typedef struct printer {
 
 /* ---- Elements ---- */
 
-static uint64_t unsigned_load(const unsigned char *at, size_t size)
-{
-    union {
-        uint16_t two;
-        uint32_t four;
-        uint64_t eight;
-    } bits = {0};
-    memcpy(&bits, at, size);
-    return size == 1 ? *at : size == 2 ? bits.two : size == 4 ? bits.four : bits.eight;
-}
-
 /* Part 0 is the real one and part 1 the imaginary. */
 static double part_load(const unsigned char *element, lz_dtype dtype, size_t part)
 {
@@ -49,18 +38,17 @@ static cell element_alone(const unsigned char *element, lz_dtype dtype)
 {
     cell out = {0};
     size_t width = dtype_part_size(dtype);
-    uint64_t bits = unsigned_load(element, width), sign_bit = UINT64_C(1) << (8 * width - 1);
-    char kind = dtype_letter(dtype);
-    if (kind == 'b')
-        cell_print(&out, bits ? "True" : "False");
-    else if (kind == 'f')
-        float_put_alone(&out, part_load(element, dtype, 0), width);
-    else if (kind == 'c')
-        complex_put_alone(&out, part_load(element, dtype, 0), part_load(element, dtype, 1), width);
-    else if (kind == 'i' && bits >= sign_bit)
-        cell_print(&out, "-%" PRIu64, sign_bit - (bits - sign_bit));
+    lz_operand number = number_from_element(element, dtype);
+    if (number.kind == LZ_OPERAND_BOOL)
+        cell_print(&out, number.as.integer ? "True" : "False");
+    else if (number.kind == LZ_OPERAND_INT)
+        cell_print(&out, "%" PRId64, number.as.integer);
+    else if (number.kind == LZ_OPERAND_UINT)
+        cell_print(&out, "%" PRIu64, number.as.natural);
+    else if (number.kind == LZ_OPERAND_FLOAT)
+        float_put_alone(&out, number.as.parts[0], width);
     else
-        cell_print(&out, "%" PRIu64, bits);
+        complex_put_alone(&out, number.as.parts[0], number.as.parts[1], width);
     return out;
 }
 
@@ -68,10 +56,9 @@ static cell element_aligned(const printer *out, const unsigned char *element)
 {
     cell written = {0};
     lz_dtype dtype = out->array->dtype;
-    char kind = dtype_letter(dtype);
-    if (kind == 'f' || kind == 'c') {
+    if (dtype_is_inexact(dtype)) {
         float_put_aligned(&written, &out->parts[0], part_load(element, dtype, 0), "");
-        if (kind == 'c')
+        if (dtype_is_complex(dtype))
             float_put_aligned(&written, &out->parts[1], part_load(element, dtype, 1), "j");
     } else {
         cell alone = element_alone(element, dtype);
@@ -200,10 +187,9 @@ static bool host_format(text *lines, const host_array *array)
     }
     printer out = {.lines = lines, .array = array};
     shown_choose(&out);
-    char kind = dtype_letter(array->dtype);
-    if (kind != 'f' && kind != 'c')
+    if (!dtype_is_inexact(array->dtype))
         integers_measure(&out);
-    else if (!floats_measure(&out, kind == 'c' ? 2 : 1))
+    else if (!floats_measure(&out, dtype_is_complex(array->dtype) ? 2 : 1))
         return false;
     axis_put(&out, 0);
     return true;

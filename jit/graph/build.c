@@ -248,10 +248,7 @@ node *node_reduce(call *c, combiner how, unsigned axes, int component, int count
 {
     if (!operands_ready(c, count, operands))
         return NULL;
-    lz_shape shape = operands[0]->shape;
-    for (int axis = 0; axis < shape.rank; axis++)
-        if (axes >> axis & 1)
-            shape.extents[axis] = 1;
+    lz_shape shape = shape_reduced(&operands[0]->shape, axes);
     lz_dtype dtype = operands[how == COMBINE_MOMENTS ? 0 : component]->dtype;
     node *n = node_start(c, NODE_REDUCE, dtype, &shape, count, operands);
     if (n) {

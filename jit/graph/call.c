@@ -127,15 +127,10 @@ node *call_fail(call *c, lz_status status, const char *format, ...)
 {
     if (c->failure)
         return NULL;
-    text cause = {0};
     va_list arguments;
     va_start(arguments, format);
-    text_print_list(&cause, format, arguments);
+    c->failure = error_at_list(status, c->site, c->name, format, arguments);
     va_end(arguments);
-    c->failure = cause.failed ? error_out_of_memory()
-                              : error_new(status, "%s%s%s: %s", c->site ? c->site : "",
-                                          c->site ? ": " : "", c->name, text_string(&cause));
-    text_free(&cause);
     return NULL;
 }
 

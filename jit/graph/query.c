@@ -64,8 +64,8 @@ lz_status lz_eval_at(lz_site site, size_t count, const lz_array *arrays)
     if (count == 0)
         return LZ_OK;
     if (!arrays)
-        return error_report(error_new(LZ_ERROR_ARGUMENT, "%s%seval: the list of arrays is NULL",
-                                      site ? site : "", site ? ": " : ""));
+        return error_report(
+            error_at(LZ_ERROR_ARGUMENT, site, "eval", "the list of arrays is NULL"));
     call c;
     call_begin_on(&c, site, "eval", arrays[0]);
     for (size_t i = 1; i < count; i++)
@@ -149,7 +149,7 @@ lz_status lz_item_complex_at(lz_site site, lz_array array, double *real, double 
         item_read(site, "item_complex", array, LZ_COMPLEX128, real && imaginary, &number);
     if (real && imaginary && status == LZ_OK) {
         *real = number_real(number);
-        *imaginary = number.kind == LZ_OPERAND_COMPLEX ? number.as.parts[1] : 0;
+        *imaginary = number_imaginary(number);
     }
     return status;
 }

@@ -177,8 +177,7 @@ lz_status lz_set_at(lz_site site, lz_array *variable, lz_array next)
 {
     call c;
     if (!variable)
-        return error_report(error_new(LZ_ERROR_ARGUMENT, "%s%sset: the variable is NULL",
-                                      site ? site : "", site ? ": " : ""));
+        return error_report(error_at(LZ_ERROR_ARGUMENT, site, "set", "the variable is NULL"));
     lz_array old = *variable;
     const handle_slot *slot = call_begin_on_slot(&c, site, "set", old);
     if (!slot)

@@ -94,9 +94,8 @@ lz_status application_run(const application *request, const lz_program *program,
 
 lz_status application_refuse(const application *request, const char *cause)
 {
-    lz_site site = request->site;
-    return application_fail(request, error_new(LZ_ERROR_ARGUMENT, "%s%s%s: %s", site ? site : "",
-                                               site ? ": " : "", request->name, cause));
+    return application_fail(request,
+                            error_at(LZ_ERROR_ARGUMENT, request->site, request->name, "%s", cause));
 }
 
 lz_status lz_apply_at(lz_site site, lz_context *context, const lz_program *program,

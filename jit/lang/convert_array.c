@@ -3,6 +3,7 @@
 
 #include "jit/base/shape.h"
 #include "jit/graph/context.h"
+#include "jit/ops/promotion.h"
 
 #include <string.h>
 
@@ -23,18 +24,7 @@ typedef struct survey {
 
 static lz_dtype operand_dtype(lz_operand item)
 {
-    switch (item.kind) {
-    case LZ_OPERAND_ARRAY:
-        return lz_dtype_of(item.as.array);
-    case LZ_OPERAND_BOOL:
-        return LZ_BOOL;
-    case LZ_OPERAND_FLOAT:
-        return LZ_FLOAT64;
-    case LZ_OPERAND_COMPLEX:
-        return LZ_COMPLEX128;
-    default:
-        return number_fits(item, LZ_INT64) ? LZ_INT64 : LZ_UINT64;
-    }
+    return item.kind == LZ_OPERAND_ARRAY ? lz_dtype_of(item.as.array) : number_default_dtype(item);
 }
 
 static void survey_extent(survey *found, int axis, int64_t extent, bool first)

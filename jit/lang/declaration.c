@@ -2,6 +2,7 @@
 #include "jit/base/shape.h"
 #include "jit/lang/convert.h"
 #include "jit/lang/operators.h"
+#include "jit/ops/promotion.h"
 
 static const char *symbol_name(const machine *m, uint32_t number)
 {
@@ -52,11 +53,7 @@ static void extent_match(machine *m, const program_input *input, lz_array given,
 /* A plain number takes the declared type, if that is of its own kind or a higher one. */
 static value number_declare(machine *m, const program_input *input, value number)
 {
-    lz_operand_kind kind = number.operand.kind;
-    bool fits = kind == LZ_OPERAND_COMPLEX ? dtype_is_complex(input->dtype)
-                : kind == LZ_OPERAND_FLOAT ? dtype_is_inexact(input->dtype)
-                                           : kind == LZ_OPERAND_BOOL || input->dtype != LZ_BOOL;
-    if (!fits)
+    if (!dtype_takes_kind(input->dtype, number_default_dtype(number.operand)))
         return machine_fail(m, LZ_ERROR_TYPE, "'%s' is declared as %s, but the input is %s",
                             symbol_name(m, input->symbol), lz_dtype_name(input->dtype),
                             value_describe(&number));

@@ -61,13 +61,11 @@ span spelling_take_name(const char **rest)
 static error *unnamed_error(lz_site site, size_t position, span spelling)
 {
     if (spelling.length == 0)
-        return error_new(LZ_ERROR_ARGUMENT,
-                         "%s%sexpr: input %zu has no name: give it one with LZ_AS",
-                         site ? site : "", site ? ": " : "", position + 1);
-    return error_new(
-        LZ_ERROR_ARGUMENT,
-        "%s%sexpr: the input '%.*s' is not a plain identifier: write LZ_AS(\"name\", %.*s)",
-        site ? site : "", site ? ": " : "", SPAN_PARTS(spelling), SPAN_PARTS(spelling));
+        return error_at(LZ_ERROR_ARGUMENT, site, "expr",
+                        "input %zu has no name: give it one with LZ_AS", position + 1);
+    return error_at(LZ_ERROR_ARGUMENT, site, "expr",
+                    "the input '%.*s' is not a plain identifier: write LZ_AS(\"name\", %.*s)",
+                    SPAN_PARTS(spelling), SPAN_PARTS(spelling));
 }
 
 /* The names are copied to follow the bindings. Returns the failure, or NULL. */

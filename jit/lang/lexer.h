@@ -44,6 +44,9 @@ bool lexer_read_statement(lexer *self);
 
 bool lexer_is_done(const lexer *self);
 
+/* Of a hexadecimal digit; 16 for any other character. */
+unsigned digit_value(char digit);
+
 /* The value of a TOKEN_NUMBER. */
 bool lexer_number(const lexer *self, const token *literal, lz_operand *number);
 

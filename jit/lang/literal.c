@@ -7,7 +7,7 @@ typedef struct scanner {
     const char *at, *end;
 } scanner;
 
-static unsigned digit_value(char digit)
+unsigned digit_value(char digit)
 {
     if (digit >= '0' && digit <= '9')
         return (unsigned)(digit - '0');

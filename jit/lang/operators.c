@@ -59,7 +59,7 @@ typedef struct whole {
 
 static whole whole_of(lz_operand number)
 {
-    bool negative = number.kind != LZ_OPERAND_UINT && number.as.integer < 0;
+    bool negative = number_is_negative(number);
     return (whole){negative, negative ? 0 - number.as.natural : number.as.natural};
 }
 

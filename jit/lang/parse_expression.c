@@ -8,6 +8,7 @@ enum {
 };
 
 static bool parse_operators(parser *p, precedence least);
+static bool parse_expression(parser *p);
 
 static bool emit_constant(parser *p, value constant, const token *at)
 {
@@ -219,7 +220,7 @@ static bool parse_operators(parser *p, precedence least)
     return fine;
 }
 
-bool parse_expression(parser *p)
+static bool parse_expression(parser *p)
 {
     return parse_operators(p, PRECEDENCE_COMPARISON);
 }

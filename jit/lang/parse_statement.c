@@ -9,29 +9,21 @@ static const char statement_end[] = "an operator or the end of the statement";
 
 /* ---- Python that is not Lazuli ---- */
 
-/* Python's reserved words, each followed by a space. */
+/* Python's reserved words. */
 static const struct {
     const char *words, *advice;
 } reserved[] = {
-    {"and ", "write '&', with comparisons in parentheses"},
-    {"or ", "write '|', with comparisons in parentheses"},
-    {"not ", "write '~' for a mask, or logical_not(x)"},
-    {"if elif else ", "write where(condition, a, b)"},
-    {"for while break continue ", "use whole-array operations, or loop in the calling program"},
-    {"def lambda class yield ", "a program cannot define functions, or use this word as a name"},
-    {"return ", "a program's value is that of its last statement"},
-    {"import from ", "NumPy's names are built in, with or without 'np.'"},
-    {"as assert async await del except finally global in is nonlocal pass raise try with ",
+    {"and", "write '&', with comparisons in parentheses"},
+    {"or", "write '|', with comparisons in parentheses"},
+    {"not", "write '~' for a mask, or logical_not(x)"},
+    {"if elif else", "write where(condition, a, b)"},
+    {"for while break continue", "use whole-array operations, or loop in the calling program"},
+    {"def lambda class yield", "a program cannot define functions, or use this word as a name"},
+    {"return", "a program's value is that of its last statement"},
+    {"import from", "NumPy's names are built in, with or without 'np.'"},
+    {"as assert async await del except finally global in is nonlocal pass raise try with",
      "a program has only declarations, assignments and expressions"},
 };
-
-static bool words_have(const char *words, span word)
-{
-    for (; *words; words = strchr(words, ' ') + 1)
-        if (strncmp(words, word.bytes, word.length) == 0 && words[word.length] == ' ')
-            return true;
-    return false;
-}
 
 static bool check_subset(parser *p)
 {
@@ -40,7 +32,7 @@ static bool check_subset(parser *p)
         if (parser_is_mark(p, t, ':') && parser_is_mark(p, t + 1, '='))
             return parser_fail(p, t, "':=' is outside Lazuli's subset of Python");
         for (size_t i = 0; t->kind == TOKEN_NAME && i < COUNT_OF(reserved); i++)
-            if (words_have(reserved[i].words, word))
+            if (words_include(reserved[i].words, word.bytes, word.length))
                 return parser_fail(p, t, "'%.*s' is outside Lazuli's subset of Python: %s",
                                    SPAN_PARTS(word), reserved[i].advice);
     }

@@ -48,8 +48,6 @@ bool parse_heading(parser *p);
 /* The parsed text. One with a single graph becomes that graph. */
 lz_program *parser_take_program(parser *p);
 
-bool parse_expression(parser *p);
-
 /* Expressions with commas between them, which make a tuple, up to a closing mark or the end. */
 bool parse_expressions(parser *p);
 

@@ -1,5 +1,6 @@
 /* x[index], for arrays and for tuples and lists. */
 #include "jit/lang/convert.h"
+#include "jit/ops/selection.h"
 
 enum {
     /* Each uses up an axis of the array or adds one to the result, apart from one ellipsis. */
@@ -51,34 +52,17 @@ static size_t as_subscripts(machine *m, const value *index, lz_subscript *subscr
     return count;
 }
 
-/* Where a bound of a slice falls, from `low` to `high`. */
-static int64_t bound_clamp(int64_t bound, int64_t length, int64_t low, int64_t high)
-{
-    bound += bound < 0 ? length : 0;
-    return bound < low ? low : bound > high ? high : bound;
-}
-
 static value sequence_slice(machine *m, const value *sequence, lz_subscript slice)
 {
     if (slice.step == 0)
-        return machine_fail(m, LZ_ERROR_ARGUMENT, "the step of a slice cannot be zero");
-    int64_t length = (int64_t)sequence->count;
-    bool forward = slice.step > 0;
-    int64_t low = forward ? 0 : -1;
-    int64_t high = low + length;
-    int64_t start = slice.start != LZ_NONE ? bound_clamp(slice.start, length, low, high)
-                    : forward              ? low
-                                           : high;
-    int64_t stop = slice.stop != LZ_NONE ? bound_clamp(slice.stop, length, low, high)
-                   : forward             ? high
-                                         : low;
-    int64_t distance = forward ? stop - start : start - stop;
-    int64_t count = distance > 0 ? (distance - 1) / (forward ? slice.step : -slice.step) + 1 : 0;
+        return machine_fail(m, LZ_ERROR_ARGUMENT, "the step of a slice must not be 0");
+    int64_t count = slice_resolve(&slice, (int64_t)sequence->count);
     if (slice.step == 1)
-        return (value){sequence->kind, .items = sequence->items + start, .count = (size_t)count};
+        return (value){sequence->kind, .items = sequence->items + slice.start,
+                       .count = (size_t)count};
     value *items = machine_allocate(m, (size_t)count, sizeof *items);
     for (int64_t i = 0; items && i < count; i++)
-        items[i] = sequence->items[start + i * slice.step];
+        items[i] = sequence->items[slice.start + i * slice.step];
     return items ? (value){sequence->kind, .items = items, .count = (size_t)count} : NO_VALUE;
 }
 

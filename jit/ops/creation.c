@@ -1,12 +1,12 @@
 /* Arrays made from a rule. Every value and extent reaches the kernel as an argument. */
 #include "lazuli/creation.h"
 
+#include "jit/base/numbers.h"
 #include "jit/ops/elementwise.h"
 #include "jit/ops/view.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 static bool creation_begin(call *c, lz_site site, const char *name, lz_context *context,
                            lz_dtype dtype)
@@ -84,7 +84,7 @@ lz_array lz_ones_like_at(lz_site site, lz_array model)
 
 static node *node_counting(call *c, int64_t count)
 {
-    return node_iota(c, count <= INT32_MAX ? LZ_INT32 : LZ_INT64, count);
+    return node_iota(c, position_dtype(count), count);
 }
 
 /* start + position * step, and at one position a given value, in a real float type. The product is
@@ -146,23 +146,12 @@ static bool range_count(call *c, const range *r, int64_t *count)
     return true;
 }
 
-/* The number after conversion to a real float type. */
-static double number_rounded(double number, lz_dtype dtype)
-{
-    if (dtype == LZ_FLOAT64)
-        return number;
-    scalar converted = scalar_from_number(lz_operand_float(number), dtype);
-    float value;
-    memcpy(&value, converted.words, sizeof value);
-    return (double)value;
-}
-
 /* NumPy converts the first two elements to the type, and continues by their difference. */
 static node *range_of_floats(call *c, const range *r, lz_dtype dtype, int64_t count)
 {
     lz_dtype part = dtype_real(dtype), computed = dtype_computed(part);
-    double first = number_rounded(number_real(r->start), part);
-    double second = number_rounded(number_real(r->start) + number_real(r->step), part);
+    double first = float_round(number_real(r->start), lz_dtype_size(part));
+    double second = float_round(number_real(r->start) + number_real(r->step), lz_dtype_size(part));
     double step = count > 2 ? second - first : 0;
     return node_cast(c, node_ramp(c, computed, count, first, step, 1, second), dtype);
 }
@@ -248,8 +237,8 @@ static node *node_eye(call *c, lz_dtype dtype, int64_t rows, int64_t columns, in
     lz_shape shape = {2, {rows, columns}};
     if (!call_check_shape(c, &shape))
         return NULL;
-    lz_dtype index = rows <= INT32_MAX && columns <= INT32_MAX ? LZ_INT32 : LZ_INT64;
-    diagonal = diagonal < -rows ? -rows : diagonal > columns ? columns : diagonal;
+    lz_dtype index = position_dtype(greatest(rows, columns));
+    diagonal = clamped(diagonal, -rows, columns);
     node *row = node_positions(c, index, &shape, 0), *column = node_positions(c, index, &shape, 1);
     node *above = node_binary(c, OP_SUBTRACT, column, row);
     node *wanted = node_scalar(c, index, lz_operand_int(diagonal));

@@ -113,16 +113,11 @@ static bool range_of_data(call *c, node *x, double range[2])
     return true;
 }
 
-static double rounded_to(double value, lz_dtype dtype)
-{
-    scalar bytes = scalar_from_number(lz_operand_float(value), dtype);
-    return number_real(number_from_element(&bytes, dtype_computed(dtype)));
-}
-
 /* NumPy's linspace in `dtype`, to the last bit: elements that lie on an edge depend on it. */
 static node *edges_equal(call *c, lz_dtype dtype, double low, double high, int64_t count)
 {
-    double step = rounded_to(rounded_to(high - low, dtype) / (double)count, dtype);
+    size_t size = lz_dtype_size(dtype);
+    double step = float_round(float_round(high - low, size) / (double)count, size);
     node *index = node_iota(c, LZ_INT64, count + 1);
     node *offset = node_binary(c, OP_MULTIPLY, node_cast(c, index, dtype),
                                node_scalar(c, dtype, lz_operand_float(step)));
@@ -144,9 +139,9 @@ static binning binning_equal(call *c, node *x, int64_t count, const double *give
     /* NumPy spaces the edges in the type of the range: the data's own, or a Python float. */
     lz_dtype spaced = given || x->shape.extents[0] == 0 ? widest_float(c) : dtype;
     double margin = range[0] == range[1] ? 0.5 : 0;
-    double low = rounded_to(range[0] - margin, spaced),
-           high = rounded_to(range[1] + margin, spaced);
-    if (!isfinite(rounded_to(high - low, spaced)))
+    size_t size = lz_dtype_size(spaced);
+    double low = float_round(range[0] - margin, size), high = float_round(range[1] + margin, size);
+    if (!isfinite(float_round(high - low, size)))
         call_fail(c, LZ_ERROR_ARGUMENT, "the range%s is not finite", given ? "" : " of the data");
     else if (low > high)
         call_fail(c, LZ_ERROR_ARGUMENT, "the low end of the range is above the high end");

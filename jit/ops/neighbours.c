@@ -1,4 +1,5 @@
 /* Views that relate an element to those near it: differences, windows and diagonals. */
+#include "jit/base/numbers.h"
 #include "jit/ops/axes.h"
 #include "jit/ops/elementwise.h"
 #include "jit/ops/view.h"
@@ -7,11 +8,6 @@
 enum {
     HIGHEST_ORDER = 10000 /* each adds nodes, so a number alone could fill the memory */
 };
-
-static int64_t clamped(int64_t value, int64_t low, int64_t high)
-{
-    return value < low ? low : value > high ? high : value;
-}
 
 static node *node_diff(call *c, node *source, int order, int axis)
 {

@@ -2,22 +2,6 @@
 
 #include "lazuli/elementwise.h"
 
-/* A weak number takes the type of an array of its own category or a higher one. */
-typedef enum category {
-    CATEGORY_BOOL,
-    CATEGORY_INTEGER,
-    CATEGORY_FLOAT,
-    CATEGORY_COMPLEX
-} category;
-
-static category category_of(lz_dtype dtype)
-{
-    return dtype_is_complex(dtype)   ? CATEGORY_COMPLEX
-           : dtype_is_inexact(dtype) ? CATEGORY_FLOAT
-           : dtype_is_integer(dtype) ? CATEGORY_INTEGER
-                                     : CATEGORY_BOOL;
-}
-
 /* The smallest inexact type that NumPy deems to hold every value of the type. */
 static lz_dtype dtype_inexact(lz_dtype dtype)
 {
@@ -102,7 +86,7 @@ static lz_dtype dtype_common(int count, const operand_type *operands, bool inexa
     }
     if (any_inexact)
         return dtype_is_complex(weak) ? dtype_complex(strong_inexact) : strong_inexact;
-    if (any_strong && category_of(weak) <= category_of(strong))
+    if (any_strong && dtype_takes_kind(strong, weak))
         return inexact ? strong_inexact : strong;
     return inexact ? dtype_inexact(weak) : weak;
 }

@@ -175,8 +175,7 @@ static node *random_below(call *c, const lz_shape *shape, uint64_t key, uint64_t
 
 static bool bounds_check(call *c, lz_operand low, lz_operand high, lz_dtype dtype)
 {
-    if (low.kind == LZ_OPERAND_ARRAY || low.kind > LZ_OPERAND_UINT ||
-        high.kind == LZ_OPERAND_ARRAY || high.kind > LZ_OPERAND_UINT) {
+    if (!number_is_whole(low) || !number_is_whole(high)) {
         call_fail(c, LZ_ERROR_TYPE, "low and high must be whole numbers");
         return false;
     }

@@ -98,8 +98,7 @@ lz_array lz_broadcast_to_at(lz_site site, lz_array x, lz_shape shape)
 {
     call c;
     node *source = call_begin_on(&c, site, "broadcast_to", x);
-    bool valid = source && call_check_shape(&c, &shape);
-    return call_finish(&c, valid ? node_broadcast(&c, source, &shape) : NULL);
+    return call_finish(&c, node_broadcast(&c, source, &shape));
 }
 
 static node *node_transpose(call *c, node *source, lz_axes axes)

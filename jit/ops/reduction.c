@@ -28,10 +28,7 @@ static node *node_drop_axes(call *c, node *source, unsigned axes)
 {
     if (!source)
         return NULL;
-    lz_shape shape = {0};
-    for (int axis = 0; axis < source->shape.rank; axis++)
-        if (!mask_has_axis(axes, axis))
-            shape.extents[shape.rank++] = source->shape.extents[axis];
+    lz_shape shape = shape_without(&source->shape, axes);
     return node_reshape(c, source, &shape);
 }
 
@@ -49,15 +46,6 @@ lz_array reduction_call(lz_site site, const char *name, lz_array x, const lz_red
     r.skips_nan = (traits & SKIPS_NAN) && dtype_is_inexact(r.source->dtype);
     node *result = build(&c, &r);
     return call_finish(&c, options->keepdims ? result : node_drop_axes(&c, result, r.axes));
-}
-
-lz_shape shape_reduced(const lz_shape *shape, unsigned axes)
-{
-    lz_shape reduced = *shape;
-    for (int axis = 0; axis < shape->rank; axis++)
-        if (mask_has_axis(axes, axis))
-            reduced.extents[axis] = 1;
-    return reduced;
 }
 
 node *node_combine(call *c, combiner how, unsigned axes, node *source)

@@ -39,9 +39,6 @@ lz_array reduction_call(lz_site site, const char *name, lz_array x, const lz_red
 /* Refuses the options that the traits leave out. */
 bool reduction_check_options(call *c, const lz_reduction *options, unsigned traits);
 
-/* The shape with extent 1 on the axes. */
-lz_shape shape_reduced(const lz_shape *shape, unsigned axes);
-
 /* node_reduce for a combiner with one component, over any number of elements. With none, a sum is
  * 0, a product 1, and the others fail the call. */
 node *node_combine(call *c, combiner how, unsigned axes, node *source);

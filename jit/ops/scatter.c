@@ -283,18 +283,12 @@ static node *scatter_along(call *c, node *base, node *indices, node *values, int
     if (whole->rank - 1 + indices->shape.rank > LZ_MAX_RANK)
         return call_fail(c, LZ_ERROR_LIMIT, "the values would have more than %d axes", LZ_MAX_RANK);
 
-    scatter job = {.base = base, .before = 1, .n = whole->extents[axis], .after = 1};
-    lz_shape shape = {0, {0}};
-    for (int k = 0; k < axis; k++)
-        job.before *= shape.extents[shape.rank++] = whole->extents[k];
-    for (int k = 0; k < indices->shape.rank; k++)
-        shape.extents[shape.rank++] = indices->shape.extents[k];
-    for (int k = axis + 1; k < whole->rank; k++)
-        job.after *= shape.extents[shape.rank++] = whole->extents[k];
-    job.m = shape_size(&indices->shape);
-    job.values = node_broadcast(c, values, &shape);
-    job.positions = node_check(c, node_ravel(c, indices), job.n);
-    return job.values && job.positions ? scatter_apply(c, job, add) : NULL;
+    lz_shape shape = shape_splice(whole, axis, 1, &indices->shape);
+    values = node_broadcast(c, values, &shape);
+    node *positions = node_check(c, node_ravel(c, indices), whole->extents[axis]);
+    return values && positions
+               ? scatter_apply(c, scatter_on_axis(base, positions, values, axis), add)
+               : NULL;
 }
 
 static lz_array scatter_call(lz_site site, lz_array base, lz_array indices, lz_operand values,

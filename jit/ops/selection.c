@@ -1,5 +1,6 @@
 #include "jit/ops/selection.h"
 
+#include "jit/base/numbers.h"
 #include "jit/ops/axes.h"
 #include "jit/ops/elementwise.h"
 #include "jit/ops/scatter.h"
@@ -70,30 +71,31 @@ static bool walk_add_to_frame(call *c, walk *w, int64_t extent)
     return true;
 }
 
-/* One end of a slice, as Python limits it: from -1 to extent - 1 when going backwards. */
-static int64_t slice_bound(int64_t bound, int64_t extent, bool backwards)
+int64_t slice_resolve(lz_subscript *slice, int64_t extent)
 {
-    if (bound < 0)
-        bound += extent;
-    int64_t low = backwards ? -1 : 0;
-    return bound < low ? low : bound > extent + low ? extent + low : bound;
+    slice->step = slice->step == LZ_NONE ? 1 : slice->step;
+    bool backwards = slice->step < 0;
+    /* Python limits both ends to these. */
+    int64_t low = backwards ? -1 : 0, high = low + extent;
+    int64_t ends[] = {slice->start, slice->stop};
+    for (int i = 0; i < 2; i++) {
+        if (ends[i] == LZ_NONE)
+            ends[i] = (i == 0) == backwards ? high : low;
+        else
+            ends[i] = clamped(ends[i] < 0 ? ends[i] + extent : ends[i], low, high);
+    }
+    int64_t distance = backwards ? ends[0] - ends[1] : ends[1] - ends[0];
+    slice->start = distance > 0 ? ends[0] : 0;
+    return distance > 0 ? divide_up(distance, backwards ? -slice->step : slice->step) : 0;
 }
 
 static bool walk_slice(call *c, walk *w, lz_subscript slice)
 {
-    int64_t extent = w->source->extents[w->axis], step = slice.step == LZ_NONE ? 1 : slice.step;
-    if (step == 0)
+    if (slice.step == 0)
         return call_fail(c, LZ_ERROR_ARGUMENT, "the step of a slice must not be 0");
-    bool backwards = step < 0;
-    int64_t lowest = -INT64_MAX, highest = INT64_MAX;
-    int64_t start = slice.start != LZ_NONE ? slice.start : backwards ? highest : lowest;
-    int64_t stop = slice.stop != LZ_NONE ? slice.stop : backwards ? lowest : highest;
-    start = slice_bound(start, extent, backwards);
-    stop = slice_bound(stop, extent, backwards);
-    int64_t distance = backwards ? start - stop : stop - start;
-    int64_t count = distance <= 0 ? 0 : (distance - 1) / (backwards ? -step : step) + 1;
-    w->sliced.map.offset[w->axis] = count > 0 ? start : 0;
-    view_append(&w->sliced, count, 1U << w->axis++, step);
+    int64_t count = slice_resolve(&slice, w->source->extents[w->axis]);
+    w->sliced.map.offset[w->axis] = slice.start;
+    view_append(&w->sliced, count, 1U << w->axis++, slice.step);
     return walk_add_to_frame(c, w, count);
 }
 
@@ -229,17 +231,6 @@ node *selection_locate(call *c, const selection *s)
         positions = next;
     }
     return positions;
-}
-
-/* `shape` with `count` axes from `first` replaced by those of `middle`. */
-static lz_shape shape_splice(const lz_shape *shape, int first, int count, const lz_shape *middle)
-{
-    lz_shape result = lz_shape_of(first, shape->extents);
-    for (int axis = 0; axis < middle->rank; axis++)
-        result.extents[result.rank++] = middle->extents[axis];
-    for (int axis = first + count; axis < shape->rank; axis++)
-        result.extents[result.rank++] = shape->extents[axis];
-    return result;
 }
 
 bool selection_shape(call *c, const selection *s, const lz_shape *picked, lz_shape *shape)

@@ -26,6 +26,10 @@ typedef struct selection {
     int first_picked; /* where in the frame that goes */
 } selection;
 
+/* The number of positions that a slice, whose step is not 0, takes from an axis. It leaves the
+ * first of them, or 0, in `start`, and fills in `step`. */
+int64_t slice_resolve(lz_subscript *slice, int64_t extent);
+
 /* Checks the subscripts against the source. It evaluates nothing. */
 bool selection_resolve(call *c, selection *s, const node *source, size_t count,
                        const lz_subscript *subscripts);

@@ -299,7 +299,7 @@ static lz_dtype search_type(const call *c, lz_operand value, lz_dtype dtype)
 {
     if (value.kind == LZ_OPERAND_ARRAY)
         return LZ_NO_DTYPE;
-    bool doubles = call_limits(c)->doubles, whole = value.kind < LZ_OPERAND_FLOAT;
+    bool doubles = call_limits(c)->doubles, whole = number_is_whole(value);
     if (value.kind == LZ_OPERAND_COMPLEX)
         return doubles ? LZ_COMPLEX128 : LZ_COMPLEX64;
     if (whole && dtype_is_integer(dtype) && number_fits(value, dtype))

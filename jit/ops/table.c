@@ -1,6 +1,6 @@
 #include "jit/ops/table.h"
 
-#include <string.h>
+#include "jit/base/text.h"
 
 _Static_assert(OP_COUNT <= UINT8_MAX, "a node holds its operation in a byte");
 
@@ -27,17 +27,6 @@ _Static_assert(OP_COUNT <= UINT8_MAX, "a node holds its operation in a byte");
 #define INTERNAL_ROW(...) ROW(__VA_ARGS__, .internal = true)
 
 const op_row op_table[OP_COUNT] = {OP_PUBLIC_ROWS(ROW) OP_INTERNAL_ROWS(INTERNAL_ROW)};
-
-static bool words_include(const char *words, const char *name, size_t length)
-{
-    while (words && *words) {
-        size_t word_length = strcspn(words, " ");
-        if (word_length == length && memcmp(words, name, length) == 0)
-            return true;
-        words += word_length + strspn(words + word_length, " ");
-    }
-    return false;
-}
 
 op_id op_named(const char *name, size_t length)
 {

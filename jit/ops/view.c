@@ -111,14 +111,6 @@ node *node_positions(call *c, lz_dtype dtype, const lz_shape *shape, int axis)
     return node_align(c, node_iota(c, dtype, shape->extents[axis]), 0, shape->rank - 1 - axis);
 }
 
-int64_t shape_span(const lz_shape *shape, int first, int count)
-{
-    int64_t product = 1;
-    for (int axis = first; axis < first + count; axis++)
-        product *= shape->extents[axis];
-    return product;
-}
-
 static bool extent_refuse(call *c)
 {
     return call_fail(c, LZ_ERROR_LIMIT, "an axis would have more than 2^56 elements");

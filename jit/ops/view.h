@@ -55,9 +55,6 @@ static inline lz_dtype position_dtype(int64_t limit)
 /* Each element's position on one axis, in a form that broadcasts to the shape. */
 node *node_positions(call *c, lz_dtype dtype, const lz_shape *shape, int axis);
 
-/* The product of `count` extents from `first`, of a shape that some array has. */
-int64_t shape_span(const lz_shape *shape, int first, int count);
-
 /* *extent += more and *extent *= times, for numbers that are not negative. If that is too large
  * for an extent, they fail the call and return false. */
 bool extent_add(call *c, int64_t *extent, int64_t more);

@@ -13,11 +13,6 @@ enum {
 #define EACH_DEMAND(p, e, i) \
     for (uint32_t i = (e)->first_demand; (i) != NO_ENTRY; (i) = (p)->demands.items[i].next)
 
-static bool entry_has_loop(const entry *e)
-{
-    return e->kind == NODE_REDUCE || e->kind == NODE_SCAN;
-}
-
 /* Whether the draft has used `quarters` of a budget. */
 static cut_reason draft_fullness(const planner *p, const draft *d, int64_t quarters)
 {
@@ -182,7 +177,7 @@ static bool store_as_sibling(planner *p, uint32_t index, uint32_t drafted)
     draft *d = p->drafts.items[drafted];
     if (d->opaque != NO_ENTRY || d->updated != NO_ENTRY || draft_fullness(p, d, 3) != CUT_NONE)
         return false;
-    if (e->kind == NODE_REDUCE && e->parts > 0) {
+    if (entry_is_partial(e)) {
         if (!lower_partial_fits(p, d, e))
             return false;
         lower_partial(p, drafted, index);
@@ -241,7 +236,7 @@ static uint32_t store_alone(planner *p, uint32_t index, cut_reason apart)
             entry_require(p, e->operands[i], drafted + 1);
     } else if (e->in_place) {
         store_in_place(p, index, drafted);
-    } else if (e->kind == NODE_REDUCE && e->parts > 0) {
+    } else if (entry_is_partial(e)) {
         lower_partial(p, drafted, index);
     } else {
         location place = draft_root(d, &e->shape);
@@ -267,7 +262,7 @@ static cut_reason entry_apart_reason(const planner *p, const entry *e, uint32_t 
                                      bool demanded)
 {
     uint32_t count = (uint32_t)p->drafts.count;
-    if (e->kind == NODE_REDUCE && e->parts > 0)
+    if (entry_is_partial(e))
         return CUT_SPLIT;
     cut_reason reason = entry_cut_reason(p, e);
     if (reason != CUT_NONE || demanded)
@@ -311,8 +306,7 @@ static uint32_t entry_store(planner *p, uint32_t index)
             first_free = demander + 1;
         }
     }
-    bool partial = e->kind == NODE_REDUCE && e->parts > 0;
-    if (demander != NO_ENTRY && !partial && store_where_demanded(p, index, demander))
+    if (demander != NO_ENTRY && !entry_is_partial(e) && store_where_demanded(p, index, demander))
         return demander;
     uint32_t count = (uint32_t)p->drafts.count;
     for (uint32_t drafted = count; drafted-- > first_free && count - drafted <= JOIN_WINDOW;)

@@ -58,7 +58,6 @@ describe_result launch_step_describe(const planner *p, uint32_t index, plan_step
     if (!step->launch || !list_reserve(&step->slots, launch->output_count + count))
         return DESCRIBE_NO_MEMORY;
     memcpy(step->launch, launch, launch->size);
-    step->launch_position = entries[index].position;
     step->output_count = launch->output_count;
     for (uint32_t i = 1; i <= launch->output_count; i++)
         step->slots.items[step->slots.count++] = index + i;

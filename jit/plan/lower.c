@@ -252,10 +252,7 @@ bool lower_partial_fits(const planner *p, const draft *d, const entry *e)
 static location partial_location(const planner *p, draft *d, const entry *e, value_id part,
                                  const location *place)
 {
-    lz_shape across = operand_of(p, e, 0)->shape;
-    for (int axis = 0; axis < across.rank; axis++)
-        if (e->axes >> axis & 1)
-            across.extents[axis] = 1;
+    lz_shape across = shape_reduced(&operand_of(p, e, 0)->shape, e->axes);
     return (location){{part, location_address(d, &across, place)}};
 }
 

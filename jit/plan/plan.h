@@ -71,7 +71,6 @@ typedef struct plan_step {
     /* For a whole kernel, or a foreign call, which has no description: a copy of the launch. Its
      * slots are the outputs, the arguments that are arrays, and the outputs' initial values. */
     struct user_launch *launch;
-    uint32_t launch_position;
 } plan_step;
 
 typedef struct step_summary step_summary;

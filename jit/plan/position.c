@@ -13,8 +13,8 @@ static int64_t range_step(int64_t bound, int64_t value_bound, int64_t coefficien
     int64_t product = 0;
     if (__builtin_mul_overflow(value_bound, coefficient, &product))
         product = (value_bound < 0) == (coefficient < 0) ? RANGE_LIMIT : -RANGE_LIMIT;
-    product = greatest(-RANGE_LIMIT, least(product, RANGE_LIMIT));
-    return greatest(-RANGE_LIMIT, least(bound + product, RANGE_LIMIT));
+    product = clamped(product, -RANGE_LIMIT, RANGE_LIMIT);
+    return clamped(bound + product, -RANGE_LIMIT, RANGE_LIMIT);
 }
 
 /* Wraps, as the kernel's own arithmetic does: terms that overflow cancel in the end. */

@@ -69,6 +69,14 @@ static inline int64_t space_length(const draft *d, int space)
     return draft_count(d, axis_list_set(&d->spaces[space].list));
 }
 
+/* Whether the kernel walks a flat array, and the space has its one axis. Such a kernel always has a
+ * tail and guards its steps, so that every length shares one program. */
+static inline bool space_is_flat(const draft *d, int space)
+{
+    return draft_plain_axes(d, 0) + (space > 0 ? draft_plain_axes(d, space) : d->space_count - 1) ==
+           1;
+}
+
 /* The most work-items in a group: a power of two. */
 static inline int largest_team(const scheduler *s)
 {

@@ -96,8 +96,7 @@ static void work_add(summariser *s, size_t drafted, const entry *e, int64_t elem
     uint32_t position = entry_position(e);
     if (summary->positions.count == 0 || list_last(&summary->positions) != position)
         s->failed |= !list_push(&summary->positions, position);
-    if (e->kind != NODE_APPLY && e->kind != NODE_CALL && e->kind != NODE_REDUCE &&
-        e->kind != NODE_SCAN)
+    if (e->kind != NODE_APPLY && e->kind != NODE_CALL && !entry_has_loop(e))
         return;
     const entry *operand = entry_at(s, e->operands[0]);
     if (e->kind == NODE_REDUCE)

@@ -75,8 +75,7 @@ int entry_own_cost(const entry *e)
 
 static void entry_measure(entry *entries, entry *e)
 {
-    bool view = e->kind == NODE_VIEW || e->kind == NODE_RESHAPE;
-    bool loops = e->kind == NODE_REDUCE || e->kind == NODE_SCAN;
+    bool view = entry_is_view(e), loops = entry_has_loop(e);
     bool elementwise = e->kind == NODE_APPLY || e->kind == NODE_CALL;
     uint32_t operands[MAX_LISTED_OPERANDS];
     int count = entry_operands(entries, e, operands);
@@ -113,7 +112,7 @@ static uint32_t entry_add(surveyor *s, entry e)
     if (e.source && e.source->pins > 0 && !e.free)
         e.wanted = true;
     e.stored |= e.wanted || e.in_place || e.kind == NODE_BUFFER || e.kind == NODE_KERNEL ||
-                (e.kind == NODE_REDUCE && e.parts > 0);
+                entry_is_partial(&e);
     if (index != NO_ENTRY && list_push(s->entries, e))
         return index;
     s->failed = true;

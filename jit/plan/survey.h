@@ -46,6 +46,16 @@ static inline bool entry_is_view(const entry *e)
     return e->kind == NODE_VIEW || e->kind == NODE_RESHAPE;
 }
 
+static inline bool entry_has_loop(const entry *e)
+{
+    return e->kind == NODE_REDUCE || e->kind == NODE_SCAN;
+}
+
+static inline bool entry_is_partial(const entry *e)
+{
+    return e->kind == NODE_REDUCE && e->parts > 0;
+}
+
 /* As node_operands. */
 int entry_operands(const entry *entries, const entry *e, uint32_t *operands);
 

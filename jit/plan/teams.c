@@ -153,15 +153,13 @@ void team_choose(scheduler *s)
 
 /* ---- Loops ---- */
 
-/* Whether a loop directly inside space 0 needs no guard on its steps. That of a flat array keeps
- * one, so that its lengths share a program. */
+/* Whether a loop directly inside space 0 needs no guard on its steps. */
 static bool trips_are_full(const scheduler *s, int space)
 {
     const draft *d = s->d;
     const space_schedule *loop = &s->out->spaces[space];
     int64_t trip = (int64_t)s->out->team * loop->form.unroll;
-    bool flat = draft_plain_axes(d, 0) + d->spaces[space].list.count == 1;
-    if (trip == 1 || flat || loop->form.spread > 1)
+    if (trip == 1 || space_is_flat(d, space) || loop->form.spread > 1)
         return false;
     if (!loop->form.split || loop->form.interleaved)
         return loop->steps % trip == 0;

@@ -209,10 +209,7 @@ static void space_vectorise(scheduler *s, int space)
     kernel_space *form = &s->out->spaces[space].form;
     form->vector = true;
     s->out->vector_axes |= last_axis_set(d, space);
-    /* A flat array always has a tail, so that every length shares one program. */
-    bool flat =
-        draft_plain_axes(d, 0) + (space > 0 ? draft_plain_axes(d, space) : d->space_count - 1) == 1;
-    form->exact = !flat && last_extent(d, space) % width == 0;
+    form->exact = !space_is_flat(d, space) && last_extent(d, space) % width == 0;
 }
 
 /* A GPU moves whole vectors only when they are aligned, though it can load small elements a word at
@@ -289,8 +286,7 @@ void space_band(scheduler *s, int space, int neighbours)
     const axis_list *list = &d->spaces[space].list;
     kernel_space *form = &s->out->spaces[space].form;
     form->banded = s->limits->gpu_form && form->vector && form->tile_axis == 0 &&
-                   neighbours >= BAND_ROWS * WARP &&
-                   list->count - (space == 0 && d->parts > 0) >= 2 &&
+                   neighbours >= BAND_ROWS * WARP && draft_plain_axes(d, space) >= 2 &&
                    last_extent(d, space) >= (int64_t)2 * WARP * s->out->width &&
                    d->extents[list->axes[list->count - 2]] >= (int64_t)8 * BAND_ROWS &&
                    loads_share_rows(d, space);

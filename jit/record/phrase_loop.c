@@ -49,10 +49,7 @@ static int64_t reduced_count(const node *n)
 
 static bool drops_reduced_axes(const node *reshape, const node *reduce)
 {
-    lz_shape shape = {0};
-    for (int axis = 0; axis < reduce->shape.rank; axis++)
-        if (!mask_has_axis(reduce->axes, axis))
-            shape.extents[shape.rank++] = reduce->shape.extents[axis];
+    lz_shape shape = shape_without(&reduce->shape, reduce->axes);
     return shape_equal(&shape, &reshape->shape);
 }
 

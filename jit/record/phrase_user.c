@@ -51,7 +51,7 @@ void code_write(text *out, const node *n)
         parts[1] = n->as.function->owner->outline;
     } else {
         parts[0] = n->as.launch->kernel->name;
-        parts[1] = n->as.launch->kernel->preamble ? n->as.launch->kernel->preamble : "";
+        parts[1] = n->as.launch->kernel->preamble;
         parts[2] = n->as.launch->kernel->source;
     }
     for (size_t i = 0; i < COUNT_OF(parts) && parts[i]; i++) {
@@ -130,7 +130,7 @@ void say_launch(narrator *s, const node *n)
     /* A number is data, and the kernel's parameter gives it its type. */
     for (size_t i = 0; i < launch->argument_count && i < (size_t)count; i++) {
         text_put(&s->words, i > 0 ? ", " : "");
-        if (launch->numbers >> i & 1)
+        if (launch_passes_number(launch, i))
             say(s, "0");
         else
             say_value(s, "", operands[i]);

@@ -73,12 +73,6 @@ bool call_take_struct(call *c, void *own, size_t own_size, const void *given, co
     return !c->failure;
 }
 
-/* Bool, the integers, the floats and the complex types each hold those before them. */
-static int kind_order(lz_dtype dtype)
-{
-    return dtype_kind_of(dtype) == KIND_SIGNED ? KIND_UNSIGNED : (int)dtype_kind_of(dtype);
-}
-
 node *node_of_argument(call *c, lz_operand operand, lz_dtype dtype, const char *parameter,
                        size_t parameter_length, const char *owner)
 {
@@ -88,7 +82,7 @@ node *node_of_argument(call *c, lz_operand operand, lz_dtype dtype, const char *
     if ((unsigned)operand.kind > LZ_OPERAND_COMPLEX)
         return call_fail(c, LZ_ERROR_ARGUMENT, "an argument is neither an array nor a number");
     lz_dtype given = array ? array->dtype : number_default_dtype(operand);
-    if (kind_order(given) > kind_order(dtype))
+    if (!dtype_takes_kind(dtype, given))
         return call_fail(c, LZ_ERROR_TYPE,
                          "the parameter '%.*s' of '%s' is %s, and cannot take %s; cast it first",
                          (int)parameter_length, parameter, owner, lz_dtype_name(dtype),

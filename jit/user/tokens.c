@@ -1,6 +1,7 @@
 #include "jit/user/tokens.h"
 
 #include "jit/base/numbers.h"
+#include "jit/base/text.h"
 
 #include <string.h>
 
@@ -117,13 +118,7 @@ bool c_token_is(c_token t, const char *spelling)
 
 bool c_token_among(c_token t, const char *words)
 {
-    while (*words) {
-        size_t length = strcspn(words, " ");
-        if (length == t.length && memcmp(words, t.start, length) == 0)
-            return true;
-        words += length + (words[length] == ' ');
-    }
-    return false;
+    return words_include(words, t.start, t.length);
 }
 
 static uint64_t word_hash(word_role role, c_token t)

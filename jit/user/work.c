@@ -47,7 +47,7 @@ bool kernel_sees_groups(const user_kernel *whole)
 {
     static const char *const signs[] = {"local", "group", "GROUP", "barrier", "asm", "#include"};
     bool sees = false;
-    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
         sees |= strstr(whole->source, signs[i]) || strstr(whole->preamble, signs[i]);
     return sees;
 }

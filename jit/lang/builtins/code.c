@@ -3,6 +3,7 @@
 #include "jit/graph/graph.h"
 #include "jit/lang/builtin.h"
 #include "jit/lang/convert.h"
+#include "jit/lang/lexer.h"
 #include "jit/user/routine.h"
 
 #include <string.h>
@@ -24,15 +25,8 @@ static bool planning_check(machine *m)
 /* The byte that two hexadecimal digits stand for, or -1. */
 static int byte_read(const char *at, const char *end)
 {
-    static const char digits[] = "0123456789abcdefABCDEF";
-    int byte = 0;
-    for (int i = 0; i < 2; i++) {
-        const char *found = end - at > i ? strchr(digits, at[i]) : NULL;
-        if (!found)
-            return -1;
-        byte = 16 * byte + (int)(found - digits) - (*found >= 'A' && *found <= 'F' ? 6 : 0);
-    }
-    return byte;
+    bool digits = end - at >= 2 && digit_value(at[0]) < 16 && digit_value(at[1]) < 16;
+    return digits ? (int)(16 * digit_value(at[0]) + digit_value(at[1])) : -1;
 }
 
 /* `at` is after a backslash, and moves past the escape. */
