@@ -1,6 +1,6 @@
 # Writes OUTPUT, the C source of the tables in runtime/devices/opencl_names.h, from the OpenCL
-# headers in the folder HEADERS. Values are copied as text, so the tables also hold the constants of later
-# versions of OpenCL and of other systems, whose headers could not be included.
+# headers in the folder HEADERS. Values are copied as text, so the tables also hold the constants of
+# later versions of OpenCL and of other systems, whose headers could not be included.
 
 cmake_minimum_required(VERSION 3.21)
 set(define "^#define[ \t]+(CL_[A-Za-z0-9_]+)[ \t]+(-?[0-9][0-9A-Fa-fx]*|\\(1 << [0-9]+\\))")

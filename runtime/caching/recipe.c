@@ -25,11 +25,13 @@ typedef struct target_name {
 static target_name target_of(const runtime *cx)
 {
     const device_limits *limits = &cx->graph.limits;
+    /* As the device has it: the planner's may be turned off meanwhile, by groups_narrow. */
+    bool ptx = limits->gpu_form && cx->device.limits.inline_ptx;
     target_name name;
     snprintf(name.text, sizeof name.text, "%s vector%d%s%s%s, units%d",
-             limits->gpu_form ? "gpu" : "cpu", 8 * limits->vector_bytes,
-             limits->inline_ptx ? " ptx" : "", limits->doubles ? " float64" : "",
-             limits->long_atomics ? " atomic64" : "", limits->compute_units);
+             limits->gpu_form ? "gpu" : "cpu", 8 * limits->vector_bytes, ptx ? " ptx" : "",
+             limits->doubles ? " float64" : "", limits->long_atomics ? " atomic64" : "",
+             limits->compute_units);
     return name;
 }
 

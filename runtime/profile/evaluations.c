@@ -29,14 +29,16 @@ void profiled_plans_trim(profiler *self, size_t bytes)
     }
 }
 
-static XXH128_hash_t tape_key(const tape *t)
+/* A driver that refuses a size of work-group lowers the limit, and the tape then has another plan.
+ */
+static XXH128_hash_t tape_key(const tape *t, const device_limits *limits)
 {
-    uint64_t origins = 0;
+    uint64_t seed = (uint64_t)limits->max_local_size;
     for (size_t i = 0; i < t->items.count; i++) {
         const node *n = t->items.items[i].source;
-        origins = hash_step(origins, n->kind == NODE_BUFFER ? 1 : n->origin + 1);
+        seed = hash_step(seed, n->kind == NODE_BUFFER ? 1 : n->origin + 1);
     }
-    return XXH3_128bits_withSeed(t->key.items, t->key.count * sizeof(uint64_t), origins);
+    return XXH3_128bits_withSeed(t->key.items, t->key.count * sizeof(uint64_t), seed);
 }
 
 static bool step_profile(call *c, profiled_plan *profiled, const plan_step *step,
@@ -86,7 +88,7 @@ static profiled_plan *profiled_plan_for(call *c, const plan *made)
 {
     runtime *cx = runtime_of(c->graph);
     profiler *self = cx->profiler;
-    XXH128_hash_t key = tape_key(&cx->tape);
+    XXH128_hash_t key = tape_key(&cx->tape, &cx->graph.limits);
     profiled_plan *found = (profiled_plan *)table_find(&self->plans, &key, sizeof key);
     if (!found) {
         found = profiled_plan_create(c, made);

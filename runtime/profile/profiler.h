@@ -51,7 +51,7 @@ typedef struct launch_facts {
 
 struct profiled_plan {
     table_link link;
-    XXH128_hash_t key; /* of the tape and its origins */
+    XXH128_hash_t key; /* of the tape, its origins and the limit on groups */
     uint32_t references;
     size_t bytes;
     launch_facts **computed_by; /* by position on the tape: its first step, or NULL */

@@ -4,6 +4,7 @@
 #include "tests/c/support_scratch.h"
 
 #include "cache/bundle.h"
+#include "lazuli/warm.h"
 #include "runtime/caching/compile.h"
 
 #include <ftw.h>
@@ -155,6 +156,17 @@ TEST(a_file_gathers_the_binaries_of_several_devices)
     lz_bundle_free(all);
     lz_bundle_free(foreign);
     lz_bundle_free(other);
+}
+
+TEST(a_device_stays_of_its_kind_when_its_driver_refuses_large_groups)
+{
+    reopen(.device = "none", .kernel_form = "gpu");
+    insides()->device.limits.inline_ptx = insides()->graph.limits.inline_ptx = true;
+    lz_bundle *earlier = lz_bundle_new();
+    assert_ok(lz_bundle_add_arrays(earlier, lz_add(lz_placeholder(cx, LZ_INT32, LZ_SHAPE(5)), 1)));
+    insides()->graph.limits.inline_ptx = false;
+    assert_true(lz_bundle_suits(earlier, cx, 0));
+    lz_bundle_free(earlier);
 }
 
 TEST(what_a_context_has_used_can_be_passed_on)

@@ -19,6 +19,7 @@ import pytest
 import test_oclgrind
 from harness import EXTRAS, MATH_MODES, Array, Context, LazuliError, assert_same, library, sample
 from operations import ARITY, THOROUGH
+from profiles import records_of
 from system_tools import output_of, small_device
 
 from toolbox import Toolbox
@@ -192,6 +193,14 @@ def test_a_device_with_little_of_everything(form, tmp_path):
 
 def test_kernels_that_allow_smaller_groups_than_their_device(tmp_path):
     run_on("kernel_group=12", groups_refused, "gpu", tmp_path)
+
+
+def test_a_profile_shows_the_kernel_that_ran_and_not_the_one_that_was_refused():
+    environment = small_device("kernel_group=12") | {"LAZULI_KERNEL_FORM": "gpu"}
+    records = records_of("x + 1", "x=int32[999]", environment=environment)
+    (kernel,) = [kernel for kernel in records["kernels"] if kernel["launches"] > 0]
+    assert kernel["local_size"] <= 12
+    assert f"reqd_work_group_size({kernel['local_size']}, 1, 1)" in kernel["source"]
 
 
 @pytest.mark.skipif(not shutil.which("clang"), reason="clang is not installed")
