@@ -201,7 +201,7 @@ static outcome devices_perform(int count, char **arguments)
         return report_misuse("--device needs a value");
     lz_device_list *list = lz_list_devices();
     if (!list)
-        return report_failure("%s", lz_last_error());
+        return report_last_error();
     int chosen = lz_find_device(choice);
     if (json)
         list_write(list, chosen);
@@ -210,7 +210,7 @@ static outcome devices_perform(int count, char **arguments)
     lz_device_list_free(list);
     outcome result = output_flush();
     if (chosen < 0)
-        return report_failure("%s", lz_last_error());
+        return report_last_error();
     return result;
 }
 

@@ -66,11 +66,9 @@ static outcome graphs_explain(explaining *job)
         return report_misuse("the recording holds no graph");
     job->plans = calloc(count + 1, sizeof(lz_explanation *));
     outcome result = job->plans ? DONE : report_no_memory();
-    lz_math otherwise = job->asked.options.math;
     job->asked.options.plan_only = true;
     while (result == DONE && job->count < count) {
         job->built.program = lz_program_graph(job->built.whole, job->count);
-        job->asked.options.math = lz_program_math(job->built.program, otherwise);
         result = graph_open(&job->built, &job->asked);
         if (result == DONE)
             result = graph_explain(job, &job->plans[job->count++]);

@@ -1,6 +1,7 @@
 /* Calls pass no site: a line of this program would mean nothing in a message to its user. */
 #include "cli/graph.h"
 
+#include "cli/paths.h"
 #include "cli/quote.h"
 #include "cli/stream.h"
 #include "cli/values.h"
@@ -11,7 +12,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum {
     MAX_PROGRAM_MEBIBYTES = 64
@@ -34,13 +34,6 @@ outcome program_error_report(void)
 
 /* ---- The program ---- */
 
-/* Valid text can end in ".lz" only inside a comment. */
-static bool program_is_file(const char *argument)
-{
-    const char *extension = strrchr(argument, '.');
-    return extension && strcasecmp(extension, ".lz") == 0 && !strstr(argument, "# ");
-}
-
 static outcome program_read(graph *built, const char *path)
 {
     char *text = NULL;
@@ -56,7 +49,7 @@ outcome graph_parse(graph *built, const request *asked)
 {
     const char *argument = asked->program;
     *built = (graph){0};
-    if (!program_is_file(argument))
+    if (!word_has_extension(argument, ".lz"))
         built->whole = lz_parse_at(NULL, argument, NULL);
     else if (program_read(built, argument) != DONE)
         return FAILED;
@@ -246,7 +239,7 @@ outcome context_open(lz_context **context, const request *asked)
 {
     *context = lz_open(&asked->options);
     if (!*context || lz_register_toolbox_at(NULL, *context) != LZ_OK)
-        return report_failure("%s", lz_last_error());
+        return report_last_error();
     lz_enter_at(NULL, *context); /* closed with the context */
     return defines_add(*context, asked);
 }

@@ -43,7 +43,7 @@ static outcome result_print(lz_array result)
 {
     char *text = lz_format_at(NULL, result);
     if (!text)
-        return report_failure("%s", lz_last_error());
+        return report_last_error();
     puts(text);
     free(text);
     return output_flush();
@@ -53,7 +53,7 @@ static outcome result_print(lz_array result)
 static outcome results_deliver(const graph *built, const request *asked, file_set *files)
 {
     if (lz_eval_at(NULL, built->result_count, built->results) != LZ_OK)
-        return report_failure("%s", lz_last_error());
+        return report_last_error();
     outcome result = DONE;
     for (size_t i = 0; result == DONE && i < built->result_count; i++)
         result = asked->output_count > 0 ? graph_result_save(files, i, built->results[i])
@@ -84,7 +84,7 @@ static outcome recorded_graph_run(graph *built, const request *asked)
                     NULL, &last, NULL) != LZ_OK)
         return program_error_report();
     if (lz_eval_at(NULL, wanted, &last) != LZ_OK || lz_sync_at(NULL, built->context) != LZ_OK)
-        return report_failure("%s", lz_last_error());
+        return report_last_error();
     uint64_t launches = lz_counter_value(built->context, LZ_KERNEL_LAUNCHES);
     printf("line %zu: %" PRIu64 " launch%s\n", lz_program_line(built->program), launches,
            launches == 1 ? "" : "es");

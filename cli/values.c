@@ -149,7 +149,7 @@ static outcome file_load(value_maker maker, const char *name, const char *path, 
     *value = lz_operand_array(array);
     lz_status status = lz_status_of(array);
     if (status == LZ_ERROR_FILE)
-        return report_failure("%s", lz_last_error());
+        return report_last_error();
     return status == LZ_OK ? DONE : report_failure("%s: %s", name, lz_last_error());
 }
 

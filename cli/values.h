@@ -1,4 +1,4 @@
-/* The VALUE of NAME=VALUE: a number, a type with a shape, or a .npy file. */
+/* The VALUE of NAME=VALUE: a number, a type with a shape, a .npy file or an image. */
 #ifndef CLI_VALUES_H
 #define CLI_VALUES_H
 

@@ -44,11 +44,6 @@ typedef struct order {
     lz_context *context;
 } order;
 
-static outcome status_report(lz_status status)
-{
-    return status == LZ_OK ? DONE : report_failure("%s", lz_last_error());
-}
-
 static const char *plural(size_t count, const char *one, const char *many)
 {
     return count == 1 ? one : many;
@@ -157,7 +152,7 @@ static outcome cache_shrink(const order *asked, uint64_t bytes)
     if (lz_cache_visit_at(NULL, asked->context, entry_sweep, &before) != LZ_OK ||
         before.status != LZ_OK || lz_cache_prune_at(NULL, asked->context, bytes) != LZ_OK ||
         lz_cache_visit_at(NULL, asked->context, entry_count, &after) != LZ_OK)
-        return report_failure("%s", lz_last_error());
+        return report_last_error();
     /* Other processes may have added some meanwhile. */
     size_t gone = before.counts.entries > after.entries ? before.counts.entries - after.entries : 0;
     printf("deleted %zu %s; %zu left, %s\n", gone, plural(gone, "entry", "entries"), after.entries,
@@ -188,7 +183,7 @@ static outcome bundle_import(lz_context *context, const lz_bundle *bundle, const
                               path, lz_device_name(context));
     uint64_t builds = lz_counter_value(context, LZ_SOURCE_BUILDS);
     if (lz_cache_import_at(NULL, context, bundle) != LZ_OK)
-        return report_failure("%s", lz_last_error());
+        return report_last_error();
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
         kept += lz_bundle_suits(bundle, context, i) && lz_bundle_is_cached(bundle, context, i);
@@ -211,7 +206,7 @@ static outcome import_perform(const order *asked)
     for (size_t i = 0; i < asked->words.count && result == DONE; i++) {
         lz_bundle *bundle = lz_bundle_load_at(NULL, asked->words.words[i]);
         result = bundle ? bundle_import(asked->context, bundle, asked->words.words[i])
-                        : status_report(lz_last_status());
+                        : report_last_error();
         lz_bundle_free(bundle);
     }
     return result;
@@ -259,11 +254,8 @@ static outcome order_check(const order *asked, const request *common, const acti
 
 static outcome order_open(order *asked, lz_options options, const action *chosen)
 {
-    /* These are meant for the programs that use the cache. */
-    static const char *const ignored[] = {"LAZULI_BUNDLES", "LAZULI_NO_COMPILE", "LAZULI_RECORD",
-                                          "LAZULI_NO_DISK_CACHE", "LAZULI_PROFILE"};
-    for (size_t i = 0; i < sizeof ignored / sizeof ignored[0]; i++)
-        unsetenv(ignored[i]);
+    environment_clear_deployment();
+    unsetenv("LAZULI_NO_DISK_CACHE");
     /* The library reads the size, so that it is spelt the same way in both places. */
     if (asked->max && setenv("LAZULI_CACHE_MAX", asked->max, 1) != 0)
         return report_no_memory();
@@ -273,7 +265,7 @@ static outcome order_open(order *asked, lz_options options, const action *chosen
     asked->context = lz_open(&options);
     if (!asked->context && asked->max && strstr(lz_last_error(), "LAZULI_CACHE_MAX"))
         return report_misuse("--max is a size above zero, such as 200M, not '%s'", asked->max);
-    return asked->context ? DONE : report_failure("%s", lz_last_error());
+    return asked->context ? DONE : report_last_error();
 }
 
 static outcome cache_perform(int count, char **arguments)

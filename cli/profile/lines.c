@@ -1,6 +1,7 @@
 /* From the sites in the records to the text of the user's lines. */
 #include "cli/profile/records.h"
 
+#include "cli/paths.h"
 #include "cli/stream.h"
 
 #include <ctype.h>

@@ -1,10 +1,10 @@
 /* lazuli profile: gets records from a program, a command or files, and shows them. */
+#include "cli/paths.h"
 #include "cli/profile/run.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 static const char help[] =
@@ -70,23 +70,17 @@ static outcome numbers_parse(wishes *w)
     return DONE;
 }
 
-static bool ends_with(const char *text, const char *suffix)
-{
-    size_t length = strlen(text);
-    return length >= strlen(suffix) && strcasecmp(text + length - strlen(suffix), suffix) == 0;
-}
-
 /* A word that is both a file's name and a program, such as x, is a program if it has inputs. */
 static bool words_are_saved(const word_list *given)
 {
     struct stat found;
     const char *first = given->words[0];
-    if (ends_with(first, ".json") && !strstr(first, "# "))
+    if (word_has_extension(first, ".json"))
         return true;
     for (size_t i = 1; i < given->count; i++)
         if (strchr(given->words[i], '='))
             return false;
-    return !ends_with(first, ".lz") && stat(first, &found) == 0;
+    return !word_has_extension(first, ".lz") && stat(first, &found) == 0;
 }
 
 static outcome wishes_parse(wishes *w, int count, char **arguments)

@@ -1,6 +1,7 @@
 /* Reads profiles, checks them and merges them. */
 #include "cli/profile/records.h"
 
+#include "cli/paths.h"
 #include "cli/stream.h"
 
 #include <dirent.h>
@@ -243,13 +244,4 @@ outcome records_add_path(records *all, const char *path)
     struct stat found;
     return stat(path, &found) == 0 && S_ISDIR(found.st_mode) ? folder_add(all, path)
                                                              : file_add(all, path);
-}
-
-char *path_join(const char *folder, const char *name)
-{
-    size_t size = strlen(folder) + strlen(name) + 2;
-    char *path = malloc(size);
-    if (path)
-        snprintf(path, size, "%s/%s", folder, name);
-    return path;
 }

@@ -26,9 +26,6 @@ outcome records_add_path(records *all, const char *path);
  * library that it finds. */
 void lanes_prune(records *all);
 
-/* "FOLDER/NAME", to be freed; or NULL. */
-char *path_join(const char *folder, const char *name);
-
 json *record_lane(const records *all, const json *record);
 
 /* The kernel or the transfer that an event belongs to. */

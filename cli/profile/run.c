@@ -1,15 +1,14 @@
 #include "cli/profile/run.h"
 
 #include "cli/graph.h"
+#include "cli/paths.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 extern char **environ;
 
@@ -35,7 +34,7 @@ static outcome round_run(graph *built, const request *asked, lz_scope *scope)
     else
         built->result_count = 0;
     if (result == DONE && lz_eval_at(NULL, built->result_count, built->results) != LZ_OK)
-        return report_failure("%s", lz_last_error());
+        return report_last_error();
     return result;
 }
 
@@ -43,7 +42,7 @@ static outcome context_collect(records *all, lz_context *context, long rounds)
 {
     lz_profile *profile = lz_profile_take_at(NULL, context);
     const char *text = profile ? lz_profile_json(profile) : NULL;
-    outcome result = text ? DONE : report_failure("%s", lz_last_error());
+    outcome result = text ? DONE : report_last_error();
     if (text)
         result = records_add_text(all, "the profile", text);
     lz_profile_free(profile);
@@ -65,7 +64,7 @@ static outcome graph_profile(records *all, graph *built, const request *asked, l
         lz_profile_label_at(NULL, built->context, label);
     for (long round = -WARM_UP_ROUNDS; result == DONE && round < rounds; round++) {
         if (round == 0 && lz_profile_restart_at(NULL, built->context) != LZ_OK)
-            result = report_failure("%s", lz_last_error());
+            result = report_last_error();
         else
             result = round_run(built, asked, &scope);
     }
@@ -117,16 +116,6 @@ static outcome command_wait(char **arguments, int *status)
     return cause == 0 ? DONE : report_failure("cannot run %s: %s", arguments[0], strerror(cause));
 }
 
-static void folder_remove(const char *folder)
-{
-    DIR *listing = opendir(folder);
-    for (struct dirent *entry = NULL; listing && (entry = readdir(listing));)
-        unlinkat(dirfd(listing), entry->d_name, 0);
-    if (listing)
-        closedir(listing);
-    rmdir(folder);
-}
-
 static outcome folder_profile(records *all, const char *folder, char **arguments, bool *succeeded)
 {
     int status = 0;
@@ -150,18 +139,12 @@ static outcome folder_profile(records *all, const char *folder, char **arguments
 
 outcome command_profile(records *all, char **arguments, const char *device, bool *succeeded)
 {
-    const char *temporary = getenv("TMPDIR");
-    temporary = temporary && temporary[0] == '/' ? temporary : "/tmp";
-    char *folder = path_join(temporary, "lazuli-profile-XXXXXX");
-    outcome result = DONE;
-    if (!folder || (device && setenv("LAZULI_DEVICE", device, 1) != 0)) {
-        result = report_no_memory();
-    } else if (!mkdtemp(folder)) {
-        result = report_failure("cannot make a folder in %s: %s", temporary, strerror(errno));
-    } else {
-        result = folder_profile(all, folder, arguments, succeeded);
-        folder_remove(folder);
-    }
-    free(folder);
+    if (device && setenv("LAZULI_DEVICE", device, 1) != 0)
+        return report_no_memory();
+    char *folder = temporary_folder_create("lazuli-profile-XXXXXX");
+    if (!folder)
+        return FAILED;
+    outcome result = folder_profile(all, folder, arguments, succeeded);
+    temporary_folder_remove(folder);
     return result;
 }

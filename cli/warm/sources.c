@@ -1,20 +1,12 @@
 #include "cli/warm/sources.h"
 
 #include "cli/graph.h"
+#include "cli/paths.h"
 
 #include <lazuli/extend.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
-
-void environment_clear_deployment(void)
-{
-    unsetenv("LAZULI_NO_COMPILE");
-    unsetenv("LAZULI_BUNDLES");
-    unsetenv("LAZULI_RECORD");
-    unsetenv("LAZULI_PROFILE");
-}
 
 void sources_note(sources *found, outcome result)
 {
@@ -193,20 +185,18 @@ static outcome headers_add(word_list *flags, char *folder, size_t size)
     return result == DONE ? word_add(flags, folder) : result;
 }
 
-static bool input_ends_with(const char *input, const char *const *extensions)
+static bool input_is_c(const char *input)
 {
-    const char *extension = strrchr(input, '.');
-    for (; extension && *extensions; extensions++)
-        if (strcasecmp(extension, *extensions) == 0)
+    static const char *const extensions[] = {".c", ".h", ".cc", ".cpp", ".cxx", ".hpp"};
+    for (size_t i = 0; i < sizeof extensions / sizeof extensions[0]; i++)
+        if (word_has_extension(input, extensions[i]))
             return true;
     return false;
 }
 
 static void input_load(sources *found, const char *input)
 {
-    static const char *const c[] = {".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", NULL};
-    static const char *const programs[] = {".lz", NULL};
-    if (input_ends_with(input, c)) {
+    if (input_is_c(input)) {
         if (lz_find_programs_at(NULL, input, found->database, found->compiler_flags.words,
                                 call_take, found) != LZ_OK)
             sources_note(found, program_error_report());
@@ -214,7 +204,7 @@ static void input_load(sources *found, const char *input)
     }
     if (found->loaded)
         return;
-    if (!input_ends_with(input, programs) && access(input, F_OK) == 0) {
+    if (!word_has_extension(input, ".lz") && access(input, F_OK) == 0) {
         sources_note(found, report_misuse("%s: an input is a .lz file, a C source or the text of a "
                                           "program; OpenCL C goes after --define",
                                           input));

@@ -44,9 +44,6 @@ void sources_free(sources *found);
 /* Where texts define one name, gives it the meaning that it last got before the program. */
 void sources_define_for(sources *found, const source_program *program);
 
-/* Unsets the variables that a deployment runs with, which would stop builds or add to its files. */
-void environment_clear_deployment(void);
-
 /* Keeps the worse outcome. A failure outweighs a mistake, since it may hide more of them. */
 void sources_note(sources *found, outcome result);
 

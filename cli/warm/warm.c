@@ -169,22 +169,34 @@ static void program_list(warming *w, const source_program *program)
     fflush(stdout);
 }
 
+static outcome bundle_path_check(const char *path, const char *stats_path)
+{
+    if (strcmp(path, "-") == 0)
+        return report_misuse("--bundle takes a file, not standard output");
+    file_set probe = {0};
+    outcome result = files_add(&probe, path);
+    if (result == DONE && stats_path)
+        result = files_add(&probe, stats_path);
+    files_free(&probe);
+    /* As in lz_bundle_update, an empty file is as good as none. */
+    struct stat status;
+    if (result != DONE || stat(path, &status) != 0 ||
+        (S_ISREG(status.st_mode) && status.st_size == 0))
+        return result;
+    lz_bundle *old = lz_bundle_load_at(NULL, path);
+    result = old ? DONE : report_last_error();
+    lz_bundle_free(old);
+    return result;
+}
+
 /* Finds what would keep the result from being stored, before any time goes into building. */
 static outcome destination_check(const warming *w)
 {
-    struct stat status;
-    if (!w->bundle_path && lz_cache_check_at(NULL, w->found.context, true) != LZ_OK)
-        return report_failure("%s", lz_last_error());
-    if (!w->bundle_path)
-        return DONE;
-    file_set probe = {0};
-    outcome writable = files_add(&probe, w->bundle_path);
-    files_free(&probe);
-    if (writable != DONE || stat(w->bundle_path, &status) != 0)
-        return writable;
-    lz_bundle *old = lz_bundle_load_at(NULL, w->bundle_path);
-    lz_bundle_free(old);
-    return old ? DONE : report_failure("%s", lz_last_error());
+    if (!*lz_device_name(w->found.context))
+        return report_misuse("warming needs a device; see --dry-run");
+    if (w->bundle_path)
+        return bundle_path_check(w->bundle_path, w->asked.stats_path);
+    return status_report(lz_cache_check_at(NULL, w->found.context, true));
 }
 
 /* ---- Building them ---- */
@@ -204,7 +216,7 @@ static outcome bundle_write(const warming *w)
     if (lz_bundle_fill_at(NULL, bundle, w->found.context) != LZ_OK ||
         lz_bundle_add_used_at(NULL, bundle, w->found.context) != LZ_OK ||
         lz_bundle_update_at(NULL, bundle, w->bundle_path) != LZ_OK)
-        return report_failure("%s", lz_last_error());
+        return report_last_error();
     return DONE;
 }
 
@@ -278,9 +290,7 @@ static outcome programs_warm(warming *w)
     for (size_t i = 0; found->worst == DONE && i < w->sizes.range_count; i++)
         sources_note(found, range_check(found, w->ranges[i].name));
     if (found->worst == DONE && !w->dry_run)
-        sources_note(found, *lz_device_name(found->context)
-                                ? destination_check(w)
-                                : report_misuse("warming needs a device; see --dry-run"));
+        sources_note(found, destination_check(w));
     if (found->worst != DONE)
         return found->worst;
     w->order.bundle = lz_bundle_new();

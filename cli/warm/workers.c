@@ -3,6 +3,8 @@
  * saves what it built. It ends when the socket closes, so none outlives the command. */
 #include "cli/warm/workers.h"
 
+#include "cli/paths.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -29,7 +31,7 @@ outcome worker_serve(int count, char **arguments)
     options.device = arguments[2];
     lz_bundle *bundle = lz_bundle_load_at(NULL, arguments[0]);
     lz_context *context = bundle ? lz_open(&options) : NULL;
-    outcome result = context ? DONE : report_failure("%s", lz_last_error());
+    outcome result = context ? DONE : report_last_error();
     size_t index = 0;
     while (context && recv(STDIN_FILENO, &index, sizeof index, MSG_WAITALL) == sizeof index) {
         bool built = lz_bundle_build_at(NULL, bundle, context, index) == LZ_OK;
@@ -38,7 +40,7 @@ outcome worker_serve(int count, char **arguments)
         send(STDIN_FILENO, &built, sizeof built, MSG_NOSIGNAL);
     }
     if (context && *arguments[1] && lz_bundle_save_at(NULL, bundle, arguments[1]) != LZ_OK)
-        result = report_failure("%s", lz_last_error());
+        result = report_last_error();
     lz_close(context);
     lz_bundle_free(bundle);
     return result;
@@ -54,7 +56,7 @@ typedef struct worker {
 
 typedef struct crew {
     build_order *order;
-    char folder[PATH_BYTES], sources[PATH_BYTES + 32];
+    char *folder, sources[PATH_BYTES + 32];
     worker *workers;
     struct pollfd *sockets; /* negative for a worker that is not building */
     size_t given, answered;
@@ -102,10 +104,8 @@ static int worker_end(crew *team, size_t number)
     w->process = 0;
     lz_bundle *built = status == 0 && *w->results ? lz_bundle_load_at(NULL, w->results) : NULL;
     if (status == 0 && *w->results && lz_bundle_merge_at(NULL, team->order->bundle, built) != LZ_OK)
-        team->result = report_failure("%s", lz_last_error());
+        team->result = report_last_error();
     lz_bundle_free(built);
-    if (*w->results)
-        unlink(w->results);
     return status;
 }
 
@@ -180,23 +180,19 @@ outcome workers_build(build_order *order)
     size_t jobs = order->jobs < order->count ? order->jobs : order->count;
     if (jobs == 0)
         return DONE;
-    const char *temporary = getenv("TMPDIR");
-    crew team = {.order = order};
-    snprintf(team.folder, sizeof team.folder, "%s/lazuli-warm-XXXXXX",
-             temporary && *temporary ? temporary : "/tmp");
-    if (!mkdtemp(team.folder))
-        return report_failure("cannot make %s: %s", team.folder, strerror(errno));
+    crew team = {.order = order, .folder = temporary_folder_create("lazuli-warm-XXXXXX")};
+    if (!team.folder)
+        return FAILED;
     snprintf(team.sources, sizeof team.sources, "%s/sources.lzb", team.folder);
     team.workers = calloc(jobs, sizeof *team.workers);
     team.sockets = calloc(jobs, sizeof *team.sockets);
     if (!team.workers || !team.sockets)
         team.result = report_no_memory();
     else if (lz_bundle_save_at(NULL, order->bundle, team.sources) != LZ_OK)
-        team.result = report_failure("%s", lz_last_error());
+        team.result = report_last_error();
     else
         crew_work(&team, jobs);
-    unlink(team.sources);
-    rmdir(team.folder);
+    temporary_folder_remove(team.folder);
     free(team.workers);
     free(team.sockets);
     return team.result;

@@ -107,6 +107,9 @@ def test_program_file():
     assert printed("good.lz", "x=x.npy") == str(-X)
     Path("good.lz").rename("LOUD.LZ")
     assert printed("LOUD.LZ", "x=x.npy") == str(-X)
+    Path("C# port").mkdir()
+    Path("C# port/good.lz").write_text("-x")
+    assert printed("C# port/good.lz", "x=x.npy") == str(-X)
     Path("bad.lz").write_text("y = 1\nz = y + * 2\n")
     assert "bad.lz:2:9" in complaint("bad.lz", status=2)
 

@@ -191,6 +191,13 @@ def test_a_recording_is_explained_graph_by_graph(tmp_path):
     assert "int32[100]" in kernels_of(text)[0]["writes"][0]
 
 
+def test_the_math_flag_overrides_a_recording_as_it_does_for_run(tmp_path):
+    path = tmp_path / "strict.lz"
+    path.write_text("lz.recording(format=1)\nlz.graph(math='strict')\nx: float32[5]\nx * x + x\n")
+    assert "FP_CONTRACT OFF" in explain(path, "--source")
+    assert "FP_CONTRACT OFF" not in explain(path, "--source", "--math", "fast")
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [

@@ -134,6 +134,8 @@ def test_a_worker_that_dies_costs_one_kernel(tmp_path):
         (["any.lz", "--device", "none"], 2, "needs a device"),
         (["any.lz", "--bundle", "notes.txt"], 1, "notes.txt"),
         (["any.lz", "--bundle", "no/such.lzb"], 1, "no/such.lzb"),
+        (["any.lz", "--bundle", "-"], 2, "not standard output"),
+        (["any.lz", "--bundle", "both", "--stats", "./both"], 2, "two outputs"),
         (["any.lz", "x: int8[n, 2]; x + ones(3)"], 2, "do not broadcast"),
     ],
 )
@@ -142,6 +144,13 @@ def test_bad_input_is_refused_before_anything_is_built(arguments, status, cause)
     assert cause in lazuli("warm", *arguments, status=status).stderr
     assert Path("notes.txt").read_text() == "mine"
     assert not list(Path().glob("cache/*"))
+
+
+def test_an_empty_file_may_become_the_bundle():
+    """As mktemp leaves one."""
+    Path("empty.lzb").touch()
+    lazuli("warm", "five.lz", "--bundle", "empty.lzb")
+    assert "1 warmed" in lazuli("cache", "stats", "empty.lzb").stdout
 
 
 def test_a_cache_that_others_can_write_is_refused():
