@@ -20,7 +20,8 @@ LZ_BEGIN_DECLARATIONS_
 
 /* Starts to load or build the kernels that evaluating the arrays together would launch. The arrays
  * stay pending. A build that fails is reported by lz_precompile_wait, or by the evaluation.
- * lz_close and the end of the process wait for builds that have begun, and drop the others. */
+ * lz_close and the end of the process wait for builds that have begun, and drop the others. A
+ * foreign call is left out: it builds what it needs when it runs. */
 LZ_API lz_status lz_precompile_at(lz_site site, size_t count, const lz_array *arrays);
 #define lz_precompile(...) \
     lz_precompile_at(LZ_HERE, LZ_COUNT_(__VA_ARGS__), LZ_LIST_(lz_array, __VA_ARGS__))
@@ -87,7 +88,8 @@ LZ_API lz_status lz_bundle_update_at(lz_site site, const lz_bundle *bundle, cons
 LZ_API lz_status lz_bundle_merge_at(lz_site site, lz_bundle *bundle, const lz_bundle *other);
 #define lz_bundle_merge(bundle, other) lz_bundle_merge_at(LZ_HERE, bundle, other)
 
-/* Adds the sources of the kernels that evaluating the arrays together would launch. */
+/* Adds the sources of the kernels that evaluating the arrays together would launch. Unlike
+ * lz_bundle_add_program, it prepares no foreign call. */
 LZ_API lz_status lz_bundle_add_arrays_at(lz_site site, lz_bundle *bundle, size_t count,
                                          const lz_array *arrays);
 #define lz_bundle_add_arrays(bundle, ...)                            \
