@@ -41,7 +41,25 @@ bool call_check_device(call *c)
     return !c->failure;
 }
 
+bool call_await_queue(call *c)
+{
+    cl_command_queue queue = runtime_of(c->graph)->queue;
+    if (!queue)
+        return true;
+    graph_pause(c->graph);
+    cl_int code = clFinish(queue);
+    graph_resume(c->graph);
+    return call_check_opencl(c, code, "finish its work");
+}
+
 /* ---- Opening and closing ---- */
+
+error *error_of_opening(error *cause)
+{
+    error *named = cause ? error_new(error_status(cause), "open: %s", error_message(cause)) : NULL;
+    error_release(cause);
+    return named;
+}
 
 static error *queue_start(runtime *cx, opencl_objects given)
 {
@@ -198,12 +216,8 @@ lz_status lz_thaw_at(lz_site site, lz_context *context)
 lz_status lz_sync_at(lz_site site, lz_context *context)
 {
     call c;
-    if (call_begin(&c, site, "sync", context) && runtime_of(c.graph)->queue) {
-        graph_pause(c.graph);
-        cl_int code = clFinish(runtime_of(c.graph)->queue);
-        graph_resume(c.graph);
-        call_check_opencl(&c, code, "finish its work");
-    }
+    if (call_begin(&c, site, "sync", context))
+        call_await_queue(&c);
     return call_finish_status(&c);
 }
 

@@ -211,8 +211,7 @@ bool program_await(call *c, program *made)
         graph_resume(c->graph);
         programs_settle(cx);
     }
-    if (made->failure)
-        call_fail(c, error_status(made->failure), "%s", error_message(made->failure));
+    call_fail_for(c, error_retain(made->failure));
     program_release(made);
     return pauses;
 }

@@ -26,10 +26,7 @@ static error *bundles_read(shelf *s, const char *paths)
             failure = bundle_read(&s->bundles, path, false);
         free(path);
     }
-    error *named =
-        failure ? error_new(error_status(failure), "open: %s", error_message(failure)) : NULL;
-    error_release(failure);
-    return named;
+    return error_of_opening(failure);
 }
 
 /* Takes over the reference. */

@@ -80,13 +80,7 @@ static buffer *base_take(evaluation *e, const plan_step *step, size_t number, bo
         base->references++;
         return base;
     }
-    uint64_t bytes = e->made->slots.items[step->base].bytes;
-    buffer *copy = buffer_create(e->c, bytes);
-    if (copy) {
-        e->cx->counters[LZ_BUFFER_COPIES]++;
-        transfer_on_device(e->c, base->memory, 0, copy->memory, bytes);
-    }
-    return copy;
+    return buffer_duplicate(e->c, base->memory, 0, e->made->slots.items[step->base].bytes);
 }
 
 /* ---- Steps ---- */

@@ -61,10 +61,8 @@ static ready_plan *plan_for_tape(call *c)
                                     cx->options.work_limit, &failure);
     ready = made ? malloc(sizeof *ready + size) : NULL;
     if (!ready) {
+        call_fail_for(c, made ? error_out_of_memory() : failure);
         plan_destroy(made);
-        call_fail(c, made ? LZ_ERROR_MEMORY : error_status(failure), "%s",
-                  error_message(made ? error_out_of_memory() : failure));
-        error_release(failure);
         return NULL;
     }
     cx->counters[LZ_PLANS_MADE]++;

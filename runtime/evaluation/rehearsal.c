@@ -71,8 +71,7 @@ bool context_rehearse(call *c, size_t count, node *const *nodes)
     error *failure = NULL;
     plan *made = plan_create(&cx->tape, &cx->graph.limits, cx->graph.math, &failure);
     if (!made) {
-        call_fail(c, error_status(failure), "%s", error_message(failure));
-        error_release(failure);
+        call_fail_for(c, failure);
         return false;
     }
     cx->counters[LZ_PLANS_MADE]++;

@@ -24,13 +24,7 @@ cl_int whole_arguments_set(cl_kernel entry, const plan_step *step, buffer *const
 
 static buffer *slot_copy(call *c, const plan *made, uint32_t slot, buffer *const *slots)
 {
-    uint64_t bytes = made->slots.items[slot].bytes;
-    buffer *copy = buffer_create(c, bytes);
-    if (copy) {
-        runtime_of(c->graph)->counters[LZ_BUFFER_COPIES]++;
-        transfer_on_device(c, slots[slot]->memory, 0, copy->memory, bytes);
-    }
-    return copy;
+    return buffer_duplicate(c, slots[slot]->memory, 0, made->slots.items[slot].bytes);
 }
 
 void launch_inputs_align(call *c, const plan *made, size_t number, buffer **slots)

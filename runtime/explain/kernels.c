@@ -1,8 +1,9 @@
 /* From the plan of one evaluation to kernels and arrays with names. */
 #include "codegen/emit.h"
 #include "jit/record/expression.h"
-#include "jit/user/routine.h"
+#include "runtime/context.h"
 #include "runtime/explain/reading.h"
+#include "runtime/spelling.h"
 
 #include <string.h>
 
@@ -118,7 +119,7 @@ static lz_explained_kernel *step_explain(reading *r)
     if (!k)
         return NULL;
     text name = {0}, source = {0};
-    text_put(&name, step->launch ? launch_name(step->launch) : kernel_name(step->description));
+    text_put(&name, step_name(step));
     if (step->description)
         kernel_emit(step->description, &source);
     *k = (lz_explained_kernel){.name = explainer_keep(r->x, &name),
@@ -220,8 +221,7 @@ void explainer_add(explainer *x, call *c, const tape *t)
     error *failure = NULL;
     plan *made = plan_create_summarised(t, call_limits(c), call_math(c), &failure);
     if (!made) {
-        call_fail(c, error_status(failure), "%s", error_message(failure));
-        error_release(failure);
+        call_fail_for(c, failure);
         return;
     }
     reading r = {.x = x, .t = t, .made = made, .origins = c->graph->origins};

@@ -1,8 +1,8 @@
 /* What a kernel computes, as lines in the language. */
 #include "jit/record/expression.h"
 #include "runtime/explain/reading.h"
+#include "runtime/spelling.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum {
@@ -47,24 +47,6 @@ static bool deserves_name(const reading *r, uint32_t position)
     const node *n = node_at(r, position);
     bool has_value = n->kind != NODE_LAUNCH && n->kind != NODE_LIST;
     return has_value && n->operand_count > 0 && root_at(r, position)->consumers > 1;
-}
-
-static cell scalar_spell(lz_dtype dtype, const scalar *value)
-{
-    lz_operand number = number_from_element(value, dtype_computed(dtype));
-    size_t width = lz_dtype_size(dtype_real(dtype));
-    cell spelt = {0};
-    if (number.kind == LZ_OPERAND_COMPLEX)
-        complex_put_alone(&spelt, number.as.parts[0], number.as.parts[1], width);
-    else if (number.kind == LZ_OPERAND_FLOAT)
-        float_put_alone(&spelt, number.as.parts[0], width);
-    else if (number.kind == LZ_OPERAND_BOOL)
-        cell_print(&spelt, "%s", number.as.integer ? "True" : "False");
-    else if (number.kind == LZ_OPERAND_UINT)
-        cell_print(&spelt, "%" PRIu64, number.as.natural);
-    else
-        cell_print(&spelt, "%" PRId64, number.as.integer);
-    return spelt;
 }
 
 static const char *name_for_expression(void *state, uint32_t position)

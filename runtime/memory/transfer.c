@@ -47,15 +47,21 @@ bool transfer_on_device(call *c, cl_mem from, uint64_t offset, cl_mem to, uint64
     return call_check_opencl(c, code, "copy a buffer");
 }
 
+buffer *buffer_duplicate(call *c, cl_mem from, uint64_t offset, uint64_t bytes)
+{
+    buffer *copy = buffer_create(c, bytes);
+    if (copy) {
+        runtime_of(c->graph)->counters[LZ_BUFFER_COPIES]++;
+        transfer_on_device(c, from, offset, copy->memory, bytes);
+    }
+    return copy;
+}
+
 node *node_duplicate(call *c, lz_dtype dtype, const lz_shape *shape, cl_mem from, uint64_t offset)
 {
     uint64_t bytes = (uint64_t)shape_size(shape) * lz_dtype_size(dtype);
-    buffer *memory = buffer_create(c, bytes);
-    if (!memory)
-        return NULL;
-    runtime_of(c->graph)->counters[LZ_BUFFER_COPIES]++;
-    transfer_on_device(c, from, offset, memory->memory, bytes);
-    return node_buffer(c, dtype, shape, memory);
+    buffer *copy = buffer_duplicate(c, from, offset, bytes);
+    return copy ? node_buffer(c, dtype, shape, copy) : NULL;
 }
 
 node *node_upload(call *c, lz_dtype dtype, const lz_shape *shape, const void *data)

@@ -22,7 +22,9 @@ bool transfer_run(call *c, transfer_direction direction, cl_mem memory, void *da
 /* Queues a copy from `offset` bytes into one buffer to the start of another. */
 bool transfer_on_device(call *c, cl_mem from, uint64_t offset, cl_mem to, uint64_t bytes);
 
-/* A new array with a copy of part of a buffer. */
+/* A new buffer, or a new array, with a copy of part of a buffer. The buffer must be released even
+ * if the call has failed. */
+buffer *buffer_duplicate(call *c, cl_mem from, uint64_t offset, uint64_t bytes);
 node *node_duplicate(call *c, lz_dtype dtype, const lz_shape *shape, cl_mem from, uint64_t offset);
 
 /* A copy of row-major data. */

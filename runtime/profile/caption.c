@@ -2,8 +2,8 @@
  * written out; and a value that one kernel stores for another is t and a number. */
 #include "runtime/profile/profiler.h"
 
-#include "jit/files/floats.h"
 #include "jit/record/expression.h"
+#include "runtime/spelling.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -22,24 +22,6 @@ typedef struct captioner {
 static const node *node_at(const captioner *s, uint32_t position)
 {
     return s->t->items.items[position].source;
-}
-
-static void number_name(captioner *s, const node *n)
-{
-    lz_dtype dtype = dtype_computed(n->dtype);
-    lz_operand number = number_from_element(&n->as.value, dtype);
-    cell spelt = {0};
-    if (number.kind == LZ_OPERAND_COMPLEX)
-        complex_put_alone(&spelt, number.as.parts[0], number.as.parts[1], lz_dtype_size(dtype) / 2);
-    else if (number.kind == LZ_OPERAND_FLOAT)
-        float_put_alone(&spelt, number_real(number), lz_dtype_size(dtype));
-    else if (number.kind == LZ_OPERAND_BOOL)
-        cell_print(&spelt, "%s", number_real(number) != 0 ? "True" : "False");
-    else if (number.kind == LZ_OPERAND_INT)
-        cell_print(&spelt, "%" PRId64, number.as.integer);
-    else
-        cell_print(&spelt, "%" PRIu64, number.as.natural);
-    text_put(&s->name, spelt.text);
 }
 
 /* Two texts may have given one name to different arrays. */
@@ -93,7 +75,7 @@ static const char *name_of(void *state, uint32_t position)
     const node *n = node_at(s, position);
     text_clear(&s->name);
     if (n->kind == NODE_SCALAR)
-        number_name(s, n);
+        text_put(&s->name, scalar_spell(n->dtype, &n->as.value).text);
     else if (n->kind == NODE_BUFFER)
         buffer_name(s, position);
     else

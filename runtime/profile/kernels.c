@@ -5,6 +5,7 @@
 #include "jit/base/numbers.h"
 #include "jit/user/routine.h"
 #include "runtime/caching/program.h"
+#include "runtime/spelling.h"
 
 #include <string.h>
 
@@ -158,8 +159,7 @@ static bool texts_write(const runtime *cx, const plan_step *step, const step_sum
         kernel_emit(step->description, &source);
     k->expression = text_keep(kept, &expression);
     k->source = text_keep(kept, &source);
-    k->name = archive_text(kept, step->launch ? launch_name(step->launch)
-                                              : kernel_name(step->description));
+    k->name = archive_text(kept, step_name(step));
     return k->expression && k->source && k->name;
 }
 

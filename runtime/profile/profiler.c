@@ -110,14 +110,11 @@ void profiler_close(runtime *cx)
 /* The context's profiler, once its queue has finished; or NULL. */
 static profiler *call_begin_idle(call *c, lz_site site, const char *name, lz_context *context)
 {
-    runtime *cx = call_begin(c, site, name, context) ? runtime_of(c->graph) : NULL;
-    if (!cx || !cx->profiler || !cx->queue)
-        return cx ? cx->profiler : NULL;
-    graph_pause(c->graph);
-    cl_int code = clFinish(cx->queue);
-    graph_resume(c->graph);
-    timeline_collect(cx->profiler);
-    return call_check_opencl(c, code, "finish its work") ? cx->profiler : NULL;
+    profiler *self = call_begin(c, site, name, context) ? runtime_of(c->graph)->profiler : NULL;
+    if (!self || !call_await_queue(c))
+        return NULL;
+    timeline_collect(self);
+    return self;
 }
 
 lz_profile *lz_profile_take_at(lz_site site, lz_context *context)

@@ -25,11 +25,7 @@ error *recorder_open(const char *path, recorder **opened)
     *opened = calloc(1, sizeof **opened);
     if (!*opened)
         return error_out_of_memory();
-    error *cause = recording_open(&(*opened)->file, path);
-    error *failure =
-        cause ? error_new(error_status(cause), "open: %s", error_message(cause)) : NULL;
-    error_release(cause);
-    return failure;
+    return error_of_opening(recording_open(&(*opened)->file, path));
 }
 
 static void heading_write(text *out, const call *c, uint64_t id)
