@@ -1,37 +1,23 @@
 #include "cache/folder.h"
 
+#include "support/environment.h"
+#include "support/path.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
 #include <limits.h>
 #include <pwd.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 /* ---- Finding the folder ---- */
 
-/* NULL if unset or empty, or if the process has privileges that its caller lacks. */
-static const char *variable_get(const char *name)
-{
-    const char *value = getuid() == geteuid() && getgid() == getegid() ? getenv(name) : NULL;
-    return value && value[0] != '\0' ? value : NULL;
-}
-
-static char *path_join(const char *parent, const char *child)
-{
-    size_t size = strlen(parent) + strlen(child) + 2;
-    char *path = malloc(size);
-    if (path)
-        snprintf(path, size, "%s/%s", parent, child);
-    return path;
-}
-
 char *folder_locate(const char *chosen)
 {
     if (!chosen || chosen[0] == '\0')
-        chosen = variable_get("LAZULI_CACHE_DIR");
+        chosen = environment_get("LAZULI_CACHE_DIR");
     if (chosen && chosen[0] == '/')
         return strdup(chosen);
     if (chosen) {
@@ -40,10 +26,10 @@ char *folder_locate(const char *chosen)
         return getcwd(current, sizeof current) ? path_join(current, chosen) : NULL;
     }
     /* The XDG specification has relative paths ignored. */
-    const char *base = variable_get("XDG_CACHE_HOME");
+    const char *base = environment_get("XDG_CACHE_HOME");
     if (base && base[0] == '/')
         return path_join(base, "lazuli");
-    const char *home = variable_get("HOME");
+    const char *home = environment_get("HOME");
     return home && home[0] == '/' ? path_join(home, ".cache/lazuli") : NULL;
 }
 

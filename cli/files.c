@@ -2,6 +2,8 @@
 
 #include "cli/files.h"
 
+#include "support/path.h"
+
 #include <errno.h>
 #include <libgen.h>
 #include <signal.h>
@@ -15,15 +17,6 @@ static outcome file_error_report(const output_file *file)
     return errno == 0 ? FAILED : report_failure("cannot write %s: %s", file->path, strerror(errno));
 }
 
-static char *text_join(const char *first, const char *second, const char *third)
-{
-    size_t size = strlen(first) + strlen(second) + strlen(third) + 1;
-    char *joined = malloc(size);
-    if (joined)
-        snprintf(joined, size, "%s%s%s", first, second, third);
-    return joined;
-}
-
 /* ---- Finding the target. These return false or NULL with errno set. ---- */
 
 /* The absolute path of a file whose folder must exist and be writable. */
@@ -32,9 +25,8 @@ static char *place_of(const char *path)
     const char *slash = strrchr(path, '/');
     char *copy = strdup(path);
     char *folder = copy ? realpath(dirname(copy), NULL) : NULL;
-    char *place = folder && access(folder, W_OK) == 0
-                      ? text_join(folder, "/", slash ? slash + 1 : path)
-                      : NULL;
+    char *place =
+        folder && access(folder, W_OK) == 0 ? path_join(folder, slash ? slash + 1 : path) : NULL;
     free(folder);
     free(copy);
     return place;
@@ -103,12 +95,21 @@ static void path_forget(char **path)
     *path = NULL;
 }
 
+static char *backup_name(const char *temporary)
+{
+    size_t size = strlen(temporary) + sizeof ".old";
+    char *name = malloc(size);
+    if (name)
+        snprintf(name, size, "%s.old", temporary);
+    return name;
+}
+
 static bool file_commit(output_file *file)
 {
     replacement *r = &file->replacing;
     if (!file->place)
         return true;
-    file->backup = r->existed ? text_join(r->temporary, ".old", "") : NULL;
+    file->backup = r->existed ? backup_name(r->temporary) : NULL;
     if (file->backup && link(r->target, file->backup) != 0)
         path_forget(&file->backup);
     return replacement_commit(r);

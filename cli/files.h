@@ -12,8 +12,7 @@
 typedef struct output_file {
     const char *path; /* as the user wrote it */
     replacement replacing;
-    char *
-        place; /* the one name that all paths to the target share; NULL if it is written directly */
+    char *place;    /* the name that all paths to the target share; NULL if written directly */
     char *backup;   /* while that exists: a second link to what the target held */
     FILE *standard; /* the standard stream that the path stands for, if any */
 } output_file;

@@ -4,9 +4,6 @@
 
 #include <stdbool.h>
 
-/* "FOLDER/NAME", to be freed; or NULL. */
-char *path_join(const char *folder, const char *name);
-
 /* Whether a word is the name of a file with that extension, in either case, and not the text of a
  * program whose comment ends so. */
 bool word_has_extension(const char *word, const char *extension);

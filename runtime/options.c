@@ -1,12 +1,12 @@
 #include "runtime/options.h"
 
 #include "jit/base/list.h"
+#include "support/environment.h"
 
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 enum {
     DEFAULT_CACHE_BYTES = 1 << 30,
@@ -26,15 +26,6 @@ static const struct {
 static const char **text_field(lz_options *options, size_t number)
 {
     return (const char **)((char *)options + texts[number].offset);
-}
-
-/* A process with privileges that its caller lacks takes neither code nor paths from the caller. */
-static const char *environment(const char *variable)
-{
-    if (getuid() != geteuid() || getgid() != getegid())
-        return NULL;
-    const char *value = getenv(variable); /* NOLINT(concurrency-mt-unsafe) */
-    return value && *value ? value : NULL;
 }
 
 /* Takes the fields that the caller's lz_options has, which may be fewer or more than ours. */
@@ -57,7 +48,7 @@ static error *texts_resolve(lz_options *options)
     bool copied = true;
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         const char **field = text_field(options, i);
-        const char *chosen = *field && **field ? *field : environment(texts[i].variable);
+        const char *chosen = *field && **field ? *field : environment_get(texts[i].variable);
         *field = chosen ? strdup(chosen) : NULL;
         copied &= *field || !chosen;
     }
@@ -67,7 +58,7 @@ static error *texts_resolve(lz_options *options)
 static error *flag_resolve(bool *flag, const char *variable)
 {
     static const char *const words[] = {"0", "1", "false", "true", "no", "yes", "off", "on"};
-    const char *value = environment(variable);
+    const char *value = environment_get(variable);
     if (*flag || !value)
         return NULL;
     for (size_t i = 0; i < COUNT_OF(words); i++) {
@@ -83,7 +74,7 @@ static error *flag_resolve(bool *flag, const char *variable)
 static error *bytes_resolve(uint64_t *bytes, const char *variable)
 {
     static const char units[] = "KkMmGgTt";
-    const char *value = environment(variable), *next = value;
+    const char *value = environment_get(variable), *next = value;
     if (*bytes != 0 || !value)
         return NULL;
     for (; *next >= '0' && *next <= '9' && *bytes < UINT64_MAX / 16; next++)

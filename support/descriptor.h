@@ -8,6 +8,8 @@
 /* The next `size` bytes and room for one more, to be freed by the caller; or NULL. */
 unsigned char *descriptor_read(int file, size_t size);
 
+/* At the end of a file. Past the process's limit on file size this fails and writes nothing, where
+ * a write would raise SIGXFSZ. */
 bool descriptor_write(int file, const void *bytes, size_t size);
 
 #endif

@@ -9,7 +9,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -133,9 +132,6 @@ bool replacement_fill(replacement *r, file_writer *writer, const void *data)
 
 bool replacement_fill_bytes(replacement *r, const void *bytes, size_t size)
 {
-    struct rlimit limit;
-    if (!r->direct && getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < size)
-        return cause_set(EFBIG);
     int file = contents_open(r);
     return file >= 0 && contents_close(r, file, NULL, descriptor_write(file, bytes, size));
 }

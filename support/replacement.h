@@ -38,7 +38,7 @@ bool replacement_begin_in(replacement *r, int folder, const char *name);
 
 bool replacement_fill(replacement *r, file_writer *writer, const void *data);
 
-/* Past the process's limit on file size this fails, where a write would raise SIGXFSZ. */
+/* As descriptor_write does, this raises no SIGXFSZ. */
 bool replacement_fill_bytes(replacement *r, const void *bytes, size_t size);
 
 bool replacement_commit(replacement *r);

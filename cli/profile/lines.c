@@ -1,8 +1,8 @@
 /* From the sites in the records to the text of the user's lines. */
 #include "cli/profile/records.h"
 
-#include "cli/paths.h"
 #include "cli/stream.h"
+#include "support/path.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Reads profiles, checks them and merges them. */
 #include "cli/profile/records.h"
 
-#include "cli/paths.h"
 #include "cli/stream.h"
+#include "support/path.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,9 +1,9 @@
 /* The public calls that pass kernels between a context and a bundle. */
-#include "runtime/caching/bundle_file.h"
 #include "runtime/caching/compile.h"
 #include "runtime/caching/precompile.h"
 #include "runtime/caching/program.h"
 #include "runtime/caching/recipe.h"
+#include "runtime/file_error.h"
 
 #include <errno.h>
 

@@ -2,6 +2,7 @@
 #include "runtime/caching/bundle_file.h"
 
 #include "runtime/context.h"
+#include "runtime/file_error.h"
 #include "support/descriptor.h"
 #include "support/replacement.h"
 
@@ -11,15 +12,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-error *error_of_file(const char *action, const char *path, int cause)
-{
-    char words[128] = "an unknown error";
-    if (cause == ENOMEM)
-        return error_out_of_memory();
-    strerror_r(cause, words, sizeof words);
-    return error_new(LZ_ERROR_FILE, "cannot %s %s: %s", action, path, words);
-}
 
 lz_status bundle_report(lz_site site, const char *name, error *failure)
 {

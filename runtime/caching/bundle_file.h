@@ -5,9 +5,6 @@
 #include "cache/bundle.h"
 #include "jit/base/error.h"
 
-/* "cannot ACTION PATH: " and the words for an errno. */
-error *error_of_file(const char *action, const char *path, int cause);
-
 /* Adds the file's entries; if it is `optional`, it may be missing or empty. Returns NULL, or what
  * is wrong. */
 error *bundle_read(lz_bundle *bundle, const char *path, bool optional);

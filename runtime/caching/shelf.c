@@ -1,6 +1,7 @@
 #include "runtime/caching/shelf.h"
 
 #include "runtime/caching/bundle_file.h"
+#include "runtime/file_error.h"
 #include "runtime/log.h"
 
 #include <errno.h>

@@ -1,6 +1,7 @@
 /* The public list of platforms and devices. */
 #include "runtime/context.h"
 #include "runtime/devices/properties.h"
+#include "support/environment.h"
 
 #include <string.h>
 
@@ -104,7 +105,7 @@ void lz_device_list_free(lz_device_list *list)
 int lz_find_device(const char *choice)
 {
     if (!choice || !*choice)
-        choice = getenv("LAZULI_DEVICE"); /* NOLINT(concurrency-mt-unsafe) */
+        choice = environment_get("LAZULI_DEVICE");
     device found = {.index = -1};
     int units;
     error *failure = choice && strcmp(choice, "none") == 0

@@ -5,7 +5,9 @@
  * file through such a move, so processes need no lock. */
 #include "runtime/profile/profiler.h"
 
+#include "runtime/file_error.h"
 #include "runtime/log.h"
+#include "support/descriptor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -84,18 +86,6 @@ static int output_open(const profiler *self)
 
 /* ---- Writing ---- */
 
-static bool file_fill(int file, const char *bytes)
-{
-    for (size_t left = strlen(bytes); left > 0;) {
-        ssize_t written = write(file, bytes, left);
-        if (written < 0 && errno != EINTR)
-            return false;
-        bytes += written > 0 ? written : 0;
-        left -= written > 0 ? (size_t)written : 0;
-    }
-    return true;
-}
-
 /* An exit handler of the program's may close the context after ours has run: the fuller profile
  * then takes the place of the first. Returns 0, or the cause of a failure. */
 static int output_write(runtime *cx)
@@ -109,7 +99,9 @@ static int output_write(runtime *cx)
     const char *json = profile ? lz_profile_json(profile) : NULL;
     if (json && !again)
         self->file = output_open(self);
-    int cause = !json ? ENOMEM : self->file >= 0 && file_fill(self->file, json) ? 0 : errno;
+    int cause = !json                                                                 ? ENOMEM
+                : self->file >= 0 && descriptor_write(self->file, json, strlen(json)) ? 0
+                                                                                      : errno;
     lz_profile_free(profile);
     return cause;
 }
@@ -119,9 +111,10 @@ void output_finish(runtime *cx)
     profiler *self = cx->profiler;
     bool due = self->path && cx->graph.token != 0 && self->process == getpid();
     int cause = due ? output_write(cx) : 0;
-    if (cause != 0)
-        log_now(cx, LZ_LOG_WARNING, "cannot write the profile to %s: %s", self->path,
-                strerror(cause)); /* NOLINT(concurrency-mt-unsafe) */
+    error *failure = cause != 0 ? error_of_file("write the profile to", self->path, cause) : NULL;
+    if (failure)
+        log_now(cx, LZ_LOG_WARNING, "%s", error_message(failure));
+    error_release(failure);
     if (self->file >= 0)
         close(self->file);
     free(self->path);
@@ -186,10 +179,7 @@ error *output_prepare(runtime *cx)
         cx->profiler->path = path.bytes;
         return NULL;
     }
-    error *failure = path.failed
-                         ? error_out_of_memory()
-                         : error_new(LZ_ERROR_FILE, "open: cannot write a profile to %s: %s", given,
-                                     strerror(errno)); /* NOLINT */
+    error *failure = error_of_file("write a profile to", given, path.failed ? ENOMEM : errno);
     text_free(&path);
-    return failure;
+    return error_of_opening(failure);
 }

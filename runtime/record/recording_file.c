@@ -5,6 +5,8 @@
 
 #include "jit/lang/recording.h"
 #include "jit/lang/source.h"
+#include "runtime/file_error.h"
+#include "support/descriptor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -40,12 +42,8 @@ static void visit_refuse(visit *v, lz_status status, const char *cause)
 /* Takes the cause from errno. */
 static bool visit_check(visit *v, bool succeeded)
 {
-    char cause[128] = "the system gave no reason";
-    if (!succeeded) {
-        lz_status status = errno == ENOMEM ? LZ_ERROR_MEMORY : LZ_ERROR_FILE;
-        (void)strerror_r(errno, cause, sizeof cause);
-        visit_refuse(v, status, cause);
-    }
+    if (!succeeded && !v->failure)
+        v->failure = error_of_file("record to", v->path, errno);
     return !v->failure;
 }
 
@@ -181,14 +179,11 @@ static void addition_write(visit *v)
     if (v->size + v->addition.length > SOURCE_MAX_BYTES)
         visit_refuse(v, LZ_ERROR_LIMIT,
                      "it would pass 64 MiB, the most that can be read back; record a shorter run");
-    size_t done = 0;
     errno = ENOMEM;
-    for (visit_check(v, !v->addition.failed); done < v->addition.length && !v->failure;) {
-        ssize_t put = write(v->descriptor, v->addition.bytes + done, v->addition.length - done);
-        if (visit_check(v, put >= 0 || errno == EINTR) && put > 0)
-            done += (size_t)put;
-    }
-    if (v->failure && done > 0 && v->locked)
+    if (!visit_check(v, !v->addition.failed))
+        return;
+    if (!visit_check(v, descriptor_write(v->descriptor, v->addition.bytes, v->addition.length)) &&
+        v->locked)
         visit_check(v, ftruncate(v->descriptor, (off_t)v->size) == 0);
 }
 

@@ -413,6 +413,7 @@ int main(int count, char **arguments)
         IN_SCRATCH(a_bundle_serves_from_a_file_or_from_memory),
         IN_SCRATCH(a_missing_or_damaged_bundle_is_an_error),
         IN_SCRATCH(a_file_gathers_the_binaries_of_several_devices),
+        IN_SCRATCH(a_device_stays_of_its_kind_when_its_driver_refuses_large_groups),
         IN_SCRATCH(what_a_context_has_used_can_be_passed_on),
         IN_SCRATCH(a_miss_names_the_part_of_the_key_that_differs),
         IN_SCRATCH(a_changed_driver_falls_back_to_the_source),

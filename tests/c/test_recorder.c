@@ -3,7 +3,6 @@
 #include "tests/c/support_replay.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/resource.h>
@@ -172,14 +171,13 @@ TEST(any_other_file_is_left_alone)
     refusal_check(".", "directory");
 }
 
-TEST(a_full_disk_fails_the_evaluation_and_tears_nothing)
+TEST(a_limit_on_file_size_fails_the_evaluation_and_raises_no_signal)
 {
     assert_true(run_sizes(2, 2));
     lz_context *context = recording_context(path, LZ_MATH_DEFAULT);
     size_t length = strlen(file_text(path));
     struct rlimit usual;
     getrlimit(RLIMIT_FSIZE, &usual);
-    signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){length + 40, usual.rlim_max});
     lz_status status = evaluate_on(context, 3, 1);
     setrlimit(RLIMIT_FSIZE, &usual);
@@ -235,7 +233,7 @@ int main(void)
         WITH_PATH(an_edited_graph_is_not_added_again),
         WITH_PATH(a_file_that_is_deleted_meanwhile_starts_again),
         WITH_PATH(any_other_file_is_left_alone),
-        WITH_PATH(a_full_disk_fails_the_evaluation_and_tears_nothing),
+        WITH_PATH(a_limit_on_file_size_fails_the_evaluation_and_raises_no_signal),
         WITH_PATH(a_recording_never_outgrows_what_can_be_read),
         WITH_PATH(the_variable_records_an_evaluation_that_fails),
         WITH_PATH(a_graph_that_is_only_precompiled_is_recorded),
