@@ -1,6 +1,8 @@
 /* The table of devices, and every call that changes it. */
 #include "compat/devices.h"
 
+#include "support/environment.h"
+
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -246,8 +248,7 @@ af_err af_set_kernel_cache_directory(const char *path, int override_env)
 {
     if (!path || !*path)
         return error_set(AF_ERR_ARG, "%s: the path is NULL or empty", __func__);
-    const char *variable = getenv("LAZULI_CACHE_DIR");
-    if (!override_env && variable && *variable)
+    if (!override_env && environment_get("LAZULI_CACHE_DIR"))
         return AF_SUCCESS;
     bool in_use = false;
     handles_visit_arrays(array_note, &in_use);

@@ -1,16 +1,16 @@
 #include "mpi/placement.h"
 
+#include "support/environment.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 const char *option_text(const char *given, const char *variable)
 {
     if (given && *given)
         return given;
-    bool trusted = getuid() == geteuid() && getgid() == getegid();
-    const char *value = trusted ? getenv(variable) : NULL;
+    const char *value = environment_get(variable);
     return value ? value : "";
 }
 

@@ -1,4 +1,5 @@
 /* A large product as a foreign call into CLBlast. */
+#include "support/environment.h"
 #include "toolbox/linalg/library.h"
 #include "toolbox/linalg/matrices.h"
 
@@ -48,8 +49,7 @@ static any_function *gemm_for(lz_dtype dtype)
 /* On a CPU it is several times slower than our own kernel, so it has to be asked for by name. */
 static bool device_suits(lz_context *context)
 {
-    const char *named = getenv("LAZULI_CLBLAST"); /* NOLINT(concurrency-mt-unsafe) */
-    return lz_device_is_gpu(context) || (named && *named);
+    return lz_device_is_gpu(context) || environment_get("LAZULI_CLBLAST");
 }
 
 bool clblast_suits(task *t, const product *p)
