@@ -24,6 +24,11 @@ int64_t shape_size(const lz_shape *shape)
     return empty ? 0 : size;
 }
 
+uint64_t shape_bytes(const lz_shape *shape, lz_dtype dtype)
+{
+    return (uint64_t)shape_size(shape) * lz_dtype_size(dtype);
+}
+
 int64_t shape_span(const lz_shape *shape, int first, int count)
 {
     int64_t product = 1;

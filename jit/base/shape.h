@@ -10,6 +10,9 @@
 /* The number of elements; -1 if the extents other than 0 multiply to more than SHAPE_MAX_SIZE. */
 int64_t shape_size(const lz_shape *shape);
 
+/* The bytes of an array with this shape, which must be within the limit. */
+uint64_t shape_bytes(const lz_shape *shape, lz_dtype dtype);
+
 /* The product of `count` extents from `first`, of a shape that some array has. */
 int64_t shape_span(const lz_shape *shape, int first, int count);
 

@@ -24,7 +24,7 @@ lz_status host_fetch(lz_site site, const char *name, lz_array array, host_array 
     node *source = call_begin_on(&c, site, name, array);
     *host = (host_array){0};
     if (source && call_evaluate(&c, 1, &source)) {
-        uint64_t bytes = (uint64_t)shape_size(&source->shape) * lz_dtype_size(source->dtype);
+        uint64_t bytes = shape_bytes(&source->shape, source->dtype);
         *host = (host_array){source->dtype, source->shape, (size_t)bytes,
                              host_allocate(&c, bytes, sizeof(scalar))};
         if (!call_read(&c, source, host->data))

@@ -99,7 +99,7 @@ bool npy_parse_header(call *c, const char *bytes, size_t count, lz_npy_header *h
     if (shape_size(&header->shape) < 0)
         return npy_refuse(c, "damaged header: the shape is too large for any machine");
     header->data_offset = start + size;
-    header->data_bytes = (uint64_t)shape_size(&header->shape) * lz_dtype_size(header->dtype);
+    header->data_bytes = shape_bytes(&header->shape, header->dtype);
     return true;
 }
 

@@ -69,7 +69,7 @@ node *node_buffer(call *c, lz_dtype dtype, const lz_shape *shape, buffer *memory
         return NULL;
     }
     node_settle(c->graph, n, memory);
-    int64_t bytes = shape_size(shape) * (int64_t)lz_dtype_size(dtype);
+    int64_t bytes = (int64_t)shape_bytes(shape, dtype);
     n->weight += (uint32_t)least(bytes / UPLOAD_BYTES_PER_WEIGHT, MAX_WEIGHT);
     return n;
 }

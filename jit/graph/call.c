@@ -232,7 +232,7 @@ bool call_check_memory(call *c, lz_dtype dtype, const lz_shape *shape, const voi
 bool call_check_destination(call *c, const node *source, const void *data, size_t bytes,
                             lz_dtype pointee)
 {
-    uint64_t needed = (uint64_t)shape_size(&source->shape) * lz_dtype_size(source->dtype);
+    uint64_t needed = shape_bytes(&source->shape, source->dtype);
     if (call_check_memory(c, source->dtype, &source->shape, data, pointee) && bytes != needed)
         call_fail(c, LZ_ERROR_ARGUMENT, "the array, %s%s, has %" PRIu64 " bytes, not %zu",
                   lz_dtype_name(source->dtype), shape_spell(&source->shape).text, needed, bytes);

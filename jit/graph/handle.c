@@ -61,7 +61,7 @@ static void slot_detach(graph *g, const handle_slot *slot, node *target)
     target->promoted = false;
     if (target->kind != NODE_BUFFER || target->references == 1)
         return;
-    int64_t bytes = shape_size(&target->shape) * (int64_t)lz_dtype_size(target->dtype);
+    int64_t bytes = (int64_t)shape_bytes(&target->shape, target->dtype);
     g->handles.holds.dropped_bytes += bytes;
     g->handles.holds.unswept_bytes += bytes;
     g->handles.holds.unswept_buffers++;

@@ -59,7 +59,7 @@ static uint64_t node_likeness(const node *n)
 
 static int64_t value_bytes(const node *n)
 {
-    return shape_size(&n->shape) * (int64_t)lz_dtype_size(n->dtype);
+    return (int64_t)shape_bytes(&n->shape, n->dtype);
 }
 
 static bool node_is_stranded(const node *n)

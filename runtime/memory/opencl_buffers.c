@@ -76,7 +76,7 @@ static node *node_borrow(call *c, lz_dtype dtype, lz_shape shape, int64_t *skipp
 {
     buffer_facts facts;
     uint64_t before = (uint64_t)*skipped * lz_dtype_size(dtype);
-    terms->bytes = before + (uint64_t)shape_size(&shape) * lz_dtype_size(dtype);
+    terms->bytes = before + shape_bytes(&shape, dtype);
     if (!buffer_examine(c, terms->memory, &facts) || !buffer_check_reach(c, &facts, terms->bytes))
         return NULL;
     terms->data = facts.host;

@@ -59,14 +59,14 @@ buffer *buffer_duplicate(call *c, cl_mem from, uint64_t offset, uint64_t bytes)
 
 node *node_duplicate(call *c, lz_dtype dtype, const lz_shape *shape, cl_mem from, uint64_t offset)
 {
-    uint64_t bytes = (uint64_t)shape_size(shape) * lz_dtype_size(dtype);
+    uint64_t bytes = shape_bytes(shape, dtype);
     buffer *copy = buffer_duplicate(c, from, offset, bytes);
     return copy ? node_buffer(c, dtype, shape, copy) : NULL;
 }
 
 node *node_upload(call *c, lz_dtype dtype, const lz_shape *shape, const void *data)
 {
-    uint64_t bytes = (uint64_t)shape_size(shape) * lz_dtype_size(dtype);
+    uint64_t bytes = shape_bytes(shape, dtype);
     if (bytes == 0 || c->graph->plan_only)
         return node_placeholder(c, dtype, shape);
     buffer *memory = call_check_device(c) ? buffer_create(c, bytes) : NULL;

@@ -11,7 +11,7 @@ typedef enum transfer_direction {
 
 static inline uint64_t node_bytes(const node *n)
 {
-    return (uint64_t)shape_size(&n->shape) * lz_dtype_size(n->dtype);
+    return shape_bytes(&n->shape, n->dtype);
 }
 
 /* With `started` it only queues the copy, and gives its event. Without, it waits, and the context
