@@ -116,9 +116,11 @@ static void lacks_write(FILE *text)
                 name_forbid(text, prefixes[k], "double", widths[i]);
     }
     if (limit_of("atomics") == 0) {
-        fputs("#undef cl_khr_int64_base_atomics\n", text);
+        /* NVIDIA's atomics on 32 bits are macros for these names. */
+        fputs("#undef cl_khr_int64_base_atomics\n#ifndef __NV_CL_C_VERSION\n", text);
         for (size_t i = 0; i < sizeof atomics / sizeof *atomics; i++)
             name_forbid(text, "atom_", atomics[i], "");
+        fputs("#endif\n", text);
     }
 }
 
