@@ -1,6 +1,7 @@
 /* Reads a text for lz_define: what it declares, what its functions cost, and whether they depend on
  * anything but their arguments. */
 #include "codegen/clang/examiner.h"
+#include "codegen/clang/nesting.h"
 #include "jit/base/numbers.h"
 #include "jit/lang/lexer.h"
 #include "jit/user/tokens.h"
@@ -9,9 +10,6 @@
 
 enum {
     MOST_FUNCTIONS = 1024,
-    /* clang recurses over an expression, and has no limit of its own. */
-    MOST_PREFIXES = 256,
-    LONGEST_STATEMENT = 4096,
     COSTLY_BUILT_IN = 20,
     ASSUMED_TRIPS = 32,
     HIGHEST_COST = 1 << 14
@@ -63,19 +61,12 @@ static bool word_check(reporter *report, c_token word)
 bool purity_check_tokens(reporter *report)
 {
     const char *bytes = report->source->bytes;
-    int prefixes = 0, length = 0;
-    c_token before = {.start = ""};
-    for (c_token t = c_token_first(bytes); t.kind != C_END; before = t, t = c_token_after(t)) {
+    nesting depth = {0};
+    for (c_token t = c_token_first(bytes); t.kind != C_END; t = c_token_after(t)) {
         if (t.kind == C_WORD && !word_check(report, t))
             return false;
-        bool in_table =
-            c_token_is(t, ",") && (before.kind == C_LITERAL || c_token_among(before, ") }"));
-        bool starts = in_table || t.directive_place == 1 || c_token_among(t, "; {");
-        length = starts ? 0 : length + 1;
-        prefixes = c_token_among(t, "+ - ! ~ * &") ? prefixes + 1 : 0;
-        const char *complaint = prefixes > MOST_PREFIXES || length > LONGEST_STATEMENT
-                                    ? "the expression is too long: split it into statements"
-                                    : token_complaint(t);
+        const char *too_deep = nesting_step(&depth, t);
+        const char *complaint = too_deep ? too_deep : token_complaint(t);
         if (complaint)
             return report_at(report, LZ_ERROR_PROGRAM,
                              place_at(report->source, (size_t)(t.start - bytes)), "%s", complaint);

@@ -95,7 +95,16 @@ TEST(an_expression_that_would_overflow_clangs_stack_is_refused)
     for (size_t i = 0; i < COUNT_OF(pieces); i++)
         assert_fails(repeated_define(start, pieces[i], 30000, "x; }"), LZ_ERROR_PROGRAM,
                      "too long");
-    assert_ok(repeated_define(start, "(float)", 1360, "x; }"));
+    /* These fit in a statement, but not on the stack of every libclang. */
+    static const char *const deep[] = {"(float)", "(float)-", "(real)", "sizeof ", "- - - - (x + "};
+    for (size_t i = 0; i < COUNT_OF(deep); i++)
+        assert_fails(repeated_define(start, deep[i], 300, "x; }"), LZ_ERROR_PROGRAM, "too long");
+    const char *branch = "if (x > 0) return x; else ";
+    assert_fails(repeated_define("float f(float x) { ", branch, 2049, "return x; }"),
+                 LZ_ERROR_PROGRAM, "too many branches");
+    assert_ok(repeated_define("float f(float x) { ", branch, 2048, "return x; }"));
+    assert_ok(repeated_define(start, "(float)", 256, "x; }"));
+    assert_ok(repeated_define(start, "(x) - (float)x * -fabs(-x) + ", 250, "x; }"));
     assert_ok(repeated_define("constant float t[] = {", "-1.5f, ", 5000,
                               "0}; float f(int i) { return t[i]; }"));
 }
