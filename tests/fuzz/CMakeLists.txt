@@ -31,7 +31,7 @@ lazuli_add_fuzzer(bundle LIBRARIES lazuli_core)
 set(readers command json quote stream units profile/advice profile/ceiling profile/records
     profile/table profile/trace)
 list(TRANSFORM readers REPLACE ".+" "${PROJECT_SOURCE_DIR}/cli/\\0.c")
-lazuli_add_fuzzer(profile SOURCES ${readers} tokens.c LIBRARIES lazuli::lazuli m)
+lazuli_add_fuzzer(profile SOURCES ${readers} tokens.c LIBRARIES lazuli::lazuli lazuli_support m)
 
 if(LAZULI_ARRAYFIRE)
     lazuli_add_fuzzer(arrayfire SOURCES "${PROJECT_SOURCE_DIR}/compat/backends/opencl.c"
