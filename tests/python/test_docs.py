@@ -29,12 +29,10 @@ from system_tools import output_of
 
 pytestmark = pytest.mark.unsanitized
 
-pytestmark = pytest.mark.unsanitized
-
 BUILD = LIBRARY.parent
 WARNINGS = ("-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Wno-unused", "-Wno-unused-parameter")
 # These build, install or time things. test_package.py does their like.
-NOT_RUN = re.compile(r"\./dev |pkg-config|bench/|^(cmake|pip|sudo|\.venv)")
+NOT_RUN = re.compile(r"\./dev |pkg-config|bench/|^(cmake|micromamba|pip|sudo|\.venv)")
 
 
 def name_of(page):
@@ -166,6 +164,11 @@ def test_messages_are_as_shown(tmp_path):
 
 def runnable(example):
     return [pair for pair in commands_of(example) if not NOT_RUN.search(pair[0])]
+
+
+@pytest.mark.parametrize("example", examples("sh", "console"), ids=str)
+def test_no_command_that_is_run_names_the_testers_home(example):
+    assert not [command for command, _ in runnable(example) if re.search(r"~/|\$HOME", command)]
 
 
 @pytest.fixture(scope="module")
