@@ -4,6 +4,7 @@
 import argparse
 import json
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -98,6 +99,10 @@ def main() -> int:
     asked = parser.parse_args()
     for name in set(asked.names) - set(CASES):
         parser.error(f"there is no case named {name}")
+    if not shutil.which("valgrind"):
+        parser.error("this needs valgrind, which is not installed")
+    if not asked.command.exists():
+        parser.error(f"there is no {asked.command}: run ./dev build")
     ratios = []
     print(f"{'Millions of instructions':24} {'once':>8} {'ten times':>10} {'ratio':>6}")
     for name in asked.names or CASES:
