@@ -51,14 +51,9 @@ int64_t terms_count(lz_array terms, int axis)
     return axis == EVERY_AXIS ? lz_size(terms) : lz_extent(terms, axis);
 }
 
-lz_array terms_rank(lz_array terms)
-{
-    return dtype_is_complex(lz_dtype_of(terms)) ? lz_abs(terms) : terms;
-}
-
 lz_array terms_locate(combining how, lz_array terms, int axis)
 {
-    lz_array keys = terms_rank(terms);
+    lz_array keys = dtype_is_complex(lz_dtype_of(terms)) ? lz_abs(terms) : terms;
     return how == COMBINE_MIN ? lz_argmin(keys, along(axis)) : lz_argmax(keys, along(axis));
 }
 

@@ -30,10 +30,8 @@ lz_array term_neutral(frame *f, combining how, lz_dtype dtype);
 /* Terms combined along an axis, which keeps extent 1. */
 lz_array terms_reduce(combining how, lz_array terms, int axis);
 
-/* What terms are ordered by: themselves, or the magnitudes of complex ones. */
-lz_array terms_rank(lz_array terms);
-
-/* The position along an axis of the first of the least or greatest terms. */
+/* The position along an axis of the first of the least or greatest terms; of complex ones, by
+ * magnitude. */
 lz_array terms_locate(combining how, lz_array terms, int axis);
 
 /* The terms at such positions, and how many there are to choose from. */

@@ -83,16 +83,26 @@ typedef struct extremes {
     lz_array values, places;
 } extremes;
 
+/* The place of the first that is not NaN, or else 0. The least of the places is cheaper to find
+ * than the place of the least flag. */
+static lz_array first_number_locate(frame *f, lz_array x, int axis)
+{
+    lz_shape line = lz_extents(x);
+    for (int i = 0; i < line.rank && axis != EVERY_AXIS; i++)
+        line.extents[i] = i == axis ? line.extents[i] : 1;
+    int64_t count = terms_count(x, axis);
+    lz_array places = lz_reshape(lz_arange(f->cx, dtype_counting(count + 1), count), line);
+    lz_array first = terms_reduce(COMBINE_MIN, lz_where(lz_isnan(x), count, places), axis);
+    return lz_where(lz_less(first, count), first, 0);
+}
+
 /* The term for a NaN ties with a number that never wins. If nothing beats those, the first number
- * is the one to take. */
+ * is the one to take; and whatever does beat them cannot come before it. */
 static lz_array first_locate(frame *f, combining how, lz_array x, lz_array terms, int axis)
 {
     lz_array places = terms_locate(how, terms, axis);
-    if (!dtype_is_floating(lz_dtype_of(x)))
-        return places;
-    lz_array unbeaten = lz_equal(terms_reduce(how, terms_rank(terms), axis),
-                                 terms_rank(term_neutral(f, how, lz_dtype_of(x))));
-    return lz_where(unbeaten, terms_locate(COMBINE_MIN, lz_isnan(x), axis), places);
+    return dtype_is_floating(lz_dtype_of(x)) ? lz_maximum(places, first_number_locate(f, x, axis))
+                                             : places;
 }
 
 /* Of equals, a minimum is the last and a maximum the first. */

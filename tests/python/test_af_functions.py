@@ -442,3 +442,13 @@ def test_whole_ragged_and_complex_extremes_skip_nan(af):
     x = np.float32([[np.nan, -np.inf, 5], [np.nan, np.nan, 5]]).T
     values, places = af.max_ragged(x, np.uint32([[2, 2]]), 0)
     check(af, (values, np.float32([[-np.inf, -np.inf]])), (places, np.uint32([[1, 0]])))
+
+
+@pytest.mark.parametrize("numbers", [(np.inf, np.inf), (np.inf, 3), (3, np.inf)])
+def test_extremes_skip_nan_across_the_parts_of_a_large_array(af, numbers):
+    x = np.full((700, 500), np.nan, np.float32)
+    x[3, 100], x[5, 400] = numbers
+    flat, least = x.ravel("F"), min(numbers)
+    places = np.flatnonzero(flat == least)
+    assert af.imin_all(x) == (least, 0, places[-1])
+    assert af.imax_all(-x) == (-least, 0, places[0])
