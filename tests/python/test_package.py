@@ -129,6 +129,12 @@ def test_installed_command_finds_its_library(prefix):
     assert output_of(prefix / "bin" / "lazuli", "--version") == f"lazuli {version}"
 
 
+def test_nothing_installed_looks_for_libraries_in_the_current_folder(prefix):
+    listing = output_of("readelf", "-d", prefix / "bin" / "lazuli", *prefix.rglob("*.so.*"))
+    folders = ":".join(re.findall(r"r(?:un)?path: \[(.*)\]", listing)).split(":")
+    assert all(folder.startswith(("$ORIGIN", "/")) for folder in folders), folders
+
+
 def test_manuals_are_installed(prefix):
     pages = ("man/man1/lazuli.1", "man/man3/lazuli.3", "doc/lazuli/reference/README.md")
     assert [page for page in pages if not (prefix / "share" / page).is_file()] == []
