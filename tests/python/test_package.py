@@ -135,6 +135,16 @@ def test_nothing_installed_looks_for_libraries_in_the_current_folder(prefix):
     assert all(folder.startswith(("$ORIGIN", "/")) for folder in folders), folders
 
 
+def test_a_preset_brings_back_what_an_earlier_configuration_left_out(tmp_path):
+    options = ("LAZULI_TESTS", "LAZULI_EXAMPLES", "LAZULI_BENCH")
+    configure = ("cmake", "-S", ROOT, "-B", tmp_path, "-L", "--preset")
+    without = output_of(*configure, "default", *(f"-D{option}=OFF" for option in options))
+    again = output_of(*configure, "ci")
+    for option in options:
+        assert f"{option}:BOOL=OFF" in without
+        assert f"{option}:BOOL=ON" in again
+
+
 def test_manuals_are_installed(prefix):
     pages = ("man/man1/lazuli.1", "man/man3/lazuli.3", "doc/lazuli/reference/README.md")
     assert [page for page in pages if not (prefix / "share" / page).is_file()] == []
