@@ -108,8 +108,9 @@ typedef void lz_function(lz_invocation *call, void *data);
 
 /* The signature is as Python writes it, with ", " between at most 31 parameters. A default is None,
  * True, False, a number or a 'string'; "*" ends the positional parameters; "a|b" is one parameter
- * with two names. The name may have dots, and replaces any earlier meaning. `a @ b` calls the
- * function named matmul. */
+ * with two names. The name may have dots, and replaces any earlier meaning, but not that of
+ * np.name: only a name that starts with "np." is found there. `a @ b` calls the function named
+ * matmul. */
 LZ_API lz_status lz_register_function_at(lz_site site, lz_context *context, const char *signature,
                                          lz_function *function, void *data);
 #define lz_register_function(...) lz_register_function_at(LZ_HERE, __VA_ARGS__)

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define NUMPY_PREFIX "np."
+
 static nearest nearest_variable(const machine *m, const char *name)
 {
     nearest search = nearest_to(span_of(name));
@@ -47,21 +49,45 @@ value machine_output(machine *m, const char *name)
                         search.advice);
 }
 
-/* np.sin, random.normal, add.at: a built-in whose name has the owner's before it. */
-static value member_load(machine *m, span owner, const symbol *name)
+/* What np.name means: the built-in, else what was registered with that prefix. */
+static value numpy_resolve(machine *m, const char *prefixed)
 {
-    if (owner.length == 0 && name->builtin.kind != VALUE_UNSET)
-        return name->builtin;
-    char whole[2 * NEAREST_MAX_LENGTH];
-    (void)snprintf(whole, sizeof whole, "%.*s%s%s", SPAN_PARTS(owner), owner.length > 0 ? "." : "",
-                   name->name);
-    value member = machine_resolve(m, span_of(whole), builtin_named(span_of(whole)));
+    value member = builtin_named(span_of(prefixed + strlen(NUMPY_PREFIX)));
+    if (member.kind == VALUE_UNSET)
+        member = machine_resolve(m, span_of(prefixed), NO_VALUE);
+    member.in_numpy = true;
+    return member;
+}
+
+/* np.sin, random.normal, add.at: a built-in whose name has the owner's before it. */
+static value member_load(machine *m, span owner, bool in_numpy, const symbol *name)
+{
+    if (owner.length == 0 && name->builtin.kind != VALUE_UNSET) {
+        value member = name->builtin;
+        member.in_numpy = in_numpy;
+        return member;
+    }
+    size_t skipped = strlen(NUMPY_PREFIX);
+    if (owner.length > skipped && strncmp(owner.bytes, NUMPY_PREFIX, skipped) == 0)
+        owner = (span){owner.bytes + skipped, owner.length - skipped};
+    char prefixed[2 * NEAREST_MAX_LENGTH];
+    (void)snprintf(prefixed, sizeof prefixed, NUMPY_PREFIX "%.*s%s%s", SPAN_PARTS(owner),
+                   owner.length > 0 ? "." : "", name->name);
+    const char *whole = prefixed + skipped;
+    value member = in_numpy ? numpy_resolve(m, prefixed) : NO_VALUE;
+    if (member.kind != VALUE_UNSET)
+        return member;
+    member = machine_resolve(m, span_of(whole), builtin_named(span_of(whole)));
+    if (member.kind != VALUE_UNSET && in_numpy)
+        return machine_fail(m, LZ_ERROR_PROGRAM,
+                            "Lazuli lacks '%s'; for the function that was added, write '%s'",
+                            prefixed, whole);
     if (member.kind != VALUE_UNSET)
         return member;
     nearest search = nearest_to(span_of(whole));
     machine_each_name(m, nearest_consider, &search);
-    return machine_fail(m, LZ_ERROR_PROGRAM, "'%.*s%s%s' is not among Lazuli's names%s",
-                        SPAN_PARTS(owner), owner.length > 0 ? "." : "", name->name, search.advice);
+    return machine_fail(m, LZ_ERROR_PROGRAM, "'%s' is not among Lazuli's names%s", whole,
+                        search.advice);
 }
 
 static value method_load(machine *m, const value *owner, const char *name)
@@ -88,11 +114,11 @@ value machine_attribute(machine *m, const value *owner, const symbol *name)
 {
     switch (owner->kind) {
     case VALUE_MODULE:
-        return member_load(m, owner->string, name);
+        return member_load(m, owner->string, owner->in_numpy, name);
     case VALUE_OPERATION:
-        return member_load(m, span_of(op_table[owner->op].name), name);
+        return member_load(m, span_of(op_table[owner->op].name), owner->in_numpy, name);
     case VALUE_FUNCTION:
-        return member_load(m, builtin_name(owner->function), name);
+        return member_load(m, builtin_name(owner->function), owner->in_numpy, name);
     case VALUE_NUMBER:
     case VALUE_ARRAY:
         return method_load(m, owner, name->name);

@@ -35,6 +35,7 @@ typedef struct span {
 
 typedef struct value {
     value_kind kind;
+    bool in_numpy; /* np, or reached through it: the user's functions do not hide its members */
     union {
         lz_operand operand; /* VALUE_NUMBER, VALUE_ARRAY */
         span string;

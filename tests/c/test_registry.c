@@ -123,9 +123,23 @@ TEST(results_operators_and_precedence)
     assert_ok(lz_register_function(cx, "add(a, b)", subtract, NULL));
     assert_ok(lz_register_function(cx, "add.again(a, b)", subtract, NULL));
     assert_holds(lz_expr("add(a, b)", a, b), 9, 18);
-    assert_holds(lz_expr("np.add.again(a, b)", a, b), 9, 18);
+    assert_holds(lz_expr("add.again(a, b)", a, b), 9, 18);
     assert_holds(lz_expr("np.add(a, b)", a, b), 11, 22);
     assert_holds(lz_expr("matmul", LZ_AS("matmul", b)), 1, 2);
+}
+
+TEST(only_a_name_with_the_prefix_is_found_behind_np)
+{
+    lz_array a = ints(10, 20), b = ints(1, 2);
+    assert_ok(lz_register_function(cx, "kron(a, b)", subtract, NULL));
+    assert_carries(lz_expr("np.kron(a, b)", a, b), LZ_ERROR_PROGRAM, "write 'kron'");
+    assert_ok(lz_register_function(cx, "np.ma.subtract(a, b)", subtract, NULL));
+    assert_holds(lz_expr("m = np.ma; m.subtract(a, b)", a, b), 9, 18);
+
+    assert_ok(lz_register_function(cx, "add.accumulate(a, b)", subtract, NULL));
+    assert_ok(lz_register_function(cx, "np.add(a, b)", subtract, NULL));
+    assert_holds(lz_expr("add.accumulate(a, b)", a, b), 9, 18);
+    assert_holds(lz_expr("np.add.accumulate(np.add(a, b))", a, b), 11, 33);
 }
 
 TEST(a_module_is_no_input)
@@ -158,6 +172,7 @@ int main(void)
         WITHOUT_DEVICE(arguments_arrive_by_position_name_and_default),
         WITHOUT_DEVICE(mistakes_name_the_function_and_the_parameter),
         ON_DEVICE(results_operators_and_precedence),
+        ON_DEVICE(only_a_name_with_the_prefix_is_found_behind_np),
         WITHOUT_DEVICE(a_module_is_no_input),
         WITHOUT_DEVICE(signatures_are_checked),
     };

@@ -12,7 +12,8 @@
 #undef LZ_HERE
 #define LZ_HERE lz_invocation_site(call)
 
-/* A table ends with a row of zeros. */
+/* A table ends with a row of zeros. A row serves both `name` and `np.name`. Where NumPy's function
+ * differs from the toolbox's, a later row whose signature starts with "np." replaces the second. */
 typedef struct binding {
     const char *signature;
     lz_function *function;

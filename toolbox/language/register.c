@@ -4,9 +4,27 @@
 #include "toolbox/linalg/foreigns.h"
 
 #include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    LONGEST_SIGNATURE = 256
+};
 
 static const binding *const tables[] = {sampling_bindings, signal_bindings, image_bindings,
                                         fft_bindings, linalg_bindings};
+
+/* A row is np.name as well, which the user's own `name` then cannot hide. */
+static lz_status binding_register(lz_site site, lz_context *context, const binding *row)
+{
+    void *data = (void *)row->data;
+    lz_status status = lz_register_function_at(site, context, row->signature, row->function, data);
+    if (status != LZ_OK || strncmp(row->signature, "np.", 3) == 0)
+        return status;
+    char prefixed[LONGEST_SIGNATURE];
+    (void)snprintf(prefixed, sizeof prefixed, "np.%s", row->signature);
+    return lz_register_function_at(site, context, prefixed, row->function, data);
+}
 
 lz_status lz_register_toolbox_at(lz_site site, lz_context *context)
 {
@@ -16,8 +34,7 @@ lz_status lz_register_toolbox_at(lz_site site, lz_context *context)
         status = lapack_register(site, context);
     for (size_t k = 0; k < sizeof tables / sizeof tables[0]; k++)
         for (const binding *row = tables[k]; row->signature && status == LZ_OK; row++)
-            status = lz_register_function_at(site, context, row->signature, row->function,
-                                             (void *)row->data);
+            status = binding_register(site, context, row);
     return status;
 }
 
