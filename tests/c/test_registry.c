@@ -139,7 +139,7 @@ TEST(only_a_name_with_the_prefix_is_found_behind_np)
     assert_ok(lz_register_function(cx, "add.accumulate(a, b)", subtract, NULL));
     assert_ok(lz_register_function(cx, "np.add(a, b)", subtract, NULL));
     assert_holds(lz_expr("add.accumulate(a, b)", a, b), 9, 18);
-    assert_holds(lz_expr("np.add.accumulate(np.add(a, b))", a, b), 11, 33);
+    assert_holds(lz_expr("int32(np.add.accumulate(np.add(a, b)))", a, b), 11, 33);
 }
 
 TEST(a_module_is_no_input)
