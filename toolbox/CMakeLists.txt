@@ -30,8 +30,8 @@ foreach(format PNG JPEG)
     endif()
 endforeach()
 
-# Without VkFFT, the toolbox's own kernel does every transform. CLBlast and LAPACKE are opened when
-# first needed, so the build has no use for them.
+# Without VkFFT, the toolbox's own kernel does every transform. LAPACKE is opened when first needed,
+# so the build has no use for it.
 option(LAZULI_VKFFT "Transform large arrays with VkFFT, if it is found" ON)
 if(LAZULI_VKFFT)
     find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT)

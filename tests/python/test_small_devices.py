@@ -244,6 +244,5 @@ def test_every_kind_of_kernel(limits, form, tmp_path):
 
 
 if __name__ == "__main__":
-    os.environ["LAZULI_CLBLAST"] = "none"
     with Toolbox(kernel_form=sys.argv[2]) as context:
         globals()[sys.argv[1]](context)

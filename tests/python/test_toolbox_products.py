@@ -1,11 +1,8 @@
 """Matrix products and norms against NumPy."""
 
-import ctypes.util
-
 import numpy as np
 import pytest
-from command_line import lazuli
-from harness import LAST, assert_same, run_numpy, sample
+from harness import LAST, run_numpy, sample
 
 
 def test_a_small_product_fuses(tb_each_form):
@@ -54,21 +51,9 @@ def test_tiles(tb_each_form, dtype):
         tb_each_form.check("a @ b", {"a": a, "b": b}, launches=1)
 
 
-@pytest.mark.skipif(not ctypes.util.find_library("clblast"), reason="CLBlast is not installed")
-@pytest.mark.parametrize(
-    ("library", "launch"),
-    [pytest.param("libclblast.so.1", "clblast.gemm", marks=pytest.mark.long), ("none", "multiply")],
-)
-def test_large_products(tmp_path, library, launch):
+def test_a_large_product_is_one_launch(tb):
     a, b = sample("float32", (500, 520)), sample("float32", (2, 520, 530), 1)
-    np.save(tmp_path / "a.npy", a)
-    np.save(tmp_path / "b.npy", b)
-    environment = {"LAZULI_CLBLAST": library, "LAZULI_PROFILE": tmp_path / "profile.json"}
-    arguments = ("a @ b", "a=a.npy", "b=b.npy", "-o", "c.npy")
-    done = lazuli("run", *arguments, environment=environment, cwd=tmp_path)
-    assert not done.stderr
-    assert_same(np.load(tmp_path / "c.npy"), a @ b)
-    assert f'"{launch}"' in (tmp_path / "profile.json").read_text()
+    tb.check("a @ b", {"a": a, "b": b}, launches=1)
 
 
 def test_vector_norms(tb):

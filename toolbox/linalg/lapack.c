@@ -1,9 +1,12 @@
+/* LAPACKE is opened at first use, so that it is not needed to build, and a program that has no use
+ * for it does not pay for loading it. */
 #include "toolbox/linalg/lapack.h"
 
-#include "toolbox/linalg/library.h"
+#include "support/environment.h"
 
 #include <lazuli/toolbox.h>
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -29,7 +32,7 @@ static bool table_fill(lapack *table, void *library, char letter)
         char symbol[32];
         (void)snprintf(symbol, sizeof symbol, "LAPACKE_%c%.8s_work", letter,
                        letter == 's' || letter == 'd' ? rows[i].real_name : rows[i].name);
-        any_function *function = library_function(library, symbol);
+        void *function = dlsym(library, symbol);
         if (!function)
             return false;
         memcpy((char *)table + rows[i].offset, &function, sizeof function);
@@ -37,12 +40,24 @@ static bool table_fill(lapack *table, void *library, char letter)
     return true;
 }
 
-static void tables_fill(void)
+/* NULL if there is none. It stays open. */
+static void *library_open(void)
 {
     static const char *const names[] = {"liblapacke.so.3", "liblapacke.so", "libopenblas.so.0",
                                         NULL};
-    void *library = library_open("LAZULI_LAPACKE", names);
-    opened = true;
+    const char *given = environment_get("LAZULI_LAPACKE");
+    if (given)
+        return dlopen(given, RTLD_NOW | RTLD_LOCAL);
+    void *library = NULL;
+    for (const char *const *name = names; *name && !library; name++)
+        library = dlopen(*name, RTLD_NOW | RTLD_LOCAL);
+    return library;
+}
+
+static void tables_fill(void)
+{
+    void *library = library_open();
+    opened = library != NULL;
     for (int i = 0; i < 4; i++)
         opened = opened && table_fill(&tables[i], library, type_letters[i]);
 }

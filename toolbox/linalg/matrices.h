@@ -38,7 +38,4 @@ typedef struct product {
 
 lz_array product_by_tiles(task *t, const product *p);
 
-bool clblast_suits(task *t, const product *p);
-lz_array product_by_clblast(task *t, const product *p);
-
 #endif

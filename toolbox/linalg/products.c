@@ -1,5 +1,5 @@
 /* Matrix products. A small or thin one is a sum over a broadcast product, and fuses. Any other is
- * an opaque node, CLBlast's or our own, so the kernels around it are the same whichever it is. */
+ * a launch of the tiled kernel. */
 #include "toolbox/linalg/matrices.h"
 
 #include <inttypes.h>
@@ -35,13 +35,6 @@ static lz_array product_in_graph(task *t, product p, lz_shape stack)
     return lz_reshape(sum_in_type(t, terms, -2), p.shape);
 }
 
-static lz_array product_opaque(task *t, product p, lz_shape stack)
-{
-    p.a = stack_fill(t, p.a, 2, stack);
-    p.b = stack_fill(t, p.b, 2, stack);
-    return clblast_suits(t, &p) ? product_by_clblast(t, &p) : product_by_tiles(t, &p);
-}
-
 static lz_array matrices_multiply(task *t, lz_array a, lz_array b)
 {
     lz_shape stack = stack_of(a, 2);
@@ -58,7 +51,9 @@ static lz_array matrices_multiply(task *t, lz_array a, lz_array b)
     bool thin = p.rows < THIN || p.depth < THIN || p.columns < THIN || p.count == 0;
     if (thin || (p.rows <= FEW_ROWS && p.columns <= FEW_ROWS) || !dtype_is_floating(lz_dtype_of(a)))
         return product_in_graph(t, p, stack);
-    return product_opaque(t, p, stack);
+    p.a = stack_fill(t, p.a, 2, stack);
+    p.b = stack_fill(t, p.b, 2, stack);
+    return product_by_tiles(t, &p);
 }
 
 static bool depths_check(task *t, lz_array a, lz_array b)
