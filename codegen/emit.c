@@ -45,7 +45,7 @@ static void generated_emit(const kernel *k, text *source)
     signature_emit(k, source);
     text_put(source, "{\n");
     /* Unlike NVIDIA's compiler, clang contracts only within a statement unless it is told. */
-    if (k->math != LZ_MATH_STRICT && !k->inline_ptx)
+    if (k->math == LZ_MATH_FAST && !k->inline_ptx)
         text_put(source, "#if __clang_major__ >= 5\n#pragma clang fp contract(fast)\n#endif\n");
     tile_declare(k, source);
     if (w->exchange_bytes > 0)
@@ -65,7 +65,7 @@ void kernel_emit(const kernel *k, text *source)
 {
     if (k->doubles)
         text_put(source, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
-    if (k->math == LZ_MATH_STRICT)
+    if (k->math != LZ_MATH_FAST)
         text_put(source, "#pragma OPENCL FP_CONTRACT OFF\n");
     if (k->fixed_name) {
         (k->whole ? whole_emit : fixed_emit)(k, source);

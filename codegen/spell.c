@@ -147,7 +147,7 @@ void spell_operation(speller *s, text *out, op_id op, lz_dtype result, const lz_
         text_print(&value, "(%s)%s", spell_type(result, width), spelling);
     } else {
         row_spell(s, &value, row, computed, operands, width);
-        if (result == LZ_FLOAT16 && s->math == LZ_MATH_STRICT)
+        if (result == LZ_FLOAT16 && s->math != LZ_MATH_FAST)
             expression_wrap(s, &value, "lz_round_to_half_TYPE(a)", vector_type_of(result, width));
     }
     text_put(out, text_string(&value));

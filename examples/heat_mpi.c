@@ -2,8 +2,8 @@
  *
  *     mpirun -n 4 build/examples/heat_mpi
  *
- * The plate starts as a sine wave, which keeps its shape and fades by a known factor each step. In
- * strict math every point gets the same bits however the rows are split, so the last line is the
+ * The plate starts as a sine wave, which keeps its shape and fades by a known factor each step.
+ * Every point gets the same bits however the rows are split, so the last line is the
  * same for any number of ranks. */
 #include <lazuli.h>
 #include <lazuli/mpi.h>
@@ -68,9 +68,7 @@ int main(int argc, char **argv)
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 
-    lz_options options = LZ_OPTIONS_INIT;
-    options.math = LZ_MATH_STRICT;
-    lz_mpi *mpi = lz_mpi_open(MPI_COMM_WORLD, &options);
+    lz_mpi *mpi = lz_mpi_open(MPI_COMM_WORLD, NULL);
     int outcome = mpi ? simulate(mpi) : 2;
     if (outcome == 2 && rank == 0)
         fprintf(stderr, "%s\n", lz_last_error());

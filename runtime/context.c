@@ -85,7 +85,7 @@ static error *queue_start(runtime *cx, opencl_objects given)
 
 static error *context_start(runtime *cx, const lz_options *options, opencl_objects given)
 {
-    cx->graph.math = options->math;
+    graph_set_math(&cx->graph, options->math);
     cx->graph.plan_only = options->plan_only;
     cx->graph.backend = (backend){options->plan_only ? context_rehearse : context_evaluate,
                                   context_read, buffer_release_for_graph};

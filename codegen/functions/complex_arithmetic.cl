@@ -19,6 +19,12 @@ static TYPE lz_complex_multiply_TYPE(TYPE a, TYPE b)
     return lz_complex_PART(a.even * b.even - a.odd * b.odd, a.even * b.odd + a.odd * b.even);
 }
 
+static TYPE lz_complex_fma_TYPE(TYPE a, TYPE b, TYPE c)
+{
+    return lz_complex_PART(fma(a.even, b.even, fma(-a.odd, b.odd, c.even)),
+                           fma(a.even, b.odd, fma(a.odd, b.even, c.odd)));
+}
+
 /* Smith's method, which never squares the divisor's parts. */
 static TYPE lz_complex_divide_TYPE(TYPE a, TYPE b)
 {

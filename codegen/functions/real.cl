@@ -67,6 +67,16 @@ static TYPE lz_round_to_half_TYPE(TYPE a)
     return fabs(rounded) > 65504.0 ? copysign((TYPE)INFINITY, a) : rounded;
 }
 
+/* The product of two float16 values is exact. The sum is rounded to an odd last bit if it is not,
+ * so that rounding it again to float16 gives what rounding once would. */
+static TYPE lz_half_fma_TYPE(TYPE a, TYPE b, TYPE c)
+{
+    TYPE product = a * b, sum = product + c, share = sum - product;
+    TYPE lost = (product - (sum - share)) + (c - share);
+    SIGNED inward = (lost < 0.0) != (sum < 0.0) ? as_SIGNED(sum) - 1 : as_SIGNED(sum);
+    return fabs(lost) > 0.0 ? as_TYPE(inward | 1) : sum;
+}
+
 static TYPE lz_half_nextafter_TYPE(TYPE from, TYPE to)
 {
     TYPE a = lz_round_to_half_TYPE(from), b = lz_round_to_half_TYPE(to);
@@ -83,6 +93,19 @@ static INLINE TYPE lz_pow_signed_TYPE(TYPE x, TYPE y, TYPE size)
     MASK whole = lz_rint_TYPE(y) == y;
     MASK odd = whole && 2.0 * lz_rint_TYPE(0.5 * y) != y;
     return odd ? copysign(size, x) : !whole && x < 0.0 && x > -INFINITY ? (TYPE)NAN : size;
+}
+
+/* The exponents 2, 3 and 4 are common, and a product that keeps its rounding error is both faster
+ * and closer than the general formula. */
+static INLINE TYPE lz_power_TYPE(TYPE a, TYPE b)
+{
+    TYPE square = a * a, factor = b == 4.0 ? square : b == 3.0 ? a : (TYPE)1;
+    TYPE tail = fma(a, a, -square) * (b == 4.0 ? 2.0 * square : factor);
+    TYPE power = fma(square, factor, fabs(tail) < INFINITY ? tail : (TYPE)0);
+    MASK general = b != 2.0 && b != 3.0 && b != 4.0;
+    if (ANY(general))
+        power = general ? lz_pow_TYPE(a, b) : power;
+    return power;
 }
 
 /* Long division, nearly a mantissa's worth of bits a pass, each of them exact. PoCL 3.1's own fmod

@@ -7,13 +7,13 @@
 LZ_BEGIN_DECLARATIONS_
 
 typedef enum lz_math {
-    /* Division and square root are correctly rounded where the device can. Multiply-add may
-     * contract, small powers become products, and float16 stays in float between casts. */
+    /* Each operation is rounded by itself, so a value has the same bits however the graph is fused.
+     * On real types, + - * / and sqrt equal NumPy's bit for bit. */
     LZ_MATH_DEFAULT = 0,
-    /* No contraction, and float16 rounds after each operation: + - * / and sqrt on real types
-     * equal NumPy's bit for bit. */
+    /* Another name for the default. */
     LZ_MATH_STRICT = 1,
-    /* The device's native approximations are allowed. */
+    /* Multiply-add may contract, small powers become products, float16 stays in float between
+     * casts, scattered sums take any order, and the device's native approximations are allowed. */
     LZ_MATH_FAST = 2
 } lz_math;
 

@@ -73,6 +73,10 @@ LZ_API lz_array lz_fmin_at(lz_site site, lz_operand a, lz_operand b);
 #define lz_fmax(a, b) lz_fmax_at(LZ_HERE, LZ_OPERAND(a), LZ_OPERAND(b))
 #define lz_fmin(a, b) lz_fmin_at(LZ_HERE, LZ_OPERAND(a), LZ_OPERAND(b))
 
+/* a * b + c, rounded once in every math mode. Each part of a complex result is rounded twice. */
+LZ_API lz_array lz_fma_at(lz_site site, lz_operand a, lz_operand b, lz_operand c);
+#define lz_fma(a, b, c) lz_fma_at(LZ_HERE, LZ_OPERAND(a), LZ_OPERAND(b), LZ_OPERAND(c))
+
 /* minimum(maximum(x, low), high). An integer bound beyond the range of x's type is no bound. */
 LZ_API lz_array lz_clip_at(lz_site site, lz_operand x, lz_operand low, lz_operand high);
 #define lz_clip(x, low, high) lz_clip_at(LZ_HERE, LZ_OPERAND(x), LZ_OPERAND(low), LZ_OPERAND(high))

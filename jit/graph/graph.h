@@ -48,6 +48,12 @@ struct graph {
     void (*attachment_destroy)(void *);
 };
 
+/* Strict is another name for the default, and shares its kernels. */
+static inline void graph_set_math(graph *g, lz_math math)
+{
+    g->math = math == LZ_MATH_STRICT ? LZ_MATH_DEFAULT : math;
+}
+
 /* Releases every handle and node of a graph that is no longer registered. */
 void graph_clear(graph *g);
 

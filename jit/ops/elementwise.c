@@ -120,10 +120,9 @@ static bool exponent_is_rewritten(const call *c, double exponent, lz_dtype dtype
 {
     if (exponent == 0.5)
         return true;
-    /* In strict mode only those that round once, which NumPy rewrites too. */
-    bool strict = call_math(c) == LZ_MATH_STRICT && dtype_is_inexact(dtype);
-    return exponent >= (strict ? -1 : -2) && exponent <= (strict ? 2 : 4) &&
-           exponent == (int)exponent;
+    /* Unless the mode is fast, only those that round once, which NumPy rewrites too. */
+    bool once = call_math(c) != LZ_MATH_FAST && dtype_is_inexact(dtype);
+    return exponent >= (once ? -1 : -2) && exponent <= (once ? 2 : 4) && exponent == (int)exponent;
 }
 
 static node *node_same_type(call *c, op_id op, node *a)

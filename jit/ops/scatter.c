@@ -143,7 +143,7 @@ static node *scatter_add(call *c, scatter job)
 {
     lz_dtype dtype = (lz_dtype)job.base->dtype;
     const device_limits *limits = call_limits(c);
-    bool ordered = (dtype_is_inexact(dtype) && call_math(c) == LZ_MATH_STRICT) ||
+    bool ordered = (dtype_is_inexact(dtype) && call_math(c) != LZ_MATH_FAST) ||
                    (dtype_needs_doubles(dtype) && !limits->long_atomics);
     bool in_order = scatter_suits_order(c, &job), narrow = lz_dtype_size(dtype) < 4;
     if (ordered)

@@ -34,6 +34,9 @@ typedef enum type_rule {
     ROW(SUBTRACT, subtract, 2, COMMON, 1, WRAPPING("a - b"), ON_INEXACT("a - b"))                  \
     ROW(MULTIPLY, multiply, 2, COMMON, 1, ON_BOOL("a & b"), WRAPPING("a * b"), ON_FLOAT("a * b"),  \
         ON_COMPLEX("lz_complex_multiply_TYPE(a, b)"))                                              \
+    ROW(FMA, fma, 3, COMMON, 1, ON_BOOL("(a & b) | c"), WRAPPING("a * b + c"),                     \
+        ON_FLOAT("fma(a, b, c)"), ON_HALF("lz_half_fma_TYPE(a, b, c)"),                            \
+        ON_COMPLEX("lz_complex_fma_TYPE(a, b, c)"))                                                \
     ROW(DIVIDE, divide, 2, DIVIDE, 8, ALIASES("true_divide"), ON_FLOAT("a / b"),                   \
         ON_COMPLEX("lz_complex_divide_TYPE(a, b)"))                                                \
     ROW(FLOOR_DIVIDE, floor_divide, 2, NUMERIC, 30,                                                \
@@ -45,7 +48,7 @@ typedef enum type_rule {
     ROW(FMOD, fmod, 2, NUMERIC, 25, ON_SIGNED("lz_signed_fmod_TYPE(a, b)"),                        \
         ON_UNSIGNED("lz_unsigned_remainder_TYPE(a, b)"), ON_FLOAT("fmod(a, b)"))                   \
     ROW(POW, pow, 2, NUMERIC, 50, ALIASES("power"), ON_SIGNED("lz_signed_pow_TYPE(a, b)"),         \
-        ON_UNSIGNED("lz_unsigned_pow_TYPE(a, b)"), ON_FLOAT("pow(a, b)"),                          \
+        ON_UNSIGNED("lz_unsigned_pow_TYPE(a, b)"), ON_FLOAT("lz_power_TYPE(a, b)"),                \
         ON_COMPLEX("lz_complex_pow_TYPE(a, b)"))                                                   \
     ROW(NEGATIVE, negative, 1, COMMON, 1, WRAPPING("-a"), ON_INEXACT("-a"))                        \
     ROW(POSITIVE, positive, 1, COMMON, 0, ON_INTEGER("a"), ON_INEXACT("a"))                        \

@@ -164,7 +164,7 @@ static lz_math context_lend(lz_context *context, audience *listener, lz_math mat
     if (!g)
         return math;
     lz_math before = g->math;
-    g->math = math;
+    graph_set_math(g, math);
     runtime_of(g)->audience = listener;
     graph_unlock(g);
     return before;

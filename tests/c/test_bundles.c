@@ -223,7 +223,7 @@ TEST(a_miss_names_the_part_of_the_key_that_differs)
     is.source_size--;
     assert_miss_says(&is, "unknown graph");
     assert_miss_with(version, "0.0.1", "version of Lazuli differs (stored: \"0.0.1\"");
-    assert_miss_with(math, LZ_MATH_STRICT, "math mode differs");
+    assert_miss_with(math, LZ_MATH_FAST, "math mode differs");
     assert_miss_with(target, "abacus", "kind of device differs");
     char larger[128];
     (void)snprintf(larger, sizeof larger, "%s0", is.target);

@@ -68,17 +68,17 @@ TEST(runs_and_contexts_add_without_repeating)
     assert_true(run_sizes(2, 3));
     lz_context *one = recording_context(path, LZ_MATH_DEFAULT);
     lz_context *other = recording_context(path, LZ_MATH_DEFAULT);
-    lz_context *strict = recording_context(path, LZ_MATH_STRICT);
+    lz_context *fast = recording_context(path, LZ_MATH_FAST);
     for (int size = 3; size <= 5; size++) {
         assert_ok(evaluate_on(size % 2 ? one : other, size, 1));
         assert_ok(evaluate_on(size % 2 ? other : one, size, 1));
     }
     assert_int_equal(graphs_in_file(), 4);
-    assert_ok(evaluate_on(strict, 5, 1));
+    assert_ok(evaluate_on(fast, 5, 1));
     assert_int_equal(graphs_in_file(), 5);
     lz_close(one);
     lz_close(other);
-    lz_close(strict);
+    lz_close(fast);
 }
 
 TEST(racing_processes_write_each_graph_once)

@@ -46,10 +46,10 @@ static int open_default(void **state)
     return open_in_mode(LZ_MATH_DEFAULT);
 }
 
-static int open_strict(void **state)
+static int open_fast(void **state)
 {
     (void)state;
-    return open_in_mode(LZ_MATH_STRICT);
+    return open_in_mode(LZ_MATH_FAST);
 }
 
 static int close_context(void **state)
@@ -95,7 +95,7 @@ static void the_last_write_wins(void **state)
     assert_equals(lz_scatter(zeros, x, lz_arange(cx, LZ_INT64, COUNT)), want, SPREAD);
 }
 
-/* Few cells are summed in local memory, and many in global memory. */
+/* Atomic sums go to local memory for few cells, and to global memory for many. */
 static void sums_lose_nothing(void **state)
 {
     (void)state;
@@ -118,7 +118,7 @@ int main(void)
         cmocka_unit_test(the_last_write_wins),
         cmocka_unit_test(sums_lose_nothing),
     };
-    const struct CMUnitTest strict_tests[] = {cmocka_unit_test(sums_lose_nothing)};
+    const struct CMUnitTest fast_tests[] = {cmocka_unit_test(sums_lose_nothing)};
     return cmocka_run_group_tests(tests, open_default, close_context) +
-           cmocka_run_group_tests(strict_tests, open_strict, close_context);
+           cmocka_run_group_tests(fast_tests, open_fast, close_context);
 }

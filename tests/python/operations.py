@@ -4,6 +4,7 @@ import ctypes
 import ctypes.util
 import os
 import re
+from fractions import Fraction
 
 import numpy as np
 from harness import ROOT
@@ -43,7 +44,24 @@ def _complex(real, imaginary):
     return values
 
 
+def _fma(a, b, c):
+    """Exact for finite real floats, in fractions; a complex result is rounded more than once."""
+    a, b, c = (np.asarray(x, np.result_type(a, b, c)) for x in np.broadcast_arrays(a, b, c))
+    if a.dtype.kind != "f":
+        return a * b + c
+    result = np.array(a.astype(np.longdouble) * b + c)
+    for at in np.flatnonzero(np.isfinite(a) & np.isfinite(b) & np.isfinite(c)):
+        x, y, z = (Fraction(*v.flat[at].as_integer_ratio()) for v in (a, b, c))
+        if exact := x * y + z:
+            # Sixty bits and an odd last one round to any narrower type as the fraction would.
+            shift = exact.numerator.bit_length() - exact.denominator.bit_length() - 60
+            whole, rest = divmod(exact / Fraction(2) ** shift, 1)
+            result.flat[at] = np.ldexp(np.longdouble(whole | bool(rest)), shift)
+    return (result.astype(np.float64) if a.dtype == np.float16 else result).astype(a.dtype)
+
+
 _REFERENCES = {
+    "fma": _fma,
     "erf": _from_libm("erf"),
     "erfc": _from_libm("erfc"),
     "gamma": _from_libm("tgamma"),

@@ -115,10 +115,10 @@ def test_program_file():
 
 
 def test_math_mode_reaches_the_kernel():
-    # 2049 is not a float16, and only strict mode rounds between operations.
+    # 2049 is not a float16, and only fast mode does not round between operations.
     np.save("h.npy", np.float16([1]))
     assert printed("h + 2048 - 2048", "h=h.npy", "--math", "strict") == "[0.]"
-    assert printed("h + 2048 - 2048", "h=h.npy") == "[1.]"
+    assert printed("h + 2048 - 2048", "h=h.npy", "--math", "fast") == "[1.]"
 
 
 # ---- Inputs ----

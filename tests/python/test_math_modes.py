@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import run_numpy
+from harness import Context, run_numpy
 from operations import (
     ARITY,
     THOROUGH,
@@ -38,20 +38,34 @@ def assert_bits(context, program, inputs):
 
 @pytest.mark.parametrize("form", ["cpu", "gpu"])
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
-def test_strict_arithmetic_is_numpys_bit_for_bit(contexts, dtype, form):
+def test_arithmetic_is_numpys_bit_for_bit(contexts, dtype, form):
     program = """
 y1 = a * b + c; y2 = c - a * b; y3 = (a + b) * (a - b) / c + 0.1; y4 = sqrt(a * a + b * b) * 1.1 - c
 y5 = a ** 2 + b; y6 = a ** -1 * b + c; y7 = abs(a) ** 0.5 - b; y8 = a * b > c
 y9 = (a + 1000) - 1000
 """
     inputs = dict(zip("abc", awkward_operands(dtype), strict=True))
-    assert_bits(contexts(math="strict", kernel_form=form), program, inputs)
+    assert_bits(contexts(kernel_form=form), program, inputs)
 
 
-def test_float16_stays_in_float_by_default(cx, contexts):
+def test_float16_stays_in_float_only_in_fast_mode(cx, contexts):
     h = np.full(37, 300, np.float16)
-    assert (cx.value("h * h / h", h=h) == 300).all()
-    assert np.isinf(contexts(math="strict").value("h * h / h", h=h)).all()
+    assert np.isinf(cx.value("h * h / h", h=h)).all()
+    assert (contexts(math="fast").value("h * h / h", h=h) == 300).all()
+
+
+def test_strict_shares_the_kernels_of_the_default(tmp_path):
+    builds = []
+    for math in ("default", "strict"):
+        with Context(math=math, cache_dir=tmp_path) as context:
+            builds.append(context.check("x * x + x", {"x": np.arange(5.0)}).builds)
+    assert builds == [1, 0]
+
+
+def test_fma_on_float16_rounds_once(cx):
+    # The product is a tie, which an addend too small for a float32 sum has to break.
+    a, b, c = np.float16([[33, 33], [65, 67], [2**-24, -(2**-24)]])
+    assert cx.value("fma(a, b, c)", a=a, b=b, c=c).tolist() == [2146, 2210]
 
 
 def test_no_rewrite_changes_a_special_value(cx):
@@ -59,7 +73,7 @@ def test_no_rewrite_changes_a_special_value(cx):
     assert_bits(cx, program, {"a": awkward_operands("float32")[0]})
 
 
-@pytest.mark.parametrize("math", ["default", "strict"])
+@pytest.mark.parametrize("math", ["default", "fast"])
 @pytest.mark.parametrize("dtype", ["int16", "float32", "complex128"])
 def test_small_powers(contexts, dtype, math):
     x = awkward_operands(dtype)[0]
@@ -75,11 +89,14 @@ def test_small_powers(contexts, dtype, math):
         assert not complaint(f"power {exponent}", [x], got, want, wrong)
 
 
-def test_small_powers_are_products_except_in_strict_mode(cx, contexts):
+def test_small_powers_are_products_only_in_fast_mode(cx, contexts):
     x = np.random.default_rng(0).uniform(1, 2, 1001).astype(np.float32)
-    assert (cx.value("x ** 4", x=x) == (x * x) * (x * x)).all()
-    strict = contexts(math="strict").run("y1 = x ** 4; y2 = x ** e", {"x": x, "e": np.float32(4)})
-    assert (strict["y1"] == strict["y2"]).all()
+    assert (contexts(math="fast").value("x ** 4", x=x) == (x * x) * (x * x)).all()
+    exponents = np.resize(np.float32([4, 3, 2.5]), x.shape)
+    result = cx.run("y4 = x ** 4; y3 = x ** 3; y = x ** e", {"x": x, "e": exponents})
+    for n in (3, 4):
+        assert (result[f"y{n}"] == (x.astype(np.longdouble) ** n).astype(np.float32)).all()
+        assert (result["y"] == result[f"y{n}"])[exponents == n].all()
 
 
 def test_a_new_exponent_builds_nothing(cx):

@@ -30,7 +30,7 @@ def assert_scatters(cx, dtype, layout):
     assert_same(cx.value(f"scatter(x, i, v, axis={layout[1]})", **inputs), want, 0)
 
 
-def assert_adds(cx, dtype, layout, exactly=False):
+def assert_adds(cx, dtype, layout, exactly=True):
     inputs, where = scatter_case(dtype, layout)
     wide = dtype if exactly or np.dtype(dtype).kind in "biu" else np.result_type(dtype, float)
     want = inputs["x"].astype(wide)
@@ -58,9 +58,14 @@ def test_every_type_adds(each_form, dtype):
 
 @pytest.mark.parametrize("form", ["cpu", "gpu"])
 @pytest.mark.parametrize("dtype", ["float16", "float32", "complex128"])
-def test_strict_sums_have_the_bits_of_a_loop(contexts, form, dtype):
+def test_fast_sums_are_close(contexts, form, dtype):
+    for layout in (FEW_CELLS, MANY_CELLS):
+        assert_adds(contexts(math="fast", kernel_form=form), dtype, layout, exactly=False)
+
+
+def test_sums_in_the_gpu_form_have_the_bits_of_a_loop(contexts):
     for layout in (FEW_CELLS, MANY_ROWS):
-        assert_adds(contexts(math="strict", kernel_form=form), dtype, layout, exactly=True)
+        assert_adds(contexts(kernel_form="gpu"), "float32", layout)
 
 
 def test_sums_of_64_bits_carry_and_wrap(each_form):
