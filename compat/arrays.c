@@ -1,6 +1,7 @@
 /* The life of an array: data in, more handles, data out, and release. */
 #include "compat/creation.h"
 #include "compat/memory.h"
+#include "compat/subarrays.h"
 
 /* ---- Data in ---- */
 
@@ -95,7 +96,9 @@ af_err af_retain_array(af_array *out, af_array in)
     array_record a = array_in_record(&f, in);
     if (a.memory)
         a = (array_record){.value = a.value};
+    a.view = subarray_of(in);
     array_out_like(&f, out, a.value, &a);
+    subarray_release(a.view);
     return frame_finish(&f);
 }
 

@@ -2,6 +2,7 @@
 
 #include "compat/devices.h"
 #include "compat/memory.h"
+#include "compat/subarrays.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -125,6 +126,7 @@ void record_release(const array_record *record)
         memory_let_go(record);
     if (record->keeps_base)
         lz_drop_at(NULL, record->base);
+    subarray_release(record->view);
     lz_drop_at(NULL, record->value);
 }
 
@@ -140,6 +142,7 @@ array_record array_in_record(frame *f, af_array handle)
     int device = found->array.device;
     if (device == f->device) {
         record = found->array;
+        record.view = NULL;
         record.value = lz_ref(record.value);
         if (record.keeps_base)
             record.base = lz_ref(record.base);
@@ -201,6 +204,7 @@ bool array_out_like(frame *f, af_array *out, lz_array result, const array_record
                        "too many results") ||
         !record_make(f, result, &made.array))
         return false;
+    subarray_retain(model->view);
     if (model->keeps_base)
         made.array.base = lz_hold(model->base);
     if (model->borrowed &&
@@ -225,7 +229,7 @@ bool array_out(frame *f, af_array *out, lz_array result)
     return array_out_like(f, out, result, &plain);
 }
 
-bool array_replace(frame *f, af_array handle, lz_array result)
+static bool value_replace(frame *f, af_array handle, lz_array result, bool stays_a_view)
 {
     array_record fresh = {0};
     if (!record_make(f, result, &fresh))
@@ -240,6 +244,8 @@ bool array_replace(frame *f, af_array handle, lz_array result)
     /* Memory that the client knows of takes the new contents, if they fit it. */
     bool stays = old.memory && old.dtype == fresh.dtype &&
                  dimensions_elements(old.dims) == dimensions_elements(fresh.dims);
+    if (stays_a_view && !old.memory)
+        fresh.view = subarray_retain(old.view);
     if (stays)
         found->array.dims = fresh.dims;
     else
@@ -249,6 +255,16 @@ bool array_replace(frame *f, af_array handle, lz_array result)
         frame_check(f, lz_opencl_eval_into(fresh.value, old.memory));
     record_release(stays ? &fresh : &old);
     return !f->code;
+}
+
+bool array_replace(frame *f, af_array handle, lz_array result)
+{
+    return value_replace(f, handle, result, false);
+}
+
+bool array_update(frame *f, af_array handle, lz_array result)
+{
+    return value_replace(f, handle, result, true);
 }
 
 void *array_to_host(frame *f, const array_record *record)

@@ -85,7 +85,7 @@ af_err record_read(const char *name, af_array handle, array_record *record);
 /* The array behind a handle, of rank 4. */
 lz_array array_in(frame *f, af_array handle);
 
-/* The same, and a copy of its record whose `value` is the result. */
+/* The same, and a copy of its record whose `value` is the result, without its `view`. */
 array_record array_in_record(frame *f, af_array handle);
 
 /* The array with only its first `rank` dimensions as axes. The others must be 1 (AF_ERR_SIZE). */
@@ -95,14 +95,15 @@ lz_array array_with_rank(frame *f, lz_array x, int rank);
 bool array_out(frame *f, af_array *out, lz_array result);
 
 /* The same with more in the record: all but its value, dimensions, type and device are taken from
- * `model`, and its base is held anew. */
+ * `model`, and its base and view are held anew. */
 bool array_out_like(frame *f, af_array *out, lz_array result, const array_record *model);
 
 /* Lets go of all that a record holds, once it has left the table. */
 void record_release(const array_record *record);
 
-/* Gives an existing handle a new value, for the calls that work in place. */
+/* These give an existing handle a new value. After the first it is no longer a view. */
 bool array_replace(frame *f, af_array handle, lz_array result);
+bool array_update(frame *f, af_array handle, lz_array result);
 
 /* The elements in memory that the caller frees, or NULL. */
 void *array_to_host(frame *f, const array_record *record);

@@ -32,6 +32,7 @@ typedef struct array_record {
     bool strided;  /* from af_create_strided_array: the elements lie in `base` as follows */
     dim_t offset;
     dimensions strides;
+    struct subarray *view; /* what it was taken from, or NULL: see subarrays.h */
 } array_record;
 
 static inline size_t record_bytes(const array_record *record)

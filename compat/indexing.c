@@ -1,5 +1,6 @@
 /* Reading and replacing parts of an array, by ranges and by arrays of positions. */
 #include "compat/creation.h"
+#include "compat/subarrays.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -95,11 +96,15 @@ static af_err part_read(const char *name, af_array *out, af_array in, dim_t coun
 {
     frame f;
     frame_begin_deferred(&f, name);
-    selection s = selection_in(&f, array_in(&f, in), count, indices);
-    lz_subscript ranges[AF_MAX_DIMS];
+    lz_array x = array_in(&f, in);
+    selection s = selection_in(&f, x, count, indices);
+    view_step step = {VIEW_RANGES, .reshaped = dimensions_of(s.source)};
     for (int axis = 0; axis < AF_MAX_DIMS; axis++)
-        ranges[axis] = s.subscripts[axis].kind == LZ_SUBSCRIPT_ARRAY ? LZ_ALL : s.subscripts[axis];
-    lz_array part = lz_index_all(s.source, AF_MAX_DIMS, ranges);
+        step.ranges[axis] =
+            s.subscripts[axis].kind == LZ_SUBSCRIPT_ARRAY ? LZ_ALL : s.subscripts[axis];
+    if (s.array_count == 0)
+        return frame_return_view(&f, out, in, x, &step);
+    lz_array part = lz_index_all(s.source, AF_MAX_DIMS, step.ranges);
     for (int axis = 0; axis < AF_MAX_DIMS; axis++)
         if (s.subscripts[axis].kind == LZ_SUBSCRIPT_ARRAY)
             part = lz_take(part, s.subscripts[axis].array, axis);

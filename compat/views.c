@@ -1,5 +1,5 @@
 /* The elements of arrays in another arrangement. */
-#include "compat/frame.h"
+#include "compat/subarrays.h"
 
 #include <stdlib.h>
 
@@ -8,8 +8,8 @@ af_err af_flat(af_array *out, af_array in)
     frame f;
     frame_begin_deferred(&f, __func__);
     lz_array x = array_in(&f, in);
-    return frame_return(&f, out,
-                        lz_reshape(x, LZ_SHAPE(1, 1, 1, dimensions_elements(dimensions_of(x)))));
+    dimensions line = {{dimensions_elements(dimensions_of(x)), 1, 1, 1}};
+    return frame_return_view(&f, out, in, x, &(view_step){VIEW_RESHAPE, .reshaped = line});
 }
 
 af_err af_moddims(af_array *out, af_array in, unsigned ndims, const dim_t *dims)
@@ -21,7 +21,7 @@ af_err af_moddims(af_array *out, af_array in, unsigned ndims, const dim_t *dims)
     if (dimensions_elements(wanted) != dimensions_elements(a.dims))
         frame_fail(&f, AF_ERR_SIZE, "%s and %s differ in their number of elements",
                    dimensions_spell(a.dims).text, dimensions_spell(wanted).text);
-    return frame_return(&f, out, lz_reshape(a.value, dimensions_shape(wanted)));
+    return frame_return_view(&f, out, in, a.value, &(view_step){VIEW_RESHAPE, .reshaped = wanted});
 }
 
 af_err af_flip(af_array *out, af_array in, unsigned dim)
@@ -41,8 +41,9 @@ af_err af_reorder(af_array *out, af_array in, unsigned x, unsigned y, unsigned z
     if (!frame_require(&f, sound, AF_ERR_SIZE, "%u, %u, %u, %u is not an order of the dimensions",
                        x, y, z, w))
         return frame_finish(&f);
-    return frame_return(
-        &f, out, lz_transpose(source, LZ_AXES(axis_of(w), axis_of(z), axis_of(y), axis_of(x))));
+    view_step step = {VIEW_REORDER, dimensions_of(source),
+                      .order = LZ_AXES(axis_of(w), axis_of(z), axis_of(y), axis_of(x))};
+    return frame_return_view(&f, out, in, source, &step);
 }
 
 af_err af_shift(af_array *out, af_array in, int x, int y, int z, int w)
@@ -88,7 +89,7 @@ af_err af_transpose_inplace(af_array in, abi_bool conjugate)
 {
     frame f;
     frame_begin_deferred(&f, __func__);
-    array_replace(&f, in, transposed(array_in(&f, in), flag_in(&conjugate)));
+    array_overwrite(&f, in, transposed(array_in(&f, in), flag_in(&conjugate)));
     return frame_finish(&f);
 }
 

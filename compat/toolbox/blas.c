@@ -1,4 +1,5 @@
 /* Matrix products. Arrays are stored transposed, so the operands change places. */
+#include "compat/subarrays.h"
 #include "compat/toolbox/matrices.h"
 
 enum {
@@ -93,13 +94,8 @@ af_err af_gemm(af_array *C, af_mat_prop opA, af_mat_prop opB, const void *alpha,
     lz_operand kept = factor_read(beta, lz_dtype_of(product));
     if (scale.as.parts[0] != 1 || scale.as.parts[1] != 0)
         product = lz_mul(scale, product);
-    if (!*C)
-        return frame_return(&f, C, product);
-    lz_array old = array_in(&f, *C);
     bool adds = kept.as.parts[0] != 0 || kept.as.parts[1] != 0;
-    if (check_same_type(&f, product, old) && check_same_dims(&f, product, old))
-        array_replace(&f, *C, adds ? lz_add(product, lz_mul(kept, old)) : product);
-    return frame_finish(&f);
+    return frame_return_into(&f, C, product, adds ? &kept : NULL);
 }
 
 static lz_array vector_in(frame *f, af_array handle, af_mat_prop properties)

@@ -1,4 +1,5 @@
 /* Fourier transforms, which apply only the caller's scale factor. */
+#include "compat/subarrays.h"
 #include "compat/toolbox/images.h"
 
 typedef enum direction {
@@ -53,7 +54,7 @@ static af_err transform_in_place(const char *name, af_array in, direction way, d
     frame_begin(&f, name);
     lz_array x = array_in(&f, in);
     if (check_complex(&f, x))
-        array_replace(&f, in, transformed(&f, x, way, factor, rank, (dimensions){{0}}));
+        array_overwrite(&f, in, transformed(&f, x, way, factor, rank, (dimensions){{0}}));
     return frame_finish(&f);
 }
 

@@ -1,5 +1,6 @@
 /* Factorisations, solvers and norms. Each starts its work at once, so that a singular matrix is
  * the error of the call that met it. */
+#include "compat/subarrays.h"
 #include "compat/toolbox/matrices.h"
 
 #include <math.h>
@@ -65,7 +66,7 @@ af_err af_lu_inplace(af_array *pivot, af_array in, abi_bool is_lapack_piv)
     }
     packed = matrices_out(&f, packed);
     if (array_out(&f, pivot, rows))
-        array_replace(&f, in, packed);
+        array_overwrite(&f, in, packed);
     return frame_finish(&f);
 }
 
@@ -86,7 +87,7 @@ af_err af_qr_inplace(af_array *tau, af_array in)
     frame_begin(&f, __func__);
     lz_array factors, packed = matrices_out(&f, lz_qr_factor(matrices_in(&f, in), &factors));
     if (!tau || array_out(&f, tau, factors))
-        array_replace(&f, in, packed);
+        array_overwrite(&f, in, packed);
     return frame_finish(&f);
 }
 
@@ -114,7 +115,7 @@ af_err af_cholesky_inplace(int *info, af_array in, abi_bool is_upper)
     frame_begin(&f, __func__);
     bool upper = flag_in(&is_upper);
     lz_array a = matrix_in(&f, in), factor = cholesky_of(&f, info, a, upper);
-    array_replace(&f, in, matrix_turn(lz_add(factor, upper ? lz_tril(a, -1) : lz_triu(a, 1))));
+    array_overwrite(&f, in, matrix_turn(lz_add(factor, upper ? lz_tril(a, -1) : lz_triu(a, 1))));
     return frame_finish(&f);
 }
 

@@ -1,5 +1,6 @@
 /* Interpolation and the geometry of images. ArrayFire's grids start at the first pixel's centre
  * rather than at its edge, so positions are made here, and the toolbox only samples them. */
+#include "compat/subarrays.h"
 #include "compat/toolbox/images.h"
 
 #include <math.h>
@@ -20,13 +21,7 @@ static lz_interpolation method_in(frame *f, af_interp_type method)
 /* The _v2 forms write into an array that the caller gives. */
 static af_err result_return(frame *f, af_array *out, bool reuses, lz_array result)
 {
-    if (!reuses || !check_pointer(f, out, "out") || !*out)
-        return frame_return(f, out, result);
-    lz_array old = array_in(f, *out);
-    if (frame_check(f, lz_status_of(result)) && check_same_type(f, old, result) &&
-        check_same_dims(f, old, result))
-        array_replace(f, *out, result);
-    return frame_finish(f);
+    return reuses ? frame_return_into(f, out, result, NULL) : frame_return(f, out, result);
 }
 
 /* ---- At given positions ---- */
