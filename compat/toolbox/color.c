@@ -33,10 +33,9 @@ af_err af_gray2rgb(af_array *out, af_array in, float rFactor, float gFactor, flo
         return frame_finish(&f);
     if (rFactor == 1 && gFactor == 1 && bFactor == 1)
         return frame_return(&f, out, lz_tile(x, LZ_SHAPE(3, 1, 1)));
-    /* This is the order in which ArrayFire 3.10 applies them. */
     return frame_return(&f, out,
-                        lz_concatenate(axis_of(2), lz_mul(gray, bFactor), lz_mul(gray, rFactor),
-                                       lz_mul(gray, gFactor)));
+                        lz_concatenate(axis_of(2), lz_mul(gray, rFactor), lz_mul(gray, gFactor),
+                                       lz_mul(gray, bFactor)));
 }
 
 /* ArrayFire's YCbCr has the levels of 8-bit video, for RGB from 0 to 1. */

@@ -24,10 +24,8 @@ static af_err window_filter(const char *name, rank_filter *filter, af_array *out
                        "%d is not an af_border_type", (int)edge_pad) ||
         !frame_require(&f, length > 0 && width > 0, AF_ERR_ARG, "the window must not be empty"))
         return frame_finish(&f);
-    /* ArrayFire's least and greatest leave the zeros out, as repeating the edge does. */
-    bool ignored = edge_pad == AF_PAD_ZERO && filter != lz_median_filter_at;
-    lz_pad_mode border = ignored ? LZ_PAD_EDGE : borders[edge_pad];
-    return frame_return(&f, out, filter(LZ_HERE, x, LZ_SHAPE(width, length), border, PLANE));
+    return frame_return(&f, out,
+                        filter(LZ_HERE, x, LZ_SHAPE(width, length), borders[edge_pad], PLANE));
 }
 
 af_err af_medfilt(af_array *out, af_array in, dim_t wind_length, dim_t wind_width,

@@ -259,10 +259,8 @@ static lz_array norm_of(frame *f, af_array in, af_norm_type type, double p, doub
     x = array_with_rank(f, x, 2);
     if (type == AF_NORM_MATRIX_2)
         return lz_matrix_norm(x, LZ_NORM_2);
-    /* Unless p is 1, ArrayFire counts each column's norm once for every row. */
     if (type == AF_NORM_MATRIX_L_PQ)
-        return lz_mul(lz_matrix_pq_norm(matrix_turn(x), p, q),
-                      p == 1 ? 1 : pow((double)lz_extent(x, -1), 1 / q));
+        return lz_matrix_pq_norm(matrix_turn(x), p, q);
     return lz_matrix_norm(matrix_turn(x), type == AF_NORM_MATRIX_1 ? LZ_NORM_1 : LZ_NORM_INFINITY);
 }
 

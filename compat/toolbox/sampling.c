@@ -3,6 +3,7 @@
 #include "compat/subarrays.h"
 #include "compat/toolbox/images.h"
 
+#include <float.h>
 #include <math.h>
 
 static lz_interpolation method_in(frame *f, af_interp_type method)
@@ -247,22 +248,39 @@ af_err af_skew(af_array *out, af_array in, float skew0, float skew1, dim_t odim0
     return affine_return(&w, out, matrix, FIRST_CENTRE);
 }
 
+/* The float nearest to a multiple of a right angle stands for that angle, which moves whole pixels.
+ * Its own sine and cosine would put them a little outside the image, or before their place. */
+static void angle_resolve(float theta, double *cosine, double *sine)
+{
+    *cosine = cos(theta);
+    *sine = sin(theta);
+    if (fmin(fabs(*cosine), fabs(*sine)) <= fmin(FLT_EPSILON * fabs(theta), 1e-5)) {
+        *cosine = round(*cosine);
+        *sine = round(*sine);
+    }
+}
+
 af_err af_rotate(af_array *out, af_array in, float theta, abi_bool crop, af_interp_type method)
 {
     warp w;
     warp_begin(&w, __func__, in, 0, 0, method);
-    (void)frame_require(&w.f, isfinite(theta), AF_ERR_ARG, "the angle must be finite");
-    float cosine = cosf(theta), sine = sinf(theta), matrix[] = {cosine, sine, 0, -sine, cosine, 0};
+    if (!frame_require(&w.f, isfinite(theta), AF_ERR_ARG, "the angle must be finite") ||
+        lz_size(w.image) == 0)
+        return frame_return(&w.f, out, w.image);
+    double cosine, sine;
+    angle_resolve(theta, &cosine, &sine);
     for (int k = 0; k < 2 && !flag_in(&crop); k++)
         extent_set(&w, k,
-                   (float)w.from.n[k] * fabsf(cosine) + (float)w.from.n[1 - k] * fabsf(sine));
-    for (int k = 0; k < 2; k++)
+                   (double)w.from.n[k] * fabs(cosine) + (double)w.from.n[1 - k] * fabs(sine));
+    const double turn[2][2] = {{cosine, sine}, {-sine, cosine}};
+    float matrix[6];
+    for (int k = 0; k < 2; k++) {
+        matrix[3 * k] = (float)turn[k][0];
+        matrix[3 * k + 1] = (float)turn[k][1];
         matrix[3 * k + 2] =
-            0.5F * ((float)(w.from.n[k] - 1) - matrix[3 * k] * (float)(w.to[0] - 1) -
-                    matrix[3 * k + 1] * (float)(w.to[1] - 1));
-    /* ArrayFire keeps three decimals, and its results show it. */
-    for (int k = 0; k < 6; k++)
-        matrix[k] = roundf(1000 * matrix[k]) / 1000;
+            (float)(0.5 * ((double)(w.from.n[k] - 1) - turn[k][0] * (double)(w.to[0] - 1) -
+                           turn[k][1] * (double)(w.to[1] - 1)));
+    }
     return affine_return(&w, out, matrix, w.method == LZ_NEAREST ? -0.5 : FIRST_CENTRE);
 }
 

@@ -67,6 +67,39 @@ def test_filters_and_masks_of_any_size(af):
     )
 
 
+def test_zero_padding_counts_in_least_and_greatest(af):
+    expect(
+        af,
+        (af.minfilt(IMAGE, 3, 3, 0), ndimage.minimum_filter(IMAGE, 3, mode="constant")),
+        (af.maxfilt(-IMAGE, 3, 3, 0), ndimage.maximum_filter(-IMAGE, 3, mode="constant")),
+    )
+
+
+def test_the_factors_of_gray_are_red_green_and_blue(af):
+    expect(af, (af.gray2rgb(A, 1, 0.5, 0.25), A[..., None] * [1, 0.5, 0.25]))
+
+
+@pytest.mark.parametrize(("angle", "shape"), [(0.4, IMAGE.shape), (1.1, (13, 13))])
+def test_rotation_is_about_the_centre_by_the_whole_angle(af, angle, shape):
+    turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    middle, new_middle = (np.subtract(IMAGE.shape, 1) / 2, np.subtract(shape, 1) / 2)
+    at = (np.indices(shape).T - new_middle) @ turn.T + middle
+    pairs = []
+    for method, order, start in ((NEAREST, 0, -0.5), (BILINEAR, 1, 0)):
+        inside = ((at >= start) & (at < np.add(IMAGE.shape, start))).all(-1).T
+        want = ndimage.map_coordinates(IMAGE, at.T, order=order, mode="nearest") * inside
+        pairs.append((af.rotate(IMAGE, angle, shape == IMAGE.shape, method), want))
+    expect(af, *pairs)
+
+
+@pytest.mark.parametrize("method", [BILINEAR, LOWER])
+def test_right_angles_move_whole_pixels(af, method):
+    long = np.tile(IMAGE, (700, 1))
+    for turns in (-1, 1, 2, 3, 4):
+        got = af.rotate(long, turns * np.pi / 2, False, method).numpy()
+        np.testing.assert_array_equal(got, np.rot90(long, turns))
+
+
 def test_batches_of_filters(af):
     filters = np.stack([KERNEL, 1 - KERNEL, KERNEL.T], 2)
     want = signal.fftconvolve(RGB, filters, "same", axes=(0, 1))

@@ -117,6 +117,9 @@ def test_qr_and_svd(af):
     same(af.pinverse(TALL, 1e-6, NONE), np.linalg.pinv(TALL))
     assert af.norm(TALL, 6, 0, 0) == pytest.approx(s[0])
     assert af.norm(TALL, 7, 1, 1) == pytest.approx(abs(TALL).sum())
+    for p, q in ((2, 1), (3, 2)):
+        want = np.linalg.norm(np.linalg.norm(TALL, p, axis=0), q)
+        assert af.norm(TALL, 7, p, q) == pytest.approx(want, 1e-5)
     assert af.rank(TALL, float(s[2:4].mean())) == 3
     assert af.is_lapack_available()
 
