@@ -134,11 +134,15 @@ static lz_dtype as_part(lz_dtype dtype)
     }
 #define COMPARISON(name, function) \
     BINARY(name, false, as_promoted, function(rank_of(f.cx, a, o.dtype), rank_of(f.cx, b, o.dtype)))
+/* Empty arrays pass whatever their type, and clients make theirs of f32. */
+#define BITWISE(name, working, function) \
+    BINARY(name, false, working, o.empty ? lz_add(a, b) : function(a, b))
 
 typedef struct binary {
     lz_operand a, b;
     lz_dtype dtype;
     bool on_bools; /* b8 operands became numbers, and the result turns back */
+    bool empty;
 } binary;
 
 static binary binary_begin(frame *f, const char *name, af_array lhs, af_array rhs, bool batch,
@@ -151,7 +155,7 @@ static binary binary_begin(frame *f, const char *name, af_array lhs, af_array rh
     operand_in(f, &o, rhs, batch);
     lz_dtype promoted = type_promote(o.items[0].dtype, o.items[1].dtype), dtype = working(promoted);
     return (binary){operand_as(&o, 0, dtype), operand_as(&o, 1, dtype), dtype,
-                    promoted == LZ_BOOL && dtype == LZ_UINT8};
+                    promoted == LZ_BOOL && dtype == LZ_UINT8, dimensions_elements(o.dims) == 0};
 }
 
 static af_err binary_return(frame *f, af_array *out, const binary *o, lz_array result)
@@ -182,11 +186,11 @@ BINARY(af_neq, false, as_promoted, lz_not_equal(a, b))
 
 BINARY(af_and, false, as_promoted, lz_logical_and(a, b))
 BINARY(af_or, false, as_promoted, lz_logical_or(a, b))
-BINARY(af_bitand, false, as_promoted, lz_bitwise_and(a, b))
-BINARY(af_bitor, false, as_promoted, lz_bitwise_or(a, b))
-BINARY(af_bitxor, false, as_promoted, lz_bitwise_xor(a, b))
-BINARY(af_bitshiftl, false, as_number, lz_bitwise_left_shift(a, b))
-BINARY(af_bitshiftr, false, as_number, lz_bitwise_right_shift(a, b))
+BITWISE(af_bitand, as_promoted, lz_bitwise_and)
+BITWISE(af_bitor, as_promoted, lz_bitwise_or)
+BITWISE(af_bitxor, as_promoted, lz_bitwise_xor)
+BITWISE(af_bitshiftl, as_number, lz_bitwise_left_shift)
+BITWISE(af_bitshiftr, as_number, lz_bitwise_right_shift)
 
 af_err af_cplx2(af_array *out, af_array real, af_array imag, abi_bool batch)
 {

@@ -139,6 +139,8 @@ af_err af_diag_create(af_array *out, af_array in, int num)
     frame f;
     frame_begin_deferred(&f, __func__);
     lz_array x = array_with_rank(&f, array_in(&f, in), 2);
+    if (lz_size(x) == 0)
+        return frame_return(&f, out, array_empty(&f, lz_dtype_of(x)));
     dim_t beyond = num < 0 ? -(dim_t)num : num, side = dimensions_of(x).n[0] + beyond;
     lz_array lines = lz_expand_dims(lz_pad(x, LZ_WIDTHS(0, 0, 0, beyond)), num < 0 ? 2 : 1);
     lz_array mask = diagonal_mask(&f, (dimensions){{side, side, 1, 1}}, num);

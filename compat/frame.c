@@ -101,8 +101,9 @@ af_err frame_return_number(frame *f, double *real, double *imaginary, lz_array r
 
 static af_err handle_refuse(const char *name, af_array handle)
 {
-    return error_set(AF_ERR_INVALID_ARRAY, "%s: the array %s", name,
-                     handle ? "has been released, or is not one" : "is NULL");
+    if (!handle)
+        return error_set(AF_ERR_ARG, "%s: the array is NULL", name);
+    return error_set(AF_ERR_INVALID_ARRAY, "%s: the array has been released, or is not one", name);
 }
 
 static void frame_fail_handle(frame *f, af_array handle)
@@ -160,6 +161,11 @@ array_record array_in_record(frame *f, af_array handle)
 lz_array array_in(frame *f, af_array handle)
 {
     return array_in_record(f, handle).value;
+}
+
+lz_array array_empty(frame *f, lz_dtype dtype)
+{
+    return lz_zeros(f->cx, dtype, dimensions_shape(EMPTY_DIMENSIONS));
 }
 
 lz_array array_with_rank(frame *f, lz_array x, int rank)
@@ -336,6 +342,14 @@ bool check_same_dims(frame *f, lz_array a, lz_array b)
                          dimensions_spell(second).text);
 }
 
+bool check_least_rank(frame *f, lz_array x, int rank, af_err code)
+{
+    dimensions dims = dimensions_of(x);
+    return frame_require(f, dimensions_rank(dims) == 0 || dimensions_rank(dims) >= rank, code,
+                         "the array, %s, has fewer than %d dimensions", dimensions_spell(dims).text,
+                         rank);
+}
+
 lz_dtype type_in(frame *f, af_dtype type)
 {
     lz_dtype dtype = type_to_lazuli(type);
@@ -346,12 +360,11 @@ lz_dtype type_in(frame *f, af_dtype type)
 
 dimensions dimensions_in(frame *f, unsigned count, const dim_t *extents)
 {
-    const dimensions empty = {{0, 1, 1, 1}};
     dimensions dims = {{1, 1, 1, 1}};
     if (count == 0 || !check_pointer(f, extents, "the dimensions") ||
         !frame_require(f, count <= AF_MAX_DIMS, AF_ERR_ARG, "an array has 4 dimensions, not %u",
                        count))
-        return empty;
+        return EMPTY_DIMENSIONS;
     memcpy(dims.n, extents, count * sizeof *extents);
     double elements = 1;
     for (unsigned dim = 0; dim < count; dim++) {
@@ -361,5 +374,5 @@ dimensions dimensions_in(frame *f, unsigned count, const dim_t *extents)
     }
     if (elements > 0x1p56)
         frame_fail(f, AF_ERR_SIZE, "%s has more than 2^56 elements", dimensions_spell(dims).text);
-    return f->code ? empty : dims;
+    return f->code ? EMPTY_DIMENSIONS : dims;
 }

@@ -88,6 +88,9 @@ lz_array array_in(frame *f, af_array handle);
 /* The same, and a copy of its record whose `value` is the result, without its `view`. */
 array_record array_in_record(frame *f, af_array handle);
 
+/* ArrayFire's empty array, [0 1 1 1], which is what most calls make of any without elements. */
+lz_array array_empty(frame *f, lz_dtype dtype);
+
 /* The array with only its first `rank` dimensions as axes. The others must be 1 (AF_ERR_SIZE). */
 lz_array array_with_rank(frame *f, lz_array x, int rank);
 
@@ -120,6 +123,9 @@ bool check_floating(frame *f, lz_array x);                           /* AF_ERR_T
 bool check_integer(frame *f, lz_array x, const char *what);          /* AF_ERR_TYPE */
 bool check_same_type(frame *f, lz_array a, lz_array b);              /* AF_ERR_DIFF_TYPE */
 bool check_same_dims(frame *f, lz_array a, lz_array b);              /* AF_ERR_SIZE */
+
+/* That an array with elements has at least this rank, as af_get_numdims counts. */
+bool check_least_rank(frame *f, lz_array x, int rank, af_err code);
 
 /* The type that the caller names (AF_ERR_TYPE). */
 lz_dtype type_in(frame *f, af_dtype type);

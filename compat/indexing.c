@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* ---- One dimension ---- */
+/* ---- One dimension, which stays empty under any index if it is ---- */
 
 static bool seq_is_span(af_seq seq)
 {
@@ -17,7 +17,7 @@ static bool seq_is_span(af_seq seq)
 static lz_subscript range_in(frame *f, af_seq seq, dim_t extent, dim_t *count)
 {
     *count = extent;
-    if (seq_is_span(seq))
+    if (seq_is_span(seq) || extent == 0)
         return LZ_ALL;
     bool sane = fabs(seq.begin) < 0x1p62 && fabs(seq.end) < 0x1p62 && fabs(seq.step) < 0x1p62;
     if (!frame_require(f, sane && (fabs(seq.step) >= 1 || seq.begin == seq.end), AF_ERR_ARG,
@@ -45,15 +45,15 @@ static lz_array positions_in(frame *f, af_array handle, dim_t extent)
     if (a.dtype == LZ_BOOL || dtype_is_complex(a.dtype))
         frame_fail(f, AF_ERR_TYPE, "positions cannot be %s%s", type_name(a.dtype),
                    a.dtype == LZ_BOOL ? "; af_where gives those of a mask" : "");
-    if (extent == 0 && dimensions_elements(a.dims) > 0)
-        frame_fail(f, AF_ERR_SIZE, "a dimension of extent 0 has no positions");
+    if (extent == 0)
+        return lz_ravel(array_empty(f, LZ_INT32));
     bool narrow = lz_dtype_size(a.dtype) <= 4 && extent <= INT32_MAX;
     bool negatives = dtype_is_floating(a.dtype) || type_is_signed_integer(a.dtype);
     lz_dtype dtype = negatives ? (narrow ? LZ_INT32 : LZ_INT64) : (narrow ? LZ_UINT32 : LZ_UINT64);
     lz_array given = lz_astype(lz_ravel(a.value), dtype);
     lz_array distance = negatives ? lz_maximum(given, lz_bitwise_invert(given)) : given;
     lz_array inside = lz_fmod(distance, extent);
-    return lz_where(lz_less(given, extent), inside, lz_sub(extent > 0 ? extent - 1 : 0, inside));
+    return lz_where(lz_less(given, extent), inside, lz_sub(extent - 1, inside));
 }
 
 /* ---- All dimensions ---- */
@@ -68,8 +68,9 @@ typedef struct selection {
 static selection selection_in(frame *f, lz_array x, dim_t count, const af_index_t *indices)
 {
     selection s = {.source = x, .dims = dimensions_of(x)};
-    if (count < 0 || count > AF_MAX_DIMS)
-        frame_fail(f, AF_ERR_ARG, "an array has 4 dimensions, not %lld", count);
+    /* Clients give as many indices as the rank, which is 0 for an empty array. */
+    if (count < (lz_size(x) == 0 ? 0 : 1) || count > AF_MAX_DIMS)
+        frame_fail(f, AF_ERR_ARG, "it takes 1 to 4 indices, not %lld", count);
     if (count > 0)
         check_pointer(f, indices, "the indices");
     if (count == 1) {
@@ -133,14 +134,17 @@ static bool dimensions_are_a_line(dimensions dims)
     return count == dims.n[0] || count == dims.n[1] || count == dims.n[2] || count == dims.n[3];
 }
 
-/* New values must broadcast to their place, except that a line takes any of the same number. */
+/* New values must broadcast to their place, except that a line takes any of the same number, and
+ * that an empty array goes anywhere. */
 static lz_array values_in(frame *f, af_array handle, const selection *s)
 {
     array_record a = array_in_record(f, handle);
     lz_dtype dtype = lz_dtype_of(s->source);
     if (dtype_is_complex(a.dtype) && !dtype_is_complex(dtype))
-        frame_fail(f, AF_ERR_DIFF_TYPE, "%s values do not go into an array of %s",
-                   type_name(a.dtype), type_name(dtype));
+        frame_fail(f, AF_ERR_TYPE, "%s values do not go into an array of %s", type_name(a.dtype),
+                   type_name(dtype));
+    if (dimensions_elements(a.dims) == 0)
+        return a.value;
     if (dimensions_elements(a.dims) == dimensions_elements(s->dims) &&
         dimensions_are_a_line(s->dims))
         return lz_reshape(a.value, dimensions_shape(s->dims));
@@ -163,7 +167,7 @@ static af_err part_write(const char *name, af_array *out, af_array lhs, dim_t co
         return frame_finish(&f);
     if (s.array_count > 1)
         selection_cross(&f, &s);
-    if (dimensions_elements(s.dims) > 0)
+    if (dimensions_elements(s.dims) > 0 && lz_size(values) > 0)
         x = lz_reshape(lz_assign_all(s.source, values, AF_MAX_DIMS, s.subscripts), lz_extents(x));
     if (*out != lhs)
         return frame_return(&f, out, x);

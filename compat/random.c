@@ -155,6 +155,8 @@ static af_err random_make(const char *name, af_array *out, unsigned ndims, const
     if (is_normal && !dtype_is_floating(dtype))
         frame_fail(&f, AF_ERR_TYPE, "normal numbers are floating-point, not %s", type_name(dtype));
     dim_t count = dimensions_elements(extents);
+    if (count == 0 && !dimensions_equal(extents, EMPTY_DIMENSIONS))
+        frame_fail(&f, AF_ERR_SIZE, "%s has an extent of 0", dimensions_spell(extents).text);
     draw state = engine_draw(&f, engine, count);
     if (f.code)
         return frame_finish(&f);

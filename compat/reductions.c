@@ -15,9 +15,16 @@ static af_err reduce_along(const char *name, af_array *out, af_array in, int dim
     return frame_return(&f, out, terms_reduce(how, terms_of(&f, how, a.value, nan), axis_of(dim)));
 }
 
+/* Without elements, the one term that changes nothing. */
+static lz_array whole_in(frame *f, af_array in, combining how)
+{
+    lz_array x = array_in(f, in);
+    return lz_size(x) == 0 ? lz_reshape(term_neutral(f, how, lz_dtype_of(x)), LZ_SHAPE(1)) : x;
+}
+
 static lz_array whole_reduced(frame *f, af_array in, combining how, const double *nan)
 {
-    lz_array terms = terms_of(f, how, array_in(f, in), nan);
+    lz_array terms = terms_of(f, how, whole_in(f, in, how), nan);
     return terms_reduce(how, terms, EVERY_AXIS);
 }
 
@@ -142,7 +149,7 @@ static af_err locate_in_whole(const char *name, double *real, double *imag, unsi
 {
     frame f;
     frame_begin(&f, name);
-    extremes found = extremes_of(&f, how, array_in(&f, in), EVERY_AXIS);
+    extremes found = extremes_of(&f, how, whole_in(&f, in, how), EVERY_AXIS);
     if (check_pointer(&f, idx, "the index") && frame_check(&f, lz_eval(found.values, found.places)))
         frame_check(&f, lz_read(found.places, idx, sizeof *idx));
     return frame_return_number(&f, real, imag, found.values);
@@ -174,7 +181,9 @@ af_err af_max_ragged(af_array *val, af_array *idx, af_array in, af_array ragged_
     frame f;
     frame_begin(&f, __func__);
     array_record a = array_in_record(&f, in), lengths = array_in_record(&f, ragged_len);
-    if (!check_dim(&f, dim) || !check_integer(&f, lengths.value, "the lengths"))
+    if (!check_dim(&f, dim) ||
+        !frame_require(&f, dimensions_elements(a.dims) > 0, AF_ERR_ARG, "the array is empty") ||
+        !check_integer(&f, lengths.value, "the lengths"))
         return frame_finish(&f);
     dimensions wanted = a.dims;
     wanted.n[dim] = 1;

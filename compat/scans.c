@@ -24,6 +24,12 @@ static lz_array heads_of(frame *f, lz_array keys, int dim)
                          lz_not_equal(keys, predecessors(keys, axis_of(dim))));
 }
 
+/* Empty keys pass whatever their type, and clients make theirs of f32. */
+static bool check_keys(frame *f, lz_array keys)
+{
+    return lz_size(keys) == 0 ? !f->code : check_integer(f, keys, "the keys");
+}
+
 /* ---- Scans ---- */
 
 static lz_array terms_scan(frame *f, combining how, lz_array terms, lz_array heads, int axis)
@@ -46,7 +52,7 @@ static af_err scan_along(const char *name, af_array *out, const af_array *key, a
     frame_begin(&f, name);
     array_record a = array_in_record(&f, in);
     lz_array keys = key ? array_in(&f, *key) : a.value;
-    if (key && check_integer(&f, keys, "the keys"))
+    if (key && check_keys(&f, keys))
         check_same_dims(&f, keys, a.value);
     if (!check_dim(&f, dim) || !frame_require(&f, (unsigned)op <= AF_BINARY_MAX, AF_ERR_ARG,
                                               "%d is not an operation", (int)op))
@@ -106,7 +112,7 @@ static af_err reduce_runs(const char *name, af_array *keys_out, af_array *vals_o
     frame f;
     frame_begin(&f, name);
     array_record k = array_in_record(&f, keys), v = array_in_record(&f, vals);
-    if (!check_dim(&f, dim) || !check_integer(&f, k.value, "the keys") ||
+    if (!check_dim(&f, dim) || !check_keys(&f, k.value) ||
         !frame_require(&f, dimensions_elements(k.dims) == v.dims.n[dim], AF_ERR_SIZE,
                        "there are %lld keys for a dimension of %lld", dimensions_elements(k.dims),
                        v.dims.n[dim]))

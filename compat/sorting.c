@@ -1,6 +1,9 @@
 /* Sorts, sets, the places of what is not zero, and histograms. */
 #include "compat/creation.h"
 
+#include <float.h>
+#include <math.h>
+
 /* ---- Sorts ---- */
 
 static lz_order order_in(const abi_bool *ascending)
@@ -127,6 +130,29 @@ af_err af_where(af_array *idx, af_array in)
     return frame_return(&f, idx, positions_out(&f, lz_flatnonzero(x), lz_size(x)));
 }
 
+/* How many bins each value lies above the start of the range, as a float. */
+static lz_array bins_find(lz_array x, unsigned count, double low, double high)
+{
+    lz_dtype given = lz_dtype_of(x), dtype = type_promote(given, LZ_FLOAT32);
+    /* An f32 cannot tell large integers apart, but it can their distances from the start. */
+    if (!dtype_is_floating(given) && lz_dtype_size(given) >= 4 && fabs(low) > 0x1p23) {
+        bool is_signed = type_is_signed_integer(given);
+        double end = ldexp(1, 8 * (int)lz_dtype_size(given) - is_signed), start = floor(low);
+        if (start < end && start >= (is_signed ? -end : 0)) {
+            lz_operand first = number_for(given, lz_operand_float(start));
+            x = lz_sub(lz_maximum(x, first), first);
+            x = lz_astype(x, lz_dtype_size(given) == 4 ? LZ_UINT32 : LZ_UINT64);
+            low -= start;
+            high -= start;
+        }
+    }
+    x = lz_astype(x, dtype);
+    /* Halves are exact, and their differences do not overflow. */
+    if (high - low > (dtype == LZ_FLOAT64 ? DBL_MAX : FLT_MAX))
+        return lz_div(lz_sub(lz_mul(x, 0.5), low / 2), (high / 2 - low / 2) / count);
+    return lz_div(lz_sub(x, low), (high - low) / count);
+}
+
 /* Each matrix has a histogram of its own. Values beyond the range count in the nearest bin. */
 af_err af_histogram(af_array *out, af_array in, unsigned nbins, double minval, double maxval)
 {
@@ -137,12 +163,13 @@ af_err af_histogram(af_array *out, af_array in, unsigned nbins, double minval, d
         !frame_require(&f, nbins > 0, AF_ERR_ARG, "there are no bins") ||
         !frame_require(&f, minval <= maxval, AF_ERR_ARG, "the range ends before it starts"))
         return frame_finish(&f);
+    if (dimensions_elements(a.dims) == 0)
+        return frame_return(&f, out, array_empty(&f, LZ_UINT32));
     dim_t matrices = a.dims.n[2] * a.dims.n[3];
     lz_array counts = lz_zeros(f.cx, LZ_UINT32, LZ_SHAPE(a.dims.n[3], a.dims.n[2], 1, nbins));
     lz_dtype index = dtype_counting(lz_size(counts));
-    lz_array x = lz_astype(a.value, type_promote(a.dtype, LZ_FLOAT32));
-    lz_array bins = lz_astype(lz_div(lz_sub(x, minval), (maxval - minval) / nbins), index);
-    bins = lz_clip(bins, 0, nbins - 1);
+    lz_array bins =
+        lz_clip(lz_astype(bins_find(a.value, nbins, minval, maxval), index), 0, nbins - 1);
     if (matrices > 1) {
         lz_shape each = LZ_SHAPE(a.dims.n[3], a.dims.n[2], 1, 1);
         bins = lz_add(bins, lz_mul(lz_reshape(lz_arange(f.cx, index, matrices), each), nbins));

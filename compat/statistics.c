@@ -105,6 +105,7 @@ static lz_array request_result(frame *f, const char *name, request r, const dim_
     case VARIANCE:
         return sample_variance(&s, ddof);
     case DEVIATION:
+        check_real(f, s.values);
         return sample_typed(&s, lz_std(s.values, s.along, LZ_DDOF(ddof)));
     default:
         return lz_median(s.values, s.along);
@@ -251,6 +252,7 @@ static af_err covariance(const char *name, af_array *out, af_array first, af_arr
     frame_begin(&f, name);
     sample pair[2];
     samples_in(&f, first, second, &(dim_t){0}, pair);
+    check_real(&f, pair[0].values);
     dim_t freedom = pair[0].count - bias_in(&f, bias, AF_VARIANCE_POPULATION);
     return frame_return(&f, out, sample_typed(pair, lz_div(comoment(&pair[0], &pair[1]), freedom)));
 }

@@ -36,6 +36,8 @@ typedef struct dimensions {
     dim_t n[AF_MAX_DIMS];
 } dimensions;
 
+#define EMPTY_DIMENSIONS ((dimensions){{0, 1, 1, 1}})
+
 static inline int axis_of(dim_t dim)
 {
     return AF_MAX_DIMS - 1 - (int)dim;

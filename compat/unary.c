@@ -77,7 +77,7 @@ UNARY(af_iszero, lz_logical_not(x))
 UNARY(af_isnan, lz_isnan(x))
 UNARY(af_isinf, lz_isinf(x))
 UNARY(af_not, lz_logical_not(x))
-UNARY(af_bitnot, lz_bitwise_invert(x))
+UNARY(af_bitnot, lz_size(x) == 0 ? x : lz_bitwise_invert(x))
 
 UNARY(af_real, lz_real(x))
 UNARY(af_imag, lz_imag(x))

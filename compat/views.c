@@ -145,7 +145,7 @@ af_err af_join_many(af_array *out, int dim, unsigned n_arrays, const af_array *i
 static void widths_in(frame *f, lz_widths *widths, int side, unsigned count, const dim_t *extents)
 {
     if (count > AF_MAX_DIMS)
-        frame_fail(f, AF_ERR_ARG, "an array has 4 dimensions, not %u", count);
+        frame_fail(f, AF_ERR_SIZE, "an array has 4 dimensions, not %u", count);
     for (unsigned dim = 0; dim < count && check_pointer(f, extents, "the widths"); dim++)
         if (frame_require(f, extents[dim] >= 0, AF_ERR_SIZE, "a width is %lld", extents[dim]))
             widths->items[2 * axis_of(dim) + side] = extents[dim];
@@ -160,12 +160,12 @@ af_err af_pad(af_array *out, af_array in, unsigned begin_ndims, const dim_t *beg
                                         [AF_PAD_PERIODIC] = LZ_PAD_WRAP};
     frame f;
     frame_begin_deferred(&f, __func__);
-    lz_array x = array_in(&f, in);
     lz_widths widths = {.count = 2 * AF_MAX_DIMS};
     widths_in(&f, &widths, 0, begin_ndims, begin_dims);
     widths_in(&f, &widths, 1, end_ndims, end_dims);
+    lz_array x = array_in(&f, in);
     if (!frame_require(&f, (unsigned)pad_fill_type <= AF_PAD_PERIODIC, AF_ERR_ARG,
                        "%d is not a kind of border", (int)pad_fill_type))
         return frame_finish(&f);
-    return frame_return(&f, out, lz_pad(x, widths, modes[pad_fill_type]));
+    return frame_return(&f, out, lz_size(x) == 0 ? x : lz_pad(x, widths, modes[pad_fill_type]));
 }

@@ -53,13 +53,23 @@ static lz_array operand_in(frame *f, af_array handle, af_mat_prop properties)
     return matrix_oriented(x, properties);
 }
 
+/* It stands for no matrix at all, so it fits any other. */
+static bool is_the_empty_array(frame *f, af_array handle)
+{
+    return dimensions_equal(dimensions_of(array_in(f, handle)), EMPTY_DIMENSIONS);
+}
+
 static lz_array product_of(frame *f, af_array lhs, af_array rhs, af_mat_prop of_lhs,
                            af_mat_prop of_rhs)
 {
     lz_array a = operand_in(f, lhs, of_lhs), b = operand_in(f, rhs, of_rhs);
     dimensions left = dimensions_of(a), right = dimensions_of(b);
-    if (!check_same_type(f, a, b) ||
-        !frame_require(f, left.n[1] == right.n[0], AF_ERR_SIZE, "%s times %s does not fit",
+    bool fits = left.n[1] == right.n[0];
+    if (!check_same_type(f, a, b))
+        return (lz_array){0};
+    if (!fits && (is_the_empty_array(f, lhs) || is_the_empty_array(f, rhs)))
+        return array_empty(f, lz_dtype_of(a));
+    if (!frame_require(f, fits, AF_ERR_SIZE, "%s times %s does not fit",
                        dimensions_spell(left).text, dimensions_spell(right).text))
         return (lz_array){0};
     return lz_matmul(b, a);
@@ -100,7 +110,8 @@ af_err af_gemm(af_array *C, af_mat_prop opA, af_mat_prop opB, const void *alpha,
 
 static lz_array vector_in(frame *f, af_array handle, af_mat_prop properties)
 {
-    lz_array x = array_with_rank(f, floating_in(f, handle), 1);
+    lz_array x = floating_in(f, handle);
+    x = lz_size(x) == 0 ? lz_ravel(x) : array_with_rank(f, x, 1);
     check_properties(f, properties);
     return matrix_oriented(x,
                            properties & (AF_MAT_CTRANS | AF_MAT_CONJ) ? AF_MAT_CONJ : AF_MAT_NONE);
@@ -116,7 +127,9 @@ af_err af_dot(af_array *out, af_array lhs, af_array rhs, af_mat_prop optLhs, af_
 {
     frame f;
     frame_begin(&f, __func__);
-    return frame_return(&f, out, dot_of(&f, lhs, rhs, optLhs, optRhs));
+    lz_array x = array_in(&f, lhs), product = dot_of(&f, lhs, rhs, optLhs, optRhs);
+    frame_check(&f, lz_status_of(product));
+    return frame_return(&f, out, lz_size(x) == 0 ? x : product);
 }
 
 af_err af_dot_all(double *real, double *imag, af_array lhs, af_array rhs, af_mat_prop optLhs,

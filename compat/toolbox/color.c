@@ -6,11 +6,13 @@ static lz_array channel_of(lz_array x, int channel)
     return lz_index(x, LZ_ALL, LZ_SLICE(channel, channel + 1));
 }
 
+/* Whether there are pixels to convert. An empty array has none, and is its own result. */
 static bool channels_check(frame *f, lz_array x, dim_t count)
 {
-    return check_real(f, x) && frame_require(f, dimensions_of(x).n[2] == count, AF_ERR_SIZE,
-                                             "dimension 2 of %s must be %d",
-                                             dimensions_spell(dimensions_of(x)).text, (int)count);
+    return check_real(f, x) && lz_size(x) != 0 &&
+           frame_require(f, dimensions_of(x).n[2] == count, AF_ERR_SIZE,
+                         "dimension 2 of %s must be %d", dimensions_spell(dimensions_of(x)).text,
+                         (int)count);
 }
 
 af_err af_rgb2gray(af_array *out, af_array in, float rPercent, float gPercent, float bPercent)
@@ -30,7 +32,7 @@ af_err af_gray2rgb(af_array *out, af_array in, float rFactor, float gFactor, flo
     frame_begin(&f, __func__);
     lz_array x = array_in(&f, in), gray = floats_of(x);
     if (!channels_check(&f, x, 1))
-        return frame_finish(&f);
+        return frame_return(&f, out, x);
     if (rFactor == 1 && gFactor == 1 && bFactor == 1)
         return frame_return(&f, out, lz_tile(x, LZ_SHAPE(3, 1, 1)));
     return frame_return(&f, out,
@@ -127,10 +129,10 @@ af_err aflz_colormap(af_array *out, af_array in, af_colormap map, double low, do
     frame f;
     frame_begin(&f, __func__);
     lz_array x = array_in(&f, in);
-    if (!channels_check(&f, x, 1) ||
-        !frame_require(&f, (unsigned)map <= AF_COLORMAP_BLUE, AF_ERR_ARG,
-                       "there is no colormap %d; they end with AF_COLORMAP_BLUE", (int)map))
-        return frame_finish(&f);
+    if (!frame_require(&f, (unsigned)map <= AF_COLORMAP_BLUE, AF_ERR_ARG,
+                       "there is no colormap %d; they end with AF_COLORMAP_BLUE", (int)map) ||
+        !channels_check(&f, x, 1))
+        return frame_return(&f, out, x);
     lz_array colors = lz_colormap(lz_squeeze(x, axis_of(2)), (lz_color_ramp)map, low, high);
     return frame_return(&f, out, lz_moveaxis(colors, -1, axis_of(2)));
 }

@@ -94,8 +94,9 @@ af_err af_convolve2_sep(af_array *out, af_array col_filter, af_array row_filter,
     frame_begin(&f, __func__);
     lz_array x = array_in(&f, signal), result = floats_of(x);
     lz_array lines[] = {line_in(&f, col_filter, 0), line_in(&f, row_filter, 1)};
-    if (!mode_check(&f, mode))
-        return frame_finish(&f);
+    if (!mode_check(&f, mode) || !check_least_rank(&f, x, 2, AF_ERR_ARG) || lz_size(x) == 0 ||
+        lz_size(lines[0]) == 0 || lz_size(lines[1]) == 0)
+        return frame_return(&f, out, x);
     for (int k = 0; k < 2; k++)
         result = dimensions_convolve(result, lines[k], 2, mode, LZ_CONVOLVE_AUTO);
     return frame_return(&f, out, floats_back(result, x));
@@ -106,6 +107,8 @@ af_err af_fir(af_array *y, af_array b, af_array x)
     frame f;
     frame_begin(&f, __func__);
     lz_array signal = array_in(&f, x), forward = array_in(&f, b);
+    if (lz_size(signal) == 0 || lz_size(forward) == 0)
+        return frame_return(&f, y, signal);
     return frame_return(&f, y, floats_back(lz_fir(floats_of(signal), forward), signal));
 }
 
@@ -114,7 +117,7 @@ af_err af_iir(af_array *y, af_array b, af_array a, af_array x)
     frame f;
     frame_begin(&f, __func__);
     lz_array signal = array_in(&f, x), forward = array_in(&f, b), back = array_in(&f, a);
-    if (!check_floating(&f, signal))
-        return frame_finish(&f);
+    if (lz_size(signal) == 0 || !check_floating(&f, signal))
+        return frame_return(&f, y, signal);
     return frame_return(&f, y, lz_iir(signal, forward, back));
 }

@@ -22,7 +22,8 @@ static lz_array transformed(frame *f, lz_array x, direction way, double factor, 
         shape.extents[rank - 1 - dim] = lengths.n[dim] > 0 ? lengths.n[dim] : own.n[dim];
         points *= (double)shape.extents[rank - 1 - dim];
     }
-    if (dimensions_elements(own) == 0)
+    if (dimensions_elements(own) == 0 || !check_least_rank(f, x, rank, AF_ERR_SIZE) ||
+        !check_floating(f, x))
         return x;
     /* The usual factor of an inverse costs no pass of its own. */
     bool inverse = way == INVERSE || way == TO_REAL, usual = inverse && factor == 1 / points;
@@ -35,7 +36,7 @@ static lz_array transformed(frame *f, lz_array x, direction way, double factor, 
 
 static bool check_complex(frame *f, lz_array x)
 {
-    return frame_require(f, dtype_is_complex(lz_dtype_of(x)), AF_ERR_TYPE,
+    return frame_require(f, dtype_is_complex(lz_dtype_of(x)) || lz_size(x) == 0, AF_ERR_TYPE,
                          "the array must be complex, not %s", type_name(lz_dtype_of(x)));
 }
 

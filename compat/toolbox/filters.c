@@ -66,7 +66,9 @@ static af_err morph(const char *name, af_array *out, af_array in, af_array mask,
     frame f;
     frame_begin(&f, name);
     lz_array x = array_in(&f, in), shape = array_with_rank(&f, array_in(&f, mask), count);
-    if (!dilates || f.code != AF_SUCCESS)
+    if (!check_least_rank(&f, x, 2, AF_ERR_SIZE) || lz_size(x) == 0)
+        return frame_return(&f, out, x);
+    if (!dilates)
         return frame_return(&f, out, lz_erode(x, shape, axes_of_first(count)));
     lz_widths to_odd = {.count = 2 * count};
     for (int axis = 0; axis < count; axis++)
@@ -117,6 +119,7 @@ af_err af_bilateral(af_array *out, af_array in, float spatial_sigma, float chrom
     frame f;
     frame_begin(&f, __func__);
     lz_array x = floats_of(array_in(&f, in));
+    check_least_rank(&f, x, 2, AF_ERR_SIZE);
     int64_t radius = radius_in(&f, spatial_sigma);
     return frame_return(&f, out,
                         lz_bilateral_filter(x, spread_in(spatial_sigma), spread_in(chromatic_sigma),
@@ -129,6 +132,7 @@ af_err af_mean_shift(af_array *out, af_array in, float spatial_sigma, float chro
     frame f;
     frame_begin(&f, __func__);
     lz_array x = array_in(&f, in);
+    check_least_rank(&f, x, 2, AF_ERR_SIZE);
     int64_t radius = radius_in(&f, spatial_sigma);
     lz_axes axes = flag_in(&is_color) ? LZ_AXES(axis_of(1), axis_of(0), axis_of(2)) : PLANE;
     return frame_return(&f, out, lz_mean_shift(x, radius, spread_in(chromatic_sigma), iter, axes));
@@ -154,6 +158,7 @@ af_err af_dog(af_array *out, af_array in, int radius1, int radius2)
     frame f;
     frame_begin(&f, __func__);
     lz_array x = floats_of(array_in(&f, in)), blurred[2];
+    check_least_rank(&f, x, 2, AF_ERR_ARG);
     for (int k = 0; k < 2; k++) {
         int64_t width = 2 * (int64_t)(k == 0 ? radius1 : radius2) + 1;
         blurred[k] = lz_convolve(x, gaussian_of(&f, width, width, 0, 0), LZ_CONVOLVE_SAME,
@@ -195,6 +200,8 @@ af_err af_hist_equal(af_array *out, af_array in, af_array hist)
     frame f;
     frame_begin(&f, __func__);
     lz_array x = array_in(&f, in), counts = lz_ravel(array_in(&f, hist));
+    if (lz_size(x) == 0)
+        return frame_return(&f, out, x);
     if (!check_real(&f, x) || !check_real(&f, counts) ||
         !frame_require(&f, lz_size(counts) > 0, AF_ERR_SIZE, "the histogram is empty"))
         return frame_finish(&f);

@@ -11,11 +11,20 @@ af_err af_is_image_io_available(abi_bool *out)
     return frame_finish(&f);
 }
 
+/* ArrayFire has a code of its own for a file whose kind it does not know. */
+static void file_check(frame *f, lz_status status, const char *filename)
+{
+    bool foreign = status == LZ_ERROR_FILE || status == LZ_ERROR_ARGUMENT;
+    if (!f->code && !frame_check(f, status) && foreign && filename &&
+        lz_image_format_of(filename) == LZ_NO_IMAGE_FORMAT)
+        f->code = AF_ERR_NOT_SUPPORTED;
+}
+
 /* As [channels, columns, rows]. */
 static lz_array planes_load(frame *f, const char *filename)
 {
     lz_array image = lz_image_load(f->cx, filename);
-    frame_check(f, lz_status_of(image));
+    file_check(f, lz_status_of(image), filename);
     return lz_transpose(lz_rank(image) == 2 ? lz_expand_dims(image, 2) : image);
 }
 
@@ -44,7 +53,7 @@ static af_err planes_save(frame *f, const char *filename, lz_array planes)
 {
     lz_array image = lz_transpose(array_with_rank(f, planes, 3));
     if (f->code == AF_SUCCESS)
-        frame_check(f, lz_image_save(image, filename));
+        file_check(f, lz_image_save(image, filename), filename);
     return frame_finish(f);
 }
 

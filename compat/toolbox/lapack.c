@@ -28,6 +28,15 @@ static lz_array matrices_out(frame *f, lz_array x)
     return started(f, matrix_turn(x));
 }
 
+/* Every factor of a matrix without elements is empty. */
+static af_err empty_factors_return(frame *f, lz_array a, af_array *first, af_array *second,
+                                   af_array *last, lz_dtype of_last)
+{
+    array_out(f, first, array_empty(f, lz_dtype_of(a)));
+    array_out(f, second, array_empty(f, lz_dtype_of(a)));
+    return frame_return(f, last, array_empty(f, of_last));
+}
+
 af_err af_is_lapack_available(abi_bool *out)
 {
     return answer_give(out, lz_has_lapack());
@@ -39,7 +48,10 @@ af_err af_lu(af_array *lower, af_array *upper, af_array *pivot, af_array in)
 {
     frame f;
     frame_begin(&f, __func__);
-    lz_array l, u, order = started(&f, lz_lu(matrices_in(&f, in), &l, &u));
+    lz_array a = matrices_in(&f, in);
+    if (lz_size(a) == 0)
+        return empty_factors_return(&f, a, lower, upper, pivot, LZ_INT32);
+    lz_array l, u, order = started(&f, lz_lu(a, &l, &u));
     array_out(&f, lower, matrix_turn(l));
     array_out(&f, upper, matrix_turn(u));
     return frame_return(&f, pivot, order);
@@ -56,6 +68,8 @@ af_err af_lu_inplace(af_array *pivot, af_array in, abi_bool is_lapack_piv)
     frame f;
     frame_begin(&f, __func__);
     lz_array a = matrices_in(&f, in), packed, rows;
+    if (lz_size(a) == 0)
+        return frame_return(&f, pivot, array_empty(&f, LZ_INT32));
     if (flag_in(&is_lapack_piv)) {
         packed = lz_lu_factor(a, &rows);
         rows = lz_add(rows, 1);
@@ -75,6 +89,8 @@ af_err af_qr(af_array *q, af_array *r, af_array *tau, af_array in)
     frame f;
     frame_begin(&f, __func__);
     lz_array a = matrices_in(&f, in), unitary, factors;
+    if (lz_size(a) == 0)
+        return empty_factors_return(&f, a, q, r, tau, lz_dtype_of(a));
     array_out(&f, r, matrices_out(&f, lz_qr(a, &unitary, true)));
     array_out(&f, q, matrix_turn(unitary));
     lz_qr_factor(a, &factors); /* few callers look at tau, so it stays pending */
@@ -86,16 +102,17 @@ af_err af_qr_inplace(af_array *tau, af_array in)
     frame f;
     frame_begin(&f, __func__);
     lz_array factors, packed = matrices_out(&f, lz_qr_factor(matrices_in(&f, in), &factors));
-    if (!tau || array_out(&f, tau, factors))
+    if (array_out(&f, tau, factors))
         array_overwrite(&f, in, packed);
     return frame_finish(&f);
 }
 
 static lz_array cholesky_of(frame *f, int *info, lz_array a, bool upper)
 {
-    lz_array failed_at, factor = lz_cholesky(a, upper, &failed_at);
+    bool empty = lz_size(a) == 0;
+    lz_array failed_at = {0}, factor = empty ? a : lz_cholesky(a, upper, &failed_at);
     double order = 0;
-    if (check_pointer(f, info, "info") && number_out(f, &order, NULL, failed_at))
+    if (check_pointer(f, info, "info") && (empty || number_out(f, &order, NULL, failed_at)))
         *info = (int)order;
     return factor;
 }
@@ -119,11 +136,18 @@ af_err af_cholesky_inplace(int *info, af_array in, abi_bool is_upper)
     return frame_finish(&f);
 }
 
-static af_err svd_give(const char *name, af_array *u, af_array *s, af_array *vt, af_array in)
+static af_err svd_give(const char *name, af_array *u, af_array *s, af_array *vt, af_array in,
+                       bool takes_wide)
 {
     frame f;
     frame_begin(&f, name);
-    lz_array left, right, values = started(&f, lz_svd(matrices_in(&f, in), &left, &right, true));
+    lz_array a = matrices_in(&f, in);
+    if (lz_size(a) == 0)
+        return empty_factors_return(&f, a, u, vt, s, dtype_real(lz_dtype_of(a)));
+    if (!frame_require(&f, takes_wide || lz_extent(a, -2) >= lz_extent(a, -1), AF_ERR_SIZE,
+                       "the matrix has more columns than rows; use af_svd"))
+        return frame_finish(&f);
+    lz_array left, right, values = started(&f, lz_svd(a, &left, &right, true));
     array_out(&f, u, matrix_turn(left));
     array_out(&f, vt, matrix_turn(right));
     return frame_return(&f, s, values);
@@ -131,13 +155,13 @@ static af_err svd_give(const char *name, af_array *u, af_array *s, af_array *vt,
 
 af_err af_svd(af_array *u, af_array *s, af_array *vt, af_array in)
 {
-    return svd_give(__func__, u, s, vt, in);
+    return svd_give(__func__, u, s, vt, in, true);
 }
 
 /* It is allowed to spoil its input, and has no need to. */
 af_err af_svd_inplace(af_array *u, af_array *s, af_array *vt, af_array in)
 {
-    return svd_give(__func__, u, s, vt, in);
+    return svd_give(__func__, u, s, vt, in, false);
 }
 
 /* ---- Solving ---- */
@@ -171,6 +195,12 @@ static structured structured_in(frame *f, af_array handle, af_mat_prop propertie
                                                             : LZ_MATRIX_GENERAL};
 }
 
+/* Rows that differ in number are still an error. */
+static bool system_is_empty(lz_array a, lz_array sides)
+{
+    return (lz_size(a) == 0 || lz_size(sides) == 0) && lz_extent(a, -2) == lz_extent(sides, -2);
+}
+
 af_err af_solve(af_array *x, af_array a, af_array b, af_mat_prop options)
 {
     frame f;
@@ -179,6 +209,8 @@ af_err af_solve(af_array *x, af_array a, af_array b, af_mat_prop options)
     lz_array sides = matrices_in(&f, b);
     if (!check_same_type(&f, left.matrix, sides))
         return frame_finish(&f);
+    if (system_is_empty(left.matrix, sides))
+        return frame_return(&f, x, array_empty(&f, lz_dtype_of(sides)));
     bool oblong = lz_extent(left.matrix, -1) != lz_extent(left.matrix, -2);
     lz_array found = oblong && left.structure == LZ_MATRIX_GENERAL
                          ? lz_lstsq(left.matrix, sides)
@@ -195,6 +227,8 @@ af_err af_solve_lu(af_array *x, af_array a, af_array piv, af_array b, af_mat_pro
     if (!frame_require(&f, options == AF_MAT_NONE, AF_ERR_ARG, "factors take no options") ||
         !check_same_type(&f, lu, sides))
         return frame_finish(&f);
+    if (lz_size(lu) == 0 || lz_size(sides) == 0)
+        return frame_return(&f, x, array_empty(&f, lz_dtype_of(sides)));
     return frame_return(&f, x, matrices_out(&f, lz_lu_solve(lu, lz_sub(pivots, 1), sides)));
 }
 
@@ -203,6 +237,8 @@ af_err af_inverse(af_array *out, af_array in, af_mat_prop options)
     frame f;
     frame_begin(&f, __func__);
     structured a = structured_in(&f, in, options);
+    if (lz_size(a.matrix) == 0)
+        return frame_return(&f, out, array_in(&f, in));
     return frame_return(&f, out, matrices_out(&f, lz_inv(a.matrix, a.structure)));
 }
 
@@ -218,6 +254,8 @@ af_err af_pinverse(af_array *out, af_array in, double tol, af_mat_prop options)
     lz_array a = matrix_oriented(matrices_in(&f, in), options);
     if (!check_properties(&f, options) || !check_tolerance(&f, tol))
         return frame_finish(&f);
+    if (lz_size(a) == 0)
+        return frame_return(&f, out, array_in(&f, in));
     double cutoff = tol * fmax((double)lz_extent(a, -1), (double)lz_extent(a, -2));
     return frame_return(&f, out, matrices_out(&f, lz_pinv(a, cutoff)));
 }
@@ -250,6 +288,8 @@ af_err af_rank(unsigned *rank, af_array in, double tol)
 static lz_array norm_of(frame *f, af_array in, af_norm_type type, double p, double q)
 {
     lz_array x = floating_in(f, in);
+    if (lz_size(x) == 0 && (unsigned)type <= AF_NORM_MATRIX_L_PQ)
+        return lz_scalar(f->cx, LZ_FLOAT32, 0);
     x = lz_dtype_of(x) == LZ_FLOAT16 ? lz_astype(x, LZ_FLOAT32) : x;
     const double orders[] = {1, INFINITY, 2, p};
     if ((unsigned)type <= AF_NORM_VECTOR_P)

@@ -36,7 +36,10 @@ typedef struct grid {
 static lz_array positions_in(frame *f, grid along)
 {
     lz_array positions = array_in(f, along.positions);
-    if (!check_dim(f, along.dim) || !check_floating(f, positions) || !check_real(f, positions) ||
+    lz_dtype dtype = lz_dtype_of(positions);
+    if (!check_dim(f, along.dim) ||
+        !frame_require(f, dtype_is_floating(dtype) && !dtype_is_complex(dtype), AF_ERR_ARG,
+                       "the positions must be real and floating-point, not %s", type_name(dtype)) ||
         !frame_require(f, along.step != 0, AF_ERR_ARG, "the step must not be 0"))
         return positions;
     bool plain = along.start == 0 && along.step == 1;
@@ -53,6 +56,8 @@ static af_err approximate(const char *name, af_array *out, bool reuses, af_array
     lz_interpolation how = method_in(&f, method);
     if (!check_floating(&f, x) || !check_same_dims(&f, at, other))
         return frame_finish(&f);
+    if (lz_size(x) == 0 || lz_size(at) == 0)
+        return result_return(&f, out, reuses, array_empty(&f, lz_dtype_of(x)));
     lz_array values =
         second ? lz_interpolate2(x, other, at, how, LZ_PAD_CONSTANT, off_grid,
                                  LZ_AXES(axis_of(second->dim), axis_of(first.dim)))

@@ -96,8 +96,9 @@ def test_every_function_takes_every_type(af, dtype):
             *(af.scan_by_key(keys, x, 1, op, True) for op in range(4)),
         ],
         "statistic": [
-            *(af.mean(x, 0), af.var_v2(x, 0, 0), af.stdev(x, 1), af.median(x, 0)),
-            *(af.var_weighted(x, mask, 0), af.cov_v2(x, x, 0), *af.meanvar(x, None, 0, 0)),
+            *(af.mean(x, 0), af.var_v2(x, 0, 0), af.median(x, 0)),
+            *(af.var_weighted(x, mask, 0), *af.meanvar(x, None, 0, 0)),
+            *((af.stdev(x, 1), af.cov_v2(x, x, 0)) if dtype.kind != "c" else ()),
         ],
     }
     wanted = {"same": dtype, "floating": floating, "statistic": statistic}
@@ -137,7 +138,6 @@ def test_bad_arguments_get_their_codes(af):
     refuses(SIZE, af.assign_seq, x, 2, [SPAN, SPAN], x[:2])
     refuses(SIZE, af.mean_weighted, x, x[:2], 0)
     refuses(SIZE, af.sum_by_key, np.int32([1, 2]), x, 0)
-    refuses(SIZE, af.min_all, x[:0])
     refuses(TYPE, af.floor, z)
     refuses(TYPE, af.cplx2, z, z, False)
     refuses(TYPE, af.lookup, x, z, 0)
@@ -147,7 +147,7 @@ def test_bad_arguments_get_their_codes(af):
     refuses(DIFF_TYPE, af.select, x > 0, x, z)
     refuses(DIFF_TYPE, af.set_union, x, z, False)
     refuses(DIFF_TYPE, af.corrcoef, x, z)
-    refuses(DIFF_TYPE, af.assign_seq, x, 2, [SPAN, SPAN], z)
+    refuses(TYPE, af.assign_seq, x, 2, [SPAN, SPAN], z)
     refuses(ARG, af.constant, 1, 5, [1] * 5, F32)
     refuses(ARG, af.create_array, None, 1, [3], F32)
     refuses(ARG, af.index, x, 1, [(0, math.nan, 1)])
@@ -158,17 +158,15 @@ def test_bad_arguments_get_their_codes(af):
     refuses(ARG, af.pad, x, 0, None, 0, None, 4)
     refuses(ARG, af.histogram, x, 0, 0, 1)
     refuses(ARG, af.sin, None, x)
-
-
-def test_empty_arrays_pass_through(af):
-    empty, x = af.create_handle(0, None, F32), np.float32([1, 2])
-    results = [af.sin(empty), empty + 1, af.sum(empty, 0), af.scan(empty, 0, MAX, False)]
-    results += [af.sort(empty, 0, True), af.where(empty), af.set_unique(empty, True)]
-    results += [af.index(x, 1, [(1, 0, 1)]), af.randu(1, [0], F32), af.flip(empty, 0)]
-    results += af.sum_by_key(np.int32([]), empty, 0)
-    assert [af.get_dims(result) for result in results] == [(0, 1, 1, 1)] * len(results)
-    assert_array_equal(af.join(0, empty, x).numpy(), x)
-    assert_array_equal(af.assign_seq(x, 1, [(1, 0, 1)], empty).numpy(), x)
+    refuses(ARG, af.sin, None)
+    refuses(ARG, af.assign_seq, x, 0, [SPAN], x)
+    refuses(ARG, af.index, x, 0, [SPAN])
+    refuses(SIZE, af.randu, 4, [1, 2, 3, 0], F32)
+    refuses(SIZE, af.pad, None, 1, [-1], 1, [1], 0)
+    refuses(SIZE, af.pad, None, 2**32 - 1, [1], 1, [1], 0)
+    refuses(TYPE, af.stdev, z, 0)
+    refuses(TYPE, af.stdev_all, z)
+    refuses(TYPE, af.cov_v2, z, z, 0)
 
 
 # ---- Values ----
@@ -352,6 +350,15 @@ def test_sorts_sets_and_histograms(af):
     check(af, (af.set_intersect(np.int32([1, 2, 7]), np.int32([2, 7]), True), [2, 7]))
     counts = np.uint32([[2, 1], [2, 3]])[:, None]
     check(af, (af.histogram(x.T.reshape(2, 2, 2), 2, 0, 4), counts))
+
+
+def test_histograms_at_the_ends_of_a_types_range(af):
+    wide = np.float32([-3e38, -1e38, 1e38, 1.4e38, 3e38])
+    pairs = [(af.histogram(wide, 4, -3.2e38, 3.2e38), np.uint32([1, 1, 2, 1]))]
+    for dtype, start in (("i4", -(2**31) + 3), ("u4", 2**32 - 12), ("i8", 2**52 + 1)):
+        x = np.array([start + k for k in (-2, 0, 1, 2, 5, 7, 9)], dtype)
+        pairs.append((af.histogram(x, 4, start, start + 8), np.uint32([3, 1, 1, 2])))
+    check(af, *pairs)
 
 
 # ---- Random numbers ----

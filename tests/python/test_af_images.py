@@ -4,7 +4,7 @@ import colorsys
 
 import numpy as np
 import pytest
-from af_abi import ARG, DIFF_TYPE, SIZE, TYPE, Refused
+from af_abi import ARG, DIFF_TYPE, NOT_SUPPORTED, RUNTIME, SIZE, TYPE, Refused
 from af_cases import check_group, inputs
 from harness import assert_same
 from image_references import MATCHES, matched, mean_shifted, sampled, weights_at
@@ -189,7 +189,19 @@ def test_files(af, tmp_path):
         ("nearest_neighbour(a, d, 0, 1, 3)", DIFF_TYPE),
         ("hamming_matcher(codes, codes, 0, 99)", ARG),
         ("load_image(None, True)", ARG),
-        ("save_image('picture.bmp', a)", ARG),
+        ("save_image('picture.bmp', a)", NOT_SUPPORTED),
+        ("load_image('missing.png', True)", RUNTIME),
+        ("load_image('missing.other', True)", NOT_SUPPORTED),
+        ("approx1(z, z, 0, 0)", ARG),
+        ("approx1(v, None, 0, 0)", ARG),
+        ("approx2(None, at0, at1, 0, 0)", ARG),
+        ("transform(a, None, 0, 0, 0, True)", ARG),
+        ("bilateral(v, 1, 1, False)", SIZE),
+        ("mean_shift(v, 1, 1, 1, False)", SIZE),
+        ("dilate(v, kernel)", SIZE),
+        ("erode(v, kernel)", SIZE),
+        ("dog(v, 3, 2)", ARG),
+        ("convolve2_sep(taps, taps, v, 1)", ARG),
     ],
 )
 def test_refusals(af, case, code):
