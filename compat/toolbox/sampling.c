@@ -255,7 +255,7 @@ af_err af_skew(af_array *out, af_array in, float skew0, float skew1, dim_t odim0
 
 /* The float nearest to a multiple of a right angle stands for that angle, which moves whole pixels.
  * Its own sine and cosine would put them a little outside the image, or before their place. */
-static void angle_resolve(float theta, double *cosine, double *sine)
+static void angle_resolve(double theta, double *cosine, double *sine)
 {
     *cosine = cos(theta);
     *sine = sin(theta);
