@@ -1,6 +1,6 @@
-/* Where the FFT overtakes the direct convolution, and how near LZ_CONVOLVE_AUTO comes to the better
- * of them. Prints CSV. `load` is the measure that the rule compares with a threshold: products of
- * the direct sum for each point and bit of the transform. */
+/* Where the FFT overtakes the direct convolution, and what LZ_CONVOLVE_AUTO, whose FFT is checked,
+ * takes beside them. Prints CSV. `load` is the measure that the rule compares with a threshold:
+ * products of the direct sum for each point and bit of the transform. */
 #include "support/timing.h"
 
 #include <lazuli/toolbox.h>
@@ -73,7 +73,7 @@ static bool window_run(lz_context *cx, const problem *p, int64_t side, int64_t w
            milliseconds_by(t, LZ_CONVOLVE_AUTO));
     (void)fflush(stdout);
     lz_leave(scope);
-    return direct < 2 * fft;
+    return direct < 4 * fft;
 }
 
 int main(void)

@@ -1,5 +1,6 @@
 /* Every step of a Fourier transform of any shape, in one kernel, so that one binary serves all.
  * Arrays are [outer, extent, inner]. The preamble defines REAL, and passes.c the numbers below. */
+#pragma OPENCL FP_CONTRACT OFF
 
 #define JOINED(a, b) a##b
 #define PAIR_OF(type) JOINED(type, 2)
@@ -11,7 +12,7 @@ enum { INVERSE = 1, FROM_REAL = 2, FROM_HALF = 4, TO_REAL = 8, BY_CHIRP = 16, BY
 
 pair times(pair a, pair b)
 {
-    return (pair)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
+    return fma(a.xx, b, (pair)(-a.y, a.y) * b.yx);
 }
 
 pair conjugate_if(pair a, bool condition)

@@ -1,4 +1,5 @@
 /* Mean-shift filtering, with a work-item for each pixel of CHANNELS values. */
+#pragma OPENCL FP_CONTRACT OFF
 
 kernel void mean_shift(global OUT0_T *out, global const OUT0_T *x, uint count, int rows,
                        int columns, int radius, OUT0_T reach_squared, int iterations)
@@ -23,7 +24,7 @@ kernel void mean_shift(global OUT0_T *out, global const OUT0_T *x, uint count, i
                 OUT0_T offset[CHANNELS], distance_squared = 0;
                 for (int c = 0; c < CHANNELS; c++) {
                     offset[c] = image[((long)i * columns + j) * CHANNELS + c] - color[c];
-                    distance_squared += offset[c] * offset[c];
+                    distance_squared = fma(offset[c], offset[c], distance_squared);
                 }
                 if (distance_squared <= reach_squared) {
                     for (int c = 0; c < CHANNELS; c++)

@@ -1,6 +1,7 @@
 /* c = a @ b in tiles, for matrices of any size. Complex matrices are taken as real ones twice as
  * wide, in which each row of b is followed by that row times i. The preamble has the sizes of a
  * tile in real numbers: GPU_TILE, CPU_ROWS and CPU_BYTES. */
+#pragma OPENCL FP_CONTRACT OFF
 
 #define PARTS (IN0_KIND == 4 ? 2 : 1)
 #if IN0_BYTES / PARTS == 8
@@ -67,8 +68,8 @@ void tile_multiply(global real *c, global const real *a, global const real *b, l
                     real factors[4] = {four.x, four.y, four.z, four.w};
 #pragma unroll
                     for (int i = 0; i < 4; i++) {
-                        sums[4 * h + i][0] += factors[i] * near;
-                        sums[4 * h + i][1] += factors[i] * far;
+                        sums[4 * h + i][0] = fma((quad)factors[i], near, sums[4 * h + i][0]);
+                        sums[4 * h + i][1] = fma((quad)factors[i], far, sums[4 * h + i][1]);
                     }
                 }
             }
@@ -152,7 +153,7 @@ void tile_multiply(global real *c, global const real *a, global const real *b, l
                 for (int s = 0; s < steps; s++)
 #pragma unroll
                     for (int i = 0; i < BAND; i++)
-                        sums[i] += lines[i][s] * panel[v * DEPTH + s];
+                        sums[i] = fma((strip)lines[i][s], panel[v * DEPTH + s], sums[i]);
                 long column = start + v * LANES;
 #pragma unroll
                 for (int i = 0; i < BAND; i++)

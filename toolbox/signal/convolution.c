@@ -61,15 +61,47 @@ static bool result_measure(task *t, convolution *c)
     return true;
 }
 
+/* The same convolution, in which the axes with one weight are part of the batch. `kept` gets the
+ * others, which are moved to the end. */
+static convolution lone_taps_batch(task *t, const convolution *c, lz_axes *kept)
+{
+    convolution less = *c;
+    *kept = (lz_axes){.listed = true};
+    for (int k = 0; k < c->size.rank; k++) {
+        if (c->size.extents[k] == 1)
+            continue;
+        less.around.before[kept->count] = c->around.before[k];
+        less.around.after[kept->count] = c->around.after[k];
+        kept->items[kept->count++] = k - c->size.rank;
+    }
+    less.x = axes_to_end(t, c->x, *kept);
+    less.weights = axes_to_end(t, c->weights, *kept);
+    less.size = extents_last(less.weights, kept->count);
+    less.around.count = kept->count;
+    return less;
+}
+
+static lz_array convolve_as_suits(task *t, const convolution *c)
+{
+    if (window_taps(c->size) <= FEW_TAPS)
+        return convolve_directly(t, *c);
+    lz_axes kept;
+    convolution less = lone_taps_batch(t, c, &kept);
+    if (!task_accepts(t, less.x) || !task_accepts(t, less.weights) || !result_measure(t, &less))
+        return t->failure;
+    return checked_fft_is_faster(&less) ? axes_from_end(t, convolve_by_checked_fft(t, less), kept)
+                                        : convolve_directly(t, *c);
+}
+
 lz_array convolution_compute(task *t, convolution *c, lz_convolution_method method)
 {
     if (!task_accepts(t, c->x) || !result_measure(t, c))
         return t->failure;
     if (lz_size(c->x) == 0 || window_taps(c->result) == 0)
         return lz_zeros(t->context, lz_dtype_of(c->x), c->result);
-    if (method == LZ_CONVOLVE_FFT || (method == LZ_CONVOLVE_AUTO && fft_is_faster(c)))
-        return convolve_by_fft(t, *c);
-    return convolve_directly(t, *c);
+    if (method == LZ_CONVOLVE_AUTO)
+        return convolve_as_suits(t, c);
+    return method == LZ_CONVOLVE_FFT ? convolve_by_fft(t, *c) : convolve_directly(t, *c);
 }
 
 void convolution_pad(task *t, convolution *c)
@@ -78,7 +110,19 @@ void convolution_pad(task *t, convolution *c)
     c->around = (margins){.count = c->around.count};
 }
 
-static bool margins_choose(task *t, convolution *c, lz_convolution_mode mode)
+int64_t batch_arrange(task *t, lz_array *volumes, const convolution *c)
+{
+    lz_shape shape = lz_extents(*volumes);
+    int64_t size = (int64_t)window_taps(extents_last(*volumes, c->size.rank));
+    if (lz_size(*volumes) == size)
+        return 0;
+    for (int axis = 0; axis < shape.rank - c->size.rank; axis++)
+        shape.extents[axis] = c->result.extents[axis];
+    *volumes = lz_broadcast_to(*volumes, shape);
+    return size;
+}
+
+bool margins_choose(task *t, convolution *c, lz_convolution_mode mode)
 {
     c->around = margins_centred(c->size);
     for (int k = 0; k < c->size.rank && mode != LZ_CONVOLVE_SAME; k++)

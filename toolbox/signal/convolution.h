@@ -6,7 +6,7 @@
 
 /* The result has an element for each position at which the weights fit in the extended x. */
 typedef struct convolution {
-    lz_array x, weights; /* of one rank, and of the working type */
+    lz_array x, weights; /* of one rank, and of the working type or int64 */
     lz_shape size;       /* the last extents of the weights */
     margins around;
     lz_pad_mode border;
@@ -19,11 +19,17 @@ typedef struct convolution {
 bool convolution_begin(task *t, convolution *c, lz_array x, lz_array weights, lz_axes *axes,
                        lz_dtype *dtype);
 
+/* Sets `around`. */
+bool margins_choose(task *t, convolution *c, lz_convolution_mode mode);
+
 /* Sets `result`, and computes it. */
 lz_array convolution_compute(task *t, convolution *c, lz_convolution_method method);
 
 /* Pads x, so that the margins are 0. */
 void convolution_pad(task *t, convolution *c);
+
+/* A whole kernel takes one volume for the batch, or one for each member. Gives their distance. */
+int64_t batch_arrange(task *t, lz_array *volumes, const convolution *c);
 
 /* ---- direct.c ---- */
 
@@ -36,7 +42,16 @@ bool tiles_are_possible(const convolution *c);
 
 /* ---- spectral.c ---- */
 
+/* These need margins that are zeros. The second gives a circular convolution, which is long enough
+ * that nothing wraps around into c's result. */
+lz_array spectrum_of(task *t, const convolution *c, lz_array x);
+lz_array spectra_convolve(task *t, const convolution *c, lz_array x, lz_array weights);
+
 lz_array convolve_by_fft(task *t, convolution c);
-bool fft_is_faster(const convolution *c);
+bool checked_fft_is_faster(const convolution *c);
+
+/* ---- checked.c ---- */
+
+lz_array convolve_by_checked_fft(task *t, convolution c);
 
 #endif

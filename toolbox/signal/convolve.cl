@@ -7,6 +7,7 @@
  * A small window defines TAPS_DOWN, TAPS_ACROSS, LEFT, BORDER and DIRECTION as the arguments of
  * those names, FLAT as whether it has one layer, and ALIGNED as whether the pixels under a tile are
  * one vector in each row. Left as arguments, the last four cost a GPU a third of its speed. */
+#pragma OPENCL FP_CONTRACT OFF
 
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
@@ -20,6 +21,7 @@
 #define UNROLLED
 #endif
 #define NOTHING ((REAL)(FOLD == 0 ? 0 : FOLD == 1 ? INFINITY : -INFINITY))
+#define RUN 256
 #define INLINE static inline __attribute__((always_inline))
 
 enum { CONSTANT, EDGE, SYMMETRIC, REFLECT, WRAP };
@@ -54,7 +56,7 @@ INLINE REAL pixel_keep(REAL value, int position)
 INLINE VECTOR tap_fold(VECTOR sum, REAL weight, VECTOR pixels)
 {
 #if FOLD == 0
-    return sum + weight * pixels;
+    return fma((VECTOR)weight, pixels, sum);
 #else
     const JOIN(BITS, LANES) wins = (FOLD == 1 ? pixels < sum : pixels > sum) | (pixels != pixels);
     return (wins & ((VECTOR)weight != 0)) ? pixels : sum;
@@ -115,33 +117,51 @@ __attribute__((noinline)) VECTOR border_load(global const REAL *line, int row, i
 }
 #endif
 
+/* Adds the taps from `first` to `stop` of the row that is `down` rows into the tile's window. */
+INLINE void run_add(VECTOR *sums, global const REAL *image, global const REAL *weights, tile t,
+                    int down, int first, int stop)
+{
+    const int row = position_fold(t.row + down, t.height, t.border);
+    global const REAL *line = image + (long)max(row, 0) * t.width;
+#if LZ_GPU_FORM
+    VECTOR pixels = (VECTOR)((REAL)0, pixel_load(line, row, t.column + first, t.width, t.border),
+                             pixel_load(line, row, t.column + first + 1, t.width, t.border),
+                             pixel_load(line, row, t.column + first + 2, t.width, t.border));
+#pragma unroll 4
+#endif
+    for (int across = first; across < stop; across++) {
+        const int start = t.column + across;
+#if LZ_GPU_FORM
+        pixels = (VECTOR)(pixels.s123, pixel_load(line, row, start + 3, t.width, t.border));
+#else
+        const VECTOR pixels = (start | row) >= 0 && start + LANES <= t.width
+                                  ? vload16(0, line + start)
+                                  : border_load(line, row, start, t.width, t.border);
+#endif
+#pragma unroll
+        for (int own = 0; own < ROWS; own++)
+            if (ROWS == 1 || (uint)(down - own) < (uint)t.taps_down)
+                sums[own] =
+                    tap_fold(sums[own],
+                             weights[t.direction * ((down - own) * t.taps_across + across)], pixels);
+    }
+}
+
 INLINE void tile_add(VECTOR *sums, global const REAL *image, global const REAL *weights, tile t)
 {
     for (int down = 0; down < ROWS + t.taps_down - 1; down++) {
-        const int row = position_fold(t.row + down, t.height, t.border);
-        global const REAL *line = image + (long)max(row, 0) * t.width;
-#if LZ_GPU_FORM
-        VECTOR pixels = (VECTOR)((REAL)0, pixel_load(line, row, t.column, t.width, t.border),
-                                 pixel_load(line, row, t.column + 1, t.width, t.border),
-                                 pixel_load(line, row, t.column + 2, t.width, t.border));
-#pragma unroll 4
-#endif
-        for (int across = 0; across < t.taps_across; across++) {
-            const int start = t.column + across;
-#if LZ_GPU_FORM
-            pixels = (VECTOR)(pixels.s123, pixel_load(line, row, start + 3, t.width, t.border));
+#if FOLD != 0 || defined(TAPS_DOWN)
+        run_add(sums, image, weights, t, down, 0, t.taps_across);
 #else
-            const VECTOR pixels = (start | row) >= 0 && start + LANES <= t.width
-                                      ? vload16(0, line + start)
-                                      : border_load(line, row, start, t.width, t.border);
-#endif
+        /* One long sum would round away its later terms. */
+        for (int first = 0; first < t.taps_across; first += RUN) {
+            VECTOR parts[ROWS] = {0};
+            run_add(parts, image, weights, t, down, first, min(first + RUN, t.taps_across));
 #pragma unroll
             for (int own = 0; own < ROWS; own++)
-                if (ROWS == 1 || (uint)(down - own) < (uint)t.taps_down)
-                    sums[own] = tap_fold(
-                        sums[own], weights[t.direction * ((down - own) * t.taps_across + across)],
-                        pixels);
+                sums[own] += parts[own];
         }
+#endif
     }
 }
 
@@ -171,6 +191,25 @@ INLINE void lanes_store(global REAL *line, int column, int width, VECTOR values)
     for (int lane = 0; column + lane < width; lane++)
         line[column + lane] = lanes[lane];
 #endif
+}
+
+/* A tile multiplies the zeros past a constant border like any pixel, which makes a NaN of a weight
+ * that is not finite. This sums one result again, without them. */
+__attribute__((noinline)) REAL inside_sum(global const REAL *x, global const REAL *weights, tile t,
+                                          int layer, int depth, int taps_deep)
+{
+    REAL sum = 0;
+    for (int deep = max(-layer, 0); deep < min(taps_deep, depth - layer); deep++)
+        for (int down = max(-t.row, 0); down < min(t.taps_down, t.height - t.row); down++) {
+            global const REAL *line = x + ((long)(layer + deep) * t.height + t.row + down) * t.width;
+            const int first = (deep * t.taps_down + down) * t.taps_across;
+            for (int k = max(-t.column, 0); k < min(t.taps_across, t.width - t.column); k++) {
+                sum = fma(weights[t.direction * (first + k)], line[t.column + k], sum);
+                if (isnan(sum))
+                    return sum;
+            }
+        }
+    return sum;
 }
 
 /* `direction` is 1 to correlate and -1 to convolve. */
@@ -203,16 +242,36 @@ kernel void convolve(global REAL *restrict out, global const REAL *restrict x,
     for (int own = 0; own < ROWS; own++)
         sums[own] = NOTHING;
 #pragma unroll 1
-    for (int deep = 0; deep < taps_deep; deep++, weights += direction * taps_down * taps_across) {
+    for (int deep = 0; deep < taps_deep; deep++) {
         const int source_layer = position_fold(layer + deep - front, depth, border);
         if (source_layer < 0)
             continue;
         global const REAL *image = x + (long)source_layer * height * width;
-        tile_add(sums, image, weights, t);
+        tile_add(sums, image, weights + deep * direction * taps_down * taps_across, t);
     }
     out += ((long)plane * out_height + row) * out_width;
 #pragma unroll
     for (int own = 0; own < ROWS; own++)
         if (row + own < out_height)
             lanes_store(out + (long)own * out_width, column, out_width, sums[own]);
+
+    if (FOLD != 0 || border != CONSTANT ||
+        (t.row >= 0 && t.row + ROWS + taps_down - 1 <= height && t.column >= 0 &&
+         t.column + LANES + taps_across - 1 <= width))
+        return;
+    JOIN(BITS, LANES) spoiled = 0;
+#pragma unroll
+    for (int own = 0; own < ROWS; own++)
+        spoiled |= sums[own] != sums[own];
+    if (!any(spoiled))
+        return;
+#pragma unroll 1
+    for (int k = 0; k < ROWS * LANES; k++) {
+        tile one = t;
+        one.row += k / LANES;
+        one.column += k % LANES;
+        const long at = (long)(k / LANES) * out_width + column + k % LANES;
+        if (one.row + top < out_height && one.column + left < out_width && isnan(out[at]))
+            out[at] = inside_sum(x, weights, one, layer - front, depth, taps_deep);
+    }
 }

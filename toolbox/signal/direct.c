@@ -10,7 +10,9 @@ enum {
     CPU_LANES = 16,
     TILE_ROWS = 4,
     UNROLLED_TAPS = 81,
-    FEW_BORDERED_TAPS = 6
+    FEW_BORDERED_TAPS = 6,
+    FEW_RESULTS = 1024,
+    MANY_TAPS = 4096
 };
 
 typedef struct factors {
@@ -21,7 +23,9 @@ typedef struct factors {
 static lz_array product_term(task *t, const tap *k, const void *data)
 {
     const factors *f = data;
-    return lz_mul(tap_bordered(t, k, &f->image), tap_weight(t, k, f->weights));
+    lz_array term = lz_mul(tap_pixels(t, k, f->image.pixels), tap_weight(t, k, f->weights));
+    /* Past a constant border there is no term, even for a weight that is not finite. */
+    return f->image.filled ? lz_where(tap_pixels(t, k, f->image.inside), term, 0) : term;
 }
 
 static lz_array convolve_in_graph(task *t, convolution c)
@@ -39,19 +43,6 @@ static bool margins_are_narrow(const convolution *c)
         if (c->around.before[k] >= extents.extents[k] || c->around.after[k] >= extents.extents[k])
             return false;
     return true;
-}
-
-/* The kernel takes one volume for the whole batch, or one for each member. Gives the distance. */
-static int64_t batch_arrange(task *t, lz_array *volumes, const convolution *c)
-{
-    lz_shape shape = lz_extents(*volumes);
-    int64_t size = (int64_t)window_taps(extents_last(*volumes, c->size.rank));
-    if (lz_size(*volumes) == size)
-        return 0;
-    for (int axis = 0; axis < shape.rank - c->size.rank; axis++)
-        shape.extents[axis] = c->result.extents[axis];
-    *volumes = lz_broadcast_to(*volumes, shape);
-    return size;
 }
 
 static int64_t tiles_count(volume out, int64_t batch, int rows, int lanes)
@@ -107,7 +98,8 @@ lz_array tiles_fold(task *t, convolution c, fold how)
 
 bool tiles_are_possible(const convolution *c)
 {
-    return window_taps(c->size) <= INT32_MAX && !dtype_is_complex(lz_dtype_of(c->x)) &&
+    lz_dtype dtype = lz_dtype_of(c->x);
+    return window_taps(c->size) <= INT32_MAX && (dtype == LZ_FLOAT32 || dtype == LZ_FLOAT64) &&
            extents_are_modest(c->x, c->size.rank) && extents_are_modest(c->weights, c->size.rank);
 }
 
@@ -120,5 +112,9 @@ lz_array convolve_directly(task *t, convolution c)
     for (int k = 0; k < c.size.rank; k++)
         padded |= c.around.before[k] > 0 || c.around.after[k] > 0;
     bool few = window_taps(c.size) <= (padded ? FEW_BORDERED_TAPS : FEW_TAPS);
-    return !few && tiles_are_possible(&c) ? tiles_fold(t, c, FOLD_SUM) : convolve_in_graph(t, c);
+    /* Tiles share out results only, while a reduction also shares out one long sum. */
+    bool narrow = window_taps(c.size) > MANY_TAPS && window_taps(c.result) <= FEW_RESULTS &&
+                  c.result.rank + c.size.rank <= LZ_MAX_RANK;
+    return few || narrow || !tiles_are_possible(&c) ? convolve_in_graph(t, c)
+                                                    : tiles_fold(t, c, FOLD_SUM);
 }

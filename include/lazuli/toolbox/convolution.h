@@ -19,8 +19,10 @@ typedef enum lz_convolution_mode {
     LZ_CONVOLVE_VALID = 2 /* n - k + 1: wherever all the weights are inside */
 } lz_convolution_mode;
 
+/* With the first two a result depends only on its own terms, of which there are none past a
+ * constant border. */
 typedef enum lz_convolution_method {
-    LZ_CONVOLVE_AUTO = 0, /* whichever should be faster, judging by the shapes */
+    LZ_CONVOLVE_AUTO = 0, /* the FFT if that is faster, for each result that it gives as well */
     LZ_CONVOLVE_DIRECT = 1,
     LZ_CONVOLVE_FFT = 2 /* its errors go with the largest value, and one NaN reaches everywhere */
 } lz_convolution_method;
