@@ -35,10 +35,11 @@ static void signature_emit(const kernel *k, text *source)
 
 static void generated_emit(const kernel *k, text *source)
 {
-    writer w[1] = {{.k = k,
-                    .instructions = kernel_instructions(k),
-                    .spelling = {.math = k->math, .gpu_form = k->gpu_form},
-                    .indent = 1}};
+    writer w[1] = {
+        {.k = k,
+         .instructions = kernel_instructions(k),
+         .spelling = {.math = k->math, .gpu_form = k->gpu_form, .inline_ptx = k->inline_ptx},
+         .indent = 1}};
     bool written = loops_emit(w);
     text_put(source, text_string(&w->spelling.functions));
     text_put(source, text_string(&w->helpers));

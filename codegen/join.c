@@ -13,26 +13,49 @@ phrase member_value(writer *w, const state *s, int component, const char *item)
     return exchange_fetch(w, s->parts[component].text, s->types[component], s->width, item);
 }
 
+state member_state(writer *w, const state *s, const char *item, const char *prefix)
+{
+    state fetched = state_renamed(s, s->width, prefix);
+    for (int i = 0; i < s->count; i++)
+        line(w, "const %s %s = %s;", spell_type(s->types[i], s->width), fetched.parts[i].text,
+             member_value(w, s, i, item).text);
+    return fetched;
+}
+
 /* After it, each of `members` work-items that are `distance` apart has the state of them all. */
 static void butterfly(writer *w, const state *s, int members, int distance)
 {
-    state other = state_renamed(s, s->width, "other");
     if (team_shuffles(w->k))
         line(w, "#pragma unroll");
     line(w, "for (int apart = %d; apart < %d; apart *= 2) {", distance, distance * members);
-    for (int i = 0; i < s->count; i++)
-        line(w, "const %s %s = %s;", spell_type(s->types[i], s->width), other.parts[i].text,
-             member_value(w, s, i, "item ^ apart").text);
+    state other = member_state(w, s, "item ^ apart", "other");
     state_merge(w, s, &other);
     line(w, "}");
 }
 
-static void warps_join(writer *w, const state *s)
+void lanes_total_in_order(writer *w, const state *s, int count, const char *own,
+                          const state *before)
+{
+    state running = state_renamed(s, 1, "running");
+    line(w, "{");
+    state_declare(w, &running);
+    line(w, "#pragma unroll");
+    line(w, "for (int turn = 0; turn < %d; turn++) {", count);
+    line(w, "if (turn == %s) {", own);
+    state_copy(w, before, &running);
+    line(w, "}");
+    state next = member_state(w, s, "turn", "next");
+    state_merge(w, &running, &next);
+    line(w, "}");
+    state_copy(w, s, &running);
+    line(w, "}");
+}
+
+void warps_gather(writer *w, const state *s, int lane)
 {
     for (int i = 0; i < s->count; i++)
         line(w, "%s = %s;", s->parts[i].text,
-             exchange_warps(w, s->parts[i].text, s->types[i], 0).text);
-    butterfly(w, s, w->k->team / WARP, 1);
+             exchange_warps(w, s->parts[i].text, s->types[i], lane).text);
 }
 
 void team_join(writer *w, const state *s)
@@ -41,8 +64,10 @@ void team_join(writer *w, const state *s)
     int distance = k->rows ? 1 : k->local_size / k->team;
     bool by_warps = team_shuffles(k) && k->team > WARP;
     butterfly(w, s, by_warps ? WARP : k->team, distance);
-    if (by_warps)
-        warps_join(w, s);
+    if (by_warps) {
+        warps_gather(w, s, 0);
+        butterfly(w, s, k->team / WARP, 1);
+    }
     /* Merging moments rounds differently from each side, so all take the first member's. */
     for (int i = 0; i < s->count && s->how == COMBINE_MOMENTS; i++)
         line(w, "%s = %s;", s->parts[i].text,
@@ -114,9 +139,11 @@ void groups_join(writer *w, const state *s, int plane)
 /* The totals of parts form a tree, 32 wide, in which each node is posted by the last group beneath
  * it. Warp n reads the earlier siblings of this group's ancestor at level n. No group waits for a
  * running total, so the wait is short, and the order of the sum does not depend on timing. */
-void groups_join_before(writer *w, const state *s, int plane)
+void groups_join_before(writer *w, const state *s, int id)
 {
-    int words = mail_words(s->types[0]);
+    int plane = w->instructions[id].mail_plane, words = 0;
+    for (int i = 0; i < s->count; i++)
+        words += mail_words(s->types[i]);
     state block = state_renamed(s, 1, "block");
     state_mail(w, s, true, "member == 0", phrase_of("%d", plane).text, "step0");
     state_reset(w, s);
@@ -128,13 +155,15 @@ void groups_join_before(writer *w, const state *s, int plane)
     state_mail(w, &block, false, "sibling < own || closes",
                phrase_of("%d + %d * level", plane, words).text,
                "(step0 - within + ((sibling + 1) << bits) - 1)");
-    line(w, "if (sibling < own) %s = block;", s->parts[0].text);
-    line(w, "if (closes && level + 1 < %d) {", PREFIX_LEVELS);
-    butterfly(w, &block, WARP, 1);
-    state_mail(w, &block, true, "sibling == 0",
+    lanes_total_in_order(w, &block, WARP, "own", s);
+    state_mail(w, &block, true,
+               phrase_of("closes && sibling == 0 && level + 1 < %d", PREFIX_LEVELS).text,
                phrase_of("%d + %d * level", plane + words, words).text, "step0");
     line(w, "}");
-    butterfly(w, s, WARP, 1);
-    line(w, "}");
-    warps_join(w, s);
+    warps_gather(w, s, 0);
+    for (int level = 0; level < PREFIX_LEVELS; level++) {
+        phrase name = phrase_of("earlier%d_level%d", id, level);
+        state earlier = member_state(w, s, phrase_of("%d", level).text, name.text);
+        state_publish(w, &earlier, id, level * s->count);
+    }
 }

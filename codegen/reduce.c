@@ -18,8 +18,8 @@ static int step_width(const writer *w, const instruction *in)
  * registers. Samples of moments are the exception: they are cheaper to add than to merge. */
 static int accumulator_width(const writer *w, const instruction *in)
 {
-    bool folds = w->k->gpu_form && w->k->spaces[in->slot].vector &&
-                 in->operand_count == combiner_components(in->op);
+    bool cheaper = w->k->gpu_form && in->operand_count == combiner_components(in->op);
+    bool folds = w->k->spaces[in->slot].vector && (cheaper || in->of_scan);
     return folds ? 1 : step_width(w, in);
 }
 
@@ -44,6 +44,8 @@ static state accumulator_of(const writer *w, int id, int level)
 int reduce_levels(const writer *w, int id)
 {
     const instruction *in = &w->instructions[id];
+    if (in->of_scan)
+        return 1;
     if (reduce_is_narrow(w, in))
         return 2;
     bool rounds =
@@ -95,22 +97,19 @@ static state lanes_join(writer *w, state whole, int width, const char *prefix)
 void reduce_step(writer *w, int id)
 {
     const instruction *in = &w->instructions[id];
+    state total = accumulator_of(w, id, 0);
+    if (in->of_scan) {
+        state carry = scan_carry(w, w->instructions[in->operands[0]].operands[0]);
+        state_copy(w, &total, &carry);
+        return;
+    }
     const kernel_space *form = &w->k->spaces[in->slot];
     bool masked_lanes = form->vector && !form->exact;
     phrase name = phrase_of("term%d", id);
-    state total = accumulator_of(w, id, 0), next = state_named(w, id, step_width(w, in), name.text);
-    for (int i = 0; i < in->operand_count; i++) {
-        phrase value = value_name(w, in->operands[i], next.width);
-        const char *masked = value.text;
-        if (masked_lanes)
-            masked = choice_of(w, next.types[i], next.width, phrase_of("mask%d", in->slot).text,
-                               value.text, state_identity(&next, i).text);
-        line(w, "%s %s = %s;", spell_type(next.types[i], next.width), next.parts[i].text, masked);
-    }
+    state next = state_named(w, id, step_width(w, in), name.text);
+    terms_declare(w, id, &next, masked_lanes);
     next = lanes_join(w, next, total.width, name.text);
-    for (int i = 0; i < in->operand_count && space_is_predicated(w->k, in->slot); i++)
-        line(w, "%s = valid%d ? %s : %s;", next.parts[i].text, in->slot, next.parts[i].text,
-             state_identity(&next, i).text);
+    terms_guard(w, id, &next);
     if (in->operand_count < total.count)
         state_add_sample(w, &total, next.parts[0].text, next.parts[1].text,
                          !masked_lanes && !w->instructions[in->operands[0]].varying);
@@ -143,13 +142,16 @@ void reduce_finish(writer *w, int id)
     for (int level = 0; level + 1 < reduce_levels(w, id); level++)
         total = level_merge(w, id, level);
     total = lanes_join(w, total, width_of(w, in), phrase_of("total%d", id).text);
-    if (w->k->team > 1 && form->parent == 0)
+    bool linked = w->k->linked && form->split;
+    if (in->of_scan && linked) {
+        groups_join_before(w, &total, id);
+        return;
+    }
+    if (w->k->team > 1 && form->parent == 0 && !in->of_scan)
         team_join(w, &total);
-    if (w->k->linked && form->split)
-        (in->prefix ? groups_join_before : groups_join)(w, &total, in->mail_plane);
-    for (int i = 0; i < total.count; i++)
-        line(w, "const %s result%d_%d = %s;", spell_type(total.types[i], total.width), id, i,
-             total.parts[i].text);
+    if (linked)
+        groups_join(w, &total, in->mail_plane);
+    state_publish(w, &total, id, 0);
 }
 
 void component_emit(writer *w, int id)

@@ -42,9 +42,7 @@ static bool is_worth_keeping(const kernel *k, const instruction *in)
         return !is_index(&kernel_instructions(k)[in->operands[0]]);
     if (in->kind == INSTRUCTION_CALL)
         return true;
-    return in->kind == INSTRUCTION_LOAD
-               ? k->gpu_form
-               : in->kind == INSTRUCTION_COMPONENT || in->kind == INSTRUCTION_SCAN;
+    return in->kind == INSTRUCTION_LOAD ? k->gpu_form : in->kind == INSTRUCTION_COMPONENT;
 }
 
 /* With `room`, it also chooses values to keep: those that an earlier run computed. */

@@ -1,8 +1,12 @@
-/* Scans. Along a row, each step scans its lanes, then the team scans its members' totals, and a
- * carry joins one trip to the next. Down columns the carry is all there is. */
+/* Scans. Down columns, a carry goes from each step to the next. Along a row, a step first scans its
+ * lanes and then its team.
+ *
+ * Rounding must not make a sum of positive terms fall, or move it on a zero. So a row is scanned
+ * from the inside out: each block is finished by itself, and then the last value before it is put
+ * in front of every one of its elements. Within a warp, that is Sklansky's network. */
 #include "codegen/state.h"
 
-static state carry_of(const writer *w, int id)
+state scan_carry(const writer *w, int id)
 {
     int width = w->k->rows ? 1 : width_of(w, &w->instructions[id]);
     return state_named(w, id, width, phrase_of("carry%d", id).text);
@@ -10,97 +14,121 @@ static state carry_of(const writer *w, int id)
 
 void scan_begin(writer *w, int id)
 {
-    const instruction *in = &w->instructions[id];
-    state carry = carry_of(w, id);
+    state carry = scan_carry(w, id);
     state_declare(w, &carry);
-    if (in->operand_count > 1)
-        line(w, "if (%s > 0) %s = %s;", value_name(w, in->operands[2], 1).text, carry.parts[0].text,
-             value_name(w, in->operands[1], carry.width).text);
 }
 
-/* Puts `earlier` in front of `later`: in that order, so that of equal extremes the same one wins.
- */
-static void state_prepend(writer *w, const state *later, const char *earlier)
+/* In that order, so that of equal extremes the same one wins. `earlier` may be a single lane. */
+static void state_prepend(writer *w, const state *later, state earlier)
 {
     state joined = state_renamed(later, later->width, "joined");
+    for (int i = 0; i < earlier.count && earlier.width == 1; i++)
+        earlier.parts[i] = splat_of(earlier.parts[i].text, earlier.types[i], later->width);
     line(w, "{");
-    line(w, "%s joined = %s;", spell_type(later->types[0], later->width), earlier);
+    state_declare_as(w, &joined, &earlier);
     state_merge(w, &joined, later);
-    line(w, "%s = joined;", later->parts[0].text);
+    state_copy(w, later, &joined);
     line(w, "}");
+}
+
+static state last_lane(const state *lanes)
+{
+    state last = *lanes;
+    last.width = 1;
+    for (int i = 0; i < last.count; i++)
+        last.parts[i] =
+            lane_of(lanes->parts[i].text, lanes->types[i], lanes->width, lanes->width - 1);
+    return last;
 }
 
 static void lanes_scan(writer *w, const state *lanes)
 {
-    lz_dtype dtype = lanes->types[0];
+    state none = state_renamed(lanes, 1, "none"), earlier = *lanes;
+    state_declare(w, &none);
     for (int apart = 1; apart < lanes->width; apart *= 2) {
-        phrase shifted = phrase_of("(%s)(none", spell_type(dtype, lanes->width));
-        for (int lane = 1; lane < lanes->width; lane++)
-            shifted = phrase_of(
-                "%s, %s", shifted.text,
-                lane < apart
-                    ? "none"
-                    : lane_of(lanes->parts[0].text, dtype, lanes->width, lane - apart).text);
-        state_prepend(w, lanes, phrase_of("%s)", shifted.text).text);
+        for (int i = 0; i < lanes->count; i++) {
+            phrase list = none.parts[i];
+            for (int lane = 1; lane < lanes->width; lane++) {
+                phrase before = lane & apart ? lane_of(lanes->parts[i].text, lanes->types[i],
+                                                       lanes->width, (lane & -apart) - 1)
+                                             : none.parts[i];
+                list = phrase_of("%s, %s", list.text, before.text);
+            }
+            earlier.parts[i] =
+                phrase_of("(%s)(%s)", spell_type(lanes->types[i], lanes->width), list.text);
+        }
+        state_prepend(w, lanes, earlier);
     }
 }
 
-/* Scans `s` over each run of `members` work-items. */
-static void members_scan(writer *w, const state *s, int members)
+/* Scans each run of `members` work-items. */
+static void members_scan(writer *w, const state *lanes, int members)
 {
+    state last = last_lane(lanes);
     if (team_shuffles(w->k))
         line(w, "#pragma unroll");
     line(w, "for (int apart = 1; apart < %d; apart *= 2) {", members);
-    line(w, "const %s other = %s;", spell_type(s->types[0], 1),
-         member_value(w, s, 0, "max(item - apart, 0)").text);
-    state_prepend(w, s, phrase_of("(item & %d) >= apart ? other : none", members - 1).text);
+    state other = member_state(w, &last, "(item & ~(2 * apart - 1)) + apart - 1", "other");
+    line(w, "if (item & apart) {");
+    state_prepend(w, lanes, other);
+    line(w, "}");
     line(w, "}");
 }
 
-/* From each member's `total` to `before`, that of the members in front, and `total`, that of all.
- */
-static void team_scan(writer *w, const state *total)
+/* Also gives `total`, which starts as the work-item's own, that of the team. */
+static void team_scan(writer *w, const state *lanes, const state *total)
 {
-    int team = w->k->team, members = team_shuffles(w->k) && team > WARP ? WARP : team;
-    state before = state_renamed(total, 1, "before");
-    members_scan(w, total, members);
-    line(w, "before = %s;", member_value(w, total, 0, "max(item - 1, 0)").text);
-    line(w, "before = (item & %d) > 0 ? before : none;", members - 1);
-    if (members < team) {
-        line(w, "total = %s;", exchange_warps(w, "total", total->types[0], WARP - 1).text);
-        members = team / WARP;
-        members_scan(w, total, members);
-        line(w, "const %s ahead = %s;", spell_type(total->types[0], 1),
-             member_value(w, total, 0, "(member >> 5) - 1").text);
-        state_prepend(w, &before, "member >= 32 ? ahead : none");
+    int team = w->k->team;
+    bool by_warps = team_shuffles(w->k) && team > WARP;
+    state last = last_lane(lanes);
+    members_scan(w, lanes, by_warps ? WARP : team);
+    if (!by_warps) {
+        state whole = member_state(w, &last, phrase_of("item | %d", team - 1).text, "whole");
+        state_copy(w, total, &whole);
+        return;
     }
-    line(w, "total = %s;",
-         member_value(w, total, 0, phrase_of("item | %d", members - 1).text).text);
+    state before = state_renamed(total, 1, "before");
+    state_declare(w, &before);
+    state_copy(w, total, &last);
+    warps_gather(w, total, WARP - 1);
+    lanes_total_in_order(w, total, team / WARP, "member >> 5", &before);
+    state_prepend(w, lanes, before);
+}
+
+/* Whether a reduction takes the scan's last state, to which nothing past the end may then add. */
+static bool scan_is_totalled(const writer *w, int id)
+{
+    for (const instruction *in = w->instructions; in < w->instructions + w->k->instruction_count;
+         in++)
+        if (in->of_scan && w->instructions[in->operands[0]].operands[0] == id)
+            return true;
+    return false;
 }
 
 void scan_step(writer *w, int id)
 {
     const instruction *in = &w->instructions[id];
-    int width = width_of(w, in);
-    state carry = carry_of(w, id), lanes = state_renamed(&carry, width, phrase_of("v%d", id).text);
-    line(w, "%s v%d = %s;", spell_type(in->dtype, width), id,
-         value_name(w, in->operands[0], width).text);
+    const kernel_space *form = &w->k->spaces[in->slot];
+    bool totalled = scan_is_totalled(w, id);
+    state carry = scan_carry(w, id);
+    state lanes = state_renamed(&carry, width_of(w, in), phrase_of("s%d", id).text);
+    /* Only the last part has lanes past the end, and no linked group reads its total. */
+    terms_declare(w, id, &lanes, totalled && form->vector && !form->exact && !w->k->linked);
+    if (totalled)
+        terms_guard(w, id, &lanes);
     if (!w->k->rows) {
         state_merge(w, &carry, &lanes);
-        line(w, "v%d = %s;", id, carry.parts[0].text);
+        state_publish(w, &carry, id, 0);
         return;
     }
-    state total = state_renamed(&carry, 1, "total"), before = state_renamed(&carry, 1, "before");
-    const char *type = spell_type(in->dtype, 1);
+    state total = state_renamed(&carry, 1, "total"), last = last_lane(&lanes);
     line(w, "{");
-    line(w, "const %s none = %s;", type, state_identity(&carry, 0).text);
     lanes_scan(w, &lanes);
-    line(w, "%s before = none, total = %s;", type,
-         lane_of(lanes.parts[0].text, in->dtype, width, width - 1).text);
+    state_declare_as(w, &total, &last);
     if (w->k->team > 1)
-        team_scan(w, &total);
-    state_prepend(w, &before, carry.parts[0].text);
-    state_prepend(w, &lanes, splat_of("before", in->dtype, width).text);
+        team_scan(w, &lanes, &total);
+    state_prepend(w, &lanes, carry);
     state_merge(w, &carry, &total);
     line(w, "}");
+    state_publish(w, &lanes, id, 0);
 }

@@ -10,11 +10,11 @@
 #include "jit/ops/table.h"
 #include "lazuli/context.h"
 
-/* Collects the helper functions that one program's expressions call. Set the first two fields and
+/* Collects the helper functions that one program's expressions call. Set the first three fields and
  * zero the rest. */
 typedef struct speller {
     lz_math math;
-    bool gpu_form;
+    bool gpu_form, inline_ptx;
     text functions; /* their definitions, each once and before its first use */
     text defined;   /* private: their names */
 } speller;

@@ -6,17 +6,23 @@
 #include <string.h>
 
 extern const char cl_integer[], cl_real[], cl_complex_arithmetic[], cl_complex_functions[],
-    cl_cpu_float[], cl_cpu_double[];
+    cl_own_float[], cl_own_double[];
 
 /* Built-ins with a native_ form, for float in fast mode. */
 static const char native_functions[] = "cos exp exp2 log log10 log2 rsqrt sin sqrt tan";
 
-/* PoCL 3.1 gets these wrong in a vector's small lanes if another lane is large. A GPU computes
- * them lane by lane anyway. */
+/* Built-ins whose last bits are the driver's choice, which may differ with the vector's width. */
+static const char approximate_unary[] =
+    "acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp "
+    "exp2 expm1 lgamma log log10 log1p log2 rsqrt sin sinh tan tanh tgamma";
+static const char approximate_binary[] = "atan2 hypot pow";
+
+/* PoCL 3.1 gets these wrong in a vector's small lanes if another lane is large. */
 static const char unsound_on_vectors[] = "cos sin tan";
 
 enum {
-    NAME_SIZE = 64 /* holds any name in a template, after expansion */
+    NAME_SIZE = 64,    /* holds any name in a template, after expansion */
+    BUILT_IN_LANES = 8 /* of the vectors that a CPU gives to an approximate built-in */
 };
 
 /* ---- Types ---- */
@@ -82,6 +88,8 @@ static const char *placeholder_value(const char *word, size_t length, vector_typ
         {"WORDS", type_name(LZ_UINT32, lanes)},
         {"PART", type_name(type.element, lanes / 2)},
         {"PARTMASK", lanes == 2 ? "int" : type_name(signed_types[rank], lanes / 2)},
+        {"LONGS", type_name(LZ_INT64, lanes)},
+        {"PARTLONGS", type_name(LZ_INT64, lanes / 2)},
         {"TWICE", type_name(type.element, lanes * 2)},
         {"BITS", bits[rank]},
         {"REAL", type.element == LZ_FLOAT64 ? "DBL" : "FLT"},
@@ -123,8 +131,9 @@ static bool template_find_in(const char *file, const char *head, function_templa
 static function_template template_find(const speller *s, const char *name, vector_type type)
 {
     static const char *const suffixes[] = {"TYPE", "ELEMENT", "PAIR"}; /* by lanes */
-    const char *stand_ins = type.element == LZ_FLOAT64 ? cl_cpu_double : cl_cpu_float;
-    const char *const files[] = {s->gpu_form ? "" : stand_ins, cl_integer, cl_real,
+    const char *floats = s->gpu_form ? "" : cl_own_float,
+               *doubles = s->inline_ptx ? "" : cl_own_double;
+    const char *const files[] = {type.element == LZ_FLOAT64 ? doubles : floats, cl_integer, cl_real,
                                  cl_complex_arithmetic, cl_complex_functions};
     function_template found = {0};
     for (int lanes = 0; lanes <= 2; lanes++) {
@@ -146,25 +155,35 @@ static void source_expand(speller *s, text *out, const char *at, const char *end
                           const char *const *operands);
 static void function_refer(speller *s, text *out, const char *name, vector_type type);
 
-/* A function of vectors that applies its namesake to each lane, or each pair of lanes. */
-static void function_write_by_lanes(speller *s, text *out, const char *name, vector_type type,
-                                    const function_template *each)
+/* A function that calls its namesake of another width: on each group of that many lanes, or on its
+ * own lanes repeated. */
+static void function_write_adapted(speller *s, text *out, const char *name, vector_type type,
+                                   const function_template *each)
 {
     const char *whole = vector_type_name(type);
+    vector_type called = {type.element, each->lanes};
+    bool widens = called.lanes > type.lanes;
     text_print(out, "static %s lz_%s_%s(", whole, name, whole);
     for (int i = 0; i < each->arity; i++)
         text_print(out, "%s%s %c", i ? ", " : "", whole, 'a' + i);
     text_print(out, ")\n{\n    return (%s)(", whole);
-    for (int lane = 0; lane < type.lanes; lane += each->lanes) {
-        text_put(out, lane ? ",\n        " : "\n        ");
-        function_refer(s, out, name, (vector_type){type.element, each->lanes});
+    for (int first = 0; first < type.lanes; first += called.lanes) {
+        text_put(out, first ? ",\n        " : "\n        ");
+        function_refer(s, out, name, called);
         for (int i = 0; i < each->arity; i++) {
-            text_print(out, "%s%c.s", i ? ", " : "(", 'a' + i);
-            for (int part = 0; part < each->lanes; part++)
-                text_print(out, "%x", (unsigned)(lane + part));
+            text_put(out, i ? ", " : "(");
+            if (type.lanes == 1) {
+                text_print(out, "(%s)%c", vector_type_name(called), 'a' + i);
+                continue;
+            }
+            text_print(out, "%c.s", 'a' + i);
+            for (int lane = first; lane < first + called.lanes; lane++)
+                text_print(out, "%x", (unsigned)(lane % type.lanes));
         }
         text_put(out, ")");
     }
+    if (widens)
+        text_print(out, ".s%.*s", type.lanes, "0123");
     text_put(out, ");\n}\n");
 }
 
@@ -173,13 +192,27 @@ static void function_define(speller *s, const char *name, vector_type type,
 {
     /* It is written aside, because the functions that it calls must come first. */
     text definition = {0};
-    if (found->lanes && found->lanes < type.lanes)
-        function_write_by_lanes(s, &definition, name, type, found);
+    if (found->lanes && found->lanes != type.lanes)
+        function_write_adapted(s, &definition, name, type, found);
     else
         source_expand(s, &definition, found->start, found->end, type, NULL);
     text_print(&s->functions, "%s\n", text_string(&definition));
     s->functions.failed |= definition.failed;
     text_free(&definition);
+}
+
+/* An approximate built-in is always called at one width, so that a value has the same bits in every
+ * kernel. A GPU computes lane by lane anyway. */
+static function_template built_in_find(const speller *s, const char *name, vector_type type)
+{
+    size_t length = strlen(name);
+    bool unsound = words_include(unsound_on_vectors, name, length);
+    function_template found = {.arity = words_include(approximate_binary, name, length) ? 2 : 1,
+                               .lanes = type.lanes};
+    bool approximate = found.arity == 2 || words_include(approximate_unary, name, length);
+    if (unsound || (approximate && s->math != LZ_MATH_FAST))
+        found.lanes = unsound || s->gpu_form ? 1 : BUILT_IN_LANES;
+    return found;
 }
 
 /* Appends the name to call for `name` on the type, and defines it if need be. */
@@ -189,10 +222,9 @@ static void function_refer(speller *s, text *out, const char *name, vector_type 
     (void)snprintf(full, sizeof full, "lz_%s_%s", name, vector_type_name(type));
     if (!words_include(text_string(&s->defined), full, strlen(full))) {
         function_template found = template_find(s, name, type);
-        if (!found.start && type.lanes > 1 &&
-            words_include(unsound_on_vectors, name, strlen(name))) {
-            found = (function_template){.arity = 1, .lanes = 1};
-        } else if (!found.start) {
+        if (!found.start)
+            found = built_in_find(s, name, type);
+        if (!found.start && found.lanes == type.lanes) {
             bool native = s->math == LZ_MATH_FAST && type.element == LZ_FLOAT32 &&
                           words_include(native_functions, name, strlen(name));
             text_print(out, "%s%s", native ? "native_" : "", name);

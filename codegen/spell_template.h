@@ -6,6 +6,7 @@
  *     SIGNED    int8      UNSIGNED  uint8    WIDE    UNSIGNED, or uint where C would promote to int
  *     MASK      int8, what a comparison gives         WORDS   uint8, whatever the element
  *     PART      float4, the real or imaginary parts   PARTMASK  int4
+ *     LONGS     long8, whatever the element           PARTLONGS long4
  *     TWICE     float16   BITS      32       REAL    FLT, as in REAL_MAX
  *     ANY       any, or nothing for a scalar          INLINE  asks firmly for inlining
  *
@@ -13,7 +14,8 @@
  *
  * A call of lz_name_float8 defines that function from the template lz_name_TYPE. If the template is
  * lz_name_ELEMENT or lz_name_PAIR, it is applied lane by lane. If there is none, the call is to the
- * built-in `name`, or to a faster or sounder stand-in; so is a plain name(...) in a spelling.
+ * built-in `name`, at the one width that all kernels use for it; so is a plain name(...) in a
+ * spelling. The templates of own_float.cl and own_double.cl stand in for slow or unsound ones.
  *
  * A template starts with "static" at the margin, ends with "}" there, and has a blank line before
  * it or its comment. Templates never call each other in a circle. */

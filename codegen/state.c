@@ -14,10 +14,10 @@ state state_named(const writer *w, int id, int width, const char *prefix)
     const instruction *in = &w->instructions[id];
     state s = {.how = in->op,
                .count = combiner_components(in->op),
-               .keeps_negative_zero = in->kind == INSTRUCTION_SCAN || in->prefix};
+               .keeps_negative_zero = in->kind == INSTRUCTION_SCAN || in->of_scan};
     for (int i = 0; i < s.count; i++)
         s.types[i] = w->instructions[in->operands[s.how == COMBINE_MOMENTS ? 0 : i]].dtype;
-    s.counts_up = s.count == 2 && !w->instructions[in->operands[1]].scattered &&
+    s.counts_up = combiner_locates(s.how) && !w->instructions[in->operands[1]].scattered &&
                   !dtype_is_complex(s.types[0]);
     return state_renamed(&s, width, prefix);
 }
@@ -40,11 +40,12 @@ static const char *extreme_of(lz_dtype dtype, bool highest)
 phrase state_identity(const state *s, int component)
 {
     lz_dtype dtype = s->types[component];
-    if (s->how == COMBINE_PRODUCT && dtype_is_complex(dtype))
+    bool multiplies = s->how == COMBINE_PRODUCT || s->how == COMBINE_SCALED_PRODUCT;
+    if (multiplies && dtype_is_complex(dtype))
         return splat_of(phrase_of("((%s)(1, 0))", spell_type(dtype, 1)).text, dtype, s->width);
     const char *number = "0";
-    if (s->how == COMBINE_PRODUCT)
-        number = "1";
+    if (multiplies)
+        number = component == 0 ? "1" : "0";
     else if (s->how == COMBINE_SUM && dtype_is_inexact(dtype))
         number = s->keeps_negative_zero ? "-0.0f" : "0";
     else if (s->how != COMBINE_SUM && s->how != COMBINE_MOMENTS &&
@@ -61,10 +62,51 @@ void state_declare(writer *w, const state *s)
              state_identity(s, i).text);
 }
 
+void state_copy(writer *w, const state *into, const state *from)
+{
+    for (int i = 0; i < into->count; i++)
+        line(w, "%s = %s;", into->parts[i].text, from->parts[i].text);
+}
+
+void state_declare_as(writer *w, const state *s, const state *from)
+{
+    for (int i = 0; i < s->count; i++)
+        line(w, "%s %s = %s;", spell_type(s->types[i], s->width), s->parts[i].text,
+             from->parts[i].text);
+}
+
+void state_publish(writer *w, const state *s, int id, int first)
+{
+    for (int i = 0; i < s->count; i++)
+        line(w, "const %s result%d_%d = %s;", spell_type(s->types[i], s->width), id, first + i,
+             s->parts[i].text);
+}
+
 void state_reset(writer *w, const state *s)
 {
     for (int i = 0; i < s->count; i++)
         line(w, "%s = %s;", s->parts[i].text, state_identity(s, i).text);
+}
+
+void terms_declare(writer *w, int id, const state *terms, bool masked)
+{
+    const instruction *in = &w->instructions[id];
+    for (int i = 0; i < in->operand_count; i++) {
+        phrase value = value_name(w, in->operands[i], terms->width);
+        line(w, "%s %s = %s;", spell_type(terms->types[i], terms->width), terms->parts[i].text,
+             masked
+                 ? choice_of(w, terms->types[i], terms->width, phrase_of("mask%d", in->slot).text,
+                             value.text, state_identity(terms, i).text)
+                 : value.text);
+    }
+}
+
+void terms_guard(writer *w, int id, const state *terms)
+{
+    const instruction *in = &w->instructions[id];
+    for (int i = 0; i < in->operand_count && space_is_predicated(w->k, in->slot); i++)
+        line(w, "%s = valid%d ? %s : %s;", terms->parts[i].text, in->slot, terms->parts[i].text,
+             state_identity(terms, i).text);
 }
 
 static void test_declare(writer *w, const char *name, op_id op, lz_dtype dtype, int width,
@@ -106,6 +148,29 @@ static void positions_merge(writer *w, const state *into, const state *from)
     line(w, "}");
 }
 
+/* Real significands stay from 1 to 2, so their product has at most one bit to give up. */
+static void scaled_products_merge(writer *w, const state *into, const state *from)
+{
+    lz_dtype dtype = into->types[0];
+    int width = into->width;
+    const char *type = spell_type(dtype, width), *longs = spell_type(LZ_INT64, width);
+    line(w, "{");
+    line(w, "const %s product = %s;", type,
+         operation_of(w, OP_MULTIPLY, dtype, dtype, width, into->parts[0].text,
+                      from->parts[0].text));
+    if (dtype_is_complex(dtype)) {
+        line(w, "const %s excess = %s;", longs,
+             operation_of(w, OP_EXPONENT, LZ_INT64, dtype, width, "product", NULL));
+        line(w, "%s = %s;", into->parts[0].text,
+             operation_of(w, OP_SCALE, dtype, dtype, width, "(-excess)", "product"));
+    } else {
+        line(w, "const %s excess = convert_%s(fabs(product) >= 2) & 1;", longs, longs);
+        line(w, "%s = fabs(product) >= 2 ? product * 0.5f : product;", into->parts[0].text);
+    }
+    line(w, "%s += %s + excess;", into->parts[1].text, from->parts[1].text);
+    line(w, "}");
+}
+
 /* The formula of Chan, Golub and LeVeque. */
 static void moments_merge(writer *w, const state *into, const state *from)
 {
@@ -129,13 +194,11 @@ void state_add_sample(writer *w, const state *into, const char *count, const cha
     const char *first = same_counts && width > 1 ? ".s0" : "";
     line(w, "{");
     line(w, "const %s count = %s%s + %s%s;", counted, into->parts[0].text, first, count, first);
-    /* The last bits of the running mean's step matter far less than the rounding of the mean. */
-    line(w, "const %s share = %s(max(count, (%s)1));", counted,
-         dtype == LZ_FLOAT64 ? "1.0 / " : "native_recip", counted);
+    line(w, "const %s share = (%s)1 / max(count, (%s)1);", counted, counted, counted);
     line(w, "const %s gap = (%s - %s) * %s;", spell_type(dtype, width), sample, mean, count);
     line(w, "%s = count;", into->parts[0].text);
-    line(w, "%s += gap * share;", mean);
-    line(w, "%s += gap * (%s - %s);", into->parts[2].text, sample, mean);
+    line(w, "%s = fma(gap, (%s)share, %s);", mean, spell_type(dtype, width), mean);
+    line(w, "%s = fma(gap, %s - %s, %s);", into->parts[2].text, sample, mean, into->parts[2].text);
     line(w, "}");
 }
 
@@ -144,11 +207,13 @@ void state_merge(writer *w, const state *into, const state *from)
     const char *target = into->parts[0].text;
     if (into->how == COMBINE_MOMENTS)
         moments_merge(w, into, from);
-    else if (into->count == 2)
+    else if (into->how == COMBINE_SCALED_PRODUCT)
+        scaled_products_merge(w, into, from);
+    else if (combiner_locates(into->how))
         positions_merge(w, into, from);
     else
         line(w, "%s = %s;", target,
-             operation_of(w, combiner_op(into->how), into->types[0], into->types[0], into->width,
+             operation_of(w, combiner_op(into->how, 0), into->types[0], into->types[0], into->width,
                           target, from->parts[0].text));
 }
 

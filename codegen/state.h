@@ -29,7 +29,17 @@ state state_renamed(const state *s, int width, const char *prefix);
 phrase state_identity(const state *s, int component);
 
 void state_declare(writer *w, const state *s);
+void state_declare_as(writer *w, const state *s, const state *from);
 void state_reset(writer *w, const state *s);
+void state_copy(writer *w, const state *into, const state *from);
+
+/* Makes the state that instruction's components, from number `first` on. */
+void state_publish(writer *w, const state *s, int id, int first);
+
+/* Declares what one step gives to reduction or scan `id`. If it is masked, the lanes past the end
+ * get the identity; guarding does the same for a whole step past the end. */
+void terms_declare(writer *w, int id, const state *terms, bool masked);
+void terms_guard(writer *w, int id, const state *terms);
 
 /* Combines `from` into `into`. */
 void state_merge(writer *w, const state *into, const state *from);
@@ -42,17 +52,34 @@ void state_advance(writer *w, const state *into, const state *next);
 void state_add_sample(writer *w, const state *into, const char *count, const char *sample,
                       bool same_counts);
 
+/* ---- scan.c ---- */
+
+/* The total of the steps that scan `id` has taken. */
+state scan_carry(const writer *w, int id);
+
 /* ---- join.c ---- */
 
 /* One component of the state of the work-item with that local id. */
 phrase member_value(writer *w, const state *s, int component, const char *item);
 
-/* This and the next two leave every work-item that takes part with the joined state. */
-void team_join(writer *w, const state *s);
+/* The whole state of that work-item, in new variables. */
+state member_state(writer *w, const state *s, const char *item, const char *prefix);
 
-/* Of all the linked groups of a row, or only of those before this one; from that plane of the mail.
- */
+/* With inline PTX: lane n of every warp gets the state that `lane` has in the team's warp n. */
+void warps_gather(writer *w, const state *s, int lane);
+
+/* With inline PTX: goes through the states in this warp's first `count` lanes, one after another.
+ * `before` gets the total of those in front of lane `own`, and `s` that of them all. */
+void lanes_total_in_order(writer *w, const state *s, int count, const char *own,
+                          const state *before);
+
+/* These two leave every work-item that takes part with the joined state: of its team, and of all
+ * the linked groups of a row, through the mail from that plane on. */
+void team_join(writer *w, const state *s);
 void groups_join(writer *w, const state *s, int plane);
-void groups_join_before(writer *w, const state *s, int plane);
+
+/* Publishes, for reduction `id`, the totals of the linked groups before this one: level by level.
+ */
+void groups_join_before(writer *w, const state *s, int id);
 
 #endif

@@ -86,6 +86,16 @@ static TYPE lz_complex_fmin_TYPE(TYPE a, TYPE b)
     return lz_complex_choose_TYPE(first, a, b);
 }
 
+static PARTLONGS lz_complex_exponent_TYPE(TYPE z)
+{
+    return lz_exponent_PART(lz_maximum_PART(fabs(z.even), fabs(z.odd)));
+}
+
+static TYPE lz_complex_scale_TYPE(PARTLONGS exponent, TYPE z)
+{
+    return lz_complex_PART(lz_scale_PART(exponent, z.even), lz_scale_PART(exponent, z.odd));
+}
+
 /* exp(x) times each part of z, which may be finite though exp(x) is not. */
 static TYPE lz_complex_grow_TYPE(TYPE z, PART x)
 {

@@ -10,6 +10,17 @@ static TYPE lz_minimum_TYPE(TYPE a, TYPE b)
     return a < b || a != a ? a : b;
 }
 
+/* The built-in leaves the choice between 0 and -0 to each use of it. */
+static TYPE lz_fmax_TYPE(TYPE a, TYPE b)
+{
+    return a > b || b != b ? a : b;
+}
+
+static TYPE lz_fmin_TYPE(TYPE a, TYPE b)
+{
+    return a < b || b != b ? a : b;
+}
+
 static TYPE lz_sign_TYPE(TYPE a)
 {
     return a > 0.0 ? (TYPE)1 : a < 0.0 ? (TYPE)-1 : fabs(a);
@@ -48,6 +59,31 @@ static INLINE TYPE lz_sigmoid_TYPE(TYPE a)
 {
     TYPE small = lz_exp_TYPE(-fabs(a));
     return (a < 0.0 ? small : (TYPE)1) / (1.0 + small);
+}
+
+/* PoCL's built-in overflows early, where only the first terms of Stirling's series count. */
+static TYPE lz_log_gamma_TYPE(TYPE a)
+{
+    return a > 0x1.0p60 ? a * (lz_log_TYPE(a) - 1.0) : lz_lgamma_TYPE(a);
+}
+
+/* The exponent of a power of two that brings a's size to 1 or more and below 2; 0 if none does. */
+static LONGS lz_exponent_TYPE(TYPE a)
+{
+    TYPE size = fabs(a) > 0.0 && fabs(a) < INFINITY ? fabs(a) : (TYPE)1;
+    SIGNED biased = as_SIGNED(size < REAL_MIN ? size / REAL_EPSILON : size) >> (REAL_MANT_DIG - 1);
+    biased = size < REAL_MIN ? biased - (REAL_MANT_DIG - 1) : biased;
+    return convert_LONGS(biased - (REAL_MAX_EXP - 1));
+}
+
+/* a * 2^exponent, in two factors. For a size of 1 or more, only the second can round. */
+static TYPE lz_scale_TYPE(LONGS exponent, TYPE a)
+{
+    const long least = REAL_MIN_EXP - 1, most = REAL_MAX_EXP - 1;
+    SIGNED whole = convert_SIGNED(clamp(exponent, 2 * least, 2 * most));
+    SIGNED first = clamp(whole, (SIGNED)least, (SIGNED)most), bias = (SIGNED)most;
+    return a * as_TYPE((first + bias) << (REAL_MANT_DIG - 1)) *
+           as_TYPE((whole - first + bias) << (REAL_MANT_DIG - 1));
 }
 
 /* The distance between float16 values around a. */

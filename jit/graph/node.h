@@ -47,7 +47,10 @@ typedef enum combiner {
     COMBINE_MAX,
     COMBINE_ARGMIN, /* (value, position): NaN wins, and of equals the lowest position */
     COMBINE_ARGMAX,
-    COMBINE_MOMENTS /* (count, mean, sum of squared deviations), on one real float type */
+    COMBINE_MOMENTS, /* (count, mean, sum of squared deviations), on one real float type */
+    /* (significand, int64 exponent): how the planner multiplies floats, so that no partial product
+     * overflows or underflows. No node has it. */
+    COMBINE_SCALED_PRODUCT
 } combiner;
 
 /* What a view does with a position outside its source's axis. */

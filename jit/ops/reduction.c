@@ -53,6 +53,9 @@ node *node_combine(call *c, combiner how, unsigned axes, node *source)
     if (!source)
         return NULL;
     int64_t count = shape_count_along(&source->shape, axes);
+    /* A sum starts from 0, so even that of one -0 is 0. */
+    if (count == 1 && how == COMBINE_SUM && dtype_is_inexact(source->dtype))
+        return node_binary(c, OP_ADD, source, node_constant(c, source->dtype, 0));
     if (count > 0)
         return count == 1 ? source : node_reduce(c, how, axes, 0, 1, &source);
     if (how != COMBINE_SUM && how != COMBINE_PRODUCT)

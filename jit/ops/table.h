@@ -126,7 +126,7 @@ typedef enum type_rule {
     ROW(ERF, erf, 1, INEXACT, 25, ON_FLOAT("erf(a)"))                                              \
     ROW(ERFC, erfc, 1, INEXACT, 45, ON_FLOAT("erfc(a)"))                                           \
     ROW(GAMMA, gamma, 1, INEXACT, 100, ON_FLOAT("tgamma(a)"))                                      \
-    ROW(LGAMMA, lgamma, 1, INEXACT, 100, ALIASES("gammaln"), ON_FLOAT("lgamma(a)"))                \
+    ROW(LGAMMA, lgamma, 1, INEXACT, 100, ALIASES("gammaln"), ON_FLOAT("lz_log_gamma_TYPE(a)"))     \
     ROW(SIGMOID, sigmoid, 1, INEXACT, 20, ALIASES("expit"), ON_FLOAT("lz_sigmoid_TYPE(a)"))
 
 #define OP_LOGIC_ROWS(ROW)                                                                         \
@@ -171,10 +171,18 @@ typedef enum type_rule {
 /* A cast's spelling depends on two types, so codegen/spell.c writes it.
  * rounded_product is a multiplication that no compiler can contract with a later addition.
  * philox(low, high, key), all uint64, is the first two words of Philox4x32-10, and
- * philox_pair(low, pair, key) is either two for a counter whose high half is 0. */
+ * philox_pair(low, pair, key) is either two for a counter whose high half is 0.
+ * exponent(a) is the int64 n for which a / 2^n is near 1, and scale(n, a) is a * 2^n.
+ * anchor(a, side, b) is a, unless that is on another side of b than `side` is of 0; then it is b. */
 #define OP_INTERNAL_ROWS(ROW)                                                                      \
     ROW(CAST, astype, 1, GIVEN, 1, ON_EXACT(NULL))                                                 \
     ROW(ROUNDED_PRODUCT, rounded_product, 2, GIVEN, 1, ON_FLOAT("fma(a, b, (TYPE)0)"))             \
+    ROW(EXPONENT, exponent, 1, GIVEN, 8, ON_FLOAT("lz_exponent_TYPE(a)"),                          \
+        ON_COMPLEX("lz_complex_exponent_TYPE(a)"))                                                 \
+    ROW(SCALE, scale, 2, GIVEN, 10, ON_FLOAT("lz_scale_TYPE(a, b)"),                               \
+        ON_COMPLEX("lz_complex_scale_TYPE(a, b)"))                                                 \
+    ROW(ANCHOR, anchor, 3, GIVEN, 5,                                                               \
+        ON_INEXACT("(b <= 0.0 && a > c) || (b >= 0.0 && a < c) ? c : a"))                          \
     ROW(PHILOX, philox, 3, GIVEN, 60, ON_UNSIGNED("lz_philox_TYPE(a, b, c, (TYPE)0)")) \
     ROW(PHILOX_PAIR, philox_pair, 3, GIVEN, 60, ON_UNSIGNED("lz_philox_TYPE(a, (TYPE)0, c, b)"))
 

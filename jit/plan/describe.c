@@ -221,7 +221,7 @@ static void reduction_describe(describer *s, const value *v, instruction *out)
         lz_dtype dtype = i == 0 || v->op == COMBINE_MOMENTS
                              ? v->dtype
                              : draft_value(s->d, v->operands[i])->dtype;
-        s->mail_planes += (uint16_t)(mail_words(dtype) * (v->prefix ? PREFIX_LEVELS : 1));
+        s->mail_planes += (uint16_t)(mail_words(dtype) * (v->of_scan ? PREFIX_LEVELS : 1));
     }
     s->step->mail_bytes = (uint64_t)s->mail_planes * s->step->groups * sizeof(uint64_t);
 }
@@ -283,7 +283,7 @@ static void instructions_describe(describer *s)
         out->varying = (v->axes & s->chosen.vector_axes) != 0;
         out->scattered = v->scattered;
         out->staged = v->staged;
-        out->prefix = v->prefix;
+        out->of_scan = v->of_scan;
         out->stage = v->stage;
         out->operand_count = v->operand_count;
         for (int k = 0; k < v->operand_count; k++)
@@ -302,8 +302,8 @@ static void generated_describe(describer *s)
     s->head.wide = s->chosen.wide;
     if (s->chosen.linked)
         s->head.epoch = parameter_add(s, LZ_UINT32, ROLE_EPOCH, 0, 0);
-    if (d->parts > 0)
-        s->head.parts = amount_of(s, ROLE_EXTENT, d->parts);
+    if (d->split.parts > 0)
+        s->head.parts = amount_of(s, ROLE_EXTENT, d->split.parts);
     memcpy(s->head.functions, d->functions, sizeof d->functions);
     s->head.rows = s->chosen.rows;
     s->head.strips = s->chosen.strips;

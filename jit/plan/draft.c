@@ -54,7 +54,7 @@ static size_t value_hash(const value *v, const term *terms)
 static bool value_equal(const draft *d, const value *v, const value *model, const term *terms)
 {
     if (v->kind != model->kind || v->dtype != model->dtype || v->op != model->op ||
-        v->prefix != model->prefix || v->number != model->number ||
+        v->of_scan != model->of_scan || v->number != model->number ||
         v->term_count != model->term_count ||
         identifying_operands(v) != identifying_operands(model))
         return false;
@@ -189,14 +189,13 @@ void draft_partition(draft *d, axis_set outer)
     }
 }
 
-void draft_split(draft *d, int64_t parts, int64_t chunk)
+void draft_split(draft *d, loop_split split)
 {
     axis_list *outer = &d->spaces[0].list;
-    int axis = draft_add_axis(d, 0, parts);
+    int axis = draft_add_axis(d, 0, split.parts);
     memmove(outer->axes + 1, outer->axes, (size_t)outer->count - 1);
     outer->axes[0] = (uint8_t)axis;
-    d->parts = parts;
-    d->chunk = chunk;
+    d->split = split;
 }
 
 void draft_add_cover(draft *d, const axis_list *cover)
@@ -219,7 +218,7 @@ axis_set axis_list_set(const axis_list *list)
 axis_set draft_path(const draft *d, int space)
 {
     axis_set set = axis_list_set(&d->spaces[0].list);
-    if (d->parts > 0)
+    if (d->split.parts > 0)
         set &= ~((axis_set)1 << d->spaces[0].list.axes[0]);
     for (; space > 0; space = d->spaces[space].parent)
         set |= axis_list_set(&d->spaces[space].list);

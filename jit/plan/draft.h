@@ -8,6 +8,7 @@
 
 #include "jit/base/list.h"
 #include "jit/plan/kernel.h"
+#include "jit/plan/split.h"
 #include "jit/user/routine.h"
 
 typedef uint32_t value_id;
@@ -36,8 +37,8 @@ typedef struct value {
     axis_set axes;     /* that it depends on */
     uint32_t place;    /* in the draft's order, plus one */
     uint16_t stage;
-    uint8_t reserved_bytes;         /* of arguments, in case a demand is met by a load */
-    bool scattered, staged, prefix; /* as in an instruction */
+    uint8_t reserved_bytes;          /* of arguments, in case a demand is met by a load */
+    bool scattered, staged, of_scan; /* as in an instruction */
 } value;
 
 /* A position for each axis of an array, each a sum. */
@@ -77,7 +78,7 @@ typedef struct draft {
     axis_list covers[DRAFT_MAX_COVERS];
 
     /* If there are parts, axis 0 of space 0 picks one, and the loop runs over that part alone. */
-    int64_t parts, chunk;
+    loop_split split;
     bool partial; /* it stores partial results */
 
     const user_function *functions[KERNEL_MAX_FUNCTIONS]; /* that it calls, then NULL */
@@ -121,7 +122,7 @@ int draft_loop(draft *d, int parent, const lz_shape *extents);
 void draft_partition(draft *d, axis_set outer);
 
 /* Adds the axis of parts. */
-void draft_split(draft *d, int64_t parts, int64_t chunk);
+void draft_split(draft *d, loop_split split);
 
 void draft_add_cover(draft *d, const axis_list *cover);
 

@@ -48,8 +48,8 @@ typedef enum instruction_kind {
     INSTRUCTION_CHECK,     /* operand 0 against extent operand 1; parameter `slot` names a record */
     INSTRUCTION_AFTER,     /* operand 0, but operand 1 is computed by then too */
     INSTRUCTION_REDUCE,    /* the state of combiner `op` after loop `slot` */
-    INSTRUCTION_COMPONENT, /* part `slot` of that state */
-    INSTRUCTION_SCAN,      /* of operand 0; if operand 2 is not 0, continuing from operand 1 */
+    INSTRUCTION_SCAN,      /* that state after each step, within the loop's own part */
+    INSTRUCTION_COMPONENT, /* part `slot` of either */
     INSTRUCTION_STORE      /* operand 1 into buffer `slot` at operand 0 */
 } instruction_kind;
 
@@ -62,7 +62,10 @@ typedef struct instruction {
     bool scattered; /* it depends on loaded data */
     bool staged;    /* a load across the rows of a tile, which is read beforehand along them */
     bool packed;    /* a load that an unrolled loop takes from aligned packs of PACK_BYTES */
-    bool prefix;    /* a linked reduction over only the parts before its own */
+    /* A reduction of a scan's components that is the scan's last state, bit for bit. In a linked
+     * kernel it gives the totals of the earlier parts instead, one state for each level of a tree.
+     */
+    bool of_scan;
     uint16_t stage, slot;
     uint16_t mail_plane; /* the first that a linked reduction posts to */
     uint16_t operands[3];
@@ -205,18 +208,25 @@ static inline int mail_words(lz_dtype dtype)
     return ((int)lz_dtype_size(dtype_computed(dtype)) + 3) / 4;
 }
 
-/* The operation of a combiner with one component. */
-static inline op_id combiner_op(combiner how)
+/* The operation that combines a component of two states, for the combiners that scans take. */
+static inline op_id combiner_op(combiner how, int component)
 {
-    return how == COMBINE_SUM       ? OP_ADD
-           : how == COMBINE_PRODUCT ? OP_MULTIPLY
-           : how == COMBINE_MIN     ? OP_MINIMUM
-                                    : OP_MAXIMUM;
+    return how == COMBINE_SUM || component > 0 ? OP_ADD
+           : how == COMBINE_MIN                ? OP_MINIMUM
+           : how == COMBINE_MAX                ? OP_MAXIMUM
+                                               : OP_MULTIPLY;
+}
+
+static inline bool combiner_locates(combiner how)
+{
+    return how == COMBINE_ARGMIN || how == COMBINE_ARGMAX;
 }
 
 static inline int combiner_components(combiner how)
 {
-    return how == COMBINE_MOMENTS ? 3 : how == COMBINE_ARGMIN || how == COMBINE_ARGMAX ? 2 : 1;
+    return how == COMBINE_MOMENTS                                   ? 3
+           : combiner_locates(how) || how == COMBINE_SCALED_PRODUCT ? 2
+                                                                    : 1;
 }
 
 #endif

@@ -1,6 +1,7 @@
 /* Turns one entry into values of a draft, and passes demands on to its operands. */
 #include "jit/base/numbers.h"
 #include "jit/ops/table.h"
+#include "jit/plan/combine.h"
 #include "jit/plan/planner.h"
 #include "jit/plan/position.h"
 
@@ -107,14 +108,15 @@ static cut_reason loop_obstacle(const planner *p, const draft *d, const entry *e
     axis_set outer = draft_path(d, 0), path = draft_path(d, parent);
     bool vast = e->size >= CACHED_SIZE && e->size / EXPANSION >= e->origin;
     int64_t repeats = parent > 0 && vast ? MOST_REPEATS : 1;
-    if (divide_up(draft_count(d, path), repeats) > e->size || (parent == 0 && d->parts > 0))
+    if (divide_up(draft_count(d, path), repeats) > e->size || (parent == 0 && d->split.parts > 0))
         return CUT_RECOMPUTED;
     if (parent == 0 || length == 1)
         return CUT_NONE;
     if (length > NESTED_LENGTH || d->spaces[parent].depth >= MAX_DEPTH)
         return CUT_PARALLELISM;
     int64_t serial = draft_count(d, path & ~outer) * length;
-    bool starves = d->parts == 0 && parts_for(p->limits, draft_count(d, outer), serial, false) > 1;
+    bool starves =
+        d->split.parts == 0 && parts_for(p->limits, draft_count(d, outer), serial, false) > 1;
     return starves ? CUT_PARALLELISM : CUT_NONE;
 }
 
@@ -134,7 +136,7 @@ static cut_reason scan_obstacle(const draft *d, const entry *e, const location *
         return CUT_NONE;
     const draft_space *loop = &d->spaces[draft_space_of(d, own)];
     bool rides = loop->depth == 1 && loop->list.count == 1 && (others & ~outer) == 0 &&
-                 d->parts == e->parts && d->chunk == e->chunk && !d->partial;
+                 splits_equal(d->split, e->split) && !d->partial;
     return rides ? CUT_NONE : CUT_ORDER;
 }
 
@@ -193,26 +195,34 @@ static void loop_note_cover(draft *d, int loop, const lz_shape *shape, const loc
         draft_add_cover(d, &cover);
 }
 
+/* The state that the entry's combiner has in `count` operands, from number `first` on; or, with a
+ * count of 0, in the neighbouring entries that this operand starts. */
+static combination state_demand(planner *p, uint32_t drafted, const entry *e, int first, int count,
+                                const location *place)
+{
+    combination state = {.how = e->op, .count = count > 0 ? count : combiner_components(e->op)};
+    for (int i = 0; i < combiner_components(e->op); i++)
+        state.types[i] = entry_state_dtype(p->entries.items, e, i);
+    for (int i = 0; i < state.count; i++) {
+        uint32_t index = count > 0 ? e->operands[first + i] : e->operands[first] + (uint32_t)i;
+        state.parts[i] = lower_demand(p, drafted, index, place);
+    }
+    if (e->op == COMBINE_SCALED_PRODUCT && count == 1)
+        return combination_of_factor(p->drafts.items[drafted], state.types[0], state.parts[0]);
+    return state;
+}
+
 static value_id loop_reduce(planner *p, uint32_t drafted, const entry *e, int loop, location place)
 {
     draft *d = p->drafts.items[drafted];
     location_fill(p, d, e, true, d->spaces[loop].list.axes, &place);
     loop_note_cover(d, loop, &operand_of(p, e, 0)->shape, &place);
-    value state = {.kind = INSTRUCTION_REDUCE,
-                   .dtype = operand_of(p, e, 0)->dtype,
-                   .op = e->op,
-                   .operand_count = e->operand_count,
-                   .number = loop,
-                   .axes = draft_path(d, d->spaces[loop].parent)};
-    for (int i = 0; i < e->operand_count; i++)
-        state.operands[i] = lower_demand(p, drafted, e->operands[i], &place);
-    value component = {.kind = INSTRUCTION_COMPONENT,
-                       .dtype = e->dtype,
-                       .operand_count = 1,
-                       .operands = {draft_intern(d, state, NULL)},
-                       .number = e->component};
-    d->size += 16;
-    return draft_intern(d, component, NULL);
+    combination terms = state_demand(p, drafted, e, 0, e->operand_count, &place);
+    bool as_scanned = e->split.chunk > 0 && combiner_needs_anchor(terms.how, terms.types[0]);
+    combination total = as_scanned
+                            ? combination_of_scan(d, loop, combination_scan(d, loop, terms), 0)
+                            : combination_reduce(d, loop, terms);
+    return combination_result(d, total, e->component);
 }
 
 static value_id constant_of(draft *d, lz_dtype dtype, int64_t number)
@@ -234,7 +244,7 @@ static value_id reduce_lower(planner *p, uint32_t drafted, const entry *e, const
     }
     axis_set axes = location_axes(d, place);
     partition_at(d, axes);
-    if (d->parts == 0)
+    if (d->split.parts == 0)
         draft_add_cover(d, &d->spaces[0].list);
     return loop_reduce(p, drafted, e, draft_loop(d, draft_space_of(d, axes), &extents), *place);
 }
@@ -243,7 +253,7 @@ bool lower_partial_fits(const planner *p, const draft *d, const entry *e)
 {
     lz_shape across = extents_along(p, e, false), along = extents_along(p, e, true);
     const axis_list *outer = &d->spaces[0].list, *loop = &d->spaces[1].list;
-    return d->partial && d->parts == e->parts && d->chunk == e->chunk &&
+    return d->partial && splits_equal(d->split, e->split) &&
            draft_has_extents(d, outer->axes + 1, outer->count - 1, &across) &&
            draft_has_extents(d, loop->axes, loop->count, &along);
 }
@@ -265,7 +275,7 @@ void lower_partial(planner *p, uint32_t drafted, uint32_t index)
         for (int i = 0; i < across.rank; i++)
             draft_add_axis(d, 0, across.extents[i]);
         draft_loop(d, 0, &along);
-        draft_split(d, e->parts, e->chunk);
+        draft_split(d, e->split);
         d->partial = true;
     }
     const uint8_t *outer = d->spaces[0].list.axes;
@@ -276,32 +286,43 @@ void lower_partial(planner *p, uint32_t drafted, uint32_t index)
     draft_store(d, index, e->dtype, address, loop_reduce(p, drafted, e, 1, place));
 }
 
+/* From the scan within each part to that of the whole axis. */
+static combination parts_join(planner *p, uint32_t drafted, const entry *e, combination own,
+                              location across)
+{
+    draft *d = p->drafts.items[drafted];
+    int totals = entry_term_count(e), running = totals + 1;
+    value_id part = position_of_axis(d, d->spaces[0].list.axes[0]);
+    value_id previous =
+        position_bound(d, position_affine(d, part, 1, -1), e->split.parts, BOUNDARY_EDGE);
+    across.at[only_axis(e)] = 0;
+    location here = partial_location(p, d, e, part, &across);
+    location before = partial_location(p, d, e, previous, &across);
+    combination joined = combination_join(d, state_demand(p, drafted, e, running, 0, &before), own);
+    value_id is_first = draft_apply(d, OP_EQUAL, LZ_BOOL, 2, (value_id[]){part, 0});
+    for (int i = 0; i < own.count; i++)
+        joined.parts[i] = draft_apply(d, OP_WHERE, own.types[i], 3,
+                                      (value_id[]){is_first, own.parts[i], joined.parts[i]});
+    if (!combiner_needs_anchor(own.how, own.types[0]))
+        return joined;
+    combination total = state_demand(p, drafted, e, totals, 0, &here);
+    return combination_anchor(d, joined, own, total,
+                              state_demand(p, drafted, e, running, 0, &here));
+}
+
 static value_id scan_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
 {
     draft *d = p->drafts.items[drafted];
     axis_set own = draft_value(d, place->at[only_axis(e)])->axes;
     partition_at(d, ~own);
-    value scan = {.kind = INSTRUCTION_SCAN,
-                  .dtype = e->dtype,
-                  .op = e->op,
-                  .operand_count = 1,
-                  .operands = {lower_demand(p, drafted, e->operands[0], place)},
-                  .number = draft_space_of(d, own)};
-    if (e->parts > 0) {
-        if (d->parts == 0)
-            draft_split(d, e->parts, e->chunk);
-        value_id part = position_of_axis(d, d->spaces[0].list.axes[0]);
-        value_id before =
-            position_bound(d, position_affine(d, part, 1, -1), e->parts, BOUNDARY_EDGE);
-        location across = *place;
-        across.at[only_axis(e)] = 0;
-        location kept = partial_location(p, d, e, before, &across);
-        scan.operands[1] = lower_demand(p, drafted, e->operands[1], &kept);
-        scan.operands[2] = part;
-        scan.operand_count = 3;
+    combination terms = state_demand(p, drafted, e, 0, entry_term_count(e), place);
+    combination scanned = combination_scan(d, draft_space_of(d, own), terms);
+    if (e->split.parts > 0) {
+        if (d->split.parts == 0)
+            draft_split(d, e->split);
+        scanned = parts_join(p, drafted, e, scanned, *place);
     }
-    d->size += 32;
-    return draft_intern(d, scan, NULL);
+    return combination_result(d, scanned, e->component);
 }
 
 /* ---- The other kinds ---- */

@@ -40,7 +40,7 @@ static void value_profile(scheduler *s, const value *v)
     profile->scans |= v->kind == INSTRUCTION_SCAN;
     profile->reduces |= reduces;
     s->scans |= v->kind == INSTRUCTION_SCAN;
-    if (reduces && (v->op == COMBINE_SUM || v->op == COMBINE_MOMENTS))
+    if (reduces && !v->of_scan && (v->op == COMBINE_SUM || v->op == COMBINE_MOMENTS))
         profile->sums |=
             dtype_is_inexact(v->dtype) || v->dtype != draft_value(d, v->operands[0])->dtype;
     if (reduces || v->kind == INSTRUCTION_STORE) {
@@ -58,7 +58,8 @@ void scheduler_profile(scheduler *s)
         value_profile(s, ordered_value(d, place));
     for (int space = d->space_count - 1; space > 0; space--) {
         space_profile *parent = &s->profiles[d->spaces[space].parent];
-        int64_t length = space_length(d, space) / (s->out->spaces[space].form.split ? d->parts : 1);
+        int64_t length =
+            space_length(d, space) / (s->out->spaces[space].form.split ? d->split.parts : 1);
         parent->cost = least(parent->cost + s->profiles[space].cost * least(length, 1 << 20),
                              (int64_t)1 << 40);
         parent->nests = true;
@@ -89,9 +90,9 @@ static void space_count_steps(scheduler *s, int space)
     }
     out->span = out->steps;
     if (form->split)
-        out->span = d->chunk > 0 ? d->chunk / lanes
-                                 : round_up(divide_up(out->steps, d->parts),
-                                            s->out->rows && s->limits->gpu_form ? WARP : 1);
+        out->span = d->split.chunk > 0 ? d->split.chunk / lanes
+                                       : round_up(divide_up(out->steps, d->split.parts),
+                                                  s->out->rows && s->limits->gpu_form ? WARP : 1);
 }
 
 /* The groups of a row wait for each other, so they must start one after another. */
@@ -156,7 +157,8 @@ static bool indices_are_wide(const scheduler *s)
     for (int space = 0; space < d->space_count; space++) {
         const space_schedule *loop = &s->out->spaces[space];
         /* Parts that take turns count a whole turn past the end before they stop. */
-        int64_t turn = loop->form.interleaved ? d->parts * s->out->team * loop->form.unroll : 0;
+        int64_t turn =
+            loop->form.interleaved ? d->split.parts * s->out->team * loop->form.unroll : 0;
         if (space_length(d, space) > NARROW_LIMIT ||
             loop->steps + greatest(loop->span, turn) > NARROW_LIMIT)
             return true;
@@ -198,7 +200,7 @@ void schedule_choose(draft *d, const device_limits *limits, schedule *chosen)
     for (int space = 0; space < d->space_count; space++) {
         kernel_space *form = &chosen->spaces[space].form;
         form->spread = form->unroll = form->levels = 1;
-        form->split = space == 1 && d->parts > 0;
+        form->split = space == 1 && d->split.parts > 0;
     }
     draft_order(d);
     sums_narrow(d);

@@ -42,7 +42,7 @@ void draft_merge_last(draft *d, int space);
 /* The axes of a space that may merge or hold vectors: all but the axis of parts. */
 static inline int draft_plain_axes(const draft *d, int space)
 {
-    return d->spaces[space].list.count - (space == 0 && d->parts > 0);
+    return d->spaces[space].list.count - (space == 0 && d->split.parts > 0);
 }
 
 #endif

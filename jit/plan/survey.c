@@ -66,6 +66,13 @@ int entry_operands(const entry *entries, const entry *e, uint32_t *operands)
     return count;
 }
 
+lz_dtype entry_state_dtype(const entry *entries, const entry *e, int component)
+{
+    if (e->op == COMBINE_SCALED_PRODUCT && component > 0)
+        return LZ_INT64;
+    return entries[e->operands[e->op == COMBINE_MOMENTS ? 0 : component]].dtype;
+}
+
 int entry_own_cost(const entry *e)
 {
     if (e->kind == NODE_CALL)
@@ -143,17 +150,53 @@ static loop_measure loop_of(const surveyor *s, const entry *e)
     return loop;
 }
 
-static entry partial_of(const entry *e, int64_t parts, int64_t count, int component, lz_dtype dtype)
+/* Adds an entry like the model for each component of its state, and returns the first. */
+static uint32_t components_add(surveyor *s, entry model)
+{
+    uint32_t first = (uint32_t)s->entries->count;
+    for (int i = 0; i < combiner_components(model.op); i++) {
+        model.component = (uint8_t)i;
+        model.dtype = (uint8_t)entry_state_dtype(s->entries->items, &model, i);
+        entry_add(s, model);
+    }
+    return first;
+}
+
+static entry partial_of(const entry *e, loop_split split, int64_t count)
 {
     entry partial = *e;
     partial.source = NULL;
     partial.wanted = partial.stored = false;
     partial.kind = NODE_REDUCE;
-    partial.dtype = (uint8_t)dtype;
-    partial.component = (uint8_t)component;
-    partial.shape = (lz_shape){2, {parts, count}};
-    partial.parts = parts;
+    partial.shape = (lz_shape){2, {split.parts, count}};
+    partial.split = split;
     return partial;
+}
+
+/* A loop down the partial results whose components start at entry `first`. */
+static entry merge_of(const entry *e, uint32_t first, lz_shape shape)
+{
+    entry merge = {.kind = e->kind,
+                   .dtype = e->dtype,
+                   .op = e->op,
+                   .axes = 1,
+                   .component = e->component,
+                   .operand_count = (uint8_t)combiner_components(e->op),
+                   .shape = shape};
+    for (uint32_t i = 0; i < merge.operand_count; i++)
+        merge.operands[i] = first + i;
+    return merge;
+}
+
+/* Factors that are taken in another order than a plain loop's could overflow or underflow where the
+ * product does not, and then meet as infinity times zero. */
+static entry product_scaled(const surveyor *s, entry e)
+{
+    if (e.op == COMBINE_PRODUCT && dtype_is_inexact(e.dtype) && loop_of(s, &e).length > 2) {
+        e.op = COMBINE_SCALED_PRODUCT;
+        e.component = WHOLE_PRODUCT;
+    }
+    return e;
 }
 
 static int64_t reduction_parts(const surveyor *s, loop_measure loop)
@@ -173,11 +216,7 @@ static uint32_t partials_add(surveyor *s, const entry *e, int64_t parts, int64_t
     if (twin && twin->op == e->op && twin->axes == e->axes &&
         memcmp(twin->operands, e->operands, sizeof e->operands) == 0)
         return known - 1;
-    uint32_t first = (uint32_t)s->entries->count;
-    for (int i = 0; i < combiner_components(e->op); i++) {
-        lz_dtype dtype = s->entries->items[e->operands[e->op == COMBINE_MOMENTS ? 0 : i]].dtype;
-        entry_add(s, partial_of(e, parts, count, i, dtype));
-    }
+    uint32_t first = components_add(s, partial_of(e, (loop_split){.parts = parts}, count));
     s->entries->items[last_operand].partials = first + 1;
     return first;
 }
@@ -189,36 +228,30 @@ static uint32_t reduction_add(surveyor *s, entry e)
     int64_t parts = reduction_parts(s, loop);
     if (parts == 1)
         return entry_add(s, e);
-    entry merge = {.kind = NODE_REDUCE,
-                   .dtype = e.dtype,
-                   .op = e.op,
-                   .axes = 1,
-                   .component = e.component,
-                   .operand_count = (uint8_t)combiner_components(e.op),
-                   .shape = {2, {1, loop.count}}};
     uint32_t first = partials_add(s, &e, parts, loop.count);
     if (s->failed)
         return 0;
-    for (uint32_t i = 0; i < merge.operand_count; i++)
-        merge.operands[i] = first + i;
+    entry merge = merge_of(&e, first, (lz_shape){2, {1, loop.count}});
     e.kind = NODE_RESHAPE;
     e.operand_count = 1;
     e.operands[0] = entry_add(s, merge);
     return entry_add(s, e);
 }
 
-/* The elements in one part of a scan, or 0 if it is better left whole, or linked. */
-static int64_t scan_chunk(const surveyor *s, loop_measure loop)
+/* It has no parts if the scan is better left whole, or linked. */
+static loop_split scan_split(const surveyor *s, loop_measure loop)
 {
-    bool columns = loop.inner > 1 && loop.count >= 32;
+    bool columns = loop.inner > 1 && loop.count >= (s->limits->gpu_form ? 32 : 8);
     int64_t parts = parts_for(s->limits, loop.count, loop.length, columns);
     /* One work-item walks down each column, where a reduction has a team. */
     if (columns && s->limits->gpu_form && loop.length >= 512)
         parts = least(4096 * (int64_t)s->limits->compute_units / loop.count, loop.length / 64);
     if (parts < 2 || (s->limits->inline_ptx && !columns))
-        return 0;
+        return (loop_split){0};
     int64_t chunk = round_up(divide_up(loop.length, parts), columns ? 16 : 4096);
-    return chunk < loop.length ? chunk : 0;
+    if (chunk >= loop.length)
+        return (loop_split){0};
+    return (loop_split){divide_up(loop.length, chunk), chunk, columns};
 }
 
 /* A long scan becomes the totals of its parts, their scan, and a scan of each part from there. */
@@ -232,26 +265,18 @@ static uint32_t scan_add(surveyor *s, entry e)
     for (; top + 1 < MAX_STAGES && !s->failed; top++) {
         entry *scan = &stages[top];
         loop_measure loop = loop_of(s, scan);
-        scan->chunk = scan_chunk(s, loop);
-        if (scan->chunk == 0)
+        scan->split = scan_split(s, loop);
+        if (scan->split.parts == 0)
             break;
-        scan->parts = divide_up(loop.length, scan->chunk);
-        entry totals = partial_of(scan, scan->parts, loop.count, 0, e.dtype);
-        stages[top + 1] = (entry){.kind = NODE_SCAN,
-                                  .dtype = e.dtype,
-                                  .op = e.op,
-                                  .axes = 1,
-                                  .operand_count = 1,
-                                  .operands = {entry_add(s, totals)},
-                                  .shape = totals.shape,
-                                  .stored = true};
+        entry totals = partial_of(scan, scan->split, loop.count);
+        uint32_t first = components_add(s, totals);
+        scan->operands[scan->operand_count++] = first;
+        stages[top + 1] = merge_of(scan, first, totals.shape);
+        stages[top + 1].stored = true;
     }
-    uint32_t added = entry_add(s, stages[top]);
-    while (top-- > 0) {
-        stages[top].operands[stages[top].operand_count++] = added;
-        added = entry_add(s, stages[top]);
-    }
-    return added;
+    for (; top > 0 && !s->failed; top--)
+        stages[top - 1].operands[stages[top - 1].operand_count++] = components_add(s, stages[top]);
+    return s->failed ? 0 : entry_add(s, stages[0]);
 }
 
 /* ---- Updates ---- */
@@ -360,8 +385,8 @@ bool survey_tape(const tape *t, const device_limits *limits, entry_list *entries
     for (size_t i = 0; i < count && !s.failed; i++) {
         entry e = entry_of(t, i, places);
         e.consumers = consumers[i];
-        places[i] = e.kind == NODE_REDUCE   ? reduction_add(&s, e)
-                    : e.kind == NODE_SCAN   ? scan_add(&s, e)
+        places[i] = e.kind == NODE_REDUCE   ? reduction_add(&s, product_scaled(&s, e))
+                    : e.kind == NODE_SCAN   ? scan_add(&s, product_scaled(&s, e))
                     : e.kind == NODE_UPDATE ? update_add(&s, e)
                     : e.kind == NODE_LAUNCH ? launch_add(&s, e)
                     : e.kind == NODE_OUTPUT ? output_claim(&s, e)

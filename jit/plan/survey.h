@@ -4,9 +4,14 @@
 #define JIT_PLAN_SURVEY_H
 
 #include "jit/graph/call.h"
+#include "jit/plan/split.h"
 #include "jit/plan/tape.h"
 
 #define NO_ENTRY UINT32_MAX
+
+enum {
+    WHOLE_PRODUCT = 2 /* as a component of COMBINE_SCALED_PRODUCT: the number that the two make */
+};
 
 typedef struct entry {
     const node *source;                                      /* NULL if the survey added it */
@@ -16,10 +21,10 @@ typedef struct entry {
     lz_shape shape;
     int64_t size;
 
-    /* With parts, a reduction is partial: its shape is [parts, results]. A scan with parts has the
-     * scan of such partial results as operand 1. `chunk` is the elements in a part, or 0 for any.
-     */
-    int64_t parts, chunk;
+    /* With parts, a reduction is partial: its shape is [parts, results]. A scan with parts has two
+     * more operands: such partial results, and their scan. Each names the first of as many
+     * neighbouring entries as the combiner has components. */
+    loop_split split;
 
     bool wanted;   /* its node gets the result */
     bool stored;   /* it must be in a buffer */
@@ -53,8 +58,17 @@ static inline bool entry_has_loop(const entry *e)
 
 static inline bool entry_is_partial(const entry *e)
 {
-    return e->kind == NODE_REDUCE && e->parts > 0;
+    return e->kind == NODE_REDUCE && e->split.parts > 0;
 }
+
+/* The operands that a reduction or scan combines. */
+static inline int entry_term_count(const entry *e)
+{
+    return e->kind == NODE_SCAN && e->split.parts > 0 ? e->operand_count - 2 : e->operand_count;
+}
+
+/* The type of one component of a reduction's or a scan's state. */
+lz_dtype entry_state_dtype(const entry *entries, const entry *e, int component);
 
 /* As node_operands. */
 int entry_operands(const entry *entries, const entry *e, uint32_t *operands);

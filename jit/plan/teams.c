@@ -1,5 +1,6 @@
 /* How the work of each loop is shared out and unrolled. */
 
+#include "jit/plan/combine.h"
 #include "jit/plan/scheduler.h"
 #include "jit/plan/survey.h"
 
@@ -48,7 +49,7 @@ static int64_t column_team(const scheduler *s)
             group = usual_group(s);
     if (s->scans || s->longest <= (int64_t)2 * SHORT_LOOP || steps >= 2048 * units)
         return 1;
-    int64_t columns = steps / greatest(s->d->parts, 1);
+    int64_t columns = steps / greatest(s->d->split.parts, 1);
     int64_t across = columns == 1 ? 1 : columns <= 8 ? 4 : WARP;
     while (across > 1 && steps < (s->shares_loads ? 16 : 4) * units * across &&
            s->longest * across > HELD_STEPS * group)
@@ -77,38 +78,43 @@ static int64_t steps_in_flight(const scheduler *s, int space)
 
 /* ---- Linked groups ---- */
 
-/* Each part of a split loop scans its own steps while their loads still arrive, in the run that
- * also totals them. A later run puts the total of the parts before in front. */
+/* Puts the totals of the earlier parts in front of a scan: the nearest first, so that each part
+ * starts on exactly what the one before it ended on. */
+static void scan_link(draft *d, value_id scan)
+{
+    int loop = (int)draft_value(d, scan)->number;
+    combination own = {.how = draft_value(d, scan)->op,
+                       .count = draft_value(d, scan)->operand_count};
+    for (int i = 0; i < own.count && !d->failed; i++) {
+        own.types[i] = draft_value(d, draft_value(d, scan)->operands[i])->dtype;
+        /* Not the equal value that the draft has, which is about to mean the whole scan. */
+        value component = {.kind = INSTRUCTION_COMPONENT,
+                           .dtype = (uint8_t)own.types[i],
+                           .operand_count = 1,
+                           .operands = {scan},
+                           .number = i};
+        d->failed = !list_push(&d->values, component);
+        own.parts[i] = (value_id)d->values.count - 1;
+    }
+    combination whole = own;
+    for (int level = 0; level < PREFIX_LEVELS; level++)
+        whole = combination_join(d, combination_of_scan(d, loop, own, level), whole);
+    for (size_t place = 0; place < d->order.count && !d->failed; place++) {
+        value *v = ordered_value(d, place);
+        if (v->kind == INSTRUCTION_COMPONENT && v->operands[0] == scan)
+            *v = *draft_value(d, whole.parts[v->number]);
+    }
+}
+
+/* Each part of a split loop scans its own steps while their loads still arrive. A later run adds
+ * what came before. */
 static void scans_link(scheduler *s)
 {
     draft *d = s->d;
     for (size_t place = 0; place < d->order.count && !d->failed; place++) {
-        value scan = *ordered_value(d, place);
-        if (scan.kind != INSTRUCTION_SCAN || !s->out->spaces[scan.number].form.split)
-            continue;
-        d->failed = !list_push(&d->values, scan);
-        value_id own = (value_id)d->values.count - 1;
-        value input = {.kind = INSTRUCTION_AFTER,
-                       .dtype = scan.dtype,
-                       .operand_count = 2,
-                       .operands = {scan.operands[0], own}};
-        value total = {.kind = INSTRUCTION_REDUCE,
-                       .dtype = scan.dtype,
-                       .op = scan.op,
-                       .prefix = true,
-                       .operand_count = 1,
-                       .operands = {draft_intern(d, input, NULL)},
-                       .number = scan.number};
-        value carry = {.kind = INSTRUCTION_COMPONENT,
-                       .dtype = scan.dtype,
-                       .operand_count = 1,
-                       .operands = {draft_intern(d, total, NULL)}};
-        value whole = {.kind = INSTRUCTION_APPLY,
-                       .dtype = scan.dtype,
-                       .op = (uint8_t)combiner_op(scan.op),
-                       .operand_count = 2,
-                       .operands = {draft_intern(d, carry, NULL), own}};
-        *ordered_value(d, place) = whole;
+        const value *v = ordered_value(d, place);
+        if (v->kind == INSTRUCTION_SCAN && s->out->spaces[v->number].form.split)
+            scan_link(d, d->order.items[place]);
     }
     draft_order(d);
     scheduler_profile(s);
@@ -120,7 +126,7 @@ static bool rows_link(scheduler *s, row_profile rows)
     draft *d = s->d;
     int64_t wanted = parts_for(s->limits, s->out->spaces[0].steps, s->longest, false);
     bool spills = rows.repeats && rows.steps > (int64_t)MOST_HELD * largest_team(s);
-    if (!s->limits->inline_ptx || d->parts > 0 || (wanted == 1 && !spills))
+    if (!s->limits->inline_ptx || d->split.parts > 0 || (wanted == 1 && !spills))
         return false;
     /* A scan waits only for groups that started earlier, so it can have any number. */
     int64_t most = (int64_t)1 << (5 * PREFIX_LEVELS), team = rows.repeats ? 2 * GROUP : GROUP;
@@ -135,7 +141,7 @@ static bool rows_link(scheduler *s, row_profile rows)
     while (team < largest_team(s) && most * team * (rows.repeats ? MOST_HELD : 32) < rows.steps)
         team *= 2;
     int64_t held = rows.repeats || s->scans ? MOST_HELD : HELD_STEPS;
-    draft_split(d, least(most, divide_up(rows.steps, team * held)), 0);
+    draft_split(d, (loop_split){.parts = least(most, divide_up(rows.steps, team * held))});
     s->out->linked = true;
     s->out->team = (int)team;
     scans_link(s);
@@ -147,6 +153,8 @@ void team_choose(scheduler *s)
     row_profile rows = rows_profile(s);
     if (!s->out->rows)
         s->out->team = (int)column_team(s);
+    else if (s->d->split.chunk > 0)
+        s->out->team = usual_group(s);
     else if (!rows_link(s, rows))
         s->out->team = (int)least(row_team(s, rows), largest_team(s));
 }
@@ -163,7 +171,7 @@ static bool trips_are_full(const scheduler *s, int space)
         return false;
     if (!loop->form.split || loop->form.interleaved)
         return loop->steps % trip == 0;
-    return loop->span * d->parts == loop->steps && loop->span % trip == 0;
+    return loop->span * d->split.parts == loop->steps && loop->span % trip == 0;
 }
 
 void loop_shape(scheduler *s, int space)
@@ -190,7 +198,8 @@ void loop_shape(scheduler *s, int space)
                          out->steps <= RESIDENT_STEPS;
     }
     /* A single trip has no test that would stop the parts whose turn lies past the end. */
-    form->interleaved = d->partial && split && d->chunk == 0 && form->unroll > 1 && !form->single;
+    form->interleaved =
+        d->partial && split && d->split.chunk == 0 && form->unroll > 1 && !form->single;
     form->even = top && trips_are_full(s, space);
     if (profile->sums && own_steps > BLOCK_STEPS)
         form->levels =

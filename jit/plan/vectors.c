@@ -117,7 +117,7 @@ static bool vectors_go_in_loops(scheduler *s)
     }
     int64_t width = width_choose(s, true), breadth = draft_count(d, draft_path(d, 0));
     /* Loops that were left whole because they can be linked must be rows. */
-    if (s->limits->inline_ptx && d->parts == 0 &&
+    if (s->limits->inline_ptx && d->split.parts == 0 &&
         parts_for(s->limits, breadth, s->longest, false) > 1 &&
         (breadth < WARP || s->longest > 32768))
         return true;
@@ -241,15 +241,18 @@ static bool lanes_should_double(const scheduler *s)
 {
     int space = s->out->rows;
     return s->limits->gpu_form && s->out->width == 4 && s->d->space_count == space + 1 &&
-           !s->scans && s->d->chunk == 0 && !s->profiles[space].repeats &&
+           !s->scans && s->d->split.chunk == 0 && !s->profiles[space].repeats &&
            s->out->spaces[0].form.tile_axis == 0 && draft_plain_axes(s->d, space) > 1 &&
            last_extent(s->d, space) >= 2048 && !space_is_mostly_aligned(s, space);
 }
 
 void vectors_choose(scheduler *s)
 {
-    s->out->rows = vectors_go_in_loops(s);
+    bool chunked = s->d->split.chunk > 0;
+    s->out->rows = chunked ? !s->d->split.columns : vectors_go_in_loops(s);
     s->out->width = width_choose(s, s->out->rows);
+    if (chunked && s->out->rows)
+        s->out->width = s->limits->gpu_form ? 4 : 8;
     tiles_choose(s);
     if (lanes_should_double(s))
         s->out->width *= 2;
@@ -301,7 +304,7 @@ void space_spread(scheduler *s, int space, int neighbours)
     bool fills = tiled || last_extent(s->d, space) >= 2 * block ||
                  (draft_plain_axes(s->d, space) == 1 && space > 0);
     if (s->limits->gpu_form && form->vector && !s->profiles[space].scans && fills &&
-        s->d->chunk % block == 0 && !space_is_mostly_aligned(s, space)) {
+        s->d->split.chunk % block == 0 && !space_is_mostly_aligned(s, space)) {
         form->spread = (uint8_t)spread;
         form->exact &= spread == 1;
     }

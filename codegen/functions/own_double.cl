@@ -1,4 +1,5 @@
-/* Stand-ins for built-ins on double, in the CPU kernel form: see codegen/spell_template.h. */
+/* Stand-ins for built-ins on double, under any compiler but NVIDIA's: see codegen/spell_template.h.
+ * PoCL's are slow, and overflow too early. */
 
 static INLINE TYPE lz_rint_TYPE(TYPE x)
 {
@@ -34,19 +35,15 @@ static INLINE TYPE lz_log_extended_TYPE(TYPE x, TYPE *tail)
     return sum;
 }
 
-static INLINE TYPE lz_pow_TYPE(TYPE x, TYPE y)
+/* exp(x + tail) * 2^shift, where the tail is tiny and is added before the one rounding that
+ * matters. */
+static INLINE TYPE lz_exp_extended_TYPE(TYPE x, TYPE tail, int shift)
 {
-    TYPE size = fabs(x), tail;
-    TYPE logarithm = lz_log_extended_TYPE(size, &tail);
-    logarithm = size == 0.0 ? (TYPE)(-INFINITY) : size < INFINITY ? logarithm : size;
-    TYPE product = y == 0.0 || size == 1.0 ? (TYPE)0 : y * logarithm;
-    tail = fma(y, tail, fma(y, logarithm, -product));
-
-    /* exp(product + tail), with the tail added before the one rounding that matters. */
-    tail = fabs(tail) < 0x1.0p-30 ? tail : (TYPE)0;
-    product = product < -750.0 ? (TYPE)-750 : product > 750.0 ? (TYPE)750 : product;
-    TYPE n = fma(product, (TYPE)1.4426950408889634, (TYPE)0x1.8p52) - 0x1.8p52;
-    TYPE r = fma(n, (TYPE)-0x1.62e42fefa38p-1, product);
+    /* Lanes that would underflow take no part: arithmetic that underflows is slow. */
+    MASK vanishes = x < -746.0;
+    x = vanishes ? (TYPE)0 : x > 750.0 ? (TYPE)750 : x;
+    TYPE n = fma(x, (TYPE)1.4426950408889634, (TYPE)0x1.8p52) - 0x1.8p52;
+    TYPE r = fma(n, (TYPE)-0x1.62e42fefa38p-1, x);
     tail = fma(n, (TYPE)-0x1.ef35793c7673p-45, tail);
     TYPE near = r + tail, series = (TYPE)(1.0 / 6227020800);
     ELEMENT factorial = 6227020800;
@@ -55,11 +52,47 @@ static INLINE TYPE lz_pow_TYPE(TYPE x, TYPE y)
         factorial /= power;
         series = fma(series, near, (TYPE)(1.0 / factorial));
     }
-    TYPE power = 1.0 + (r + fma(series * near, near, tail));
+    TYPE y = 1.0 + (r + fma(series * near, near, tail));
 
     /* Two factors, because 2^n itself may be out of range. */
     TYPE lower = lz_rint_TYPE(0.5 * n);
-    power *= as_TYPE(as_UNSIGNED(lower + (0x1.0p52 + 1023)) << 52);
-    power *= as_TYPE(as_UNSIGNED(n - lower + (0x1.0p52 + 1023)) << 52);
-    return lz_pow_signed_TYPE(x, y, power);
+    y *= as_TYPE(as_UNSIGNED(lower + (0x1.0p52 + 1023 + shift)) << 52);
+    y *= as_TYPE(as_UNSIGNED(n - lower + (0x1.0p52 + 1023)) << 52);
+    return vanishes ? (TYPE)0 : y;
+}
+
+static INLINE TYPE lz_exp_TYPE(TYPE x)
+{
+    return lz_exp_extended_TYPE(x, (TYPE)0, 0);
+}
+
+static INLINE TYPE lz_cosh_TYPE(TYPE x)
+{
+    TYPE halved = lz_exp_extended_TYPE(fabs(x), (TYPE)0, -1);
+    return halved + 0.25 / halved;
+}
+
+/* Taylor's series serves |x| < 1. */
+static INLINE TYPE lz_sinh_TYPE(TYPE x)
+{
+    TYPE size = fabs(x), square = x * x, series = (TYPE)0;
+    ELEMENT factorial = 121645100408832000.0;
+#pragma unroll
+    for (int power = 19; power > 1; power -= 2) {
+        series = fma(series, square, (TYPE)(1.0 / factorial));
+        factorial /= power * (power - 1);
+    }
+    TYPE halved = lz_exp_extended_TYPE(size, (TYPE)0, -1);
+    return copysign(size < 1.0 ? fma(series * square, size, size) : halved - 0.25 / halved, x);
+}
+
+static INLINE TYPE lz_pow_TYPE(TYPE x, TYPE y)
+{
+    TYPE size = fabs(x), tail;
+    TYPE logarithm = lz_log_extended_TYPE(size, &tail);
+    logarithm = size == 0.0 ? (TYPE)(-INFINITY) : size < INFINITY ? logarithm : size;
+    TYPE product = y == 0.0 || size == 1.0 ? (TYPE)0 : y * logarithm;
+    tail = fma(y, tail, fma(y, logarithm, -product));
+    tail = fabs(tail) < 0x1.0p-30 ? tail : (TYPE)0;
+    return lz_pow_signed_TYPE(x, y, lz_exp_extended_TYPE(product, tail, 0));
 }
