@@ -33,6 +33,8 @@ void fixed_emit(const kernel *k, text *source)
         text_put(source, "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n");
     text_print(source, "#define LOCAL_SIZE %d\n#define VARIANT %d\n", k->local_size,
                k->fixed_variant);
+    /* Unlike get_group_id, this holds in a launch that goes in slices. */
+    text_put(source, "#define GROUP_ID (get_global_id(0) / LOCAL_SIZE)\n");
     if (k->fixed_narrowed)
         text_put(source, "#define NARROWED\n");
     buffer_define(source, "OUT", types[0]);

@@ -3,8 +3,18 @@
  * Groups write to each other through the mail: 64-bit cells, each a word of a value beside the
  * launch's epoch. A cell is written whole and says by itself whether it is current, so the mail
  * needs neither fences nor clearing. A group's cell in a plane is at plane * groups + its number.
+ *
+ * On a GPU that is shared or divided, the group that is waited for may never get to start. So a
+ * wait is given up after some seconds, with a fault, and every other wait then ends at its next
+ * look.
  */
 #include "codegen/state.h"
+
+/* Polls are counted, not timed, so a pause for another process's turn uses up none. */
+enum {
+    POLLS_PER_LOOK = 1 << 8,
+    MOST_POLLS = 1 << 25
+};
 
 phrase member_value(writer *w, const state *s, int component, const char *item)
 {
@@ -80,10 +90,17 @@ static void mail_define(writer *w, lz_dtype dtype)
 {
     const char *type = spell_type(dtype, 1);
     if (helper_is_new(w, "k_await"))
-        text_put(&w->helpers,
-                 "static inline uint k_await(volatile global ulong *cell, uint epoch)\n{\n"
-                 "    ulong letter;\n    do\n        letter = *cell;\n"
-                 "    while ((uint)(letter >> 32) != epoch);\n    return (uint)letter;\n}\n\n");
+        text_print(&w->helpers,
+                   "static inline uint k_await(volatile global ulong *cell, uint epoch,\n"
+                   "                           volatile global uint *stalled)\n{\n"
+                   "    for (uint polls = 1;; polls++) {\n"
+                   "        const ulong letter = *cell;\n"
+                   "        if ((uint)(letter >> 32) == epoch)\n"
+                   "            return (uint)letter;\n"
+                   "        if (polls %% %d == 0 && (polls == %d || *stalled))\n"
+                   "            return *stalled = 1;\n"
+                   "    }\n}\n\n",
+                   POLLS_PER_LOOK, MOST_POLLS);
     if (!helper_is_new(w, phrase_of("k_post_%s", type).text))
         return;
     int words = mail_words(dtype);
@@ -98,11 +115,12 @@ static void mail_define(writer *w, lz_dtype dtype)
         text_print(&w->helpers, "    cell[%d * get_num_groups(0)] = upsample(epoch, %s);\n", i,
                    lane_of("words", LZ_UINT32, words, i).text);
     text_print(&w->helpers,
-               "}\n\nstatic inline %s k_await_%s(volatile global ulong *cell, uint epoch)\n{\n    "
-               "%s words;\n",
+               "}\n\nstatic inline %s k_await_%s(volatile global ulong *cell, uint epoch,\n"
+               "    volatile global uint *stalled)\n{\n    %s words;\n",
                type, type, bits);
     for (int i = 0; i < words; i++)
-        text_print(&w->helpers, "    %s = k_await(cell + %d * get_num_groups(0), epoch);\n",
+        text_print(&w->helpers,
+                   "    %s = k_await(cell + %d * get_num_groups(0), epoch, stalled);\n",
                    lane_of("words", LZ_UINT32, words, i).text, i);
     text_print(&w->helpers, "    return %s_%s(words);\n}\n\n", small ? "convert" : "as", type);
 }
@@ -121,7 +139,8 @@ static void state_mail(writer *w, const state *s, bool post, const char *conditi
         if (post)
             line(w, "k_post_%s(%s, %s);", type, cell.text, part);
         else
-            line(w, "%s = k_await_%s(%s);", part, type, cell.text);
+            line(w, "%s = k_await_%s(%s, faults + %d * p.%s);", part, type, cell.text, FAULT_WORDS,
+                 parameter_name(w->k, w->k->stall).text);
     }
     line(w, "}");
 }

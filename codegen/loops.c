@@ -318,6 +318,8 @@ static void outer_open(writer *w)
     const char *type = index_type(w, 1);
     phrase steps = amount_name(w, k->spaces[0].steps), span = amount_name(w, k->spaces[0].span);
     int across = k->local_size / k->team;
+    phrase group = k->wide ? phrase_of("(get_global_id(0) / %d)", k->local_size)
+                           : phrase_of("get_group_id(0)");
     if (!k->gpu_form) {
         line(w, "const %s first = (%s)get_global_id(0) * %s, last = min(first + %s, %s);", type,
              type, span.text, span.text, steps.text);
@@ -327,14 +329,14 @@ static void outer_open(writer *w)
             line(w, "for (%s step0 = first; step0 < last; step0++) {", type);
     } else if (k->spaces[0].tile_axis > 0) {
         line(w, "const int item = get_local_id(0);");
-        line(w, "const %s step0 = get_group_id(0);", type);
+        line(w, "const %s step0 = %s;", type, group.text);
     } else if (k->team == 1) {
         line(w, "const %s step0 = get_global_id(0);", type);
         line(w, "if (step0 >= %s) return;", steps.text);
     } else {
         line(w, "const int item = get_local_id(0), member = item %s;",
              k->rows ? phrase_of("& %d", k->team - 1).text : phrase_of("/ %d", across).text);
-        line(w, "%s step0 = (%s)get_group_id(0) * %d + %s;", type, type, across,
+        line(w, "%s step0 = (%s)%s * %d + %s;", type, type, group.text, across,
              k->rows ? phrase_of("item / %d", k->team).text
                      : phrase_of("(item & %d)", across - 1).text);
         line(w, "bool valid0 = step0 < %s;", steps.text);

@@ -2,6 +2,8 @@
 #include "codegen/writer.h"
 #include "jit/user/routine.h"
 
+#include <inttypes.h>
+
 static void array_define(text *source, const char *name, lz_dtype dtype, bool output)
 {
     bool half = dtype == LZ_FLOAT16;
@@ -32,12 +34,28 @@ static void guard_emit(const user_kernel *whole, text *source)
     text_put(source, ") return;");
 }
 
+/* Each slice of a launch is shown the whole range. */
+static void range_define(const uint64_t *range, text *source)
+{
+    static const char *const names[] = {"global_size", "num_groups", "group_id", "global_offset"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        text_print(source, "#undef get_%s\n", names[i]);
+    text_put(source, "#define get_global_size(d) ((size_t)(");
+    for (int i = 0; i < 3 && range[i] > 0; i++)
+        text_print(source, "(d) == %d ? %" PRIu64 "UL : ", i, range[i]);
+    text_put(source, "1))\n#define get_num_groups(d) (get_global_size(d) / get_local_size(d))\n"
+                     "#define get_group_id(d) (get_global_id(d) / get_local_size(d))\n"
+                     "#define get_global_offset(d) ((size_t)0)\n");
+}
+
 void whole_emit(const kernel *k, text *source)
 {
     const user_kernel *whole = k->whole;
     text_print(source, "#define LZ_GPU_FORM %d\n#define LZ_DOUBLES %d\n", k->gpu_form, k->doubles);
     for (int i = 0; i < 3 && k->group[0] > 0; i++)
         text_print(source, "#define LZ_GROUP_%d %u\n", i, k->group[i] > 0 ? k->group[i] : 1);
+    if (k->sliced_range[0] > 0)
+        range_define(k->sliced_range, source);
     for (int i = 0; i < k->buffer_count; i++) {
         bool output = i < k->output_count;
         phrase name = output ? phrase_of("OUT%d", i) : phrase_of("IN%d", i - k->output_count);

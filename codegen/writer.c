@@ -50,7 +50,8 @@ phrase parameter_name(const kernel *k, size_t parameter)
     static const char *const roles[] = {
         [ROLE_STEPS] = "steps",   [ROLE_EXTENT] = "extent",         [ROLE_STRIDE] = "stride",
         [ROLE_OFFSET] = "offset", [ROLE_MULTIPLIER] = "multiplier", [ROLE_SHIFT] = "shift",
-        [ROLE_SCALAR] = "scalar", [ROLE_FAULT] = "fault",           [ROLE_EPOCH] = "epoch"};
+        [ROLE_SCALAR] = "scalar", [ROLE_FAULT] = "fault",           [ROLE_EPOCH] = "epoch",
+        [ROLE_STALL] = "stall"};
     return phrase_of("%s%zu", roles[kernel_parameters(k)[parameter].role], parameter);
 }
 

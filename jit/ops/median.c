@@ -48,6 +48,8 @@ static node *reduce_median(call *c, const reduction *r)
     node *mean = node_binary(c, OP_DIVIDE, node_binary(c, OP_ADD, a, b),
                              node_constant(c, dtype_computed(dtype), 2));
     node *middle = node_where(c, node_binary(c, OP_EQUAL, lower, upper), a, mean);
+    /* It is a mean, which starts from 0 and so is not -0. */
+    middle = node_binary(c, OP_ADD, middle, node_constant(c, dtype_computed(dtype), 0));
     if (dtype_is_inexact(r->source->dtype)) {
         node *largest = row_element(c, rows, order, last);
         middle = node_where(c, node_unary(c, OP_ISNAN, largest), largest, middle);

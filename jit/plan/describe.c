@@ -103,7 +103,8 @@ static void parameters_pack(describer *s)
             if (lz_dtype_size(next->form.dtype) != size)
                 continue;
             plan_patch patch = {next->owner, (uint16_t)offset, (uint8_t)size, next->form.role};
-            if (patch.role == ROLE_SCALAR || patch.role == ROLE_FAULT || patch.role == ROLE_EPOCH)
+            if (patch.role == ROLE_SCALAR || patch.role == ROLE_FAULT || patch.role == ROLE_EPOCH ||
+                patch.role == ROLE_STALL)
                 s->failed |= !list_push(&step->patches, patch);
             else
                 parameter_write(step->parameters + offset, next);
@@ -300,8 +301,11 @@ static void generated_describe(describer *s)
     if (s->failed)
         return;
     s->head.wide = s->chosen.wide;
-    if (s->chosen.linked)
+    if (s->chosen.linked) {
         s->head.epoch = parameter_add(s, LZ_UINT32, ROLE_EPOCH, 0, 0);
+        s->head.stall = parameter_add(s, LZ_INT32, ROLE_STALL, 0, 0);
+        s->head.checks = true;
+    }
     if (d->split.parts > 0)
         s->head.parts = amount_of(s, ROLE_EXTENT, d->split.parts);
     memcpy(s->head.functions, d->functions, sizeof d->functions);

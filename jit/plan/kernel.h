@@ -25,6 +25,10 @@ enum {
     BLOCK_STEPS = 32   /* values added in a row before a sum moves up a level */
 };
 
+/* AMD's driver takes no launch with 2^32 work-items on an axis. One with more than this goes in
+ * slices, so its kernel must find its place from get_global_id alone. */
+#define SLICE_ITEMS ((uint64_t)1 << 31)
+
 /* A number of the index type: a parameter, or a small literal. */
 typedef struct amount {
     int16_t literal;
@@ -114,7 +118,8 @@ typedef enum parameter_role {
     ROLE_SHIFT,
     ROLE_SCALAR,
     ROLE_FAULT,
-    ROLE_EPOCH
+    ROLE_EPOCH,
+    ROLE_STALL
 } parameter_role;
 
 /* Parameters travel in one struct, the largest types first. */
@@ -144,6 +149,8 @@ typedef struct kernel {
     /* A whole kernel has a fixed name and source too, but its arguments are in the order of its own
      * parameter list. Texts are interned, so equal pointers mean equal contents. */
     const struct user_kernel *whole;
+    /* If it is launched in slices, the extents of the whole range; otherwise zeros. */
+    uint64_t sliced_range[3];
     uint32_t group[3]; /* its local size, or zeros; dimensions that it does not use are 0 */
     const struct user_function *functions[KERNEL_MAX_FUNCTIONS];
 
@@ -158,6 +165,7 @@ typedef struct kernel {
     bool linked;
     amount parts;
     uint16_t epoch; /* the parameter that marks this launch's mail */
+    uint16_t stall; /* the one that names the fault record for a wait that is given up */
     uint8_t width, space_count;
     /* `team` work-items share each step of space 0, and divide the loops directly inside it. They
      * are neighbours if those loops run along `rows` of memory, and otherwise as far apart as can

@@ -39,6 +39,7 @@ static describe_result whole_describe(const planner *p, plan_step *step, size_t 
     step->groups = 1;
     for (unsigned i = 0; i < range.dimensions; i++) {
         k->group[i] = (uint32_t)range.local[i];
+        k->sliced_range[i] = work_range_exceeds(&range, SLICE_ITEMS) ? range.global[i] : 0;
         step->groups *= range.global[i] / (range.local[i] > 0 ? range.local[i] : 1);
     }
     k->local_size =

@@ -45,6 +45,7 @@ static uint32_t slot_use(const assembly *a, uint32_t index, uint32_t step)
 static void step_connect(const assembly *a, const draft *d, uint32_t number)
 {
     plan_step *step = &a->made->steps.items[number];
+    a->made->linked |= step->description && step->description->linked;
     step->apart = d->apart;
     step->seed = a->slots[d->seed];
     for (size_t i = 0; i < step->slots.count; i++) {

@@ -44,7 +44,8 @@ typedef struct plan_result {
 } plan_result;
 
 /* A parameter that is filled in at the launch: the value of the scalar at `position`, the record of
- * the check there, or the number that tells this launch's mail from older. */
+ * the check there, the number that tells this launch's mail from older, or the record for a stall.
+ */
 typedef struct plan_patch {
     uint32_t position;
     uint16_t offset;
@@ -80,6 +81,7 @@ typedef struct plan {
     LIST(plan_slot) slots;
     LIST(plan_result) results; /* by `steps` */
     LIST(plan_cut) cuts;
+    bool linked;             /* some step's kernel is */
     step_summary *summaries; /* by step, or NULL: see summary.h */
     size_t summary_count;
 } plan;

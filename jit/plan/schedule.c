@@ -154,6 +154,8 @@ static double value_magnitude(const value *v)
 static bool indices_are_wide(const scheduler *s)
 {
     const draft *d = s->d;
+    if (s->out->groups > NARROW_LIMIT / s->out->local_size)
+        return true;
     for (int space = 0; space < d->space_count; space++) {
         const space_schedule *loop = &s->out->spaces[space];
         /* Parts that take turns count a whole turn past the end before they stop. */

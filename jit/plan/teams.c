@@ -126,7 +126,8 @@ static bool rows_link(scheduler *s, row_profile rows)
     draft *d = s->d;
     int64_t wanted = parts_for(s->limits, s->out->spaces[0].steps, s->longest, false);
     bool spills = rows.repeats && rows.steps > (int64_t)MOST_HELD * largest_team(s);
-    if (!s->limits->inline_ptx || d->split.parts > 0 || (wanted == 1 && !spills))
+    bool too_many = s->out->spaces[0].steps > (int64_t)SLICE_ITEMS / largest_team(s) / 2;
+    if (!s->limits->inline_ptx || d->split.parts > 0 || too_many || (wanted == 1 && !spills))
         return false;
     /* A scan waits only for groups that started earlier, so it can have any number. */
     int64_t most = (int64_t)1 << (5 * PREFIX_LEVELS), team = rows.repeats ? 2 * GROUP : GROUP;
@@ -141,6 +142,8 @@ static bool rows_link(scheduler *s, row_profile rows)
     while (team < largest_team(s) && most * team * (rows.repeats ? MOST_HELD : 32) < rows.steps)
         team *= 2;
     int64_t held = rows.repeats || s->scans ? MOST_HELD : HELD_STEPS;
+    /* Linked groups must be in one slice of the launch. */
+    most = least(most, (int64_t)SLICE_ITEMS / team / s->out->spaces[0].steps);
     draft_split(d, (loop_split){.parts = least(most, divide_up(rows.steps, team * held))});
     s->out->linked = true;
     s->out->team = (int)team;

@@ -109,6 +109,11 @@ typedef struct work_range {
     size_t global[3], local[3];
 } work_range;
 
+static inline bool work_range_exceeds(const work_range *range, uint64_t items)
+{
+    return range->global[0] > items || range->global[1] > items || range->global[2] > items;
+}
+
 const lz_work *launch_work(const user_launch *launch, bool gpu_form);
 work_range work_range_of(const lz_work *work);
 

@@ -16,6 +16,8 @@ static const void *patch_source(const evaluation *e, const plan_patch *patch)
 {
     if (patch->role == ROLE_EPOCH)
         return &e->cx->mail.epoch;
+    if (patch->role == ROLE_STALL)
+        return &e->cx->faults.stall_record;
     if (patch->role == ROLE_FAULT)
         return &e->cx->faults.on_tape.items[patch->position].record;
     return &e->cx->tape.items.items[patch->position].value;
@@ -47,6 +49,32 @@ static cl_int arguments_set(evaluation *e, const plan_step *step)
     return code;
 }
 
+/* Launches the range in slices of whole groups, if it has too many work-items on an axis. The event
+ * is the last one's. */
+static cl_int range_enqueue(const runtime *cx, cl_kernel entry, const work_range *range,
+                            cl_event *event)
+{
+    size_t offset[3] = {0}, most[3] = {0}, size[3] = {0};
+    for (unsigned i = 0; i < range->dimensions; i++)
+        most[i] = SLICE_ITEMS - (range->local[i] > 0 ? SLICE_ITEMS % range->local[i] : 0);
+    for (bool first = true;; first = false) {
+        unsigned open = range->dimensions; /* the first axis that has more to come */
+        for (unsigned i = range->dimensions; i-- > 0;) {
+            size_t left = range->global[i] - offset[i];
+            size[i] = left > SLICE_ITEMS ? most[i] : left;
+            open = size[i] < left ? i : open;
+        }
+        bool last = open == range->dimensions;
+        cl_int code = clEnqueueNDRangeKernel(
+            cx->queue, entry, range->dimensions, first ? NULL : offset, size,
+            range->local[0] > 0 ? range->local : NULL, 0, NULL, last ? event : NULL);
+        if (last || code != CL_SUCCESS)
+            return code;
+        memset(offset, 0, open * sizeof *offset);
+        offset[open] += size[open];
+    }
+}
+
 static cl_int step_enqueue(const evaluation *e, const plan_step *step, cl_event *launched)
 {
     runtime *cx = e->cx;
@@ -55,9 +83,12 @@ static cl_int step_enqueue(const evaluation *e, const plan_step *step, cl_event 
     if (step->launch)
         range = work_range_of(launch_work(step->launch, step->description->gpu_form));
     probe p = probe_start(cx);
-    cl_int code = clEnqueueNDRangeKernel(
-        cx->queue, ((program *)step->program)->entry, range.dimensions, NULL, range.global,
-        range.local[0] > 0 ? range.local : NULL, 0, NULL, launched ? launched : probe_event(&p));
+    if (work_range_exceeds(&range, SLICE_ITEMS))
+        probe_mark(cx, &p, &p.opening);
+    cl_int code = range_enqueue(cx, ((program *)step->program)->entry, &range,
+                                launched ? launched : probe_event(&p));
+    if (p.opening && code != CL_SUCCESS)
+        clReleaseEvent(p.opening);
     if (p.on && code == CL_SUCCESS) {
         probe_share(&p, launched ? *launched : NULL);
         probe_measure(&p, range.dimensions, range.global, range.local);

@@ -200,7 +200,7 @@ static bool nodes_attempt(call *c, size_t count, node *const *nodes, delivery *d
     e.destination_slot = destination ? private_slot(&e, nodes[0]) : PLAN_NONE;
     if (preparing.on && !c->failure)
         e.profiled = probe_evaluation(c, &preparing, ready);
-    if (!c->failure && faults_prepare(c, &cx->tape)) {
+    if (!c->failure && faults_prepare(c, &cx->tape, ready->made->linked)) {
         holds_count_pass(&cx->tape);
         plan_run(&e);
         evaluation_finish(&e);

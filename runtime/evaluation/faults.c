@@ -2,6 +2,7 @@
 
 #include "jit/base/numbers.h"
 #include "runtime/context.h"
+#include "runtime/evaluation/plans.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -40,6 +41,12 @@ static error *record_error(const fault_table *faults, size_t number)
     const uint32_t *words = faults->records[number].words;
     if (words[0] == 0)
         return NULL;
+    if (!faults->origins.items[number])
+        return error_new(
+            LZ_ERROR_DEVICE,
+            "the work-groups of a long reduction or scan did not get to run together, "
+            "as on a GPU that is shared or divided; compute the array again, which this "
+            "context will now do in separate kernels");
     uint64_t index = words[2] | (uint64_t)words[3] << 32;
     uint64_t extent = words[4] | (uint64_t)words[5] << 32;
     bool negative = !words[1] && index >> 63;
@@ -77,6 +84,7 @@ static void blame_by_position(fault_table *faults)
 
 static void origins_clear(fault_table *faults)
 {
+    faults->has_stall_record = false;
     while (faults->origins.count > 0)
         error_release(faults->origins.items[--faults->origins.count]);
 }
@@ -93,6 +101,10 @@ bool faults_settle(call *c)
     bool raised = false;
     for (size_t number = 0; number < faults->origins.count; number++)
         raised |= faults->records[number].words[0] != 0;
+    if (faults->has_stall_record && faults->records[faults->stall_record].words[0] != 0) {
+        cx->graph.limits.inline_ptx = false;
+        plans_free(cx);
+    }
     if (raised) {
         (faults->by_position ? blame_by_position : blame_by_bit)(faults);
         code = clEnqueueWriteBuffer(cx->queue, faults->memory, CL_TRUE, 0, bytes,
@@ -147,12 +159,13 @@ static void tape_doubts_clear(fault_table *faults)
         error_release(faults->on_tape.items[--faults->on_tape.count].doubt.fault);
 }
 
-static void tape_doubt_add(fault_table *faults, const tape_item *item)
+static void tape_doubt_add(fault_table *faults, const tape_item *item, bool linked)
 {
     const node *n = item->source;
+    bool may_stall = linked && (n->kind == NODE_REDUCE || n->kind == NODE_SCAN);
     tape_doubt own = {.doubt = n->kind == NODE_BUFFER ? n->as.buffer->doubt : (doubt){0},
                       .operand_count = n->operand_count,
-                      .checks = n->kind == NODE_CHECK};
+                      .checks = n->kind == NODE_CHECK || may_stall};
     for (int k = 0; k < n->operand_count; k++) {
         own.operands[k] = item->operands[k];
         doubt inherited = faults->on_tape.items[item->operands[k]].doubt;
@@ -160,32 +173,38 @@ static void tape_doubt_add(fault_table *faults, const tape_item *item)
         own.doubt.fault = own.doubt.fault ? own.doubt.fault : inherited.fault;
     }
     if (own.checks) {
-        own.record = (uint32_t)faults->origins.count;
+        own.record = may_stall ? faults->stall_record : (uint32_t)faults->origins.count;
         own.doubt.records |= (uint64_t)1 << own.record % FAULT_BITS;
-        faults->origins.items[faults->origins.count++] = error_retain(n->as.check.origin);
     }
+    if (n->kind == NODE_CHECK)
+        faults->origins.items[faults->origins.count++] = error_retain(n->as.check.origin);
     if (faults->by_position && own.doubt.records != 0)
         own.doubt.records = faults->on_tape.count + 1;
     error_retain(own.doubt.fault);
     faults->on_tape.items[faults->on_tape.count++] = own;
 }
 
-bool faults_prepare(call *c, const tape *t)
+bool faults_prepare(call *c, const tape *t, bool linked)
 {
     fault_table *faults = &runtime_of(c->graph)->faults;
-    size_t used = faults->origins.count;
-    if (used > 0 && used + t->check_count > FAULT_BITS && !faults_settle(c))
+    size_t used = faults->origins.count, needed = t->check_count + linked;
+    if (used > 0 && used + needed > FAULT_BITS && !faults_settle(c))
         return false;
     tape_doubts_clear(faults);
-    if (t->check_count == 0 && !faults->doubted)
+    if (needed == 0 && !faults->doubted)
         return true;
-    if (!records_reserve(c, t->check_count))
+    if (!records_reserve(c, needed))
         return false;
     if (!list_reserve(&faults->on_tape, t->items.count))
         return call_fail_with(c, error_out_of_memory());
-    faults->by_position = t->check_count > FAULT_BITS;
+    faults->by_position = needed > FAULT_BITS;
+    if (linked && !faults->has_stall_record) {
+        faults->has_stall_record = true;
+        faults->stall_record = (uint32_t)faults->origins.count;
+        faults->origins.items[faults->origins.count++] = NULL;
+    }
     for (size_t i = 0; i < t->items.count; i++)
-        tape_doubt_add(faults, &t->items.items[i]);
+        tape_doubt_add(faults, &t->items.items[i], linked);
     return true;
 }
 

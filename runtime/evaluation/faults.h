@@ -5,7 +5,9 @@
  * run out; a raised record then becomes an error on exactly the buffers that depend on it.
  *
  * A buffer has one bit for each record. An evaluation with more checks than that has the table to
- * itself, and its buffers name their positions on the tape instead. */
+ * itself, and its buffers name their positions on the tape instead.
+ *
+ * All linked kernels share one record, for work-groups that gave up waiting for each other. */
 #ifndef RUNTIME_EVALUATION_FAULTS_H
 #define RUNTIME_EVALUATION_FAULTS_H
 
@@ -43,14 +45,17 @@ typedef struct fault_table {
     cl_mem memory;
     fault_record *records; /* the host's copy */
     size_t capacity;       /* of both */
-    LIST(error *) origins; /* of the records in use */
+    LIST(error *) origins; /* of the records in use; NULL for that of stalls */
+    uint32_t stall_record; /* that one, while has_stall_record */
+    bool has_stall_record;
     bool by_position;
     buffer *doubted;          /* the buffers with records or a fault */
     LIST(tape_doubt) on_tape; /* for each position; empty if there is no doubt at all */
 } fault_table;
 
-/* Gives the tape's checks their records, and works out the doubt on each position. */
-bool faults_prepare(call *c, const tape *t);
+/* Gives the tape's checks their records, and works out the doubt on each position. If the plan has
+ * linked kernels, every reduction and scan may stall. */
+bool faults_prepare(call *c, const tape *t, bool linked);
 
 /* Waits for the device, and turns raised records into errors. All records are then free. */
 bool faults_settle(call *c);

@@ -52,6 +52,9 @@ cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel entry, cl
                                      const size_t *local, cl_uint count, const cl_event *events,
                                      cl_event *event)
 {
+    for (cl_uint i = 0; i < rank; i++)
+        if (global[i] > UINT32_MAX)
+            return CL_INVALID_GLOBAL_WORK_SIZE;
     if (kernel_group_limit > 0 && local[0] > kernel_group_limit)
         return CL_INVALID_WORK_GROUP_SIZE;
     return driver_fails(LAUNCHING)
@@ -270,10 +273,25 @@ TEST(refused_groups_are_divided_only_if_the_kernel_cannot_tell)
     kernel_group_limit = 0;
 }
 
+TEST(a_range_too_long_for_one_launch_looks_whole_to_its_kernel)
+{
+    lz_kernel k = LZ_KERNEL_INIT;
+    k.name = "k";
+    k.work = (lz_work){{((int64_t)1 << 32) + 200}, {192}};
+    k.source =
+        "kernel void k(global int *y) {\n"
+        "    if (get_group_id(0) + 1 == get_num_groups(0) && get_local_id(0) == 0)\n"
+        "        vstore2((int2)(get_group_id(0), get_global_size(0) - get_global_id(0)), 0, y);\n"
+        "}";
+    int32_t last_group = (int32_t)((k.work.size[0] - 1) / 192);
+    assert_holds(lz_launch(&k, LZ_INT32, LZ_SHAPE(2)), last_group, 192);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         OWN_CONTEXT(refused_groups_are_divided_only_if_the_kernel_cannot_tell),
+        ON_DEVICE(a_range_too_long_for_one_launch_looks_whole_to_its_kernel),
         ON_DEVICE(the_pool_is_counted_and_can_be_emptied),
         OWN_CONTEXT(the_memory_limit_empties_the_pool_and_then_refuses),
         OWN_CONTEXT(a_graph_survives_running_out_halfway),

@@ -6,7 +6,8 @@
  * `atomics` are those on 64 bits, and `kernel_group` is a limit that each kernel has beneath the
  * device's. `memory` and `buffer` are the bytes in all buffers, and in one. `modern`, `longs` and
  * `little_endian` at 0 make a device of OpenCL 1.1, one without 64-bit integers, and a big-endian
- * one; those three change only what it says of itself. */
+ * one; those three change only what it says of itself. `starved` is the number of a launch, from 1,
+ * whose last work-group never starts. */
 #define _GNU_SOURCE
 
 #include <CL/cl.h>
@@ -169,9 +170,12 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
         return CL_INVALID_WORK_GROUP_SIZE;
     if (local_bytes > limit_of("local"))
         return CL_OUT_OF_RESOURCES;
-    return REAL(clEnqueueNDRangeKernel)(command_queue, kernel, work_dim, global_work_offset,
-                                        global_work_size, local_work_size, num_events_in_wait_list,
-                                        event_wait_list, event);
+    static _Atomic uint64_t launches;
+    size_t fewer = global_work_size[0] - items;
+    return REAL(clEnqueueNDRangeKernel)(
+        command_queue, kernel, work_dim, global_work_offset,
+        ++launches == limit_of("starved") ? &fewer : global_work_size, local_work_size,
+        num_events_in_wait_list, event_wait_list, event);
 }
 
 /* ---- Buffers ---- */

@@ -1,5 +1,7 @@
 """Runs random programs through Lazuli and through NumPy, and shrinks those that disagree.
 
+Each is also run in pieces, on data that rounds, and must give the same elementwise bits.
+
     python tests/python/random_graphs.py --seed 0 --count 2000 --jobs 2
 
 Graph number N is always the same program on the same data, so `--seed N --count 1` repeats it.
@@ -14,10 +16,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from graph_cuts import cut_fault
 from graph_maker import make_graph
 from graph_model import Graph, UnfitError, difference
 from graph_moves import MOVES
-from harness import MATH_MODES, Context, LazuliError
+from harness import Context, LazuliError
 
 SECONDS_FOR_ONE_GRAPH = 300
 
@@ -31,12 +34,13 @@ def judge(context, graph):
     wanted = graph.values()
     try:
         result = context.run(graph.program(), graph.inputs, graph.outputs)
+        changed = cut_fault(context, graph, len(graph.steps))
     except LazuliError as failure:
         return f"{failure.status}: {failure.message[:2000]}", 0
     for name in graph.outputs:
         if fault := difference(result[name], wanted[name]):
             return f"{name} {fault}", result.launches
-    return None, result.launches
+    return changed, result.launches
 
 
 def smaller_graphs(graph):
@@ -142,7 +146,6 @@ def parse_arguments():
     parser.add_argument("--jobs", type=int, default=1, help="processes to run graphs in")
     parser.add_argument("--device", help="as for LAZULI_DEVICE")
     parser.add_argument("--kernel-form", choices=("cpu", "gpu"))
-    parser.add_argument("--math", choices=MATH_MODES[:2], default="default")
     parser.add_argument("--cache-dir", help="default: no disk cache")
     parser.add_argument("--failures", type=Path, help="a folder to save failing graphs in")
     parser.add_argument("--no-shrink", action="store_true")
@@ -180,7 +183,7 @@ def run_graphs(arguments, options):
 def main():
     arguments = parse_arguments()
     warnings.simplefilter("ignore", RuntimeWarning)
-    options = {name: getattr(arguments, name) for name in ("device", "kernel_form", "math")}
+    options = {name: getattr(arguments, name) for name in ("device", "kernel_form")}
     options["cache_dir"] = arguments.cache_dir
     try:
         # Asked of a child, so that this process leaves the drivers to its workers.

@@ -64,7 +64,9 @@ def judge_real(name, operands, got):
     if name == "gamma":  # PoCL's is rough where it underflows
         floor = np.finfo(want.dtype).tiny * 2**10
         return want, mismatches(got, want, units, floor, zero_signs=False)
-    return want, mismatches(got, want, units, floor=int(name in ABSOLUTE))
+    return want, mismatches(
+        got, want, units, floor=int(name in ABSOLUTE), zero_signs=name not in ABSOLUTE
+    )
 
 
 def judge_complex(name, operands, got):
@@ -90,15 +92,19 @@ def judge_complex(name, operands, got):
     return want, wrong
 
 
-def complaints_about(context, dtype, scalar=False):
+def every_row(context, arrays, scalar=False):
     """A value that is the same all along a row is computed in scalars, and any other in vectors."""
-    arrays, names = awkward_operands(dtype), list(rows_computed_in(dtype))
+    names = list(rows_computed_in(arrays[0].dtype))
     form = f"broadcast_to({{}}[:, None], ({len(arrays[0])}, 64))" if scalar else "{}"
     program = "\n".join(f"y_{name} = {form.format(call(name, 'a', 'b', 'c'))}" for name in names)
     result = context.run(program, dict(zip("abc", arrays, strict=True)))
-    for name in names:
-        operands, got = arrays[: ARITY[name]], result[f"y_{name}"]
-        got = got[:, -1] if scalar else got
+    return {name: result[f"y_{name}"][:, -1] if scalar else result[f"y_{name}"] for name in names}
+
+
+def complaints_about(context, dtype, arrays=None):
+    arrays = arrays or awkward_operands(dtype)
+    for name, got in every_row(context, arrays).items():
+        operands = arrays[: ARITY[name]]
         if np.dtype(dtype).kind in "biu":
             want = integer_reference(name, operands)
             wrong = got != want
@@ -124,6 +130,26 @@ def test_every_operation_in_the_other_kernel_form(cx, contexts, dtype):
     assert_no_complaints(complaints_about(other, dtype))
 
 
-@pytest.mark.parametrize("dtype", SOME_DTYPES)
-def test_every_operation_on_scalars(cx, dtype):
-    assert_no_complaints(complaints_about(cx, dtype, scalar=True))
+@pytest.mark.parametrize("dtype", sorted({*SOME_DTYPES, "float64"}))
+def test_scalars_have_the_bits_of_vectors(cx, dtype):
+    arrays = awkward_operands(dtype)
+    vectors = every_row(cx, arrays)
+    assert_no_complaints(
+        complaint(name, arrays, got, vectors[name], mismatches(got, vectors[name]))
+        for name, got in every_row(cx, arrays, scalar=True).items()
+    )
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
+def test_every_operation_at_the_ends_of_the_range(cx, dtype):
+    """The operands lie around those at which some function overflows or underflows."""
+    info = np.finfo(dtype)
+    ends = np.array([info.max, info.tiny, info.smallest_subnormal], np.longdouble)
+    logarithms = np.log(ends), np.log(2 * ends), np.log2(ends), np.sqrt(abs(np.log(ends)))
+    others = np.sqrt(ends), np.cbrt(ends), ends / abs(np.log(ends)), [1, 35.04, 171.62]
+    steps = np.geomspace(info.eps, 0.1, 30)
+    near = np.concatenate([ends, *logarithms, *others])[:, None] * [*(1 - steps), 1, *(1 + steps)]
+    values = np.concatenate([near, -near], axis=None)
+    values = values[abs(values) <= info.max].astype(dtype)
+    arrays = [values, *(np.random.default_rng(seed).permutation(values) for seed in (0, 1))]
+    assert_no_complaints(complaints_about(cx, dtype, arrays))

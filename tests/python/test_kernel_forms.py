@@ -83,6 +83,15 @@ def test_many_loads_share_one_test_for_the_tail(contexts):
     cx.check(total + "; y = cumsum(t, axis=1) / max(t, axis=1)[:, None]", inputs, launches=1)
 
 
+def test_more_work_items_than_one_launch_takes(cx):
+    if not cx.is_gpu:
+        pytest.skip("a CPU takes minutes")
+    rows = 2**27 + 3
+    y = cx.value(f"astype(sum((arange({rows})[:, None] + arange(999)) & 1023, axis=1), int32)")
+    first = ((np.arange(1024)[:, None] + np.arange(999)) & 1023).sum(axis=1, dtype=np.int32)
+    assert_same(y, np.resize(first, rows))
+
+
 def test_narrow_sums_do_not_overflow(both_forms):
     inputs = {
         "u": np.full(3_000_001, 65535, np.uint16),

@@ -25,7 +25,7 @@ OWN_FLOAT32 = {
     **dict.fromkeys(("tanh", "atanh", "pow", "sigmoid"), 3),
     **dict.fromkeys(("tan", "erfc"), 4),
 }
-OWN_FLOAT64 = {"fmod": 0, "rint": 0, "pow": 1}
+OWN_FLOAT64 = {"fmod": 0, "rint": 0, "pow": 1, "exp": 1, "sinh": 2, "cosh": 2}
 
 
 def assert_bits(context, program, inputs):
@@ -104,6 +104,20 @@ def test_a_new_exponent_builds_nothing(cx):
     cx.check("x ** 2.2", {"x": x})
     result = cx.check("x ** 5", {"x": x})
     assert result.builds == result.loads == 0
+
+
+def test_zeros_have_numpys_sign(cx):
+    program = """
+y1 = sum(z[:, :1], axis=1); y2 = sum(z, axis=0); y3 = mean(z[:1], axis=0); y4 = nansum(z[0, 0])
+y5 = cumsum(z, axis=1); y6 = prod(z, axis=1); y7 = cumprod(z, axis=0); y8 = max(z, axis=1)
+y9 = median(z, axis=1); y10 = diff(z); y11 = z ** 3; y12 = round(z - 0.001, 1); y13 = var(z, axis=1)
+y14 = sum(z[:, :1] * 1j, axis=1); y15 = cumsum(z[:, :1], axis=1)
+y16 = z // 2; y17 = nanmean(z[:1], axis=0)
+"""
+    inputs = {"z": np.full((3, 5), -0.0, np.float32)}
+    result = cx.run(program, inputs)
+    for name, want in run_numpy(program, inputs).items():
+        assert not mismatches(result[name], want).any(), name
 
 
 @pytest.mark.parametrize("form", ["cpu", "gpu"])

@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
+from graph_cuts import cut_fault, elementwise_graph
 from graph_model import Graph, Rule, Step, Value, difference
 from random_graphs import describe, judge, random_graph, shrink
 
 BATCH = 36
-SEEDS = [pytest.param(k, marks=[pytest.mark.long] * (k % BATCH >= 12)) for k in range(2 * BATCH)]
+SEEDS = [pytest.param(k, marks=[pytest.mark.long] * (k % BATCH >= 6)) for k in range(2 * BATCH)]
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -16,6 +17,21 @@ def test_a_random_graph_agrees_with_numpy(contexts, seed):
     graph = random_graph(seed)
     fault, _ = judge(contexts(kernel_form="cpu" if seed < BATCH else "gpu"), graph)
     assert fault is None, describe(seed, graph, fault)
+
+
+@pytest.mark.parametrize(
+    "seed", [pytest.param(k, marks=[pytest.mark.long] * (k > 2)) for k in range(24)]
+)
+def test_functions_give_the_same_bits_however_they_are_cut(each_form, seed):
+    graph = elementwise_graph(seed)
+    fault = cut_fault(each_form, graph, seed)
+    assert fault is None, describe(seed, graph, fault)
+
+
+def test_contraction_would_be_seen(contexts):
+    steps = [Step("v2", "v2 = x0 * x0", Rule.MULTIPLIES), Step("v3", "v3 = v2 - x1", Rule.ADDS)]
+    graph = Graph({"x0": np.ones(99, "float16"), "x1": np.ones(99, "float16")}, steps, ["v3"])
+    assert "cut at v2" in cut_fault(contexts(math="fast"), graph, 1)
 
 
 def test_a_seed_always_gives_the_same_graph():

@@ -80,6 +80,14 @@ def little_of_everything(cx):
         product(cx)
 
 
+def group_starved(cx):
+    x = floats(2, 700_000)
+    program = "x / sum(x, axis=1, keepdims=True)"
+    with pytest.raises(LazuliError, match="did not get to run together"):
+        cx.value(program, x=x)
+    assert cx.check(program, {"x": x}).launches > 1
+
+
 def groups_refused(cx):
     """The first is laid out for groups that the driver then refuses; the rest know better."""
     cx.check("argsort(x)", {"x": sample("int32", 4501)})
@@ -218,6 +226,12 @@ def test_a_device_that_cannot_work_is_refused(limit, lack):
     environment = small_device(f"{limit}=0") | {"PYTHONPATH": Path(__file__).parent}
     said = output_of(sys.executable, "-c", script, **environment)
     assert said.startswith(f"LZ_ERROR_UNSUPPORTED open: Lazuli needs {lack}")
+
+
+def test_linked_groups_do_not_wait_for_ever(cx, tmp_path):
+    if "NVIDIA" not in cx.device_name:
+        pytest.skip("only NVIDIA's GPUs link groups")
+    run_on("starved=1", group_starved, "gpu", tmp_path)
 
 
 @thorough

@@ -6,17 +6,17 @@
 #if VARIANT == 0
 kernel void count_set(global long *counts, global const uchar *mask, long size, long block)
 {
-    long first = (long)get_group_id(0) * block, end = min(first + block, size);
+    long first = (long)GROUP_ID * block, end = min(first + block, size);
     int count = 0;
     for (long i = first; i < end; i++)
         count += mask[i] != 0;
-    counts[get_group_id(0)] = count;
+    counts[GROUP_ID] = count;
 }
 #else
 kernel void write_set(global long *out, global const uchar *mask, global const long *ends,
                       long size, long block)
 {
-    long group = (long)get_group_id(0), at = group ? ends[group - 1] : 0, end = ends[group];
+    long group = (long)GROUP_ID, at = group ? ends[group - 1] : 0, end = ends[group];
     /* A position that is not set is written too, and then overwritten: there is no branch. */
     for (long i = group * block; at < end; i++) {
         out[at] = i;
@@ -63,7 +63,7 @@ kernel void count_set(global long *counts, global const uchar *mask, long size, 
     local uint sums[LOCAL_SIZE];
     uint total = group_scan(sums, popcount(set_bits(mask, size)));
     if (get_local_id(0) == LOCAL_SIZE - 1)
-        counts[get_group_id(0)] = total;
+        counts[GROUP_ID] = total;
 }
 #else
 kernel void write_set(global long *out, global const uchar *mask, global const long *ends,
@@ -77,7 +77,7 @@ kernel void write_set(global long *out, global const uchar *mask, global const l
         if (bits >> k & 1)
             offsets[at++] = (ushort)(16 * me + k);
     barrier(CLK_LOCAL_MEM_FENCE);
-    long group = (long)get_group_id(0), start = group ? ends[group - 1] : 0;
+    long group = (long)GROUP_ID, start = group ? ends[group - 1] : 0;
     for (uint i = me, count = (uint)(ends[group] - start); i < count; i += LOCAL_SIZE)
         out[start + i] = group * block + offsets[i];
 }

@@ -13,8 +13,8 @@
 #define HAS_PTX (VARIANT / 8)
 
 #define FOR_EACH_TASK(task)                                             \
-    for (long task = (long)(get_group_id(0) * share + get_local_id(0)), \
-              end = min((long)(get_group_id(0) + 1) * share, count);    \
+    for (long task = (long)(GROUP_ID * share + get_local_id(0)), \
+              end = min((long)(GROUP_ID + 1) * share, count);    \
          task < end; task += LOCAL_SIZE)
 
 /* Where one of the values goes. */

@@ -139,7 +139,7 @@ long merge_split(global const record *records, run_pair runs, long taken)
 kernel void search_sorted(global long *out, global const part *sorted, global const part *values,
                           long count, long share, long length, long side)
 {
-    long first = (long)get_group_id(0) * share, end = min(first + share, count);
+    long first = (long)GROUP_ID * share, end = min(first + share, count);
     for (long i = first + (long)get_local_id(0); i < end; i += LOCAL_SIZE) {
         record value = record_of(values, i, 0, (ulong)side);
         long low = 0;
@@ -158,7 +158,7 @@ kernel void search_sorted(global long *out, global const part *sorted, global co
 kernel void decode_keys(global part *out, global const part *elements, global const record *records,
                         long count, long share, long length, long flip)
 {
-    long first = (long)get_group_id(0) * share, end = min(first + share, count);
+    long first = (long)GROUP_ID * share, end = min(first + share, count);
     for (long i = first + (long)get_local_id(0); i < end; i += LOCAL_SIZE) {
 #if WORDS == 1
         ulong key = (part)((records[i] >> 32) ^ flip), position = (uint)records[i];
@@ -281,7 +281,7 @@ void radix_sort(global record *out, global record *scratch, global const part *e
 kernel void sort_runs(global record *out, global const part *elements, long rows, long length,
                       long span, long keep, long out_length, long flip)
 {
-    long runs = (length + span - 1) / span, group = (long)get_group_id(0);
+    long runs = (length + span - 1) / span, group = (long)GROUP_ID;
     long share = (rows * runs + (long)get_num_groups(0) - 1) / (long)get_num_groups(0);
     long row = group * share / runs, run = group * share % runs;
     for (long done = 0; done < share && row < rows; done++) {
@@ -310,7 +310,7 @@ kernel void merge_runs(global record *out, global const record *records,
 #endif
                        long length, long run, long keep, long out_length, long pieces)
 {
-    long group = (long)get_group_id(0);
+    long group = (long)GROUP_ID;
     run_pair runs = pair_at(group / pieces, length, run, keep, out_length);
     long share = (runs.target_count + pieces - 1) / pieces;
     long at = min(group % pieces * share, runs.target_count);
@@ -377,7 +377,7 @@ void tile_store(local record *tile, const record *items)
 kernel void split_runs(global long *out, global const record *records, long count, long share,
                        long length, long run, long keep, long pieces, long tile)
 {
-    long first = (long)get_group_id(0) * share, end = min(first + share, count);
+    long first = (long)GROUP_ID * share, end = min(first + share, count);
     for (long i = first + (long)get_local_id(0); i < end; i += LOCAL_SIZE) {
         run_pair runs = pair_at(i / (pieces + 1), length, run, keep, 0);
         out[i] = merge_split(records, runs, min(i % (pieces + 1) * tile, runs.target_count));
@@ -391,7 +391,7 @@ kernel void merge_runs(global record *out, global const record *records, global 
 {
     local record tile[SLOT(TILE)];
     uint me = (uint)get_local_id(0);
-    long group = (long)get_group_id(0), pair = group / pieces;
+    long group = (long)GROUP_ID, pair = group / pieces;
     run_pair runs = pair_at(pair, length, run, keep, out_length);
     long first = min((group - pair * pieces) * TILE, runs.target_count);
     long split = splits[group + pair];
@@ -460,7 +460,7 @@ kernel void sort_runs(global record *out, global const input *inputs, long rows,
 {
     local record tile[SLOT(TILE)];
     uint me = (uint)get_local_id(0), width = (uint)span, shift = 31 - clz(width);
-    long group = (long)get_group_id(0), runs = (length + TILE - 1) / TILE;
+    long group = (long)GROUP_ID, runs = (length + TILE - 1) / TILE;
     long first_row = group / runs * (TILE >> shift), run = group % runs;
 
 #pragma unroll
