@@ -1,10 +1,7 @@
 /* A library to preload in place of OpenCL's loader. It answers questions about three platforms:
  * one with an NVIDIA GPU, one with an AMD GPU and a device that is switched off, and one with
  * nothing. It runs no kernels. */
-#undef CL_TARGET_OPENCL_VERSION
-#define CL_TARGET_OPENCL_VERSION 300
-#include <CL/cl_ext.h>
-#include <string.h>
+#include "reply.h"
 
 enum {
     NVIDIA,
@@ -25,26 +22,6 @@ static struct _cl_device_id devices_offered[] = {
      "cl_nv_device_attribute_query  cl_khr_device_uuid cl_khr_pci_bus_info "},
     {"gfx90a:sramecc+:xnack-", "OpenCL 1.2 ", "cl_amd_device_attribute_query"},
     {"Switched off", "OpenCL 1.2 ", ""}};
-
-typedef struct reply {
-    size_t room;
-    void *value;
-    size_t *size;
-} reply;
-
-static cl_int reply_with(reply to, const void *value, size_t size)
-{
-    if (to.value && to.room < size)
-        return CL_INVALID_VALUE;
-    if (to.value)
-        memcpy(to.value, value, size);
-    if (to.size)
-        *to.size = size;
-    return CL_SUCCESS;
-}
-
-#define REPLY(type, ...) reply_with(to, (type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}))
-#define REPLY_TEXT(text) reply_with(to, text, strlen(text) + 1)
 
 cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms)
 {
