@@ -51,8 +51,8 @@ LZ_API lz_array lz_arange_at(lz_site site, lz_context *context, lz_dtype dtype, 
 #define LZ_ARANGE3_(context, dtype, start, stop, step) \
     lz_arange_at(LZ_HERE, context, dtype, LZ_OPERAND(start), LZ_OPERAND(stop), LZ_OPERAND(step))
 
-/* `count` evenly spaced values from the number start to the number stop. The last is stop itself,
- * unless `endpoint` is given as false:
+/* `count` evenly spaced values from start to stop. The last is stop itself, unless `endpoint` is
+ * given as false. Bounds that are arrays broadcast, and the values run along a new first axis:
  *
  *     lz_linspace(cx, dtype, start, stop, count)
  *     lz_linspace(cx, dtype, start, stop, count, endpoint) */

@@ -60,7 +60,8 @@ LZ_API lz_array lz_count_nonzero_at(lz_site site, lz_array x, lz_reduction how);
 #define lz_count_nonzero(...) LZ_REDUCE_(lz_count_nonzero_at, __VA_ARGS__)
 
 /* Bool and integers give float64, and no elements NaN. The variance and the standard deviation
- * take one pass, stay accurate when the mean dwarfs the spread, and are real for complex input. */
+ * take one pass, stay accurate when the mean dwarfs the spread, and are real for complex input
+ * unless a complex type is asked for. */
 LZ_API lz_array lz_mean_at(lz_site site, lz_array x, lz_reduction how);
 LZ_API lz_array lz_var_at(lz_site site, lz_array x, lz_reduction how);
 LZ_API lz_array lz_std_at(lz_site site, lz_array x, lz_reduction how);

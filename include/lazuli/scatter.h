@@ -17,8 +17,9 @@ LZ_BEGIN_DECLARATIONS_
  *
  * These give a new array and leave `base` as it was, though they reuse its memory when nothing else
  * holds it. Indices are integers of any shape, and negative ones count from the end. One out of
- * range is an error when the result is read. The values are converted to the base's type, and
- * broadcast to its shape with the axis replaced by the shape of the indices. */
+ * range is an error when the result is read. The values broadcast to the base's shape with the
+ * axis replaced by the shape of the indices. The result has the base's type: a value is converted
+ * to it when it is written, and a sum after each addition. */
 
 /* lz_scatter(base, indices, values [, axis = 0]): base[indices] = values. Of equal indices, the
  * last wins. */

@@ -37,7 +37,8 @@ static node *region_write(call *c, node *base, const view *region, node *values,
     if (shape_size(&region->shape) == 0)
         return base;
     if (add)
-        values = node_binary(c, OP_ADD, node_through(c, base, region), values);
+        values = node_cast(c, node_binary(c, OP_ADD, node_through(c, base, region), values),
+                           base->dtype);
     if (condition)
         values = node_where(c, condition, values, node_through(c, base, region));
     if (view_is_whole(region, &base->shape))
@@ -88,7 +89,7 @@ static node *node_assign(call *c, node *base, lz_operand operand, size_t count,
     selection s;
     if (!selection_resolve(c, &s, base, count, subscripts))
         return NULL;
-    node *value = node_of_operand(c, operand, base->dtype);
+    node *value = (add ? node_of_addend : node_of_operand)(c, operand, base->dtype);
     if (!value)
         return NULL;
     if (s.selector_count == 0) {

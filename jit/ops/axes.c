@@ -43,7 +43,7 @@ bool axes_resolve_distinct(call *c, lz_axes *axes, int rank, unsigned *mask)
 node *axes_resolve_one(call *c, node *source, lz_axes axes, int *axis)
 {
     *axis = 0;
-    if (!source || !axes.listed)
+    if (!source || !axes.listed || axes_name_scalar(&axes, source->shape.rank))
         return node_ravel(c, source);
     if (axes.count != 1)
         return call_fail(c, LZ_ERROR_ARGUMENT, "it takes one axis, not %d", axes.count);

@@ -17,6 +17,13 @@ node *axes_resolve_one(call *c, node *source, lz_axes axes, int *axis);
 /* Whether a result may have that many axes. */
 bool rank_check(call *c, int rank);
 
+/* Whether it is axis 0 or -1 of a 0-d array, which many of NumPy's functions let pass. */
+static inline bool axes_name_scalar(const lz_axes *axes, int rank)
+{
+    return rank == 0 && axes->listed && axes->count == 1 &&
+           (axes->items[0] == 0 || axes->items[0] == -1);
+}
+
 static inline bool mask_has_axis(unsigned mask, int axis)
 {
     return (mask >> axis & 1U) != 0;

@@ -1,16 +1,19 @@
 /* Counting into bins: a bin for each element, then a scatter-add. */
+#include "jit/ops/histogram.h"
+
 #include "jit/ops/elementwise.h"
 #include "jit/ops/fixed.h"
 #include "jit/ops/scatter.h"
+#include "jit/ops/sequences.h"
 #include "jit/ops/sort.h"
-#include "lazuli/scatter.h"
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 static lz_dtype widest_float(const call *c)
 {
-    return call_limits(c)->doubles ? LZ_FLOAT64 : LZ_FLOAT32;
+    return dtype_available(c, LZ_FLOAT64);
 }
 
 /* The int64 count of each of `bins` positions, or the sum of its weights in their type. */
@@ -87,16 +90,17 @@ lz_array lz_bincount_at(lz_site site, lz_array x, const lz_array *weights, int64
 
 typedef struct binning {
     node *edges;
+    node *ends[2]; /* of what is counted; the outer edges may be these, rounded */
     int64_t count;
     /* Bins in a unit of x if they are equal, and so much wider than rounding that arithmetic finds
      * an element's bin to within one. Otherwise 0. */
     double density;
 } binning;
 
-static bool range_of_data(call *c, node *x, double range[2])
+static bool range_of_data(call *c, node *x, typed_number range[2])
 {
-    range[0] = 0;
-    range[1] = 1;
+    range[0] = typed_plain(lz_operand_int(0));
+    range[1] = typed_plain(lz_operand_int(1));
     if (x->shape.extents[0] == 0)
         return true;
     node *ends[2] = {node_reduce(c, COMBINE_MIN, 1, 0, 1, &x),
@@ -108,50 +112,65 @@ static bool range_of_data(call *c, node *x, double range[2])
         uint64_t element = 0;
         if (!call_read_fact(c, ends[i], &element))
             return false;
-        range[i] = number_real(number_from_element(&element, (lz_dtype)x->dtype));
+        range[i] = (typed_number){number_from_element(&element, x->dtype), x->dtype};
     }
     return true;
 }
 
-/* NumPy's linspace in `dtype`, to the last bit: elements that lie on an edge depend on it. */
-static node *edges_equal(call *c, lz_dtype dtype, double low, double high, int64_t count)
+/* An end of the range, in the type that NumPy compares the elements with. */
+static node *range_end(call *c, const node *x, typed_number end)
 {
-    size_t size = lz_dtype_size(dtype);
-    double step = float_round(float_round(high - low, size) / (double)count, size);
-    node *index = node_iota(c, LZ_INT64, count + 1);
-    node *offset = node_binary(c, OP_MULTIPLY, node_cast(c, index, dtype),
-                               node_scalar(c, dtype, lz_operand_float(step)));
-    /* The casts round float16. The maximum changes nothing, but keeps multiply and add apart. */
-    offset = node_cast(c, node_cast(c, offset, dtype_computed(dtype)), dtype);
-    offset = node_binary(c, OP_MAXIMUM, offset, node_scalar(c, dtype, lz_operand_float(0)));
-    node *edges = node_binary(c, OP_ADD, offset, node_scalar(c, dtype, lz_operand_float(low)));
-    return node_where(c, node_binary(c, OP_EQUAL, index, node_whole(c, LZ_INT64, count)),
-                      node_scalar(c, dtype, lz_operand_float(high)), edges);
+    operand_type own = typed_type(end);
+    lz_dtype dtype = own.weak && dtype_is_inexact(x->dtype) ? x->dtype : own.dtype;
+    return node_scalar(c, dtype_available(c, dtype), end.number);
 }
 
-static binning binning_equal(call *c, node *x, int64_t count, const double *given)
+/* NumPy spaces the edges in the type of the range, and then gives them that of the range and the
+ * data together. Elements that lie on an edge depend on both roundings. */
+static void binning_space(call *c, binning *bins, const node *x, const typed_number range[2])
 {
-    binning bins = {.count = count};
-    double range[2] = {given ? given[0] : 0, given ? given[1] : 0};
-    if (!given && !range_of_data(c, x, range))
-        return bins;
-    lz_dtype dtype = dtype_is_inexact((lz_dtype)x->dtype) ? (lz_dtype)x->dtype : widest_float(c);
-    /* NumPy spaces the edges in the type of the range: the data's own, or a Python float. */
-    lz_dtype spaced = given || x->shape.extents[0] == 0 ? widest_float(c) : dtype;
-    double margin = range[0] == range[1] ? 0.5 : 0;
+    operand_type types[] = {typed_type(range[0]), typed_type(range[1]), {x->dtype, false}};
+    lz_dtype spaced = dtype_available(c, promotion_resolve(OP_DIVIDE, types).result);
+    lz_dtype dtype = promotion_resolve(OP_CLIP, types).result;
+    dtype = dtype_available(c, dtype_is_inexact(dtype) ? dtype : LZ_FLOAT64);
     size_t size = lz_dtype_size(spaced);
-    double low = float_round(range[0] - margin, size), high = float_round(range[1] + margin, size);
+    double low = float_round(number_real(range[0].number), size);
+    double high = float_round(number_real(range[1].number), size);
     if (!isfinite(float_round(high - low, size)))
-        call_fail(c, LZ_ERROR_ARGUMENT, "the range%s is not finite", given ? "" : " of the data");
+        call_fail(c, LZ_ERROR_ARGUMENT, "the range is not finite, or is too wide for %s",
+                  lz_dtype_name(spaced));
     else if (low > high)
         call_fail(c, LZ_ERROR_ARGUMENT, "the low end of the range is above the high end");
     else
-        bins.edges = node_cast(c, edges_equal(c, spaced, low, high, count), dtype);
+        bins->edges = node_cast(c, node_spaced(c, spaced, low, high, bins->count + 1), dtype);
 
-    double width = (high - low) / (double)count, reach = fmax(fabs(low), fabs(high));
-    double epsilon = dtype == LZ_FLOAT64 ? DBL_EPSILON : (double)FLT_EPSILON;
-    if (dtype != LZ_FLOAT16 && width > 16 * epsilon * reach && width > 1e-30 && reach < 1e30)
-        bins.density = 1 / width;
+    double width = (high - low) / (double)bins->count, reach = fmax(fabs(low), fabs(high));
+    lz_dtype coarser = spaced < dtype ? spaced : dtype;
+    double epsilon = coarser == LZ_FLOAT64 ? DBL_EPSILON : (double)FLT_EPSILON;
+    if (coarser != LZ_FLOAT16 && width > 16 * epsilon * reach && width > 1e-30 && reach < 1e30)
+        bins->density = 1 / width;
+}
+
+static binning binning_equal(call *c, node *x, int64_t count, const typed_number *given)
+{
+    binning bins = {.count = count};
+    typed_number range[2];
+    if (given)
+        memcpy(range, given, sizeof range);
+    else if (!range_of_data(c, x, range))
+        return bins;
+    if (!given &&
+        !(isfinite(number_real(range[0].number)) && isfinite(number_real(range[1].number)))) {
+        call_fail(c, LZ_ERROR_ARGUMENT, "the range of the data is not finite");
+        return bins;
+    }
+    if (number_real(typed_apply(OP_SUBTRACT, range[1], range[0]).number) == 0) {
+        range[0] = typed_apply(OP_SUBTRACT, range[0], typed_plain(lz_operand_float(0.5)));
+        range[1] = typed_apply(OP_ADD, range[1], typed_plain(lz_operand_float(0.5)));
+    }
+    binning_space(c, &bins, x, range);
+    for (int side = 0; side < 2; side++)
+        bins.ends[side] = range_end(c, x, range[side]);
     return bins;
 }
 
@@ -172,12 +191,14 @@ static binning binning_given(call *c, node *edges)
     node *all = node_reduce(c, COMBINE_PRODUCT, 1, 0, 1, &rising);
     if (all && call_read_fact(c, all, &ordered) && !ordered)
         call_fail(c, LZ_ERROR_ARGUMENT, "the edges must not decrease, or be NaN");
+    bins.ends[0] = node_window(c, edges, 0, 1);
+    bins.ends[1] = node_window(c, edges, bins.count, 1);
     bins.edges = !c->failure ? edges : NULL;
     return bins;
 }
 
 /* x is 1-D. On failure there are no edges. */
-static binning binning_of(call *c, node *x, lz_operand bins, const double *range)
+static binning binning_of(call *c, node *x, lz_operand bins, const typed_number *range)
 {
     binning none = {0};
     if (!x || c->failure)
@@ -213,19 +234,30 @@ static node *bins_by_arithmetic(call *c, const binning *bins, node *x, node *edg
                        node_cast(c, too_high, index));
 }
 
+/* Integers compare exactly, and the rest in the widest float that the device has. */
+static node *end_compare(call *c, op_id op, node *x, node *end)
+{
+    if (!x || !end)
+        return NULL;
+    lz_dtype common = dtype_available(c, dtype_promote(x->dtype, end->dtype));
+    if (dtype_is_integer(x->dtype) && dtype_is_integer(end->dtype))
+        return node_binary(c, op, x, end);
+    return node_binary(c, op, node_cast(c, x, common), node_cast(c, end, common));
+}
+
 /* Each element's bin, or one past the last if it has none. */
 static node *bins_find(call *c, const binning *bins, node *x)
 {
     lz_dtype common = dtype_promote((lz_dtype)x->dtype, (lz_dtype)bins->edges->dtype);
     lz_dtype index = position_dtype(bins->count + 2);
     common = common == LZ_FLOAT64 ? widest_float(c) : common;
+    node *inside =
+        node_binary(c, OP_LOGICAL_AND, end_compare(c, OP_GREATER_EQUAL, x, bins->ends[0]),
+                    end_compare(c, OP_LESS_EQUAL, x, bins->ends[1]));
     node *edges = node_cast(c, bins->edges, common);
     x = node_cast(c, x, common);
     if (!x || !edges)
         return NULL;
-    node *inside = node_binary(
-        c, OP_LOGICAL_AND, node_binary(c, OP_GREATER_EQUAL, x, node_window(c, edges, 0, 1)),
-        node_binary(c, OP_LESS_EQUAL, x, node_window(c, edges, bins->count, 1)));
     node *found =
         bins->density > 0
             ? bins_by_arithmetic(c, bins, x, edges, index)
@@ -237,14 +269,16 @@ static node *bins_find(call *c, const binning *bins, node *x)
     return node_where(c, inside, found, node_whole(c, index, bins->count));
 }
 
-lz_array lz_histogram_at(lz_site site, lz_array x, const lz_array *weights, lz_operand bins,
-                         const double *range)
+lz_array histogram_count(lz_site site, lz_array x, const lz_array *weights, lz_operand bins,
+                         const typed_number *range, lz_array *edges)
 {
     call c;
     node *source = call_begin_on(&c, site, "histogram", x),
          *given = weights_of(&c, weights, source);
     node *flat = node_ravel(&c, source);
     binning chosen = binning_of(&c, flat, bins, range);
+    if (edges)
+        *edges = call_handle(&c, chosen.edges);
     if (!chosen.edges)
         return call_finish(&c, NULL);
     lz_dtype result = given ? (lz_dtype)given->dtype : LZ_INT64;
@@ -254,9 +288,29 @@ lz_array lz_histogram_at(lz_site site, lz_array x, const lz_array *weights, lz_o
     return call_finish(&c, node_cast(&c, node_window(&c, sums, 0, chosen.count), result));
 }
 
-lz_array lz_histogram_bin_edges_at(lz_site site, lz_array x, lz_operand bins, const double *range)
+lz_array histogram_edges(lz_site site, lz_array x, lz_operand bins, const typed_number *range)
 {
     call c;
     node *flat = node_ravel(&c, call_begin_on(&c, site, "histogram_bin_edges", x));
     return call_finish(&c, binning_of(&c, flat, bins, range).edges);
+}
+
+static const typed_number *range_plain(const double *range, typed_number room[2])
+{
+    for (int side = 0; range && side < 2; side++)
+        room[side] = typed_plain(lz_operand_float(range[side]));
+    return range ? room : NULL;
+}
+
+lz_array lz_histogram_at(lz_site site, lz_array x, const lz_array *weights, lz_operand bins,
+                         const double *range)
+{
+    typed_number room[2];
+    return histogram_count(site, x, weights, bins, range_plain(range, room), NULL);
+}
+
+lz_array lz_histogram_bin_edges_at(lz_site site, lz_array x, lz_operand bins, const double *range)
+{
+    typed_number room[2];
+    return histogram_edges(site, x, bins, range_plain(range, room));
 }

@@ -129,6 +129,8 @@ static node *join_build(call *c, join *j)
 
 static node *join_concatenate(call *c, join *j, lz_axes axes)
 {
+    if (axes.listed && j->parts[0]->shape.rank == 0)
+        return call_fail(c, LZ_ERROR_SHAPE, "a 0-d array has no axis to join along; use stack");
     j->parts[0] = axes_resolve_one(c, j->parts[0], axes, &j->axis);
     for (size_t k = 1; k < j->count && !axes.listed; k++)
         j->parts[k] = node_ravel(c, j->parts[k]);

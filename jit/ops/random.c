@@ -1,10 +1,11 @@
 /* Random numbers as ordinary elementwise graphs over Philox4x32-10. The low half of the counter is
  * an element's flat position, and the high half tells apart the uses of one key. */
-#include "lazuli/random.h"
+#include "jit/ops/random.h"
 
 #include "jit/ops/elementwise.h"
 #include "jit/ops/fixed.h"
 
+#include <float.h>
 #include <math.h>
 
 typedef enum philox_use {
@@ -82,7 +83,50 @@ static node *parameter_of(call *c, lz_operand operand, lz_dtype dtype, const lz_
     node *array = operand.kind == LZ_OPERAND_ARRAY ? call_node(c, operand.as.array) : NULL;
     if (operand.kind == LZ_OPERAND_COMPLEX || (array && dtype_is_complex((lz_dtype)array->dtype)))
         return call_fail(c, LZ_ERROR_TYPE, "the parameters must be real");
+    double number = array ? 0 : number_real(operand);
+    if (isfinite(number) && !isfinite(float_round(number, lz_dtype_size(dtype))))
+        return call_fail(c, LZ_ERROR_ARGUMENT, "the parameter %g is out of range for %s", number,
+                         lz_dtype_name(dtype));
     return node_broadcast(c, node_of_operand(c, operand, dtype_computed(dtype)), shape);
+}
+
+/* A distribution's two parameters. Where either is near the end of the type's range, both are
+ * halved and the draws doubled, so that nothing overflows on the way to a value that fits. */
+typedef struct parameters {
+    node *first, *second;
+    node *factor; /* for the draws; NULL if the parameters are plain numbers that need none */
+} parameters;
+
+static parameters parameters_of(call *c, lz_operand first, lz_operand second, lz_dtype dtype,
+                                const lz_shape *shape)
+{
+    parameters p = {.first = parameter_of(c, first, dtype, shape)};
+    p.second = parameter_of(c, second, dtype, shape);
+    double large = (dtype == LZ_FLOAT64 ? DBL_MAX : (double)FLT_MAX) / 16;
+    bool plain = first.kind != LZ_OPERAND_ARRAY && second.kind != LZ_OPERAND_ARRAY;
+    if (c->failure || (plain && fmax(fabs(number_real(first)), fabs(number_real(second))) <= large))
+        return p;
+    dtype = dtype_computed(dtype);
+    node *size =
+        node_binary(c, OP_FMAX, node_unary(c, OP_ABS, p.first), node_unary(c, OP_ABS, p.second));
+    node *is_large =
+        node_binary(c, OP_GREATER, size, node_scalar(c, dtype, lz_operand_float(large)));
+    p.first = node_where(c, is_large, scaled_by(c, p.first, 0.5), p.first);
+    p.second = node_where(c, is_large, scaled_by(c, p.second, 0.5), p.second);
+    p.factor = node_where(c, is_large, node_constant(c, dtype, 2), node_constant(c, dtype, 1));
+    return p;
+}
+
+/* The first parameter plus width * unit. */
+static node *draws_place(call *c, const parameters *p, node *width, node *unit, lz_dtype dtype)
+{
+    node *values = node_binary(c, OP_ADD, p->first, node_binary(c, OP_MULTIPLY, width, unit));
+    return node_cast(c, p->factor ? node_binary(c, OP_MULTIPLY, values, p->factor) : values, dtype);
+}
+
+static bool bound_is_finite(lz_operand bound)
+{
+    return bound.kind != LZ_OPERAND_FLOAT || isfinite(number_real(bound));
 }
 
 lz_array lz_random_uniform_at(lz_site site, lz_context *context, lz_dtype dtype, lz_shape shape,
@@ -94,10 +138,11 @@ lz_array lz_random_uniform_at(lz_site site, lz_context *context, lz_dtype dtype,
     int precision = dtype == LZ_FLOAT64 ? 53 : dtype == LZ_FLOAT32 ? 24 : 11;
     node *unit = bits_fraction(&c, random_draw(&c, &shape, key, USE_FIRST_DRAW), precision,
                                dtype_computed(dtype));
-    node *start = parameter_of(&c, low, dtype, &shape);
-    node *width = node_binary(&c, OP_SUBTRACT, parameter_of(&c, high, dtype, &shape), start);
-    node *values = node_binary(&c, OP_ADD, start, node_binary(&c, OP_MULTIPLY, width, unit));
-    return call_finish(&c, node_cast(&c, values, dtype));
+    if (!bound_is_finite(low) || !bound_is_finite(high))
+        call_fail(&c, LZ_ERROR_ARGUMENT, "low and high must be finite");
+    parameters bounds = parameters_of(&c, low, high, dtype, &shape);
+    node *width = node_binary(&c, OP_SUBTRACT, bounds.second, bounds.first);
+    return call_finish(&c, draws_place(&c, &bounds, width, unit, dtype));
 }
 
 /* The Box-Muller transform. Its tails end at 7.4 deviations in float32, and 8.6 in float64. */
@@ -129,13 +174,11 @@ lz_array lz_random_normal_at(lz_site site, lz_context *context, lz_dtype dtype, 
     call c;
     if (!random_begin(&c, site, "random_normal", context, &dtype, &shape, true))
         return call_finish(&c, NULL);
-    node *center = parameter_of(&c, mean, dtype, &shape);
-    node *spread = parameter_of(&c, deviation, dtype, &shape);
-    if (spread && deviation.kind != LZ_OPERAND_ARRAY && number_real(deviation) < 0)
+    parameters given = parameters_of(&c, mean, deviation, dtype, &shape);
+    if (given.second && deviation.kind != LZ_OPERAND_ARRAY && number_real(deviation) < 0)
         return call_finish(&c, call_fail(&c, LZ_ERROR_ARGUMENT, "the deviation is negative"));
     node *unit = random_standard_normal(&c, dtype_computed(dtype), &shape, key);
-    node *values = node_binary(&c, OP_ADD, center, node_binary(&c, OP_MULTIPLY, spread, unit));
-    return call_finish(&c, node_cast(&c, values, dtype));
+    return call_finish(&c, draws_place(&c, &given, given.second, unit, dtype));
 }
 
 /* (bits * factor) >> 64, for a factor up to 2^32. */
@@ -173,41 +216,54 @@ static node *random_below(call *c, const lz_shape *shape, uint64_t key, uint64_t
     return node_binary(c, OP_ADD, product_top(c, bits, factor), carry);
 }
 
-static bool bounds_check(call *c, lz_operand low, lz_operand high, lz_dtype dtype)
+static bool bounds_check(call *c, lz_operand low, lz_operand high, bool through, lz_dtype dtype)
 {
     if (!number_is_whole(low) || !number_is_whole(high)) {
         call_fail(c, LZ_ERROR_TYPE, "low and high must be whole numbers");
         return false;
     }
-    bool rising = number_is_negative(low) == number_is_negative(high)
-                      ? low.as.natural < high.as.natural
-                      : number_is_negative(low);
+    bool rising =
+        number_is_negative(low) == number_is_negative(high)
+            ? low.as.natural < high.as.natural || (through && low.as.natural == high.as.natural)
+            : number_is_negative(low);
     lz_operand last = high;
-    last.as.natural--;
+    last.as.natural -= !through;
     last.kind = number_is_negative(high) || high.as.natural == 0 ? LZ_OPERAND_INT : LZ_OPERAND_UINT;
     bool fits = dtype == LZ_BOOL ? !number_is_negative(low) && last.as.natural <= 1
                                  : number_fits(low, dtype) && number_fits(last, dtype);
     if (!rising)
         call_fail(c, LZ_ERROR_ARGUMENT, "low must be less than high");
     else if (!fits)
-        call_fail(c, LZ_ERROR_ARGUMENT, "%s does not hold every integer from low to high - 1",
-                  lz_dtype_name(dtype));
+        call_fail(c, LZ_ERROR_ARGUMENT, "%s does not hold every integer from low to high%s",
+                  lz_dtype_name(dtype), through ? "" : " - 1");
     return !c->failure;
+}
+
+static lz_array integers_draw(lz_site site, lz_context *context, lz_dtype dtype, lz_shape shape,
+                              uint64_t key, lz_operand low, lz_operand high, bool through)
+{
+    call c;
+    if (!random_begin(&c, site, "random_integers", context, &dtype, &shape, false) ||
+        !bounds_check(&c, low, high, through, dtype))
+        return call_finish(&c, NULL);
+    /* A span of 0 has wrapped: it is all of a 64-bit type. */
+    uint64_t span = high.as.natural - low.as.natural + through;
+    node *offsets =
+        span ? random_below(&c, &shape, key, span) : random_draw(&c, &shape, key, USE_FIRST_DRAW);
+    node *start = node_scalar(&c, LZ_UINT64, lz_operand_uint(low.as.natural));
+    return call_finish(&c, node_cast(&c, node_binary(&c, OP_ADD, offsets, start), dtype));
 }
 
 lz_array lz_random_integers_at(lz_site site, lz_context *context, lz_dtype dtype, lz_shape shape,
                                uint64_t key, lz_operand low, lz_operand high)
 {
-    call c;
-    if (!random_begin(&c, site, "random_integers", context, &dtype, &shape, false) ||
-        !bounds_check(&c, low, high, dtype))
-        return call_finish(&c, NULL);
-    /* A span of 0 has wrapped: it is all of int64. */
-    uint64_t span = high.as.natural - low.as.natural;
-    node *offsets =
-        span ? random_below(&c, &shape, key, span) : random_draw(&c, &shape, key, USE_FIRST_DRAW);
-    node *start = node_scalar(&c, LZ_UINT64, lz_operand_uint(low.as.natural));
-    return call_finish(&c, node_cast(&c, node_binary(&c, OP_ADD, offsets, start), dtype));
+    return integers_draw(site, context, dtype, shape, key, low, high, false);
+}
+
+lz_array random_integers_through(lz_site site, lz_context *context, lz_dtype dtype, lz_shape shape,
+                                 uint64_t key, lz_operand low, lz_operand high)
+{
+    return integers_draw(site, context, dtype, shape, key, low, high, true);
 }
 
 lz_array lz_random_bits_at(lz_site site, lz_context *context, lz_dtype dtype, lz_shape shape,

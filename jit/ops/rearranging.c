@@ -46,7 +46,9 @@ lz_array lz_ravel_at(lz_site site, lz_array x)
 static node *node_squeeze(call *c, node *source, lz_axes axes)
 {
     unsigned mask;
-    if (!source || !axes_resolve_distinct(c, &axes, source->shape.rank, &mask))
+    if (!source || axes_name_scalar(&axes, source->shape.rank))
+        return source;
+    if (!axes_resolve_distinct(c, &axes, source->shape.rank, &mask))
         return NULL;
     view v = {0};
     for (int axis = 0; axis < source->shape.rank; axis++) {

@@ -32,19 +32,99 @@ static node *node_drop_axes(call *c, node *source, unsigned axes)
     return node_reshape(c, source, &shape);
 }
 
-lz_array reduction_call(lz_site site, const char *name, lz_array x, const lz_reduction *options,
-                        reducer *build, combiner how, unsigned traits)
+static bool combiner_is_total(combiner how)
+{
+    return how == COMBINE_SUM || how == COMBINE_PRODUCT;
+}
+
+/* Leaves out the elements that `where` does not pick. Unless they must not be counted, they become
+ * a value that changes no result, which for an extreme is the initial one. */
+static void reduction_mask(call *c, reduction *r, unsigned traits, lz_operand where, node *initial)
+{
+    node *mask = node_of_operand(c, where, LZ_NO_DTYPE);
+    if (mask && mask->dtype != LZ_BOOL && where.kind == LZ_OPERAND_ARRAY)
+        call_fail(c, LZ_ERROR_TYPE, "where must be bool, not %s", lz_dtype_name(mask->dtype));
+    else if (!initial && !combiner_is_total(r->how) && !(traits & AVERAGES))
+        call_fail(c, LZ_ERROR_ARGUMENT, "where needs initial, the result if it picks nothing");
+    mask = node_broadcast(c, node_cast(c, mask, LZ_BOOL), &r->source->shape);
+    if (traits & AVERAGES)
+        r->mask = mask;
+    else if (combiner_is_total(r->how))
+        r->source = node_where(c, mask, r->source,
+                               node_constant(c, r->source->dtype, r->how == COMBINE_PRODUCT));
+    else
+        r->source = node_where(c, mask, r->source, initial);
+}
+
+/* A product starts with its initial factor: one of 0 must not meet the others' overflow. */
+static node *product_from(call *c, const reduction_kind *kind, reduction r, node *initial)
+{
+    lz_shape along = shape_reduced(&r.source->shape, ~r.axes);
+    node *positions = node_reshape(c, node_iota(c, position_dtype(r.count), r.count), &along);
+    node *factors = r.skips_nan ? node_without_nan(c, r.how, r.source) : r.source;
+    factors = node_cast(c, factors, initial->dtype);
+    r.source = node_where(c, node_cast(c, positions, LZ_BOOL), factors,
+                          node_binary(c, OP_MULTIPLY, initial, factors));
+    r.skips_nan = false;
+    r.dtype = initial->dtype;
+    return r.source ? kind->build(c, &r) : NULL;
+}
+
+static node *reduction_from(call *c, const reduction_kind *kind, const reduction *r, node *initial)
+{
+    lz_shape shape = shape_reduced(&r->source->shape, r->axes);
+    if (r->count == 0)
+        return node_broadcast(c, initial, &shape);
+    if (r->how == COMBINE_PRODUCT)
+        return product_from(c, kind, *r, initial);
+    op_id op = r->how == COMBINE_SUM   ? OP_ADD
+               : r->how == COMBINE_MIN ? (r->skips_nan ? OP_FMIN : OP_MINIMUM)
+                                       : (r->skips_nan ? OP_FMAX : OP_MAXIMUM);
+    return node_binary(c, op, initial, kind->build(c, r));
+}
+
+static node *reduction_build(call *c, const reduction_kind *kind, reduction *r,
+                             const reduction_extras *extras)
+{
+    lz_dtype own = r->source->dtype;
+    node *initial = NULL;
+    if (extras->initial)
+        initial =
+            node_of_operand(c, *extras->initial,
+                            combiner_is_total(r->how) ? dtype_accumulated(own, r->dtype) : own);
+    if (initial && initial->shape.rank > 0)
+        return call_fail(c, LZ_ERROR_SHAPE, "initial must be a single number");
+    if (extras->mean) {
+        lz_operand mean = *extras->mean;
+        bool is_weak = dtype_is_inexact(own) && dtype_takes_kind(own, number_default_dtype(mean));
+        r->mean =
+            node_of_operand(c, mean, mean.kind != LZ_OPERAND_ARRAY && is_weak ? own : LZ_NO_DTYPE);
+        r->mean = node_broadcast(c, r->mean, &r->source->shape);
+    }
+    if (extras->where && !c->failure)
+        reduction_mask(c, r, kind->traits, *extras->where, initial);
+    if (c->failure)
+        return NULL;
+    return initial ? reduction_from(c, kind, r, initial) : kind->build(c, r);
+}
+
+lz_array reduction_call(lz_site site, const reduction_kind *kind, lz_array x,
+                        const lz_reduction *options, const reduction_extras *extras)
 {
     call c;
-    reduction r = {.how = how, .dtype = options->dtype, .ddof = options->ddof};
-    r.source = call_begin_on(&c, site, name, x);
+    reduction r = {.how = kind->how, .dtype = options->dtype, .ddof = options->ddof};
+    r.source = call_begin_on(&c, site, kind->name, x);
+    if (!r.source || !reduction_check_options(&c, options, kind->traits))
+        return call_finish(&c, NULL);
+    r.skips_nan = (kind->traits & SKIPS_NAN) && dtype_is_inexact(r.source->dtype);
     lz_axes axes = options->axes;
-    if (!r.source || !reduction_check_options(&c, options, traits) ||
-        !axes_resolve_distinct(&c, &axes, r.source->shape.rank, &r.axes))
+    if (axes_name_scalar(&axes, r.source->shape.rank) &&
+        (r.skips_nan || !(kind->traits & AVERAGES)))
+        axes = LZ_ALL_AXES;
+    if (!axes_resolve_distinct(&c, &axes, r.source->shape.rank, &r.axes))
         return call_finish(&c, NULL);
     r.count = shape_count_along(&r.source->shape, r.axes);
-    r.skips_nan = (traits & SKIPS_NAN) && dtype_is_inexact(r.source->dtype);
-    node *result = build(&c, &r);
+    node *result = reduction_build(&c, kind, &r, extras);
     return call_finish(&c, options->keepdims ? result : node_drop_axes(&c, result, r.axes));
 }
 
@@ -58,7 +138,7 @@ node *node_combine(call *c, combiner how, unsigned axes, node *source)
         return node_binary(c, OP_ADD, source, node_constant(c, source->dtype, 0));
     if (count > 0)
         return count == 1 ? source : node_reduce(c, how, axes, 0, 1, &source);
-    if (how != COMBINE_SUM && how != COMBINE_PRODUCT)
+    if (!combiner_is_total(how))
         return call_fail(c, LZ_ERROR_SHAPE, "there are no elements along the axes of %s",
                          shape_spell(&source->shape).text);
     lz_shape shape = shape_reduced(&source->shape, axes);
@@ -76,7 +156,7 @@ node *node_count_true(call *c, unsigned axes, node *mask)
 node *node_without_nan(call *c, combiner how, node *source)
 {
     node *neutral;
-    if (how == COMBINE_SUM || how == COMBINE_PRODUCT) {
+    if (combiner_is_total(how)) {
         neutral = node_constant(c, source->dtype, how == COMBINE_PRODUCT);
     } else {
         double far = how == COMBINE_MIN || how == COMBINE_ARGMIN ? HUGE_VAL : -HUGE_VAL;

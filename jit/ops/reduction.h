@@ -9,7 +9,8 @@
 enum {
     TAKES_DTYPE = 1,
     TAKES_DDOF = 2,
-    SKIPS_NAN = 4
+    SKIPS_NAN = 4,
+    AVERAGES = 8 /* an element that is left out must not be counted */
 };
 
 /* A checked request. */
@@ -21,20 +22,42 @@ typedef struct reduction {
     lz_dtype dtype; /* as asked for, or LZ_NO_DTYPE */
     double ddof;
     bool skips_nan; /* never for a type that has none */
+    node *mask;     /* of the elements that an average takes, in the source's shape; or NULL */
+    node *mean;     /* what a variance is taken about, or NULL */
 } reduction;
 
 /* Builds the result, in which the reduced axes have extent 1. */
 typedef node *reducer(call *c, const reduction *r);
 
-/* One whole call of the public API. */
-lz_array reduction_call(lz_site site, const char *name, lz_array x, const lz_reduction *options,
-                        reducer *build, combiner how, unsigned traits);
+/* One public function. */
+typedef struct reduction_kind {
+    const char *name;
+    reducer *build;
+    combiner how;
+    unsigned traits;
+} reduction_kind;
 
-#define REDUCTION_DEFINE(name, build, combining, traits)                       \
-    lz_array lz_##name##_at(lz_site site, lz_array x, lz_reduction how)        \
-    {                                                                          \
-        return reduction_call(site, #name, x, &how, build, combining, traits); \
+/* NumPy's options that only the language has. Each may be NULL. */
+typedef struct reduction_extras {
+    const lz_operand *where, *initial, *mean;
+} reduction_extras;
+
+/* One whole call of the public API. */
+lz_array reduction_call(lz_site site, const reduction_kind *kind, lz_array x,
+                        const lz_reduction *options, const reduction_extras *extras);
+
+#define REDUCTION_DEFINE(name, build, combining, traits)                                 \
+    const reduction_kind name##_reduction = {#name, build, combining, traits};           \
+    lz_array lz_##name##_at(lz_site site, lz_array x, lz_reduction how)                  \
+    {                                                                                    \
+        return reduction_call(site, &name##_reduction, x, &how, &(reduction_extras){0}); \
     }
+
+extern const reduction_kind sum_reduction, prod_reduction, min_reduction, max_reduction,
+    argmin_reduction, argmax_reduction, any_reduction, all_reduction, count_nonzero_reduction,
+    mean_reduction, var_reduction, std_reduction, median_reduction, nansum_reduction,
+    nanprod_reduction, nanmin_reduction, nanmax_reduction, nanargmin_reduction, nanargmax_reduction,
+    nanmean_reduction, nanvar_reduction, nanstd_reduction, nanmedian_reduction;
 
 /* Refuses the options that the traits leave out. */
 bool reduction_check_options(call *c, const lz_reduction *options, unsigned traits);

@@ -146,7 +146,7 @@ static node *scatter_add(call *c, scatter job)
     bool ordered = (dtype_is_inexact(dtype) && call_math(c) != LZ_MATH_FAST) ||
                    (dtype_needs_doubles(dtype) && !limits->long_atomics);
     bool in_order = scatter_suits_order(c, &job), narrow = lz_dtype_size(dtype) < 4;
-    if (ordered)
+    if (ordered || job.values->dtype != dtype)
         return in_order ? scatter_in_order(c, &job, true) : scatter_add_sorted(c, job);
     /* There are no atomics on fewer than four bytes, and float16 is summed in float. */
     if (dtype == LZ_FLOAT16 || (narrow && !in_order)) {
@@ -201,6 +201,28 @@ node *node_scatter(call *c, node *base, node *positions, node *values, bool add)
     if (!base || !positions || !values || c->failure)
         return NULL;
     return scatter_apply(c, scatter_on_axis(base, positions, values, 1), add);
+}
+
+lz_dtype addend_dtype(const call *c, lz_dtype base, lz_dtype given)
+{
+    given = dtype_is_complex(base) || base == LZ_BOOL ? given : dtype_real(given);
+    lz_dtype common = dtype_promote(base, given);
+    /* Converting first changes no sum that wraps around, and only rounding in one of floats. */
+    bool converts = dtype_is_inexact(base) ? call_math(c) == LZ_MATH_FAST
+                    : base == LZ_BOOL      ? dtype_is_complex(given)
+                                           : !dtype_is_inexact(given);
+    return converts || common == base ? base : dtype_computed(common);
+}
+
+node *node_of_addend(call *c, lz_operand values, lz_dtype base)
+{
+    if (values.kind == LZ_OPERAND_ARRAY) {
+        node *given = call_node(c, values.as.array);
+        return given ? node_cast(c, given, addend_dtype(c, base, given->dtype)) : NULL;
+    }
+    lz_dtype own = number_default_dtype(values);
+    bool is_taken = own == LZ_NO_DTYPE || dtype_is_complex(own) || dtype_takes_kind(base, own);
+    return node_of_operand(c, values, is_taken ? base : own);
 }
 
 /* ---- Requests ---- */
@@ -258,8 +280,9 @@ bool scatter_recognise(const node *n, scatter_request *request)
     if (method == CLAIM || (kernel != n) != (launch->cast_from && method != ADD_SORTED))
         return false;
     request->base = input_before_cast(kernel->operands[0], (lz_dtype)n->dtype);
+    const node *values = kernel->operands[kernel->operand_count - 1];
     request->values =
-        input_before_cast(kernel->operands[kernel->operand_count - 1], (lz_dtype)n->dtype);
+        input_before_cast(values, values->dtype != kernel->dtype ? values->dtype : n->dtype);
     lz_dtype position_type = (lz_dtype)positions->dtype;
     sort_request sort;
     if (method == ADD_SORTED) {
@@ -299,7 +322,7 @@ static lz_array scatter_call(lz_site site, lz_array base, lz_array indices, lz_o
     node *places = call_node(&c, indices);
     if (!target || !places || !call_check_axis(&c, &axis, target->shape.rank))
         return call_finish(&c, NULL);
-    node *given = node_of_operand(&c, values, (lz_dtype)target->dtype);
+    node *given = (add ? node_of_addend : node_of_operand)(&c, values, (lz_dtype)target->dtype);
     return call_finish(&c, scatter_along(&c, target, places, given, axis, add));
 }
 

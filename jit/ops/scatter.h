@@ -8,10 +8,15 @@
  * mask, which may have any type, and waits for their number. */
 node *node_nonzero_flat(call *c, node *mask);
 
-/* `base`, [before, n, after], with `values`, [before, m, after] or 0-d and of the same type,
- * written or added at `positions`, [m], on the middle axis. These are integers or bools, and must
- * be in range, as node_check leaves them. Of equal positions the last is written. The base's buffer
- * is reused when nothing else holds it. */
+/* The type in which values are added to a base. As in NumPy's add.at, each sum is made in the type
+ * that the two promote to, and then converted to the base's. */
+lz_dtype addend_dtype(const call *c, lz_dtype base, lz_dtype given);
+node *node_of_addend(call *c, lz_operand values, lz_dtype base);
+
+/* `base`, [before, n, after], with `values`, [before, m, after] or 0-d and of the same type or of
+ * addend_dtype, written or added at `positions`, [m], on the middle axis. These are integers or
+ * bools, and must be in range, as node_check leaves them. Of equal positions the last is written.
+ * The base's buffer is reused when nothing else holds it. */
 node *node_scatter(call *c, node *base, node *positions, node *values, bool add);
 
 /* For a NODE_KERNEL, the most elements that it reads of an operand, or for operand -1 writes. Only

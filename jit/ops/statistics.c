@@ -5,31 +5,41 @@
 
 #include <math.h>
 
-static lz_dtype statistic_dtype(const reduction *r)
+/* The type of a variance. */
+static lz_dtype spread_dtype(const reduction *r)
 {
     if (r->dtype != LZ_NO_DTYPE)
         return r->dtype;
-    return dtype_is_inexact(r->source->dtype) ? r->source->dtype : LZ_FLOAT64;
+    lz_dtype own = dtype_is_inexact(r->source->dtype) ? r->source->dtype : LZ_FLOAT64;
+    return dtype_real(r->mean ? dtype_promote(own, r->mean->dtype) : own);
 }
 
-static node *node_present(call *c, node *source)
+/* Which samples count, or NULL if all do. */
+static node *samples_present(call *c, const reduction *r)
 {
-    return node_unary(c, OP_LOGICAL_NOT, node_unary(c, OP_ISNAN, source));
+    if (!r->skips_nan)
+        return r->mask;
+    node *is_number = node_unary(c, OP_LOGICAL_NOT, node_unary(c, OP_ISNAN, r->source));
+    return r->mask ? node_binary(c, OP_LOGICAL_AND, r->mask, is_number) : is_number;
 }
 
 static node *reduce_mean(call *c, const reduction *r)
 {
-    lz_dtype dtype = statistic_dtype(r);
-    node *source = r->skips_nan ? node_without_nan(c, COMBINE_SUM, r->source) : r->source;
+    lz_dtype own = r->source->dtype, dtype = r->dtype;
+    if (dtype == LZ_NO_DTYPE)
+        dtype = dtype_is_inexact(own) ? own : LZ_FLOAT64;
+    node *present = samples_present(c, r);
+    node *source =
+        present ? node_where(c, present, r->source, node_constant(c, own, 0)) : r->source;
     node *total = node_combine(c, COMBINE_SUM, r->axes, node_terms(c, source, dtype));
     lz_dtype divisor = dtype_is_inexact(dtype) ? dtype_computed(dtype) : LZ_FLOAT64;
-    node *count = r->skips_nan ? node_count_true(c, r->axes, node_present(c, r->source))
-                               : node_scalar(c, divisor, lz_operand_int(r->count));
+    node *count = present ? node_count_true(c, r->axes, present)
+                          : node_scalar(c, divisor, lz_operand_int(r->count));
     return node_cast(c, node_binary(c, OP_DIVIDE, total, node_cast(c, count, divisor)), dtype);
 }
 
 /* A finite value near the samples. The first costs no pass, but any may be missing, so the forms
- * that skip NaN take the mean of the others. */
+ * that skip some take the mean of the others. */
 static node *samples_origin(call *c, const reduction *r, node *samples, node *present)
 {
     node *zero = node_constant(c, samples->dtype, 0), *origin;
@@ -68,6 +78,19 @@ static node *squares_about_mean(call *c, const reduction *r, node *samples, node
     return node_binary(c, OP_ADD, squares, node_binary(c, OP_SUBTRACT, mean, mean));
 }
 
+/* The squared deviations of the samples' OP_REAL or OP_IMAG parts, summed. */
+static node *squares_of_part(call *c, const reduction *r, op_id part, lz_dtype dtype, node *present)
+{
+    node *samples = node_cast(c, node_unary(c, part, r->source), dtype);
+    if (!r->mean)
+        return squares_about_mean(c, r, samples, present);
+    node *mean = node_cast(c, node_unary(c, part, r->mean), dtype);
+    node *squares = node_unary(c, OP_SQUARE, node_binary(c, OP_SUBTRACT, samples, mean));
+    if (present)
+        squares = node_where(c, present, squares, node_constant(c, dtype, 0));
+    return node_combine(c, COMBINE_SUM, r->axes, squares);
+}
+
 /* What the squares are divided by. Too few samples give 0, or NaN in the forms that skip it. */
 static node *degrees_of_freedom(call *c, const reduction *r, lz_dtype dtype, node *present)
 {
@@ -77,7 +100,7 @@ static node *degrees_of_freedom(call *c, const reduction *r, lz_dtype dtype, nod
     }
     node *count = node_cast(c, node_count_true(c, r->axes, present), dtype);
     node *ddof = node_scalar(c, dtype, lz_operand_float(r->ddof));
-    node *missing = node_scalar(c, dtype, lz_operand_float((double)NAN));
+    node *missing = node_scalar(c, dtype, lz_operand_float(r->skips_nan ? (double)NAN : 0));
     return node_where(c, node_binary(c, OP_GREATER, count, ddof),
                       node_binary(c, OP_SUBTRACT, count, ddof), missing);
 }
@@ -85,35 +108,33 @@ static node *degrees_of_freedom(call *c, const reduction *r, lz_dtype dtype, nod
 /* The variance, in the type that it is computed in. */
 static node *variance_unrounded(call *c, const reduction *r)
 {
-    lz_dtype dtype = dtype_real(dtype_computed(statistic_dtype(r)));
+    lz_dtype dtype = dtype_real(dtype_computed(spread_dtype(r)));
     if (!dtype_is_inexact(dtype))
         return call_fail(c, LZ_ERROR_TYPE, "the dtype must be a float type, not %s",
                          lz_dtype_name(dtype));
-    node *present = r->skips_nan ? node_present(c, r->source) : NULL;
-    bool pairs = dtype_is_complex(r->source->dtype);
-    node *real = pairs ? node_unary(c, OP_REAL, r->source) : r->source;
-    node *squares = squares_about_mean(c, r, node_cast(c, real, dtype), present);
-    if (pairs) {
-        node *imaginary = node_cast(c, node_unary(c, OP_IMAG, r->source), dtype);
-        squares = node_binary(c, OP_ADD, squares, squares_about_mean(c, r, imaginary, present));
-    }
+    node *present = samples_present(c, r);
+    node *squares = squares_of_part(c, r, OP_REAL, dtype, present);
+    if (dtype_is_complex(r->source->dtype) || (r->mean && dtype_is_complex(r->mean->dtype)))
+        squares = node_binary(c, OP_ADD, squares, squares_of_part(c, r, OP_IMAG, dtype, present));
     return node_binary(c, OP_DIVIDE, squares, degrees_of_freedom(c, r, dtype, present));
 }
 
 static node *reduce_variance(call *c, const reduction *r)
 {
-    return node_cast(c, variance_unrounded(c, r), dtype_real(statistic_dtype(r)));
+    return node_cast(c, variance_unrounded(c, r), spread_dtype(r));
 }
 
 static node *reduce_deviation(call *c, const reduction *r)
 {
     node *deviation = node_unary(c, OP_SQRT, variance_unrounded(c, r));
-    return node_cast(c, deviation, dtype_real(statistic_dtype(r)));
+    return node_cast(c, deviation, spread_dtype(r));
 }
 
-REDUCTION_DEFINE(mean, reduce_mean, COMBINE_SUM, TAKES_DTYPE)
-REDUCTION_DEFINE(var, reduce_variance, COMBINE_MOMENTS, TAKES_DTYPE | TAKES_DDOF)
-REDUCTION_DEFINE(std, reduce_deviation, COMBINE_MOMENTS, TAKES_DTYPE | TAKES_DDOF)
-REDUCTION_DEFINE(nanmean, reduce_mean, COMBINE_SUM, TAKES_DTYPE | SKIPS_NAN)
-REDUCTION_DEFINE(nanvar, reduce_variance, COMBINE_MOMENTS, TAKES_DTYPE | TAKES_DDOF | SKIPS_NAN)
-REDUCTION_DEFINE(nanstd, reduce_deviation, COMBINE_MOMENTS, TAKES_DTYPE | TAKES_DDOF | SKIPS_NAN)
+REDUCTION_DEFINE(mean, reduce_mean, COMBINE_SUM, AVERAGES | TAKES_DTYPE)
+REDUCTION_DEFINE(var, reduce_variance, COMBINE_MOMENTS, AVERAGES | TAKES_DTYPE | TAKES_DDOF)
+REDUCTION_DEFINE(std, reduce_deviation, COMBINE_MOMENTS, AVERAGES | TAKES_DTYPE | TAKES_DDOF)
+REDUCTION_DEFINE(nanmean, reduce_mean, COMBINE_SUM, AVERAGES | TAKES_DTYPE | SKIPS_NAN)
+REDUCTION_DEFINE(nanvar, reduce_variance, COMBINE_MOMENTS,
+                 AVERAGES | TAKES_DTYPE | TAKES_DDOF | SKIPS_NAN)
+REDUCTION_DEFINE(nanstd, reduce_deviation, COMBINE_MOMENTS,
+                 AVERAGES | TAKES_DTYPE | TAKES_DDOF | SKIPS_NAN)

@@ -200,3 +200,25 @@ def test_selection(cx):
 def test_mistakes_are_named(cx, program, message):
     with pytest.raises(LazuliError, match=message):
         cx.value(program, x=sample("float32", 5), i=np.array([1, -2, 0], np.int32))
+
+
+@pytest.mark.parametrize(
+    ("base", "values"),
+    [
+        ("int32", "float64"),
+        ("float32", "float64"),
+        pytest.param("bool", "int8", marks=pytest.mark.long),
+        pytest.param("float16", "float32", marks=pytest.mark.long),
+        pytest.param("complex64", "complex128", marks=pytest.mark.long),
+    ],
+)
+def test_add_at_converts_each_sum_and_not_the_values(both_forms, base, values):
+    random = np.random.default_rng(0)
+    inputs = {"x": sample(base, 9), "i": random.integers(0, 9, 200)}
+    inputs["v"] = random.normal(size=200).astype(values)
+    program = "y = x.copy(); add.at(y, i, v); y2 = x.copy(); add.at(y2, ..., v[:9])"
+    both_forms.check(program, inputs, tolerance=0)
+
+
+def test_add_at_of_a_fraction_to_integers(cx):
+    cx.check("y = arange(9, dtype=int32); add.at(y, [3, 3, 5, 0], -0.5)")

@@ -145,7 +145,7 @@ def test_new_sizes_and_offsets_build_nothing(cx):
         ('pad(none, 1, mode="edge")', "SHAPE", "axis 0 is empty"),
         ("concatenate((m, m.T))", "SHAPE", "[4, 6] and [6, 4] cannot be joined along axis 0"),
         ("concatenate((m, v))", "SHAPE", "cannot be joined"),
-        ("concatenate((s, s))", "SHAPE", "axis 0 is out of range"),
+        ("concatenate((s, s))", "SHAPE", "a 0-d array has no axis to join along"),
         ("stack((v, v[1:]))", "SHAPE", "[7] and [6] must be equal"),
         ("stack((deep, deep))", "LIMIT", "9 axes"),
         ("diff(v, n=-1)", "ARGUMENT", "must not be negative"),

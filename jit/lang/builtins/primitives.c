@@ -107,7 +107,7 @@ static node *scatter_exactly(call *c, node *base, node *positions, node *values,
     int64_t extent = base->shape.extents[axis], size = shape_size(&values->shape);
     lz_shape picked = base->shape;
     picked.extents[axis] = positions->shape.extents[0];
-    if (values->dtype != base->dtype)
+    if (values->dtype != (add ? addend_dtype(c, base->dtype, values->dtype) : base->dtype))
         return call_fail(c, LZ_ERROR_TYPE, "the values must have the base's type");
     if (shape_size(&base->shape) == 0 || size == 0 || shape_size(&picked) <= 0 ||
         (size != 1 && size != shape_size(&picked)))

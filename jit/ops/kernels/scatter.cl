@@ -36,10 +36,34 @@ destination destination_of(long value, long count, long n, long m, long after)
 
 #if METHOD == WRITE_IN_ORDER || METHOD == ADD_IN_ORDER || METHOD == ADD_SORTED
 
-OUT_T combine(OUT_T old, OUT_T value)
+/* Values to add may have a wider type than the output. Each sum is then made in that type. */
+#if METHOD == ADD_SORTED
+#define VALUE_T IN3_T
+#define WIDER (IN3_KIND != OUT_KIND || IN3_BYTES != OUT_BYTES)
+#else
+#define VALUE_T IN2_T
+#define WIDER (IN2_KIND != OUT_KIND || IN2_BYTES != OUT_BYTES)
+#endif
+#define JOIN(a, b, c) a##b##c
+#define SATURATE(type) JOIN(convert_, type, _sat)
+
+OUT_T combine(OUT_T old, VALUE_T value)
 {
 #if METHOD == WRITE_IN_ORDER
     return value;
+#elif WIDER && OUT_KIND == 0
+    return old ? value != (VALUE_T)-1 : value != 0;
+#elif WIDER && OUT_KIND <= 2
+    VALUE_T sum = (VALUE_T)old + value;
+    return isnan(sum) ? 0 : SATURATE(OUT_T)(sum);
+#elif WIDER && OUT_BYTES == 2
+    ushort sum = 0;
+    vstore_half_rte((VALUE_T)vload_half(0, (half *)&old) + value, 0, (half *)&sum);
+    return sum;
+#elif WIDER && OUT_KIND == 3
+    return (OUT_T)((VALUE_T)old + value);
+#elif WIDER
+    return convert_float2(convert_double2(old) + value);
 #elif OUT_KIND == 0
     return old | value;
 #elif OUT_KIND <= 2
@@ -58,7 +82,7 @@ OUT_T combine(OUT_T old, OUT_T value)
 /* `order` is a stable sort of the positions, which `sorted` holds. The first of each run of equal
  * ones adds them all, so the order of the additions is that of a plain loop. */
 kernel void add_sorted(global OUT_T *out, global const IN1_T *sorted, global const long *order,
-                       global const OUT_T *values, long count, long share, long n, long m,
+                       global const VALUE_T *values, long count, long share, long n, long m,
                        long after, long mask)
 {
     FOR_EACH_TASK (task) {
@@ -84,7 +108,7 @@ kernel void add_sorted(global OUT_T *out, global const IN1_T *sorted, global con
 
 /* A task owns `width` columns of one row, and goes through all the positions. */
 kernel void scatter_in_order(global OUT_T *out, global const IN1_T *positions,
-                             global const OUT_T *values, long count, long share, long n, long m,
+                             global const VALUE_T *values, long count, long share, long n, long m,
                              long after, long mask, long width)
 {
     long bands = (after + width - 1) / width;

@@ -1,0 +1,13 @@
+#include "jit/ops/typed_number.h"
+
+typed_number typed_apply(op_id op, typed_number a, typed_number b)
+{
+    operand_type types[] = {typed_type(a), typed_type(b)};
+    lz_dtype dtype = promotion_resolve(op, types).result;
+    size_t size = dtype_is_inexact(dtype) ? lz_dtype_size(dtype) : sizeof(double);
+    double x = float_round(number_real(a.number), size);
+    double y = float_round(number_real(b.number), size);
+    double result = op == OP_ADD ? x + y : op == OP_SUBTRACT ? x - y : x / y;
+    return (typed_number){lz_operand_float(float_round(result, size)),
+                          types[0].weak && types[1].weak ? LZ_NO_DTYPE : dtype};
+}
