@@ -107,7 +107,8 @@ typedef struct lz_invocation lz_invocation;
 typedef void lz_function(lz_invocation *call, void *data);
 
 /* The signature is as Python writes it, with ", " between at most 31 parameters. A default is None,
- * True, False, a number or a 'string'; "*" ends the positional parameters; "a|b" is one parameter
+ * True, False, a number or a 'string'; "*" ends the positional parameters, and so does "*rest",
+ * which gets any further arguments as a tuple; "a|b" is one parameter
  * with two names. The name may have dots, and replaces any earlier meaning, but not that of
  * np.name: only a name that starts with "np." is found there. `a @ b` calls the function named
  * matmul. */

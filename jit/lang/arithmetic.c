@@ -2,6 +2,7 @@
 #include "jit/lang/convert.h"
 #include "jit/lang/operators.h"
 #include "jit/lang/registered.h"
+#include "jit/lang/types.h"
 #include "jit/ops/elementwise.h"
 
 enum {
@@ -75,17 +76,6 @@ value machine_binary(machine *m, op_id op, const value *a, const value *b)
                         value_describe(a), value_describe(b));
 }
 
-/* NumPy's "same_kind" casting allows a move up this order, or within one of its places. */
-static int casting_order(lz_dtype dtype)
-{
-    static const int orders[] = {[KIND_BOOL] = 0,
-                                 [KIND_UNSIGNED] = 1,
-                                 [KIND_SIGNED] = 2,
-                                 [KIND_FLOAT] = 3,
-                                 [KIND_COMPLEX] = 4};
-    return orders[dtype_kind_of(dtype)];
-}
-
 value machine_augment(machine *m, op_id op, const value *a, const value *b)
 {
     value result = machine_binary(m, op, a, b);
@@ -101,7 +91,7 @@ value machine_augment(machine *m, op_id op, const value *a, const value *b)
                             shape_spell(&before).text, shape_spell(&after).text);
     lz_dtype kept = lz_dtype_of(a->operand.as.array);
     lz_dtype computed = lz_dtype_of(result.operand.as.array);
-    if (casting_order(computed) > casting_order(kept))
+    if (!cast_keeps_kind(computed, kept))
         return machine_fail(m, LZ_ERROR_TYPE,
                             "an update in place cannot store %s in an array of %s: write the "
                             "assignment in full to change its type",

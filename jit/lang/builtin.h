@@ -18,24 +18,27 @@ typedef enum builtin_use {
 } builtin_use;
 
 struct machine;
+struct reduction_kind;
 
 typedef struct builtin {
     /* As Python writes it, with ", " between parameters. A default is None, True, False, a
      * number or a string; "*" ends the positional parameters; "a|b" is one with two names. A name
-     * that starts with '.' is only a method or a property. A first parameter "*a" is the tuple of
-     * all the positional arguments. */
+     * that starts with '.' is only a method or a property. A parameter "*a" is the tuple of
+     * the remaining positional arguments. `out`, `like` and `device` can only keep their defaults.
+     */
     const char *signature;
     /* It gets a value for each parameter, and finds this row in the machine. */
     value (*call)(struct machine *m, const value *arguments);
     builtin_use use;
+    bool stores; /* it takes an array for `out` after all */
     /* For a `call` that serves several rows. */
     union {
         lz_array (*of_array)(lz_site, lz_array);
         lz_array (*of_axes)(lz_site, lz_array, lz_axes);
         lz_array (*of_counts)(lz_site, lz_array, lz_shape, lz_axes);
         lz_array (*of_offset)(lz_site, lz_array, int64_t);
-        lz_array (*of_operand)(lz_site, lz_array, lz_operand, lz_axes);
-        lz_array (*reduce)(lz_site, lz_array, lz_reduction);
+        const struct reduction_kind *reduction;
+        lz_array (*scan)(lz_site, lz_array, lz_reduction);
         lz_array (*sort)(lz_site, lz_array, int, lz_order);
         lz_array (*scatter)(lz_site, lz_array, lz_array, lz_operand, int);
         lz_array (*draw)(lz_site, lz_context *, lz_dtype, lz_shape, uint64_t, lz_operand,
@@ -47,9 +50,11 @@ typedef struct builtin {
 
 /* Each ends with a row of zeros. */
 extern const builtin code_builtins[];
+extern const builtin counting_builtins[];
 extern const builtin creation_builtins[];
 extern const builtin element_builtins[];
 extern const builtin evaluation_builtins[];
+extern const builtin joining_builtins[];
 extern const builtin map_builtins[];
 extern const builtin primitive_builtins[];
 extern const builtin random_builtins[];
@@ -59,6 +64,9 @@ extern const builtin view_builtins[];
 
 /* Calls the row's `of_array` on the one argument. */
 value builtin_call_of_array(struct machine *m, const value *arguments);
+
+/* Among the arguments of the current call, that of a parameter; NULL if the function lacks it. */
+const value *builtin_argument(const struct machine *m, const value *arguments, const char *name);
 
 span builtin_name(const builtin *row);
 size_t builtin_parameter_count(const builtin *row);

@@ -1,7 +1,7 @@
 #include "jit/lang/convert.h"
 
-#include "jit/lang/builtin.h"
 #include "jit/lang/operators.h"
+#include "jit/lang/types.h"
 
 #include <limits.h>
 
@@ -15,6 +15,14 @@ lz_operand as_operand(machine *m, const value *v, const char *what)
 {
     bool ready = v->kind == VALUE_NUMBER || v->kind == VALUE_ARRAY;
     return ready ? v->operand : lz_operand_array(as_array(m, v, what));
+}
+
+lz_array as_indices(machine *m, const value *v, const char *what)
+{
+    const value *first = v;
+    for (int axis = 0; axis < LZ_MAX_RANK && value_is_sequence(first) && first->count > 0; axis++)
+        first = first->items;
+    return as_array_of(m, v, value_is_sequence(first) ? LZ_INT64 : LZ_NO_DTYPE, what);
 }
 
 static bool is_scalar_array(const value *v)
@@ -39,6 +47,13 @@ lz_operand as_number(machine *m, const value *v, const char *what)
     machine_check(m, half ? lz_item_double_at(site, array, element)
                           : lz_read_at(site, array, element, lz_dtype_size(dtype), LZ_NO_DTYPE));
     return number_from_element(element, half ? LZ_FLOAT64 : dtype);
+}
+
+typed_number as_typed_number(machine *m, const value *v, const char *what)
+{
+    lz_operand number = as_number(m, v, what);
+    return (typed_number){number,
+                          is_scalar_array(v) ? lz_dtype_of(v->operand.as.array) : LZ_NO_DTYPE};
 }
 
 int64_t as_integer(machine *m, const value *v, const char *what)
@@ -138,11 +153,14 @@ lz_dtype as_dtype(machine *m, const value *v, lz_dtype otherwise)
 {
     if (v->kind == VALUE_NONE)
         return otherwise;
-    value type = v->kind == VALUE_STRING ? builtin_named(v->string) : *v;
-    if (type.kind == VALUE_DTYPE || type.kind == VALUE_PLAIN_TYPE)
-        return type.dtype;
+    if (v->kind == VALUE_DTYPE || v->kind == VALUE_PLAIN_TYPE)
+        return v->dtype;
+    lz_dtype spelt = v->kind == VALUE_STRING ? dtype_of_string(v->string) : LZ_NO_DTYPE;
+    if (spelt != LZ_NO_DTYPE)
+        return spelt;
     if (v->kind == VALUE_STRING)
-        machine_fail(m, LZ_ERROR_PROGRAM, "that string is not the name of a type, as 'float32' is");
+        machine_fail(m, LZ_ERROR_PROGRAM,
+                     "that string is not the name of a type, as 'float32' and '<f4' are");
     else
         convert_refuse(m, v, "dtype", "a type such as float32");
     return LZ_BOOL;

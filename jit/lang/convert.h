@@ -4,6 +4,7 @@
 #define JIT_LANG_CONVERT_H
 
 #include "jit/lang/machine.h"
+#include "jit/ops/typed_number.h"
 
 /* Fails with "`what` must be `wanted`, not a string". */
 value convert_refuse(machine *m, const value *v, const char *what, const char *wanted);
@@ -16,11 +17,15 @@ static inline lz_array as_array(machine *m, const value *v, const char *what)
     return as_array_of(m, v, LZ_NO_DTYPE, what);
 }
 
-/* The same, except that a plain number stays one. */
+/* The same, except that a list without numbers is of integers. */
+lz_array as_indices(machine *m, const value *v, const char *what);
+
+/* Like as_array, except that a plain number stays one. */
 lz_operand as_operand(machine *m, const value *v, const char *what);
 
 /* As in NumPy, these also take a 0-d array, which they evaluate and wait for. */
 lz_operand as_number(machine *m, const value *v, const char *what);
+typed_number as_typed_number(machine *m, const value *v, const char *what);
 int64_t as_integer(machine *m, const value *v, const char *what);
 int as_int(machine *m, const value *v, const char *what);
 double as_real(machine *m, const value *v, const char *what);

@@ -3,6 +3,8 @@
 #include "jit/lang/convert.h"
 #include "jit/lang/lexer.h"
 #include "jit/lang/nearest.h"
+#include "jit/lang/registered.h"
+#include "jit/lang/ufunc.h"
 
 #include <string.h>
 
@@ -14,7 +16,7 @@ typedef struct parameter {
 typedef struct parameters {
     parameter items[MAX_PARAMETERS];
     size_t count, positional;
-    bool gathers; /* the first takes all the positional arguments */
+    bool gathers; /* the one after the positional ones takes all further such arguments */
 } parameters;
 
 /* Takes the text up to one of the stops. */
@@ -134,27 +136,57 @@ static size_t count_positional(size_t count, const value *arguments)
 static bool arguments_bind(machine *m, const value *receiver, size_t count, const value *arguments,
                            value *bound)
 {
-    parameters list;
-    parameters_read(&list, m->function->signature);
+    const parameters *list = m->parameters;
     size_t positional = count_positional(count, arguments);
     size_t filled = 0;
     if (receiver)
         bound[filled++] = *receiver;
-    if (list.gathers || (receiver && m->function->use == USE_SPREAD_METHOD && positional > 1))
-        bound[filled++] = machine_sequence(m, VALUE_TUPLE, positional, arguments);
-    else if (filled + positional > list.positional)
+    size_t room = list->positional > filled ? list->positional - filled : 0;
+    size_t direct = positional < room ? positional : room;
+    if (receiver && m->function->use == USE_SPREAD_METHOD && positional > 1)
+        bound[filled] = machine_sequence(m, VALUE_TUPLE, positional, arguments);
+    else if (direct < positional && !list->gathers)
         machine_fail(m, LZ_ERROR_PROGRAM, "too many arguments without a name for %s",
                      signature_of(m));
     else
-        memcpy(bound + filled, arguments, positional * sizeof *bound);
+        memcpy(bound + filled, arguments, direct * sizeof *bound);
+    if (list->gathers)
+        bound[list->positional] =
+            machine_sequence(m, VALUE_TUPLE, positional - direct, arguments + direct);
     for (size_t i = positional; i < count; i += 2)
-        keyword_bind(m, &list, arguments + i, bound);
-    for (size_t i = 0; i < list.count; i++) {
-        if (bound[i].kind == VALUE_UNSET && list.items[i].fallback)
-            bound[i] = fallback_value(m, list.items[i].fallback);
+        keyword_bind(m, list, arguments + i, bound);
+    for (size_t i = 0; i < list->count; i++) {
+        if (bound[i].kind == VALUE_UNSET && list->items[i].fallback)
+            bound[i] = fallback_value(m, list->items[i].fallback);
         else if (bound[i].kind == VALUE_UNSET)
             machine_fail(m, LZ_ERROR_PROGRAM, "'%.*s' is missing from the call of %s",
-                         SPAN_PARTS(list.items[i].name), signature_of(m));
+                         SPAN_PARTS(list->items[i].name), signature_of(m));
+    }
+    return machine_is_fine(m);
+}
+
+const value *builtin_argument(const machine *m, const value *arguments, const char *name)
+{
+    span wanted = span_of(name);
+    for (size_t i = 0; i < m->parameters->count; i++)
+        if (span_equal(m->parameters->items[i].name, wanted))
+            return &arguments[i];
+    return NULL;
+}
+
+/* Many of NumPy's functions have these parameters, which mean nothing here. */
+static bool defaults_check(machine *m, const value *bound)
+{
+    for (size_t i = 0; i < m->parameters->count; i++) {
+        span name = m->parameters->items[i].name;
+        if (bound[i].kind == VALUE_NONE)
+            continue;
+        if (span_equal(name, span_of("out")) && !m->function->stores)
+            machine_fail(m, LZ_ERROR_PROGRAM, "out must be None: assign the result instead");
+        else if (span_equal(name, span_of("like")) ||
+                 (span_equal(name, span_of("device")) &&
+                  !(bound[i].kind == VALUE_STRING && span_is(bound[i].string, "cpu"))))
+            machine_fail(m, LZ_ERROR_PROGRAM, "%.*s must be None", SPAN_PARTS(name));
     }
     return machine_is_fine(m);
 }
@@ -162,11 +194,15 @@ static bool arguments_bind(machine *m, const value *receiver, size_t count, cons
 static value function_call(machine *m, const value *function, size_t count, const value *arguments)
 {
     value bound[MAX_PARAMETERS] = {{.kind = VALUE_UNSET}};
+    parameters list;
     m->function = function->function;
-    value result = arguments_bind(m, function->receiver, count, arguments, bound)
-                       ? m->function->call(m, bound)
-                       : NO_VALUE;
+    m->parameters = &list;
+    parameters_read(&list, m->function->signature);
+    bool ready = arguments_bind(m, function->receiver, count, arguments, bound) &&
+                 (m->function->call == invocation_run || defaults_check(m, bound));
+    value result = ready ? m->function->call(m, bound) : NO_VALUE;
     m->function = NULL;
+    m->parameters = NULL;
     return result;
 }
 
@@ -174,13 +210,13 @@ static value operation_call(machine *m, op_id op, size_t count, const value *arg
 {
     const op_row *row = &op_table[op];
     size_t positional = count_positional(count, arguments);
-    if (positional < count)
-        return machine_fail(m, LZ_ERROR_PROGRAM, "%s: there is no parameter '%.*s'", row->name,
-                            SPAN_PARTS(arguments[positional].string));
-    if (count != (size_t)row->arity)
+    if (positional != (size_t)row->arity)
         return machine_fail(m, LZ_ERROR_PROGRAM, "%s: it takes %d argument%s, not %zu", row->name,
-                            row->arity, row->arity == 1 ? "" : "s", count);
-    return machine_operation(m, op, arguments);
+                            row->arity, row->arity == 1 ? "" : "s", positional);
+    if (positional == count)
+        return machine_operation(m, op, arguments);
+    value function = {VALUE_FUNCTION, .function = ufunc_row(m, op)};
+    return function.function ? function_call(m, &function, count, arguments) : NO_VALUE;
 }
 
 value machine_call(machine *m, const value *function, size_t count, const value *arguments,

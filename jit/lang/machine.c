@@ -112,3 +112,10 @@ value machine_array(machine *m, lz_array array)
     return machine_check(m, lz_status_of(array)) ? value_of_operand(lz_operand_array(array))
                                                  : NO_VALUE;
 }
+
+value machine_new_array(machine *m, lz_array array)
+{
+    value made = machine_array(m, array);
+    made.is_new = true;
+    return made;
+}

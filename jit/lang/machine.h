@@ -22,10 +22,11 @@ typedef struct machine {
     value *variables;  /* by symbol */
     value last;        /* of the latest statement */
     place last_place;
-    place where;                    /* of the current step */
-    const struct builtin *function; /* being called, or NULL */
-    char *site, *site_place;        /* the heading of messages, and its part that changes */
-    LIST(void *) blocks;            /* of memory, after `nearby` has been used up */
+    place where;                         /* of the current step */
+    const struct builtin *function;      /* being called, or NULL */
+    const struct parameters *parameters; /* of that function */
+    char *site, *site_place;             /* the heading of messages, and its part that changes */
+    LIST(void *) blocks;                 /* of memory, after `nearby` has been used up */
     char *spare;
     size_t spare_bytes;
     size_t listed_items, stacked_items; /* of the lists that have become arrays */
@@ -60,6 +61,7 @@ value machine_fail(machine *m, lz_status status, const char *format, ...) PRINTF
 /* These take what an operation returned, and make its error the run's. */
 bool machine_check(machine *m, lz_status status);
 value machine_array(machine *m, lz_array array);
+value machine_new_array(machine *m, lz_array array); /* one that NumPy would allocate */
 
 /* ---- steps.c ---- */
 

@@ -3,6 +3,7 @@
 #include "jit/lang/convert.h"
 #include "jit/lang/nearest.h"
 #include "jit/lang/registered.h"
+#include "jit/lang/types.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -23,9 +24,13 @@ static nearest nearest_variable(const machine *m, const char *name)
 value machine_load(machine *m, uint32_t name)
 {
     const symbol *named = &m->program->symbols.items[name];
-    if (m->variables[name].kind != VALUE_UNSET)
-        return m->variables[name];
-    value meaning = machine_resolve(m, span_of(named->name), named->builtin);
+    value meaning = m->variables[name];
+    if (meaning.kind != VALUE_UNSET) {
+        meaning.is_new = false;
+        meaning.variable = (name + 1) & 0x3FFFFFFF;
+        return meaning;
+    }
+    meaning = machine_resolve(m, span_of(named->name), named->builtin);
     if (meaning.kind != VALUE_UNSET)
         return meaning;
     nearest search = nearest_variable(m, named->name);
@@ -52,7 +57,10 @@ value machine_output(machine *m, const char *name)
 /* What np.name means: the built-in, else what was registered with that prefix. */
 static value numpy_resolve(machine *m, const char *prefixed)
 {
-    value member = builtin_named(span_of(prefixed + strlen(NUMPY_PREFIX)));
+    span name = span_of(prefixed + strlen(NUMPY_PREFIX));
+    value member = builtin_named(name);
+    if (member.kind == VALUE_UNSET && dtype_of_c_name(name) != LZ_NO_DTYPE)
+        member = (value){VALUE_DTYPE, .dtype = dtype_of_c_name(name)};
     if (member.kind == VALUE_UNSET)
         member = machine_resolve(m, span_of(prefixed), NO_VALUE);
     member.in_numpy = true;
@@ -93,6 +101,10 @@ static value member_load(machine *m, span owner, bool in_numpy, const symbol *na
 static value method_load(machine *m, const value *owner, const char *name)
 {
     const builtin *method = builtin_method(span_of(name));
+    if (!method && strcmp(name, "dot") == 0) { /* the one method that the toolbox supplies */
+        value product = numpy_resolve(m, NUMPY_PREFIX "dot");
+        method = product.kind == VALUE_FUNCTION ? product.function : NULL;
+    }
     value_kind namesake =
         method ? VALUE_UNSET : machine_resolve(m, span_of(name), builtin_named(span_of(name))).kind;
     if (namesake == VALUE_OPERATION || namesake == VALUE_FUNCTION)

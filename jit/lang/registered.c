@@ -51,7 +51,7 @@ static const char *signature_fault(const char *at)
     for (int count = 0; !skip_text(&at, ")"); count++) {
         if (count > 0 && !skip_text(&at, ", "))
             return at;
-        starred = starred || skip_text(&at, "*, ");
+        starred = starred || skip_text(&at, "*, ") || skip_text(&at, "*");
         if (count == LZ_MAX_PARAMETERS || !skip_word(&at) ||
             (skip_text(&at, "|") && !skip_word(&at)) || (skip_text(&at, "=") && !skip_default(&at)))
             return at;

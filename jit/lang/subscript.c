@@ -35,8 +35,7 @@ static lz_subscript as_subscript(machine *m, const value *v)
     bool is_mask = v->kind == VALUE_NUMBER && v->operand.kind == LZ_OPERAND_BOOL;
     if (v->kind != VALUE_ARRAY && !value_is_sequence(v) && !is_mask)
         return (lz_subscript){LZ_SUBSCRIPT_INTEGER, .start = as_integer(m, v, "an index")};
-    lz_dtype dtype = value_is_sequence(v) && v->count == 0 ? LZ_INT64 : LZ_NO_DTYPE;
-    return (lz_subscript){LZ_SUBSCRIPT_ARRAY, .array = as_array_of(m, v, dtype, "an index")};
+    return (lz_subscript){LZ_SUBSCRIPT_ARRAY, .array = as_indices(m, v, "an index")};
 }
 
 static size_t as_subscripts(machine *m, const value *index, lz_subscript *subscripts)
@@ -75,7 +74,10 @@ static value sequence_index(machine *m, const value *sequence, const value *inde
     if (position < -length || position >= length)
         return machine_fail(m, LZ_ERROR_INDEX, "index %lld is out of range for %s of length %lld",
                             (long long)position, value_describe(sequence), (long long)length);
-    return sequence->items[position < 0 ? position + length : position];
+    value item = sequence->items[position < 0 ? position + length : position];
+    item.is_new = false;
+    item.variable = 0;
+    return item;
 }
 
 value machine_index(machine *m, const value *x, const value *index)

@@ -35,7 +35,10 @@ typedef struct span {
 
 typedef struct value {
     value_kind kind;
-    bool in_numpy; /* np, or reached through it: the user's functions do not hide its members */
+    unsigned in_numpy : 1; /* np, or reached through it: added functions do not hide its members */
+    /* These two tell `out=` what it may write to. */
+    unsigned is_new : 1;    /* an array just made, which nothing else refers to */
+    unsigned variable : 30; /* the symbol that it was just loaded from, plus one; else 0 */
     union {
         lz_operand operand; /* VALUE_NUMBER, VALUE_ARRAY */
         span string;

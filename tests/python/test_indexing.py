@@ -146,7 +146,7 @@ def test_gathers_and_updates_fuse(each_form, program):
         ("y = copy(m); y[i + 2, 1:] = 0", "INDEX", "out of range"),
         ("take_along_axis(m, i[:, None] + 4, axis=1)", "INDEX", "out of range"),
         ("take_along_axis(m, i, axis=1)", "SHAPE", "do not match"),
-        ("take(v, rows)", "TYPE", "indices must be integers, not bool"),
+        ("take(v, [0.5])", "TYPE", "indices must be integers, not float64"),
         ("y = copy(m); y[1:] = v", "SHAPE", "[7] does not broadcast to [3, 6]"),
         ("y = copy(m); y[m > 20] = v", "SHAPE", "[7] does not broadcast to [4]"),
     ),

@@ -66,6 +66,20 @@ def test_whole_programs_give_each_device_its_own_kernels(tmp_path):
     round_trips(graphs, tmp_path)
 
 
+def test_mixed_sums_and_numpys_keywords_give_each_device_its_own_kernels(tmp_path):
+    head = "lz.graph()\nx: float32[999]\nv: float64[999]\ni: int32[999]\n"
+    programs = (
+        "y = x; add.at(y, i, v)",
+        "y = i; add.at(y, i, float64(i))",
+        "y = scatter_add(i, i, 0.5)",
+        "y = float16(x).reshape(3, 333); add.at(y, (1, i[:99]), x[:99])",
+        "y = linspace(x[0], x[:3], 9) + linspace(0, 1.5e-323, 3)",
+        "y = var(x, where=i > 0) + prod(x, initial=2, where=i > 0)",
+        "y = random.uniform(x, 3e38, 999, float32, key=1)",
+    )
+    round_trips([f"{head}{program}\nevaluate(y)" for program in programs], tmp_path)
+
+
 def test_the_first_format_is_read_and_uses_every_primitive(tmp_path):
     text = SAMPLE.read_text()
     ast.parse(text)

@@ -1,4 +1,5 @@
 /* Random numbers: the methods of NumPy's Generator, with a key in place of its state. */
+#include "jit/ops/random.h"
 #include "jit/base/shape.h"
 #include "jit/lang/builtin.h"
 #include "jit/lang/convert.h"
@@ -28,10 +29,10 @@ static lz_shape as_size(machine *m, const value *size, size_t count, const lz_op
 }
 
 /* `rest` is the size, the type and the key. */
-static value draw(machine *m, const lz_operand *parameters, const value *rest, lz_dtype usual)
+static value draw(machine *m, const lz_operand *parameters, const value *rest)
 {
     lz_shape shape = as_size(m, &rest[0], 2, parameters);
-    lz_dtype dtype = as_dtype(m, &rest[1], usual);
+    lz_dtype dtype = as_dtype(m, &rest[1], LZ_FLOAT64);
     uint64_t key = as_key(m, &rest[2], "key");
     return machine_array(m, m->function->draw(machine_site(m), m->context, dtype, shape, key,
                                               parameters[0], parameters[1]));
@@ -41,12 +42,12 @@ static value call_scaled(machine *m, const value *a)
 {
     lz_operand parameters[] = {as_operand(m, &a[0], "the first argument"),
                                as_operand(m, &a[1], "the second argument")};
-    return draw(m, parameters, a + 2, LZ_FLOAT64);
+    return draw(m, parameters, a + 2);
 }
 
 static value call_standard(machine *m, const value *a)
 {
-    return draw(m, (const lz_operand[]){lz_operand_int(0), lz_operand_int(1)}, a, LZ_FLOAT64);
+    return draw(m, (const lz_operand[]){lz_operand_int(0), lz_operand_int(1)}, a);
 }
 
 static value call_integers(machine *m, const value *a)
@@ -54,7 +55,13 @@ static value call_integers(machine *m, const value *a)
     bool only_high = a[1].kind == VALUE_NONE;
     lz_operand bounds[] = {only_high ? lz_operand_int(0) : as_number(m, &a[0], "low"),
                            as_number(m, &a[only_high ? 0 : 1], "high")};
-    return draw(m, bounds, a + 2, LZ_INT64);
+    lz_shape shape = as_size(m, &a[2], 0, NULL);
+    lz_dtype dtype = as_dtype(m, &a[3], LZ_INT64);
+    bool endpoint = as_flag(m, &a[4], "endpoint");
+    uint64_t key = as_key(m, &a[5], "key");
+    return machine_array(m,
+                         (endpoint ? random_integers_through : lz_random_integers_at)(
+                             machine_site(m), m->context, dtype, shape, key, bounds[0], bounds[1]));
 }
 
 static value call_bits(machine *m, const value *a)
@@ -78,7 +85,8 @@ const builtin random_builtins[] = {
     {"random.uniform(low=0, high=1, " REST, call_scaled, .draw = lz_random_uniform_at},
     {"random.standard_normal(" REST, call_standard, .draw = lz_random_normal_at},
     {"random.normal(loc=0, scale=1, " REST, call_scaled, .draw = lz_random_normal_at},
-    {"random.integers(low, high=None, " REST, call_integers, .draw = lz_random_integers_at},
+    {"random.integers(low, high=None, size=None, dtype=None, endpoint=False, *, key)",
+     .call = call_integers},
     {"random.bits(" REST, .call = call_bits},
     {"random.subkey(key, index)", .call = call_subkey},
     {0},

@@ -1,5 +1,4 @@
-/* Functions that sort, search, count, scatter and select. */
-#include "jit/graph/context.h"
+/* Functions that sort, search, scatter and select. */
 #include "jit/lang/builtin.h"
 #include "jit/lang/convert.h"
 
@@ -25,10 +24,14 @@ static value call_sort(machine *m, const value *a)
 {
     static const char *const kinds[] = {"stable", "quicksort", "mergesort", "heapsort", NULL};
     lz_array x = as_array(m, &a[0], "a");
+    if (m->function->sort == lz_argsort_at && lz_rank(x) == 0)
+        x = lz_ravel_at(machine_site(m), x);
     int axis = axis_or_flat(m, &a[1], &x);
     if (a[2].kind != VALUE_NONE)
         as_choice(m, &a[2], "kind", kinds);
-    lz_order order = as_flag(m, &a[4], "descending") ? LZ_DESCENDING : LZ_ASCENDING;
+    if (a[3].kind != VALUE_NONE)
+        return machine_fail(m, LZ_ERROR_PROGRAM, "order must be None, since arrays have no fields");
+    lz_order order = as_flag(m, &a[5], "descending") ? LZ_DESCENDING : LZ_ASCENDING;
     return machine_array(m, m->function->sort(machine_site(m), x, axis, order));
 }
 
@@ -62,6 +65,9 @@ static value call_searchsorted(machine *m, const value *a)
 {
     static const char *const sides[] = {[LZ_LEFT] = "left", [LZ_RIGHT] = "right", NULL};
     lz_array sorted = as_array(m, &a[0], "a");
+    if (a[3].kind != VALUE_NONE)
+        sorted = lz_take_along_axis_at(machine_site(m), sorted, as_indices(m, &a[3], "sorter"),
+                                       LZ_AXES(0));
     lz_operand values = as_operand(m, &a[1], "v");
     lz_side side = (lz_side)as_choice(m, &a[2], "side", sides);
     return machine_array(m, lz_searchsorted_at(machine_site(m), sorted, values, side));
@@ -70,7 +76,7 @@ static value call_searchsorted(machine *m, const value *a)
 static value call_scatter(machine *m, const value *a)
 {
     lz_array base = as_array(m, &a[0], "base");
-    lz_array indices = as_array(m, &a[1], "indices");
+    lz_array indices = as_indices(m, &a[1], "indices");
     lz_operand values = as_operand(m, &a[2], "values");
     int axis = as_int(m, &a[3], "axis");
     return machine_array(m, m->function->scatter(machine_site(m), base, indices, values, axis));
@@ -79,75 +85,6 @@ static value call_scatter(machine *m, const value *a)
 static value call_add_at(machine *m, const value *a)
 {
     return machine_assign(m, lz_assign_add_at, &a[0], &a[1], &a[2]);
-}
-
-/* NULL for None, else `room`, filled in. */
-static const lz_array *as_weights(machine *m, const value *v, lz_array *room)
-{
-    if (v->kind == VALUE_NONE)
-        return NULL;
-    *room = as_array(m, v, "weights");
-    return room;
-}
-
-static const double *as_range(machine *m, const value *v, double *room)
-{
-    if (value_is_sequence(v) && v->count == 2) {
-        room[0] = as_real(m, &v->items[0], "each end of range");
-        room[1] = as_real(m, &v->items[1], "each end of range");
-        return room;
-    }
-    if (v->kind != VALUE_NONE)
-        machine_fail(m, LZ_ERROR_PROGRAM, "range must be a pair, (low, high)");
-    return NULL;
-}
-
-static value call_bincount(machine *m, const value *a)
-{
-    lz_array room;
-    lz_array x = as_array(m, &a[0], "x");
-    const lz_array *weights = as_weights(m, &a[1], &room);
-    int64_t length = as_integer(m, &a[2], "minlength");
-    return machine_array(m, lz_bincount_at(machine_site(m), x, weights, length));
-}
-
-static value call_bin_edges(machine *m, const value *a)
-{
-    double ends[2];
-    lz_array x = as_array(m, &a[0], "a");
-    lz_operand bins = as_operand(m, &a[1], "bins");
-    const double *range = as_range(m, &a[2], ends);
-    return machine_array(m, lz_histogram_bin_edges_at(machine_site(m), x, bins, range));
-}
-
-static lz_array density_of(machine *m, lz_array counts, lz_array edges)
-{
-    lz_site site = machine_site(m);
-    lz_dtype dtype = context_lacks_doubles(m->context) ? LZ_FLOAT32 : LZ_FLOAT64;
-    lz_array widths = lz_astype_at(site, LZ_OPERAND(lz_diff_at(site, edges, 1, 0)), dtype);
-    /* Beside float32, integers would promote to float64. */
-    if (!dtype_is_inexact(lz_dtype_of(counts)) && dtype == LZ_FLOAT32)
-        counts = lz_astype_at(site, LZ_OPERAND(counts), dtype);
-    lz_array heights = lz_div_at(site, LZ_OPERAND(counts), LZ_OPERAND(widths));
-    lz_array total = lz_sum_at(site, counts, (lz_reduction){.keepdims = false});
-    return lz_div_at(site, LZ_OPERAND(heights), LZ_OPERAND(total));
-}
-
-static value call_histogram(machine *m, const value *a)
-{
-    double ends[2];
-    lz_array room;
-    lz_array x = as_array(m, &a[0], "a");
-    lz_operand bins = as_operand(m, &a[1], "bins");
-    const double *range = as_range(m, &a[2], ends);
-    bool density = a[3].kind != VALUE_NONE && as_flag(m, &a[3], "density");
-    const lz_array *weights = as_weights(m, &a[4], &room);
-    lz_site site = machine_site(m);
-    lz_array both[] = {lz_histogram_at(site, x, weights, bins, range),
-                       lz_histogram_bin_edges_at(site, x, bins, range)};
-    if (density)
-        both[0] = density_of(m, both[0], both[1]);
-    return tuple_of_arrays(m, 2, both);
 }
 
 static value call_nonzero(machine *m, const value *a)
@@ -176,13 +113,15 @@ static value call_extract(machine *m, const value *a)
 
 static value call_compress(machine *m, const value *a)
 {
-    lz_array mask = as_array(m, &a[0], "condition");
-    lz_array x = as_array(m, &a[1], "a");
+    lz_array mask = as_indices(m, builtin_argument(m, a, "condition"), "condition");
+    lz_array x = as_array(m, builtin_argument(m, a, "a"), "a");
+    if (lz_rank(x) == 0)
+        x = lz_ravel_at(machine_site(m), x);
     int axis = axis_or_flat(m, &a[2], &x);
     return machine_array(m, lz_compress_at(machine_site(m), mask, x, axis));
 }
 
-#define SORT "(a, axis=-1, kind=None, *, stable=None, descending=False)"
+#define SORT "(a, axis=-1, kind=None, order=None, *, stable=None, descending=False)"
 
 const builtin sorting_builtins[] = {
     {"sort" SORT, call_sort, .sort = lz_sort_at},
@@ -190,18 +129,16 @@ const builtin sorting_builtins[] = {
     {"top_k(a, k, axis=-1, *, mode='largest')", .call = call_top_k},
     {"unique(ar, return_index=False, return_inverse=False, return_counts=False)",
      .call = call_unique},
-    {"searchsorted(a, v, side='left')", call_searchsorted, .use = USE_METHOD},
+    {"searchsorted(a, v, side='left', sorter=None)", call_searchsorted, .use = USE_METHOD},
     {"scatter(base, indices, values, axis=0)", call_scatter, .scatter = lz_scatter_at},
     {"scatter_add(base, indices, values, axis=0)", call_scatter, .scatter = lz_scatter_add_at},
     {"add.at(a, indices, b)", call_add_at, .use = USE_UPDATE},
-    {"bincount(x, weights=None, minlength=0)", .call = call_bincount},
-    {"histogram(a, bins=10, range=None, density=None, weights=None)", .call = call_histogram},
-    {"histogram_bin_edges(a, bins=10, range=None)", .call = call_bin_edges},
     {"nonzero(a)", call_nonzero, .use = USE_METHOD},
     {"flatnonzero(a)", builtin_call_of_array, .of_array = lz_flatnonzero_at},
     {"argwhere(a)", builtin_call_of_array, .of_array = lz_argwhere_at},
     {"where(condition, x=None, y=None)", .call = call_where},
     {"extract(condition, arr)", .call = call_extract},
-    {"compress(condition, a, axis=None)", .call = call_compress},
+    {"compress(condition, a, axis=None, out=None)", .call = call_compress},
+    {".compress(a, condition, axis=None, out=None)", call_compress, .use = USE_METHOD},
     {0},
 };

@@ -1,11 +1,31 @@
-/* Functions that rearrange, join and pick elements. */
+/* Functions that rearrange and pick elements. */
 #include "jit/lang/builtin.h"
 #include "jit/lang/convert.h"
+
+/* Fortran's order reads and writes the first axis fastest. 'A' and 'K' depend on a layout in
+ * memory, which a lazy array does not have. */
+static value reshape_in_order(machine *m, lz_array x, lz_shape shape, const value *order)
+{
+    static const char *const orders[] = {"C", "F", NULL};
+    lz_site site = machine_site(m);
+    if (order->kind == VALUE_NONE || as_choice(m, order, "order", orders) == 0)
+        return machine_array(m, lz_reshape_at(site, x, shape));
+    lz_shape reversed = shape;
+    for (int axis = 0; axis < shape.rank; axis++)
+        reversed.extents[axis] = shape.extents[shape.rank - 1 - axis];
+    x = lz_reshape_at(site, lz_transpose_at(site, x, LZ_ALL_AXES), reversed);
+    return machine_array(m, lz_transpose_at(site, x, LZ_ALL_AXES));
+}
 
 static value call_reshape(machine *m, const value *a)
 {
     lz_array x = as_array(m, &a[0], "a");
-    return machine_array(m, lz_reshape_at(machine_site(m), x, as_shape(m, &a[1], "shape")));
+    return reshape_in_order(m, x, as_shape(m, &a[1], "shape"), &a[2]);
+}
+
+static value call_ravel(machine *m, const value *a)
+{
+    return reshape_in_order(m, as_array(m, &a[0], "a"), LZ_SHAPE(-1), &a[1]);
 }
 
 static value call_broadcast_to(machine *m, const value *a)
@@ -28,12 +48,43 @@ static value call_of_counts(machine *m, const value *a)
     return machine_array(m, m->function->of_counts(machine_site(m), x, counts, axes));
 }
 
-static value call_of_operand(machine *m, const value *a)
+/* Counts or indices: one, or an array. */
+static lz_operand as_whole_operand(machine *m, const value *v, const char *what)
+{
+    return v->kind == VALUE_NUMBER ? v->operand : lz_operand_array(as_indices(m, v, what));
+}
+
+static value call_repeat(machine *m, const value *a)
 {
     lz_array x = as_array(m, &a[0], "a");
-    lz_operand operand = as_operand(m, &a[1], "the second argument");
+    lz_operand counts = as_whole_operand(m, &a[1], "repeats");
+    return machine_array(m, lz_repeat_at(machine_site(m), x, counts, as_axes(m, &a[2], "axis")));
+}
+
+static value call_take(machine *m, const value *a)
+{
+    enum {
+        RAISE,
+        WRAP,
+        CLIP
+    };
+    static const char *const modes[] = {"raise", "wrap", "clip", NULL};
+    lz_array x = as_array(m, &a[0], "a");
+    lz_operand indices = as_whole_operand(m, &a[1], "indices");
     lz_axes axes = as_axes(m, &a[2], "axis");
-    return machine_array(m, m->function->of_operand(machine_site(m), x, operand, axes));
+    int mode = as_choice(m, &a[4], "mode", modes);
+    lz_site site = machine_site(m);
+    lz_dtype own = indices.kind == LZ_OPERAND_ARRAY ? lz_dtype_of(indices.as.array)
+                                                    : number_default_dtype(indices);
+    int64_t extent = axes.listed && lz_rank(x) > 0 ? lz_extent(x, axes.items[0]) : lz_size(x);
+    bool adjusts = mode != RAISE && extent > 0 && !dtype_is_inexact(own);
+    if (adjusts || own == LZ_BOOL)
+        indices = LZ_OPERAND(lz_astype_at(site, indices, LZ_INT64));
+    if (adjusts)
+        indices = LZ_OPERAND(mode == WRAP ? lz_remainder_at(site, indices, lz_operand_int(extent))
+                                          : lz_clip_at(site, indices, lz_operand_int(0),
+                                                       lz_operand_int(extent - 1)));
+    return machine_array(m, lz_take_at(site, x, indices, axes));
 }
 
 static value call_of_offset(machine *m, const value *a)
@@ -82,15 +133,20 @@ static value call_tile(machine *m, const value *a)
 static lz_widths as_widths(machine *m, const value *v)
 {
     lz_widths widths = {0};
-    if (!value_is_sequence(v) || v->count == 0 || !value_is_sequence(&v->items[0])) {
+    bool has_pairs = v->kind == VALUE_ARRAY
+                         ? lz_rank(v->operand.as.array) == 2
+                         : value_is_sequence(v) && v->count > 0 && value_is_sequence(v->items);
+    if (!has_pairs) {
         widths.count = as_integers(m, v, "pad_width", 2, widths.items);
         return widths;
     }
-    if (v->count > LZ_MAX_RANK)
+    int64_t count = as_length(m, v);
+    if (count > LZ_MAX_RANK)
         machine_fail(m, LZ_ERROR_SHAPE, "pad_width has more pairs than an array has axes");
-    for (size_t axis = 0; axis < v->count && machine_is_fine(m); axis++, widths.count += 2) {
+    for (int axis = 0; axis < count && machine_is_fine(m); axis++, widths.count += 2) {
         int64_t *pair = widths.items + widths.count;
-        int given = as_integers(m, &v->items[axis], "a pair of pad_width", 2, pair);
+        value position = value_of_integer(axis), item = machine_index(m, v, &position);
+        int given = as_integers(m, &item, "a pair of pad_width", 2, pair);
         if (given == 0)
             machine_fail(m, LZ_ERROR_SHAPE, "a pair of pad_width is empty");
         pair[1] = pair[given == 2];
@@ -127,64 +183,12 @@ static value call_pad(machine *m, const value *a)
     bool filled = a[3].kind != VALUE_NONE;
     if (filled && mode != LZ_PAD_CONSTANT)
         return machine_fail(m, LZ_ERROR_PROGRAM, "constant_values needs mode='constant'");
-    if (value_is_sequence(&a[3]) && widths.count > 0)
+    bool several = value_is_sequence(&a[3]) ||
+                   (a[3].kind == VALUE_ARRAY && lz_rank(a[3].operand.as.array) > 0);
+    if (several && widths.count > 0)
         return pad_each_side(m, x, &widths, &a[3]);
     lz_operand fill = filled ? as_operand(m, &a[3], "constant_values") : lz_operand_int(0);
     return machine_array(m, lz_pad_at(machine_site(m), x, widths, mode, fill));
-}
-
-/* The items of a sequence, with leading axes added up to `least_rank`; NULL on failure. */
-static lz_array *as_arrays(machine *m, const value *v, int least_rank)
-{
-    if (!value_is_sequence(v)) {
-        convert_refuse(m, v, "the first argument", "a tuple or a list of arrays");
-        return NULL;
-    }
-    lz_array *arrays = machine_allocate(m, v->count, sizeof *arrays);
-    for (size_t i = 0; arrays && i < v->count; i++) {
-        arrays[i] = as_array(m, &v->items[i], "each item");
-        for (int rank = lz_rank(arrays[i]); rank >= 0 && rank < least_rank; rank++)
-            arrays[i] = lz_expand_dims_at(machine_site(m), arrays[i], LZ_AXES(0));
-    }
-    return arrays;
-}
-
-static value join(machine *m, const value *items, const lz_array *arrays, lz_axes axis)
-{
-    return arrays ? machine_array(m, lz_concatenate_at(machine_site(m), axis, items->count, arrays))
-                  : NO_VALUE;
-}
-
-static value call_concatenate(machine *m, const value *a)
-{
-    const lz_array *arrays = as_arrays(m, a, 0);
-    return join(m, a, arrays, as_axes(m, &a[1], "axis"));
-}
-
-static value call_vstack(machine *m, const value *a)
-{
-    return join(m, a, as_arrays(m, a, 2), LZ_AXES(0));
-}
-
-static value call_hstack(machine *m, const value *a)
-{
-    const lz_array *arrays = as_arrays(m, a, 1);
-    return join(m, a, arrays, LZ_AXES(arrays && a->count > 0 && lz_rank(arrays[0]) > 1));
-}
-
-static value call_stack(machine *m, const value *a)
-{
-    const lz_array *arrays = as_arrays(m, a, 0);
-    int axis = as_int(m, &a[1], "axis");
-    return arrays ? machine_array(m, lz_stack_at(machine_site(m), axis, a->count, arrays))
-                  : NO_VALUE;
-}
-
-static value call_diff(machine *m, const value *a)
-{
-    lz_array x = as_array(m, &a[0], "a");
-    int order = as_int(m, &a[1], "n");
-    return machine_array(m, lz_diff_at(machine_site(m), x, order, as_int(m, &a[2], "axis")));
 }
 
 static value call_diagonal(machine *m, const value *a)
@@ -205,12 +209,12 @@ static value call_take_along_axis(machine *m, const value *a)
 }
 
 const builtin view_builtins[] = {
-    {"reshape(a, shape)", call_reshape, .use = USE_SPREAD_METHOD},
-    {"ravel(a)", builtin_call_of_array, USE_METHOD, .of_array = lz_ravel_at},
-    {".flatten(a)", builtin_call_of_array, USE_METHOD, .of_array = lz_ravel_at},
+    {"reshape(a, shape, order='C', *, copy=None)", call_reshape, .use = USE_SPREAD_METHOD},
+    {"ravel(a, order='C')", call_ravel, .use = USE_METHOD},
+    {".flatten(a, order='C')", call_ravel, .use = USE_METHOD},
     {"squeeze(a, axis=None)", call_of_axes, USE_METHOD, .of_axes = lz_squeeze_at},
     {"expand_dims(a, axis)", call_of_axes, .of_axes = lz_expand_dims_at},
-    {"broadcast_to(array, shape)", .call = call_broadcast_to},
+    {"broadcast_to(array, shape, subok=False)", .call = call_broadcast_to},
     {"transpose(a, axes=None)", call_of_axes, USE_SPREAD_METHOD, .of_axes = lz_transpose_at},
     {"permute_dims(a, axes=None)", call_of_axes, .of_axes = lz_transpose_at},
     {".T(a, axes=None)", call_of_axes, USE_PROPERTY, .of_axes = lz_transpose_at},
@@ -223,20 +227,14 @@ const builtin view_builtins[] = {
     {"fliplr(m)", builtin_call_of_array, .of_array = flip_columns},
     {"roll(a, shift, axis=None)", call_of_counts, .of_counts = lz_roll_at},
     {"tile(A, reps)", .call = call_tile},
-    {"repeat(a, repeats, axis=None)", call_of_operand, USE_METHOD, .of_operand = lz_repeat_at},
+    {"repeat(a, repeats, axis=None)", call_repeat, .use = USE_METHOD},
     {"pad(array, pad_width, mode='constant', *, constant_values=None)", .call = call_pad},
-    {"concatenate(arrays, axis=0)", .call = call_concatenate},
-    {"concat(arrays, axis=0)", .call = call_concatenate},
-    {"stack(arrays, axis=0)", .call = call_stack},
-    {"vstack(tup)", .call = call_vstack},
-    {"hstack(tup)", .call = call_hstack},
-    {"diff(a, n=1, axis=-1)", .call = call_diff},
-    {"sliding_window_view(x, window_shape, axis=None)", call_of_counts,
+    {"sliding_window_view(x, window_shape, axis=None, *, subok=False)", call_of_counts,
      .of_counts = lz_sliding_window_view_at},
     {"diagonal(a, offset=0, axis1=0, axis2=1)", call_diagonal, .use = USE_METHOD},
     {"tril(m, k=0)", call_of_offset, .of_offset = lz_tril_at},
     {"triu(m, k=0)", call_of_offset, .of_offset = lz_triu_at},
-    {"take(a, indices, axis=None)", call_of_operand, USE_METHOD, .of_operand = lz_take_at},
+    {"take(a, indices, axis=None, out=None, mode='raise')", call_take, .use = USE_METHOD},
     {"take_along_axis(arr, indices, axis=-1)", .call = call_take_along_axis},
     {0},
 };
