@@ -21,9 +21,15 @@ typedef struct binding {
 } binding;
 
 extern const binding sampling_bindings[], signal_bindings[], image_bindings[], fft_bindings[],
-    linalg_bindings[];
+    linalg_bindings[], namesake_bindings[];
 
 bool argument_is_none(lz_invocation *call, int argument);
+
+/* For a parameter of NumPy's, such as `out`, that can only keep its default. */
+void argument_require_none(lz_invocation *call, int argument, const char *name);
+
+/* float64 or complex128 for a type, or their 32-bit forms on a device without doubles. */
+lz_dtype dtype_widest(lz_invocation *call, lz_dtype dtype);
 
 /* An integer, held to the range of int so that a huge one stays wrong. */
 int argument_int(lz_invocation *call, int argument);

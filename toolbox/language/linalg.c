@@ -1,6 +1,9 @@
 /* lazuli/toolbox/linalg.h in the language, under NumPy's names, and SciPy's where it has none. */
 #include "toolbox/language/bindings.h"
 
+#include "support/shapes.h"
+
+#include <float.h>
 #include <math.h>
 
 #define ARRAY(argument) lz_argument_array(call, argument)
@@ -9,9 +12,32 @@
 
 /* ---- Products ---- */
 
+/* An operand of a product, in the type that another argument may ask for. */
+static lz_array argument_factor(lz_invocation *call, int argument, int type_argument)
+{
+    lz_dtype dtype = lz_argument_dtype(call, type_argument);
+    lz_array factor = ARRAY(argument);
+    lz_dtype own = lz_dtype_of(factor);
+    if (dtype == LZ_NO_DTYPE)
+        return factor;
+    if (dtype_is_floating(own) > dtype_is_floating(dtype) ||
+        dtype_is_complex(own) > dtype_is_complex(dtype))
+        lz_invocation_fail(call, LZ_ERROR_TYPE, "dtype would drop a fraction or an imaginary part");
+    return lz_astype(factor, dtype);
+}
+
 static void call_matmul(lz_invocation *call, void *data)
 {
-    lz_return(call, (data ? lz_dot_at : lz_matmul_at)(LZ_HERE, ARRAY(0), ARRAY(1)));
+    (void)data;
+    argument_require_none(call, 2, "out");
+    lz_return(call, lz_matmul(argument_factor(call, 0, 3), argument_factor(call, 1, 3)));
+}
+
+static void call_dot(lz_invocation *call, void *data)
+{
+    (void)data;
+    argument_require_none(call, 2, "out");
+    lz_return(call, lz_dot(ARRAY(0), ARRAY(1)));
 }
 
 static void call_gemm(lz_invocation *call, void *data)
@@ -24,14 +50,49 @@ static void call_gemm(lz_invocation *call, void *data)
 static void call_vecdot(lz_invocation *call, void *data)
 {
     (void)data;
-    lz_return(call, lz_vecdot(ARRAY(0), ARRAY(1), argument_int(call, 2)));
+    argument_require_none(call, 2, "out");
+    int axis = argument_int(call, 3);
+    lz_array sums = lz_vecdot(argument_factor(call, 0, 5), argument_factor(call, 1, 5), axis);
+    lz_return(call, lz_argument_bool(call, 4) ? lz_expand_dims(sums, axis) : sums);
 }
 
 /* With data, the outer product. */
 static void call_vdot(lz_invocation *call, void *data)
 {
     lz_array a = lz_ravel(ARRAY(0)), b = lz_ravel(ARRAY(1));
+    if (data)
+        argument_require_none(call, 2, "out");
     lz_return(call, data ? lz_mul(lz_expand_dims(a, 1), b) : lz_vecdot(a, b));
+}
+
+/* ---- Precision ----
+ *
+ * NumPy factorises in double precision and rounds the results, and its default cutoffs count on
+ * that. A function whose data is `in_double` does the same; the others keep the matrix's own. */
+
+static const char in_double[] = "in double precision";
+
+#define WIDENED(a) (data ? lz_astype(a, dtype_widest(call, lz_dtype_of(a))) : (a))
+#define RETURN_FROM(a, b, ...)                                                        \
+    results_return(call, data &&is_single(a) && is_single(b), LZ_COUNT_(__VA_ARGS__), \
+                   (lz_array[]){__VA_ARGS__})
+
+static bool is_single(lz_array a)
+{
+    return dtype_real(lz_dtype_of(a)) == LZ_FLOAT32 || lz_dtype_of(a) == LZ_FLOAT16;
+}
+
+static void results_return(lz_invocation *call, bool narrows, size_t count, lz_array *results)
+{
+    for (size_t k = 0; narrows && k < count; k++) {
+        lz_dtype own = lz_dtype_of(results[k]);
+        if (dtype_is_floating(own))
+            results[k] = lz_astype(results[k], dtype_is_complex(own) ? LZ_COMPLEX64 : LZ_FLOAT32);
+    }
+    if (count == 1)
+        lz_return(call, results[0]);
+    else
+        lz_return_tuple(call, count, results);
 }
 
 /* ---- Solving ---- */
@@ -59,66 +120,95 @@ static double argument_cutoff(lz_invocation *call, int argument)
     return argument_is_none(call, argument) ? LZ_DEFAULT_CUTOFF : lz_argument_real(call, argument);
 }
 
+/* The first argument, of which only the lower triangle counts if a flag says it is Hermitian. */
+static lz_array argument_matrix(lz_invocation *call, int hermitian)
+{
+    lz_array a = ARRAY(0);
+    return lz_argument_bool(call, hermitian) ? lz_add(lz_tril(a), lz_adjoint(lz_tril(a, -1))) : a;
+}
+
 static void call_solve(lz_invocation *call, void *data)
 {
-    (void)data;
-    lz_return(call, lz_solve(ARRAY(0), ARRAY(1), argument_structure(call, 2)));
+    lz_array a = ARRAY(0), b = ARRAY(1);
+    lz_array x = lz_solve(WIDENED(a), WIDENED(b), argument_structure(call, 2));
+    RETURN_FROM(a, b, x);
 }
 
 static void call_inverse(lz_invocation *call, void *data)
 {
-    (void)data;
-    lz_return(call, lz_inv(ARRAY(0), argument_structure(call, 1)));
+    lz_array a = ARRAY(0), inverse = lz_inv(WIDENED(a), argument_structure(call, 1));
+    RETURN_FROM(a, a, inverse);
 }
 
-/* With data, slogdet. */
 static void call_det(lz_invocation *call, void *data)
 {
-    if (!data) {
-        lz_return(call, lz_det(ARRAY(0)));
-        return;
-    }
-    lz_array sign, logarithm = lz_slogdet(ARRAY(0), &sign);
-    RETURN_ALL(sign, logarithm);
+    lz_array a = ARRAY(0), determinant = lz_det(WIDENED(a));
+    RETURN_FROM(a, a, determinant);
+}
+
+static void call_slogdet(lz_invocation *call, void *data)
+{
+    lz_array a = ARRAY(0), sign, logarithm = lz_slogdet(WIDENED(a), &sign);
+    RETURN_FROM(a, a, sign, logarithm);
 }
 
 static void call_pinv(lz_invocation *call, void *data)
 {
-    (void)data;
-    lz_return(call, lz_pinv(ARRAY(0), argument_cutoff(call, 1)));
+    lz_array a = argument_matrix(call, 2), wide = WIDENED(a);
+    double cutoff = argument_cutoff(call, argument_is_none(call, 1) ? 3 : 1);
+    if (data && is_single(a) && cutoff == LZ_DEFAULT_CUTOFF)
+        cutoff = (double)FLT_EPSILON * fmax((double)lz_extent(a, -1), (double)lz_extent(a, -2));
+    /* Without doubles, so small a cutoff would keep singular values that are only rounding. */
+    if (data && is_single(wide) && cutoff < (double)FLT_EPSILON)
+        cutoff = LZ_DEFAULT_CUTOFF;
+    RETURN_FROM(a, a, lz_pinv(wide, cutoff));
 }
 
 static void call_matrix_rank(lz_invocation *call, void *data)
 {
     (void)data;
-    if (argument_is_none(call, 1))
-        lz_return(call, lz_matrix_rank(ARRAY(0), argument_cutoff(call, 2)));
-    else if (argument_is_none(call, 2))
+    lz_array a = ARRAY(0);
+    if (lz_rank(a) == 0 || lz_rank(a) == 1)
+        lz_return(call, lz_astype(lz_any(a), LZ_INT64));
+    else if (argument_is_none(call, 1))
+        lz_return(call, lz_matrix_rank(argument_matrix(call, 2), argument_cutoff(call, 3)));
+    else if (argument_is_none(call, 3))
         lz_return(call,
-                  lz_count_nonzero(lz_greater(lz_svd(ARRAY(0)), lz_argument_real(call, 1)), -1));
+                  lz_count_nonzero(
+                      lz_greater(lz_svd(argument_matrix(call, 2)), lz_argument_real(call, 1)), -1));
     else
         lz_invocation_fail(call, LZ_ERROR_ARGUMENT, "give tol or rtol, not both");
 }
 
-/* NumPy leaves out the residuals at less than full rank, but a shape cannot wait for the data. */
-static void call_lstsq(lz_invocation *call, void *data)
+static lz_array residuals_of(lz_invocation *call, lz_array a, lz_array x, lz_array b)
 {
-    (void)data;
-    lz_array a = ARRAY(0), b = ARRAY(1);
-    double cutoff = argument_cutoff(call, 2);
-    lz_array x = lz_lstsq(a, b, cutoff);
-    if (lz_status_of(x) != LZ_OK) {
-        lz_return(call, x);
-        return;
-    }
     bool vector = lz_rank(b) == 1;
     lz_array misses = lz_sub(lz_matmul(a, vector ? lz_expand_dims(x, -1) : x),
                              vector ? lz_expand_dims(b, -1) : b);
     lz_array residuals = lz_sum(lz_square(lz_abs(misses)), -2);
-    if (lz_extent(a, -2) <= lz_extent(a, -1))
-        residuals = lz_index(residuals, LZ_ELLIPSIS, LZ_TO(0));
+    return lz_extent(a, -2) > lz_extent(a, -1) ? residuals
+                                               : lz_index(residuals, LZ_ELLIPSIS, LZ_TO(0));
+}
+
+/* NumPy leaves out the residuals at less than full rank. Only its form waits to find that out. */
+static void call_lstsq(lz_invocation *call, void *data)
+{
+    lz_array given = ARRAY(0), b = ARRAY(1), a = WIDENED(given);
+    double cutoff = argument_cutoff(call, 2);
+    lz_array x = lz_lstsq(a, WIDENED(b), cutoff);
+    if (lz_status_of(x) != LZ_OK) {
+        lz_return(call, x);
+        return;
+    }
+    lz_array residuals = residuals_of(call, a, x, b);
     a = lz_astype(a, lz_dtype_of(x));
-    RETURN_ALL(x, residuals, lz_matrix_rank(a, cutoff), lz_svd(a));
+    lz_array rank = lz_matrix_rank(a, cutoff);
+    if (data && lz_rank(residuals) == 1) {
+        lz_array is_full = lz_equal(rank, lz_extent(a, -1));
+        residuals = lz_extract(lz_broadcast_to(is_full, lz_extents(residuals)), residuals);
+        rank = lz_astype(rank, LZ_INT32);
+    }
+    RETURN_FROM(given, b, x, residuals, rank, lz_svd(a));
 }
 
 /* ---- Factorisations ---- */
@@ -166,33 +256,39 @@ static void call_qr(lz_invocation *call, void *data)
         RAW
     };
     static const char *const modes[] = {"reduced", "complete", "r", "raw", NULL};
-    (void)data;
     int mode = lz_argument_choice(call, 1, modes);
-    lz_array other, r = mode == RAW ? lz_qr_factor(ARRAY(0), &other)
-                                    : lz_qr(ARRAY(0), &other, mode == COMPLETE);
+    lz_array a = ARRAY(0), other;
+    lz_array r = mode == RAW ? lz_qr_factor(WIDENED(a), &other)
+                             : lz_qr(WIDENED(a), &other, mode == COMPLETE);
     if (mode == ONLY_R)
-        lz_return(call, r);
+        RETURN_FROM(a, a, r);
     else if (mode == RAW)
-        RETURN_ALL(lz_swapaxes(r, -1, -2), other);
+        RETURN_FROM(a, a, lz_swapaxes(r, -1, -2), other);
     else
-        RETURN_ALL(other, r);
+        RETURN_FROM(a, a, other, r);
 }
 
 static void call_cholesky(lz_invocation *call, void *data)
 {
-    (void)data;
-    lz_return(call, lz_cholesky(ARRAY(0), lz_argument_bool(call, 1)));
+    lz_array a = ARRAY(0), factor = lz_cholesky(WIDENED(a), lz_argument_bool(call, 1));
+    RETURN_FROM(a, a, factor);
 }
 
-/* With data, svdvals. */
+static void call_svdvals(lz_invocation *call, void *data)
+{
+    lz_array a = ARRAY(0), values = lz_svd(WIDENED(a));
+    RETURN_FROM(a, a, values);
+}
+
 static void call_svd(lz_invocation *call, void *data)
 {
-    if (data || !lz_argument_bool(call, 2)) {
-        lz_return(call, lz_svd(ARRAY(0)));
+    lz_array a = argument_matrix(call, 3);
+    if (!lz_argument_bool(call, 2)) {
+        RETURN_FROM(a, a, lz_svd(WIDENED(a)));
         return;
     }
-    lz_array u, vh, values = lz_svd(ARRAY(0), &u, &vh, lz_argument_bool(call, 1));
-    RETURN_ALL(u, values, vh);
+    lz_array u, vh, values = lz_svd(WIDENED(a), &u, &vh, lz_argument_bool(call, 1));
+    RETURN_FROM(a, a, u, values, vh);
 }
 
 /* ---- Norms ---- */
@@ -262,27 +358,38 @@ static void call_matrix_norm(lz_invocation *call, void *data)
 }
 
 const binding linalg_bindings[] = {
-    {"matmul(a, b)", .function = call_matmul},
-    {"dot(a, b)", call_matmul, "dot"},
+    {"matmul(a, b, out=None, *, dtype=None)", .function = call_matmul},
+    {"dot(a, b, out=None)", .function = call_dot},
     {"gemm(alpha, a, b, beta=0, c=0)", .function = call_gemm},
-    {"vecdot(a, b, *, axis=-1)", .function = call_vecdot},
+    {"vecdot(a, b, out=None, *, axis=-1, keepdims=False, dtype=None)", .function = call_vecdot},
     {"vdot(a, b)", .function = call_vdot},
-    {"outer(a, b)", call_vdot, "outer"},
+    {"outer(a, b, out=None)", call_vdot, "outer"},
     {"linalg.solve(a, b, *, assume_a='general')", .function = call_solve},
     {"linalg.inv(a, *, assume_a='general')", .function = call_inverse},
     {"linalg.det(a)", .function = call_det},
-    {"linalg.slogdet(a)", call_det, "logarithm"},
-    {"linalg.pinv(a, rcond|rtol=None)", .function = call_pinv},
-    {"linalg.matrix_rank(a, tol=None, *, rtol=None)", .function = call_matrix_rank},
+    {"linalg.slogdet(a)", .function = call_slogdet},
+    {"linalg.pinv(a, rcond=None, hermitian=False, *, rtol=None)", .function = call_pinv},
+    {"linalg.matrix_rank(a|A, tol=None, hermitian=False, *, rtol=None)",
+     .function = call_matrix_rank},
     {"linalg.lstsq(a, b, rcond=None)", .function = call_lstsq},
     {"linalg.lu(a, *, p_indices=False)", .function = call_lu},
     {"linalg.lu_factor(a)", .function = call_lu_factor},
     {"linalg.lu_solve(lu_and_piv, b)", .function = call_lu_solve},
     {"linalg.qr(a, mode='reduced')", .function = call_qr},
     {"linalg.cholesky(a, *, upper=False)", .function = call_cholesky},
-    {"linalg.svd(a, full_matrices=True, compute_uv=True)", .function = call_svd},
-    {"linalg.svdvals(a)", call_svd, "values"},
+    {"linalg.svd(a, full_matrices=True, compute_uv=True, hermitian=False)", .function = call_svd},
+    {"linalg.svdvals(a)", .function = call_svdvals},
     {"linalg.norm(x, ord=None, axis=None, keepdims=False)", .function = call_norm},
     {"linalg.vector_norm(x, *, axis=None, keepdims=False, ord=2)", .function = call_vector_norm},
     {"linalg.matrix_norm(x, *, keepdims=False, ord='fro')", .function = call_matrix_norm},
+    {"np.linalg.solve(a, b, *, assume_a='general')", call_solve, in_double},
+    {"np.linalg.inv(a, *, assume_a='general')", call_inverse, in_double},
+    {"np.linalg.det(a)", call_det, in_double},
+    {"np.linalg.slogdet(a)", call_slogdet, in_double},
+    {"np.linalg.pinv(a, rcond=None, hermitian=False, *, rtol=1e-15)", call_pinv, in_double},
+    {"np.linalg.lstsq(a, b, rcond=None)", call_lstsq, in_double},
+    {"np.linalg.qr(a, mode='reduced')", call_qr, in_double},
+    {"np.linalg.cholesky(a, *, upper=False)", call_cholesky, in_double},
+    {"np.linalg.svd(a, full_matrices=True, compute_uv=True, hermitian=False)", call_svd, in_double},
+    {"np.linalg.svdvals(a)", call_svdvals, in_double},
     {0}};

@@ -1,5 +1,6 @@
 #include "toolbox/language/bindings.h"
 
+#include "support/shapes.h"
 #include "toolbox/fft/plan.h"
 #include "toolbox/linalg/foreigns.h"
 
@@ -12,7 +13,7 @@ enum {
 };
 
 static const binding *const tables[] = {sampling_bindings, signal_bindings, image_bindings,
-                                        fft_bindings, linalg_bindings};
+                                        fft_bindings,      linalg_bindings, namesake_bindings};
 
 /* A row is np.name as well, which the user's own `name` then cannot hide. */
 static lz_status binding_register(lz_site site, lz_context *context, const binding *row)
@@ -41,6 +42,22 @@ lz_status lz_register_toolbox_at(lz_site site, lz_context *context)
 bool argument_is_none(lz_invocation *call, int argument)
 {
     return lz_argument_kind_of(call, argument) == LZ_ARGUMENT_NONE;
+}
+
+void argument_require_none(lz_invocation *call, int argument, const char *name)
+{
+    char message[64];
+    (void)snprintf(message, sizeof message, "%s must be None", name);
+    if (!argument_is_none(call, argument))
+        lz_invocation_fail(call, LZ_ERROR_PROGRAM, message);
+}
+
+lz_dtype dtype_widest(lz_invocation *call, lz_dtype dtype)
+{
+    bool doubles = lz_status_of(lz_scalar(lz_invocation_context(call), LZ_FLOAT64, 0)) == LZ_OK;
+    if (dtype_is_complex(dtype))
+        return doubles ? LZ_COMPLEX128 : LZ_COMPLEX64;
+    return doubles ? LZ_FLOAT64 : LZ_FLOAT32;
 }
 
 static int int_of(int64_t value)
