@@ -5,8 +5,9 @@
 #ifndef CACHE_FOLDER_H
 #define CACHE_FOLDER_H
 
+#include "support/trust.h"
+
 #include <stdbool.h>
-#include <sys/stat.h>
 
 /* The absolute path of the cache, to be freed by the caller: `chosen`, or the environment's if
  * that is NULL or empty. NULL if there is none. */
@@ -14,9 +15,6 @@ char *folder_locate(const char *chosen);
 
 /* Creates the folder and its parents, where they are missing. */
 bool folder_create(const char *path);
-
-/* Why a file or folder cannot be trusted, or NULL if it can. */
-const char *status_refusal(const struct stat *status);
 
 /* A descriptor for the folder, or -1. *refusal is NULL unless that is for want of trust. */
 int folder_open(const char *path, const char **refusal);

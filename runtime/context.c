@@ -10,6 +10,7 @@
 #include "runtime/options.h"
 #include "runtime/profile/probe.h"
 #include "runtime/record/recorder.h"
+#include "support/driver_call.h"
 
 #include <string.h>
 
@@ -61,8 +62,18 @@ error *error_of_opening(error *cause)
     return named;
 }
 
-static error *queue_start(runtime *cx, opencl_objects given)
+typedef struct opening {
+    runtime *cx;
+    opencl_objects given;
+    cl_int code;
+} opening;
+
+/* Some drivers start their threads only now. */
+static void objects_open(void *argument)
 {
+    opening *asked = argument;
+    runtime *cx = asked->cx;
+    opencl_objects given = asked->given;
     cl_int code = CL_SUCCESS;
     cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                           (cl_context_properties)cx->device.platform, 0};
@@ -75,6 +86,14 @@ static error *queue_start(runtime *cx, opencl_objects given)
         cx->queue = clCreateCommandQueue(cx->opencl, cx->device.id, timing, &code);
     else if (code == CL_SUCCESS && (code = clRetainCommandQueue(given.queue)) == CL_SUCCESS)
         cx->queue = given.queue;
+    asked->code = code;
+}
+
+static error *queue_start(runtime *cx, opencl_objects given)
+{
+    opening asked = {cx, given, CL_SUCCESS};
+    driver_call(objects_open, &asked);
+    cl_int code = asked.code;
     if (code != CL_SUCCESS)
         return error_new(opencl_status(code), "open: the driver failed to open %s: %s (%d)",
                          cx->device.name, opencl_code_name(code), code);

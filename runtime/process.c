@@ -1,6 +1,8 @@
-#define _DEFAULT_SOURCE /* NOLINT: the C library's own name for syscall */
+#define _GNU_SOURCE /* NOLINT: the C library's own name for syscall and dladdr1 */
 #include "runtime/process.h"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/syscall.h>
@@ -38,6 +40,19 @@ error *process_claim_drivers(void)
                          "Lazuli had started them; fork first, or call exec");
     drivers_process = getpid();
     return NULL;
+}
+
+/* ---- Unloading ---- */
+
+/* Threads' destructors, exit handlers and a signal handler point into this code. So a plug-in that
+ * has the static library in it stays loaded after dlclose, as the shared library does. */
+__attribute__((constructor)) static void code_pin(void)
+{
+    Dl_info about;
+    struct link_map *module = NULL;
+    if (dladdr1((const void *)&drivers_process, &about, (void **)&module, RTLD_DL_LINKMAP) &&
+        module->l_name[0] != '\0')
+        (void)dlopen(module->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 /* ---- Exit ---- */

@@ -52,6 +52,17 @@ target_link_options(test_precompile PRIVATE LINKER:--wrap=clBuildProgram)
 # A program for the tests of `lazuli profile` to run.
 lazuli_add_program(profiled c/profiled.c)
 
+# Programs that Lazuli is a guest in, for python/test_hosts.py.
+foreach(name signals small_stack)
+    lazuli_add_program(host_${name} hosts/${name}.c)
+endforeach()
+add_library(host_plugin MODULE hosts/plugin.c)
+target_link_libraries(host_plugin PRIVATE lazuli::lazuli_static)
+add_executable(host_plugin_loader hosts/plugin_loader.c)
+target_include_directories(host_plugin_loader PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(host_plugin_loader PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(host_small_stack PRIVATE Threads::Threads)
+
 # python/test_mpi.py runs this on several ranks.
 if(TARGET lazuli_mpi)
     file(GLOB rank_sources CONFIGURE_DEPENDS mpi/*.c)

@@ -1,6 +1,7 @@
 /* From a text for lz_define to its outline: see jit/user/outline.h. */
 #include "codegen/clang/examiner.h"
 #include "jit/user/outline.h"
+#include "support/driver_call.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -108,8 +109,15 @@ static void outline_write(examiner *x, text *outline)
         report_at(x->unit.report, LZ_ERROR_PROGRAM, (place){0}, "the text defines no function");
 }
 
-bool definition_examine(reporter *report, text *outline)
+typedef struct examination {
+    reporter *report;
+    text *outline;
+} examination;
+
+static void examination_run(void *argument)
 {
+    reporter *report = ((examination *)argument)->report;
+    text *outline = ((examination *)argument)->outline;
     examiner x = {0};
     if (purity_check_tokens(report) && opencl_parse(&x.unit, report)) {
         x.clang = x.unit.clang;
@@ -131,5 +139,11 @@ bool definition_examine(reporter *report, text *outline)
         error_release(report->failure);
         report->failure = error_out_of_memory();
     }
+}
+
+/* clang parses on a stack of its own, but recurses on the caller's when it is asked questions. */
+bool definition_examine(reporter *report, text *outline)
+{
+    driver_call(examination_run, &(examination){report, outline});
     return !report->failure;
 }

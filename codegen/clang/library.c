@@ -2,6 +2,7 @@
 #include "codegen/clang/library.h"
 
 #include "jit/base/list.h"
+#include "support/driver_call.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -156,8 +157,9 @@ static bool libraries_try(void)
     return library_try("libclang.so.1") || library_try("libclang.so");
 }
 
-static void library_find(void)
+static void library_find(void *unused)
 {
+    (void)unused;
     const char *given = secure_getenv("LAZULI_LIBCLANG");
     bool named = given && *given;
     if ((named ? library_try(given) : libraries_try()) || complaint[0])
@@ -170,10 +172,15 @@ static void library_find(void)
                    reason ? reason : "", named ? ")" : "");
 }
 
+static void library_start(void)
+{
+    driver_call(library_find, NULL);
+}
+
 const libclang *libclang_open(reporter *report)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, library_find);
+    pthread_once(&once, library_start);
     if (opened.index)
         return &opened;
     report_at(report, LZ_ERROR_UNSUPPORTED, (place){0}, "%s", complaint);

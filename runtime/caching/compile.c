@@ -2,6 +2,7 @@
 
 #include "lazuli/devices.h"
 #include "runtime/caching/miss.h"
+#include "support/driver_call.h"
 
 #include <limits.h>
 #include <string.h>
@@ -11,18 +12,36 @@ enum {
     MOST_ARGUMENT_BYTES = 1 << 15
 };
 
+/* ---- Building ---- */
+
+typedef struct build {
+    const runtime *cx;
+    const entry_fields *from; /* its binary if it has one, or else its source */
+    cl_program made;
+    cl_int code;
+} build;
+
+static void build_run(void *argument)
+{
+    build *b = argument;
+    const cl_device_id *id = &b->cx->device.id;
+    const unsigned char *binary = b->from->binary;
+    const char *source = b->from->source;
+    b->made = b->from->binary_size > 0
+                  ? clCreateProgramWithBinary(b->cx->opencl, 1, id, &b->from->binary_size, &binary,
+                                              NULL, &b->code)
+                  : clCreateProgramWithSource(b->cx->opencl, 1, &source, NULL, &b->code);
+    if (b->code == CL_SUCCESS)
+        b->code = clBuildProgram(b->made, 1, id, b->from->options, NULL, NULL);
+}
+
 cl_program binary_load(const runtime *cx, const cache_entry *stored)
 {
-    cl_int code = CL_SUCCESS;
-    const unsigned char *binaries[] = {stored->is.binary};
-    cl_program built = clCreateProgramWithBinary(cx->opencl, 1, &cx->device.id,
-                                                 &stored->is.binary_size, binaries, NULL, &code);
-    if (code != CL_SUCCESS)
-        return NULL;
-    if (clBuildProgram(built, 1, &cx->device.id, stored->is.options, NULL, NULL) == CL_SUCCESS)
-        return built;
-    clReleaseProgram(built);
-    return NULL;
+    build b = {.cx = cx, .from = &stored->is};
+    driver_call(build_run, &b);
+    if (b.code != CL_SUCCESS && b.made)
+        clReleaseProgram(b.made);
+    return b.code == CL_SUCCESS ? b.made : NULL;
 }
 
 /* NVIDIA's log, which names the source "<kernel>", ignores the #line before a user's kernel. */
@@ -73,18 +92,15 @@ error *source_build(const runtime *cx, const cache_entry *recipe, cl_program *bu
     *built = NULL;
     if (cx->options.no_compile)
         return miss_explain(cx, recipe);
-    cl_int code = CL_SUCCESS;
-    const char *source = recipe->is.source;
-    cl_program made = clCreateProgramWithSource(cx->opencl, 1, &source, NULL, &code);
-    if (code == CL_SUCCESS)
-        code = clBuildProgram(made, 1, &cx->device.id, recipe->is.options, NULL, NULL);
-    if (code == CL_SUCCESS) {
-        *built = made;
+    build b = {.cx = cx, .from = &recipe->is};
+    driver_call(build_run, &b);
+    if (b.code == CL_SUCCESS) {
+        *built = b.made;
         return NULL;
     }
-    error *failure = build_failure(cx, made, code, source);
-    if (made)
-        clReleaseProgram(made);
+    error *failure = build_failure(cx, b.made, b.code, recipe->is.source);
+    if (b.made)
+        clReleaseProgram(b.made);
     return failure;
 }
 
@@ -92,7 +108,7 @@ error *source_build(const runtime *cx, const cache_entry *recipe, cl_program *bu
 
 bool driver_compiles_at_launch(const runtime *cx)
 {
-    return strstr(cx->device.platform_name, "Portable Computing Language") != NULL;
+    return cx->device.is_pocl;
 }
 
 bool recipe_can_warm(const runtime *cx, const cache_entry *recipe)
@@ -160,6 +176,8 @@ cl_int program_warm(const runtime *cx, const cache_entry *recipe, cl_program bui
 /* A program has a binary for each of its devices, and a caller's OpenCL context may have several.
  */
 typedef struct binary_table {
+    cl_program built;
+    cl_int code;
     cl_uint count;
     cl_device_id *devices;
     size_t *sizes;
@@ -190,13 +208,21 @@ static cl_int table_fetch(binary_table *t, cl_program built)
                                                  t->count * sizeof *t->binaries, t->binaries, NULL);
 }
 
+/* PoCL compiles when it is asked for a binary. */
+static void table_fill(void *argument)
+{
+    binary_table *t = argument;
+    t->code = table_fetch(t, t->built);
+}
+
 cl_int binary_fetch(const runtime *cx, const cache_entry *recipe, cl_program built, bool warmed,
                     cache_entry **stored)
 {
-    binary_table t = {0};
+    binary_table t = {.built = built};
     entry_fields is = recipe->is;
     is.warmed = warmed || !driver_compiles_at_launch(cx);
-    cl_int code = table_fetch(&t, built);
+    driver_call(table_fill, &t);
+    cl_int code = t.code;
     /* PoCL names the parent of a sub-device. */
     for (cl_uint i = 0; code == CL_SUCCESS && i < t.count; i++) {
         if (t.sizes[i] > 0 && (is.binary_size == 0 || t.devices[i] == cx->device.id)) {

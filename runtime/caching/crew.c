@@ -1,9 +1,9 @@
 #include "runtime/caching/crew.h"
 
 #include "runtime/process.h"
+#include "support/driver_call.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -120,12 +120,7 @@ static void worker_start(crew *team)
         idle++;
     worker_join(idle);
     idle->team = team;
-    /* The host program's signals are not for this thread. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    idle->joinable = idle->working = pthread_create(&idle->thread, NULL, worker_work, idle) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    idle->joinable = idle->working = thread_start(&idle->thread, worker_work, idle);
     team->working += idle->working;
     all_working += idle->working;
 }

@@ -3,10 +3,10 @@
 #include "jit/base/list.h"
 #include "jit/base/numbers.h"
 #include "lazuli/devices.h"
+#include "runtime/devices/drivers.h"
 #include "runtime/process.h"
 
 #include <CL/cl_ext.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -158,7 +158,9 @@ static bool device_describe(device *found)
         name_append(platform, sizeof found->platform_name, found, true, CL_PLATFORM_NAME) &&
         name_append(platform, sizeof found->platform_name, found, true, CL_PLATFORM_VERSION) &&
         name_append(found->driver, sizeof found->driver, found, false, CL_DRIVER_VERSION) &&
-        name_append(found->driver, sizeof found->driver, found, false, CL_DEVICE_VERSION);
+        name_append(found->driver, sizeof found->driver, found, false, CL_DEVICE_VERSION) &&
+        driver_settings_append(found->driver, sizeof found->driver, platform);
+    found->is_pocl = strstr(platform, POCL_PLATFORM) != NULL;
     limits_query(found);
     return named;
 }
@@ -178,17 +180,23 @@ static cl_uint platforms_list(device_list *devices)
     return code == CL_SUCCESS ? count : 0;
 }
 
-bool devices_list(device_list *devices)
+static bool platform_is_pocl(cl_platform_id platform)
 {
-    /* Loaders and drivers start up on first use, and not all do so safely from two threads. */
-    static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
+    char name[DEVICE_TEXT] = "";
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    return strstr(name, POCL_PLATFORM) != NULL;
+}
+
+static bool devices_gather(void *list)
+{
+    device_list *devices = list;
     cl_platform_id *platforms = devices->platforms;
     bool listed = true;
-    pthread_mutex_lock(&starting);
     devices->platform_count = (size_t)least(platforms_list(devices), MAX_PLATFORMS);
     for (size_t p = 0; p < devices->platform_count; p++) {
         cl_device_id ids[MAX_DEVICES];
         cl_uint count = 0;
+        devices->has_pocl |= platform_is_pocl(platforms[p]);
         cl_int code = clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count);
         if (opencl_is_exhausted(code))
             devices->trouble = code;
@@ -201,8 +209,14 @@ bool devices_list(device_list *devices)
                 devices->trouble = found.trouble;
         }
     }
-    pthread_mutex_unlock(&starting);
-    return listed;
+    devices->is_whole = listed;
+    return devices->has_pocl;
+}
+
+bool devices_list(device_list *devices)
+{
+    drivers_enter(devices_gather, devices);
+    return devices->is_whole;
 }
 
 static int ascii_lower(char letter)
@@ -258,6 +272,12 @@ static error *no_device_error(const device_list *devices, const char *choice)
 {
     if (devices->trouble)
         return opencl_open_error(devices->trouble, "devices");
+    if (devices->count == 0 && devices->has_pocl)
+        return error_new(LZ_ERROR_NO_DEVICE, "found no OpenCL device: PoCL is installed, but %s",
+                         drivers_lack_folder()
+                             ? "has no folder to build kernels in; set TMPDIR or POCL_CACHE_DIR to "
+                               "one that can be written and is not mounted noexec"
+                             : "offers none; POCL_DEBUG=err has it say why");
     if (devices->count == 0)
         return error_new(LZ_ERROR_NO_DEVICE,
                          "found no OpenCL device. To run on the CPU, install PoCL: the package "

@@ -17,11 +17,12 @@ typedef struct device {
     cl_device_type type;
     char name[DEVICE_TEXT];
     char platform_name[2 * DEVICE_TEXT]; /* with its version */
-    char driver[2 * DEVICE_TEXT];        /* its version, and the device's */
+    char driver[2 * DEVICE_TEXT];        /* its version, the device's, and its settings */
     uint64_t memory_bytes, largest_buffer;
     int index; /* in the list of devices; of the whole, if this is a part */
     int compute_units;
     bool divisible;
+    bool is_pocl;
     bool owned;            /* a part that device_choose made */
     bool shares_memory;    /* with the host */
     bool rounds_correctly; /* float division and square root, if asked to */
@@ -37,6 +38,7 @@ typedef struct device_list {
     size_t count, capacity;
     cl_platform_id platforms[MAX_PLATFORMS];
     size_t platform_count;
+    bool has_pocl, is_whole;
     cl_int trouble; /* why devices may be missing: one broken driver does not hide the others */
 } device_list;
 

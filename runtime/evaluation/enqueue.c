@@ -1,5 +1,6 @@
 /* Hands a plan's kernels to the driver: their arguments, their launches, and the queue's pace. */
 #include "jit/user/routine.h"
+#include "runtime/division.h"
 #include "runtime/evaluation/evaluation.h"
 #include "runtime/evaluation/groups.h"
 #include "runtime/evaluation/whole.h"
@@ -107,6 +108,9 @@ bool step_launch(evaluation *e, const plan_step *step)
         return false;
     if (!call_check_opencl(e->c, arguments_set(e, step), "set a kernel's arguments"))
         return false;
+    /* Only the user's code divides by zero, and the host may have replaced the handler. */
+    if (cx->device.is_pocl && (step->description->whole || step->description->functions[0]))
+        division_guard();
     cl_event launched = NULL, *wanted = ++cx->unpaced >= PACE_LAUNCHES ? &launched : NULL;
     cl_int code = step_enqueue(e, step, wanted);
     if (pool_relieve(cx, code))

@@ -1,13 +1,12 @@
-/* Lazuli as a guest in a process: exit, fork, signals and leaks. Some tests run this program again,
+/* Lazuli as a guest in a process: exit, fork and leaks. Some tests run this program again,
  * with the name of a part to play. */
-#define _GNU_SOURCE /* dladdr */
+#define _GNU_SOURCE /* mallinfo2, usleep */
 #include "jit/graph/graph.h"
 #include "lazuli/opencl.h"
 #include "runtime/process.h"
 #include "tests/c/support.h"
 
 #include <dirent.h>
-#include <dlfcn.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -170,32 +169,6 @@ TEST(a_child_forked_before_the_drivers_start_can_use_them)
     assert_plays("fork-first");
 }
 
-/* ---- Signals ---- */
-
-static int handlers_check(void)
-{
-    sigset_t before, after;
-    sigprocmask(SIG_SETMASK, NULL, &before);
-    cx = lz_open(NULL);
-    int mistakes = !tripling_works();
-    sigprocmask(SIG_SETMASK, NULL, &after);
-    Dl_info ours, found;
-    dladdr((void *)lz_open, &ours);
-    for (int number = 1; number < SIGRTMIN; number++) {
-        struct sigaction action = {0};
-        sigaction(number, NULL, &action);
-        mistakes += dladdr((void *)action.sa_handler, &found) && found.dli_fbase == ours.dli_fbase;
-        mistakes += sigismember(&before, number) != sigismember(&after, number);
-    }
-    lz_close(cx);
-    return mistakes;
-}
-
-TEST(no_signal_handler_is_ours)
-{
-    assert_plays("handlers");
-}
-
 /* ---- Leaks ---- */
 
 static int entries_in(const char *folder)
@@ -290,8 +263,6 @@ static int part_play(const char *part)
 {
     if (strcmp(part, "fork-first") == 0)
         return fork_first();
-    if (strcmp(part, "handlers") == 0)
-        return handlers_check();
     atexit(late_result_check);
     pthread_t leaver;
     if (strcmp(part, "exit") == 0)
@@ -309,7 +280,6 @@ int main(int count, char **arguments)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exit_waits_for_queued_work),
         cmocka_unit_test(a_child_forked_before_the_drivers_start_can_use_them),
-        cmocka_unit_test(no_signal_handler_is_ours),
         cmocka_unit_test(exit_handlers_do_not_pile_up),
         ON_DEVICE(use_after_fork_is_an_error_even_if_the_context_was_locked),
         ON_DEVICE(reopening_leaves_no_opencl_object_thread_or_descriptor),

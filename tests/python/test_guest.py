@@ -1,4 +1,4 @@
-"""The host program's locale and signals are its own."""
+"""The host program's locale is its own."""
 
 import json
 import os
@@ -64,11 +64,10 @@ def test_a_decimal_comma_changes_nothing(comma_locale, tmp_path):
     assert json.loads((tmp_path / "german.json").read_text())
 
 
-def test_the_library_cannot_install_a_handler_set_a_locale_or_end_the_process():
+def test_the_library_cannot_set_a_locale_or_end_the_process():
     symbols = subprocess.check_output(["nm", "-D", "--undefined-only", LIBRARY], text=True)
     used = set(re.findall(r" [Uw] (\w+)", symbols))
     assert "malloc" in used
     if b".gcda" in LIBRARY.read_bytes():
         pytest.skip("the library has gcov's code, which prints and exits")
-    handlers = {"signal", "sigaction", "sigset", "bsd_signal", "sysv_signal", "__sysv_signal"}
-    assert not used & (handlers | {"setlocale", "exit", "_exit", "abort", "stdout", "stderr"})
+    assert not used & {"setlocale", "exit", "_exit", "abort", "stdout", "stderr"}

@@ -1,4 +1,5 @@
 /* A plan's buffers and programs, under the context's rules and in its cache. */
+#include "support/driver_call.h"
 #include "toolbox/driver.h"
 #include "toolbox/fft/plan.h"
 
@@ -50,12 +51,23 @@ cl_mem plan_buffer(fft_plan *plan, cl_mem_flags flags, uint64_t bytes, void *con
 
 /* ---- Programs ---- */
 
+typedef struct build {
+    cl_program program;
+    cl_device_id device;
+    cl_int *code;
+} build;
+
 /* PoCL prints the count of any warnings. */
+static void build_run(void *argument)
+{
+    const build *b = argument;
+    *b->code = clBuildProgram(b->program, 1, &b->device, "-w", NULL, NULL);
+}
+
 static cl_program program_build(const fft_plan *plan, cl_program program, cl_int *code)
 {
-    cl_device_id device = plan->job->device;
     if (program)
-        *code = clBuildProgram(program, 1, &device, "-w", NULL, NULL);
+        driver_call(build_run, &(build){program, plan->job->device, code});
     if (program && *code != CL_SUCCESS)
         clReleaseProgram(program);
     return *code == CL_SUCCESS ? program : NULL;
