@@ -1,5 +1,6 @@
 /* Opening and closing. */
 #include "mpi/placement.h"
+#include "support/path.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -80,18 +81,18 @@ static bool leaders_elect(collective *c, uint64_t kind)
 
 static lz_bundle *bundles_read(collective *c, const char *paths)
 {
-    char *list = *paths ? collective_allocate(c, strlen(paths) + 1, 1) : NULL, *rest = NULL;
-    if (!list)
+    if (!*paths)
         return NULL;
     lz_bundle *all = lz_bundle_new();
     collective_check(c, all ? LZ_OK : lz_last_status());
-    for (char *path = strtok_r(memcpy(list, paths, strlen(paths) + 1), ":", &rest);
-         path && collective_is_sound(c); path = strtok_r(NULL, ":", &rest)) {
+    for (char *path; collective_is_sound(c) && (path = path_list_take(&paths)) != NULL;
+         free(path)) {
         lz_bundle *one = lz_bundle_load(path);
         collective_check(c, one ? lz_bundle_merge(all, one) : lz_last_status());
         lz_bundle_free(one);
     }
-    free(list);
+    if (paths && collective_is_sound(c))
+        collective_refuse(c, LZ_ERROR_MEMORY, "out of memory");
     return all;
 }
 

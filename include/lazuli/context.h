@@ -52,7 +52,8 @@ typedef struct lz_options {
     /* LAZULI_CACHE_MAX: the size of the disk cache in bytes; the variable also takes K, M and G.
      * Default: 1G. */
     uint64_t cache_max;
-    /* LAZULI_BUNDLES: bundle files to take kernels from, with colons between them. */
+    /* LAZULI_BUNDLES: bundle files to take kernels from, with colons between them. A colon in the
+     * path of a file that exists is part of that path. */
     const char *bundles;
     /* LAZULI_RECORD: a file to add each distinct graph to. */
     const char *record;

@@ -103,7 +103,7 @@ lz_status lz_permit_build_at(lz_site site, lz_context *context, const char *what
     else if (cx->options.no_compile)
         call_fail(&c, LZ_ERROR_FORBIDDEN,
                   "LAZULI_NO_COMPILE forbids building %s, which no bundle or cache holds for this "
-                  "device and driver",
+                  "device and driver; warm it again",
                   what);
     else
         cx->counters[LZ_SOURCE_BUILDS]++;

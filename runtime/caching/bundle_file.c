@@ -1,6 +1,7 @@
 /* The public calls on bundles that need no context. */
 #include "runtime/caching/bundle_file.h"
 
+#include "cache/lock.h"
 #include "runtime/context.h"
 #include "runtime/file_error.h"
 #include "support/descriptor.h"
@@ -170,16 +171,26 @@ lz_status lz_bundle_save_at(lz_site site, const lz_bundle *bundle, const char *p
                                         : error_of_null(bundle ? "path" : "bundle"));
 }
 
-lz_status lz_bundle_update_at(lz_site site, const lz_bundle *bundle, const char *path)
+static error *bundle_update(const lz_bundle *bundle, const char *path)
 {
-    if (!bundle || !path)
-        return bundle_report(site, "bundle_update", error_of_null(bundle ? "path" : "bundle"));
+    file_lock lock;
+    if (!file_lock_take(&lock, path))
+        return errno == EISDIR ? error_of_damage(path, "it is not a file")
+                               : error_of_file("write the bundle", path, errno);
     lz_bundle both = {0};
     error *failure = bundle_read(&both, path, true);
     if (!failure)
         failure = bundle_put_all(&both, bundle) ? bundle_write(&both, path) : error_out_of_memory();
     bundle_clear(&both);
-    return bundle_report(site, "bundle_update", failure);
+    file_lock_release(&lock, path);
+    return failure;
+}
+
+lz_status lz_bundle_update_at(lz_site site, const lz_bundle *bundle, const char *path)
+{
+    return bundle_report(site, "bundle_update",
+                         bundle && path ? bundle_update(bundle, path)
+                                        : error_of_null(bundle ? "path" : "bundle"));
 }
 
 /* ---- Contents ---- */

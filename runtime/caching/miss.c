@@ -99,16 +99,17 @@ static void finding_write(text *out, const search *s)
     else if (s->distance == 0)
         text_put(out, "the driver refused its stored binary");
     else if (s->distance < NO_BINARY)
-        text_print(out, "it is stored, but %s", differences);
+        text_print(out, "it is stored, but %s; warm it again", differences);
     else if (s->distance < OTHER_SOURCE)
         text_put(out, "a bundle has only its source, which 'lazuli cache import' builds");
     else if (s->kernels == 0)
         text_put(out, "it is of an unknown graph, and no bundle or cache holds any kernel");
     else if (*differences)
-        text_print(out, "no stored kernel was made for this context: %s", differences);
+        text_print(out, "no stored kernel was made for this context: %s; warm it again",
+                   differences);
     else
         text_print(
-            out, "it is of an unknown graph, or of sizes that were not warmed%s%s%s",
+            out, "it is of an unknown graph, or of sizes that were not warmed%s%s%s; warm it again",
             s->other_units ? "; some stored kernels are for another number of compute units" : "",
             s->other_maths ? "; some stored kernels are for another math mode" : "",
             s->other_versions ? "; some stored kernels are of another version of Lazuli" : "");

@@ -95,8 +95,10 @@ static void program_make(job *making)
         made->failure = error_out_of_memory();
         return;
     }
-    bool loaded =
-        program_load(made, recipe, ORIGIN_BUNDLE) || program_load(made, recipe, ORIGIN_DISK);
+    bool loaded = program_load(made, recipe, ORIGIN_BUNDLE);
+    if (!loaded)
+        shelf_note_miss(made->cx, recipe);
+    loaded = loaded || program_load(made, recipe, ORIGIN_DISK);
     made->load_ns = clock_now() - start - made->emit_ns;
     if (!loaded) {
         made->failure = program_compile(made, recipe);

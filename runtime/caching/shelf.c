@@ -3,13 +3,14 @@
 #include "runtime/caching/bundle_file.h"
 #include "runtime/file_error.h"
 #include "runtime/log.h"
+#include "support/path.h"
 
 #include <errno.h>
 #include <string.h>
 
 typedef struct shelf {
     store *cache;
-    atomic_bool has_warned;
+    atomic_bool has_warned, has_missed;
     pthread_mutex_t lock; /* of what follows */
     lz_bundle bundles;
     entry_set blobs;
@@ -18,15 +19,10 @@ typedef struct shelf {
 static error *bundles_read(shelf *s, const char *paths)
 {
     error *failure = NULL;
-    for (size_t length = 0; paths && *paths && !failure; paths += length + (paths[length] == ':')) {
-        length = strcspn(paths, ":");
-        char *path = strndup(paths, length);
-        if (!path)
-            failure = error_out_of_memory();
-        else if (length > 0)
-            failure = bundle_read(&s->bundles, path, false);
-        free(path);
-    }
+    for (char *path; !failure && (path = path_list_take(&paths)) != NULL; free(path))
+        failure = bundle_read(&s->bundles, path, false);
+    if (!failure && paths)
+        failure = error_out_of_memory();
     return error_of_opening(failure);
 }
 
@@ -129,6 +125,34 @@ bool shelf_save(const runtime *cx, const cache_entry *e)
     shelf_warn(cx, trouble);
     errno = cause;
     return false;
+}
+
+/* Those of another version stay in a bundle that is warmed again, and are then no reason to warn.
+ */
+static const char *bundles_outdated_version(const lz_bundle *bundles)
+{
+    const char *version = NULL;
+    for (size_t i = 0; i < bundles->recipes.count; i++) {
+        version = bundles->recipes.items[i]->is.version;
+        if (strcmp(version, lz_version()) == 0)
+            return NULL;
+    }
+    return version;
+}
+
+void shelf_note_miss(const runtime *cx, const cache_entry *wanted)
+{
+    shelf *s = cx->shelf;
+    if (!cx->options.log)
+        return;
+    pthread_mutex_lock(&s->lock);
+    const char *version = bundles_outdated_version(&s->bundles); /* a recipe is never replaced */
+    pthread_mutex_unlock(&s->lock);
+    if (version && !atomic_exchange(&s->has_missed, true))
+        log_now(cx, LZ_LOG_WARNING,
+                "the bundle lacks kernel '%s': it was warmed by Lazuli %s, and this is %s; warm it "
+                "again",
+                wanted->is.name, version, lz_version());
 }
 
 static bool bundle_copy_locked(shelf *s, lz_bundle *to, const lz_bundle *from)

@@ -39,4 +39,7 @@ bool shelf_keep_blob(const runtime *cx, cache_entry *blob);
 cache_entry *shelf_recall_blob(const runtime *cx, const cache_entry *probe);
 bool shelf_copy_blobs(const runtime *cx, lz_bundle *copy);
 
+/* For a kernel that no bundle gave: warns, once, if they were warmed by another version. */
+void shelf_note_miss(const runtime *cx, const cache_entry *wanted);
+
 #endif

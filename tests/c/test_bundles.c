@@ -8,6 +8,7 @@
 #include "runtime/caching/compile.h"
 
 #include <ftw.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -202,6 +203,52 @@ static void assert_miss_says(const entry_fields *stored, const char *words)
     assert_ok(lz_use_bundle(cx, bundle));
     lz_bundle_free(bundle);
     assert_fails(lz_eval(tiny(0)), LZ_ERROR_FORBIDDEN, words);
+}
+
+enum {
+    WRITERS = 4,
+    UPDATES = 8
+};
+
+static void *kernels_contribute(void *first)
+{
+    for (int i = 0; i < UPDATES; i++) {
+        char name[16];
+        (void)snprintf(name, sizeof name, "k%d", *(int *)first + i);
+        lz_bundle *one = lz_bundle_new();
+        cache_entry *e = entry_create(&(entry_fields){.name = name});
+        if (bundle_put(one, e))
+            lz_bundle_update(one, "shared.lzb");
+        entry_release(e);
+        lz_bundle_free(one);
+    }
+    return NULL;
+}
+
+TEST(updates_at_once_lose_no_kernel)
+{
+    pthread_t writers[WRITERS];
+    int firsts[WRITERS];
+    for (int i = 0; i < WRITERS; i++) {
+        firsts[i] = i * UPDATES;
+        assert_int_equal(pthread_create(&writers[i], NULL, kernels_contribute, &firsts[i]), 0);
+    }
+    for (int i = 0; i < WRITERS; i++)
+        pthread_join(writers[i], NULL);
+    lz_bundle *all = lz_bundle_load("shared.lzb");
+    assert_int_equal(lz_bundle_count(all), WRITERS * UPDATES);
+    assert_int_equal(files_in("."), 1);
+    lz_bundle_free(all);
+}
+
+TEST(a_bundles_path_may_have_colons)
+{
+    assert_int_equal(mkdir("run", 0700) | mkdir("run:12:30", 0700), 0);
+    assert_ok(lz_bundle_save(warmed, "run:12:30/a:b.lzb"));
+    reopen(.bundles = "run:12:30/a:b.lzb", .no_compile = true);
+    tiny_check(0);
+    reopen(.bundles = "run:12:30/a:b.lzb:run:12:30/a:b.lzb", .no_compile = true);
+    tiny_check(0);
 }
 
 #define assert_miss_with(field, value, words) \
@@ -415,6 +462,8 @@ int main(int count, char **arguments)
         IN_SCRATCH(a_file_gathers_the_binaries_of_several_devices),
         IN_SCRATCH(a_device_stays_of_its_kind_when_its_driver_refuses_large_groups),
         IN_SCRATCH(what_a_context_has_used_can_be_passed_on),
+        IN_SCRATCH(updates_at_once_lose_no_kernel),
+        IN_SCRATCH(a_bundles_path_may_have_colons),
         IN_SCRATCH(a_miss_names_the_part_of_the_key_that_differs),
         IN_SCRATCH(a_changed_driver_falls_back_to_the_source),
         IN_SCRATCH(a_blob_is_found_by_kind_name_and_key),
