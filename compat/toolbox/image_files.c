@@ -76,5 +76,5 @@ af_err af_save_image(const char *filename, af_array in)
     lz_array top = lz_nanmax(x), one = lz_ones_like(top);
     lz_array white = lz_where(lz_less_equal(top, 1), one,
                               lz_where(lz_less(top, 256), lz_mul(one, 255), UINT16_MAX));
-    return planes_save(&f, filename, lz_div(x, white));
+    return planes_save(&f, filename, lz_clip(lz_div(x, white), 0, 1));
 }

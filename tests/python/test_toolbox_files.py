@@ -68,8 +68,23 @@ def test_palettes_and_single_bits_become_bytes(tmp_path):
 
 
 def test_floats_run_from_0_to_1(tmp_path):
-    image = np.float32([[-1, 0, 0.2], [1, 7, np.nan]])
+    image = np.float32([[-0.3, 0, 0.2], [1, 1.3, np.nan]])
     assert loaded(saved(image, tmp_path / "out.png")).tolist() == [[0, 0, 51], [255, 255, 0]]
+
+
+@pytest.mark.parametrize(
+    ("values", "name", "words"),
+    [
+        ([3, 254.5, np.nan], "out.png", "from 3 to 254.5"),
+        ([-1, 0, 1], "out.jpg", "from -1 to 1"),
+        ([0, 1, np.inf], "out.png", "from 0 to inf"),
+    ],
+)
+def test_floats_far_outside_are_refused(tmp_path, values, name, words):
+    np.save(tmp_path / "x.npy", np.float32([values, values]))
+    message = complaint("x", f"x={tmp_path / 'x.npy'}", "-o", tmp_path / name, status=1)
+    assert words in message and "divide" in message
+    assert not (tmp_path / name).exists()
 
 
 PHOTO = np.uint8(128 + 90 * np.sin(np.indices((40, 50, 3)).T @ [0.05, 0.08, 1]).T)
@@ -82,6 +97,16 @@ def test_jpeg_comes_back_nearly(tmp_path, image):
     back = loaded(path.rename(tmp_path / "misnamed.png"))
     assert (back.dtype, back.shape) == (image.dtype, image.shape)
     assert np.abs(back - image.astype(int)).mean() < 2
+
+
+def test_a_jpeg_with_all_its_pixels_loads(tmp_path):
+    path = saved(PHOTO, tmp_path / "photo.jpg")
+    whole, pixels = path.read_bytes(), loaded(path)
+    table, stray = whole.index(b"\xff\xdb"), b"\0stray" * 9
+    between, before_end = whole[:table] + stray + whole[table:], whole[:-2] + stray + whole[-2:]
+    for untidy in (between, before_end, whole + stray, whole[:-2]):
+        path.write_bytes(untidy)
+        assert_same(loaded(path), pixels)
 
 
 @pytest.mark.parametrize("name", ["photo.png", "photo.jpeg"])

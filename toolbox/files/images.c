@@ -11,6 +11,9 @@
 
 #define MOST_PIXELS 0x1p32
 
+/* How far a float may lie outside 0 to 1, as after a sharpening filter, and be clipped. */
+#define MOST_OVERSHOOT 0.5
+
 static const codec *codec_of(lz_image_format format)
 {
     return format == LZ_IMAGE_PNG ? &png_codec : format == LZ_IMAGE_JPEG ? &jpeg_codec : NULL;
@@ -159,6 +162,37 @@ static bool picture_measure(task *t, picture *p, lz_array image, const codec *fo
            task_refuse(t, LZ_ERROR_SHAPE, "JPEG has no alpha channel: drop it, or write PNG");
 }
 
+typedef struct number_text {
+    char text[32];
+} number_text;
+
+/* With a point, whatever the locale. */
+static number_text number_spell(double number)
+{
+    number_text spelt;
+    (void)snprintf(spelt.text, sizeof spelt.text, "%g", number);
+    char *comma = strchr(spelt.text, ',');
+    if (comma)
+        *comma = '.';
+    return spelt;
+}
+
+/* Evaluates the samples too, so that pending work is done once. */
+static bool range_check(task *t, lz_array floats, lz_array samples)
+{
+    lz_array ends[] = {lz_nanmin(floats), lz_nanmax(floats)};
+    double low = 0, high = 0;
+    if (!task_check(t, lz_eval(samples, ends[0], ends[1])) ||
+        !task_check(t, lz_item_double(ends[0], &low)) ||
+        !task_check(t, lz_item_double(ends[1], &high)))
+        return false;
+    return !(low < -MOST_OVERSHOOT || high > 1 + MOST_OVERSHOOT) ||
+           task_refuse(t, LZ_ERROR_ARGUMENT,
+                       "an image of floats runs from 0 to 1, but this one from %s to %s; divide it "
+                       "by its white, such as 255, clip it to 0 to 1, or convert it to uint8",
+                       number_spell(low).text, number_spell(high).text);
+}
+
 /* Everything that can fail before a file is touched. */
 static bool picture_fetch(task *t, picture *p, lz_array image, const codec *format, int quality)
 {
@@ -169,7 +203,10 @@ static bool picture_fetch(task *t, picture *p, lz_array image, const codec *form
     lz_dtype dtype = lz_dtype_of(image), stored = p->sample_bytes == 2 ? LZ_UINT16 : LZ_UINT8;
     if (dtype != stored) {
         double scale = dtype == LZ_UINT16 ? 255.0 / UINT16_MAX : 255;
-        image = rounded_to(t, lz_mul(working_copy(t, image), scale), stored);
+        lz_array working = working_copy(t, image);
+        image = rounded_to(t, lz_mul(working, scale), stored);
+        if (dtype_is_floating(dtype) && !range_check(t, working, image))
+            return false;
     }
     if (!picture_allocate(p))
         return task_refuse(t, LZ_ERROR_MEMORY, "%s", p->complaint);

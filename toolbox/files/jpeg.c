@@ -17,6 +17,7 @@ typedef struct guard {
     struct jpeg_error_mgr errors;
     jmp_buf escape;
     picture *picture;
+    bool end_is_checked; /* a lack of data draws a warning of its own, besides that of the end */
 } guard;
 
 static void failure_note(j_common_ptr state)
@@ -27,11 +28,15 @@ static void failure_note(j_common_ptr state)
     longjmp(g->escape, 1);
 }
 
-/* libjpeg only warns of missing or corrupt data, and makes up gray pixels for it. */
+/* libjpeg only warns of missing or corrupt data, and makes up gray pixels for it. These warnings
+ * are about bytes that hold no pixels. */
 static void warning_judge(j_common_ptr state, int level)
 {
     int code = state->err->msg_code;
-    if (level < 0 && code != JWRN_JFIF_MAJOR && code != JWRN_ADOBE_XFORM)
+    bool harmless = code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM ||
+                    code == JWRN_EXTRANEOUS_DATA || code == JWRN_NOT_SEQUENTIAL ||
+                    (code == JWRN_JPEG_EOF && ((guard *)state->err)->end_is_checked);
+    if (level < 0 && !harmless)
         failure_note(state);
 }
 
@@ -48,6 +53,7 @@ static void scans_limit(j_common_ptr state)
 static struct jpeg_error_mgr *guard_prepare(guard *g, picture *p)
 {
     g->picture = p;
+    g->end_is_checked = false;
     jpeg_std_error(&g->errors);
     g->errors.error_exit = failure_note;
     g->errors.emit_message = warning_judge;
@@ -78,6 +84,7 @@ static lz_status pixels_decode(j_decompress_ptr state, guard *g, FILE *stream,
     /* A Huffman code takes a bit for each block, which covers at most 32 by 32 pixels. */
     if (!picture_is_plausible(p, state->arith_code ? 0 : 1.0 / (32 * 32)))
         return LZ_ERROR_FILE;
+    g->end_is_checked = !state->arith_code && !jpeg_has_multiple_scans(state);
     jpeg_start_decompress(state);
     p->channels = (size_t)state->output_components;
     p->sample_bytes = 1;
