@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -67,6 +68,8 @@ bool replacement_begin(replacement *r, const char *path)
         return false;
     if (r->existed) {
         r->mode = old.st_mode & 0777;
+        r->owner = old.st_uid;
+        r->group = old.st_gid;
         r->direct = !S_ISREG(old.st_mode);
     }
     r->target = is_link && !r->direct ? realpath(path, NULL) : strdup(path);
@@ -80,6 +83,29 @@ bool replacement_begin_in(replacement *r, int folder, const char *name)
 }
 
 /* ---- Filling ---- */
+
+/* Under an access control list the mode's bits for the group are only a bound, so the mode alone
+ * could grant more. A list that the folder gave the new file would too. */
+static void access_list_copy(const replacement *r, int file)
+{
+    static const char name[] = "system.posix_acl_access";
+    char list[4096];
+    ssize_t size = getxattr(r->target, name, list, sizeof list);
+    if (size <= 0 || fsetxattr(file, name, list, (size_t)size, 0) != 0)
+        (void)fremovexattr(file, name);
+}
+
+/* Each step may be refused, by the rules or by a file system that has no owners. The owner comes
+ * last, since only the owner may do the others. */
+static void access_copy(const replacement *r, int file)
+{
+    bool same_group = fchown(file, (uid_t)-1, r->group) == 0;
+    access_list_copy(r, file);
+    /* Another group gets no more than all other users had. */
+    mode_t withheld = same_group ? 0 : S_IRWXG & ~(r->mode << 3);
+    (void)fchmod(file, r->mode & ~withheld);
+    (void)!fchown(file, r->owner, (gid_t)-1);
+}
 
 /* O_EXCL is what keeps writers apart; the process and the time only make a retry rare. */
 static int temporary_create(replacement *r)
@@ -95,7 +121,7 @@ static int temporary_create(replacement *r)
         if (file >= 0) {
             r->temporary = name;
             if (r->existed)
-                (void)fchmod(file, r->mode); /* some file systems have no modes */
+                access_copy(r, file);
             return file;
         }
         int cause = errno;

@@ -1,8 +1,9 @@
 /* Replacing a file so that readers see the old one or the new one, never a part.
  *
  * The contents go under a temporary name beside the target, and are renamed once they are whole.
- * A link stays a link, a file keeps its permissions, and one that is read-only is refused. What
- * cannot be replaced, such as a pipe, is written directly. A failure leaves its cause in errno. */
+ * A link stays a link, a file keeps its permissions and as far as allowed its owner and group, and
+ * one that is read-only is refused. What cannot be replaced, such as a pipe, is written directly. A
+ * failure leaves its cause in errno. */
 #ifndef SUPPORT_REPLACEMENT_H
 #define SUPPORT_REPLACEMENT_H
 
@@ -17,6 +18,8 @@ typedef struct replacement {
     char *temporary; /* while that file exists */
     uint64_t stamp;  /* what tells the temporary file from other writers' */
     mode_t mode;     /* of the old file, or else for the new one, before the umask */
+    uid_t owner;     /* these two of the old file */
+    gid_t group;
     bool existed;
     bool direct;  /* the target is no regular file */
     bool durable; /* the new file is whole after a power cut too */

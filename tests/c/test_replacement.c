@@ -7,10 +7,12 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 enum {
-    OTHER_USER = 65534
+    OTHER_USER = 65534,
+    OTHER_GROUP = 65533
 };
 
 static bool words_write(FILE *stream, const void *words)
@@ -53,6 +55,46 @@ TEST(the_old_file_stays_until_the_commit)
     replacement_end(&r);
     assert_string_equal(file_text("file"), "new");
     assert_int_equal(files_in("."), 1);
+}
+
+static void owners_expect(const char *path, uid_t owner, gid_t group, mode_t mode)
+{
+    struct stat status;
+    assert_int_equal(stat(path, &status), 0);
+    assert_int_equal(status.st_uid, owner);
+    assert_int_equal(status.st_gid, group);
+    assert_int_equal(status.st_mode & 0777, mode);
+}
+
+TEST(the_owner_and_group_stay_where_they_may)
+{
+    file_put("file", "old");
+    if (geteuid() != 0 || chown("file", OTHER_USER, OTHER_GROUP) != 0)
+        skip();
+    assert_int_equal(chmod("file", 0664) | chmod(".", 0777), 0);
+    assert_true(file_replace("file", words_write, "new"));
+    owners_expect("file", OTHER_USER, OTHER_GROUP, 0664);
+    /* The owner is not in the group, and the group that it gets instead must not gain by that. */
+    assert_int_equal(seteuid(OTHER_USER), 0);
+    bool replaced = file_replace("file", words_write, "newer");
+    assert_true(seteuid(0) == 0 && replaced);
+    owners_expect("file", OTHER_USER, getegid(), 0644);
+}
+
+TEST(an_access_control_list_stays)
+{
+    static const char name[] = "system.posix_acl_access";
+    /* A version, and pairs of permissions << 16 | tag, and id. Another user may read, the group
+     * not. */
+    static const int32_t list[] = {2,  0x60001, -1, 0x40002, OTHER_USER, 0x4,
+                                   -1, 0x40010, -1, 0x20,    -1};
+    char got[sizeof list];
+    file_put("file", "old");
+    if (setxattr("file", name, list, sizeof list, 0) != 0)
+        skip();
+    assert_true(file_replace("file", words_write, "new"));
+    assert_int_equal(getxattr("file", name, got, sizeof got), sizeof list);
+    assert_memory_equal(got, list, sizeof list);
 }
 
 TEST(a_failed_writer_changes_nothing)
@@ -139,6 +181,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(the_old_file_stays_until_the_commit),
+        IN_SCRATCH(the_owner_and_group_stay_where_they_may),
+        IN_SCRATCH(an_access_control_list_stays),
         IN_SCRATCH(a_failed_writer_changes_nothing),
         IN_SCRATCH(the_umask_decides_a_new_files_mode),
         IN_SCRATCH(a_link_stays_a_link),
