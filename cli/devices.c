@@ -1,5 +1,5 @@
 /* lazuli devices: the OpenCL platforms and their devices. */
-#include "cli/command.h"
+#include "cli/flags.h"
 #include "cli/quote.h"
 #include "cli/units.h"
 
@@ -184,21 +184,10 @@ static outcome devices_perform(int count, char **arguments)
 {
     bool all = false, json = false;
     const char *choice = NULL;
-    for (int i = 0; i < count; i++) {
-        if (strcmp(arguments[i], "--all") == 0)
-            all = true;
-        else if (strcmp(arguments[i], "--json") == 0)
-            json = true;
-        else if (strcmp(arguments[i], "--device") == 0)
-            choice = i + 1 < count && strncmp(arguments[i + 1], "--", 2) != 0 ? arguments[++i] : "";
-        else if (strncmp(arguments[i], "--device=", 9) == 0)
-            choice = arguments[i] + 9;
-        else
-            return report_misuse("unknown argument '%s'; see 'lazuli devices --help'",
-                                 arguments[i]);
-    }
-    if (choice && !*choice)
-        return report_misuse("--device needs a value");
+    const flag flags[] = {
+        {"--all", .given = &all}, {"--json", .given = &json}, {"--device", .value = &choice}, {0}};
+    if (flags_read(&(flag_set){.own = flags}, count, arguments) != DONE)
+        return MISUSED;
     lz_device_list *list = lz_list_devices();
     if (!list)
         return report_last_error();

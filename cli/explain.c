@@ -114,13 +114,13 @@ static outcome explain_perform(int count, char **arguments)
 {
     explaining job = {0};
     file_set files = {0};
-    const own_flag flags[] = {
+    const flag flags[] = {
         {"--source", .given = &job.source}, {"--dot", .value = &job.dot_path}, {0}};
     outcome result = request_parse(&job.asked, flags, count, arguments);
     if (result == DONE && job.dot_path)
-        result = files_add(&files, job.dot_path);
+        result = files_add(&files, job.dot_path, FORMAT_DOT);
     if (result == DONE && job.asked.stats_path)
-        result = files_add(&files, job.asked.stats_path);
+        result = files_add(&files, job.asked.stats_path, FORMAT_JSON);
     if (result == DONE)
         result = graph_parse(&job.built, &job.asked);
     if (result == DONE)

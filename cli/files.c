@@ -57,7 +57,7 @@ static bool target_find(output_file *file)
     return file->replacing.direct || file->place;
 }
 
-outcome files_add(file_set *set, const char *path)
+outcome files_add(file_set *set, const char *path, output_format format)
 {
     output_file *files = realloc(set->files, (set->count + 1) * sizeof *files);
     if (!files)
@@ -70,10 +70,49 @@ outcome files_add(file_set *set, const char *path)
     for (const output_file *other = files; added->place && other < added; other++)
         if (other->place && strcmp(other->place, added->place) == 0)
             return report_misuse("%s is named for two outputs", path);
-    return DONE;
+    return format_check(path, format);
 }
 
 /* ---- Writing ---- */
+
+static void temporaries_delete(void *data, int number)
+{
+    (void)number;
+    const file_set *set = data;
+    for (size_t i = 0; i < set->count; i++) {
+        if (set->files[i].replacing.temporary)
+            unlink(set->files[i].replacing.temporary);
+        if (set->files[i].backup)
+            unlink(set->files[i].backup);
+    }
+}
+
+typedef struct staging {
+    file_writer *writer;
+    const void *data;
+} staging;
+
+static bool contents_stage(FILE *stream, const void *data)
+{
+    const staging *job = data;
+    interrupts_release();
+    bool written = job->writer(stream, job->data);
+    interrupts_hold();
+    return written;
+}
+
+/* Interrupts wait from before the temporary file is made until its name is noted. */
+static bool file_stage(file_set *set, output_file *file, file_writer *writer, const void *data)
+{
+    if (!set->staged.run) {
+        set->staged = (cleanup){.run = temporaries_delete, .data = set};
+        cleanup_add(&set->staged);
+    }
+    interrupts_hold();
+    bool written = replacement_fill(&file->replacing, contents_stage, &(staging){writer, data});
+    interrupts_release();
+    return written;
+}
 
 outcome files_write(file_set *set, size_t index, file_writer *writer, const void *data)
 {
@@ -83,6 +122,7 @@ outcome files_write(file_set *set, size_t index, file_writer *writer, const void
 
     output_file *file = &set->files[index];
     bool written = file->standard ? writer(file->standard, data) && fflush(file->standard) == 0
+                   : file->place  ? file_stage(set, file, writer, data)
                                   : replacement_fill(&file->replacing, writer, data);
     return written ? DONE : file_error_report(file);
 }
@@ -128,7 +168,7 @@ static void file_take_back(output_file *file)
     path_forget(&file->backup);
 }
 
-outcome files_commit(file_set *set)
+static outcome set_commit(file_set *set)
 {
     for (size_t i = 0; i < set->count; i++) {
         if (file_commit(&set->files[i]))
@@ -141,8 +181,18 @@ outcome files_commit(file_set *set)
     return DONE;
 }
 
+outcome files_commit(file_set *set)
+{
+    interrupts_hold();
+    outcome result = set_commit(set);
+    interrupts_release();
+    return result;
+}
+
 void files_free(file_set *set)
 {
+    interrupts_hold();
+    cleanup_remove(&set->staged);
     for (size_t i = 0; i < set->count; i++) {
         output_file *file = &set->files[i];
         replacement_end(&file->replacing);
@@ -152,4 +202,5 @@ void files_free(file_set *set)
         free(file->place);
     }
     free(set->files);
+    interrupts_release();
 }

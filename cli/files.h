@@ -3,7 +3,8 @@
 #ifndef CLI_FILES_H
 #define CLI_FILES_H
 
-#include "cli/command.h"
+#include "cli/formats.h"
+#include "cli/interrupt.h"
 #include "support/replacement.h"
 
 #include <stdbool.h>
@@ -21,10 +22,12 @@ typedef struct output_file {
 typedef struct file_set {
     output_file *files;
     size_t count;
+    cleanup staged; /* deletes the temporary files */
 } file_set;
 
-/* Checks that the path can be written and adds it, without touching the disk. */
-outcome files_add(file_set *set, const char *path);
+/* Checks that the path can be written in that format and adds it, without touching the disk. All
+ * are added before any is written. */
+outcome files_add(file_set *set, const char *path, output_format format);
 
 /* Gives the contents of the file at `index`. The writer returns false with errno set, to 0 if it
  * has reported the cause itself. */

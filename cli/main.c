@@ -1,5 +1,5 @@
 /* The `lazuli` command: finds the subcommand. To add one, add it to `commands`. */
-#include "cli/command.h"
+#include "cli/paths.h"
 
 #include <lazuli.h>
 #include <stdio.h>
@@ -63,7 +63,12 @@ static outcome dispatch(int count, char **arguments)
     }
     if (!chosen)
         return report_misuse("unknown command '%s'; see 'lazuli --help'", arguments[0]);
-    return chosen->perform(count - 1, arguments + 1);
+    temporary_folder for_pocl;
+    interrupts_catch();
+    temporary_folder_for_pocl(&for_pocl);
+    outcome result = chosen->perform(count - 1, arguments + 1);
+    temporary_folder_remove(&for_pocl);
+    return result;
 }
 
 int main(int argc, char **argv)

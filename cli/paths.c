@@ -1,11 +1,8 @@
 #include "cli/paths.h"
 
-#include "cli/command.h"
-#include "support/path.h"
+#include "support/pocl_folder.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -17,25 +14,42 @@ bool word_has_extension(const char *word, const char *extension)
            (!strstr(word, "# ") || access(word, F_OK) == 0);
 }
 
-char *temporary_folder_create(const char *name)
+static void folder_delete(void *scratch, int number)
 {
-    const char *parent = getenv("TMPDIR");
-    parent = parent && parent[0] == '/' ? parent : "/tmp";
-    char *folder = path_join(parent, name);
-    if (folder && mkdtemp(folder))
-        return folder;
-    report("cannot make a folder in %s: %s", parent, strerror(errno));
-    free(folder);
-    return NULL;
+    (void)number;
+    private_folder_delete(scratch);
 }
 
-void temporary_folder_remove(char *folder)
+/* Holds interrupts, until the folder is made. */
+static void folder_begin(temporary_folder *folder)
 {
-    DIR *listing = opendir(folder);
-    for (struct dirent *entry = NULL; listing && (entry = readdir(listing));)
-        unlinkat(dirfd(listing), entry->d_name, 0);
-    if (listing)
-        closedir(listing);
-    rmdir(folder);
-    free(folder);
+    *folder = (temporary_folder){.deletion = {.run = folder_delete, .data = &folder->scratch}};
+    interrupts_hold();
+    cleanup_add(&folder->deletion);
+}
+
+outcome temporary_folder_create(temporary_folder *folder)
+{
+    folder_begin(folder);
+    int cause = private_folder_create(&folder->scratch, false) ? 0 : errno;
+    interrupts_release();
+    if (cause == 0)
+        return DONE;
+    temporary_folder_remove(folder);
+    return report_failure("cannot make a temporary folder: %s; set TMPDIR", strerror(cause));
+}
+
+void temporary_folder_for_pocl(temporary_folder *folder)
+{
+    folder_begin(folder);
+    (void)pocl_folder_provide(&folder->scratch); /* the library reports a failure, if it matters */
+    interrupts_release();
+}
+
+void temporary_folder_remove(temporary_folder *folder)
+{
+    interrupts_hold();
+    cleanup_remove(&folder->deletion);
+    private_folder_end(&folder->scratch);
+    interrupts_release();
 }

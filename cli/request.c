@@ -1,5 +1,7 @@
 #include "cli/request.h"
 
+#include "cli/formats.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,31 +42,22 @@ static outcome input_add(request *asked, const char *argument)
 
 /* ---- Flags ---- */
 
-static outcome output_add(request *asked, const char *value)
+static outcome output_add(void *data, const char *value)
 {
+    request *asked = data;
     return pair_split(&asked->outputs[asked->output_count++], value);
 }
 
-static outcome device_set(request *asked, const char *value)
+static outcome define_add(void *data, const char *value)
 {
-    asked->options.device = value;
-    return DONE;
-}
-
-static outcome define_add(request *asked, const char *value)
-{
+    request *asked = data;
     asked->defines[asked->define_count++].path = value;
     return DONE;
 }
 
-static outcome stats_set(request *asked, const char *value)
+static outcome math_set(void *data, const char *value)
 {
-    asked->stats_path = value;
-    return DONE;
-}
-
-static outcome math_set(request *asked, const char *value)
-{
+    request *asked = data;
     if (strcmp(value, "default") == 0)
         asked->options.math = LZ_MATH_DEFAULT;
     else if (strcmp(value, "strict") == 0)
@@ -76,59 +69,30 @@ static outcome math_set(request *asked, const char *value)
     return DONE;
 }
 
-typedef struct flag {
-    const char *name;
-    outcome (*apply)(request *asked, const char *value);
-} flag;
-
-static const flag flags[] = {{"-o", output_add},       {"--output", output_add},
-                             {"--device", device_set}, {"--define", define_add},
-                             {"--math", math_set},     {"--stats", stats_set}};
-
-/* A long flag may be written --name=value, which sets *attached. */
-static bool flag_matches(const char *name, const char *argument, const char **attached)
+static outcome operand_add(void *data, const char *argument)
 {
-    size_t length = strncmp(argument, "--", 2) == 0 ? strcspn(argument, "=") : strlen(argument);
-    *attached = argument[length] == '=' ? argument + length + 1 : NULL;
-    return strlen(name) == length && strncmp(argument, name, length) == 0;
-}
-
-static const flag *flag_find(const char *argument, const char **attached)
-{
-    for (size_t i = 0; i < sizeof flags / sizeof flags[0]; i++)
-        if (flag_matches(flags[i].name, argument, attached))
-            return &flags[i];
-    return NULL;
-}
-
-static const own_flag *own_flag_find(const own_flag *own, const char *argument,
-                                     const char **attached)
-{
-    for (; own && own->name; own++)
-        if (flag_matches(own->name, argument, attached))
-            return own;
-    return NULL;
-}
-
-/* ---- The whole line ---- */
-
-outcome word_add(word_list *list, const char *word)
-{
-    const char **words = realloc((void *)list->words, (list->count + 2) * sizeof *words);
-    if (!words)
-        return report_no_memory();
-    list->words = words;
-    words[list->count++] = word;
-    words[list->count] = NULL;
+    request *asked = data;
+    if (asked->program)
+        return input_add(asked, argument);
+    asked->program = argument;
     return DONE;
 }
 
-static word_list *own_list(const request *asked, const char *name)
+/* A program may start with a minus sign, so -ones(3) and -offset are programs where one may stand,
+ * while -oy=a.npy, -oa.npy and -j4 are options. */
+static bool word_is_program(void *data, const char *word)
 {
-    const char *attached;
-    const own_flag *own = own_flag_find(asked->own_flags, name, &attached);
-    return own ? own->list : NULL;
+    const request *asked = data;
+    const char name[] = {'-', word[1], '\0'}, *value = word + 2;
+    if (asked->program || word[1] == '-')
+        return false;
+    if (word[1] == 'o')
+        return *value != '\0' && *value != '=' && strcmp(value, "-") != 0 &&
+               name_length(value) == 0 && !extension_is_known(value);
+    return !flag_named(asked->own_flags, name) || (strpbrk(value, "([*") && !strchr(value, '/'));
 }
+
+/* ---- The whole line ---- */
 
 static void warning_report(lz_log_level level, const char *message, void *unused)
 {
@@ -137,45 +101,7 @@ static void warning_report(lz_log_level level, const char *message, void *unused
         report("warning: %s", message);
 }
 
-static outcome positional_add(request *asked, const char *argument)
-{
-    if (own_list(asked, ""))
-        return word_add(own_list(asked, ""), argument);
-    if (asked->program)
-        return input_add(asked, argument);
-    asked->program = argument;
-    return DONE;
-}
-
-/* Takes the argument at *next, and the one after it if that is a flag's value. */
-static outcome argument_take(request *asked, int count, char **arguments, int *next)
-{
-    const char *argument = arguments[(*next)++], *value;
-    const flag *found = flag_find(argument, &value);
-    const own_flag *own = *argument ? own_flag_find(asked->own_flags, argument, &value) : NULL;
-    if (own && own->given) {
-        *own->given = true;
-        return value ? report_misuse("%s takes no value", own->name) : DONE;
-    }
-    if (!found && !own) {
-        /* A program may start with a minus sign. */
-        if (argument[0] == '-' && (argument[1] == '-' || asked->program))
-            return report_misuse("unknown option '%s'; see --help", argument);
-        return positional_add(asked, argument);
-    }
-    if (!value && *next < count && strncmp(arguments[*next], "--", 2) != 0)
-        value = arguments[(*next)++];
-    if (!value || value[0] == '\0')
-        return report_misuse("%s needs a value", own ? own->name : found->name);
-    if (!own)
-        return found->apply(asked, value);
-    if (own->list)
-        return word_add(own->list, value);
-    *own->value = value;
-    return DONE;
-}
-
-outcome request_parse(request *asked, const own_flag *own_flags, int count, char **arguments)
+outcome request_parse(request *asked, const flag *own_flags, int count, char **arguments)
 {
     *asked = (request){.own_flags = own_flags,
                        .inputs = calloc((size_t)count + 1, sizeof(pair)),
@@ -183,14 +109,19 @@ outcome request_parse(request *asked, const own_flag *own_flags, int count, char
                        .defines = calloc((size_t)count + 1, sizeof(define_file)),
                        .options = LZ_OPTIONS_INIT};
     asked->options.log = warning_report;
-    outcome result = asked->inputs && asked->outputs && asked->defines ? DONE : report_no_memory();
-    int next = 0;
-    while (result == DONE && next < count && strcmp(arguments[next], "--") != 0)
-        result = argument_take(asked, count, arguments, &next);
-    word_list *rest = own_list(asked, "--");
-    while (result == DONE && ++next < count)
-        result = rest ? word_add(rest, arguments[next]) : positional_add(asked, arguments[next]);
-    if (result == DONE && !asked->program && !own_list(asked, ""))
+    if (!asked->inputs || !asked->outputs || !asked->defines)
+        return report_no_memory();
+    const flag common[] = {{"", .apply = operand_add},
+                           {"-o", .apply = output_add},
+                           {"--output", .apply = output_add},
+                           {"--device", .value = &asked->options.device},
+                           {"--define", .apply = define_add},
+                           {"--math", .apply = math_set},
+                           {"--stats", .value = &asked->stats_path},
+                           {0}};
+    outcome result =
+        flags_read(&(flag_set){own_flags, common, word_is_program, asked}, count, arguments);
+    if (result == DONE && !asked->program && !flag_named(own_flags, ""))
         return report_misuse("no program was given; see --help");
     return result;
 }

@@ -2,7 +2,7 @@
 #ifndef CLI_REQUEST_H
 #define CLI_REQUEST_H
 
-#include "cli/command.h"
+#include "cli/flags.h"
 
 #include <lazuli.h>
 
@@ -12,25 +12,6 @@ typedef struct pair {
     const char *value;
 } pair;
 
-/* Arguments in order, followed by NULL unless there are none. The caller frees `words`. */
-typedef struct word_list {
-    const char **words;
-    size_t count;
-} word_list;
-
-outcome word_add(word_list *list, const char *word);
-
-/* A flag of one subcommand. It sets `value` or adds to `list`, if one of those is not NULL, and
- * otherwise takes no value and sets `given`. A list of them ends with a NULL name. The name ""
- * takes the arguments that are no flags, in place of a program and its inputs, and "--" those after
- * it. */
-typedef struct own_flag {
-    const char *name;
-    const char **value;
-    bool *given;
-    word_list *list;
-} own_flag;
-
 /* A file given to --define. It is read once, when it is first needed, since it may be a pipe. */
 typedef struct define_file {
     const char *path;
@@ -39,7 +20,7 @@ typedef struct define_file {
 } define_file;
 
 typedef struct request {
-    const own_flag *own_flags;
+    const flag *own_flags;
     const char *program;
     pair *inputs;
     size_t input_count;
@@ -51,8 +32,9 @@ typedef struct request {
     lz_options options;
 } request;
 
-/* `own_flags` may be NULL. The request must be freed whatever the outcome. */
-outcome request_parse(request *asked, const own_flag *own_flags, int count, char **arguments);
+/* `own_flags` may be NULL; one named "" takes the place of the program and its inputs. The
+ * request must be freed whatever the outcome. */
+outcome request_parse(request *asked, const flag *own_flags, int count, char **arguments);
 void request_free(request *asked);
 
 #endif

@@ -118,9 +118,9 @@ static outcome run_perform(int count, char **arguments)
     outcome result = request_parse(&asked, NULL, count, arguments);
     /* A wrong path is found now, not after the work is done. */
     for (size_t i = 0; result == DONE && i < asked.output_count; i++)
-        result = files_add(&files, asked.outputs[i].value);
+        result = files_add(&files, asked.outputs[i].value, FORMAT_ARRAY);
     if (result == DONE && asked.stats_path)
-        result = files_add(&files, asked.stats_path);
+        result = files_add(&files, asked.stats_path, FORMAT_JSON);
     if (result == DONE)
         result = graph_parse(&built, &asked);
     if (result == DONE)

@@ -51,12 +51,34 @@ static const char *plural(size_t count, const char *one, const char *many)
 
 /* ---- Looking ---- */
 
+/* Keeps a version of the kernels, and stops at this one. */
+static bool version_note(const lz_cache_entry *entry, void *data)
+{
+    const char **version = data;
+    if (!entry->is_blob)
+        *version = entry->version;
+    return !*version || strcmp(*version, lz_version()) != 0;
+}
+
+static lz_bundle *bundle_open(const char *path)
+{
+    lz_bundle *bundle = lz_bundle_load_at(NULL, path);
+    const char *version = NULL;
+    if (bundle && lz_bundle_visit_at(NULL, bundle, version_note, (void *)&version) == LZ_OK &&
+        version && strcmp(version, lz_version()) != 0)
+        report(
+            "warning: %s was warmed by Lazuli %s, and this is %s, whose kernels may differ; warm "
+            "it again",
+            path, version, lz_version());
+    return bundle;
+}
+
 /* Visits the bundle that this word names, or the cache if there are not so many words. */
 static outcome entries_visit(const order *asked, size_t word, lz_cache_visitor *visitor, void *data)
 {
     if (word >= asked->words.count)
         return status_report(lz_cache_visit_at(NULL, asked->context, visitor, data));
-    lz_bundle *bundle = lz_bundle_load_at(NULL, asked->words.words[word]);
+    lz_bundle *bundle = bundle_open(asked->words.words[word]);
     outcome result =
         status_report(bundle ? lz_bundle_visit_at(NULL, bundle, visitor, data) : lz_last_status());
     lz_bundle_free(bundle);
@@ -204,7 +226,7 @@ static outcome import_perform(const order *asked)
 {
     outcome result = DONE;
     for (size_t i = 0; i < asked->words.count && result == DONE; i++) {
-        lz_bundle *bundle = lz_bundle_load_at(NULL, asked->words.words[i]);
+        lz_bundle *bundle = bundle_open(asked->words.words[i]);
         result = bundle ? bundle_import(asked->context, bundle, asked->words.words[i])
                         : report_last_error();
         lz_bundle_free(bundle);
@@ -268,22 +290,33 @@ static outcome order_open(order *asked, lz_options options, const action *chosen
     return asked->context ? DONE : report_last_error();
 }
 
+/* Takes the action off the words. */
+static outcome action_take(word_list *words, const action **chosen)
+{
+    for (size_t i = 0; words->count > 0 && i < sizeof actions / sizeof actions[0]; i++) {
+        if (strcmp(words->words[0], actions[i].name) == 0) {
+            *chosen = &actions[i];
+            memmove((void *)words->words, (const void *)(words->words + 1),
+                    words->count-- * sizeof *words->words);
+            return DONE;
+        }
+    }
+    return report_misuse("cache needs an action: list, show, stats, verify, prune, clear or "
+                         "import; see 'lazuli cache --help'");
+}
+
 static outcome cache_perform(int count, char **arguments)
 {
     const action *chosen = NULL;
-    for (size_t i = 0; count > 0 && i < sizeof actions / sizeof actions[0]; i++)
-        if (strcmp(arguments[0], actions[i].name) == 0)
-            chosen = &actions[i];
-    if (!chosen)
-        return report_misuse("cache needs an action: list, show, stats, verify, prune, clear or "
-                             "import; see 'lazuli cache --help'");
     order asked = {0};
-    const own_flag own_flags[] = {{.name = "", .list = &asked.words},
-                                  {.name = "--max", .value = &asked.max},
-                                  {.name = "--json", .given = &asked.json},
-                                  {0}};
+    const flag own_flags[] = {{.name = "", .list = &asked.words},
+                              {.name = "--max", .value = &asked.max},
+                              {.name = "--json", .given = &asked.json},
+                              {0}};
     request common;
-    outcome result = request_parse(&common, own_flags, count - 1, arguments + 1);
+    outcome result = request_parse(&common, own_flags, count, arguments);
+    if (result == DONE)
+        result = action_take(&asked.words, &chosen);
     if (result == DONE)
         result = order_check(&asked, &common, chosen);
     if (result == DONE)

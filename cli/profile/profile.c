@@ -85,15 +85,15 @@ static bool words_are_saved(const word_list *given)
 
 static outcome wishes_parse(wishes *w, int count, char **arguments)
 {
-    const own_flag own[] = {{"", .list = &w->saved},
-                            {"--", .list = &w->command},
-                            {"--json", .value = &w->views[0]},
-                            {"--trace", .value = &w->views[1]},
-                            {"--html", .value = &w->views[2]},
-                            {"--ceiling", .value = &w->ceiling_text},
-                            {"--repeat", .value = &w->repeat_text},
-                            {"--sources", .value = &w->sources},
-                            {0}};
+    const flag own[] = {{"", .list = &w->saved},
+                        {"--", .list = &w->command},
+                        {"--json", .value = &w->views[0]},
+                        {"--trace", .value = &w->views[1]},
+                        {"--html", .value = &w->views[2]},
+                        {"--ceiling", .value = &w->ceiling_text},
+                        {"--repeat", .value = &w->repeat_text},
+                        {"--sources", .value = &w->sources},
+                        {0}};
     const request *asked = &w->asked;
     outcome result = request_parse(&w->asked, own, count, arguments);
     if (result != DONE)
@@ -116,13 +116,16 @@ static outcome wishes_parse(wishes *w, int count, char **arguments)
 /* A wrong path is found now, not after the work is done. The views come first in the set. */
 static outcome paths_add(const wishes *w, file_set *files, size_t *view_count)
 {
+    static const output_format formats[VIEW_COUNT] = {FORMAT_JSON, FORMAT_JSON, FORMAT_HTML};
     outcome result = DONE;
     for (int i = 0; result == DONE && i < VIEW_COUNT; i++)
-        result = w->views[i] ? files_add(files, w->views[i]) : DONE;
+        result = w->views[i] ? files_add(files, w->views[i], formats[i]) : DONE;
     *view_count = files->count;
     for (size_t i = 0; result == DONE && i < w->asked.output_count; i++)
-        result = files_add(files, w->asked.outputs[i].value);
-    return result == DONE && w->asked.stats_path ? files_add(files, w->asked.stats_path) : result;
+        result = files_add(files, w->asked.outputs[i].value, FORMAT_ARRAY);
+    return result == DONE && w->asked.stats_path
+               ? files_add(files, w->asked.stats_path, FORMAT_JSON)
+               : result;
 }
 
 static outcome saved_add(records *all, const char **paths)

@@ -94,6 +94,16 @@ outcome program_profile(records *all, request *asked, long rounds, file_set *fil
 
 /* ---- A command ---- */
 
+/* The command would otherwise outlive its folder, and write a profile in that one's place. */
+static void command_stop(void *child, int number)
+{
+    pid_t process = *(pid_t *)child;
+    if (process != 0 && waitpid(process, NULL, WNOHANG) == 0) {
+        kill(process, number);
+        waitpid(process, NULL, 0);
+    }
+}
+
 /* An interrupt at the terminal is for the command, which may yet write its profile. */
 static outcome command_wait(char **arguments, int *status)
 {
@@ -102,16 +112,20 @@ static outcome command_wait(char **arguments, int *status)
     sigemptyset(&defaults);
     if (posix_spawnattr_init(&attributes) != 0)
         return report_no_memory();
-    void (*before)(int) = signal(SIGINT, SIG_IGN);
-    if (before != SIG_IGN)
+    struct sigaction before;
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = SIG_IGN}, &before);
+    if (before.sa_handler != SIG_IGN)
         sigaddset(&defaults, SIGINT);
     posix_spawnattr_setsigdefault(&attributes, &defaults);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
     pid_t child = 0;
+    cleanup stopping = {.run = command_stop, .data = &child};
+    cleanup_add(&stopping);
     int cause = posix_spawnp(&child, arguments[0], NULL, &attributes, arguments, environ);
     while (cause == 0 && waitpid(child, status, 0) < 0)
         cause = errno == EINTR ? 0 : errno;
-    signal(SIGINT, before);
+    cleanup_remove(&stopping);
+    sigaction(SIGINT, &before, NULL);
     posix_spawnattr_destroy(&attributes);
     return cause == 0 ? DONE : report_failure("cannot run %s: %s", arguments[0], strerror(cause));
 }
@@ -141,10 +155,10 @@ outcome command_profile(records *all, char **arguments, const char *device, bool
 {
     if (device && setenv("LAZULI_DEVICE", device, 1) != 0)
         return report_no_memory();
-    char *folder = temporary_folder_create("lazuli-profile-XXXXXX");
-    if (!folder)
+    temporary_folder folder;
+    if (temporary_folder_create(&folder) != DONE)
         return FAILED;
-    outcome result = folder_profile(all, folder, arguments, succeeded);
-    temporary_folder_remove(folder);
+    outcome result = folder_profile(all, folder.scratch.path, arguments, succeeded);
+    temporary_folder_remove(&folder);
     return result;
 }

@@ -1,21 +1,18 @@
-/* The timeline as Chrome trace events, which Perfetto opens: a process for each lane, with one
- * track for the device and one for the host. */
-#include "cli/profile/records.h"
+/* The timeline as Chrome trace events, which Perfetto opens: a process for each lane, with
+ * tracks for the device and for the host. */
+#include "cli/profile/tracks.h"
 
 #include "cli/quote.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum {
-    DEVICE_TRACK = 1,
-    HOST_TRACK = 2
-};
-
-static void name_write(FILE *stream, const char *what, size_t lane, int track, const char *name)
+static void name_write(FILE *stream, const char *what, size_t lane, size_t track, const char *name)
 {
-    fprintf(stream, "{\"name\": \"%s_name\", \"ph\": \"M\", \"ts\": 0, \"pid\": %zu, \"tid\": %d, ",
-            what, lane + 1, track);
+    fprintf(stream,
+            "{\"name\": \"%s_name\", \"ph\": \"M\", \"ts\": 0, \"pid\": %zu, \"tid\": %zu, ", what,
+            lane + 1, track);
     fputs("\"args\": {\"name\": ", stream);
     string_quote(stream, name);
     fputs("}}", stream);
@@ -38,20 +35,40 @@ static void lane_write(FILE *stream, const records *all, size_t number)
                 DEVICE_TRACK);
 }
 
-static void event_write(FILE *stream, const records *all, const json *event, double offset)
+static void track_write(FILE *stream, const slice *first)
+{
+    char name[48];
+    snprintf(name, sizeof name, "%s %zu",
+             first->track % TRACK_STEP == DEVICE_TRACK ? "device" : "host",
+             (first->track + 1) / TRACK_STEP);
+    fputs(",\n", stream);
+    name_write(stream, "thread", first->lane, first->track, name);
+}
+
+/* A reader adds microseconds as doubles, and rounding must not take a slice past its end, where the
+ * next may start. */
+static double slice_duration_us(const slice *place)
+{
+    double nanoseconds = place->end_ns - place->start_ns;
+    bool overshoots = place->start_ns / 1000 + nanoseconds / 1000 > place->end_ns / 1000;
+    return (overshoots ? nanoseconds - 0.1 : nanoseconds) / 1000;
+}
+
+static void event_write(FILE *stream, const records *all, const json *event, const slice *place)
 {
     const json *owner = event_owner(all, event);
     const char *kind = json_string(event, "kind");
-    bool launch = strcmp(kind, "launch") == 0, on_device = launch || json_member(event, "transfer");
-    double start = json_number(event, "start_ns");
+    bool launch = strcmp(kind, "launch") == 0,
+         on_device = place->track % TRACK_STEP == DEVICE_TRACK;
+    double offset = (place->start_ns - json_number(event, "start_ns")) / 1000;
+    if (place->opens_track)
+        track_write(stream, place);
     fputs(",\n{\"name\": ", stream);
     string_quote(stream, launch ? json_string(owner, "expression") : kind);
     fputs(", \"cat\": ", stream);
     string_quote(stream, kind);
-    fprintf(stream,
-            ", \"ph\": \"X\", \"ts\": %.3f, \"dur\": %.3f, \"pid\": %" PRIu64 ", \"tid\": %d",
-            offset + start / 1000, (json_number(event, "end_ns") - start) / 1000,
-            json_count(event, "lane") + 1, on_device ? DEVICE_TRACK : HOST_TRACK);
+    fprintf(stream, ", \"ph\": \"X\", \"ts\": %.3f, \"dur\": %.4f, \"pid\": %zu, \"tid\": %zu",
+            place->start_ns / 1000, slice_duration_us(place), place->lane + 1, place->track);
     fputs(", \"args\": {\"site\": ", stream);
     string_quote(stream, json_string(owner, "site"));
     if (on_device) {
@@ -72,19 +89,15 @@ static void event_write(FILE *stream, const records *all, const json *event, dou
 bool trace_write(FILE *stream, const void *data)
 {
     const records *all = data;
+    slice *slices = slices_lay_out(all);
+    if (!slices)
+        return false;
     fputs("{\"displayTimeUnit\": \"ns\", \"traceEvents\": [", stream);
     for (size_t i = 0; i < all->lanes->count; i++)
         lane_write(stream, all, i);
-    const json *lane = NULL;
-    double offset = 0;
-    EACH_ITEM(event, all->events)
-    {
-        if (record_lane(all, event) != lane) {
-            lane = record_lane(all, event);
-            offset = lane_offset(all, lane);
-        }
-        event_write(stream, all, event, offset);
-    }
+    for (size_t i = 0; i < all->events->count; i++)
+        event_write(stream, all, all->events->items[i], &slices[i]);
+    free(slices);
     fputs("\n]}\n", stream);
     return !ferror(stream);
 }

@@ -209,10 +209,10 @@ static outcome check_perform(int count, char **arguments)
 {
     environment_clear_deployment();
     checking job = {.kernels = lz_bundle_new()};
-    const own_flag flags[] = {SOURCES_FLAGS(&job.found),
-                              {"-q", .given = &job.quiet},
-                              {"--quiet", .given = &job.quiet},
-                              {0}};
+    const flag flags[] = {SOURCES_FLAGS(&job.found),
+                          {"-q", .given = &job.quiet},
+                          {"--quiet", .given = &job.quiet},
+                          {0}};
     request asked;
     outcome result = request_parse(&asked, flags, count, arguments);
     if (result == DONE && asked.stats_path)

@@ -75,30 +75,30 @@ static const char *integer_read(const char *text, int64_t *number)
     return end == text || errno != 0 ? NULL : end;
 }
 
-static outcome range_parse(lz_size_range *range, const char *flag)
+static outcome range_parse(lz_size_range *range, const char *text)
 {
-    size_t length = strcspn(flag, "=");
-    const char *rest = flag[length] ? integer_read(flag + length + 1, &range->least) : NULL;
+    size_t length = strcspn(text, "=");
+    const char *rest = text[length] ? integer_read(text + length + 1, &range->least) : NULL;
     range->most = range->least;
     if (rest && strncmp(rest, "..", 2) == 0)
         rest = integer_read(rest + 2, &range->most);
     if (length == 0 || !rest || *rest || range->most < range->least)
-        return report_misuse("--size takes NAME=LOW..HIGH or NAME=N, not '%s'", flag);
-    range->name = strndup(flag, length);
+        return report_misuse("--size takes NAME=LOW..HIGH or NAME=N, not '%s'", text);
+    range->name = strndup(text, length);
     return range->name ? DONE : report_no_memory();
 }
 
 static outcome flags_parse(warming *w, int count, char **arguments)
 {
-    const own_flag flags[] = {SOURCES_FLAGS(&w->found),
-                              {"--bundle", .value = &w->bundle_path},
-                              {"--size", .list = &w->size_flags},
-                              {"--dry-run", .given = &w->dry_run},
-                              {"-j", .value = &w->jobs},
-                              {"--jobs", .value = &w->jobs},
-                              {"-q", .given = &w->quiet},
-                              {"--quiet", .given = &w->quiet},
-                              {0}};
+    const flag flags[] = {SOURCES_FLAGS(&w->found),
+                          {"--bundle", .value = &w->bundle_path},
+                          {"--size", .list = &w->size_flags},
+                          {"--dry-run", .given = &w->dry_run},
+                          {"-j", .value = &w->jobs},
+                          {"--jobs", .value = &w->jobs},
+                          {"-q", .given = &w->quiet},
+                          {"--quiet", .given = &w->quiet},
+                          {0}};
     outcome result = request_parse(&w->asked, flags, count, arguments);
     int64_t jobs = sysconf(_SC_NPROCESSORS_ONLN);
     jobs = jobs < 1 ? 1 : jobs > USUAL_JOBS ? USUAL_JOBS : jobs;
@@ -174,9 +174,9 @@ static outcome bundle_path_check(const char *path, const char *stats_path)
     if (strcmp(path, "-") == 0)
         return report_misuse("--bundle takes a file, not standard output");
     file_set probe = {0};
-    outcome result = files_add(&probe, path);
+    outcome result = files_add(&probe, path, FORMAT_BUNDLE);
     if (result == DONE && stats_path)
-        result = files_add(&probe, stats_path);
+        result = files_add(&probe, stats_path, FORMAT_JSON);
     files_free(&probe);
     /* As in lz_bundle_update, an empty file is as good as none. */
     struct stat status;
@@ -214,10 +214,12 @@ static outcome bundle_write(const warming *w)
 {
     lz_bundle *bundle = w->order.bundle;
     if (lz_bundle_fill_at(NULL, bundle, w->found.context) != LZ_OK ||
-        lz_bundle_add_used_at(NULL, bundle, w->found.context) != LZ_OK ||
-        lz_bundle_update_at(NULL, bundle, w->bundle_path) != LZ_OK)
+        lz_bundle_add_used_at(NULL, bundle, w->found.context) != LZ_OK)
         return report_last_error();
-    return DONE;
+    interrupts_hold(); /* the library has a temporary file meanwhile */
+    lz_status status = lz_bundle_update_at(NULL, bundle, w->bundle_path);
+    interrupts_release();
+    return status_report(status);
 }
 
 static outcome kernels_build(warming *w, size_t *indices)
@@ -315,7 +317,7 @@ static outcome warm_perform(int count, char **arguments)
     file_set files = {0};
     outcome result = flags_parse(&w, count, arguments);
     if (result == DONE && w.asked.stats_path)
-        result = files_add(&files, w.asked.stats_path);
+        result = files_add(&files, w.asked.stats_path, FORMAT_JSON);
     if (result == DONE)
         result = programs_warm(&w);
     if (result == DONE && w.asked.stats_path)

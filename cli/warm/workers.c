@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,7 +57,9 @@ typedef struct worker {
 
 typedef struct crew {
     build_order *order;
-    char *folder, sources[PATH_BYTES + 32];
+    temporary_folder folder;
+    size_t size;
+    char sources[PATH_BYTES + 32];
     worker *workers;
     struct pollfd *sockets; /* negative for a worker that is not building */
     size_t given, answered;
@@ -67,7 +70,7 @@ static outcome worker_start(crew *team, size_t number)
 {
     worker *w = &team->workers[number];
     if (team->order->collect)
-        snprintf(w->results, sizeof w->results, "%s/%zu.lzb", team->folder, number);
+        snprintf(w->results, sizeof w->results, "%s/%zu.lzb", team->folder.scratch.path, number);
     const char *device = team->order->device ? team->order->device : "";
     const char *line[] = {"lazuli", "warm", WORKER_FLAG, team->sources, w->results, device, NULL};
     int ends[2];
@@ -175,24 +178,44 @@ static void crew_work(crew *team, size_t jobs)
     }
 }
 
+/* None may write to the folder once it is deleted. */
+static void workers_stop(void *data, int number)
+{
+    (void)number;
+    const crew *team = data;
+    for (size_t i = 0; i < team->size; i++)
+        if (team->workers[i].process != 0 &&
+            waitpid(team->workers[i].process, NULL, WNOHANG) == 0) {
+            kill(team->workers[i].process, SIGKILL);
+            waitpid(team->workers[i].process, NULL, 0);
+        }
+}
+
+static void crew_run(crew *team)
+{
+    cleanup stopping = {.run = workers_stop, .data = team};
+    cleanup_add(&stopping);
+    crew_work(team, team->size);
+    cleanup_remove(&stopping);
+}
+
 outcome workers_build(build_order *order)
 {
-    size_t jobs = order->jobs < order->count ? order->jobs : order->count;
-    if (jobs == 0)
+    crew team = {.order = order, .size = order->jobs < order->count ? order->jobs : order->count};
+    if (team.size == 0)
         return DONE;
-    crew team = {.order = order, .folder = temporary_folder_create("lazuli-warm-XXXXXX")};
-    if (!team.folder)
+    if (temporary_folder_create(&team.folder) != DONE)
         return FAILED;
-    snprintf(team.sources, sizeof team.sources, "%s/sources.lzb", team.folder);
-    team.workers = calloc(jobs, sizeof *team.workers);
-    team.sockets = calloc(jobs, sizeof *team.sockets);
+    snprintf(team.sources, sizeof team.sources, "%s/sources.lzb", team.folder.scratch.path);
+    team.workers = calloc(team.size, sizeof *team.workers);
+    team.sockets = calloc(team.size, sizeof *team.sockets);
     if (!team.workers || !team.sockets)
         team.result = report_no_memory();
     else if (lz_bundle_save_at(NULL, order->bundle, team.sources) != LZ_OK)
         team.result = report_last_error();
     else
-        crew_work(&team, jobs);
-    temporary_folder_remove(team.folder);
+        crew_run(&team);
+    temporary_folder_remove(&team.folder);
     free(team.workers);
     free(team.sockets);
     return team.result;

@@ -68,6 +68,36 @@ def test_second_process_builds_nothing(tmp_path, entry):
     assert run(tmp_path, LAZULI_NO_DISK_CACHE=1).made == BUILT
 
 
+def test_a_bundle_of_an_earlier_version_opens_and_asks_to_be_warmed_again(tmp_path, entry):
+    old = {"LAZULI_BUNDLES": SAMPLE_BUNDLE}
+    refusal = run(tmp_path, OTHER, status=1, LAZULI_NO_COMPILE=1, **old).stderr.splitlines()[-1]
+    for said in (
+        refusal,
+        run(tmp_path, **old).stderr,
+        cache(tmp_path, "verify", SAMPLE_BUNDLE).stderr,
+    ):
+        assert "Lazuli" in said and "; warm it again" in said
+    renewed = shutil.copy(SAMPLE_BUNDLE, tmp_path / "app.lzb")
+    program = f"k: int; x = arange(5, dtype=int32); {PROGRAM}"
+    lazuli("warm", program, "--bundle", renewed, environment={"LAZULI_CACHE_DIR": entry.parent})
+    assert not run(tmp_path, OTHER, LAZULI_BUNDLES=renewed).stderr
+    assert not cache(tmp_path, "verify", renewed).stderr
+
+
+def test_a_drivers_settings_are_part_of_the_key(tmp_path, entry):
+    if "Portable" not in listed(tmp_path)[0]["platform"]:
+        pytest.skip("the variables are PoCL's")
+    flags = "-cl-fast-relaxed-math"
+    assert run(tmp_path, POCL_EXTRA_BUILD_FLAGS=flags).made == BUILT
+    assert run(tmp_path, POCL_EXTRA_BUILD_FLAGS=flags, POCL_MEMORY_LIMIT=1).made == LOADED
+    assert run(tmp_path, AMD_OCL_BUILD_OPTIONS="-O0").made == LOADED
+    for name, value, words in (
+        ("POCL_WORK_GROUP_METHOD", "loops", "POCL_WORK_GROUP_METHOD=loops"),
+        ("POCL_EXTRA_BUILD_FLAGS", flags + " " * 1000, "the driver differs"),
+    ):
+        assert words in run(tmp_path, status=1, LAZULI_NO_COMPILE=1, **{name: value}).stderr
+
+
 def test_miss_says_why(tmp_path, entry):
     assert "unknown graph" in run(tmp_path, OTHER, status=1, LAZULI_NO_COMPILE=1).stderr
 

@@ -117,7 +117,7 @@ def test_a_worker_that_dies_costs_one_kernel(tmp_path):
     assert warm.returncode == 1
     assert "a worker ended (Killed)" in errors
     assert "1 built, 0 already cached, 1 failed" in output
-    assert not list(tmp_path.glob("lazuli-warm-*"))
+    assert not list(tmp_path.glob("lazuli-scratch-*"))
 
 
 @pytest.mark.parametrize(
