@@ -29,6 +29,22 @@ if(LAZULI_SANITIZE)
     endif()
 endif()
 
+# CMake pads the run path of a target that it will install with empty entries, each of which means the
+# current folder. So such a target is linked with its final run path, and where that is of no use in
+# the build folder, it is a second link of the same objects, kept apart in for_install/.
+function(lazuli_link_as_installed target)
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${ARGN})
+    set_target_properties(${target} PROPERTIES
+        BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+endfunction()
+
+# The libraries stay together, since they find each other through $ORIGIN.
+if(NOT CMAKE_LIBRARY_OUTPUT_DIRECTORY)
+    set(library_folder "${PROJECT_BINARY_DIR}")
+else()
+    set(library_folder "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+endif()
+
 # A program that uses Lazuli as anyone else would: through the shared library.
 function(lazuli_add_program name)
     add_executable(${name} ${ARGN})

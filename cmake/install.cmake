@@ -12,8 +12,12 @@ install(TARGETS lazuli lazuli_toolbox EXPORT lazuli-targets)
 install(TARGETS lazuli_static EXPORT lazuli-static-targets)
 
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
-set_property(TARGET lazuli_command APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
-install(TARGETS lazuli_command EXPORT lazuli-targets)
+add_executable(installed_command)
+target_link_libraries(installed_command PRIVATE command_objects)
+set_target_properties(installed_command PROPERTIES OUTPUT_NAME lazuli EXPORT_NAME command
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/for_install/bin")
+lazuli_link_as_installed(installed_command "$ORIGIN/${bin_to_lib}")
+install(TARGETS installed_command EXPORT lazuli-targets)
 
 install(EXPORT lazuli-targets NAMESPACE lazuli:: DESTINATION "${package_dir}")
 install(EXPORT lazuli-static-targets NAMESPACE lazuli:: DESTINATION "${package_dir}")

@@ -70,6 +70,7 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT LAZULI_SANITIZE)
 endif()
 set_target_properties(lazuli PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+lazuli_link_as_installed(lazuli)
 # Threads keep destructors that point into the library, so dlclose must leave it mapped.
 target_link_options(lazuli PRIVATE LINKER:-z,nodelete)
 # A missing function should fail here, not in the user's link. Sanitizers leave theirs for later.

@@ -9,16 +9,25 @@ target_link_libraries(compat_objects PUBLIC lazuli::toolbox lazuli_support OpenC
 set(build_home "${PROJECT_BINARY_DIR}/arrayfire")
 set(home "${CMAKE_INSTALL_LIBDIR}/lazuli/arrayfire")
 
-foreach(backend opencl cpu)
-    add_library(af${backend} SHARED backends/${backend}.c)
-    target_link_libraries(af${backend} PRIVATE compat_objects)
-    target_include_directories(af${backend} INTERFACE include)
-    set_target_properties(af${backend} PROPERTIES SOVERSION 3
-        LIBRARY_OUTPUT_DIRECTORY "${build_home}/lib$<0:>" INSTALL_RPATH "$ORIGIN/../../..")
+function(backend_add target backend folder)
+    add_library(${target} SHARED backends/${backend}.c)
+    target_link_libraries(${target} PRIVATE compat_objects)
+    target_include_directories(${target} INTERFACE include)
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME af${backend} SOVERSION 3
+        LIBRARY_OUTPUT_DIRECTORY "${folder}$<0:>")
     # Its contexts outlive a dlclose.
-    target_link_options(af${backend} PRIVATE LINKER:-z,nodelete)
+    target_link_options(${target} PRIVATE LINKER:-z,nodelete)
     if(NOT LAZULI_SANITIZE AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
-        target_link_options(af${backend} PRIVATE LINKER:-z,defs)
+        target_link_options(${target} PRIVATE LINKER:-z,defs)
+    endif()
+endfunction()
+
+foreach(backend opencl cpu)
+    backend_add(af${backend} ${backend} "${build_home}/lib")
+    if(LAZULI_INSTALL)
+        backend_add(installed_af${backend} ${backend}
+            "${PROJECT_BINARY_DIR}/for_install/lib/lazuli/arrayfire/lib")
+        lazuli_link_as_installed(installed_af${backend} "$ORIGIN/../../..")
     endif()
 endforeach()
 
@@ -37,7 +46,7 @@ if(LAZULI_TESTS)
 endif()
 
 if(LAZULI_INSTALL)
-    install(TARGETS afopencl afcpu LIBRARY DESTINATION "${home}/lib")
+    install(TARGETS installed_afopencl installed_afcpu LIBRARY DESTINATION "${home}/lib")
     install(FILES "${build_home}/lib/libaf.so" DESTINATION "${home}/lib")
     install(DIRECTORY include DESTINATION "${home}")
 endif()

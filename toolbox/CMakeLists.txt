@@ -7,9 +7,10 @@ lazuli_embed_kernels(toolbox_sources *.cl)
 add_library(lazuli_toolbox SHARED ${toolbox_sources})
 add_library(lazuli::toolbox ALIAS lazuli_toolbox)
 set_target_properties(lazuli_toolbox PROPERTIES
-    OUTPUT_NAME lazuli-toolbox EXPORT_NAME toolbox INSTALL_RPATH "$ORIGIN"
+    OUTPUT_NAME lazuli-toolbox EXPORT_NAME toolbox
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+    LIBRARY_OUTPUT_DIRECTORY "${library_folder}")
+lazuli_link_as_installed(lazuli_toolbox "$ORIGIN")
 target_include_directories(lazuli_toolbox PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(lazuli_toolbox PUBLIC lazuli
     PRIVATE lazuli_support OpenCL::OpenCL Threads::Threads m ${CMAKE_DL_LIBS})

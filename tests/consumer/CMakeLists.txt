@@ -15,6 +15,7 @@ add_executable(with_shared main.c clash.c)
 target_link_libraries(with_shared PRIVATE lazuli::lazuli)
 add_executable(with_static main.c clash.c)
 target_link_libraries(with_static PRIVATE lazuli::lazuli_static)
+install(TARGETS with_shared with_static)
 
 if(MPI_EXAMPLE)
     find_package(lazuli REQUIRED COMPONENTS mpi)

@@ -105,6 +105,12 @@ def test_fetch_content_from_git(local_build, project, tmp_path):
     built = {path.name for path in (project / "build" / "_deps" / "lazuli-build").iterdir()}
     assert "liblazuli.so" in built
     assert not built & {"tests", "examples", "bench", "compat", "CPackConfig.cmake"}
+    output_of("cmake", "--install", project / "build", "--prefix", tmp_path / "first")
+    shutil.rmtree(project / "build")
+    installed = (tmp_path / "first").rename(tmp_path / "moved")
+    assert_example_works(installed / "bin" / "with_shared", shared=True)
+    assert_example_works(installed / "bin" / "with_static", shared=False)
+    assert sorted(path.name for path in installed.iterdir()) == ["bin", "lib"]
 
 
 def test_debian_package(local_build, project, tmp_path):
@@ -129,9 +135,14 @@ def test_installed_command_finds_its_library(prefix):
     assert output_of(prefix / "bin" / "lazuli", "--version") == f"lazuli {version}"
 
 
-def test_nothing_installed_looks_for_libraries_in_the_current_folder(prefix):
-    listing = output_of("readelf", "-d", prefix / "bin" / "lazuli", *prefix.rglob("*.so.*"))
-    folders = ":".join(re.findall(r"r(?:un)?path: \[(.*)\]", listing)).split(":")
+def run_paths(*files):
+    return ":".join(re.findall(r"r(?:un)?path: \[(.*)\]", output_of("readelf", "-d", *files)))
+
+
+def test_nothing_looks_for_libraries_in_the_current_folder(prefix):
+    installed = run_paths(prefix / "bin" / "lazuli", *prefix.rglob("*.so.*"))
+    built = run_paths(BUILD / "lazuli", *BUILD.glob("*.so"), *BUILD.glob("arrayfire/lib/*.so"))
+    folders = f"{installed}:{built}".split(":")
     assert all(folder.startswith(("$ORIGIN", "/")) for folder in folders), folders
 
 
