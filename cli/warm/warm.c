@@ -173,19 +173,19 @@ static outcome bundle_path_check(const char *path, const char *stats_path)
 {
     if (strcmp(path, "-") == 0)
         return report_misuse("--bundle takes a file, not standard output");
+    /* As in lz_bundle_update, an empty file is as good as none. */
+    struct stat status;
+    if (stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || status.st_size > 0)) {
+        lz_bundle *old = lz_bundle_load_at(NULL, path);
+        if (!old)
+            return report_last_error();
+        lz_bundle_free(old);
+    }
     file_set probe = {0};
     outcome result = files_add(&probe, path, FORMAT_BUNDLE);
     if (result == DONE && stats_path)
         result = files_add(&probe, stats_path, FORMAT_JSON);
     files_free(&probe);
-    /* As in lz_bundle_update, an empty file is as good as none. */
-    struct stat status;
-    if (result != DONE || stat(path, &status) != 0 ||
-        (S_ISREG(status.st_mode) && status.st_size == 0))
-        return result;
-    lz_bundle *old = lz_bundle_load_at(NULL, path);
-    result = old ? DONE : report_last_error();
-    lz_bundle_free(old);
     return result;
 }
 
