@@ -3,6 +3,7 @@
 
 #include "jit/graph/origins.h"
 #include "jit/graph/thread.h"
+#include "jit/plan/sweep.h"
 #include "runtime/caching/precompile.h"
 #include "runtime/caching/program.h"
 #include "runtime/evaluation/plans.h"
@@ -102,12 +103,21 @@ static error *queue_start(runtime *cx, opencl_objects given)
     return NULL;
 }
 
+/* The sweep comes first, since it may spare a lease its copy. */
+static void context_tidy(call *c)
+{
+    if (sweep_is_due(c->graph, runtime_of(c->graph)->options.memory_limit))
+        sweep_run(c);
+    leases_settle(c);
+}
+
 static error *context_start(runtime *cx, const lz_options *options, opencl_objects given)
 {
     graph_set_math(&cx->graph, options->math);
     cx->graph.plan_only = options->plan_only;
-    cx->graph.backend = (backend){options->plan_only ? context_rehearse : context_evaluate,
-                                  context_read, buffer_release_for_graph};
+    cx->graph.backend =
+        (backend){options->plan_only ? context_rehearse : context_evaluate, context_read,
+                  buffer_release_for_graph, lease_expire, context_tidy};
     const char *form = options->kernel_form;
     if (!given.device && options->device && strcmp(options->device, "none") == 0) {
         cx->graph.limits = (device_limits){.gpu_form = form && strcmp(form, "gpu") == 0,

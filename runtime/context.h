@@ -9,6 +9,7 @@
 #include "runtime/evaluation/faults.h"
 #include "runtime/evaluation/mail.h"
 #include "runtime/evaluation/rehearsal.h"
+#include "runtime/memory/loan.h"
 #include "runtime/memory/pinned.h"
 #include "runtime/memory/pool.h"
 #include "runtime/memory/reads.h"
@@ -32,9 +33,9 @@ struct runtime {
     uint64_t counters[COUNTER_COUNT];
 
     buffer_pool pool;
-    loan *loans;
+    loan_table loans;
     read_table reads;
-    LIST(pinned_block) pinned;
+    interval *pinned;
     fault_table faults;
     mailbox mail;
     struct shelf *shelf;
@@ -45,7 +46,7 @@ struct runtime {
     size_t plan_key_bytes;
 
     cl_event pace;      /* of an earlier launch: the host stays a bounded way ahead of the device */
-    unsigned unpaced;   /* launches since then */
+    uint64_t unpaced;   /* launches since then, and more for buffers that the pool has dropped */
     unsigned unflushed; /* launches that the driver may not have sent to the device yet */
 
     /* Working memory of one evaluation. */

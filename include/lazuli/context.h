@@ -132,7 +132,8 @@ LZ_API lz_scope lz_enter_at(lz_site site, lz_context *context);
 #define lz_enter(context) lz_enter_at(LZ_HERE, context)
 
 /* Releases the arrays of the scope, and closes the context's scopes inside it. If a variable given
- * to lz_set has gathered much pending work, this starts it, so a loop needs no lz_eval. */
+ * to lz_set has gathered much pending work, or if pending arrays keep many released ones alive,
+ * this starts that work, so a loop needs no lz_eval. */
 LZ_API lz_status lz_leave_at(lz_site site, lz_scope scope);
 #define lz_leave(scope) lz_leave_at(LZ_HERE, scope)
 
@@ -165,8 +166,10 @@ LZ_API lz_status lz_drop_at(lz_site site, lz_array array);
  *     }
  *
  * It stores in the variable a fresh handle to `next`, with the old handle's owner. The old handle
- * is released only if lz_set made it for this same variable; plain C copies of it then go stale.
- * If `next` is an error, the variable takes that error and its status is returned. */
+ * is released only if lz_set made it for this same variable, and not before the scope of the handle
+ * that it was set from is left; plain C copies of it then go stale. A function's local variable
+ * needs no clean-up: return lz_ref(u), and a later call releases its last handle. If `next` is an
+ * error, the variable takes that error and its status is returned. */
 LZ_API lz_status lz_set_at(lz_site site, lz_array *variable, lz_array next);
 #define lz_set(variable, next) lz_set_at(LZ_HERE, variable, next)
 

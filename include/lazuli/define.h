@@ -77,6 +77,10 @@ typedef struct lz_work {
     int64_t group[3];
 } lz_work;
 
+/* A promise that every element of every output is written. Without it, an output that names no
+ * initial values is cleared first, so that it never shows the data of a released array. */
+#define LZ_WRITES_ALL 1
+
 /* Start from LZ_KERNEL_INIT. Everything is copied; each distinct text is kept until lz_close. */
 typedef struct lz_kernel {
     size_t size;          /* sizeof(lz_kernel), so that the struct can grow */
@@ -87,20 +91,15 @@ typedef struct lz_kernel {
     /* Unless it is all zero, this replaces `work` where LZ_GPU_FORM is 0. A launch that gives both
      * need not ask about the device, so a recording of it warms any other. */
     lz_work cpu_work;
+    uint64_t flags; /* 0 or LZ_WRITES_ALL */
 } lz_kernel;
 
-#define LZ_KERNEL_INIT                                               \
-    {                                                                \
-        sizeof(lz_kernel), NULL, NULL, NULL, {{0, 0, 0}, {0, 0, 0}}, \
-        {                                                            \
-            {0, 0, 0},                                               \
-            {                                                        \
-                0, 0, 0                                              \
-            }                                                        \
-        }                                                            \
+#define LZ_KERNEL_INIT                                                                         \
+    {                                                                                          \
+        sizeof(lz_kernel), NULL, NULL, NULL, {{0, 0, 0}, {0, 0, 0}}, {{0, 0, 0}, {0, 0, 0}}, 0 \
     }
 
-/* An array that a launch writes. Its contents start unspecified, unless `initial` points to an
+/* An array that a launch writes. Its contents start as zeros, unless `initial` points to an
  * array: then they start as its values, cast and broadcast. That array does not change. */
 typedef struct lz_output {
     lz_dtype dtype;

@@ -53,11 +53,12 @@ typedef struct lz_foreign {
     lz_status (*prepare)(lz_foreign_job *job);
     void *data;
     void (*release)(void *data); /* NULL, or called by lz_close once the device is idle */
+    uint64_t flags;              /* 0 or LZ_WRITES_ALL */
 } lz_foreign;
 
-#define LZ_FOREIGN_INIT                                  \
-    {                                                    \
-        sizeof(lz_foreign), NULL, NULL, NULL, NULL, NULL \
+#define LZ_FOREIGN_INIT                                     \
+    {                                                       \
+        sizeof(lz_foreign), NULL, NULL, NULL, NULL, NULL, 0 \
     }
 
 /* If the context has one of that name already, that one stays, and this succeeds. Data that is not

@@ -94,9 +94,12 @@ typedef void lz_release_function(void *owner);
  * elements, and may be negative or zero. NULL strides mean row-major. `pointee` is as for
  * lz_from_host.
  *
- * release(owner) is called exactly once, even if this fails; it may be NULL. The call that lets go
- * of the last array that needs the memory waits for the device, and calls it before returning. It
- * may use Lazuli, but not close the context.
+ * If `release` is NULL, the memory is released with the handle that this returns: by lz_leave,
+ * lz_drop or lz_write. Arrays that still need it then get a copy.
+ *
+ * Otherwise release(owner) is called exactly once, even if this fails. The call that lets go of the
+ * last array that needs the memory waits for the device, and calls it before returning. It may use
+ * Lazuli, but not close the context.
  *
  * If the device does not share memory, or `data` is not a multiple of the element's size, this
  * copies everything from the lowest element to the highest, and releases the memory at once. */
@@ -113,7 +116,8 @@ LZ_API lz_array lz_wrap_at(lz_site site, lz_context *context, lz_dtype dtype, lz
 
 /* As lz_read, but where the device shares memory and `data` is aligned, the last kernel writes
  * straight into it. On every device a pending array may stay so, and another use then computes it
- * again. After an error the contents of `data` are unspecified. */
+ * again. Arrays that wrap `data` keep their values. After an error the contents of `data` are
+ * unspecified. */
 LZ_API lz_status lz_eval_into_at(lz_site site, lz_array array, void *data, size_t bytes,
                                  lz_dtype pointee);
 #define lz_eval_into(array, data, bytes) \

@@ -44,8 +44,8 @@ LZ_API cl_command_queue lz_opencl_queue(lz_context *context);
 /* An array over a buffer of the same cl_context, which is retained, and never written by Lazuli.
  * Element [0, 0, ...] is `offset` elements into it, and the strides are as for lz_wrap_strided.
  *
- * Evaluation is lazy, so queue no write to the buffer until every array that needs it is evaluated
- * or gone. release(owner), which may be NULL, tells you when that is, as for lz_wrap.
+ * Evaluation is lazy, so queue no write to the buffer until it is released, as for lz_wrap: with
+ * the handle that this returns if `release` is NULL, and otherwise by release(owner).
  *
  * Kernels shaped for a GPU load whole vectors. If the buffer ends less than LZ_OPENCL_PADDING bytes
  * after the last element, they may get a copy, made on the device. */

@@ -95,6 +95,14 @@ node *node_empty(call *c, lz_dtype dtype, const lz_shape *shape)
     return node_finish(c, node_start(c, NODE_EMPTY, dtype, shape, 0, NULL));
 }
 
+node *node_cleared(call *c, lz_dtype dtype, const lz_shape *shape)
+{
+    node *n = node_empty(c, dtype, shape);
+    if (n)
+        n->cleared = true;
+    return n;
+}
+
 node *node_iota(call *c, lz_dtype dtype, int64_t count)
 {
     lz_shape shape = {1, {count}};

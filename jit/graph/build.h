@@ -20,6 +20,9 @@ node *node_constant(call *c, lz_dtype dtype, int value);
 /* An array whose contents are unspecified, to be filled by updates or a fixed kernel. */
 node *node_empty(call *c, lz_dtype dtype, const lz_shape *shape);
 
+/* The same for the user, who may leave parts unfilled: those are zeros. */
+node *node_cleared(call *c, lz_dtype dtype, const lz_shape *shape);
+
 /* 0 to count - 1, as LZ_INT64, or as LZ_INT32 (which is faster) if they fit. */
 node *node_iota(call *c, lz_dtype dtype, int64_t count);
 

@@ -143,19 +143,19 @@ lz_array call_handle(call *c, node *result)
         call_fail(c, LZ_ERROR_SCOPE,
                   "this thread has no scope open on the context; call lz_enter first");
     lz_array handle = {0};
-    if (scope && !c->failure && result && handle_create(g, scope->owner, result, NULL, &handle))
+    if (scope && !c->failure && result && handle_create(g, scope->owner, result, &handle))
         return handle;
     call_fail_with(c, error_out_of_memory());
     node *carrier = scope ? node_allocate(&g->nodes) : NULL;
     if (carrier) {
         carrier->as.failure = error_retain(c->failure);
-        handle_create(g, scope->owner, carrier, NULL, &handle);
+        handle_create(g, scope->owner, carrier, &handle);
         node_release(g, carrier);
     }
     return handle.context_ != 0 ? handle : stray_create(c->failure);
 }
 
-lz_status call_finish_status(call *c)
+static inline void call_let_go(call *c)
 {
     while (c->held_count > 0) {
         node *n = c->held[--c->held_count];
@@ -166,6 +166,29 @@ lz_status call_finish_status(call *c)
     }
     if (c->held != c->nearby)
         free(c->held);
+}
+
+void call_begin_aside(call *aside, const call *c)
+{
+    call_start(aside, c->site, c->name, 0);
+    aside->graph = c->graph;
+}
+
+error *call_finish_aside(call *aside)
+{
+    call_let_go(aside);
+    return aside->failure;
+}
+
+void call_tidy(call *c)
+{
+    if (c->graph)
+        c->graph->backend.tidy(c);
+}
+
+lz_status call_finish_status(call *c)
+{
+    call_let_go(c);
     if (c->graph)
         graph_unlock(c->graph);
     return c->failure ? error_report(c->failure) : LZ_OK;

@@ -64,7 +64,8 @@ node *call_hold(call *c, node *n);
 /* Fails the call with "site: name: message", unless it has failed already. Returns NULL. */
 node *call_fail(call *c, lz_status status, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* Fails the call with an error as it stands, taking over the reference. Returns NULL. */
+/* Fails the call with an error as it stands, taking over the reference; or for NULL does nothing.
+ * Returns NULL. */
 node *call_fail_with(call *c, error *failure);
 
 /* A handle to the node, or to the call's failure, in the innermost scope. The call goes on: this
@@ -74,6 +75,16 @@ lz_array call_handle(call *c, node *result);
 /* These end a call, and report its failure as the thread's last error. */
 lz_array call_finish(call *c, node *result);
 lz_status call_finish_status(call *c);
+
+/* A call inside another, for a step whose failure is not simply the other's. Finishing it gives
+ * that failure, or NULL, and leaves the context locked. */
+void call_begin_aside(call *aside, const call *c);
+error *call_finish_aside(call *aside);
+
+/* For a call that has released handles of the user's, even if it has failed: frees what only
+ * pending values keep alive, and gives back leased memory. The context may be unlocked for a time.
+ */
+void call_tidy(call *c);
 
 /* These need a call that has not failed. */
 lz_math call_math(const call *c);

@@ -13,6 +13,8 @@ typedef struct backend {
     bool (*evaluate)(call *c, size_t count, node *const *nodes);
     bool (*read)(call *c, node *source, void *data);
     void (*release)(graph *g, buffer *memory);
+    void (*expire)(graph *g, buffer *leased); /* takes the reference of a handle that has gone */
+    void (*tidy)(call *c);
 } backend;
 
 /* Work that may wait or run the caller's code, and so cannot be done under the lock. */

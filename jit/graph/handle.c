@@ -17,6 +17,7 @@ static uint32_t slot_take(handle_table *table)
     }
     handle_slot *slot = &table->slots.items[index];
     slot->previous = slot->next = index;
+    slot->began_variable = slot->follows = false;
     return index;
 }
 
@@ -41,30 +42,44 @@ static bool slot_holds(const graph *g, const handle_slot *slot)
     return slot->owner != OWNER_KEPT && slot->owner == g->handles.holds.owner;
 }
 
-static void slot_attach(const graph *g, handle_slot *slot, node *target)
+static void slot_attach(graph *g, handle_slot *slot, node *target)
 {
     slot->target = target;
     target->references++;
     target->handles++;
     target->pins += slot_pins(slot);
     target->holds += slot_holds(g, slot);
+    if (target->stranded)
+        node_strand(&g->nodes, target, false);
 }
 
 /* Leaves the reference for the caller to release. */
-static void slot_detach(graph *g, const handle_slot *slot, node *target)
+static void slot_detach(graph *g, handle_slot *slot, node *target)
 {
-    target->handles--;
+    if (--target->handles == 0 && target->kind == NODE_BUFFER && target->references > 1)
+        node_strand(&g->nodes, target, true);
     target->pins -= slot_pins(slot);
+    if (slot->leased) {
+        g->backend.expire(g, slot->leased);
+        slot->leased = NULL;
+    }
     if (!slot_holds(g, slot) || --target->holds > 0)
         return;
     target->pins -= target->promoted;
     target->promoted = false;
-    if (target->kind != NODE_BUFFER || target->references == 1)
-        return;
-    int64_t bytes = (int64_t)shape_bytes(&target->shape, target->dtype);
-    g->handles.holds.dropped_bytes += bytes;
-    g->handles.holds.unswept_bytes += bytes;
-    g->handles.holds.unswept_buffers++;
+}
+
+static void slot_link(handle_slot *slots, uint32_t index, uint32_t previous)
+{
+    slots[index].previous = previous;
+    slots[index].next = slots[previous].next;
+    slots[slots[index].next].previous = slots[previous].next = index;
+}
+
+static void slot_unlink(handle_slot *slots, uint32_t index)
+{
+    slots[slots[index].previous].next = slots[index].next;
+    slots[slots[index].next].previous = slots[index].previous;
 }
 
 bool owner_create(graph *g, uint32_t *owner)
@@ -73,28 +88,58 @@ bool owner_create(graph *g, uint32_t *owner)
     return *owner != 0;
 }
 
-bool handle_create(graph *g, uint32_t owner, node *target, const lz_array *variable,
-                   lz_array *handle)
+bool handle_create(graph *g, uint32_t owner, node *target, lz_array *handle)
 {
     uint32_t index = slot_take(&g->handles);
     if (index == 0)
         return false;
     handle_slot *slots = g->handles.slots.items, *slot = &slots[index];
-    slot->variable = variable;
-    slot->owner = slot->previous = owner;
-    slot->next = slots[owner].next;
-    slots[slot->next].previous = slots[owner].next = index;
+    slot->owner = owner;
+    slot->serial = g->handles.serials++;
+    slot_link(slots, index, owner);
     slot_attach(g, slot, target);
     *handle = (lz_array){g->token, index, slot->generation};
     return true;
 }
 
-handle_slot *handle_find(graph *g, lz_array handle)
+handle_slot *handle_peek(graph *g, lz_array handle)
 {
     if (handle.context_ != g->token || handle.slot_ >= g->handles.slots.count)
         return NULL;
     handle_slot *slot = &g->handles.slots.items[handle.slot_];
     return slot->target && slot->generation == handle.generation_ ? slot : NULL;
+}
+
+handle_slot *handle_find(graph *g, lz_array handle)
+{
+    handle_slot *slot = handle_peek(g, handle);
+    if (slot && slot->variable)
+        variable_touch(g, slot->variable);
+    return slot;
+}
+
+void handle_set_variable(graph *g, uint32_t slot, variable_state *v)
+{
+    handle_slot *changed = &g->handles.slots.items[slot];
+    changed->target->pins -= slot_pins(changed);
+    changed->variable = v;
+    changed->target->pins += slot_pins(changed);
+}
+
+bool handle_follow(graph *g, uint32_t slot, uint32_t leader)
+{
+    handle_slot *slots = g->handles.slots.items, *moved = &slots[slot], *first = &slots[leader];
+    if (slot_pins(first) || slot_holds(g, first) || first->follows || slots[first->next].follows)
+        return false;
+    node *target = moved->target;
+    slot_detach(g, moved, target);
+    slot_unlink(slots, slot);
+    moved->owner = first->owner;
+    moved->follows = true;
+    slot_link(slots, slot, leader);
+    slot_attach(g, moved, target);
+    target->references--;
+    return true;
 }
 
 void handle_retarget(graph *g, handle_slot *slot, node *target)
@@ -109,11 +154,22 @@ void handle_release(graph *g, uint32_t slot)
 {
     handle_slot *slots = g->handles.slots.items, *released = &slots[slot];
     node *target = released->target;
-    slots[released->previous].next = released->next;
-    slots[released->next].previous = released->previous;
+    slot_unlink(slots, slot);
     slot_detach(g, released, target);
+    if (released->variable) {
+        variable_free(g, released->variable);
+        released->variable = NULL;
+    }
     slot_give_back(&g->handles, slot);
     node_release(g, target);
+}
+
+void handle_drop(graph *g, uint32_t slot)
+{
+    const handle_slot *slots = g->handles.slots.items;
+    if (slots[slots[slot].next].follows)
+        handle_release(g, slots[slot].next);
+    handle_release(g, slot);
 }
 
 __attribute__((flatten)) void owner_release(graph *g, uint32_t owner)
@@ -125,8 +181,14 @@ __attribute__((flatten)) void owner_release(graph *g, uint32_t owner)
 
 void handles_free(graph *g)
 {
-    for (size_t i = 0; i < g->handles.slots.count; i++)
-        if (g->handles.slots.items[i].target)
-            node_release(g, g->handles.slots.items[i].target);
+    for (size_t i = 0; i < g->handles.slots.count; i++) {
+        const handle_slot *slot = &g->handles.slots.items[i];
+        if (slot->target)
+            node_release(g, slot->target);
+        if (slot->leased)
+            g->backend.release(g, slot->leased);
+        free(slot->variable);
+    }
+    free(g->handles.variables.buckets);
     list_free(&g->handles.slots);
 }

@@ -113,13 +113,16 @@ typedef struct node {
     uint8_t axes;        /* NODE_REDUCE, NODE_SCAN, NODE_GATHER: one bit for each */
     uint8_t component;   /* NODE_REDUCE: which part of the combiner's state */
     bool in_place;       /* NODE_UPDATE: never fuse it */
+    bool cleared;        /* NODE_EMPTY: the user can see it, so it starts as zeros */
     bool shared;         /* it is in the table of equal nodes */
     uint32_t references; /* from nodes, handles and calls */
     uint32_t handles;
     uint32_t pins;   /* handles made by lz_keep or lz_set */
     uint32_t holds;  /* handles made by lz_hold */
-    bool promoted;   /* the holds count as one of the pins: see jit/plan/holds.h */
+    bool promoted;   /* one of the pins is the planner's own: see jit/plan/holds.h */
     uint8_t passes;  /* evaluations that have computed it without storing it; saturates */
+    uint8_t layer;   /* 0 until one has; then how many built up the work beneath it; saturates */
+    bool stranded;   /* a buffer without a handle */
     uint32_t depth;  /* the longest path to a leaf when it was made */
     uint32_t weight; /* its pending work when it was made, counted as a tree; saturates */
     uint32_t hash;

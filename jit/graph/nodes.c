@@ -170,6 +170,16 @@ static void node_unshare(node_store *store, node *n)
 
 /* ---- Release ---- */
 
+__attribute__((noinline)) void node_strand(node_store *store, node *n, bool stranded)
+{
+    /* A placeholder may be of any size, and the sum must not overflow. */
+    const uint64_t most = (uint64_t)1 << 36, bytes = shape_bytes(&n->shape, n->dtype);
+    int change = stranded - n->stranded;
+    store->stranded.buffers += change;
+    store->stranded.bytes += change * (int64_t)(bytes < most ? bytes : most);
+    n->stranded = stranded;
+}
+
 static void node_drop(node_store *store, node *n, node **dying)
 {
     if (--n->references > 0)
@@ -185,6 +195,8 @@ static void node_strip(graph *g, node *n, node **dying)
     for (int i = 0; i < n->operand_count; i++)
         node_drop(&g->nodes, n->operands[i], dying);
     if (n->kind == NODE_BUFFER) {
+        if (n->stranded)
+            node_strand(&g->nodes, n, false);
         g->backend.release(g, n->as.buffer);
     } else if (n->kind == NODE_ERROR) {
         error_release(n->as.failure);
@@ -233,6 +245,8 @@ __attribute__((flatten)) void node_settle(graph *g, node *n, buffer *memory)
                 .weight = BUFFER_WEIGHT,
                 .as.buffer = memory,
                 .shape = n->shape};
+    if (n->handles == 0)
+        node_strand(&g->nodes, n, true);
     nodes_bury(g, dying);
 }
 

@@ -17,7 +17,15 @@ enum {
     MAX_WEIGHT = 1 << 24
 };
 
+/* The buffers that only pending values keep alive: see jit/plan/sweep.h. */
+typedef struct stranded_tally {
+    int64_t buffers, bytes;
+    int64_t swept_buffers, swept_bytes; /* the least that those have been since the last sweep */
+    int64_t swept_nodes;                /* that it visited */
+} stranded_tally;
+
 typedef struct node_store {
+    stranded_tally stranded;
     LIST(void *) slabs;
     node *free_nodes;
     node_detail *free_details;
@@ -50,6 +58,9 @@ void node_release(graph *g, node *n);
 
 /* Turns a pending node into a NODE_BUFFER, which takes over the reference to the memory. */
 void node_settle(graph *g, node *n, buffer *memory);
+
+/* Enters a buffer in the tally, or takes it out. */
+void node_strand(node_store *store, node *n, bool stranded);
 
 void nodes_free(node_store *store);
 

@@ -3,6 +3,7 @@
 #include "jit/graph/thread.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 /* A variable with this much pending work is evaluated when its round ends. The weight depends only
  * on the graph, so a steady loop is cut into equal pieces that share their kernels. */
@@ -11,16 +12,17 @@ enum {
     URGENT_WEIGHT = 8 * ROUND_WEIGHT
 };
 
+static atomic_uint_least64_t scope_serials;
+
 lz_scope lz_enter_at(lz_site site, lz_context *context)
 {
-    static atomic_uint_least64_t serials;
     call c;
     open_scope scope = {0};
     if (call_begin(&c, site, "enter", context)) {
         thread_state *thread = thread_current();
         if (list_reserve(&thread->scopes, thread->scopes.count + 1) &&
             owner_create(c.graph, &scope.owner)) {
-            scope.name = (lz_scope){c.graph->token, atomic_fetch_add(&serials, 1) + 1};
+            scope.name = (lz_scope){c.graph->token, atomic_fetch_add(&scope_serials, 1) + 1};
             thread->scopes.items[thread->scopes.count++] = scope;
         } else {
             call_fail_with(&c, error_out_of_memory());
@@ -41,26 +43,31 @@ static bool scope_find(call *c, const thread_state *thread, lz_scope scope, size
     return false;
 }
 
-/* The pending node of a variable that was set in the scope and has outlived it, or NULL. */
-static node *assignment_pending(graph *g, const assignment *made, lz_scope scope)
+/* The pending node of a variable that has outlived the scope in which it was set, or NULL. */
+static node *assignment_pending(graph *g, const assignment *made)
 {
-    const handle_slot *slot = made->serial >= scope.serial_ ? handle_find(g, made->handle) : NULL;
-    return slot && slot->target->operand_count > 0 ? slot->target : NULL;
+    const handle_slot *slot = handle_peek(g, made->handle);
+    return slot && slot->variable && slot->target->operand_count > 0 ? slot->target : NULL;
 }
 
 /* Evaluates the variables of a round together, if any of them has become heavy. */
 static void round_finish(call *c, const thread_state *thread, lz_scope scope)
 {
+    size_t first = thread_first_assignment(thread, scope.serial_);
     bool heavy = false;
-    for (size_t i = 0; i < thread->assignments.count && !heavy; i++) {
-        const node *value = assignment_pending(c->graph, &thread->assignments.items[i], scope);
+    for (size_t i = first; i < thread->assignments.count && !heavy; i++) {
+        const node *value = assignment_pending(c->graph, &thread->assignments.items[i]);
         heavy = value && value->weight > ROUND_WEIGHT;
     }
     if (!heavy)
         return;
-    for (size_t i = 0; i < thread->assignments.count; i++)
-        if (assignment_pending(c->graph, &thread->assignments.items[i], scope))
-            call_node(c, thread->assignments.items[i].handle);
+    for (size_t i = first; i < thread->assignments.count; i++) {
+        node *value = assignment_pending(c->graph, &thread->assignments.items[i]);
+        if (value) {
+            value->references++;
+            call_hold(c, value);
+        }
+    }
     call_evaluate(c, c->held_count, c->held);
 }
 
@@ -77,11 +84,12 @@ lz_status lz_leave_at(lz_site site, lz_scope scope)
                 owner_release(c.graph, thread->scopes.items[i].owner);
         round_finish(&c, thread, scope);
         thread_forget_scopes(thread, scope.context_, place);
+        call_tidy(&c);
     }
     return call_finish_status(&c);
 }
 
-lz_array call_handle_for(call *c, uint32_t owner, node *target, const lz_array *variable)
+lz_array call_handle_for(call *c, uint32_t owner, node *target)
 {
     lz_array handle = {0};
     if (c->failure && c->graph) {
@@ -89,10 +97,18 @@ lz_array call_handle_for(call *c, uint32_t owner, node *target, const lz_array *
         if (target)
             target->as.failure = error_retain(c->failure);
     }
-    if (target && handle_create(c->graph, owner, target, variable, &handle))
+    if (target && handle_create(c->graph, owner, target, &handle))
         return handle;
     call_fail_with(c, error_out_of_memory());
     return stray_create(c->failure);
+}
+
+/* A function returns the value of its variable by way of a handle that is not the variable's. */
+static void snapshot_note(const call *c, lz_array array)
+{
+    const handle_slot *slot = c->graph ? handle_peek(c->graph, array) : NULL;
+    if (slot && slot->variable)
+        slot->variable->local = true;
 }
 
 lz_array lz_escape_at(lz_site site, lz_scope scope, lz_array array)
@@ -103,12 +119,12 @@ lz_array lz_escape_at(lz_site site, lz_scope scope, lz_array array)
     if (!call_begin(&c, site, "escape", token_context(scope.context_)))
         return call_finish(&c, NULL);
     node *target = call_node(&c, array);
+    snapshot_note(&c, array);
     const open_scope *parent =
         scope_find(&c, thread, scope, &place) ? thread_scope(thread, scope.context_, place) : NULL;
     if (!parent)
         call_fail(&c, LZ_ERROR_SCOPE, "the scope is the outermost one; use lz_keep instead");
-    lz_array handle =
-        parent ? call_handle_for(&c, parent->owner, target, NULL) : stray_create(c.failure);
+    lz_array handle = parent ? call_handle_for(&c, parent->owner, target) : stray_create(c.failure);
     call_finish_status(&c);
     return handle;
 }
@@ -117,7 +133,7 @@ lz_array lz_keep_at(lz_site site, lz_array array)
 {
     call c;
     node *target = call_begin_on(&c, site, "keep", array);
-    lz_array handle = call_handle_for(&c, OWNER_KEPT, target, NULL);
+    lz_array handle = call_handle_for(&c, OWNER_KEPT, target);
     call_finish_status(&c);
     return handle;
 }
@@ -125,7 +141,9 @@ lz_array lz_keep_at(lz_site site, lz_array array)
 lz_array lz_ref_at(lz_site site, lz_array array)
 {
     call c;
-    return call_finish(&c, call_begin_on(&c, site, "ref", array));
+    node *target = call_begin_on(&c, site, "ref", array);
+    snapshot_note(&c, array);
+    return call_finish(&c, target);
 }
 
 /* Begins a call on a live handle, even one that carries an error. */
@@ -144,33 +162,32 @@ lz_status lz_drop_at(lz_site site, lz_array array)
     if (handle_is_stray(array))
         return LZ_OK;
     call c;
-    if (call_begin_on_slot(&c, site, "drop", array))
-        handle_release(c.graph, array.slot_);
+    if (call_begin_on_slot(&c, site, "drop", array)) {
+        handle_drop(c.graph, array.slot_);
+        call_tidy(&c);
+    }
     return call_finish_status(&c);
 }
 
 /* Notes the handle for round_finish, in place of the variable's last one in this scope. */
-static void assignment_note(lz_array old, lz_array fresh)
+static void assignment_note(variable_state *set, lz_array old, lz_array fresh)
 {
-    enum {
-        LOOK_BACK = 64
-    };
     thread_state *thread = thread_current();
     const open_scope *scope = thread_scope(thread, fresh.context_, thread->scopes.count);
     if (!scope)
         return;
-    assignment made = {fresh, scope->name.serial_};
-    size_t count = thread->assignments.count;
-    for (size_t i = count; i-- > 0 && count - i <= LOOK_BACK;) {
-        assignment *earlier = &thread->assignments.items[i];
-        if (earlier->handle.context_ == old.context_ && earlier->handle.slot_ == old.slot_ &&
-            earlier->handle.generation_ == old.generation_) {
-            *earlier = made;
-            return;
-        }
+    assignment *earlier =
+        set->note < thread->assignments.count ? &thread->assignments.items[set->note] : NULL;
+    bool found = earlier && memcmp(&earlier->handle, &old, sizeof old) == 0;
+    if (found && earlier->serial >= scope->name.serial_) {
+        earlier->handle = fresh;
+        return;
     }
+    if (found && earlier == &list_last(&thread->assignments))
+        thread->assignments.count--;
+    set->note = thread->assignments.count;
     /* Without the note the variable is still evaluated, at URGENT_WEIGHT. */
-    (void)list_push(&thread->assignments, made);
+    (void)list_push(&thread->assignments, (assignment){fresh, atomic_load(&scope_serials)});
 }
 
 lz_status lz_set_at(lz_site site, lz_array *variable, lz_array next)
@@ -179,17 +196,12 @@ lz_status lz_set_at(lz_site site, lz_array *variable, lz_array next)
     if (!variable)
         return error_report(error_at(LZ_ERROR_ARGUMENT, site, "set", "the variable is NULL"));
     lz_array old = *variable;
-    const handle_slot *slot = call_begin_on_slot(&c, site, "set", old);
-    if (!slot)
+    if (!call_begin_on_slot(&c, site, "set", old))
         return call_finish_status(&c);
-    uint32_t owner = slot->owner;
-    bool replaces = slot->variable == variable;
     node *value = call_node(&c, next);
-    *variable = call_handle_for(&c, owner, value, variable);
-    if (replaces)
-        handle_release(c.graph, old.slot_);
-    if (value && !c.failure) {
-        assignment_note(old, *variable);
+    variable_state *set = variable_assign(&c, variable, next, value);
+    if (set && value && !c.failure) {
+        assignment_note(set, old, *variable);
         /* A round that is heavy by itself is left for its end, when its variables can fuse. */
         if (value->weight > URGENT_WEIGHT && value->depth > URGENT_WEIGHT)
             call_evaluate(&c, 1, &value);

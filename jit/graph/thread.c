@@ -16,7 +16,10 @@ static void thread_end(void *state)
     for (size_t i = thread->scopes.count; i-- > 0;) {
         graph *g = graph_lock(thread->scopes.items[i].name.context_);
         if (g) {
+            call c = {.graph = g, .name = "leave"};
             owner_release(g, thread->scopes.items[i].owner);
+            call_tidy(&c);
+            error_release(c.failure);
             graph_unlock(g);
         }
     }
@@ -51,6 +54,14 @@ open_scope *thread_scope(thread_state *thread, uint64_t context, size_t limit)
     return NULL;
 }
 
+size_t thread_first_assignment(const thread_state *thread, uint64_t serial)
+{
+    size_t place = thread->assignments.count;
+    while (place > 0 && thread->assignments.items[place - 1].serial >= serial)
+        place--;
+    return place;
+}
+
 void thread_forget_scopes(thread_state *thread, uint64_t context, size_t from)
 {
     uint64_t first_serial = UINT64_MAX;
@@ -63,10 +74,10 @@ void thread_forget_scopes(thread_state *thread, uint64_t context, size_t from)
             first_serial = scope.name.serial_;
     }
     thread->scopes.count = kept;
-    kept = 0;
-    for (size_t i = 0; i < thread->assignments.count; i++) {
+    kept = thread_first_assignment(thread, first_serial);
+    for (size_t i = kept; i < thread->assignments.count; i++) {
         assignment made = thread->assignments.items[i];
-        if (made.handle.context_ != context || made.serial < first_serial)
+        if (made.handle.context_ != context)
             thread->assignments.items[kept++] = made;
     }
     thread->assignments.count = kept;

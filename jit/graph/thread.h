@@ -11,7 +11,7 @@ typedef struct open_scope {
     uint32_t owner;
 } open_scope;
 
-/* A handle that lz_set made, and the serial of the scope that was innermost then. */
+/* A handle that lz_set made, and the serial of the latest scope that any thread had opened then. */
 typedef struct assignment {
     lz_array handle;
     uint64_t serial;
@@ -22,8 +22,8 @@ enum {
 };
 
 typedef struct thread_state {
-    LIST(open_scope) scopes; /* of all contexts, innermost last */
-    LIST(assignment) assignments;
+    LIST(open_scope) scopes;      /* of all contexts, innermost last */
+    LIST(assignment) assignments; /* by serial */
     struct {
         error *failure;
         uint32_t serial;
@@ -36,6 +36,9 @@ thread_state *thread_current(void);
 
 /* The innermost scope of a context among the thread's first `limit`, or NULL. */
 open_scope *thread_scope(thread_state *thread, uint64_t context, size_t limit);
+
+/* The place of the first assignment that was made since the scope with this serial was opened. */
+size_t thread_first_assignment(const thread_state *thread, uint64_t serial);
 
 /* Removes the scopes of a context from the given place on, without releasing their handles. */
 void thread_forget_scopes(thread_state *thread, uint64_t context, size_t from);

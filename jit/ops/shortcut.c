@@ -76,7 +76,7 @@ __attribute__((flatten)) bool shortcut_apply(op_id op, const lz_operand *operand
     if (!g)
         return false;
     node *n = g->origins ? NULL : apply_create(g, op, operands);
-    bool made = n && handle_create(g, scope->owner, n, NULL, result);
+    bool made = n && handle_create(g, scope->owner, n, result);
     if (made)
         n->references--;
     else if (n)

@@ -390,8 +390,10 @@ describe_result draft_describe(const planner *p, draft *d, plan_step *step)
         step->output_count = 1;
         if (!list_push(&step->slots, d->opaque))
             return DESCRIBE_NO_MEMORY;
-        if (p->entries.items[d->opaque].kind == NODE_EMPTY)
+        if (p->entries.items[d->opaque].kind == NODE_EMPTY) {
+            step->writer = p->entries.items[d->opaque].position;
             return DESCRIBED;
+        }
     }
     describer s;
     memset(&s, 0, sizeof s);

@@ -3,8 +3,7 @@
  * It sees no rounds, only a stream of new values. Now and then it measures the deepest of the
  * latest ones, and once that is heavy it waits for a value that looks like the one at the last cut.
  * A steady loop is thus cut at the same place in a round each time, and its pieces share their
- * kernels. A list of small results, each of which keeps a released input alive, is never heavy, and
- * is found by a sweep over all held values. */
+ * kernels. */
 #include "jit/graph/graph.h"
 #include "jit/plan/holds.h"
 
@@ -12,17 +11,12 @@ enum {
     RECENT_HOLDS = 32,
     MEASURE_PERIOD = 8,
     LIGHT_WEIGHT = 64,
-    /* A graph is heavy at this depth, or with this many nodes, or when it alone keeps this many
-     * buffers alive and they have this many bytes. */
+    /* A graph is heavy at this depth, or with this many nodes. */
     HEAVY_DEPTH = 96,
     HEAVY_NODES = 256,
-    STRANDED_BUFFERS = 8,
-    STRANDED_BYTES = 64 << 20,
     /* Loads, in multiples of heavy. */
     OVERDUE = 2,
-    URGENT = 4,
-    SHRINK_RATIO = 4,       /* of a released buffer to a value that is worth computing to free it */
-    SWEEP_BYTES_EACH = 4096 /* released for each handle, so that a sweep is cheap beside the work */
+    URGENT = 4
 };
 
 typedef struct recent_holds {
@@ -57,31 +51,12 @@ static uint64_t node_likeness(const node *n)
     return hash;
 }
 
-static int64_t value_bytes(const node *n)
-{
-    return (int64_t)shape_bytes(&n->shape, n->dtype);
-}
-
-static bool node_is_stranded(const node *n)
-{
-    return n->kind == NODE_BUFFER && n->handles == 0;
-}
-
 static int64_t node_load(node *n)
 {
     tape t = {0};
-    int64_t load = 0, buffers = 0, bytes = 0;
-    if (tape_record(&t, 1, &n)) {
-        for (size_t i = 0; i < t.items.count; i++) {
-            const node *leaf = t.items.items[i].source;
-            if (node_is_stranded(leaf)) {
-                buffers++;
-                bytes += value_bytes(leaf);
-            }
-        }
+    int64_t load = 0;
+    if (tape_record(&t, 1, &n))
         load = greatest(n->depth / HEAVY_DEPTH, (int64_t)t.items.count / HEAVY_NODES);
-        load = greatest(load, OVERDUE * least(buffers / STRANDED_BUFFERS, bytes / STRANDED_BYTES));
-    }
     tape_free(&t);
     return load;
 }
@@ -134,76 +109,16 @@ static void graph_bound(call *c, node *fresh)
     hold_state *state = &c->graph->handles.holds;
     bool matches = state->heavy_depth > 0 && fresh->depth >= state->heavy_depth &&
                    node_likeness(fresh) == state->likeness;
-    bool stranding = state->dropped_bytes >= STRANDED_BYTES;
-    if (!matches && !stranding && ++state->count % MEASURE_PERIOD != 0)
+    if (!matches && ++state->count % MEASURE_PERIOD != 0)
         return;
     recent_holds recent = recent_find(c->graph, fresh);
     node *subject = matches ? fresh : recent.deepest;
-    if (!stranding && subject->weight < LIGHT_WEIGHT)
+    if (subject->weight < LIGHT_WEIGHT)
         return;
     int64_t load = node_load(subject);
-    state->dropped_bytes = 0;
     state->heavy_depth = load > 0 ? subject->depth : 0;
     if (load >= (matches ? 1 : OVERDUE))
         graph_cut(c, &recent, subject, load >= URGENT);
-}
-
-/* ---- Sweeps ---- */
-
-typedef LIST(node *) node_list;
-
-/* Lists the held values that are far smaller than a stranded buffer beneath them, if they and such
- * buffers are many. `largest` has room for each item. */
-static void shrinkers_find(const tape *t, int64_t *largest, node_list *found)
-{
-    int64_t buffers = 0, bytes = 0;
-    for (size_t i = 0; i < t->items.count; i++) {
-        const tape_item *item = &t->items.items[i];
-        node *n = item->source;
-        largest[i] = node_is_stranded(n) ? value_bytes(n) : 0;
-        buffers += largest[i] > 0;
-        bytes += largest[i];
-        for (int k = 0; k < n->operand_count; k++)
-            largest[i] = greatest(largest[i], largest[item->operands[k]]);
-        if (item->requested && value_bytes(n) < largest[i] / SHRINK_RATIO && list_push(found, n))
-            largest[i] = 0;
-    }
-    if (least(buffers, (int64_t)found->count) < STRANDED_BUFFERS || bytes < STRANDED_BYTES)
-        found->count = 0;
-}
-
-/* Evaluates them one by one, as reading them would, so that they share their kernels. Without the
- * memory to look, it leaves them to the next sweep. */
-static void graph_sweep(call *c)
-{
-    handle_table *table = &c->graph->handles;
-    hold_state *state = &table->holds;
-    if (state->unswept_buffers < STRANDED_BUFFERS ||
-        state->unswept_bytes <
-            greatest(STRANDED_BYTES, (int64_t)table->slots.count * SWEEP_BYTES_EACH))
-        return;
-    state->unswept_buffers = state->unswept_bytes = 0;
-    const handle_slot *slots = table->slots.items;
-    node_list pending = {0}, chosen = {0};
-    for (uint32_t slot = slots[state->owner].next; slot != state->owner; slot = slots[slot].next)
-        if (slots[slot].target->operand_count > 0 && !list_push(&pending, slots[slot].target))
-            break;
-    tape t = {0};
-    bool recorded =
-        pending.count >= STRANDED_BUFFERS && tape_record(&t, pending.count, pending.items);
-    int64_t *largest = recorded ? calloc(t.items.count, sizeof *largest) : NULL;
-    if (largest)
-        shrinkers_find(&t, largest, &chosen);
-    free(largest);
-    tape_free(&t);
-    for (size_t i = 0; i < chosen.count; i++) {
-        chosen.items[i]->references++;
-        call_hold(c, chosen.items[i]);
-    }
-    for (size_t i = 0; i < chosen.count; i++)
-        call_evaluate(c, 1, &chosen.items[i]);
-    list_free(&pending);
-    list_free(&chosen);
 }
 
 lz_array lz_hold_at(lz_site site, lz_array array)
@@ -213,13 +128,12 @@ lz_array lz_hold_at(lz_site site, lz_array array)
     uint32_t *owner = c.graph ? &c.graph->handles.holds.owner : NULL;
     if (owner && *owner == OWNER_KEPT && !owner_create(c.graph, owner))
         call_fail_with(&c, error_out_of_memory());
-    lz_array handle = call_handle_for(&c, owner ? *owner : OWNER_KEPT, target, NULL);
+    lz_array handle = call_handle_for(&c, owner ? *owner : OWNER_KEPT, target);
     if (owner && target && !c.failure && target->operand_count > 0) {
         graph_bound(&c, target);
-        graph_sweep(&c);
         if (c.failure) {
             handle_release(c.graph, handle.slot_);
-            handle = call_handle_for(&c, *owner, NULL, NULL);
+            handle = call_handle_for(&c, *owner, NULL);
         }
     }
     call_finish_status(&c);

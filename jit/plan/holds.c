@@ -5,7 +5,9 @@
 enum {
     SMALL_ELEMENTS = 1 << 16,
     INFLATED_PASSES = 4, /* before an inflated value is stored after all */
-    SUMMARY_RATIO = 8    /* a reduction that shrinks its input this much is cheap to store */
+    INFLATED_LAYERS = 8, /* the same for a chain that ends in a huge value, or in a broadcast */
+    HUGE_BYTES = 256 << 20,
+    SUMMARY_RATIO = 8 /* a reduction that shrinks its input this much is cheap to store */
 };
 
 static bool node_computes(const node *n)
@@ -41,6 +43,32 @@ static beneath item_beneath(const tape_item *item, const beneath *entries)
     return found;
 }
 
+static void node_promote(node *n)
+{
+    n->promoted = true;
+    n->pins++;
+}
+
+/* Only the values that new work reads are stored, so the temporaries beneath them still fuse. */
+static bool chain_ends_promote(const tape *t, const tape_item *item)
+{
+    bool changed = false;
+    for (int i = 0; item->fresh && i < item->source->operand_count; i++) {
+        node *n = item->source->operands[i];
+        bool storable = n->kind != NODE_LIST && n->kind != NODE_LAUNCH && n->kind != NODE_CHECK;
+        if (n->layer < CHAIN_LAYERS || n->pins > 0 || !storable ||
+            t->items.items[item->operands[i]].requested)
+            continue;
+        bool dear = holds_is_inflated(n, &t->beneath.items[item->operands[i]]) &&
+                    (!node_computes(n) || shape_bytes(&n->shape, n->dtype) > HUGE_BYTES);
+        if (!dear || n->layer >= INFLATED_LAYERS) {
+            node_promote(n);
+            changed = true;
+        }
+    }
+    return changed;
+}
+
 bool holds_review(tape *t)
 {
     beneath *entries = t->beneath.items;
@@ -48,12 +76,13 @@ bool holds_review(tape *t)
     for (size_t i = 0; i < t->items.count; i++) {
         node *n = t->items.items[i].source;
         beneath *found = &entries[i];
+        changed |= chain_ends_promote(t, &t->items.items[i]);
         *found = item_beneath(&t->items.items[i], entries);
         int needed = holds_is_inflated(n, found) ? INFLATED_PASSES : 1;
         if (n->holds > 0 && n->pins == 0 && n->operand_count > 0 && !t->items.items[i].requested &&
             (found->costly > 0 || found->passes >= needed)) {
-            n->promoted = changed = true;
-            n->pins++;
+            node_promote(n);
+            changed = true;
         }
         if (n->pins > 0 && n->operand_count > 0)
             *found = (beneath){.reach = greatest(found->reach, shape_size(&n->shape))};
@@ -61,11 +90,27 @@ bool holds_review(tape *t)
     return changed;
 }
 
+static uint8_t item_layer(const tape *t, const tape_item *item)
+{
+    int64_t layer = 1;
+    for (int i = 0; i < item->source->operand_count; i++) {
+        const tape_item *operand = &t->items.items[item->operands[i]];
+        if (!operand->fresh)
+            layer = greatest(layer, operand->source->layer + 1);
+        else if (!operand->requested && operand->source->pins == 0)
+            layer = greatest(layer, operand->source->layer);
+    }
+    return (uint8_t)least(layer, INFLATED_LAYERS);
+}
+
 void holds_count_pass(const tape *t)
 {
-    for (size_t i = 0; t->held_count > 0 && i < t->items.count; i++) {
-        node *n = t->items.items[i].source;
-        if (node_computes(n) && n->passes < INFLATED_PASSES)
+    for (size_t i = 0; i < t->items.count; i++) {
+        const tape_item *item = &t->items.items[i];
+        node *n = item->source;
+        if (item->fresh)
+            n->layer = item_layer(t, item);
+        if (t->held_count > 0 && node_computes(n) && n->passes < INFLATED_PASSES)
             n->passes++;
     }
 }

@@ -1,12 +1,19 @@
-/* Values held by lz_hold: which of them an evaluation stores.
+/* Which values an evaluation stores unasked, by promoting them to pins.
  *
- * A binding cannot tell its user's state from a temporary. Storing every held value would undo
- * fusion, and storing none would compute a loop's state anew, from the start, for each look at it.
- * So a held value is promoted to a pin only when that is nearly free, or once work is repeated. */
+ * A binding cannot tell its user's state from a temporary. Storing every value of lz_hold would
+ * undo fusion, and storing none would compute a loop's state anew, from the start, for each look at
+ * it. So a held value is promoted only when that is nearly free, or once work is repeated.
+ *
+ * Any other value is promoted only as the end of a growing chain: one evaluation computed some work
+ * and threw it away, a second added a layer to it, and now a third adds another. */
 #ifndef JIT_PLAN_HOLDS_H
 #define JIT_PLAN_HOLDS_H
 
 #include "jit/plan/tape.h"
+
+enum {
+    CHAIN_LAYERS = 2
+};
 
 /* Fills the tape's `beneath`, which must have room, and promotes. Returns whether any node changed.
  */

@@ -62,7 +62,8 @@ typedef struct plan_step {
     cut_reason
         apart; /* why no later step could store the slot `seed`, which this one was made for */
     uint32_t seed;
-    /* For a write in place, the slot that output 0 starts as, and the position of its node. */
+    /* For a write in place, the slot that output 0 starts as, and the position of its node. A step
+     * that only allocates has the second too. */
     uint32_t base, writer;
     uint32_t operand_slots[NODE_MAX_OPERANDS]; /* of that node; PLAN_NONE for one not read from a
                                                   buffer */

@@ -33,7 +33,7 @@ static bool tape_append(tape *t, node *n)
         !list_reserve(&t->key, t->key.count + MOST_WORDS) || t->items.count >= INT32_MAX)
         return false;
     tape_item *item = &t->items.items[t->items.count++];
-    *item = (tape_item){.source = n};
+    *item = (tape_item){.source = n, .fresh = n->layer == 0 && n->operand_count > 0};
     n->position = (uint32_t)t->items.count;
     uint32_t depth = 0;
     for (int i = 0; i < n->operand_count; i++) {
@@ -42,6 +42,7 @@ static bool tape_append(tape *t, node *n)
     }
     t->depths_changed |= n->depth != depth;
     n->depth = depth;
+    t->layered |= n->layer >= CHAIN_LAYERS;
     t->held_count += n->holds > 0 && n->operand_count > 0;
 
     uint64_t *word = t->key.items + t->key.count;
@@ -121,7 +122,7 @@ __attribute__((flatten)) static bool tape_walk(tape *t, node *output)
 static bool tape_fill(tape *t, size_t count, node *const *outputs)
 {
     t->serial++;
-    t->depths_changed = false;
+    t->depths_changed = t->layered = false;
     t->items.count = t->key.count = t->check_count = t->held_count = 0;
     /* The planner starts from the end of the tape. The largest outputs go first, because they can
      * be stored from inside the loop of a reduction, and not the other way round. */
@@ -146,7 +147,7 @@ bool tape_record(tape *t, size_t count, node *const *outputs)
 {
     if (!tape_fill(t, count, outputs) || (t->depths_changed && !tape_fill(t, count, outputs)))
         return false;
-    if (t->held_count == 0)
+    if (t->held_count == 0 && !t->layered)
         return true;
     return list_reserve(&t->beneath, t->items.count) &&
            (!holds_review(t) || tape_fill(t, count, outputs));

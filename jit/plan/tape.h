@@ -16,6 +16,7 @@ typedef struct tape_item {
         scalar value; /* of a scalar, whose node may become a buffer before its last use */
     };
     bool requested;
+    bool fresh; /* pending work that no evaluation has done yet */
 } tape_item;
 
 /* What lies beneath an item, down to the values that are or will be stored: see holds.h. */
@@ -30,11 +31,12 @@ typedef struct tape {
     LIST(tape_item) items;
     LIST(uint64_t) key;
     LIST(node *) stack;
-    LIST(beneath) beneath; /* for each item, if held_count is not 0 */
+    LIST(beneath) beneath; /* for each item, if any is held or layered */
     size_t check_count;
     size_t held_count; /* of pending nodes with a handle from lz_hold */
     uint64_t serial;   /* counts recordings */
     bool depths_changed;
+    bool layered; /* some of its work was built up by several evaluations */
 } tape;
 
 /* Whether evaluating the node has anything to do. */

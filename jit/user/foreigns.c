@@ -76,6 +76,7 @@ lz_status lz_call_foreign_at(lz_site site, lz_context *context, const char *name
     if (parameter_bytes > 0 && !parameters)
         call_fail(&c, LZ_ERROR_ARGUMENT, "the parameters are NULL");
     if (launch_start(&c, &d, input_count, inputs, output_count, outputs, parameter_bytes)) {
+        d.launch->flags = d.foreign ? d.foreign->flags : 0;
         if (parameters)
             memcpy((void *)launch_parameters(d.launch), parameters, parameter_bytes);
         for (size_t i = 0; i < input_count; i++) {

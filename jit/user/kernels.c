@@ -167,6 +167,7 @@ static lz_status kernel_launch(call *c, const lz_kernel *given, size_t argument_
         work_check(c, &own.cpu_work);
         d.launch->work = own.work;
         d.launch->cpu_work = own.cpu_work;
+        d.launch->flags = own.flags;
         d.launch->kernel = kernel_intern(c, &own);
         if (d.launch->kernel) {
             group_check(c, d.launch);

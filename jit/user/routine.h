@@ -77,6 +77,7 @@ typedef struct user_launch {
     const lz_foreign *foreign;
     lz_work work, cpu_work; /* as they were given */
     uint64_t numbers;       /* a bit for each argument that is passed by value */
+    uint64_t flags;         /* of the kernel or the foreign call */
     size_t argument_count, output_count, parameter_bytes;
     launch_output outputs[]; /* and then the types and shapes of a foreign call's inputs */
 } user_launch;

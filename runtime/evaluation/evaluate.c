@@ -116,6 +116,15 @@ static buffer *output_create(evaluation *e, const plan_step *step, uint32_t slot
     return to->filled;
 }
 
+/* A buffer from the pool still has the data of a released array. */
+static void output_clear(evaluation *e, const plan_step *step, uint32_t slot)
+{
+    bool partial = step->launch ? !(step->launch->flags & LZ_WRITES_ALL)
+                                : !step->description && node_at(e, step->writer)->cleared;
+    if (partial && e->slots[slot])
+        buffer_clear(e->c, e->slots[slot], 0);
+}
+
 static bool step_run(evaluation *e, size_t number)
 {
     const plan_step *step = &e->made->steps.items[number];
@@ -125,12 +134,14 @@ static bool step_run(evaluation *e, size_t number)
         launch_inputs_align(e->c, e->made, number, e->slots);
     for (size_t i = 0; i < step->output_count && !e->c->failure; i++) {
         uint32_t slot = step->slots.items[i];
-        if (i == 0 && step->base != PLAN_NONE)
+        if (i == 0 && step->base != PLAN_NONE) {
             e->slots[slot] = base_take(e, step, number, &from_node);
-        else if (step->launch && step->launch->outputs[i].initialised)
+        } else if (step->launch && step->launch->outputs[i].initialised) {
             e->slots[slot] = launch_initial_take(e->c, e->made, number, i, e->slots);
-        else if (slots[slot].bytes > 0)
+        } else if (slots[slot].bytes > 0) {
             e->slots[slot] = output_create(e, step, slot);
+            output_clear(e, step, slot);
+        }
     }
     if (e->c->failure || (step->description && !step_launch(e, step)))
         return false;

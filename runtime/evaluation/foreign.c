@@ -105,8 +105,12 @@ bool foreign_run(call *c, const plan *made, size_t number, buffer *const *slots)
     runtime *cx = runtime_of(c->graph);
     const plan_step *step = &made->steps.items[number];
     cl_mem memories[MAX_LISTED_OPERANDS] = {NULL};
-    for (size_t i = 0; i < step->slots.count; i++)
-        memories[i] = slots[step->slots.items[i]] ? slots[step->slots.items[i]]->memory : NULL;
+    loan *used[MAX_LISTED_OPERANDS] = {NULL};
+    for (size_t i = 0; i < step->slots.count; i++) {
+        const buffer *memory = slots[step->slots.items[i]];
+        memories[i] = memory ? memory->memory : NULL;
+        used[i] = loan_use(memory);
+    }
     awaited_list held = {0};
     uint64_t serial = cx->tape.serial;
     size_t fault_records = cx->faults.origins.count;
@@ -121,6 +125,8 @@ bool foreign_run(call *c, const plan *made, size_t number, buffer *const *slots)
         list_free(&cx->slots);
         cx->slots = own;
     }
+    for (size_t i = 0; i < step->slots.count; i++)
+        loan_use_end(used[i]);
     bool disturbed = cx->tape.serial != serial || cx->faults.origins.count != fault_records;
     for (size_t i = 0; i < held.count; i++)
         disturbed |= held.items[i].output->references == 1;

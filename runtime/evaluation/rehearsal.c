@@ -1,6 +1,7 @@
 #include "runtime/evaluation/rehearsal.h"
 
 #include "jit/graph/build.h"
+#include "jit/plan/holds.h"
 #include "lazuli/warm.h"
 #include "runtime/context.h"
 #include "runtime/record/recorder.h"
@@ -33,7 +34,9 @@ lz_array lz_placeholder_at(lz_site site, lz_context *context, lz_dtype dtype, lz
 
 bool buffer_check_real(call *c, const buffer *memory)
 {
-    if (!memory->memory)
+    if (!memory->memory && memory->doubt.fault)
+        call_fail_with(c, error_retain(memory->doubt.fault));
+    else if (!memory->memory)
         call_fail(c, LZ_ERROR_ARGUMENT, "%s",
                   c->graph->plan_only ? "the context only plans, so its arrays have no values"
                                       : "the array depends on a placeholder, which has no values");
@@ -77,6 +80,7 @@ bool context_rehearse(call *c, size_t count, node *const *nodes)
     cx->counters[LZ_PLANS_MADE]++;
     if (cx->audience)
         cx->audience->watch(cx->audience, c, &cx->tape, made);
+    holds_count_pass(&cx->tape);
     if (!c->failure)
         results_settle(c, &cx->tape, made);
     plan_destroy(made);

@@ -128,11 +128,8 @@ lz_array lz_opencl_wrap_at(lz_site site, lz_context *context, lz_dtype dtype, lz
     loan_terms terms = {.memory = memory, .release = release, .owner = owner};
     bool sound = call_begin(&c, site, "opencl_wrap", context) && call_check_dtype(&c, dtype) &&
                  call_check_shape(&c, &shape);
-    lz_array array = call_finish(
-        &c, sound ? node_borrow_view(&c, dtype, &shape, strides, offset, &terms) : NULL);
-    if (terms.release)
-        terms.release(owner);
-    return array;
+    node *wrapped = sound ? node_borrow_view(&c, dtype, &shape, strides, offset, &terms) : NULL;
+    return wrap_finish(&c, wrapped, &terms);
 }
 
 /* ---- Evaluating into it ---- */
@@ -147,7 +144,7 @@ static void destination_fill(call *c, node *source, cl_mem memory)
     loan_terms terms = {.memory = memory, .data = facts.host, .bytes = bytes, .writable = true};
     buffer *filled = loan_receive(c, source, terms, !(facts.flags & CL_MEM_READ_ONLY));
     const buffer *own = filled ? filled : node_contents(c, source);
-    if (own && own->memory != memory)
+    if (own && own->memory != memory && loans_vacate(c, terms))
         transfer_on_device(c, own->memory, 0, memory, bytes);
     buffer_release(runtime_of(c->graph), filled);
 }
@@ -169,8 +166,8 @@ lz_status lz_opencl_buffer_at(lz_site site, lz_array array, cl_mem *memory)
     node *source = call_begin_on(&c, site, "opencl_buffer", array);
     if (!memory)
         call_fail(&c, LZ_ERROR_ARGUMENT, "the pointer for the result is NULL");
-    const buffer *own = node_contents(&c, source);
+    buffer *own = node_contents(&c, source);
     if (memory)
-        *memory = own ? own->memory : NULL;
+        *memory = own && lease_outlast(&c, own, array) ? node_expose(&c, source) : NULL;
     return call_finish_status(&c);
 }

@@ -10,28 +10,37 @@ enum {
     STAGGERS = 13
 };
 
+/* At the start of its own pages. They do not come from malloc, whose heap keeps the holes that
+ * large blocks of changing sizes leave. */
+typedef struct mapping {
+    size_t bytes;
+} mapping;
+
 static void CL_CALLBACK pages_free(cl_mem memory, void *pages)
 {
     (void)memory;
-    free(pages);
+    munmap(pages, ((mapping *)pages)->bytes);
 }
 
 static cl_mem huge_create(runtime *cx, uint64_t bytes)
 {
     size_t start = cx->counters[LZ_DEVICE_ALLOCATIONS] % STAGGERS * STAGGER;
-    void *pages = NULL;
-    if (posix_memalign(&pages, HUGE_PAGE, start + bytes) != 0)
+    size_t mapped = HUGE_PAGE + start + bytes;
+    mapping *pages = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED)
         return NULL;
+    pages->bytes = mapped;
+    char *aligned = (char *)pages + HUGE_PAGE - (uintptr_t)pages % HUGE_PAGE;
 #ifdef MADV_HUGEPAGE
-    (void)madvise(pages, (start + bytes) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    (void)madvise(aligned, (start + bytes) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 #endif
     cl_mem memory = clCreateBuffer(cx->opencl, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes,
-                                   (char *)pages + start, NULL);
+                                   aligned + start, NULL);
     if (memory && clSetMemObjectDestructorCallback(memory, pages_free, pages) == CL_SUCCESS)
         return memory;
     if (memory)
         clReleaseMemObject(memory);
-    free(pages);
+    munmap(pages, mapped);
     return NULL;
 }
 

@@ -3,6 +3,12 @@
 #include "runtime/context.h"
 #include "runtime/memory/loan.h"
 
+typedef struct pinned_block {
+    interval place; /* first, so that it leads to its block */
+    cl_mem memory;
+    void *data;
+} pinned_block;
+
 /* The driver frees it once the queue has come this far. */
 static cl_int block_free(cl_command_queue queue, pinned_block block)
 {
@@ -12,11 +18,19 @@ static cl_int block_free(cl_command_queue queue, pinned_block block)
     return code;
 }
 
+static cl_int block_forget(runtime *cx, pinned_block *listed)
+{
+    cx->pinned = intervals_remove(cx->pinned, &listed->place);
+    cl_int code = block_free(cx->queue, *listed);
+    free(listed);
+    return code;
+}
+
 static void *block_create(call *c, size_t bytes)
 {
     runtime *cx = runtime_of(c->graph);
     cl_int code = CL_SUCCESS;
-    pinned_block block = {.bytes = bytes};
+    pinned_block block = {.memory = NULL};
     graph_pause(c->graph);
     block.memory =
         clCreateBuffer(cx->opencl, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
@@ -29,8 +43,13 @@ static void *block_create(call *c, size_t bytes)
             clReleaseMemObject(block.memory);
         return NULL;
     }
-    if (list_push(&cx->pinned, block))
+    block.place = interval_of_host(block.data, bytes);
+    pinned_block *listed = malloc(sizeof *listed);
+    if (listed) {
+        *listed = block;
+        cx->pinned = intervals_add(cx->pinned, &listed->place);
         return block.data;
+    }
     block_free(cx->queue, block);
     call_fail_with(c, error_out_of_memory());
     return NULL;
@@ -50,19 +69,14 @@ void *lz_pinned_alloc_at(lz_site site, lz_context *context, size_t bytes)
 static void block_remove(call *c, const void *data)
 {
     runtime *cx = runtime_of(c->graph);
-    pinned_block *found = NULL;
-    for (size_t i = cx->pinned.count; i > 0 && !found; i--)
-        if (cx->pinned.items[i - 1].data == data)
-            found = &cx->pinned.items[i - 1];
-    if (!found) {
+    pinned_block *found = (pinned_block *)intervals_find(cx->pinned, interval_of_host(data, 1));
+    if (!found || found->data != data)
         call_fail(c, LZ_ERROR_ARGUMENT,
                   "the pointer is not from lz_pinned_alloc on this context, or is freed already");
-    } else if (loans_overlap(cx, data, found->bytes)) {
+    else if (loans_overlap(cx, data, found->place.end - found->place.start))
         call_fail(c, LZ_ERROR_ARGUMENT, "an array from lz_wrap still uses the memory");
-    } else {
-        call_check_opencl(c, block_free(cx->queue, *found), "free pinned memory");
-        *found = cx->pinned.items[--cx->pinned.count];
-    }
+    else
+        call_check_opencl(c, block_forget(cx, found), "free pinned memory");
 }
 
 lz_status lz_pinned_free_at(lz_site site, lz_context *context, void *data)
@@ -77,9 +91,9 @@ lz_status lz_pinned_free_at(lz_site site, lz_context *context, void *data)
 
 void pinned_free_all(runtime *cx)
 {
-    for (size_t i = 0; i < cx->pinned.count; i++)
-        block_free(cx->queue, cx->pinned.items[i]);
-    if (cx->pinned.count > 0)
-        clFinish(cx->queue);
-    list_free(&cx->pinned);
+    if (!cx->pinned)
+        return;
+    while (cx->pinned)
+        block_forget(cx, (pinned_block *)cx->pinned);
+    clFinish(cx->queue);
 }

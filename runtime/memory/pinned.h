@@ -5,12 +5,6 @@
 
 #include "runtime/memory/pool.h"
 
-typedef struct pinned_block {
-    cl_mem memory;
-    void *data;
-    size_t bytes;
-} pinned_block;
-
 /* Frees the blocks that the caller has not. */
 void pinned_free_all(runtime *cx);
 

@@ -13,6 +13,9 @@ enum {
     GRAIN = 256,
     SPARE = GRAIN, /* after the capacity: a GPU may load a vector that starts at the last element */
     POOL_BUFFERS = 512,
+    /* The driver frees a buffer only once queued work is done with it, so dropping one counts as
+     * running ahead of the device: 64 MiB as much as all the launches between two waits. */
+    DROPPED_BYTES_PER_LAUNCH = 128 << 10,
     POOL_SLACK = 64 << 20 /* how far live and pooled memory together may pass the peak of live */
 };
 
@@ -34,6 +37,7 @@ static void pool_drop_oldest(runtime *cx)
 {
     buffer *oldest = cx->pool.oldest;
     pool_remove(cx, oldest); /* NOLINT(clang-analyzer-unix.Malloc): this moves the oldest on */
+    cx->unpaced += oldest->capacity / DROPPED_BYTES_PER_LAUNCH;
     clReleaseMemObject(oldest->memory);
     free(oldest);
 }
@@ -174,18 +178,31 @@ buffer *buffer_create(call *c, uint64_t bytes)
     return memory;
 }
 
+bool buffer_clear(call *c, const buffer *memory, uint64_t from)
+{
+    static const cl_ulong zero = 0;
+    runtime *cx = runtime_of(c->graph);
+    size_t width = from % sizeof zero == 0 ? sizeof zero : 1;
+    size_t bytes = memory->capacity + SPARE - from;
+    cl_int code =
+        clEnqueueFillBuffer(cx->queue, memory->memory, &zero, width, from, bytes, 0, NULL, NULL);
+    if (pool_relieve(cx, code))
+        code = clEnqueueFillBuffer(cx->queue, memory->memory, &zero, width, from, bytes, 0, NULL,
+                                   NULL);
+    return call_check_opencl(c, code, "clear a buffer");
+}
+
 void buffer_release(runtime *cx, buffer *memory)
 {
     if (!memory || --memory->references > 0)
         return;
-    if (!memory->memory) {
-        free(memory);
-        return;
-    }
     buffer_pool *pool = &cx->pool;
     buffer_set_doubt(&cx->faults, memory, (doubt){0});
-    if (memory->loan) {
-        loan_end(cx, memory);
+    if (memory->loan || memory->vacated)
+        loan_end(cx, memory->loan ? memory->loan : memory->vacated);
+    memory->vacated = NULL;
+    if (memory->loan || !memory->memory) {
+        free(memory);
         return;
     }
     cx->counters[LZ_DEVICE_BUFFERS]--;

@@ -10,10 +10,11 @@
 typedef struct loan loan;
 
 struct buffer {
-    cl_mem memory; /* NULL for a placeholder */
+    cl_mem memory; /* NULL for a placeholder, or if a lease ended and no copy could be made */
     uint64_t capacity;
     uint32_t references;
     loan *loan;              /* if the memory is the caller's */
+    loan *vacated;           /* if it was, and has moved to a copy: only the release is owed */
     doubt doubt;             /* holds its error */
     buffer *next, *previous; /* among the pooled buffers, newest first, or the suspected ones */
 };
@@ -30,6 +31,9 @@ bool call_permit_allocation(call *c, const char *what, uint64_t bytes);
 
 /* A buffer with one reference, or NULL with the call failed. */
 buffer *buffer_create(call *c, uint64_t bytes);
+
+/* Queues zeros for a buffer of the pool's, from that byte to the end of its padding. */
+bool buffer_clear(call *c, const buffer *memory, uint64_t from);
 
 void buffer_release(runtime *cx, buffer *memory);
 void buffer_release_for_graph(graph *g, buffer *memory);

@@ -4,6 +4,11 @@
 #include "runtime/context.h"
 #include "runtime/memory/transfer.h"
 
+enum {
+    MOST_UNDER_WAY = 1024,
+    MOST_FAILED = 1024
+};
+
 /* If a kernel may have found a fault, the table of faults is read along with the data. Only one
  * that was really raised then has to wait for later work, to learn whom it concerns. */
 struct async_read {
@@ -38,11 +43,25 @@ static error *read_verdict(const call *c, const async_read *ended, cl_int state)
     return check.failure;
 }
 
+static void failure_forget_oldest(read_table *reads)
+{
+    async_read *oldest = reads->oldest_failed;
+    reads->oldest_failed = oldest->next;
+    reads->failed_count--;
+    if (reads->forgotten.first == 0)
+        reads->forgotten.first = oldest->serial;
+    reads->forgotten.last = oldest->serial;
+    reads->forgotten.status = error_status(oldest->failure);
+    error_release(oldest->failure);
+    free(oldest);
+}
+
 static void read_retire_oldest(runtime *cx, error *failure)
 {
     read_table *reads = &cx->reads;
     async_read *ended = reads->oldest;
     reads->oldest = ended->next;
+    reads->count--;
     clReleaseEvent(ended->done);
     buffer_release(cx, ended->doubted);
     if (!failure) {
@@ -50,8 +69,11 @@ static void read_retire_oldest(runtime *cx, error *failure)
         return;
     }
     ended->failure = failure;
-    ended->next = reads->failed;
-    reads->failed = ended;
+    ended->next = NULL;
+    *(reads->oldest_failed ? &reads->newest_failed->next : &reads->oldest_failed) = ended;
+    reads->newest_failed = ended;
+    if (++reads->failed_count > MOST_FAILED)
+        failure_forget_oldest(reads);
 }
 
 static void reads_collect(const call *c)
@@ -66,11 +88,35 @@ void reads_free(runtime *cx)
 {
     while (cx->reads.oldest)
         read_retire_oldest(cx, NULL);
-    for (async_read *ended = cx->reads.failed, *next = NULL; ended; ended = next) {
-        next = ended->next;
-        error_release(ended->failure);
-        free(ended);
+    while (cx->reads.oldest_failed)
+        failure_forget_oldest(&cx->reads);
+}
+
+/* Both lists are in order. */
+static const async_read *read_find(const async_read *first, uint64_t serial)
+{
+    while (first && first->serial < serial)
+        first = first->next;
+    return first && first->serial == serial ? first : NULL;
+}
+
+static bool read_await(call *c, uint64_t serial)
+{
+    const read_table *reads = &runtime_of(c->graph)->reads;
+    for (const async_read *awaited; (awaited = read_find(reads->oldest, serial));) {
+        /* Another thread may retire the read meanwhile. */
+        cl_event done = awaited->done;
+        if (!call_check_opencl(c, clRetainEvent(done), "retain an event"))
+            return false;
+        graph_pause(c->graph);
+        cl_int code = clWaitForEvents(1, &done);
+        clReleaseEvent(done);
+        graph_resume(c->graph);
+        reads_collect(c);
+        if (!call_check_opencl(c, code, "copy from the device"))
+            return false;
     }
+    return true;
 }
 
 /* ---- Starting ---- */
@@ -107,8 +153,12 @@ static lz_token read_queue(call *c, node *source, void *data, size_t bytes)
 {
     read_table *reads = &runtime_of(c->graph)->reads;
     reads_collect(c);
+    /* Each one under way takes memory, here and in the driver. */
+    if (reads->count >= MOST_UNDER_WAY)
+        read_await(c, reads->oldest->serial);
     bool stored = call_evaluate(c, 1, &source) && source->kind == NODE_BUFFER &&
-                  buffer_check_real(c, source->as.buffer);
+                  buffer_check_real(c, source->as.buffer) &&
+                  loans_vacate(c, (loan_terms){.data = data, .bytes = bytes});
     async_read *made = stored ? read_start(c, source->as.buffer, data, bytes) : NULL;
     if (c->failure)
         return (lz_token){0};
@@ -117,6 +167,7 @@ static lz_token read_queue(call *c, node *source, void *data, size_t bytes)
         made->serial = reads->serials;
         *(reads->oldest ? &reads->newest->next : &reads->oldest) = made;
         reads->newest = made;
+        reads->count++;
     }
     return (lz_token){c->graph->token, reads->serials};
 }
@@ -137,43 +188,28 @@ lz_status lz_read_async_at(lz_site site, lz_array array, void *data, size_t byte
 
 /* ---- Finishing ---- */
 
-static const async_read *read_find(const async_read *first, lz_token token)
-{
-    while (first && first->serial != token.serial_)
-        first = first->next;
-    return first;
-}
-
 bool lz_poll(lz_token token)
 {
     call c = {.graph = graph_lock(token.context_)};
     if (!c.graph)
         return true;
     reads_collect(&c);
-    bool finished = !read_find(runtime_of(c.graph)->reads.oldest, token);
+    bool finished = !read_find(runtime_of(c.graph)->reads.oldest, token.serial_);
     graph_unlock(c.graph);
     return finished;
 }
 
-static void read_await(call *c, lz_token token)
+static void read_report(call *c, uint64_t serial)
 {
     const read_table *reads = &runtime_of(c->graph)->reads;
-    for (const async_read *awaited; (awaited = read_find(reads->oldest, token));) {
-        /* Another thread may retire the read meanwhile. */
-        cl_event done = awaited->done;
-        if (!call_check_opencl(c, clRetainEvent(done), "retain an event"))
-            return;
-        graph_pause(c->graph);
-        cl_int code = clWaitForEvents(1, &done);
-        clReleaseEvent(done);
-        graph_resume(c->graph);
-        reads_collect(c);
-        if (!call_check_opencl(c, code, "copy from the device"))
-            return;
-    }
-    const async_read *failed = read_find(reads->failed, token);
+    const async_read *failed = read_find(reads->oldest_failed, serial);
     if (failed)
         call_fail_with(c, error_retain(failed->failure));
+    else if (serial >= reads->forgotten.first && serial <= reads->forgotten.last)
+        call_fail(c, reads->forgotten.status,
+                  "this read or one near it failed, and %d have failed since, so the cause is no "
+                  "longer known; wait for reads sooner",
+                  MOST_FAILED);
 }
 
 lz_status lz_wait_at(lz_site site, lz_token token)
@@ -181,7 +217,8 @@ lz_status lz_wait_at(lz_site site, lz_token token)
     call c = {.site = site, .name = "wait"};
     if (token.context_ == 0)
         call_fail(&c, LZ_ERROR_HANDLE, "the token is zeroed: it was never set, or its read failed");
-    else if (call_begin(&c, site, "wait", token_context(token.context_)))
-        read_await(&c, token);
+    else if (call_begin(&c, site, "wait", token_context(token.context_)) &&
+             read_await(&c, token.serial_))
+        read_report(&c, token.serial_);
     return call_finish_status(&c);
 }

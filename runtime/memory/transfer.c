@@ -101,11 +101,24 @@ buffer *node_contents(call *c, node *source)
     return stored && buffer_check_contents(c, source->as.buffer) ? source->as.buffer : NULL;
 }
 
+cl_mem node_expose(call *c, const node *source)
+{
+    const buffer *memory = source->as.buffer;
+    return memory->loan || buffer_clear(c, memory, node_bytes(source)) ? memory->memory : NULL;
+}
+
 bool context_read(call *c, node *source, void *data)
 {
-    return source->kind != NODE_BUFFER ||
-           (buffer_check_contents(c, source->as.buffer) &&
-            transfer_run(c, TO_HOST, source->as.buffer->memory, data, node_bytes(source), NULL));
+    if (source->kind != NODE_BUFFER)
+        return true;
+    const buffer *memory = source->as.buffer;
+    loan_terms written = {.data = data, .bytes = node_bytes(source)};
+    if (!buffer_check_contents(c, memory) || !loans_vacate(c, written))
+        return false;
+    loan *used = loan_use(memory);
+    transfer_run(c, TO_HOST, memory->memory, data, written.bytes, NULL);
+    loan_use_end(used);
+    return !c->failure;
 }
 
 /* ---- Between contexts ---- */
@@ -129,18 +142,21 @@ lz_array lz_copy_to_at(lz_site site, lz_context *destination, lz_array array)
     if (c.graph && c.graph->token == token_of(destination))
         return call_finish(&c, source);
     const buffer *memory = node_contents(&c, source);
+    cl_mem from = memory ? memory->memory : NULL;
+    loan *used = loan_use(memory);
     cl_command_queue queue = c.graph ? runtime_of(c.graph)->queue : NULL;
     probe p = memory ? probe_start(runtime_of(c.graph)) : (probe){0};
     if (c.graph)
         graph_pause(c.graph);
     cl_int code = CL_SUCCESS;
-    void *mapped = memory ? clEnqueueMapBuffer(queue, memory->memory, CL_TRUE, CL_MAP_READ, 0,
+    void *mapped = memory ? clEnqueueMapBuffer(queue, from, CL_TRUE, CL_MAP_READ, 0,
                                                node_bytes(source), 0, NULL, probe_event(&p), &code)
                           : NULL;
     call_check_opencl(&c, code, "copy from the device");
     lz_array copy = copy_arrive(&c, destination, source, mapped);
     if (mapped)
-        clEnqueueUnmapMemObject(queue, memory->memory, mapped, 0, NULL, NULL);
+        clEnqueueUnmapMemObject(queue, from, mapped, 0, NULL, NULL);
+    loan_use_end(used);
     if (c.graph)
         graph_resume(c.graph);
     if (memory)

@@ -33,6 +33,10 @@ node *node_upload(call *c, lz_dtype dtype, const lz_shape *shape, const void *da
 /* Fails the call if a kernel found a fault that bears on the buffer's contents. */
 bool buffer_check_contents(call *c, const buffer *memory);
 
+/* The cl_mem of an evaluated node, for the caller's own code, which can see past the array's end:
+ * what the pool left there is cleared. NULL if the call fails. */
+cl_mem node_expose(call *c, const node *source);
+
 /* Evaluates the node and checks its contents. NULL if the call fails or there are no elements. */
 buffer *node_contents(call *c, node *source);
 

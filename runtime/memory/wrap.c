@@ -2,7 +2,6 @@
 #include "runtime/memory/wrap.h"
 
 #include "runtime/context.h"
-#include "runtime/memory/loan.h"
 #include "runtime/memory/transfer.h"
 #include "runtime/profile/probe.h"
 
@@ -77,6 +76,19 @@ static node *node_wrap_strided(call *c, lz_dtype dtype, const lz_shape *shape,
     return node_through(c, node_wrap(c, dtype, &row, terms), &v);
 }
 
+lz_array wrap_finish(call *c, node *wrapped, const loan_terms *terms)
+{
+    lz_array array = call_handle(c, wrapped);
+    while (wrapped && wrapped->operand_count > 0)
+        wrapped = wrapped->operands[0];
+    if (wrapped && !c->failure && wrapped->kind == NODE_BUFFER && wrapped->as.buffer->loan)
+        loan_bind(c, wrapped->as.buffer, array);
+    call_finish_status(c);
+    if (terms->release)
+        terms->release(terms->owner);
+    return array;
+}
+
 lz_array lz_wrap_at(lz_site site, lz_context *context, lz_dtype dtype, lz_shape shape,
                     const int64_t *strides, const void *data, lz_dtype pointee,
                     lz_release_function *release, void *owner)
@@ -89,10 +101,7 @@ lz_array lz_wrap_at(lz_site site, lz_context *context, lz_dtype dtype, lz_shape 
         wrapped = strides_are_row_major(&shape, strides)
                       ? node_wrap(&c, dtype, &shape, &terms)
                       : node_wrap_strided(&c, dtype, &shape, strides, &terms);
-    lz_array array = call_finish(&c, wrapped);
-    if (terms.release)
-        terms.release(owner);
-    return array;
+    return wrap_finish(&c, wrapped, &terms);
 }
 
 /* ---- Evaluating into it ---- */

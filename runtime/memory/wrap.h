@@ -3,6 +3,7 @@
 #define RUNTIME_MEMORY_WRAP_H
 
 #include "jit/ops/view.h"
+#include "runtime/memory/loan.h"
 
 /* NULL strides are. */
 bool strides_are_row_major(const lz_shape *shape, const int64_t *strides);
@@ -11,5 +12,8 @@ bool strides_are_row_major(const lz_shape *shape, const int64_t *strides);
  * the highest. The view's offset is the place of element [0, 0, ...]. */
 bool view_of_strides(call *c, const lz_shape *shape, const int64_t *strides, view *v,
                      lz_shape *row);
+
+/* Ends the call, and releases the memory unless a loan has taken that duty out of the terms. */
+lz_array wrap_finish(call *c, node *wrapped, const loan_terms *terms);
 
 #endif

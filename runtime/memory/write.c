@@ -5,18 +5,19 @@
 #include "runtime/memory/loan.h"
 #include "runtime/memory/transfer.h"
 
-/* The two references are the handle's and the call's. */
-static bool node_is_private(const node *n)
+/* The node's two references are the handle's and the call's. */
+static bool node_is_private(call *c, const node *n, lz_array array)
 {
-    return n->kind == NODE_BUFFER && n->references == 2 && n->as.buffer->references == 1 &&
-           n->as.buffer->memory;
+    const handle_slot *slot = handle_peek(c->graph, array);
+    return slot && n->kind == NODE_BUFFER && n->references == 2 && n->as.buffer->memory &&
+           n->as.buffer->references == (slot->leased == n->as.buffer ? 2 : 1);
 }
 
 /* For the profiler, which takes buffers with one serial number to have the same contents. */
-static buffer *node_renew(node *n)
+static node *node_renew(node *n)
 {
     n->origin = 0;
-    return n->as.buffer;
+    return n;
 }
 
 /* The handle is looked up anew, since the context may have been unlocked. */
@@ -45,18 +46,27 @@ static void buffer_overwrite(call *c, buffer *memory, const void *data, size_t b
     call_check_opencl(c, code, "copy to the device");
 }
 
+/* The call's own hold on the old value must not pass for a need of it. */
+static lz_status write_finish(call *c)
+{
+    while (c->held_count > 0)
+        node_release(c->graph, c->held[--c->held_count]);
+    call_tidy(c);
+    return call_finish_status(c);
+}
+
 lz_status lz_write_at(lz_site site, lz_array array, const void *data, size_t bytes,
                       lz_dtype pointee)
 {
     call c;
     node *old = call_begin_on(&c, site, "write", array);
     if (old && call_check_destination(&c, old, data, bytes, pointee) && bytes > 0) {
-        if (node_is_private(old) && !old->as.buffer->loan)
-            buffer_overwrite(&c, node_renew(old), data, bytes);
+        if (node_is_private(&c, old, array) && !old->as.buffer->loan)
+            buffer_overwrite(&c, node_renew(old)->as.buffer, data, bytes);
         else
             handle_refill(&c, array, node_upload(&c, old->dtype, &old->shape, data));
     }
-    return call_finish_status(&c);
+    return write_finish(&c);
 }
 
 static cl_mem buffer_to_write(call *c, lz_array array, node *old)
@@ -64,10 +74,11 @@ static cl_mem buffer_to_write(call *c, lz_array array, node *old)
     const buffer *memory = node_contents(c, old);
     if (!memory)
         return NULL;
-    if (node_is_private(old) && (!memory->loan || loan_is_returnable(runtime_of(c->graph), memory)))
-        return node_renew(old)->memory;
+    if (node_is_private(c, old, array) &&
+        (!memory->loan || loan_is_returnable(runtime_of(c->graph), memory)))
+        return node_expose(c, node_renew(old));
     node *copy = node_duplicate(c, old->dtype, &old->shape, memory->memory, 0);
-    return handle_refill(c, array, copy) ? copy->as.buffer->memory : NULL;
+    return handle_refill(c, array, copy) ? node_expose(c, copy) : NULL;
 }
 
 lz_status lz_opencl_buffer_to_write_at(lz_site site, lz_array array, cl_mem *memory)
@@ -78,5 +89,5 @@ lz_status lz_opencl_buffer_to_write_at(lz_site site, lz_array array, cl_mem *mem
         *memory = buffer_to_write(&c, array, old);
     else
         call_fail(&c, LZ_ERROR_ARGUMENT, "the pointer for the result is NULL");
-    return call_finish_status(&c);
+    return write_finish(&c);
 }

@@ -165,12 +165,13 @@ TEST(kept_handles_are_independent)
 
 TEST(set_releases_only_what_it_made_for_that_variable)
 {
-    lz_array first = sized(1), u = first;
-    assert_ok(lz_set(&u, sized(2)));
+    lz_array first = sized(1), second = sized(2), u = first;
+    assert_ok(lz_set(&u, second));
     assert_live(first);
     lz_array copy = u, snapshot = lz_ref(u), v = u;
     assert_ok(lz_set(&v, sized(3)));
     assert_int_equal(lz_size(u), 2);
+    assert_ok(lz_drop(second));
     assert_ok(lz_set(&u, sized(4)));
     assert_stale(copy);
     assert_int_equal(lz_size(snapshot), 2);

@@ -213,8 +213,10 @@ TEST(a_wrapped_buffer_is_written_only_on_request)
     assert_true(own == memory);
     assert_ok(lz_opencl_eval_into(x, memory));
     assert_ok(lz_opencl_eval_into(lz_expr("x[::-1]", x), memory));
-    assert_steps(x, LENGTH - 1, -1);
+    assert_steps(x, 0, 1);
 
+    x = lz_opencl_wrap(cx, LZ_INT32, LZ_SHAPE(LENGTH), memory, NULL, NULL);
+    assert_steps(x, LENGTH - 1, -1);
     lz_array twin = lz_opencl_wrap(cx, LZ_INT32, LZ_SHAPE(LENGTH), memory, NULL, NULL);
     assert_ok(lz_opencl_buffer_to_write(twin, &own));
     assert_true(own != memory);

@@ -248,7 +248,8 @@ lz_status fft_register(lz_site site, lz_context *context)
         return lz_status_of(lz_failure_at(site, context, "fft", LZ_ERROR_MEMORY, "out of memory"));
     }
     self->most_plans = USUAL_PLANS;
-    lz_foreign foreign = {sizeof foreign, FFT_FOREIGN, job_serve, job_serve, self, planner_release};
+    lz_foreign foreign = {sizeof foreign, FFT_FOREIGN,     job_serve,    job_serve,
+                          self,           planner_release, LZ_WRITES_ALL};
     return lz_register_foreign_at(site, context, &foreign);
 }
 

@@ -26,6 +26,7 @@ lz_array product_by_tiles(task *t, const product *p)
     lz_kernel kernel = LZ_KERNEL_INIT;
     kernel.name = "multiply";
     kernel.source = cl_multiply;
+    kernel.flags = LZ_WRITES_ALL;
     kernel.preamble = DEFINED(GPU_TILE) DEFINED(CPU_ROWS) DEFINED(CPU_BYTES);
     kernel.work = (lz_work){{(int64_t)gpu_tiles * GPU_GROUP}, {GPU_GROUP}};
     kernel.cpu_work = (lz_work){{(int64_t)cpu_tiles}, {1}};

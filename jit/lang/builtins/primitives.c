@@ -43,7 +43,7 @@ static value call_empty(machine *m, const value *a)
     lz_dtype dtype = as_dtype(m, &a[1], LZ_FLOAT64);
     call c;
     primitive_begin(&c, m, "lz.empty", 0, NULL, NULL);
-    return primitive_finish(&c, m, node_empty(&c, dtype, &shape));
+    return primitive_finish(&c, m, node_cleared(&c, dtype, &shape));
 }
 
 /* ---- Elementwise ---- */
