@@ -167,11 +167,22 @@ static lz_array places_along(warp *w, int dim)
     return lz_reshape(lz_astype(places, LZ_FLOAT32), shape);
 }
 
-static lz_array image_sample(warp *w, const lz_array *at)
+static lz_array pixels_sample(warp *w, lz_array pixels, const lz_array *at)
 {
     return floats_back(
-        lz_interpolate2(w->image, at[1], at[0], w->method, LZ_PAD_EDGE, 0, axes_of_first(2)),
-        w->image);
+        lz_interpolate2(pixels, at[1], at[0], w->method, LZ_PAD_EDGE, 0, axes_of_first(2)), pixels);
+}
+
+/* No float holds a 64-bit integer, so one that is only picked goes as its two halves. */
+static lz_array image_sample(warp *w, const lz_array *at)
+{
+    lz_dtype dtype = lz_dtype_of(w->image);
+    if ((dtype != LZ_INT64 && dtype != LZ_UINT64) ||
+        (w->method != LZ_NEAREST && w->method != LZ_PREVIOUS))
+        return pixels_sample(w, w->image, at);
+    lz_array low = pixels_sample(w, lz_bitwise_and(w->image, UINT32_MAX), at);
+    lz_array high = pixels_sample(w, lz_bitwise_right_shift(w->image, 32), at);
+    return lz_bitwise_or(lz_bitwise_left_shift(high, 32), low);
 }
 
 /* The matrix has two or three rows, which take (dimension 0, dimension 1, 1) of the result to the

@@ -100,6 +100,15 @@ def test_right_angles_move_whole_pixels(af, method):
         np.testing.assert_array_equal(got, np.rot90(long, turns))
 
 
+def test_picked_pixels_keep_all_their_bits(af):
+    signed = np.int64([[2**60 + 1, -(2**62) - 3], [2**63 - 1, -1]])
+    unsigned = signed.view("u8")
+    resized, turned = af.together(
+        [af.resize(signed, 2, 2, NEAREST), af.rotate(unsigned, np.pi, True, LOWER)]
+    )
+    assert (resized.tolist(), turned.tolist()) == (signed.tolist(), np.flip(unsigned).tolist())
+
+
 def test_batches_of_filters(af):
     filters = np.stack([KERNEL, 1 - KERNEL, KERNEL.T], 2)
     want = signal.fftconvolve(RGB, filters, "same", axes=(0, 1))
