@@ -5,6 +5,8 @@
 #include "jit/lang/types.h"
 #include "jit/ops/elementwise.h"
 
+#include <math.h>
+
 enum {
     /* Tuples are joined and repeated to make shapes; the bound keeps a run's memory linear. */
     MAX_JOINED_ITEMS = 256
@@ -103,6 +105,11 @@ value machine_augment(machine *m, op_id op, const value *a, const value *b)
 /* Python's int(x), float(x) and complex(x). */
 static value plain_cast(machine *m, lz_dtype dtype, const value *x)
 {
+    static const char *const words[] = {"inf", "-inf", "nan", NULL};
+    static const double named[] = {HUGE_VAL, -HUGE_VAL, (double)NAN};
+    if (dtype == LZ_FLOAT64 && x->kind == VALUE_STRING)
+        return value_of_operand(
+            lz_operand_float(named[as_choice(m, x, "a string for float()", words)]));
     if (dtype == LZ_FLOAT64)
         return value_of_operand(lz_operand_float(as_real(m, x, "the argument of float()")));
     lz_operand number = as_number(m, x, "the argument of int() or complex()");

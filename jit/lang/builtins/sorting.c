@@ -48,10 +48,19 @@ static value call_top_k(machine *m, const value *a)
     return tuple_of_arrays(m, 2, both);
 }
 
+static bool is_only_axis(lz_array x, int axis)
+{
+    return lz_rank(x) == 1 && (axis == 0 || axis == -1);
+}
+
 static value call_unique(machine *m, const value *a)
 {
     static const char *const flags[] = {"return_index", "return_inverse", "return_counts"};
     lz_array x = as_array(m, &a[0], "ar");
+    if (a[4].kind != VALUE_NONE && !is_only_axis(x, as_int(m, &a[4], "axis")))
+        return machine_fail(m, LZ_ERROR_UNSUPPORTED, "axis must be None, or that of a 1-D array");
+    if (!as_flag(m, &a[5], "equal_nan") && dtype_is_inexact(lz_dtype_of(x)))
+        return machine_fail(m, LZ_ERROR_UNSUPPORTED, "equal_nan must be True for floats");
     lz_array results[4] = {{0}};
     lz_array *wanted[3];
     size_t count = 1;
@@ -127,7 +136,8 @@ const builtin sorting_builtins[] = {
     {"sort" SORT, call_sort, .sort = lz_sort_at},
     {"argsort" SORT, call_sort, USE_METHOD, .sort = lz_argsort_at},
     {"top_k(a, k, axis=-1, *, mode='largest')", .call = call_top_k},
-    {"unique(ar, return_index=False, return_inverse=False, return_counts=False)",
+    {"unique(ar, return_index=False, return_inverse=False, return_counts=False, axis=None, *, "
+     "equal_nan=True, sorted=True)",
      .call = call_unique},
     {"searchsorted(a, v, side='left', sorter=None)", call_searchsorted, .use = USE_METHOD},
     {"scatter(base, indices, values, axis=0)", call_scatter, .scatter = lz_scatter_at},
