@@ -272,9 +272,21 @@ bool call_check_axis(call *c, int *axis, int rank)
     return !c->failure;
 }
 
+static void nodes_confirm(graph *g, size_t count, node *const *nodes)
+{
+    for (size_t i = 0; i < count; i++)
+        checkpoint_confirm(g, nodes[i]);
+}
+
+/* What is asked for stays stored, even if another thread makes it a checkpoint meanwhile. */
 bool call_evaluate(call *c, size_t count, node *const *nodes)
 {
-    return !c->failure && c->graph->backend.evaluate(c, count, nodes);
+    if (c->failure)
+        return false;
+    nodes_confirm(c->graph, count, nodes);
+    bool evaluated = c->graph->backend.evaluate(c, count, nodes);
+    nodes_confirm(c->graph, count, nodes);
+    return evaluated;
 }
 
 bool call_read(call *c, node *source, void *data)

@@ -56,8 +56,10 @@ static void slot_attach(graph *g, handle_slot *slot, node *target)
 /* Leaves the reference for the caller to release. */
 static void slot_detach(graph *g, handle_slot *slot, node *target)
 {
-    if (--target->handles == 0 && target->kind == NODE_BUFFER && target->references > 1)
+    if (--target->handles == 0 && target->kind == NODE_BUFFER && target->references > 1) {
+        checkpoint_confirm(g, target);
         node_strand(&g->nodes, target, true);
+    }
     target->pins -= slot_pins(slot);
     if (slot->leased) {
         g->backend.expire(g, slot->leased);

@@ -1,8 +1,8 @@
 /* The nodes of the graph.
  *
  * A node's value never changes. Its form changes once: evaluation turns a pending node into a
- * NODE_BUFFER and lets go of its operands. Equal pending nodes are one node, except run-time
- * scalars: merging two that happen to be equal would change the kernel.
+ * NODE_BUFFER and lets go of its operands (but see checkpoints.h). Equal pending nodes are one
+ * node, except run-time scalars: merging two that happen to be equal would change the kernel.
  *
  * Every index that a node passes to an operand is in range, so no kernel needs a guard against a
  * stray access. A node without elements is always a NODE_EMPTY. */
@@ -122,6 +122,7 @@ typedef struct node {
     bool promoted;   /* one of the pins is the planner's own: see jit/plan/holds.h */
     uint8_t passes;  /* evaluations that have computed it without storing it; saturates */
     uint8_t layer;   /* 0 until one has; then how many built up the work beneath it; saturates */
+    bool revoked;    /* it was stored, and is pending again: see checkpoints.h */
     bool stranded;   /* a buffer without a handle */
     uint32_t depth;  /* the longest path to a leaf when it was made */
     uint32_t weight; /* its pending work when it was made, counted as a tree; saturates */

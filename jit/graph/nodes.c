@@ -195,6 +195,8 @@ static void node_strip(graph *g, node *n, node **dying)
     for (int i = 0; i < n->operand_count; i++)
         node_drop(&g->nodes, n->operands[i], dying);
     if (n->kind == NODE_BUFFER) {
+        if (node_is_checkpoint(n))
+            node_drop(&g->nodes, checkpoint_unlist(&g->nodes.checkpoints, n), dying);
         if (n->stranded)
             node_strand(&g->nodes, n, false);
         g->backend.release(g, n->as.buffer);

@@ -158,6 +158,9 @@ static void groups_evaluate(const call *c, const ranked_list *chosen)
 void sweep_run(const call *c)
 {
     stranded_tally *tally = &c->graph->nodes.stranded;
+    /* Their pending forms may be what keeps the buffers alive. */
+    while (c->graph->nodes.checkpoints.oldest)
+        checkpoint_confirm(c->graph, c->graph->nodes.checkpoints.oldest);
     tape t = {0};
     ranked_list chosen = {0};
     bool found = pending_record(&c->graph->handles, &t) && groups_choose(&t, &chosen);

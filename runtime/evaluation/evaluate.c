@@ -18,7 +18,7 @@ static node *node_at(const evaluation *e, uint32_t position)
     return e->cx->tape.items.items[position].source;
 }
 
-static void result_settle(evaluation *e, uint32_t position, buffer *memory)
+static void result_settle(evaluation *e, uint32_t position, buffer *memory, bool for_good)
 {
     fault_table *faults = &e->cx->faults;
     node *n = node_at(e, position);
@@ -29,7 +29,7 @@ static void result_settle(evaluation *e, uint32_t position, buffer *memory)
     if (e->destination && memory == e->destination->filled)
         return;
     memory->references++;
-    node_settle(&e->cx->graph, n, memory);
+    (for_good ? node_settle : checkpoint_settle)(&e->cx->graph, n, memory);
 }
 
 static void results_settle(evaluation *e, size_t steps_run)
@@ -38,7 +38,8 @@ static void results_settle(evaluation *e, size_t steps_run)
         const plan_result *result = &e->made->results.items[e->next_result];
         if (result->steps > steps_run)
             break;
-        result_settle(e, result->position, e->slots[result->slot]);
+        result_settle(e, result->position, e->slots[result->slot],
+                      e->cx->tape.items.items[result->position].requested);
     }
 }
 
@@ -60,7 +61,8 @@ static void inputs_settle(evaluation *e, const plan_step *step)
     for (int i = 1; i < writer->operand_count; i++) {
         uint32_t slot = step->operand_slots[i];
         if (slot != PLAN_NONE && e->slots[slot])
-            result_settle(e, e->cx->tape.items.items[step->writer].operands[i], e->slots[slot]);
+            result_settle(e, e->cx->tape.items.items[step->writer].operands[i], e->slots[slot],
+                          true);
     }
 }
 
@@ -151,7 +153,7 @@ static bool step_run(evaluation *e, size_t number)
     }
     /* The base's old value is gone, so the writer can never be computed again. */
     if (from_node)
-        result_settle(e, step->writer, e->slots[step->slots.items[0]]);
+        result_settle(e, step->writer, e->slots[step->slots.items[0]], true);
     results_settle(e, number + 1);
     for (size_t i = 0; i < step->slots.count; i++)
         if (slots[step->slots.items[i]].last_step == number)
@@ -193,6 +195,14 @@ static uint32_t private_slot(const evaluation *e, const node *source)
     return takers == 1 ? slot : PLAN_NONE;
 }
 
+static bool tape_has_revoked(const tape *t)
+{
+    for (size_t i = 0; t->layered && i < t->items.count; i++)
+        if (t->items.items[i].source->revoked)
+            return true;
+    return false;
+}
+
 /* Returns whether it was interrupted. It has then settled a foreign call's outputs or lowered a
  * limit, so the attempts come to an end. */
 static bool nodes_attempt(call *c, size_t count, node *const *nodes, delivery *destination)
@@ -213,7 +223,9 @@ static bool nodes_attempt(call *c, size_t count, node *const *nodes, delivery *d
         e.profiled = probe_evaluation(c, &preparing, ready);
     if (!c->failure && faults_prepare(c, &cx->tape, ready->made->linked)) {
         holds_count_pass(&cx->tape);
+        bool missed = tape_has_revoked(&cx->tape);
         plan_run(&e);
+        checkpoints_trim(c->graph, missed);
         evaluation_finish(&e);
     }
     profiled_plan_release(e.profiled);

@@ -52,15 +52,13 @@ typedef struct DLManagedTensorVersioned {
 static void legacy_release(void *owner)
 {
     legacy_tensor *managed = owner;
-    if (managed && managed->deleter)
-        managed->deleter(managed);
+    managed->deleter(managed);
 }
 
 static void versioned_release(void *owner)
 {
     versioned_tensor *managed = owner;
-    if (managed && managed->deleter)
-        managed->deleter(managed);
+    managed->deleter(managed);
 }
 
 static lz_dtype tensor_dtype(const plain_tensor *tensor)
@@ -101,7 +99,8 @@ static lz_array tensor_import(call *c, const plain_tensor *tensor, lz_release_fu
         tensor_check(c, tensor);
     if (!tensor || c->failure) {
         lz_array failed = call_finish(c, call_fail(c, LZ_ERROR_ARGUMENT, "the tensor is NULL"));
-        release(owner);
+        if (release)
+            release(owner);
         return failed;
     }
     lz_context *context = token_context(c->graph->token);
@@ -127,14 +126,16 @@ lz_array lz_from_dlpack_at(lz_site site, lz_context *context, versioned_tensor *
         call_fail(&c, LZ_ERROR_UNSUPPORTED,
                   "the tensor is of DLPack %" PRIu32 ".%" PRIu32 ", and Lazuli reads version %d",
                   tensor->major, tensor->minor, MAJOR_VERSION);
-    return tensor_import(&c, known ? &tensor->tensor : NULL, versioned_release, tensor);
+    return tensor_import(&c, known ? &tensor->tensor : NULL,
+                         tensor && tensor->deleter ? versioned_release : NULL, tensor);
 }
 
 lz_array lz_from_dlpack_legacy_at(lz_site site, lz_context *context, legacy_tensor *tensor)
 {
     call c;
     call_begin(&c, site, "from_dlpack", context);
-    return tensor_import(&c, tensor ? &tensor->tensor : NULL, legacy_release, tensor);
+    return tensor_import(&c, tensor ? &tensor->tensor : NULL,
+                         tensor && tensor->deleter ? legacy_release : NULL, tensor);
 }
 
 /* ---- Out ---- */

@@ -61,6 +61,7 @@ lz_status lz_write_at(lz_site site, lz_array array, const void *data, size_t byt
     call c;
     node *old = call_begin_on(&c, site, "write", array);
     if (old && call_check_destination(&c, old, data, bytes, pointee) && bytes > 0) {
+        checkpoint_confirm(c.graph, old);
         if (node_is_private(&c, old, array) && !old->as.buffer->loan)
             buffer_overwrite(&c, node_renew(old)->as.buffer, data, bytes);
         else

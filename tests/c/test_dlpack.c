@@ -97,9 +97,25 @@ TEST(a_device_tensor_passes_between_contexts_without_the_host)
     assert_int_equal(lz_counter_value(cx, LZ_DEVICE_BUFFERS), 1);
 }
 
+TEST(a_tensor_without_a_deleter_is_released_with_its_handle)
+{
+    int32_t data[] = {1, 2};
+    DLManagedTensor theirs = {.dl_tensor = {.data = data,
+                                            .device = {kDLCPU, 0},
+                                            .ndim = 1,
+                                            .dtype = {kDLInt, 32, 1},
+                                            .shape = (int64_t[]){2}}};
+    lz_scope scope = lz_enter(cx);
+    lz_array kept = lz_keep(lz_from_dlpack_legacy(cx, &theirs));
+    assert_ok(lz_leave(scope));
+    data[0] = 9;
+    assert_holds(kept, 1, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        ON_DEVICE(a_tensor_without_a_deleter_is_released_with_its_handle),
         ON_DEVICE(a_tensor_is_deleted_when_its_last_array_goes),
         ON_DEVICE(a_refused_tensor_is_deleted_too),
         ON_DEVICE(a_host_tensor_outlives_its_context),

@@ -122,6 +122,40 @@ TEST(a_chain_that_is_looked_at_is_not_computed_over)
     }
 }
 
+TEST(a_loop_without_scopes_keeps_few_of_its_rounds)
+{
+    lz_array history[ROUNDS] = {counting(2 * CHUNK)};
+    for (int number = 1; number < ROUNDS; number++) {
+        history[number] = lz_add(history[number - 1], 1);
+        assert_holds(lz_min(history[number]), number);
+        if (number == 10)
+            assert_ok(lz_eval(history[8]));
+    }
+    assert_in_range(counted(LZ_DEVICE_BUFFERS), ROUNDS, ROUNDS + 6);
+    assert_in_range(programs_made(), 1, 6);
+    assert_int_equal(pending_nodes(history[8]), 0);
+    assert_int_equal(pending_nodes(history[10]), 5);
+    assert_holds(lz_min(history[10]), 10);
+}
+
+/* More variables than there are checkpoints at first. */
+TEST(a_loop_that_needs_older_rounds_comes_to_keep_them)
+{
+    lz_array variables[6];
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        variables[i] = counting(2 * CHUNK);
+    uint64_t plans = 0;
+    for (int number = 1; number <= 12; number++) {
+        plans = counted(LZ_PLANS_MADE);
+        for (size_t i = 0; i < COUNT_OF(variables); i++) {
+            variables[i] = lz_add(variables[i], 1);
+            assert_holds(lz_min(variables[i]), number);
+        }
+    }
+    assert_int_equal(counted(LZ_PLANS_MADE), plans);
+    assert_in_range(counted(LZ_PEAK_DEVICE_BYTES), 1, 40 * 2 * CHUNK_BYTES);
+}
+
 TEST(a_temporary_that_many_evaluations_use_stays_fused)
 {
     lz_array shifted = lz_add(counting(100), 1);
@@ -187,6 +221,8 @@ int main(void)
         ON_DEVICE(small_results_let_their_dropped_chunks_go),
         ON_DEVICE(values_as_large_as_their_released_inputs_stay_pending),
         ON_DEVICE(a_chain_that_is_looked_at_is_not_computed_over),
+        ON_DEVICE(a_loop_without_scopes_keeps_few_of_its_rounds),
+        ON_DEVICE(a_loop_that_needs_older_rounds_comes_to_keep_them),
         ON_DEVICE(a_temporary_that_many_evaluations_use_stays_fused),
         ON_DEVICE(buffers_of_changing_sizes_do_not_pile_up_behind_the_queue),
         ON_DEVICE(reads_that_nobody_waits_for_are_bounded),
