@@ -46,7 +46,7 @@ void checkpoint_settle(graph *g, node *n, buffer *memory)
     list->bytes += shape_bytes(&n->shape, n->dtype);
 }
 
-node *checkpoint_unlist(checkpoint_list *list, node *n)
+__attribute__((noinline, cold)) node *checkpoint_unlist(checkpoint_list *list, node *n)
 {
     node *form = n->operands[CHECKPOINT_FORM];
     node *older = n->operands[CHECKPOINT_OLDER], *newer = n->operands[CHECKPOINT_NEWER];
@@ -59,7 +59,7 @@ node *checkpoint_unlist(checkpoint_list *list, node *n)
     return form;
 }
 
-void checkpoint_confirm(graph *g, node *n)
+__attribute__((noinline)) void checkpoint_confirm(graph *g, node *n)
 {
     if (node_is_checkpoint(n))
         node_release(g, checkpoint_unlist(&g->nodes.checkpoints, n));

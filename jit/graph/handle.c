@@ -2,7 +2,7 @@
 
 #include "jit/graph/graph.h"
 
-/* A slot that is a ring of its own, or 0. */
+/* A slot that is in no ring, or 0. */
 static uint32_t slot_take(handle_table *table)
 {
     uint32_t index = table->first_free;
@@ -15,9 +15,6 @@ static uint32_t slot_take(handle_table *table)
             return 0;
         index = (uint32_t)table->slots.count - 1;
     }
-    handle_slot *slot = &table->slots.items[index];
-    slot->previous = slot->next = index;
-    slot->began_variable = slot->follows = false;
     return index;
 }
 
@@ -25,6 +22,7 @@ static void slot_give_back(handle_table *table, uint32_t index)
 {
     handle_slot *slot = &table->slots.items[index];
     slot->target = NULL;
+    slot->began_variable = slot->follows = false;
     /* A slot whose generations have run out is retired, so that no old handle comes back. */
     if (++slot->generation == UINT32_MAX)
         return;
@@ -73,21 +71,27 @@ static void slot_detach(graph *g, handle_slot *slot, node *target)
 
 static void slot_link(handle_slot *slots, uint32_t index, uint32_t previous)
 {
+    uint32_t next = slots[previous].next;
     slots[index].previous = previous;
-    slots[index].next = slots[previous].next;
-    slots[slots[index].next].previous = slots[previous].next = index;
+    slots[index].next = next;
+    slots[next].previous = slots[previous].next = index;
 }
 
 static void slot_unlink(handle_slot *slots, uint32_t index)
 {
-    slots[slots[index].previous].next = slots[index].next;
-    slots[slots[index].next].previous = slots[index].previous;
+    uint32_t previous = slots[index].previous, next = slots[index].next;
+    slots[previous].next = next;
+    slots[next].previous = previous;
 }
 
 bool owner_create(graph *g, uint32_t *owner)
 {
     *owner = slot_take(&g->handles);
-    return *owner != 0;
+    if (*owner == 0)
+        return false;
+    handle_slot *slot = &g->handles.slots.items[*owner];
+    slot->previous = slot->next = *owner;
+    return true;
 }
 
 bool handle_create(graph *g, uint32_t owner, node *target, lz_array *handle)
@@ -97,6 +101,7 @@ bool handle_create(graph *g, uint32_t owner, node *target, lz_array *handle)
         return false;
     handle_slot *slots = g->handles.slots.items, *slot = &slots[index];
     slot->owner = owner;
+    slot->variable = NULL; /* as it was, but the compiler can then drop the tests of it */
     slot->serial = g->handles.serials++;
     slot_link(slots, index, owner);
     slot_attach(g, slot, target);

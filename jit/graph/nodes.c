@@ -170,7 +170,7 @@ static void node_unshare(node_store *store, node *n)
 
 /* ---- Release ---- */
 
-__attribute__((noinline)) void node_strand(node_store *store, node *n, bool stranded)
+__attribute__((noinline, cold)) void node_strand(node_store *store, node *n, bool stranded)
 {
     /* A placeholder may be of any size, and the sum must not overflow. */
     const uint64_t most = (uint64_t)1 << 36, bytes = shape_bytes(&n->shape, n->dtype);

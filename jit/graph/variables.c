@@ -61,7 +61,7 @@ static bool table_make_room(variable_table *table)
     return true;
 }
 
-void variable_free(graph *g, variable_state *ended)
+__attribute__((noinline, cold)) void variable_free(graph *g, variable_state *ended)
 {
     variable_unlist(&g->handles.variables, ended);
     free(ended);
@@ -86,7 +86,7 @@ static void home_choose(const graph *g, variable_state *v, uint64_t serial)
     v->home.serial = scope ? scope->name.serial_ : 0;
 }
 
-__attribute__((noinline)) void variable_touch(graph *g, variable_state *used)
+__attribute__((noinline, cold)) void variable_touch(graph *g, variable_state *used)
 {
     used->used = true;
     if (!home_is_open(g, used))
