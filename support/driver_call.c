@@ -81,20 +81,23 @@ typedef struct closure {
     void *data;
 } closure;
 
-/* LLVM installs its handlers once and believes them to be there ever after. The alternate stack
- * that it installs with them ends with the thread. */
+/* LLVM installs its handlers once, and believes them to be there ever after. It installs an
+ * alternate stack too, and a sanitizer unmaps the one that it finds when the thread ends. */
 static void *closure_run(void *argument)
 {
     const closure *work = argument;
     struct sigaction before[STANDARD_SIGNALS] = {0};
     for (int number = 1; number < STANDARD_SIGNALS; number++)
         sigaction(number, NULL, &before[number]);
+    stack_t alternate = {.ss_flags = SS_DISABLE};
+    sigaltstack(NULL, &alternate);
     fenv_t hosts;
     fegetenv(&hosts);
     fesetenv(FE_DFL_ENV);
     work->run(work->data);
     fesetenv(&hosts);
     actions_restore(before);
+    sigaltstack(&alternate, NULL);
     return NULL;
 }
 
