@@ -59,7 +59,7 @@ slice *slices_lay_out(const records *all)
 {
     size_t count = all->events->count;
     slice *slices = calloc(count + 1, sizeof *slices);
-    slice **sorted = slices ? (slice **)calloc(count + 1, sizeof *sorted) : NULL;
+    slice **sorted = slices ? (slice **)calloc(count + 1, sizeof(slice *)) : NULL;
     if (!sorted) {
         free(slices);
         return NULL;
@@ -75,7 +75,7 @@ slice *slices_lay_out(const records *all)
         slices[i] = slice_of(event, offset_ns);
         sorted[i] = &slices[i];
     }
-    qsort((void *)sorted, count, sizeof *sorted, slices_compare);
+    qsort((void *)sorted, count, sizeof(slice *), slices_compare);
     for (size_t done = 0; done < count;)
         done += side_lay_out(sorted + done, count - done);
     free((void *)sorted);
