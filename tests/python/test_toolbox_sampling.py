@@ -59,6 +59,41 @@ def test_two_axes(tb):
     tb.expect({"x": IMAGE, "rows": rows, "columns": columns}, wanted, "f4")
 
 
+def terms_blend(weights, x):
+    """Along the first axis, with no term for a weight of zero."""
+    weights = np.where(abs(weights) < 1e-12, 0, weights).reshape(
+        weights.shape + (1,) * (x.ndim - 1)
+    )
+    with np.errstate(invalid="ignore"):
+        return np.where(weights == 0, 0, weights * x).sum(1)
+
+
+def test_a_neighbour_without_weight_is_no_term(tb):
+    x = np.float32([1, np.nan, 2, 3, 4, np.inf, np.inf, 5, 6, 7, -np.inf, 8, 9])
+    at = np.arange(25, dtype="f4") / 2
+    wanted = {
+        f"interpolate(x, at, '{method}')": terms_blend(weights_at(at, 13, method), x)
+        for method in ("linear", "cosine", "cubic")
+    }
+    centres = (np.arange(39) - 1) / 3
+    wanted["resize(x, 39)"] = terms_blend(weights_at(centres, 13, "linear"), x)
+    wanted["resize(x, 13, 'cubic')"] = x
+    holed = np.where(IMAGE > 0.9, np.nan, IMAGE)
+    wanted["translate(holed, 2, -1, border='wrap')"] = np.roll(holed, (2, -1), (0, 1))
+    wanted["rotate(holed, pi / 2, True)"] = np.rot90(holed)
+    tb.expect({"x": x, "at": at, "holed": holed}, wanted, "f4")
+
+
+def test_values_and_positions_at_the_ends_of_the_range(tb):
+    x, at = np.float32([-3e38, 3e38, 1]), np.float32([0.5, 0.49999997, np.inf, -np.inf, np.nan])
+    wanted = {
+        "interpolate(x, at[:1])": [0],
+        "interpolate(x, at[2:], border='edge')": [1, -3e38, np.nan],
+        "interpolate(x, at, 'nearest', 'wrap')": [3e38, -3e38, np.nan, np.nan, np.nan],
+    }
+    tb.expect({"x": x, "at": at}, wanted, "f4", tolerance=0)
+
+
 def zoomed(x, shape):
     factors = np.divide(shape, x.shape)
     return ndimage.zoom(x.astype("f8"), factors, order=1, mode="nearest", grid_mode=True)

@@ -32,6 +32,20 @@ static bool extents_check(task *t, const lz_shape *shape)
 
 /* ---- Sizes ---- */
 
+/* Where the centres of `to` elements lie among `from`. As quotients of whole numbers in lowest
+ * terms, those that fall on an element, or halfway between two, do so exactly. */
+static lz_array centres_locate(task *t, lz_dtype dtype, int64_t from, int64_t to, int behind)
+{
+    int64_t common = to > 0 ? to : 1;
+    for (int64_t rest = from % common; rest != 0;) {
+        int64_t next = common % rest;
+        common = rest;
+        rest = next;
+    }
+    double step = (double)from / (double)common, parts = fmax(1, (double)to / (double)common);
+    return lz_div(lz_fma(axis_positions(t, dtype, to, behind), step, 0.5 * (step - parts)), parts);
+}
+
 /* One axis after another. The planner fuses linear steps, and stores what cubic ones share. */
 static lz_array resize(task *t, lz_array x, lz_shape to, lz_interpolation method, lz_axes axes)
 {
@@ -42,10 +56,8 @@ static lz_array resize(task *t, lz_array x, lz_shape to, lz_interpolation method
     lz_array resized = x;
     for (int k = 0; k < to.rank; k++) {
         int axis = axes.items[k] - lz_rank(x);
-        double step = (double)lz_extent(x, axis) / fmax(1, (double)to.extents[k]);
-        lz_array own = axis_positions(t, dtype, to.extents[k], -axis - 1);
-        resized =
-            sample_along(t, resized, axis, lz_add(lz_mul(own, step), 0.5 * step - 0.5), method);
+        lz_array centres = centres_locate(t, dtype, lz_extent(x, axis), to.extents[k], -axis - 1);
+        resized = sample_along(t, resized, axis, centres, method);
     }
     return rounded_to(t, resized, lz_dtype_of(x));
 }

@@ -1,6 +1,8 @@
 /* Values at given positions. */
 #include "toolbox/sampling/sampler.h"
 
+#define FAR 0x1p60 /* past the end of any array */
+
 static lz_array interpolate_in_batches(task *t, lz_array x, lz_axes axes, lz_array *positions,
                                        const sampler *how)
 {
@@ -36,6 +38,8 @@ static lz_array interpolate(task *t, lz_array x, int count, lz_array *positions,
         if (!task_accepts(t, positions[k]) || !real_check(t, positions[k]))
             return t->failure;
         positions[k] = working_copy(t, positions[k]);
+        if (how->border == LZ_PAD_EDGE)
+            positions[k] = lz_clip(positions[k], -FAR, FAR);
         rank = lz_rank(positions[k]) > rank ? lz_rank(positions[k]) : rank;
     }
     lz_dtype dtype = floating_dtype(t, lz_dtype_of(x));

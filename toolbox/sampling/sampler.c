@@ -1,5 +1,7 @@
 #include "toolbox/sampling/sampler.h"
 
+#include <math.h>
+
 enum {
     MOST_NEIGHBOURS = 4
 };
@@ -9,6 +11,7 @@ static const double pi = 3.14159265358979323846;
 /* What one axis contributes. With two neighbours the only weight is the second one's. */
 typedef struct neighbours {
     int count;
+    lz_array fraction; /* of the way from one element to the next */
     lz_array indices[MOST_NEIGHBOURS], weights[MOST_NEIGHBOURS];
 } neighbours;
 
@@ -43,10 +46,13 @@ static void cubic_weigh(task *t, lz_array fraction, double a, lz_array *weights)
 static neighbours neighbours_find(task *t, lz_array x, lz_array position, int64_t size,
                                   lz_interpolation method)
 {
-    lz_array whole = lz_floor(method == LZ_NEAREST ? lz_add(position, 0.5) : position);
+    lz_array whole = lz_floor(position);
+    /* Adding a half first would round, and take some positions to the further element. */
+    if (method == LZ_NEAREST)
+        whole = lz_where(lz_less(lz_sub(position, whole), 0.5), whole, lz_add(whole, 1));
     lz_array fraction =
         lz_astype(lz_sub(position, whole), dtype_real(working_dtype(t, lz_dtype_of(x))));
-    neighbours found = {.count = 1};
+    neighbours found = {.count = 1, .fraction = fraction};
     if (method == LZ_LINEAR || method == LZ_COSINE) {
         found.count = 2;
         found.weights[0] =
@@ -62,19 +68,29 @@ static neighbours neighbours_find(task *t, lz_array x, lz_array position, int64_
         int offset = k - (found.count - 1) / 2;
         found.indices[k] = offset == 0 ? index : lz_add(index, offset);
     }
+    /* On an element, both of a pair are that element, so that the next has no part in it. */
+    if (found.count == 2)
+        found.indices[1] = lz_astype(lz_ceil(position), lz_dtype_of(index));
     return found;
 }
 
+/* Equal ends come back exactly. Their difference is not taken, since it may overflow. */
+static lz_array pair_blend(task *t, lz_array from, lz_array to, lz_array share)
+{
+    return lz_where(lz_equal(from, to), from, lz_fma(share, to, lz_mul(lz_sub(1, share), from)));
+}
+
+/* A neighbour whose weight is zero is no term, and so its NaN or infinity does not count. */
 static lz_array neighbours_blend(task *t, const neighbours *around, const lz_array *values)
 {
     if (around->count == 1)
         return values[0];
     if (around->count == 2)
-        return lz_add(values[0], lz_mul(around->weights[0], lz_sub(values[1], values[0])));
+        return pair_blend(t, values[0], values[1], around->weights[0]);
     lz_array total = lz_mul(around->weights[0], values[0]);
     for (int k = 1; k < around->count; k++)
-        total = lz_add(total, lz_mul(around->weights[k], values[k]));
-    return total;
+        total = lz_fma(around->weights[k], values[k], total);
+    return lz_where(lz_equal(around->fraction, 0), values[1], total);
 }
 
 /* One value from each line of `flat`, whose elements lie along the axis `own` from the end. */
@@ -139,8 +155,12 @@ lz_array sample_at(task *t, lz_array x, int count, const lz_array *positions, in
     }
     lz_array values = count > 1 ? neighbours_blend(t, &along[0], lines)
                                 : line_sample(t, flat, own, &along[0], NULL);
-    return how->border == LZ_PAD_CONSTANT ? outside_fill(t, values, &extents, positions, how)
-                                          : values;
+    if (how->border == LZ_PAD_CONSTANT)
+        return outside_fill(t, values, &extents, positions, how);
+    /* A position that is not finite has no neighbours. */
+    for (int k = 0; k < count && dtype_is_floating(lz_dtype_of(values)); k++)
+        values = lz_where(lz_isfinite(positions[k]), values, NAN);
+    return values;
 }
 
 lz_array sample_along(task *t, lz_array x, int axis, lz_array positions, lz_interpolation method)
