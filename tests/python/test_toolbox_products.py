@@ -42,6 +42,13 @@ def test_gemm(tb):
     assert tb.expect({"a": a, "c": c, "holes": c * np.nan}, wanted) == 1
 
 
+def test_gemm_rounds_float16_once(tb):
+    a = np.float16([[300, 300], [1, 2048]])
+    c = np.float16([[0, 0], [0, -4096]])
+    want = a.astype("f8") @ a / 1024 + c
+    tb.expect({"a": a, "c": c}, {"gemm(1 / 1024, a, a, 1, c)": want}, "f2", tolerance=0)
+
+
 @pytest.mark.parametrize("dtype", ["float32", "complex128"])
 def test_tiles(tb_each_form, dtype):
     shapes = [((197, 131), (131, 67)), ((16, 17), (3, 17, 140)), ((2, 66, 16), (2, 16, 18))]
@@ -63,6 +70,21 @@ def test_vector_norms(tb):
     program = "\n".join(f"y{k} = linalg.norm(x, {order}, 1)" for k, order in enumerate(orders))
     tb.check(program, {"x": x}, launches=1)
     tb.check("linalg.vector_norm(x.real * 2, keepdims=True) + 1", {"x": x}, launches=1)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+def test_norms_reach_the_ends_of_the_range(tb, dtype):
+    kind, x = np.finfo(dtype), sample(dtype, 6)
+    scales = np.array(
+        [kind.max / 8, kind.max**0.5, 1, kind.tiny**0.55, kind.tiny * 16, 0], kind.dtype
+    )
+    orders = (2, 5, -3)
+    values, launches = tb.values(
+        {"x": scales[:, None] * x}, [f"linalg.norm(x, {order}, 1)" for order in orders]
+    )
+    for got, order in zip(values, orders, strict=True):
+        np.testing.assert_allclose(got, scales * np.linalg.norm(x, order), rtol=50 * kind.eps)
+    assert launches == 1
 
 
 def test_matrix_norms(tb):

@@ -68,6 +68,11 @@ static bool depths_check(task *t, lz_array a, lz_array b)
                        right);
 }
 
+static lz_array half_widen(task *t, lz_array x)
+{
+    return lz_dtype_of(x) == LZ_FLOAT16 ? lz_astype(x, LZ_FLOAT32) : x;
+}
+
 /* The type that they are multiplied in, which is the result's except for float16. */
 static lz_dtype operands_promote(task *t, lz_array *a, lz_array *b)
 {
@@ -105,19 +110,33 @@ static bool operand_is_zero(lz_operand x)
     return x.kind != LZ_OPERAND_ARRAY && x.as.integer == 0;
 }
 
+static lz_array products_combine(task *t, lz_operand alpha, lz_array ab, lz_operand beta,
+                                 lz_operand c)
+{
+    lz_array scaled = lz_mul(alpha, ab);
+    if (operand_is_zero(beta) || lz_status_of(scaled) != LZ_OK)
+        return scaled;
+    /* A number stays weak. */
+    if (c.kind != LZ_OPERAND_ARRAY)
+        c = LZ_OPERAND(lz_add(lz_zeros_like(scaled), c));
+    return lz_add(scaled, lz_mul(beta, c));
+}
+
 lz_array lz_gemm_at(lz_site site, lz_operand alpha, lz_array a, lz_array b, lz_operand beta,
                     lz_operand c)
 {
     task t[1];
     if (!task_begin(t, site, "gemm", a))
         return task_finish(t, t->failure);
-    lz_array scaled = lz_mul(alpha, arrays_multiply(t, a, b));
-    if (operand_is_zero(beta) || lz_status_of(scaled) != LZ_OK)
-        return task_finish(t, scaled);
-    /* A number stays weak. */
-    if (c.kind != LZ_OPERAND_ARRAY)
-        c = LZ_OPERAND(lz_add(lz_zeros_like(scaled), c));
-    return task_finish(t, lz_add(scaled, lz_mul(beta, c)));
+    lz_array ab = arrays_multiply(t, a, b), result = products_combine(t, alpha, ab, beta, c);
+    if (lz_status_of(result) != LZ_OK)
+        return task_finish(t, result);
+    /* That gives the type. The value is rounded to float16 only once. */
+    if (lz_dtype_of(ab) == LZ_FLOAT16)
+        ab = arrays_multiply(t, half_widen(t, a), half_widen(t, b));
+    if (c.kind == LZ_OPERAND_ARRAY && !operand_is_zero(beta))
+        c = LZ_OPERAND(half_widen(t, c.as.array));
+    return task_finish(t, lz_astype(products_combine(t, alpha, ab, beta, c), lz_dtype_of(result)));
 }
 
 /* All of b's matrices side by side, as one. */
