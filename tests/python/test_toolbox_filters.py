@@ -125,6 +125,16 @@ def test_histogram_equalisation(tb):
     tb.expect({"x": x * 0 + 7}, {"equalize_histogram(x)": x * 0 + 7})
 
 
+@pytest.mark.parametrize(("dtype", "top"), [("f4", 1), ("i2", 32767)])
+def test_equalisation_keeps_values_beyond_the_levels_apart(tb, dtype, top):
+    x = (np.random.default_rng(0).permutation(41) * 100 - 2000).astype(dtype)
+    want = (x + 2000) / 4000 * top
+    if dtype == "f4":
+        x, want = np.r_[x, np.float32(np.nan)], np.r_[want, np.nan]
+    (got,), _ = tb.values({"x": x}, ["equalize_histogram(x)"])
+    np.testing.assert_allclose(got, want, atol=1e-6 if dtype == "f4" else 0.51)
+
+
 @pytest.mark.parametrize("connectivity", [4, 8])
 def test_regions(tb, connectivity):
     touching = ndimage.generate_binary_structure(2, connectivity // 4)
@@ -164,6 +174,19 @@ def test_nearest_neighbours(tb, dtype, match, count):
     best = np.take_along_axis(every, rows, 1).astype("i8" if match == "shd" else dtype)
     call = f"nearest_neighbors(q, p, {count}, '{match}')"
     tb.expect({"q": queries, "p": points}, {f"{call}[0]": best, f"{call}[1]": rows})
+
+
+@pytest.mark.parametrize("count", [1, 4])
+def test_a_score_that_is_nan_ranks_after_infinity(tb, count):
+    queries = np.float32([[0], [np.nan], [1e30]])
+    points = np.float32([[np.nan], [1e30], [np.inf], [np.nan]])
+    with np.errstate(over="ignore"):
+        every = (queries - points.T) ** 2
+    rows = np.argsort(every, kind="stable")[:, :count]
+    call = f"nearest_neighbors(q, p, {count})"
+    wanted = {f"{call}[0]": np.take_along_axis(every, rows, 1), f"{call}[1]": rows}
+    launches = tb.expect({"q": queries, "p": points}, wanted)
+    assert count > 1 or launches == 1
 
 
 def test_empty_images_stay_empty(tb):

@@ -120,6 +120,29 @@ static bool points_check(task *t, lz_array queries, lz_array points, int64_t cou
            task_refuse(t, LZ_ERROR_ARGUMENT, "the count must be from 1 to the number of points");
 }
 
+/* The places and values of the least scores along the last axis. NaN comes after infinity. */
+static lz_array least_find(task *t, lz_array scores, int64_t count, lz_array *least)
+{
+    if (count > 1) {
+        *least = lz_top_k(scores, count, -1, LZ_ASCENDING);
+        return lz_arg_top_k(scores, count, -1, LZ_ASCENDING);
+    }
+    bool floating = dtype_is_floating(lz_dtype_of(scores));
+    lz_array numbers = floating ? lz_fmin(scores, INFINITY) : scores;
+    lz_array place = lz_argmin(numbers, -1, LZ_KEEPDIMS);
+    *least = lz_min(numbers, -1, LZ_KEEPDIMS);
+    if (!floating)
+        return place;
+    /* Where the least is infinite, NaNs have tied with it. */
+    int64_t none = lz_extent(scores, -1);
+    lz_array places =
+        lz_where(lz_isnan(scores), none, axis_positions(t, dtype_counting(none), none, 0));
+    lz_array first = lz_min(places, -1, LZ_KEEPDIMS), found = lz_less(first, none);
+    place = lz_where(lz_logical_and(found, lz_equal(*least, INFINITY)), first, place);
+    *least = lz_where(found, *least, NAN);
+    return place;
+}
+
 lz_array lz_nearest_neighbors_at(lz_site site, lz_array queries, lz_array points, int64_t count,
                                  lz_match match, lz_array *scores)
 {
@@ -131,18 +154,10 @@ lz_array lz_nearest_neighbors_at(lz_site site, lz_array queries, lz_array points
     lz_array rows = t->failure, best = t->failure;
     if (ready) {
         lz_array all = compare(t, (comparison){lz_expand_dims(queries, -2), points, 1}, match);
+        /* Negated, the best is the least here too, and NaN still sorts last. */
         bool greatest = match == LZ_MATCH_NCC || match == LZ_MATCH_ZNCC;
-        /* A score that is NaN ranks last. */
-        if (match != LZ_MATCH_SHD)
-            all = greatest ? lz_fmax(all, -INFINITY) : lz_fmin(all, INFINITY);
-        if (count > 1) {
-            rows = lz_arg_top_k(all, count, -1, greatest ? LZ_DESCENDING : LZ_ASCENDING);
-            best = lz_top_k(all, count, -1, greatest ? LZ_DESCENDING : LZ_ASCENDING);
-        } else {
-            rows = greatest ? lz_argmax(all, -1, LZ_KEEPDIMS) : lz_argmin(all, -1, LZ_KEEPDIMS);
-            best = greatest ? lz_max(all, -1, LZ_KEEPDIMS) : lz_min(all, -1, LZ_KEEPDIMS);
-        }
-        best = lz_astype(best, dtype);
+        rows = least_find(t, greatest ? lz_negative(all) : all, count, &best);
+        best = lz_astype(greatest ? lz_negative(best) : best, dtype);
     }
     if (scores)
         *scores = task_hand_over(t, best);

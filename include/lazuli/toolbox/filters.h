@@ -91,8 +91,9 @@ LZ_API lz_array lz_sobel_at(lz_site site, lz_array x, int axis, int size, lz_pad
 /* ---- Whole images ---- */
 
 /* lz_equalize_histogram(x [, levels]) spreads the values so that all levels are about equally
- * common. Integers run from 0 to levels - 1, and floats from 0 to 1 in that many bins; values
- * beyond count as the nearer end. The default, 0, is all of an 8-bit or 16-bit type, else 256. */
+ * common. Integers run from 0 to levels - 1, and floats from 0 to 1 in that many bins. If x has
+ * values beyond, the bins are stretched to hold them. A NaN stays, and is not counted. The default,
+ * 0, is all of an 8-bit or 16-bit type, else 256. */
 LZ_API lz_array lz_equalize_histogram_at(lz_site site, lz_array x, int64_t levels);
 #define lz_equalize_histogram(...) LZ_DEFAULTS_(LZ_EQUALIZE_, (LZ_NEEDED_, 0, 0), __VA_ARGS__)
 

@@ -36,7 +36,7 @@ LZ_API lz_array lz_match_template_at(lz_site site, lz_array x, lz_array pattern,
  * [..., d] and points of shape [n, d], the int64 rows [..., count] of the best points, the best
  * first; of equals, the earlier. The defaults are 1 and LZ_MATCH_SSD. Hamming matching is
  * LZ_MATCH_SHD. `scores`, unless it is NULL, receives the values of the comparisons. One that is
- * NaN counts, and is given, as the worse infinity. */
+ * NaN ranks after all others. */
 LZ_API lz_array lz_nearest_neighbors_at(lz_site site, lz_array queries, lz_array points,
                                         int64_t count, lz_match match, lz_array *scores);
 #define lz_nearest_neighbors(...) \
