@@ -126,6 +126,17 @@ def doubles_without_atomics(cx):
     cx.check("add.at(x, i, v); x", given | {"v": sample("int64", 601)})
 
 
+def checked_fft(cx):
+    """In single precision, where more results are summed directly."""
+    x, w = floats(70000), floats(2000)
+    x[5000], x[20000] = np.nan, 1e30
+    x[40000:] *= 1e-9
+    want = np.convolve(x.astype("f8"), w)
+    np.testing.assert_allclose(cx.value("convolve(x, w)", x=x, w=w), want, rtol=5e-5)
+    x, w = sample("int16", 70000), sample("int16", 2000)
+    cx.check("np.convolve(x, w)", {"x": x, "w": w})
+
+
 def every_kind(cx):
     import test_toolbox_oclgrind  # here, since SciPy is slow to load
 
@@ -197,6 +208,11 @@ thorough = pytest.mark.skipif(not THOROUGH, reason="LAZULI_TEST_THOROUGH is not 
 @pytest.mark.parametrize("form", FORMS)
 def test_a_device_with_little_of_everything(form, tmp_path):
     run_on(f"{LEAST} group={24 if form == 'cpu' else 256}", little_of_everything, form, tmp_path)
+
+
+@pytest.mark.long
+def test_a_long_convolution_without_doubles(tmp_path):
+    run_on("doubles=0", checked_fft, "cpu", tmp_path)
 
 
 def test_kernels_that_allow_smaller_groups_than_their_device(tmp_path):

@@ -116,3 +116,14 @@ def test_programs_are_kept_in_the_cache(tmp_path):
 )
 def test_refusals(tb, expression, status, words):
     tb.refuses({"x": sample("float32", (3, 4))}, expression, status, words)
+
+
+@pytest.mark.long
+def test_no_transform_calls_a_native_function(tmp_path):
+    """VkFFT would for its roots of unity, and has other code for a large prime."""
+    with Toolbox(cache_dir=tmp_path) as tb:
+        inputs = {"x": noise("complex64", 2, 4096), "z": noise("complex64", 64, 67)}
+        transforms_check(tb, ["fft.fft(x)", "fft.fft(z)"], **inputs)
+    entries = [path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()]
+    assert any(b"VkFFT_main" in entry or b"fft_step" in entry for entry in entries)
+    assert not any(b"native_" in entry for entry in entries)

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from harness import sample
 from image_references import mean_shifted
@@ -27,6 +28,12 @@ def kernels_check(tb):
         "float32(label(x > 0.6, 8))": ndimage.label(x > 0.6, [[1] * 3] * 3)[0],
     }
     tb.expect({"x": x, "w": w}, wanted, "f4")
+    w[0, 0] = np.nan
+    tb.expect(
+        {"x": x, "w": w},
+        {"convolve(x, w)[3:, -3:]": signal.convolve(x, np.nan_to_num(w))[3:, -3:]},
+        "f4",
+    )
     matrices = {"a": sample("complex64", (65, 17)), "b": sample("complex64", (17, 19))}
     tb.check(
         "y1 = a @ b; y2 = fft.ifft2(b[:12]); y3 = fft.irfft(fft.rfft(x[:2], 67), 67)",

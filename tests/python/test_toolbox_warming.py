@@ -58,3 +58,13 @@ def test_declarations_serve_sizes_that_were_never_planned():
     for shape in ((7, 5), (7, 10007), (14, 10000)):
         run_from_bundle(program, {"z": sample("complex64", shape)})
     run_from_bundle("y = a @ a", {"a": sample("float32", (600, 600))})
+
+
+@pytest.mark.long
+def test_a_recorded_convolution_serves_other_data():
+    program, x, w = "y = convolve(x, w)", sample("float32", 70000), sample("float32", 2000)
+    run_checked(program, {"x": x, "w": w}, LAZULI_RECORD="recorded.lz")
+    assert "fft" in Path("recorded.lz").read_text()
+    lazuli("warm", "recorded.lz", "--bundle", "app.lzb")
+    x[5000], x[30000:] = np.nan, 0
+    run_from_bundle(program, {"x": x, "w": w})

@@ -33,7 +33,7 @@ kernel void limit_choose(global OUT0_T *limits, global const OUT0_T *peaks, uint
 /* Of the values that were transformed, which are in units of their limit. `tone` is the peak of
  * their spectrum, and `fraction` the furthest that any lay from an integer. */
 typedef struct statistics {
-    real limit, peak, sum, squares, tone, fraction;
+    real limit, peak, sum, squares, tone, fraction, peak_place;
 } statistics;
 
 /* Says how check.cl is to read the transforms' results, as its `verdict`.
@@ -76,11 +76,12 @@ kernel void error_assess(global OUT0_T *verdicts, global const OUT0_T *x_statist
         needed = whole && OUT0_BYTES == 8 ? max(needed, (real)0x1p53f) : needed;
         grain = 0;
     }
-    global real *verdict = verdicts + 6 * (long)member;
+    global real *verdict = verdicts + 7 * (long)member;
     verdict[0] = x.limit;
     verdict[1] = w.limit;
     verdict[2] = ldexp((real)1, exponent / 2);
     verdict[3] = ldexp((real)1, exponent - exponent / 2);
     verdict[4] = grain;
     verdict[5] = needed;
+    verdict[6] = w.peak_place;
 }

@@ -1,6 +1,6 @@
 /* Finishes a convolution by FFT, with a work-item for each result. It adds the terms of outliers,
- * which were not transformed. If the FFT's error is too large beside the result's own terms, it sums
- * those directly instead.
+ * which were not transformed. If the FFT's error is too large beside the result's own terms, it
+ * sums those directly instead.
  *
  * The preamble defines BLOCK, the number of elements that share a mark, and REAL, the transforms'
  * real type. The weights are in the order of a correlation. */
@@ -35,9 +35,10 @@ typedef JOIN(REAL, 2) number;
 #endif
 
 /* A result of the FFT is rounded to `grain`, unless that is 0, and multiplied by both scales. It
- * stands if the magnitudes of its terms add up to `needed`. */
+ * stands if the magnitudes of its terms add up to `needed`. `heaviest` is the place of the largest
+ * weight. */
 typedef struct verdict {
-    real x_limit, weight_limit, scales[2], grain, needed;
+    real x_limit, weight_limit, scales[2], grain, needed, heaviest;
 } verdict;
 
 /* marks[b] has two counts of the blocks before block b, at these bits. */
@@ -55,6 +56,7 @@ typedef struct operand {
 typedef struct terms {
     operand x, weights;
     long layers, rows, columns;
+    long weights_before; /* those of the member that come before the first term's */
 } terms;
 
 typedef struct tally {
@@ -127,7 +129,8 @@ INLINE void outliers_add(tally *total, const terms *t, const operand *own, const
         }
 }
 
-INLINE tally run_sum(global const element *x, global const element *weights, int count)
+INLINE void run_add(tally *total, global const element *x, global const element *weights,
+                    int count)
 {
     tally run = {0};
     int k = 0;
@@ -145,15 +148,42 @@ INLINE tally run_sum(global const element *x, global const element *weights, int
 #endif
     for (; k < count; k++)
         term_add(&run, x[k], weights[k]);
-    return run;
+    total->sum += run.sum;
+    total->size += run.size;
 }
 
-/* Sums the terms, which are finite, and passes over stretches of zeros. It gives up, and returns
- * false, once their magnitudes show that the FFT's result is as good. */
-INLINE bool terms_sum(number *sum, const terms *t, real needed)
+/* Whether the terms around the heaviest weight alone reach `needed`. Where the weights die away, as
+ * an impulse response does, a walk from their end would take most of a direct sum to find that. */
+INLINE bool heaviest_suffice(const terms *t, const verdict *v)
+{
+    const operand *w = &t->weights;
+    const long at = (long)v->heaviest, first = t->weights_before;
+    const long layer = clamp(at / w->layer_step - first / w->layer_step, 0L, t->layers - 1);
+    const long row = clamp(at % w->layer_step / w->row_step - first % w->layer_step / w->row_step,
+                           0L, t->rows - 1);
+    const long column = clamp(at % w->row_step - first % w->row_step, 0L, t->columns - 1);
+    global const element *x = t->x.values + row_start(&t->x, layer, row);
+    global const element *weights = w->values + row_start(w, layer, row);
+    tally total = {0};
+    for (long near = 0, far = 8; near <= t->columns / 16 && total.size <= v->needed;
+         near = far, far += min(far, (long)RUN)) {
+        const long left = max(column - far, 0L), right = min(column + far, t->columns);
+        if (column - near > left)
+            run_add(&total, x + left, weights + left, column - near - left);
+        if (column + near < right)
+            run_add(&total, x + column + near, weights + column + near, right - column - near);
+    }
+    return total.size > v->needed;
+}
+
+/* Sums the terms, which are finite, and passes over stretches of zeros. It gives up, and leaves
+ * `sum` alone, once their magnitudes show that the FFT's result is as good. */
+INLINE void terms_sum(number *sum, const terms *t, const verdict *v)
 {
     tally total = {0};
     const bool any_terms = has_marks(&t->x, NONZERO, t->x.first, t->x.last);
+    if (any_terms && isfinite(v->needed) && heaviest_suffice(t, v))
+        return;
     for (long layer = 0; layer < t->layers && any_terms; layer++)
         for (long row = 0; row < t->rows; row++) {
             const long x = row_start(&t->x, layer, row), w = row_start(&t->weights, layer, row);
@@ -162,16 +192,13 @@ INLINE bool terms_sum(number *sum, const terms *t, real needed)
                 k = marked_find(&t->weights, NONZERO, w, min(k, t->columns), t->columns);
                 if (k >= t->columns)
                     break;
-                const tally run = run_sum(t->x.values + x + k, t->weights.values + w + k,
-                                          min(t->columns - k, (long)RUN));
-                total.sum += run.sum;
-                total.size += run.size;
-                if (total.size > needed)
-                    return false;
+                run_add(&total, t->x.values + x + k, t->weights.values + w + k,
+                        min(t->columns - k, (long)RUN));
+                if (total.size > v->needed)
+                    return;
             }
         }
     *sum = total.sum;
-    return true;
 }
 
 /* Along one axis, the taps that lie over x when the first is at `origin`. Returns their number. */
@@ -204,7 +231,7 @@ INLINE number result_check(IN0_T spectral, const verdict *v, const terms *t)
     const bool doubtful = total.size + SIZE(spectral) < v->needed;
 #endif
     if (doubtful)
-        terms_sum(&sum, t, v->needed);
+        terms_sum(&sum, t, v);
     return sum;
 }
 
@@ -235,6 +262,7 @@ kernel void check(global OUT0_T *out, global const IN0_T *circular, global const
     t.layers = taps_clip(&deep, layer, taps_deep, depth);
     t.rows = taps_clip(&down, row, taps_down, height);
     t.columns = taps_clip(&across, column, taps_across, width);
+    t.weights_before = (deep * taps_down + down) * taps_across + across;
     operand_bound(&t.x, &t, layer + deep, row + down, column + across);
     operand_bound(&t.weights, &t, deep, down, across);
 

@@ -18,7 +18,7 @@ enum {
     LEAST_CLASS = 16,
     HEADROOM = 6,
     WIDENED_HEADROOM = 12,
-    VERDICT_NUMBERS = 6
+    VERDICT_NUMBERS = 7
 };
 
 /* x or the weights. Each array has a first axis for the members of the batch, but for the marks. */
@@ -80,9 +80,13 @@ static operand operand_split(task *t, const convolution *c, lz_array values, boo
     lz_array tones = lz_max(size_of(t, o.spectrum), axes_last(own.rank));
     sizes = lz_mul(lz_where(ordinary, sizes, 0), units);
     lz_array fractions = lz_where(ordinary, size_of(t, lz_sub(lines, lz_rint(lines))), 0);
-    lz_array columns[] = {
-        lz_ravel(limits),    lz_max(sizes, 1), lz_sum(sizes, 1), lz_sum(lz_square(sizes), 1), tones,
-        lz_max(fractions, 1)};
+    lz_array columns[] = {lz_ravel(limits),
+                          lz_max(sizes, 1),
+                          lz_sum(sizes, 1),
+                          lz_sum(lz_square(sizes), 1),
+                          tones,
+                          lz_max(fractions, 1),
+                          lz_astype(lz_argmax(sizes, 1), dtype_real(spectral))};
     o.statistics = lz_stack_all(1, sizeof columns / sizeof *columns, columns);
     return o;
 }

@@ -107,8 +107,8 @@ INLINE void tile_add(VECTOR *sums, global const REAL *image, global const REAL *
 #else
 
 #if !LZ_GPU_FORM
-__attribute__((noinline)) VECTOR border_load(global const REAL *line, int row, int column, int width,
-                                             int border)
+__attribute__((noinline)) VECTOR border_load(global const REAL *line, int row, int column,
+                                             int width, int border)
 {
     REAL pixels[LANES];
     for (int lane = 0; lane < LANES; lane++)
@@ -141,9 +141,9 @@ INLINE void run_add(VECTOR *sums, global const REAL *image, global const REAL *w
 #pragma unroll
         for (int own = 0; own < ROWS; own++)
             if (ROWS == 1 || (uint)(down - own) < (uint)t.taps_down)
-                sums[own] =
-                    tap_fold(sums[own],
-                             weights[t.direction * ((down - own) * t.taps_across + across)], pixels);
+                sums[own] = tap_fold(
+                    sums[own], weights[t.direction * ((down - own) * t.taps_across + across)],
+                    pixels);
     }
 }
 
@@ -201,7 +201,8 @@ __attribute__((noinline)) REAL inside_sum(global const REAL *x, global const REA
     REAL sum = 0;
     for (int deep = max(-layer, 0); deep < min(taps_deep, depth - layer); deep++)
         for (int down = max(-t.row, 0); down < min(t.taps_down, t.height - t.row); down++) {
-            global const REAL *line = x + ((long)(layer + deep) * t.height + t.row + down) * t.width;
+            global const REAL *line =
+                x + ((long)(layer + deep) * t.height + t.row + down) * t.width;
             const int first = (deep * t.taps_down + down) * t.taps_across;
             for (int k = max(-t.column, 0); k < min(t.taps_across, t.width - t.column); k++) {
                 sum = fma(weights[t.direction * (first + k)], line[t.column + k], sum);
