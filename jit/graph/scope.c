@@ -176,15 +176,16 @@ static void assignment_note(variable_state *set, lz_array old, lz_array fresh)
     const open_scope *scope = thread_scope(thread, fresh.context_, thread->scopes.count);
     if (!scope)
         return;
-    assignment *earlier =
-        set->note < thread->assignments.count ? &thread->assignments.items[set->note] : NULL;
-    bool found = earlier && memcmp(&earlier->handle, &old, sizeof old) == 0;
-    if (found && earlier->serial >= scope->name.serial_) {
-        earlier->handle = fresh;
-        return;
+    if (set->note < thread->assignments.count) {
+        assignment *earlier = &thread->assignments.items[set->note];
+        bool found = memcmp(&earlier->handle, &old, sizeof old) == 0;
+        if (found && earlier->serial >= scope->name.serial_) {
+            earlier->handle = fresh;
+            return;
+        }
+        if (found && set->note + 1 == thread->assignments.count)
+            thread->assignments.count--;
     }
-    if (found && earlier == &list_last(&thread->assignments))
-        thread->assignments.count--;
     set->note = thread->assignments.count;
     /* Without the note the variable is still evaluated, at URGENT_WEIGHT. */
     (void)list_push(&thread->assignments, (assignment){fresh, atomic_load(&scope_serials)});

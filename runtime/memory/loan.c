@@ -162,13 +162,14 @@ static error *buffer_vacate(const call *c, buffer *memory)
     call copying;
     call_begin_aside(&copying, c);
     buffer *copy = buffer_duplicate(&copying, memory->memory, 0, memory->capacity);
-    if (copying.failure) {
+    error *failure = call_finish_aside(&copying);
+    if (failure) {
         buffer_release(runtime_of(c->graph), copy);
     } else {
         buffer_move(runtime_of(c->graph), memory, copy->memory, copy->capacity);
         free(copy);
     }
-    return call_finish_aside(&copying);
+    return failure;
 }
 
 bool loans_vacate(call *c, loan_terms written)
@@ -209,7 +210,9 @@ static void lease_replace(call *c, buffer *memory)
         return;
     error_release(failure);
     sweep_run(c);
-    failure = lease_is_needed(memory) ? buffer_vacate(c, memory) : NULL;
+    if (!lease_is_needed(memory))
+        return;
+    failure = buffer_vacate(c, memory);
     if (!failure)
         return;
     error *lost = error_new(error_status(failure),

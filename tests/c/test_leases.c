@@ -6,6 +6,7 @@
 #include "runtime/context.h"
 
 #include <pthread.h>
+#include <sched.h>
 
 enum {
     LENGTH = 32,
@@ -92,6 +93,33 @@ TEST(dropping_writing_and_ending_a_thread_give_the_memory_back)
     assert_all(after_drop, 1);
     assert_all(after_write, 2);
     assert_all(after_thread, 3);
+}
+
+static void *read_and_drop(void *kept)
+{
+    int32_t got[LENGTH];
+    bool right = true;
+    for (int i = 0; i < 3; i++)
+        right &= lz_read(*(lz_array *)kept, got, BYTES) == LZ_OK && got[LENGTH - 1] == 8;
+    lz_drop(*(lz_array *)kept);
+    return right ? kept : NULL;
+}
+
+TEST(another_thread_may_be_reading_when_the_scope_ends)
+{
+    for (int number = 0; number < 200; number++) {
+        lz_scope scope = lz_enter(cx);
+        lz_array kept = lz_keep(wrapped(8));
+        pthread_t thread;
+        void *right = NULL;
+        assert_int_equal(pthread_create(&thread, NULL, read_and_drop, &kept), 0);
+        for (int i = 0; i < number % 4; i++)
+            sched_yield();
+        assert_ok(lz_leave(scope));
+        frame_fill(-1);
+        pthread_join(thread, &right);
+        assert_non_null(right);
+    }
 }
 
 TEST(pinned_memory_can_be_freed_after_its_scope)
@@ -234,6 +262,7 @@ int main(void)
         ON_DEVICE(a_running_total_of_frames),
         ON_DEVICE(whatever_outlives_the_scope_keeps_its_value),
         ON_DEVICE(dropping_writing_and_ending_a_thread_give_the_memory_back),
+        ON_DEVICE(another_thread_may_be_reading_when_the_scope_ends),
         ON_DEVICE(pinned_memory_can_be_freed_after_its_scope),
         ON_DEVICE(a_cl_mem_may_be_written_after_its_scope),
         ON_DEVICE(nothing_is_copied_without_need),

@@ -85,6 +85,22 @@ static void wrapping_run(void)
     }
 }
 
+static void leasing_run(void)
+{
+    static int32_t data[3];
+    lz_array total = ints(0, 0, 0);
+    for (int32_t number = 1; number <= 2; number++) {
+        data[0] = number;
+        lz_scope round = lz_enter(cx);
+        passes(lz_set(&total, lz_add(total, lz_wrap(cx, LZ_INT32, LZ_SHAPE(3), data, NULL, NULL))));
+        /* Without memory for the copy, the total has no value. */
+        if (!passes(round.context_ ? lz_leave(round) : lz_last_status()))
+            return;
+    }
+    data[0] = -1;
+    holds(total, 3, 0, 0);
+}
+
 static void own_buffer_use(cl_mem memory)
 {
     int32_t got[3];
@@ -123,11 +139,8 @@ static void opencl_run(void)
 }
 
 const task memory_tasks[] = {
-    {.name = "devices", .run = devices_run},
-    {.name = "transfers", .run = transfers_run},
-    {.name = "large", .run = large_run},
-    {.name = "contexts", .run = contexts_run},
-    {.name = "wrapping", .run = wrapping_run},
-    {.name = "opencl", .run = opencl_run},
-    {0},
+    {.name = "devices", .run = devices_run},   {.name = "transfers", .run = transfers_run},
+    {.name = "large", .run = large_run},       {.name = "contexts", .run = contexts_run},
+    {.name = "wrapping", .run = wrapping_run}, {.name = "leasing", .run = leasing_run},
+    {.name = "opencl", .run = opencl_run},     {0},
 };
