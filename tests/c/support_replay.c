@@ -170,6 +170,7 @@ static size_t count_missing(const hash_set *wanted, const hash_set *found)
 const char *round_trip(activity *act, const void *data, lz_math math)
 {
     static text first;
+    lz_math meant = math == LZ_MATH_STRICT ? LZ_MATH_DEFAULT : math;
     for (size_t number = 0; number < COUNT_OF(devices); number++) {
         const char *path = scratch_path("trip.lz");
         hash_set direct = launches_of(act, data, math, number, path);
@@ -182,7 +183,7 @@ const char *round_trip(activity *act, const void *data, lz_math math)
         if (!recording)
             fail_msg("%s", lz_last_error());
         for (size_t i = 0; i < lz_program_graph_count(recording); i++)
-            assert_int_equal(lz_program_math(lz_program_graph(recording, i), (lz_math)-1), math);
+            assert_int_equal(lz_program_math(lz_program_graph(recording, i), (lz_math)-1), meant);
         hash_set replayed = launches_of(recording_rehearse, recording, math, number, NULL);
         size_t missing = count_missing(&direct, &replayed),
                extra = count_missing(&replayed, &direct);

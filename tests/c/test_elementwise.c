@@ -70,6 +70,7 @@ static void optional_arguments_have_defaults(void **state)
 static void bad_arguments_are_errors(void **state)
 {
     lz_array x = lz_ones(*state, LZ_FLOAT32, LZ_SHAPE(3)), stale = {0};
+    lz_array pair = lz_ones(*state, LZ_FLOAT32, LZ_SHAPE(2));
     lz_operand unknown = {.kind = (lz_operand_kind)99};
     assert_int_equal(lz_status_of(lz_add(x, unknown)), LZ_ERROR_ARGUMENT);
     assert_int_equal(lz_status_of(lz_astype(unknown, LZ_INT8)), LZ_ERROR_ARGUMENT);
@@ -79,7 +80,7 @@ static void bad_arguments_are_errors(void **state)
     assert_int_not_equal(lz_status_of(lz_arange(*state, (lz_dtype)99, 3)), LZ_OK);
     assert_int_not_equal(lz_status_of(lz_eye(NULL, LZ_INT8, 3)), LZ_OK);
     assert_int_equal(lz_status_of(lz_arange(*state, LZ_INT8, x)), LZ_ERROR_TYPE);
-    assert_int_equal(lz_status_of(lz_linspace(*state, LZ_NO_DTYPE, x, 1, 3)), LZ_ERROR_TYPE);
+    assert_int_equal(lz_status_of(lz_linspace(*state, LZ_NO_DTYPE, x, pair, 3)), LZ_ERROR_SHAPE);
 }
 
 static void operation_spell(speller *s, text *out, op_id op, lz_dtype dtype, int width)
@@ -92,11 +93,11 @@ static void operation_spell(speller *s, text *out, op_id op, lz_dtype dtype, int
 static void plain_operations_stay_plain(void **state)
 {
     (void)state;
-    speller s = {.gpu_form = true};
+    speller s = {.gpu_form = true, .inline_ptx = true};
     text out = {0};
     operation_spell(&s, &out, OP_ADD, LZ_FLOAT32, 4);
     assert_string_equal(text_string(&out), "v0 + v1");
-    operation_spell(&s, &out, OP_EXP, LZ_FLOAT32, 4);
+    operation_spell(&s, &out, OP_EXP, LZ_FLOAT32, 1);
     assert_string_equal(text_string(&out), "exp(v0)");
     operation_spell(&s, &out, OP_MULTIPLY, LZ_UINT16, 1);
     assert_string_equal(text_string(&out), "(ushort)((uint)v0 * (uint)v1)");
@@ -106,6 +107,11 @@ static void plain_operations_stay_plain(void **state)
     operation_spell(&s, &out, OP_EXP, LZ_FLOAT64, 4);
     assert_string_equal(text_string(&out), "exp(v0)");
     assert_int_equal(s.functions.length, 0);
+    /* But for fast mode, a vector goes lane by lane, to get the bits that a scalar would. */
+    s.math = LZ_MATH_DEFAULT;
+    operation_spell(&s, &out, OP_EXP, LZ_FLOAT32, 4);
+    assert_string_equal(text_string(&out), "lz_exp_float4(v0)");
+    assert_non_null(strstr(text_string(&s.functions), "exp(a.s3)"));
     text_free(&out);
     speller_free(&s);
 }

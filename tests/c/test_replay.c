@@ -79,17 +79,18 @@ TEST(primitives_say_the_rest)
     expression_check(x, "x ** 0", "broadcast_to(lz.constant(1, float32), (8, 8))");
     says(round_trip_of("x: float32[8, 8]; var(x, axis=0)"), "lz.reduce(\"moments\", [");
     says(round_trip_of("random.bits(9, key=12345)"), "lz.philox(uint64(lz.iota(9, int64))");
-    says(round_trip_of("linspace(0, 1, 9)"), "lz.rounded_product(");
+    says(round_trip_of("lz.graph(math='fast'); linspace(0, 1, 9)"), "lz.rounded_product(");
     says(round_trip_of("x: int8[9]; concatenate([x + 1, x] * 40)"), ", in_place=True)");
     says(round_trip_of("x: int8[9]; x[1:-1] = -x[2:]"), "y0 = x0\ny0[1:-1] = -x0[2:]\n");
 }
 
-TEST(every_internal_row_has_a_primitive)
+TEST(every_internal_row_of_a_graph_has_a_primitive)
 {
     for (op_id op = 0; op < OP_COUNT; op++) {
         text name = {0};
         text_print(&name, "lz.%s", op_table[op].name);
-        if (op_table[op].internal && op != OP_CAST)
+        bool only_planned = op == OP_EXPONENT || op == OP_SCALE || op == OP_ANCHOR;
+        if (op_table[op].internal && op != OP_CAST && !only_planned)
             assert_int_equal(builtin_named(span_of(text_string(&name))).kind, VALUE_FUNCTION);
         text_free(&name);
     }
@@ -127,7 +128,7 @@ TEST(fixed_kernels_are_chosen_by_the_replaying_device)
         size_t type = n / 2 % COUNT_OF(types), number = n / 2 / COUNT_OF(types);
         text program = {0};
         text_print(&program, "lz.graph(math='%s'); x: %s[100000]; i: int32[100000]; %s",
-                   n % 2 ? "strict" : "default", types[type], programs[number]);
+                   n % 2 ? "fast" : "default", types[type], programs[number]);
         round_trip_of(text_string(&program));
         text_free(&program);
     }
@@ -285,7 +286,7 @@ int main(int count, char **arguments)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numpys_spellings_come_back_as_they_went_in),
         cmocka_unit_test(primitives_say_the_rest),
-        cmocka_unit_test(every_internal_row_has_a_primitive),
+        cmocka_unit_test(every_internal_row_of_a_graph_has_a_primitive),
         cmocka_unit_test(scalars_are_inputs_and_stay_apart),
         cmocka_unit_test(fixed_kernels_are_chosen_by_the_replaying_device),
         cmocka_unit_test(kept_values_are_stored_as_in_the_program),
