@@ -85,9 +85,13 @@ static void context_start(const char *label)
 
 static void close_late(void)
 {
+    lz_close(cx);
+}
+
+static void launch_late(void)
+{
     lz_enter(cx);
     launch("late.c:1", "x");
-    lz_close(cx);
 }
 
 /* Leaves its context open, after a child has exited and the folder has changed. */
@@ -103,10 +107,12 @@ static int leave_open(void)
 int main(int argc, char **argv)
 {
     const char *task = argc > 1 ? argv[1] : "";
-    if (strcmp(task, "late") == 0 && atexit(close_late) != 0)
+    bool launches_late = strcmp(task, "late") == 0;
+    bool closes_late = launches_late || strcmp(task, "close-late") == 0;
+    if ((closes_late && atexit(close_late) != 0) || (launches_late && atexit(launch_late) != 0))
         return 1;
     context_start(argc > 2 ? argv[2] : NULL);
-    if (strcmp(task, "open") == 0 || strcmp(task, "late") == 0)
+    if (strcmp(task, "open") == 0 || closes_late)
         return leave_open();
     if (strcmp(task, "bad") == 0)
         habits_bad();

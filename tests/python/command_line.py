@@ -1,5 +1,7 @@
 """Runs the `lazuli` command, for the tests of it."""
 
+import functools
+import json
 import os
 import subprocess
 
@@ -25,3 +27,10 @@ def complaint(*arguments, status, **options):
     assert not done.stdout
     assert done.stderr.startswith("lazuli: ")
     return done.stderr
+
+
+@functools.cache
+def has_platform(words):
+    """Whether a driver with these words in its name, such as "Portable" or "Intel", is in use."""
+    platforms = json.loads(lazuli("devices", "--json").stdout)["platforms"]
+    return any(words in platform["name"] for platform in platforms)

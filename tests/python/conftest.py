@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import zlib
 
 import pytest
 from af_abi import Library
@@ -13,6 +14,31 @@ from toolbox import Toolbox
 # PoCL is slow to build kernels with barriers. A short run meets the GPU form in test_kernel_forms,
 # test_programs, the random graphs and under Oclgrind.
 FORMS = ("cpu", pytest.param("gpu", marks=pytest.mark.long))
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--one-in",
+        type=int,
+        default=1,
+        metavar="N",
+        help="run a fixed sample of about one test in N, and all that are marked unsampled",
+    )
+
+
+def is_in_sample(item, one_in):
+    """Only the name decides, so a sample does not change when other tests come and go."""
+    return zlib.crc32(item.name.encode()) % one_in == 0 or item.get_closest_marker("unsampled")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    one_in = config.getoption("one_in")
+    config.hook.pytest_deselected(items=[item for item in items if not is_in_sample(item, one_in)])
+    items[:] = [item for item in items if is_in_sample(item, one_in)]
+    for item in items:
+        if {"contexts", "toolboxes", "af"} & set(item.fixturenames):
+            item.add_marker("values")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -9,7 +9,7 @@ import textwrap
 
 import pytest
 from af_abi import AF_PATH, DEVICE, DRIVER, NO_DBL
-from command_line import lazuli
+from command_line import has_platform, lazuli
 from harness import LIBRARY, ROOT
 from system_tools import output_of, small_device
 
@@ -85,6 +85,8 @@ def test_a_device_without_doubles_says_so():
 
 
 def test_arrays_belong_to_their_device():
+    if not has_platform("Portable"):
+        pytest.skip("only PoCL makes a second device on request")
     script = """
         from concurrent.futures import ThreadPoolExecutor
         x = af.array([1, 2], "f4")

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from command_line import has_platform
 from harness import Context, run_numpy
 from operations import (
     ARITY,
@@ -126,8 +127,10 @@ def test_fast_mode_is_close(contexts, form):
     x = np.linspace(0.1, 1.4, 1001, dtype=np.float32)
     program = "\n".join(f"y_{name} = {name}(x)" for name in names) + "\ny = exp(astype(x, float64))"
     result = contexts(math="fast", kernel_form=form).run(program, {"x": x})
+    # The accuracy of native functions is the driver's choice, and Intel's give 11 bits.
+    tolerance = 2**-11 if has_platform("Intel") else 1e-4
     for name in names:
-        np.testing.assert_allclose(result[f"y_{name}"], reference(name, x), rtol=1e-4, atol=1e-5)
+        np.testing.assert_allclose(result[f"y_{name}"], reference(name, x), tolerance, atol=1e-5)
     np.testing.assert_allclose(result["y"], np.exp(x.astype(np.float64)), rtol=1e-15)
 
 

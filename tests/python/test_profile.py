@@ -7,7 +7,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from command_line import lazuli
+from command_line import has_platform, lazuli
 from harness import ROOT
 from profiles import CEILING, PROFILED, SAMPLE, records_of, sample, saved
 
@@ -186,8 +186,10 @@ def test_profiles_for_one_file_never_replace_each_other(tmp_path):
     assert labels(records_of(*tmp_path.iterdir())) == ["last", "rank 0", "rank 1", "rank 2"]
 
 
-@pytest.mark.parametrize(("task", "launches"), [("open", 1), ("late", 2)])
+@pytest.mark.parametrize(("task", "launches"), [("open", 1), ("close-late", 1), ("late", 2)])
 def test_a_context_that_is_open_at_exit_is_written_once(tmp_path, task, launches):
+    if task == "late" and has_platform("Intel"):
+        pytest.skip("Intel's runtime cannot launch after its destructors have run")
     assert run_profiled("made/", task, cwd=tmp_path).wait() == 0
     records = records_of(tmp_path / "made")
     assert len(records["lanes"]) == 1

@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 from harness import ROOT, TOLERANCES, assert_same, run_numpy
 
+pytestmark = pytest.mark.unsampled
+
 LINES = (ROOT / "tests" / "data" / "values.txt").read_text().splitlines()
 CASES = [
     pytest.param(*(part.strip() for part in line.split("|", 2)), id=f"line{number}")
