@@ -1,6 +1,6 @@
 """The README and docs/, as a new user would follow them.
 
-Links, names and compilation are always checked. Running the examples builds kernels, so it is long.
+Links, names, compilation and the tutorial are always checked. Running the other examples is long.
 """
 
 import os
@@ -30,6 +30,7 @@ from system_tools import output_of
 pytestmark = pytest.mark.unsanitized
 
 BUILD = LIBRARY.parent
+TUTORIAL = ROOT / "docs" / "tutorial.md"
 WARNINGS = ("-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Wno-unused", "-Wno-unused-parameter")
 # These build, install or time things. test_package.py does their like.
 NOT_RUN = re.compile(r"\./dev |pkg-config|bench/|^(cmake|micromamba|pip|sudo|\.venv)")
@@ -195,7 +196,9 @@ def headings_of(report):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("example", list(filter(runnable, examples("sh", "console"))), ids=str)
+@pytest.mark.parametrize(
+    "example", [e for e in examples("sh", "console") if runnable(e) and e.page != TUTORIAL], ids=str
+)
 def test_commands_print_what_is_shown(example, readers_files, tmp_path):
     folder = shutil.copytree(readers_files, tmp_path / "reader", symlinks=True)
     if example.page.stem == "mpi":
@@ -218,11 +221,37 @@ def test_commands_print_what_is_shown(example, readers_files, tmp_path):
             assert done.stdout == shown
 
 
+# ---- First steps ----
+
+
+def checkout_imitate(folder):
+    (folder / "build").symlink_to(BUILD)
+    (folder / "include").symlink_to(ROOT / "include")
+
+
+def test_the_tutorial_goes_as_shown(tmp_path):
+    checkout_imitate(tmp_path)
+    (program,) = (e.text for e in examples("c") if e.page == TUTORIAL)
+    (tmp_path / "entropy.c").write_text(program)
+    steps = [step for e in examples("console") if e.page == TUTORIAL for step in runnable(e)]
+    advised = []
+    for command, shown in steps:
+        done = shell_run(
+            f"exec 2>&1; {command}", tmp_path, LAZULI_CACHE_DIR=str(tmp_path / "cache")
+        )
+        assert done.returncode == 0, f"{command}\n{done.stdout}"
+        pattern = re.escape(shown).replace(re.escape("..."), ".*")
+        assert re.fullmatch(pattern, done.stdout, re.S), f"{command}\n{done.stdout}"
+        if "lazuli profile" in command:
+            advised.append("Advice" in headings_of(done.stdout))
+    assert advised == [True, False]
+    assert "x / sqrt(768)" in (tmp_path / "entropy.html").read_text().replace("\\/", "/")
+
+
 @pytest.mark.long
 def test_the_readmes_first_steps(tmp_path):
+    checkout_imitate(tmp_path)
     (tmp_path / "app.c").write_text(examples("c")[0].text)
-    (tmp_path / "build").symlink_to(BUILD)
-    (tmp_path / "include").symlink_to(ROOT / "include")
     building, trying = re.findall(r"`((?:cc|build/lazuli) [^`]*)`", prose_of(PAGES[0]))
     assert (
         shell_run(f"{building} && ./a.out", tmp_path).stdout.split("\n")[0] == "0.090 0.245 0.665"
