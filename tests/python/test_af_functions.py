@@ -21,8 +21,8 @@ from af_abi import (
     refuses,
 )
 from numpy.testing import assert_allclose, assert_array_equal
+from philox_reference import philox
 from scipy import stats
-from test_random import philox
 
 RANDOM = np.random.default_rng(8)
 PROMOTION = [np.dtype(t) for t in ("?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2")]

@@ -3,11 +3,11 @@
 import gzip
 import io
 import pickle
-import struct
 
 import numpy as np
 import pytest
 from command_line import complaint, lazuli
+from file_bytes import with_header, with_shape
 from harness import DTYPES, sample
 
 
@@ -15,14 +15,6 @@ def saved(array, version=None):
     stream = io.BytesIO()
     np.lib.format.write_array(stream, np.asarray(array), version)
     return stream.getvalue()
-
-
-def with_header(text, data=b""):
-    return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(text)) + text.encode() + data
-
-
-def with_shape(shape):
-    return with_header(f"{{'descr': '<f4', 'fortran_order': False, 'shape': {shape}}}", bytes(16))
 
 
 def archive():

@@ -6,8 +6,7 @@ import struct
 import numpy as np
 import pytest
 from command_line import lazuli
-from test_cli_npy import with_shape
-from test_toolbox_files import png_of
+from file_bytes import png_of, with_shape
 
 pytestmark = pytest.mark.unsanitized
 

@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 from command_line import complaint, lazuli, printed
 from harness import COMMAND, ROOT, LazuliError, assert_same
+from program_cases import CASES, inputs_for
 from random_graphs import random_graph
 from ranks import MPI_SETTINGS
-from test_programs import CASES, inputs_for
 
 SAMPLE = ROOT / "tests" / "data" / "recording-format-1.lz"
 

@@ -1,29 +1,17 @@
 """PNG and JPEG through `lazuli run`, and the relief example. PNG is also coded here, by zlib."""
 
-import struct
 import subprocess
-import zlib
 
 import numpy as np
 import pytest
 from command_line import complaint, lazuli
+from file_bytes import png_of
 from harness import COMMAND, LIBRARY, ROOT, assert_same, sample
 from system_tools import output_of
 
-SIGNATURE = b"\x89PNG\r\n\x1a\n"
 COLOR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}
 # The first row, first column and steps of each pass of an interlaced file.
 ADAM7 = ((0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), (0, 1, 2, 2))
-
-
-def png_of(rows, columns, depth, color_type, lines, interlaced=False, **chunks):
-    header = struct.pack(">IIBBBBB", columns, rows, depth, color_type, 0, 0, interlaced)
-    pixels = zlib.compress(b"".join(b"\0" + line.tobytes() for line in lines))
-    file = SIGNATURE
-    for name, body in {"IHDR": header, **chunks, "IDAT": pixels, "IEND": b""}.items():
-        named = name.encode() + body
-        file += struct.pack(">I", len(body)) + named + struct.pack(">I", zlib.crc32(named))
-    return file
 
 
 def png_encode(image, interlaced=False):
