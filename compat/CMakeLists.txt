@@ -41,7 +41,7 @@ add_custom_command(TARGET afopencl POST_BUILD
 
 # The tests build this program against an installation. Here it meets the project's warnings.
 if(LAZULI_TESTS)
-    add_library(compat_client OBJECT "${PROJECT_SOURCE_DIR}/tests/clients/c_client.c")
+    add_library(compat_client OBJECT "${PROJECT_SOURCE_DIR}/tests/compat/clients/c_client.c")
     target_link_libraries(compat_client PRIVATE afopencl OpenCL::OpenCL)
 endif()
 

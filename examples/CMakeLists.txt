@@ -15,7 +15,7 @@ endforeach()
 
 target_link_libraries(example_shared_buffer PRIVATE OpenCL::OpenCL)
 
-# tests/python/test_mpi.py runs this one, on several ranks.
+# tests/mpi/test_mpi.py runs this one, on several ranks.
 if(TARGET lazuli_mpi)
     lazuli_add_program(example_heat_mpi heat_mpi.c)
     target_link_libraries(example_heat_mpi PRIVATE lazuli::mpi)

@@ -1,5 +1,5 @@
-# Each c/test_*.c is one cmocka program, linked to the library's internals and to c/support*.c.
-# The tests in python/ are run by pytest.
+# Each test_*.c below this folder is one cmocka program, linked to the library's internals and to
+# helpers/*.c. Each test_*.py is run by pytest.
 
 find_path(CMOCKA_INCLUDE_DIR cmocka.h)
 find_library(CMOCKA_LIBRARY cmocka)
@@ -13,18 +13,15 @@ target_link_libraries(test_needs INTERFACE
     lazuli_core $<TARGET_OBJECTS:lazuli_core> "${CMOCKA_LIBRARY}")
 target_link_options(test_needs INTERFACE LINKER:--gc-sections)
 
-file(GLOB support_sources CONFIGURE_DEPENDS c/support*.c)
-if(support_sources)
-    add_library(support_for_tests STATIC ${support_sources})
-    target_link_libraries(support_for_tests PRIVATE test_needs)
-    set(support support_for_tests)
-endif()
+file(GLOB support_sources CONFIGURE_DEPENDS helpers/*.c)
+add_library(support_for_tests STATIC ${support_sources})
+target_link_libraries(support_for_tests PRIVATE test_needs)
 
-file(GLOB test_sources CONFIGURE_DEPENDS c/test_*.c)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS test_*.c)
 foreach(source IN LISTS test_sources)
     cmake_path(GET source STEM name)
     add_executable(${name} "${source}")
-    target_link_libraries(${name} PRIVATE ${support} test_needs)
+    target_link_libraries(${name} PRIVATE support_for_tests test_needs)
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
     set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endforeach()
@@ -34,11 +31,11 @@ target_link_libraries(test_toolbox PRIVATE lazuli::toolbox)
 target_link_libraries(test_linalg PRIVATE lazuli::toolbox)
 
 foreach(mock vendors datasheet)
-    add_library(mock_${mock} MODULE mock/${mock}.c)
+    add_library(mock_${mock} MODULE helpers/mock/${mock}.c)
     target_include_directories(mock_${mock} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
     set_target_properties(mock_${mock} PROPERTIES C_VISIBILITY_PRESET default)
 endforeach()
-add_library(mock_small_device MODULE mock/small_device.c)
+add_library(mock_small_device MODULE helpers/mock/small_device.c)
 target_link_libraries(mock_small_device PRIVATE -Wl,--no-as-needed OpenCL::OpenCL ${CMAKE_DL_LIBS})
 set_target_properties(mock_small_device PROPERTIES C_VISIBILITY_PRESET default)
 target_link_options(test_limits PRIVATE
@@ -50,20 +47,20 @@ target_link_options(test_cache_faults PRIVATE
 target_link_options(test_precompile PRIVATE LINKER:--wrap=clBuildProgram)
 
 # A program for the tests of `lazuli profile` to run.
-lazuli_add_program(profiled c/profiled.c)
+lazuli_add_program(profiled cli/profiled.c)
 
-# Programs that Lazuli is a guest in, for python/test_hosts.py.
+# Programs that Lazuli is a guest in, for runtime/test_hosts.py.
 foreach(name signals small_stack)
-    lazuli_add_program(host_${name} hosts/${name}.c)
+    lazuli_add_program(host_${name} runtime/hosts/${name}.c)
 endforeach()
-add_library(host_plugin MODULE hosts/plugin.c)
+add_library(host_plugin MODULE runtime/hosts/plugin.c)
 target_link_libraries(host_plugin PRIVATE lazuli::lazuli_static)
-add_executable(host_plugin_loader hosts/plugin_loader.c)
+add_executable(host_plugin_loader runtime/hosts/plugin_loader.c)
 target_include_directories(host_plugin_loader PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(host_plugin_loader PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(host_small_stack PRIVATE Threads::Threads)
 
-# python/test_mpi.py runs this on several ranks.
+# mpi/test_mpi.py runs this on several ranks.
 if(TARGET lazuli_mpi)
     file(GLOB rank_sources CONFIGURE_DEPENDS mpi/*.c)
     lazuli_add_program(on_ranks ${rank_sources})

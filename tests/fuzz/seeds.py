@@ -85,7 +85,7 @@ def calls(thorough):
 
 def tested_programs():
     """The strings of the tests that have a call, a subscript or an operator in them."""
-    for path in sorted((ROOT / "tests" / "python").glob("test_*.py")):
+    for path in sorted((ROOT / "tests").rglob("test_*.py")):
         for node in ast.walk(ast.parse(path.read_text())):
             text = node.value if isinstance(node, ast.Constant) else None
             if isinstance(text, str) and len(text) < 500 and re.search(r"\w[(\[]| [-+*=] ", text):

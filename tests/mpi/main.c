@@ -1,4 +1,4 @@
-/* on_ranks FOLDER [types|wide|large|devices]: tests/python/test_mpi.py runs this. */
+/* on_ranks FOLDER [types|wide|large|devices]: tests/mpi/test_mpi.py runs this. */
 #include "tests/mpi/ranks.h"
 
 #include <unistd.h>

@@ -1,0 +1,300 @@
+"""`lazuli profile` on programs, commands and saved profiles, and the files of LAZULI_PROFILE."""
+
+import json
+import os
+import re
+import subprocess
+
+import numpy as np
+import pytest
+from command_line import has_platform, lazuli
+from harness import ROOT
+from profiles import CEILING, PROFILED, SAMPLE, records_of, sample, saved
+
+N = 4096
+KINDS = (
+    "read_in_loop",
+    "computed_twice",
+    "strided_access",
+    "accidental_float64",
+    "repeated_builds",
+)
+
+
+def run_profiled(where, *arguments, **options):
+    environment = os.environ | {"LAZULI_PROFILE": str(where)} | options.pop("environment", {})
+    return subprocess.Popen([PROFILED, *arguments], env=environment, text=True, **options)
+
+
+def labels(records):
+    return sorted(lane["label"] for lane in records["lanes"])
+
+
+# ---- Programs ----
+
+
+def test_a_program_is_warmed_up_and_recorded_once(tmp_path):
+    np.save(tmp_path / "x.npy", np.arange(N, dtype=np.float32))
+    (tmp_path / "move.lz").write_text("# Moves it.\ny = x + 0.5\n")
+    arguments = ("move.lz", "x=x.npy", "-o", "y=y.npy", "--stats", "stats.json")
+    records = records_of(*arguments, cwd=tmp_path)
+    assert (records["format"], records["version"]) == ("lazuli-profile", 1)
+    (kernel,) = records["kernels"]
+    assert (kernel["expression"], kernel["launches"], kernel["bytes"]) == ("x + 0.5", 1, 8 * N)
+    assert kernel["gb_per_s"] == pytest.approx(8e-6 * N / kernel["device_ms"], rel=1e-3)
+    assert kernel["programs"] == 1
+    (line,) = kernel["lines"]
+    assert (line["file"], line["line"], line["text"]) == ("move.lz", 2, "y = x + 0.5")
+    assert [(t["kind"], t["bytes"]) for t in records["transfers"]] == [("write", 4 * N)]
+    assert np.array_equal(np.load(tmp_path / "y.npy"), np.arange(N) + 0.5)
+    assert json.loads((tmp_path / "stats.json").read_text())["kernel_launches"] == 3
+
+
+def test_repeats_add_up_and_are_not_held_against_the_program():
+    records = records_of("exp(x) + 1", f"x=float32[{N}]", "--repeat", "25")
+    (kernel,) = records["kernels"]
+    assert (kernel["launches"], kernel["bytes"]) == (25, 25 * 8 * N)
+    assert kernel["saved_bytes"] == 25 * 8 * N
+    assert kernel["lines"][0]["text"] == "exp(x) + 1"
+    assert records["advice"] == []
+
+
+def test_each_graph_of_a_recording_has_a_lane(tmp_path):
+    recording = {"LAZULI_RECORD": tmp_path / "two.lz"}
+    for text in ("x + 1", "exp(x) + 1"):
+        lazuli("run", text, f"x=float32[{N}]", environment=recording)
+    records = records_of(tmp_path / "two.lz")
+    assert [lane["label"].split()[0] for lane in records["lanes"]] == ["line", "line"]
+    assert [(k["lane"], k["launches"], k["operations"]) for k in records["kernels"]] == [
+        (0, 1, N),
+        (1, 1, 2 * N),
+    ]
+
+
+def test_the_ceiling_is_measured_outside_the_records():
+    done = lazuli("profile", "x + 1", f"x=float32[{N}]", "--json", "-")
+    records = json.loads(done.stdout)
+    (lane,), (kernel,) = records["lanes"], records["kernels"]
+    assert lane["ceiling"]["gb_per_s"] > 0
+    assert lane["ceiling"]["gflop_per_s"] > 0
+    assert lane["peak_device_bytes"] == 8 * N
+    share = kernel["gb_per_s"] / lane["ceiling"]["gb_per_s"]
+    assert kernel["ceiling_share"] == pytest.approx(share, abs=1e-4, rel=1e-3)
+
+
+# ---- Advice ----
+
+
+@pytest.fixture(scope="module")
+def advice():
+    return {habits: records_of("--", PROFILED, habits)["advice"] for habits in ("bad", "good")}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_advice_is_drawn_at_its_line(advice, kind):
+    lines = (ROOT / "tests" / "cli" / "profiled.c").read_text().splitlines()
+    number = 1 + next(i for i, line in enumerate(lines) if f"/* {kind} */" in line)
+    (given,) = (each for each in advice["bad"] if each["kind"] == kind)
+    assert given["site"].endswith(f"profiled.c:{number}")
+    facts = ("20 times", "1 more time ", "every 4", "float32", "3 more times.*element types")
+    assert re.search(facts[KINDS.index(kind)], given["text"])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_advice_is_not_drawn_by_a_near_miss(advice, kind):
+    assert [each for each in advice["good"] if each["kind"] == kind] == []
+
+
+def judged(tmp_path, **changes):
+    """The sample with one kernel, which moves 1 GB in 200 ms unless that is changed."""
+    records = sample()
+    usual = {"launches": 1, "bytes": 1e9, "cost": 1e9, "device_ms": 200}
+    records |= {"kernels": [records["kernels"][0] | usual | changes], "events": [], "transfers": []}
+    return records_of(saved(tmp_path / "changed.json", records))
+
+
+@pytest.mark.parametrize(
+    ("changes", "limit", "share"),
+    [
+        ({}, "memory", 0.5),
+        ({"cost": 15e9}, "arithmetic", 0.75),
+        ({"launches": 100_000}, "launch", 0.5),
+        ({"opaque": True}, None, None),
+        ({"device_ms": 0}, None, None),
+    ],
+)
+def test_the_limit_follows_from_the_ceiling(tmp_path, changes, limit, share):
+    (kernel,) = judged(tmp_path, **changes)["kernels"]
+    assert (kernel["limit"], kernel["ceiling_share"]) == (limit, share)
+
+
+@pytest.mark.parametrize(("milliseconds", "count"), [(400, 1), (110, 0)])
+def test_a_transposed_read_draws_advice_only_if_it_is_slow(tmp_path, milliseconds, count):
+    records = judged(tmp_path, stride=512, transposed=True, device_ms=milliseconds)
+    assert [each["kind"] for each in records["advice"]] == ["strided_access"] * count
+
+
+@pytest.mark.parametrize(
+    ("cause", "words"), [("sizes", "lazuli warm"), ("graph", "lz_set"), ("evicted", "max_programs")]
+)
+def test_each_cause_of_rebuilds_has_its_remedy(tmp_path, cause, words):
+    (given,) = judged(tmp_path, rebuilds=3, rebuild_cause=cause)["advice"]
+    assert words in given["text"]
+
+
+# ---- Commands, and LAZULI_PROFILE ----
+
+
+def test_every_context_of_every_child_has_a_lane(tmp_path):
+    script = '"$0" two first & OMPI_COMM_WORLD_RANK=7 "$0" once; wait'
+    arguments = ("--trace", tmp_path / "trace.json", "--", "sh", "-c", script, PROFILED)
+    (tmp_path / "temporary").mkdir()
+    records = records_of(*arguments, environment={"TMPDIR": tmp_path / "temporary"})
+    assert labels(records) == ["first", "rank 7", "second"]
+    assert not list((tmp_path / "temporary").iterdir())
+    sites = {records["lanes"][k["lane"]]["label"]: k["site"] for k in records["kernels"]}
+    assert sites["second"].startswith("once.c:2")
+    for event in records["events"]:
+        owners = "kernel" if "kernel" in event else "transfer"
+        assert records[f"{owners}s"][event[owners]]["lane"] == event["lane"]
+    trace = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    names = {e["pid"]: e["args"]["name"] for e in trace if e["name"] == "process_name"}
+    assert sorted(names[e["pid"]] for e in trace if e.get("cat") == "launch") == labels(records)
+
+
+def test_an_idle_context_is_left_out_only_beside_its_namesake(tmp_path):
+    idle = sample() | {"kernels": [], "transfers": [], "events": []}
+    other = idle | {"lanes": [idle["lanes"][0] | {"label": "rank 3"}]}
+    files = [saved(tmp_path / f"{i}.json", each) for i, each in enumerate((idle, other, sample()))]
+    records = records_of(*files)
+    assert [lane["label"] for lane in records["lanes"]] == ["rank 3", idle["lanes"][0]["label"]]
+    assert {each["lane"] for each in records["kernels"] + records["events"]} == {1}
+
+
+def test_a_command_that_fails_is_still_shown():
+    done = lazuli("profile", *CEILING, "--", PROFILED, "fail", status=1)
+    assert "exited with status 1" in done.stderr
+    assert "x + 1.0" in done.stdout
+
+
+def test_profiles_for_one_file_never_replace_each_other(tmp_path):
+    ranks = [run_profiled(tmp_path / "p.json", "once", f"rank {i}") for i in range(3)]
+    assert [rank.wait() for rank in ranks] == [0] * 3
+    last = run_profiled(tmp_path / "p.json", "once", "last", stdout=-1, stderr=subprocess.STDOUT)
+    assert last.communicate()[0] == ""
+    assert labels(json.loads((tmp_path / "p.json").read_text())) == ["last"]
+    assert labels(records_of(*tmp_path.iterdir())) == ["last", "rank 0", "rank 1", "rank 2"]
+
+
+@pytest.mark.parametrize(("task", "launches"), [("open", 1), ("close-late", 1), ("late", 2)])
+def test_a_context_that_is_open_at_exit_is_written_once(tmp_path, task, launches):
+    if task == "late" and has_platform("Intel"):
+        pytest.skip("Intel's runtime cannot launch after its destructors have run")
+    assert run_profiled("made/", task, cwd=tmp_path).wait() == 0
+    records = records_of(tmp_path / "made")
+    assert len(records["lanes"]) == 1
+    assert sum(kernel["launches"] for kernel in records["kernels"]) == launches
+
+
+def test_a_path_that_cannot_be_written_fails_the_opening(tmp_path):
+    process = run_profiled(tmp_path / "missing" / "p.json", stderr=subprocess.PIPE)
+    assert "cannot write a profile to" in process.communicate()[1]
+    assert process.returncode == 3
+
+
+# ---- Saved profiles ----
+
+
+def test_the_sample_of_version_1_opens_and_survives_a_round_trip(tmp_path):
+    first = records_of(SAMPLE)
+    for name in ("kernels", "transfers", "events"):
+        for before, after in zip(sample()[name], first[name], strict=True):
+            assert all(after[key] == value for key, value in before.items() if key != "lines")
+    again = lazuli("profile", saved(tmp_path / "again.json", first), "--json", "-")
+    assert json.loads(again.stdout) == first
+
+
+def test_the_table_has_the_slowest_kernel_first(tmp_path):
+    records = sample()
+    changes = {"launches": 7, "device_ms": 2000, "bytes": 1e10, "gb_per_s": 5, "gflop_per_s": 1.25}
+    records["kernels"][2] |= changes | {"unfused_bytes": 1e10 + 3 * 2**20}
+    records["lanes"][0] |= {"events_dropped": 12, "timed": False}
+    table = lazuli("profile", saved(tmp_path / "p.json", records), *CEILING).stdout
+    heading, expression, row = table.split("\nKernels\n")[1].splitlines()[:3]
+    assert heading.split() == [
+        "calls",
+        "ms",
+        "time",
+        "GB/s",
+        "GFLOP/s",
+        "ceiling",
+        "limit",
+        "saved",
+        "lines",
+    ]
+    assert expression.strip() == records["kernels"][2]["expression"]
+    assert row.split()[:9] == ["7", "2000", "100%", "5.00", "1.25", "50%", "memory", "3", "MiB"]
+    assert re.search(r"profiled\.c:\d+, \d+$", row)
+    for part in ("the first 12 events", "CL_QUEUE_PROFILING_ENABLE", "to host", "\nAdvice\n"):
+        assert part in table
+
+
+def test_a_device_that_is_elsewhere_has_no_ceiling(tmp_path):
+    records = sample()
+    records["lanes"][0]["device"] = "Abacus"
+    done = lazuli("profile", saved(tmp_path / "p.json", records), "--json", "-")
+    assert "--ceiling" in done.stderr
+    assert json.loads(done.stdout)["lanes"][0]["ceiling"] is None
+
+
+def test_the_trace_has_the_times_of_the_records():
+    trace = json.loads(lazuli("profile", SAMPLE, *CEILING, "--trace", "-").stdout)["traceEvents"]
+    records = sample()
+    spans = [event for event in trace if event["ph"] == "X"]
+    for span, event in zip(spans, records["events"], strict=True):
+        assert span["ts"] == pytest.approx(event["start_ns"] / 1000, abs=1e-3)
+        assert span["dur"] == pytest.approx((event["end_ns"] - event["start_ns"]) / 1000, abs=1e-3)
+        assert span["tid"] == (1 if event["kind"] in ("launch", "read", "write") else 2)
+        if event["kind"] == "launch":
+            assert span["name"] == records["kernels"][event["kernel"]]["expression"]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda text: text[: len(text) // 2], "ends early"),
+        (lambda text: text.replace('"lanes":', '"lanes";'), "is broken at byte"),
+        (lambda text: "[" * 100_000, "is broken"),
+        (lambda text: "[]", "not a profile"),
+        (lambda text: text.replace('"version": 1', '"version": 2'), "version 2"),
+        (lambda text: text.replace('"kernel": 0', '"kernel": 99'), "damaged"),
+        (lambda text: text.replace('"lane": 0', '"lane": -1'), "damaged"),
+        (lambda text: text.replace('"lines": [', '"lines": [3, '), "damaged"),
+    ],
+)
+def test_a_bad_profile_is_refused_and_changes_no_file(tmp_path, change, cause):
+    (tmp_path / "bad.json").write_text(change(SAMPLE.read_text()))
+    done = lazuli("profile", "bad.json", "--html", "page.html", status=1, cwd=tmp_path)
+    assert cause in done.stderr
+    assert not (tmp_path / "page.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        ((), 2, "give a PROGRAM"),
+        (("--",), 2, "give a PROGRAM"),
+        (("1", "--", "true"), 2, "give a PROGRAM"),
+        (("1", "--repeat", "0"), 2, "--repeat is a count"),
+        (("1", "--ceiling", "5"), 2, "--ceiling is"),
+        (("--repeat", "2", "--", "true"), 2, "need a PROGRAM"),
+        (("1 +",), 2, "line 1"),
+        (("--", "true"), 1, "wrote no profile"),
+        (("--", "./missing"), 1, "cannot run ./missing"),
+        (("missing.json",), 1, "No such file"),
+        ((".",), 1, "holds no profile"),
+        (("1", "--json", "no/such/folder.json"), 1, "no/such/folder.json"),
+    ],
+)
+def test_mistakes_are_named(tmp_path, arguments, status, cause):
+    assert cause in lazuli("profile", *arguments, status=status, cwd=tmp_path).stderr

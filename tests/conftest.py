@@ -1,0 +1,111 @@
+"""Contexts for the tests, opened once each and sharing a kernel cache that starts empty."""
+
+import contextlib
+import functools
+import os
+import zlib
+
+import pytest
+from af_abi import Library
+from harness import ROOT, Context
+
+from toolbox import Toolbox
+
+# PoCL is slow to build kernels with barriers. A short run meets the GPU form in test_kernel_forms,
+# test_programs, the random graphs and under Oclgrind.
+FORMS = ("cpu", pytest.param("gpu", marks=pytest.mark.long))
+
+
+def pytest_configure():
+    """Programs that the tests start import the helpers too."""
+    folders = (str(ROOT / "tests" / "helpers"), os.environ.get("PYTHONPATH"))
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--one-in",
+        type=int,
+        default=1,
+        metavar="N",
+        help="run a fixed sample of about one test in N, and all that are marked unsampled",
+    )
+
+
+def is_in_sample(item, one_in):
+    """Only the name decides, so a sample does not change when other tests come and go."""
+    return zlib.crc32(item.name.encode()) % one_in == 0 or item.get_closest_marker("unsampled")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    one_in = config.getoption("one_in")
+    config.hook.pytest_deselected(items=[item for item in items if not is_in_sample(item, one_in)])
+    items[:] = [item for item in items if is_in_sample(item, one_in)]
+    for item in items:
+        if {"contexts", "toolboxes", "af"} & set(item.fixturenames):
+            item.add_marker("values")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def kernel_cache(tmp_path_factory):
+    """The cache folder: LAZULI_CACHE_DIR if that is set, else a temporary one."""
+    if not os.environ.get("LAZULI_CACHE_DIR"):
+        os.environ["LAZULI_CACHE_DIR"] = str(tmp_path_factory.mktemp("kernels"))
+    return os.environ["LAZULI_CACHE_DIR"]
+
+
+@pytest.fixture(scope="session")
+def contexts(kernel_cache):
+    """contexts(math="strict") gives the one shared Context with those options."""
+    opened = []
+
+    @functools.cache
+    def context_with(**options):
+        opened.append(Context(**options))
+        return opened[-1]
+
+    yield context_with
+    for context in opened:
+        context.close()
+
+
+@pytest.fixture(scope="session")
+def cx(contexts):
+    """The default device, in its own kernel form."""
+    return contexts()
+
+
+@pytest.fixture(scope="session", params=FORMS)
+def each_form(contexts, request):
+    """Runs a test once in each kernel form."""
+    return contexts(kernel_form=request.param)
+
+
+@pytest.fixture(scope="session", params=("cpu", "gpu"))
+def both_forms(contexts, request):
+    """The same, even in a short run."""
+    return contexts(kernel_form=request.param)
+
+
+@pytest.fixture(scope="session")
+def af(kernel_cache):
+    """libafopencl, on the default device."""
+    return Library()
+
+
+@pytest.fixture(scope="session")
+def toolboxes(kernel_cache):
+    """toolboxes(kernel_form="gpu") gives a shared Context that has the toolbox's functions."""
+    with contextlib.ExitStack() as opened:
+        yield functools.cache(lambda **options: opened.enter_context(Toolbox(**options)))
+
+
+@pytest.fixture(scope="session")
+def tb(toolboxes):
+    return toolboxes()
+
+
+@pytest.fixture(scope="session", params=FORMS)
+def tb_each_form(toolboxes, request):
+    return toolboxes(kernel_form=request.param)
