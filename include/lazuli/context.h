@@ -96,7 +96,7 @@ LZ_API bool lz_device_is_gpu(lz_context *context);
 typedef enum lz_counter {
     LZ_KERNEL_LAUNCHES = 0,
     LZ_SOURCE_BUILDS = 1,      /* programs compiled from OpenCL C */
-    LZ_BINARY_LOADS = 2,       /* programs loaded from the disk cache */
+    LZ_BINARY_LOADS = 2,       /* programs loaded from a bundle or the disk cache */
     LZ_PLANS_MADE = 3,         /* evaluations that found no remembered plan */
     LZ_DEVICE_ALLOCATIONS = 4, /* buffers that the pool could not supply */
     LZ_BUFFER_COPIES = 5,      /* copies on the device, as before an update */

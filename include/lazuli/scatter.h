@@ -28,7 +28,7 @@ LZ_API lz_array lz_scatter_at(lz_site site, lz_array base, lz_array indices, lz_
 #define lz_scatter(...) LZ_BY_COUNT_(LZ_SCATTER, __VA_ARGS__)(lz_scatter_at, __VA_ARGS__)
 
 /* lz_scatter_add(base, indices, values [, axis = 0]): NumPy's add.at, in which equal indices all
- * count. Floats are added in any order, except in strict mode, which keeps that of the indices. */
+ * count. Floats are added in the order of the indices, or in fast mode in any. */
 LZ_API lz_array lz_scatter_add_at(lz_site site, lz_array base, lz_array indices, lz_operand values,
                                   int axis);
 #define lz_scatter_add(...) LZ_BY_COUNT_(LZ_SCATTER, __VA_ARGS__)(lz_scatter_add_at, __VA_ARGS__)
