@@ -15,7 +15,7 @@
 #include <stdlib.h>
 
 static lz_context *cx; /* with a scope open */
-static lz_array x;     /* as at the top of api.md */
+static lz_array x;     /* as api.md says */
 
 static void page_prepare(void);
 static void example(void);
