@@ -5,7 +5,6 @@ typedef int direction;
 
 static const int n = 6;
 static const direction forward = 1;
-static lz_kernel quantise = LZ_KERNEL_INIT;
 static lz_output output;
 static lz_array y;
 
@@ -17,14 +16,5 @@ static bool enqueue_transform(void *queue, void *from, void *to, direction way)
 
 static void page_prepare(void)
 {
-    quantise.name = "quantise";
-    quantise.source = "kernel void quantise(global const float *x, int n, global uchar *levels,\n"
-                      "                     global int *counts)\n"
-                      "{\n"
-                      "    int i = get_global_id(0);\n"
-                      "    levels[i] = convert_uchar_sat(x[i]);\n"
-                      "    atomic_inc(&counts[levels[i]]);\n"
-                      "}\n";
-    quantise.work.size[0] = n;
     output = (lz_output){LZ_FLOAT32, LZ_SHAPE(n), NULL};
 }
