@@ -1,5 +1,4 @@
 static lz_array points, centres;
-static lz_reduction how;
 
 static void page_prepare(void)
 {

@@ -1,12 +1,10 @@
-static const uint64_t steps = 3, seed = 42;
+static const uint64_t step = 3, seed = 42;
 static const int64_t walkers = 6;
-static const double dt = 0.01;
-static lz_array points, centres, nearest, position;
+static lz_array points, centres, nearest;
 
 static void page_prepare(void)
 {
     points = x;
     centres = ones(LZ_SHAPE(4, 3));
     nearest = lz_arange(cx, LZ_INT64, 2);
-    position = ones(LZ_SHAPE(walkers));
 }
