@@ -1,4 +1,4 @@
-/* One fit, written slowly and then quickly. docs/profiling.md shows how the profiler leads from the
+/* One fit, written slowly and then quickly. The advice of `lazuli profile` leads from the
  * first to the second. `tuning slow` and `tuning fast` run one of them, and `tuning` both.
  *
  * A table has a row of eight numbers for each sample: a time, a reading and others. The fit finds
