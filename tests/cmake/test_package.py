@@ -157,7 +157,12 @@ def test_a_preset_brings_back_what_an_earlier_configuration_left_out(tmp_path):
 
 
 def test_manuals_are_installed(prefix):
-    pages = ("man/man1/lazuli.1", "man/man3/lazuli.3", "doc/lazuli/reference/README.md")
+    pages = (
+        "man/man1/lazuli.1",
+        "man/man3/lazuli.3",
+        "doc/lazuli/reference/README.md",
+        "doc/lazuli/CHANGELOG.md",
+    )
     assert [page for page in pages if not (prefix / "share" / page).is_file()] == []
 
 
