@@ -35,13 +35,6 @@ def folder(tmp_path, monkeypatch):
     Path("five.lz").write_text(ONE_SIZE)
 
 
-@pytest.fixture
-def libclang():
-    done = subprocess.run([COMMAND, "check", "ones(3)"], capture_output=True, text=True)
-    if "libclang" in done.stderr:
-        pytest.skip("libclang is not installed")
-
-
 def stats_of(command, *arguments, **options):
     lazuli(command, *arguments, "--stats", "stats.json", **options)
     return json.loads(Path("stats.json").read_text())
@@ -168,7 +161,7 @@ def write_sources():
     Path("app.c").write_text(SOURCE)
 
 
-def test_c_sources_are_warmed_or_listed(libclang):
+def test_c_sources_are_warmed_or_listed():
     write_sources()
     assert "texts.h" in lazuli("warm", "app.c", status=2).stderr
     entry = {"directory": os.getcwd(), "file": "app.c", "command": "cc -Iheaders -c app.c"}
@@ -179,7 +172,7 @@ def test_c_sources_are_warmed_or_listed(libclang):
     run_without_compiling("five.lz", 5)
 
 
-def test_a_program_gets_the_definition_before_it(libclang):
+def test_a_program_gets_the_definition_before_it():
     Path("twice.c").write_text(
         """#include <lazuli.h>
         void both(lz_context *cx, lz_array x) {
@@ -204,7 +197,7 @@ def test_only_c_sources_and_the_parse_need_libclang():
 # ---- Checking ----
 
 
-def test_check_needs_no_device(libclang):
+def test_check_needs_no_device():
     write_sources()
     Path("loose.lz").write_text("zeros(n) + x[:k]")
     no_drivers = {"OCL_ICD_VENDORS": "nowhere", "OCL_ICD_FILENAMES": ""}
@@ -215,7 +208,7 @@ def test_check_needs_no_device(libclang):
     assert "app.c:7: not checked" in output
 
 
-def test_check_reports_every_mistake_once_at_its_place(libclang):
+def test_check_reports_every_mistake_once_at_its_place():
     calls = {
         '"sqr(x)", x': "no function named 'sqr'",
         '"x + z", x': "'z' is not defined",
@@ -235,7 +228,7 @@ def test_check_reports_every_mistake_once_at_its_place(libclang):
     assert "bad.lz:2:9: " in errors[-1]
 
 
-def test_check_parses_the_kernels(libclang):
+def test_check_parses_the_kernels():
     """A whole kernel is the one way for a mistake to reach the OpenCL C."""
     sample = ROOT / "tests" / "data" / "recording-format-1.lz"
     assert "No mistakes" in lazuli("check", sample).stdout
@@ -258,7 +251,7 @@ lazuli_warm(late AT_INSTALL NO_SCAN INPUTS five.lz BUNDLE five.lzb OPTIONS --dev
 """
 
 
-def test_cmake_warms_at_build_and_install_time(libclang, tmp_path):
+def test_cmake_warms_at_build_and_install_time(tmp_path):
     if not (LIBRARY.parent / "cmake_install.cmake").exists():
         pytest.skip("the build was configured somewhere else")
     write_sources()

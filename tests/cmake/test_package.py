@@ -6,7 +6,6 @@ import sys
 
 import pytest
 from harness import LIBRARY, ROOT
-from ranks import needs_mpi
 from system_tools import output_of
 
 pytestmark = pytest.mark.unsanitized
@@ -80,7 +79,6 @@ def test_pkg_config(prefix, project, shared):
     check_with_pkg_config(project, prefix, shared)
 
 
-@needs_mpi
 def test_the_mpi_component(prefix, project):
     example = ROOT / "examples" / "heat_mpi.c"
     build, folder = project / "build", next(prefix.rglob("lazuli-mpi.pc")).parent
@@ -114,8 +112,6 @@ def test_fetch_content_from_git(local_build, project, tmp_path):
 
 
 def test_debian_package(local_build, project, tmp_path):
-    if not shutil.which("dpkg-shlibdeps"):
-        pytest.skip("dpkg-dev is not installed")
     output_of("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
     (package,) = tmp_path.glob("lazuli_*.deb")
     depends = output_of("dpkg-deb", "--field", package, "Depends")
@@ -194,7 +190,7 @@ def test_the_lists_are_what_the_headers_declare():
 
 
 @pytest.mark.skipif(sys.maxsize < 2**32, reason="the layouts are those of 64-bit machines")
-@pytest.mark.parametrize("library", ["", "-toolbox", pytest.param("-mpi", marks=needs_mpi)])
+@pytest.mark.parametrize("library", ["", "-toolbox", "-mpi"])
 def test_what_compiled_programs_rely_on_still_holds(library, tmp_path):
     facts = (SYMBOLS.parent / "interface" / f"liblazuli{library}.txt").read_text().splitlines()
     lines = [f'#include "{path}"' for path in HEADERS if path.stem != "mpi" or library == "-mpi"]
@@ -223,25 +219,21 @@ def test_the_stripped_core_is_under_a_megabyte(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def includable():
-    """The headers, less any that needs a library which is not installed; and their flags."""
-    if not (BUILD / "liblazuli-mpi.so").exists():
-        return [header for header in HEADERS if header.name != "mpi.h"], []
+def flags():
+    """What lets every header be included."""
     folders = re.findall(r"-I(\S+)", output_of("mpicc", "-show"))
-    return HEADERS, ["-DOMPI_SKIP_MPICXX", *(f"-isystem{folder}" for folder in folders)]
+    return ["-DOMPI_SKIP_MPICXX", *(f"-isystem{folder}" for folder in folders)]
 
 
 @pytest.mark.parametrize(("compiler", "standard"), DIALECTS)
-def test_headers_compile_and_macros_nest(includable, compiler, standard):
-    headers, flags = includable
-    source = "".join(f'#include "{path}"\n' for path in (*headers, CONSUMER / "macros.c"))
+def test_headers_compile_and_macros_nest(flags, compiler, standard):
+    source = "".join(f'#include "{path}"\n' for path in (*HEADERS, CONSUMER / "macros.c"))
     language = ("-x", standard[:-2], f"-std={standard}")
     output_of(compiler, *language, *STRICT_CHECK, *flags, "-", stdin=source)
 
 
-def test_each_header_compiles_alone(includable):
-    headers, flags = includable
+def test_each_header_compiles_alone(flags):
     # ISO C forbids a file with nothing but macros.
     output_of(
-        "gcc", "-std=c11", *STRICT_CHECK, *flags, *(h for h in headers if h.name != "macros.h")
+        "gcc", "-std=c11", *STRICT_CHECK, *flags, *(h for h in HEADERS if h.name != "macros.h")
     )

@@ -4,7 +4,6 @@ Each test runs this file as a program under Oclgrind, which then stands in for t
 """
 
 import os
-import shutil
 import subprocess
 import sys
 
@@ -14,7 +13,6 @@ from harness import EXTRAS, Context, LazuliError, sample
 
 pytestmark = pytest.mark.unsanitized
 
-OCLGRIND = shutil.which("oclgrind")
 # The simulator's own optimiser miscompiles some vector conditions.
 FLAGS = ("--data-races", "--uniform-writes", "--check-api", "--build-options", "-cl-opt-disable")
 
@@ -105,12 +103,11 @@ def sorts(cx):
 KINDS = (elementwise, views, rows, columns, split_reductions, scans, gathers, scatters, sorts)
 
 
-@pytest.mark.skipif(not OCLGRIND, reason="oclgrind is not installed")
 @pytest.mark.parametrize("form", ("cpu", "gpu"))
 @pytest.mark.parametrize("kind", [kind.__name__ for kind in KINDS])
 def test_kernels_are_clean_under_oclgrind(kind, form, tmp_path):
     done = subprocess.run(
-        [OCLGRIND, *FLAGS, "--max-errors", "5", sys.executable, __file__, kind, form],
+        ["oclgrind", *FLAGS, "--max-errors", "5", sys.executable, __file__, kind, form],
         env=os.environ | {"LAZULI_CACHE_DIR": str(tmp_path)},
         capture_output=True,
         text=True,

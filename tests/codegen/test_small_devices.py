@@ -8,7 +8,6 @@ import contextlib
 import ctypes
 import itertools
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -227,7 +226,6 @@ def test_a_profile_shows_the_kernel_that_ran_and_not_the_one_that_was_refused():
     assert f"reqd_work_group_size({kernel['local_size']}, 1, 1)" in kernel["source"]
 
 
-@pytest.mark.skipif(not shutil.which("clang"), reason="clang is not installed")
 @pytest.mark.parametrize("form", FORMS)
 def test_no_kernel_has_a_double_where_the_device_has_none(form, tmp_path):
     run_on("doubles=0", no_doubles, form, tmp_path)

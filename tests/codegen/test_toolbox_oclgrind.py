@@ -1,7 +1,6 @@
 """The toolbox's whole kernels on a simulator that finds stray accesses, at awkward sizes."""
 
 import os
-import shutil
 import subprocess
 import sys
 
@@ -41,7 +40,6 @@ def kernels_check(tb):
     )
 
 
-@pytest.mark.skipif(not shutil.which("oclgrind"), reason="oclgrind is not installed")
 @pytest.mark.parametrize("form", ["cpu", "gpu"])
 def test_kernels_stay_inside_their_arrays(form, tmp_path):
     command = ["oclgrind", "--build-options", "-cl-opt-disable", sys.executable, __file__, form]

@@ -1,6 +1,5 @@
 """libafopencl as its clients meet it: loaded by name, linked, installed, and in fresh processes."""
 
-import importlib.util
 import json
 import os
 import re
@@ -24,7 +23,6 @@ def run(script, **environment):
     return output_of(sys.executable, "-c", program, **environment)
 
 
-@pytest.mark.skipif(not importlib.util.find_spec("arrayfire"), reason="arrayfire is not installed")
 def test_pypis_package_runs_real_programs():
     finished = output_of(sys.executable, CLIENTS / "python_client.py", AF_PATH=AF_PATH).split()
     assert len(finished) == 9

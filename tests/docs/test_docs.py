@@ -92,8 +92,6 @@ def test_every_example_is_in_a_known_language():
 def program_build(example, path):
     compiler, libraries = "cc", ["-llazuli-toolbox", "-llazuli", "-lOpenCL", "-lm"]
     if example.page.stem == "mpi":
-        if not (BUILD / "liblazuli-mpi.so").exists():
-            pytest.skip("the build found no MPI")
         compiler, libraries = "mpicc", ["-llazuli-mpi", *libraries]
     flags = ["-std=c11", *WARNINGS, "-I", ROOT / "include", f"-L{BUILD}", f"-Wl,-rpath,{BUILD}"]
     output_of(compiler, *flags, "-o", path, "-xc", "-", *libraries, stdin=program_of(example))

@@ -1,13 +1,9 @@
 """Runs programs on several MPI ranks of this machine."""
 
-import pytest
 from harness import COMMAND
 from system_tools import output_of
 
 BUILD = COMMAND.parent
-needs_mpi = pytest.mark.skipif(
-    not (BUILD / "liblazuli-mpi.so").exists(), reason="the build found no MPI"
-)
 
 # For Open MPI 4 and 5: shared memory only, more ranks than cores, and root in a container.
 MPI_SETTINGS = {

@@ -1,17 +1,13 @@
 """Runs the machine's tools, for the tests that need them."""
 
 import os
-import shutil
 import subprocess
 
-import pytest
 from harness import LIBRARY
 
 
 def output_of(*command, stdin=None, **environment):
-    """What a command prints. It must succeed; if it is not installed, the test is skipped."""
-    if not shutil.which(command[0]):
-        pytest.skip(f"{command[0]} is not installed")
+    """What a command prints. It must succeed."""
     env = os.environ | {name: str(value) for name, value in environment.items()}
     done = subprocess.run(
         command, input=stdin, env=env, capture_output=True, text=True, timeout=900

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from command_line import lazuli
 from profiles import CEILING
-from ranks import BUILD, MPI_SETTINGS, mpirun, needs_mpi, output_on
+from ranks import BUILD, MPI_SETTINGS, mpirun, output_on
 from system_tools import output_of
 
-pytestmark = [needs_mpi, pytest.mark.unsanitized]
+pytestmark = pytest.mark.unsanitized
 
 ON_RANKS = BUILD / "tests" / "on_ranks"
 HEAT = BUILD / "examples" / "heat_mpi"

@@ -3,10 +3,8 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from harness import LIBRARY
@@ -36,8 +34,6 @@ with Context(cache_dir="cache") as cx:
 
 @pytest.fixture
 def comma_locale(tmp_path):
-    if not shutil.which("localedef") or not Path("/usr/share/i18n/locales/de_DE").exists():
-        pytest.skip("the sources of locales are not installed")
     subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de"], check=True)
     return {"LOCPATH": str(tmp_path), "LC_ALL": "de"}
 

@@ -3,7 +3,6 @@
 
 #include <lazuli.h>
 
-#include <locale.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -289,16 +288,6 @@ static void threads_share_the_recent_texts(void **state)
         assert_true(pthread_join(threads[i], NULL) == 0 && right[i]);
 }
 
-static void numbers_ignore_the_locale(void **state)
-{
-    (void)state;
-    if (!setlocale(LC_NUMERIC, "de_DE.UTF-8"))
-        skip();
-    lz_array y = lz_expr("float32([1.5, 2.25e1, .5])");
-    assert_non_null(setlocale(LC_NUMERIC, "C"));
-    assert_floats(y, 1.5F, 22.5F, 0.5F);
-}
-
 #define TEST(name) cmocka_unit_test_setup_teardown(name, enter, leave)
 
 int main(void)
@@ -311,7 +300,6 @@ int main(void)
         TEST(only_results_keep_memory),          TEST(apply_gives_several_results),
         TEST(diagnostics_give_the_place),        TEST(a_program_describes_itself),
         TEST(recent_texts_are_parsed_once),      TEST(threads_share_the_recent_texts),
-        TEST(numbers_ignore_the_locale),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

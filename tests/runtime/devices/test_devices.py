@@ -11,7 +11,6 @@ from harness import LIBRARY, ROOT
 
 MOCKED = {"LD_PRELOAD": LIBRARY.parent / "tests" / "libmock_vendors.so", "LAZULI_DEVICE": ""}
 HEADERS = Path("/usr/include/CL")
-needs_headers = pytest.mark.skipif(not HEADERS.exists(), reason="OpenCL's headers are elsewhere")
 
 
 def listing(*arguments, **options):
@@ -48,7 +47,6 @@ def test_the_default_is_marked_and_is_the_one_that_runs(machine, tmp_path):
     assert json.loads((tmp_path / "stats.json").read_text())["device"].strip() == default["name"]
 
 
-@needs_headers
 def test_every_property_of_opencl_12_is_there(machine, cpu):
     wanted = set(constants("CL_DEVICE_TYPE", "CL_DEVICE_PRINTF_BUFFER_SIZE"))
     assert len(wanted) > 70
@@ -163,7 +161,6 @@ def namer(name):
     return lambda value: (function(value) or b"").decode()
 
 
-@needs_headers
 @pytest.mark.parametrize(
     ("kind", "first", "last"),
     [

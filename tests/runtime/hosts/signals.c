@@ -44,8 +44,8 @@ static void kernels_divide(void)
     quotients_check(lz_launch(&whole, LZ_INT32, LZ_SHAPE(COUNT), a, b));
     lz_status defined = lz_define(cx, "__attribute__((noinline)) int quotient(int a, int b)"
                                       "{ return a / b; }");
-    if (defined != LZ_ERROR_UNSUPPORTED) /* for want of libclang */
-        quotients_check(lz_expr("quotient(a, b)", a, b));
+    REQUIRE(defined == LZ_OK);
+    quotients_check(lz_expr("quotient(a, b)", a, b));
 }
 
 static void host_divide(void)

@@ -25,8 +25,8 @@ static void *work(void *unused)
     REQUIRE(cx);
     lz_enter(cx);
     lz_array x = lz_from_host(cx, LZ_INT32, LZ_SHAPE(1), (int32_t[]){2});
-    lz_status defined = lz_define(cx, code);
-    lz_array y = defined == LZ_ERROR_UNSUPPORTED ? lz_mul(x, TERMS) : lz_expr("deep(x)", x);
+    REQUIRE(lz_define(cx, code) == LZ_OK);
+    lz_array y = lz_expr("deep(x)", x);
     lz_array in_background = lz_add(y, 1);
     int32_t got = 0;
     REQUIRE(lz_precompile(in_background) == LZ_OK && lz_precompile_wait(cx) == LZ_OK);

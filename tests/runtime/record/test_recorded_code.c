@@ -45,9 +45,6 @@ static void functions_use(const void *data)
 
 TEST(two_functions_of_one_name_come_back_with_their_texts)
 {
-    lz_status found = lz_check_opencl(NULL, "", NULL);
-    if (found == LZ_ERROR_UNSUPPORTED)
-        skip();
     const char *recording = round_trip(functions_use, NULL, LZ_MATH_DEFAULT);
     assert_non_null(strstr(recording, "lz.call(code0, \"soft\", ["));
     assert_non_null(strstr(recording, "lz.call(code1, \"soft\", [float32(x0), k0])"));

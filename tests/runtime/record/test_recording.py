@@ -205,8 +205,6 @@ def test_a_graph_that_may_not_be_compiled_is_still_recorded(tmp_path):
 def test_an_example_never_compiles_after_warming_its_recording(source, tmp_path):
     recording, warmed = tmp_path / "app.lz", {"LAZULI_CACHE_DIR": str(tmp_path / "warmed")}
     command = [COMMAND.parent / "examples" / source.stem]
-    if source.stem.endswith("_mpi") and not command[0].exists():
-        pytest.skip("the build found no MPI")
     command += ["100003"] if source.stem == "black_scholes" else []
 
     def run(**environment):
