@@ -48,8 +48,13 @@ add_custom_command(OUTPUT "${headers_copied}"
     COMMAND "${CMAKE_COMMAND}" -E make_directory embedded
     COMMAND "${CMAKE_COMMAND}" -E touch "${headers_copied}"
     DEPENDS ${headers} COMMENT "Copying the headers" VERBATIM)
+find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
+find_library(JANSSON_LIBRARY jansson REQUIRED)
+add_library(lazuli_jansson INTERFACE)
+target_include_directories(lazuli_jansson SYSTEM INTERFACE "${JANSSON_INCLUDE_DIR}")
+target_link_libraries(lazuli_jansson INTERFACE "${JANSSON_LIBRARY}")
 add_library(command_objects OBJECT ${command_sources} "${headers_copied}")
-target_link_libraries(command_objects PUBLIC lazuli::toolbox lazuli_support m)
+target_link_libraries(command_objects PUBLIC lazuli::toolbox lazuli_support lazuli_jansson m)
 add_executable(lazuli_command)
 target_link_libraries(lazuli_command PRIVATE command_objects)
 set_target_properties(lazuli_command PROPERTIES OUTPUT_NAME lazuli)

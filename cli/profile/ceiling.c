@@ -72,12 +72,12 @@ static double best_rate(lz_context *context, lz_array (*work)(lz_array), lz_dtyp
 }
 
 /* The lane's device on this machine, preferably at the same index; or -1. */
-static int device_match(const lz_device_list *list, const json *lane)
+static int device_match(const lz_device_list *list, const json_t *lane)
 {
     int found = -1;
     for (size_t i = 0; list && i < list->device_count; i++)
-        if (strcmp(list->devices[i]->name, json_string(lane, "device")) == 0 &&
-            (found < 0 || i == json_count(lane, "device_index")))
+        if (strcmp(list->devices[i]->name, member_string(lane, "device")) == 0 &&
+            (found < 0 || i == member_count(lane, "device_index")))
             found = (int)i;
     return found;
 }
@@ -112,61 +112,61 @@ static ceiling device_measure(const lz_device_info *device, int index, uint64_t 
 
 /* ---- Lanes ---- */
 
-static bool lanes_share_device(const json *a, const json *b)
+static bool lanes_share_device(const json_t *a, const json_t *b)
 {
-    return strcmp(json_string(a, "device"), json_string(b, "device")) == 0 &&
-           json_count(a, "device_units") == json_count(b, "device_units");
+    return strcmp(member_string(a, "device"), member_string(b, "device")) == 0 &&
+           member_count(a, "device_units") == member_count(b, "device_units");
 }
 
-static ceiling lane_measure(const records *all, const json *lane)
+static ceiling lane_measure(const records *all, const json_t *lane)
 {
     bool launched = false, doubles = false;
     EACH_ITEM(kernel, all->kernels)
     {
         bool here = lanes_share_device(lane, record_lane(all, kernel));
-        launched |= here && json_number(kernel, "device_ms") > 0;
-        doubles |= here && json_count(kernel, "doubles");
+        launched |= here && member_number(kernel, "device_ms") > 0;
+        doubles |= here && member_count(kernel, "doubles");
     }
     lz_device_list *list = launched ? lz_list_devices() : NULL;
     int index = device_match(list, lane);
     ceiling top = {0};
     if (index >= 0)
-        top =
-            device_measure(list->devices[index], index, json_count(lane, "device_units"), doubles);
+        top = device_measure(list->devices[index], index, member_count(lane, "device_units"),
+                             doubles);
     else if (launched)
         report("note: the profile's device is not in this machine; --ceiling gives its rates");
     lz_device_list_free(list);
     return top;
 }
 
-static void lane_set_ceiling(records *all, json *lane, const ceiling *top)
+static void lane_set_ceiling(records *all, json_t *lane, const ceiling *top)
 {
     bool known = top->gb_per_s > 0 && top->gflop_per_s > 0;
-    json *rates = json_add(&all->owner, lane, "ceiling", known ? JSON_OBJECT : JSON_NULL);
+    json_t *rates = member_set(&all->failed, lane, "ceiling", known ? json_object() : json_null());
     if (known) {
-        json_set_number(&all->owner, rates, "gb_per_s", top->gb_per_s);
-        json_set_number(&all->owner, rates, "gflop_per_s", top->gflop_per_s);
+        member_set_number(&all->failed, rates, "gb_per_s", top->gb_per_s);
+        member_set_number(&all->failed, rates, "gflop_per_s", top->gflop_per_s);
     }
     if (known && top->float64_gflop_per_s > 0)
-        json_set_number(&all->owner, rates, "float64_gflop_per_s", top->float64_gflop_per_s);
+        member_set_number(&all->failed, rates, "float64_gflop_per_s", top->float64_gflop_per_s);
 }
 
-static bool lane_has_ceiling(const json *lane)
+static bool lane_has_ceiling(const json_t *lane)
 {
-    return json_number(json_member(lane, "ceiling"), "gb_per_s") > 0;
+    return member_number(json_object_get(lane, "ceiling"), "gb_per_s") > 0;
 }
 
 void ceilings_find(records *all, const ceiling *given)
 {
     unsetenv("LAZULI_RECORD");
-    for (size_t i = 0; i < all->lanes->count; i++) {
-        json *lane = all->lanes->items[i];
+    for (size_t i = 0; i < json_array_size(all->lanes); i++) {
+        json_t *lane = json_array_get(all->lanes, i);
         if (given)
             lane_set_ceiling(all, lane, given);
         bool first = !given && !lane_has_ceiling(lane);
         for (size_t k = 0; first && k < i; k++)
-            first = lane_has_ceiling(all->lanes->items[k]) ||
-                    !lanes_share_device(lane, all->lanes->items[k]);
+            first = lane_has_ceiling(json_array_get(all->lanes, k)) ||
+                    !lanes_share_device(lane, json_array_get(all->lanes, k));
         if (!first)
             continue;
         ceiling top = lane_measure(all, lane);
@@ -180,31 +180,31 @@ void ceilings_find(records *all, const ceiling *given)
 
 /* ---- Kernels ---- */
 
-static void kernel_judge(records *all, json *kernel)
+static void kernel_judge(records *all, json_t *kernel)
 {
-    const json *top = json_member(record_lane(all, kernel), "ceiling");
-    double bytes = json_number(kernel, "bytes"), spent = json_number(kernel, "device_ms");
-    json_set_number(&all->owner, kernel, "saved_bytes",
-                    fmax(json_number(kernel, "unfused_bytes") - bytes, 0));
-    json_add(&all->owner, kernel, "limit", JSON_NULL);
-    json_add(&all->owner, kernel, "ceiling_share", JSON_NULL);
-    bool doubles = json_count(kernel, "doubles") && json_member(top, "float64_gflop_per_s");
-    double moving = json_number(top, "gb_per_s");
-    double calculating = json_number(top, doubles ? "float64_gflop_per_s" : "gflop_per_s");
-    if (moving <= 0 || calculating <= 0 || spent <= 0 || json_count(kernel, "opaque"))
+    const json_t *top = json_object_get(record_lane(all, kernel), "ceiling");
+    double bytes = member_number(kernel, "bytes"), spent = member_number(kernel, "device_ms");
+    member_set_number(&all->failed, kernel, "saved_bytes",
+                      fmax(member_number(kernel, "unfused_bytes") - bytes, 0));
+    member_set(&all->failed, kernel, "limit", json_null());
+    member_set(&all->failed, kernel, "ceiling_share", json_null());
+    bool doubles = member_count(kernel, "doubles") && json_object_get(top, "float64_gflop_per_s");
+    double moving = member_number(top, "gb_per_s");
+    double calculating = member_number(top, doubles ? "float64_gflop_per_s" : "gflop_per_s");
+    if (moving <= 0 || calculating <= 0 || spent <= 0 || member_count(kernel, "opaque"))
         return;
     double memory = 1e-6 * bytes / moving;
-    double arithmetic = 1e-6 * json_number(kernel, "cost") / calculating;
+    double arithmetic = 1e-6 * member_number(kernel, "cost") / calculating;
     double best = fmax(memory, arithmetic);
-    json_set_number(&all->owner, kernel, "ceiling_share", round(1e4 * best / spent) / 1e4);
-    json_set_string(&all->owner, kernel, "limit",
-                    best < least_milliseconds * json_number(kernel, "launches") ? "launch"
-                    : memory >= arithmetic                                      ? "memory"
-                                                                                : "arithmetic");
+    member_set_number(&all->failed, kernel, "ceiling_share", round(1e4 * best / spent) / 1e4);
+    member_set_string(&all->failed, kernel, "limit",
+                      best < least_milliseconds * member_number(kernel, "launches") ? "launch"
+                      : memory >= arithmetic                                        ? "memory"
+                                                                                    : "arithmetic");
 }
 
 void kernels_judge(records *all)
 {
-    for (size_t i = 0; i < all->kernels->count; i++)
-        kernel_judge(all, all->kernels->items[i]);
+    for (size_t i = 0; i < json_array_size(all->kernels); i++)
+        kernel_judge(all, json_array_get(all->kernels, i));
 }

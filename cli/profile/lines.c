@@ -84,7 +84,7 @@ static const char *reader_text(reader *files, const char *name)
     return files->text;
 }
 
-static void line_quote(records *all, json *line, const char *text, unsigned long number)
+static void line_quote(records *all, json_t *line, const char *text, unsigned long number)
 {
     for (; text && number > 1; number--) {
         text = strchr(text, '\n');
@@ -96,20 +96,20 @@ static void line_quote(records *all, json *line, const char *text, unsigned long
         return;
     snprintf(quoted, sizeof quoted, "%.*s", length < sizeof quoted ? (int)length : MAX_LINE_LENGTH,
              text);
-    json_set_string(&all->owner, line, "text", quoted);
+    member_set_string(&all->failed, line, "text", quoted);
 }
 
-static void line_annotate(records *all, json *line, reader *files, const char *program)
+static void line_annotate(records *all, json_t *line, reader *files, const char *program)
 {
-    place found = site_place(json_string(line, "site"));
+    place found = site_place(member_string(line, "site"));
     char *name = strndup(found.file, found.length);
-    all->owner.failed |= !name;
+    all->failed |= !name;
     if (name) {
-        json_set_string(&all->owner, line, "file", name);
-        json_set_number(&all->owner, line, "line", (double)found.line);
+        member_set_string(&all->failed, line, "file", name);
+        member_set_number(&all->failed, line, "line", (double)found.line);
     }
     /* The text in a saved profile is what ran, whatever the file has become since. */
-    if (name && found.line > 0 && !json_member(line, "text"))
+    if (name && found.line > 0 && !json_object_get(line, "text"))
         line_quote(all, line, found.length > 0 ? reader_text(files, name) : program, found.line);
     free(name);
 }
@@ -119,9 +119,9 @@ void lines_annotate(records *all, const char *folder, const char *program)
     reader files = {.folder = folder};
     EACH_ITEM(kernel, all->kernels)
     {
-        json *lines = json_member(kernel, "lines");
-        for (size_t i = 0; i < lines->count; i++)
-            line_annotate(all, lines->items[i], &files, program);
+        json_t *lines = json_object_get(kernel, "lines");
+        for (size_t i = 0; i < json_array_size(lines); i++)
+            line_annotate(all, json_array_get(lines, i), &files, program);
     }
     free(files.name);
     free(files.text);

@@ -131,10 +131,10 @@ static outcome paths_add(const wishes *w, file_set *files, size_t *view_count)
 static outcome saved_add(records *all, const char **paths)
 {
     for (; *paths; paths++) {
-        size_t lanes = all->lanes->count;
+        size_t lanes = json_array_size(all->lanes);
         if (records_add_path(all, *paths) != DONE)
             return FAILED;
-        if (all->lanes->count == lanes)
+        if (json_array_size(all->lanes) == lanes)
             return report_failure("%s holds no profile", *paths);
     }
     return DONE;
@@ -148,7 +148,7 @@ static outcome records_show(records *all, const wishes *w, file_set *files)
     ceilings_find(all, w->ceiling_text ? &w->rates : NULL);
     kernels_judge(all);
     advice_draw(all);
-    outcome result = all->owner.failed ? report_no_memory() : DONE;
+    outcome result = all->failed ? report_no_memory() : DONE;
     bool table = true;
     for (size_t i = 0, index = 0; result == DONE && i < VIEW_COUNT; i++)
         result = w->views[i] ? files_write(files, index++, writers[i], all) : DONE;

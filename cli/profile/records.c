@@ -19,59 +19,60 @@
 outcome records_start(records *all)
 {
     *all = (records){0};
-    json_document *owner = &all->owner;
-    all->root = json_add(owner, NULL, NULL, JSON_OBJECT);
-    json_set_string(owner, all->root, "format", FORMAT_NAME);
-    json_set_number(owner, all->root, "version", FORMAT_VERSION);
-    json_set_string(owner, all->root, "lazuli", lz_version());
-    all->lanes = json_add(owner, all->root, "lanes", JSON_ARRAY);
-    all->advice = json_add(owner, all->root, "advice", JSON_ARRAY);
-    all->kernels = json_add(owner, all->root, "kernels", JSON_ARRAY);
-    all->transfers = json_add(owner, all->root, "transfers", JSON_ARRAY);
-    all->events = json_add(owner, all->root, "events", JSON_ARRAY);
-    return owner->failed ? report_no_memory() : DONE;
+    bool *failed = &all->failed;
+    all->root = json_object();
+    member_set_string(failed, all->root, "format", FORMAT_NAME);
+    member_set_number(failed, all->root, "version", FORMAT_VERSION);
+    member_set_string(failed, all->root, "lazuli", lz_version());
+    all->lanes = member_set(failed, all->root, "lanes", json_array());
+    all->advice = member_set(failed, all->root, "advice", json_array());
+    all->kernels = member_set(failed, all->root, "kernels", json_array());
+    all->transfers = member_set(failed, all->root, "transfers", json_array());
+    all->events = member_set(failed, all->root, "events", json_array());
+    return *failed ? report_no_memory() : DONE;
 }
 
 void records_free(records *all)
 {
-    json_document_free(&all->owner);
+    json_decref(all->root);
 }
 
 bool records_write(FILE *stream, const void *all)
 {
-    json_write(stream, ((const records *)all)->root);
+    document_write(stream, ((const records *)all)->root);
     return !ferror(stream);
 }
 
 /* ---- Questions ---- */
 
-json *record_lane(const records *all, const json *record)
+json_t *record_lane(const records *all, const json_t *record)
 {
-    return all->lanes->items[json_count(record, "lane")];
+    return json_array_get(all->lanes, member_count(record, "lane"));
 }
 
-json *event_owner(const records *all, const json *event)
+json_t *event_owner(const records *all, const json_t *event)
 {
-    return json_member(event, "transfer") ? all->transfers->items[json_count(event, "transfer")]
-                                          : all->kernels->items[json_count(event, "kernel")];
+    return json_object_get(event, "transfer")
+               ? json_array_get(all->transfers, member_count(event, "transfer"))
+               : json_array_get(all->kernels, member_count(event, "kernel"));
 }
 
-double records_total(const json *list, const char *name)
+double records_total(const json_t *list, const char *name)
 {
     double total = 0;
     EACH_ITEM(record, list)
     {
-        total += json_number(record, name);
+        total += member_number(record, name);
     }
     return total;
 }
 
-double lane_offset(const records *all, const json *lane)
+double lane_offset(const records *all, const json_t *lane)
 {
-    double opened = json_number(lane, "opened_unix_us"), first = opened;
+    double opened = member_number(lane, "opened_unix_us"), first = opened;
     EACH_ITEM(other, all->lanes)
     {
-        first = fmin(first, json_number(other, "opened_unix_us"));
+        first = fmin(first, member_number(other, "opened_unix_us"));
     }
     return opened - first;
 }
@@ -79,27 +80,27 @@ double lane_offset(const records *all, const json *lane)
 /* ---- Merging ---- */
 
 /* Turns a record's index into the newcomer's list into one into the merged list. */
-static bool index_move(json *record, const char *name, const json *merged, const json *added)
+static bool index_move(json_t *record, const char *name, const json_t *merged, const json_t *added)
 {
-    json *index = json_member(record, name);
-    if (!index || index->kind != JSON_NUMBER || index->number < 0 ||
-        index->number >= (double)added->count)
+    json_t *index = json_object_get(record, name);
+    double number = json_real_value(index);
+    if (!json_is_real(index) || number < 0 || number >= (double)json_array_size(added))
         return false;
-    index->number = floor(index->number) + (double)merged->count;
+    json_real_set(index, floor(number) + (double)json_array_size(merged));
     return true;
 }
 
-static bool list_is_sound(const json *list)
+static bool list_is_sound(const json_t *list)
 {
-    bool sound = list && list->kind == JSON_ARRAY;
+    bool sound = json_is_array(list);
     EACH_ITEM(record, list)
     {
-        sound &= record->kind == JSON_OBJECT;
+        sound &= json_is_object(record);
     }
     return sound;
 }
 
-static bool records_merge(records *all, const json *root)
+static bool records_merge(records *all, const json_t *root)
 {
     enum {
         LANES,
@@ -108,88 +109,110 @@ static bool records_merge(records *all, const json *root)
         EVENTS,
         LIST_COUNT
     };
-    json *merged[LIST_COUNT] = {all->lanes, all->kernels, all->transfers, all->events};
-    json *added[LIST_COUNT];
+    static const char *const names[LIST_COUNT] = {"lanes", "kernels", "transfers", "events"};
+    json_t *merged[LIST_COUNT] = {all->lanes, all->kernels, all->transfers, all->events};
+    json_t *added[LIST_COUNT];
     for (int list = 0; list < LIST_COUNT; list++) {
-        added[list] = json_member(root, merged[list]->name);
+        added[list] = json_object_get(root, names[list]);
         if (!list_is_sound(added[list]))
             return false;
     }
     bool sound = true;
     for (int list = KERNELS; list < LIST_COUNT; list++)
-        for (size_t i = 0; i < added[list]->count; i++)
-            sound &= index_move(added[list]->items[i], "lane", merged[LANES], added[LANES]);
+        for (size_t i = 0; i < json_array_size(added[list]); i++)
+            sound &=
+                index_move(json_array_get(added[list], i), "lane", merged[LANES], added[LANES]);
     EACH_ITEM(event, added[EVENTS])
     {
-        sound &= json_member(event, "transfer")
+        sound &= json_object_get(event, "transfer")
                      ? index_move(event, "transfer", merged[TRANSFERS], added[TRANSFERS])
                      : index_move(event, "kernel", merged[KERNELS], added[KERNELS]);
     }
     EACH_ITEM(kernel, added[KERNELS])
     {
-        sound &= list_is_sound(json_member(kernel, "lines"));
+        sound &= list_is_sound(json_object_get(kernel, "lines"));
     }
     for (int list = 0; sound && list < LIST_COUNT; list++)
-        for (size_t i = 0; i < added[list]->count; i++)
-            json_append(&all->owner, merged[list], added[list]->items[i]);
+        all->failed |= json_array_extend(merged[list], added[list]) != 0;
     return sound;
+}
+
+static outcome syntax_report(const char *name, const json_error_t *fault)
+{
+    if (fault->text[0] == '\0' || json_error_code(fault) == json_error_out_of_memory)
+        return report_no_memory();
+    if (json_error_code(fault) == json_error_premature_end_of_input)
+        return report_failure("%s is not a profile: the JSON ends early at byte %d", name,
+                              fault->position);
+    /* What follows "near" is the file's own bytes, which a terminal might obey. */
+    const char *excerpt = strstr(fault->text, " near ");
+    return report_failure("%s is not a profile: the JSON is broken at byte %d, in line %d: %.*s",
+                          name, fault->position, fault->line,
+                          excerpt ? (int)(excerpt - fault->text) : JSON_ERROR_TEXT_LENGTH,
+                          fault->text);
+}
+
+static outcome document_add(records *all, const char *name, const json_t *root)
+{
+    if (strcmp(member_string(root, "format"), FORMAT_NAME) != 0)
+        return report_failure("%s is not a profile: its \"format\" is not \"" FORMAT_NAME "\"",
+                              name);
+    if (!json_is_number(json_object_get(root, "version")))
+        return report_failure("%s is damaged: its \"version\" is not a number", name);
+    if (member_number(root, "version") != FORMAT_VERSION)
+        return report_failure("%s is a profile of version %g, and Lazuli %s reads version %d", name,
+                              member_number(root, "version"), lz_version(), FORMAT_VERSION);
+    if (!records_merge(all, root))
+        return report_failure("%s is damaged: a list is missing, or a record refers to none", name);
+    return all->failed ? report_no_memory() : DONE;
 }
 
 outcome records_add_text(records *all, const char *name, const char *text)
 {
-    const char *stop = text;
-    json *root = json_parse(&all->owner, text, &stop);
-    if (all->owner.failed)
-        return report_no_memory();
-    if (!root)
-        return report_failure("%s is not a profile: the JSON %s at byte %zu", name,
-                              *stop ? "is broken" : "ends early", (size_t)(stop - text));
-    if (strcmp(json_string(root, "format"), FORMAT_NAME) != 0)
-        return report_failure("%s is not a profile: its \"format\" is not \"" FORMAT_NAME "\"",
-                              name);
-    if (json_number(root, "version") != FORMAT_VERSION)
-        return report_failure("%s is a profile of version %g, and Lazuli %s reads version %d", name,
-                              json_number(root, "version"), lz_version(), FORMAT_VERSION);
-    if (!records_merge(all, root))
-        return report_failure("%s is damaged: a list is missing, or a record refers to none", name);
-    return all->owner.failed ? report_no_memory() : DONE;
+    /* Counts are unsigned, and may pass the range of Jansson's integers. */
+    json_error_t fault = {0};
+    json_t *root = json_loads(text, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &fault);
+    outcome result = root ? document_add(all, name, root) : syntax_report(name, &fault);
+    json_decref(root);
+    return result;
 }
 
 /* ---- Idle lanes ---- */
 
-static bool lane_is_used(const records *all, const json *lane)
+static bool lane_is_used(const records *all, const json_t *lane)
 {
-    const json *lists[] = {all->kernels, all->transfers, all->events};
+    const json_t *lists[] = {all->kernels, all->transfers, all->events};
     for (size_t list = 0; list < 3; list++)
-        for (size_t i = 0; i < lists[list]->count; i++)
-            if (record_lane(all, lists[list]->items[i]) == lane)
+        for (size_t i = 0; i < json_array_size(lists[list]); i++)
+            if (record_lane(all, json_array_get(lists[list], i)) == lane)
                 return true;
     return false;
 }
 
-static bool lane_is_spare(const records *all, const json *lane)
+static bool lane_is_spare(const records *all, const json_t *lane)
 {
     bool twin = false;
     EACH_ITEM(other, all->lanes)
     {
-        twin |=
-            other != lane && strcmp(json_string(other, "label"), json_string(lane, "label")) == 0;
+        twin |= other != lane &&
+                strcmp(member_string(other, "label"), member_string(lane, "label")) == 0;
     }
     return twin && !lane_is_used(all, lane);
 }
 
 void lanes_prune(records *all)
 {
-    const json *lists[] = {all->kernels, all->transfers, all->events};
-    json *lanes = all->lanes;
-    for (size_t at = lanes->count; at-- > 0;) {
-        if (!lane_is_spare(all, lanes->items[at]))
+    const json_t *lists[] = {all->kernels, all->transfers, all->events};
+    json_t *lanes = all->lanes;
+    for (size_t at = json_array_size(lanes); at-- > 0;) {
+        if (!lane_is_spare(all, json_array_get(lanes, at)))
             continue;
-        memmove(&lanes->items[at], &lanes->items[at + 1], (--lanes->count - at) * sizeof(json *));
+        json_array_remove(lanes, at);
         for (size_t list = 0; list < 3; list++) {
-            for (size_t i = 0; i < lists[list]->count; i++) {
-                json *index = json_member(lists[list]->items[i], "lane");
-                index->number -= index->number > (double)at;
+            for (size_t i = 0; i < json_array_size(lists[list]); i++) {
+                json_t *index = json_object_get(json_array_get(lists[list], i), "lane");
+                if (json_real_value(index) > (double)at)
+                    json_real_set(index, json_real_value(index) - 1);
             }
         }
     }

@@ -8,8 +8,8 @@
 
 /* The lists are arrays of objects, whose numbers of lanes, kernels and transfers are in range. */
 typedef struct records {
-    json_document owner;
-    json *root, *lanes, *kernels, *transfers, *events, *advice;
+    json_t *root, *lanes, *kernels, *transfers, *events, *advice;
+    bool failed; /* memory ran out */
 } records;
 
 /* ---- records.c ---- */
@@ -26,16 +26,16 @@ outcome records_add_path(records *all, const char *path);
  * library that it finds. */
 void lanes_prune(records *all);
 
-json *record_lane(const records *all, const json *record);
+json_t *record_lane(const records *all, const json_t *record);
 
 /* The kernel or the transfer that an event belongs to. */
-json *event_owner(const records *all, const json *event);
+json_t *event_owner(const records *all, const json_t *event);
 
 /* The sum of a member over a list. */
-double records_total(const json *list, const char *name);
+double records_total(const json_t *list, const char *name);
 
 /* Microseconds from the opening of the first context to that of this one. */
-double lane_offset(const records *all, const json *lane);
+double lane_offset(const records *all, const json_t *lane);
 
 /* ---- lines.c ---- */
 

@@ -47,8 +47,8 @@ static outcome context_collect(records *all, lz_context *context, long rounds)
         result = records_add_text(all, "the profile", text);
     lz_profile_free(profile);
     if (result == DONE)
-        json_set_number(&all->owner, all->lanes->items[all->lanes->count - 1], "rounds",
-                        (double)rounds);
+        member_set_number(&all->failed, json_array_get(all->lanes, json_array_size(all->lanes) - 1),
+                          "rounds", (double)rounds);
     return result;
 }
 
@@ -144,7 +144,7 @@ static outcome folder_profile(records *all, const char *folder, char **arguments
     else if (!*succeeded)
         report("%s exited with status %d", arguments[0], WEXITSTATUS(status));
     outcome result = records_add_path(all, folder);
-    if (result == DONE && all->lanes->count == 0)
+    if (result == DONE && json_array_size(all->lanes) == 0)
         return report_failure("%s wrote no profile: it must open a Lazuli context on a device, and "
                               "then close it or exit normally",
                               arguments[0]);

@@ -47,59 +47,59 @@ static spelling share_spell(double share)
     return spelt;
 }
 
-static void lane_print(FILE *stream, const json *lane)
+static void lane_print(FILE *stream, const json_t *lane)
 {
-    const json *top = json_member(lane, "ceiling");
-    plain_print(stream, json_string(lane, "label"), SIZE_MAX);
+    const json_t *top = json_object_get(lane, "ceiling");
+    plain_print(stream, member_string(lane, "label"), SIZE_MAX);
     fputs(" on ", stream);
-    plain_print(stream, json_string(lane, "device"), SIZE_MAX);
+    plain_print(stream, member_string(lane, "device"), SIZE_MAX);
     fprintf(stream, "\n  %s ms open, %s of memory at the peak",
-            figure_spell(json_number(lane, "elapsed_ms")).text,
-            bytes_spell(json_count(lane, "peak_device_bytes")).text);
-    if (json_number(top, "gb_per_s") > 0)
+            figure_spell(member_number(lane, "elapsed_ms")).text,
+            bytes_spell(member_count(lane, "peak_device_bytes")).text);
+    if (member_number(top, "gb_per_s") > 0)
         fprintf(stream, "; ceiling %s GB/s, %s GFLOP/s",
-                figure_spell(json_number(top, "gb_per_s")).text,
-                figure_spell(json_number(top, "gflop_per_s")).text);
-    if (json_member(top, "float64_gflop_per_s"))
+                figure_spell(member_number(top, "gb_per_s")).text,
+                figure_spell(member_number(top, "gflop_per_s")).text);
+    if (json_object_get(top, "float64_gflop_per_s"))
         fprintf(stream, " (%s in float64)",
-                figure_spell(json_number(top, "float64_gflop_per_s")).text);
+                figure_spell(member_number(top, "float64_gflop_per_s")).text);
     fputc('\n', stream);
-    if (!json_count(lane, "timed"))
+    if (!member_count(lane, "timed"))
         fputs("  No device times: the program's own queue lacks CL_QUEUE_PROFILING_ENABLE.\n",
               stream);
-    if (json_count(lane, "events_dropped") > 0)
+    if (member_count(lane, "events_dropped") > 0)
         fprintf(stream,
                 "  The timeline leaves out the first %" PRIu64 " events; the totals count them.\n",
-                json_count(lane, "events_dropped"));
+                member_count(lane, "events_dropped"));
 }
 
-static void lane_name_print(FILE *stream, const records *all, const json *record)
+static void lane_name_print(FILE *stream, const records *all, const json_t *record)
 {
-    if (all->lanes->count > 1) {
+    if (json_array_size(all->lanes) > 1) {
         fputs(" in ", stream);
-        plain_print(stream, json_string(record_lane(all, record), "label"), SIZE_MAX);
+        plain_print(stream, member_string(record_lane(all, record), "label"), SIZE_MAX);
     }
     fputc('\n', stream);
 }
 
 /* ---- Rows ---- */
 
-static int place_compare(const json *a, const json *b)
+static int place_compare(const json_t *a, const json_t *b)
 {
-    int order = strcmp(json_string(a, "file"), json_string(b, "file"));
-    double after = json_number(a, "line") - json_number(b, "line");
+    int order = strcmp(member_string(a, "file"), member_string(b, "file"));
+    double after = member_number(a, "line") - member_number(b, "line");
     return order != 0 ? order : (after > 0) - (after < 0);
 }
 
 /* Each line once and in order: "heat.c:12, 14, util.c:3". */
-static void places_print(FILE *stream, const json *lines)
+static void places_print(FILE *stream, const json_t *lines)
 {
-    const json *shown = NULL;
+    const json_t *shown = NULL;
     for (int count = 0; count <= MOST_PLACES; count++) {
-        const json *next = NULL;
+        const json_t *next = NULL;
         EACH_ITEM(line, lines)
         {
-            if (json_string(line, "site")[0] && (!shown || place_compare(line, shown) > 0) &&
+            if (member_string(line, "site")[0] && (!shown || place_compare(line, shown) > 0) &&
                 (!next || place_compare(line, next) < 0))
                 next = line;
         }
@@ -107,78 +107,79 @@ static void places_print(FILE *stream, const json *lines)
             fputs(next ? ", ..." : shown ? "" : "an unknown line", stream);
             break;
         }
-        const char *file = json_string(next, "file");
-        bool same = shown && strcmp(file, json_string(shown, "file")) == 0;
+        const char *file = member_string(next, "file");
+        bool same = shown && strcmp(file, member_string(shown, "file")) == 0;
         fputs(shown ? ", " : "", stream);
         plain_print(stream, same ? "" : file, SIZE_MAX);
-        if (json_count(next, "line") > 0)
+        if (member_count(next, "line") > 0)
             fprintf(stream, "%s%" PRIu64,
                     same    ? ""
                     : *file ? ":"
                             : "line ",
-                    json_count(next, "line"));
+                    member_count(next, "line"));
         shown = next;
     }
 }
 
-static void kernel_print(FILE *stream, const records *all, const json *kernel)
+static void kernel_print(FILE *stream, const records *all, const json_t *kernel)
 {
-    const char *limit = json_string(kernel, "limit");
-    uint64_t saved = json_count(kernel, "saved_bytes");
+    const char *limit = member_string(kernel, "limit");
+    uint64_t saved = member_count(kernel, "saved_bytes");
     fputs("  ", stream);
-    plain_print(stream, json_string(kernel, "expression"), EXPRESSION_WIDTH);
-    fprintf(stream, "\n%8" PRIu64 " %9s %6s %8s %8s %8s  %-10s %9s  ",
-            json_count(kernel, "launches"), figure_spell(json_number(kernel, "device_ms")).text,
-            share_spell(json_number(kernel, "device_ms") / records_total(all->kernels, "device_ms"))
-                .text,
-            figure_spell(json_number(kernel, "gb_per_s")).text,
-            figure_spell(json_number(kernel, "gflop_per_s")).text,
-            share_spell(json_number(kernel, "ceiling_share")).text, *limit ? limit : "-",
-            saved > 0 ? bytes_spell(saved).text : "-");
-    places_print(stream, json_member(kernel, "lines"));
+    plain_print(stream, member_string(kernel, "expression"), EXPRESSION_WIDTH);
+    fprintf(
+        stream, "\n%8" PRIu64 " %9s %6s %8s %8s %8s  %-10s %9s  ", member_count(kernel, "launches"),
+        figure_spell(member_number(kernel, "device_ms")).text,
+        share_spell(member_number(kernel, "device_ms") / records_total(all->kernels, "device_ms"))
+            .text,
+        figure_spell(member_number(kernel, "gb_per_s")).text,
+        figure_spell(member_number(kernel, "gflop_per_s")).text,
+        share_spell(member_number(kernel, "ceiling_share")).text, *limit ? limit : "-",
+        saved > 0 ? bytes_spell(saved).text : "-");
+    places_print(stream, json_object_get(kernel, "lines"));
     lane_name_print(stream, all, kernel);
 }
 
-static void transfer_print(FILE *stream, const records *all, const json *transfer)
+static void transfer_print(FILE *stream, const records *all, const json_t *transfer)
 {
-    const char *kind = json_string(transfer, "kind");
-    fprintf(stream, "%8" PRIu64 " %9s %9s %8s %9s  %-12s", json_count(transfer, "count"),
-            figure_spell(json_number(transfer, "device_ms")).text,
-            bytes_spell(json_count(transfer, "bytes")).text,
-            figure_spell(json_number(transfer, "gb_per_s")).text,
-            figure_spell(json_number(transfer, "wait_ms")).text,
+    const char *kind = member_string(transfer, "kind");
+    fprintf(stream, "%8" PRIu64 " %9s %9s %8s %9s  %-12s", member_count(transfer, "count"),
+            figure_spell(member_number(transfer, "device_ms")).text,
+            bytes_spell(member_count(transfer, "bytes")).text,
+            figure_spell(member_number(transfer, "gb_per_s")).text,
+            figure_spell(member_number(transfer, "wait_ms")).text,
             strcmp(kind, "read") == 0    ? "to host"
             : strcmp(kind, "write") == 0 ? "to device"
                                          : "on device");
-    plain_print(stream, json_string(transfer, "operation"), SIZE_MAX);
-    fputs(json_string(transfer, "site")[0] ? " at " : "", stream);
-    plain_print(stream, json_string(transfer, "site"), SIZE_MAX);
+    plain_print(stream, member_string(transfer, "operation"), SIZE_MAX);
+    fputs(member_string(transfer, "site")[0] ? " at " : "", stream);
+    plain_print(stream, member_string(transfer, "site"), SIZE_MAX);
     lane_name_print(stream, all, transfer);
 }
 
 static int time_compare(const void *a, const void *b)
 {
-    double more = json_number(*(const json *const *)b, "device_ms") -
-                  json_number(*(const json *const *)a, "device_ms");
+    double more = member_number(*(const json_t *const *)b, "device_ms") -
+                  member_number(*(const json_t *const *)a, "device_ms");
     return (more > 0) - (more < 0);
 }
 
 typedef struct section {
     const char *heading, *count_name;
-    void (*row_print)(FILE *stream, const records *all, const json *record);
+    void (*row_print)(FILE *stream, const records *all, const json_t *record);
 } section;
 
 /* The records that were used at all, slowest first. */
-static bool section_print(FILE *stream, const records *all, const json *list, section form)
+static bool section_print(FILE *stream, const records *all, const json_t *list, section form)
 {
-    const json **rows = calloc(list->count + 1, sizeof(json *));
+    const json_t **rows = calloc(json_array_size(list) + 1, sizeof(json_t *));
     size_t count = 0;
     if (!rows)
         return false;
-    for (size_t i = 0; i < list->count; i++)
-        if (json_count(list->items[i], form.count_name) > 0)
-            rows[count++] = list->items[i];
-    qsort(rows, count, sizeof(json *), time_compare);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (member_count(json_array_get(list, i), form.count_name) > 0)
+            rows[count++] = json_array_get(list, i);
+    qsort(rows, count, sizeof(json_t *), time_compare);
     if (count > 0)
         fputs(form.heading, stream);
     double rest = 0;
@@ -186,7 +187,7 @@ static bool section_print(FILE *stream, const records *all, const json *list, se
         if (i < MOST_ROWS)
             form.row_print(stream, all, rows[i]);
         else
-            rest += json_number(rows[i], "device_ms");
+            rest += member_number(rows[i], "device_ms");
     }
     if (count > MOST_ROWS)
         fprintf(stream, "  and %zu more, of %.3f ms in all, which --html and --json list\n",
@@ -209,17 +210,17 @@ static void host_print(FILE *stream, const records *all)
         size_t count = 0;
         EACH_ITEM(kernel, all->kernels)
         {
-            bool foreign = json_count(kernel, "opaque") && !json_string(kernel, "source")[0];
-            count += !foreign && strcmp(json_string(kernel, "cache_level"), levels[level]) == 0;
+            bool foreign = member_count(kernel, "opaque") && !member_string(kernel, "source")[0];
+            count += !foreign && strcmp(member_string(kernel, "cache_level"), levels[level]) == 0;
         }
         fprintf(stream, "%s %s %zu", level > 0 ? "," : "", levels[level], count);
     }
     fputc('\n', stream);
 }
 
-static void advice_print(FILE *stream, const json *advice)
+static void advice_print(FILE *stream, const json_t *advice)
 {
-    const char *site = json_string(advice, "site"), *text = json_string(advice, "text");
+    const char *site = member_string(advice, "site"), *text = member_string(advice, "text");
     fputs("  ", stream);
     plain_print(stream, *site ? site : "an unknown line", SIZE_MAX);
     while (*text) {
@@ -244,19 +245,19 @@ outcome table_print(FILE *stream, const records *all)
     static const section transfers = {
         "\nTransfers\n   calls        ms      size     GB/s   host ms  direction   call\n", "count",
         transfer_print};
-    for (size_t i = 0; i < all->lanes->count && i < MOST_ROWS; i++)
-        lane_print(stream, all->lanes->items[i]);
-    if (all->lanes->count > MOST_ROWS)
-        fprintf(stream, "and %zu more contexts\n", all->lanes->count - MOST_ROWS);
+    for (size_t i = 0; i < json_array_size(all->lanes) && i < MOST_ROWS; i++)
+        lane_print(stream, json_array_get(all->lanes, i));
+    if (json_array_size(all->lanes) > MOST_ROWS)
+        fprintf(stream, "and %zu more contexts\n", json_array_size(all->lanes) - MOST_ROWS);
     if (records_total(all->kernels, "launches") == 0)
         fputs("\nNo kernel was launched.\n", stream);
     if (!section_print(stream, all, all->kernels, kernels) ||
         !section_print(stream, all, all->transfers, transfers))
         return report_no_memory();
-    if (all->kernels->count > 0)
+    if (json_array_size(all->kernels) > 0)
         host_print(stream, all);
-    fputs(all->advice->count > 0 ? "\nAdvice\n" : "", stream);
-    for (size_t i = 0; i < all->advice->count; i++)
-        advice_print(stream, all->advice->items[i]);
+    fputs(json_array_size(all->advice) > 0 ? "\nAdvice\n" : "", stream);
+    for (size_t i = 0; i < json_array_size(all->advice); i++)
+        advice_print(stream, json_array_get(all->advice, i));
     return output_flush();
 }

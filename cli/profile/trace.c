@@ -20,18 +20,18 @@ static void name_write(FILE *stream, const char *what, size_t lane, size_t track
 
 static void lane_write(FILE *stream, const records *all, size_t number)
 {
-    const json *lane = all->lanes->items[number];
+    const json_t *lane = json_array_get(all->lanes, number);
     fputs(number > 0 ? ",\n" : "\n", stream);
-    name_write(stream, "process", number, DEVICE_TRACK, json_string(lane, "label"));
+    name_write(stream, "process", number, DEVICE_TRACK, member_string(lane, "label"));
     fputs(",\n", stream);
-    name_write(stream, "thread", number, DEVICE_TRACK, json_string(lane, "device"));
+    name_write(stream, "thread", number, DEVICE_TRACK, member_string(lane, "device"));
     fputs(",\n", stream);
     name_write(stream, "thread", number, HOST_TRACK, "host");
-    if (json_count(lane, "events_dropped") > 0)
+    if (member_count(lane, "events_dropped") > 0)
         fprintf(stream,
                 ",\n{\"name\": \"the first %" PRIu64 " events are left out\", \"ph\": \"i\", "
                 "\"s\": \"p\", \"ts\": %.3f, \"pid\": %zu, \"tid\": %d}",
-                json_count(lane, "events_dropped"), lane_offset(all, lane), number + 1,
+                member_count(lane, "events_dropped"), lane_offset(all, lane), number + 1,
                 DEVICE_TRACK);
 }
 
@@ -54,35 +54,35 @@ static double slice_duration_us(const slice *place)
     return (overshoots ? nanoseconds - 0.1 : nanoseconds) / 1000;
 }
 
-static void event_write(FILE *stream, const records *all, const json *event, const slice *place)
+static void event_write(FILE *stream, const records *all, const json_t *event, const slice *place)
 {
-    const json *owner = event_owner(all, event);
-    const char *kind = json_string(event, "kind");
+    const json_t *owner = event_owner(all, event);
+    const char *kind = member_string(event, "kind");
     bool launch = strcmp(kind, "launch") == 0,
          on_device = place->track % TRACK_STEP == DEVICE_TRACK;
-    double offset = (place->start_ns - json_number(event, "start_ns")) / 1000;
+    double offset = (place->start_ns - member_number(event, "start_ns")) / 1000;
     if (place->opens_track)
         track_write(stream, place);
     fputs(",\n{\"name\": ", stream);
-    string_quote(stream, launch ? json_string(owner, "expression") : kind);
+    string_quote(stream, launch ? member_string(owner, "expression") : kind);
     fputs(", \"cat\": ", stream);
     string_quote(stream, kind);
     fprintf(stream, ", \"ph\": \"X\", \"ts\": %.3f, \"dur\": %.4f, \"pid\": %zu, \"tid\": %zu",
             place->start_ns / 1000, slice_duration_us(place), place->lane + 1, place->track);
     fputs(", \"args\": {\"site\": ", stream);
-    string_quote(stream, json_string(owner, "site"));
+    string_quote(stream, member_string(owner, "site"));
     if (on_device) {
         fprintf(stream, ", \"bytes\": %" PRIu64 ", \"queued_us\": %.3f, \"submitted_us\": %.3f",
-                json_count(event, "bytes"), offset + json_number(event, "queued_ns") / 1000,
-                offset + json_number(event, "submitted_ns") / 1000);
+                member_count(event, "bytes"), offset + member_number(event, "queued_ns") / 1000,
+                offset + member_number(event, "submitted_ns") / 1000);
         fputs(", \"command\": ", stream);
-        string_quote(stream, json_string(event, "command"));
+        string_quote(stream, member_string(event, "command"));
     } else {
         fputs(", \"kernel\": ", stream);
-        string_quote(stream, json_string(owner, "expression"));
+        string_quote(stream, member_string(owner, "expression"));
     }
     if (launch)
-        fprintf(stream, ", \"global_size\": %" PRIu64, json_count(event, "global_size"));
+        fprintf(stream, ", \"global_size\": %" PRIu64, member_count(event, "global_size"));
     fputs("}}", stream);
 }
 
@@ -93,10 +93,10 @@ bool trace_write(FILE *stream, const void *data)
     if (!slices)
         return false;
     fputs("{\"displayTimeUnit\": \"ns\", \"traceEvents\": [", stream);
-    for (size_t i = 0; i < all->lanes->count; i++)
+    for (size_t i = 0; i < json_array_size(all->lanes); i++)
         lane_write(stream, all, i);
-    for (size_t i = 0; i < all->events->count; i++)
-        event_write(stream, all, all->events->items[i], &slices[i]);
+    for (size_t i = 0; i < json_array_size(all->events); i++)
+        event_write(stream, all, json_array_get(all->events, i), &slices[i]);
     free(slices);
     fputs("\n]}\n", stream);
     return !ferror(stream);

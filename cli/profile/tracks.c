@@ -8,13 +8,13 @@ enum {
     SHARED_TRACKS = 256 /* beyond these a slice gets one of its own, which bounds the search */
 };
 
-static slice slice_of(const json *event, double offset_ns)
+static slice slice_of(const json_t *event, double offset_ns)
 {
     bool on_device =
-        strcmp(json_string(event, "kind"), "launch") == 0 || json_member(event, "transfer");
-    double start = round(offset_ns + json_number(event, "start_ns"));
-    double duration = round(json_number(event, "end_ns") - json_number(event, "start_ns"));
-    return (slice){.lane = json_count(event, "lane"),
+        strcmp(member_string(event, "kind"), "launch") == 0 || json_object_get(event, "transfer");
+    double start = round(offset_ns + member_number(event, "start_ns"));
+    double duration = round(member_number(event, "end_ns") - member_number(event, "start_ns"));
+    return (slice){.lane = member_count(event, "lane"),
                    .track = on_device ? DEVICE_TRACK : HOST_TRACK,
                    .start_ns = start,
                    .end_ns = start + fmax(duration, 0)};
@@ -57,17 +57,17 @@ static size_t side_lay_out(slice *const *sorted, size_t count)
 
 slice *slices_lay_out(const records *all)
 {
-    size_t count = all->events->count;
+    size_t count = json_array_size(all->events);
     slice *slices = calloc(count + 1, sizeof *slices);
     slice **sorted = slices ? (slice **)calloc(count + 1, sizeof(slice *)) : NULL;
     if (!sorted) {
         free(slices);
         return NULL;
     }
-    const json *lane = NULL;
+    const json_t *lane = NULL;
     double offset_ns = 0;
     for (size_t i = 0; i < count; i++) {
-        const json *event = all->events->items[i];
+        const json_t *event = json_array_get(all->events, i);
         if (record_lane(all, event) != lane) {
             lane = record_lane(all, event);
             offset_ns = 1000 * lane_offset(all, lane);

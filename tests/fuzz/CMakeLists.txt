@@ -4,7 +4,7 @@
 if(NOT LAZULI_SANITIZE MATCHES "fuzzer")
     file(GLOB sources CONFIGURE_DEPENDS *.c)
     add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL ${sources})
-    target_link_libraries(fuzz_sources PRIVATE lazuli_core)
+    target_link_libraries(fuzz_sources PRIVATE lazuli_core lazuli_jansson)
     target_include_directories(fuzz_sources PRIVATE "${PROJECT_SOURCE_DIR}/compat/include")
     return()
 endif()
@@ -31,7 +31,8 @@ lazuli_add_fuzzer(bundle LIBRARIES lazuli_core)
 set(readers command json quote stream units profile/advice profile/ceiling profile/records
     profile/table profile/trace profile/tracks)
 list(TRANSFORM readers REPLACE ".+" "${PROJECT_SOURCE_DIR}/cli/\\0.c")
-lazuli_add_fuzzer(profile SOURCES ${readers} tokens.c LIBRARIES lazuli::lazuli lazuli_support m)
+lazuli_add_fuzzer(profile SOURCES ${readers} tokens.c
+    LIBRARIES lazuli::lazuli lazuli_support lazuli_jansson m)
 
 if(LAZULI_ARRAYFIRE)
     lazuli_add_fuzzer(arrayfire SOURCES "${PROJECT_SOURCE_DIR}/compat/backends/opencl.c"

@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *text = input_copy(data, size);
     records all;
     REQUIRE(records_start(&all) == DONE);
-    if (records_add_text(&all, "input.json", text) == DONE && all.lanes->count > 0) {
+    if (records_add_text(&all, "input.json", text) == DONE && json_array_size(all.lanes) > 0) {
         REQUIRE(records_add_text(&all, "input.json", text) == DONE);
         records_show(&all);
     }
