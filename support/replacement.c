@@ -3,6 +3,7 @@
 #include "support/replacement.h"
 
 #include "support/descriptor.h"
+#include "support/utf8.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,7 +34,7 @@ char *temporary_name(const char *target, uint64_t stamp)
     const char *slash = strrchr(target, '/'), *stem = slash ? slash + 1 : target;
     size_t length = (size_t)(stem - target) + strnlen(stem, LONGEST_STEM);
     /* Some file systems refuse half a character. */
-    while (target + length > stem && ((unsigned char)target[length] & 0xC0) == 0x80)
+    while (target + length > stem && utf8_is_continuation(target[length]))
         length--;
     char *name = malloc(length + SUFFIX_ROOM);
     if (!name)

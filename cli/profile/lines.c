@@ -3,6 +3,7 @@
 
 #include "cli/stream.h"
 #include "support/path.h"
+#include "support/utf8.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -86,12 +87,16 @@ static const char *reader_text(reader *files, const char *name)
 
 static void line_quote(records *all, json_t *line, const char *text, unsigned long number)
 {
-    for (; text && number > 1; number--) {
-        text = strchr(text, '\n');
-        text = text ? text + 1 : NULL;
+    if (!text)
+        return;
+    /* Lines end as the language and C compilers take them to: in LF, CR LF or CR. */
+    text += utf8_mark_length(text, strnlen(text, 3));
+    for (; *text && number > 1; number--) {
+        text += strcspn(text, "\r\n");
+        text += text[0] == '\r' && text[1] == '\n' ? 2 : text[0] != '\0';
     }
     char quoted[MAX_LINE_LENGTH + 1];
-    size_t length = text ? strcspn(text, "\r\n") : 0;
+    size_t length = strcspn(text, "\r\n");
     if (length == 0)
         return;
     snprintf(quoted, sizeof quoted, "%.*s", length < sizeof quoted ? (int)length : MAX_LINE_LENGTH,

@@ -3,6 +3,7 @@
 
 #include "cli/stream.h"
 #include "support/path.h"
+#include "support/utf8.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -225,8 +226,11 @@ static outcome file_add(records *all, const char *path)
     size_t size = 0;
     char *text = NULL;
     outcome result = text_read(path, "a profile", MAX_PROFILE_MEBIBYTES, &text, &size);
-    if (text)
-        result = records_add_text(all, path, text);
+    const char *complaint = text ? utf8_complaint(text, size) : NULL;
+    if (complaint)
+        result = report_failure("%s is not a profile: %s", path, complaint);
+    else if (text)
+        result = records_add_text(all, path, text + utf8_mark_length(text, size));
     free(text);
     return result;
 }

@@ -2,6 +2,7 @@
 #include "cli/profile/records.h"
 
 #include "cli/units.h"
+#include "support/utf8.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -17,16 +18,14 @@ enum {
 /* At most `width` characters, and none that a terminal would obey. */
 static void plain_print(FILE *stream, const char *text, size_t width)
 {
-    size_t count = 0;
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if ((*at & 0xc0) != 0x80 && count++ == width) {
-            fputs("...", stream);
-            break;
-        }
-        bool wide_control = at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0;
-        fputc(*at < ' ' || *at == 0x7f || wide_control ? '?' : *at, stream);
-        at += wide_control;
+    for (size_t count = 0, length = 0; *text && count < width; text += length, count++) {
+        int32_t point = utf8_decode(text, &length);
+        if (point < ' ' || (point >= 0x7f && point < 0xa0))
+            fputc('?', stream);
+        else
+            fwrite(text, 1, length, stream);
     }
+    fputs(*text ? "..." : "", stream);
 }
 
 /* Three digits or more, and never an exponent; a dash for 0. */

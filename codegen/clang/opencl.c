@@ -15,7 +15,7 @@ place place_at(const source *whole, size_t offset)
         const char *at = whole->bytes + where.offset;
         bool ends_line = at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
         where.line += ends_line;
-        where.column = ends_line ? 1 : where.column + (((unsigned char)*at & 0xc0) != 0x80);
+        where.column = ends_line ? 1 : where.column + !utf8_is_continuation(*at);
     }
     return where;
 }

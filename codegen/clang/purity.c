@@ -46,7 +46,8 @@ static const char *token_complaint(c_token t)
     return NULL;
 }
 
-/* Whatever is beyond ASCII counts as part of a word, though clang takes some of it for spaces. */
+/* Whatever is beyond ASCII counts as part of a word, though clang takes some of it for spaces. An
+ * escape character comes as a token of its own. */
 static bool word_check(reporter *report, c_token word)
 {
     text message = {0};
@@ -63,7 +64,7 @@ bool purity_check_tokens(reporter *report)
     const char *bytes = report->source->bytes;
     nesting depth = {0};
     for (c_token t = c_token_first(bytes); t.kind != C_END; t = c_token_after(t)) {
-        if (t.kind == C_WORD && !word_check(report, t))
+        if ((t.kind == C_WORD || *t.start == '\x1b') && !word_check(report, t))
             return false;
         const char *too_deep = nesting_step(&depth, t);
         const char *complaint = too_deep ? too_deep : token_complaint(t);

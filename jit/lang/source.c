@@ -7,24 +7,13 @@ enum {
     EXCERPT_REACH = 60 /* bytes shown on either side of the caret */
 };
 
-static bool starts_with(const char *bytes, size_t length, const char *mark)
-{
-    return length >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0;
-}
-
 /* Why the bytes cannot be a program, or NULL. */
 static const char *encoding_complaint(const char *bytes, size_t length)
 {
-    if (starts_with(bytes, length, "\x93NUMPY"))
+    static const char npy_magic[] = "\x93NUMPY";
+    if (length >= strlen(npy_magic) && memcmp(bytes, npy_magic, strlen(npy_magic)) == 0)
         return "this is a .npy array, not the text of a program";
-    bool marked = starts_with(bytes, length, "\xff\xfe") || starts_with(bytes, length, "\xfe\xff");
-    if (length >= 4 && (!(bytes[0] | bytes[1]) != !(bytes[2] | bytes[3])))
-        return "the text looks like UTF-32: save it as UTF-8";
-    if (marked || (length >= 4 && !bytes[0] != !bytes[1] && !bytes[2] != !bytes[3]))
-        return "the text looks like UTF-16: save it as UTF-8";
-    if (length > 0 && memchr(bytes, 0, length))
-        return "the text has a zero byte: a program must be plain UTF-8";
-    return NULL;
+    return utf8_complaint(bytes, length);
 }
 
 bool source_load(source *self, reporter *report, const char *name, const char *bytes, size_t length)
@@ -41,12 +30,12 @@ bool source_load(source *self, reporter *report, const char *name, const char *b
     const char *complaint = encoding_complaint(bytes, length);
     if (complaint)
         return report_at(report, LZ_ERROR_PROGRAM, nowhere, "%s", complaint);
-    size_t skipped = starts_with(bytes, length, "\xef\xbb\xbf") ? 3 : 0;
+    size_t skipped = utf8_mark_length(bytes, length);
     self->length = length - skipped;
     self->bytes = calloc(self->length + 1, 1);
     if (!self->bytes)
         return report_memory(report);
-    if (self->length > 0)
+    if (length > 0)
         memcpy(self->bytes, bytes + skipped, self->length);
     return true;
 }
@@ -55,33 +44,6 @@ void source_free(source *self)
 {
     free(self->name);
     free(self->bytes);
-}
-
-static bool is_continuation(char byte)
-{
-    return ((unsigned char)byte & 0xc0) == 0x80;
-}
-
-int32_t utf8_decode(const char *bytes, size_t *length)
-{
-    static const int32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    int32_t lead = (unsigned char)bytes[0];
-    *length = 1;
-    if (lead < 0x80)
-        return lead;
-    if (lead < 0xc0 || lead > 0xf4)
-        return -1;
-    size_t count = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    int32_t point = lead & (0x7f >> count);
-    for (size_t i = 1; i < count; i++) {
-        if (!is_continuation(bytes[i]))
-            return -1;
-        point = point << 6 | (bytes[i] & 0x3f);
-    }
-    if (point < least[count] || point > 0x10ffff || (point >= 0xd800 && point < 0xe000))
-        return -1;
-    *length = count;
-    return point;
 }
 
 /* By hand, because every operation of a run is given its place, and printf would double its cost.
@@ -131,7 +93,7 @@ static void put_excerpt(text *out, const char *bytes, size_t offset)
     size_t last = offset;
     while (first > 0 && !ends_line(bytes[first - 1]) && offset - first < EXCERPT_REACH)
         first--;
-    while (first < offset && is_continuation(bytes[first]))
+    while (first < offset && utf8_is_continuation(bytes[first]))
         first++;
     while (!ends_line(bytes[last]) && last - offset < EXCERPT_REACH)
         last++;

@@ -4,6 +4,7 @@
 
 #include "jit/base/error.h"
 #include "lazuli/language.h"
+#include "support/utf8.h"
 
 enum {
     SOURCE_MAX_BYTES = 1 << 26,
@@ -34,9 +35,6 @@ typedef struct reporter {
 bool source_load(source *self, reporter *report, const char *name, const char *bytes,
                  size_t length);
 void source_free(source *self);
-
-/* The code point at the start of terminated UTF-8, and its length; -1 and 1 for a stray byte. */
-int32_t utf8_decode(const char *bytes, size_t *length);
 
 /* Writes the end of a message's heading: "3:7" after a file's name, else "line 3, column 7". */
 void place_spell(const source *self, place where, char *out);

@@ -1,7 +1,7 @@
 /* The records as JSON, which docs/profiling.md describes. One record is one line. */
 #include "runtime/profile/profiler.h"
 
-#include "jit/lang/source.h"
+#include "support/utf8.h"
 
 #include <inttypes.h>
 

@@ -75,7 +75,7 @@ static const char *line_after(const char *line)
 static void format_check(visit *v, const char *line, size_t length)
 {
     bool is_text = strlen(line) == length;
-    line += starts_with(line, "\xef\xbb\xbf") ? 3 : 0;
+    line += utf8_mark_length(line, length);
     while (*(line += strspn(line, " \t\r\n")) == '#')
         line = line_after(line);
     if (!is_text || !starts_with(line, FORMAT_OPENING))

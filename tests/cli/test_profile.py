@@ -259,12 +259,33 @@ def test_the_trace_has_the_times_of_the_records():
             assert span["name"] == records["kernels"][event["kernel"]]["expression"]
 
 
+def test_a_profile_may_have_a_byte_order_mark_and_counts_of_64_bits(tmp_path):
+    records = sample()
+    records["kernels"][0]["operations"] = 2**63
+    (tmp_path / "p.json").write_text(json.dumps(records, indent=1), "utf-8-sig", newline="\r\n")
+    assert records_of(tmp_path / "p.json") == records_of(saved(tmp_path / "q.json", records))
+    assert records_of(tmp_path / "p.json")["kernels"][0]["operations"] == 2**63
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_lines_are_quoted_however_their_file_was_saved(tmp_path, newline):
+    records = sample()
+    records["kernels"][0]["lines"] = [{"site": f"a.lz:{line}:1"} for line in (1, 3, 9)]
+    (tmp_path / "a.lz").write_text("t = exp(x)\n\ny = t + 1", "utf-8-sig", newline=newline)
+    kernel = records_of(saved(tmp_path / "p.json", records), cwd=tmp_path)["kernels"][0]
+    assert [line.get("text") for line in kernel["lines"]] == ["t = exp(x)", "y = t + 1", None]
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
         (lambda text: text[: len(text) // 2], "ends early"),
         (lambda text: text.replace('"lanes":', '"lanes";'), "is broken at byte"),
         (lambda text: "[" * 100_000, "is broken"),
+        (lambda text: text.replace('"version": 1', '"version": 1,'), "in line"),
+        (lambda text: "\0".join(text), "UTF-16"),
+        (lambda text: text + "\0{}", "zero byte"),
+        (lambda text: text.replace('"version": 1', '"version": "1"'), "not a number"),
         (lambda text: "[]", "not a profile"),
         (lambda text: text.replace('"version": 1', '"version": 2'), "version 2"),
         (lambda text: text.replace('"kernel": 0', '"kernel": 99'), "damaged"),

@@ -96,8 +96,9 @@ def test_a_definition_as_people_save_it(tmp_path, contents):
         (DEFINITION.replace("x - STEP", "x * 0,5").encode(), "decimal comma"),
         (DEFINITION.replace("x - STEP", "2 * (x + 0,5)").encode(), "decimal comma"),
         (DEFINITION.replace("- ", "-\u00a0").encode(), "no-break space"),
+        (f"\x1b[32m{DEFINITION}\x1b[0m".encode(), "colour codes"),
     ],
-    ids=["utf-16", "minus", "comma", "inner comma", "no-break space"],
+    ids=["utf-16", "minus", "comma", "inner comma", "no-break space", "colours"],
 )
 def test_a_slip_in_a_definition_is_named(tmp_path, contents, words):
     (tmp_path / "f.cl").write_bytes(contents)
