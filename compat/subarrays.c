@@ -160,9 +160,12 @@ static lz_array ancestors_read(frame *f, const subarray *view, size_t count, anc
     return value;
 }
 
-static lz_array result_plus(lz_array result, const lz_operand *kept, lz_array old)
+static lz_array result_plus(lz_array result, const accumulation *sum, lz_array old)
 {
-    return kept ? lz_add(result, lz_mul(*kept, old)) : result;
+    if (!sum)
+        return result;
+    lz_array kept = lz_mul(sum->kept, lz_astype(old, lz_dtype_of(sum->unrounded)));
+    return lz_astype(lz_add(sum->unrounded, kept), lz_dtype_of(result));
 }
 
 static void ancestors_write(frame *f, size_t count, const ancestor *list, lz_array part)
@@ -175,7 +178,7 @@ static void ancestors_write(frame *f, size_t count, const ancestor *list, lz_arr
 }
 
 static void handle_write(frame *f, af_array handle, bool only_shared, lz_array result,
-                         const lz_operand *kept)
+                         const accumulation *sum)
 {
     /* Threads may write to different views of one array, and neither write may be lost. */
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -184,25 +187,25 @@ static void handle_write(frame *f, af_array handle, bool only_shared, lz_array r
     size_t count = ancestors_count(view, only_shared);
     ancestor *list = count > 0 ? calloc(count, sizeof *list) : NULL;
     if (list) {
-        result = result_plus(result, kept, ancestors_read(f, view, count, list));
+        result = result_plus(result, sum, ancestors_read(f, view, count, list));
         array_update(f, handle, result);
         ancestors_write(f, count, list, result);
     } else if (frame_require(f, count == 0, AF_ERR_NO_MEM, "out of memory")) {
-        array_replace(f, handle, result_plus(result, kept, array_in(f, handle)));
+        array_replace(f, handle, result_plus(result, sum, array_in(f, handle)));
     }
     pthread_mutex_unlock(&lock);
     free(list);
     subarray_release(view);
 }
 
-af_err frame_return_into(frame *f, af_array *out, lz_array result, const lz_operand *kept)
+af_err frame_return_into(frame *f, af_array *out, lz_array result, const accumulation *sum)
 {
     if (!check_pointer(f, out, "the result") || !*out)
         return frame_return(f, out, result);
     lz_array old = array_in(f, *out);
     if (frame_check(f, lz_status_of(result)) && check_same_type(f, old, result) &&
         check_same_dims(f, old, result))
-        handle_write(f, *out, false, result, kept);
+        handle_write(f, *out, false, result, sum);
     return frame_finish(f);
 }
 

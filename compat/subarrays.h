@@ -30,9 +30,15 @@ struct subarray *subarray_of(af_array handle);
 struct subarray *subarray_retain(struct subarray *view);
 void subarray_release(struct subarray *view);
 
+/* A result as it is before it is rounded to its type, and the multiple of the old values to add. */
+typedef struct accumulation {
+    lz_array unrounded;
+    lz_operand kept;
+} accumulation;
+
 /* frame_return for the calls that write into `*out` unless it is NULL. It must then have the type
- * and dimensions of the result. If `kept` is not NULL, that multiple of the old values is added. */
-af_err frame_return_into(frame *f, af_array *out, lz_array result, const lz_operand *kept);
+ * and dimensions of the result. If `sum` is not NULL, that is written in the result's place. */
+af_err frame_return_into(frame *f, af_array *out, lz_array result, const accumulation *sum);
 
 /* For the transforms and factorisations in place. These reach a source only where ArrayFire's view
  * is no copy, since its programs rely on the others staying as they are. */

@@ -59,27 +59,29 @@ static bool is_the_empty_array(frame *f, af_array handle)
     return dimensions_equal(dimensions_of(array_in(f, handle)), EMPTY_DIMENSIONS);
 }
 
+/* With `unrounded`, the product of float16 matrices is float32. */
 static lz_array product_of(frame *f, af_array lhs, af_array rhs, af_mat_prop of_lhs,
-                           af_mat_prop of_rhs)
+                           af_mat_prop of_rhs, bool unrounded)
 {
     lz_array a = operand_in(f, lhs, of_lhs), b = operand_in(f, rhs, of_rhs);
     dimensions left = dimensions_of(a), right = dimensions_of(b);
     bool fits = left.n[1] == right.n[0];
     if (!check_same_type(f, a, b))
         return (lz_array){0};
+    lz_dtype dtype = unrounded ? type_summed(lz_dtype_of(a)) : lz_dtype_of(a);
     if (!fits && (is_the_empty_array(f, lhs) || is_the_empty_array(f, rhs)))
-        return array_empty(f, lz_dtype_of(a));
+        return array_empty(f, dtype);
     if (!frame_require(f, fits, AF_ERR_SIZE, "%s times %s does not fit",
                        dimensions_spell(left).text, dimensions_spell(right).text))
         return (lz_array){0};
-    return lz_matmul(b, a);
+    return lz_matmul(lz_astype(b, dtype), lz_astype(a, dtype));
 }
 
 af_err af_matmul(af_array *out, af_array lhs, af_array rhs, af_mat_prop optLhs, af_mat_prop optRhs)
 {
     frame f;
     frame_begin(&f, __func__);
-    return frame_return(&f, out, product_of(&f, lhs, rhs, optLhs, optRhs));
+    return frame_return(&f, out, product_of(&f, lhs, rhs, optLhs, optRhs, false));
 }
 
 /* A number of the matrices' own type. */
@@ -96,16 +98,17 @@ af_err af_gemm(af_array *C, af_mat_prop opA, af_mat_prop opB, const void *alpha,
 {
     frame f;
     frame_begin(&f, __func__);
-    lz_array product = product_of(&f, A, B, opA, opB);
+    lz_array product = product_of(&f, A, B, opA, opB, true);
     if (!check_pointer(&f, C, "C") || !check_pointer(&f, alpha, "alpha") ||
         !check_pointer(&f, beta, "beta") || !frame_check(&f, lz_status_of(product)))
         return frame_finish(&f);
-    lz_operand scale = factor_read(alpha, lz_dtype_of(product));
-    lz_operand kept = factor_read(beta, lz_dtype_of(product));
+    lz_dtype dtype = lz_dtype_of(array_in(&f, A));
+    lz_operand scale = factor_read(alpha, dtype), kept = factor_read(beta, dtype);
     if (scale.as.parts[0] != 1 || scale.as.parts[1] != 0)
         product = lz_mul(scale, product);
     bool adds = kept.as.parts[0] != 0 || kept.as.parts[1] != 0;
-    return frame_return_into(&f, C, product, adds ? &kept : NULL);
+    return frame_return_into(&f, C, lz_astype(product, dtype),
+                             adds ? &(accumulation){product, kept} : NULL);
 }
 
 static lz_array vector_in(frame *f, af_array handle, af_mat_prop properties)

@@ -93,6 +93,20 @@ def test_gemm(af, dtype):
         same(af.gemm(NONE, TRANS, alpha.ctypes.data, a, c, beta.ctypes.data), alpha * (a @ c.T))
 
 
+def test_a_float16_gemm_is_rounded_once(af):
+    # Whole numbers, whose sums float32 holds exactly. Some products are beyond float16's range.
+    a, b, c = np.random.default_rng(0).integers(0, 256, (3, 4, 4)).astype("f2")
+    alpha, beta = np.float16([0.375]), np.float16([-77])
+    scaled = 0.375 * (a.astype("f8") @ b)
+    target = af.array(c)
+    af.gemm(ct.byref(target.pointer), NONE, NONE, alpha.ctypes.data, a, b, beta.ctypes.data)
+    np.testing.assert_array_equal(
+        target.numpy(), np.float16(scaled - 77.0 * c.astype("f8")), strict=True
+    )
+    fresh = af.gemm(NONE, NONE, alpha.ctypes.data, a, b, beta.ctypes.data)
+    np.testing.assert_array_equal(fresh.numpy(), np.float16(scaled), strict=True)
+
+
 def test_lu(af):
     lower, upper, order = (part.numpy() for part in af.lu(TALL))
     assert_same(lower @ upper, TALL[order])
