@@ -36,6 +36,14 @@ static lz_array points_in(frame *f, af_array handle, dim_t dist_dim)
     return check_real(f, points) && dist_dim == 1 ? lz_transpose(points) : points;
 }
 
+/* The toolbox gives float16 scores for float16, and compares small integers in float32, which is
+ * exact only up to 2^24. It compares 32-bit integers in float64, which many GPUs are slow at. */
+static bool distances_need_widening(lz_dtype dtype, int64_t length, af_match_type type)
+{
+    size_t bits = 8 * lz_dtype_size(dtype) * (type == AF_SSD ? 2 : 1);
+    return dtype_is_floating(dtype) || bits > 24 || length > (int64_t)1 << (24 - bits);
+}
+
 static af_err neighbours_find(const char *name, af_array *idx, af_array *dist, af_array query,
                               af_array train, dim_t dist_dim, unsigned n_dist, af_match_type type)
 {
@@ -52,6 +60,10 @@ static af_err neighbours_find(const char *name, af_array *idx, af_array *dist, a
         points = operand_for(points, type);
     } else if (type == AF_SAD || type == AF_SSD) {
         dtype = type_summed(given);
+        if (distances_need_widening(given, lz_extent(points, -1), type)) {
+            queries = lz_astype(queries, dtype);
+            points = lz_astype(points, dtype);
+        }
     }
     lz_array scores, rows = lz_nearest_neighbors(queries, points, n_dist, (lz_match)type, &scores);
     array_out(&f, idx, lz_astype(rows, LZ_UINT32));

@@ -131,6 +131,27 @@ def test_correlations_and_bits(af):
     )
 
 
+@pytest.mark.parametrize(
+    ("dtype", "far", "length", "power", "result"),
+    [
+        ("i2", 20001, 2, 2, "i4"),
+        ("u1", 255, 600, 2, "u4"),
+        ("u2", 65535, 600, 1, "u4"),
+        ("f2", 301, 2, 2, "f4"),
+    ],
+)
+def test_distances_are_exact_in_their_type(af, dtype, far, length, power, result):
+    # The two points' distances from the origin differ by 1, and the later is the nearer.
+    points = np.full((length, 2), far, dtype)
+    points[0] = 1, 0
+    rows, distances = af.nearest_neighbour(
+        np.zeros((length, 1), dtype), points, 0, 2, 3 * (power - 1)
+    )
+    want = (points.astype("i8") ** power).sum(0)[::-1].astype(result)
+    assert rows.numpy().ravel().tolist() == [1, 0]
+    np.testing.assert_array_equal(distances.numpy().ravel(), want, strict=True)
+
+
 def test_gray_hsv_and_video_levels(af):
     rgb = np.apply_along_axis(lambda pixel: colorsys.hsv_to_rgb(*pixel), 2, RGB)
     bt601 = np.array([[65.481, 128.553, 24.966], [-37.797, -74.203, 112], [112, -93.786, -18.214]])
