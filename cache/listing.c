@@ -60,6 +60,7 @@ static bool listing_read(int folder, DIR *stream, listing *files)
     return true;
 }
 
+/* scandir takes a path, which may by now name another folder than the one that was trusted. */
 bool listing_make(int folder, listing *files)
 {
     *files = (listing){0};

@@ -1,4 +1,4 @@
-#define _XOPEN_SOURCE 700 /* realpath */
+#define _GNU_SOURCE /* realpath and asprintf */
 
 #include "cli/files.h"
 
@@ -135,21 +135,13 @@ static void path_forget(char **path)
     *path = NULL;
 }
 
-static char *backup_name(const char *temporary)
-{
-    size_t size = strlen(temporary) + sizeof ".old";
-    char *name = malloc(size);
-    if (name)
-        snprintf(name, size, "%s.old", temporary);
-    return name;
-}
-
 static bool file_commit(output_file *file)
 {
     replacement *r = &file->replacing;
     if (!file->place)
         return true;
-    file->backup = r->existed ? backup_name(r->temporary) : NULL;
+    if (!r->existed || asprintf(&file->backup, "%s.old", r->temporary) < 0)
+        file->backup = NULL;
     if (file->backup && link(r->target, file->backup) != 0)
         path_forget(&file->backup);
     return replacement_commit(r);

@@ -1,12 +1,10 @@
+#define _GNU_SOURCE /* NOLINT: for secure_getenv */
 #include "support/environment.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 const char *environment_get(const char *variable)
 {
-    if (getuid() != geteuid() || getgid() != getegid())
-        return NULL;
-    const char *value = getenv(variable); /* NOLINT(concurrency-mt-unsafe) */
+    const char *value = secure_getenv(variable);
     return value && *value ? value : NULL;
 }

@@ -31,7 +31,7 @@ static int folder_enter(int parent, const char *name)
 
 typedef void name_visitor(int folder, const char *name, int depth);
 
-/* Unlike readdir, this allocates nothing. */
+/* Unlike readdir and nftw, this allocates nothing, and so may run in a signal handler. */
 static void folder_visit(int folder, name_visitor *visit, int depth)
 {
     _Alignas(struct dirent64) char records[1024];

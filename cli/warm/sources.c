@@ -1,3 +1,5 @@
+#define _GNU_SOURCE /* asprintf */
+
 #include "cli/warm/sources.h"
 
 #include "cli/graph.h"
@@ -38,11 +40,8 @@ static source_program *program_add(sources *found)
 
 static char *place_spell(const lz_found *call)
 {
-    size_t size = strlen(call->file) + 24;
-    char *place = malloc(size);
-    if (place)
-        snprintf(place, size, "%s:%zu", call->file, call->line);
-    return place;
+    char *place = NULL;
+    return asprintf(&place, "%s:%zu", call->file, call->line) < 0 ? NULL : place;
 }
 
 static bool bound_copy(source_program *program, const lz_found *call)

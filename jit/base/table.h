@@ -1,4 +1,5 @@
-/* A hash table from bytes to things, which also knows the one used longest ago. */
+/* A hash table from bytes to things, which also knows the one used longest ago. That of hsearch
+ * takes only strings as keys, and cannot remove one. */
 #ifndef JIT_BASE_TABLE_H
 #define JIT_BASE_TABLE_H
 

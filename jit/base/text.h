@@ -1,4 +1,6 @@
-/* A growing string. A failed allocation is remembered, so a writer checks once, at the end. */
+/* A growing string. A failed allocation is remembered, so a writer checks once, at the end. Unlike
+ * a stream from open_memstream it costs nothing while empty, and can be read and cut as it grows.
+ */
 #ifndef JIT_BASE_TEXT_H
 #define JIT_BASE_TEXT_H
 

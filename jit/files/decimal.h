@@ -1,5 +1,7 @@
 /* The decimal digits of floating-point numbers, whatever the locale.
  *
+ * printf has no format for the fewest digits, so they are found by trying it and strtod.
+ *
  * A value is a double that holds a float16, float32 or float64 exactly; `width` is that type's size
  * in bytes. Signs are ignored, and values must be finite. */
 #ifndef JIT_FILES_DECIMAL_H

@@ -1,6 +1,8 @@
 /* The values of numbers as Python writes them. */
 #include "jit/lang/lexer.h"
 
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct scanner {
@@ -35,25 +37,13 @@ static size_t scan_digits(scanner *in, unsigned base, text *digits)
     }
 }
 
-/* Returns false if the digits need more than 64 bits. */
-static bool digits_value(const text *digits, unsigned base, uint64_t *total)
-{
-    *total = 0;
-    for (size_t i = 0; i < digits->length; i++) {
-        unsigned digit = digit_value(digits->bytes[i]);
-        if (*total > (UINT64_MAX - digit) / base)
-            return false;
-        *total = *total * base + digit;
-    }
-    return true;
-}
-
 static const char *integer_from(const text *digits, unsigned base, lz_operand *number)
 {
-    uint64_t total = 0;
-    if (!digits_value(digits, base, &total))
+    errno = 0;
+    uint64_t total = strtoull(text_string(digits), NULL, (int)base);
+    if (errno == ERANGE)
         return "does not fit in 64 bits: add '.0' to make it a float";
-    if (base == 10 && total > 0 && digits->bytes[0] == '0')
+    if (base == 10 && total > 0 && text_string(digits)[0] == '0')
         return "starts with a zero, which Python does not allow: write 0o for octal";
     *number = total > INT64_MAX ? lz_operand_uint(total) : lz_operand_int((int64_t)total);
     return NULL;
@@ -68,9 +58,8 @@ static bool scan_exponent(scanner *in, text *scratch, long long *exponent)
     size_t start = scratch->length;
     if (scan_digits(in, 10, scratch) == 0 || scratch->failed)
         return false;
-    uint64_t size = 0;
-    text digits = {.bytes = scratch->bytes + start, .length = scratch->length - start};
-    if (!digits_value(&digits, 10, &size) || size > ample)
+    uint64_t size = strtoull(scratch->bytes + start, NULL, 10);
+    if (size > ample)
         size = ample;
     scratch->length = start;
     *exponent = negative ? -(long long)size : (long long)size;

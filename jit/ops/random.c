@@ -4,6 +4,7 @@
 
 #include "jit/ops/elementwise.h"
 #include "jit/ops/fixed.h"
+#include "support/number_text.h"
 
 #include <float.h>
 #include <math.h>
@@ -85,8 +86,8 @@ static node *parameter_of(call *c, lz_operand operand, lz_dtype dtype, const lz_
         return call_fail(c, LZ_ERROR_TYPE, "the parameters must be real");
     double number = array ? 0 : number_real(operand);
     if (isfinite(number) && !isfinite(float_round(number, lz_dtype_size(dtype))))
-        return call_fail(c, LZ_ERROR_ARGUMENT, "the parameter %g is out of range for %s", number,
-                         lz_dtype_name(dtype));
+        return call_fail(c, LZ_ERROR_ARGUMENT, "the parameter %s is out of range for %s",
+                         number_spell(number).text, lz_dtype_name(dtype));
     return node_broadcast(c, node_of_operand(c, operand, dtype_computed(dtype)), shape);
 }
 

@@ -1,4 +1,5 @@
 /* Images between the device and files. */
+#include "support/number_text.h"
 #include "support/replacement.h"
 #include "toolbox/files/codec.h"
 #include "toolbox/task.h"
@@ -160,21 +161,6 @@ static bool picture_measure(task *t, picture *p, lz_array image, const codec *fo
                            format->name, format->largest_extent);
     return format == &png_codec || p->channels % 2 == 1 ||
            task_refuse(t, LZ_ERROR_SHAPE, "JPEG has no alpha channel: drop it, or write PNG");
-}
-
-typedef struct number_text {
-    char text[32];
-} number_text;
-
-/* With a point, whatever the locale. */
-static number_text number_spell(double number)
-{
-    number_text spelt;
-    (void)snprintf(spelt.text, sizeof spelt.text, "%g", number);
-    char *comma = strchr(spelt.text, ',');
-    if (comma)
-        *comma = '.';
-    return spelt;
 }
 
 /* Evaluates the samples too, so that pending work is done once. */
