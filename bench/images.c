@@ -116,17 +116,14 @@ static void image_workload_run(lz_context *cx, const image_workload *chosen, lz_
 int main(int argc, char **argv)
 {
     lz_context *cx = context_open();
-    size_t size = (size_t)workload_size(lz_device_is_gpu(cx));
-    float *noise = noise_create(size);
-    ceilings top = ceilings_measure(cx, noise, size);
-    free(noise);
-    (void)fprintf(stderr, "copy rate: %.0f GB/s\n", 1e-9 * copy_rate(&top, size));
+    double copy_rate = copy_rate_measure(cx, (size_t)workload_size(lz_device_is_gpu(cx)));
+    (void)fprintf(stderr, "copy rate: %.0f GB/s\n", 1e-9 * copy_rate);
     lz_enter(cx);
     lz_array image = pattern(cx, lz_device_is_gpu(cx) ? 8192 : 2048);
     puts("workload,side,ms,percent_of_copy,mean_square");
     for (size_t i = 0; i < sizeof image_workloads / sizeof *image_workloads; i++)
         if (is_chosen(image_workloads[i].name, argc, argv))
-            image_workload_run(cx, &image_workloads[i], image, copy_rate(&top, size));
+            image_workload_run(cx, &image_workloads[i], image, copy_rate);
     lz_close(cx);
     return 0;
 }

@@ -88,17 +88,6 @@ static double way_time(way *w)
     return seconds;
 }
 
-static int seconds_compare(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double way_median(way *w)
-{
-    qsort(w->seconds, BATCHES, sizeof *w->seconds, seconds_compare);
-    return w->seconds[BATCHES / 2];
-}
-
 /* The plates of two ways that did the same steps must have one hottest point and one spread. */
 static void way_summarise(const way *w, double summary[2])
 {
@@ -114,15 +103,17 @@ static void ways_report(way ways[4], int64_t side, uint64_t bytes)
     printf("%lld x %lld float32 on %s, %d compute unit(s) a rank\n", (long long)side,
            (long long)side, lz_device_name(all->context), lz_device_units(all->context));
     for (int k = 0; k < 4; k++) {
-        double median = way_median(&ways[k]);
+        double median = seconds_median(ways[k].seconds, BATCHES);
         printf("%-24s %8.3f ms a step (%.3f to %.3f)\n", ways[k].name, 1e3 * median,
                1e3 * ways[k].seconds[0], 1e3 * ways[k].seconds[BATCHES - 1]);
     }
-    double split = all->size * way_median(&ways[2]);
+    double split = all->size * seconds_median(ways[2].seconds, BATCHES);
     printf("efficiency of %d ranks: %.1f%% against one rank, %.1f%% against no MPI\n", all->size,
-           100 * way_median(&ways[1]) / split, 100 * way_median(&ways[0]) / split);
+           100 * seconds_median(ways[1].seconds, BATCHES) / split,
+           100 * seconds_median(ways[0].seconds, BATCHES) / split);
     printf("efficiency of the ranks apart: %.1f%% against no MPI\n",
-           100 * way_median(&ways[0]) / (all->size * way_median(&ways[3])));
+           100 * seconds_median(ways[0].seconds, BATCHES) /
+               (all->size * seconds_median(ways[3].seconds, BATCHES)));
     printf("bytes exchanged a step, by all ranks: %llu\n", (unsigned long long)bytes);
 }
 

@@ -95,11 +95,6 @@ static report in_child(void (*work)(report *), const char *cache)
     return made;
 }
 
-static int seconds_compare(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static int file_remove(const char *path, const struct stat *status, int kind, struct FTW *walk)
 {
     (void)status, (void)kind, (void)walk;
@@ -122,8 +117,8 @@ int main(void)
         double seconds[RUNS];
         for (int run = 0; run < RUNS; run++)
             seconds[run] = runs[run].seconds[i];
-        qsort(seconds, RUNS, sizeof *seconds, seconds_compare);
-        printf("%s,%.1f,%.1f\n", programs[i].name, 1e3 * cold.seconds[i], 1e3 * seconds[RUNS / 2]);
+        printf("%s,%.1f,%.1f\n", programs[i].name, 1e3 * cold.seconds[i],
+               1e3 * seconds_median(seconds, RUNS));
     }
     (void)fprintf(stderr, "warmed %d kernels; a run loads %d and builds none; lz_open: %.0f ms\n",
                   (int)warming.builds, (int)runs[0].loads, 1e3 * runs[RUNS - 1].opening);

@@ -91,16 +91,13 @@ static void operation_sweep(lz_context *cx, const operation *op, lz_dtype dtype,
 int main(int argc, char **argv)
 {
     lz_context *cx = context_open();
-    size_t size = (size_t)workload_size(lz_device_is_gpu(cx));
-    float *noise = noise_create(size);
-    ceilings top = ceilings_measure(cx, noise, size);
-    free(noise);
+    double copy_rate = copy_rate_measure(cx, (size_t)workload_size(lz_device_is_gpu(cx)));
     puts("operation,dtype,rows,columns,megabytes,ms,percent_of_copy");
     for (size_t i = 0; i < sizeof operations / sizeof *operations; i++)
         for (size_t k = 0; k < sizeof dtypes / sizeof *dtypes; k++)
             if (is_chosen(operations[i].name, argc, argv) &&
                 !(operations[i].floats_only && dtypes[k] == LZ_UINT8))
-                operation_sweep(cx, &operations[i], dtypes[k], copy_rate(&top, size));
+                operation_sweep(cx, &operations[i], dtypes[k], copy_rate);
     lz_close(cx);
     return 0;
 }

@@ -1,6 +1,7 @@
 #include "cli/request.h"
 
 #include "cli/formats.h"
+#include "cli/units.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -58,15 +59,13 @@ static outcome define_add(void *data, const char *value)
 static outcome math_set(void *data, const char *value)
 {
     request *asked = data;
-    if (strcmp(value, "default") == 0)
-        asked->options.math = LZ_MATH_DEFAULT;
-    else if (strcmp(value, "strict") == 0)
-        asked->options.math = LZ_MATH_STRICT;
-    else if (strcmp(value, "fast") == 0)
-        asked->options.math = LZ_MATH_FAST;
-    else
-        return report_misuse("--math is default, strict or fast, not '%s'", value);
-    return DONE;
+    for (int math = 0; math_names[math]; math++) {
+        if (strcmp(value, math_names[math]) == 0) {
+            asked->options.math = (lz_math)math;
+            return DONE;
+        }
+    }
+    return report_misuse("--math is default, strict or fast, not '%s'", value);
 }
 
 static outcome operand_add(void *data, const char *argument)

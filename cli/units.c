@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+const char *const math_names[] = {"default", "strict", "fast", NULL};
+
 spelling bytes_spell(uint64_t bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};

@@ -1,8 +1,10 @@
-/* Amounts as people read them. */
+/* Amounts and modes as people read them. */
 #ifndef CLI_UNITS_H
 #define CLI_UNITS_H
 
 #include <stdint.h>
+
+extern const char *const math_names[]; /* by lz_math, and then NULL */
 
 /* Returned by value, so that several can be arguments of one call. */
 typedef struct spelling {

@@ -78,6 +78,18 @@ if(NOT LAZULI_SANITIZE AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
     target_link_options(lazuli PRIVATE LINKER:-z,defs)
 endif()
 
+# liblazuli-NAME, as the target lazuli_NAME: a library around the core, and installed beside it.
+function(lazuli_add_library name)
+    add_library(lazuli_${name} SHARED ${ARGN})
+    add_library(lazuli::${name} ALIAS lazuli_${name})
+    set_target_properties(lazuli_${name} PROPERTIES
+        OUTPUT_NAME lazuli-${name} EXPORT_NAME ${name}
+        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+        LIBRARY_OUTPUT_DIRECTORY "${library_folder}")
+    lazuli_link_as_installed(lazuli_${name} "$ORIGIN")
+    target_include_directories(lazuli_${name} PRIVATE "${PROJECT_SOURCE_DIR}")
+endfunction()
+
 # Visibility means nothing to a static link. Joining a target's objects first lets the hidden symbols
 # become local, so that none can clash with a name in the user's program.
 function(lazuli_join_objects joined target)

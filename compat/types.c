@@ -1,4 +1,5 @@
 #include "compat/types.h"
+#include "support/elements.h"
 
 #include <lazuli/array.h>
 #include <math.h>
@@ -41,15 +42,6 @@ lz_dtype type_to_lazuli(af_dtype type)
 af_dtype type_from_lazuli(lz_dtype dtype)
 {
     return types[type_place(dtype)].type;
-}
-
-static double half_value(uint16_t bits)
-{
-    int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    double magnitude = exponent == 31  ? (fraction ? NAN : INFINITY)
-                       : exponent == 0 ? ldexp(fraction, -24)
-                                       : ldexp(1024 + fraction, exponent - 25);
-    return bits >> 15 ? -magnitude : magnitude;
 }
 
 double float_read(const void *data, size_t bytes)

@@ -4,6 +4,7 @@
  * ranks if it fails on one, and a block is one stretch of the file, which gains little from them.
  */
 #include "mpi/split.h"
+#include "support/elements.h"
 #include "support/replacement.h"
 
 #include <errno.h>
@@ -142,19 +143,6 @@ lz_mpi_split *lz_mpi_split_npy_at(lz_site site, lz_mpi *mpi, const char *path)
     return split_finish(c, made);
 }
 
-static void numbers_swap(unsigned char *bytes, size_t count, lz_dtype dtype)
-{
-    bool pairs = dtype == LZ_COMPLEX64 || dtype == LZ_COMPLEX128;
-    size_t size = lz_dtype_size(dtype) / (pairs ? 2 : 1);
-    for (unsigned char *number = bytes; number < bytes + count; number += size) {
-        for (size_t low = 0, high = size - 1; low < high; low++, high--) {
-            unsigned char kept = number[low];
-            number[low] = number[high];
-            number[high] = kept;
-        }
-    }
-}
-
 /* In a column-major file the block has a stretch in each column. */
 static void stretches_read(collective *c, const lz_mpi_split *split, const char *path,
                            const lz_npy_header *header, unsigned char *elements)
@@ -170,7 +158,7 @@ static void stretches_read(collective *c, const lz_mpi_split *split, const char 
     }
     file_close(c, &f);
     if (header->swapped)
-        numbers_swap(elements, count * row_bytes, header->dtype);
+        numbers_swap(elements, count * row_bytes, lz_dtype_size(dtype_real(header->dtype)));
 }
 
 static lz_array block_read(collective *c, const lz_mpi_split *split, const char *path,

@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <fenv.h>
+#include <signal.h>
 #include <string.h>
 
 enum {
@@ -12,7 +13,9 @@ enum {
 
 /* ---- Threads ---- */
 
-void signals_block(sigset_t *before)
+/* Blocks on this thread every signal but those that a faulty instruction raises, which it unblocks,
+ * since they would otherwise end the process unhandled. */
+static void signals_block(sigset_t *before)
 {
     static const int faults[] = {SIGFPE, SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGSYS};
     sigset_t blocked;

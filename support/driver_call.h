@@ -4,14 +4,10 @@
 #define SUPPORT_DRIVER_CALL_H
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdbool.h>
 
-/* Blocks on this thread every signal but those that a faulty instruction raises, which it unblocks,
- * since they would otherwise end the process unhandled. */
-void signals_block(sigset_t *before);
-
-/* Starts a thread with that mask, and with a stack that is large whatever the default is. */
+/* Starts a thread that takes no signals but those of a faulty instruction, with a stack that is
+ * large whatever the default is. */
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *data);
 
 /* Runs the function on such a thread and waits; or on this one, if none can be started. Then puts

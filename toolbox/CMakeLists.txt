@@ -4,14 +4,7 @@
 file(GLOB_RECURSE toolbox_sources CONFIGURE_DEPENDS *.c)
 lazuli_embed_kernels(toolbox_sources *.cl)
 
-add_library(lazuli_toolbox SHARED ${toolbox_sources})
-add_library(lazuli::toolbox ALIAS lazuli_toolbox)
-set_target_properties(lazuli_toolbox PROPERTIES
-    OUTPUT_NAME lazuli-toolbox EXPORT_NAME toolbox
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-    LIBRARY_OUTPUT_DIRECTORY "${library_folder}")
-lazuli_link_as_installed(lazuli_toolbox "$ORIGIN")
-target_include_directories(lazuli_toolbox PRIVATE "${PROJECT_SOURCE_DIR}")
+lazuli_add_library(toolbox ${toolbox_sources})
 target_link_libraries(lazuli_toolbox PUBLIC lazuli
     PRIVATE lazuli_support OpenCL::OpenCL Threads::Threads m ${CMAKE_DL_LIBS})
 # Contexts keep pointers to the functions that were registered with them.

@@ -160,8 +160,10 @@ ceilings ceilings_measure(lz_context *cx, const float *noise, size_t count)
     return measured;
 }
 
-double copy_rate(const ceilings *measured, size_t count)
+double copy_rate_measure(lz_context *cx, size_t count)
 {
-    return 2.0 * (double)(count * sizeof(float)) /
-           fmin(measured->buffer_copy, measured->kernel_copy);
+    float *noise = noise_create(count);
+    ceilings top = ceilings_measure(cx, noise, count);
+    free(noise);
+    return 2.0 * (double)(count * sizeof(float)) / fmin(top.buffer_copy, top.kernel_copy);
 }

@@ -16,6 +16,6 @@ typedef struct ceilings {
 ceilings ceilings_measure(lz_context *cx, const float *noise, size_t count);
 
 /* Bytes read plus bytes written each second, by the faster way to copy. */
-double copy_rate(const ceilings *measured, size_t count);
+double copy_rate_measure(lz_context *cx, size_t count);
 
 #endif

@@ -30,13 +30,18 @@ static int seconds_compare(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+double seconds_median(double *seconds, size_t count)
+{
+    qsort(seconds, count, sizeof *seconds, seconds_compare);
+    return seconds[count / 2];
+}
+
 timing time_calls(timed work, int calls)
 {
     double first = batch_time(work, 1), batches[BATCHES];
     for (int i = 0; i < BATCHES; i++)
         batches[i] = batch_time(work, calls);
-    qsort(batches, BATCHES, sizeof *batches, seconds_compare);
-    return (timing){first, batches[BATCHES / 2]};
+    return (timing){first, seconds_median(batches, BATCHES)};
 }
 
 void require(bool condition, const char *cause)

@@ -18,6 +18,9 @@ typedef struct timing {
 double seconds_now(void);
 timing time_calls(timed work, int calls);
 
+/* Sorts them. */
+double seconds_median(double *seconds, size_t count);
+
 /* These end the program with a message if something failed. */
 void require(bool condition, const char *cause);
 lz_context *context_open(void);

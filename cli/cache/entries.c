@@ -10,8 +10,6 @@ enum {
     JSON_VERSION = 1
 };
 
-static const char *const math_names[] = {"default", "strict", "fast"};
-
 static const char *kind_of(const lz_cache_entry *entry)
 {
     if (*entry->damage)

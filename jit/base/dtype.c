@@ -1,4 +1,5 @@
 #include "jit/base/dtype.h"
+#include "support/elements.h"
 
 #include <math.h>
 #include <string.h>
@@ -96,16 +97,6 @@ double float_round(double value, size_t width)
     (void)frexp(value, &exponent);
     int last_place = (exponent < -13 ? -13 : exponent) - 11;
     return ldexp(nearbyint(ldexp(value, -last_place)), last_place);
-}
-
-static double half_value(uint16_t bits)
-{
-    int exponent = (bits >> 10) & 31, fraction = bits & 1023;
-    double magnitude = exponent == 0   ? ldexp(fraction, -24)
-                       : exponent < 31 ? ldexp(1024 + fraction, exponent - 25)
-                       : fraction == 0 ? (double)INFINITY
-                                       : (double)NAN;
-    return bits >> 15 ? -magnitude : magnitude;
 }
 
 scalar scalar_from_number(lz_operand number, lz_dtype dtype)

@@ -6,6 +6,7 @@
 #include "lazuli/array.h"
 #include "lazuli/context.h"
 #include "lazuli/views.h"
+#include "support/elements.h"
 #include "support/replacement.h"
 
 #include <errno.h>
@@ -56,13 +57,8 @@ static bool header_read(call *c, FILE *stream, lz_npy_header *header)
 static void data_normalise(const lz_npy_header *header, char *data, size_t size)
 {
     size_t width = dtype_part_size(header->dtype);
-    for (size_t part = 0; header->swapped && part < size; part += width) {
-        for (size_t low = part, high = part + width - 1; low < high; low++, high--) {
-            char byte = data[low];
-            data[low] = data[high];
-            data[high] = byte;
-        }
-    }
+    if (header->swapped)
+        numbers_swap(data, size, width);
     /* NumPy takes any byte but 0 as True, and writes what a view of other data held. */
     for (size_t i = 0; header->dtype == LZ_BOOL && i < size; i++)
         data[i] = (char)(data[i] != 0);
