@@ -66,6 +66,16 @@ static lz_array divide(lz_operand a, lz_operand b, lz_dtype dtype)
     return lz_floor_divide(a, b);
 }
 
+/* An integer's negative power rounds toward zero. */
+static lz_array power(lz_operand a, lz_operand b, lz_dtype dtype)
+{
+    if (!type_is_signed_integer(dtype))
+        return lz_pow(a, b);
+    lz_array negative = lz_less(b, 0);
+    lz_array whole = lz_pow(a, lz_where(negative, lz_bitwise_and(b, 1), b));
+    return lz_where(lz_logical_and(negative, lz_not_equal(lz_abs(a), 1)), 0, whole);
+}
+
 /* For floats, IEEE's: what is left after the nearest multiple, or the even one of two. Every step
  * is exact. */
 static lz_array remainder_nearest(lz_context *cx, lz_operand a, lz_operand b, lz_dtype dtype)
@@ -172,7 +182,7 @@ BINARY(af_maxof, true, as_promoted, extreme(f.cx, a, b, o.dtype, true))
 
 BINARY(af_mod, false, as_number, lz_fmod(a, b))
 BINARY(af_rem, false, as_number, remainder_nearest(f.cx, a, b, o.dtype))
-BINARY(af_pow, false, as_number, lz_pow(a, b))
+BINARY(af_pow, false, as_number, power(a, b, o.dtype))
 BINARY(af_root, false, type_floating, root(f.cx, a, b, o.dtype))
 BINARY(af_atan2, false, type_floating, lz_atan2(a, b))
 BINARY(af_hypot, false, type_floating, lz_hypot(a, b))

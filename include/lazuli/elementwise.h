@@ -53,10 +53,9 @@ LZ_API lz_array lz_reciprocal_at(lz_site site, lz_operand x);
 #define lz_square(x) lz_square_at(LZ_HERE, LZ_OPERAND(x))
 #define lz_reciprocal(x) lz_reciprocal_at(LZ_HERE, LZ_OPERAND(x))
 
-/* a to the power b. Where b is one of the C numbers -1, 0, 0.5, 1 and 2, or in fast mode -2, 3 and
- * 4, the kernel multiplies, divides or takes a square root instead. An integer to a negative C
- * integer is an error; negative exponents in an integer array give the exact power, rounded toward
- * zero. */
+/* a to the power b. An integer to a
+ * negative C integer is an error. So is a negative exponent in an integer array, when anything that
+ * depends on it is read, unless the base is 1 or -1. */
 LZ_API lz_array lz_pow_at(lz_site site, lz_operand a, lz_operand b);
 #define lz_pow(a, b) lz_pow_at(LZ_HERE, LZ_OPERAND(a), LZ_OPERAND(b))
 

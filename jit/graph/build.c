@@ -214,7 +214,7 @@ node *node_reshape(call *c, node *source, const lz_shape *shape)
     return node_finish(c, node_start(c, NODE_RESHAPE, source->dtype, shape, 1, &source));
 }
 
-node *node_check(call *c, node *indices, int64_t extent)
+static node *check_build(call *c, node *indices, int64_t extent, lz_status status)
 {
     if (!operands_ready(c, 1, &indices))
         return NULL;
@@ -226,10 +226,20 @@ node *node_check(call *c, node *indices, int64_t extent)
     node *n = indices ? node_start(c, NODE_CHECK, LZ_INT64, &indices->shape, 1, &indices) : NULL;
     if (n && n->kind == NODE_CHECK) {
         n->as.check.extent = extent;
-        n->as.check.origin = error_new(LZ_ERROR_INDEX, "%s%s%s", c->site ? c->site : "",
-                                       c->site ? ": " : "", c->name);
+        n->as.check.origin =
+            error_new(status, "%s%s%s", c->site ? c->site : "", c->site ? ": " : "", c->name);
     }
     return node_finish(c, n);
+}
+
+node *node_check(call *c, node *indices, int64_t extent)
+{
+    return check_build(c, indices, extent, LZ_ERROR_INDEX);
+}
+
+node *node_check_exponents(call *c, node *refused)
+{
+    return check_build(c, node_cast(c, refused, LZ_UINT64), 1, LZ_ERROR_ARGUMENT);
 }
 
 node *node_gather(call *c, node *source, int axis, node *positions)

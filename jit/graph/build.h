@@ -49,6 +49,12 @@ node *node_reshape(call *c, node *source, const lz_shape *shape);
  * With an extent of 0, any index fails the call. */
 node *node_check(call *c, node *indices, int64_t extent);
 
+/* Zeros, as LZ_INT64. Any element but 0 is a fault: a negative exponent of an integer. */
+node *node_check_exponents(call *c, node *refused);
+
+#define NEGATIVE_POWER_FORMAT \
+    "an integer cannot be raised to the negative power %" PRId64 "; make one of them a float"
+
 /* NumPy's take_along_axis. `positions` is LZ_INT32 or LZ_INT64, has the source's rank, and
  * broadcasts with it on the other axes. Positions out of range are clamped, silently. */
 node *node_gather(call *c, node *source, int axis, node *positions);

@@ -147,19 +147,41 @@ static node *power_rewrite(call *c, node *base, double exponent)
     return exponent < 0 ? node_same_type(c, OP_RECIPROCAL, power) : power;
 }
 
+static bool exponent_may_be_negative(const node *exponent)
+{
+    size_t sign_bit = 8 * lz_dtype_size(exponent->dtype) - 1;
+    return dtype_kind_of(exponent->dtype) == KIND_SIGNED &&
+           (exponent->kind != NODE_SCALAR || exponent->as.value.words[0] >> sign_bit & 1);
+}
+
+/* Only 1 and -1 have negative powers that are integers, so any other is a fault. The power is taken
+ * without a sign, which gives the same bits, and a recording of it is not checked a second time. */
+static node *power_checked(call *c, node *base, node *exponent)
+{
+    static const lz_dtype unsigned_by_size[] = {
+        [1] = LZ_UINT8, [2] = LZ_UINT16, [4] = LZ_UINT32, [8] = LZ_UINT64};
+    lz_dtype dtype = (lz_dtype)base->dtype, natural = unsigned_by_size[lz_dtype_size(dtype)];
+    node *zero = node_constant(c, dtype, 0);
+    node *unit = node_binary(c, OP_EQUAL, node_unary(c, OP_ABS, base), node_constant(c, dtype, 1));
+    node *refused = node_where(c, unit, zero, node_binary(c, OP_MINIMUM, exponent, zero));
+    node *checked = node_cast(c, node_check_exponents(c, refused), natural);
+    checked = node_binary(c, OP_ADD, node_cast(c, exponent, natural), checked);
+    return node_cast(c, node_pair(c, OP_POW, natural, node_cast(c, base, natural), checked), dtype);
+}
+
 static node *terms_power(call *c, const term *terms, lz_dtype dtype)
 {
     const lz_operand *exponent = terms[1].number;
     if (exponent && dtype_is_integer(dtype) && number_is_negative(*exponent))
-        return call_fail(c, LZ_ERROR_ARGUMENT,
-                         "an integer cannot be raised to the negative power %" PRId64
-                         "; make one of them a float",
-                         exponent->as.integer);
+        return call_fail(c, LZ_ERROR_ARGUMENT, NEGATIVE_POWER_FORMAT, exponent->as.integer);
     node *base = term_convert(c, terms[0], dtype);
     if (base && exponent && exponent->kind != LZ_OPERAND_COMPLEX &&
         exponent_is_rewritten(c, number_real(*exponent), dtype))
         return power_rewrite(c, base, number_real(*exponent));
-    return node_pair(c, OP_POW, dtype, base, term_convert(c, terms[1], dtype));
+    node *raised_to = term_convert(c, terms[1], dtype);
+    if (base && raised_to && exponent_may_be_negative(raised_to))
+        return power_checked(c, base, raised_to);
+    return node_pair(c, OP_POW, dtype, base, raised_to);
 }
 
 /* ---- Any row ---- */

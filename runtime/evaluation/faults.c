@@ -1,6 +1,7 @@
 #include "runtime/evaluation/faults.h"
 
 #include "jit/base/numbers.h"
+#include "jit/graph/build.h"
 #include "runtime/context.h"
 #include "runtime/evaluation/plans.h"
 
@@ -48,6 +49,9 @@ static error *record_error(const fault_table *faults, size_t number)
             "as on a GPU that is shared or divided; compute the array again, which this "
             "context will now do in separate kernels");
     uint64_t index = words[2] | (uint64_t)words[3] << 32;
+    if (error_status(faults->origins.items[number]) == LZ_ERROR_ARGUMENT)
+        return error_new(LZ_ERROR_ARGUMENT, "%s: " NEGATIVE_POWER_FORMAT,
+                         error_message(faults->origins.items[number]), (int64_t)index);
     uint64_t extent = words[4] | (uint64_t)words[5] << 32;
     bool negative = !words[1] && index >> 63;
     return error_new(LZ_ERROR_INDEX,

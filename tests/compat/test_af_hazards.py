@@ -60,6 +60,11 @@ def test_an_integer_power_is_exact(af):
     holds(af.pow(np.int64([3, -5]), np.int64([39, 2]), False), [3**39, 25])
 
 
+def test_a_negative_power_of_an_integer_rounds_toward_zero(af):
+    bases, exponents = np.int64([2, 0, 1, -1, -1]), np.int64([-1, -2, -5, -3, -4])
+    holds(af.pow(bases, exponents, False), [0, 0, 1, -1, 1])
+
+
 def test_integer_division_never_traps(af):
     x, y = np.int32([-5, 4, -(2**31)]), np.int32([0, 0, -1])
     left, quotient = af.together([af.mod(x, y, False), af.div(x, y, False)])

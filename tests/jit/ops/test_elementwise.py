@@ -14,6 +14,7 @@ from operations import (
     precise_reference,
     reference,
 )
+from shape_checks import check_refused
 
 # OpenCL's bounds in units of the last place, or ours for what it lacks. The rest must be exact.
 UNITS = {
@@ -50,8 +51,7 @@ def integer_reference(name, operands):
         return np.where(np.isin(operands[0], (1, -1)), operands[0], 0)
     if name == "pow":
         base, exponent = operands
-        power = base ** np.where(exponent < 0, exponent & 1, exponent)
-        return np.where((exponent < 0) & (base != 1) & (base != -1), 0, power)
+        return base ** np.where(exponent < 0, np.where(abs(base) == 1, exponent & 1, 0), exponent)
     return reference(name, *operands)
 
 
@@ -96,7 +96,10 @@ def every_row(context, arrays, scalar=False):
     """A value that is the same all along a row is computed in scalars, and any other in vectors."""
     names = list(rows_computed_in(arrays[0].dtype))
     form = f"broadcast_to({{}}[:, None], ({len(arrays[0])}, 64))" if scalar else "{}"
-    program = "\n".join(f"y_{name} = {form.format(call(name, 'a', 'b', 'c'))}" for name in names)
+    calls = {name: call(name, "a", "b", "c") for name in names}
+    if arrays[0].dtype.kind == "i":
+        calls["pow"] = "pow(a, where(abs(a) == 1, b, maximum(b, 0)))"
+    program = "\n".join(f"y_{name} = {form.format(text)}" for name, text in calls.items())
     result = context.run(program, dict(zip("abc", arrays, strict=True)))
     return {name: result[f"y_{name}"][:, -1] if scalar else result[f"y_{name}"] for name in names}
 
@@ -153,3 +156,11 @@ def test_every_operation_at_the_ends_of_the_range(cx, dtype):
     values = values[abs(values) <= info.max].astype(dtype)
     arrays = [values, *(np.random.default_rng(seed).permutation(values) for seed in (0, 1))]
     assert_no_complaints(complaints_about(cx, dtype, arrays))
+
+
+@pytest.mark.parametrize(
+    "program", ["y = 10 ** k", "y = sum(int32(k) ** k[77])", "y = k ** int8(-3)"]
+)
+def test_a_negative_power_of_an_integer_is_refused(cx, program):
+    exponents = np.where(np.arange(101) == 77, -3, 2).astype(np.int8)
+    check_refused(cx, program, "ARGUMENT", "to the negative power -3; make one", k=exponents)
