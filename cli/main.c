@@ -2,6 +2,7 @@
 #include "cli/paths.h"
 
 #include <lazuli.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -73,5 +74,7 @@ static outcome dispatch(int count, char **arguments)
 
 int main(int argc, char **argv)
 {
+    /* A parent that ignores it passes that on, and then no worker or linker could be waited for. */
+    (void)signal(SIGCHLD, SIG_DFL);
     return (int)dispatch(argc - 1, argv + 1);
 }

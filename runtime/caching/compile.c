@@ -5,6 +5,7 @@
 #include "support/driver_call.h"
 
 #include <limits.h>
+#include <signal.h>
 #include <string.h>
 
 enum {
@@ -87,11 +88,23 @@ static error *build_failure(const runtime *cx, cl_program built, cl_int code, co
     return failure;
 }
 
+static bool children_are_ignored(void)
+{
+    struct sigaction action;
+    return sigaction(SIGCHLD, NULL, &action) == 0 &&
+           (action.sa_handler == SIG_IGN || action.sa_flags & SA_NOCLDWAIT);
+}
+
 error *source_build(const runtime *cx, const cache_entry *recipe, cl_program *built)
 {
     *built = NULL;
     if (cx->options.no_compile)
         return miss_explain(cx, recipe);
+    /* PoCL would abort, on a thread of its own and at any later launch. */
+    if (cx->device.is_pocl && children_are_ignored())
+        return error_new(LZ_ERROR_FORBIDDEN,
+                         "PoCL waits for a linker to build a kernel, and cannot while SIGCHLD is "
+                         "ignored; give that signal its default action, or use a warmed bundle");
     build b = {.cx = cx, .from = &recipe->is};
     driver_call(build_run, &b);
     if (b.code == CL_SUCCESS) {

@@ -131,6 +131,15 @@ def test_interrupted_warming_leaves_nothing(tmp_path):
     interrupt(arguments, signal.SIGTERM, "*/sources.lzb", tmp_path)
 
 
+def test_warming_under_a_parent_that_ignores_its_children(tmp_path):
+    done = lazuli(
+        *("warm", "x: float32[8]; x + 1"),
+        environment={"LAZULI_CACHE_DIR": tmp_path / "cache", "POCL_CACHE_DIR": tmp_path / "pocl"},
+        preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN),
+    )
+    assert "1 built" in done.stdout + done.stderr
+
+
 def test_a_profiled_command_ends_with_the_profiler(tmp_path):
     script = 'touch "$LAZULI_PROFILE/started"; exec sleep 1000'
     interrupt(("profile", "--", "sh", "-c", script), signal.SIGTERM, "*/started", tmp_path)

@@ -37,6 +37,10 @@ def test_they_stay_when_the_first_build_installs_the_handlers(tmp_path):
     host(HOSTS / "host_signals", "arrangements", env=cold(tmp_path, POCL_SIGFPE_HANDLER="0"))
 
 
+def test_a_host_that_ignores_its_children_survives_a_build(tmp_path):
+    host(HOSTS / "host_signals", "children", env=cold(tmp_path))
+
+
 @traps
 def test_handlers_get_the_hosts_divisions_and_not_the_kernels():
     host(HOSTS / "host_signals", "handlers")

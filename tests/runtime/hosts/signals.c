@@ -123,6 +123,21 @@ static void arrangements_stay(void)
     REQUIRE(kill(getpid(), SIGTERM) == 0 && sigwait(&awaited, &number) == 0 && number == SIGTERM);
 }
 
+/* As many servers do. */
+static void children_ignore(void)
+{
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+    context_start();
+    lz_array sum = lz_add(lz_from_host(cx, LZ_INT32, LZ_SHAPE(1), (int32_t[]){2}), 3);
+    int32_t got = 0;
+    if (lz_read(sum, &got, sizeof got) != LZ_OK) {
+        REQUIRE(strstr(lz_last_error(), "SIGCHLD"));
+        sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+        REQUIRE(lz_read(sum, &got, sizeof got) == LZ_OK);
+    }
+    REQUIRE(got == 5);
+}
+
 /* ---- The host's own divisions ---- */
 
 static sigjmp_buf escape;
@@ -185,6 +200,8 @@ int main(int count, char **arguments)
         arrangements_stay();
     else if (strcmp(arguments[1], "handlers") == 0)
         handlers_get_theirs();
+    else if (strcmp(arguments[1], "children") == 0)
+        children_ignore();
     else
         default_traps();
     lz_close(cx);
