@@ -4,8 +4,7 @@
  *
  * The elevation is a 2-D .npy file of any real type, or a gray PNG; without one, some hills are
  * made up. The picture is relief.png unless it is named. Two launches find the lowest and highest
- * points, and one more does everything else: slopes, light, colours and rounding to bytes. The last
- * ends the check, made by lz_image_save, that the colours are in range. */
+ * points, and one more does everything else: slopes, light, colours and rounding to bytes. */
 #include <lazuli/toolbox.h>
 
 #include <math.h>
@@ -64,5 +63,5 @@ int main(int argc, char **argv)
     else
         fprintf(stderr, "%s\n", lz_last_error());
     lz_close(cx);
-    return saved && launches <= 4 ? 0 : 1;
+    return saved && launches <= 3 ? 0 : 1;
 }

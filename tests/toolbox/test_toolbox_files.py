@@ -75,6 +75,11 @@ def test_floats_far_outside_are_refused(tmp_path, values, name, words):
     assert not (tmp_path / name).exists()
 
 
+def test_a_bad_index_in_an_image_is_not_taken_for_a_bad_range(tmp_path):
+    message = complaint("x[arange(3) * 2]", "x=float32[4,3]", "-o", tmp_path / "out.png", status=1)
+    assert "index 4 is out of range" in message
+
+
 PHOTO = np.uint8(128 + 90 * np.sin(np.indices((40, 50, 3)).T @ [0.05, 0.08, 1]).T)
 
 

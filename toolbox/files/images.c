@@ -163,16 +163,24 @@ static bool picture_measure(task *t, picture *p, lz_array image, const codec *fo
            task_refuse(t, LZ_ERROR_SHAPE, "JPEG has no alpha channel: drop it, or write PNG");
 }
 
-/* Evaluates the samples too, so that pending work is done once. */
-static bool range_check(task *t, lz_array floats, lz_array samples)
+/* A float that is out of range picks an element that does not exist, which the read reports. Unlike
+ * finding the range, that takes no launch of its own. */
+static lz_array samples_guarded(task *t, lz_array samples, lz_array floats)
+{
+    lz_array outside =
+        lz_logical_or(lz_less(floats, -MOST_OVERSHOOT), lz_greater(floats, 1 + MOST_OVERSHOOT));
+    lz_array zero = lz_zeros(t->context, lz_dtype_of(samples), LZ_SHAPE(1));
+    return lz_add(samples, lz_take(zero, lz_astype(outside, LZ_INT32)));
+}
+
+/* If the index at fault was the caller's, finding the range fails for the same cause. */
+static bool range_refuse(task *t, lz_array floats)
 {
     lz_array ends[] = {lz_nanmin(floats), lz_nanmax(floats)};
     double low = 0, high = 0;
-    if (!task_check(t, lz_eval(samples, ends[0], ends[1])) ||
-        !task_check(t, lz_item_double(ends[0], &low)) ||
-        !task_check(t, lz_item_double(ends[1], &high)))
-        return false;
-    return !(low < -MOST_OVERSHOOT || high > 1 + MOST_OVERSHOOT) ||
+    return task_check(t, lz_eval(ends[0], ends[1])) &&
+           task_check(t, lz_item_double(ends[0], &low)) &&
+           task_check(t, lz_item_double(ends[1], &high)) &&
            task_refuse(t, LZ_ERROR_ARGUMENT,
                        "an image of floats runs from 0 to 1, but this one from %s to %s; divide it "
                        "by its white, such as 255, clip it to 0 to 1, or convert it to uint8",
@@ -187,16 +195,19 @@ static bool picture_fetch(task *t, picture *p, lz_array image, const codec *form
     if (quality < 1 || quality > 100)
         return task_refuse(t, LZ_ERROR_ARGUMENT, "the quality is from 1 to 100, not %d", quality);
     lz_dtype dtype = lz_dtype_of(image), stored = p->sample_bytes == 2 ? LZ_UINT16 : LZ_UINT8;
+    lz_array working = image;
     if (dtype != stored) {
         double scale = dtype == LZ_UINT16 ? 255.0 / UINT16_MAX : 255;
-        lz_array working = working_copy(t, image);
+        working = working_copy(t, image);
         image = rounded_to(t, lz_mul(working, scale), stored);
-        if (dtype_is_floating(dtype) && !range_check(t, working, image))
-            return false;
     }
+    if (dtype_is_floating(dtype))
+        image = samples_guarded(t, image, working);
     if (!picture_allocate(p))
         return task_refuse(t, LZ_ERROR_MEMORY, "%s", p->complaint);
     t->status = lz_read(image, (void *)p->pixels, p->rows * picture_row_bytes(p));
+    if (t->status == LZ_ERROR_INDEX && dtype_is_floating(dtype))
+        return range_refuse(t, working);
     return t->status == LZ_OK;
 }
 
