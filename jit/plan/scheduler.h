@@ -83,7 +83,7 @@ static inline int largest_team(const scheduler *s)
     int64_t most = least(s->limits->max_local_size, 1024);
     if (s->limits->local_bytes < AMPLE_LOCAL_BYTES)
         most = least(most, greatest(1, s->limits->local_bytes / (AMPLE_LOCAL_BYTES / GROUP)));
-    return (int)power_above(most + 1) / 2;
+    return (int)greatest(1, power_above(most + 1) / 2);
 }
 
 static inline int usual_group(const scheduler *s)
