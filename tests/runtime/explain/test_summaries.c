@@ -123,9 +123,10 @@ TEST(a_scatter_touches_its_target_only_at_its_positions)
             plan *made =
                 summarised(adds ? lz_scatter_add(x, picks, rows) : lz_assign(x, rows, picks));
             const step_summary *last = &made->summaries[made->steps.count - 1];
-            /* On a GPU, a write also reads which of equal positions is the last. */
-            uint64_t owners = form && !adds ? 400 : 0;
-            assert_int_equal(last->bytes_read, (1 + adds) * 24000 + 800 + owners);
+            /* On a GPU, a write also reads which of equal positions is the last. A sum of
+             * floats reads their order, and them sorted, at four bytes each. */
+            uint64_t order = form ? 400 : 0;
+            assert_int_equal(last->bytes_read, (1 + adds) * 24000 + 800 + order);
             assert_int_equal(last->bytes_written, 24000);
             assert_int_equal(last->unfused_bytes, last->bytes_read + last->bytes_written);
             plan_destroy(made);
