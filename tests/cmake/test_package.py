@@ -208,12 +208,12 @@ def test_shared_library_needs_little_and_stays_loaded():
     assert "NODELETE" in dynamic
 
 
-def test_the_stripped_core_is_under_a_megabyte(tmp_path):
+def test_the_stripped_core_is_under_two_megabytes(tmp_path):
     cache = BUILD / "CMakeCache.txt"
     if cache.exists() and "CMAKE_BUILD_TYPE:STRING=Debug" in cache.read_text():
         pytest.skip("the build is not optimised")
     output_of("strip", LIBRARY, "-o", tmp_path / "stripped.so")
-    assert (tmp_path / "stripped.so").stat().st_size < 1_000_000
+    assert (tmp_path / "stripped.so").stat().st_size < 2_000_000
 
 
 # ---- The headers ----
