@@ -64,7 +64,8 @@ af_err af_save_image_native(const char *filename, af_array in)
     return planes_save(&f, filename, array_in(&f, in));
 }
 
-/* The greatest value decides whether white is 1, 255 or 65535. */
+/* The greatest value decides whether white is 1, 255 or 65535. No value is refused: NaN is black.
+ */
 af_err af_save_image(const char *filename, af_array in)
 {
     frame f;
@@ -76,5 +77,5 @@ af_err af_save_image(const char *filename, af_array in)
     lz_array top = lz_nanmax(x), one = lz_ones_like(top);
     lz_array white = lz_where(lz_less_equal(top, 1), one,
                               lz_where(lz_less(top, 256), lz_mul(one, 255), UINT16_MAX));
-    return planes_save(&f, filename, lz_clip(lz_div(x, white), 0, 1));
+    return planes_save(&f, filename, lz_fmin(lz_fmax(lz_div(x, white), 0), 1));
 }

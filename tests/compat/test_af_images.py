@@ -177,6 +177,8 @@ def test_files(af, tmp_path):
         af.save_image(path, image)
         assert_same(af.load_image(path, True).numpy(), photo)
     expect(af, (af.load_image(path, False), photo @ [0.299, 0.587, 0.114]))
+    af.save_image(path, np.where(RGB > 0.5, np.nan, RGB).astype(RGB.dtype))
+    assert_same(af.load_image(path, True).numpy(), photo * (RGB <= 0.5))
     deep = (A * 65535).astype("u2")
     af.save_image_native(path, deep)
     assert_same(af.load_image_native(path).numpy(), deep)

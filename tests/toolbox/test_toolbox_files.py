@@ -56,7 +56,7 @@ def test_palettes_and_single_bits_become_bytes(tmp_path):
 
 
 def test_floats_run_from_0_to_1(tmp_path):
-    image = np.float32([[-0.3, 0, 0.2], [1, 1.3, np.nan]])
+    image = np.float32([[-0.3, 0, 0.2], [1, 1.5, -0.5]])
     assert loaded(saved(image, tmp_path / "out.png")).tolist() == [[0, 0, 51], [255, 255, 0]]
 
 
@@ -73,6 +73,14 @@ def test_floats_far_outside_are_refused(tmp_path, values, name, words):
     message = complaint("x", f"x={tmp_path / 'x.npy'}", "-o", tmp_path / name, status=1)
     assert words in message and "divide" in message
     assert not (tmp_path / name).exists()
+
+
+@pytest.mark.parametrize("values", [[0, np.nan, 1], [np.nan] * 3], ids=str)
+def test_nan_is_refused(tmp_path, values):
+    np.save(tmp_path / "x.npy", np.float32([values, values]))
+    message = complaint("x", f"x={tmp_path / 'x.npy'}", "-o", tmp_path / "out.png", status=1)
+    assert "NaN" in message and "isnan" in message
+    assert not (tmp_path / "out.png").exists()
 
 
 def test_a_bad_index_in_an_image_is_not_taken_for_a_bad_range(tmp_path):

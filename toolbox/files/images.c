@@ -163,12 +163,12 @@ static bool picture_measure(task *t, picture *p, lz_array image, const codec *fo
            task_refuse(t, LZ_ERROR_SHAPE, "JPEG has no alpha channel: drop it, or write PNG");
 }
 
-/* A float that is out of range picks an element that does not exist, which the read reports. Unlike
- * finding the range, that takes no launch of its own. */
+/* A NaN, or a float out of range, picks an element that does not exist, which the read reports.
+ * Unlike finding the range, that takes no launch of its own. */
 static lz_array samples_guarded(task *t, lz_array samples, lz_array floats)
 {
-    lz_array outside =
-        lz_logical_or(lz_less(floats, -MOST_OVERSHOOT), lz_greater(floats, 1 + MOST_OVERSHOOT));
+    lz_array outside = lz_logical_not(lz_logical_and(lz_greater_equal(floats, -MOST_OVERSHOOT),
+                                                     lz_less_equal(floats, 1 + MOST_OVERSHOOT)));
     lz_array zero = lz_zeros(t->context, lz_dtype_of(samples), LZ_SHAPE(1));
     return lz_add(samples, lz_take(zero, lz_astype(outside, LZ_INT32)));
 }
@@ -178,10 +178,15 @@ static bool range_refuse(task *t, lz_array floats)
 {
     lz_array ends[] = {lz_nanmin(floats), lz_nanmax(floats)};
     double low = 0, high = 0;
-    return task_check(t, lz_eval(ends[0], ends[1])) &&
-           task_check(t, lz_item_double(ends[0], &low)) &&
-           task_check(t, lz_item_double(ends[1], &high)) &&
-           task_refuse(t, LZ_ERROR_ARGUMENT,
+    if (!task_check(t, lz_eval(ends[0], ends[1])) ||
+        !task_check(t, lz_item_double(ends[0], &low)) ||
+        !task_check(t, lz_item_double(ends[1], &high)))
+        return false;
+    if (!(low < -MOST_OVERSHOOT || high > 1 + MOST_OVERSHOOT))
+        return task_refuse(t, LZ_ERROR_ARGUMENT,
+                           "the image has NaN in it, which no pixel can hold; choose a value for "
+                           "those, as with where(isnan(x), 0, x)");
+    return task_refuse(t, LZ_ERROR_ARGUMENT,
                        "an image of floats runs from 0 to 1, but this one from %s to %s; divide it "
                        "by its white, such as 255, clip it to 0 to 1, or convert it to uint8",
                        number_spell(low).text, number_spell(high).text);

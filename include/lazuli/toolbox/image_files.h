@@ -37,7 +37,7 @@ LZ_API lz_array lz_image_load_at(lz_site site, lz_context *context, const char *
 #define lz_image_load(context, path) lz_image_load_at(LZ_HERE, context, path)
 
 /* lz_image_save(image, path [, quality]). The name decides the format. uint8 and uint16 are written
- * as they are, and bool and floats from 0 to 1 as 8 bits. Floats outside -0.5 to 1.5 are
+ * as they are, and bool and floats from 0 to 1 as 8 bits. NaN, and floats outside -0.5 to 1.5, are
  * LZ_ERROR_ARGUMENT. JPEG has 8 bits and no alpha, and a quality from 1 to 100. An existing file is
  * replaced only once the new one is complete. */
 LZ_API lz_status lz_image_save_at(lz_site site, lz_array image, const char *path, int quality);
