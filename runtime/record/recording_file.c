@@ -1,5 +1,6 @@
 /* Each visit opens the file, locks it, reads what others have added, and appends with one write.
- * The lock only prevents duplicates, which are harmless, so a writer that cannot get it goes on. */
+ * The lock's holder may cut the end off, so nobody else may write meanwhile. On a file system
+ * without locks, nothing is ever cut. */
 #define _DEFAULT_SOURCE /* NOLINT: the C library's own name for flock and realpath */
 #include "runtime/record/recording_file.h"
 
@@ -20,7 +21,7 @@
 #define FORMAT_OPENING "lz.recording(format="
 
 enum {
-    LOCK_TRIES = 2000 /* a millisecond apart */
+    LOCK_TRIES = 10000 /* a millisecond apart */
 };
 
 typedef struct visit {
@@ -47,16 +48,16 @@ static bool visit_check(visit *v, bool succeeded)
     return !v->failure;
 }
 
-static bool file_lock(int descriptor)
+static void visit_lock(visit *v)
 {
     for (int tries = 0; tries < LOCK_TRIES; tries++) {
-        if (flock(descriptor, LOCK_EX | LOCK_NB) == 0)
-            return true;
-        if (errno != EWOULDBLOCK && errno != EINTR)
-            break;
+        v->locked = flock(v->descriptor, LOCK_EX | LOCK_NB) == 0;
+        if (v->locked || (errno != EWOULDBLOCK && errno != EINTR))
+            return;
         (void)nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     }
-    return false;
+    visit_refuse(v, LZ_ERROR_FILE,
+                 "another process has kept it locked for ten seconds; resume or end that one");
 }
 
 /* ---- Reading what is there ---- */
@@ -136,7 +137,7 @@ static void news_read(visit *v)
         const char *torn = graphs_note(v, news);
         if (!v->failure && torn && v->locked)
             graph_retire(v, torn);
-        else if (!torn && news[length - 1] != '\n')
+        else if (news[length - 1] != '\n')
             text_put(&v->addition, "\n");
         if (!v->failure && (!torn || v->locked))
             v->file->known = v->size;
@@ -151,7 +152,7 @@ static void visit_begin(visit *v)
     v->descriptor = open(v->path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK, 0666);
     if (!visit_check(v, v->descriptor >= 0))
         return;
-    v->locked = file_lock(v->descriptor);
+    visit_lock(v);
     if (!visit_check(v, fstat(v->descriptor, &facts) == 0))
         return;
     if (!S_ISREG(facts.st_mode))

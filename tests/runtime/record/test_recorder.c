@@ -97,14 +97,17 @@ TEST(racing_processes_write_each_graph_once)
     assert_null(strstr(file_text(path) + 1, "lz.recording"));
 }
 
-TEST(a_stopped_process_with_the_lock_only_delays)
+/* The holder may be about to cut the file back to the size that it saw. */
+TEST(nothing_is_written_while_a_stopped_process_has_the_lock)
 {
     lz_context *context = recording_context(path, LZ_MATH_DEFAULT);
     int holder = open(path, O_RDONLY | O_CLOEXEC);
     assert_int_equal(flock(holder, LOCK_EX), 0);
+    assert_fails(evaluate_on(context, 5, 1), LZ_ERROR_FILE, "locked");
+    assert_null(strstr(file_text(path), "evaluate"));
+    close(holder);
     assert_ok(evaluate_on(context, 5, 1));
     assert_int_equal(graphs_in_file(), 1);
-    close(holder);
     lz_close(context);
 }
 
@@ -228,7 +231,7 @@ int main(void)
         WITH_PATH(a_graph_is_written_when_first_seen_and_only_then),
         WITH_PATH(runs_and_contexts_add_without_repeating),
         WITH_PATH(racing_processes_write_each_graph_once),
-        WITH_PATH(a_stopped_process_with_the_lock_only_delays),
+        WITH_PATH(nothing_is_written_while_a_stopped_process_has_the_lock),
         WITH_PATH(a_graph_cut_off_anywhere_is_set_aside_and_written_again),
         WITH_PATH(an_edited_graph_is_not_added_again),
         WITH_PATH(a_file_that_is_deleted_meanwhile_starts_again),
