@@ -54,11 +54,16 @@ typedef struct lz_foreign {
     void *data;
     void (*release)(void *data); /* NULL, or called by lz_close once the device is idle */
     uint64_t flags;              /* 0 or LZ_WRITES_ALL */
+    /* NULL, or for callbacks that keep buffers between calls: releases what it can spare until at
+     * most `bytes` remain, and returns how many do. Those count against the memory_limit. It alone
+     * runs with the context locked, so it must not call Lazuli, nor wait for a callback that does.
+     */
+    uint64_t (*trim)(void *data, uint64_t bytes);
 } lz_foreign;
 
-#define LZ_FOREIGN_INIT                                     \
-    {                                                       \
-        sizeof(lz_foreign), NULL, NULL, NULL, NULL, NULL, 0 \
+#define LZ_FOREIGN_INIT                                           \
+    {                                                             \
+        sizeof(lz_foreign), NULL, NULL, NULL, NULL, NULL, 0, NULL \
     }
 
 /* If the context has one of that name already, that one stays, and this succeeds. Data that is not
@@ -73,7 +78,7 @@ LZ_API bool lz_has_foreign(lz_context *context, const char *name);
 LZ_API void *lz_foreign_data(lz_context *context, const char *name);
 
 /* Ask before a callback makes a buffer of its own. It fails if the context is frozen, or if that
- * much would not fit beside the arrays. The buffer is not counted. */
+ * much would not fit beside the arrays. Afterwards it counts only if `trim` reports it. */
 LZ_API lz_status lz_permit_allocation_at(lz_site site, lz_context *context, uint64_t bytes);
 #define lz_permit_allocation(context, bytes) lz_permit_allocation_at(LZ_HERE, context, bytes)
 

@@ -59,6 +59,17 @@ void *lz_foreign_data(lz_context *context, const char *name)
     return data;
 }
 
+uint64_t foreigns_trim(const graph *g, uint64_t bytes)
+{
+    uint64_t kept = 0;
+    for (const table_link *link = g->routines ? g->routines->foreigns.oldest : NULL; link;
+         link = link->newer) {
+        const lz_foreign *each = &((const registered_foreign *)link)->foreign;
+        kept += each->trim ? each->trim(each->data, kept < bytes ? bytes - kept : 0) : 0;
+    }
+    return kept;
+}
+
 lz_status lz_call_foreign_at(lz_site site, lz_context *context, const char *name,
                              const void *parameters, size_t parameter_bytes, size_t input_count,
                              const lz_array *inputs, size_t output_count, const lz_output *outputs,

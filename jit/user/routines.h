@@ -25,6 +25,9 @@ routines *routines_of(call *c);
 /* For a context that has closed. It runs the user's release callbacks. */
 void routines_free(routines *all);
 
+/* Has the foreign calls keep at most that much device memory if they can; returns what they do. */
+uint64_t foreigns_trim(const graph *g, uint64_t bytes);
+
 void definition_free(definition *defined);
 
 /* Copies a size-tagged struct over our own, which keeps its defaults for fields that the caller's

@@ -1,6 +1,7 @@
 #include "runtime/memory/pool.h"
 
 #include "jit/base/numbers.h"
+#include "jit/user/routines.h"
 #include "lazuli/extend.h"
 #include "runtime/context.h"
 #include "runtime/log.h"
@@ -66,6 +67,8 @@ bool pool_relieve(runtime *cx, cl_int code)
               " bytes and trying again",
               opencl_code_name(code), cx->counters[LZ_POOLED_BYTES]);
     pool_trim(cx, 0);
+    if (!cx->frozen)
+        foreigns_trim(&cx->graph, 0);
     /* A released buffer lasts as long as queued work uses it. */
     clFinish(cx->queue);
     return true;
@@ -88,20 +91,23 @@ bool call_permit_allocation(call *c, const char *what, uint64_t bytes)
     return !runtime_of(c->graph)->frozen;
 }
 
-/* Drops what the pool must lose for a new buffer to fit. */
+/* Drops what the pool, and then the foreign calls, must lose for a new buffer to fit. */
 static bool pool_make_room(call *c, uint64_t capacity)
 {
     runtime *cx = runtime_of(c->graph);
     bool limited = cx->options.memory_limit < cx->device.memory_bytes;
     uint64_t total = limited ? cx->options.memory_limit : cx->device.memory_bytes;
     uint64_t live = cx->counters[LZ_DEVICE_BYTES] + capacity;
-    if (live > total)
+    uint64_t kept = live > total ? 0 : foreigns_trim(c->graph, total - live);
+    if (live + kept > total)
         return call_fail(c, LZ_ERROR_MEMORY,
                          "out of device memory: arrays hold %" PRIu64 " of %s %" PRIu64
                          " bytes, and %" PRIu64 " more are needed",
-                         live - capacity, limited ? "the memory_limit of" : "its", total, capacity);
+                         live + kept - capacity, limited ? "the memory_limit of" : "its", total,
+                         capacity);
     int64_t peak = greatest((int64_t)live, (int64_t)cx->counters[LZ_PEAK_DEVICE_BYTES]);
-    pool_trim(cx, (uint64_t)least(peak + greatest(peak / 4, POOL_SLACK), (int64_t)total) - live);
+    pool_trim(cx, (uint64_t)least(peak + greatest(peak / 4, POOL_SLACK), (int64_t)(total - kept)) -
+                      live);
     return true;
 }
 

@@ -163,7 +163,7 @@ static void data_release(void *data)
 static void foreign_run(void)
 {
     static char data;
-    lz_foreign copy = {sizeof copy, "copy", copy_queue, NULL, &data, data_release, 0};
+    lz_foreign copy = {sizeof copy, "copy", copy_queue, NULL, &data, data_release, 0, NULL};
     ledger_take(&data, "lz_register_foreign");
     if (!passes(lz_register_foreign(cx, &copy)))
         return;

@@ -125,6 +125,41 @@ TEST(scratch_must_fit_the_memory_limit)
     lz_close(small);
 }
 
+/* A frozen context transforms only with a plan that it has kept. Its pool must have both ends. */
+static bool plan_is_kept(lz_context *context, int64_t length)
+{
+    lz_scope scope = lz_enter(context);
+    assert_live(impulse(context, length));
+    assert_live(impulse(context, length));
+    lz_leave(scope);
+    assert_ok(lz_freeze(context));
+    bool kept = impulse_turns(context, length);
+    assert_ok(lz_thaw(context));
+    return kept;
+}
+
+TEST(plans_give_way_under_the_memory_limit)
+{
+    static const uint8_t zeros[8 << 10];
+    lz_options options = LZ_OPTIONS_INIT;
+    options.memory_limit = 12 << 10; /* a plan for 67 or 71 has four buffers of 2 KiB */
+    lz_context *small = lz_open(&options);
+    assert_true(impulse_turns(small, 67));
+    assert_true(plan_is_kept(small, 67));
+    assert_true(impulse_turns(small, 71));
+    assert_true(plan_is_kept(small, 71));
+    assert_false(plan_is_kept(small, 67));
+
+    lz_scope scope = lz_enter(small);
+    assert_live(lz_from_host(small, LZ_UINT8, LZ_SHAPE(sizeof zeros), zeros));
+    assert_false(plan_is_kept(small, 71));
+    assert_false(impulse_turns(small, 71));
+    assert_fails(lz_last_status(), LZ_ERROR_MEMORY, "memory_limit");
+    lz_leave(scope);
+    assert_true(impulse_turns(small, 71));
+    lz_close(small);
+}
+
 static void *lengths_try(void *context)
 {
     for (int64_t length = 2; length < 100; length++)
@@ -162,6 +197,7 @@ int main(void)
                                        WITHOUT_DEVICE(factorisations_are_lazy_and_give_every_part),
                                        ON_DEVICE(a_frozen_context_keeps_to_its_plans),
                                        ON_DEVICE(scratch_must_fit_the_memory_limit),
+                                       ON_DEVICE(plans_give_way_under_the_memory_limit),
                                        ON_DEVICE(threads_share_the_plans),
                                        ON_DEVICE(callbacks_check_what_they_are_given)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -39,7 +39,8 @@ typedef struct fft_plan {
     lz_foreign_job *job; /* the one in progress */
     lz_status status;    /* its first failure, after which all that follows does nothing */
     bool on_cpu;
-    uint64_t bytes; /* of device memory */
+    uint64_t bytes;          /* of device memory */
+    _Atomic uint64_t *total; /* the same for all the context's plans */
     fresh_program *fresh;
 
     vkfft *library;     /* NULL, or what does the transform */
@@ -58,6 +59,9 @@ bool plan_check(fft_plan *plan, cl_int code, const char *action);
 
 size_t plan_complex_bytes(const fft_plan *plan);
 cl_mem plan_buffer(fft_plan *plan, cl_mem_flags flags, uint64_t bytes, void *contents);
+
+/* For buffers that have been released. */
+void plan_discount(fft_plan *plan, uint64_t bytes);
 
 /* From the cache or a bundle, or else built if that is allowed. NULL on failure. */
 cl_kernel plan_kernel(fft_plan *plan, const char *preamble, const char *source, const char *name);

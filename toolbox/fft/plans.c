@@ -16,10 +16,13 @@ enum {
 
 typedef struct planner {
     pthread_mutex_t lock; /* a plan's kernels and scratch serve one transform at a time */
+    /* For the plans at rest, which the context may drop even while a transform asks it for room. */
+    pthread_mutex_t resting_lock;
     fft_plan *newest;
     size_t most_plans;
     uint64_t most_bytes;
-    cl_kernel steps[2]; /* in single and double precision */
+    _Atomic uint64_t bytes; /* of those and the plan at work */
+    cl_kernel steps[2];     /* in single and double precision */
 } planner;
 
 static void plan_empty(fft_plan *plan)
@@ -29,24 +32,32 @@ static void plan_empty(fft_plan *plan)
         if (memories[i])
             clReleaseMemObject(memories[i]);
     vkfft_destroy(plan->library);
-    *plan = (fft_plan){.problem = plan->problem, .job = plan->job, .on_cpu = plan->on_cpu};
+    plan_discount(plan, plan->bytes);
+    *plan = (fft_plan){
+        .problem = plan->problem, .job = plan->job, .on_cpu = plan->on_cpu, .total = plan->total};
+}
+
+/* Drops the oldest plans while there are over `count`, or over `spared` and too many bytes. */
+static void plans_drop(planner *self, size_t count, size_t spared, uint64_t bytes)
+{
+    pthread_mutex_lock(&self->resting_lock);
+    while (self->newest) {
+        size_t resting = 1;
+        fft_plan **link = &self->newest;
+        for (; (*link)->older; link = &(*link)->older)
+            resting++;
+        if (resting <= count && (resting <= spared || self->bytes <= bytes))
+            break;
+        plan_empty(*link);
+        free(*link);
+        *link = NULL;
+    }
+    pthread_mutex_unlock(&self->resting_lock);
 }
 
 static void plans_trim(planner *self)
 {
-    size_t count = 0;
-    uint64_t bytes = 0;
-    for (fft_plan **link = &self->newest; *link;) {
-        fft_plan *plan = *link;
-        bytes += plan->bytes;
-        if (++count <= self->most_plans && (count == 1 || bytes <= self->most_bytes)) {
-            link = &plan->older;
-            continue;
-        }
-        *link = plan->older;
-        plan_empty(plan);
-        free(plan);
-    }
+    plans_drop(self, self->most_plans, 1, self->most_bytes);
 }
 
 static bool problem_read(const lz_foreign_job *job, fft_problem *p)
@@ -130,7 +141,7 @@ static bool plan_rehearse(fft_plan *plan)
     for (int i = 0; i < 2; i++)
         if (ends[i])
             clReleaseMemObject(ends[i]);
-    plan->bytes = held;
+    plan_discount(plan, plan->bytes - held);
     return plan->status == LZ_OK;
 }
 
@@ -150,14 +161,15 @@ static void plan_start(planner *self, fft_plan *plan)
 
 static fft_plan *plan_take(planner *self, const fft_problem *problem)
 {
-    for (fft_plan **link = &self->newest; *link; link = &(*link)->older) {
-        fft_plan *plan = *link;
-        if (problems_equal(&plan->problem, problem)) {
-            *link = plan->older;
-            return plan;
-        }
-    }
-    return NULL;
+    pthread_mutex_lock(&self->resting_lock);
+    fft_plan **link = &self->newest;
+    while (*link && !problems_equal(&(*link)->problem, problem))
+        link = &(*link)->older;
+    fft_plan *plan = *link;
+    if (plan)
+        *link = plan->older;
+    pthread_mutex_unlock(&self->resting_lock);
+    return plan;
 }
 
 static void plan_set_up(planner *self, fft_plan *plan)
@@ -195,8 +207,10 @@ static lz_status job_run(planner *self, fft_plan *wanted)
         free(plan);
         return status;
     }
+    pthread_mutex_lock(&self->resting_lock);
     plan->older = self->newest;
     self->newest = plan;
+    pthread_mutex_unlock(&self->resting_lock);
     plans_trim(self);
     return LZ_OK;
 }
@@ -215,7 +229,7 @@ static lz_status job_prepare(planner *self, fft_plan *plan)
 static lz_status job_serve(lz_foreign_job *job)
 {
     planner *self = job->data;
-    fft_plan wanted = {.job = job};
+    fft_plan wanted = {.job = job, .total = &self->bytes};
     if (!problem_read(job, &wanted.problem)) {
         plan_fail(&wanted, LZ_ERROR_ARGUMENT, "the parameters and arrays are not a transform's");
         return wanted.status;
@@ -224,6 +238,14 @@ static lz_status job_serve(lz_foreign_job *job)
     lz_status status = (job->inputs->memory ? job_run : job_prepare)(self, &wanted);
     pthread_mutex_unlock(&self->lock);
     return status;
+}
+
+static uint64_t planner_trim(void *data, uint64_t bytes)
+{
+    planner *self = data;
+    if (self->bytes > bytes)
+        plans_drop(self, SIZE_MAX, 0, bytes);
+    return self->bytes;
 }
 
 static void planner_release(void *data)
@@ -235,6 +257,7 @@ static void planner_release(void *data)
         if (self->steps[i])
             clReleaseKernel(self->steps[i]);
     pthread_mutex_destroy(&self->lock);
+    pthread_mutex_destroy(&self->resting_lock);
     free(self);
 }
 
@@ -242,14 +265,14 @@ lz_status fft_register(lz_site site, lz_context *context)
 {
     if (lz_has_foreign(context, FFT_FOREIGN))
         return LZ_OK;
-    planner *self = calloc(1, sizeof *self);
-    if (!self || pthread_mutex_init(&self->lock, NULL) != 0) {
-        free(self);
+    planner *self = malloc(sizeof *self);
+    if (!self)
         return lz_status_of(lz_failure_at(site, context, "fft", LZ_ERROR_MEMORY, "out of memory"));
-    }
-    self->most_plans = USUAL_PLANS;
-    lz_foreign foreign = {sizeof foreign, FFT_FOREIGN,     job_serve,    job_serve,
-                          self,           planner_release, LZ_WRITES_ALL};
+    *self = (planner){.lock = PTHREAD_MUTEX_INITIALIZER,
+                      .resting_lock = PTHREAD_MUTEX_INITIALIZER,
+                      .most_plans = USUAL_PLANS};
+    lz_foreign foreign = {sizeof foreign, FFT_FOREIGN,     job_serve,     job_serve,
+                          self,           planner_release, LZ_WRITES_ALL, planner_trim};
     return lz_register_foreign_at(site, context, &foreign);
 }
 

@@ -45,8 +45,17 @@ cl_mem plan_buffer(fft_plan *plan, cl_mem_flags flags, uint64_t bytes, void *con
         return NULL;
     cl_int code;
     cl_mem memory = clCreateBuffer(plan->job->opencl_context, flags, bytes, contents, &code);
-    plan->bytes += plan_check(plan, code, "allocate a buffer") ? bytes : 0;
+    if (plan_check(plan, code, "allocate a buffer")) {
+        plan->bytes += bytes;
+        *plan->total += bytes;
+    }
     return memory;
+}
+
+void plan_discount(fft_plan *plan, uint64_t bytes)
+{
+    plan->bytes -= bytes;
+    *plan->total -= bytes;
 }
 
 /* ---- Programs ---- */

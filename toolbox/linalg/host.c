@@ -240,8 +240,8 @@ static lz_status job_run(lz_foreign_job *job)
 
 static lz_status routine_register(lz_site site, lz_context *context, const routine *chosen)
 {
-    lz_foreign foreign = {sizeof foreign, chosen->name, job_run,      NULL,
-                          (void *)chosen, NULL,         LZ_WRITES_ALL};
+    lz_foreign foreign = {sizeof foreign, chosen->name, job_run,       NULL,
+                          (void *)chosen, NULL,         LZ_WRITES_ALL, NULL};
     return lz_register_foreign_at(site, context, &foreign);
 }
 

@@ -54,7 +54,7 @@ static void rotate_release(void *data)
 static lz_status rotate_register(lz_context *context)
 {
     lz_foreign rotate = {sizeof rotate, "rotate",       rotate_run, rotate_prepare,
-                         &seen,         rotate_release, 0};
+                         &seen,         rotate_release, 0,          NULL};
     return lz_register_foreign(context, &rotate);
 }
 
