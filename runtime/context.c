@@ -40,6 +40,9 @@ bool call_check_device(call *c)
 {
     if (!c->failure && !runtime_of(c->graph)->queue)
         call_fail(c, LZ_ERROR_NO_DEVICE, "the context was opened without a device");
+    /* PoCL's destructors take only its compiler. */
+    if (!c->failure && !runtime_of(c->graph)->device.is_pocl)
+        call_fail_for(c, process_check_drivers());
     return !c->failure;
 }
 
@@ -98,6 +101,7 @@ static error *queue_start(runtime *cx, opencl_objects given)
     if (code != CL_SUCCESS)
         return error_new(opencl_status(code), "open: the driver failed to open %s: %s (%d)",
                          cx->device.name, opencl_code_name(code), code);
+    process_note_driver(cx->device.id);
     queue_watch_start(&cx->watch, cx->queue);
     log_now(cx, LZ_LOG_INFO, "opened %s (%s)", cx->device.name, cx->device.platform_name);
     return NULL;

@@ -3,6 +3,7 @@
 #include "jit/user/functions.h"
 #include "jit/user/outline.h"
 #include "lazuli/cache.h"
+#include "runtime/process.h"
 
 #include <string.h>
 
@@ -42,7 +43,9 @@ static bool definition_load(reporter *report, lz_context *context)
 static void definition_make(reporter *report, lz_context *context)
 {
     text outline = {0};
-    if (definition_examine(report, &outline) && definition_offer(report, context, outline.bytes))
+    report->failure = process_claim_compilers();
+    if (!report->failure && definition_examine(report, &outline) &&
+        definition_offer(report, context, outline.bytes))
         lz_blob_save_at(report->site, context, LZ_BLOB_PORTABLE, OUTLINE_BLOB,
                         report->source->bytes, report->source->length, outline.bytes,
                         outline.length + 1);

@@ -5,12 +5,14 @@
 #include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 enum {
     MAX_WAITS = 8,
+    MAX_NOTED_DEVICES = 32,
     /* A queue may be held back by an event that will never come. */
     EXIT_MILLISECONDS = 10000
 };
@@ -39,7 +41,7 @@ error *process_claim_drivers(void)
                          "OpenCL drivers do not survive fork, and this process was forked after "
                          "Lazuli had started them; fork first, or call exec");
     drivers_process = getpid();
-    return NULL;
+    return process_check_drivers();
 }
 
 /* ---- Unloading ---- */
@@ -60,6 +62,7 @@ __attribute__((constructor)) static void code_pin(void)
 static pthread_mutex_t guard_lock = PTHREAD_MUTEX_INITIALIZER;
 static void (*_Atomic waits[MAX_WAITS])(void);
 static char handler_group;
+static atomic_bool compilers_ended, drivers_ended;
 static _Thread_local bool renewing, thread_is_guarded;
 
 static void waits_run(void *unused)
@@ -83,6 +86,26 @@ static void main_thread_guard(void)
     thread_is_guarded = true;
 }
 
+/* The compilers' destructors come next. */
+static void compilers_end(void *unused)
+{
+    if (!renewing)
+        compilers_ended = true;
+    waits_run(unused);
+}
+
+/* Handlers run newest first, and taking one back calls it. */
+static bool handler_renew(void)
+{
+    pthread_mutex_lock(&guard_lock);
+    renewing = true;
+    __cxa_finalize(&handler_group);
+    renewing = false;
+    bool renewed = __cxa_atexit(compilers_end, NULL, &handler_group) == 0;
+    pthread_mutex_unlock(&guard_lock);
+    return renewed;
+}
+
 bool exit_guard(void (*wait)(void))
 {
     main_thread_guard();
@@ -92,13 +115,52 @@ bool exit_guard(void (*wait)(void))
         place++;
     if (place < MAX_WAITS)
         waits[place] = wait;
-    /* Handlers run newest first, and taking one back calls it. */
-    renewing = true;
-    __cxa_finalize(&handler_group);
-    renewing = false;
-    bool guarded = __cxa_atexit(waits_run, NULL, &handler_group) == 0 && place < MAX_WAITS;
     pthread_mutex_unlock(&guard_lock);
-    return guarded;
+    return handler_renew() && place < MAX_WAITS;
+}
+
+static void drivers_end(void)
+{
+    compilers_ended = drivers_ended = true;
+}
+
+/* Once for each device, since exit handlers take memory. */
+void process_note_driver(cl_device_id opened)
+{
+    static cl_device_id noted[MAX_NOTED_DEVICES];
+    static size_t count;
+    pthread_mutex_lock(&guard_lock);
+    size_t place = 0;
+    while (place < count && noted[place] != opened)
+        place++;
+    if (place == count && count < MAX_NOTED_DEVICES && atexit(drivers_end) == 0)
+        noted[count++] = opened;
+    pthread_mutex_unlock(&guard_lock);
+}
+
+static error *exit_refusal(const char *ended)
+{
+    return error_new(LZ_ERROR_FORBIDDEN,
+                     "the process is exiting, and %s has been shut down; do this before main "
+                     "returns or exit is called",
+                     ended);
+}
+
+error *process_check_drivers(void)
+{
+    return drivers_ended ? exit_refusal("the driver") : NULL;
+}
+
+error *process_check_compilers(void)
+{
+    return compilers_ended ? exit_refusal("the compiler") : NULL;
+}
+
+error *process_claim_compilers(void)
+{
+    if (!compilers_ended)
+        (void)handler_renew();
+    return process_check_compilers();
 }
 
 /* ---- Queues ---- */

@@ -50,7 +50,7 @@ target_link_options(test_precompile PRIVATE LINKER:--wrap=clBuildProgram)
 lazuli_add_program(profiled cli/profiled.c)
 
 # Programs that Lazuli is a guest in, for runtime/test_hosts.py.
-foreach(name signals small_stack)
+foreach(name exit_handler signals small_stack)
     lazuli_add_program(host_${name} runtime/hosts/${name}.c)
 endforeach()
 add_library(host_plugin MODULE runtime/hosts/plugin.c)
@@ -58,6 +58,7 @@ target_link_libraries(host_plugin PRIVATE lazuli::lazuli_static)
 add_executable(host_plugin_loader runtime/hosts/plugin_loader.c)
 target_include_directories(host_plugin_loader PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(host_plugin_loader PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(host_signals PRIVATE lazuli_toolbox)
 target_link_libraries(host_small_stack PRIVATE Threads::Threads)
 
 # mpi/test_mpi.py runs this on several ranks.

@@ -1,6 +1,7 @@
 /* What other libraries keep in the cache. */
 #include "runtime/caching/program.h"
 #include "runtime/caching/recipe.h"
+#include "runtime/process.h"
 
 #include <string.h>
 
@@ -106,6 +107,7 @@ lz_status lz_permit_build_at(lz_site site, lz_context *context, const char *what
                   "device and driver; warm it again",
                   what);
     else
-        cx->counters[LZ_SOURCE_BUILDS]++;
+        call_fail_for(&c, process_claim_compilers());
+    cx->counters[LZ_SOURCE_BUILDS] += !c.failure;
     return call_finish_status(&c);
 }

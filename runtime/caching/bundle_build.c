@@ -4,6 +4,7 @@
 #include "runtime/caching/program.h"
 #include "runtime/caching/recipe.h"
 #include "runtime/file_error.h"
+#include "runtime/process.h"
 
 #include <errno.h>
 
@@ -163,6 +164,7 @@ static supply kernel_supply(call *c, const lz_bundle *bundle, size_t index)
 {
     runtime *cx = runtime_of(c->graph);
     supply got = {0};
+    call_fail_for(c, process_claim_compilers());
     if (!call_check_device(c) || !call_check_thawed(c, "cannot build"))
         return got;
     graph_pause(c->graph);

@@ -2,14 +2,13 @@
 
 #include "lazuli/devices.h"
 #include "runtime/caching/miss.h"
+#include "runtime/linker.h"
 #include "support/driver_call.h"
 
 #include <limits.h>
-#include <signal.h>
 #include <string.h>
 
 enum {
-    LARGE_GRID = 1 << 16, /* work-items, from which on PoCL uses other code */
     MOST_ARGUMENT_BYTES = 1 << 15
 };
 
@@ -88,23 +87,11 @@ static error *build_failure(const runtime *cx, cl_program built, cl_int code, co
     return failure;
 }
 
-static bool children_are_ignored(void)
-{
-    struct sigaction action;
-    return sigaction(SIGCHLD, NULL, &action) == 0 &&
-           (action.sa_handler == SIG_IGN || action.sa_flags & SA_NOCLDWAIT);
-}
-
 error *source_build(const runtime *cx, const cache_entry *recipe, cl_program *built)
 {
     *built = NULL;
     if (cx->options.no_compile)
         return miss_explain(cx, recipe);
-    /* PoCL would abort, on a thread of its own and at any later launch. */
-    if (cx->device.is_pocl && children_are_ignored())
-        return error_new(LZ_ERROR_FORBIDDEN,
-                         "PoCL waits for a linker to build a kernel, and cannot while SIGCHLD is "
-                         "ignored; give that signal its default action, or use a warmed bundle");
     build b = {.cx = cx, .from = &recipe->is};
     driver_call(build_run, &b);
     if (b.code == CL_SUCCESS) {
@@ -175,8 +162,10 @@ cl_int program_warm(const runtime *cx, const cache_entry *recipe, cl_program bui
         code = launch_prepare(entry, recipe->is.launch, local);
     if (code == CL_SUCCESS)
         queue = clCreateCommandQueue(cx->opencl, cx->device.id, 0, &code);
+    bool heeded = linker_wait_begin(cx);
     if (code == CL_SUCCESS)
         code = grids_launch(queue, entry, local, all_grids);
+    linker_wait_end(heeded, queue);
     if (queue)
         clReleaseCommandQueue(queue);
     if (entry)
@@ -234,7 +223,9 @@ cl_int binary_fetch(const runtime *cx, const cache_entry *recipe, cl_program bui
     binary_table t = {.built = built};
     entry_fields is = recipe->is;
     is.warmed = warmed || !driver_compiles_at_launch(cx);
+    bool heeded = linker_wait_begin(cx);
     driver_call(table_fill, &t);
+    linker_wait_end(heeded, NULL);
     cl_int code = t.code;
     /* PoCL names the parent of a sub-device. */
     for (cl_uint i = 0; code == CL_SUCCESS && i < t.count; i++) {

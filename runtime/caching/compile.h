@@ -6,6 +6,10 @@
 #include "cache/entry.h"
 #include "runtime/context.h"
 
+enum {
+    LARGE_GRID = 1 << 16 /* work-items, from about which on PoCL uses other code */
+};
+
 /* NULL if the driver refuses the binary. */
 cl_program binary_load(const runtime *cx, const cache_entry *stored);
 

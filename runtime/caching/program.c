@@ -4,6 +4,7 @@
 #include "runtime/caching/recipe.h"
 #include "runtime/clock.h"
 #include "runtime/log.h"
+#include "runtime/process.h"
 
 #include <string.h>
 
@@ -88,6 +89,9 @@ static void program_make(job *making)
 {
     static const char *const verbs[] = {"loaded bundled", "loaded cached", "built"};
     program *made = (program *)((char *)making - offsetof(program, making));
+    made->failure = process_claim_compilers();
+    if (made->failure)
+        return;
     uint64_t start = clock_now();
     cache_entry *recipe = recipe_of(made->cx, program_description(made));
     made->emit_ns = clock_now() - start;

@@ -26,6 +26,7 @@ typedef struct program {
 
     uint32_t references; /* from the table, the unsettled, plans and calls */
     bool settled, launched, profiled;
+    bool varies; /* PoCL may compile it again at any launch */
     struct program *next_to_save, *next_unsettled;
 } program;
 

@@ -3,6 +3,7 @@
 #include "jit/base/list.h"
 #include "jit/base/text.h"
 #include "runtime/division.h"
+#include "runtime/process.h"
 #include "support/driver_call.h"
 #include "support/pocl_folder.h"
 
@@ -98,6 +99,7 @@ void drivers_enter(bool (*list)(void *data), void *data)
     /* PoCL's own handler has just been taken away, and the host may run kernels of its own. */
     if (!started && job.has_pocl)
         division_guard();
+    process_note_driver(NULL);
     started = true;
     pthread_mutex_unlock(&starting);
 }

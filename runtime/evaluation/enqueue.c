@@ -1,9 +1,12 @@
 /* Hands a plan's kernels to the driver: their arguments, their launches, and the queue's pace. */
 #include "jit/user/routine.h"
+#include "runtime/caching/compile.h"
 #include "runtime/division.h"
 #include "runtime/evaluation/evaluation.h"
 #include "runtime/evaluation/groups.h"
 #include "runtime/evaluation/whole.h"
+#include "runtime/linker.h"
+#include "runtime/process.h"
 
 #include <string.h>
 
@@ -76,13 +79,27 @@ static cl_int range_enqueue(const runtime *cx, cl_kernel entry, const work_range
     }
 }
 
+static work_range step_range(const plan_step *step)
+{
+    size_t local = step->description->local_size;
+    return step->launch ? work_range_of(launch_work(step->launch, step->description->gpu_form))
+                        : (work_range){1, {step->groups * local}, {local}};
+}
+
+/* PoCL has other code for each local size, and for large grids. */
+static bool step_may_compile(const runtime *cx, const plan_step *step)
+{
+    program *made = step->program;
+    work_range range = step_range(step);
+    made->varies |= driver_compiles_at_launch(cx) &&
+                    (range.local[0] == 0 || work_range_exceeds(&range, LARGE_GRID - 2));
+    return !made->launched || made->varies;
+}
+
 static cl_int step_enqueue(const evaluation *e, const plan_step *step, cl_event *launched)
 {
     runtime *cx = e->cx;
-    size_t local = step->description->local_size;
-    work_range range = {1, {step->groups * local}, {local}};
-    if (step->launch)
-        range = work_range_of(launch_work(step->launch, step->description->gpu_form));
+    work_range range = step_range(step);
     probe p = probe_start(cx);
     if (work_range_exceeds(&range, SLICE_ITEMS))
         probe_mark(cx, &p, &p.opening);
@@ -111,10 +128,17 @@ bool step_launch(evaluation *e, const plan_step *step)
     /* Only the user's code divides by zero, and the host may have replaced the handler. */
     if (cx->device.is_pocl && (step->description->whole || step->description->functions[0]))
         division_guard();
+    bool compiles = step_may_compile(cx, step);
+    if (compiles)
+        call_fail_for(e->c, made->launched ? process_check_compilers() : process_claim_compilers());
+    if (e->c->failure)
+        return false;
+    bool heeded = compiles && linker_wait_begin(cx);
     cl_event launched = NULL, *wanted = ++cx->unpaced >= PACE_LAUNCHES ? &launched : NULL;
     cl_int code = step_enqueue(e, step, wanted);
     if (pool_relieve(cx, code))
         code = step_enqueue(e, step, wanted);
+    linker_wait_end(heeded, cx->queue);
     e->interrupted = code != CL_SUCCESS && groups_narrow(e->c, step, code);
     if (e->interrupted || !call_check_opencl(e->c, code, "launch a kernel"))
         return false;

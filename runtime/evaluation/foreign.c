@@ -2,6 +2,8 @@
 
 #include "jit/user/routine.h"
 #include "runtime/context.h"
+#include "runtime/linker.h"
+#include "runtime/process.h"
 
 #include <string.h>
 
@@ -29,8 +31,13 @@ static bool callback_run(call *c, const user_launch *launch,
                           .inputs = arrays + launch->output_count,
                           .outputs = arrays,
                           .any_size = any_size};
+    call_fail_for(c, process_check_compilers());
+    if (c->failure)
+        return false;
     graph_pause(c->graph);
+    bool heeded = linker_wait_begin(cx);
     lz_status status = callback(&job);
+    linker_wait_end(heeded, cx->queue);
     graph_resume(c->graph);
     if (status != LZ_OK)
         call_fail(c, status_as_failure(status), "%s: %.*s", launch->foreign->name,

@@ -37,8 +37,10 @@ def test_they_stay_when_the_first_build_installs_the_handlers(tmp_path):
     host(HOSTS / "host_signals", "arrangements", env=cold(tmp_path, POCL_SIGFPE_HANDLER="0"))
 
 
-def test_a_host_that_ignores_its_children_survives_a_build(tmp_path):
-    host(HOSTS / "host_signals", "children", env=cold(tmp_path))
+def test_a_host_that_ignores_its_children_builds_and_loads(tmp_path):
+    for part in ("children", "children-again"):
+        caches = {"LAZULI_CACHE_DIR": tmp_path / "cache", "POCL_CACHE_DIR": tmp_path / part}
+        host(HOSTS / "host_signals", part, env=os.environ | caches)
 
 
 @traps
@@ -50,6 +52,14 @@ def test_handlers_get_the_hosts_divisions_and_not_the_kernels():
 def test_without_a_handler_only_the_hosts_division_traps(tmp_path):
     done = host(HOSTS / "host_signals", "default", status=-signal.SIGFPE, cwd=tmp_path)
     assert done.stdout == "kernels divided\n"
+
+
+# ---- Exit ----
+
+
+@pytest.mark.parametrize("registered", ["first", "opened", "last"])
+def test_an_exit_handler_gets_its_value_or_an_error(tmp_path, registered):
+    assert host(HOSTS / "host_exit_handler", registered, env=cold(tmp_path)).stdout == "handled\n"
 
 
 # ---- Stacks and plug-ins ----

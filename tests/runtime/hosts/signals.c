@@ -4,10 +4,12 @@
 
 #include <fenv.h>
 #include <lazuli.h>
+#include <lazuli/toolbox.h>
 #include <limits.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
@@ -123,19 +125,36 @@ static void arrangements_stay(void)
     REQUIRE(kill(getpid(), SIGTERM) == 0 && sigwait(&awaited, &number) == 0 && number == SIGTERM);
 }
 
+/* PoCL links a kernel again for each size of work-group that it chooses. */
+static void indices_check(int64_t size)
+{
+    lz_kernel whole = LZ_KERNEL_INIT;
+    whole.name = "indices";
+    whole.source = "kernel void indices(global const int *x, global int *y)"
+                   "{ y[get_global_id(0)] = *x + get_global_id(0); }";
+    whole.work.size[0] = size;
+    lz_array start = lz_from_host(cx, LZ_INT32, LZ_SHAPE(1), (int32_t[]){2});
+    int32_t got[16] = {0};
+    lz_array indices = lz_launch(&whole, LZ_INT32, LZ_SHAPE(size), start);
+    REQUIRE(lz_read(indices, got, (size_t)size * sizeof *got) == LZ_OK);
+    REQUIRE(got[size - 1] == size + 1);
+}
+
 /* As many servers do. */
-static void children_ignore(void)
+static void children_ignore(int64_t size)
 {
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
     context_start();
-    lz_array sum = lz_add(lz_from_host(cx, LZ_INT32, LZ_SHAPE(1), (int32_t[]){2}), 3);
-    int32_t got = 0;
-    if (lz_read(sum, &got, sizeof got) != LZ_OK) {
-        REQUIRE(strstr(lz_last_error(), "SIGCHLD"));
-        sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-        REQUIRE(lz_read(sum, &got, sizeof got) == LZ_OK);
-    }
-    REQUIRE(got == 5);
+    indices_check(size);
+    indices_check(size + 1);
+    float spectrum[4] = {0};
+    lz_array signal = lz_from_host(cx, LZ_COMPLEX64, LZ_SHAPE(2), ((float[]){3, 0, 1, 0}));
+    REQUIRE(lz_read(lz_fft(signal), spectrum, sizeof spectrum) == LZ_OK);
+    REQUIRE(spectrum[0] == 4 && spectrum[2] == 2);
+    lz_close(cx);
+    struct sigaction now;
+    REQUIRE(sigaction(SIGCHLD, NULL, &now) == 0 && now.sa_handler == SIG_IGN);
+    REQUIRE(waitpid(-1, NULL, WNOHANG) == -1);
 }
 
 /* ---- The host's own divisions ---- */
@@ -201,7 +220,9 @@ int main(int count, char **arguments)
     else if (strcmp(arguments[1], "handlers") == 0)
         handlers_get_theirs();
     else if (strcmp(arguments[1], "children") == 0)
-        children_ignore();
+        children_ignore(3);
+    else if (strcmp(arguments[1], "children-again") == 0)
+        children_ignore(7);
     else
         default_traps();
     lz_close(cx);
