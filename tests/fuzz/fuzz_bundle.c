@@ -38,12 +38,6 @@ static void bundle_try(const unsigned char *bytes, size_t size)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    bundle_try(data, size);
-    if (size < CHECKSUM_SIZE)
-        return 0;
-    unsigned char *repaired = input_copy(data, size);
-    checksums_repair(repaired, size);
-    bundle_try(repaired, size);
-    free(repaired);
+    input_try_repaired(data, size, bundle_try, checksums_repair);
     return 0;
 }

@@ -20,12 +20,6 @@ static void entry_try(const unsigned char *bytes, size_t size)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    entry_try(data, size);
-    if (size < CHECKSUM_SIZE)
-        return 0;
-    unsigned char *repaired = input_copy(data, size);
-    checksum_put(repaired, size);
-    entry_try(repaired, size);
-    free(repaired);
+    input_try_repaired(data, size, entry_try, checksum_put);
     return 0;
 }

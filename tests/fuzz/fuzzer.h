@@ -2,6 +2,7 @@
 #ifndef TESTS_FUZZ_FUZZER_H
 #define TESTS_FUZZ_FUZZER_H
 
+#include "cache/entry.h"
 #include "lazuli.h"
 
 #include <stdio.h>
@@ -30,6 +31,20 @@ static inline void *input_copy(const uint8_t *data, size_t size)
     void *copy = calloc(size + 1, 1);
     REQUIRE(copy);
     return memcpy(copy, data, size);
+}
+
+/* As it is, and with its checksums put right. */
+static inline void input_try_repaired(const uint8_t *data, size_t size,
+                                      void (*attempt)(const unsigned char *bytes, size_t size),
+                                      void (*repair)(unsigned char *bytes, size_t size))
+{
+    attempt(data, size);
+    if (size < CHECKSUM_SIZE)
+        return;
+    unsigned char *repaired = input_copy(data, size);
+    repair(repaired, size);
+    attempt(repaired, size);
+    free(repaired);
 }
 
 static inline lz_context *context_that_plans(void)
