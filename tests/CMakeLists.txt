@@ -26,6 +26,17 @@ foreach(source IN LISTS test_sources)
     set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endforeach()
 
+# A short run leaves out what is labelled long, and under the sanitizers also slow_sanitized.
+add_test(NAME test_large_graphs_long COMMAND test_large_graphs --long)
+set_tests_properties(test_large_graphs_long test_huge_arrays PROPERTIES LABELS long TIMEOUT 600)
+set_tests_properties(test_large_graphs test_loops test_warm test_soak
+    PROPERTIES LABELS slow_sanitized)
+
+# These build many kernels, and saving one adds half to its build. Their cost starts them first.
+set_tests_properties(test_evaluation test_faults test_growth test_holds test_large_graphs
+    test_large_graphs_long test_loops test_memory test_random_use test_sorting test_sorting_kernels
+    test_updates test_whole_kernels PROPERTIES ENVIRONMENT LAZULI_NO_DISK_CACHE=1 COST 1)
+
 # Its own copy of the core stands in for the shared one, for the toolbox too.
 target_link_libraries(test_toolbox PRIVATE lazuli::toolbox)
 target_link_libraries(test_linalg PRIVATE lazuli::toolbox)

@@ -1,7 +1,9 @@
 """Contexts for the tests, opened once each and sharing a kernel cache that starts empty."""
 
+import collections
 import contextlib
 import functools
+import math
 import os
 import zlib
 
@@ -32,19 +34,34 @@ def pytest_addoption(parser):
     )
 
 
-def is_in_sample(item, one_in):
-    """Only the name decides, so a sample does not change when other tests come and go."""
-    return zlib.crc32(item.name.encode()) % one_in == 0 or item.get_closest_marker("unsampled")
+def lot_of(item):
+    """Only the name decides, so a sample changes little when other tests come and go."""
+    return zlib.crc32(item.name.encode())
+
+
+def mark_long_cases(items):
+    """Gives long_but_one_in its meaning. Each kernel form of a test keeps at least one case."""
+    groups = collections.defaultdict(list)
+    for item in items:
+        share = item.get_closest_marker("long_but_one_in")
+        if share and not item.get_closest_marker("long"):
+            groups[item.function, "gpu" in item.callspec.id, share.args[0]].append(item)
+    for (*_, one_in), cases in groups.items():
+        for item in sorted(cases, key=lot_of)[math.ceil(len(cases) / one_in) :]:
+            item.add_marker("long")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    one_in = config.getoption("one_in")
-    config.hook.pytest_deselected(items=[item for item in items if not is_in_sample(item, one_in)])
-    items[:] = [item for item in items if is_in_sample(item, one_in)]
+    mark_long_cases(items)
+    taken, left = [], []
     for item in items:
         if {"contexts", "toolboxes", "af"} & set(item.fixturenames):
             item.add_marker("values")
+        drawn = lot_of(item) % config.getoption("one_in") == 0
+        (taken if drawn or item.get_closest_marker("unsampled") else left).append(item)
+    config.hook.pytest_deselected(items=left)
+    items[:] = taken
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -90,8 +107,12 @@ def both_forms(contexts, request):
 
 @pytest.fixture(scope="session")
 def af(kernel_cache):
-    """libafopencl, on the default device."""
-    return Library()
+    """libafopencl, on the default device and, like a Context, without a disk cache."""
+    library = Library()
+    with pytest.MonkeyPatch.context() as environment:
+        environment.setenv("LAZULI_NO_DISK_CACHE", "1")
+        library.array([0], "f4")
+    return library
 
 
 @pytest.fixture(scope="session")

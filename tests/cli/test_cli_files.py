@@ -110,6 +110,7 @@ def interrupt(arguments, number, awaited, tmp_path):
     assert sorted(tmp_path.rglob("*")) == before
 
 
+@pytest.mark.slow_sanitized
 @pytest.mark.parametrize(
     ("arguments", "number"),
     [

@@ -72,6 +72,7 @@ def test_no_name_or_text_reaches_a_kernel(tmp_path):
     lazuli("run", notes["LAZULI_RECORD"], environment=frozen)
 
 
+@pytest.mark.long_but_one_in(3)
 @pytest.mark.parametrize(
     "contents",
     [

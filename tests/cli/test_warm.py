@@ -50,8 +50,7 @@ def run_without_compiling(program, size, **environment):
 
 
 # ---- Warming ----
-
-
+@pytest.mark.slow_sanitized
 def test_a_warmed_cache_serves_any_size_from_another_path(tmp_path):
     first = stats_of("warm", "any.lz", environment={"LAZULI_NO_COMPILE": 1})
     assert first["source_builds"] == first["kernels"] > 1
@@ -64,6 +63,7 @@ def test_a_warmed_cache_serves_any_size_from_another_path(tmp_path):
         run_without_compiling("any.lz", size, LAZULI_CACHE_DIR=moved, **driver)
 
 
+@pytest.mark.slow_sanitized
 def test_a_bundle_needs_no_cache_on_either_side():
     done = lazuli("warm", "five.lz", "--bundle", "a.lzb", environment={"LAZULI_NO_DISK_CACHE": 1})
     assert "Building: 1 of 1" in done.stderr
@@ -90,6 +90,7 @@ def test_evaluate_names_the_outputs():
     assert "LAZULI_NO_COMPILE" in complaint(text, status=1, environment=strict)
 
 
+@pytest.mark.slow_sanitized
 def test_a_cache_too_small_for_the_kernels_is_a_failure():
     done = lazuli("warm", "five.lz", status=1, environment={"LAZULI_CACHE_MAX": 100})
     assert "LAZULI_CACHE_MAX" in done.stderr
@@ -251,6 +252,7 @@ lazuli_warm(late AT_INSTALL NO_SCAN INPUTS five.lz BUNDLE five.lzb OPTIONS --dev
 """
 
 
+@pytest.mark.slow_sanitized
 def test_cmake_warms_at_build_and_install_time(tmp_path):
     if not (LIBRARY.parent / "cmake_install.cmake").exists():
         pytest.skip("the build was configured somewhere else")

@@ -74,6 +74,7 @@ def test_no_rewrite_changes_a_special_value(cx):
     assert_bits(cx, program, {"a": awkward_operands("float32")[0]})
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("math", ["default", "fast"])
 @pytest.mark.parametrize("dtype", ["int16", "float32", "complex128"])
 def test_small_powers(contexts, dtype, math):
@@ -170,6 +171,7 @@ def test_exact_answers_are_exact_in_the_cpu_form(contexts, dtype):
     contexts(kernel_form="cpu").check(program, {"b": base, "e": exponent}, tolerance=0)
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("dtype", ["complex64", "complex128"])
 def test_complex_functions_at_extreme_sizes(cx, dtype):
     info = np.finfo(dtype)

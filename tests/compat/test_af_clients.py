@@ -23,9 +23,18 @@ def run(script, **environment):
     return output_of(sys.executable, "-c", program, **environment)
 
 
-def test_pypis_package_runs_real_programs():
-    finished = output_of(sys.executable, CLIENTS / "python_client.py", AF_PATH=AF_PATH).split()
-    assert len(finished) == 9
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("black_scholes", "saved_arrays", "devices_and_memory", "the_cpu_library"),
+        pytest.param((), marks=pytest.mark.long),
+    ],
+    ids=("some", "all"),
+)
+def test_pypis_package_runs_real_programs(names):
+    client = CLIENTS / "python_client.py"
+    finished = output_of(sys.executable, client, *names, AF_PATH=AF_PATH).split()
+    assert len(finished) == (len(names) or 9)
 
 
 def test_the_loader_of_2015_finds_the_opencl_library_first():

@@ -238,6 +238,7 @@ def test_calls_in_place_change_only_their_own_handle(af):
     assert af.get_data_ref_count(first) == 1
 
 
+@pytest.mark.long
 def test_indexers_and_outer_products(af):
     a = RANDOM.random((4, 5, 3), "f4")
     rows, pages = af.array([3, 1], "i4"), np.uint8([2, 0])
@@ -264,6 +265,8 @@ def runs_of(keys):
     return np.split(np.arange(len(keys)), np.flatnonzero(np.diff(keys)) + 1)
 
 
+@pytest.mark.long
+@pytest.mark.long
 def test_scans_by_key_cross_blocks_and_keep_small_runs_exact(af):
     keys = np.repeat([4, 1, 4, 0, 2], [3, 290, 1, 20, 6]).astype("i4")
     x = RANDOM.random(len(keys), "f4") * np.where(keys == 1, 1e9, 1).astype("f4")
@@ -406,6 +409,7 @@ def test_engines_give_their_generators_bits(af):
     refuses(ARG, af.random_uniform, 1, [1], F32, engine)
 
 
+@pytest.mark.long
 def test_a_retained_engine_shares_its_stream(af):
     twin = af.retain_random_engine(af.get_default_random_engine())
     af.random_engine_set_seed(ct.byref(ct.c_void_p(twin)), 77)
@@ -451,6 +455,7 @@ def test_whole_ragged_and_complex_extremes_skip_nan(af):
     check(af, (values, np.float32([[-np.inf, -np.inf]])), (places, np.uint32([[1, 0]])))
 
 
+@pytest.mark.long_but_one_in(3)
 @pytest.mark.parametrize("numbers", [(np.inf, np.inf), (np.inf, 3), (3, np.inf)])
 def test_extremes_skip_nan_across_the_parts_of_a_large_array(af, numbers):
     x = np.full((700, 500), np.nan, np.float32)

@@ -5,7 +5,7 @@ import colorsys
 import numpy as np
 import pytest
 from af_abi import ARG, DIFF_TYPE, NOT_SUPPORTED, RUNTIME, SIZE, TYPE, Refused
-from af_cases import check_group, inputs
+from af_cases import THIRDS, check_group, inputs
 from harness import assert_same
 from image_references import MATCHES, matched, mean_shifted, sampled, weights_at
 from scipy import ndimage, signal
@@ -22,13 +22,15 @@ def expect(af, *pairs):
         assert_same(got, np.asarray(want, "f4"), label=f"result {index}")
 
 
-def test_recorded_images(af):
-    check_group(af, "image")
+@pytest.mark.parametrize("part", THIRDS)
+def test_recorded_images(af, part):
+    check_group(af, "image", part=part)
 
 
-def test_recorded_signals(af):
+@pytest.mark.parametrize("part", THIRDS)
+def test_recorded_signals(af, part):
     check_group(
-        af, "signal", lambda case: case.startswith(("approx", "fir", "iir")) or "conv" in case
+        af, "signal", lambda case: case.startswith(("approx", "fir", "iir")) or "conv" in case, part
     )
 
 
@@ -41,6 +43,8 @@ def test_every_interpolation_along_a_line(af):
     expect(af, *pairs, (reused, np.interp(at, range(12), v)))
 
 
+@pytest.mark.long
+@pytest.mark.long
 def test_linear_and_cubic_transforms(af):
     rows, columns = np.indices(IMAGE.shape)
     moved = np.where(columns >= 2, sampled(IMAGE, rows + 0.25, columns - 1.5, "linear"), 0)
@@ -92,6 +96,7 @@ def test_rotation_is_about_the_centre_by_the_whole_angle(af, angle, shape):
     expect(af, *pairs)
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("method", [BILINEAR, LOWER])
 def test_right_angles_move_whole_pixels(af, method):
     long = np.tile(IMAGE, (700, 1))
@@ -109,6 +114,7 @@ def test_picked_pixels_keep_all_their_bits(af):
     assert (resized.tolist(), turned.tolist()) == (signed.tolist(), np.flip(unsigned).tolist())
 
 
+@pytest.mark.long
 def test_batches_of_filters(af):
     filters = np.stack([KERNEL, 1 - KERNEL, KERNEL.T], 2)
     want = signal.fftconvolve(RGB, filters, "same", axes=(0, 1))
@@ -131,6 +137,7 @@ def test_correlations_and_bits(af):
     )
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize(
     ("dtype", "far", "length", "power", "result"),
     [

@@ -5,7 +5,7 @@ import ctypes as ct
 import numpy as np
 import pytest
 from af_abi import ARG, DIFF_TYPE, SIZE, TYPE, Refused
-from af_cases import check_group
+from af_cases import THIRDS, check_group
 from harness import assert_same, sample
 from linalg_references import structured
 from scipy import fft, linalg
@@ -32,9 +32,10 @@ def same(handle, want):
     assert_same(handle.numpy(), want)
 
 
-def test_recorded_results(af):
-    check_group(af, "linalg")
-    check_group(af, "signal", lambda case: "fft" in case and "conv" not in case)
+@pytest.mark.parametrize("part", THIRDS)
+def test_recorded_results(af, part):
+    check_group(af, "linalg", part=part)
+    check_group(af, "signal", lambda case: "fft" in case and "conv" not in case, part)
 
 
 @pytest.mark.parametrize("rank", [1, 2, 3])
@@ -54,6 +55,7 @@ def test_transforms(af, rank):
     same(retained, z)
 
 
+@pytest.mark.long
 def test_transforms_without_a_cache_of_plans(af):
     af.set_fft_plan_cache_size(0)
     same(af.fft(A, 1, 0), fft.fft(A, axis=0))

@@ -43,6 +43,7 @@ WRITERS = {
 }
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("name", [*WRITERS, "gemm"])
 def test_a_write_to_a_view_reaches_the_array_and_nothing_made_earlier(af, name):
     base = af.array(BASE)
@@ -141,6 +142,7 @@ IN_PLACE = {
 }
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("name", IN_PLACE)
 def test_calls_in_place_reach_the_array_unless_arrayfires_view_is_a_copy(af, name):
     arguments, want = IN_PLACE[name]

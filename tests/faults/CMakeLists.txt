@@ -39,4 +39,9 @@ target_link_options(fault_injection PRIVATE ${wrapped})
 
 add_test(NAME fault_injection COMMAND fault_injection --quick
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-set_tests_properties(fault_injection PROPERTIES TIMEOUT 900)
+set_tests_properties(fault_injection PROPERTIES TIMEOUT 900 COST 2 LABELS slow_sanitized)
+if(LAZULI_SANITIZE)
+    add_test(NAME fault_injection_sample COMMAND fault_injection --sample
+        WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    set_tests_properties(fault_injection_sample PROPERTIES TIMEOUT 900 COST 2)
+endif()

@@ -1,8 +1,9 @@
 /* Fails each allocation, OpenCL call, file operation and thread start of each task in turn.
  *
- *     fault_injection [--quick] [TASK]...
+ *     fault_injection [--quick | --sample] [TASK]...
  *
  * With --quick, every call still fails once, but only every fifth starts a lasting fault.
+ * --sample takes a third of those faults.
  * It prints how many faults of each kind it injected, and each finding with the calls that led to
  * the fault, which addr2line can name. */
 #define _XOPEN_SOURCE 700
@@ -25,6 +26,7 @@
 
 enum {
     QUICK_STRIDE = 5,
+    SAMPLE_STRIDE = 3,
     MOST_VALUES = 16,
     MOST_POSTPONED = 16,
     MOST_FINDINGS = 3 /* for one task, kind and course */
@@ -57,7 +59,7 @@ static struct {
     char title[160];
 } trial;
 
-static bool quick;
+static bool quick, sampled;
 
 lz_context *cx;
 char root[PATH_MAX];
@@ -241,7 +243,8 @@ static void crash_report(int number)
  * lasting fault reaches the paths beyond that. */
 static long faults_sweep(fault_kind kind, course how, int *findings)
 {
-    long count = 0, stride = quick && how != ONCE ? QUICK_STRIDE : 1;
+    long count = 0,
+         stride = (quick && how != ONCE ? QUICK_STRIDE : 1) * (sampled ? SAMPLE_STRIDE : 1);
     for (int found = 0; found < MOST_FINDINGS; count++) {
         long skipped = count * stride + (stride > 1 ? how : 0);
         trial.how = how;
@@ -299,7 +302,8 @@ int main(int count, char **arguments)
 {
     static const task *const lists[] = {graph_tasks, memory_tasks, storage_tasks, library_tasks,
                                         NULL};
-    quick = count > 1 && strcmp(arguments[1], "--quick") == 0;
+    sampled = count > 1 && strcmp(arguments[1], "--sample") == 0;
+    quick = sampled || (count > 1 && strcmp(arguments[1], "--quick") == 0);
     char scratch[PATH_MAX];
     const char *base = getenv("TMPDIR");
     (void)snprintf(scratch, sizeof scratch, "%s/lazuli-faults-XXXXXX", base ? base : "/tmp");

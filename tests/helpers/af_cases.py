@@ -7,11 +7,17 @@ and the inputs below, and then its error code, or the type, shape and values of 
 import json
 
 import numpy as np
+import pytest
 from af_abi import SPAN, Handle, Refused, prototypes
 from harness import ROOT
 
 DATA = ROOT / "tests" / "data" / "arrayfire"
 ROWS, COLUMNS = 6, 5
+# For groups in which most cases need kernels of their own.
+THIRDS = [
+    pytest.param(slice(k, None, 3), id=f"third{k}", marks=[pytest.mark.long] * (k > 0))
+    for k in range(3)
+]
 
 
 def inputs():
@@ -68,10 +74,10 @@ def difference(result, want):
     return None if same.all() else f"value {first} is {got[first]}, not {values[first]}"
 
 
-def check_group(af, group, keep=lambda case: True):
-    """Runs the cases of a group, or those that `keep` accepts, and evaluates them at once."""
+def check_group(af, group, keep=lambda case: True, part=slice(None)):
+    """Runs a part of the cases of a group that `keep` accepts, and evaluates them at once."""
     lines = map(json.loads, (DATA / f"{group}.jsonl").read_text().splitlines())
-    recorded = {case: want for case, want in lines if keep(case)}
+    recorded = dict([(case, want) for case, want in lines if keep(case)][part])
     functions = {name[3:]: getattr(af, name[3:]) for name in prototypes()}
     names = {**functions, "af": af, **inputs()}
     outcomes = {case: outcome(case, names) for case in recorded}

@@ -1,6 +1,6 @@
 /* What the tests of the core share: a context for each test, and assertions that show the cause. */
-#ifndef TESTS_C_SUPPORT_H
-#define TESTS_C_SUPPORT_H
+#ifndef TESTS_HELPERS_SUPPORT_H
+#define TESTS_HELPERS_SUPPORT_H
 
 #include "jit/plan/plan.h"
 #include "lazuli.h"

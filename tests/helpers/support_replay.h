@@ -1,7 +1,7 @@
 /* Compares what a program evaluates on one device with what its recording from another does there.
  * The devices are only their limits, so nothing is built. */
-#ifndef TESTS_C_SUPPORT_REPLAY_H
-#define TESTS_C_SUPPORT_REPLAY_H
+#ifndef TESTS_HELPERS_SUPPORT_REPLAY_H
+#define TESTS_HELPERS_SUPPORT_REPLAY_H
 
 #include "tests/helpers/support.h"
 

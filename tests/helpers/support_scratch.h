@@ -1,6 +1,6 @@
 /* For tests of what is stored: a scratch folder to work in, and contexts whose cache is there. */
-#ifndef TESTS_C_SUPPORT_SCRATCH_H
-#define TESTS_C_SUPPORT_SCRATCH_H
+#ifndef TESTS_HELPERS_SUPPORT_SCRATCH_H
+#define TESTS_HELPERS_SUPPORT_SCRATCH_H
 
 #include "tests/helpers/support.h"
 

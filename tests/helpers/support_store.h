@@ -1,6 +1,6 @@
 /* What the tests of the store and its formats share: one sample entry, and a store to put it in. */
-#ifndef TESTS_C_SUPPORT_STORE_H
-#define TESTS_C_SUPPORT_STORE_H
+#ifndef TESTS_HELPERS_SUPPORT_STORE_H
+#define TESTS_HELPERS_SUPPORT_STORE_H
 
 #include "cache/bundle.h"
 #include "cache/store.h"

@@ -16,21 +16,23 @@ HEAT = BUILD / "examples" / "heat_mpi"
 WHOLE = (np.arange(211 * 32) * 37 % 8191).astype(np.float32).reshape(211, 32)
 
 
-def test_everything_on_1_to_4_ranks(tmp_path):
-    """One test, so that each run finds the kernels of the one before."""
+@pytest.mark.parametrize(
+    "ranks", [pytest.param(k, marks=[pytest.mark.long] * (k != 3)) for k in (1, 2, 3, 4)]
+)
+def test_everything(ranks, tmp_path):
     np.save(tmp_path / "plain.npy", WHOLE)
     np.save(tmp_path / "swapped.npy", WHOLE.astype(WHOLE.dtype.newbyteorder()))
     np.save(tmp_path / "column-major.npy", np.asfortranarray(WHOLE))
     (tmp_path / "short.npy").write_bytes((tmp_path / "plain.npy").read_bytes()[:-1])
     (tmp_path / "text.npy").write_text("not an array")
     (tmp_path / "saved.npy").symlink_to(tmp_path / "target.npy")
-    for ranks in (1, 2, 3, 4):
-        (tmp_path / "target.npy").write_text("old")
-        assert f"passed on {ranks} ranks" in output_on(ranks, ON_RANKS, tmp_path)
-        np.testing.assert_array_equal(np.load(tmp_path / "target.npy"), WHOLE, strict=True)
-        assert not list(tmp_path.glob("*.tmp"))
+    (tmp_path / "target.npy").write_text("old")
+    assert f"passed on {ranks} ranks" in output_on(ranks, ON_RANKS, tmp_path)
+    np.testing.assert_array_equal(np.load(tmp_path / "target.npy"), WHOLE, strict=True)
+    assert not list(tmp_path.glob("*.tmp"))
 
 
+@pytest.mark.long
 @pytest.mark.long
 def test_every_type(tmp_path):
     assert "passed" in output_on(3, ON_RANKS, tmp_path, "types")
@@ -40,6 +42,7 @@ def test_wide_reductions(tmp_path):
     assert "passed" in output_on(3, ON_RANKS, tmp_path, "wide")
 
 
+@pytest.mark.long
 @pytest.mark.long
 def test_a_block_of_over_2_gib(tmp_path):
     path = tmp_path / "large.npy"
@@ -60,8 +63,11 @@ def test_ranks_take_turns_over_two_devices(tmp_path):
     assert "passed" in output_on(4, ON_RANKS, tmp_path, "devices", **devices)
 
 
-def test_the_example_ends_alike_on_any_number_of_ranks():
-    lines = {output_on(ranks, HEAT).splitlines()[-1] for ranks in (1, 2, 3, 4)}
+@pytest.mark.parametrize(
+    "counts", [(1, 3), pytest.param((1, 2, 4), marks=pytest.mark.long)], ids=str
+)
+def test_the_example_ends_alike_on_any_number_of_ranks(counts):
+    lines = {output_on(ranks, HEAT).splitlines()[-1] for ranks in counts}
     assert len(lines) == 1
     assert lines.pop().startswith("300 steps: the peak faded to 0.93")
 

@@ -28,6 +28,7 @@ def test_one_axis_is_numpys(tb):
     )
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("window", [(3, 4), (12, 9)])
 def test_every_mode_and_border_of_the_kernel(tb_each_form, window):
     w = floats(*window)

@@ -72,6 +72,7 @@ def test_a_nan_stays_in_its_row(tb):
     assert_same(np.delete(spectra, 2, 0), np.fft.rfft(np.delete(x, 2, 0)), PRECISION["complex64"])
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize(
     ("call", "dtype", "shape"),
     [

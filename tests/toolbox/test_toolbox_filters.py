@@ -60,6 +60,7 @@ def test_medians_of_signed_volumes(tb):
     tb.expect({"x": x}, {"median_filter(x, 3, axes=(1, 2, 3))": want})
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize(
     ("form", "dtype", "shape", "window"),
     [

@@ -25,6 +25,7 @@ def test_resize(tb):
     assert tb.types("y = resize(c, (2, 2))", INPUTS)["y"][1] == (2, 2, 6)
 
 
+@pytest.mark.long
 def test_gradient(tb):
     even = ("np.gradient(u)[0]", "np.gradient(x, 0.3)[1]", "np.gradient(x, 2, 0.7)[1]")
     even += ("np.gradient(x, 0.3, axis=0, edge_order=2)", "np.gradient(x, t[0], axis=-1)")

@@ -1,6 +1,6 @@
 /* How a mock of OpenCL answers a question, into a `reply` named `to`. */
-#ifndef TESTS_MOCK_REPLY_H
-#define TESTS_MOCK_REPLY_H
+#ifndef TESTS_HELPERS_MOCK_REPLY_H
+#define TESTS_HELPERS_MOCK_REPLY_H
 
 #undef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 300

@@ -147,6 +147,7 @@ def test_a_declared_number_takes_its_type(cx):
     assert [dtype.name for dtype, _ in types.values()] == ["float64", "float32", "int8"]
 
 
+@pytest.mark.slow_sanitized
 @pytest.mark.parametrize(
     ("program", "want"),
     [

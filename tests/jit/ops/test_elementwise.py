@@ -127,12 +127,14 @@ def test_every_operation(cx, dtype):
     assert_no_complaints(complaints_about(cx, dtype))
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("dtype", SOME_DTYPES)
 def test_every_operation_in_the_other_kernel_form(cx, contexts, dtype):
     other = contexts(kernel_form="cpu" if cx.is_gpu else "gpu")
     assert_no_complaints(complaints_about(other, dtype))
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("dtype", sorted({*SOME_DTYPES, "float64"}))
 def test_scalars_have_the_bits_of_vectors(cx, dtype):
     arrays = awkward_operands(dtype)

@@ -46,6 +46,7 @@ def test_uniform_is_the_top_bits(cx, dtype, bits):
     assert_same(cx.value(f"random.uniform(0, 1, 99, key=k, dtype={dtype})", k=KEY), want, 0)
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize(
     ("dtype", "low", "high"),
     [

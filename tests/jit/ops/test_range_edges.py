@@ -77,6 +77,7 @@ def test_histograms_of_extreme_ranges(cx, x, ends):
     cx.check(f"y, y2 = histogram(x, 50, {ends})", {"x": x}, tolerance=0)
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("dtype", FLOATS)
 def test_random_numbers_up_to_the_largest(cx, dtype):
     top = float(np.finfo(dtype).max)

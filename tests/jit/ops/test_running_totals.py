@@ -33,6 +33,7 @@ def assert_steps(terms, running, axis, still, direction=0):
     assert not np.count_nonzero(steps * direction < 0)
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize(("shape", "axis"), LAYOUTS)
 def test_a_running_sum_never_falls_and_ignores_zeros(both_forms, shape, axis):
     x = (sparse(shape, 0, 1, 0) ** 20).astype(np.float32)
@@ -55,6 +56,7 @@ def test_the_stages_of_a_sum_agree_whatever_is_fused_with_them(each_form):
     assert_steps(x, result["y3"], 0, 0, 1)
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize(("shape", "axis"), LAYOUTS[2:4] + LAYOUTS[-1:])
 def test_a_running_product_of_chances_never_rises_and_ignores_ones(each_form, shape, axis):
     x = sparse(shape, 1 - 100 / shape[axis], 1, 1).astype(np.float32)
@@ -63,6 +65,7 @@ def test_a_running_product_of_chances_never_rises_and_ignores_ones(each_form, sh
     assert_steps(x, y, axis, 1, -1)
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize(
     ("dtype", "shape", "axis"),
     [

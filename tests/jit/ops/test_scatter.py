@@ -50,12 +50,14 @@ def test_elements_of_every_width_are_written(each_form, dtype):
     assert_scatters(each_form, dtype, MANY_CELLS)
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_every_type_adds(each_form, dtype):
     assert_adds(each_form, dtype, FEW_CELLS)
     assert_adds(each_form, dtype, MANY_CELLS)
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("form", ["cpu", "gpu"])
 @pytest.mark.parametrize("dtype", ["float16", "float32", "complex128"])
 def test_fast_sums_are_close(contexts, form, dtype):

@@ -47,6 +47,7 @@ def assert_sorts(cx, x, axis=-1, descending=False):
     assert result["y"][numbers].tobytes() == want[numbers].tobytes(), "a zero changed its sign"
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_every_type_sorts_stably_in_both_directions(cx, dtype):
     x = awkward(dtype, 20011)
@@ -112,6 +113,7 @@ def test_top_k_of_short_columns(each_form):
     assert_same(result["y2"], stable_order(x, 0, descending=True)[:3])
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("dtype", ["bool", "int8", "uint64", "float16", "float64", "complex64"])
 def test_unique(cx, dtype):
     x = awkward(dtype, (31, 29))

@@ -11,6 +11,7 @@ from harness import Context, assert_same, sample
 SOFTMAX = "e = exp(x - max(x, axis=1, keepdims=True)); y = e / sum(e, axis=1, keepdims=True)"
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize(
     ("dtype", "shape"),
     [
@@ -34,6 +35,7 @@ def test_tiles_work_inside_a_batch(both_forms):
     )
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize(
     ("dtype", "shape"),
     [("float32", (3, 100003)), ("float32", (600, 9000)), ("float64", (2, 700000))],
@@ -51,6 +53,7 @@ def test_every_state_crosses_between_groups(both_forms):
     both_forms.check(program, {"x": x}, launches=2)
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize(("dtype", "shape"), [("int32", (5_000_003,)), ("int64", (3, 140001))])
 def test_long_scans_are_exact(both_forms, dtype, shape):
     program = f"y = cumsum(x, axis=-1, dtype={dtype}); y2 = maximum.accumulate(y, axis=-1)"
@@ -100,6 +103,7 @@ def test_narrow_sums_do_not_overflow(both_forms):
     both_forms.check("y = sum(u); y2 = sum(i, axis=0)", inputs)
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("dtype", ["uint8", "int16"])
 def test_small_elements_load_from_any_offset(both_forms, dtype):
     program = "y = x[1:-4] ^ x[2:-3] ^ x[3:-2] ^ x[5:]"
@@ -118,6 +122,7 @@ def test_division_and_square_root_round_correctly(cx, spread):
     cx.check("y = a / b; y2 = sqrt(abs(b))", {"a": a, "b": b}, tolerance=0)
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("shape", [(131, 1030), (70, 514)])
 def test_stencils_walk_in_bands(both_forms, shape):
     program = "y = u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, 2:]"

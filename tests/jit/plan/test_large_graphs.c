@@ -187,20 +187,25 @@ TEST(a_million_pending_nodes_are_freed)
     assert_int_equal(lz_counter_value(cx, LZ_KERNEL_LAUNCHES), 0);
 }
 
-int main(void)
+/* Given an argument, this runs the tests that are left to a long run. */
+int main(int count, char **arguments)
 {
+    (void)arguments;
+    const struct CMUnitTest long_tests[] = {
+        ON_DEVICE(a_thousand_inputs_are_summed_as_a_tree),
+        ON_DEVICE(a_million_nodes_chain_on_the_right),
+        ON_DEVICE(a_million_nodes_form_a_coupled_pair),
+    };
     const struct CMUnitTest tests[] = {
         ON_DEVICE(a_thousand_inputs_are_summed),
-        ON_DEVICE(a_thousand_inputs_are_summed_as_a_tree),
         ON_DEVICE(a_chain_has_thousands_of_scalars),
         ON_DEVICE(inputs_fit_256_bytes_of_arguments),
         ON_DEVICE(scalars_fit_256_bytes_of_arguments),
         ON_DEVICE(a_stencil_is_applied_a_thousand_times),
         ON_DEVICE(a_million_nodes_chain_on_the_left),
-        ON_DEVICE(a_million_nodes_chain_on_the_right),
-        ON_DEVICE(a_million_nodes_form_a_coupled_pair),
         ON_DEVICE(a_million_views_chain),
         ON_DEVICE(a_million_pending_nodes_are_freed),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return count > 1 ? cmocka_run_group_tests(long_tests, NULL, NULL)
+                     : cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -33,6 +33,7 @@ def graphs_of(recording):
     return re.split(r"\n(?=lz\.graph)", recording)[1:]
 
 
+@pytest.mark.slow_sanitized
 def in_stages(seed):
     """A random graph, some of whose steps are evaluated early, or kept."""
     graph, chance = random_graph(seed), random.Random(seed)
@@ -200,6 +201,8 @@ def test_a_graph_that_may_not_be_compiled_is_still_recorded(tmp_path):
     assert path.read_text().endswith("x0: float32[4]\ny0 = cbrt(x0)\nevaluate(y0)\n")
 
 
+@pytest.mark.slow_sanitized
+@pytest.mark.long_but_one_in(6)
 @pytest.mark.parametrize(
     "source", sorted((ROOT / "examples").glob("*.c")), ids=lambda path: path.stem
 )
