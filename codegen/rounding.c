@@ -14,9 +14,10 @@ static void estimate_define(writer *w, const char *name, const char *estimate, i
                type, width);
     for (int lane = 0; lane < width; lane++)
         text_print(&w->helpers,
-                   "    asm(\"%s.approx.ftz.f32 %%0, %%1;\" : \"=f\"(y[%d]) : \"f\"(x.s%x));\n",
-                   estimate, lane, (unsigned)lane);
-    text_print(&w->helpers, "    return vload%d(0, y);\n}\n\n", width);
+                   "    asm(\"%s.approx.ftz.f32 %%0, %%1;\" : \"=f\"(y[%d]) : \"f\"(%s));\n",
+                   estimate, lane, lane_of("x", LZ_FLOAT32, width, lane).text);
+    text_print(&w->helpers, "    return %s;\n}\n\n",
+               width > 1 ? phrase_of("vload%d(0, y)", width).text : "y[0]");
 }
 
 static void test_append(writer *w, const char *before, const char *after, int width)
@@ -57,5 +58,22 @@ const char *rounding_helper(writer *w, op_id op, int width)
     const char *name = op == OP_DIVIDE ? "k_divide" : "k_sqrt";
     if (helper_is_new(w, name))
         (op == OP_DIVIDE ? divide_define : sqrt_define)(w, spell_type(LZ_FLOAT32, width), width);
+    return name;
+}
+
+/* A count is never one of the rare cases, so it needs no test. */
+phrase reciprocal_of_count(writer *w, lz_dtype dtype, int width)
+{
+    const char *type = spell_type(dtype, width);
+    if (!w->k->inline_ptx || dtype != LZ_FLOAT32)
+        return phrase_of("(%s)1 / ", type);
+    phrase name = phrase_of("k_reciprocal%d", width);
+    if (helper_is_new(w, name.text)) {
+        estimate_define(w, name.text, "rcp", width);
+        text_print(&w->helpers,
+                   "static inline %s %s(%s x)\n{\n    const %s r = %s_estimate(x);\n"
+                   "    return fma(r, fma(-x, r, (%s)1), r);\n}\n\n",
+                   type, name.text, type, type, name.text, type);
+    }
     return name;
 }

@@ -194,7 +194,8 @@ void state_add_sample(writer *w, const state *into, const char *count, const cha
     const char *first = same_counts && width > 1 ? ".s0" : "";
     line(w, "{");
     line(w, "const %s count = %s%s + %s%s;", counted, into->parts[0].text, first, count, first);
-    line(w, "const %s share = (%s)1 / max(count, (%s)1);", counted, counted, counted);
+    line(w, "const %s share = %s(max(count, (%s)1));", counted,
+         reciprocal_of_count(w, dtype, same_counts ? 1 : width).text, counted);
     line(w, "const %s gap = (%s - %s) * %s;", spell_type(dtype, width), sample, mean, count);
     line(w, "%s = count;", into->parts[0].text);
     line(w, "%s = fma(gap, (%s)share, %s);", mean, spell_type(dtype, width), mean);

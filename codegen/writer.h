@@ -104,6 +104,9 @@ phrase lane_distance(const writer *w, const instruction *address);
 /* A function of our own for the operation on floats, if one is faster; otherwise NULL. */
 const char *rounding_helper(writer *w, op_id op, int width);
 
+/* What goes before a whole number of at least 1, in parentheses, to give its reciprocal. */
+phrase reciprocal_of_count(writer *w, lz_dtype dtype, int width);
+
 /* ---- reduce.c and scan.c: before, inside and after the loop ---- */
 
 void reduce_declare_strip(writer *w, int id);
