@@ -115,6 +115,9 @@ typedef struct node {
     bool in_place;       /* NODE_UPDATE: never fuse it */
     bool cleared;        /* NODE_EMPTY: the user can see it, so it starts as zeros */
     bool shared;         /* it is in the table of equal nodes */
+    bool serial;         /* an evaluation has taken its terms in turn: see jit/plan/orders.h */
+    bool replayed;       /* a recording says whether it is kept or serial */
+    bool stays_pending;  /* the evaluation under way delivers it elsewhere */
     uint32_t references; /* from nodes, handles and calls */
     uint32_t handles;
     uint32_t pins;   /* handles made by lz_keep or lz_set */

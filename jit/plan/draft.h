@@ -80,6 +80,7 @@ typedef struct draft {
     /* If there are parts, axis 0 of space 0 picks one, and the loop runs over that part alone. */
     loop_split split;
     bool partial; /* it stores partial results */
+    bool serial;  /* a loop directly inside space 0 must be serial, as deeper ones always are */
 
     const user_function *functions[KERNEL_MAX_FUNCTIONS]; /* that it calls, then NULL */
 

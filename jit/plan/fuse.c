@@ -88,11 +88,12 @@ static location draft_root(draft *d, const lz_shape *shape)
     return place;
 }
 
-/* Whether the kernel passes through each element of the entry exactly once at this address. */
-static bool address_covers(const draft *d, value_id address, int64_t size)
+/* Whether the kernel passes through each element of the entry exactly once at this address. The
+ * kernel's first loop `partitions` it, so that the address's axes become the outer ones. */
+static bool address_covers(const draft *d, value_id address, int64_t size, bool partitions)
 {
     const value *v = draft_value(d, address);
-    bool visited = false;
+    bool visited = partitions;
     for (int i = 0; i < d->cover_count; i++)
         visited |= axis_list_set(&d->covers[i]) == v->axes;
     int64_t stride = 1;
@@ -115,6 +116,8 @@ static bool store_where_demanded(planner *p, uint32_t index, uint32_t drafted)
     draft *d = p->drafts.items[drafted];
     int64_t instances = 0;
     value_id covering = 0, address = 0;
+    bool partitions = d->space_count == 1 && e->kind == NODE_REDUCE &&
+                      p->entries.items[e->operands[0]].size > e->size;
     EACH_DEMAND(p, e, i)
     {
         const demand *asked = &p->demands.items[i];
@@ -125,7 +128,7 @@ static bool store_where_demanded(planner *p, uint32_t index, uint32_t drafted)
         instances++;
         location place = demand_location(d, asked->value);
         value_id candidate = location_address(d, &e->shape, &place);
-        if (address_covers(d, candidate, e->size)) {
+        if (address_covers(d, candidate, e->size, partitions)) {
             covering = asked->value;
             address = candidate;
         }

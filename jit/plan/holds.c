@@ -3,11 +3,8 @@
 #include "jit/base/numbers.h"
 
 enum {
-    SMALL_ELEMENTS = 1 << 16,
     INFLATED_PASSES = 4, /* before an inflated value is stored after all */
-    INFLATED_LAYERS = 8, /* the same for a chain that ends in a huge value, or in a broadcast */
-    HUGE_BYTES = 256 << 20,
-    SUMMARY_RATIO = 8 /* a reduction that shrinks its input this much is cheap to store */
+    INFLATED_LAYERS = 8  /* the same for a chain that ends in a huge value, or in a broadcast */
 };
 
 static bool node_computes(const node *n)
@@ -108,6 +105,8 @@ void holds_count_pass(const tape *t)
     for (size_t i = 0; i < t->items.count; i++) {
         const tape_item *item = &t->items.items[i];
         node *n = item->source;
+        if (item->serial)
+            n->serial = true;
         if (item->fresh)
             n->layer = item_layer(t, item);
         if (t->held_count > 0 && node_computes(n) && n->passes < INFLATED_PASSES)

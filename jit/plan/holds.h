@@ -12,7 +12,10 @@
 #include "jit/plan/tape.h"
 
 enum {
-    CHAIN_LAYERS = 2
+    CHAIN_LAYERS = 2,
+    SMALL_ELEMENTS = 1 << 16,
+    HUGE_BYTES = 256 << 20,
+    SUMMARY_RATIO = 8 /* a reduction that shrinks its input this much is cheap to store */
 };
 
 /* Fills the tape's `beneath`, which must have room, and promotes. Returns whether any node changed.

@@ -149,10 +149,29 @@ static int function_slot(const draft *d, const user_function *function)
     return slot;
 }
 
+/* One serial loop makes all those directly inside space 0 serial, which suits no other long one. */
+static bool loop_clashes(const planner *p, const draft *d, const entry *e, const location *place)
+{
+    if (!entry_has_loop(e) || e->serial == d->serial)
+        return false;
+    lz_shape extents = extents_along(p, e, true);
+    axis_set axes = location_axes(d, place);
+    if (e->kind == NODE_REDUCE && draft_space_of(d, axes) > 0)
+        return false;
+    int64_t own = shape_size(&extents), longest = draft_count(d, draft_path(d, 0) & ~axes);
+    for (int space = 1; space < d->space_count; space++)
+        if (d->spaces[space].depth == 1)
+            longest = greatest(longest, draft_count(d, axis_list_set(&d->spaces[space].list)));
+    return e->serial ? longest > greatest(own, NESTED_LENGTH)
+                     : own > greatest(longest, NESTED_LENGTH);
+}
+
 cut_reason lower_obstacle(const planner *p, const draft *d, const entry *e, const location *place)
 {
     if (e->kind == NODE_CALL && function_slot(d, e->source->as.function) == KERNEL_MAX_FUNCTIONS)
         return CUT_KERNEL_SIZE;
+    if (loop_clashes(p, d, e, place))
+        return CUT_PARALLELISM;
     if (e->kind == NODE_SCAN)
         return scan_obstacle(d, e, place);
     if (!e->reduced)
@@ -217,6 +236,7 @@ static value_id loop_reduce(planner *p, uint32_t drafted, const entry *e, int lo
     draft *d = p->drafts.items[drafted];
     location_fill(p, d, e, true, d->spaces[loop].list.axes, &place);
     loop_note_cover(d, loop, &operand_of(p, e, 0)->shape, &place);
+    d->serial |= e->serial && d->spaces[loop].depth == 1;
     combination terms = state_demand(p, drafted, e, 0, e->operand_count, &place);
     bool as_scanned = e->split.chunk > 0 && combiner_needs_anchor(terms.how, terms.types[0]);
     combination total = as_scanned
@@ -315,6 +335,7 @@ static value_id scan_lower(planner *p, uint32_t drafted, const entry *e, const l
     draft *d = p->drafts.items[drafted];
     axis_set own = draft_value(d, place->at[only_axis(e)])->axes;
     partition_at(d, ~own);
+    d->serial |= e->serial;
     combination terms = state_demand(p, drafted, e, 0, entry_term_count(e), place);
     combination scanned = combination_scan(d, draft_space_of(d, own), terms);
     if (e->split.parts > 0) {

@@ -110,8 +110,9 @@ static void strips_choose(scheduler *s)
     const draft *d = s->d;
     schedule *out = s->out;
     out->strips = !s->limits->gpu_form && d->space_count == 2 && out->spaces[0].form.vector &&
-                  !s->shares_loads && s->profiles[1].reduces && !s->profiles[1].repeats &&
-                  !s->scans && last_extent(d, 0) >= (int64_t)8 * out->width &&
+                  !s->shares_loads && !d->serial && s->profiles[1].reduces &&
+                  !s->profiles[1].repeats && !s->scans &&
+                  last_extent(d, 0) >= (int64_t)8 * out->width &&
                   out->spaces[1].span > (int64_t)2 * BLOCK_STEPS;
     if (out->strips && out->spaces[1].form.levels == 1)
         out->spaces[1].form.levels = 2;
@@ -213,7 +214,7 @@ void schedule_choose(draft *d, const device_limits *limits, schedule *chosen)
     vectors_choose(&s);
     for (int space = 0; space < d->space_count; space++)
         space_count_steps(&s, space);
-    if (limits->gpu_form && d->space_count > 1)
+    if (limits->gpu_form && d->space_count > 1 && !d->serial)
         team_choose(&s);
     if (chosen->linked)
         parts_move_last(d);

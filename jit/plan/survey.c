@@ -225,7 +225,7 @@ static uint32_t partials_add(surveyor *s, const entry *e, int64_t parts, int64_t
 static uint32_t reduction_add(surveyor *s, entry e)
 {
     loop_measure loop = loop_of(s, &e);
-    int64_t parts = reduction_parts(s, loop);
+    int64_t parts = e.serial ? 1 : reduction_parts(s, loop);
     if (parts == 1)
         return entry_add(s, e);
     uint32_t first = partials_add(s, &e, parts, loop.count);
@@ -265,7 +265,7 @@ static uint32_t scan_add(surveyor *s, entry e)
     for (; top + 1 < MAX_STAGES && !s->failed; top++) {
         entry *scan = &stages[top];
         loop_measure loop = loop_of(s, scan);
-        scan->split = scan_split(s, loop);
+        scan->split = scan->serial ? (loop_split){0} : scan_split(s, loop);
         if (scan->split.parts == 0)
             break;
         entry totals = partial_of(scan, scan->split, loop.count);
@@ -366,7 +366,8 @@ static entry entry_of(const tape *t, size_t position, const uint32_t *places)
                .component = n->component,
                .operand_count = n->operand_count,
                .shape = n->shape,
-               .wanted = item->requested,
+               .wanted = item->requested || item->kept,
+               .serial = item->serial,
                .in_place = n->kind == NODE_KERNEL && n->as.detail->launch.in_place};
     for (int i = 0; i < n->operand_count; i++)
         e.operands[i] = places[item->operands[i]];

@@ -27,6 +27,7 @@ typedef struct entry {
     loop_split split;
 
     bool wanted;   /* its node gets the result */
+    bool serial;   /* see orders.h */
     bool stored;   /* it must be in a buffer */
     bool in_place; /* it is written over operand 0 */
     bool free;     /* a leaf or a short chain of views of one: cheaper to redo than to store */

@@ -2,6 +2,7 @@
 
 #include "jit/graph/nodes.h"
 #include "jit/plan/holds.h"
+#include "jit/plan/orders.h"
 #include "jit/user/routine.h"
 
 #include <string.h>
@@ -63,6 +64,8 @@ static bool tape_append(tape *t, node *n)
     } else if (node_has_detail(n)) {
         memcpy(word, n->as.detail, sizeof(node_detail));
         word += DETAIL_WORDS;
+    } else if (node_needs_order(n) && t->first_order == 0) {
+        t->first_order = t->items.count;
     }
     t->key.count = (size_t)(word - t->key.items);
     return true;
@@ -123,7 +126,7 @@ static bool tape_fill(tape *t, size_t count, node *const *outputs)
 {
     t->serial++;
     t->depths_changed = t->layered = false;
-    t->items.count = t->key.count = t->check_count = t->held_count = 0;
+    t->items.count = t->key.count = t->check_count = t->held_count = t->first_order = 0;
     /* The planner starts from the end of the tape. The largest outputs go first, because they can
      * be stored from inside the loop of a reduction, and not the other way round. */
     int64_t largest = 0;
@@ -147,10 +150,10 @@ bool tape_record(tape *t, size_t count, node *const *outputs)
 {
     if (!tape_fill(t, count, outputs) || (t->depths_changed && !tape_fill(t, count, outputs)))
         return false;
-    if (t->held_count == 0 && !t->layered)
-        return true;
-    return list_reserve(&t->beneath, t->items.count) &&
-           (!holds_review(t) || tape_fill(t, count, outputs));
+    if ((t->held_count > 0 || t->layered) && (!list_reserve(&t->beneath, t->items.count) ||
+                                              (holds_review(t) && !tape_fill(t, count, outputs))))
+        return false;
+    return t->first_order == 0 || orders_choose(t);
 }
 
 void tape_free(tape *t)

@@ -17,6 +17,9 @@ typedef struct tape_item {
     };
     bool requested;
     bool fresh; /* pending work that no evaluation has done yet */
+    /* See orders.h. These are set only from the tape's `first_order` on. */
+    bool kept, serial, read_whole;
+    uint16_t lost_references; /* from nodes that will be stored or freed; wraps to the safe side */
 } tape_item;
 
 /* What lies beneath an item, down to the values that are or will be stored: see holds.h. */
@@ -33,8 +36,9 @@ typedef struct tape {
     LIST(node *) stack;
     LIST(beneath) beneath; /* for each item, if any is held or layered */
     size_t check_count;
-    size_t held_count; /* of pending nodes with a handle from lz_hold */
-    uint64_t serial;   /* counts recordings */
+    size_t held_count;  /* of pending nodes with a handle from lz_hold */
+    size_t first_order; /* the position of the first node that needs an order, plus one, or 0 */
+    uint64_t serial;    /* counts recordings */
     bool depths_changed;
     bool layered; /* some of its work was built up by several evaluations */
 } tape;

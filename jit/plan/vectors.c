@@ -249,7 +249,7 @@ static bool lanes_should_double(const scheduler *s)
 void vectors_choose(scheduler *s)
 {
     bool chunked = s->d->split.chunk > 0;
-    s->out->rows = chunked ? !s->d->split.columns : vectors_go_in_loops(s);
+    s->out->rows = chunked ? !s->d->split.columns : !s->d->serial && vectors_go_in_loops(s);
     s->out->width = width_choose(s, s->out->rows);
     if (chunked && s->out->rows)
         s->out->width = s->limits->gpu_form ? 4 : 8;

@@ -5,6 +5,7 @@
 #include "jit/ops/scatter.h"
 #include "jit/record/phrase.h"
 
+#include <stddef.h>
 #include <stdio.h>
 
 enum {
@@ -27,7 +28,7 @@ typedef struct note {
     uint32_t number; /* in its name, plus one; 0 while it has none */
     size_t width;    /* of its expression, until it has a name */
     uint8_t role;
-    bool opened, listed, requested, kept, spare;
+    bool opened, listed, requested, kept, spare, serial;
 } note;
 
 typedef LIST(const node *) node_list;
@@ -106,10 +107,11 @@ static void holders_note(listing *w, const tape *t)
 {
     for (size_t i = 0; i < t->items.count; i++) {
         const node *n = t->items.items[i].source;
-        if (n->pins > 0 && n->operand_count > 0 && !t->items.items[i].requested) {
-            w->notes[i].kept = true;
+        const tape_item *item = &t->items.items[i];
+        w->notes[i].kept = (n->pins > 0 || item->kept) && n->operand_count > 0 && !item->requested;
+        w->notes[i].serial = item->serial;
+        if (w->notes[i].kept || item->serial)
             values_list(w, n);
-        }
         if (n->kind == NODE_UPDATE)
             note_of(w, n->operands[0])->spare = true;
     }
@@ -210,16 +212,17 @@ static void value_write(listing *w, const node *n)
         statement_write(w, widest);
     known->width = width;
     phrase_drop(&w->narrator, own);
-    if (known->uses != 1 || known->requested || known->kept || own.is_statement)
+    if (known->uses != 1 || known->requested || known->kept || known->serial || own.is_statement)
         statement_write(w, n);
 }
 
-static void holders_write(listing *w, const char *keyword, bool kept)
+/* Lists the values whose notes have the flag at that offset. */
+static void holders_write(listing *w, const char *keyword, size_t flag)
 {
     bool any = false;
     for (size_t i = 0; i < w->order.count; i++) {
         const node *n = w->order.items[i];
-        if (kept ? note_of(w, n)->kept : note_of(w, n)->spare) {
+        if (((const bool *)note_of(w, n))[flag]) {
             text_print(w->out, "%s%s", any ? ", " : keyword, name_at(w, n->position - 1));
             any = true;
         }
@@ -240,8 +243,9 @@ static void program_write(listing *w)
     for (size_t i = 0; i < w->requests.count; i++)
         text_print(w->out, "%s%s", i > 0 ? ", " : "evaluate(",
                    name_at(w, w->requests.items[i]->position - 1));
-    holders_write(w, ", keep=[", true);
-    holders_write(w, ", spare=[", false);
+    holders_write(w, ", keep=[", offsetof(note, kept));
+    holders_write(w, ", spare=[", offsetof(note, spare));
+    holders_write(w, ", serial=[", offsetof(note, serial));
     text_put(w->out, ")\n");
 }
 

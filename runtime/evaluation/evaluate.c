@@ -32,14 +32,15 @@ static void result_settle(evaluation *e, uint32_t position, buffer *memory, bool
     (for_good ? node_settle : checkpoint_settle)(&e->cx->graph, n, memory);
 }
 
-static void results_settle(evaluation *e, size_t steps_run)
+/* Those that are ready, up to the first at or after a position on the tape. */
+static void results_settle(evaluation *e, size_t steps_run, uint32_t end)
 {
     for (; e->next_result < e->made->results.count; e->next_result++) {
         const plan_result *result = &e->made->results.items[e->next_result];
-        if (result->steps > steps_run)
+        if (result->steps > steps_run || result->position >= end)
             break;
-        result_settle(e, result->position, e->slots[result->slot],
-                      e->cx->tape.items.items[result->position].requested);
+        const tape_item *item = &e->cx->tape.items.items[result->position];
+        result_settle(e, result->position, e->slots[result->slot], item->requested || item->kept);
     }
 }
 
@@ -151,10 +152,13 @@ static bool step_run(evaluation *e, size_t number)
         e->interrupted = true;
         return false;
     }
-    /* The base's old value is gone, so the writer can never be computed again. */
-    if (from_node)
+    /* The base's old value is gone, so the writer can never be computed again. It may be all
+     * that holds the results beneath it. */
+    if (from_node) {
+        results_settle(e, number + 1, step->writer);
         result_settle(e, step->writer, e->slots[step->slots.items[0]], true);
-    results_settle(e, number + 1);
+    }
+    results_settle(e, number + 1, PLAN_NONE);
     for (size_t i = 0; i < step->slots.count; i++)
         if (slots[step->slots.items[i]].last_step == number)
             slot_release(e, step->slots.items[i]);
@@ -173,7 +177,7 @@ static void plan_run(evaluation *e)
         if (e->slots[i])
             e->slots[i]->references++;
     }
-    results_settle(e, 0);
+    results_settle(e, 0, PLAN_NONE);
     for (size_t number = 0; number < made->steps.count; number++)
         if (!step_run(e, number))
             break;
@@ -188,7 +192,8 @@ static uint32_t private_slot(const evaluation *e, const node *source)
     uint32_t slot = PLAN_NONE;
     size_t takers = 0;
     for (size_t i = 0; i < e->made->results.count; i++)
-        if (node_at(e, results[i].position) == source)
+        if (node_at(e, results[i].position) == source &&
+            !e->cx->tape.items.items[results[i].position].kept)
             slot = results[i].slot;
     for (size_t i = 0; i < e->made->results.count; i++)
         takers += results[i].slot == slot;
@@ -243,10 +248,12 @@ bool context_evaluate(call *c, size_t count, node *const *nodes)
 buffer *context_evaluate_apart(call *c, node *source, buffer *destination)
 {
     delivery to = {.wanted = destination, .bytes = node_bytes(source)};
+    source->stays_pending = true;
     while (nodes_attempt(c, 1, &source, &to)) {
         buffer_release(runtime_of(c->graph), to.filled);
         to.filled = NULL;
     }
+    source->stays_pending = false;
     if (!c->failure && (!to.filled || buffer_check_contents(c, to.filled)))
         return to.filled;
     buffer_release(runtime_of(c->graph), to.filled);

@@ -1,8 +1,9 @@
-/* evaluate(a, b, keep=[u], spare=[x]). A plan also depends on who holds the graph's values, which
- * the two lists state for the length of the evaluation. */
+/* evaluate(a, b, keep=[u], spare=[x], serial=[s]). A plan also depends on who holds the graph's
+ * values, which the lists state for the length of the evaluation. */
 #include "jit/graph/call.h"
 #include "jit/lang/builtin.h"
 #include "jit/lang/convert.h"
+#include "jit/plan/orders.h"
 
 typedef LIST(lz_array) array_list;
 
@@ -22,16 +23,32 @@ static size_t arrays_add(machine *m, array_list *arrays, const value *v, const c
     return arrays->count;
 }
 
-/* The arrays are the requested ones, then the kept from `first_kept`, then the spare. Hiding a
+/* A recording lists the sums that were kept or serial, and the handles of its replay must add none.
+ */
+static void orders_replay(call *c, size_t count)
+{
+    tape t = {0};
+    if (!tape_record(&t, count, c->held))
+        call_fail_with(c, error_out_of_memory());
+    for (size_t i = 0; i < t.items.count; i++)
+        t.items.items[i].source->replayed = true;
+    tape_free(&t);
+}
+
+/* The arrays are the requested ones, then the kept, the spare and the serial. Hiding a
  * spare buffer's handles changes only the plan: a launch still copies a buffer that is held. */
-static lz_status arrays_evaluate(lz_site site, lz_context *context, const array_list *arrays,
-                                 size_t first_kept, size_t first_spare, uint32_t *hidden)
+static lz_status arrays_evaluate(machine *m, const array_list *arrays, size_t first_kept,
+                                 size_t first_spare, size_t first_serial, uint32_t *hidden)
 {
     call c;
-    call_begin(&c, site, "evaluate", context);
+    call_begin(&c, machine_site(m), "evaluate", m->context);
     for (size_t i = 0; i < arrays->count; i++)
         call_node(&c, arrays->items[i]);
-    size_t count = c.failure ? 0 : arrays->count;
+    if (m->program->is_recorded && !c.failure)
+        orders_replay(&c, first_kept);
+    for (size_t i = first_serial; i < arrays->count && !c.failure; i++)
+        c.held[i]->serial = true;
+    size_t count = c.failure ? 0 : first_serial;
     for (size_t i = first_kept; i < count; i++) {
         hidden[i] = i < first_spare ? 0 : c.held[i]->handles;
         c.held[i]->handles -= hidden[i];
@@ -52,20 +69,21 @@ static value call_evaluate_arrays(machine *m, const value *a)
         arrays_add(m, &arrays, &a[0].items[i], "each value");
     size_t first_kept = arrays.count;
     size_t first_spare = arrays_add(m, &arrays, &a[1], "each of keep");
-    arrays_add(m, &arrays, &a[2], "each of spare");
+    size_t first_serial = arrays_add(m, &arrays, &a[2], "each of spare");
+    arrays_add(m, &arrays, &a[3], "each of serial");
     if (first_kept == 0)
         machine_fail(m, LZ_ERROR_PROGRAM, "it needs at least one array");
     uint32_t *hidden = machine_allocate(m, arrays.count, sizeof *hidden);
     value first = NO_VALUE;
     if (hidden && arrays.items &&
-        machine_check(m, arrays_evaluate(machine_site(m), m->context, &arrays, first_kept,
-                                         first_spare, hidden)))
+        machine_check(m,
+                      arrays_evaluate(m, &arrays, first_kept, first_spare, first_serial, hidden)))
         first = machine_array(m, arrays.items[0]);
     list_free(&arrays);
     return first;
 }
 
 const builtin evaluation_builtins[] = {
-    {"evaluate(*arrays, keep=None, spare=None)", .call = call_evaluate_arrays},
+    {"evaluate(*arrays, keep=None, spare=None, serial=None)", .call = call_evaluate_arrays},
     {0},
 };

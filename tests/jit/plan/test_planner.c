@@ -160,7 +160,7 @@ TEST(a_repeated_stencil_is_cut_where_it_would_be_recomputed)
 TEST(the_other_cuts_have_their_reasons)
 {
     assert_true(is_cut_for(lz_sum(floats(1 << 24)), CUT_SPLIT));
-    assert_true(is_cut_for(lz_flip(lz_cumsum(floats(100))), CUT_ORDER));
+    assert_true(is_cut_for(lz_flip(lz_cummax(floats(100))), CUT_ORDER));
     assert_true(is_cut_for(lz_negative(lz_sort(lz_negative(floats(100)))), CUT_OPAQUE));
 }
 

@@ -171,6 +171,19 @@ TEST(a_held_value_that_gets_stored_counts_as_kept)
          "t0 = argsort(x0)\ny0 = t0 + k0\nevaluate(y0, keep=[t0])");
 }
 
+static void sums_use(const void *data)
+{
+    (void)data;
+    lz_array x = floats(100000, 100), lengths = lz_sum(lz_square(floats(100000, 3)), 1);
+    assert_ok(lz_eval(lz_sqrt(lz_mean(x, 1)), lz_max(lz_var(x, 0)), lz_max(lengths)));
+    assert_ok(lz_eval(lengths, lz_var(x, 1), lz_negative(lz_cumsum(x, 0))));
+}
+
+TEST(sums_are_kept_or_serial_as_in_the_program)
+{
+    says(round_trip(sums_use, NULL, LZ_MATH_DEFAULT), "], serial=[t");
+}
+
 static void slices_write(const void *data)
 {
     lz_scope scope = lz_enter(cx);
@@ -292,6 +305,7 @@ int main(int count, char **arguments)
         cmocka_unit_test(fixed_kernels_are_chosen_by_the_replaying_device),
         cmocka_unit_test(kept_values_are_stored_as_in_the_program),
         cmocka_unit_test(a_held_value_that_gets_stored_counts_as_kept),
+        cmocka_unit_test(sums_are_kept_or_serial_as_in_the_program),
         cmocka_unit_test(a_buffer_that_nobody_holds_is_written_in_place),
         cmocka_unit_test(a_loop_is_cut_at_the_same_rounds_on_every_device),
         cmocka_unit_test(what_was_evaluated_before_leaves_no_trace),
