@@ -107,6 +107,15 @@ static void write_caption(text *out, captioner *s, const step_access *write)
         expression_write(out, s->t, position, name_of, s, CAPTION_LENGTH);
 }
 
+/* A sum that is kept on the way to other results is part of their expressions already. */
+static bool write_is_incidental(const tape *t, const step_summary *summary, uint32_t position)
+{
+    bool others = false;
+    for (size_t i = 0; i < summary->writes.count; i++)
+        others |= summary->writes.items[i].position > position;
+    return others && t->items.items[position].kept && !position_is_result(t, position);
+}
+
 void caption_write(text *out, const tape *t, const step_summary *summary,
                    const origin_table *origins)
 {
@@ -114,7 +123,8 @@ void caption_write(text *out, const tape *t, const step_summary *summary,
     uint32_t latest = PLAN_NONE;
     for (size_t i = summary->writes.count; i-- > 0 && out->length < CAPTION_LENGTH;) {
         const step_access *write = &summary->writes.items[i];
-        if (write->position != latest) {
+        if (write->position != latest &&
+            (write->stage || !write_is_incidental(t, summary, write->position))) {
             text_put(out, out->length > 0 ? "; " : "");
             write_caption(out, &s, write);
         }
