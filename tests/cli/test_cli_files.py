@@ -110,7 +110,6 @@ def interrupt(arguments, number, awaited, tmp_path):
     assert sorted(tmp_path.rglob("*")) == before
 
 
-@pytest.mark.slow_sanitized
 @pytest.mark.parametrize(
     ("arguments", "number"),
     [
@@ -127,6 +126,7 @@ def test_an_interrupt_while_writing_changes_nothing(arguments, number, tmp_path)
     assert Path("old").read_text() == "old"
 
 
+@pytest.mark.slow_sanitized
 def test_interrupted_warming_leaves_nothing(tmp_path):
     arguments = ("warm", "x: float32[n, m]; sum(x, axis=1)", "-j1", "--bundle", "app.lzb")
     interrupt(arguments, signal.SIGTERM, "*/sources.lzb", tmp_path)

@@ -63,7 +63,6 @@ def test_a_warmed_cache_serves_any_size_from_another_path(tmp_path):
         run_without_compiling("any.lz", size, LAZULI_CACHE_DIR=moved, **driver)
 
 
-@pytest.mark.slow_sanitized
 def test_a_bundle_needs_no_cache_on_either_side():
     done = lazuli("warm", "five.lz", "--bundle", "a.lzb", environment={"LAZULI_NO_DISK_CACHE": 1})
     assert "Building: 1 of 1" in done.stderr
@@ -76,6 +75,7 @@ def test_a_bundle_needs_no_cache_on_either_side():
     assert not [name for name in os.listdir() if "lzb" in name and name != "a.lzb"]
 
 
+@pytest.mark.slow_sanitized
 def test_a_range_of_sizes_and_a_dry_run():
     assert stats_of("warm", "any.lz", "--size", "n=2..1000", "--dry-run")["kernels"] == 1
     assert "to build" in lazuli("warm", "any.lz", "--dry-run", "--device", "none").stdout
@@ -90,12 +90,12 @@ def test_evaluate_names_the_outputs():
     assert "LAZULI_NO_COMPILE" in complaint(text, status=1, environment=strict)
 
 
-@pytest.mark.slow_sanitized
 def test_a_cache_too_small_for_the_kernels_is_a_failure():
     done = lazuli("warm", "five.lz", status=1, environment={"LAZULI_CACHE_MAX": 100})
     assert "LAZULI_CACHE_MAX" in done.stderr
 
 
+@pytest.mark.slow_sanitized
 def test_a_worker_that_dies_costs_one_kernel(tmp_path):
     empty = {"POCL_CACHE_DIR": str(tmp_path / "pocl"), "TMPDIR": str(tmp_path)}
     line = [COMMAND, "warm", "any.lz", "--size", "n=1..2", "-j", "1"]

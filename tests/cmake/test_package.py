@@ -91,6 +91,7 @@ def test_the_mpi_component(prefix, project):
         assert "[liblazuli-mpi.so.0]" in output_of("readelf", "-d", program)
 
 
+@pytest.mark.long
 def test_fetch_content_from_git(local_build, project, tmp_path):
     """The repository holds the working tree, which need not be committed, or in git at all."""
     repository = tmp_path / "lazuli.git"
@@ -111,6 +112,7 @@ def test_fetch_content_from_git(local_build, project, tmp_path):
     assert sorted(path.name for path in installed.iterdir()) == ["bin", "lib"]
 
 
+@pytest.mark.long
 def test_debian_package(local_build, project, tmp_path):
     output_of("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
     (package,) = tmp_path.glob("lazuli_*.deb")

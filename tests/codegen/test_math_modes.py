@@ -37,6 +37,7 @@ def assert_bits(context, program, inputs):
     )
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("form", ["cpu", "gpu"])
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
 def test_arithmetic_is_numpys_bit_for_bit(contexts, dtype, form):

@@ -103,7 +103,8 @@ def sorts(cx):
 KINDS = (elementwise, views, rows, columns, split_reductions, scans, gathers, scatters, sorts)
 
 
-@pytest.mark.parametrize("form", ("cpu", "gpu"))
+# Only the GPU form has barriers to get wrong.
+@pytest.mark.parametrize("form", (pytest.param("cpu", marks=pytest.mark.long_but_one_in(3)), "gpu"))
 @pytest.mark.parametrize("kind", [kind.__name__ for kind in KINDS])
 def test_kernels_are_clean_under_oclgrind(kind, form, tmp_path):
     done = subprocess.run(

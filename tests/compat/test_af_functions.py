@@ -238,7 +238,6 @@ def test_calls_in_place_change_only_their_own_handle(af):
     assert af.get_data_ref_count(first) == 1
 
 
-@pytest.mark.long
 def test_indexers_and_outer_products(af):
     a = RANDOM.random((4, 5, 3), "f4")
     rows, pages = af.array([3, 1], "i4"), np.uint8([2, 0])
@@ -254,6 +253,7 @@ def test_indexers_and_outer_products(af):
     check(af, (part, a[[3, 1], 4::-2, 1:]), (assigned, changed))
 
 
+@pytest.mark.long
 def test_diagonals_of_batches(af):
     v = RANDOM.random((2, 3), "f4")
     matrices = np.stack([np.diag(column, -1) for column in v.T], 2)
@@ -266,7 +266,6 @@ def runs_of(keys):
 
 
 @pytest.mark.long
-@pytest.mark.long
 def test_scans_by_key_cross_blocks_and_keep_small_runs_exact(af):
     keys = np.repeat([4, 1, 4, 0, 2], [3, 290, 1, 20, 6]).astype("i4")
     x = RANDOM.random(len(keys), "f4") * np.where(keys == 1, 1e9, 1).astype("f4")
@@ -275,6 +274,7 @@ def test_scans_by_key_cross_blocks_and_keep_small_runs_exact(af):
     check(af, (af.scan_by_key(keys, x, 0, ADD, True), sums))
 
 
+@pytest.mark.long
 def test_exclusive_scans_start_from_the_neutral_value(af):
     x, keys = np.int16([[3, -1, 4, -5, 2], [0, 2, 1, 9, 9]]), np.uint32([[1, 1, 1, 2, 2]] * 2)
     top = 2**31 - 1
@@ -285,6 +285,7 @@ def test_exclusive_scans_start_from_the_neutral_value(af):
     )
 
 
+@pytest.mark.long
 def test_reductions_by_key(af):
     keys = np.int32([5, 5, 2, 2, 2, 5, 7])
     x = np.float32([[1, 2, 0, np.nan, 3, 0, 4], [5, 0, 6, 7, 8, 9, np.nan]])
@@ -345,6 +346,7 @@ def test_reductions_of_everything(af):
     assert first.value == 2
 
 
+@pytest.mark.long
 def test_sorts_sets_and_histograms(af):
     x = np.float32([[3, 1, 3, 0], [2, 2, 9, -4]])
     values, places = af.topk(x, 2, 1, 5)
@@ -409,7 +411,6 @@ def test_engines_give_their_generators_bits(af):
     refuses(ARG, af.random_uniform, 1, [1], F32, engine)
 
 
-@pytest.mark.long
 def test_a_retained_engine_shares_its_stream(af):
     twin = af.retain_random_engine(af.get_default_random_engine())
     af.random_engine_set_seed(ct.byref(ct.c_void_p(twin)), 77)
@@ -420,6 +421,7 @@ def test_a_retained_engine_shares_its_stream(af):
     refuses(ARG, af.create_random_engine, 1, 0)
 
 
+@pytest.mark.long
 def test_floats_have_their_distributions(af):
     af.set_seed(3)
     draws = [("randn", "f4"), ("randn", "c16"), ("randu", "c8"), ("randu", "f2"), ("randu", "?")]

@@ -71,7 +71,6 @@ def test_integer_division_never_traps(af):
     assert (list(left), list(quotient)) == ([0, 0, 0], [0, 0, -(2**31)])
 
 
-@pytest.mark.slow_sanitized
 @pytest.mark.long
 def test_thousands_of_operands(af):
     terms = [af.array(np.full(4, k), "f4") for k in range(1, 2001)]
@@ -80,6 +79,7 @@ def test_thousands_of_operands(af):
     holds(terms[0], [2001000] * 4)
 
 
+@pytest.mark.slow_sanitized
 def test_a_long_loop_without_eval(af):
     ones = af.array(np.ones((10, 10)))
     u = v = af.constant(0, 1, [10], F64)
@@ -89,12 +89,12 @@ def test_a_long_loop_without_eval(af):
     holds(v, [10 * 20_000 * 20_001 // 2] * 10)
 
 
-@pytest.mark.long
 def test_outputs_of_different_shapes_and_types(af):
     p, q = af.together([af.array([1, 2], "f4") * 2, af.array([[1, 2], [3, 4]], "i4") + 1])
     assert (p.tolist(), q.tolist()) == ([2, 4], [[2, 3], [4, 5]])
 
 
+@pytest.mark.long
 def test_more_than_two_billion_elements(af):
     ones = af.constant(1, 1, [2**31 + 8], U8)
     af.eval(ones)

@@ -44,7 +44,6 @@ def test_every_interpolation_along_a_line(af):
 
 
 @pytest.mark.long
-@pytest.mark.long
 def test_linear_and_cubic_transforms(af):
     rows, columns = np.indices(IMAGE.shape)
     moved = np.where(columns >= 2, sampled(IMAGE, rows + 0.25, columns - 1.5, "linear"), 0)
@@ -60,6 +59,7 @@ def test_linear_and_cubic_transforms(af):
     )
 
 
+@pytest.mark.long
 def test_filters_and_masks_of_any_size(af):
     mask = np.float32([[1, 0, 0, 1], [1, 0, 1, 0]])
     expect(
@@ -114,13 +114,13 @@ def test_picked_pixels_keep_all_their_bits(af):
     assert (resized.tolist(), turned.tolist()) == (signed.tolist(), np.flip(unsigned).tolist())
 
 
-@pytest.mark.long
 def test_batches_of_filters(af):
     filters = np.stack([KERNEL, 1 - KERNEL, KERNEL.T], 2)
     want = signal.fftconvolve(RGB, filters, "same", axes=(0, 1))
     expect(af, (af.convolve2(RGB, filters, 0, 0), want))
 
 
+@pytest.mark.long
 def test_mean_shift_sums_and_differences(af):
     expect(af, (af.mean_shift(RGB, 1.4, 0.4, 3, True), mean_shifted(RGB, 2, 0.4, 3)))
     expect(af, (af.mean_shift(RGB, 0, 0, 3, True), RGB))

@@ -55,13 +55,13 @@ def test_transforms(af, rank):
     same(retained, z)
 
 
-@pytest.mark.long
 def test_transforms_without_a_cache_of_plans(af):
     af.set_fft_plan_cache_size(0)
     same(af.fft(A, 1, 0), fft.fft(A, axis=0))
     af.set_fft_plan_cache_size(32)
 
 
+@pytest.mark.long
 def test_solving_with_each_property(af):
     for name, properties in PROPERTIES.items():
         whole, given = structured("complex64")[name]
@@ -75,6 +75,7 @@ def test_solving_with_each_property(af):
     same(af.solve(A, B, CONJ), np.linalg.solve(A.conj(), B))
 
 
+@pytest.mark.long
 def test_multiplying_with_each_property(af):
     kinds = structured("float32")
     b = kinds["general"][0]
@@ -121,6 +122,7 @@ def test_lu(af):
     same(af.solve_lu(packed, pivots, B, NONE), np.linalg.solve(A, B))
 
 
+@pytest.mark.long
 def test_qr_and_svd(af):
     (raw, factors), _ = linalg.qr(TALL, mode="raw")
     for got, want in zip(af.qr(TALL), (*linalg.qr(TALL), factors), strict=True):

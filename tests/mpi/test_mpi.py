@@ -33,16 +33,15 @@ def test_everything(ranks, tmp_path):
 
 
 @pytest.mark.long
-@pytest.mark.long
 def test_every_type(tmp_path):
     assert "passed" in output_on(3, ON_RANKS, tmp_path, "types")
 
 
+@pytest.mark.long
 def test_wide_reductions(tmp_path):
     assert "passed" in output_on(3, ON_RANKS, tmp_path, "wide")
 
 
-@pytest.mark.long
 @pytest.mark.long
 def test_a_block_of_over_2_gib(tmp_path):
     path = tmp_path / "large.npy"
@@ -56,6 +55,7 @@ def test_a_block_of_over_2_gib(tmp_path):
         path.unlink(missing_ok=True)
 
 
+@pytest.mark.long
 def test_ranks_take_turns_over_two_devices(tmp_path):
     devices = {"POCL_DEVICES": "pthread basic", "LAZULI_DEVICE": "cpu"}
     if not lazuli("devices", "--json", environment=devices).stdout.count("basic"):

@@ -56,6 +56,7 @@ def test_weights_larger_than_the_image(tb):
     tb.expect({"x": x, "w": w}, wanted, "f4")
 
 
+@pytest.mark.long
 def test_volumes_and_batches(tb_each_form):
     x, w, one = floats(3, 10, 13), floats(3, 5, 4), floats(1, 10, 13)
     wanted = {

@@ -158,6 +158,7 @@ def test_a_build_without_the_libraries_names_them(tmp_path):
     assert "need libjpeg" in complaint("x", "x=uint8[2,2]", "-o", tmp_path / "out.jpg", **instead)
 
 
+@pytest.mark.long
 def test_the_relief_example_lights_the_north_west(tmp_path):
     cone = 1000 - 20 * np.hypot(*np.indices((41, 41)) - 20)
     (tmp_path / "cone.png").write_bytes(png_encode(cone.astype("u2")))

@@ -60,7 +60,7 @@ def test_medians_of_signed_volumes(tb):
     tb.expect({"x": x}, {"median_filter(x, 3, axes=(1, 2, 3))": want})
 
 
-@pytest.mark.long_but_one_in(2)
+@pytest.mark.long_but_one_in(3)
 @pytest.mark.parametrize(
     ("form", "dtype", "shape", "window"),
     [
@@ -162,6 +162,7 @@ def test_every_match_of_a_template(tb):
     tb.expect({"x": x, "p": pattern}, bits)
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize(
     ("dtype", "match", "count"),
     [("float32", "ssd", 1), ("float32", "ncc", 3), ("uint64", "shd", 1)],

@@ -54,6 +54,7 @@ def test_lu_with_its_permutation(tb):
         tb.expect({"a": a}, {f"linalg.lu(a)[{k}]": part for k, part in enumerate(linalg.lu(a))})
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("dtype", TYPES)
 def test_qr_and_svd(tb, dtype):
     for shape in SHAPES:
@@ -91,6 +92,7 @@ def test_a_determinant_overflows_only_at_the_end(tb):
     assert tb.value("linalg.slogdet(a)[1]", a=a[:2, :2]) == pytest.approx(400 * np.log(10))
 
 
+@pytest.mark.long
 def test_deficient_rank(tb):
     a, b = sample("complex128", (6, 3)) @ sample("complex128", (3, 5), 1), sample("c16", (6, 2))
     program = "y1 = linalg.pinv(a); y2 = linalg.lstsq(a, b)[0]; y3 = linalg.matrix_rank(a)"

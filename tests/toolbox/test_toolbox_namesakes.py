@@ -25,7 +25,6 @@ def test_resize(tb):
     assert tb.types("y = resize(c, (2, 2))", INPUTS)["y"][1] == (2, 2, 6)
 
 
-@pytest.mark.long
 def test_gradient(tb):
     even = ("np.gradient(u)[0]", "np.gradient(x, 0.3)[1]", "np.gradient(x, 2, 0.7)[1]")
     even += ("np.gradient(x, 0.3, axis=0, edge_order=2)", "np.gradient(x, t[0], axis=-1)")
@@ -38,6 +37,7 @@ def test_gradient(tb):
     assert tb.types("y = gradient(u, axis=0)", INPUTS)["y"][0] == np.float32
 
 
+@pytest.mark.long
 def test_matrices_of_less_than_full_rank(tb):
     a = np.float32([[1, 2, 3], [2, 4, 6], [1, 0, 1], [0, 2, 2]])
     inputs = {"a": a, "b": a[:, 0] + 1, "d": np.diag(np.float32([1, 1, 1e-8]))}

@@ -16,6 +16,7 @@ def test_vectors_and_stacks(tb):
     tb.check(program + "; y5 = a[..., :0] @ b[:, :0]", inputs)
 
 
+@pytest.mark.long
 def test_other_types_and_conjugates(tb):
     inputs = {"i": sample("int8", (4, 4)), "z": sample("complex64", (4, 4))}
     program = "y1 = i @ i; y2 = (i > 0) @ (i > 50); y3 = z @ i; y4 = outer(z[0], i[1])"

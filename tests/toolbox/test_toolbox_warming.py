@@ -38,6 +38,7 @@ def run_from_bundle(program, inputs):
     return stats
 
 
+@pytest.mark.long
 def test_a_recording_made_while_free_to_compile():
     program = "y = fft.rfft(linalg.solve(s, (a @ a)[:, :64].reshape(8, -1)).reshape(-1, 8))"
     inputs = {"a": sample("float32", (512, 512)), "s": np.eye(8, dtype="f4") + 0.5}

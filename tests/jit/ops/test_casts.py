@@ -56,7 +56,7 @@ def cast_complaints(context, source):
         yield complaint(dtype, [x], got, want, mismatches(got, want))
 
 
-@pytest.mark.long_but_one_in(2)
+@pytest.mark.long_but_one_in(3)
 @pytest.mark.parametrize("source", DTYPES)
 def test_every_cast(cx, source):
     assert_no_complaints(cast_complaints(cx, source))

@@ -134,7 +134,7 @@ def test_every_operation_in_the_other_kernel_form(cx, contexts, dtype):
     assert_no_complaints(complaints_about(other, dtype))
 
 
-@pytest.mark.long_but_one_in(2)
+@pytest.mark.long_but_one_in(3)
 @pytest.mark.parametrize("dtype", sorted({*SOME_DTYPES, "float64"}))
 def test_scalars_have_the_bits_of_vectors(cx, dtype):
     arrays = awkward_operands(dtype)

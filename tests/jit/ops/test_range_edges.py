@@ -17,6 +17,7 @@ def check_bits(context, calls, inputs=None):
         assert_same(np.signbit(result[name].real[zeros]), np.signbit(want.real[zeros]), label=name)
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("math", ["default", "fast"])
 @pytest.mark.parametrize("dtype", FLOATS)
 def test_linspace_computes_in_the_type_of_its_bounds(contexts, dtype, math):

@@ -27,6 +27,7 @@ def test_result_types_and_shapes(cx):
         check_types(cx, calls, {"x": np.ones((2, 3), dtype)})
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize(
     "dtype", ("bool", "int8", "uint16", "int64", "uint64", "float16", "float32", "complex64")
 )
@@ -36,11 +37,13 @@ def test_each_kind_of_type_in_one_pass(cx, dtype):
     check_calls(cx, PLAIN, "x, axis=1", launches=1, x=x)
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("dtype", ("bool", "int8", "uint64", "float16", "float64", "complex64"))
 def test_scans(cx, dtype):
     check_calls(cx, SCANS, "x, axis=-1", x=sample(dtype, (3, 7)))
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize(
     ("shape", "axes", "names"),
     (
@@ -80,6 +83,7 @@ def with_nans(dtype):
     return x
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("dtype", ("float32", "complex128"))
 def test_nan_wins_or_is_skipped(cx, dtype):
     x = with_nans(dtype)

@@ -112,6 +112,7 @@ def test_an_index_out_of_range_is_an_error(each_form, function, stray):
     assert raised.value.status == "LZ_ERROR_INDEX"
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize(("dtype", "top"), [("int32", 7), ("int32", 30000), ("uint8", 256)])
 def test_bincount(each_form, dtype, top):
     x = np.random.default_rng(0).integers(0, top, 50021, dtype)
@@ -143,6 +144,7 @@ def test_elements_on_and_beside_the_edges_fall_as_in_numpy(cx, dtype, bins, boun
     assert_same(check_histogram(cx, f"x, {bins}, range={bounds}", x=x), edges, 0)
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("dtype", ["uint8", "int64", "float16"])
 def test_histogram_of_other_types(cx, dtype):
     check_histogram(cx, "x, 17", x=sample(dtype, (31, 33)))
@@ -204,6 +206,7 @@ def test_mistakes_are_named(cx, program, message):
         cx.value(program, x=sample("float32", 5), i=np.array([1, -2, 0], np.int32))
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize(
     ("base", "values"),
     [

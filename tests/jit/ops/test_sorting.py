@@ -47,7 +47,7 @@ def assert_sorts(cx, x, axis=-1, descending=False):
     assert result["y"][numbers].tobytes() == want[numbers].tobytes(), "a zero changed its sign"
 
 
-@pytest.mark.long_but_one_in(2)
+@pytest.mark.long_but_one_in(3)
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_every_type_sorts_stably_in_both_directions(cx, dtype):
     x = awkward(dtype, 20011)
@@ -55,6 +55,7 @@ def test_every_type_sorts_stably_in_both_directions(cx, dtype):
     assert_sorts(cx, x, descending=True)
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("dtype", ["float32", "int64", "complex128"])
 def test_records_of_every_width(each_form, dtype):
     assert_sorts(each_form, awkward(dtype, (2, 20011)), descending=True)
@@ -113,7 +114,7 @@ def test_top_k_of_short_columns(each_form):
     assert_same(result["y2"], stable_order(x, 0, descending=True)[:3])
 
 
-@pytest.mark.long_but_one_in(2)
+@pytest.mark.long_but_one_in(3)
 @pytest.mark.parametrize("dtype", ["bool", "int8", "uint64", "float16", "float64", "complex64"])
 def test_unique(cx, dtype):
     x = awkward(dtype, (31, 29))
@@ -152,6 +153,7 @@ def test_a_number_is_searched_for_exactly(cx, dtype, value):
     cx.check(SEARCH, {"a": np.array([0.1, 1, 2, 2, 3]).astype(dtype), "v": value})
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("axis", [None, 0, -1, (0, 2)])
 def test_median_over_axes(cx, axis):
     x = np.random.default_rng(0).normal(size=(4, 9, 7)).astype(np.float32)
@@ -162,6 +164,7 @@ def test_median_over_axes(cx, axis):
         cx.check(program, {"x": x}, tolerance=0)
 
 
+@pytest.mark.long_but_one_in(2)
 @pytest.mark.parametrize("dtype", ["bool", "int64", "float16", "complex64"])
 def test_median_types(cx, dtype):
     x = awkward(dtype, (50, 6))

@@ -11,7 +11,7 @@ from harness import Context, assert_same, sample
 SOFTMAX = "e = exp(x - max(x, axis=1, keepdims=True)); y = e / sum(e, axis=1, keepdims=True)"
 
 
-@pytest.mark.long_but_one_in(2)
+@pytest.mark.long_but_one_in(3)
 @pytest.mark.parametrize(
     ("dtype", "shape"),
     [
@@ -35,7 +35,7 @@ def test_tiles_work_inside_a_batch(both_forms):
     )
 
 
-@pytest.mark.long_but_one_in(2)
+@pytest.mark.long_but_one_in(3)
 @pytest.mark.parametrize(
     ("dtype", "shape"),
     [("float32", (3, 100003)), ("float32", (600, 9000)), ("float64", (2, 700000))],

@@ -33,7 +33,6 @@ def graphs_of(recording):
     return re.split(r"\n(?=lz\.graph)", recording)[1:]
 
 
-@pytest.mark.slow_sanitized
 def in_stages(seed):
     """A random graph, some of whose steps are evaluated early, or kept."""
     graph, chance = random_graph(seed), random.Random(seed)
@@ -50,6 +49,7 @@ def in_stages(seed):
     return "\n".join(lines)
 
 
+@pytest.mark.slow_sanitized
 def test_random_graphs_give_each_device_its_own_kernels(tmp_path):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)
