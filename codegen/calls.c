@@ -3,8 +3,8 @@
  * Every name that a definition gives to anything gets a prefix of its own, so that it clashes with
  * no other definition, no built-in function and nothing that the emitter writes. */
 #include "codegen/writer.h"
-#include "jit/user/routine.h"
-#include "jit/user/tokens.h"
+#include "jit/base/c_tokens.h"
+#include "jit/ir/routine.h"
 
 /* ---- Definitions ---- */
 

@@ -35,8 +35,6 @@ void fixed_emit(const kernel *k, text *source)
                k->fixed_variant);
     /* Unlike get_group_id, this holds in a launch that goes in slices. */
     text_put(source, "#define GROUP_ID (get_global_id(0) / LOCAL_SIZE)\n");
-    if (k->fixed_narrowed)
-        text_put(source, "#define NARROWED\n");
     buffer_define(source, "OUT", types[0]);
     /* The output of a kernel that works in place is its input 0 too. */
     int first = k->fixed_in_place ? 0 : 1;

@@ -7,7 +7,7 @@
 #define CODEGEN_SPELL_H
 
 #include "jit/base/text.h"
-#include "jit/ops/table.h"
+#include "jit/ir/op_table.h"
 #include "lazuli/context.h"
 
 /* Collects the helper functions that one program's expressions call. Set the first three fields and

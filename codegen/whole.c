@@ -1,6 +1,6 @@
 /* A whole kernel is the user's source behind the macros that lazuli/define.h lists. */
 #include "codegen/writer.h"
-#include "jit/user/routine.h"
+#include "jit/ir/routine.h"
 
 #include <inttypes.h>
 

@@ -33,6 +33,7 @@
 #include "lazuli/indexing.h"
 #include "lazuli/language.h"
 #include "lazuli/memory.h"
+#include "lazuli/products.h"
 #include "lazuli/profile.h"
 #include "lazuli/random.h"
 #include "lazuli/reductions.h"

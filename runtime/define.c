@@ -1,9 +1,9 @@
 /* lz_define: an outline from the context, the cache or libclang, with no lock held meanwhile. */
-#include "codegen/clang/opencl.h"
-#include "jit/user/functions.h"
+#include "jit/clang/opencl.h"
+#include "jit/lang/defined.h"
 #include "jit/user/outline.h"
 #include "lazuli/cache.h"
-#include "runtime/process.h"
+#include "runtime/system/process.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The caller's OpenCL objects: contexts, queues and events. Buffers are in memory/. */
 #include "lazuli/opencl.h"
 
-#include "runtime/context.h"
+#include "runtime/open.h"
 
 /* ---- Opening ---- */
 

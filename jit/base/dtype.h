@@ -73,6 +73,22 @@ static inline lz_dtype dtype_computed(lz_dtype dtype)
     return dtype == LZ_FLOAT16 ? LZ_FLOAT32 : dtype;
 }
 
+/* The type of a sum or a product: `asked`, or by default the source's with integers widened. */
+static inline lz_dtype dtype_accumulated(lz_dtype terms, lz_dtype asked)
+{
+    if (asked != LZ_NO_DTYPE)
+        return asked;
+    if (dtype_is_inexact(terms))
+        return terms;
+    return dtype_kind_of(terms) == KIND_UNSIGNED ? LZ_UINT64 : LZ_INT64;
+}
+
+/* The faster type that holds positions and sums of them up to `limit`. */
+static inline lz_dtype position_dtype(int64_t limit)
+{
+    return limit <= INT32_MAX ? LZ_INT32 : LZ_INT64;
+}
+
 /* One value as a kernel takes it: the bytes of dtype_computed(its type), then zeros. */
 typedef struct scalar {
     uint64_t words[2];

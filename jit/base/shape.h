@@ -16,6 +16,11 @@ uint64_t shape_bytes(const lz_shape *shape, lz_dtype dtype);
 /* The product of `count` extents from `first`, of a shape that some array has. */
 int64_t shape_span(const lz_shape *shape, int first, int count);
 
+static inline bool mask_has_axis(unsigned mask, int axis)
+{
+    return (mask >> axis & 1U) != 0;
+}
+
 /* The shape with extent 1 on the axes that have a bit in `axes`, and the shape without them. */
 lz_shape shape_reduced(const lz_shape *shape, unsigned axes);
 lz_shape shape_without(const lz_shape *shape, unsigned axes);

@@ -1,9 +1,14 @@
 #include "jit/graph/build.h"
+#include "jit/graph/outputs.h"
 
 #include "jit/base/numbers.h"
 #include "jit/graph/graph.h"
 #include "jit/graph/origins.h"
-#include "jit/user/routine.h"
+#include "jit/ir/rules.h"
+
+enum {
+    EXPANSION_WEIGHT = 3 /* for the stages that such a node will become */
+};
 
 static const lz_shape no_axes = {0};
 
@@ -16,8 +21,8 @@ static bool operands_ready(const call *c, int count, node *const *operands)
 }
 
 /* A node for the caller to fill in and pass to node_finish. If the shape has no elements it is a
- * NODE_EMPTY, and what is filled in is ignored. */
-static node *node_start(call *c, node_kind kind, lz_dtype dtype, const lz_shape *shape, int count,
+ * IR_EMPTY, and what is filled in is ignored. */
+static node *node_start(call *c, unsigned kind, lz_dtype dtype, const lz_shape *shape, int count,
                         node *const *operands)
 {
     if (!call_check_dtype(c, dtype))
@@ -25,7 +30,7 @@ static node *node_start(call *c, node_kind kind, lz_dtype dtype, const lz_shape 
     /* An operand's own shape has been checked, and has elements unless that operand is empty. */
     bool known = shape->rank == 0;
     for (int i = 0; i < count; i++)
-        known |= shape == &operands[i]->shape && operands[i]->kind != NODE_EMPTY;
+        known |= shape == &operands[i]->shape && operands[i]->kind != IR_EMPTY;
     if (!known && !call_check_shape(c, shape))
         return NULL;
     node *n = node_allocate(&c->graph->nodes);
@@ -35,7 +40,7 @@ static node *node_start(call *c, node_kind kind, lz_dtype dtype, const lz_shape 
     n->dtype = (uint8_t)dtype;
     n->shape = *shape;
     if (!known && shape_size(shape) == 0) {
-        n->kind = NODE_EMPTY;
+        n->kind = IR_EMPTY;
         count = 0;
     }
     n->weight = 1;
@@ -56,9 +61,41 @@ static node *node_finish(call *c, node *n)
 {
     if (!n)
         return NULL;
-    bool unique = n->kind == NODE_SCALAR || n->kind == NODE_EMPTY || n->kind == NODE_LAUNCH ||
-                  n->kind == NODE_OUTPUT;
+    bool unique =
+        n->kind == IR_SCALAR || n->kind == IR_EMPTY || n->kind == IR_LAUNCH || n->kind == IR_OUTPUT;
     return call_hold(c, unique ? n : node_share(c->graph, n));
+}
+
+node *node_make(call *c, ir_instruction model, int count, node *const *operands)
+{
+    if (!operands_ready(c, count, operands))
+        return NULL;
+    ir_instruction outlines[NODE_MAX_OPERANDS];
+    const ir_instruction *listed[NODE_MAX_OPERANDS];
+    for (int i = 0; i < count; i++) {
+        outlines[i].dtype = operands[i]->dtype;
+        outlines[i].shape = operands[i]->shape;
+        listed[i] = &outlines[i];
+    }
+    model.operand_count = (uint8_t)count;
+    model.operands = listed;
+    ir_problem problem = ir_rules_table[model.kind].infer(&model);
+    if (problem.status != LZ_OK)
+        return call_fail(c, problem.status, "%s", problem.message);
+    node *n = node_start(c, model.kind, model.dtype, &model.shape, count, operands);
+    if (n && n->kind == model.kind) {
+        n->op = model.op;
+        n->axes = model.axes;
+        n->component = model.component;
+        n->in_place = model.in_place;
+        if (node_has_detail(n))
+            n->as.detail->map = *model.as.map;
+        else
+            n->as.number = model.as.number;
+        if (ir_kind_expands(n->kind))
+            n->weight = (uint32_t)least(n->weight + EXPANSION_WEIGHT, MAX_WEIGHT);
+    }
+    return node_finish(c, n);
 }
 
 node *node_buffer(call *c, lz_dtype dtype, const lz_shape *shape, buffer *memory)
@@ -76,7 +113,7 @@ node *node_buffer(call *c, lz_dtype dtype, const lz_shape *shape, buffer *memory
 
 node *node_scalar(call *c, lz_dtype dtype, lz_operand number)
 {
-    node *n = node_start(c, NODE_SCALAR, dtype, &no_axes, 0, NULL);
+    node *n = node_start(c, IR_SCALAR, dtype, &no_axes, 0, NULL);
     if (n)
         n->as.value = scalar_from_number(number, dtype);
     return node_finish(c, n);
@@ -84,29 +121,29 @@ node *node_scalar(call *c, lz_dtype dtype, lz_operand number)
 
 node *node_constant(call *c, lz_dtype dtype, int value)
 {
-    node *n = node_start(c, NODE_CONSTANT, dtype, &no_axes, 0, NULL);
+    node *n = node_start(c, IR_CONSTANT, dtype, &no_axes, 0, NULL);
     if (n)
-        n->as.constant = value;
+        n->as.number = value;
     return node_finish(c, n);
 }
 
 node *node_empty(call *c, lz_dtype dtype, const lz_shape *shape)
 {
-    return node_finish(c, node_start(c, NODE_EMPTY, dtype, shape, 0, NULL));
+    return node_finish(c, node_start(c, IR_EMPTY, dtype, shape, 0, NULL));
 }
 
 node *node_cleared(call *c, lz_dtype dtype, const lz_shape *shape)
 {
     node *n = node_empty(c, dtype, shape);
     if (n)
-        n->cleared = true;
+        n->op = true;
     return n;
 }
 
 node *node_iota(call *c, lz_dtype dtype, int64_t count)
 {
     lz_shape shape = {1, {count}};
-    return node_finish(c, node_start(c, NODE_IOTA, dtype, &shape, 0, NULL));
+    return node_finish(c, node_start(c, IR_IOTA, dtype, &shape, 0, NULL));
 }
 
 /* The shape that the operands broadcast to: one of their own, or `room`. NULL fails the call. */
@@ -137,7 +174,7 @@ node *node_apply(call *c, op_id op, lz_dtype result, int count, node *const *ope
         return NULL;
     lz_shape room;
     const lz_shape *shape = shape_common(c, count, operands, &room);
-    node *n = shape ? node_start(c, NODE_APPLY, result, shape, count, operands) : NULL;
+    node *n = shape ? node_start(c, IR_APPLY, result, shape, count, operands) : NULL;
     if (n)
         n->op = (uint8_t)op;
     return node_finish(c, n);
@@ -150,40 +187,16 @@ node *node_cast(call *c, node *source, lz_dtype dtype)
     return node_apply(c, OP_CAST, dtype, 1, &source);
 }
 
-static bool map_is_identity(const lz_shape *shape, const index_map *map)
-{
-    for (int axis = 0; axis < shape->rank; axis++) {
-        bool still = shape->extents[axis] == 1;
-        if (map->offset[axis] != 0 ||
-            (!still && (map->moves[axis] != 1U << axis || map->step[axis] != 1)))
-            return false;
-    }
-    return true;
-}
-
 node *node_view(call *c, node *source, const lz_shape *shape, const index_map *map)
 {
     if (!operands_ready(c, 1, &source))
         return NULL;
     if (shape_equal(shape, &source->shape) && map_is_identity(shape, map))
         return source;
-    node *n = node_start(c, NODE_VIEW, source->dtype, shape, 1, &source);
-    if (n && n->kind == NODE_VIEW)
+    node *n = node_start(c, IR_VIEW, source->dtype, shape, 1, &source);
+    if (n && n->kind == IR_VIEW)
         n->as.detail->map = *map;
     return node_finish(c, n);
-}
-
-index_map map_of_broadcast(const lz_shape *source, const lz_shape *shape)
-{
-    index_map map = {0};
-    int added = shape->rank - source->rank;
-    for (int axis = 0; axis < source->rank; axis++) {
-        if (source->extents[axis] != 1) {
-            map.moves[added + axis] = (uint8_t)(1U << axis);
-            map.step[added + axis] = 1;
-        }
-    }
-    return map;
 }
 
 node *node_broadcast(call *c, node *source, const lz_shape *shape)
@@ -194,8 +207,8 @@ node *node_broadcast(call *c, node *source, const lz_shape *shape)
     if (!shape_broadcast(&common, &source->shape) || !shape_equal(&common, shape))
         return call_fail(c, LZ_ERROR_SHAPE, "shape %s does not broadcast to %s",
                          shape_spell(&source->shape).text, shape_spell(shape).text);
-    index_map map = map_of_broadcast(&source->shape, shape);
-    return node_view(c, source, shape, &map);
+    view spread = view_broadcast(&source->shape, shape);
+    return node_view(c, source, shape, &spread.map);
 }
 
 node *node_reshape(call *c, node *source, const lz_shape *shape)
@@ -205,13 +218,13 @@ node *node_reshape(call *c, node *source, const lz_shape *shape)
     if (shape_equal(shape, &source->shape))
         return source;
     /* A reshape that the caller holds stays in the path: evaluating may have to store it. */
-    if (source->kind == NODE_RESHAPE && source->handles == 0)
+    if (source->kind == IR_RESHAPE && source->handles == 0)
         source = source->operands[0];
     if (shape_equal(shape, &source->shape)) {
         source->references++;
         return call_hold(c, source);
     }
-    return node_finish(c, node_start(c, NODE_RESHAPE, source->dtype, shape, 1, &source));
+    return node_finish(c, node_start(c, IR_RESHAPE, source->dtype, shape, 1, &source));
 }
 
 static node *check_build(call *c, node *indices, int64_t extent, lz_status status)
@@ -223,10 +236,10 @@ static node *check_build(call *c, node *indices, int64_t extent, lz_status statu
     /* A uint64 keeps its type, so that a huge one does not pass for a negative index. */
     if (indices->dtype != LZ_UINT64)
         indices = node_cast(c, indices, LZ_INT64);
-    node *n = indices ? node_start(c, NODE_CHECK, LZ_INT64, &indices->shape, 1, &indices) : NULL;
-    if (n && n->kind == NODE_CHECK) {
+    node *n = indices ? node_start(c, IR_CHECK, LZ_INT64, &indices->shape, 1, &indices) : NULL;
+    if (n && n->kind == IR_CHECK) {
         n->as.check.extent = extent;
-        n->as.check.origin =
+        n->as.check.site =
             error_new(status, "%s%s%s", c->site ? c->site : "", c->site ? ": " : "", c->name);
     }
     return node_finish(c, n);
@@ -244,37 +257,16 @@ node *node_check_exponents(call *c, node *refused)
 
 node *node_gather(call *c, node *source, int axis, node *positions)
 {
-    node *operands[] = {source, positions};
-    if (!operands_ready(c, 2, operands))
-        return NULL;
-    lz_shape shape = source->shape;
-    shape.extents[axis] = 1;
-    if (!shape_broadcast(&shape, &positions->shape))
-        return call_fail(c, LZ_ERROR_SHAPE, "shapes %s and %s do not broadcast outside axis %d",
-                         shape_spell(&source->shape).text, shape_spell(&positions->shape).text,
-                         axis);
-    if (source->shape.extents[axis] == 0 && shape_size(&shape) != 0)
-        return call_fail(c, LZ_ERROR_INDEX, "any index is out of range for an axis of extent 0");
-    node *n = node_start(c, NODE_GATHER, source->dtype, &shape, 2, operands);
-    if (n)
-        n->axes = (uint8_t)(1U << axis);
-    return node_finish(c, n);
+    ir_instruction model = {IR_GATHER, .axes = (uint8_t)(1U << axis)};
+    return node_make(c, model, 2, (node *[]){source, positions});
 }
 
 node *node_reduce(call *c, combiner how, unsigned axes, int component, int count,
                   node *const *operands)
 {
-    if (!operands_ready(c, count, operands))
-        return NULL;
-    lz_shape shape = shape_reduced(&operands[0]->shape, axes);
-    lz_dtype dtype = operands[how == COMBINE_MOMENTS ? 0 : component]->dtype;
-    node *n = node_start(c, NODE_REDUCE, dtype, &shape, count, operands);
-    if (n) {
-        n->op = (uint8_t)how;
-        n->axes = (uint8_t)axes;
-        n->component = (uint8_t)component;
-    }
-    return node_finish(c, n);
+    ir_instruction model = {IR_REDUCE, .op = (uint8_t)how, .axes = (uint8_t)axes,
+                            .component = (uint8_t)component};
+    return node_make(c, model, count, operands);
 }
 
 node *node_scan(call *c, combiner how, int axis, node *source)
@@ -283,12 +275,8 @@ node *node_scan(call *c, combiner how, int axis, node *source)
         return NULL;
     if (source->shape.extents[axis] == 1)
         return source;
-    node *n = node_start(c, NODE_SCAN, source->dtype, &source->shape, 1, &source);
-    if (n) {
-        n->op = (uint8_t)how;
-        n->axes = (uint8_t)(1U << axis);
-    }
-    return node_finish(c, n);
+    ir_instruction model = {IR_SCAN, .op = (uint8_t)how, .axes = (uint8_t)(1U << axis)};
+    return node_make(c, model, 1, &source);
 }
 
 node *node_update(call *c, node *base, node *value, const index_map *region, bool in_place)
@@ -300,29 +288,14 @@ node *node_update(call *c, node *base, node *value, const index_map *region, boo
         return base;
     if (shape_equal(&base->shape, &value->shape) && map_is_identity(&base->shape, region))
         return value;
-    node *n = node_start(c, NODE_UPDATE, base->dtype, &base->shape, 2, operands);
-    if (n && n->kind == NODE_UPDATE) {
-        n->as.detail->map = *region;
-        n->in_place = in_place;
-    }
-    return node_finish(c, n);
-}
-
-node *node_kernel(call *c, lz_dtype dtype, const lz_shape *shape, const fixed_launch *launch,
-                  int count, node *const *inputs)
-{
-    if (!operands_ready(c, count, inputs))
-        return NULL;
-    node *n = node_start(c, NODE_KERNEL, dtype, shape, count, inputs);
-    if (n && n->kind == NODE_KERNEL)
-        n->as.detail->launch = *launch;
-    return node_finish(c, n);
+    ir_instruction model = {IR_UPDATE, .in_place = in_place, .as.map = region};
+    return node_make(c, model, 2, operands);
 }
 
 /* ---- The user's code ---- */
 
 /* As node_start, for any number of operands: those that do not fit go into a chain of lists. */
-static node *node_start_listed(call *c, node_kind kind, lz_dtype dtype, const lz_shape *shape,
+static node *node_start_listed(call *c, ir_kind kind, lz_dtype dtype, const lz_shape *shape,
                                int count, node *const *operands)
 {
     enum {
@@ -351,8 +324,8 @@ node *node_call(call *c, const user_function *function, node *const *operands)
     lz_shape room;
     const lz_shape *shape = shape_common(c, count, operands, &room);
     node *n =
-        shape ? node_start_listed(c, NODE_CALL, function->result, shape, count, operands) : NULL;
-    if (n && n->kind == NODE_CALL)
+        shape ? node_start_listed(c, IR_CALL, function->result, shape, count, operands) : NULL;
+    if (n && n->kind == IR_CALL)
         n->as.function = function;
     return node_finish(c, n);
 }
@@ -360,7 +333,7 @@ node *node_call(call *c, const user_function *function, node *const *operands)
 node *node_launch(call *c, user_launch *launch, int count, node *const *operands)
 {
     node *n = operands_ready(c, count, operands)
-                  ? node_start_listed(c, NODE_LAUNCH, LZ_BOOL, &no_axes, count, operands)
+                  ? node_start_listed(c, IR_LAUNCH, LZ_BOOL, &no_axes, count, operands)
                   : NULL;
     if (n)
         n->as.launch = launch;
@@ -373,9 +346,9 @@ node *node_output(call *c, node *launched, int output)
 {
     if (!operands_ready(c, 1, &launched))
         return NULL;
-    const launch_output *form = &launched->as.launch->outputs[output];
-    node *n = node_start(c, NODE_OUTPUT, (lz_dtype)form->dtype, &form->shape, 1, &launched);
-    if (n && n->kind == NODE_OUTPUT) {
+    const launch_output *made = &launched->as.launch->outputs[output];
+    node *n = node_start(c, IR_OUTPUT, (lz_dtype)made->dtype, &made->shape, 1, &launched);
+    if (n && n->kind == IR_OUTPUT) {
         n->component = (uint8_t)output;
         launch_nodes(launched->as.launch)[output] = n;
     }

@@ -6,7 +6,11 @@
 #define JIT_GRAPH_BUILD_H
 
 #include "jit/graph/call.h"
-#include "jit/ops/table.h"
+#include "jit/ir/op_table.h"
+
+/* A node of any kind with up to NODE_MAX_OPERANDS operands. The kind's rule checks it, and fills in
+ * what follows from them: node_make(c, (ir_instruction){IR_SEARCH, .op = right}, 2, operands). */
+node *node_make(call *c, ir_instruction model, int count, node *const *operands);
 
 /* Data on the device. The node takes over the reference to the memory, even if this fails. */
 node *node_buffer(call *c, lz_dtype dtype, const lz_shape *shape, buffer *memory);
@@ -14,10 +18,15 @@ node *node_buffer(call *c, lz_dtype dtype, const lz_shape *shape, buffer *memory
 /* A 0-d value that reaches the kernel as an argument; converted by scalar_from_number. */
 node *node_scalar(call *c, lz_dtype dtype, lz_operand number);
 
+static inline node *node_whole(call *c, lz_dtype dtype, int64_t number)
+{
+    return node_scalar(c, dtype, lz_operand_int(number));
+}
+
 /* A 0-d value written into the kernel: only for numbers that never depend on data or sizes. */
 node *node_constant(call *c, lz_dtype dtype, int value);
 
-/* An array whose contents are unspecified, to be filled by updates or a fixed kernel. */
+/* An array whose contents are unspecified, to be filled by updates. */
 node *node_empty(call *c, lz_dtype dtype, const lz_shape *shape);
 
 /* The same for the user, who may leave parts unfilled: those are zeros. */
@@ -39,7 +48,6 @@ node *node_view(call *c, node *source, const lz_shape *shape, const index_map *m
 
 /* The call fails if the source does not broadcast to the shape. */
 node *node_broadcast(call *c, node *source, const lz_shape *shape);
-index_map map_of_broadcast(const lz_shape *source, const lz_shape *shape);
 
 /* The sizes must be equal. */
 node *node_reshape(call *c, node *source, const lz_shape *shape);
@@ -76,10 +84,6 @@ node *node_scan(call *c, combiner how, int axis, node *source);
  * move none have extent 1. The planner fuses it, or writes into the base's buffer if nothing else
  * holds that; `in_place` rules out the first, for long chains of small updates. */
 node *node_update(call *c, node *base, node *value, const index_map *region, bool in_place);
-
-/* The output of a fixed kernel, with up to NODE_MAX_OPERANDS inputs. */
-node *node_kernel(call *c, lz_dtype dtype, const lz_shape *shape, const fixed_launch *launch,
-                  int count, node *const *inputs);
 
 /* A user's function of operands that have its parameters' types. They broadcast. */
 node *node_call(call *c, const struct user_function *function, node *const *operands);

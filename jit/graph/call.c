@@ -146,9 +146,8 @@ lz_array call_handle(call *c, node *result)
     if (scope && !c->failure && result && handle_create(g, scope->owner, result, &handle))
         return handle;
     call_fail_with(c, error_out_of_memory());
-    node *carrier = scope ? node_allocate(&g->nodes) : NULL;
+    node *carrier = scope ? node_error(&g->nodes, c->failure) : NULL;
     if (carrier) {
-        carrier->as.failure = error_retain(c->failure);
         handle_create(g, scope->owner, carrier, &handle);
         node_release(g, carrier);
     }

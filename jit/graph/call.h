@@ -14,27 +14,8 @@
 #define JIT_GRAPH_CALL_H
 
 #include "jit/graph/node.h"
+#include "jit/ir/target.h"
 #include "lazuli/context.h"
-
-/* What the planner, and operations made of fixed kernels, may know about the device. */
-typedef struct device_limits {
-    bool gpu_form;     /* many small work-items that cooperate, not a few long ones */
-    bool doubles;      /* float64 and complex128 */
-    bool long_atomics; /* cl_khr_int64_base_atomics */
-    bool inline_ptx;   /* NVIDIA's compiler, for compute capability 7 or later */
-    int vector_bytes;  /* of the widest load worth making */
-    int compute_units;
-    int max_local_size; /* lowered if the driver refuses it to one of Lazuli's kernels */
-    int local_bytes;
-    int parameter_bytes;   /* of all of one kernel's arguments */
-    int64_t cache_bytes;   /* of the last level of cache */
-    int stated_local_size; /* what max_local_size was, once that is lowered; else 0 */
-} device_limits;
-
-/* What every device of OpenCL's full profile has, and twice what a generated kernel needs. */
-enum {
-    AMPLE_LOCAL_BYTES = 32768
-};
 
 typedef struct graph graph;
 
@@ -89,6 +70,11 @@ void call_tidy(call *c);
 /* These need a call that has not failed. */
 lz_math call_math(const call *c);
 const device_limits *call_limits(const call *c);
+
+static inline ir_target call_target(const call *c)
+{
+    return (ir_target){call_limits(c), call_math(c)};
+}
 
 /* Checks of arguments, which fail the call and return false. */
 bool call_check_dtype(call *c, lz_dtype dtype);

@@ -18,14 +18,14 @@ static bool node_is_unasked(const node *n)
 /* Leaves a node that holds nothing, for its operands and detail now belong to another. */
 static void node_empty_out(node *n)
 {
-    n->kind = NODE_EMPTY;
+    n->kind = IR_EMPTY;
     n->operand_count = 0;
 }
 
 void checkpoint_settle(graph *g, node *n, buffer *memory)
 {
     /* A launch knows its outputs by their addresses, so those cannot move. */
-    bool revocable = node_is_unasked(n) && !n->revoked && n->kind != NODE_OUTPUT;
+    bool revocable = node_is_unasked(n) && !n->revoked && n->kind != IR_OUTPUT;
     node *form = revocable ? node_allocate(&g->nodes) : NULL;
     if (form) {
         *form = *n;

@@ -1,4 +1,4 @@
-/* Checkpoints: ends of growing chains that were stored unasked (see jit/plan/holds.h), and can go
+/* Checkpoints: ends of growing chains that were stored unasked (see jit/graph/holds.h), and can go
  * back to being pending.
  *
  * A loop without scopes has a handle to the value of every round, so storing each for good would

@@ -1,7 +1,6 @@
 #include "jit/graph/graph.h"
 
 #include "jit/graph/context.h"
-#include "jit/user/routines.h"
 
 #include <pthread.h>
 
@@ -162,7 +161,6 @@ void graph_clear(graph *g)
         g->attachment_destroy(g->attachment);
     handles_free(g);
     nodes_free(&g->nodes);
-    routines_free(g->routines);
     errands_run(errands_take(g));
 }
 

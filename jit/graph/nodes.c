@@ -1,8 +1,8 @@
 #include "jit/graph/nodes.h"
+#include "jit/graph/outputs.h"
 
 #include "jit/base/numbers.h"
 #include "jit/graph/graph.h"
-#include "jit/user/routine.h"
 
 #include <string.h>
 
@@ -47,6 +47,16 @@ node *node_allocate(node_store *store)
     return fresh;
 }
 
+node *node_error(node_store *store, error *failure)
+{
+    node *carrier = node_allocate(store);
+    if (carrier) {
+        carrier->kind = NODE_ERROR;
+        carrier->as.failure = error_retain(failure);
+    }
+    return carrier;
+}
+
 node_detail *node_detail_allocate(node_store *store)
 {
     if (!store->free_details) {
@@ -70,23 +80,14 @@ static uint64_t node_signature(const node *n)
            (uint64_t)n->axes << 24 | (uint64_t)n->component << 32 | (uint64_t)n->in_place << 40;
 }
 
-static int64_t node_number(const node *n)
-{
-    if (n->kind == NODE_CHECK)
-        return n->as.check.extent;
-    if (n->kind == NODE_CALL)
-        return (int64_t)(intptr_t)n->as.function;
-    return n->kind == NODE_CONSTANT ? n->as.constant : 0;
-}
-
 static uint32_t node_hash(const node *n)
 {
     uint64_t hash = node_signature(n);
     for (int i = 0; i < n->operand_count; i++)
         hash = hash_step(hash, (uintptr_t)n->operands[i]);
-    if (n->kind == NODE_APPLY)
+    if (n->kind == IR_APPLY)
         return (uint32_t)hash;
-    hash = hash_step(hash, (uint64_t)node_number(n));
+    hash = hash_step(hash, node_word(n));
     for (int axis = 0; axis < n->shape.rank; axis++)
         hash = hash_step(hash, (uint64_t)n->shape.extents[axis]);
     if (node_has_detail(n)) {
@@ -102,11 +103,10 @@ static bool node_equal(const node *a, const node *b)
 {
     return a->hash == b->hash && node_signature(a) == node_signature(b) &&
            memcmp(a->operands, b->operands, sizeof a->operands) == 0 &&
-           node_number(a) == node_number(b) && shape_equal(&a->shape, &b->shape) &&
+           node_word(a) == node_word(b) && shape_equal(&a->shape, &b->shape) &&
            (!node_has_detail(a) ||
             memcmp(&a->as.detail->map, &b->as.detail->map, sizeof(index_map)) == 0);
 }
-_Static_assert(sizeof(index_map) == sizeof(node_detail), "comparing maps compares any detail");
 
 static node **bucket_of(const node_store *store, const node *n)
 {
@@ -202,11 +202,11 @@ static void node_strip(graph *g, node *n, node **dying)
         g->backend.release(g, n->as.buffer);
     } else if (n->kind == NODE_ERROR) {
         error_release(n->as.failure);
-    } else if (n->kind == NODE_CHECK) {
-        error_release(n->as.check.origin);
-    } else if (n->kind == NODE_LAUNCH) {
+    } else if (n->kind == IR_CHECK) {
+        error_release(n->as.check.site);
+    } else if (n->kind == IR_LAUNCH) {
         free(n->as.launch);
-    } else if (n->kind == NODE_OUTPUT) {
+    } else if (n->kind == IR_OUTPUT) {
         launch_nodes(n->operands[0]->as.launch)[n->component] = NULL;
     } else if (node_has_detail(n) && n->as.detail) {
         n->as.detail->next_free = g->nodes.free_details;

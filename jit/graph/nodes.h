@@ -17,7 +17,7 @@ enum {
     MAX_WEIGHT = 1 << 24
 };
 
-/* The buffers that only pending values keep alive: see jit/plan/sweep.h. */
+/* The buffers that only pending values keep alive: see jit/graph/sweep.h. */
 typedef struct stranded_tally {
     int64_t buffers, bytes;
     int64_t swept_buffers, swept_bytes; /* the least that those have been since the last sweep */
@@ -34,13 +34,23 @@ typedef struct node_store {
     size_t bucket_count, shared_count;
 } node_store;
 
-/* A node with one reference, no axes and everything else zero, or NULL. */
+/* A node with one reference, no axes and everything else zero, or NULL. The first must be given a
+ * kind before it is released. The second carries a reference to the failure. */
 node *node_allocate(node_store *store);
+node *node_error(node_store *store, error *failure);
 node_detail *node_detail_allocate(node_store *store);
 
 static inline bool node_has_detail(const node *n)
 {
-    return n->kind == NODE_VIEW || n->kind == NODE_UPDATE || n->kind == NODE_KERNEL;
+    return ir_kind_carries(n->kind, PAYLOAD_MAP);
+}
+
+/* Its number, or the address of its function; 0 if it carries neither. */
+static inline uint64_t node_word(const node *n)
+{
+    if (ir_kind_carries(n->kind, PAYLOAD_FUNCTION))
+        return (uintptr_t)n->as.function;
+    return ir_kind_carries(n->kind, PAYLOAD_NUMBER) ? (uint64_t)n->as.number : 0;
 }
 
 /* Adds an operand to a node that is being made. */

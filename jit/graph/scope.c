@@ -93,9 +93,7 @@ lz_array call_handle_for(call *c, uint32_t owner, node *target)
 {
     lz_array handle = {0};
     if (c->failure && c->graph) {
-        target = call_hold(c, node_allocate(&c->graph->nodes));
-        if (target)
-            target->as.failure = error_retain(c->failure);
+        target = call_hold(c, node_error(&c->graph->nodes, c->failure));
     }
     if (target && handle_create(c->graph, owner, target, &handle))
         return handle;

@@ -5,7 +5,7 @@
 bool primitive_begin(call *c, machine *m, const char *name, int count, const value *arrays,
                      node **nodes)
 {
-    lz_array handles[OP_MAX_ARITY];
+    lz_array handles[NODE_MAX_OPERANDS];
     for (int i = 0; i < count; i++)
         handles[i] = as_array(m, &arrays[i], "an operand");
     call_begin(c, machine_site(m), name, m->context);

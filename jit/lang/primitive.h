@@ -5,8 +5,8 @@
 #include "jit/graph/call.h"
 #include "jit/lang/machine.h"
 
-/* Begins a call, and finds the nodes of up to three values. It fails if the run has failed. The
- * context is then locked, so all other arguments must have been converted before. */
+/* Begins a call, and finds the nodes of up to NODE_MAX_OPERANDS values. It fails if the run has
+ * failed. The context is then locked, so all other arguments must have been converted before. */
 bool primitive_begin(call *c, machine *m, const char *name, int count, const value *arrays,
                      node **nodes);
 

@@ -6,9 +6,7 @@ enum {
     RECORDING_FORMAT = 1
 };
 
-/* Each ends with NULL. */
-extern const char *const math_names[];     /* by lz_math */
-extern const char *const boundary_names[]; /* by boundary */
-extern const char *const combiner_names[]; /* by combiner */
+/* By lz_math, and then NULL. */
+extern const char *const math_names[];
 
 #endif

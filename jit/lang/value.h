@@ -3,7 +3,7 @@
 #ifndef JIT_LANG_VALUE_H
 #define JIT_LANG_VALUE_H
 
-#include "jit/ops/table.h"
+#include "jit/ir/op_table.h"
 #include "lazuli.h"
 
 typedef enum value_kind {

@@ -24,9 +24,4 @@ static inline bool axes_name_scalar(const lz_axes *axes, int rank)
            (axes->items[0] == 0 || axes->items[0] == -1);
 }
 
-static inline bool mask_has_axis(unsigned mask, int axis)
-{
-    return (mask >> axis & 1U) != 0;
-}
-
 #endif

@@ -151,7 +151,7 @@ static bool exponent_may_be_negative(const node *exponent)
 {
     size_t sign_bit = 8 * lz_dtype_size(exponent->dtype) - 1;
     return dtype_kind_of(exponent->dtype) == KIND_SIGNED &&
-           (exponent->kind != NODE_SCALAR || exponent->as.value.words[0] >> sign_bit & 1);
+           (exponent->kind != IR_SCALAR || exponent->as.value.words[0] >> sign_bit & 1);
 }
 
 /* Only 1 and -1 have negative powers that are integers, so any other is a fault. The power is taken

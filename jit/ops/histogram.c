@@ -1,11 +1,12 @@
 /* Counting into bins: a bin for each element, then a scatter-add. */
 #include "jit/ops/histogram.h"
+#include "jit/base/numbers.h"
 
 #include "jit/ops/elementwise.h"
-#include "jit/ops/fixed.h"
 #include "jit/ops/scatter.h"
 #include "jit/ops/sequences.h"
 #include "jit/ops/sort.h"
+#include "jit/ops/view.h"
 
 #include <float.h>
 #include <math.h>

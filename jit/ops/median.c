@@ -1,9 +1,9 @@
 /* Medians: the middle of a sort. */
 #include "jit/ops/axes.h"
 #include "jit/ops/elementwise.h"
-#include "jit/ops/fixed.h"
 #include "jit/ops/reduction.h"
 #include "jit/ops/sort.h"
+#include "jit/ops/view.h"
 #include "lazuli/sorting.h"
 
 #include <math.h>

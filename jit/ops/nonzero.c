@@ -1,49 +1,20 @@
 /* Selection by a mask. */
 #include "jit/ops/elementwise.h"
-#include "jit/ops/fixed.h"
 #include "jit/ops/scatter.h"
+#include "jit/ops/view.h"
 #include "lazuli/scatter.h"
-
-extern const char cl_nonzero[];
-
-enum {
-    GPU_ITEMS = 16, /* also in nonzero.cl */
-    CPU_BLOCK = 1 << 16
-};
-
-static int mask_local_size(const call *c)
-{
-    return fixed_local_size(c, 4 + 2 * GPU_ITEMS);
-}
-
-static fixed_launch mask_launch(const node *mask, const char *name, int variant, int local_size)
-{
-    fixed_launch launch = {
-        .name = name, .source = cl_nonzero, .variant = variant, .local_size = local_size};
-    int64_t block = launch.local_size > 1 ? GPU_ITEMS * launch.local_size : CPU_BLOCK;
-    launch.groups = divide_up(shape_size(&mask->shape), block);
-    fixed_append(&launch, shape_size(&mask->shape), block);
-    return launch;
-}
 
 bool mask_tally(call *c, node *mask, node **ends, node **total)
 {
-    fixed_launch launch = mask_launch(mask, "count_set", 0, mask_local_size(c));
-    node *counts = node_kernel(c, LZ_INT64, &(lz_shape){1, {launch.groups}}, &launch, 1, &mask);
-    *ends = launch.groups > 1 ? node_scan(c, COMBINE_SUM, 0, counts) : counts;
-    *total = node_window(c, *ends, launch.groups - 1, 1);
+    *ends = node_make(c, (ir_instruction){.kind = IR_TALLY}, 1, &mask);
+    *total = *ends ? node_window(c, *ends, (*ends)->shape.extents[0] - 1, 1) : NULL;
     return *total != NULL;
 }
 
 node *node_set_positions(call *c, node *mask, node *ends, int64_t count)
 {
-    fixed_launch launch = mask_launch(mask, "write_set", 1, mask_local_size(c));
-    /* The blocks must be those that were counted, though the limit on groups may have fallen since.
-     */
-    for (int size = launch.local_size;
-         launch.groups != shape_size(&ends->shape) && size <= WIDEST_FIXED_GROUP; size *= 2)
-        launch = mask_launch(mask, "write_set", 1, size);
-    return node_kernel(c, LZ_INT64, &(lz_shape){1, {count}}, &launch, 2, (node *[]){mask, ends});
+    return node_make(c, (ir_instruction){IR_POSITIONS, .as.number = count}, 2,
+                     (node *[]){mask, ends});
 }
 
 node *node_nonzero_flat(call *c, node *mask)
@@ -61,18 +32,6 @@ node *node_nonzero_flat(call *c, node *mask)
         !call_read_size(c, total, &count, size))
         return NULL;
     return node_set_positions(c, mask, ends, count);
-}
-
-const node *tally_recognise(const node *n)
-{
-    n = n->kind == NODE_VIEW ? n->operands[0] : n;
-    n = n->kind == NODE_SCAN ? n->operands[0] : n;
-    return fixed_launch_of(n, cl_nonzero, "count_set") ? n : NULL;
-}
-
-bool nonzero_recognise(const node *n)
-{
-    return fixed_launch_of(n, cl_nonzero, "write_set") != NULL;
 }
 
 static node *node_coordinate(call *c, node *flat, const lz_shape *shape, int axis)

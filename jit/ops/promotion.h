@@ -2,7 +2,7 @@
 #ifndef JIT_OPS_PROMOTION_H
 #define JIT_OPS_PROMOTION_H
 
-#include "jit/ops/table.h"
+#include "jit/ir/op_table.h"
 
 /* What promotion knows of an operand. A weak one is a plain number, with its default type. */
 typedef struct operand_type {

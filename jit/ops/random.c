@@ -3,7 +3,7 @@
 #include "jit/ops/random.h"
 
 #include "jit/ops/elementwise.h"
-#include "jit/ops/fixed.h"
+#include "jit/ops/view.h"
 #include "support/number_text.h"
 
 #include <float.h>

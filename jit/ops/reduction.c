@@ -165,15 +165,6 @@ node *node_without_nan(call *c, combiner how, node *source)
     return node_where(c, node_unary(c, OP_ISNAN, source), neutral, source);
 }
 
-lz_dtype dtype_accumulated(lz_dtype source, lz_dtype asked)
-{
-    if (asked != LZ_NO_DTYPE)
-        return asked;
-    if (dtype_is_inexact(source))
-        return source;
-    return dtype_kind_of(source) == KIND_UNSIGNED ? LZ_UINT64 : LZ_INT64;
-}
-
 node *node_terms(call *c, node *source, lz_dtype dtype)
 {
     return node_cast(c, node_cast(c, source, dtype), dtype_computed(dtype));

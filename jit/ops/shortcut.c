@@ -25,7 +25,7 @@ static const node *arrays_find(graph *g, int count, const lz_operand *operands, 
         if (!slot)
             return NULL;
         node *n = found[i] = slot->target;
-        if ((n->dtype != LZ_FLOAT32 && n->dtype != LZ_FLOAT64) || n->kind == NODE_EMPTY ||
+        if ((n->dtype != LZ_FLOAT32 && n->dtype != LZ_FLOAT64) || n->kind == IR_EMPTY ||
             (first && (n->dtype != first->dtype || !shape_equal(&n->shape, &first->shape))))
             return NULL;
         first = n;
@@ -41,7 +41,7 @@ static node *apply_create(graph *g, op_id op, const lz_operand *operands)
     node *n = model ? node_allocate(&g->nodes) : NULL;
     if (!n)
         return NULL;
-    n->kind = NODE_APPLY;
+    n->kind = IR_APPLY;
     n->dtype = model->dtype;
     n->op = (uint8_t)op;
     n->shape = model->shape;
@@ -54,7 +54,7 @@ static node *apply_create(graph *g, op_id op, const lz_operand *operands)
             return NULL;
         }
         if (!found[i]) {
-            operand->kind = NODE_SCALAR;
+            operand->kind = IR_SCALAR;
             operand->dtype = n->dtype;
             operand->references = 0;
             operand->weight = 1;

@@ -3,7 +3,7 @@
 #ifndef JIT_OPS_SHORTCUT_H
 #define JIT_OPS_SHORTCUT_H
 
-#include "jit/ops/table.h"
+#include "jit/ir/op_table.h"
 
 /* Gives what elementwise_apply would, or returns false having changed nothing, so that every other
  * case and every error has only the general path. */

@@ -14,18 +14,4 @@ node *node_sort(call *c, node *source, int64_t keep, bool descending);
  * with `right` not greater. */
 node *node_searchsorted(call *c, node *sorted, node *values, bool right);
 
-/* ---- For recordings, which hold what was asked for and not this device's kernels ---- */
-
-typedef struct sort_request {
-    const node *source;
-    int64_t keep;
-    bool descending, gives_values;
-} sort_request;
-
-/* Whether a pending node is a result of node_sort or node_argsort. */
-bool sort_recognise(const node *n, sort_request *request);
-
-/* The same for node_searchsorted, whose arrays are the node's operands. */
-bool search_recognise(const node *n, bool *right);
-
 #endif

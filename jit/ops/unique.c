@@ -1,8 +1,8 @@
 /* Distinct elements: the starts of the runs of equal ones in a sort. */
 #include "jit/ops/elementwise.h"
-#include "jit/ops/fixed.h"
 #include "jit/ops/scatter.h"
 #include "jit/ops/sort.h"
+#include "jit/ops/view.h"
 #include "lazuli/sorting.h"
 
 typedef struct grouping {

@@ -1,61 +1,5 @@
 #include "jit/ops/view.h"
 
-#include <string.h>
-
-view view_whole(const lz_shape *shape)
-{
-    view v = {0};
-    for (int axis = 0; axis < shape->rank; axis++)
-        view_append_whole(&v, shape, axis);
-    return v;
-}
-
-void view_append(view *v, int64_t extent, unsigned moves, int64_t step)
-{
-    int axis = v->shape.rank++;
-    v->shape.extents[axis] = extent;
-    v->map.moves[axis] = (uint8_t)moves;
-    /* A step that is never taken may be any size, and would overflow when views are composed. */
-    v->map.step[axis] = moves == 0 ? 0 : extent > 1 ? step : 1;
-}
-
-void view_append_whole(view *v, const lz_shape *source, int axis)
-{
-    view_append(v, source->extents[axis], 1U << axis, 1);
-}
-
-bool view_is_whole(const view *v, const lz_shape *source)
-{
-    view whole = view_whole(source);
-    return shape_equal(&v->shape, source) && memcmp(&v->map, &whole.map, sizeof whole.map) == 0;
-}
-
-void view_extend(view *v, int axis, int64_t before, int64_t extent, boundary outside)
-{
-    int64_t original = v->shape.extents[axis];
-    v->shape.extents[axis] = extent;
-    if (extent <= original)
-        return;
-    if (original == 1) { /* every boundary repeats the one element */
-        v->map.moves[axis] = 0;
-        v->map.step[axis] = 0;
-    } else {
-        v->map.offset[axis] = -before;
-        v->map.boundary[axis] = (uint8_t)outside;
-    }
-}
-
-view view_broadcast(const lz_shape *source, const lz_shape *shape)
-{
-    return (view){*shape, map_of_broadcast(source, shape)};
-}
-
-bool view_matches(const view *v, const node *n)
-{
-    return n->kind == NODE_VIEW && shape_equal(&v->shape, &n->shape) &&
-           memcmp(&v->map, &n->as.detail->map, sizeof v->map) == 0;
-}
-
 node *node_through(call *c, node *source, const view *v)
 {
     if (!source || view_is_whole(v, &source->shape))
@@ -130,4 +74,16 @@ bool extent_multiply(call *c, int64_t *extent, int64_t times)
         return extent_refuse(c);
     *extent *= times;
     return true;
+}
+
+node *node_window(call *c, node *source, int64_t start, int64_t count)
+{
+    if (!source)
+        return NULL;
+    bool inside = start >= 0 && start + count <= source->shape.extents[0];
+    index_map map = {.offset = {start},
+                     .step = {1},
+                     .moves = {1},
+                     .boundary = {inside ? BOUNDARY_NONE : BOUNDARY_EDGE}};
+    return node_view(c, source, &(lz_shape){1, {count}}, &map);
 }

@@ -1,6 +1,7 @@
 #include "jit/plan/describe.h"
 
 #include "jit/base/numbers.h"
+#include "jit/ir/fixed.h"
 #include "jit/plan/schedule.h"
 
 #include <string.h>
@@ -327,13 +328,12 @@ static void generated_describe(describer *s)
 
 static void fixed_describe(describer *s, const entry *e)
 {
-    const fixed_launch *launch = &e->source->as.detail->launch;
+    const fixed_launch *launch = e->instruction->as.kernel;
     s->head.fixed_name = launch->name;
     s->head.fixed_source = launch->source;
     s->head.fixed_variant = launch->variant;
     s->head.fixed_in_place = e->in_place;
-    s->head.fixed_narrowed = launch->local_size > s->p->limits->max_local_size;
-    s->head.local_size = s->head.fixed_narrowed ? 1 : (uint16_t)launch->local_size;
+    s->head.local_size = (uint16_t)launch->local_size;
     s->step->groups = (size_t)launch->groups;
     for (int i = e->in_place; i < e->operand_count; i++)
         s->failed |= !list_push(&s->step->slots, e->operands[i]);
@@ -384,14 +384,14 @@ static bool description_fits(const describer *s)
 
 describe_result draft_describe(const planner *p, draft *d, plan_step *step)
 {
-    if (d->opaque != NO_ENTRY && p->entries.items[d->opaque].kind == NODE_LAUNCH)
+    if (d->opaque != NO_ENTRY && p->entries.items[d->opaque].kind == IR_LAUNCH)
         return launch_step_describe(p, d->opaque, step);
     if (d->opaque != NO_ENTRY) {
         step->output_count = 1;
         if (!list_push(&step->slots, d->opaque))
             return DESCRIBE_NO_MEMORY;
-        if (p->entries.items[d->opaque].kind == NODE_EMPTY) {
-            step->writer = p->entries.items[d->opaque].position;
+        if (p->entries.items[d->opaque].kind == IR_EMPTY) {
+            step->clears = p->entries.items[d->opaque].op;
             return DESCRIBED;
         }
     }

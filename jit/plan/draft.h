@@ -7,9 +7,9 @@
 #define JIT_PLAN_DRAFT_H
 
 #include "jit/base/list.h"
+#include "jit/ir/routine.h"
 #include "jit/plan/kernel.h"
 #include "jit/plan/split.h"
-#include "jit/user/routine.h"
 
 typedef uint32_t value_id;
 typedef uint64_t axis_set;

@@ -38,7 +38,7 @@ static cut_reason demand_obstacle(const planner *p, const entry *e, const demand
     const draft *d = p->drafts.items[asked->draft];
     /* A view adds little, and its source may be much smaller than it is. */
     cut_reason full = draft_fullness(p, d, entry_is_view(e) ? 5 : 4);
-    if (full != CUT_NONE || e->kind == NODE_RESHAPE)
+    if (full != CUT_NONE || e->kind == IR_RESHAPE)
         return full;
     location place = demand_location(d, asked->value);
     return lower_obstacle(p, d, e, &place);
@@ -116,7 +116,7 @@ static bool store_where_demanded(planner *p, uint32_t index, uint32_t drafted)
     draft *d = p->drafts.items[drafted];
     int64_t instances = 0;
     value_id covering = 0, address = 0;
-    bool partitions = d->space_count == 1 && e->kind == NODE_REDUCE &&
+    bool partitions = d->space_count == 1 && e->kind == IR_REDUCE &&
                       p->entries.items[e->operands[0]].size > e->size;
     EACH_DEMAND(p, e, i)
     {
@@ -213,7 +213,7 @@ static void store_in_place(planner *p, uint32_t index, uint32_t drafted)
     const lz_shape *shape = &p->entries.items[e->operands[1]].shape;
     draft *d = p->drafts.items[drafted];
     location own = draft_root(d, shape);
-    location target = location_map(d, shape, &own, &e->shape, &e->source->as.detail->map);
+    location target = location_map(d, shape, &own, &e->shape, e->instruction->as.map);
     value_id address = location_address(d, &e->shape, &target);
     draft_store(d, index, e->dtype, address, lower_demand(p, drafted, e->operands[1], &own));
     entry_require(p, e->operands[0], drafted + 1);
@@ -233,7 +233,7 @@ static uint32_t store_alone(planner *p, uint32_t index, cut_reason apart)
     d->apart = (uint8_t)(drafted > 0 ? apart : CUT_NONE);
     if (e->in_place)
         d->updated = index;
-    if (e->kind == NODE_KERNEL || e->kind == NODE_EMPTY) {
+    if (e->kind == IR_KERNEL || e->kind == IR_EMPTY) {
         d->opaque = index;
         for (int i = 0; i < e->operand_count; i++)
             entry_require(p, e->operands[i], drafted + 1);
@@ -269,7 +269,7 @@ static cut_reason entry_apart_reason(const planner *p, const entry *e, uint32_t 
         return CUT_SPLIT;
     cut_reason reason = entry_cut_reason(p, e);
     if (reason != CUT_NONE || demanded)
-        return reason != CUT_NONE ? reason : e->source ? CUT_PARTLY_READ : CUT_SPLIT;
+        return reason != CUT_NONE ? reason : e->instruction ? CUT_PARTLY_READ : CUT_SPLIT;
     if (e->cut != CUT_NONE)
         return e->cut;
     reason = CUT_OPAQUE;
@@ -289,9 +289,9 @@ static void launch_draft_add(planner *p, uint32_t index)
     if (drafted == NO_ENTRY)
         return;
     p->drafts.items[drafted]->opaque = index;
-    int count = entry_operands(p->entries.items, e, operands);
+    int count = entry_operands(&p->entries, e, operands);
     for (int i = 0; i < count; i++)
-        if (!launch_passes_number(e->source->as.launch, (size_t)i))
+        if (!launch_passes_number(e->instruction->as.launch, (size_t)i))
             entry_require(p, operands[i], drafted + 1);
 }
 
@@ -299,7 +299,7 @@ static void launch_draft_add(planner *p, uint32_t index)
 static uint32_t entry_store(planner *p, uint32_t index)
 {
     const entry *e = &p->entries.items[index];
-    if (e->kind == NODE_KERNEL || e->kind == NODE_EMPTY || e->in_place)
+    if (e->kind == IR_KERNEL || e->kind == IR_EMPTY || e->in_place)
         return store_alone(p, index, CUT_OPAQUE);
     uint32_t first_free = e->earliest_draft, demander = NO_ENTRY;
     EACH_DEMAND(p, e, i)
@@ -323,13 +323,13 @@ static uint32_t entry_store(planner *p, uint32_t index)
 static void cut_note(planner *p, uint32_t index, cut_reason reason)
 {
     const entry *e = &p->entries.items[index];
-    bool unused = e->kind == NODE_OUTPUT && e->source->kind == NODE_LAUNCH;
-    if (e->wanted || e->kind == NODE_BUFFER || unused)
+    bool unused = e->kind == IR_OUTPUT && e->instruction->kind == IR_LAUNCH;
+    if (e->wanted || e->kind == IR_ARRAY || unused)
         return;
     if (reason == CUT_NONE)
-        reason = e->cut != CUT_NONE ? e->cut : e->source ? CUT_OPAQUE : CUT_SPLIT;
+        reason = e->cut != CUT_NONE ? e->cut : e->instruction ? CUT_OPAQUE : CUT_SPLIT;
     p->failed |=
-        !list_push(&p->cuts, (plan_cut){e->source ? e->position : PLAN_NONE, index, reason});
+        !list_push(&p->cuts, (plan_cut){e->instruction ? e->position : PLAN_NONE, index, reason});
 }
 
 static void entry_fuse(planner *p, uint32_t index)
@@ -339,18 +339,18 @@ static void entry_fuse(planner *p, uint32_t index)
     e->stored |= reason != CUT_NONE;
     uint32_t storer = NO_ENTRY;
     /* A stored reshape is its operand's buffer under another shape. */
-    bool aliased = e->stored && e->kind == NODE_RESHAPE;
+    bool aliased = e->stored && e->kind == IR_RESHAPE;
     if (aliased) {
         e->home = e->operands[0];
         entry_require(p, e->home, e->earliest_draft);
         p->entries.items[e->home].cut = reason != CUT_NONE ? (uint8_t)reason : e->cut;
-    } else if (e->stored && e->kind != NODE_BUFFER) {
+    } else if (e->stored && e->kind != IR_ARRAY) {
         cut_note(p, index, reason);
-        storer = e->kind == NODE_OUTPUT ? NO_ENTRY : entry_store(p, index);
-    } else if (e->kind == NODE_LAUNCH) {
+        storer = e->kind == IR_OUTPUT ? NO_ENTRY : entry_store(p, index);
+    } else if (e->kind == IR_LAUNCH) {
         launch_draft_add(p, index);
     }
-    bool loaded = e->kind == NODE_BUFFER || (e->stored && !e->free && !aliased);
+    bool loaded = e->kind == IR_ARRAY || (e->stored && !e->free && !aliased);
     EACH_DEMAND(p, e, i)
     {
         demand asked = p->demands.items[i];

@@ -13,8 +13,8 @@
 #ifndef JIT_PLAN_KERNEL_H
 #define JIT_PLAN_KERNEL_H
 
-#include "jit/graph/node.h"
-#include "jit/ops/table.h"
+#include "jit/ir/function.h"
+#include "jit/ir/op_table.h"
 
 enum {
     KERNEL_MAX_SPACES = 12,
@@ -144,8 +144,6 @@ typedef struct kernel {
     const char *fixed_name, *fixed_source;
     int32_t fixed_variant;
     bool fixed_in_place;
-    bool fixed_narrowed; /* its launch was laid out for groups that the device turned out to refuse
-                          */
     /* A whole kernel has a fixed name and source too, but its arguments are in the order of its own
      * parameter list. Texts are interned, so equal pointers mean equal contents. */
     const struct user_kernel *whole;
@@ -223,18 +221,6 @@ static inline op_id combiner_op(combiner how, int component)
            : how == COMBINE_MIN                ? OP_MINIMUM
            : how == COMBINE_MAX                ? OP_MAXIMUM
                                                : OP_MULTIPLY;
-}
-
-static inline bool combiner_locates(combiner how)
-{
-    return how == COMBINE_ARGMIN || how == COMBINE_ARGMAX;
-}
-
-static inline int combiner_components(combiner how)
-{
-    return how == COMBINE_MOMENTS                                   ? 3
-           : combiner_locates(how) || how == COMBINE_SCALED_PRODUCT ? 2
-                                                                    : 1;
 }
 
 #endif

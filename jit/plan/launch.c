@@ -1,5 +1,6 @@
 /* The step for a whole kernel or a foreign call, whose draft holds nothing but its entry. */
 #include "jit/base/numbers.h"
+#include "jit/ir/work_range.h"
 #include "jit/plan/describe.h"
 
 #include <string.h>
@@ -52,9 +53,9 @@ static describe_result whole_describe(const planner *p, plan_step *step, size_t 
 describe_result launch_step_describe(const planner *p, uint32_t index, plan_step *step)
 {
     const entry *entries = p->entries.items;
-    const user_launch *launch = entries[index].source->as.launch;
+    const user_launch *launch = entries[index].instruction->as.launch;
     uint32_t operands[MAX_LISTED_OPERANDS];
-    size_t count = (size_t)entry_operands(entries, &entries[index], operands);
+    size_t count = (size_t)entry_operands(&p->entries, &entries[index], operands);
     step->launch = malloc(launch->size);
     if (!step->launch || !list_reserve(&step->slots, launch->output_count + count))
         return DESCRIBE_NO_MEMORY;

@@ -1,6 +1,6 @@
 /* Turns one entry into values of a draft, and passes demands on to its operands. */
 #include "jit/base/numbers.h"
-#include "jit/ops/table.h"
+#include "jit/ir/op_table.h"
 #include "jit/plan/combine.h"
 #include "jit/plan/planner.h"
 #include "jit/plan/position.h"
@@ -156,7 +156,7 @@ static bool loop_clashes(const planner *p, const draft *d, const entry *e, const
         return false;
     lz_shape extents = extents_along(p, e, true);
     axis_set axes = location_axes(d, place);
-    if (e->kind == NODE_REDUCE && draft_space_of(d, axes) > 0)
+    if (e->kind == IR_REDUCE && draft_space_of(d, axes) > 0)
         return false;
     int64_t own = shape_size(&extents), longest = draft_count(d, draft_path(d, 0) & ~axes);
     for (int space = 1; space < d->space_count; space++)
@@ -168,16 +168,16 @@ static bool loop_clashes(const planner *p, const draft *d, const entry *e, const
 
 cut_reason lower_obstacle(const planner *p, const draft *d, const entry *e, const location *place)
 {
-    if (e->kind == NODE_CALL && function_slot(d, e->source->as.function) == KERNEL_MAX_FUNCTIONS)
+    if (e->kind == IR_CALL && function_slot(d, e->instruction->as.function) == KERNEL_MAX_FUNCTIONS)
         return CUT_KERNEL_SIZE;
     if (loop_clashes(p, d, e, place))
         return CUT_PARALLELISM;
-    if (e->kind == NODE_SCAN)
+    if (e->kind == IR_SCAN)
         return scan_obstacle(d, e, place);
     if (!e->reduced)
         return CUT_NONE;
     /* What follows a reduction is cut in its place, so that it too is done only once. */
-    lz_shape extents = e->kind == NODE_REDUCE ? extents_along(p, e, true) : (lz_shape){0};
+    lz_shape extents = e->kind == IR_REDUCE ? extents_along(p, e, true) : (lz_shape){0};
     return loop_obstacle(p, d, e, location_axes(d, place), shape_size(&extents));
 }
 
@@ -358,7 +358,7 @@ static value_id operand_demand(planner *p, uint32_t drafted, const entry *e, int
 static value_id apply_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
 {
     draft *d = p->drafts.items[drafted];
-    value_id operands[NODE_MAX_OPERANDS];
+    value_id operands[ENTRY_MAX_OPERANDS];
     for (int i = 0; i < e->operand_count; i++)
         operands[i] = operand_demand(p, drafted, e, i, place);
     d->size += 1 + op_table[e->op].cost / 16;
@@ -368,10 +368,10 @@ static value_id apply_lower(planner *p, uint32_t drafted, const entry *e, const 
 static value_id call_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
 {
     draft *d = p->drafts.items[drafted];
-    const user_function *function = e->source->as.function;
+    const user_function *function = e->instruction->as.function;
     uint32_t operands[MAX_LISTED_OPERANDS];
     term arguments[LZ_MAX_PARAMETERS];
-    int count = entry_operands(p->entries.items, e, operands), slot = function_slot(d, function);
+    int count = entry_operands(&p->entries, e, operands), slot = function_slot(d, function);
     for (int i = 0; i < count; i++) {
         location own = location_broadcast(&e->shape, place, &p->entries.items[operands[i]].shape);
         arguments[i] = (term){lower_demand(p, drafted, operands[i], &own), 1};
@@ -383,14 +383,15 @@ static value_id call_lower(planner *p, uint32_t drafted, const entry *e, const l
     return draft_intern(d, model, arguments);
 }
 
-static value_id check_lower(planner *p, uint32_t drafted, uint32_t index, const location *place)
+static value_id check_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
 {
     draft *d = p->drafts.items[drafted];
-    const entry *e = &p->entries.items[index];
-    value check = {
-        .kind = INSTRUCTION_CHECK, .dtype = LZ_INT64, .operand_count = 2, .number = index};
+    value check = {.kind = INSTRUCTION_CHECK,
+                   .dtype = LZ_INT64,
+                   .operand_count = 2,
+                   .number = e - p->entries.items};
     check.operands[0] = operand_demand(p, drafted, e, 0, place);
-    check.operands[1] = position_affine(d, 0, 0, e->source->as.check.extent);
+    check.operands[1] = position_affine(d, 0, 0, e->instruction->as.number);
     d->size += 8;
     d->argument_bytes += 16;
     return draft_intern(d, check, NULL);
@@ -416,7 +417,7 @@ static value_id gather_lower(planner *p, uint32_t drafted, const entry *e, const
 static value_id update_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
 {
     draft *d = p->drafts.items[drafted];
-    const index_map *region = &e->source->as.detail->map;
+    const index_map *region = e->instruction->as.map;
     const lz_shape *shape = &operand_of(p, e, 1)->shape;
     location nearest = {{0}};
     value_id inside = constant_of(d, LZ_BOOL, 1), everywhere = inside;
@@ -449,55 +450,57 @@ static value_id update_lower(planner *p, uint32_t drafted, const entry *e, const
 
 static value_id view_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
 {
-    draft *d = p->drafts.items[drafted];
-    const lz_shape *source = &operand_of(p, e, 0)->shape;
-    location own = e->kind == NODE_RESHAPE
-                       ? location_reshape(d, &e->shape, place, source)
-                       : location_map(d, &e->shape, place, source, &e->source->as.detail->map);
+    location own = location_map(p->drafts.items[drafted], &e->shape, place,
+                                &operand_of(p, e, 0)->shape, e->instruction->as.map);
     return lower_demand(p, drafted, e->operands[0], &own);
 }
 
-static value_id entry_lower(planner *p, uint32_t drafted, uint32_t index, const location *place)
+static value_id reshape_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
 {
-    draft *d = p->drafts.items[drafted];
-    const entry *e = &p->entries.items[index];
-    switch (e->kind) {
-    case NODE_SCALAR:
-        d->argument_bytes += (int64_t)lz_dtype_size(dtype_computed(e->dtype));
-        return draft_intern(
-            d, (value){.kind = INSTRUCTION_SCALAR, .dtype = e->dtype, .number = index}, NULL);
-    case NODE_CONSTANT:
-        return constant_of(d, e->dtype, e->source->as.constant);
-    case NODE_IOTA:
-        return draft_apply(d, OP_CAST, e->dtype, 1, place->at);
-    case NODE_APPLY:
-        return apply_lower(p, drafted, e, place);
-    case NODE_CALL:
-        return call_lower(p, drafted, e, place);
-    case NODE_VIEW:
-    case NODE_RESHAPE:
-        return view_lower(p, drafted, e, place);
-    case NODE_CHECK:
-        return check_lower(p, drafted, index, place);
-    case NODE_GATHER:
-        return gather_lower(p, drafted, e, place);
-    case NODE_REDUCE:
-        return reduce_lower(p, drafted, e, place);
-    case NODE_SCAN:
-        return scan_lower(p, drafted, e, place);
-    case NODE_UPDATE:
-        return update_lower(p, drafted, e, place);
-    default:
-        return constant_of(d, e->dtype, 0);
-    }
+    location own =
+        location_reshape(p->drafts.items[drafted], &e->shape, place, &operand_of(p, e, 0)->shape);
+    return lower_demand(p, drafted, e->operands[0], &own);
 }
+
+static value_id scalar_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+{
+    (void)place;
+    draft *d = p->drafts.items[drafted];
+    d->argument_bytes += (int64_t)lz_dtype_size(dtype_computed(e->dtype));
+    value model = {.kind = INSTRUCTION_SCALAR, .dtype = e->dtype, .number = e - p->entries.items};
+    return draft_intern(d, model, NULL);
+}
+
+static value_id constant_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+{
+    (void)place;
+    return constant_of(p->drafts.items[drafted], e->dtype, e->instruction->as.number);
+}
+
+/* It carries no number, so this gives zeros. */
+static value_id empty_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+{
+    return constant_lower(p, drafted, e, place);
+}
+
+static value_id iota_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+{
+    return draft_apply(p->drafts.items[drafted], OP_CAST, e->dtype, 1, place->at);
+}
+
+/* Gives the entry's value at a place. */
+typedef value_id lowering(planner *p, uint32_t drafted, const entry *e, const location *place);
+
+#define LOWERING(id, name, ...) [IR_##id] = name##_lower,
+static lowering *const lowerings[IR_KIND_COUNT] = {IR_KINDS(LOWERING, IR_NO_ROW, IR_NO_ROW)};
 
 void lower_compute(planner *p, uint32_t drafted, uint32_t index, value_id demanded)
 {
     draft *d = p->drafts.items[drafted];
     location place = demand_location(d, demanded);
     d->argument_bytes -= draft_value(d, demanded)->reserved_bytes;
-    demand_meet(d, demanded, entry_lower(p, drafted, index, &place));
+    const entry *e = &p->entries.items[index];
+    demand_meet(d, demanded, lowerings[e->kind](p, drafted, e, &place));
 }
 
 void lower_load(planner *p, uint32_t drafted, uint32_t index, value_id demanded)

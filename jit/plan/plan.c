@@ -2,6 +2,7 @@
 #include "jit/plan/plan.h"
 
 #include "jit/base/numbers.h"
+#include "jit/passes/passes.h"
 #include "jit/plan/describe.h"
 #include "jit/plan/summary.h"
 
@@ -30,7 +31,7 @@ static void slots_assign(assembly *a)
         } else if (e->stored) {
             a->slots[index] = (uint32_t)a->made->slots.count;
             a->made->slots.items[a->made->slots.count++] =
-                (plan_slot){.leaf = e->kind == NODE_BUFFER ? e->position : PLAN_NONE,
+                (plan_slot){.leaf = e->kind == IR_ARRAY ? e->position : PLAN_NONE,
                             .bytes = (uint64_t)e->size * lz_dtype_size(e->dtype)};
         }
     }
@@ -120,9 +121,9 @@ static describe_result plan_assemble(planner *p, plan *made)
     return result;
 }
 
-static describe_result plan_attempt(planner *p, const tape *t, plan *made)
+static describe_result plan_attempt(planner *p, const ir_function *f, plan *made)
 {
-    p->failed = !survey_tape(t, p->limits, &p->entries);
+    p->failed = !survey_function(f, p->limits, &p->entries);
     planner_fuse(p);
     describe_result result = p->failed ? DESCRIBE_NO_MEMORY : plan_assemble(p, made);
     made->cuts.items = p->cuts.items;
@@ -132,27 +133,35 @@ static describe_result plan_attempt(planner *p, const tape *t, plan *made)
     list_free(&p->drafts);
     list_free(&p->demands);
     list_free(&p->entries);
+    free(p->entries.places);
     return result;
 }
 
-static plan *plan_make(const tape *t, const device_limits *limits, lz_math math, bool summarises,
+static plan *plan_make(const ir_function *f, const ir_target *target, bool summarises,
                        error **failure)
 {
+    f = passes_run(f, target, failure);
+    if (!f)
+        return NULL;
+    const device_limits *limits = target->limits;
     /* A draft only estimates its arguments. If one ends up past the limit, smaller budgets help. */
     describe_result result = DESCRIBE_TOO_LARGE;
     int64_t arguments = least(limits->parameter_bytes, ARGUMENT_BUDGET) - ARGUMENT_RESERVE;
     for (int attempt = 0; attempt < ATTEMPTS && result == DESCRIBE_TOO_LARGE; attempt++) {
         planner p = {.limits = limits,
-                     .math = math,
+                     .math = target->math,
                      .summarises = summarises,
                      .size_budget = SIZE_BUDGET >> attempt,
                      .argument_budget = arguments >> attempt};
         plan *made = calloc(1, sizeof *made);
-        result = made ? plan_attempt(&p, t, made) : DESCRIBE_NO_MEMORY;
-        if (result == DESCRIBED)
+        result = made ? plan_attempt(&p, f, made) : DESCRIBE_NO_MEMORY;
+        if (result == DESCRIBED) {
+            made->function = f;
             return made;
+        }
         plan_destroy(made);
     }
+    ir_release(f);
     *failure = result == DESCRIBE_NO_MEMORY
                    ? error_out_of_memory()
                    : error_new(LZ_ERROR_LIMIT,
@@ -162,15 +171,14 @@ static plan *plan_make(const tape *t, const device_limits *limits, lz_math math,
     return NULL;
 }
 
-plan *plan_create(const tape *t, const device_limits *limits, lz_math math, error **failure)
+plan *plan_create(const ir_function *f, const ir_target *target, error **failure)
 {
-    return plan_make(t, limits, math, false, failure);
+    return plan_make(f, target, false, failure);
 }
 
-plan *plan_create_summarised(const tape *t, const device_limits *limits, lz_math math,
-                             error **failure)
+plan *plan_create_summarised(const ir_function *f, const ir_target *target, error **failure)
 {
-    return plan_make(t, limits, math, true, failure);
+    return plan_make(f, target, true, failure);
 }
 
 void plan_destroy(plan *made)
@@ -189,6 +197,7 @@ void plan_destroy(plan *made)
     list_free(&made->slots);
     list_free(&made->results);
     list_free(&made->cuts);
+    ir_release(made->function);
     summaries_destroy(made->summaries, made->summary_count);
     free(made);
 }

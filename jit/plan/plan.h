@@ -1,13 +1,16 @@
-/* A plan: the launches that evaluate a tape, with everything but the buffers and scalar values
- * worked out. It serves any tape with the same key. */
+/* A plan: the launches that compute a function, with everything but its arguments worked out. It
+ * knows nothing of the graph, and can be run any number of times. */
 #ifndef JIT_PLAN_PLAN_H
 #define JIT_PLAN_PLAN_H
 
-#include "jit/graph/call.h"
+#include "jit/ir/target.h"
 #include "jit/plan/kernel.h"
-#include "jit/plan/tape.h"
 
 #define PLAN_NONE UINT32_MAX
+
+enum {
+    ENTRY_MAX_OPERANDS = 4
+};
 
 /* Why a value that nobody asked for is stored, or why a step is apart from those after it. */
 typedef enum cut_reason {
@@ -26,19 +29,19 @@ typedef enum cut_reason {
 } cut_reason;
 
 typedef struct plan_cut {
-    uint32_t position; /* on the tape, or PLAN_NONE for a value that the planner added */
+    uint32_t position; /* in the function, or PLAN_NONE for a value that the planner added */
     uint32_t slot;
     cut_reason reason;
 } plan_cut;
 
 /* A buffer that the plan uses. */
 typedef struct plan_slot {
-    uint32_t leaf;      /* the position of the node that has it from the start, or PLAN_NONE */
+    uint32_t leaf; /* the position of the instruction that has it from the start, or PLAN_NONE */
     uint32_t last_step; /* that uses it */
     uint64_t bytes;
 } plan_slot;
 
-/* A node that gets a slot's buffer, once `steps` steps have run. */
+/* A value that the caller gets in a slot's buffer, once `steps` steps have run. */
 typedef struct plan_result {
     uint32_t position, slot, steps;
 } plan_result;
@@ -55,6 +58,7 @@ typedef struct plan_patch {
 typedef struct plan_step {
     kernel *description; /* NULL if the step only allocates its output */
     void *program;       /* for the runtime */
+    bool clears;         /* what it allocates starts as zeros */
     size_t groups;
     uint64_t mail_bytes;
     LIST(uint32_t) slots; /* the outputs, then the inputs */
@@ -62,10 +66,10 @@ typedef struct plan_step {
     cut_reason
         apart; /* why no later step could store the slot `seed`, which this one was made for */
     uint32_t seed;
-    /* For a write in place, the slot that output 0 starts as, and the position of its node. A step
-     * that only allocates has the second too. */
+    /* For a write in place, the slot that output 0 starts as, and the position of its instruction.
+     */
     uint32_t base, writer;
-    uint32_t operand_slots[NODE_MAX_OPERANDS]; /* of that node; PLAN_NONE for one not read from a
+    uint32_t operand_slots[ENTRY_MAX_OPERANDS]; /* of the writer; PLAN_NONE for one not read from a
                                                   buffer */
     unsigned char *parameters;
     size_t parameter_bytes;
@@ -78,6 +82,7 @@ typedef struct plan_step {
 typedef struct step_summary step_summary;
 
 typedef struct plan {
+    const ir_function *function; /* as the passes left it: positions are in this */
     LIST(plan_step) steps;
     LIST(plan_slot) slots;
     LIST(plan_result) results; /* by `steps` */
@@ -88,7 +93,7 @@ typedef struct plan {
 } plan;
 
 /* NULL, with the reason in *failure, if it cannot. */
-plan *plan_create(const tape *t, const device_limits *limits, lz_math math, error **failure);
+plan *plan_create(const ir_function *f, const ir_target *target, error **failure);
 void plan_destroy(plan *made);
 
 #endif

@@ -7,6 +7,7 @@
 #ifndef JIT_PLAN_PLANNER_H
 #define JIT_PLAN_PLANNER_H
 
+#include "jit/ir/routine.h"
 #include "jit/plan/draft.h"
 #include "jit/plan/plan.h"
 #include "jit/plan/survey.h"

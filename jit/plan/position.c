@@ -1,7 +1,7 @@
 #include "jit/plan/position.h"
 
 #include "jit/base/numbers.h"
-#include "jit/ops/table.h"
+#include "jit/ir/op_table.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "jit/ops/table.h"
+#include "jit/ir/op_table.h"
 #include "jit/plan/scheduler.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef JIT_PLAN_SCHEDULE_H
 #define JIT_PLAN_SCHEDULE_H
 
-#include "jit/graph/call.h"
+#include "jit/ir/target.h"
 #include "jit/plan/draft.h"
 
 typedef struct space_schedule {

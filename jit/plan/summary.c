@@ -2,7 +2,7 @@
 #include "jit/plan/summary.h"
 
 #include "jit/base/numbers.h"
-#include "jit/ops/scatter.h"
+#include "jit/ir/fixed.h"
 #include "jit/plan/planner.h"
 
 typedef struct summariser {
@@ -25,7 +25,7 @@ static step_summary *summary_of(const summariser *s, size_t drafted)
 /* The survey adds stages just before the entry that they serve. */
 static uint32_t entry_position(const entry *e)
 {
-    while (!e->source)
+    while (!e->instruction)
         e++;
     return e->position;
 }
@@ -46,7 +46,7 @@ static void total_add(uint64_t *total, uint64_t count, uint64_t each)
 /* Their entries follow the launch's. */
 static size_t launched_outputs(const entry *e)
 {
-    return e->kind == NODE_LAUNCH ? e->source->as.launch->output_count : 0;
+    return e->kind == IR_LAUNCH ? e->instruction->as.launch->output_count : 0;
 }
 
 /* ---- Operations ---- */
@@ -57,34 +57,34 @@ static uint64_t operand_bytes(const summariser *s, const entry *e)
     int64_t elements = e->size;
     for (; entry_is_view(e); e = entry_at(s, e->operands[0]))
         elements = least(elements, entry_at(s, e->operands[0])->size);
-    return e->kind == NODE_SCALAR || e->kind == NODE_CONSTANT ? 0 : entry_bytes(e, elements);
+    return e->kind == IR_SCALAR || e->kind == IR_CONSTANT ? 0 : entry_bytes(e, elements);
 }
 
 /* Of `part`, which is that operand of an opaque entry, or for -1 a result. */
 static uint64_t opaque_bytes(const entry *e, int operand, const entry *part)
 {
-    return entry_bytes(part, e->kind == NODE_KERNEL ? scatter_elements_touched(e->source, operand)
-                                                    : part->size);
+    int64_t touched = e->kind == IR_KERNEL ? e->instruction->as.kernel->touched[operand + 1] : 0;
+    return entry_bytes(part, touched == 0 ? part->size : greatest(least(touched, part->size), 0));
 }
 
 static uint64_t entry_unfused_bytes(const summariser *s, const entry *e)
 {
-    if (e->kind == NODE_UPDATE)
+    if (e->kind == IR_UPDATE)
         return 2 * entry_bytes(e, entry_at(s, e->operands[1])->size);
-    if (entry_is_view(e) || e->kind == NODE_CHECK || e->kind == NODE_EMPTY)
+    if (entry_is_view(e) || e->kind == IR_CHECK || e->kind == IR_EMPTY)
         return 0;
-    uint64_t bytes = e->kind == NODE_LAUNCH ? 0 : opaque_bytes(e, -1, e);
+    uint64_t bytes = e->kind == IR_LAUNCH ? 0 : opaque_bytes(e, -1, e);
     for (size_t i = 1; i <= launched_outputs(e); i++)
         bytes += entry_bytes(e + i, e[i].size);
     uint32_t operands[MAX_LISTED_OPERANDS];
-    int count = entry_operands(s->p->entries.items, e, operands);
+    int count = entry_operands(&s->p->entries, e, operands);
     for (int i = 0; i < count; i++) {
-        bool sampled = e->kind == NODE_GATHER && i == 0;
+        bool sampled = e->kind == IR_GATHER && i == 0;
         const entry *operand = entry_at(s, operands[i]);
         if (i == 0 || operands[i] != operands[i - 1])
-            bytes += sampled                  ? entry_bytes(e, e->size)
-                     : e->kind == NODE_KERNEL ? opaque_bytes(e, i, operand)
-                                              : operand_bytes(s, operand);
+            bytes += sampled                ? entry_bytes(e, e->size)
+                     : e->kind == IR_KERNEL ? opaque_bytes(e, i, operand)
+                                            : operand_bytes(s, operand);
     }
     return bytes;
 }
@@ -96,13 +96,13 @@ static void work_add(summariser *s, size_t drafted, const entry *e, int64_t elem
     uint32_t position = entry_position(e);
     if (summary->positions.count == 0 || list_last(&summary->positions) != position)
         s->failed |= !list_push(&summary->positions, position);
-    if (e->kind != NODE_APPLY && e->kind != NODE_CALL && !entry_has_loop(e))
+    if (e->kind != IR_APPLY && e->kind != IR_CALL && !entry_has_loop(e))
         return;
     const entry *operand = entry_at(s, e->operands[0]);
-    if (e->kind == NODE_REDUCE)
+    if (e->kind == IR_REDUCE)
         elements = elements == e->size ? operand->size : elements * (operand->size / e->size);
     int cost = entry_own_cost(e);
-    total_add(&summary->operations, (uint64_t)elements, e->kind != NODE_APPLY || e->op != OP_CAST);
+    total_add(&summary->operations, (uint64_t)elements, e->kind != IR_APPLY || e->op != OP_CAST);
     total_add(&summary->cost, (uint64_t)elements, (uint64_t)cost);
     summary->doubles |= dtype_needs_doubles(e->dtype) || dtype_needs_doubles(operand->dtype);
 }
@@ -119,7 +119,7 @@ static void entry_summarise(summariser *s, uint32_t index, uint32_t writer)
     const entry *e = entry_at(s, index);
     uint32_t first = writer;
     /* These are no work, unless they are to be stored. */
-    bool given = e->kind == NODE_BUFFER || e->kind == NODE_SCALAR || e->kind == NODE_CONSTANT;
+    bool given = e->kind == IR_ARRAY || e->kind == IR_SCALAR || e->kind == IR_CONSTANT;
     for (uint32_t i = e->first_demand; i != NO_ENTRY && !given; i = s->p->demands.items[i].next) {
         const demand *asked = &s->p->demands.items[i];
         const draft *d = s->p->drafts.items[asked->draft];
@@ -144,7 +144,7 @@ static step_access access_of(const summariser *s, int64_t index)
     const entry *e = entry_at(s, index);
     return (step_access){.slot = s->slots[index],
                          .position = entry_position(e),
-                         .stage = !e->source,
+                         .stage = !e->instruction,
                          .dtype = (lz_dtype)e->dtype,
                          .shape = e->shape,
                          .bytes = entry_bytes(e, e->size),
@@ -237,7 +237,7 @@ static step_access access_gather(const summariser *s, const draft *d, const valu
         low = least(low, greatest(address->low, 0));
         high = greatest(high, least(address->high, e->size - 1));
         stride = fastest ? least(stride, term_stride(fastest)) : stride;
-        if (v->kind == INSTRUCTION_LOAD && e->source)
+        if (v->kind == INSTRUCTION_LOAD && e->instruction)
             across = greatest(across, transposed_stride(d, address));
     }
     step_access found = access_of(s, first->number);
@@ -269,11 +269,11 @@ static void accesses_list(summariser *s, const draft *d, step_summary *summary)
     if (d->opaque != NO_ENTRY) {
         const entry *e = entry_at(s, d->opaque);
         summary->opaque = true;
-        for (size_t i = e->kind == NODE_LAUNCH; i <= launched_outputs(e); i++)
+        for (size_t i = e->kind == IR_LAUNCH; i <= launched_outputs(e); i++)
             s->failed |=
                 !list_push(&summary->writes, access_opaque(s, e, -1, (int64_t)(d->opaque + i)));
         uint32_t operands[MAX_LISTED_OPERANDS];
-        int count = entry_operands(s->p->entries.items, e, operands);
+        int count = entry_operands(&s->p->entries, e, operands);
         for (int i = 0; i < count; i++)
             if (entry_at(s, operands[i])->stored && !summary_reads(summary, s->slots[operands[i]]))
                 s->failed |= !list_push(&summary->reads, access_opaque(s, e, i, operands[i]));

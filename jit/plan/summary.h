@@ -1,9 +1,9 @@
 /* What each step of a plan does, in the user's terms: for profiles and explanations.
  *
- *     plan *made = plan_create_summarised(t, limits, math, &failure);
+ *     plan *made = plan_create_summarised(f, target, &failure);
  *     const step_summary *first = &made->summaries[0];
  *
- * Planning is deterministic, so the steps are those of plan_create for the same tape. */
+ * Planning is deterministic, so the steps are those of plan_create for the same function. */
 #ifndef JIT_PLAN_SUMMARY_H
 #define JIT_PLAN_SUMMARY_H
 
@@ -12,9 +12,9 @@
 /* One array that a step reads or writes. */
 typedef struct step_access {
     uint32_t slot;
-    uint32_t position; /* on the tape: of the value, or of the one that it is a stage of */
-    bool stage;        /* partial results of a long reduction or scan, which no node stands for */
-    bool transposed;   /* it is read across the rows that the step writes along */
+    uint32_t position; /* on the function: of the value, or of the one that it is a stage of */
+    bool stage; /* partial results of a long reduction or scan, which no instruction stands for */
+    bool transposed; /* it is read across the rows that the step writes along */
     lz_dtype dtype;
     lz_shape shape; /* of the whole array */
     uint64_t bytes; /* of the elements that the step touches, each counted once */
@@ -23,7 +23,7 @@ typedef struct step_access {
 } step_access;
 
 struct step_summary {
-    LIST(uint32_t) positions; /* of the nodes computed inside, ascending; no inputs */
+    LIST(uint32_t) positions; /* of the instructions computed inside, ascending; no inputs */
     LIST(step_access) reads, writes;
     uint64_t bytes_read, bytes_written;
     uint64_t unfused_bytes; /* read and written, if each operation but views were a kernel */
@@ -34,8 +34,7 @@ struct step_summary {
 };
 
 /* As plan_create, and fills in the plan's summaries. */
-plan *plan_create_summarised(const tape *t, const device_limits *limits, lz_math math,
-                             error **failure);
+plan *plan_create_summarised(const ir_function *f, const ir_target *target, error **failure);
 
 /* ---- For plan.c ---- */
 

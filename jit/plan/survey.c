@@ -1,9 +1,8 @@
 #include "jit/plan/survey.h"
 
 #include "jit/base/numbers.h"
-#include "jit/ops/table.h"
-#include "jit/plan/kernel.h"
-#include "jit/user/routine.h"
+#include "jit/ir/fixed.h"
+#include "jit/ir/routine.h"
 
 #include <string.h>
 
@@ -50,20 +49,15 @@ static int64_t entry_footprint(const entry *e)
     return e->stored ? e->size : e->footprint;
 }
 
-int entry_operands(const entry *entries, const entry *e, uint32_t *operands)
+int entry_operands(const entry_list *entries, const entry *e, uint32_t *operands)
 {
-    int count = 0;
-    while (e) {
-        const entry *rest = NULL;
-        for (int i = 0; i < e->operand_count; i++) {
-            if (entries[e->operands[i]].kind == NODE_LIST)
-                rest = &entries[e->operands[i]];
-            else
-                operands[count++] = e->operands[i];
-        }
-        e = rest;
+    if (e->kind != IR_CALL && e->kind != IR_LAUNCH) {
+        memcpy(operands, e->operands, sizeof e->operands);
+        return e->operand_count;
     }
-    return count;
+    for (int i = 0; i < e->instruction->operand_count; i++)
+        operands[i] = entries->places[e->instruction->operands[i]->position];
+    return e->instruction->operand_count;
 }
 
 lz_dtype entry_state_dtype(const entry *entries, const entry *e, int component)
@@ -75,38 +69,40 @@ lz_dtype entry_state_dtype(const entry *entries, const entry *e, int component)
 
 int entry_own_cost(const entry *e)
 {
-    if (e->kind == NODE_CALL)
-        return e->source->as.function->cost;
-    return e->kind == NODE_APPLY ? op_table[e->op].cost : e->kind != NODE_SCALAR;
+    if (e->kind == IR_CALL)
+        return e->instruction->as.function->cost;
+    return e->kind == IR_APPLY ? op_table[e->op].cost : e->kind != IR_SCALAR;
 }
 
-static void entry_measure(entry *entries, entry *e)
+static void entry_measure(const entry_list *list, entry *e)
 {
-    bool view = entry_is_view(e), loops = entry_has_loop(e);
-    bool elementwise = e->kind == NODE_APPLY || e->kind == NODE_CALL;
+    const entry *entries = list->items;
+    bool viewed = entry_is_view(e), loops = entry_has_loop(e);
+    bool elementwise = e->kind == IR_APPLY || e->kind == IR_CALL;
     uint32_t operands[MAX_LISTED_OPERANDS];
-    int count = entry_operands(entries, e, operands);
+    int count = entry_operands(list, e, operands);
     e->cost = entry_own_cost(e);
-    e->footprint = e->kind == NODE_BUFFER || loops ? e->size : 0;
+    e->footprint = e->kind == IR_ARRAY || loops ? e->size : 0;
     e->reduced = loops;
     for (int i = 0; i < count && !loops; i++) {
         const entry *operand = &entries[operands[i]];
         /* A smaller operand that is costly to repeat gets its own cut. */
-        bool broadcast = elementwise || (e->kind == NODE_GATHER && i == 1);
+        bool broadcast = elementwise || (e->kind == IR_GATHER && i == 1);
         bool counts = !operand->stored && (operand->size >= e->size || !broadcast);
         e->cost = least(e->cost + (counts ? operand->cost : least(operand->cost, 1)), MAX_COST);
         e->footprint = greatest(e->footprint, entry_footprint(operand));
         if (operand->reduced && !operand->stored && operand->size == e->size &&
-            (elementwise || e->kind == NODE_RESHAPE))
+            (elementwise || e->kind == IR_RESHAPE))
             e->reduced = true;
     }
-    e->origin = e->kind == NODE_BUFFER ? e->size : 0;
+    e->origin = e->kind == IR_ARRAY ? e->size : 0;
     for (int i = 0; i < count; i++) {
         const entry *operand = &entries[operands[i]];
         e->origin = greatest(e->origin, operand->stored ? operand->size : operand->origin);
     }
-    e->free = e->operand_count == 0 ? e->kind != NODE_KERNEL && e->kind != NODE_LAUNCH
-                                    : view && entries[e->operands[0]].free && e->cost <= FREE_COST;
+    e->free = e->operand_count == 0
+                  ? e->kind != IR_KERNEL && e->kind != IR_LAUNCH
+                  : viewed && entries[e->operands[0]].free && e->cost <= FREE_COST;
 }
 
 static uint32_t entry_add(surveyor *s, entry e)
@@ -115,11 +111,11 @@ static uint32_t entry_add(surveyor *s, entry e)
     e.size = shape_size(&e.shape);
     e.first_demand = NO_ENTRY;
     e.home = index;
-    entry_measure(s->entries->items, &e);
-    if (e.source && e.source->pins > 0 && !e.free)
+    entry_measure(s->entries, &e);
+    if (e.instruction && e.instruction->is_kept && !e.free)
         e.wanted = true;
-    e.stored |= e.wanted || e.in_place || e.kind == NODE_BUFFER || e.kind == NODE_KERNEL ||
-                entry_is_partial(&e);
+    e.stored |=
+        e.wanted || e.in_place || e.kind == IR_ARRAY || e.kind == IR_KERNEL || entry_is_partial(&e);
     if (index != NO_ENTRY && list_push(s->entries, e))
         return index;
     s->failed = true;
@@ -165,9 +161,9 @@ static uint32_t components_add(surveyor *s, entry model)
 static entry partial_of(const entry *e, loop_split split, int64_t count)
 {
     entry partial = *e;
-    partial.source = NULL;
+    partial.instruction = NULL;
     partial.wanted = partial.stored = false;
-    partial.kind = NODE_REDUCE;
+    partial.kind = IR_REDUCE;
     partial.shape = (lz_shape){2, {split.parts, count}};
     partial.split = split;
     return partial;
@@ -186,17 +182,6 @@ static entry merge_of(const entry *e, uint32_t first, lz_shape shape)
     for (uint32_t i = 0; i < merge.operand_count; i++)
         merge.operands[i] = first + i;
     return merge;
-}
-
-/* Factors that are taken in another order than a plain loop's could overflow or underflow where the
- * product does not, and then meet as infinity times zero. */
-static entry product_scaled(const surveyor *s, entry e)
-{
-    if (e.op == COMBINE_PRODUCT && dtype_is_inexact(e.dtype) && loop_of(s, &e).length > 2) {
-        e.op = COMBINE_SCALED_PRODUCT;
-        e.component = WHOLE_PRODUCT;
-    }
-    return e;
 }
 
 static int64_t reduction_parts(const surveyor *s, loop_measure loop)
@@ -232,7 +217,7 @@ static uint32_t reduction_add(surveyor *s, entry e)
     if (s->failed)
         return 0;
     entry merge = merge_of(&e, first, (lz_shape){2, {1, loop.count}});
-    e.kind = NODE_RESHAPE;
+    e.kind = IR_RESHAPE;
     e.operand_count = 1;
     e.operands[0] = entry_add(s, merge);
     return entry_add(s, e);
@@ -284,7 +269,7 @@ static uint32_t scan_add(surveyor *s, entry e)
 static const entry *beneath_reshapes(const entry *entries, const entry *e, bool *shared)
 {
     *shared = e->consumers > 1;
-    while (e->kind == NODE_RESHAPE) {
+    while (e->kind == IR_RESHAPE) {
         e = &entries[e->operands[0]];
         *shared |= e->consumers > 1;
     }
@@ -306,12 +291,12 @@ static uint32_t update_add(surveyor *s, entry e)
     bool shared = false;
     const entry *base = beneath_reshapes(entries, &entries[e.operands[0]], &shared);
     bool small = value->size <= base->size / 2;
-    bool spare = base->kind == NODE_BUFFER
-                     ? base->source->handles == 0
-                     : !base->wanted && (base->in_place || base->kind == NODE_KERNEL);
+    bool spare = base->kind == IR_ARRAY
+                     ? base->instruction->is_donated
+                     : !base->wanted && (base->in_place || base->kind == IR_KERNEL);
     e.updates = base->updates + 1;
-    e.in_place = e.source->in_place || base->kind == NODE_EMPTY || (spare && (small || !shared)) ||
-                 (small && e.updates > FUSED_UPDATES);
+    e.in_place = e.instruction->in_place || base->kind == IR_EMPTY ||
+                 (spare && (small || !shared)) || (small && e.updates > FUSED_UPDATES);
     /* A kernel must not read the buffer that it writes. */
     if (e.in_place && shared && !reads_only_elsewhere(entries, value, base))
         value->stored = true;
@@ -320,16 +305,16 @@ static uint32_t update_add(surveyor *s, entry e)
 
 /* ---- Launches ---- */
 
-/* Every output has an entry, right after the launch's. One whose node is gone borrows the launch's
- * place on the tape. */
+/* Every output has an entry, right after the launch's. One that the function lacks borrows the
+ * launch's position. */
 static uint32_t launch_add(surveyor *s, entry e)
 {
-    const user_launch *launch = e.source->as.launch;
+    const user_launch *launch = e.instruction->as.launch;
     uint32_t index = entry_add(s, e);
     for (size_t i = 0; i < launch->output_count && !s->failed; i++)
-        entry_add(s, (entry){.source = e.source,
+        entry_add(s, (entry){.instruction = e.instruction,
                              .position = e.position,
-                             .kind = NODE_OUTPUT,
+                             .kind = IR_OUTPUT,
                              .dtype = (uint8_t)launch->outputs[i].dtype,
                              .component = (uint8_t)i,
                              .operand_count = 1,
@@ -343,56 +328,54 @@ static uint32_t launch_add(surveyor *s, entry e)
  * since an evaluation may have to start afresh after it. */
 static uint32_t output_claim(surveyor *s, entry e)
 {
-    const user_launch *launch = e.source->operands[0]->as.launch;
+    const user_launch *launch = e.instruction->operands[0]->as.launch;
     uint32_t index = e.operands[0] + 1 + e.component;
     entry *output = &s->entries->items[index];
-    output->source = e.source;
+    output->instruction = e.instruction;
     output->position = e.position;
     output->consumers = e.consumers;
-    output->wanted = e.wanted || e.source->pins > 0 || launch->output_count > 1 || launch->foreign;
+    output->wanted =
+        e.wanted || e.instruction->is_kept || launch->output_count > 1 || launch->foreign;
     return index;
 }
 
-static entry entry_of(const tape *t, size_t position, const uint32_t *places)
+static entry entry_of(const ir_instruction *in, const uint32_t *places)
 {
-    const tape_item *item = &t->items.items[position];
-    const node *n = item->source;
-    entry e = {.source = n,
-               .position = (uint32_t)position,
-               .kind = n->kind,
-               .dtype = n->dtype,
-               .op = n->op,
-               .axes = n->axes,
-               .component = n->component,
-               .operand_count = n->operand_count,
-               .shape = n->shape,
-               .wanted = item->requested || item->kept,
-               .serial = item->serial,
-               .in_place = n->kind == NODE_KERNEL && n->as.detail->launch.in_place};
-    for (int i = 0; i < n->operand_count; i++)
-        e.operands[i] = places[item->operands[i]];
+    entry e = {.instruction = in,
+               .position = in->position,
+               .kind = in->kind,
+               .dtype = in->dtype,
+               .op = in->op,
+               .axes = in->axes,
+               .component = in->component,
+               .operand_count = (uint8_t)least(in->operand_count, ENTRY_MAX_OPERANDS),
+               .shape = in->shape,
+               .wanted = in->is_result,
+               .serial = in->serial,
+               .in_place = in->kind == IR_KERNEL && in->as.kernel->in_place};
+    for (int i = 0; i < e.operand_count; i++)
+        e.operands[i] = places[in->operands[i]->position];
     return e;
 }
 
-bool survey_tape(const tape *t, const device_limits *limits, entry_list *entries)
+bool survey_function(const ir_function *f, const device_limits *limits, entry_list *entries)
 {
-    size_t count = t->items.count;
-    uint32_t *places = calloc(2 * count, sizeof *places);
+    size_t count = f->instructions.count;
+    uint32_t *places = entries->places = calloc(2 * count, sizeof *places);
     surveyor s = {limits, entries, !places || !list_reserve(entries, count)};
     uint32_t *consumers = s.failed ? NULL : places + count;
     for (size_t i = 0; i < count && !s.failed; i++)
-        for (int k = 0; k < t->items.items[i].source->operand_count; k++)
-            consumers[t->items.items[i].operands[k]]++;
+        for (int k = 0; k < ir_at(f, i)->operand_count; k++)
+            consumers[ir_at(f, i)->operands[k]->position]++;
     for (size_t i = 0; i < count && !s.failed; i++) {
-        entry e = entry_of(t, i, places);
+        entry e = entry_of(ir_at(f, i), places);
         e.consumers = consumers[i];
-        places[i] = e.kind == NODE_REDUCE   ? reduction_add(&s, product_scaled(&s, e))
-                    : e.kind == NODE_SCAN   ? scan_add(&s, product_scaled(&s, e))
-                    : e.kind == NODE_UPDATE ? update_add(&s, e)
-                    : e.kind == NODE_LAUNCH ? launch_add(&s, e)
-                    : e.kind == NODE_OUTPUT ? output_claim(&s, e)
-                                            : entry_add(&s, e);
+        places[i] = e.kind == IR_REDUCE   ? reduction_add(&s, e)
+                    : e.kind == IR_SCAN   ? scan_add(&s, e)
+                    : e.kind == IR_UPDATE ? update_add(&s, e)
+                    : e.kind == IR_LAUNCH ? launch_add(&s, e)
+                    : e.kind == IR_OUTPUT ? output_claim(&s, e)
+                                          : entry_add(&s, e);
     }
-    free(places);
     return !s.failed;
 }

@@ -1,23 +1,18 @@
-/* The planner's copy of the tape: long reductions and scans are split in stages, and each entry
+/* The planner's copy of the function: long reductions and scans are split in stages, and each entry
  * knows what lies beneath it. */
 #ifndef JIT_PLAN_SURVEY_H
 #define JIT_PLAN_SURVEY_H
 
-#include "jit/graph/call.h"
+#include "jit/plan/plan.h"
 #include "jit/plan/split.h"
-#include "jit/plan/tape.h"
 
 #define NO_ENTRY UINT32_MAX
 
-enum {
-    WHOLE_PRODUCT = 2 /* as a component of COMBINE_SCALED_PRODUCT: the number that the two make */
-};
-
 typedef struct entry {
-    const node *source;                                      /* NULL if the survey added it */
-    uint32_t position;                                       /* of the source, on the tape */
-    uint8_t kind, dtype, op, axes, component, operand_count; /* as in a node */
-    uint32_t operands[NODE_MAX_OPERANDS];
+    const ir_instruction *instruction;                       /* NULL if the survey added it */
+    uint32_t position;                                       /* of that */
+    uint8_t kind, dtype, op, axes, component, operand_count; /* as in an instruction */
+    uint32_t operands[ENTRY_MAX_OPERANDS]; /* the first, if there are more: see entry_operands */
     lz_shape shape;
     int64_t size;
 
@@ -26,8 +21,8 @@ typedef struct entry {
      * neighbouring entries as the combiner has components. */
     loop_split split;
 
-    bool wanted;   /* its node gets the result */
-    bool serial;   /* see orders.h */
+    bool wanted; /* the caller gets it */
+    bool serial;
     bool stored;   /* it must be in a buffer */
     bool in_place; /* it is written over operand 0 */
     bool free;     /* a leaf or a short chain of views of one: cheaper to redo than to store */
@@ -45,40 +40,44 @@ typedef struct entry {
     uint32_t home;           /* the entry whose buffer it uses: itself, unless it is a reshape */
 } entry;
 
-typedef LIST(entry) entry_list;
+typedef struct entry_list {
+    entry *items;
+    size_t count, capacity;
+    uint32_t *places; /* the entry for each position in the function */
+} entry_list;
 
 static inline bool entry_is_view(const entry *e)
 {
-    return e->kind == NODE_VIEW || e->kind == NODE_RESHAPE;
+    return e->kind == IR_VIEW || e->kind == IR_RESHAPE;
 }
 
 static inline bool entry_has_loop(const entry *e)
 {
-    return e->kind == NODE_REDUCE || e->kind == NODE_SCAN;
+    return e->kind == IR_REDUCE || e->kind == IR_SCAN;
 }
 
 static inline bool entry_is_partial(const entry *e)
 {
-    return e->kind == NODE_REDUCE && e->split.parts > 0;
+    return e->kind == IR_REDUCE && e->split.parts > 0;
 }
 
 /* The operands that a reduction or scan combines. */
 static inline int entry_term_count(const entry *e)
 {
-    return e->kind == NODE_SCAN && e->split.parts > 0 ? e->operand_count - 2 : e->operand_count;
+    return e->kind == IR_SCAN && e->split.parts > 0 ? e->operand_count - 2 : e->operand_count;
 }
 
 /* The type of one component of a reduction's or a scan's state. */
 lz_dtype entry_state_dtype(const entry *entries, const entry *e, int component);
 
-/* As node_operands. */
-int entry_operands(const entry *entries, const entry *e, uint32_t *operands);
+/* Lists them all, up to MAX_LISTED_OPERANDS, and returns their number. */
+int entry_operands(const entry_list *entries, const entry *e, uint32_t *operands);
 
 /* Of one element, from its operands. */
 int entry_own_cost(const entry *e);
 
 /* False when memory runs out. */
-bool survey_tape(const tape *t, const device_limits *limits, entry_list *entries);
+bool survey_function(const ir_function *f, const device_limits *limits, entry_list *entries);
 
 /* In how many parts to split loops of `length` steps so that `count` of them fill the device; 1 if
  * they do already. `columns` says that neighbours in memory belong to different loops. */

@@ -30,12 +30,12 @@ static uint64_t plan_work(const plan *made)
     return work;
 }
 
-plan *plan_create_within(const tape *t, const device_limits *limits, lz_math math, uint64_t most,
+plan *plan_create_within(const ir_function *f, const ir_target *target, uint64_t most,
                          error **failure)
 {
     if (most == UINT64_MAX)
-        return plan_create(t, limits, math, failure);
-    plan *made = plan_create_summarised(t, limits, math, failure);
+        return plan_create(f, target, failure);
+    plan *made = plan_create_summarised(f, target, failure);
     uint64_t work = made ? plan_work(made) : 0;
     if (work <= most)
         return made;

@@ -7,7 +7,7 @@
 /* As plan_create, but fails with LZ_ERROR_LIMIT if the plan takes more than `most` operations on
  * elements; UINT64_MAX is no limit. Storing an element counts as one, and so does reading one in a
  * step whose operations are unknown. */
-plan *plan_create_within(const tape *t, const device_limits *limits, lz_math math, uint64_t most,
+plan *plan_create_within(const ir_function *f, const ir_target *target, uint64_t most,
                          error **failure);
 
 #endif

@@ -1,5 +1,6 @@
 /* Whole kernels as nodes. */
 #include "jit/base/numbers.h"
+#include "jit/ir/work_range.h"
 #include "jit/user/launch.h"
 #include "jit/user/signature.h"
 

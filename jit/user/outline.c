@@ -1,7 +1,7 @@
 #include "jit/user/outline.h"
 
+#include "jit/base/c_tokens.h"
 #include "jit/user/routines.h"
-#include "jit/user/tokens.h"
 
 #include <string.h>
 

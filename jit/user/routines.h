@@ -3,7 +3,7 @@
 #define JIT_USER_ROUTINES_H
 
 #include "jit/graph/graph.h"
-#include "jit/user/routine.h"
+#include "jit/ir/routine.h"
 
 /* Each thing in a table is one block of memory, except a definition. */
 typedef struct routines {

@@ -1,6 +1,6 @@
 #include "jit/user/signature.h"
 
-#include "jit/user/tokens.h"
+#include "jit/base/c_tokens.h"
 
 #include <string.h>
 

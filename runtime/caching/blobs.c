@@ -1,7 +1,7 @@
 /* What other libraries keep in the cache. */
 #include "runtime/caching/program.h"
 #include "runtime/caching/recipe.h"
-#include "runtime/process.h"
+#include "runtime/system/process.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #include "runtime/caching/precompile.h"
 #include "runtime/caching/program.h"
 #include "runtime/caching/recipe.h"
-#include "runtime/file_error.h"
-#include "runtime/process.h"
+#include "runtime/system/file_error.h"
+#include "runtime/system/process.h"
 
 #include <errno.h>
 

@@ -2,8 +2,8 @@
 #include "runtime/caching/bundle_file.h"
 
 #include "cache/lock.h"
-#include "runtime/context.h"
-#include "runtime/file_error.h"
+#include "runtime/context/context.h"
+#include "runtime/system/file_error.h"
 #include "support/descriptor.h"
 #include "support/replacement.h"
 

@@ -2,7 +2,7 @@
 
 #include "lazuli/devices.h"
 #include "runtime/caching/miss.h"
-#include "runtime/linker.h"
+#include "runtime/context/linker.h"
 #include "support/driver_call.h"
 
 #include <limits.h>

@@ -4,7 +4,7 @@
 #define RUNTIME_CACHING_COMPILE_H
 
 #include "cache/entry.h"
-#include "runtime/context.h"
+#include "runtime/context/context.h"
 
 enum {
     LARGE_GRID = 1 << 16 /* work-items, from about which on PoCL uses other code */

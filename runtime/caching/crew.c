@@ -1,6 +1,6 @@
 #include "runtime/caching/crew.h"
 
-#include "runtime/process.h"
+#include "runtime/system/process.h"
 #include "support/driver_call.h"
 
 #include <pthread.h>

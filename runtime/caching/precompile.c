@@ -1,8 +1,8 @@
 /* The public calls that build in the background. */
 #include "runtime/caching/precompile.h"
 
+#include "runtime/caching/plans.h"
 #include "runtime/caching/program.h"
-#include "runtime/evaluation/plans.h"
 #include "runtime/record/recorder.h"
 
 ready_plan *call_begin_planning(call *c, lz_site site, const char *name, size_t count,

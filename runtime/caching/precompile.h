@@ -2,7 +2,7 @@
 #ifndef RUNTIME_CACHING_PRECOMPILE_H
 #define RUNTIME_CACHING_PRECOMPILE_H
 
-#include "runtime/evaluation/plans.h"
+#include "runtime/caching/plans.h"
 
 /* Begins a call on one array or more, and returns a reference to the plan that would evaluate them.
  * NULL if there is nothing to do, or with the call failed. */

@@ -2,9 +2,9 @@
 
 #include "runtime/caching/compile.h"
 #include "runtime/caching/recipe.h"
-#include "runtime/clock.h"
-#include "runtime/log.h"
-#include "runtime/process.h"
+#include "runtime/context/log.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/process.h"
 
 #include <string.h>
 

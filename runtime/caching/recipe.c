@@ -2,7 +2,7 @@
 
 #include "codegen/emit.h"
 #include "jit/base/numbers.h"
-#include "jit/user/routine.h"
+#include "jit/ir/routine.h"
 
 #include <stdio.h>
 #include <string.h>

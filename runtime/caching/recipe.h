@@ -4,7 +4,7 @@
 
 #include "cache/bundle.h"
 #include "jit/plan/kernel.h"
-#include "runtime/context.h"
+#include "runtime/context/context.h"
 
 /* Emits the source. The result is keyed for the context's device, if it has one. NULL if memory
  * runs out. These read only what never changes in a context, so they need no lock. */

@@ -1,8 +1,8 @@
 #include "runtime/caching/shelf.h"
 
 #include "runtime/caching/bundle_file.h"
-#include "runtime/file_error.h"
-#include "runtime/log.h"
+#include "runtime/context/log.h"
+#include "runtime/system/file_error.h"
 #include "support/path.h"
 
 #include <errno.h>

@@ -5,7 +5,7 @@
 
 #include "cache/bundle.h"
 #include "cache/store.h"
-#include "runtime/context.h"
+#include "runtime/context/context.h"
 
 typedef enum program_origin {
     ORIGIN_BUNDLE,

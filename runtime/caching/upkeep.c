@@ -2,7 +2,7 @@
 #include "runtime/caching/bundle_file.h"
 #include "runtime/caching/crew.h"
 #include "runtime/caching/shelf.h"
-#include "runtime/file_error.h"
+#include "runtime/system/file_error.h"
 
 #include <errno.h>
 

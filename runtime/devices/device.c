@@ -4,7 +4,7 @@
 #include "jit/base/numbers.h"
 #include "lazuli/devices.h"
 #include "runtime/devices/drivers.h"
-#include "runtime/process.h"
+#include "runtime/system/process.h"
 
 #include <CL/cl_ext.h>
 #include <stdio.h>

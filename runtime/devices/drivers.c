@@ -2,8 +2,8 @@
 
 #include "jit/base/list.h"
 #include "jit/base/text.h"
-#include "runtime/division.h"
-#include "runtime/process.h"
+#include "runtime/system/division.h"
+#include "runtime/system/process.h"
 #include "support/driver_call.h"
 #include "support/pocl_folder.h"
 

@@ -1,12 +1,14 @@
 /* Hands a plan's kernels to the driver: their arguments, their launches, and the queue's pace. */
-#include "jit/user/routine.h"
+#include "jit/ir/work_range.h"
 #include "runtime/caching/compile.h"
-#include "runtime/division.h"
-#include "runtime/evaluation/evaluation.h"
+#include "runtime/context/linker.h"
+#include "runtime/evaluation/execute.h"
 #include "runtime/evaluation/groups.h"
+#include "runtime/evaluation/mail.h"
 #include "runtime/evaluation/whole.h"
-#include "runtime/linker.h"
-#include "runtime/process.h"
+#include "runtime/memory/pool.h"
+#include "runtime/system/division.h"
+#include "runtime/system/process.h"
 
 #include <string.h>
 
@@ -16,18 +18,18 @@ enum {
     FLUSH_BYTES = 16 << 20
 };
 
-static const void *patch_source(const evaluation *e, const plan_patch *patch)
+static const void *patch_source(const execution *e, const plan_patch *patch)
 {
     if (patch->role == ROLE_EPOCH)
         return &e->cx->mail.epoch;
     if (patch->role == ROLE_STALL)
         return &e->cx->faults.stall_record;
     if (patch->role == ROLE_FAULT)
-        return &e->cx->faults.on_tape.items[patch->position].record;
-    return &e->cx->tape.items.items[patch->position].value;
+        return &e->cx->faults.by_value.items[patch->position].record;
+    return &execution_argument(e, patch->position)->value;
 }
 
-static cl_int arguments_set(evaluation *e, const plan_step *step)
+static cl_int arguments_set(execution *e, const plan_step *step)
 {
     const kernel *k = step->description;
     cl_kernel entry = ((program *)step->program)->entry;
@@ -96,7 +98,7 @@ static bool step_may_compile(const runtime *cx, const plan_step *step)
     return !made->launched || made->varies;
 }
 
-static cl_int step_enqueue(const evaluation *e, const plan_step *step, cl_event *launched)
+static cl_int step_enqueue(const execution *e, const plan_step *step, cl_event *launched)
 {
     runtime *cx = e->cx;
     work_range range = step_range(step);
@@ -115,7 +117,7 @@ static cl_int step_enqueue(const evaluation *e, const plan_step *step, cl_event 
     return code;
 }
 
-bool step_launch(evaluation *e, const plan_step *step)
+bool step_launch(execution *e, const plan_step *step)
 {
     runtime *cx = e->cx;
     program *made = step->program;
@@ -160,7 +162,7 @@ bool step_launch(evaluation *e, const plan_step *step)
     return true;
 }
 
-void evaluation_finish(evaluation *e)
+void execution_finish(execution *e)
 {
     runtime *cx = e->cx;
     /* A flush costs half as much again as a launch, so small launches share one. */

@@ -1,9 +1,10 @@
 #include "runtime/evaluation/foreign.h"
 
-#include "jit/user/routine.h"
-#include "runtime/context.h"
-#include "runtime/linker.h"
-#include "runtime/process.h"
+#include "jit/ir/routine.h"
+#include "runtime/context/context.h"
+#include "runtime/context/linker.h"
+#include "runtime/memory/loan.h"
+#include "runtime/system/process.h"
 
 #include <string.h>
 
@@ -64,53 +65,9 @@ bool lz_needs_warmable_code(lz_context *context)
     return needs;
 }
 
-/* ---- In the middle of a plan ---- */
-
-/* An output that the plan has yet to settle. Nothing on the tape need hold it. */
-typedef struct awaited {
-    node *output;
-    buffer *memory; /* if the step that is running fills it */
-} awaited;
-
-typedef LIST(awaited) awaited_list;
-
-static bool outputs_hold(call *c, const plan *made, size_t number, buffer *const *slots,
-                         awaited_list *held)
+bool foreign_run(call *c, const plan_step *step, buffer *const *slots)
 {
     runtime *cx = runtime_of(c->graph);
-    for (size_t i = made->results.count; i-- > 0 && made->results.items[i].steps > number;) {
-        const plan_result *result = &made->results.items[i];
-        node *n = cx->tape.items.items[result->position].source;
-        if (n->kind != NODE_OUTPUT)
-            continue;
-        buffer *memory = result->steps == number + 1 ? slots[result->slot] : NULL;
-        if (!list_push(held, (awaited){n, memory}))
-            return call_fail_with(c, error_out_of_memory());
-        n->references++;
-        /* From here on, whoever reads the fault table keeps this doubt up to date. */
-        if (memory && cx->faults.on_tape.count > 0)
-            buffer_set_doubt(&cx->faults, memory, cx->faults.on_tape.items[result->position].doubt);
-    }
-    return true;
-}
-
-static void outputs_release(call *c, awaited_list *held, bool settle)
-{
-    for (size_t i = 0; i < held->count; i++) {
-        awaited *next = &held->items[i];
-        if (settle && next->memory && next->output->kind == NODE_OUTPUT) {
-            next->memory->references++;
-            node_settle(c->graph, next->output, next->memory);
-        }
-        node_release(c->graph, next->output);
-    }
-    list_free(held);
-}
-
-bool foreign_run(call *c, const plan *made, size_t number, buffer *const *slots)
-{
-    runtime *cx = runtime_of(c->graph);
-    const plan_step *step = &made->steps.items[number];
     cl_mem memories[MAX_LISTED_OPERANDS] = {NULL};
     loan *used[MAX_LISTED_OPERANDS] = {NULL};
     for (size_t i = 0; i < step->slots.count; i++) {
@@ -118,25 +75,16 @@ bool foreign_run(call *c, const plan *made, size_t number, buffer *const *slots)
         memories[i] = memory ? memory->memory : NULL;
         used[i] = loan_use(memory);
     }
-    awaited_list held = {0};
-    uint64_t serial = cx->tape.serial;
-    size_t fault_records = cx->faults.origins.count;
-    if (outputs_hold(c, made, number, slots, &held)) {
-        /* An evaluation that starts meanwhile must not use the memory of our slots. */
-        __typeof__(cx->slots) own = cx->slots;
-        memset(&cx->slots, 0, sizeof cx->slots);
-        if (callback_run(c, step->launch, step->launch->foreign->run, memories, false)) {
-            cx->counters[LZ_KERNEL_LAUNCHES]++;
-            cx->unflushed++;
-        }
-        list_free(&cx->slots);
-        cx->slots = own;
+    /* An evaluation that starts meanwhile must not use the memory of our slots. */
+    __typeof__(cx->slots) own = cx->slots;
+    memset(&cx->slots, 0, sizeof cx->slots);
+    if (callback_run(c, step->launch, step->launch->foreign->run, memories, false)) {
+        cx->counters[LZ_KERNEL_LAUNCHES]++;
+        cx->unflushed++;
     }
+    list_free(&cx->slots);
+    cx->slots = own;
     for (size_t i = 0; i < step->slots.count; i++)
         loan_use_end(used[i]);
-    bool disturbed = cx->tape.serial != serial || cx->faults.origins.count != fault_records;
-    for (size_t i = 0; i < held.count; i++)
-        disturbed |= held.items[i].output->references == 1;
-    outputs_release(c, &held, disturbed && !c->failure);
-    return !disturbed && !c->failure;
+    return !c->failure;
 }

@@ -3,9 +3,10 @@
 #include "runtime/evaluation/groups.h"
 
 #include "jit/base/numbers.h"
-#include "jit/user/routine.h"
+#include "jit/ir/routine.h"
+#include "jit/ir/work_range.h"
+#include "runtime/caching/plans.h"
 #include "runtime/caching/program.h"
-#include "runtime/evaluation/plans.h"
 
 enum {
     LINKED_TEAM = 512 /* that linked groups may have, whatever the limit */

@@ -2,6 +2,7 @@
 #ifndef RUNTIME_EVALUATION_GROUPS_H
 #define RUNTIME_EVALUATION_GROUPS_H
 
+#include "jit/graph/call.h"
 #include "jit/plan/plan.h"
 
 /* Call when a launch has failed. If its groups were too large for its kernel, this lowers the

@@ -1,7 +1,8 @@
 #include "runtime/evaluation/mail.h"
 
 #include "jit/base/numbers.h"
-#include "runtime/context.h"
+#include "runtime/context/context.h"
+#include "runtime/memory/pool.h"
 
 void mail_free(mailbox *mail)
 {

@@ -3,15 +3,7 @@
 #ifndef RUNTIME_EVALUATION_MAIL_H
 #define RUNTIME_EVALUATION_MAIL_H
 
-#include "jit/graph/call.h"
-
-#include <CL/cl.h>
-
-typedef struct mailbox {
-    cl_mem memory;
-    uint64_t bytes;
-    uint32_t epoch; /* of the latest launch; no cell holds a later one */
-} mailbox;
+#include "runtime/context/context.h"
 
 /* Makes room for a launch, and gives it an epoch of its own. */
 bool mail_prepare(call *c, uint64_t bytes);

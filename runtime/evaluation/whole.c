@@ -1,6 +1,6 @@
 #include "runtime/evaluation/whole.h"
 
-#include "jit/user/routine.h"
+#include "jit/ir/routine.h"
 #include "runtime/memory/loan.h"
 #include "runtime/memory/transfer.h"
 

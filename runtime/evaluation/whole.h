@@ -2,8 +2,9 @@
 #ifndef RUNTIME_EVALUATION_WHOLE_H
 #define RUNTIME_EVALUATION_WHOLE_H
 
+#include "jit/graph/call.h"
 #include "jit/plan/plan.h"
-#include "runtime/context.h"
+#include "runtime/context/context.h"
 
 /* In the order of the kernel's own parameter list. The step's numbers must be filled in. */
 cl_int whole_arguments_set(cl_kernel entry, const plan_step *step, buffer *const *slots);

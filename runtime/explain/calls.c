@@ -1,8 +1,7 @@
 /* lz_explain and lz_explain_program. */
 #include "jit/lang/apply.h"
 #include "jit/lang/machine.h"
-#include "runtime/context.h"
-#include "runtime/evaluation/rehearsal.h"
+#include "runtime/context/context.h"
 #include "runtime/explain/explainer.h"
 
 #include <stddef.h>
@@ -45,12 +44,12 @@ static lz_explanation *explainer_conclude(explainer *x, call *c)
 
 static void nodes_explain(explainer *x, call *c, size_t count, node *const *nodes)
 {
-    tape t = {0};
-    if (!tape_record(&t, count, nodes))
+    capture t = {0};
+    if (!capture_record(&t, count, nodes))
         call_fail_with(c, error_out_of_memory());
     else if (t.items.count > 0)
         explainer_add(x, c, &t);
-    tape_free(&t);
+    capture_free(&t);
 }
 
 lz_explanation *lz_explain_at(lz_site site, const char *spelling, size_t count,
@@ -90,7 +89,7 @@ typedef struct observer {
     pthread_t thread; /* others may be planning on the same context */
 } observer;
 
-static void plan_watch(audience *self, call *c, const tape *t, const plan *made)
+static void plan_watch(audience *self, call *c, const capture *t, const plan *made)
 {
     (void)made;
     observer *watching = (observer *)self;

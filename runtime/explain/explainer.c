@@ -84,8 +84,9 @@ label *label_find(explainer *x, const node *n)
 label *label_add(explainer *x, node *n, const char *name)
 {
     label *added = explainer_allocate(x, 1, sizeof *added);
-    if (added) {
+    if (added)
         *added = (label){.named = n, .name = name};
+    if (added && n) {
         n->references++;
         table_add(&x->labels, &added->link, &added->named, sizeof(node *));
     }

@@ -4,6 +4,7 @@
 #define RUNTIME_EXPLAIN_EXPLAINER_H
 
 #include "jit/base/table.h"
+#include "jit/graph/capture.h"
 #include "jit/graph/graph.h"
 #include "jit/plan/summary.h"
 #include "lazuli/explain.h"
@@ -15,7 +16,8 @@ typedef struct explanation {
     LIST(void *) blocks;
 } explanation;
 
-/* A node's name. It holds the node, so that no other can come to have its address. */
+/* A value's name. It holds the node, so that no other can come to have its address. A stage has
+ * none. */
 typedef struct label {
     table_link link; /* its key is `named` */
     node *named;
@@ -60,8 +62,8 @@ void explainer_abandon(explainer *x);
 
 /* ---- kernels.c ---- */
 
-/* Adds the kernels of one evaluation. Fails the call if the tape has no plan. */
-void explainer_add(explainer *x, call *c, const tape *t);
+/* Adds the kernels of one evaluation. Fails the call if the capture has no plan. */
+void explainer_add(explainer *x, call *c, const capture *t);
 
 /* ---- wording.c ---- */
 

@@ -1,9 +1,9 @@
 /* From the plan of one evaluation to kernels and arrays with names. */
 #include "codegen/emit.h"
-#include "jit/record/expression.h"
-#include "runtime/context.h"
+#include "jit/ir/expression.h"
+#include "runtime/context/context.h"
 #include "runtime/explain/reading.h"
-#include "runtime/spelling.h"
+#include "runtime/profile/spelling.h"
 
 #include <string.h>
 
@@ -50,15 +50,15 @@ static lz_explained_array *array_of(reading *r, const step_access *access)
         return array_add(r, access, "", "unused");
     /* A stored reshape is its operand's buffer. */
     uint32_t position = access->position;
-    while (node_at(r, position)->kind == NODE_RESHAPE)
-        position = r->t->items.items[position].operands[0];
+    while (value_at(r, position)->kind == IR_RESHAPE)
+        position = value_at(r, position)->operands[0]->position;
     const char *name = name_ensure(r, position);
     if (access_is_partial(r, access))
         return array_add(r, access, name, "_parts");
     label *named = root_at(r, position)->named;
     if (named && !named->array && (named->array = array_add(r, access, name, "")) != NULL) {
-        named->array->shape = named->named->shape;
-        named->array->is_input = named->named->kind == NODE_BUFFER;
+        named->array->shape = value_at(r, r->spots[position].root)->shape;
+        named->array->is_input = value_at(r, position)->kind == IR_ARRAY;
     }
     return r->arrays[access->slot] = named ? named->array : NULL;
 }
@@ -79,7 +79,7 @@ static lz_explained_array *array_in(reading *r, uint32_t slot)
     if (leaf == PLAN_NONE)
         return slot == PLAN_NONE ? NULL : r->arrays[slot];
     return array_of(
-        r, &(step_access){.slot = slot, .position = leaf, .dtype = node_at(r, leaf)->dtype});
+        r, &(step_access){.slot = slot, .position = leaf, .dtype = value_at(r, leaf)->dtype});
 }
 
 static void roles_assign(reading *r)
@@ -191,8 +191,8 @@ static void plan_read(reading *r, lz_explained_kernel **kernels, const char *ope
     explainer *x = r->x;
     lz_explained_kernel *before = x->made->kernels.count > 0 ? list_last(&x->made->kernels) : NULL;
     spots_fill(r);
-    for (uint32_t i = 0; i < r->t->items.count; i++)
-        if (node_at(r, i)->kind == NODE_BUFFER)
+    for (uint32_t i = 0; i < r->made->function->instructions.count; i++)
+        if (value_at(r, i)->kind == IR_ARRAY)
             name_ensure(r, i);
     for (; r->step < r->made->steps.count && !x->failed; r->step++) {
         kernels[r->step] = step_explain(r);
@@ -202,7 +202,8 @@ static void plan_read(reading *r, lz_explained_kernel **kernels, const char *ope
         return;
     roles_assign(r);
     cuts_assign(r, kernels);
-    if (strcmp(operation, "eval") == 0 || strcmp(operation, "explain") == 0)
+    if (strcmp(operation, "eval") == 0 || strcmp(operation, "evaluate") == 0 ||
+        strcmp(operation, "explain") == 0)
         views_write(r);
     else
         results_demote(r);
@@ -216,23 +217,24 @@ static void plan_read(reading *r, lz_explained_kernel **kernels, const char *ope
     x->paused = explainer_keep(x, &name);
 }
 
-void explainer_add(explainer *x, call *c, const tape *t)
+void explainer_add(explainer *x, call *c, const capture *t)
 {
     error *failure = NULL;
-    plan *made = plan_create_summarised(t, call_limits(c), call_math(c), &failure);
+    const ir_function *f = capture_function(t, &failure);
+    ir_target target = call_target(c);
+    plan *made = f ? plan_create_summarised(f, &target, &failure) : NULL;
+    ir_release(f);
     if (!made) {
         call_fail_for(c, failure);
         return;
     }
     reading r = {.x = x, .t = t, .made = made, .origins = c->graph->origins};
-    r.spots = calloc(t->items.count, sizeof *r.spots);
+    r.spots = calloc(made->function->instructions.count, sizeof *r.spots);
     r.arrays = calloc(made->slots.count + 1, sizeof(lz_explained_array *));
     lz_explained_kernel **kernels = calloc(made->steps.count + 1, sizeof(lz_explained_kernel *));
     x->failed |= !r.spots || !r.arrays || !kernels;
-    tape_mark(t, true);
     if (!x->failed)
         plan_read(&r, kernels, c->name);
-    tape_mark(t, false);
     free((void *)kernels);
     free((void *)r.arrays);
     free(r.spots);

@@ -6,8 +6,9 @@
 #include "jit/graph/origins.h"
 #include "runtime/explain/explainer.h"
 
-/* What is known of a position on the tape. A value and the reshapes that are its only use, as in
- * sum(x, axis=0), are one thing to the user: all but `root` is kept at the last of them. */
+/* What is known of a position in the plan's function. A value and the reshapes that are its only
+ * use, as in sum(x, axis=0), are one thing to the user: all but `root` is kept at the last of them.
+ */
 typedef struct spot {
     uint32_t root, consumers;
     uint32_t stated; /* the latest step with a statement for it, plus one */
@@ -16,7 +17,7 @@ typedef struct spot {
 
 typedef struct reading {
     explainer *x;
-    const tape *t;
+    const capture *t;
     const plan *made;
     const origin_table *origins;
     spot *spots;                 /* by position */
@@ -26,9 +27,15 @@ typedef struct reading {
     cell number;
 } reading;
 
+static inline const ir_instruction *value_at(const reading *r, uint32_t position)
+{
+    return ir_at(r->made->function, position);
+}
+
+/* NULL for a stage. */
 static inline node *node_at(const reading *r, uint32_t position)
 {
-    return r->t->items.items[position].source;
+    return value_at(r, position)->is_stage ? NULL : capture_node(r->t, value_at(r, position));
 }
 
 static inline spot *root_at(const reading *r, uint32_t position)
@@ -39,15 +46,15 @@ static inline spot *root_at(const reading *r, uint32_t position)
 /* The planner's last stage of a long reduction is the value itself. */
 static inline bool access_is_partial(const reading *r, const step_access *access)
 {
-    const node *n = node_at(r, access->position);
-    return access->stage && n->kind != NODE_LAUNCH &&
-           (n->kind != NODE_REDUCE || shape_size(&access->shape) != shape_size(&n->shape));
+    const ir_instruction *n = value_at(r, access->position);
+    return access->stage && n->kind != IR_LAUNCH &&
+           (n->kind != IR_REDUCE || shape_size(&access->shape) != shape_size(&n->shape));
 }
 
 /* An output of a whole kernel or a foreign call that nothing holds has no node of its own. */
 static inline bool access_is_unused(const reading *r, const step_access *access)
 {
-    return node_at(r, access->position)->kind == NODE_LAUNCH;
+    return value_at(r, access->position)->kind == IR_LAUNCH;
 }
 
 /* ---- statements.c ---- */

@@ -1,7 +1,7 @@
 /* What a kernel computes, as lines in the language. */
-#include "jit/record/expression.h"
+#include "jit/ir/expression.h"
 #include "runtime/explain/reading.h"
-#include "runtime/spelling.h"
+#include "runtime/profile/spelling.h"
 
 #include <string.h>
 
@@ -17,7 +17,7 @@ const char *name_ensure(reading *r, uint32_t position)
 {
     spot *own = root_at(r, position);
     node *n = node_at(r, r->spots[position].root);
-    const char *stem = n->kind == NODE_BUFFER ? "input" : "t";
+    const char *stem = value_at(r, position)->kind == IR_ARRAY ? "input" : "t";
     if (!own->named)
         own->named = label_add(r->x, n, explainer_name(r->x, stem, strlen(stem), true));
     return own->named ? own->named->name : "";
@@ -25,41 +25,41 @@ const char *name_ensure(reading *r, uint32_t position)
 
 void spots_fill(reading *r)
 {
-    const tape_item *items = r->t->items.items;
-    for (uint32_t i = 0; i < r->t->items.count; i++) {
-        r->spots[i] = (spot){.root = i, .named = label_find(r->x, items[i].source)};
-        for (int k = 0; k < items[i].source->operand_count; k++)
-            r->spots[items[i].operands[k]].consumers++;
+    uint32_t count = (uint32_t)r->made->function->instructions.count;
+    for (uint32_t i = 0; i < count; i++) {
+        r->spots[i] = (spot){.root = i, .named = label_find(r->x, node_at(r, i))};
+        for (int k = 0; k < value_at(r, i)->operand_count; k++)
+            r->spots[value_at(r, i)->operands[k]->position].consumers++;
     }
-    for (size_t i = r->t->items.count; i-- > 0;) {
-        if (items[i].source->kind != NODE_RESHAPE)
+    for (uint32_t i = count; i-- > 0;) {
+        if (value_at(r, i)->kind != IR_RESHAPE)
             continue;
-        uint32_t inner = items[i].operands[0];
-        if (r->spots[inner].consumers == 1 && !r->spots[inner].named && !items[inner].requested &&
-            items[inner].source->operand_count > 0)
-            r->spots[inner].root = r->spots[i].root;
+        const ir_instruction *inner = value_at(r, i)->operands[0];
+        spot *below = &r->spots[inner->position];
+        if (below->consumers == 1 && !below->named && !inner->is_result && inner->operand_count > 0)
+            below->root = r->spots[i].root;
     }
 }
 
 /* Writing a value out at each use would double the text at every level. */
 static bool deserves_name(const reading *r, uint32_t position)
 {
-    const node *n = node_at(r, position);
-    bool has_value = n->kind != NODE_LAUNCH && n->kind != NODE_LIST;
-    return has_value && n->operand_count > 0 && root_at(r, position)->consumers > 1;
+    const ir_instruction *in = value_at(r, position);
+    return in->kind != IR_LAUNCH && in->operand_count > 0 && root_at(r, position)->consumers > 1;
 }
 
-static const char *name_for_expression(void *state, uint32_t position)
+static const char *name_for_expression(void *state, const ir_instruction *in)
 {
     reading *r = state;
+    uint32_t position = in->position;
     const spot *own = root_at(r, position);
     if (r->spots[position].root == r->subject)
         return NULL;
     if (own->named)
         return own->named->name;
-    if (node_at(r, position)->kind != NODE_SCALAR)
+    if (in->kind != IR_SCALAR)
         return NULL;
-    r->number = scalar_spell(node_at(r, position)->dtype, &r->t->items.items[position].value);
+    r->number = scalar_spell(in->dtype, &r->t->arguments.items[in->source].value);
     return r->number.text;
 }
 
@@ -76,15 +76,15 @@ static bool statement_begin(reading *r, text *out, const char *name)
 static void value_write(reading *r, text *out, uint32_t root)
 {
     r->subject = root;
-    expression_write(out, r->t, root, name_for_expression, r, STATEMENT_LIMIT);
+    expression_write(out, value_at(r, root), name_for_expression, r, STATEMENT_LIMIT);
 }
 
 /* The components of one reduction, such as a variance's, share their partial results. */
-static bool nodes_share_parts(const node *a, const node *b)
+static bool values_share_parts(const ir_instruction *a, const ir_instruction *b)
 {
-    return a == b ||
-           (a->kind == NODE_REDUCE && b->kind == NODE_REDUCE && a->op == b->op &&
-            a->axes == b->axes && memcmp(a->operands, b->operands, sizeof a->operands) == 0);
+    return a == b || (a->kind == IR_REDUCE && b->kind == IR_REDUCE && a->op == b->op &&
+                      a->axes == b->axes && a->operand_count == b->operand_count &&
+                      memcmp(a->operands, b->operands, a->operand_count * sizeof(void *)) == 0);
 }
 
 /* The first of the accesses that is to partial results of the value, or NULL. */
@@ -93,7 +93,7 @@ static const step_access *parts_among(const reading *r, const step_access *acces
 {
     for (size_t i = 0; i < count; i++)
         if (access_is_partial(r, &accesses[i]) &&
-            nodes_share_parts(node_at(r, accesses[i].position), node_at(r, position)))
+            values_share_parts(value_at(r, accesses[i].position), value_at(r, position)))
             return &accesses[i];
     return NULL;
 }
@@ -113,7 +113,7 @@ static void statement_write(reading *r, text *out, uint32_t position, const char
     own->stated = r->step + 1;
     if (!statement_begin(r, out, name_ensure(r, position)))
         return;
-    if (parts && node_at(r, position)->kind == NODE_REDUCE) {
+    if (parts && value_at(r, position)->kind == IR_REDUCE) {
         text_print(out, "%s, combined\n", parts);
         return;
     }
@@ -149,7 +149,7 @@ const char *statements_of(reading *r, const step_summary *summary)
         const spot *own = root_at(r, position);
         const char *parts = parts_read(r, summary, position);
         /* A reshape of what the step loads is no work. */
-        bool loaded = node_at(r, position)->kind == NODE_RESHAPE && own->stated > 0;
+        bool loaded = value_at(r, position)->kind == IR_RESHAPE && own->stated > 0;
         /* What the step is for comes last, so that it is shown even after many other statements. */
         bool deferred =
             r->statement_count >= MOST_STATEMENTS && summary_writes(r, summary, position);
@@ -176,7 +176,8 @@ const char *sites_of(reading *r, const step_summary *summary)
     const char *seen[MOST_SITES];
     size_t count = 0;
     for (size_t i = 0; r->origins && i < summary->positions.count; i++) {
-        const origin *from = origin_at(r->origins, node_at(r, summary->positions.items[i])->origin);
+        const origin *from = origin_at(
+            r->origins, capture_node(r->t, value_at(r, summary->positions.items[i]))->origin);
         size_t known = 0;
         while (known < count && strcmp(seen[known], from->site) != 0)
             known++;
@@ -197,7 +198,7 @@ void views_write(reading *r)
     r->statement_count = 0;
     for (size_t i = 0; i < r->made->results.count; i++) {
         uint32_t position = r->made->results.items[i].position;
-        if (root_at(r, position)->stated == 0 && node_at(r, position)->kind == NODE_RESHAPE)
+        if (root_at(r, position)->stated == 0 && value_at(r, position)->kind == IR_RESHAPE)
             statement_write(r, &r->x->views, position, NULL);
     }
 }

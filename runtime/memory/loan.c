@@ -1,7 +1,8 @@
 #include "runtime/memory/loan.h"
 
-#include "jit/plan/sweep.h"
-#include "runtime/context.h"
+#include "jit/graph/sweep.h"
+#include "runtime/context/context.h"
+#include "runtime/memory/faults.h"
 #include "runtime/memory/transfer.h"
 
 struct loan {
@@ -222,7 +223,7 @@ static void lease_replace(call *c, buffer *memory)
     error_release(failure);
     buffer_move(cx, memory, NULL, 0);
     buffer_set_doubt(&cx->faults, memory, (doubt){0, lost});
-    cx->tape.serial++; /* an evaluation that is paused in a foreign call starts afresh */
+    cx->capture.serial++; /* an evaluation that is paused in a foreign call starts afresh */
     call_fail_with(c, lost);
 }
 
@@ -271,7 +272,7 @@ buffer *loan_receive(call *c, node *source, loan_terms terms, bool direct)
         return NULL;
     bool aligned = (uintptr_t)terms.data % LZ_HOST_ALIGNMENT == 0;
     buffer *lent = direct && aligned ? loan_create(c, terms) : NULL;
-    buffer *filled = c->failure ? NULL : context_evaluate_apart(c, source, lent);
+    buffer *filled = c->failure ? NULL : c->graph->backend.evaluate_apart(c, source, lent);
     buffer_release(cx, lent);
     return filled;
 }

@@ -20,12 +20,6 @@ typedef struct loan_terms {
     void *owner;
 } loan_terms;
 
-/* Zero is empty. */
-typedef struct loan_table {
-    interval *wrapped; /* the memory that arrays read */
-    loan *expired;     /* leases whose handles are gone, until their threads' calls settle them */
-} loan_table;
-
 /* Kernels in the GPU form read past the end of a buffer and rely on its alignment, so they cannot
  * borrow, whatever the device. */
 bool context_can_borrow(const runtime *cx);

@@ -1,8 +1,9 @@
 /* The caller's cl_mem as an array and as the place for a result, and an array's own cl_mem. */
 #include "lazuli/opencl.h"
 
-#include "runtime/context.h"
+#include "runtime/context/context.h"
 #include "runtime/memory/loan.h"
+#include "runtime/memory/placeholder.h"
 #include "runtime/memory/transfer.h"
 #include "runtime/memory/wrap.h"
 

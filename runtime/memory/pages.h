@@ -2,7 +2,7 @@
 #ifndef RUNTIME_MEMORY_PAGES_H
 #define RUNTIME_MEMORY_PAGES_H
 
-#include "runtime/context.h"
+#include "runtime/context/context.h"
 
 /* As clCreateBuffer. On a CPU device a large buffer gets huge pages, without which a stream of
  * loads waits on the TLB every 4 KiB. */

@@ -1,6 +1,6 @@
 #include "runtime/memory/pinned.h"
 
-#include "runtime/context.h"
+#include "runtime/context/context.h"
 #include "runtime/memory/loan.h"
 
 typedef struct pinned_block {

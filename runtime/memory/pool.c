@@ -3,8 +3,9 @@
 #include "jit/base/numbers.h"
 #include "jit/user/routines.h"
 #include "lazuli/extend.h"
-#include "runtime/context.h"
-#include "runtime/log.h"
+#include "runtime/context/context.h"
+#include "runtime/context/log.h"
+#include "runtime/memory/faults.h"
 #include "runtime/memory/loan.h"
 #include "runtime/memory/pages.h"
 

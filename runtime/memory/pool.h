@@ -3,25 +3,9 @@
 #ifndef RUNTIME_MEMORY_POOL_H
 #define RUNTIME_MEMORY_POOL_H
 
-#include "runtime/evaluation/faults.h"
+#include "runtime/context/context.h"
 
 #include <CL/cl.h>
-
-typedef struct loan loan;
-
-struct buffer {
-    cl_mem memory; /* NULL for a placeholder, or if a lease ended and no copy could be made */
-    uint64_t capacity;
-    uint32_t references;
-    loan *loan;              /* if the memory is the caller's */
-    loan *vacated;           /* if it was, and has moved to a copy: only the release is owed */
-    doubt doubt;             /* holds its error */
-    buffer *next, *previous; /* among the pooled buffers, newest first, or the suspected ones */
-};
-
-typedef struct buffer_pool {
-    buffer *newest, *oldest;
-} buffer_pool;
 
 /* Fails the call if no buffer can be that large. */
 bool buffer_check_size(call *c, uint64_t bytes);

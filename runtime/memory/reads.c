@@ -1,7 +1,9 @@
 #include "runtime/memory/reads.h"
 
 #include "lazuli/memory.h"
-#include "runtime/context.h"
+#include "runtime/context/context.h"
+#include "runtime/memory/loan.h"
+#include "runtime/memory/placeholder.h"
 #include "runtime/memory/transfer.h"
 
 enum {

@@ -2,7 +2,10 @@
 
 #include "jit/graph/build.h"
 #include "lazuli/memory.h"
-#include "runtime/context.h"
+#include "runtime/context/context.h"
+#include "runtime/memory/faults.h"
+#include "runtime/memory/loan.h"
+#include "runtime/memory/placeholder.h"
 #include "runtime/profile/probe.h"
 
 static cl_int transfer_try(call *c, transfer_direction direction, cl_mem memory, void *data,

@@ -37,6 +37,9 @@ bool buffer_check_contents(call *c, const buffer *memory);
  * what the pool left there is cleared. NULL if the call fails. */
 cl_mem node_expose(call *c, const node *source);
 
+/* For the graph's backend. */
+bool context_read(call *c, node *source, void *data);
+
 /* Evaluates the node and checks its contents. NULL if the call fails or there are no elements. */
 buffer *node_contents(call *c, node *source);
 

@@ -1,7 +1,7 @@
 /* The caller's memory as an array, and as the place for a result. */
 #include "runtime/memory/wrap.h"
 
-#include "runtime/context.h"
+#include "runtime/context/context.h"
 #include "runtime/memory/transfer.h"
 #include "runtime/profile/probe.h"
 

@@ -1,7 +1,8 @@
 /* Giving a handle new contents. Nodes are immutable to everyone who can see them, so a buffer is
  * written only if the handle is the one way to reach it; otherwise the handle gets a new node. */
 #include "lazuli/opencl.h"
-#include "runtime/context.h"
+#include "runtime/context/context.h"
+#include "runtime/memory/faults.h"
 #include "runtime/memory/loan.h"
 #include "runtime/memory/transfer.h"
 

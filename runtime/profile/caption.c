@@ -2,8 +2,8 @@
  * written out; and a value that one kernel stores for another is t and a number. */
 #include "runtime/profile/profiler.h"
 
-#include "jit/record/expression.h"
-#include "runtime/spelling.h"
+#include "jit/ir/expression.h"
+#include "runtime/profile/spelling.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -13,7 +13,8 @@ enum {
 };
 
 typedef struct captioner {
-    const tape *t;
+    const capture *t;
+    const ir_function *f;
     const step_summary *summary;
     const origin_table *origins;
     text name;
@@ -21,7 +22,7 @@ typedef struct captioner {
 
 static const node *node_at(const captioner *s, uint32_t position)
 {
-    return s->t->items.items[position].source;
+    return capture_node(s->t, ir_at(s->f, position));
 }
 
 /* Two texts may have given one name to different arrays. */
@@ -52,7 +53,7 @@ static bool position_is_merged(const captioner *s, uint32_t position)
 {
     for (size_t i = 0; i < s->summary->reads.count; i++) {
         const step_access *read = &s->summary->reads.items[i];
-        if (read->position == position && read->stage && node_at(s, position)->kind == NODE_REDUCE)
+        if (read->position == position && read->stage && ir_at(s->f, position)->kind == IR_REDUCE)
             return true;
     }
     return false;
@@ -69,28 +70,27 @@ static void stored_name(captioner *s, uint32_t position)
         text_print(&s->name, "t%" PRIu32, position);
 }
 
-static const char *name_of(void *state, uint32_t position)
+static const char *name_of(void *state, const ir_instruction *in)
 {
     captioner *s = state;
-    const node *n = node_at(s, position);
     text_clear(&s->name);
-    if (n->kind == NODE_SCALAR)
-        text_put(&s->name, scalar_spell(n->dtype, &n->as.value).text);
-    else if (n->kind == NODE_BUFFER)
-        buffer_name(s, position);
+    if (in->kind == IR_SCALAR)
+        text_put(&s->name, scalar_spell(in->dtype, &s->t->arguments.items[in->source].value).text);
+    else if (in->kind == IR_ARRAY)
+        buffer_name(s, in->position);
     else
-        stored_name(s, position);
+        stored_name(s, in->position);
     return s->name.length > 0 ? text_string(&s->name) : NULL;
 }
 
 /* A result may be a stored value in another shape. */
-static bool position_is_result(const tape *t, uint32_t position)
+static bool position_is_result(const ir_function *f, uint32_t position)
 {
-    for (size_t i = position; i < t->items.count; i++) {
-        const tape_item *item = &t->items.items[i];
-        if (item->source->kind == NODE_RESHAPE && item->operands[0] == position)
-            position = (uint32_t)i;
-        if (i == position && item->requested)
+    for (uint32_t i = position; i < f->instructions.count; i++) {
+        const ir_instruction *in = ir_at(f, i);
+        if (in->kind == IR_RESHAPE && in->operands[0]->position == position)
+            position = i;
+        if (i == position && in->is_result)
             return true;
     }
     return false;
@@ -99,32 +99,34 @@ static bool position_is_result(const tape *t, uint32_t position)
 static void write_caption(text *out, captioner *s, const step_access *write)
 {
     uint32_t position = write->position;
-    if (write->stage || !position_is_result(s->t, position))
+    if (write->stage || !position_is_result(s->f, position))
         text_print(out, "t%" PRIu32 " = %s", position, write->stage ? "parts of " : "");
     if (position_is_merged(s, position))
-        text_put(out, name_of(s, position));
+        text_put(out, name_of(s, ir_at(s->f, position)));
     else
-        expression_write(out, s->t, position, name_of, s, CAPTION_LENGTH);
+        expression_write(out, ir_at(s->f, position), name_of, s, CAPTION_LENGTH);
 }
 
 /* A sum that is kept on the way to other results is part of their expressions already. */
-static bool write_is_incidental(const tape *t, const step_summary *summary, uint32_t position)
+static bool write_is_incidental(const captioner *s, uint32_t position)
 {
+    const step_summary *summary = s->summary;
     bool others = false;
     for (size_t i = 0; i < summary->writes.count; i++)
         others |= summary->writes.items[i].position > position;
-    return others && t->items.items[position].kept && !position_is_result(t, position);
+    return others && s->t->items.items[ir_at(s->f, position)->source].kept &&
+           !position_is_result(s->f, position);
 }
 
-void caption_write(text *out, const tape *t, const step_summary *summary,
+void caption_write(text *out, const capture *t, const ir_function *f, const step_summary *summary,
                    const origin_table *origins)
 {
-    captioner s = {t, summary, origins, {0}};
+    captioner s = {t, f, summary, origins, {0}};
     uint32_t latest = PLAN_NONE;
     for (size_t i = summary->writes.count; i-- > 0 && out->length < CAPTION_LENGTH;) {
         const step_access *write = &summary->writes.items[i];
         if (write->position != latest &&
-            (write->stage || !write_is_incidental(t, summary, write->position))) {
+            (write->stage || !write_is_incidental(&s, write->position))) {
             text_put(out, out->length > 0 ? "; " : "");
             write_caption(out, &s, write);
         }

@@ -1,6 +1,6 @@
 /* Ties an evaluation's steps to kernel records, and counts what it took to make them ready.
  *
- * A plan serves every tape with its key, whichever lines built the graph. So what the profiler
+ * A plan serves every capture with its key, whichever lines built the graph. So what the profiler
  * knows of one is remembered by the key and the origins together. */
 #include "runtime/profile/profiler.h"
 
@@ -29,9 +29,10 @@ void profiled_plans_trim(profiler *self, size_t bytes)
     }
 }
 
-/* A driver that refuses a size of work-group lowers the limit, and the tape then has another plan.
+/* A driver that refuses a size of work-group lowers the limit, and the capture then has another
+ * plan.
  */
-static XXH128_hash_t tape_key(const tape *t, const device_limits *limits)
+static XXH128_hash_t capture_key(const capture *t, const device_limits *limits)
 {
     uint64_t seed = (uint64_t)limits->max_local_size;
     for (size_t i = 0; i < t->items.count; i++) {
@@ -41,32 +42,34 @@ static XXH128_hash_t tape_key(const tape *t, const device_limits *limits)
     return XXH3_128bits_withSeed(t->key.items, t->key.count * sizeof(uint64_t), seed);
 }
 
-static bool step_profile(call *c, profiled_plan *profiled, const plan_step *step,
+static bool step_profile(call *c, profiled_plan *profiled, const plan *made,
                          const step_summary *summary, uint32_t number)
 {
+    const plan_step *step = &made->steps.items[number];
     if (!step->description && !step->launch)
         return true;
     for (size_t i = 0; i < summary->positions.count; i++) {
         launch_facts **first = &profiled->computed_by[summary->positions.items[i]];
         *first = *first ? *first : &profiled->steps[number];
     }
-    profiled->steps[number] = (launch_facts){.kernel = kernel_record_for(c, step, summary),
-                                             .bytes_read = summary->bytes_read,
-                                             .bytes_written = summary->bytes_written,
-                                             .unfused_bytes = summary->unfused_bytes,
-                                             .operations = summary->operations,
-                                             .cost = summary->cost};
+    profiled->steps[number] =
+        (launch_facts){.kernel = kernel_record_for(c, made->function, step, summary),
+                       .bytes_read = summary->bytes_read,
+                       .bytes_written = summary->bytes_written,
+                       .unfused_bytes = summary->unfused_bytes,
+                       .operations = summary->operations,
+                       .cost = summary->cost};
     return profiled->steps[number].kernel != NULL;
 }
 
 /* Plans again, to get the summaries that an ordinary plan does without. */
 static profiled_plan *profiled_plan_create(call *c, const plan *made)
 {
-    runtime *cx = runtime_of(c->graph);
     error *failure = NULL;
-    plan *twin = plan_create_summarised(&cx->tape, &cx->graph.limits, cx->graph.math, &failure);
+    ir_target target = call_target(c);
+    plan *twin = plan_create_summarised(made->function, &target, &failure);
     size_t count = made->steps.count, bytes = sizeof(profiled_plan) + count * sizeof(launch_facts) +
-                                              cx->tape.items.count * sizeof(void *);
+                                              made->function->instructions.count * sizeof(void *);
     profiled_plan *profiled = twin ? calloc(1, bytes) : NULL;
     bool sound = profiled != NULL;
     if (sound) {
@@ -75,7 +78,7 @@ static profiled_plan *profiled_plan_create(call *c, const plan *made)
         profiled->computed_by = (launch_facts **)(profiled->steps + count);
     }
     for (uint32_t i = 0; sound && i < count && i < twin->summary_count; i++)
-        sound = step_profile(c, profiled, &made->steps.items[i], &twin->summaries[i], i);
+        sound = step_profile(c, profiled, made, &twin->summaries[i], i);
     plan_destroy(twin);
     if (sound)
         return profiled;
@@ -88,7 +91,7 @@ static profiled_plan *profiled_plan_for(call *c, const plan *made)
 {
     runtime *cx = runtime_of(c->graph);
     profiler *self = cx->profiler;
-    XXH128_hash_t key = tape_key(&cx->tape, &cx->graph.limits);
+    XXH128_hash_t key = capture_key(&cx->capture, &cx->graph.limits);
     profiled_plan *found = (profiled_plan *)table_find(&self->plans, &key, sizeof key);
     if (!found) {
         found = profiled_plan_create(c, made);
@@ -190,11 +193,11 @@ profiled_plan *probe_evaluation(call *c, const probe *p, ready_plan *ready)
         return NULL;
     self->evaluations++;
     preparation_count(self, ready, profiled, p->began);
-    uint32_t repeated = repeat_find(self, &cx->tape);
+    uint32_t repeated = repeat_find(self, &cx->capture, ready->made->function);
     const launch_facts *step = repeated != PLAN_NONE ? profiled->computed_by[repeated] : NULL;
     kernel_record *record = step ? step->kernel : NULL;
     if (record && record->totals.repeats++ == 0) {
-        const node *value = cx->tape.items.items[repeated].source;
+        const node *value = capture_node(&cx->capture, ir_at(ready->made->function, repeated));
         record->totals.repeated_site = origin_at(&self->kept->origins, value->origin)->site;
     }
     return profiled;

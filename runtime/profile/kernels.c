@@ -3,9 +3,9 @@
 
 #include "codegen/emit.h"
 #include "jit/base/numbers.h"
-#include "jit/user/routine.h"
+#include "jit/ir/routine.h"
 #include "runtime/caching/program.h"
-#include "runtime/spelling.h"
+#include "runtime/profile/spelling.h"
 
 #include <string.h>
 
@@ -18,18 +18,20 @@ enum {
 
 typedef struct examiner {
     profiler *self;
-    const tape *t;
+    const capture *t;
+    const ir_function *f;
     const step_summary *summary;
 } examiner;
 
-static const tape_item *item_inside(const examiner *x, size_t number)
+static const ir_instruction *value_inside(const examiner *x, size_t number)
 {
-    return &x->t->items.items[x->summary->positions.items[number]];
+    return ir_at(x->f, x->summary->positions.items[number]);
 }
 
-static const origin *origin_of(const examiner *x, const node *n)
+static const origin *origin_of(const examiner *x, const ir_instruction *in)
 {
-    return origin_at(&x->self->kept->origins, n->kind == NODE_BUFFER ? 0 : n->origin);
+    return origin_at(&x->self->kept->origins,
+                     in->kind == IR_ARRAY ? 0 : capture_node(x->t, in)->origin);
 }
 
 /* ---- Lines ---- */
@@ -41,7 +43,7 @@ static bool lines_list(const examiner *x, lz_profile_kernel *k)
     const lz_profile_line **pointers = archive_allocate(x->self->kept, most * sizeof(void *));
     k->lines = pointers;
     for (size_t i = 0; lines && pointers && i < most; i++) {
-        const origin *from = origin_of(x, item_inside(x, i)->source);
+        const origin *from = origin_of(x, value_inside(x, i));
         size_t place = 0;
         while (place < k->line_count && lines[place].site != from->site)
             place++;
@@ -63,11 +65,11 @@ static uint64_t caller_hash(const char *site, uint64_t seed)
 static void kinship_note(const examiner *x, kernel_record *record, lz_site evaluated_at)
 {
     for (size_t i = 0; i < x->summary->positions.count; i++) {
-        const node *n = item_inside(x, i)->source;
-        bool cast = n->kind == NODE_APPLY && n->op == OP_CAST;
-        record->types = hash_step(record->types, n->dtype);
-        if (!cast && n->kind != NODE_VIEW && n->kind != NODE_RESHAPE)
-            record->structure = hash_step(record->structure, (uint64_t)(n->kind | n->op << 8));
+        const ir_instruction *in = value_inside(x, i);
+        bool cast = in->kind == IR_APPLY && in->op == OP_CAST;
+        record->types = hash_step(record->types, in->dtype);
+        if (!cast && in->kind != IR_VIEW && in->kind != IR_RESHAPE)
+            record->structure = hash_step(record->structure, (uint64_t)(in->kind | in->op << 8));
     }
     /* A site without a line, such as a wrapper's own name, may stand for any number of lines. */
     if (strchr(record->totals.site, ':'))
@@ -82,12 +84,12 @@ static const char *access_site(const examiner *x, const step_access *access, con
 {
     uint32_t followed = access->position;
     for (size_t i = 0; i < x->summary->positions.count; i++) {
-        const tape_item *item = item_inside(x, i);
-        if (item->source->operand_count == 0 || item->operands[0] != followed)
+        const ir_instruction *in = value_inside(x, i);
+        if (in->operand_count == 0 || in->operands[0]->position != followed)
             continue;
-        if (item->source->kind == NODE_VIEW)
-            return origin_of(x, item->source)->site;
-        if (item->source->kind == NODE_RESHAPE)
+        if (in->kind == IR_VIEW)
+            return origin_of(x, in)->site;
+        if (in->kind == IR_RESHAPE)
             followed = x->summary->positions.items[i];
     }
     return otherwise;
@@ -107,13 +109,13 @@ static void stride_note(const examiner *x, const step_access *access, lz_profile
 
 /* A cast that an elementwise operation added by promotion. Integers count only if they are narrow
  * and meet no array of doubles: otherwise the program is likely to be about doubles anyway. */
-static void widening_note(const examiner *x, const node *n, lz_profile_kernel *k)
+static void widening_note(const examiner *x, const ir_instruction *in, lz_profile_kernel *k)
 {
-    if (n->kind != NODE_APPLY || n->op != OP_CAST || !dtype_needs_doubles(n->dtype) ||
-        shape_size(&n->shape) < NOTABLE_ELEMENTS || k->widened_from != LZ_NO_DTYPE)
+    if (in->kind != IR_APPLY || in->op != OP_CAST || !dtype_needs_doubles(in->dtype) ||
+        shape_size(&in->shape) < NOTABLE_ELEMENTS || k->widened_from != LZ_NO_DTYPE)
         return;
-    lz_dtype from = (lz_dtype)n->operands[0]->dtype;
-    const origin *made = origin_of(x, n);
+    lz_dtype from = (lz_dtype)in->operands[0]->dtype;
+    const origin *made = origin_of(x, in);
     bool narrow = dtype_is_inexact(from) ? !dtype_needs_doubles(from) : lz_dtype_size(from) <= 4;
     for (size_t i = 0; i < x->summary->reads.count; i++)
         narrow &= dtype_is_inexact(from) || !dtype_needs_doubles(x->summary->reads.items[i].dtype);
@@ -130,7 +132,7 @@ static void suspects_note(const examiner *x, lz_profile_kernel *k)
     for (size_t i = 0; i < x->summary->writes.count; i++)
         stride_note(x, &x->summary->writes.items[i], k);
     for (size_t i = 0; i < x->summary->positions.count; i++)
-        widening_note(x, item_inside(x, i)->source, k);
+        widening_note(x, value_inside(x, i), k);
 }
 
 /* ---- The program ---- */
@@ -149,12 +151,11 @@ static const char *text_keep(archive *kept, text *written)
     return copy;
 }
 
-static bool texts_write(const runtime *cx, const plan_step *step, const step_summary *summary,
-                        lz_profile_kernel *k)
+static bool texts_write(const examiner *x, const plan_step *step, lz_profile_kernel *k)
 {
-    archive *kept = cx->profiler->kept;
+    archive *kept = x->self->kept;
     text expression = {0}, source = {0};
-    caption_write(&expression, &cx->tape, summary, &kept->origins);
+    caption_write(&expression, x->t, x->f, x->summary, &kept->origins);
     if (step->description && kept->bytes < SOURCES_BYTES)
         kernel_emit(step->description, &source);
     k->expression = text_keep(kept, &expression);
@@ -169,7 +170,7 @@ static XXH128_hash_t key_of(const examiner *x, const plan_step *step)
 {
     uint64_t lines = step->launch ? (uintptr_t)step->launch->foreign : 0;
     for (size_t i = 0; i < x->summary->positions.count; i++)
-        lines = hash_step(lines, item_inside(x, i)->source->origin + 1);
+        lines = hash_step(lines, capture_node(x->t, value_inside(x, i))->origin + 1);
     const kernel *description = step->description;
     return XXH3_128bits_withSeed(description, description ? description->size : 0, lines);
 }
@@ -185,7 +186,8 @@ static kernel_record *record_add(profiler *self, const kernel_record *model)
     return added;
 }
 
-kernel_record *kernel_record_for(call *c, const plan_step *step, const step_summary *summary)
+kernel_record *kernel_record_for(call *c, const ir_function *f, const plan_step *step,
+                                 const step_summary *summary)
 {
     static const lz_profile_kernel others = {.name = "(others)",
                                              .expression = "(others)",
@@ -197,7 +199,7 @@ kernel_record *kernel_record_for(call *c, const plan_step *step, const step_summ
                                              .widened_site = "",
                                              .widened_from = LZ_NO_DTYPE};
     runtime *cx = runtime_of(c->graph);
-    examiner x = {cx->profiler, &cx->tape, summary};
+    examiner x = {cx->profiler, &cx->capture, f, summary};
     kernel_record model = {.key = key_of(&x, step), .totals = others};
     table *known = &x.self->kernel_table;
     table_link *found = table_find(known, &model.key, sizeof model.key);
@@ -209,7 +211,7 @@ kernel_record *kernel_record_for(call *c, const plan_step *step, const step_summ
         return found ? (kernel_record *)found : record_add(x.self, &model);
     }
     lz_profile_kernel *k = &model.totals;
-    if (!lines_list(&x, k) || !texts_write(cx, step, summary, k))
+    if (!lines_list(&x, k) || !texts_write(&x, step, k))
         return NULL;
     kinship_note(&x, &model, c->site);
     suspects_note(&x, k);

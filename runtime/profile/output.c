@@ -5,8 +5,8 @@
  * file through such a move, so processes need no lock. */
 #include "runtime/profile/profiler.h"
 
-#include "runtime/file_error.h"
-#include "runtime/log.h"
+#include "runtime/context/log.h"
+#include "runtime/system/file_error.h"
 #include "support/descriptor.h"
 
 #include <errno.h>

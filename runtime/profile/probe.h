@@ -9,8 +9,8 @@
 #define RUNTIME_PROFILE_PROBE_H
 
 #include "lazuli/profile.h"
-#include "runtime/clock.h"
-#include "runtime/evaluation/plans.h"
+#include "runtime/caching/plans.h"
+#include "runtime/system/clock.h"
 
 typedef struct profiler profiler;
 
@@ -69,8 +69,8 @@ void probe_transfer(const call *c, const probe *p, lz_profile_kind kind, uint64_
 /* A plan as one set of lines uses it: plans are shared by all lines that make the same graph. */
 typedef struct profiled_plan profiled_plan;
 
-/* A reference to that for the context's tape, before any of it runs; or NULL with the call failed.
- * The probe was started before the plan was looked for. */
+/* A reference to that for the context's capture, before any of it runs; or NULL with the call
+ * failed. The probe was started before the plan was looked for. */
 profiled_plan *probe_evaluation(call *c, const probe *p, ready_plan *ready);
 
 void probe_launch(runtime *cx, const probe *p, const profiled_plan *profiled, size_t step);

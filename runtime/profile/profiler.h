@@ -51,10 +51,10 @@ typedef struct launch_facts {
 
 struct profiled_plan {
     table_link link;
-    XXH128_hash_t key; /* of the tape, its origins and the limit on groups */
+    XXH128_hash_t key; /* of the capture, its origins and the limit on groups */
     uint32_t references;
     size_t bytes;
-    launch_facts **computed_by; /* by position on the tape: its first step, or NULL */
+    launch_facts **computed_by; /* by position in the function: its first step, or NULL */
     launch_facts steps[];
 };
 
@@ -71,7 +71,7 @@ typedef struct seen_value {
     uint32_t origin;
 } seen_value;
 
-/* Of one position on the tape. */
+/* Of one position in the function. */
 typedef struct value_trace {
     uint64_t hash;
     double work;
@@ -131,18 +131,19 @@ void profiled_plans_trim(profiler *self, size_t bytes);
 /* ---- caption.c ---- */
 
 /* What a step computes, on one line. */
-void caption_write(text *out, const tape *t, const step_summary *summary,
+void caption_write(text *out, const capture *t, const ir_function *f, const step_summary *summary,
                    const origin_table *origins);
 
 /* ---- kernels.c ---- */
 
-/* The record for a step of the plan of the context's tape, or NULL if memory runs out. */
-kernel_record *kernel_record_for(call *c, const plan_step *step, const step_summary *summary);
+/* The record for a step of the plan of the context's capture, or NULL if memory runs out. */
+kernel_record *kernel_record_for(call *c, const ir_function *f, const plan_step *step,
+                                 const step_summary *summary);
 
 /* ---- repeats.c ---- */
 
-/* The position on the tape of the costliest value that was computed before, or PLAN_NONE. */
-uint32_t repeat_find(profiler *self, const tape *t);
+/* The position of the costliest value that was computed before, or PLAN_NONE. */
+uint32_t repeat_find(profiler *self, const capture *t, const ir_function *f);
 
 /* ---- snapshot.c ---- */
 

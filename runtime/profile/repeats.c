@@ -6,7 +6,7 @@
 #include "runtime/profile/profiler.h"
 
 #include "jit/base/numbers.h"
-#include "jit/user/routine.h"
+#include "jit/ir/routine.h"
 
 /* In the op table's units. */
 enum {
@@ -15,42 +15,33 @@ enum {
     WORTH_MENTIONING = 10000
 };
 
-static uint64_t value_hash(profiler *self, const tape_item *item)
+static uint64_t value_hash(profiler *self, const capture *t, const ir_instruction *in)
 {
-    node *n = item->source;
-    if (n->kind == NODE_BUFFER)
-        return hash_step(NODE_BUFFER, origin_serial(&self->kept->origins, n));
+    if (in->kind == IR_ARRAY)
+        return hash_step(IR_ARRAY, origin_serial(&self->kept->origins, capture_node(t, in)));
     /* Nothing is known of these, so they are never the same twice. */
-    if (n->kind == NODE_EMPTY || n->kind == NODE_LAUNCH)
-        return hash_step(NODE_EMPTY, ++self->kept->origins.serials);
-    uint64_t hash = hash_step((uint64_t)(n->kind | n->dtype << 8 | n->op << 16),
-                              (uint64_t)(n->axes | n->component << 8));
-    for (int i = 0; i < n->operand_count; i++)
-        hash = hash_step(hash, self->traces.items[item->operands[i]].hash);
-    for (int axis = 0; axis < n->shape.rank; axis++)
-        hash = hash_step(hash, (uint64_t)n->shape.extents[axis]);
-    if (n->kind == NODE_SCALAR)
-        return XXH3_64bits_withSeed(&n->as.value, sizeof n->as.value, hash);
-    if (node_has_detail(n))
-        return XXH3_64bits_withSeed(n->as.detail, sizeof *n->as.detail, hash);
-    return hash_step(hash, n->kind == NODE_CALL       ? (uintptr_t)n->as.function
-                           : n->kind == NODE_CONSTANT ? (uint64_t)n->as.constant
-                                                      : 0);
+    if (in->kind == IR_EMPTY || in->kind == IR_LAUNCH)
+        return hash_step(IR_EMPTY, ++self->kept->origins.serials);
+    uint64_t operands = 0;
+    for (int i = 0; i < in->operand_count; i++)
+        operands = hash_step(operands, self->traces.items[in->operands[i]->position].hash);
+    if (in->kind == IR_SCALAR)
+        operands = XXH3_64bits(&t->arguments.items[in->source].value, sizeof(scalar));
+    return ir_hash(in, operands);
 }
 
 /* What computing the value from buffers takes. */
-static double value_work(const profiler *self, const tape_item *item, double size)
+static double value_work(const profiler *self, const ir_instruction *in, double size)
 {
-    const node *n = item->source;
-    double work = n->kind == NODE_BUFFER  ? LOAD_COST * size
-                  : n->kind == NODE_APPLY ? op_table[n->op].cost * size
-                  : n->kind == NODE_CALL  ? n->as.function->cost * size
-                                          : 0;
-    for (int i = 0; i < n->operand_count; i++) {
-        double below = self->traces.items[item->operands[i]].work;
-        double operand_size = (double)shape_size(&n->operands[i]->shape);
-        bool picks = n->kind == NODE_VIEW || n->kind == NODE_GATHER;
-        if (i == 0 || item->operands[i] != item->operands[i - 1])
+    double work = in->kind == IR_ARRAY   ? LOAD_COST * size
+                  : in->kind == IR_APPLY ? op_table[in->op].cost * size
+                  : in->kind == IR_CALL  ? in->as.function->cost * size
+                                         : 0;
+    for (int i = 0; i < in->operand_count; i++) {
+        double below = self->traces.items[in->operands[i]->position].work;
+        double operand_size = (double)shape_size(&in->operands[i]->shape);
+        bool picks = in->kind == IR_VIEW || in->kind == IR_GATHER;
+        if (i == 0 || in->operands[i] != in->operands[i - 1])
             work += picks && operand_size > size ? below * size / operand_size : below;
     }
     return work;
@@ -66,20 +57,19 @@ static bool value_was_seen(profiler *self, uint64_t hash, uint32_t made_at)
     return seen;
 }
 
-uint32_t repeat_find(profiler *self, const tape *t)
+uint32_t repeat_find(profiler *self, const capture *t, const ir_function *f)
 {
     uint32_t found = PLAN_NONE;
-    if (!list_reserve(&self->traces, t->items.count))
+    if (!list_reserve(&self->traces, f->instructions.count))
         return found;
-    for (uint32_t position = 0; position < t->items.count; position++) {
-        const tape_item *item = &t->items.items[position];
-        const node *n = item->source;
-        double size = (double)shape_size(&n->shape);
-        value_trace trace = {value_hash(self, item), value_work(self, item, size)};
+    for (uint32_t position = 0; position < f->instructions.count; position++) {
+        const ir_instruction *in = ir_at(f, position);
+        double size = (double)shape_size(&in->shape);
+        value_trace trace = {value_hash(self, t, in), value_work(self, in, size)};
         self->traces.items[position] = trace;
-        bool costly = trace.work >= WORTH_MENTIONING && n->kind != NODE_BUFFER &&
-                      (item->requested || trace.work >= WORTH_STORING * size);
-        if (costly && value_was_seen(self, trace.hash, n->origin) &&
+        bool costly = trace.work >= WORTH_MENTIONING && in->kind != IR_ARRAY &&
+                      (in->is_result || trace.work >= WORTH_STORING * size);
+        if (costly && value_was_seen(self, trace.hash, capture_node(t, in)->origin) &&
             (found == PLAN_NONE || trace.work > self->traces.items[found].work))
             found = position;
     }

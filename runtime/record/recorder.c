@@ -1,23 +1,23 @@
-/* A graph that has been seen costs a hash of its tape's key. A new one is written out, and named by
- * a hash of that text, which is the same in every process and on every device. */
+/* A graph that has been seen costs a hash of its capture's key. A new one is written out, and named
+ * by a hash of that text, which is the same in every process and on every device. */
 #include "runtime/record/recorder.h"
 
+#include "jit/ir/listing.h"
 #include "jit/lang/recording.h"
-#include "jit/record/writer.h"
-#include "runtime/context.h"
+#include "runtime/context/context.h"
 #include "runtime/record/recording_file.h"
 
 #include <inttypes.h>
 #include <xxhash.h>
 
 enum {
-    REMEMBERED_TAPES = 1 << 16 /* forgetting them costs only time */
+    REMEMBERED_CAPTURES = 1 << 16 /* forgetting them costs only time */
 };
 
 struct recorder {
     recording_file file;
-    tape tape;
-    hash_set tapes;
+    capture capture;
+    hash_set captures;
 };
 
 error *recorder_open(const char *path, recorder **opened)
@@ -54,21 +54,26 @@ static error *graph_record(recorder *self, const call *c, const text *body)
 
 void recorder_note(recorder *self, call *c, size_t count, node *const *outputs)
 {
-    tape *t = &self->tape;
-    if (!tape_record(t, count, outputs))
+    capture *t = &self->capture;
+    if (!capture_record(t, count, outputs))
         call_fail_with(c, error_out_of_memory());
     if (c->failure || t->items.count == 0)
         return;
     uint64_t key = XXH3_64bits(t->key.items, t->key.count * sizeof *t->key.items);
-    if (hash_set_has(&self->tapes, key))
+    if (hash_set_has(&self->captures, key))
         return;
     text body = {0};
-    graph_write(&body, t, count, outputs);
-    error *failure = graph_record(self, c, &body);
+    error *failure = NULL;
+    const ir_function *f = capture_function(t, &failure);
+    if (f) {
+        ir_print(&body, f);
+        failure = graph_record(self, c, &body);
+    }
+    ir_release(f);
     text_free(&body);
-    if (self->tapes.count == REMEMBERED_TAPES)
-        hash_set_free(&self->tapes);
-    if (!failure && !hash_set_add(&self->tapes, key))
+    if (self->captures.count == REMEMBERED_CAPTURES)
+        hash_set_free(&self->captures);
+    if (!failure && !hash_set_add(&self->captures, key))
         failure = error_out_of_memory();
     call_fail_for(c, failure);
 }
@@ -78,7 +83,7 @@ void recorder_close(recorder *self)
     if (!self)
         return;
     recording_close(&self->file);
-    tape_free(&self->tape);
-    hash_set_free(&self->tapes);
+    capture_free(&self->capture);
+    hash_set_free(&self->captures);
     free(self);
 }

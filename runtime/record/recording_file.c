@@ -6,7 +6,7 @@
 
 #include "jit/lang/recording.h"
 #include "jit/lang/source.h"
-#include "runtime/file_error.h"
+#include "runtime/system/file_error.h"
 #include "support/descriptor.h"
 
 #include <errno.h>

@@ -1,12 +1,12 @@
 /* lz_bundle_add_program: rehearses each graph at the sizes that the search asks for, and collects
  * the kernels of its plans. */
 #include "jit/base/hash_set.h"
+#include "jit/ir/routine.h"
 #include "jit/lang/source.h"
-#include "jit/user/routine.h"
 #include "jit/user/routines.h"
 #include "lazuli/array.h"
 #include "runtime/caching/recipe.h"
-#include "runtime/context.h"
+#include "runtime/context/context.h"
 #include "runtime/evaluation/foreign.h"
 #include "runtime/warm/unknowns.h"
 
@@ -60,7 +60,7 @@ static void foreign_collect(collector *self, call *c, const user_launch *launch)
         foreign_prepare(c, launch, !self->prepares);
 }
 
-static void plan_collect(audience *listener, call *c, const tape *t, const plan *made)
+static void plan_collect(audience *listener, call *c, const capture *t, const plan *made)
 {
     (void)t;
     collector *self = (collector *)listener;

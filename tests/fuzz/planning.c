@@ -1,8 +1,8 @@
 #include "tests/fuzz/planning.h"
 
-#include "jit/record/writer.h"
+#include "jit/ir/listing.h"
 #include "runtime/caching/recipe.h"
-#include "runtime/context.h"
+#include "runtime/context/context.h"
 
 enum {
     MOST_STEPS = 64 /* to emit and record: a short list can ask for thousands, all alike */
@@ -36,20 +36,20 @@ static const device_limits devices[] = {
                    .parameter_bytes = 256},
 };
 
-static void graph_keep(text *recording, const tape *t)
+static void graph_keep(text *recording, const capture *t)
 {
-    LIST(node *) outputs = {0};
-    for (size_t i = 0; i < t->items.count; i++)
-        if (t->items.items[i].requested)
-            REQUIRE(list_push(&outputs, t->items.items[i].source));
+    error *failure = NULL;
+    const ir_function *f = capture_function(t, &failure);
+    REQUIRE(f && !ir_verify(f));
     text_clear(recording);
-    graph_write(recording, t, outputs.count, outputs.items);
-    list_free(&outputs);
+    ir_print(recording, f);
+    ir_release(f);
 }
 
-static void plan_emit(audience *listener, call *c, const tape *t, const plan *made)
+static void plan_emit(audience *listener, call *c, const capture *t, const plan *made)
 {
     planning *p = (planning *)listener;
+    REQUIRE(!ir_verify(made->function));
     for (size_t i = 0; i < made->steps.count && i < MOST_STEPS; i++) {
         const kernel *description = made->steps.items[i].description;
         if (!description)

@@ -12,7 +12,7 @@ from harness import ROOT
 # Without this, scalars and the other kernel form get only some types, and sweeps are short.
 THOROUGH = bool(os.environ.get("LAZULI_TEST_THOROUGH"))
 
-_TABLE = (ROOT / "jit" / "ops" / "table.h").read_text().partition("#define OP_PUBLIC_ROWS")[0]
+_TABLE = (ROOT / "jit" / "ir" / "op_table.h").read_text().partition("#define OP_PUBLIC_ROWS")[0]
 ARITY = {name: int(arity) for name, arity in re.findall(r"ROW\(\w+, (\w+), (\d),", _TABLE)}
 ALIASES = {
     alias: name

@@ -95,24 +95,40 @@ lz_array placeholder(lz_dtype dtype, lz_shape shape)
     return call_finish(&c, open ? node_buffer(&c, dtype, &shape, NULL) : NULL);
 }
 
-void tape_of(tape *t, size_t count, const lz_array *arrays)
+void capture_of(capture *t, size_t count, const lz_array *arrays)
 {
     call c;
-    call_begin(&c, LZ_HERE, "tape_of", cx);
+    call_begin(&c, LZ_HERE, "capture_of", cx);
     for (size_t i = 0; i < count; i++)
         call_node(&c, arrays[i]);
-    bool recorded = !c.failure && tape_record(t, c.held_count, c.held);
+    bool recorded = !c.failure && capture_record(t, c.held_count, c.held);
     assert_ok(call_finish_status(&c));
     assert_true(recorded);
 }
 
+lz_status ir_status(const ir_function *f)
+{
+    error *problem = ir_verify(f);
+    return problem ? error_report(problem) : LZ_OK;
+}
+
+const ir_function *function_of(size_t count, const lz_array *arrays)
+{
+    capture t = {0};
+    error *failure = NULL;
+    capture_of(&t, count, arrays);
+    const ir_function *f = capture_function(&t, &failure);
+    capture_free(&t);
+    assert_ok(f ? ir_status(f) : error_report(failure));
+    return f;
+}
+
 plan *plan_of_all(size_t count, const lz_array *arrays)
 {
-    tape t = {0};
     error *failure = NULL;
-    tape_of(&t, count, arrays);
-    plan *made = plan_create(&t, limits_of(cx), LZ_MATH_DEFAULT, &failure);
-    tape_free(&t);
+    const ir_function *f = function_of(count, arrays);
+    plan *made = plan_create(f, &(ir_target){limits_of(cx), LZ_MATH_DEFAULT}, &failure);
+    ir_release(f);
     assert_ok(made ? LZ_OK : error_report(failure));
     return made;
 }

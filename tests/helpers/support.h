@@ -2,6 +2,7 @@
 #ifndef TESTS_HELPERS_SUPPORT_H
 #define TESTS_HELPERS_SUPPORT_H
 
+#include "jit/graph/capture.h"
 #include "jit/plan/plan.h"
 #include "lazuli.h"
 
@@ -55,8 +56,12 @@ lz_array counting(int64_t count);
 /* An array that looks computed and has no memory: for planning, never for evaluating. */
 lz_array placeholder(lz_dtype dtype, lz_shape shape);
 
+/* What the verifier says, with its message as the last error. */
+lz_status ir_status(const ir_function *f);
+
 /* Records what evaluating the arrays together would do. */
-void tape_of(tape *t, size_t count, const lz_array *arrays);
+void capture_of(capture *t, size_t count, const lz_array *arrays);
+const ir_function *function_of(size_t count, const lz_array *arrays);
 plan *plan_of_all(size_t count, const lz_array *arrays);
 #define plan_of(...) plan_of_all(LZ_COUNT_(__VA_ARGS__), LZ_LIST_(lz_array, __VA_ARGS__))
 

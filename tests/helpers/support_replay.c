@@ -2,8 +2,8 @@
 
 #include "codegen/emit.h"
 #include "jit/base/hash_set.h"
-#include "jit/user/routine.h"
-#include "runtime/context.h"
+#include "jit/ir/routine.h"
+#include "runtime/context/context.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -73,10 +73,11 @@ typedef struct observer {
     hash_set launches;
 } observer;
 
-static void plan_observe(audience *self, call *c, const tape *t, const plan *made)
+static void plan_observe(audience *self, call *c, const capture *t, const plan *made)
 {
     (void)c;
     (void)t;
+    assert_ok(ir_status(made->function));
     for (size_t i = 0; i < made->steps.count; i++) {
         const plan_step *step = &made->steps.items[i];
         text launch = {0};

@@ -2,7 +2,7 @@
  * process. What needs a process of its own runs in a second copy of this program. */
 #include "tests/helpers/support.h"
 
-#include "runtime/context.h"
+#include "runtime/context/context.h"
 
 #include <spawn.h>
 #include <stdio.h>

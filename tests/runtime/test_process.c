@@ -3,7 +3,7 @@
 #define _GNU_SOURCE /* mallinfo2, usleep */
 #include "jit/graph/graph.h"
 #include "lazuli/opencl.h"
-#include "runtime/process.h"
+#include "runtime/system/process.h"
 #include "tests/helpers/support.h"
 
 #include <dirent.h>

@@ -3,7 +3,7 @@
  *     test_soak [EVALUATIONS]
  *
  * The heap includes the driver's part of it. */
-#include "runtime/context.h"
+#include "runtime/context/context.h"
 #include "tests/helpers/support_scratch.h"
 
 #include <inttypes.h>

@@ -27,15 +27,4 @@ int64_t stack_size(lz_shape stack);
 /* x with the whole stack, unless it has only one member, which then stands for all. */
 lz_array stack_fill(task *t, lz_array x, int core, lz_shape stack);
 
-/* ---- Large products ---- */
-
-/* a @ b for the whole stack, both of one floating type and through stack_fill. */
-typedef struct product {
-    lz_array a, b;
-    lz_shape shape;
-    int64_t count, rows, depth, columns;
-} product;
-
-lz_array product_by_tiles(task *t, const product *p);
-
 #endif

@@ -21,9 +21,7 @@ LZ_BEGIN_DECLARATIONS_
  *
  * Of any types. Small ones fuse with the work around them. */
 
-/* lz_matmul(a, b) is NumPy's a @ b: a vector is a row on the left, and a column on the right. */
-LZ_API lz_array lz_matmul_at(lz_site site, lz_array a, lz_array b);
-#define lz_matmul(a, b) lz_matmul_at(LZ_HERE, a, b)
+/* lz_matmul is in lazuli/products.h. */
 
 /* lz_gemm(alpha, a, b, beta, c) is alpha * (a @ b) + beta * c. If beta is the number 0, c is not
  * looked at. */

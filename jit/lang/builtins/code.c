@@ -3,8 +3,9 @@
 #include "jit/graph/graph.h"
 #include "jit/lang/builtin.h"
 #include "jit/lang/convert.h"
+#include "jit/lang/defined.h"
 #include "jit/lang/lexer.h"
-#include "jit/user/routine.h"
+#include "lazuli/products.h"
 
 #include <string.h>
 
@@ -150,6 +151,16 @@ static value call_function(machine *m, const value *a)
                                             count, arguments));
 }
 
+/* Recordings of version 0.1 state a large matrix product as a launch of its kernel. */
+static bool launch_is_product(const lz_kernel *given, size_t count, const lz_operand *arguments)
+{
+    static const char preamble[] =
+        "#define GPU_TILE 128\n#define CPU_ROWS 192\n#define CPU_BYTES 256\n";
+    return strcmp(given->name, "multiply") == 0 && strcmp(given->preamble, preamble) == 0 &&
+           count == 7 && arguments[0].kind == LZ_OPERAND_ARRAY &&
+           arguments[1].kind == LZ_OPERAND_ARRAY;
+}
+
 static value call_launch(machine *m, const value *a)
 {
     const char *texts[3] = {NULL};
@@ -166,6 +177,12 @@ static value call_launch(machine *m, const value *a)
     given.cpu_work = as_work(m, &a[4], "cpu_work");
     if (!machine_is_fine(m) || !planning_check(m))
         return NO_VALUE;
+    if (launch_is_product(&given, count, arguments)) {
+        outputs.count = 1;
+        outputs.results[0] =
+            lz_matmul_at(machine_site(m), arguments[0].as.array, arguments[1].as.array);
+        return outputs_return(m, LZ_OK, &outputs);
+    }
     lz_status status = lz_launch_all_at(machine_site(m), m->context, &given, count, arguments,
                                         outputs.count, outputs.forms, outputs.results);
     return outputs_return(m, status, &outputs);

@@ -1,9 +1,9 @@
 /* evaluate(a, b, keep=[u], spare=[x], serial=[s]). A plan also depends on who holds the graph's
  * values, which the lists state for the length of the evaluation. */
 #include "jit/graph/call.h"
+#include "jit/graph/orders.h"
 #include "jit/lang/builtin.h"
 #include "jit/lang/convert.h"
-#include "jit/plan/orders.h"
 
 typedef LIST(lz_array) array_list;
 
@@ -23,28 +23,29 @@ static size_t arrays_add(machine *m, array_list *arrays, const value *v, const c
     return arrays->count;
 }
 
-/* A recording lists the sums that were kept or serial, and the handles of its replay must add none.
- */
+/* A recording with a list `serial` has named all the sums that were kept or serial, and the handles
+ * of its replay must add none. Without one, they decide as a program's would. */
 static void orders_replay(call *c, size_t count)
 {
-    tape t = {0};
-    if (!tape_record(&t, count, c->held))
+    capture t = {0};
+    if (!capture_record(&t, count, c->held))
         call_fail_with(c, error_out_of_memory());
     for (size_t i = 0; i < t.items.count; i++)
         t.items.items[i].source->replayed = true;
-    tape_free(&t);
+    capture_free(&t);
 }
 
 /* The arrays are the requested ones, then the kept, the spare and the serial. Hiding a
  * spare buffer's handles changes only the plan: a launch still copies a buffer that is held. */
 static lz_status arrays_evaluate(machine *m, const array_list *arrays, size_t first_kept,
-                                 size_t first_spare, size_t first_serial, uint32_t *hidden)
+                                 size_t first_spare, size_t first_serial, bool names_all_sums,
+                                 uint32_t *hidden)
 {
     call c;
     call_begin(&c, machine_site(m), "evaluate", m->context);
     for (size_t i = 0; i < arrays->count; i++)
         call_node(&c, arrays->items[i]);
-    if (m->program->is_recorded && !c.failure)
+    if (names_all_sums && !c.failure)
         orders_replay(&c, first_kept);
     for (size_t i = first_serial; i < arrays->count && !c.failure; i++)
         c.held[i]->serial = true;
@@ -75,9 +76,10 @@ static value call_evaluate_arrays(machine *m, const value *a)
         machine_fail(m, LZ_ERROR_PROGRAM, "it needs at least one array");
     uint32_t *hidden = machine_allocate(m, arrays.count, sizeof *hidden);
     value first = NO_VALUE;
+    bool names_all_sums = m->program->is_recorded && a[3].kind != VALUE_NONE;
     if (hidden && arrays.items &&
-        machine_check(m,
-                      arrays_evaluate(m, &arrays, first_kept, first_spare, first_serial, hidden)))
+        machine_check(m, arrays_evaluate(m, &arrays, first_kept, first_spare, first_serial,
+                                         names_all_sums, hidden)))
         first = machine_array(m, arrays.items[0]);
     list_free(&arrays);
     return first;

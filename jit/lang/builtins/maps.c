@@ -96,20 +96,6 @@ static value call_view(machine *m, const value *a)
     return primitive_finish(&c, m, sound ? node_view(&c, given, &v.shape, &v.map) : NULL);
 }
 
-static bool region_check(call *c, const view *region)
-{
-    unsigned moved = 0;
-    for (int axis = 0; axis < region->shape.rank; axis++) {
-        unsigned moves = region->map.moves[axis];
-        bool stands = region->map.step[axis] == 0 && region->shape.extents[axis] > 1;
-        if (stands || __builtin_popcount(moves) > 1 || (moves & moved))
-            return call_fail(c, LZ_ERROR_ARGUMENT,
-                             "each axis of the value must move along its own axis of the base");
-        moved |= moves;
-    }
-    return true;
-}
-
 static value call_update(machine *m, const value *a)
 {
     value arrays[2];
@@ -123,8 +109,7 @@ static value call_update(machine *m, const value *a)
     node *given[2];
     call c;
     if (primitive_begin(&c, m, "lz.update", 2, arrays, given) &&
-        view_check(&c, &region, &given[0]->shape) && region_check(&c, &region) &&
-        given[0]->dtype != given[1]->dtype)
+        view_check(&c, &region, &given[0]->shape) && given[0]->dtype != given[1]->dtype)
         call_fail(&c, LZ_ERROR_TYPE, "the value must have the base's type");
     return primitive_finish(&c, m, node_update(&c, given[0], given[1], &region.map, in_place));
 }

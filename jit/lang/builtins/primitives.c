@@ -2,13 +2,14 @@
  * NumPy's words. Anyone may write them, so they check all that jit/graph/build.h leaves to its
  * callers. */
 #include "jit/graph/graph.h"
+#include "jit/ir/rules.h"
 #include "jit/lang/builtin.h"
 #include "jit/lang/convert.h"
 #include "jit/lang/primitive.h"
 #include "jit/lang/recording.h"
 #include "jit/ops/axes.h"
-#include "jit/ops/fixed.h"
 #include "jit/ops/scatter.h"
+#include "jit/ops/view.h"
 
 /* ---- Leaves ---- */
 
@@ -17,13 +18,9 @@ static value call_constant(machine *m, const value *a)
     int number = as_int(m, &a[0], "value");
     lz_dtype dtype = as_dtype(m, &a[1], LZ_FLOAT64);
     call c;
-    if (!primitive_begin(&c, m, "lz.constant", 0, NULL, NULL))
-        return primitive_finish(&c, m, NULL);
-    bool fits =
-        dtype == LZ_BOOL ? number == 0 || number == 1 : number_fits(lz_operand_int(number), dtype);
-    if (!fits || number < INT8_MIN || number > INT8_MAX)
-        call_fail(&c, LZ_ERROR_ARGUMENT, "the value must be from -128 to 127, and fit the type");
-    return primitive_finish(&c, m, node_constant(&c, dtype, number));
+    primitive_begin(&c, m, "lz.constant", 0, NULL, NULL);
+    ir_instruction model = {IR_CONSTANT, (uint8_t)dtype, .as.number = number};
+    return primitive_finish(&c, m, node_make(&c, model, 0, NULL));
 }
 
 static value call_iota(machine *m, const value *a)
@@ -31,10 +28,9 @@ static value call_iota(machine *m, const value *a)
     int64_t count = as_integer(m, &a[0], "count");
     lz_dtype dtype = as_dtype(m, &a[1], LZ_INT64);
     call c;
-    if (primitive_begin(&c, m, "lz.iota", 0, NULL, NULL) && dtype != LZ_INT64 &&
-        (dtype != LZ_INT32 || count - 1 > INT32_MAX))
-        call_fail(&c, LZ_ERROR_TYPE, "the type must be int64, or int32 if that holds the count");
-    return primitive_finish(&c, m, node_iota(&c, dtype, count));
+    primitive_begin(&c, m, "lz.iota", 0, NULL, NULL);
+    ir_instruction model = {IR_IOTA, (uint8_t)dtype, .shape = {1, {count}}};
+    return primitive_finish(&c, m, node_make(&c, model, 0, NULL));
 }
 
 static value call_empty(machine *m, const value *a)
@@ -69,16 +65,6 @@ static value call_internal_row(machine *m, const value *a)
 
 /* ---- Positions ---- */
 
-static bool positions_check(call *c, const node *positions, int rank)
-{
-    if (positions->dtype != LZ_INT32 && positions->dtype != LZ_INT64)
-        call_fail(c, LZ_ERROR_TYPE, "the positions must be int32 or int64");
-    if (positions->shape.rank != rank)
-        call_fail(c, LZ_ERROR_SHAPE, "the positions must be %d-D, not %s", rank,
-                  shape_spell(&positions->shape).text);
-    return !c->failure;
-}
-
 static value call_check(machine *m, const value *a)
 {
     int64_t extent = as_integer(m, &a[1], "extent");
@@ -97,27 +83,18 @@ static value call_gather(machine *m, const value *a)
     node *given[2];
     call c;
     bool sound = primitive_begin(&c, m, "lz.gather", 2, a, given) &&
-                 call_check_axis(&c, &axis, given[0]->shape.rank) &&
-                 positions_check(&c, given[1], given[0]->shape.rank);
+                 call_check_axis(&c, &axis, given[0]->shape.rank);
     return primitive_finish(&c, m, sound ? node_gather(&c, given[0], axis, given[1]) : NULL);
 }
 
 static node *scatter_exactly(call *c, node *base, node *positions, node *values, int axis, bool add)
 {
-    int64_t extent = base->shape.extents[axis], size = shape_size(&values->shape);
-    lz_shape picked = base->shape;
-    picked.extents[axis] = positions->shape.extents[0];
     if (values->dtype != (add ? addend_dtype(c, base->dtype, values->dtype) : base->dtype))
         return call_fail(c, LZ_ERROR_TYPE, "the values must have the base's type");
-    if (shape_size(&base->shape) == 0 || size == 0 || shape_size(&picked) <= 0 ||
-        (size != 1 && size != shape_size(&picked)))
-        return call_fail(c, LZ_ERROR_SHAPE,
-                         "there must be one value, or one for each of %s, and no empty array",
-                         shape_spell(&picked).text);
     /* The kernels trust the positions, so only a context that runs nothing may. */
     if (!c->graph->plan_only)
-        positions = node_check(c, positions, extent);
-    return node_scatter_as_requested(c, base, positions, values, axis, add);
+        positions = node_check(c, positions, base->shape.extents[axis]);
+    return node_scatter_on(c, base, positions, values, axis, add);
 }
 
 static value call_scatter(machine *m, const value *a)
@@ -139,11 +116,8 @@ static value call_scatter(machine *m, const value *a)
 
 static bool tally_begin(call *c, machine *m, const char *name, const value *given, node **parts)
 {
-    if (!primitive_begin(c, m, name, 1, given, parts))
-        return false;
-    if (parts[0]->dtype != LZ_BOOL || shape_size(&parts[0]->shape) == 0)
-        return call_fail(c, LZ_ERROR_TYPE, "the mask must be bool, and have elements");
-    return mask_tally(c, parts[0], &parts[1], &parts[2]);
+    return primitive_begin(c, m, name, 1, given, parts) &&
+           mask_tally(c, parts[0], &parts[1], &parts[2]);
 }
 
 static value call_tally(machine *m, const value *a)
@@ -180,22 +154,6 @@ static value call_positions(machine *m, const value *a)
 
 /* ---- Reductions ---- */
 
-static bool reduced_check(call *c, combiner how, int count, node *const *given)
-{
-    lz_dtype dtype = (lz_dtype)given[0]->dtype;
-    if (shape_size(&given[0]->shape) == 0 ||
-        !shape_equal(&given[0]->shape, &given[count - 1]->shape))
-        return call_fail(c, LZ_ERROR_SHAPE, "the arrays must have one shape, with elements");
-    if (how == COMBINE_ARGMIN || how == COMBINE_ARGMAX)
-        return positions_check(c, given[1], given[0]->shape.rank);
-    if (how == COMBINE_MOMENTS &&
-        (given[1]->dtype != dtype || (dtype != LZ_FLOAT32 && dtype != LZ_FLOAT64)))
-        return call_fail(c, LZ_ERROR_TYPE, "counts and samples must both be float32 or float64");
-    if (how <= COMBINE_PRODUCT && dtype == LZ_FLOAT16)
-        return call_fail(c, LZ_ERROR_TYPE, "float16 must be cast to float32 first");
-    return true;
-}
-
 static value call_reduce(machine *m, const value *a)
 {
     combiner how = (combiner)as_choice(m, &a[0], "how", combiner_names);
@@ -211,12 +169,50 @@ static value call_reduce(machine *m, const value *a)
     unsigned mask = 0;
     call c;
     bool sound = primitive_begin(&c, m, "lz.reduce", count, a[1].items, given) &&
-                 reduced_check(&c, how, count, given) &&
                  axes_resolve_distinct(&c, &axes, given[0]->shape.rank, &mask);
     return primitive_finish(&c, m, sound ? node_reduce(&c, how, mask, part, count, given) : NULL);
 }
 
+/* ---- Any kind that is read as a PRIMITIVE ---- */
+
+static uint8_t as_byte(machine *m, const value *v, const char *what)
+{
+    int number = as_int(m, v, what);
+    if (number < 0 || number > UINT8_MAX)
+        machine_fail(m, LZ_ERROR_ARGUMENT, "%s must be from 0 to %d", what, UINT8_MAX);
+    return (uint8_t)number;
+}
+
+/* Reads what print_primitive writes. */
+static value call_kind(machine *m, const value *a)
+{
+    ir_instruction model = {(uint8_t)m->function->fill, .op = as_byte(m, &a[1], "op"),
+                            .component = as_byte(m, &a[3], "part")};
+    int64_t number = as_integer(m, &a[4], "number");
+    model.as.number = ir_kind_carries(model.kind, PAYLOAD_NUMBER) ? number : 0;
+    lz_axes axes = as_axes(m, &a[2], "axis");
+    int count = (int)a[0].count;
+    if (count < 1 || count > NODE_MAX_OPERANDS)
+        return machine_fail(m, LZ_ERROR_PROGRAM, "it takes from 1 to %d arrays", NODE_MAX_OPERANDS);
+    node *given[NODE_MAX_OPERANDS];
+    unsigned mask = 0;
+    call c;
+    if (primitive_begin(&c, m, ir_rules_table[model.kind].name, count, a[0].items, given) &&
+        a[2].kind != VALUE_NONE)
+        axes_resolve_distinct(&c, &axes, given[0]->shape.rank, &mask);
+    model.axes = (uint8_t)mask;
+    return primitive_finish(&c, m, node_make(&c, model, count, given));
+}
+
+#define ROW_SPELLED(id, name)
+#define ROW_PRIMITIVE(id, name) \
+    {"lz." #name "(*arrays, op=0, axis=None, part=0, number=0)", call_kind, .fill = IR_##id},
+#define KIND_ROW(id, name, carried, reading) ROW_##reading(id, name)
+
 const builtin primitive_builtins[] = {
+    /* clang-format off */
+    IR_KINDS(KIND_ROW, KIND_ROW, KIND_ROW)
+    /* clang-format on */
     {"lz.constant(value, dtype)", .call = call_constant},
     {"lz.iota(count, dtype)", .call = call_iota},
     {"lz.empty(shape, dtype)", .call = call_empty},

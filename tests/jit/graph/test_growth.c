@@ -2,7 +2,7 @@
 #include "tests/helpers/support.h"
 
 #include "lazuli/opencl.h"
-#include "runtime/context.h"
+#include "runtime/context/context.h"
 
 #include <stdatomic.h>
 
@@ -89,10 +89,10 @@ TEST(values_as_large_as_their_released_inputs_stay_pending)
 
 static size_t pending_nodes(lz_array array)
 {
-    tape t = {0};
-    tape_of(&t, 1, &array);
+    capture t = {0};
+    capture_of(&t, 1, &array);
     size_t count = t.items.count;
-    tape_free(&t);
+    capture_free(&t);
     return count;
 }
 

@@ -1,8 +1,8 @@
 /* lz_hold, used as a binding uses it: a handle for every value, and no word about loops. */
 #include "tests/helpers/support.h"
 
-#include "jit/plan/holds.h"
-#include "runtime/context.h"
+#include "jit/graph/holds.h"
+#include "runtime/context/context.h"
 
 enum {
     CELLS = 13,
@@ -20,10 +20,10 @@ static size_t stored_by(lz_array array)
 
 static void count_pass(lz_array array)
 {
-    tape t = {0};
-    tape_of(&t, 1, &array);
+    capture t = {0};
+    capture_of(&t, 1, &array);
     holds_count_pass(&t);
-    tape_free(&t);
+    capture_free(&t);
 }
 
 static void rebind(lz_array *variable, lz_array value)

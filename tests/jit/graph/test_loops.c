@@ -2,7 +2,7 @@
  * integer arithmetic that wraps, so results are exact. */
 #include "tests/helpers/support.h"
 
-#include "runtime/context.h"
+#include "runtime/context/context.h"
 
 enum {
     ROUNDS = 100000,

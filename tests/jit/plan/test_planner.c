@@ -1,19 +1,19 @@
-/* Tapes, plans and their source, without a device, in both kernel forms. */
+/* Captures, plans and their source, without a device, in both kernel forms. */
 #include "tests/helpers/support.h"
 
 #include "codegen/emit.h"
 
 #define floats(...) placeholder(LZ_FLOAT32, LZ_SHAPE(__VA_ARGS__))
 
-static bool tapes_equal(lz_array a, lz_array b)
+static bool captures_equal(lz_array a, lz_array b)
 {
-    tape left = {0}, right = {0};
-    tape_of(&left, 1, &a);
-    tape_of(&right, 1, &b);
+    capture left = {0}, right = {0};
+    capture_of(&left, 1, &a);
+    capture_of(&right, 1, &b);
     bool equal = left.key.count == right.key.count &&
                  memcmp(left.key.items, right.key.items, left.key.count * sizeof(uint64_t)) == 0;
-    tape_free(&left);
-    tape_free(&right);
+    capture_free(&left);
+    capture_free(&right);
     return equal;
 }
 
@@ -71,19 +71,19 @@ TEST(the_tape_does_not_depend_on_the_order_of_creation)
             sides[i ^ order] = i ^ order ? lz_mul(inputs[0], 2) : lz_add(inputs[1], 3);
         results[order] = lz_sub(sides[0], sides[1]);
     }
-    assert_true(tapes_equal(results[0], results[1]));
+    assert_true(captures_equal(results[0], results[1]));
 }
 
 TEST(the_key_has_structure_and_no_values)
 {
     lz_array x = floats(100), y = floats(100);
-    assert_true(tapes_equal(lz_add(lz_mul(x, 2), 2), lz_add(lz_mul(y, 0), 1)));
-    assert_false(tapes_equal(lz_add(x, y), lz_add(x, x)));
-    assert_false(tapes_equal(lz_add(x, y), lz_sub(x, y)));
-    assert_false(tapes_equal(lz_sub(x, 1), lz_sub(1, x)));
-    assert_false(tapes_equal(lz_add(x, 1), lz_add(floats(101), 1)));
-    assert_false(tapes_equal(lz_index(x, LZ_TO(9)), lz_index(x, LZ_FROM(-9))));
-    assert_false(tapes_equal(lz_astype(x, LZ_INT8), lz_astype(x, LZ_UINT8)));
+    assert_true(captures_equal(lz_add(lz_mul(x, 2), 2), lz_add(lz_mul(y, 0), 1)));
+    assert_false(captures_equal(lz_add(x, y), lz_add(x, x)));
+    assert_false(captures_equal(lz_add(x, y), lz_sub(x, y)));
+    assert_false(captures_equal(lz_sub(x, 1), lz_sub(1, x)));
+    assert_false(captures_equal(lz_add(x, 1), lz_add(floats(101), 1)));
+    assert_false(captures_equal(lz_index(x, LZ_TO(9)), lz_index(x, LZ_FROM(-9))));
+    assert_false(captures_equal(lz_astype(x, LZ_INT8), lz_astype(x, LZ_UINT8)));
 }
 
 TEST(a_shared_subexpression_is_computed_once)

@@ -1,5 +1,5 @@
 /* The user's own kernels as nodes. */
-#include "jit/user/routine.h"
+#include "jit/ir/routine.h"
 #include "tests/helpers/support.h"
 
 #include <stdio.h>

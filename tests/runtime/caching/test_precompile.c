@@ -2,7 +2,7 @@
  * wrapped at link time, so that a test can hold builds up or make them fail. */
 #include "tests/helpers/support_scratch.h"
 
-#include "runtime/context.h"
+#include "runtime/context/context.h"
 
 #include <pthread.h>
 #include <time.h>

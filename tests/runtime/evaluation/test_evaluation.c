@@ -2,7 +2,7 @@
 #include "tests/helpers/support.h"
 
 #include "jit/graph/build.h"
-#include "runtime/context.h"
+#include "runtime/context/context.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -15,10 +15,10 @@ static uint64_t launches(void)
 /* Whether evaluating the array has nothing left to do. */
 static bool is_stored(lz_array array)
 {
-    tape t = {0};
-    tape_of(&t, 1, &array);
+    capture t = {0};
+    capture_of(&t, 1, &array);
     bool stored = t.items.count == 0;
-    tape_free(&t);
+    capture_free(&t);
     return stored;
 }
 
@@ -139,14 +139,11 @@ TEST(graphs_that_differ_in_a_cast_have_their_own_kernels)
 
 TEST(a_failed_build_returns_the_log_and_the_source)
 {
-    static const fixed_launch launch = {
-        .name = "broken",
-        .source = "kernel void broken(global int *out) { out[0] = undeclared_name; }\n",
-        .groups = 1,
-        .local_size = 1};
-    call c;
-    assert_true(call_begin(&c, LZ_HERE, "broken", cx));
-    lz_array broken = call_finish(&c, node_kernel(&c, LZ_INT32, &(lz_shape){0}, &launch, 0, NULL));
+    lz_kernel given = LZ_KERNEL_INIT;
+    given.name = "broken";
+    given.source =
+        "kernel void broken(global int *out, global const int *in) { out[0] = undeclared_name; }\n";
+    lz_array broken = lz_launch(&given, LZ_INT32, LZ_SHAPE(1), ints(1));
     lz_array good = lz_negative(ints(1, 2));
     for (int attempt = 0; attempt < 2; attempt++) {
         assert_fails(lz_eval(good, broken), LZ_ERROR_BUILD, "out[0] = undeclared_name; }");

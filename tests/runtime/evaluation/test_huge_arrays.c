@@ -1,7 +1,7 @@
 /* One array of more than 2^31 elements. Element i is i mod 128, but for 200 at `peak`. */
 #include "tests/helpers/support.h"
 
-#include "runtime/context.h"
+#include "runtime/context/context.h"
 
 #include <unistd.h>
 

@@ -12,12 +12,11 @@ typedef struct count {
 
 static plan *summarised(lz_array array)
 {
-    tape t = {0};
     error *failure = NULL;
-    tape_of(&t, 1, &array);
-    plan *made = plan_create_summarised(&t, limits_of(cx), LZ_MATH_DEFAULT, &failure);
+    const ir_function *f = function_of(1, &array);
+    plan *made = plan_create_summarised(f, &(ir_target){limits_of(cx), LZ_MATH_DEFAULT}, &failure);
     assert_non_null(made);
-    tape_free(&t);
+    ir_release(f);
     return made;
 }
 

@@ -3,7 +3,8 @@
 
 #include "lazuli/dlpack.h"
 #include "lazuli/opencl.h"
-#include "runtime/context.h"
+#include "runtime/context/context.h"
+#include "runtime/memory/intervals.h"
 
 #include <pthread.h>
 #include <sched.h>

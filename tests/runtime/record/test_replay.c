@@ -3,8 +3,8 @@
  * does. */
 #include "tests/helpers/support_replay.h"
 
+#include "jit/ir/expression.h"
 #include "jit/lang/builtin.h"
-#include "jit/record/expression.h"
 
 #define floats(...) lz_placeholder(cx, LZ_FLOAT32, LZ_SHAPE(__VA_ARGS__))
 
@@ -246,15 +246,17 @@ TEST(a_long_chain_takes_short_lines)
     lz_close(cx);
 }
 
-static const char *name_of_third(void *state, uint32_t position)
+static const char *name_of_third(void *state, const ir_instruction *in)
 {
-    return position == 2 ? state : NULL;
+    return in->position == 2 ? state : NULL;
 }
 
-static void brief_check(const tape *t, const char *name, size_t limit, const char *wanted)
+static void brief_check(lz_array y, const char *name, size_t limit, const char *wanted)
 {
     text line = {0};
-    expression_write(&line, t, (uint32_t)t->items.count - 1, name_of_third, (void *)name, limit);
+    const ir_function *f = function_of(1, &y);
+    expression_write(&line, f->results.items[0], name_of_third, (void *)name, limit);
+    ir_release(f);
     assert_string_equal(text_string(&line), wanted);
     text_free(&line);
 }
@@ -262,16 +264,12 @@ static void brief_check(const tape *t, const char *name, size_t limit, const cha
 TEST(a_brief_expression_stops_at_names_and_at_its_limit)
 {
     lz_array x = placeholder(LZ_FLOAT32, LZ_SHAPE(9)), y = lz_expr("sum(exp(x) * 2) + 1", x);
-    tape t = {0};
-    tape_of(&t, 1, &y);
-    brief_check(&t, NULL, 80, "sum(exp(x0) * k2) + k6");
-    brief_check(&t, "scale", 80, "sum(exp(x0) * scale) + k6");
-    brief_check(&t, NULL, 10, "sum(exp...");
+    brief_check(y, NULL, 80, "sum(exp(x0) * k2) + k6");
+    brief_check(y, "scale", 80, "sum(exp(x0) * scale) + k6");
+    brief_check(y, NULL, 10, "sum(exp...");
     for (int i = 0; i < 200; i++)
         y = lz_add(y, y);
-    tape_of(&t, 1, &y);
-    brief_check(&t, NULL, 25, "sum(exp(x0) * k2) + k6...");
-    tape_free(&t);
+    brief_check(y, NULL, 25, "sum(exp(x0) * k2) + k6...");
 }
 
 TEST(each_graph_of_a_file_comes_back)

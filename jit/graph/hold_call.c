@@ -1,0 +1,141 @@
+/* lz_hold, which also keeps the pending graph of a loop bounded.
+ *
+ * It sees no rounds, only a stream of new values. Now and then it measures the deepest of the
+ * latest ones, and once that is heavy it waits for a value that looks like the one at the last cut.
+ * A steady loop is thus cut at the same place in a round each time, and its pieces share their
+ * kernels. */
+#include "jit/graph/graph.h"
+#include "jit/graph/holds.h"
+
+enum {
+    RECENT_HOLDS = 32,
+    MEASURE_PERIOD = 8,
+    LIGHT_WEIGHT = 64,
+    /* A graph is heavy at this depth, or with this many nodes. */
+    HEAVY_DEPTH = 96,
+    HEAVY_NODES = 256,
+    /* Loads, in multiples of heavy. */
+    OVERDUE = 2,
+    URGENT = 4
+};
+
+typedef struct recent_holds {
+    node *items[RECENT_HOLDS];
+    size_t count;
+    node *deepest;
+} recent_holds;
+
+static recent_holds recent_find(const graph *g, node *fresh)
+{
+    const handle_slot *slots = g->handles.slots.items;
+    recent_holds found = {.deepest = fresh};
+    uint32_t ring = g->handles.holds.owner, slot = slots[ring].next;
+    for (int seen = 0; seen < RECENT_HOLDS && slot != ring; seen++, slot = slots[slot].next) {
+        node *n = slots[slot].target;
+        if (n->operand_count > 0)
+            found.items[found.count++] = n;
+        if (n->depth > found.deepest->depth)
+            found.deepest = n;
+    }
+    return found;
+}
+
+/* What a node and its nearest operands do, whatever they do it to. */
+static uint64_t node_likeness(const node *n)
+{
+    uint64_t hash = (uint64_t)shape_size(&n->shape);
+    for (int i = -1; i < n->operand_count; i++) {
+        const node *part = i < 0 ? n : n->operands[i];
+        hash = hash_step(hash, (uint64_t)part->kind << 16 | (uint64_t)part->op << 8 | part->dtype);
+    }
+    return hash;
+}
+
+static int64_t node_load(node *n)
+{
+    capture t = {0};
+    int64_t load = 0;
+    if (capture_record(&t, 1, &n))
+        load = greatest(n->depth / HEAVY_DEPTH, (int64_t)t.items.count / HEAVY_NODES);
+    capture_free(&t);
+    return load;
+}
+
+/* The other variables of the loop go with the subject. The base of an update is left out, since it
+ * is about to be replaced, and storing it would cost the update a copy. */
+static size_t companions_choose(const recent_holds *recent, const node *subject, node **chosen)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < recent->count; i++) {
+        node *n = recent->items[i];
+        bool replaced = subject->kind == IR_UPDATE && subject->operands[0] == n;
+        if (n->depth >= subject->depth / 2 && !replaced)
+            chosen[count++] = n;
+    }
+    return count;
+}
+
+/* Evaluates the subject and its companions, but no inflated value unless it is the subject and
+ * `insist` is set. */
+static void graph_cut(call *c, const recent_holds *recent, node *subject, bool insist)
+{
+    node *chosen[RECENT_HOLDS];
+    size_t count = companions_choose(recent, subject, chosen);
+    capture t = {0};
+    bool recorded = capture_record(&t, count, chosen);
+    count = 0;
+    for (size_t i = 0; recorded && i < t.items.count; i++) {
+        node *n = t.items.items[i].source;
+        if (t.items.items[i].requested &&
+            (!holds_is_inflated(n, &t.beneath.items[i]) || (insist && n == subject))) {
+            n->references++;
+            chosen[count++] = call_hold(c, n);
+        }
+    }
+    capture_free(&t);
+    if (count == 0 || c->failure)
+        return;
+    hold_state *state = &c->graph->handles.holds;
+    node *last = chosen[0];
+    for (size_t i = 1; i < count; i++)
+        last = chosen[i]->depth > last->depth ? chosen[i] : last;
+    state->count = state->heavy_depth = 0;
+    state->likeness = node_likeness(last);
+    call_evaluate(c, count, chosen);
+}
+
+static void graph_bound(call *c, node *fresh)
+{
+    hold_state *state = &c->graph->handles.holds;
+    bool matches = state->heavy_depth > 0 && fresh->depth >= state->heavy_depth &&
+                   node_likeness(fresh) == state->likeness;
+    if (!matches && ++state->count % MEASURE_PERIOD != 0)
+        return;
+    recent_holds recent = recent_find(c->graph, fresh);
+    node *subject = matches ? fresh : recent.deepest;
+    if (subject->weight < LIGHT_WEIGHT)
+        return;
+    int64_t load = node_load(subject);
+    state->heavy_depth = load > 0 ? subject->depth : 0;
+    if (load >= (matches ? 1 : OVERDUE))
+        graph_cut(c, &recent, subject, load >= URGENT);
+}
+
+lz_array lz_hold_at(lz_site site, lz_array array)
+{
+    call c;
+    node *target = call_begin_on(&c, site, "hold", array);
+    uint32_t *owner = c.graph ? &c.graph->handles.holds.owner : NULL;
+    if (owner && *owner == OWNER_KEPT && !owner_create(c.graph, owner))
+        call_fail_with(&c, error_out_of_memory());
+    lz_array handle = call_handle_for(&c, owner ? *owner : OWNER_KEPT, target);
+    if (owner && target && !c.failure && target->operand_count > 0) {
+        graph_bound(&c, target);
+        if (c.failure) {
+            handle_release(c.graph, handle.slot_);
+            handle = call_handle_for(&c, *owner, NULL);
+        }
+    }
+    call_finish_status(&c);
+    return handle;
+}

@@ -1,0 +1,487 @@
+/* Sorting and searching.
+ *
+ * A sort works on records: a key that orders as an unsigned number, then the element's position in
+ * its row. No two records of a row are equal, so every method is stable, and only the first stage
+ * knows the element type. That stage leaves each row as sorted runs; merges then halve their number
+ * until one is left. Every stage cuts its runs to `keep` records, which is how top-k saves work.
+ *
+ * VARIANT is 8 * stage + words in a record. A local size of 1 is the CPU form. */
+
+#define STAGE_ELEMENTS 0
+#define STAGE_RECORDS 1
+#define STAGE_SPLIT 2
+#define STAGE_MERGE 3
+#define STAGE_SEARCH 4
+#define STAGE_VALUES 5
+#define STAGE (VARIANT / 8)
+#define WORDS (VARIANT % 8)
+
+/* ---- Records ---- */
+
+#if WORDS == 1
+typedef ulong record;
+#elif WORDS == 2
+typedef ulong2 record;
+#else
+typedef ulong4 record;
+#endif
+#define PADDING ((record)ULONG_MAX)
+
+int precedes(record a, record b)
+{
+#if WORDS == 1
+    return a < b;
+#elif WORDS == 2
+    return (a.x < b.x) | ((a.x == b.x) & (a.y < b.y));
+#else
+    return a.x != b.x ? a.x < b.x : a.y != b.y ? a.y < b.y : a.w < b.w;
+#endif
+}
+
+/* ---- Keys. Elements are read as bits, so no type needs an extension or loses a subnormal. ---- */
+
+#if STAGE == STAGE_ELEMENTS || STAGE == STAGE_SEARCH || STAGE == STAGE_VALUES
+
+#define PART_BYTES (IN0_KIND == 4 ? IN0_BYTES / 2 : IN0_BYTES)
+#if PART_BYTES == 1
+typedef uchar part;
+#elif PART_BYTES == 2
+typedef ushort part;
+#define INFINITE_BITS 0x7c00UL
+#elif PART_BYTES == 4
+typedef uint part;
+#define INFINITE_BITS 0x7f800000UL
+#else
+typedef ulong part;
+#define INFINITE_BITS 0x7ff0000000000000UL
+#endif
+#define SIGN_BIT (1UL << (8 * PART_BYTES - 1))
+#define NAN_KEY (SIGN_BIT | (SIGN_BIT - 1))
+
+ulong part_key(ulong bits)
+{
+#if IN0_KIND == 0
+    return bits != 0;
+#elif IN0_KIND == 1
+    return bits ^ SIGN_BIT;
+#elif IN0_KIND == 2
+    return bits;
+#else
+    ulong magnitude = bits & (SIGN_BIT - 1);
+    ulong key = bits & SIGN_BIT ? SIGN_BIT - magnitude : SIGN_BIT + magnitude;
+    return magnitude > INFINITE_BITS ? NAN_KEY : key;
+#endif
+}
+
+/* `flip` is all ones for a descending sort. */
+record record_of(global const part *elements, long index, ulong flip, ulong position)
+{
+#if IN0_KIND == 4
+    /* After the numbers come x + NaN i, then NaN + y i, then NaN + NaN i. */
+    ulong real = part_key(elements[2 * index]), imaginary = part_key(elements[2 * index + 1]);
+    ulong nans = 2 * (real == NAN_KEY) + (imaginary == NAN_KEY);
+    ulong major = nans ? NAN_KEY - 3 + nans : real, minor = nans & 1 ? real : imaginary;
+#if WORDS == 2
+    return (record)((major << 32 | minor) ^ flip, position);
+#else
+    return (record)(major ^ flip, minor ^ flip, 0, position);
+#endif
+#elif WORDS == 1
+    return (part_key(elements[index]) ^ flip) << 32 | position;
+#else
+    return (record)(part_key(elements[index]) ^ flip, position);
+#endif
+}
+
+#endif
+
+/* ---- Merging ---- */
+
+/* Two neighbouring runs of a row, and their merge. */
+typedef struct {
+    long left, left_count, right_count; /* the right run follows the left one */
+    long target, target_count;
+} run_pair;
+
+/* Pairs are numbered through all the rows. */
+run_pair pair_at(long pair, long length, long run, long keep, long out_length)
+{
+    long pairs = (length + 2 * run - 1) / (2 * run), row = pair / pairs;
+    long in_row = pair - row * pairs, count = min(2 * run, length - in_row * 2 * run);
+    run_pair runs;
+    runs.left = row * length + in_row * 2 * run;
+    runs.left_count = min(count, run);
+    runs.right_count = count - runs.left_count;
+    runs.target = row * out_length + in_row * min(2 * run, keep);
+    runs.target_count = min(count, keep);
+    return runs;
+}
+
+/* How many of the first `taken` records of a merge come from the left run. */
+long merge_split(global const record *records, run_pair runs, long taken)
+{
+    global const record *left = records + runs.left, *right = left + runs.left_count;
+    long low = max(taken - runs.right_count, 0L), high = min(taken, runs.left_count);
+    while (low < high) {
+        long middle = (low + high) >> 1;
+        if (precedes(left[middle], right[taken - 1 - middle]))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+#if STAGE == STAGE_SEARCH
+
+/* `side` is the position given to each value: before every element's, or after. */
+kernel void search_sorted(global long *out, global const part *sorted, global const part *values,
+                          long count, long share, long length, long side)
+{
+    long first = (long)GROUP_ID * share, end = min(first + share, count);
+    for (long i = first + (long)get_local_id(0); i < end; i += LOCAL_SIZE) {
+        record value = record_of(values, i, 0, (ulong)side);
+        long low = 0;
+        for (long left = length; left > 1; left -= left >> 1) {
+            long middle = low + (left >> 1);
+            low = precedes(record_of(sorted, middle, 0, 0), value) ? middle : low;
+        }
+        out[i] = low + precedes(record_of(sorted, low, 0, 0), value);
+    }
+}
+
+#elif STAGE == STAGE_VALUES
+
+/* Turns the keys of real elements back into them, which spares a scattered read for each. Only
+ * zeros and NaNs, whose keys do not tell all their bits, are fetched. */
+kernel void decode_keys(global part *out, global const part *elements, global const record *records,
+                        long count, long share, long length, long flip)
+{
+    long first = (long)GROUP_ID * share, end = min(first + share, count);
+    for (long i = first + (long)get_local_id(0); i < end; i += LOCAL_SIZE) {
+#if WORDS == 1
+        ulong key = (part)((records[i] >> 32) ^ flip), position = (uint)records[i];
+#else
+        ulong key = (part)(records[i].x ^ flip), position = records[i].y;
+#endif
+        if (IN0_KIND != 3)
+            out[i] = (part)(IN0_KIND == 1 ? key ^ SIGN_BIT : key);
+        else if (key == SIGN_BIT || key == NAN_KEY)
+            out[i] = elements[i - i % length + (long)position];
+        else
+            out[i] = (part)(key > SIGN_BIT ? key - SIGN_BIT : (SIGN_BIT - key) | SIGN_BIT);
+    }
+}
+
+#elif LOCAL_SIZE == 1 && STAGE <= STAGE_RECORDS
+
+#if STAGE == STAGE_RECORDS
+typedef record part;
+#define record_of(records, index, flip, position) records[index]
+#endif
+
+#define INSERTION_LIMIT 48
+
+/* A record's place is the number that precede it. For a few, that beats mispredicted branches. */
+void rank_sort(global record *out, global const part *elements, long row, long first, int count,
+               long keep, ulong flip)
+{
+    record items[INSERTION_LIMIT];
+    for (int i = 0; i < count; i++)
+        items[i] = record_of(elements, row + first + i, flip, (ulong)(first + i));
+    for (int i = 0; i < count; i++) {
+        long rank = 0;
+        for (int j = 0; j < count; j++)
+            rank += precedes(items[j], items[i]);
+        if (rank < keep)
+            out[rank] = items[i];
+    }
+}
+
+/* Leaves the least `keep` records in order. Once it is full, most elements cost one comparison. */
+void insertion_sort(global record *out, global const part *elements, long row, long first,
+                    long count, long keep, ulong flip)
+{
+    for (long i = 0; i < count; i++) {
+        record next = record_of(elements, row + first + i, flip, (ulong)(first + i));
+        if (i >= keep && !precedes(next, out[keep - 1]))
+            continue;
+        long hole = min(i, keep - 1);
+        for (; hole > 0 && precedes(next, out[hole - 1]); hole--)
+            out[hole] = out[hole - 1];
+        out[hole] = next;
+    }
+}
+
+/* Byte `digit` of the key, from the least significant. */
+uint record_digit(record item, int digit)
+{
+#if WORDS == 1
+    return (uint)(item >> (32 + 8 * digit)) & 255;
+#elif WORDS == 2
+    return (uint)(item.x >> (8 * digit)) & 255;
+#else
+    return (uint)((digit < 8 ? item.y : item.x) >> (8 * (digit & 7))) & 255;
+#endif
+}
+
+/* Moves the records to their buckets, whose sizes are in `places`. */
+void radix_pass(global record *to, global const record *from, long count, int digit, uint *places)
+{
+    for (uint bucket = 0, start = 0; bucket < 256; bucket++) {
+        uint size = places[bucket];
+        places[bucket] = start;
+        start += size;
+    }
+    for (long i = 0; i < count; i++) {
+        record item = from[i];
+        to[places[record_digit(item, digit)]++] = item;
+    }
+}
+
+/* `scratch` has room for twice the count. */
+void radix_sort(global record *out, global record *scratch, global const part *elements, long row,
+                long first, long count, long keep, ulong flip)
+{
+    uint sizes[IN0_BYTES][256];
+    for (int digit = 0; digit < IN0_BYTES; digit++)
+        for (int bucket = 0; bucket < 256; bucket++)
+            sizes[digit][bucket] = 0;
+    for (long i = 0; i < count; i++) {
+        record item = record_of(elements, row + first + i, flip, (ulong)(first + i));
+        scratch[i] = item;
+#pragma unroll
+        for (int digit = 0; digit < IN0_BYTES; digit++)
+            sizes[digit][record_digit(item, digit)]++;
+    }
+    global record *from = scratch;
+    for (int digit = 0; digit < IN0_BYTES; digit++) {
+        if (sizes[digit][record_digit(from[0], digit)] == count)
+            continue;
+        global record *to = from == scratch ? scratch + count : scratch;
+        if (digit == IN0_BYTES - 1 && keep >= count)
+            to = out;
+        radix_pass(to, from, count, digit, sizes[digit]);
+        from = to;
+    }
+    if (from != out)
+        for (long i = 0; i < min(count, keep); i++)
+            out[i] = from[i];
+}
+
+/* Sorts runs of `span` elements. Each group has two spans of scratch after the rows of `out`. */
+kernel void sort_runs(global record *out, global const part *elements, long rows, long length,
+                      long span, long keep, long out_length, long flip)
+{
+    long runs = (length + span - 1) / span, group = (long)GROUP_ID;
+    long share = (rows * runs + (long)get_num_groups(0) - 1) / (long)get_num_groups(0);
+    long row = group * share / runs, run = group * share % runs;
+    for (long done = 0; done < share && row < rows; done++) {
+        long first = run * span, count = min(span, length - first);
+        global record *target = out + row * out_length + run * min(span, keep);
+        if (count <= INSERTION_LIMIT)
+            rank_sort(target, elements, row * length, first, (int)count, keep, (ulong)flip);
+        else if (keep <= INSERTION_LIMIT)
+            insertion_sort(target, elements, row * length, first, count, keep, (ulong)flip);
+        else
+            radix_sort(target, out + rows * out_length + group * 2 * span, elements, row * length,
+                       first, count, keep, (ulong)flip);
+        if (++run == runs) {
+            run = 0;
+            row++;
+        }
+    }
+}
+
+#elif LOCAL_SIZE == 1 && STAGE == STAGE_MERGE
+
+/* Each group writes one of the `pieces` parts of one merge. */
+kernel void merge_runs(global record *out, global const record *records,
+                       long length, long run, long keep, long out_length, long pieces)
+{
+    long group = (long)GROUP_ID;
+    run_pair runs = pair_at(group / pieces, length, run, keep, out_length);
+    long share = (runs.target_count + pieces - 1) / pieces;
+    long at = min(group % pieces * share, runs.target_count);
+    long end = min(at + share, runs.target_count), split = merge_split(records, runs, at);
+    global const record *left = records + runs.left, *right = left + runs.left_count;
+    global record *target = out + runs.target;
+    long i = split, j = at - split;
+    for (; at < end && i < runs.left_count && j < runs.right_count; at++) {
+        record a = left[i], b = right[j];
+        int from_left = precedes(a, b);
+        target[at] = from_left ? a : b;
+        i += from_left;
+        j += 1 - from_left;
+    }
+    for (; at < end; at++)
+        target[at] = i < runs.left_count ? left[i++] : right[j++];
+}
+
+#else
+
+/* A group holds a tile in local memory, and each work-item ITEMS neighbours of it in registers. A
+ * gap after each work-item's slots puts them in different banks. */
+#define ITEMS 8
+#define TILE (ITEMS * LOCAL_SIZE)
+#define SLOT(i) ((i) + (i) / ITEMS)
+
+/* Records `skip` to `skip` + ITEMS - 1 of the merge of the tile's [left, right) and [right, end).
+ */
+void merge_items(record *items, local const record *tile, uint left, uint right, uint end,
+                 uint skip)
+{
+    uint low = skip - min(skip, end - right), high = min(skip, right - left);
+    while (low < high) {
+        uint middle = (low + high) >> 1;
+        if (precedes(tile[SLOT(left + middle)], tile[SLOT(right + skip - 1 - middle)]))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    uint i = left + low, j = right + skip - low;
+    record a = i < right ? tile[SLOT(i)] : PADDING, b = j < end ? tile[SLOT(j)] : PADDING;
+#pragma unroll
+    for (int k = 0; k < ITEMS; k++) {
+        int from_left = precedes(a, b);
+        items[k] = from_left ? a : b;
+        uint next = from_left ? ++i : ++j;
+        record loaded = next < (from_left ? right : end) ? tile[SLOT(next)] : PADDING;
+        a = from_left ? loaded : a;
+        b = from_left ? b : loaded;
+    }
+}
+
+void tile_store(local record *tile, const record *items)
+{
+#pragma unroll
+    for (uint k = 0; k < ITEMS; k++)
+        tile[(uint)get_local_id(0) * (ITEMS + 1) + k] = items[k];
+}
+
+#if STAGE == STAGE_SPLIT
+
+/* For each merge, where each of its `pieces` tiles starts in the left run, and where the last ends.
+ * These searches are all latency, so they run side by side here and not in front of each tile. */
+kernel void split_runs(global long *out, global const record *records, long count, long share,
+                       long length, long run, long keep, long pieces, long tile)
+{
+    long first = (long)GROUP_ID * share, end = min(first + share, count);
+    for (long i = first + (long)get_local_id(0); i < end; i += LOCAL_SIZE) {
+        run_pair runs = pair_at(i / (pieces + 1), length, run, keep, 0);
+        out[i] = merge_split(records, runs, min(i % (pieces + 1) * tile, runs.target_count));
+    }
+}
+
+#elif STAGE == STAGE_MERGE
+
+kernel void merge_runs(global record *out, global const record *records, global const long *splits,
+                       long length, long run, long keep, long out_length, long pieces)
+{
+    local record tile[SLOT(TILE)];
+    uint me = (uint)get_local_id(0);
+    long group = (long)GROUP_ID, pair = group / pieces;
+    run_pair runs = pair_at(pair, length, run, keep, out_length);
+    long first = min((group - pair * pieces) * TILE, runs.target_count);
+    long split = splits[group + pair];
+    uint count = (uint)min(runs.target_count - first, (long)TILE);
+    uint left_count = (uint)(splits[group + pair + 1] - split);
+    long left = runs.left + split, right = runs.left + runs.left_count + first - split;
+
+    record items[ITEMS];
+#pragma unroll
+    for (uint k = 0; k < ITEMS; k++) {
+        uint i = k * LOCAL_SIZE + me;
+        items[k] =
+            i < count ? records[i < left_count ? left + i : right + (i - left_count)] : PADDING;
+    }
+#pragma unroll
+    for (uint k = 0; k < ITEMS; k++)
+        tile[SLOT(k * LOCAL_SIZE + me)] = items[k];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    merge_items(items, tile, 0, left_count, count, min(me * ITEMS, count));
+    barrier(CLK_LOCAL_MEM_FENCE);
+    tile_store(tile, items);
+    barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+    for (uint k = 0; k < ITEMS; k++) {
+        uint i = k * LOCAL_SIZE + me;
+        if (i < count)
+            out[runs.target + first + i] = tile[SLOT(i)];
+    }
+}
+
+#else
+
+void items_order(record *items, int i, int j)
+{
+    record a = items[i], b = items[j];
+    int swap = precedes(b, a);
+    items[i] = swap ? b : a;
+    items[j] = swap ? a : b;
+}
+
+/* Batcher's odd-even merge network, stopped once it has sorted runs of `span`. */
+void items_sort(record *items, uint span)
+{
+#define ORDER(i, j) items_order(items, i, j)
+    if (span >= 2)
+        ORDER(0, 1), ORDER(2, 3), ORDER(4, 5), ORDER(6, 7);
+    if (span >= 4)
+        ORDER(0, 2), ORDER(1, 3), ORDER(4, 6), ORDER(5, 7), ORDER(1, 2), ORDER(5, 6);
+    if (span >= 8) {
+        ORDER(0, 4), ORDER(1, 5), ORDER(2, 6), ORDER(3, 7);
+        ORDER(2, 4), ORDER(3, 5), ORDER(1, 2), ORDER(3, 4), ORDER(5, 6);
+    }
+}
+
+#if STAGE == STAGE_RECORDS
+typedef record input;
+#define INPUT_RECORD(index, position) inputs[index]
+#else
+typedef part input;
+#define INPUT_RECORD(index, position) record_of(inputs, index, (ulong)flip, (ulong)(position))
+#endif
+
+/* Sorts runs of `span`, a power of two. A tile is one run of a long row, or several short rows. */
+kernel void sort_runs(global record *out, global const input *inputs, long rows, long length,
+                      long span, long keep, long out_length, long flip)
+{
+    local record tile[SLOT(TILE)];
+    uint me = (uint)get_local_id(0), width = (uint)span, shift = 31 - clz(width);
+    long group = (long)GROUP_ID, runs = (length + TILE - 1) / TILE;
+    long first_row = group / runs * (TILE >> shift), run = group % runs;
+
+#pragma unroll
+    for (uint k = 0; k < ITEMS; k++) {
+        uint i = k * LOCAL_SIZE + me;
+        long row = first_row + (i >> shift), at = run * TILE + (i & (width - 1));
+        tile[SLOT(i)] = row < rows && at < length ? INPUT_RECORD(row * length + at, at) : PADDING;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    record items[ITEMS];
+#pragma unroll
+    for (uint k = 0; k < ITEMS; k++)
+        items[k] = tile[me * (ITEMS + 1) + k];
+    items_sort(items, width);
+    tile_store(tile, items);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint sorted = ITEMS; sorted < width; sorted *= 2) {
+        uint left = me * ITEMS & ~(2 * sorted - 1);
+        merge_items(items, tile, left, left + sorted, left + 2 * sorted, me * ITEMS - left);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        tile_store(tile, items);
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    long count = min(keep, length - run * TILE), target = run * min(span, keep);
+#pragma unroll
+    for (uint k = 0; k < ITEMS; k++) {
+        uint i = k * LOCAL_SIZE + me, at = i & (width - 1);
+        long row = first_row + (i >> shift);
+        if (row < rows && at < count)
+            out[row * out_length + target + at] = tile[SLOT(i)];
+    }
+}
+
+#endif
+#endif

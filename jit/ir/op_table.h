@@ -1,0 +1,218 @@
+/* The one table of elementwise operations. The enum, the exported functions, the language's names,
+ * type checking, the OpenCL C and the tests' enumeration all come from it.
+ *
+ * A row is: enum name, name, arity, type rule, cost, and then spellings by the kind of type that
+ * the operation computes in. A kind without a spelling is refused. A spelling calls its operands a,
+ * b and c, and is expanded as codegen/spell_template.h describes; "0" and "1" are constants of the
+ * result's type. Rules that give bool from other types spell a condition, as OpenCL's comparisons
+ * give it. */
+#ifndef JIT_IR_OP_TABLE_H
+#define JIT_IR_OP_TABLE_H
+
+#include "jit/base/dtype.h"
+
+/* How the operands' types give the type to compute in, and the result's. */
+typedef enum type_rule {
+    RULE_COMMON,    /* their common type, for both */
+    RULE_NUMERIC,   /* likewise, but bool becomes int8 */
+    RULE_INEXACT,   /* each integer type first becomes the smallest float that holds it */
+    RULE_DIVIDE,    /* their common type, or float64 if that is not inexact */
+    RULE_ROUND,     /* the operand's type, but bool becomes float16 */
+    RULE_COMPARE,   /* their common type, giving bool; integers compare exactly */
+    RULE_TEST,      /* the operand's type, giving bool */
+    RULE_LOGICAL,   /* bool */
+    RULE_PART,      /* the operand's type, giving that of its parts */
+    RULE_ANGLE,     /* as atan2(0, x), giving the type of the parts */
+    RULE_PAIR,      /* as RULE_INEXACT but at least float32, giving the complex type */
+    RULE_CONDITION, /* bool for the first, and the common type of the others */
+    RULE_GIVEN      /* whatever the caller of node_apply says */
+} type_rule;
+
+/* clang-format off */
+#define OP_ARITHMETIC_ROWS(ROW)                                                                    \
+    ROW(ADD, add, 2, COMMON, 1, ON_BOOL("a | b"), WRAPPING("a + b"), ON_INEXACT("a + b"))          \
+    ROW(SUBTRACT, subtract, 2, COMMON, 1, WRAPPING("a - b"), ON_INEXACT("a - b"))                  \
+    ROW(MULTIPLY, multiply, 2, COMMON, 1, ON_BOOL("a & b"), WRAPPING("a * b"), ON_FLOAT("a * b"),  \
+        ON_COMPLEX("lz_complex_multiply_TYPE(a, b)"))                                              \
+    ROW(FMA, fma, 3, COMMON, 1, ON_BOOL("(a & b) | c"), WRAPPING("a * b + c"),                     \
+        ON_FLOAT("fma(a, b, c)"), ON_HALF("lz_half_fma_TYPE(a, b, c)"),                            \
+        ON_COMPLEX("lz_complex_fma_TYPE(a, b, c)"))                                                \
+    ROW(DIVIDE, divide, 2, DIVIDE, 8, ALIASES("true_divide"), ON_FLOAT("a / b"),                   \
+        ON_COMPLEX("lz_complex_divide_TYPE(a, b)"))                                                \
+    ROW(FLOOR_DIVIDE, floor_divide, 2, NUMERIC, 30,                                                \
+        ON_SIGNED("lz_signed_floor_divide_TYPE(a, b)"),                                            \
+        ON_UNSIGNED("lz_unsigned_divide_TYPE(a, b)"), ON_FLOAT("lz_floor_divide_TYPE(a, b)"))      \
+    ROW(REMAINDER, remainder, 2, NUMERIC, 30, ALIASES("mod"),                                      \
+        ON_SIGNED("lz_signed_remainder_TYPE(a, b)"),                                               \
+        ON_UNSIGNED("lz_unsigned_remainder_TYPE(a, b)"), ON_FLOAT("lz_remainder_TYPE(a, b)"))      \
+    ROW(FMOD, fmod, 2, NUMERIC, 25, ON_SIGNED("lz_signed_fmod_TYPE(a, b)"),                        \
+        ON_UNSIGNED("lz_unsigned_remainder_TYPE(a, b)"), ON_FLOAT("fmod(a, b)"))                   \
+    ROW(POW, pow, 2, NUMERIC, 50, ALIASES("power"), ON_SIGNED("lz_signed_pow_TYPE(a, b)"),         \
+        ON_UNSIGNED("lz_unsigned_pow_TYPE(a, b)"), ON_FLOAT("lz_power_TYPE(a, b)"),                \
+        ON_COMPLEX("lz_complex_pow_TYPE(a, b)"))                                                   \
+    ROW(NEGATIVE, negative, 1, COMMON, 1, WRAPPING("-a"), ON_INEXACT("-a"))                        \
+    ROW(POSITIVE, positive, 1, COMMON, 0, ON_INTEGER("a"), ON_INEXACT("a"))                        \
+    ROW(ABS, abs, 1, PART, 1, ALIASES("absolute"), ON_BOOL("a"), ON_UNSIGNED("a"),                 \
+        ON_SIGNED("lz_signed_abs_TYPE(a)"), ON_FLOAT("fabs(a)"),                                   \
+        ON_COMPLEX("lz_hypot_PART(a.even, a.odd)"))                                                \
+    ROW(SIGN, sign, 1, COMMON, 3, ON_SIGNED("clamp(a, (TYPE)-1, (TYPE)1)"),                        \
+        ON_UNSIGNED("min(a, (TYPE)1)"), ON_FLOAT("lz_sign_TYPE(a)"),                               \
+        ON_COMPLEX("lz_complex_sign_TYPE(a)"))                                                     \
+    ROW(SQUARE, square, 1, NUMERIC, 1, WRAPPING("a * a"), ON_FLOAT("a * a"),                       \
+        ON_COMPLEX("lz_complex_multiply_TYPE(a, a)"))                                              \
+    ROW(RECIPROCAL, reciprocal, 1, NUMERIC, 8, ON_SIGNED("lz_signed_pow_TYPE(a, (TYPE)-1)"),       \
+        ON_UNSIGNED("lz_unsigned_reciprocal_TYPE(a)"),      ON_FLOAT("1.0 / a"),                   \
+        ON_COMPLEX("lz_complex_reciprocal_TYPE(a)"))                                               \
+    ROW(MAXIMUM, maximum, 2, COMMON, 2, ON_BOOL("a | b"), ON_INTEGER("max(a, b)"),                 \
+        ON_FLOAT("lz_maximum_TYPE(a, b)"), ON_COMPLEX("lz_complex_maximum_TYPE(a, b)"))            \
+    ROW(MINIMUM, minimum, 2, COMMON, 2, ON_BOOL("a & b"), ON_INTEGER("min(a, b)"),                 \
+        ON_FLOAT("lz_minimum_TYPE(a, b)"), ON_COMPLEX("lz_complex_minimum_TYPE(a, b)"))            \
+    ROW(FMAX, fmax, 2, COMMON, 1, ON_BOOL("a | b"), ON_INTEGER("max(a, b)"),                       \
+        ON_FLOAT("fmax(a, b)"), ON_COMPLEX("lz_complex_fmax_TYPE(a, b)"))                          \
+    ROW(FMIN, fmin, 2, COMMON, 1, ON_BOOL("a & b"), ON_INTEGER("min(a, b)"),                       \
+        ON_FLOAT("fmin(a, b)"), ON_COMPLEX("lz_complex_fmin_TYPE(a, b)"))                          \
+    ROW(CLIP, clip, 3, COMMON, 4, ON_BOOL("(a | b) & c"), ON_INTEGER("min(max(a, b), c)"),         \
+        ON_FLOAT("lz_minimum_TYPE(lz_maximum_TYPE(a, b), c)"),                                     \
+        ON_COMPLEX("lz_complex_minimum_TYPE(lz_complex_maximum_TYPE(a, b), c)"))                   \
+    ROW(WHERE, where, 3, CONDITION, 1, ON_EXACT("a ? b : c"), ON_INEXACT("a ? b : c"))
+
+#define OP_FLOAT_ROWS(ROW)                                                                         \
+    ROW(CEIL, ceil, 1, COMMON, 1, ON_EXACT("a"), ON_FLOAT("ceil(a)"))                              \
+    ROW(FLOOR, floor, 1, COMMON, 1, ON_EXACT("a"), ON_FLOAT("floor(a)"))                           \
+    ROW(TRUNC, trunc, 1, COMMON, 1, ALIASES("fix"), ON_EXACT("a"), ON_FLOAT("trunc(a)"))           \
+    ROW(ROUND, round, 1, ROUND, 1, ALIASES("around"), ON_INTEGER("a"), ON_INEXACT("rint(a)"))      \
+    ROW(RINT, rint, 1, INEXACT, 1, ON_INEXACT("rint(a)"))                                          \
+    ROW(FABS, fabs, 1, INEXACT, 1, ON_FLOAT("fabs(a)"))                                            \
+    ROW(COPYSIGN, copysign, 2, INEXACT, 1, ON_FLOAT("copysign(a, b)"))                             \
+    ROW(NEXTAFTER, nextafter, 2, INEXACT, 8, ON_FLOAT("nextafter(a, b)"),                          \
+        ON_HALF("lz_half_nextafter_TYPE(a, b)"))                                                   \
+    ROW(REAL, real, 1, PART, 0, ON_EXACT("a"), ON_FLOAT("a"), ON_COMPLEX("a.even"))                \
+    ROW(IMAG, imag, 1, PART, 0, ON_EXACT("0"), ON_FLOAT("0"), ON_COMPLEX("a.odd"))                 \
+    ROW(CONJ, conj, 1, NUMERIC, 1, ALIASES("conjugate"), ON_INTEGER("a"), ON_FLOAT("a"),           \
+        ON_COMPLEX("lz_complex_PART(a.even, -a.odd)"))                                             \
+    ROW(ANGLE, angle, 1, ANGLE, 35, ON_FLOAT("atan2((TYPE)0, a)"),                                 \
+        ON_COMPLEX("lz_atan2_PART(a.odd, a.even)"))                                                \
+    ROW(COMPLEX, complex, 2, PAIR, 0, ON_FLOAT("lz_complex_TYPE(a, b)"))
+
+#define OP_FUNCTION_ROWS(ROW)                                                                      \
+    ROW(SQRT, sqrt, 1, INEXACT, 8, ANALYTIC(sqrt))                                                 \
+    ROW(RSQRT, rsqrt, 1, INEXACT, 4, ON_FLOAT("rsqrt(a)"),                                         \
+        ON_COMPLEX("lz_complex_reciprocal_TYPE(lz_complex_sqrt_TYPE(a))"))                         \
+    ROW(CBRT, cbrt, 1, INEXACT, 20, ON_FLOAT("cbrt(a)"))                                           \
+    ROW(HYPOT, hypot, 2, INEXACT, 20, ON_FLOAT("hypot(a, b)"))                                     \
+    ROW(EXP, exp, 1, INEXACT, 10, ANALYTIC(exp))                                                   \
+    ROW(EXP2, exp2, 1, INEXACT, 6, ANALYTIC(exp2))                                                 \
+    ROW(EXPM1, expm1, 1, INEXACT, 20, ANALYTIC(expm1))                                             \
+    ROW(LOG, log, 1, INEXACT, 20, ANALYTIC(log))                                                   \
+    ROW(LOG2, log2, 1, INEXACT, 20, ANALYTIC(log2))                                                \
+    ROW(LOG10, log10, 1, INEXACT, 20, ANALYTIC(log10))                                             \
+    ROW(LOG1P, log1p, 1, INEXACT, 25, ANALYTIC(log1p))                                             \
+    ROW(LOGADDEXP, logaddexp, 2, INEXACT, 40, ON_FLOAT("lz_logaddexp_TYPE(a, b)"))                 \
+    ROW(SIN, sin, 1, INEXACT, 25, ANALYTIC(sin))                                                   \
+    ROW(COS, cos, 1, INEXACT, 25, ANALYTIC(cos))                                                   \
+    ROW(TAN, tan, 1, INEXACT, 30, ANALYTIC(tan))                                                   \
+    ROW(ASIN, asin, 1, INEXACT, 25, ALIASES("arcsin"), ANALYTIC(asin))                             \
+    ROW(ACOS, acos, 1, INEXACT, 25, ALIASES("arccos"), ANALYTIC(acos))                             \
+    ROW(ATAN, atan, 1, INEXACT, 25, ALIASES("arctan"), ANALYTIC(atan))                             \
+    ROW(ATAN2, atan2, 2, INEXACT, 35, ALIASES("arctan2"), ON_FLOAT("atan2(a, b)"))                 \
+    ROW(SINH, sinh, 1, INEXACT, 25, ANALYTIC(sinh))                                                \
+    ROW(COSH, cosh, 1, INEXACT, 20, ANALYTIC(cosh))                                                \
+    ROW(TANH, tanh, 1, INEXACT, 20, ANALYTIC(tanh))                                                \
+    ROW(ASINH, asinh, 1, INEXACT, 40, ALIASES("arcsinh"), ANALYTIC(asinh))                         \
+    ROW(ACOSH, acosh, 1, INEXACT, 40, ALIASES("arccosh"), ANALYTIC(acosh))                         \
+    ROW(ATANH, atanh, 1, INEXACT, 35, ALIASES("arctanh"), ANALYTIC(atanh))                         \
+    ROW(DEGREES, degrees, 1, INEXACT, 1, ALIASES("rad2deg"), ON_FLOAT("a * 57.29577951308232"))    \
+    ROW(RADIANS, radians, 1, INEXACT, 1, ALIASES("deg2rad"), ON_FLOAT("a * 0.017453292519943295")) \
+    ROW(ERF, erf, 1, INEXACT, 25, ON_FLOAT("erf(a)"))                                              \
+    ROW(ERFC, erfc, 1, INEXACT, 45, ON_FLOAT("erfc(a)"))                                           \
+    ROW(GAMMA, gamma, 1, INEXACT, 100, ON_FLOAT("tgamma(a)"))                                      \
+    ROW(LGAMMA, lgamma, 1, INEXACT, 100, ALIASES("gammaln"), ON_FLOAT("lz_log_gamma_TYPE(a)"))     \
+    ROW(SIGMOID, sigmoid, 1, INEXACT, 20, ALIASES("expit"), ON_FLOAT("lz_sigmoid_TYPE(a)"))
+
+#define OP_LOGIC_ROWS(ROW)                                                                         \
+    ROW(EQUAL, equal, 2, COMPARE, 1, ON_REAL("a == b"),                                            \
+        ON_COMPLEX("a.even == b.even && a.odd == b.odd"))                                          \
+    ROW(NOT_EQUAL, not_equal, 2, COMPARE, 1, ON_REAL("a != b"),                                    \
+        ON_COMPLEX("a.even != b.even || a.odd != b.odd"))                                          \
+    ROW(LESS, less, 2, COMPARE, 1, ON_REAL("a < b"), ON_COMPLEX("lz_complex_less_TYPE(a, b)"))     \
+    ROW(LESS_EQUAL, less_equal, 2, COMPARE, 1, ON_REAL("a <= b"),                                  \
+        ON_COMPLEX("lz_complex_less_equal_TYPE(a, b)"))                                            \
+    ROW(GREATER, greater, 2, COMPARE, 1, ON_REAL("a > b"),                                         \
+        ON_COMPLEX("lz_complex_less_TYPE(b, a)"))                                                  \
+    ROW(GREATER_EQUAL, greater_equal, 2, COMPARE, 1, ON_REAL("a >= b"),                            \
+        ON_COMPLEX("lz_complex_less_equal_TYPE(b, a)"))                                            \
+    ROW(ISNAN, isnan, 1, TEST, 1, ON_EXACT("0"), ON_FLOAT("isnan(a)"),                             \
+        ON_COMPLEX("isnan(a.even) || isnan(a.odd)"))                                               \
+    ROW(ISINF, isinf, 1, TEST, 1, ON_EXACT("0"), ON_FLOAT("isinf(a)"),                             \
+        ON_COMPLEX("isinf(a.even) || isinf(a.odd)"))                                               \
+    ROW(ISFINITE, isfinite, 1, TEST, 1, ON_EXACT("1"), ON_FLOAT("isfinite(a)"),                    \
+        ON_COMPLEX("isfinite(a.even) && isfinite(a.odd)"))                                         \
+    ROW(SIGNBIT, signbit, 1, TEST, 1, ON_BOOL("0"), ON_UNSIGNED("0"), ON_SIGNED("a < (TYPE)0"),    \
+        ON_FLOAT("as_SIGNED(a) < 0"))                                                              \
+    ROW(LOGICAL_AND, logical_and, 2, LOGICAL, 1, ON_BOOL("a & b"))                                 \
+    ROW(LOGICAL_OR, logical_or, 2, LOGICAL, 1, ON_BOOL("a | b"))                                   \
+    ROW(LOGICAL_XOR, logical_xor, 2, LOGICAL, 1, ON_BOOL("a ^ b"))                                 \
+    ROW(LOGICAL_NOT, logical_not, 1, LOGICAL, 1, ON_BOOL("a ^ (TYPE)1"))                           \
+    ROW(BITWISE_AND, bitwise_and, 2, COMMON, 1, ON_EXACT("a & b"))                                 \
+    ROW(BITWISE_OR, bitwise_or, 2, COMMON, 1, ON_EXACT("a | b"))                                   \
+    ROW(BITWISE_XOR, bitwise_xor, 2, COMMON, 1, ON_EXACT("a ^ b"))                                 \
+    ROW(BITWISE_INVERT, bitwise_invert, 1, COMMON, 1, ALIASES("invert bitwise_not"),               \
+        ON_BOOL("a ^ (TYPE)1"), ON_INTEGER("~a"))                                                  \
+    ROW(BITWISE_LEFT_SHIFT, bitwise_left_shift, 2, NUMERIC, 2, ALIASES("left_shift"),              \
+        ON_INTEGER("lz_left_shift_TYPE(a, b)"))                                                    \
+    ROW(BITWISE_RIGHT_SHIFT, bitwise_right_shift, 2, NUMERIC, 2, ALIASES("right_shift"),           \
+        ON_SIGNED("lz_signed_right_shift_TYPE(a, b)"),                                             \
+        ON_UNSIGNED("lz_unsigned_right_shift_TYPE(a, b)"))
+
+/* The rows that have a function in the C API and in the language. */
+#define OP_PUBLIC_ROWS(ROW) \
+    OP_ARITHMETIC_ROWS(ROW) OP_FLOAT_ROWS(ROW) OP_FUNCTION_ROWS(ROW) OP_LOGIC_ROWS(ROW)
+
+/* A cast's spelling depends on two types, so codegen/spell.c writes it.
+ * rounded_product is a multiplication that no compiler can contract with a later addition.
+ * philox(low, high, key), all uint64, is the first two words of Philox4x32-10, and
+ * philox_pair(low, pair, key) is either two for a counter whose high half is 0.
+ * exponent(a) is the int64 n for which a / 2^n is near 1, and scale(n, a) is a * 2^n.
+ * anchor(a, side, b) is a, unless that is on another side of b than `side` is of 0; then it is b. */
+#define OP_INTERNAL_ROWS(ROW)                                                                      \
+    ROW(CAST, astype, 1, GIVEN, 1, ON_EXACT(NULL))                                                 \
+    ROW(ROUNDED_PRODUCT, rounded_product, 2, GIVEN, 1, ON_FLOAT("fma(a, b, (TYPE)0)"))             \
+    ROW(EXPONENT, exponent, 1, GIVEN, 8, ON_FLOAT("lz_exponent_TYPE(a)"),                          \
+        ON_COMPLEX("lz_complex_exponent_TYPE(a)"))                                                 \
+    ROW(SCALE, scale, 2, GIVEN, 10, ON_FLOAT("lz_scale_TYPE(a, b)"),                               \
+        ON_COMPLEX("lz_complex_scale_TYPE(a, b)"))                                                 \
+    ROW(ANCHOR, anchor, 3, GIVEN, 5,                                                               \
+        ON_INEXACT("(b <= 0.0 && a > c) || (b >= 0.0 && a < c) ? c : a"))                          \
+    ROW(PHILOX, philox, 3, GIVEN, 60, ON_UNSIGNED("lz_philox_TYPE(a, b, c, (TYPE)0)")) \
+    ROW(PHILOX_PAIR, philox_pair, 3, GIVEN, 60, ON_UNSIGNED("lz_philox_TYPE(a, (TYPE)0, c, b)"))
+
+#define OP_ENUMERATOR(id, ...) OP_##id,
+typedef enum op_id {
+    OP_PUBLIC_ROWS(OP_ENUMERATOR)
+    OP_INTERNAL_ROWS(OP_ENUMERATOR)
+    OP_COUNT
+} op_id;
+/* clang-format on */
+
+enum {
+    OP_MAX_ARITY = 3
+};
+
+typedef struct op_row {
+    const char *name;    /* the array API standard's, where it has one */
+    const char *aliases; /* NumPy's and SciPy's other names, separated by spaces; or NULL */
+    int arity;
+    int cost; /* roughly, in a GPU's instructions */
+    type_rule rule;
+    bool internal; /* neither the C API nor the language has it */
+    bool wraps;    /* the integer spelling can overflow, so it is computed without a sign */
+    const char *spellings[KIND_COMPLEX + 1]; /* by dtype_kind */
+    const char *half_spelling;               /* for float16, if it is not that of float */
+} op_row;
+
+extern const op_row op_table[OP_COUNT];
+
+/* The public row with this name or alias, which need not be terminated; else OP_COUNT. */
+op_id op_named(const char *name, size_t length);
+
+#endif

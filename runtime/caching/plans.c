@@ -1,0 +1,101 @@
+#include "runtime/caching/plans.h"
+
+#include "jit/plan/work.h"
+#include "runtime/caching/program.h"
+#include "runtime/system/clock.h"
+
+#include <string.h>
+
+enum {
+    REMEMBERED_PLANS = 1024,
+    REMEMBERED_BYTES = 64 << 20 /* of their keys and functions */
+};
+
+void plan_release(ready_plan *ready)
+{
+    if (!ready || --ready->references > 0)
+        return;
+    for (size_t i = 0; i < ready->made->steps.count; i++)
+        program_release(ready->made->steps.items[i].program);
+    plan_destroy(ready->made);
+    free(ready);
+}
+
+static void plan_forget_oldest(runtime *cx)
+{
+    ready_plan *oldest = (ready_plan *)cx->plans.oldest;
+    table_remove(&cx->plans, &oldest->link);
+    cx->plan_bytes -= oldest->link.key_size + oldest->made->function->bytes;
+    plan_release(oldest);
+}
+
+void plans_trim(runtime *cx)
+{
+    while (cx->programs.count > cx->options.max_programs) {
+        if (program_forget_unused(cx))
+            continue;
+        if (cx->plans.count <= 1)
+            break;
+        plan_forget_oldest(cx);
+    }
+}
+
+void plans_free(runtime *cx)
+{
+    while (cx->plans.oldest)
+        plan_forget_oldest(cx);
+}
+
+ready_plan *plan_for_capture(call *c)
+{
+    runtime *cx = runtime_of(c->graph);
+    size_t size = cx->capture.key.count * sizeof(uint64_t);
+    ready_plan *ready = (ready_plan *)table_find(&cx->plans, cx->capture.key.items, size);
+    if (ready) {
+        ready->references++;
+        return ready;
+    }
+    error *failure = NULL;
+    uint64_t start = clock_now();
+    const ir_function *f = capture_function(&cx->capture, &failure);
+    ir_target target = call_target(c);
+    plan *made = f ? plan_create_within(f, &target, cx->options.work_limit, &failure) : NULL;
+    ir_release(f);
+    ready = made ? malloc(sizeof *ready + size) : NULL;
+    if (!ready) {
+        call_fail_for(c, made ? error_out_of_memory() : failure);
+        plan_destroy(made);
+        return NULL;
+    }
+    cx->counters[LZ_PLANS_MADE]++;
+    size_t bytes = size + made->function->bytes;
+    /* The newest plan stays even if it is over the limit alone, until the next one comes. */
+    while (cx->plans.oldest &&
+           (cx->plans.count >= REMEMBERED_PLANS || cx->plan_bytes + bytes > REMEMBERED_BYTES))
+        plan_forget_oldest(cx);
+    *ready = (ready_plan){.made = made, .plan_ns = clock_now() - start, .references = 2};
+    table_add(&cx->plans, &ready->link, memcpy(ready + 1, cx->capture.key.items, size), size);
+    cx->plan_bytes += bytes;
+    return ready;
+}
+
+ready_plan *plan_find(call *c, size_t count, node *const *nodes)
+{
+    runtime *cx = runtime_of(c->graph);
+    if (!capture_record(&cx->capture, count, nodes))
+        call_fail_with(c, error_out_of_memory());
+    return c->failure || cx->capture.items.count == 0 ? NULL : plan_for_capture(c);
+}
+
+void plan_request_programs(call *c, ready_plan *ready, bool ahead)
+{
+    programs_settle(runtime_of(c->graph));
+    for (size_t i = 0; i < ready->made->steps.count && !c->failure; i++) {
+        plan_step *step = &ready->made->steps.items[i];
+        program *made = step->program;
+        if (step->description && (!made || (made->settled && made->failure))) {
+            program_release(made);
+            step->program = program_request(c, step->description, ahead);
+        }
+    }
+}
