@@ -73,12 +73,12 @@ static void definition_emit(const definition *owner, const char *prefix, text *o
 }
 
 /* The prefix of the function's definition, which is written out the first time. */
-static phrase definition_prefix(writer *w, const definition *owner)
+static snippet definition_prefix(writer *w, const definition *owner)
 {
     int first = 0;
     while (w->k->functions[first]->owner != owner)
         first++;
-    phrase prefix = phrase_of("lz_user%d_", first);
+    snippet prefix = snippet_of("lz_user%d_", first);
     if (helper_is_new(w, prefix.text))
         definition_emit(owner, prefix.text, &w->helpers);
     return prefix;
@@ -91,13 +91,13 @@ static void argument_declare(writer *w, int id, int place, int value)
 {
     lz_dtype dtype = w->instructions[value].dtype;
     int width = w->k->width, space = vector_space_of(w->k, w->instructions[id].space);
-    phrase name = phrase_of("a%d_%d", id, place);
+    snippet name = snippet_of("a%d_%d", id, place);
     line(w, "%s %s = %s;", spell_type(dtype, width), name.text, value_name(w, value, width).text);
     if (w->k->spaces[space].exact || w->lanes == FULL)
         return;
-    phrase first = splat_of(lane_of(name.text, dtype, width, 0).text, dtype, width);
+    snippet first = splat_of(lane_of(name.text, dtype, width, 0).text, dtype, width);
     line(w, "%s = %s;", name.text,
-         choice_of(w, dtype, width, phrase_of("mask%d", space).text, name.text, first.text));
+         choice_of(w, dtype, width, snippet_of("mask%d", space).text, name.text, first.text));
 }
 
 void call_emit(writer *w, int id)
@@ -105,7 +105,7 @@ void call_emit(writer *w, int id)
     const instruction *in = &w->instructions[id];
     const kernel_term *arguments = &kernel_terms(w->k)[in->first_term];
     const user_function *function = w->k->functions[in->slot];
-    phrase prefix = definition_prefix(w, function->owner);
+    snippet prefix = definition_prefix(w, function->owner);
     int width = width_of(w, in);
     for (int i = 0; i < in->term_count; i++)
         if (width > 1 && w->instructions[arguments[i].value].varying)
@@ -119,9 +119,10 @@ void call_emit(writer *w, int id)
                    function->name);
         for (int i = 0; i < in->term_count; i++) {
             const instruction *argument = &w->instructions[arguments[i].value];
-            phrase name = width > 1 && argument->varying ? lane_of(phrase_of("a%d_%d", id, i).text,
-                                                                   argument->dtype, width, lane)
-                                                         : value_name(w, arguments[i].value, 1);
+            snippet name =
+                width > 1 && argument->varying
+                    ? lane_of(snippet_of("a%d_%d", id, i).text, argument->dtype, width, lane)
+                    : value_name(w, arguments[i].value, 1);
             text_print(out, "%s%s", i > 0 ? ", " : "", name.text);
         }
         text_put(out, ")");

@@ -24,8 +24,8 @@ void check_emit(writer *w, int id)
     const instruction *in = &w->instructions[id];
     int width = width_of(w, in);
     lz_dtype dtype = w->instructions[in->operands[0]].dtype;
-    phrase indices = value_name(w, in->operands[0], width),
-           live = live_name(w, vector_space_of(w->k, in->space));
+    snippet indices = value_name(w, in->operands[0], width),
+            live = live_name(w, vector_space_of(w->k, in->space));
     check_define(w);
     line(w, "%s v%d = 0;", spell_type(LZ_INT64, width), id);
     int loop = in->space;
@@ -36,8 +36,8 @@ void check_emit(writer *w, int id)
         line(w, "if (valid%d) {", loop);
     for (int lane = 0; lane < width; lane++)
         line(w, "%s%s = k_check(%s, %d, %s, faults + %d * p.%s);",
-             lane > 0 ? phrase_of("if (%s > %d) ", live.text, lane).text : "",
-             lane_of(phrase_of("v%d", id).text, LZ_INT64, width, lane).text,
+             lane > 0 ? snippet_of("if (%s > %d) ", live.text, lane).text : "",
+             lane_of(snippet_of("v%d", id).text, LZ_INT64, width, lane).text,
              lane_of(indices.text, dtype, width, lane).text, dtype == LZ_UINT64,
              value_name(w, in->operands[1], 1).text, FAULT_WORDS,
              parameter_name(w->k, in->slot).text);

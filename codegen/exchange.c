@@ -10,10 +10,10 @@ static void exchange_reserve(writer *w, size_t bytes)
         w->exchange_bytes = bytes;
 }
 
-phrase exchange_fetch(writer *w, const char *value, lz_dtype dtype, int width, const char *item)
+snippet exchange_fetch(writer *w, const char *value, lz_dtype dtype, int width, const char *item)
 {
     const char *type = spell_type(dtype, width);
-    phrase name = phrase_of("k_fetch_%s", type);
+    snippet name = snippet_of("k_fetch_%s", type);
     exchange_reserve(w, w->k->local_size * (size_t)width * lz_dtype_size(dtype_computed(dtype)));
     if (helper_is_new(w, name.text))
         text_print(&w->helpers,
@@ -24,15 +24,15 @@ phrase exchange_fetch(writer *w, const char *value, lz_dtype dtype, int width, c
                    "    barrier(CLK_LOCAL_MEM_FENCE);\n"
                    "    return value;\n}\n\n",
                    type, name.text, type, type);
-    return phrase_of("%s(%s, %s, (local %s *)exchange)", name.text, value, item, type);
+    return snippet_of("%s(%s, %s, (local %s *)exchange)", name.text, value, item, type);
 }
 
-phrase exchange_shuffle(writer *w, const char *value, lz_dtype dtype, const char *lane)
+snippet exchange_shuffle(writer *w, const char *value, lz_dtype dtype, const char *lane)
 {
     const char *type = spell_type(dtype, 1);
     int words = (int)lz_dtype_size(dtype_computed(dtype)) / 4;
-    phrase name = phrase_of("k_shuffle_%s", type),
-           call = phrase_of("%s(%s, %s)", name.text, value, lane);
+    snippet name = snippet_of("k_shuffle_%s", type),
+            call = snippet_of("%s(%s, %s)", name.text, value, lane);
     if (helper_is_new(w, "k_shuffle"))
         text_put(&w->helpers, "static inline uint k_shuffle(uint word, int lane)\n{\n"
                               "    asm volatile(\"shfl.sync.idx.b32 %0, %0, %1, 31, -1;\" : "
@@ -48,18 +48,18 @@ phrase exchange_shuffle(writer *w, const char *value, lz_dtype dtype, const char
     const char *bits = spell_type(LZ_UINT32, words);
     text_print(&w->helpers, "    %s words = as_%s(value);\n", bits, bits);
     for (int i = 0; i < words; i++) {
-        phrase word = lane_of("words", LZ_UINT32, words, i);
+        snippet word = lane_of("words", LZ_UINT32, words, i);
         text_print(&w->helpers, "    %s = k_shuffle(%s, lane);\n", word.text, word.text);
     }
     text_print(&w->helpers, "    return as_%s(words);\n}\n\n", type);
     return call;
 }
 
-phrase exchange_warps(writer *w, const char *value, lz_dtype dtype, int lane)
+snippet exchange_warps(writer *w, const char *value, lz_dtype dtype, int lane)
 {
     const char *type = spell_type(dtype, 1);
     int last = w->k->team / WARP - 1;
-    phrase name = phrase_of("k_across_warps_%s", type);
+    snippet name = snippet_of("k_across_warps_%s", type);
     exchange_reserve(w, w->k->local_size / WARP * lz_dtype_size(dtype_computed(dtype)));
     if (helper_is_new(w, name.text))
         text_print(&w->helpers,
@@ -71,5 +71,5 @@ phrase exchange_warps(writer *w, const char *value, lz_dtype dtype, int lane)
                    "    barrier(CLK_LOCAL_MEM_FENCE);\n"
                    "    return value;\n}\n\n",
                    type, name.text, type, type, last, last);
-    return phrase_of("%s(%s, %d, (local %s *)exchange)", name.text, value, lane, type);
+    return snippet_of("%s(%s, %d, (local %s *)exchange)", name.text, value, lane, type);
 }

@@ -13,7 +13,7 @@ static void buffer_define(text *source, const char *name, lz_dtype dtype)
  * That is how warming launches it on no elements, whatever it would make of its numbers. */
 static void guarded_emit(const kernel *k, text *source)
 {
-    phrase heading = phrase_of("kernel void %s(", k->fixed_name);
+    snippet heading = snippet_of("kernel void %s(", k->fixed_name);
     const char *rest = k->fixed_source;
     for (const char *found; (found = strstr(rest, heading.text));) {
         const char *end = found + strcspn(found, ",)"), *output = end, *body = strchr(end, '{') + 1;
@@ -39,7 +39,7 @@ void fixed_emit(const kernel *k, text *source)
     /* The output of a kernel that works in place is its input 0 too. */
     int first = k->fixed_in_place ? 0 : 1;
     for (int i = first; i < k->buffer_count; i++)
-        buffer_define(source, phrase_of("IN%d", i - first).text, types[i]);
+        buffer_define(source, snippet_of("IN%d", i - first).text, types[i]);
     text_put(source, "\n");
     if (k->gpu_form)
         text_put(source, k->fixed_source);

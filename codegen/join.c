@@ -1,8 +1,9 @@
 /* Joins the states of a team's members, and of the linked groups of a row, in a fixed order.
  *
- * Groups write to each other through the mail: 64-bit cells, each a word of a value beside the
- * launch's epoch. A cell is written whole and says by itself whether it is current, so the mail
- * needs neither fences nor clearing. A group's cell in a plane is at plane * groups + its number.
+ * Groups write to each other through the exchange buffer: 64-bit cells, each a word of a value
+ * beside the launch's epoch. A cell is written whole and says by itself whether it is current, so
+ * the exchange buffer needs neither fences nor clearing. A group's cell in a plane is at plane *
+ * groups + its number.
  *
  * On a GPU that is shared or divided, the group that is waited for may never get to start. So a
  * wait is given up after some seconds, with a fault, and every other wait then ends at its next
@@ -16,7 +17,7 @@ enum {
     MOST_POLLS = 1 << 25
 };
 
-phrase member_value(writer *w, const state *s, int component, const char *item)
+snippet member_value(writer *w, const state *s, int component, const char *item)
 {
     if (team_shuffles(w->k))
         return exchange_shuffle(w, s->parts[component].text, s->types[component], item);
@@ -81,12 +82,12 @@ void team_join(writer *w, const state *s)
     /* Merging moments rounds differently from each side, so all take the first member's. */
     for (int i = 0; i < s->count && s->how == COMBINE_MOMENTS; i++)
         line(w, "%s = %s;", s->parts[i].text,
-             member_value(w, s, i, phrase_of("item - member * %d", distance).text).text);
+             member_value(w, s, i, snippet_of("item - member * %d", distance).text).text);
 }
 
 /* ---- Between groups ---- */
 
-static void mail_define(writer *w, lz_dtype dtype)
+static void exchange_define(writer *w, lz_dtype dtype)
 {
     const char *type = spell_type(dtype, 1);
     if (helper_is_new(w, "k_await"))
@@ -101,9 +102,9 @@ static void mail_define(writer *w, lz_dtype dtype)
                    "            return *stalled = 1;\n"
                    "    }\n}\n\n",
                    POLLS_PER_LOOK, MOST_POLLS);
-    if (!helper_is_new(w, phrase_of("k_post_%s", type).text))
+    if (!helper_is_new(w, snippet_of("k_post_%s", type).text))
         return;
-    int words = mail_words(dtype);
+    int words = exchange_words(dtype);
     bool small = lz_dtype_size(dtype_computed(dtype)) < 4;
     const char *bits = spell_type(LZ_UINT32, words);
     text_print(
@@ -126,16 +127,16 @@ static void mail_define(writer *w, lz_dtype dtype)
 }
 
 /* Where the condition holds, posts the state as a group's, or waits for that group's. */
-static void state_mail(writer *w, const state *s, bool post, const char *condition,
-                       const char *plane, const char *group)
+static void state_exchange(writer *w, const state *s, bool post, const char *condition,
+                           const char *plane, const char *group)
 {
-    phrase epoch = parameter_name(w->k, w->k->epoch);
+    snippet epoch = parameter_name(w->k, w->k->epoch);
     line(w, "if (%s) {", condition);
-    for (int i = 0, word = 0; i < s->count; word += mail_words(s->types[i++])) {
+    for (int i = 0, word = 0; i < s->count; word += exchange_words(s->types[i++])) {
         const char *type = spell_type(s->types[i], 1), *part = s->parts[i].text;
-        phrase cell = phrase_of("mail + (%s + %d) * get_num_groups(0) + %s, p.%s", plane, word,
-                                group, epoch.text);
-        mail_define(w, s->types[i]);
+        snippet cell = snippet_of("exchange + (%s + %d) * get_num_groups(0) + %s, p.%s", plane,
+                                  word, group, epoch.text);
+        exchange_define(w, s->types[i]);
         if (post)
             line(w, "k_post_%s(%s, %s);", type, cell.text, part);
         else
@@ -147,11 +148,11 @@ static void state_mail(writer *w, const state *s, bool post, const char *conditi
 
 void groups_join(writer *w, const state *s, int plane)
 {
-    phrase first = phrase_of("%d", plane);
-    state_mail(w, s, true, "member == 0", first.text, "step0");
+    snippet first = snippet_of("%d", plane);
+    state_exchange(w, s, true, "member == 0", first.text, "step0");
     state_reset(w, s);
-    state_mail(w, s, false, phrase_of("member < %s", amount_name(w, w->k->parts).text).text,
-               first.text, "(step0 - part + member)");
+    state_exchange(w, s, false, snippet_of("member < %s", amount_name(w, w->k->parts).text).text,
+                   first.text, "(step0 - part + member)");
     team_join(w, s);
 }
 
@@ -160,29 +161,29 @@ void groups_join(writer *w, const state *s, int plane)
  * running total, so the wait is short, and the order of the sum does not depend on timing. */
 void groups_join_before(writer *w, const state *s, int id)
 {
-    int plane = w->instructions[id].mail_plane, words = 0;
+    int plane = w->instructions[id].exchange_plane, words = 0;
     for (int i = 0; i < s->count; i++)
-        words += mail_words(s->types[i]);
+        words += exchange_words(s->types[i]);
     state block = state_renamed(s, 1, "block");
-    state_mail(w, s, true, "member == 0", phrase_of("%d", plane).text, "step0");
+    state_exchange(w, s, true, "member == 0", snippet_of("%d", plane).text, "step0");
     state_reset(w, s);
     line(w, "if (member < %d) {", PREFIX_LEVELS * WARP);
     line(w, "const int level = member >> 5, sibling = member & 31, bits = 5 * level;");
     line(w, "const int within = part & ((32 << bits) - 1), own = within >> bits;");
     line(w, "const bool closes = within == (32 << bits) - 1;");
     state_declare(w, &block);
-    state_mail(w, &block, false, "sibling < own || closes",
-               phrase_of("%d + %d * level", plane, words).text,
-               "(step0 - within + ((sibling + 1) << bits) - 1)");
+    state_exchange(w, &block, false, "sibling < own || closes",
+                   snippet_of("%d + %d * level", plane, words).text,
+                   "(step0 - within + ((sibling + 1) << bits) - 1)");
     lanes_total_in_order(w, &block, WARP, "own", s);
-    state_mail(w, &block, true,
-               phrase_of("closes && sibling == 0 && level + 1 < %d", PREFIX_LEVELS).text,
-               phrase_of("%d + %d * level", plane + words, words).text, "step0");
+    state_exchange(w, &block, true,
+                   snippet_of("closes && sibling == 0 && level + 1 < %d", PREFIX_LEVELS).text,
+                   snippet_of("%d + %d * level", plane + words, words).text, "step0");
     line(w, "}");
     warps_gather(w, s, 0);
     for (int level = 0; level < PREFIX_LEVELS; level++) {
-        phrase name = phrase_of("earlier%d_level%d", id, level);
-        state earlier = member_state(w, s, phrase_of("%d", level).text, name.text);
+        snippet name = snippet_of("earlier%d_level%d", id, level);
+        state earlier = member_state(w, s, snippet_of("%d", level).text, name.text);
         state_publish(w, &earlier, id, level * s->count);
     }
 }

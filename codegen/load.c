@@ -13,19 +13,19 @@ enum {
     FAR_BYTES = 2048
 };
 
-static phrase vector_load(lz_dtype dtype, int width, const char *address)
+static snippet vector_load(lz_dtype dtype, int width, const char *address)
 {
     if (dtype_is_complex(dtype))
-        return phrase_of("vload%d(0, (global const %s *)(%s))", 2 * width,
-                         storage_type(dtype_real(dtype), 1), address);
-    return phrase_of("vload%d(0, %s)", width, address);
+        return snippet_of("vload%d(0, (global const %s *)(%s))", 2 * width,
+                          storage_type(dtype_real(dtype), 1), address);
+    return snippet_of("vload%d(0, %s)", width, address);
 }
 
-static phrase gather_helper(writer *w, lz_dtype dtype)
+static snippet gather_helper(writer *w, lz_dtype dtype)
 {
     int width = w->k->width;
     const char *vector = storage_type(dtype, width);
-    phrase name = helper_name("gather", dtype, width);
+    snippet name = helper_name("gather", dtype, width);
     if (!helper_is_new(w, name.text))
         return name;
     text_print(&w->helpers,
@@ -44,10 +44,10 @@ static phrase gather_helper(writer *w, lz_dtype dtype)
 /* ---- On a CPU ---- */
 
 /* A gather that is kept out of line so that a rare path does not weigh on the build. */
-static phrase tail_helper(writer *w, lz_dtype dtype)
+static snippet tail_helper(writer *w, lz_dtype dtype)
 {
     int width = w->k->width;
-    phrase gather = gather_helper(w, dtype), name = helper_name("load_tail", dtype, width);
+    snippet gather = gather_helper(w, dtype), name = helper_name("load_tail", dtype, width);
     if (helper_is_new(w, name.text))
         text_print(&w->helpers,
                    "__attribute__((noinline)) %s %s(global const %s *from, %s at)\n{\n"
@@ -58,11 +58,11 @@ static phrase tail_helper(writer *w, lz_dtype dtype)
 }
 
 /* For clamped and wrapped positions, which are consecutive or equal nearly everywhere. */
-static phrase run_helper(writer *w, lz_dtype dtype)
+static snippet run_helper(writer *w, lz_dtype dtype)
 {
     int width = w->k->width;
     const char *index = index_type(w, width);
-    phrase gather = gather_helper(w, dtype), name = helper_name("load_run", dtype, width);
+    snippet gather = gather_helper(w, dtype), name = helper_name("load_run", dtype, width);
     if (helper_is_new(w, name.text))
         text_print(&w->helpers,
                    "static inline %s %s(global const %s *from, %s at)\n{\n"
@@ -77,13 +77,13 @@ static phrase run_helper(writer *w, lz_dtype dtype)
 }
 
 /* Whole vectors and a shuffle. The last vector is moved back, to end at the last lane's element. */
-static phrase stride_helper(writer *w, lz_dtype dtype, int stride)
+static snippet stride_helper(writer *w, lz_dtype dtype, int stride)
 {
     int width = w->k->width, pieces = stride < 0 ? 1 : stride,
         last = (width - 1) * stride + (stride < 0 ? 0 : 1 - width);
     const char *vector = storage_type(dtype, width);
-    phrase name = helper_name(stride < 0 ? "load_reversed" : phrase_of("load_every%d", stride).text,
-                              dtype, width);
+    snippet name = helper_name(
+        stride < 0 ? "load_reversed" : snippet_of("load_every%d", stride).text, dtype, width);
     if (!helper_is_new(w, name.text))
         return name;
     text_print(&w->helpers, "static inline %s %s(global const %s *from)\n{\n", vector, name.text,
@@ -92,13 +92,13 @@ static phrase stride_helper(writer *w, lz_dtype dtype, int stride)
         text_print(
             &w->helpers, "    const %s piece%d = %s;\n", vector, piece,
             vector_load(dtype, width,
-                        phrase_of("from + %d", piece + 1 < pieces ? piece * width : last).text)
+                        snippet_of("from + %d", piece + 1 < pieces ? piece * width : last).text)
                 .text);
     text_print(&w->helpers, "    return (%s)(", vector);
     for (int lane = 0; lane < width; lane++) {
         int at = lane * stride, piece = at >= last ? pieces - 1 : at / width;
         text_print(&w->helpers, "%s%s", lane > 0 ? ", " : "",
-                   lane_of(phrase_of("piece%d", piece).text, dtype, width,
+                   lane_of(snippet_of("piece%d", piece).text, dtype, width,
                            at >= last ? at - last : at % width)
                        .text);
     }
@@ -123,46 +123,46 @@ static void load_prefetch(writer *w, const instruction *in, const char *start, i
 {
     const kernel_space *form = &w->k->spaces[in->space];
     int width = w->k->width, size = (int)lz_dtype_size(in->dtype);
-    phrase ahead = phrase_of("%d", (form->vector ? FAR_BYTES : NEAR_BYTES) / size);
+    snippet ahead = snippet_of("%d", (form->vector ? FAR_BYTES : NEAR_BYTES) / size);
     if (form->resident)
-        ahead = phrase_of("%s * %d", amount_name(w, form->steps).text, width * stride);
+        ahead = snippet_of("%s * %d", amount_name(w, form->steps).text, width * stride);
     else if (form->tile_axis > 0)
-        ahead = phrase_of("%d", form->tile_columns * stride);
+        ahead = snippet_of("%d", form->tile_columns * stride);
     for (int offset = 0; offset < stride * width; offset += LINE_BYTES / size)
-        prefetch_emit(w, phrase_of("%s + %s + %d", start, ahead.text, offset).text);
+        prefetch_emit(w, snippet_of("%s + %s + %d", start, ahead.text, offset).text);
 }
 
-static phrase cpu_load(writer *w, const instruction *in, const char *from, const char *lanes)
+static snippet cpu_load(writer *w, const instruction *in, const char *from, const char *lanes)
 {
     const instruction *address = &w->instructions[in->operands[0]];
     if (!address->linear && !address->scattered)
-        return phrase_of("%s(%s, %s)", run_helper(w, in->dtype).text, from, lanes);
+        return snippet_of("%s(%s, %s)", run_helper(w, in->dtype).text, from, lanes);
     if (!address->linear || address->stride.parameter != 0)
-        return phrase_of("%s(%s, %s)", gather_helper(w, in->dtype).text, from, lanes);
+        return snippet_of("%s(%s, %s)", gather_helper(w, in->dtype).text, from, lanes);
     int width = w->k->width, space = vector_space_of(w->k, in->space),
         stride = address->stride.literal;
-    phrase start = phrase_of("%s + %s", from, value_name(w, in->operands[0], 1).text);
+    snippet start = snippet_of("%s + %s", from, value_name(w, in->operands[0], 1).text);
     if (in->streaming && stride > 0)
         load_prefetch(w, in, start.text, stride);
-    phrase whole = stride == 1
-                       ? vector_load(in->dtype, width, start.text)
-                       : phrase_of("%s(%s)", stride_helper(w, in->dtype, stride).text, start.text);
+    snippet whole =
+        stride == 1 ? vector_load(in->dtype, width, start.text)
+                    : snippet_of("%s(%s)", stride_helper(w, in->dtype, stride).text, start.text);
     if (w->k->spaces[space].exact || w->lanes == FULL)
         return whole;
-    phrase tail = phrase_of("%s(%s, %s)", tail_helper(w, in->dtype).text, from, lanes);
+    snippet tail = snippet_of("%s(%s, %s)", tail_helper(w, in->dtype).text, from, lanes);
     if (w->lanes == NOT_FULL)
         return tail;
-    return phrase_of("live%d == %d ? %s : %s", space, width, whole.text, tail.text);
+    return snippet_of("live%d == %d ? %s : %s", space, width, whole.text, tail.text);
 }
 
 /* ---- On a GPU ---- */
 
 /* Lanes past the end get 1, which keeps division off its slow path. */
-static phrase lanes_helper(writer *w, lz_dtype dtype)
+static snippet lanes_helper(writer *w, lz_dtype dtype)
 {
     int width = w->k->width;
     const char *vector = storage_type(dtype, width), *element = storage_type(dtype, 1);
-    phrase name = helper_name("load_lanes", dtype, width);
+    snippet name = helper_name("load_lanes", dtype, width);
     if (!helper_is_new(w, name.text))
         return name;
     text_print(&w->helpers,
@@ -176,11 +176,11 @@ static phrase lanes_helper(writer *w, lz_dtype dtype)
     return name;
 }
 
-static phrase words_helper(writer *w, lz_dtype dtype)
+static snippet words_helper(writer *w, lz_dtype dtype)
 {
     int width = w->k->width, size = (int)lz_dtype_size(dtype), words = width * size / 4;
     const char *vector = storage_type(dtype, width), *bits = spell_type(LZ_UINT32, words);
-    phrase name = helper_name("load_words", dtype, width);
+    snippet name = helper_name("load_words", dtype, width);
     if (!helper_is_new(w, name.text))
         return name;
     text_print(&w->helpers,
@@ -197,13 +197,13 @@ static phrase words_helper(writer *w, lz_dtype dtype)
 }
 
 /* Once the loop is unrolled, the steps that share a pack share its load. */
-static phrase packed_load(writer *w, const instruction *in, const char *from)
+static snippet packed_load(writer *w, const instruction *in, const char *from)
 {
     int pack = PACK_BYTES / (int)lz_dtype_size(in->dtype), width = width_of(w, in);
     const char *element = storage_type(in->dtype, 1), *vector = storage_type(in->dtype, width),
                *whole = storage_type(in->dtype, pack);
-    phrase pick = helper_name("pick", in->dtype, 1),
-           name = helper_name("load_packed", in->dtype, width);
+    snippet pick = helper_name("pick", in->dtype, 1),
+            name = helper_name("load_packed", in->dtype, width);
     if (helper_is_new(w, pick.text))
         text_print(&w->helpers,
                    "static inline %s %s(global const %s *from, int place)\n{\n"
@@ -222,29 +222,29 @@ static phrase packed_load(writer *w, const instruction *in, const char *from)
                        pick.text, lane_of("apart", LZ_INT32, width, lane).text);
         text_put(&w->helpers, ");\n}\n\n");
     }
-    phrase place = phrase_of("step%d & %d", in->space, pack - 1), apart = phrase_of("0");
+    snippet place = snippet_of("step%d & %d", in->space, pack - 1), apart = snippet_of("0");
     if (width > 1)
         apart =
-            phrase_of("%s * lane%d", amount_name(w, w->instructions[in->operands[0]].stride).text,
-                      vector_space_of(w->k, in->space));
-    return phrase_of("%s(%s + (%s - (%s)), %s, %s)", name.text, from,
-                     value_name(w, in->operands[0], 1).text, place.text, apart.text, place.text);
+            snippet_of("%s * lane%d", amount_name(w, w->instructions[in->operands[0]].stride).text,
+                       vector_space_of(w->k, in->space));
+    return snippet_of("%s(%s + (%s - (%s)), %s, %s)", name.text, from,
+                      value_name(w, in->operands[0], 1).text, place.text, apart.text, place.text);
 }
 
-static phrase gpu_load(writer *w, const instruction *in, const char *from, const char *lanes)
+static snippet gpu_load(writer *w, const instruction *in, const char *from, const char *lanes)
 {
     const instruction *address = &w->instructions[in->operands[0]];
     int width = w->k->width;
     if (!address->linear)
-        return phrase_of("%s(%s, %s)", gather_helper(w, in->dtype).text, from, lanes);
-    phrase start = value_name(w, in->operands[0], 1), apart = lane_distance(w, address);
+        return snippet_of("%s(%s, %s)", gather_helper(w, in->dtype).text, from, lanes);
+    snippet start = value_name(w, in->operands[0], 1), apart = lane_distance(w, address);
     if (in->aligned)
-        return phrase_of("*(global const %s *)(%s + %s)", storage_type(in->dtype, width), from,
-                         start.text);
+        return snippet_of("*(global const %s *)(%s + %s)", storage_type(in->dtype, width), from,
+                          start.text);
     if (strcmp(apart.text, "1") == 0 && loads_by_words(in->dtype, width))
-        return phrase_of("%s(%s, %s)", words_helper(w, in->dtype).text, from, start.text);
-    return phrase_of("%s(%s + %s, %s, %s)", lanes_helper(w, in->dtype).text, from, start.text,
-                     apart.text, live_name(w, vector_space_of(w->k, in->space)).text);
+        return snippet_of("%s(%s, %s)", words_helper(w, in->dtype).text, from, start.text);
+    return snippet_of("%s(%s + %s, %s, %s)", lanes_helper(w, in->dtype).text, from, start.text,
+                      apart.text, live_name(w, vector_space_of(w->k, in->space)).text);
 }
 
 void load_emit(writer *w, int id)
@@ -252,18 +252,18 @@ void load_emit(writer *w, int id)
     const instruction *in = &w->instructions[id];
     int width = width_of(w, in);
     const char *type = spell_type(in->dtype, width);
-    phrase from = buffer_name(w, in), lanes = value_name(w, in->operands[0], width), loaded;
+    snippet from = buffer_name(w, in), lanes = value_name(w, in->operands[0], width), loaded;
     if (in->staged)
         loaded = tile_load(w, id);
     else if (in->packed)
         loaded = packed_load(w, in, from.text);
     else if (width == 1)
-        loaded = phrase_of("%s[%s]", from.text, lanes.text);
+        loaded = snippet_of("%s[%s]", from.text, lanes.text);
     else
         loaded = (w->k->gpu_form ? gpu_load : cpu_load)(w, in, from.text, lanes.text);
     if (in->dtype == LZ_FLOAT16)
-        loaded = phrase_of("%s(%s)", half_helper(w, true, width).text, loaded.text);
+        loaded = snippet_of("%s(%s)", half_helper(w, true, width).text, loaded.text);
     else if (in->dtype == LZ_BOOL)
-        loaded = phrase_of("min(%s, (%s)1)", loaded.text, type);
+        loaded = snippet_of("min(%s, (%s)1)", loaded.text, type);
     line(w, "const %s v%d = %s;", type, id, loaded.text);
 }

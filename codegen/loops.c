@@ -63,7 +63,7 @@ static void levels_promote(emitter *e, run current, const char *trips)
 static void trips_open(writer *w, int space)
 {
     const kernel_space *form = &w->k->spaces[space];
-    phrase trip = phrase_of("trip%d", space);
+    snippet trip = snippet_of("trip%d", space);
     if (form->single)
         line(w, "const int %s = 0;", trip.text);
     else if (form->interleaved)
@@ -80,16 +80,16 @@ static void slots_open(writer *w, int space)
     const kernel_space *form = &w->k->spaces[space];
     int team = w->k->team;
     bool own_span = form->split && !form->interleaved;
-    phrase span = amount_name(w, form->span), steps = amount_name(w, form->steps);
-    phrase trip = form->interleaved
-                      ? phrase_of("(trip%d * %s + part)", space, amount_name(w, w->k->parts).text)
-                      : phrase_of("trip%d", space);
+    snippet span = amount_name(w, form->span), steps = amount_name(w, form->steps);
+    snippet trip = form->interleaved
+                       ? snippet_of("(trip%d * %s + part)", space, amount_name(w, w->k->parts).text)
+                       : snippet_of("trip%d", space);
     line(w, "#pragma unroll");
     line(w, "for (int slot%d = 0; slot%d < %d; slot%d++) {", space, space, form->unroll, space);
     line(w, "%s step%d = %s * %d + slot%d * %d%s;", index_type(w, 1), space, trip.text,
          team * form->unroll, space, team, team > 1 ? " + member" : "");
     line(w, "bool valid%d = %s;", space,
-         own_span && !form->even ? phrase_of("step%d < %s", space, span.text).text : "true");
+         own_span && !form->even ? snippet_of("step%d < %s", space, span.text).text : "true");
     if (own_span)
         line(w, "step%d += part * %s;", space, span.text);
     if (!form->even) {
@@ -103,12 +103,12 @@ static void serial_loop_open(writer *w, int space)
 {
     const kernel_space *form = &w->k->spaces[space];
     const char *type = index_type(w, 1);
-    phrase steps = amount_name(w, form->steps);
+    snippet steps = amount_name(w, form->steps);
     if (form->steps.parameter == 0)
         line(w, "#pragma unroll");
     if (w->k->strips) {
-        phrase begin =
-            form->split ? phrase_of("part * %s", amount_name(w, form->span).text) : phrase_of("0");
+        snippet begin = form->split ? snippet_of("part * %s", amount_name(w, form->span).text)
+                                    : snippet_of("0");
         line(w, "const %s end = min(%s + min(turn + %d, %s), %s);", type, begin.text, BLOCK_STEPS,
              amount_name(w, form->span).text, steps.text);
         line(w, "for (%s step1 = %s + turn; step1 < end; step1++) {", type, begin.text);
@@ -231,7 +231,7 @@ static void run_emit(emitter *e, run current)
         line(w, "}");
     if (!form->single) {
         levels_promote(e, current,
-                       phrase_of("%s%d", predicated ? "trip" : "step", current.space).text);
+                       snippet_of("%s%d", predicated ? "trip" : "step", current.space).text);
         line(w, "}");
     }
     line(w, "}");
@@ -248,7 +248,7 @@ static void value_emit(emitter *e, run current, int id)
 {
     writer *w = e->w;
     const instruction *in = &w->instructions[id];
-    phrase cell = phrase_of("kept%d[%s%d]", id, w->k->gpu_form ? "slot" : "step", current.space);
+    snippet cell = snippet_of("kept%d[%s%d]", id, w->k->gpu_form ? "slot" : "step", current.space);
     if (run_recalls(&e->marks[id], current.stage)) {
         line(w, "const %s v%d = %s;", spell_type(in->dtype, width_of(w, in)), id, cell.text);
         return;
@@ -316,10 +316,10 @@ static void outer_open(writer *w)
 {
     const kernel *k = w->k;
     const char *type = index_type(w, 1);
-    phrase steps = amount_name(w, k->spaces[0].steps), span = amount_name(w, k->spaces[0].span);
+    snippet steps = amount_name(w, k->spaces[0].steps), span = amount_name(w, k->spaces[0].span);
     int across = k->local_size / k->team;
-    phrase group = k->wide ? phrase_of("(get_global_id(0) / %d)", k->local_size)
-                           : phrase_of("get_group_id(0)");
+    snippet group = k->wide ? snippet_of("(get_global_id(0) / %d)", k->local_size)
+                            : snippet_of("get_group_id(0)");
     if (!k->gpu_form) {
         line(w, "const %s first = (%s)get_global_id(0) * %s, last = min(first + %s, %s);", type,
              type, span.text, span.text, steps.text);
@@ -335,10 +335,10 @@ static void outer_open(writer *w)
         line(w, "if (step0 >= %s) return;", steps.text);
     } else {
         line(w, "const int item = get_local_id(0), member = item %s;",
-             k->rows ? phrase_of("& %d", k->team - 1).text : phrase_of("/ %d", across).text);
+             k->rows ? snippet_of("& %d", k->team - 1).text : snippet_of("/ %d", across).text);
         line(w, "%s step0 = (%s)%s * %d + %s;", type, type, group.text, across,
-             k->rows ? phrase_of("item / %d", k->team).text
-                     : phrase_of("(item & %d)", across - 1).text);
+             k->rows ? snippet_of("item / %d", k->team).text
+                     : snippet_of("(item & %d)", across - 1).text);
         line(w, "bool valid0 = step0 < %s;", steps.text);
         line(w, "step0 = min(step0, %s - 1);", steps.text);
     }

@@ -27,12 +27,12 @@ static int accumulator_width(const writer *w, const instruction *in)
 static state accumulator_at(const writer *w, int id, int level, const char *cell)
 {
     const instruction *in = &w->instructions[id];
-    phrase name = level > 0 ? phrase_of("total%d_level%d", id, level) : phrase_of("total%d", id);
+    snippet name = level > 0 ? snippet_of("total%d_level%d", id, level) : snippet_of("total%d", id);
     state s = state_named(w, id, accumulator_width(w, in), name.text);
     if (level > 0)
         s.types[0] = in->dtype;
     for (int i = 0; i < s.count && level > 0 && w->k->strips; i++)
-        s.parts[i] = phrase_of("%s[%s]", s.parts[i].text, cell);
+        s.parts[i] = snippet_of("%s[%s]", s.parts[i].text, cell);
     return s;
 }
 
@@ -56,7 +56,7 @@ int reduce_levels(const writer *w, int id)
 void reduce_declare_strip(writer *w, int id)
 {
     for (int level = 1; level < reduce_levels(w, id); level++) {
-        state s = accumulator_at(w, id, level, phrase_of("%d", STRIP_STEPS).text);
+        state s = accumulator_at(w, id, level, snippet_of("%d", STRIP_STEPS).text);
         for (int i = 0; i < s.count; i++)
             line(w, "%s %s;", spell_type(s.types[i], s.width), s.parts[i].text);
     }
@@ -81,12 +81,12 @@ static state lanes_join(writer *w, state whole, int width, const char *prefix)
 {
     while (whole.width > width) {
         state half = state_renamed(&whole, whole.width / 2,
-                                   phrase_of("%s_by%d", prefix, whole.width / 2).text);
+                                   snippet_of("%s_by%d", prefix, whole.width / 2).text);
         state upper = half;
         for (int i = 0; i < half.count; i++) {
             line(w, "%s %s = %s.lo;", spell_type(half.types[i], half.width), half.parts[i].text,
                  whole.parts[i].text);
-            upper.parts[i] = phrase_of("%s.hi", whole.parts[i].text);
+            upper.parts[i] = snippet_of("%s.hi", whole.parts[i].text);
         }
         state_merge(w, &half, &upper);
         whole = half;
@@ -105,7 +105,7 @@ void reduce_step(writer *w, int id)
     }
     const kernel_space *form = &w->k->spaces[in->slot];
     bool masked_lanes = form->vector && !form->exact;
-    phrase name = phrase_of("term%d", id);
+    snippet name = snippet_of("term%d", id);
     state next = state_named(w, id, step_width(w, in), name.text);
     terms_declare(w, id, &next, masked_lanes);
     next = lanes_join(w, next, total.width, name.text);
@@ -121,8 +121,8 @@ static state level_merge(writer *w, int id, int level)
 {
     state lower = accumulator_of(w, id, level), upper = accumulator_of(w, id, level + 1);
     if (lower.types[0] != upper.types[0])
-        lower.parts[0] = phrase_of("convert_%s(%s)", spell_type(upper.types[0], upper.width),
-                                   lower.parts[0].text);
+        lower.parts[0] = snippet_of("convert_%s(%s)", spell_type(upper.types[0], upper.width),
+                                    lower.parts[0].text);
     state_merge(w, &upper, &lower);
     return upper;
 }
@@ -141,7 +141,7 @@ void reduce_finish(writer *w, int id)
     state total = accumulator_of(w, id, 0);
     for (int level = 0; level + 1 < reduce_levels(w, id); level++)
         total = level_merge(w, id, level);
-    total = lanes_join(w, total, width_of(w, in), phrase_of("total%d", id).text);
+    total = lanes_join(w, total, width_of(w, in), snippet_of("total%d", id).text);
     bool linked = w->k->linked && form->split;
     if (in->of_scan && linked) {
         groups_join_before(w, &total, id);
@@ -150,7 +150,7 @@ void reduce_finish(writer *w, int id)
     if (w->k->team > 1 && form->parent == 0 && !in->of_scan)
         team_join(w, &total);
     if (linked)
-        groups_join(w, &total, in->mail_plane);
+        groups_join(w, &total, in->exchange_plane);
     state_publish(w, &total, id, 0);
 }
 

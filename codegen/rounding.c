@@ -17,7 +17,7 @@ static void estimate_define(writer *w, const char *name, const char *estimate, i
                    "    asm(\"%s.approx.ftz.f32 %%0, %%1;\" : \"=f\"(y[%d]) : \"f\"(%s));\n",
                    estimate, lane, lane_of("x", LZ_FLOAT32, width, lane).text);
     text_print(&w->helpers, "    return %s;\n}\n\n",
-               width > 1 ? phrase_of("vload%d(0, y)", width).text : "y[0]");
+               width > 1 ? snippet_of("vload%d(0, y)", width).text : "y[0]");
 }
 
 static void test_append(writer *w, const char *before, const char *after, int width)
@@ -62,12 +62,12 @@ const char *rounding_helper(writer *w, op_id op, int width)
 }
 
 /* A count is never one of the rare cases, so it needs no test. */
-phrase reciprocal_of_count(writer *w, lz_dtype dtype, int width)
+snippet reciprocal_of_count(writer *w, lz_dtype dtype, int width)
 {
     const char *type = spell_type(dtype, width);
     if (!w->k->inline_ptx || dtype != LZ_FLOAT32)
-        return phrase_of("(%s)1 / ", type);
-    phrase name = phrase_of("k_reciprocal%d", width);
+        return snippet_of("(%s)1 / ", type);
+    snippet name = snippet_of("k_reciprocal%d", width);
     if (helper_is_new(w, name.text)) {
         estimate_define(w, name.text, "rcp", width);
         text_print(&w->helpers,

@@ -9,7 +9,7 @@
 state scan_carry(const writer *w, int id)
 {
     int width = w->k->rows ? 1 : width_of(w, &w->instructions[id]);
-    return state_named(w, id, width, phrase_of("carry%d", id).text);
+    return state_named(w, id, width, snippet_of("carry%d", id).text);
 }
 
 void scan_begin(writer *w, int id)
@@ -47,15 +47,15 @@ static void lanes_scan(writer *w, const state *lanes)
     state_declare(w, &none);
     for (int apart = 1; apart < lanes->width; apart *= 2) {
         for (int i = 0; i < lanes->count; i++) {
-            phrase list = none.parts[i];
+            snippet list = none.parts[i];
             for (int lane = 1; lane < lanes->width; lane++) {
-                phrase before = lane & apart ? lane_of(lanes->parts[i].text, lanes->types[i],
-                                                       lanes->width, (lane & -apart) - 1)
-                                             : none.parts[i];
-                list = phrase_of("%s, %s", list.text, before.text);
+                snippet before = lane & apart ? lane_of(lanes->parts[i].text, lanes->types[i],
+                                                        lanes->width, (lane & -apart) - 1)
+                                              : none.parts[i];
+                list = snippet_of("%s, %s", list.text, before.text);
             }
             earlier.parts[i] =
-                phrase_of("(%s)(%s)", spell_type(lanes->types[i], lanes->width), list.text);
+                snippet_of("(%s)(%s)", spell_type(lanes->types[i], lanes->width), list.text);
         }
         state_prepend(w, lanes, earlier);
     }
@@ -83,7 +83,7 @@ static void team_scan(writer *w, const state *lanes, const state *total)
     state last = last_lane(lanes);
     members_scan(w, lanes, by_warps ? WARP : team);
     if (!by_warps) {
-        state whole = member_state(w, &last, phrase_of("item | %d", team - 1).text, "whole");
+        state whole = member_state(w, &last, snippet_of("item | %d", team - 1).text, "whole");
         state_copy(w, total, &whole);
         return;
     }
@@ -111,7 +111,7 @@ void scan_step(writer *w, int id)
     const kernel_space *form = &w->k->spaces[in->slot];
     bool totalled = scan_is_totalled(w, id);
     state carry = scan_carry(w, id);
-    state lanes = state_renamed(&carry, width_of(w, in), phrase_of("s%d", id).text);
+    state lanes = state_renamed(&carry, width_of(w, in), snippet_of("s%d", id).text);
     /* Only the last part has lanes past the end, and no linked group reads its total. */
     terms_declare(w, id, &lanes, totalled && form->vector && !form->exact && !w->k->linked);
     if (totalled)

@@ -5,7 +5,7 @@ state state_renamed(const state *s, int width, const char *prefix)
     state renamed = *s;
     renamed.width = width;
     for (int i = 0; i < s->count; i++)
-        renamed.parts[i] = s->count > 1 ? phrase_of("%s_%d", prefix, i) : phrase_of("%s", prefix);
+        renamed.parts[i] = s->count > 1 ? snippet_of("%s_%d", prefix, i) : snippet_of("%s", prefix);
     return renamed;
 }
 
@@ -37,12 +37,12 @@ static const char *extreme_of(lz_dtype dtype, bool highest)
     return limits[dtype_is_inexact(dtype) ? LZ_FLOAT16 : dtype][highest];
 }
 
-phrase state_identity(const state *s, int component)
+snippet state_identity(const state *s, int component)
 {
     lz_dtype dtype = s->types[component];
     bool multiplies = s->how == COMBINE_PRODUCT || s->how == COMBINE_SCALED_PRODUCT;
     if (multiplies && dtype_is_complex(dtype))
-        return splat_of(phrase_of("((%s)(1, 0))", spell_type(dtype, 1)).text, dtype, s->width);
+        return splat_of(snippet_of("((%s)(1, 0))", spell_type(dtype, 1)).text, dtype, s->width);
     const char *number = "0";
     if (multiplies)
         number = component == 0 ? "1" : "0";
@@ -52,7 +52,7 @@ phrase state_identity(const state *s, int component)
              !(component == 1 && s->counts_up))
         number =
             extreme_of(dtype, s->how == COMBINE_MIN || s->how == COMBINE_ARGMIN || component == 1);
-    return phrase_of("((%s)(%s))", spell_type(dtype, s->width), number);
+    return snippet_of("((%s)(%s))", spell_type(dtype, s->width), number);
 }
 
 void state_declare(writer *w, const state *s)
@@ -92,10 +92,10 @@ void terms_declare(writer *w, int id, const state *terms, bool masked)
 {
     const instruction *in = &w->instructions[id];
     for (int i = 0; i < in->operand_count; i++) {
-        phrase value = value_name(w, in->operands[i], terms->width);
+        snippet value = value_name(w, in->operands[i], terms->width);
         line(w, "%s %s = %s;", spell_type(terms->types[i], terms->width), terms->parts[i].text,
              masked
-                 ? choice_of(w, terms->types[i], terms->width, phrase_of("mask%d", in->slot).text,
+                 ? choice_of(w, terms->types[i], terms->width, snippet_of("mask%d", in->slot).text,
                              value.text, state_identity(terms, i).text)
                  : value.text);
     }

@@ -16,7 +16,7 @@ typedef struct state {
     bool counts_up;
     bool keeps_negative_zero; /* a scan must; a sum starts from 0, as in NumPy */
     lz_dtype types[MAX_COMPONENTS];
-    phrase parts[MAX_COMPONENTS];
+    snippet parts[MAX_COMPONENTS];
 } state;
 
 /* The variables `prefix`_0 and so on, for a reduction or a scan. */
@@ -26,7 +26,7 @@ state state_named(const writer *w, int id, int width, const char *prefix);
 state state_renamed(const state *s, int width, const char *prefix);
 
 /* What changes nothing when combined, for one component. */
-phrase state_identity(const state *s, int component);
+snippet state_identity(const state *s, int component);
 
 void state_declare(writer *w, const state *s);
 void state_declare_as(writer *w, const state *s, const state *from);
@@ -60,7 +60,7 @@ state scan_carry(const writer *w, int id);
 /* ---- join.c ---- */
 
 /* One component of the state of the work-item with that local id. */
-phrase member_value(writer *w, const state *s, int component, const char *item);
+snippet member_value(writer *w, const state *s, int component, const char *item);
 
 /* The whole state of that work-item, in new variables. */
 state member_state(writer *w, const state *s, const char *item, const char *prefix);
@@ -74,7 +74,7 @@ void lanes_total_in_order(writer *w, const state *s, int count, const char *own,
                           const state *before);
 
 /* These two leave every work-item that takes part with the joined state: of its team, and of all
- * the linked groups of a row, through the mail from that plane on. */
+ * the linked groups of a row, through the exchange buffer from that plane on. */
 void team_join(writer *w, const state *s);
 void groups_join(writer *w, const state *s, int plane);
 

@@ -5,7 +5,7 @@
  * the step and moving it back in range. */
 static void position_guard(writer *w, int space, const char *position, amount extent)
 {
-    phrase limit = amount_name(w, extent);
+    snippet limit = amount_name(w, extent);
     if (!space_is_predicated(w->k, space)) {
         line(w, "if (%s >= %s) %s;", position, limit.text,
              w->k->gpu_form && w->k->spaces[0].tile_axis == 0 ? "return" : "continue");
@@ -27,15 +27,15 @@ void lanes_declare(writer *w, int space, const char *position)
         line(w, "%s *= %d;", position, width);
     if (spread > 1 || form->tile_axis > 0 || form->banded)
         position_guard(w, space, position, form->extent);
-    phrase ramp = ramp_of(vector_type, width, spread);
+    snippet ramp = ramp_of(vector_type, width, spread);
     if (form->exact) {
         line(w, "const %s lane%d = %s;", vector_type, space, ramp.text);
         return;
     }
     line(w, "const %s left%d = %s - %s;", scalar_type, space, amount_name(w, form->extent).text,
          position);
-    phrase steps = spread > 1 ? phrase_of("(left%d + %d) / %d", space, spread - 1, spread)
-                              : phrase_of("left%d", space);
+    snippet steps = spread > 1 ? snippet_of("(left%d + %d) / %d", space, spread - 1, spread)
+                               : snippet_of("left%d", space);
     line(w, "const int live%d = min(%s, (%s)%d);", space, steps.text, scalar_type, width);
     line(w, "const %s real%d = %s < left%d;", vector_type, space, ramp.text, space);
     line(w, "const %s lane%d = %s & real%d;", vector_type, space, ramp.text, space);
@@ -49,7 +49,7 @@ void step_decode(writer *w, int space)
     const char *type = index_type(w, 1);
     if (form->axis_count == 0)
         return;
-    phrase first = phrase_of("axis%d_0", space);
+    snippet first = snippet_of("axis%d_0", space);
 
     line(w, "%s %s = step%d%s;", type, first.text, space, form->banded ? " >> 8" : "");
     for (int axis = form->axis_count - 1; axis > 0; axis--) {
@@ -58,9 +58,9 @@ void step_decode(writer *w, int space)
         line(w, "axis%d_%d -= %s * %s;", space, axis, first.text,
              amount_name(w, form->counts[axis].value).text);
     }
-    phrase last = phrase_of("axis%d_%d", space, form->axis_count - 1);
+    snippet last = snippet_of("axis%d_%d", space, form->axis_count - 1);
     if (form->banded) {
-        phrase row = phrase_of("axis%d_%d", space, form->axis_count - 2);
+        snippet row = snippet_of("axis%d_%d", space, form->axis_count - 2);
         line(w, "%s = %s * 8 + (step%d >> 5 & 7);", row.text, row.text, space);
         line(w, "%s = %s * 32 + (step%d & 31);", last.text, last.text, space);
         position_guard(w, space, row.text, form->row_extent);

@@ -2,10 +2,10 @@
 #include "codegen/writer.h"
 
 /* `rare` keeps it out of line, so that a CPU's tail does not weigh on the build. */
-static phrase scatter_helper(writer *w, lz_dtype dtype, bool rare)
+static snippet scatter_helper(writer *w, lz_dtype dtype, bool rare)
 {
     int width = w->k->width;
-    phrase name = helper_name(rare ? "store_tail" : "scatter", dtype, width);
+    snippet name = helper_name(rare ? "store_tail" : "scatter", dtype, width);
     if (!helper_is_new(w, name.text))
         return name;
     text_print(&w->helpers, "%s void %s(global %s *to, %s at, %s value, int live)\n{\n",
@@ -13,16 +13,16 @@ static phrase scatter_helper(writer *w, lz_dtype dtype, bool rare)
                storage_type(dtype, 1), index_type(w, width), storage_type(dtype, width));
     for (int lane = 0; lane < width; lane++)
         text_print(&w->helpers, "    %sto[at.s%x] = %s;\n",
-                   lane > 0 ? phrase_of("if (live > %d) ", lane).text : "", (unsigned)lane,
+                   lane > 0 ? snippet_of("if (live > %d) ", lane).text : "", (unsigned)lane,
                    lane_of("value", dtype, width, lane).text);
     text_put(&w->helpers, "}\n\n");
     return name;
 }
 
-static phrase lanes_helper(writer *w, lz_dtype dtype)
+static snippet lanes_helper(writer *w, lz_dtype dtype)
 {
     int width = w->k->width;
-    phrase name = helper_name("store_lanes", dtype, width);
+    snippet name = helper_name("store_lanes", dtype, width);
     if (!helper_is_new(w, name.text))
         return name;
     text_print(
@@ -47,56 +47,56 @@ static void stream_define(writer *w)
                               "#endif\n\n");
 }
 
-static phrase vector_store(writer *w, const instruction *in, const char *value)
+static snippet vector_store(writer *w, const instruction *in, const char *value)
 {
     int width = w->k->width;
-    phrase to =
-        phrase_of("%s + %s", buffer_name(w, in).text, value_name(w, in->operands[0], 1).text);
-    phrase whole = phrase_of("(global %s *)(%s)", storage_type(in->dtype, width), to.text);
+    snippet to =
+        snippet_of("%s + %s", buffer_name(w, in).text, value_name(w, in->operands[0], 1).text);
+    snippet whole = snippet_of("(global %s *)(%s)", storage_type(in->dtype, width), to.text);
     if (in->streaming) {
         stream_define(w);
-        return phrase_of("K_STREAM(%s, %s)", value, whole.text);
+        return snippet_of("K_STREAM(%s, %s)", value, whole.text);
     }
     if (in->aligned)
-        return phrase_of("*%s = %s", whole.text, value);
+        return snippet_of("*%s = %s", whole.text, value);
     if (dtype_is_complex(in->dtype))
-        to = phrase_of("(global %s *)(%s)", storage_type(dtype_real(in->dtype), 1), to.text);
-    return phrase_of("vstore%d(%s, 0, %s)", dtype_is_complex(in->dtype) ? 2 * width : width, value,
-                     to.text);
+        to = snippet_of("(global %s *)(%s)", storage_type(dtype_real(in->dtype), 1), to.text);
+    return snippet_of("vstore%d(%s, 0, %s)", dtype_is_complex(in->dtype) ? 2 * width : width, value,
+                      to.text);
 }
 
-static phrase partial_store(writer *w, const instruction *in, const char *value, bool rare)
+static snippet partial_store(writer *w, const instruction *in, const char *value, bool rare)
 {
     const instruction *address = &w->instructions[in->operands[0]];
-    phrase to = buffer_name(w, in), live = live_name(w, vector_space_of(w->k, in->space));
+    snippet to = buffer_name(w, in), live = live_name(w, vector_space_of(w->k, in->space));
     if (w->k->gpu_form && address->linear)
-        return phrase_of("%s(%s + %s, %s, %s, %s)", lanes_helper(w, in->dtype).text, to.text,
-                         value_name(w, in->operands[0], 1).text, lane_distance(w, address).text,
-                         value, live.text);
-    return phrase_of("%s(%s, %s, %s, %s)", scatter_helper(w, in->dtype, rare).text, to.text,
-                     value_name(w, in->operands[0], w->k->width).text, value, live.text);
+        return snippet_of("%s(%s + %s, %s, %s, %s)", lanes_helper(w, in->dtype).text, to.text,
+                          value_name(w, in->operands[0], 1).text, lane_distance(w, address).text,
+                          value, live.text);
+    return snippet_of("%s(%s, %s, %s, %s)", scatter_helper(w, in->dtype, rare).text, to.text,
+                      value_name(w, in->operands[0], w->k->width).text, value, live.text);
 }
 
 /* Outside the loops every member of a team holds the same value, and the first stores it. So does
  * every group of a linked row, outside the loops that they share. */
-static phrase store_condition(const writer *w, const instruction *in)
+static snippet store_condition(const writer *w, const instruction *in)
 {
     const kernel *k = w->k;
     const char *groups = !k->linked ? "valid0" : k->spaces[in->space].split ? "true" : "part == 0";
     if (k->team > 1)
-        return in->space == 0 ? phrase_of("%s && member == 0", groups)
-                              : phrase_of("%s && valid%d", groups, in->space);
-    return space_is_predicated(k, in->space) ? phrase_of("valid%d", in->space)
-                                             : phrase_of("%s", "");
+        return in->space == 0 ? snippet_of("%s && member == 0", groups)
+                              : snippet_of("%s && valid%d", groups, in->space);
+    return space_is_predicated(k, in->space) ? snippet_of("valid%d", in->space)
+                                             : snippet_of("%s", "");
 }
 
 void store_emit(writer *w, int id)
 {
     const instruction *in = &w->instructions[id], *address = &w->instructions[in->operands[0]];
     int width = width_of(w, in), space = vector_space_of(w->k, in->space);
-    phrase value = value_name(w, in->operands[1], width), condition = store_condition(w, in);
+    snippet value = value_name(w, in->operands[1], width), condition = store_condition(w, in);
     if (in->dtype == LZ_FLOAT16)
-        value = phrase_of("%s(%s)", half_helper(w, false, width).text, value.text);
+        value = snippet_of("%s(%s)", half_helper(w, false, width).text, value.text);
     bool consecutive =
         address->linear && address->stride.parameter == 0 && address->stride.literal == 1;
     if (condition.text[0])

@@ -67,11 +67,11 @@ static bool load_has_squares(const writer *w, int id)
 }
 
 /* Dealing the even and the odd lanes apart, once for each bit of the width, transposes a square. */
-static phrase square_helper(writer *w, lz_dtype dtype)
+static snippet square_helper(writer *w, lz_dtype dtype)
 {
     int width = w->k->width;
     const char *vector = storage_type(dtype, width), *element = storage_type(dtype, 1);
-    phrase name = helper_name("stage_square", dtype, width);
+    snippet name = helper_name("stage_square", dtype, width);
     if (!helper_is_new(w, name.text))
         return name;
     text *out = &w->helpers;
@@ -105,14 +105,14 @@ static void squares_stage(writer *w, int id)
     const instruction *in = &w->instructions[id];
     const kernel_space *form = &w->k->spaces[0];
     int width = w->k->width, pitch = tile_pitch(w->k, in->dtype);
-    phrase stride = amount_name(w, w->instructions[in->operands[0]].stride);
-    phrase from = phrase_of("%s + i%d", buffer_name(w, in).text, in->operands[0]);
+    snippet stride = amount_name(w, w->instructions[in->operands[0]].stride);
+    snippet from = snippet_of("%s + i%d", buffer_name(w, in).text, in->operands[0]);
     line(w, "for (int tile_column = 0; tile_column < %d; tile_column += %d)", form->tile_columns,
          width);
     line(w, "for (int tile_row = 0; tile_row < %d; tile_row += %d) {", form->tile_rows, width);
     cell_locate(w, id);
     for (int i = 0; i < width && in->streaming; i++)
-        prefetch_emit(w, phrase_of("%s + (long)%s * %d", from.text, stride.text, width + i).text);
+        prefetch_emit(w, snippet_of("%s + (long)%s * %d", from.text, stride.text, width + i).text);
     line(w, "%s(staged%d + tile_row * %d + tile_column, %d, %s, %s);",
          square_helper(w, in->dtype).text, id, pitch, pitch, from.text, stride.text);
     line(w, "}");
@@ -144,9 +144,9 @@ void tile_open(writer *w)
     const kernel *k = w->k;
     const kernel_space *form = &k->spaces[0];
     const char *type = index_type(w, 1);
-    phrase row = phrase_of("axis0_%d", form->tile_axis - 1),
-           column = phrase_of("axis0_%d", form->axis_count - 1);
-    phrase rows = amount_name(w, form->row_extent);
+    snippet row = snippet_of("axis0_%d", form->tile_axis - 1),
+            column = snippet_of("axis0_%d", form->axis_count - 1);
+    snippet rows = amount_name(w, form->row_extent);
     line(w, "const %s top = %s * %d, leftmost = %s * %d;", type, row.text, form->tile_rows,
          column.text, form->tile_columns);
     for (int id = 0; id < k->instruction_count; id++)
@@ -162,12 +162,12 @@ void tile_open(writer *w)
     line(w, "const int tile_column = %s - leftmost;", column.text);
 }
 
-phrase tile_load(writer *w, int id)
+snippet tile_load(writer *w, int id)
 {
     lz_dtype dtype = w->instructions[id].dtype;
     int width = w->k->width;
     const char *vector = storage_type(dtype, width);
-    phrase name = helper_name("load_staged", dtype, width);
+    snippet name = helper_name("load_staged", dtype, width);
     if (helper_is_new(w, name.text)) {
         text_print(&w->helpers, "static inline %s %s(%sconst %s *from)\n{\n    return (%s)(from[0]",
                    vector, name.text, w->k->gpu_form ? "local " : "", storage_type(dtype, 1),
@@ -176,6 +176,6 @@ phrase tile_load(writer *w, int id)
             text_print(&w->helpers, ", from[%d]", lane * w->k->spaces[0].spread);
         text_put(&w->helpers, ");\n}\n\n");
     }
-    return phrase_of("%s(staged%d + tile_row * %d + tile_column)", name.text, id,
-                     tile_pitch(w->k, dtype));
+    return snippet_of("%s(staged%d + tile_row * %d + tile_column)", name.text, id,
+                      tile_pitch(w->k, dtype));
 }

@@ -23,7 +23,7 @@ static void apply_emit(writer *w, int id)
 {
     const instruction *in = &w->instructions[id];
     int width = width_of(w, in);
-    phrase names[3];
+    snippet names[3];
     const char *operands[3] = {NULL};
     lz_dtype types[3] = {LZ_NO_DTYPE};
     for (int i = 0; i < in->operand_count; i++) {

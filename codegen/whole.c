@@ -58,7 +58,7 @@ void whole_emit(const kernel *k, text *source)
         range_define(k->sliced_range, source);
     for (int i = 0; i < k->buffer_count; i++) {
         bool output = i < k->output_count;
-        phrase name = output ? phrase_of("OUT%d", i) : phrase_of("IN%d", i - k->output_count);
+        snippet name = output ? snippet_of("OUT%d", i) : snippet_of("IN%d", i - k->output_count);
         array_define(source, name.text, kernel_buffer_types(k)[i], output);
     }
     /* PoCL 3.1 aborts if the binary of a running kernel with a required size is fetched. */

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-phrase phrase_of(const char *format, ...)
+snippet snippet_of(const char *format, ...)
 {
-    phrase made;
+    snippet made;
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(made.text, sizeof made.text, format, arguments);
@@ -45,62 +45,62 @@ int width_of(const writer *w, const instruction *in)
     return in->varying ? w->k->width : 1;
 }
 
-phrase parameter_name(const kernel *k, size_t parameter)
+snippet parameter_name(const kernel *k, size_t parameter)
 {
     static const char *const roles[] = {
         [ROLE_STEPS] = "steps",   [ROLE_EXTENT] = "extent",         [ROLE_STRIDE] = "stride",
         [ROLE_OFFSET] = "offset", [ROLE_MULTIPLIER] = "multiplier", [ROLE_SHIFT] = "shift",
         [ROLE_SCALAR] = "scalar", [ROLE_FAULT] = "fault",           [ROLE_EPOCH] = "epoch",
         [ROLE_STALL] = "stall"};
-    return phrase_of("%s%zu", roles[kernel_parameters(k)[parameter].role], parameter);
+    return snippet_of("%s%zu", roles[kernel_parameters(k)[parameter].role], parameter);
 }
 
-phrase amount_name(const writer *w, amount number)
+snippet amount_name(const writer *w, amount number)
 {
     if (number.parameter == 0)
-        return phrase_of("%d", number.literal);
-    return phrase_of("p.%s", parameter_name(w->k, number.parameter - 1U).text);
+        return snippet_of("%d", number.literal);
+    return snippet_of("p.%s", parameter_name(w->k, number.parameter - 1U).text);
 }
 
-phrase quotient_of(const writer *w, const char *dividend, divisor by, int width)
+snippet quotient_of(const writer *w, const char *dividend, divisor by, int width)
 {
     if (w->k->wide)
-        return phrase_of("%s / %s", dividend, amount_name(w, by.value).text);
-    return phrase_of("convert_%s(convert_%s(as_%s(%s)) * %s >> %s)", index_type(w, width),
-                     spell_type(LZ_UINT64, width), spell_type(LZ_UINT32, width), dividend,
-                     amount_name(w, by.multiplier).text, amount_name(w, by.shift).text);
+        return snippet_of("%s / %s", dividend, amount_name(w, by.value).text);
+    return snippet_of("convert_%s(convert_%s(as_%s(%s)) * %s >> %s)", index_type(w, width),
+                      spell_type(LZ_UINT64, width), spell_type(LZ_UINT32, width), dividend,
+                      amount_name(w, by.multiplier).text, amount_name(w, by.shift).text);
 }
 
-static phrase list_of(const char *type, const char *item, int count)
+static snippet list_of(const char *type, const char *item, int count)
 {
-    phrase made = phrase_of("((%s)(%s", type, item);
+    snippet made = snippet_of("((%s)(%s", type, item);
     for (int i = 1; i < count; i++)
-        made = phrase_of("%s, %s", made.text, item);
-    return phrase_of("%s))", made.text);
+        made = snippet_of("%s, %s", made.text, item);
+    return snippet_of("%s))", made.text);
 }
 
-phrase splat_of(const char *value, lz_dtype dtype, int width)
+snippet splat_of(const char *value, lz_dtype dtype, int width)
 {
     if (width == 1)
-        return phrase_of("%s", value);
+        return snippet_of("%s", value);
     return list_of(spell_type(dtype, width), value, dtype_is_complex(dtype) ? width : 1);
 }
 
-phrase lane_of(const char *vector, lz_dtype dtype, int width, int lane)
+snippet lane_of(const char *vector, lz_dtype dtype, int width, int lane)
 {
     if (width == 1)
-        return phrase_of("%s", vector);
+        return snippet_of("%s", vector);
     if (dtype_is_complex(dtype))
-        return phrase_of("%s.s%x%x", vector, 2U * (unsigned)lane, 2U * (unsigned)lane + 1);
-    return phrase_of("%s.s%x", vector, (unsigned)lane);
+        return snippet_of("%s.s%x%x", vector, 2U * (unsigned)lane, 2U * (unsigned)lane + 1);
+    return snippet_of("%s.s%x", vector, (unsigned)lane);
 }
 
-phrase ramp_of(const char *type, int width, int step)
+snippet ramp_of(const char *type, int width, int step)
 {
-    phrase made = phrase_of("(%s)(0", type);
+    snippet made = snippet_of("(%s)(0", type);
     for (int lane = 1; lane < width; lane++)
-        made = phrase_of("%s, %d", made.text, lane * step);
-    return phrase_of("%s)", made.text);
+        made = snippet_of("%s, %d", made.text, lane * step);
+    return snippet_of("%s)", made.text);
 }
 
 int vector_space_of(const kernel *k, int space)
@@ -118,35 +118,35 @@ bool space_is_predicated(const kernel *k, int space)
     return form->parent == 0 && (k->team > 1 || form->unroll > 1 || form->single);
 }
 
-static phrase constant_name(const instruction *in, int width)
+static snippet constant_name(const instruction *in, int width)
 {
     const char *type = spell_type(in->dtype, width);
     if (dtype_is_complex(in->dtype))
-        return list_of(type, phrase_of("%d, 0", in->offset.literal).text, width);
-    return phrase_of("((%s)(%d))", type,
-                     in->dtype == LZ_BOOL ? in->offset.literal != 0 : in->offset.literal);
+        return list_of(type, snippet_of("%d, 0", in->offset.literal).text, width);
+    return snippet_of("((%s)(%d))", type,
+                      in->dtype == LZ_BOOL ? in->offset.literal != 0 : in->offset.literal);
 }
 
-phrase value_name(const writer *w, int id, int width)
+snippet value_name(const writer *w, int id, int width)
 {
     const instruction *in = &w->instructions[id];
-    phrase name = phrase_of("v%d", id);
+    snippet name = snippet_of("v%d", id);
     if (in->kind == INSTRUCTION_CONSTANT)
         return constant_name(in, width);
     if (in->kind == INSTRUCTION_SCALAR)
-        name = phrase_of("p.%s", parameter_name(w->k, in->slot).text);
+        name = snippet_of("p.%s", parameter_name(w->k, in->slot).text);
     else if (in->kind == INSTRUCTION_AXIS)
-        name = phrase_of("axis%d_%d", in->space, in->slot);
+        name = snippet_of("axis%d_%d", in->space, in->slot);
     else if (in->kind == INSTRUCTION_SUM || in->kind == INSTRUCTION_QUOTIENT)
-        name = phrase_of("i%d", id);
+        name = snippet_of("i%d", id);
     if (!in->varying)
         return splat_of(name.text, in->dtype, width);
     if (!in->linear || width == 1)
         return name;
     int space = vector_space_of(w->k, in->space);
     if (in->stride.parameter == 0 && in->stride.literal == 1)
-        return phrase_of("(%s + lane%d)", name.text, space);
-    return phrase_of("(%s + %s * lane%d)", name.text, amount_name(w, in->stride).text, space);
+        return snippet_of("(%s + lane%d)", name.text, space);
+    return snippet_of("(%s + %s * lane%d)", name.text, amount_name(w, in->stride).text, space);
 }
 
 const char *operation_of(writer *w, op_id op, lz_dtype result, lz_dtype dtype, int width,
@@ -172,24 +172,24 @@ const char *storage_type(lz_dtype dtype, int width)
     return spell_type(dtype == LZ_FLOAT16 ? LZ_UINT16 : dtype, width);
 }
 
-phrase buffer_name(const writer *w, const instruction *access)
+snippet buffer_name(const writer *w, const instruction *access)
 {
     int outputs = w->k->output_count;
-    return access->slot < outputs ? phrase_of("out%d", access->slot)
-                                  : phrase_of("in%d", access->slot - outputs);
+    return access->slot < outputs ? snippet_of("out%d", access->slot)
+                                  : snippet_of("in%d", access->slot - outputs);
 }
 
-phrase helper_name(const char *purpose, lz_dtype dtype, int width)
+snippet helper_name(const char *purpose, lz_dtype dtype, int width)
 {
-    return phrase_of("k_%s_%s%s", purpose, dtype_is_complex(dtype) ? "complex_" : "",
-                     storage_type(dtype, width));
+    return snippet_of("k_%s_%s%s", purpose, dtype_is_complex(dtype) ? "complex_" : "",
+                      storage_type(dtype, width));
 }
 
-phrase half_helper(writer *w, bool widen, int width)
+snippet half_helper(writer *w, bool widen, int width)
 {
     const char *bits = storage_type(LZ_FLOAT16, width), *floats = spell_type(LZ_FLOAT32, width);
-    phrase name = helper_name(widen ? "from_half" : "to_half", LZ_FLOAT32, width);
-    phrase count = width > 1 ? phrase_of("%d", width) : phrase_of("%s", "");
+    snippet name = helper_name(widen ? "from_half" : "to_half", LZ_FLOAT32, width);
+    snippet count = width > 1 ? snippet_of("%d", width) : snippet_of("%s", "");
     if (!helper_is_new(w, name.text))
         return name;
     if (widen)
@@ -206,16 +206,16 @@ phrase half_helper(writer *w, bool widen, int width)
     return name;
 }
 
-phrase live_name(const writer *w, int space)
+snippet live_name(const writer *w, int space)
 {
-    return w->k->spaces[space].exact ? phrase_of("%d", w->k->width) : phrase_of("live%d", space);
+    return w->k->spaces[space].exact ? snippet_of("%d", w->k->width) : snippet_of("live%d", space);
 }
 
-phrase lane_distance(const writer *w, const instruction *address)
+snippet lane_distance(const writer *w, const instruction *address)
 {
     int spread = w->k->spaces[vector_space_of(w->k, address->space)].spread;
     if (address->stride.parameter == 0)
-        return phrase_of("%d", address->stride.literal * spread);
-    phrase stride = amount_name(w, address->stride);
-    return spread > 1 ? phrase_of("%s * %d", stride.text, spread) : stride;
+        return snippet_of("%d", address->stride.literal * spread);
+    snippet stride = amount_name(w, address->stride);
+    return spread > 1 ? snippet_of("%s * %d", stride.text, spread) : stride;
 }

@@ -32,11 +32,11 @@ typedef struct writer {
 } writer;
 
 /* A short piece of OpenCL C, passed by value. */
-typedef struct phrase {
+typedef struct snippet {
     char text[320];
-} phrase;
+} snippet;
 
-phrase phrase_of(const char *format, ...) PRINTF_LIKE(1, 2);
+snippet snippet_of(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* A line of the body. One that ends in { indents what follows, and one that starts with } ends
  * that. */
@@ -48,18 +48,18 @@ bool helper_is_new(writer *w, const char *name);
 const char *index_type(const writer *w, int width);
 int width_of(const writer *w, const instruction *in);
 
-phrase parameter_name(const kernel *k, size_t parameter);
-phrase amount_name(const writer *w, amount number);
-phrase quotient_of(const writer *w, const char *dividend, divisor by, int width);
+snippet parameter_name(const kernel *k, size_t parameter);
+snippet amount_name(const writer *w, amount number);
+snippet quotient_of(const writer *w, const char *dividend, divisor by, int width);
 
 /* Instruction `id` at a width. A linear index at width 1 is its value in lane 0. */
-phrase value_name(const writer *w, int id, int width);
+snippet value_name(const writer *w, int id, int width);
 
-phrase splat_of(const char *value, lz_dtype dtype, int width);
-phrase lane_of(const char *vector, lz_dtype dtype, int width, int lane);
+snippet splat_of(const char *value, lz_dtype dtype, int width);
+snippet lane_of(const char *vector, lz_dtype dtype, int width, int lane);
 
 /* The vector 0, step, 2 * step, ... */
-phrase ramp_of(const char *type, int width, int step);
+snippet ramp_of(const char *type, int width, int step);
 
 /* The space around `space`, or itself, that has the vector axis. */
 int vector_space_of(const kernel *k, int space);
@@ -76,16 +76,16 @@ const char *choice_of(writer *w, lz_dtype dtype, int width, const char *conditio
 /* The type of elements in memory. */
 const char *storage_type(lz_dtype dtype, int width);
 
-phrase buffer_name(const writer *w, const instruction *access);
+snippet buffer_name(const writer *w, const instruction *access);
 
 /* The name of a helper for elements in memory, such as k_gather_float4. */
-phrase helper_name(const char *purpose, lz_dtype dtype, int width);
+snippet helper_name(const char *purpose, lz_dtype dtype, int width);
 
 /* liveS, or the width if every lane of the space is real. */
-phrase live_name(const writer *w, int space);
+snippet live_name(const writer *w, int space);
 
 /* The function between half-precision bits and floats, one way or the other. */
-phrase half_helper(writer *w, bool widen, int width);
+snippet half_helper(writer *w, bool widen, int width);
 
 /* ---- Single instructions: values.c, load.c, store.c and check.c ---- */
 
@@ -97,7 +97,7 @@ void check_emit(writer *w, int id);
 void prefetch_emit(writer *w, const char *address);
 
 /* The distance in memory from one lane of a linear address to the next. */
-phrase lane_distance(const writer *w, const instruction *address);
+snippet lane_distance(const writer *w, const instruction *address);
 
 /* ---- rounding.c ---- */
 
@@ -105,7 +105,7 @@ phrase lane_distance(const writer *w, const instruction *address);
 const char *rounding_helper(writer *w, op_id op, int width);
 
 /* What goes before a whole number of at least 1, in parentheses, to give its reciprocal. */
-phrase reciprocal_of_count(writer *w, lz_dtype dtype, int width);
+snippet reciprocal_of_count(writer *w, lz_dtype dtype, int width);
 
 /* ---- reduce.c and scan.c: before, inside and after the loop ---- */
 
@@ -129,14 +129,14 @@ static inline bool team_shuffles(const kernel *k)
 }
 
 /* The value of the work-item with that local id. */
-phrase exchange_fetch(writer *w, const char *value, lz_dtype dtype, int width, const char *item);
+snippet exchange_fetch(writer *w, const char *value, lz_dtype dtype, int width, const char *item);
 
 /* With inline PTX: the value in that lane of this warp. */
-phrase exchange_shuffle(writer *w, const char *value, lz_dtype dtype, const char *lane);
+snippet exchange_shuffle(writer *w, const char *value, lz_dtype dtype, const char *lane);
 
 /* With inline PTX: in lane n, the value that `lane` has in the team's warp n (modulo their number).
  */
-phrase exchange_warps(writer *w, const char *value, lz_dtype dtype, int lane);
+snippet exchange_warps(writer *w, const char *value, lz_dtype dtype, int lane);
 
 /* ---- loops.c ---- */
 
@@ -158,7 +158,7 @@ void tile_open(writer *w);
 
 /* Declares the memory for those; and one as a value. */
 void tile_declare(const kernel *k, text *source);
-phrase tile_load(writer *w, int id);
+snippet tile_load(writer *w, int id);
 
 /* ---- calls.c: a user's function ---- */
 

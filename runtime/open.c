@@ -10,7 +10,7 @@
 #include "runtime/caching/program.h"
 #include "runtime/context/log.h"
 #include "runtime/evaluation/evaluate.h"
-#include "runtime/evaluation/mail.h"
+#include "runtime/evaluation/exchange.h"
 #include "runtime/evaluation/rehearsal.h"
 #include "runtime/memory/faults.h"
 #include "runtime/memory/loan.h"
@@ -129,7 +129,7 @@ static void context_destroy(runtime *cx)
     plans_free(cx);
     programs_free(cx);
     faults_free(&cx->faults);
-    mail_free(&cx->mail);
+    exchange_free(&cx->exchange);
     pool_trim(cx, 0);
     capture_free(&cx->capture);
     list_free(&cx->slots);

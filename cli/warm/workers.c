@@ -55,7 +55,7 @@ typedef struct worker {
     char results[PATH_BYTES + 32];
 } worker;
 
-typedef struct crew {
+typedef struct worker_pool {
     build_order *order;
     temporary_folder folder;
     size_t size;
@@ -64,9 +64,9 @@ typedef struct crew {
     struct pollfd *sockets; /* negative for a worker that is not building */
     size_t given, answered;
     outcome result;
-} crew;
+} worker_pool;
 
-static outcome worker_start(crew *team, size_t number)
+static outcome worker_start(worker_pool *team, size_t number)
 {
     worker *w = &team->workers[number];
     if (team->order->collect)
@@ -96,7 +96,7 @@ static outcome worker_start(crew *team, size_t number)
 }
 
 /* Returns the wait status. */
-static int worker_end(crew *team, size_t number)
+static int worker_end(worker_pool *team, size_t number)
 {
     worker *w = &team->workers[number];
     int status = 0;
@@ -112,7 +112,7 @@ static int worker_end(crew *team, size_t number)
     return status;
 }
 
-static void worker_feed(crew *team, size_t number)
+static void worker_feed(worker_pool *team, size_t number)
 {
     worker *w = &team->workers[number];
     if (team->given == team->order->count) {
@@ -128,7 +128,7 @@ static void worker_feed(crew *team, size_t number)
     send(team->sockets[number].fd, &w->index, sizeof w->index, MSG_NOSIGNAL);
 }
 
-static void progress_show(const crew *team)
+static void progress_show(const worker_pool *team)
 {
     size_t done = team->answered, count = team->order->count;
     if (team->order->quiet)
@@ -140,7 +140,7 @@ static void progress_show(const crew *team)
 }
 
 /* A worker that a signal ends is replaced. One that exits has said why, and another would too. */
-static void worker_hear(crew *team, size_t number)
+static void worker_hear(worker_pool *team, size_t number)
 {
     size_t index = team->workers[number].index;
     bool built = false;
@@ -159,7 +159,7 @@ static void worker_hear(crew *team, size_t number)
     worker_feed(team, number);
 }
 
-static void crew_work(crew *team, size_t jobs)
+static void workers_work(worker_pool *team, size_t jobs)
 {
     for (size_t i = 0; i < jobs; i++)
         team->sockets[i].fd = -1;
@@ -182,7 +182,7 @@ static void crew_work(crew *team, size_t jobs)
 static void workers_stop(void *data, int number)
 {
     (void)number;
-    const crew *team = data;
+    const worker_pool *team = data;
     for (size_t i = 0; i < team->size; i++)
         if (team->workers[i].process != 0 &&
             waitpid(team->workers[i].process, NULL, WNOHANG) == 0) {
@@ -191,17 +191,18 @@ static void workers_stop(void *data, int number)
         }
 }
 
-static void crew_run(crew *team)
+static void workers_run(worker_pool *team)
 {
     cleanup stopping = {.run = workers_stop, .data = team};
     cleanup_add(&stopping);
-    crew_work(team, team->size);
+    workers_work(team, team->size);
     cleanup_remove(&stopping);
 }
 
 outcome workers_build(build_order *order)
 {
-    crew team = {.order = order, .size = order->jobs < order->count ? order->jobs : order->count};
+    worker_pool team = {.order = order,
+                        .size = order->jobs < order->count ? order->jobs : order->count};
     if (team.size == 0)
         return DONE;
     if (temporary_folder_create(&team.folder) != DONE)
@@ -214,7 +215,7 @@ outcome workers_build(build_order *order)
     else if (lz_bundle_save_at(NULL, order->bundle, team.sources) != LZ_OK)
         team.result = report_last_error();
     else
-        crew_run(&team);
+        workers_run(&team);
     temporary_folder_remove(&team.folder);
     free(team.workers);
     free(team.sockets);

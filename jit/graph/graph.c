@@ -82,19 +82,19 @@ graph *graph_lock(uint64_t token)
     return NULL;
 }
 
-void graph_defer(graph *g, errand *later)
+void graph_defer(graph *g, deferred_call *later)
 {
     later->thread = pthread_self();
-    later->next = g->errands;
-    g->errands = later;
+    later->next = g->deferred;
+    g->deferred = later;
 }
 
 /* This thread's, oldest first. Any others belong to calls that are paused. */
-static errand *errands_take(graph *g)
+static deferred_call *deferred_take(graph *g)
 {
-    errand *taken = NULL;
-    for (errand **link = &g->errands; *link;) {
-        errand *found = *link;
+    deferred_call *taken = NULL;
+    for (deferred_call **link = &g->deferred; *link;) {
+        deferred_call *found = *link;
         if (pthread_equal(found->thread, pthread_self())) {
             *link = found->next;
             found->next = taken;
@@ -106,9 +106,9 @@ static errand *errands_take(graph *g)
     return taken;
 }
 
-static void errands_run(errand *first)
+static void deferred_run(deferred_call *first)
 {
-    for (errand *next = NULL; first; first = next) {
+    for (deferred_call *next = NULL; first; first = next) {
         next = first->next;
         first->run(first);
     }
@@ -116,9 +116,9 @@ static void errands_run(errand *first)
 
 void graph_unlock(graph *g)
 {
-    errand *due = g->errands ? errands_take(g) : NULL;
+    deferred_call *due = g->deferred ? deferred_take(g) : NULL;
     pthread_mutex_unlock(&registry[g->token % MAX_CONTEXTS].lock);
-    errands_run(due);
+    deferred_run(due);
 }
 
 graph *graph_unregister(uint64_t token)
@@ -161,7 +161,7 @@ void graph_clear(graph *g)
         g->attachment_destroy(g->attachment);
     handles_free(g);
     nodes_free(&g->nodes);
-    errands_run(errands_take(g));
+    deferred_run(deferred_take(g));
 }
 
 void *context_attachment(lz_context *context, void *(*create)(void), void (*destroy)(void *))

@@ -23,11 +23,11 @@ typedef struct backend {
 } backend;
 
 /* Work that may wait or run the caller's code, and so cannot be done under the lock. */
-typedef struct errand {
-    void (*run)(struct errand *self);
+typedef struct deferred_call {
+    void (*run)(struct deferred_call *self);
     pthread_t thread;
-    struct errand *next;
-} errand;
+    struct deferred_call *next;
+} deferred_call;
 
 enum {
     GUESS_COUNT = 3
@@ -49,7 +49,7 @@ struct graph {
     node_store nodes;
     handle_table handles;
     struct origin_table *origins; /* NULL unless nodes are to know where they were made */
-    errand *errands;
+    deferred_call *deferred;
     struct routines *routines; /* what the user has added; NULL until then */
     void *attachment;
     void (*attachment_destroy)(void *);
@@ -81,8 +81,8 @@ bool graph_is_inherited(uint64_t token);
 graph *graph_lock(uint64_t token);
 void graph_unlock(graph *g);
 
-/* Has this thread run the errand after its next graph_unlock, or at the end of graph_clear. */
-void graph_defer(graph *g, errand *later);
+/* Has this thread make the call after its next graph_unlock, or at the end of graph_clear. */
+void graph_defer(graph *g, deferred_call *later);
 
 /* Unlocks for a slow step of a call, without letting the context close, and locks again. Nodes
  * that the call does not hold may be evaluated or freed in between. */

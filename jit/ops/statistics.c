@@ -40,23 +40,23 @@ static node *reduce_mean(call *c, const reduction *r)
 
 /* A finite value near the samples. The first costs no pass, but any may be missing, so the forms
  * that skip some take the mean of the others. */
-static node *samples_origin(call *c, const reduction *r, node *samples, node *present)
+static node *samples_shift(call *c, const reduction *r, node *samples, node *present)
 {
-    node *zero = node_constant(c, samples->dtype, 0), *origin;
+    node *zero = node_constant(c, samples->dtype, 0), *shift;
     if (present) {
         node *total = node_combine(c, COMBINE_SUM, r->axes, node_where(c, present, samples, zero));
         node *count = node_cast(c, node_count_true(c, r->axes, present), samples->dtype);
-        origin = node_binary(c, OP_DIVIDE, total, count);
+        shift = node_binary(c, OP_DIVIDE, total, count);
     } else {
         view first = view_whole(&samples->shape);
         first.shape = shape_reduced(&samples->shape, r->axes);
-        origin = node_through(c, samples, &first);
+        shift = node_through(c, samples, &first);
     }
-    return node_where(c, node_unary(c, OP_ISFINITE, origin), origin, zero);
+    return node_where(c, node_unary(c, OP_ISFINITE, shift), shift, zero);
 }
 
 /* The sum of squared deviations from the mean of real samples, of those that are `present` if that
- * is not NULL. Subtracting a nearby origin is exact when they are close together, which is just
+ * is not NULL. Subtracting a nearby shift is exact when they are close together, which is just
  * when a running mean would lose the digits that matter. */
 static node *squares_about_mean(call *c, const reduction *r, node *samples, node *present)
 {
@@ -68,7 +68,7 @@ static node *squares_about_mean(call *c, const reduction *r, node *samples, node
         return node_combine(c, COMBINE_SUM, r->axes, samples);
     if (r->count == 1)
         return node_binary(c, OP_SUBTRACT, samples, samples);
-    node *shifted = node_binary(c, OP_SUBTRACT, samples, samples_origin(c, r, samples, present));
+    node *shifted = node_binary(c, OP_SUBTRACT, samples, samples_shift(c, r, samples, present));
     node *operands[] = {present ? node_cast(c, present, dtype)
                                 : node_broadcast(c, node_constant(c, dtype, 1), &samples->shape),
                         present ? node_where(c, present, shifted, zero) : shifted};

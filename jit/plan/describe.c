@@ -19,14 +19,14 @@ typedef struct parameter {
 
 typedef struct describer {
     const planner *p;
-    draft *d;
+    cluster *d;
     plan_step *step;
     schedule chosen;
     kernel head;
     LIST(instruction) instructions;
     LIST(kernel_term) terms;
     LIST(parameter) parameters;
-    uint16_t mail_planes;
+    uint16_t exchange_planes;
     bool failed;
 } describer;
 
@@ -55,7 +55,7 @@ static amount literal_of(int64_t number)
  * shared by the arrays that have the same stride on the same axis. */
 static amount coefficient_of(describer *s, const term *t)
 {
-    const value *atom = draft_value(s->d, t->value);
+    const value *atom = cluster_value(s->d, t->value);
     bool along_vector = atom->kind == INSTRUCTION_AXIS && atom->axes & s->chosen.vector_axes;
     if (t->coefficient >= -1 && t->coefficient <= (along_vector ? SHORT_STRIDE : 1))
         return literal_of(t->coefficient);
@@ -120,7 +120,7 @@ static void parameters_pack(describer *s)
 
 static void space_describe(describer *s, int space)
 {
-    const draft *d = s->d;
+    const cluster *d = s->d;
     const axis_list *list = &d->spaces[space].list;
     const space_schedule *chosen = &s->chosen.spaces[space];
     kernel_space *form = &s->head.spaces[space];
@@ -153,7 +153,7 @@ static uint16_t buffer_of(describer *s, int64_t index)
 
 static uint16_t place_of(const describer *s, value_id id)
 {
-    return (uint16_t)(draft_value(s->d, id)->place - 1);
+    return (uint16_t)(cluster_value(s->d, id)->place - 1);
 }
 
 static void sum_describe(describer *s, const value *v, instruction *out)
@@ -163,9 +163,9 @@ static void sum_describe(describer *s, const value *v, instruction *out)
     out->first_term = (uint16_t)s->terms.count;
     out->term_count = (uint16_t)v->term_count;
     for (uint32_t i = 0; i < v->term_count; i++) {
-        const term *t = &draft_terms(s->d, v)[i];
+        const term *t = &cluster_terms(s->d, v)[i];
         kernel_term described = {place_of(s, t->value), coefficient_of(s, t)};
-        if (out->linear && draft_value(s->d, t->value)->axes & s->chosen.vector_axes)
+        if (out->linear && cluster_value(s->d, t->value)->axes & s->chosen.vector_axes)
             out->stride = described.coefficient;
         s->failed |= !list_push(&s->terms, described);
     }
@@ -177,7 +177,7 @@ static void call_describe(describer *s, const value *v, instruction *out)
     out->first_term = (uint16_t)s->terms.count;
     out->term_count = (uint16_t)v->term_count;
     for (uint32_t i = 0; i < v->term_count; i++) {
-        kernel_term argument = {place_of(s, draft_terms(s->d, v)[i].value), literal_of(1)};
+        kernel_term argument = {place_of(s, cluster_terms(s->d, v)[i].value), literal_of(1)};
         s->failed |= !list_push(&s->terms, argument);
     }
 }
@@ -186,7 +186,7 @@ static bool load_is_packed(const describer *s, const value *v, int space)
 {
     const space_schedule *loop = &s->chosen.spaces[space];
     int pack = PACK_BYTES / (int)lz_dtype_size(v->dtype);
-    const value *address = draft_value(s->d, v->operands[0]);
+    const value *address = cluster_value(s->d, v->operands[0]);
     bool linear = !(address->axes & s->chosen.vector_axes) ||
                   sum_stride(s->d, address, s->chosen.vector_axes) != 0;
     return s->head.gpu_form && v->kind == INSTRUCTION_LOAD && loop->literal && linear &&
@@ -196,7 +196,7 @@ static bool load_is_packed(const describer *s, const value *v, int space)
 
 static void access_describe(describer *s, const value *v, instruction *out)
 {
-    const value *address = draft_value(s->d, v->operands[0]);
+    const value *address = cluster_value(s->d, v->operands[0]);
     int space = out->space;
     while (space > 0 && !s->head.spaces[space].vector)
         space = s->head.spaces[space].parent;
@@ -204,7 +204,7 @@ static void access_describe(describer *s, const value *v, instruction *out)
                    address_is_aligned(s->d, address, s->chosen.vector_axes, s->chosen.width);
     out->slot = buffer_of(s, v->number);
     out->packed = load_is_packed(s, v, out->space);
-    bool large = s->chosen.streaming && draft_count(s->d, address->axes) >= STREAM_ELEMENTS;
+    bool large = s->chosen.streaming && cluster_count(s->d, address->axes) >= STREAM_ELEMENTS;
     bool stores = v->kind == INSTRUCTION_STORE;
     out->streaming =
         large &&
@@ -218,14 +218,14 @@ static void reduction_describe(describer *s, const value *v, instruction *out)
     out->slot = (uint16_t)v->number;
     if (!s->head.linked || !s->head.spaces[v->number].split)
         return;
-    out->mail_plane = s->mail_planes;
+    out->exchange_plane = s->exchange_planes;
     for (int i = 0; i < combiner_components(v->op); i++) {
         lz_dtype dtype = i == 0 || v->op == COMBINE_MOMENTS
                              ? v->dtype
-                             : draft_value(s->d, v->operands[i])->dtype;
-        s->mail_planes += (uint16_t)(mail_words(dtype) * (v->of_scan ? PREFIX_LEVELS : 1));
+                             : cluster_value(s->d, v->operands[i])->dtype;
+        s->exchange_planes += (uint16_t)(exchange_words(dtype) * (v->of_scan ? PREFIX_LEVELS : 1));
     }
-    s->step->mail_bytes = (uint64_t)s->mail_planes * s->step->groups * sizeof(uint64_t);
+    s->step->exchange_bytes = (uint64_t)s->exchange_planes * s->step->groups * sizeof(uint64_t);
 }
 
 static void value_describe(describer *s, const value *v, instruction *out)
@@ -273,15 +273,15 @@ static void value_describe(describer *s, const value *v, instruction *out)
 
 static void instructions_describe(describer *s)
 {
-    const draft *d = s->d;
+    const cluster *d = s->d;
     s->failed |= !list_reserve(&s->instructions, d->order.count);
     for (size_t i = 0; i < d->order.count && !s->failed; i++) {
-        const value *v = draft_value(d, d->order.items[i]);
+        const value *v = cluster_value(d, d->order.items[i]);
         instruction *out = memset(&s->instructions.items[s->instructions.count++], 0, sizeof *out);
         out->kind = v->kind;
         out->dtype = v->dtype == INDEX_DTYPE ? (uint8_t)kernel_index_type(&s->head) : v->dtype;
         out->op = v->op;
-        out->space = (uint8_t)draft_space_of(d, v->axes);
+        out->space = (uint8_t)cluster_space_of(d, v->axes);
         out->varying = (v->axes & s->chosen.vector_axes) != 0;
         out->scattered = v->scattered;
         out->staged = v->staged;
@@ -296,7 +296,7 @@ static void instructions_describe(describer *s)
 
 static void generated_describe(describer *s)
 {
-    draft *d = s->d;
+    cluster *d = s->d;
     schedule_choose(d, s->p->limits, &s->chosen);
     s->failed = d->failed;
     if (s->failed)
@@ -319,7 +319,7 @@ static void generated_describe(describer *s)
     s->head.space_count = (uint8_t)d->space_count;
     s->step->groups = (size_t)s->chosen.groups;
     for (size_t i = 0; i < d->stores.count; i++)
-        buffer_of(s, draft_value(d, d->stores.items[i])->number);
+        buffer_of(s, cluster_value(d, d->stores.items[i])->number);
     s->step->output_count = s->step->slots.count;
     for (int space = 0; space < d->space_count; space++)
         space_describe(s, space);
@@ -382,7 +382,7 @@ static bool description_fits(const describer *s)
            s->terms.count < UINT16_MAX;
 }
 
-describe_result draft_describe(const planner *p, draft *d, plan_step *step)
+describe_result cluster_describe(const planner *p, cluster *d, plan_step *step)
 {
     if (d->opaque != NO_ENTRY && p->entries.items[d->opaque].kind == IR_LAUNCH)
         return launch_step_describe(p, d->opaque, step);

@@ -1,4 +1,5 @@
-/* From a draft to a step of the plan: a description without sizes, and the sizes as parameters. */
+/* From a cluster to a step of the plan: a description without sizes, and the sizes as parameters.
+ */
 #ifndef JIT_PLAN_DESCRIBE_H
 #define JIT_PLAN_DESCRIBE_H
 
@@ -11,7 +12,7 @@ typedef enum describe_result {
 } describe_result;
 
 /* The step's slots are left as entries. Whatever the result, the caller frees the step's parts. */
-describe_result draft_describe(const planner *p, draft *d, plan_step *step);
+describe_result cluster_describe(const planner *p, cluster *d, plan_step *step);
 
 /* The same for the entry of a whole kernel or a foreign call. */
 describe_result launch_step_describe(const planner *p, uint32_t index, plan_step *step);

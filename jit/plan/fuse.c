@@ -7,14 +7,14 @@ enum {
     REPEAT_BUDGET = 32,    /* work per element that is cheaper to repeat than to store and load */
     EXPANDED_BUDGET = 256, /* the cost up to which a value far larger than its inputs is redone */
     SAMPLE_RATIO = 8,      /* a demand for one element in this many, or fewer, is a sample */
-    JOIN_WINDOW = 16       /* drafts to look through for a sibling, so that planning stays linear */
+    JOIN_WINDOW = 16 /* clusters to look through for a sibling, so that planning stays linear */
 };
 
 #define EACH_DEMAND(p, e, i) \
     for (uint32_t i = (e)->first_demand; (i) != NO_ENTRY; (i) = (p)->demands.items[i].next)
 
-/* Whether the draft has used `quarters` of a budget. */
-static cut_reason draft_fullness(const planner *p, const draft *d, int64_t quarters)
+/* Whether the cluster has used `quarters` of a budget. */
+static cut_reason cluster_fullness(const planner *p, const cluster *d, int64_t quarters)
 {
     if (4 * d->argument_bytes > quarters * p->argument_budget)
         return CUT_ARGUMENTS;
@@ -35,9 +35,9 @@ static bool repeating_is_cheap(const entry *e, int64_t instances)
 
 static cut_reason demand_obstacle(const planner *p, const entry *e, const demand *asked)
 {
-    const draft *d = p->drafts.items[asked->draft];
+    const cluster *d = p->clusters.items[asked->cluster];
     /* A view adds little, and its source may be much smaller than it is. */
-    cut_reason full = draft_fullness(p, d, entry_is_view(e) ? 5 : 4);
+    cut_reason full = cluster_fullness(p, d, entry_is_view(e) ? 5 : 4);
     if (full != CUT_NONE || e->kind == IR_RESHAPE)
         return full;
     location place = demand_location(d, asked->value);
@@ -55,11 +55,11 @@ static cut_reason entry_cut_reason(const planner *p, const entry *e)
         cut_reason reason = demand_obstacle(p, e, asked);
         if (reason != CUT_NONE)
             return reason;
-        const draft *d = p->drafts.items[asked->draft];
-        samples += draft_count(d, draft_value(d, asked->value)->axes) <= e->size / SAMPLE_RATIO;
+        const cluster *d = p->clusters.items[asked->cluster];
+        samples += cluster_count(d, cluster_value(d, asked->value)->axes) <= e->size / SAMPLE_RATIO;
         instances++;
     }
-    /* A few elements beside the whole, such as the origin of a variance, are no second pass. */
+    /* A few elements beside the whole, such as the shift of a variance, are no second pass. */
     if (instances == 2 && samples == 1 && !e->reduced)
         return CUT_NONE;
     return instances == 0 || repeating_is_cheap(e, instances) ? CUT_NONE : CUT_RECOMPUTED;
@@ -67,32 +67,32 @@ static cut_reason entry_cut_reason(const planner *p, const entry *e)
 
 /* ---- Where to store ---- */
 
-static uint32_t draft_add(planner *p)
+static uint32_t cluster_add(planner *p)
 {
-    draft *d = draft_create();
-    if (d && list_push(&p->drafts, d))
-        return (uint32_t)p->drafts.count - 1;
-    draft_destroy(d);
+    cluster *d = cluster_create();
+    if (d && list_push(&p->clusters, d))
+        return (uint32_t)p->clusters.count - 1;
+    cluster_destroy(d);
     p->failed = true;
     return NO_ENTRY;
 }
 
-/* Gives an empty draft the axes of a shape. */
-static location draft_root(draft *d, const lz_shape *shape)
+/* Gives an empty cluster the axes of a shape. */
+static location cluster_root(cluster *d, const lz_shape *shape)
 {
     location place = {{0}};
     for (int axis = 0; axis < shape->rank; axis++)
         if (shape->extents[axis] > 1)
-            place.at[axis] = position_of_axis(d, draft_add_axis(d, 0, shape->extents[axis]));
-    draft_add_cover(d, &d->spaces[0].list);
+            place.at[axis] = position_of_axis(d, cluster_add_axis(d, 0, shape->extents[axis]));
+    cluster_add_cover(d, &d->spaces[0].list);
     return place;
 }
 
 /* Whether the kernel passes through each element of the entry exactly once at this address. The
  * kernel's first loop `partitions` it, so that the address's axes become the outer ones. */
-static bool address_covers(const draft *d, value_id address, int64_t size, bool partitions)
+static bool address_covers(const cluster *d, value_id address, int64_t size, bool partitions)
 {
-    const value *v = draft_value(d, address);
+    const value *v = cluster_value(d, address);
     bool visited = partitions;
     for (int i = 0; i < d->cover_count; i++)
         visited |= axis_list_set(&d->covers[i]) == v->axes;
@@ -100,8 +100,9 @@ static bool address_covers(const draft *d, value_id address, int64_t size, bool 
     for (uint32_t round = 0; visited && round < v->term_count; round++) {
         visited = false;
         for (uint32_t i = 0; i < v->term_count && !visited; i++) {
-            const value *atom = draft_value(d, draft_terms(d, v)[i].value);
-            visited = atom->kind == INSTRUCTION_AXIS && draft_terms(d, v)[i].coefficient == stride;
+            const value *atom = cluster_value(d, cluster_terms(d, v)[i].value);
+            visited =
+                atom->kind == INSTRUCTION_AXIS && cluster_terms(d, v)[i].coefficient == stride;
             if (visited)
                 stride *= d->extents[atom->number];
         }
@@ -110,10 +111,10 @@ static bool address_covers(const draft *d, value_id address, int64_t size, bool 
 }
 
 /* Stores the entry from the earliest kernel that needs it, where that computes it anyway. */
-static bool store_where_demanded(planner *p, uint32_t index, uint32_t drafted)
+static bool store_where_demanded(planner *p, uint32_t index, uint32_t cluster_id)
 {
     const entry *e = &p->entries.items[index];
-    draft *d = p->drafts.items[drafted];
+    cluster *d = p->clusters.items[cluster_id];
     int64_t instances = 0;
     value_id covering = 0, address = 0;
     bool partitions = d->space_count == 1 && e->kind == IR_REDUCE &&
@@ -121,7 +122,7 @@ static bool store_where_demanded(planner *p, uint32_t index, uint32_t drafted)
     EACH_DEMAND(p, e, i)
     {
         const demand *asked = &p->demands.items[i];
-        if (asked->draft != drafted)
+        if (asked->cluster != cluster_id)
             continue;
         if (demand_obstacle(p, e, asked) != CUT_NONE)
             return false;
@@ -135,14 +136,14 @@ static bool store_where_demanded(planner *p, uint32_t index, uint32_t drafted)
     }
     if (covering == 0 || !repeating_is_cheap(e, instances))
         return false;
-    draft_store(d, index, e->dtype, address, covering);
+    cluster_store(d, index, e->dtype, address, covering);
     return true;
 }
 
 /* The entry's location as the kernel passes through a cover, if that suits the entry's shape. */
-static bool cover_location(draft *d, const axis_list *cover, const entry *e, location *place)
+static bool cover_location(cluster *d, const axis_list *cover, const entry *e, location *place)
 {
-    if (draft_count(d, axis_list_set(cover)) != e->size)
+    if (cluster_count(d, axis_list_set(cover)) != e->size)
         return false;
     lz_shape shape = {.rank = cover->count};
     int rank = 0;
@@ -165,106 +166,106 @@ static bool cover_location(draft *d, const axis_list *cover, const entry *e, loc
     return true;
 }
 
-static void store_at(planner *p, uint32_t index, uint32_t drafted, const location *place)
+static void store_at(planner *p, uint32_t index, uint32_t cluster_id, const location *place)
 {
     const entry *e = &p->entries.items[index];
-    draft *d = p->drafts.items[drafted];
+    cluster *d = p->clusters.items[cluster_id];
     value_id address = location_address(d, &e->shape, place);
-    draft_store(d, index, e->dtype, address, lower_demand(p, drafted, index, place));
+    cluster_store(d, index, e->dtype, address, lower_demand(p, cluster_id, index, place));
 }
 
 /* Stores the entry from a kernel that does not need it, but walks the same shape. */
-static bool store_as_sibling(planner *p, uint32_t index, uint32_t drafted)
+static bool store_as_sibling(planner *p, uint32_t index, uint32_t cluster_id)
 {
     const entry *e = &p->entries.items[index];
-    draft *d = p->drafts.items[drafted];
-    if (d->opaque != NO_ENTRY || d->updated != NO_ENTRY || draft_fullness(p, d, 3) != CUT_NONE)
+    cluster *d = p->clusters.items[cluster_id];
+    if (d->opaque != NO_ENTRY || d->updated != NO_ENTRY || cluster_fullness(p, d, 3) != CUT_NONE)
         return false;
     if (entry_is_partial(e)) {
         if (!lower_partial_fits(p, d, e))
             return false;
-        lower_partial(p, drafted, index);
+        lower_partial(p, cluster_id, index);
         return true;
     }
     for (int i = 0; i < d->cover_count; i++) {
         location place;
         /* Inside a loop, a reduction of the entry's own would have to nest. */
         bool nests = e->reduced && !entry_has_loop(e) && i > 0 &&
-                     axis_list_set(&d->covers[i]) != draft_path(d, 0);
+                     axis_list_set(&d->covers[i]) != cluster_path(d, 0);
         if (!nests && cover_location(d, &d->covers[i], e, &place) &&
             lower_obstacle(p, d, e, &place) == CUT_NONE) {
-            store_at(p, index, drafted, &place);
+            store_at(p, index, cluster_id, &place);
             return true;
         }
     }
     return false;
 }
 
-static void entry_require(planner *p, uint32_t index, uint32_t earliest_draft)
+static void entry_require(planner *p, uint32_t index, uint32_t earliest_cluster)
 {
     entry *e = &p->entries.items[index];
     e->stored = true;
-    e->earliest_draft = (uint32_t)greatest(e->earliest_draft, earliest_draft);
+    e->earliest_cluster = (uint32_t)greatest(e->earliest_cluster, earliest_cluster);
 }
 
-static void store_in_place(planner *p, uint32_t index, uint32_t drafted)
+static void store_in_place(planner *p, uint32_t index, uint32_t cluster_id)
 {
     const entry *e = &p->entries.items[index];
     const lz_shape *shape = &p->entries.items[e->operands[1]].shape;
-    draft *d = p->drafts.items[drafted];
-    location own = draft_root(d, shape);
+    cluster *d = p->clusters.items[cluster_id];
+    location own = cluster_root(d, shape);
     location target = location_map(d, shape, &own, &e->shape, e->instruction->as.map);
     value_id address = location_address(d, &e->shape, &target);
-    draft_store(d, index, e->dtype, address, lower_demand(p, drafted, e->operands[1], &own));
-    entry_require(p, e->operands[0], drafted + 1);
+    cluster_store(d, index, e->dtype, address, lower_demand(p, cluster_id, e->operands[1], &own));
+    entry_require(p, e->operands[0], cluster_id + 1);
     /* Storing the new value from this kernel would leave it reading what it overwrites. */
     if (p->entries.items[e->operands[1]].stored)
-        entry_require(p, e->operands[1], drafted + 1);
+        entry_require(p, e->operands[1], cluster_id + 1);
 }
 
 static uint32_t store_alone(planner *p, uint32_t index, cut_reason apart)
 {
     const entry *e = &p->entries.items[index];
-    uint32_t drafted = draft_add(p);
-    if (drafted == NO_ENTRY)
-        return drafted;
-    draft *d = p->drafts.items[drafted];
+    uint32_t cluster_id = cluster_add(p);
+    if (cluster_id == NO_ENTRY)
+        return cluster_id;
+    cluster *d = p->clusters.items[cluster_id];
     d->seed = index;
-    d->apart = (uint8_t)(drafted > 0 ? apart : CUT_NONE);
+    d->apart = (uint8_t)(cluster_id > 0 ? apart : CUT_NONE);
     if (e->in_place)
         d->updated = index;
     if (e->kind == IR_KERNEL || e->kind == IR_EMPTY) {
         d->opaque = index;
         for (int i = 0; i < e->operand_count; i++)
-            entry_require(p, e->operands[i], drafted + 1);
+            entry_require(p, e->operands[i], cluster_id + 1);
     } else if (e->in_place) {
-        store_in_place(p, index, drafted);
+        store_in_place(p, index, cluster_id);
     } else if (entry_is_partial(e)) {
-        lower_partial(p, drafted, index);
+        lower_partial(p, cluster_id, index);
     } else {
-        location place = draft_root(d, &e->shape);
-        store_at(p, index, drafted, &place);
+        location place = cluster_root(d, &e->shape);
+        store_at(p, index, cluster_id, &place);
     }
-    return drafted;
+    return cluster_id;
 }
 
-/* Why the draft was no sibling for the entry. */
-static cut_reason sibling_obstacle(const planner *p, const draft *d, const entry *e)
+/* Why the cluster was no sibling for the entry. */
+static cut_reason sibling_obstacle(const planner *p, const cluster *d, const entry *e)
 {
     if (d->opaque != NO_ENTRY || d->updated != NO_ENTRY)
         return CUT_OPAQUE;
     bool as_large = false;
     for (int i = 0; i < d->cover_count; i++)
-        as_large |= draft_count(d, axis_list_set(&d->covers[i])) == e->size;
-    cut_reason full = draft_fullness(p, d, 3);
+        as_large |= cluster_count(d, axis_list_set(&d->covers[i])) == e->size;
+    cut_reason full = cluster_fullness(p, d, 3);
     return !as_large ? CUT_SHAPES : full != CUT_NONE ? full : e->reduced ? CUT_LOOPS : CUT_SHAPES;
 }
 
-/* Why the entry needs a draft of its own. Those from `first_free` on would have run in time. */
+/* Why the entry needs a cluster of its own. Those from `first_free` on would have run in time. */
 static cut_reason entry_apart_reason(const planner *p, const entry *e, uint32_t first_free,
                                      bool demanded)
 {
-    uint32_t count = (uint32_t)p->drafts.count;
+    uint32_t count = (uint32_t)p->clusters.count;
     if (entry_is_partial(e))
         return CUT_SPLIT;
     cut_reason reason = entry_cut_reason(p, e);
@@ -273,48 +274,51 @@ static cut_reason entry_apart_reason(const planner *p, const entry *e, uint32_t 
     if (e->cut != CUT_NONE)
         return e->cut;
     reason = CUT_OPAQUE;
-    for (uint32_t drafted = count; drafted-- > first_free && count - drafted <= JOIN_WINDOW;) {
-        cut_reason own = sibling_obstacle(p, p->drafts.items[drafted], e);
+    for (uint32_t cluster_id = count;
+         cluster_id-- > first_free && count - cluster_id <= JOIN_WINDOW;) {
+        cut_reason own = sibling_obstacle(p, p->clusters.items[cluster_id], e);
         if (reason == CUT_OPAQUE || (reason == CUT_SHAPES && own != CUT_OPAQUE))
             reason = own;
     }
     return reason;
 }
 
-/* Its outputs come just after it, so every draft that loads them has been made, and runs later. */
-static void launch_draft_add(planner *p, uint32_t index)
+/* Its outputs come just after it, so every cluster that loads them has been made, and runs later.
+ */
+static void launch_cluster_add(planner *p, uint32_t index)
 {
     const entry *e = &p->entries.items[index];
-    uint32_t drafted = draft_add(p), operands[MAX_LISTED_OPERANDS];
-    if (drafted == NO_ENTRY)
+    uint32_t cluster_id = cluster_add(p), operands[MAX_LISTED_OPERANDS];
+    if (cluster_id == NO_ENTRY)
         return;
-    p->drafts.items[drafted]->opaque = index;
+    p->clusters.items[cluster_id]->opaque = index;
     int count = entry_operands(&p->entries, e, operands);
     for (int i = 0; i < count; i++)
         if (!launch_passes_number(e->instruction->as.launch, (size_t)i))
-            entry_require(p, operands[i], drafted + 1);
+            entry_require(p, operands[i], cluster_id + 1);
 }
 
-/* Returns the draft that stores the entry. */
+/* Returns the cluster that stores the entry. */
 static uint32_t entry_store(planner *p, uint32_t index)
 {
     const entry *e = &p->entries.items[index];
     if (e->kind == IR_KERNEL || e->kind == IR_EMPTY || e->in_place)
         return store_alone(p, index, CUT_OPAQUE);
-    uint32_t first_free = e->earliest_draft, demander = NO_ENTRY;
+    uint32_t first_free = e->earliest_cluster, demander = NO_ENTRY;
     EACH_DEMAND(p, e, i)
     {
-        if (!e->free && p->demands.items[i].draft >= first_free) {
-            demander = p->demands.items[i].draft;
+        if (!e->free && p->demands.items[i].cluster >= first_free) {
+            demander = p->demands.items[i].cluster;
             first_free = demander + 1;
         }
     }
     if (demander != NO_ENTRY && !entry_is_partial(e) && store_where_demanded(p, index, demander))
         return demander;
-    uint32_t count = (uint32_t)p->drafts.count;
-    for (uint32_t drafted = count; drafted-- > first_free && count - drafted <= JOIN_WINDOW;)
-        if (store_as_sibling(p, index, drafted))
-            return drafted;
+    uint32_t count = (uint32_t)p->clusters.count;
+    for (uint32_t cluster_id = count;
+         cluster_id-- > first_free && count - cluster_id <= JOIN_WINDOW;)
+        if (store_as_sibling(p, index, cluster_id))
+            return cluster_id;
     return store_alone(p, index, entry_apart_reason(p, e, first_free, demander != NO_ENTRY));
 }
 
@@ -342,23 +346,23 @@ static void entry_fuse(planner *p, uint32_t index)
     bool aliased = e->stored && e->kind == IR_RESHAPE;
     if (aliased) {
         e->home = e->operands[0];
-        entry_require(p, e->home, e->earliest_draft);
+        entry_require(p, e->home, e->earliest_cluster);
         p->entries.items[e->home].cut = reason != CUT_NONE ? (uint8_t)reason : e->cut;
     } else if (e->stored && e->kind != IR_ARRAY) {
         cut_note(p, index, reason);
         storer = e->kind == IR_OUTPUT ? NO_ENTRY : entry_store(p, index);
     } else if (e->kind == IR_LAUNCH) {
-        launch_draft_add(p, index);
+        launch_cluster_add(p, index);
     }
     bool loaded = e->kind == IR_ARRAY || (e->stored && !e->free && !aliased);
     EACH_DEMAND(p, e, i)
     {
         demand asked = p->demands.items[i];
-        if (loaded && asked.draft != storer)
-            lower_load(p, asked.draft, index, asked.value);
+        if (loaded && asked.cluster != storer)
+            lower_load(p, asked.cluster, index, asked.value);
         else
-            lower_compute(p, asked.draft, index, asked.value);
-        p->failed |= p->drafts.items[asked.draft]->failed;
+            lower_compute(p, asked.cluster, index, asked.value);
+        p->failed |= p->clusters.items[asked.cluster]->failed;
     }
 }
 
@@ -366,6 +370,6 @@ void planner_fuse(planner *p)
 {
     for (uint32_t index = (uint32_t)p->entries.count; index-- > 0 && !p->failed;)
         entry_fuse(p, index);
-    for (size_t i = 0; i < p->drafts.count; i++)
-        p->failed |= p->drafts.items[i]->failed;
+    for (size_t i = 0; i < p->clusters.count; i++)
+        p->failed |= p->clusters.items[i]->failed;
 }

@@ -71,7 +71,7 @@ typedef struct instruction {
      */
     bool of_scan;
     uint16_t stage, slot;
-    uint16_t mail_plane; /* the first that a linked reduction posts to */
+    uint16_t exchange_plane; /* the first that a linked reduction posts to */
     uint16_t operands[3];
     uint16_t first_term, term_count;
     amount offset, stride;
@@ -136,8 +136,8 @@ enum {
 };
 
 /* Followed by its instructions, terms, parameters and the types of its buffers. The arguments of
- * the kernel are its outputs, its inputs, the fault table if it checks, the mail if it is linked,
- * and the parameters. */
+ * the kernel are its outputs, its inputs, the fault table if it checks, the exchange buffer if it
+ * is linked, and the parameters. */
 typedef struct kernel {
     size_t size; /* in bytes, with all that follows */
     /* A fixed kernel has these, buffers, and a long argument for each parameter. */
@@ -158,11 +158,11 @@ typedef struct kernel {
     bool checks; /* it can raise faults */
     /* Space 0 has an axis of parts if any loop is split. That is its first, and each part stores a
      * partial result; or, if the kernel is linked, its last, and the work-groups of one row send
-     * each other their results through the mail. Only NVIDIA's GPUs, which start groups in order
-     * and keep them running, get linked kernels. */
+     * each other their results through the exchange buffer. Only NVIDIA's GPUs, which start groups
+     * in order and keep them running, get linked kernels. */
     bool linked;
     amount parts;
-    uint16_t epoch; /* the parameter that marks this launch's mail */
+    uint16_t epoch; /* the parameter that marks this launch's cells */
     uint16_t stall; /* the one that names the fault record for a wait that is given up */
     uint8_t width, space_count;
     /* `team` work-items share each step of space 0, and divide the loops directly inside it. They
@@ -208,8 +208,8 @@ static inline bool loads_by_words(lz_dtype dtype, int width)
     return lz_dtype_size(dtype) < 4 && lz_dtype_size(dtype) * (size_t)width >= 4;
 }
 
-/* Mail travels as 32-bit words, each in a plane of its own. */
-static inline int mail_words(lz_dtype dtype)
+/* A value travels as 32-bit words, each in a plane of its own. */
+static inline int exchange_words(lz_dtype dtype)
 {
     return ((int)lz_dtype_size(dtype_computed(dtype)) + 3) / 4;
 }

@@ -1,4 +1,4 @@
-/* The step for a whole kernel or a foreign call, whose draft holds nothing but its entry. */
+/* The step for a whole kernel or a foreign call, whose cluster holds nothing but its entry. */
 #include "jit/base/numbers.h"
 #include "jit/ir/work_range.h"
 #include "jit/plan/describe.h"

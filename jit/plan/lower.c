@@ -1,4 +1,4 @@
-/* Turns one entry into values of a draft, and passes demands on to its operands. */
+/* Turns one entry into values of a cluster, and passes demands on to its operands. */
 #include "jit/base/numbers.h"
 #include "jit/ir/op_table.h"
 #include "jit/plan/combine.h"
@@ -14,51 +14,52 @@ enum {
     CACHED_SIZE = 1 << 22 /* and a smaller one is cheaper to store in any case */
 };
 
-value_id lower_demand(planner *p, uint32_t drafted, uint32_t index, const location *place)
+value_id lower_demand(planner *p, uint32_t cluster_id, uint32_t index, const location *place)
 {
-    draft *d = p->drafts.items[drafted];
+    cluster *d = p->clusters.items[cluster_id];
     entry *e = &p->entries.items[index];
     term positions[LZ_MAX_RANK];
     for (int axis = 0; axis < e->shape.rank; axis++)
         positions[axis] = (term){e->shape.extents[axis] > 1 ? place->at[axis] : 0, 1};
     size_t known = d->values.count;
     value model = {.kind = VALUE_DEMAND, .number = index, .term_count = (uint32_t)e->shape.rank};
-    value_id demanded = draft_intern(d, model, positions);
+    value_id demanded = cluster_intern(d, model, positions);
     if (d->values.count == known)
         return demanded;
     /* Any demand may end as a buffer, which further demands for the entry then share. */
-    bool first = e->first_demand == NO_ENTRY || p->demands.items[e->first_demand].draft != drafted;
-    draft_value(d, demanded)->reserved_bytes = first ? POINTER_BYTES : POINTER_BYTES / 2;
-    d->argument_bytes += draft_value(d, demanded)->reserved_bytes;
-    if (list_push(&p->demands, (demand){drafted, e->first_demand, demanded}))
+    bool first =
+        e->first_demand == NO_ENTRY || p->demands.items[e->first_demand].cluster != cluster_id;
+    cluster_value(d, demanded)->reserved_bytes = first ? POINTER_BYTES : POINTER_BYTES / 2;
+    d->argument_bytes += cluster_value(d, demanded)->reserved_bytes;
+    if (list_push(&p->demands, (demand){cluster_id, e->first_demand, demanded}))
         e->first_demand = (uint32_t)p->demands.count - 1;
     else
         d->failed = true;
     return demanded;
 }
 
-location demand_location(const draft *d, value_id demanded)
+location demand_location(const cluster *d, value_id demanded)
 {
-    const value *v = draft_value(d, demanded);
+    const value *v = cluster_value(d, demanded);
     location place = {{0}};
     for (uint32_t axis = 0; axis < v->term_count; axis++)
-        place.at[axis] = draft_terms(d, v)[axis].value;
+        place.at[axis] = cluster_terms(d, v)[axis].value;
     return place;
 }
 
-static void demand_meet(draft *d, value_id demanded, value_id result)
+static void demand_meet(cluster *d, value_id demanded, value_id result)
 {
     if (d->failed)
         return;
-    draft_value(d, demanded)->operands[0] = result;
-    draft_value(d, demanded)->operand_count = 1;
+    cluster_value(d, demanded)->operands[0] = result;
+    cluster_value(d, demanded)->operand_count = 1;
 }
 
-static axis_set location_axes(const draft *d, const location *place)
+static axis_set location_axes(const cluster *d, const location *place)
 {
     axis_set axes = 0;
     for (int axis = 0; axis < LZ_MAX_RANK; axis++)
-        axes |= draft_value(d, place->at[axis])->axes;
+        axes |= cluster_value(d, place->at[axis])->axes;
     return axes;
 }
 
@@ -86,42 +87,44 @@ static int only_axis(const entry *e)
 /* ---- Where loops can go ---- */
 
 /* Whether the device stays busy if only the given outer axes remain parallel. */
-static bool partition_is_wide(const planner *p, const draft *d, axis_set outer)
+static bool partition_is_wide(const planner *p, const cluster *d, axis_set outer)
 {
     const axis_list *root = &d->spaces[0].list;
     axis_set rest = axis_list_set(root) & ~outer;
-    return rest == 0 || !loops_need_stages(p->limits, draft_count(d, outer), draft_count(d, rest),
-                                           outer >> root->axes[root->count - 1] & 1);
+    return rest == 0 ||
+           !loops_need_stages(p->limits, cluster_count(d, outer), cluster_count(d, rest),
+                              outer >> root->axes[root->count - 1] & 1);
 }
 
-static cut_reason loop_obstacle(const planner *p, const draft *d, const entry *e, axis_set axes,
+static cut_reason loop_obstacle(const planner *p, const cluster *d, const entry *e, axis_set axes,
                                 int64_t length)
 {
-    if (d->space_count + 2 > KERNEL_MAX_SPACES || d->axis_count + SPACE_MAX_AXES >= DRAFT_MAX_AXES)
+    if (d->space_count + 2 > KERNEL_MAX_SPACES ||
+        d->axis_count + SPACE_MAX_AXES >= CLUSTER_MAX_AXES)
         return CUT_KERNEL_SIZE;
     if (d->space_count == 1) {
-        if (draft_count(d, axes) > e->size)
+        if (cluster_count(d, axes) > e->size)
             return CUT_RECOMPUTED;
         return partition_is_wide(p, d, axes) ? CUT_NONE : CUT_PARALLELISM;
     }
-    int parent = draft_space_of(d, axes);
-    axis_set outer = draft_path(d, 0), path = draft_path(d, parent);
-    bool vast = e->size >= CACHED_SIZE && e->size / EXPANSION >= e->origin;
+    int parent = cluster_space_of(d, axes);
+    axis_set outer = cluster_path(d, 0), path = cluster_path(d, parent);
+    bool vast = e->size >= CACHED_SIZE && e->size / EXPANSION >= e->fused_footprint;
     int64_t repeats = parent > 0 && vast ? MOST_REPEATS : 1;
-    if (divide_up(draft_count(d, path), repeats) > e->size || (parent == 0 && d->split.parts > 0))
+    if (divide_up(cluster_count(d, path), repeats) > e->size || (parent == 0 && d->split.parts > 0))
         return CUT_RECOMPUTED;
     if (parent == 0 || length == 1)
         return CUT_NONE;
     if (length > NESTED_LENGTH || d->spaces[parent].depth >= MAX_DEPTH)
         return CUT_PARALLELISM;
-    int64_t serial = draft_count(d, path & ~outer) * length;
+    int64_t serial = cluster_count(d, path & ~outer) * length;
     bool starves =
-        d->split.parts == 0 && parts_for(p->limits, draft_count(d, outer), serial, false) > 1;
+        d->split.parts == 0 && parts_for(p->limits, cluster_count(d, outer), serial, false) > 1;
     return starves ? CUT_PARALLELISM : CUT_NONE;
 }
 
 /* A scan rides on a loop that walks its axis from end to end, once for each outer step. */
-static cut_reason scan_obstacle(const draft *d, const entry *e, const location *place)
+static cut_reason scan_obstacle(const cluster *d, const entry *e, const location *place)
 {
     int axis = position_axis(d, place->at[only_axis(e)]);
     location across = *place;
@@ -129,19 +132,20 @@ static cut_reason scan_obstacle(const draft *d, const entry *e, const location *
     axis_set others = location_axes(d, &across), own = axis < 0 ? 0 : (axis_set)1 << axis;
     if (axis < 0 || d->extents[axis] != e->shape.extents[only_axis(e)] || others & own)
         return CUT_ORDER;
-    axis_set outer = draft_path(d, 0) & ~own;
-    if (draft_count(d, outer | own) > e->size)
+    axis_set outer = cluster_path(d, 0) & ~own;
+    if (cluster_count(d, outer | own) > e->size)
         return CUT_RECOMPUTED;
     if (d->space_count == 1)
         return CUT_NONE;
-    const draft_space *loop = &d->spaces[draft_space_of(d, own)];
+    const cluster_space *loop = &d->spaces[cluster_space_of(d, own)];
     bool rides = loop->depth == 1 && loop->list.count == 1 && (others & ~outer) == 0 &&
                  splits_equal(d->split, e->split) && !d->partial;
     return rides ? CUT_NONE : CUT_ORDER;
 }
 
-/* Where the draft has a user's function, or its first free place; KERNEL_MAX_FUNCTIONS if full. */
-static int function_slot(const draft *d, const user_function *function)
+/* Where the cluster has a user's function, or its first free place; KERNEL_MAX_FUNCTIONS if full.
+ */
+static int function_slot(const cluster *d, const user_function *function)
 {
     int slot = 0;
     while (slot < KERNEL_MAX_FUNCTIONS && d->functions[slot] && d->functions[slot] != function)
@@ -150,23 +154,23 @@ static int function_slot(const draft *d, const user_function *function)
 }
 
 /* One serial loop makes all those directly inside space 0 serial, which suits no other long one. */
-static bool loop_clashes(const planner *p, const draft *d, const entry *e, const location *place)
+static bool loop_clashes(const planner *p, const cluster *d, const entry *e, const location *place)
 {
     if (!entry_has_loop(e) || e->serial == d->serial)
         return false;
     lz_shape extents = extents_along(p, e, true);
     axis_set axes = location_axes(d, place);
-    if (e->kind == IR_REDUCE && draft_space_of(d, axes) > 0)
+    if (e->kind == IR_REDUCE && cluster_space_of(d, axes) > 0)
         return false;
-    int64_t own = shape_size(&extents), longest = draft_count(d, draft_path(d, 0) & ~axes);
+    int64_t own = shape_size(&extents), longest = cluster_count(d, cluster_path(d, 0) & ~axes);
     for (int space = 1; space < d->space_count; space++)
         if (d->spaces[space].depth == 1)
-            longest = greatest(longest, draft_count(d, axis_list_set(&d->spaces[space].list)));
+            longest = greatest(longest, cluster_count(d, axis_list_set(&d->spaces[space].list)));
     return e->serial ? longest > greatest(own, NESTED_LENGTH)
                      : own > greatest(longest, NESTED_LENGTH);
 }
 
-cut_reason lower_obstacle(const planner *p, const draft *d, const entry *e, const location *place)
+cut_reason lower_obstacle(const planner *p, const cluster *d, const entry *e, const location *place)
 {
     if (e->kind == IR_CALL && function_slot(d, e->instruction->as.function) == KERNEL_MAX_FUNCTIONS)
         return CUT_KERNEL_SIZE;
@@ -183,14 +187,14 @@ cut_reason lower_obstacle(const planner *p, const draft *d, const entry *e, cons
 
 /* ---- Reductions and scans ---- */
 
-static void partition_at(draft *d, axis_set outer)
+static void partition_at(cluster *d, axis_set outer)
 {
     if (d->space_count == 1 && (axis_list_set(&d->spaces[0].list) & ~outer) != 0)
-        draft_partition(d, outer);
+        cluster_partition(d, outer);
 }
 
-/* Fills in the positions on the entry's axes, or on the others, from a list of the draft's. */
-static void location_fill(const planner *p, draft *d, const entry *e, bool along,
+/* Fills in the positions on the entry's axes, or on the others, from a list of the cluster's. */
+static void location_fill(const planner *p, cluster *d, const entry *e, bool along,
                           const uint8_t *axes, location *place)
 {
     const lz_shape *shape = &operand_of(p, e, 0)->shape;
@@ -200,7 +204,7 @@ static void location_fill(const planner *p, draft *d, const entry *e, bool along
 }
 
 /* If a loop visits an array's every location once, others of that shape can be stored from it. */
-static void loop_note_cover(draft *d, int loop, const lz_shape *shape, const location *place)
+static void loop_note_cover(cluster *d, int loop, const lz_shape *shape, const location *place)
 {
     axis_list cover = {0};
     for (int axis = 0; axis < shape->rank; axis++) {
@@ -208,36 +212,37 @@ static void loop_note_cover(draft *d, int loop, const lz_shape *shape, const loc
         if (own >= 0)
             cover.axes[cover.count++] = (uint8_t)own;
     }
-    axis_set path = draft_path(d, loop);
+    axis_set path = cluster_path(d, loop);
     if (d->spaces[loop].depth == 1 && axis_list_set(&cover) == path &&
         __builtin_popcountll(path) == cover.count)
-        draft_add_cover(d, &cover);
+        cluster_add_cover(d, &cover);
 }
 
 /* The state that the entry's combiner has in `count` operands, from number `first` on; or, with a
  * count of 0, in the neighbouring entries that this operand starts. */
-static combination state_demand(planner *p, uint32_t drafted, const entry *e, int first, int count,
-                                const location *place)
+static combination state_demand(planner *p, uint32_t cluster_id, const entry *e, int first,
+                                int count, const location *place)
 {
     combination state = {.how = e->op, .count = count > 0 ? count : combiner_components(e->op)};
     for (int i = 0; i < combiner_components(e->op); i++)
         state.types[i] = entry_state_dtype(p->entries.items, e, i);
     for (int i = 0; i < state.count; i++) {
         uint32_t index = count > 0 ? e->operands[first + i] : e->operands[first] + (uint32_t)i;
-        state.parts[i] = lower_demand(p, drafted, index, place);
+        state.parts[i] = lower_demand(p, cluster_id, index, place);
     }
     if (e->op == COMBINE_SCALED_PRODUCT && count == 1)
-        return combination_of_factor(p->drafts.items[drafted], state.types[0], state.parts[0]);
+        return combination_of_factor(p->clusters.items[cluster_id], state.types[0], state.parts[0]);
     return state;
 }
 
-static value_id loop_reduce(planner *p, uint32_t drafted, const entry *e, int loop, location place)
+static value_id loop_reduce(planner *p, uint32_t cluster_id, const entry *e, int loop,
+                            location place)
 {
-    draft *d = p->drafts.items[drafted];
+    cluster *d = p->clusters.items[cluster_id];
     location_fill(p, d, e, true, d->spaces[loop].list.axes, &place);
     loop_note_cover(d, loop, &operand_of(p, e, 0)->shape, &place);
     d->serial |= e->serial && d->spaces[loop].depth == 1;
-    combination terms = state_demand(p, drafted, e, 0, e->operand_count, &place);
+    combination terms = state_demand(p, cluster_id, e, 0, e->operand_count, &place);
     bool as_scanned = e->split.chunk > 0 && combiner_needs_anchor(terms.how, terms.types[0]);
     combination total = as_scanned
                             ? combination_of_scan(d, loop, combination_scan(d, loop, terms), 0)
@@ -245,57 +250,58 @@ static value_id loop_reduce(planner *p, uint32_t drafted, const entry *e, int lo
     return combination_result(d, total, e->component);
 }
 
-static value_id constant_of(draft *d, lz_dtype dtype, int64_t number)
+static value_id constant_of(cluster *d, lz_dtype dtype, int64_t number)
 {
     value model = {.kind = INSTRUCTION_CONSTANT, .dtype = (uint8_t)dtype, .number = number};
-    return draft_intern(d, model, NULL);
+    return cluster_intern(d, model, NULL);
 }
 
-static value_id reduce_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+static value_id reduce_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place)
 {
-    draft *d = p->drafts.items[drafted];
+    cluster *d = p->clusters.items[cluster_id];
     lz_shape extents = extents_along(p, e, true);
     if (extents.rank == 0 && e->component < e->operand_count)
-        return lower_demand(p, drafted, e->operands[e->component], place);
+        return lower_demand(p, cluster_id, e->operands[e->component], place);
     if (extents.rank == 0) {
         /* One sample deviates from itself by 0, or by NaN if it is not finite. */
-        value_id sample = lower_demand(p, drafted, e->operands[1], place);
-        return draft_apply(d, OP_SUBTRACT, e->dtype, 2, (value_id[]){sample, sample});
+        value_id sample = lower_demand(p, cluster_id, e->operands[1], place);
+        return cluster_apply(d, OP_SUBTRACT, e->dtype, 2, (value_id[]){sample, sample});
     }
     axis_set axes = location_axes(d, place);
     partition_at(d, axes);
     if (d->split.parts == 0)
-        draft_add_cover(d, &d->spaces[0].list);
-    return loop_reduce(p, drafted, e, draft_loop(d, draft_space_of(d, axes), &extents), *place);
+        cluster_add_cover(d, &d->spaces[0].list);
+    return loop_reduce(p, cluster_id, e, cluster_loop(d, cluster_space_of(d, axes), &extents),
+                       *place);
 }
 
-bool lower_partial_fits(const planner *p, const draft *d, const entry *e)
+bool lower_partial_fits(const planner *p, const cluster *d, const entry *e)
 {
     lz_shape across = extents_along(p, e, false), along = extents_along(p, e, true);
     const axis_list *outer = &d->spaces[0].list, *loop = &d->spaces[1].list;
     return d->partial && splits_equal(d->split, e->split) &&
-           draft_has_extents(d, outer->axes + 1, outer->count - 1, &across) &&
-           draft_has_extents(d, loop->axes, loop->count, &along);
+           cluster_has_extents(d, outer->axes + 1, outer->count - 1, &across) &&
+           cluster_has_extents(d, loop->axes, loop->count, &along);
 }
 
 /* Where a part keeps its result for the location, whose positions along the loop are zero. */
-static location partial_location(const planner *p, draft *d, const entry *e, value_id part,
+static location partial_location(const planner *p, cluster *d, const entry *e, value_id part,
                                  const location *place)
 {
     lz_shape across = shape_reduced(&operand_of(p, e, 0)->shape, e->axes);
     return (location){{part, location_address(d, &across, place)}};
 }
 
-void lower_partial(planner *p, uint32_t drafted, uint32_t index)
+void lower_partial(planner *p, uint32_t cluster_id, uint32_t index)
 {
-    draft *d = p->drafts.items[drafted];
+    cluster *d = p->clusters.items[cluster_id];
     const entry *e = &p->entries.items[index];
     if (!d->partial) {
         lz_shape across = extents_along(p, e, false), along = extents_along(p, e, true);
         for (int i = 0; i < across.rank; i++)
-            draft_add_axis(d, 0, across.extents[i]);
-        draft_loop(d, 0, &along);
-        draft_split(d, e->split);
+            cluster_add_axis(d, 0, across.extents[i]);
+        cluster_loop(d, 0, &along);
+        cluster_split(d, e->split);
         d->partial = true;
     }
     const uint8_t *outer = d->spaces[0].list.axes;
@@ -303,14 +309,14 @@ void lower_partial(planner *p, uint32_t drafted, uint32_t index)
     location_fill(p, d, e, false, outer + 1, &place);
     location kept = partial_location(p, d, e, position_of_axis(d, outer[0]), &place);
     value_id address = location_address(d, &e->shape, &kept);
-    draft_store(d, index, e->dtype, address, loop_reduce(p, drafted, e, 1, place));
+    cluster_store(d, index, e->dtype, address, loop_reduce(p, cluster_id, e, 1, place));
 }
 
 /* From the scan within each part to that of the whole axis. */
-static combination parts_join(planner *p, uint32_t drafted, const entry *e, combination own,
+static combination parts_join(planner *p, uint32_t cluster_id, const entry *e, combination own,
                               location across)
 {
-    draft *d = p->drafts.items[drafted];
+    cluster *d = p->clusters.items[cluster_id];
     int totals = entry_term_count(e), running = totals + 1;
     value_id part = position_of_axis(d, d->spaces[0].list.axes[0]);
     value_id previous =
@@ -318,105 +324,107 @@ static combination parts_join(planner *p, uint32_t drafted, const entry *e, comb
     across.at[only_axis(e)] = 0;
     location here = partial_location(p, d, e, part, &across);
     location before = partial_location(p, d, e, previous, &across);
-    combination joined = combination_join(d, state_demand(p, drafted, e, running, 0, &before), own);
-    value_id is_first = draft_apply(d, OP_EQUAL, LZ_BOOL, 2, (value_id[]){part, 0});
+    combination joined =
+        combination_join(d, state_demand(p, cluster_id, e, running, 0, &before), own);
+    value_id is_first = cluster_apply(d, OP_EQUAL, LZ_BOOL, 2, (value_id[]){part, 0});
     for (int i = 0; i < own.count; i++)
-        joined.parts[i] = draft_apply(d, OP_WHERE, own.types[i], 3,
-                                      (value_id[]){is_first, own.parts[i], joined.parts[i]});
+        joined.parts[i] = cluster_apply(d, OP_WHERE, own.types[i], 3,
+                                        (value_id[]){is_first, own.parts[i], joined.parts[i]});
     if (!combiner_needs_anchor(own.how, own.types[0]))
         return joined;
-    combination total = state_demand(p, drafted, e, totals, 0, &here);
+    combination total = state_demand(p, cluster_id, e, totals, 0, &here);
     return combination_anchor(d, joined, own, total,
-                              state_demand(p, drafted, e, running, 0, &here));
+                              state_demand(p, cluster_id, e, running, 0, &here));
 }
 
-static value_id scan_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+static value_id scan_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place)
 {
-    draft *d = p->drafts.items[drafted];
-    axis_set own = draft_value(d, place->at[only_axis(e)])->axes;
+    cluster *d = p->clusters.items[cluster_id];
+    axis_set own = cluster_value(d, place->at[only_axis(e)])->axes;
     partition_at(d, ~own);
     d->serial |= e->serial;
-    combination terms = state_demand(p, drafted, e, 0, entry_term_count(e), place);
-    combination scanned = combination_scan(d, draft_space_of(d, own), terms);
+    combination terms = state_demand(p, cluster_id, e, 0, entry_term_count(e), place);
+    combination scanned = combination_scan(d, cluster_space_of(d, own), terms);
     if (e->split.parts > 0) {
         if (d->split.parts == 0)
-            draft_split(d, e->split);
-        scanned = parts_join(p, drafted, e, scanned, *place);
+            cluster_split(d, e->split);
+        scanned = parts_join(p, cluster_id, e, scanned, *place);
     }
     return combination_result(d, scanned, e->component);
 }
 
 /* ---- The other kinds ---- */
 
-static value_id operand_demand(planner *p, uint32_t drafted, const entry *e, int i,
+static value_id operand_demand(planner *p, uint32_t cluster_id, const entry *e, int i,
                                const location *place)
 {
     location own = location_broadcast(&e->shape, place, &operand_of(p, e, i)->shape);
-    return lower_demand(p, drafted, e->operands[i], &own);
+    return lower_demand(p, cluster_id, e->operands[i], &own);
 }
 
-static value_id apply_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+static value_id apply_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place)
 {
-    draft *d = p->drafts.items[drafted];
+    cluster *d = p->clusters.items[cluster_id];
     value_id operands[ENTRY_MAX_OPERANDS];
     for (int i = 0; i < e->operand_count; i++)
-        operands[i] = operand_demand(p, drafted, e, i, place);
+        operands[i] = operand_demand(p, cluster_id, e, i, place);
     d->size += 1 + op_table[e->op].cost / 16;
-    return draft_apply(d, e->op, e->dtype, e->operand_count, operands);
+    return cluster_apply(d, e->op, e->dtype, e->operand_count, operands);
 }
 
-static value_id call_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+static value_id call_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place)
 {
-    draft *d = p->drafts.items[drafted];
+    cluster *d = p->clusters.items[cluster_id];
     const user_function *function = e->instruction->as.function;
     uint32_t operands[MAX_LISTED_OPERANDS];
     term arguments[LZ_MAX_PARAMETERS];
     int count = entry_operands(&p->entries, e, operands), slot = function_slot(d, function);
     for (int i = 0; i < count; i++) {
         location own = location_broadcast(&e->shape, place, &p->entries.items[operands[i]].shape);
-        arguments[i] = (term){lower_demand(p, drafted, operands[i], &own), 1};
+        arguments[i] = (term){lower_demand(p, cluster_id, operands[i], &own), 1};
     }
     d->functions[slot] = function;
     d->size += 4 + least(function->cost / 4, LARGEST_CALL);
     value model = {
         .kind = INSTRUCTION_CALL, .dtype = e->dtype, .number = slot, .term_count = (uint32_t)count};
-    return draft_intern(d, model, arguments);
+    return cluster_intern(d, model, arguments);
 }
 
-static value_id check_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+static value_id check_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place)
 {
-    draft *d = p->drafts.items[drafted];
+    cluster *d = p->clusters.items[cluster_id];
     value check = {.kind = INSTRUCTION_CHECK,
                    .dtype = LZ_INT64,
                    .operand_count = 2,
                    .number = e - p->entries.items};
-    check.operands[0] = operand_demand(p, drafted, e, 0, place);
+    check.operands[0] = operand_demand(p, cluster_id, e, 0, place);
     check.operands[1] = position_affine(d, 0, 0, e->instruction->as.number);
     d->size += 8;
     d->argument_bytes += 16;
-    return draft_intern(d, check, NULL);
+    return cluster_intern(d, check, NULL);
 }
 
-static value_id gather_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+static value_id gather_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place)
 {
     const lz_shape *source = &operand_of(p, e, 0)->shape;
-    value_id data = operand_demand(p, drafted, e, 1, place);
+    value_id data = operand_demand(p, cluster_id, e, 1, place);
     location own = location_broadcast(&e->shape, place, source);
-    own.at[only_axis(e)] = position_of_data(
-        p->drafts.items[drafted], data, operand_of(p, e, 1)->dtype, source->extents[only_axis(e)]);
+    own.at[only_axis(e)] =
+        position_of_data(p->clusters.items[cluster_id], data, operand_of(p, e, 1)->dtype,
+                         source->extents[only_axis(e)]);
     /* The element may not depend on the position, as on an axis of extent 1; a fault in it counts.
      */
     value after = {.kind = INSTRUCTION_AFTER,
                    .dtype = e->dtype,
                    .operand_count = 2,
-                   .operands = {lower_demand(p, drafted, e->operands[0], &own), data}};
-    return draft_intern(p->drafts.items[drafted], after, NULL);
+                   .operands = {lower_demand(p, cluster_id, e->operands[0], &own), data}};
+    return cluster_intern(p->clusters.items[cluster_id], after, NULL);
 }
 
 /* Reads the nearest element of the new value, and takes it where that is the very position. */
-static value_id update_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+static value_id update_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place)
 {
-    draft *d = p->drafts.items[drafted];
+    cluster *d = p->clusters.items[cluster_id];
     const index_map *region = e->instruction->as.map;
     const lz_shape *shape = &operand_of(p, e, 1)->shape;
     location nearest = {{0}};
@@ -436,76 +444,78 @@ static value_id update_lower(planner *p, uint32_t drafted, const entry *e, const
         value_id distance = sum_finish(d, &miss);
         if (distance == 0)
             continue;
-        value_id hit = draft_apply(d, OP_EQUAL, LZ_BOOL, 2, (value_id[]){distance, 0});
+        value_id hit = cluster_apply(d, OP_EQUAL, LZ_BOOL, 2, (value_id[]){distance, 0});
         inside = inside == everywhere
                      ? hit
-                     : draft_apply(d, OP_LOGICAL_AND, LZ_BOOL, 2, (value_id[]){inside, hit});
+                     : cluster_apply(d, OP_LOGICAL_AND, LZ_BOOL, 2, (value_id[]){inside, hit});
         d->size += 3;
         d->argument_bytes += 8;
     }
-    value_id choices[] = {inside, lower_demand(p, drafted, e->operands[1], &nearest), 0};
-    choices[2] = lower_demand(p, drafted, e->operands[0], place);
-    return draft_apply(d, OP_WHERE, e->dtype, 3, choices);
+    value_id choices[] = {inside, lower_demand(p, cluster_id, e->operands[1], &nearest), 0};
+    choices[2] = lower_demand(p, cluster_id, e->operands[0], place);
+    return cluster_apply(d, OP_WHERE, e->dtype, 3, choices);
 }
 
-static value_id view_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+static value_id view_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place)
 {
-    location own = location_map(p->drafts.items[drafted], &e->shape, place,
+    location own = location_map(p->clusters.items[cluster_id], &e->shape, place,
                                 &operand_of(p, e, 0)->shape, e->instruction->as.map);
-    return lower_demand(p, drafted, e->operands[0], &own);
+    return lower_demand(p, cluster_id, e->operands[0], &own);
 }
 
-static value_id reshape_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+static value_id reshape_lower(planner *p, uint32_t cluster_id, const entry *e,
+                              const location *place)
 {
-    location own =
-        location_reshape(p->drafts.items[drafted], &e->shape, place, &operand_of(p, e, 0)->shape);
-    return lower_demand(p, drafted, e->operands[0], &own);
+    location own = location_reshape(p->clusters.items[cluster_id], &e->shape, place,
+                                    &operand_of(p, e, 0)->shape);
+    return lower_demand(p, cluster_id, e->operands[0], &own);
 }
 
-static value_id scalar_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+static value_id scalar_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place)
 {
     (void)place;
-    draft *d = p->drafts.items[drafted];
+    cluster *d = p->clusters.items[cluster_id];
     d->argument_bytes += (int64_t)lz_dtype_size(dtype_computed(e->dtype));
     value model = {.kind = INSTRUCTION_SCALAR, .dtype = e->dtype, .number = e - p->entries.items};
-    return draft_intern(d, model, NULL);
+    return cluster_intern(d, model, NULL);
 }
 
-static value_id constant_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+static value_id constant_lower(planner *p, uint32_t cluster_id, const entry *e,
+                               const location *place)
 {
     (void)place;
-    return constant_of(p->drafts.items[drafted], e->dtype, e->instruction->as.number);
+    return constant_of(p->clusters.items[cluster_id], e->dtype, e->instruction->as.number);
 }
 
 /* It carries no number, so this gives zeros. */
-static value_id empty_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+static value_id empty_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place)
 {
-    return constant_lower(p, drafted, e, place);
+    return constant_lower(p, cluster_id, e, place);
 }
 
-static value_id iota_lower(planner *p, uint32_t drafted, const entry *e, const location *place)
+static value_id iota_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place)
 {
-    return draft_apply(p->drafts.items[drafted], OP_CAST, e->dtype, 1, place->at);
+    return cluster_apply(p->clusters.items[cluster_id], OP_CAST, e->dtype, 1, place->at);
 }
 
 /* Gives the entry's value at a place. */
-typedef value_id lowering(planner *p, uint32_t drafted, const entry *e, const location *place);
+typedef value_id lowering(planner *p, uint32_t cluster_id, const entry *e, const location *place);
 
 #define LOWERING(id, name, ...) [IR_##id] = name##_lower,
 static lowering *const lowerings[IR_KIND_COUNT] = {IR_KINDS(LOWERING, IR_NO_ROW, IR_NO_ROW)};
 
-void lower_compute(planner *p, uint32_t drafted, uint32_t index, value_id demanded)
+void lower_compute(planner *p, uint32_t cluster_id, uint32_t index, value_id demanded)
 {
-    draft *d = p->drafts.items[drafted];
+    cluster *d = p->clusters.items[cluster_id];
     location place = demand_location(d, demanded);
-    d->argument_bytes -= draft_value(d, demanded)->reserved_bytes;
+    d->argument_bytes -= cluster_value(d, demanded)->reserved_bytes;
     const entry *e = &p->entries.items[index];
-    demand_meet(d, demanded, lowerings[e->kind](p, drafted, e, &place));
+    demand_meet(d, demanded, lowerings[e->kind](p, cluster_id, e, &place));
 }
 
-void lower_load(planner *p, uint32_t drafted, uint32_t index, value_id demanded)
+void lower_load(planner *p, uint32_t cluster_id, uint32_t index, value_id demanded)
 {
-    draft *d = p->drafts.items[drafted];
+    cluster *d = p->clusters.items[cluster_id];
     const entry *e = &p->entries.items[index];
     location place = demand_location(d, demanded);
     value load = {.kind = INSTRUCTION_LOAD,
@@ -514,5 +524,5 @@ void lower_load(planner *p, uint32_t drafted, uint32_t index, value_id demanded)
                   .operands = {location_address(d, &e->shape, &place)},
                   .number = index};
     d->size += 2;
-    demand_meet(d, demanded, draft_intern(d, load, NULL));
+    demand_meet(d, demanded, cluster_intern(d, load, NULL));
 }

@@ -43,7 +43,7 @@ static uint32_t slot_use(const assembly *a, uint32_t index, uint32_t step)
     return a->slots[index];
 }
 
-static void step_connect(const assembly *a, const draft *d, uint32_t number)
+static void step_connect(const assembly *a, const cluster *d, uint32_t number)
 {
     plan_step *step = &a->made->steps.items[number];
     a->made->linked |= step->description && step->description->linked;
@@ -89,7 +89,7 @@ static bool results_list(const assembly *a)
 
 static describe_result plan_assemble(planner *p, plan *made)
 {
-    size_t stored = 0, count = p->drafts.count;
+    size_t stored = 0, count = p->clusters.count;
     for (size_t i = 0; i < p->entries.count; i++)
         stored += p->entries.items[i].stored;
     assembly a = {p, made, calloc(p->entries.count + stored + 1, sizeof(uint32_t)), NULL};
@@ -107,12 +107,12 @@ static describe_result plan_assemble(planner *p, plan *made)
         result = made->summaries ? DESCRIBED : DESCRIBE_NO_MEMORY;
     }
     for (uint32_t number = 0; number < count && result == DESCRIBED; number++) {
-        draft **d = &p->drafts.items[count - 1 - number];
+        cluster **d = &p->clusters.items[count - 1 - number];
         made->steps.items[made->steps.count++] = (plan_step){.base = PLAN_NONE};
-        result = draft_describe(p, *d, &made->steps.items[number]);
+        result = cluster_describe(p, *d, &made->steps.items[number]);
         if (result == DESCRIBED)
             step_connect(&a, *d, number);
-        draft_destroy(*d);
+        cluster_destroy(*d);
         *d = NULL;
     }
     if (result == DESCRIBED && !results_list(&a))
@@ -128,9 +128,9 @@ static describe_result plan_attempt(planner *p, const ir_function *f, plan *made
     describe_result result = p->failed ? DESCRIBE_NO_MEMORY : plan_assemble(p, made);
     made->cuts.items = p->cuts.items;
     made->cuts.count = p->cuts.count;
-    for (size_t i = 0; i < p->drafts.count; i++)
-        draft_destroy(p->drafts.items[i]);
-    list_free(&p->drafts);
+    for (size_t i = 0; i < p->clusters.count; i++)
+        cluster_destroy(p->clusters.items[i]);
+    list_free(&p->clusters);
     list_free(&p->demands);
     list_free(&p->entries);
     free(p->entries.places);
@@ -144,7 +144,8 @@ static plan *plan_make(const ir_function *f, const ir_target *target, bool summa
     if (!f)
         return NULL;
     const device_limits *limits = target->limits;
-    /* A draft only estimates its arguments. If one ends up past the limit, smaller budgets help. */
+    /* A cluster only estimates its arguments. If one ends up past the limit, smaller budgets help.
+     */
     describe_result result = DESCRIBE_TOO_LARGE;
     int64_t arguments = least(limits->parameter_bytes, ARGUMENT_BUDGET) - ARGUMENT_RESERVE;
     for (int attempt = 0; attempt < ATTEMPTS && result == DESCRIBE_TOO_LARGE; attempt++) {

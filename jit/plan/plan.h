@@ -47,7 +47,7 @@ typedef struct plan_result {
 } plan_result;
 
 /* A parameter that is filled in at the launch: the value of the scalar at `position`, the record of
- * the check there, the number that tells this launch's mail from older, or the record for a stall.
+ * the check there, the number that tells this launch's cells from older, or the record for a stall.
  */
 typedef struct plan_patch {
     uint32_t position;
@@ -60,7 +60,7 @@ typedef struct plan_step {
     void *program;       /* for the runtime */
     bool clears;         /* what it allocates starts as zeros */
     size_t groups;
-    uint64_t mail_bytes;
+    uint64_t exchange_bytes;
     LIST(uint32_t) slots; /* the outputs, then the inputs */
     size_t output_count;
     cut_reason

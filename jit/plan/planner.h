@@ -2,13 +2,13 @@
  *
  * The fusion pass goes once through the entries, last to first. By the time it reaches an entry,
  * every kernel that needs it has left a demand with the location that it needs, so the pass can
- * decide on the spot whether to compute the entry inside those kernels or to store it. Drafts are
+ * decide on the spot whether to compute the entry inside those kernels or to store it. Clusters are
  * made in that order too, so the last one made runs first. */
 #ifndef JIT_PLAN_PLANNER_H
 #define JIT_PLAN_PLANNER_H
 
 #include "jit/ir/routine.h"
-#include "jit/plan/draft.h"
+#include "jit/plan/cluster.h"
 #include "jit/plan/plan.h"
 #include "jit/plan/survey.h"
 
@@ -18,16 +18,16 @@ enum {
 };
 
 typedef struct demand {
-    uint32_t draft, next;
+    uint32_t cluster, next;
     value_id value;
 } demand;
 
 typedef struct planner {
     const device_limits *limits;
     lz_math math;
-    int64_t size_budget, argument_budget; /* of one draft */
+    int64_t size_budget, argument_budget; /* of one cluster */
     entry_list entries;
-    LIST(draft *) drafts;
+    LIST(cluster *) clusters;
     LIST(demand) demands;
     LIST(plan_cut) cuts; /* with entries for slots */
     bool summarises, failed;
@@ -37,23 +37,24 @@ typedef struct planner {
 
 void planner_fuse(planner *p);
 
-/* ---- lower.c: one entry, inside one draft ---- */
+/* ---- lower.c: one entry, inside one cluster ---- */
 
 /* Asks for an entry at a location, and returns the value that will stand for it. */
-value_id lower_demand(planner *p, uint32_t drafted, uint32_t index, const location *place);
+value_id lower_demand(planner *p, uint32_t cluster_id, uint32_t index, const location *place);
 
-location demand_location(const draft *d, value_id demanded);
+location demand_location(const cluster *d, value_id demanded);
 
-/* Whether the draft can compute the entry for this demand without repeating a loop or starving the
- * device. If not, the reason. */
-cut_reason lower_obstacle(const planner *p, const draft *d, const entry *e, const location *place);
+/* Whether the cluster can compute the entry for this demand without repeating a loop or starving
+ * the device. If not, the reason. */
+cut_reason lower_obstacle(const planner *p, const cluster *d, const entry *e,
+                          const location *place);
 
 /* These meet a demand. */
-void lower_compute(planner *p, uint32_t drafted, uint32_t index, value_id demanded);
-void lower_load(planner *p, uint32_t drafted, uint32_t index, value_id demanded);
+void lower_compute(planner *p, uint32_t cluster_id, uint32_t index, value_id demanded);
+void lower_load(planner *p, uint32_t cluster_id, uint32_t index, value_id demanded);
 
-/* A partial reduction in a draft that is empty, or was split for one like it. */
-bool lower_partial_fits(const planner *p, const draft *d, const entry *e);
-void lower_partial(planner *p, uint32_t drafted, uint32_t index);
+/* A partial reduction in a cluster that is empty, or was split for one like it. */
+bool lower_partial_fits(const planner *p, const cluster *d, const entry *e);
+void lower_partial(planner *p, uint32_t cluster_id, uint32_t index);
 
 #endif

@@ -46,18 +46,18 @@ static void sum_add_term(sum *s, value_id atom, int64_t coefficient, int64_t sca
 }
 
 /* Makes room in a full sum by turning all of it into one atom. */
-static void sum_collapse(draft *d, sum *s)
+static void sum_collapse(cluster *d, sum *s)
 {
     s->terms[0] = (term){sum_finish(d, s), 1};
     s->count = 1;
     s->offset = 0;
 }
 
-void sum_add(draft *d, sum *s, value_id addend, int64_t coefficient)
+void sum_add(cluster *d, sum *s, value_id addend, int64_t coefficient)
 {
     if (s->count == SUM_MAX_TERMS)
         sum_collapse(d, s);
-    const value *v = draft_value(d, addend);
+    const value *v = cluster_value(d, addend);
     s->low = range_step(s->low, coefficient < 0 ? v->high : v->low, coefficient);
     s->high = range_step(s->high, coefficient < 0 ? v->low : v->high, coefficient);
     /* A sum that is too long to merge stays whole, as one atom. Room is left for one atom from each
@@ -69,13 +69,14 @@ void sum_add(draft *d, sum *s, value_id addend, int64_t coefficient)
     }
     s->offset = multiply_add(v->number, coefficient, s->offset);
     for (uint32_t i = 0; i < v->term_count; i++)
-        sum_add_term(s, draft_terms(d, v)[i].value, draft_terms(d, v)[i].coefficient, coefficient);
+        sum_add_term(s, cluster_terms(d, v)[i].value, cluster_terms(d, v)[i].coefficient,
+                     coefficient);
 }
 
 /* Records something more that is known about a value's range. */
-static value_id value_within(draft *d, value_id id, int64_t low, int64_t high)
+static value_id value_within(cluster *d, value_id id, int64_t low, int64_t high)
 {
-    value *v = draft_value(d, id);
+    value *v = cluster_value(d, id);
     if (!d->failed) {
         v->low = greatest(v->low, low);
         v->high = least(v->high, high);
@@ -83,54 +84,54 @@ static value_id value_within(draft *d, value_id id, int64_t low, int64_t high)
     return id;
 }
 
-value_id sum_finish(draft *d, const sum *s)
+value_id sum_finish(cluster *d, const sum *s)
 {
     value model = {.kind = INSTRUCTION_SUM, .number = s->offset, .term_count = s->count};
     model.low = model.high = s->offset;
     for (uint32_t i = 0; i < s->count; i++) {
-        const value *atom = draft_value(d, s->terms[i].value);
+        const value *atom = cluster_value(d, s->terms[i].value);
         int64_t coefficient = s->terms[i].coefficient;
         model.low = range_step(model.low, coefficient < 0 ? atom->high : atom->low, coefficient);
         model.high = range_step(model.high, coefficient < 0 ? atom->low : atom->high, coefficient);
     }
-    return value_within(d, draft_intern(d, model, s->terms), s->low, s->high);
+    return value_within(d, cluster_intern(d, model, s->terms), s->low, s->high);
 }
 
-value_id position_affine(draft *d, value_id position, int64_t scale, int64_t offset)
+value_id position_affine(cluster *d, value_id position, int64_t scale, int64_t offset)
 {
     sum s = sum_of(offset);
     sum_add(d, &s, position, scale);
     return sum_finish(d, &s);
 }
 
-value_id position_of_axis(draft *d, int axis)
+value_id position_of_axis(cluster *d, int axis)
 {
     return position_affine(d, d->axis_values[axis], 1, 0);
 }
 
-int position_axis(const draft *d, value_id position)
+int position_axis(const cluster *d, value_id position)
 {
-    const value *v = draft_value(d, position);
-    if (v->term_count != 1 || v->number != 0 || draft_terms(d, v)->coefficient != 1)
+    const value *v = cluster_value(d, position);
+    if (v->term_count != 1 || v->number != 0 || cluster_terms(d, v)->coefficient != 1)
         return -1;
-    const value *atom = draft_value(d, draft_terms(d, v)->value);
+    const value *atom = cluster_value(d, cluster_terms(d, v)->value);
     return atom->kind == INSTRUCTION_AXIS ? (int)atom->number : -1;
 }
 
-int64_t position_coefficient(const draft *d, value_id position, value_id atom)
+int64_t position_coefficient(const cluster *d, value_id position, value_id atom)
 {
-    const value *v = draft_value(d, position);
+    const value *v = cluster_value(d, position);
     for (uint32_t i = 0; i < v->term_count; i++)
-        if (draft_terms(d, v)[i].value == atom)
-            return draft_terms(d, v)[i].coefficient;
+        if (cluster_terms(d, v)[i].value == atom)
+            return cluster_terms(d, v)[i].coefficient;
     return 0;
 }
 
 /* An atom that takes parameters of its own. */
-static value_id atom_add(draft *d, value model)
+static value_id atom_add(cluster *d, value model)
 {
     size_t known = d->values.count;
-    value_id atom = draft_intern(d, model, NULL);
+    value_id atom = cluster_intern(d, model, NULL);
     if (d->values.count > known) {
         d->size += 2;
         d->argument_bytes += 12;
@@ -138,21 +139,21 @@ static value_id atom_add(draft *d, value model)
     return atom;
 }
 
-value_id position_quotient(draft *d, value_id position, int64_t by)
+value_id position_quotient(cluster *d, value_id position, int64_t by)
 {
     if (by == 1)
         return position;
-    const value whole = *draft_value(d, position);
+    const value whole = *cluster_value(d, position);
     sum quotient = sum_of(0), rest = sum_of(whole.number);
     for (uint32_t i = 0; i < whole.term_count; i++) {
-        term t = draft_terms(d, &whole)[i];
+        term t = cluster_terms(d, &whole)[i];
         bool divides = t.coefficient % by == 0;
         sum_add(d, divides ? &quotient : &rest, t.value,
                 divides ? t.coefficient / by : t.coefficient);
     }
     value_id left = sum_finish(d, &rest);
-    int64_t first = divide_down(draft_value(d, left)->low, by);
-    int64_t last = divide_down(draft_value(d, left)->high, by);
+    int64_t first = divide_down(cluster_value(d, left)->low, by);
+    int64_t last = divide_down(cluster_value(d, left)->high, by);
     if (last > first) {
         value model = {.kind = INSTRUCTION_QUOTIENT,
                        .operand_count = 1,
@@ -165,7 +166,7 @@ value_id position_quotient(draft *d, value_id position, int64_t by)
     return value_within(d, result, divide_down(whole.low, by), divide_down(whole.high, by));
 }
 
-static value_id position_remainder(draft *d, value_id position, value_id quotient, int64_t by)
+static value_id position_remainder(cluster *d, value_id position, value_id quotient, int64_t by)
 {
     sum s = sum_of(0);
     sum_add(d, &s, position, 1);
@@ -174,9 +175,9 @@ static value_id position_remainder(draft *d, value_id position, value_id quotien
 }
 
 /* The lesser or the greater of two positions. */
-static value_id position_extreme(draft *d, op_id op, value_id a, value_id b)
+static value_id position_extreme(cluster *d, op_id op, value_id a, value_id b)
 {
-    const value x = *draft_value(d, a), y = *draft_value(d, b);
+    const value x = *cluster_value(d, a), y = *cluster_value(d, b);
     if (x.high <= y.low || y.high <= x.low)
         return (x.high <= y.low) == (op == OP_MINIMUM) ? a : b;
     int64_t (*pick)(int64_t, int64_t) = op == OP_MINIMUM ? least : greatest;
@@ -189,9 +190,9 @@ static value_id position_extreme(draft *d, op_id op, value_id a, value_id b)
     return position_affine(d, atom_add(d, model), 1, 0);
 }
 
-value_id position_bound(draft *d, value_id position, int64_t extent, boundary mode)
+value_id position_bound(cluster *d, value_id position, int64_t extent, boundary mode)
 {
-    const value *v = draft_value(d, position);
+    const value *v = cluster_value(d, position);
     if (extent == 1)
         return 0;
     if (mode == BOUNDARY_NONE || (v->low >= 0 && v->high < extent))
@@ -210,13 +211,13 @@ value_id position_bound(draft *d, value_id position, int64_t extent, boundary mo
     return value_within(d, position_extreme(d, OP_MINIMUM, phase, mirrored), 0, extent - 1);
 }
 
-value_id position_of_data(draft *d, value_id data, lz_dtype dtype, int64_t extent)
+value_id position_of_data(cluster *d, value_id data, lz_dtype dtype, int64_t extent)
 {
     int64_t highest = dtype == LZ_INT32 ? least(extent - 1, INT32_MAX) : extent - 1;
     value_id limits[] = {0, position_affine(d, 0, 0, highest)};
     for (int i = 0; i < 2; i++) {
-        value_id pair[] = {data, draft_apply(d, OP_CAST, dtype, 1, &limits[i])};
-        data = draft_apply(d, i == 0 ? OP_MAXIMUM : OP_MINIMUM, dtype, 2, pair);
+        value_id pair[] = {data, cluster_apply(d, OP_CAST, dtype, 1, &limits[i])};
+        data = cluster_apply(d, i == 0 ? OP_MAXIMUM : OP_MINIMUM, dtype, 2, pair);
     }
     value model = {.kind = INSTRUCTION_APPLY,
                    .op = OP_CAST,
@@ -227,8 +228,8 @@ value_id position_of_data(draft *d, value_id data, lz_dtype dtype, int64_t exten
 }
 
 /* The row-major offset within axes `first` to `end` - 1. */
-static value_id location_flatten(draft *d, const lz_shape *shape, const location *place, int first,
-                                 int end)
+static value_id location_flatten(cluster *d, const lz_shape *shape, const location *place,
+                                 int first, int end)
 {
     sum s = sum_of(0);
     int64_t stride = 1;
@@ -237,7 +238,7 @@ static value_id location_flatten(draft *d, const lz_shape *shape, const location
     return sum_finish(d, &s);
 }
 
-value_id location_address(draft *d, const lz_shape *shape, const location *place)
+value_id location_address(cluster *d, const lz_shape *shape, const location *place)
 {
     return location_flatten(d, shape, place, 0, shape->rank);
 }
@@ -251,7 +252,7 @@ location location_broadcast(const lz_shape *shape, const location *place, const 
     return result;
 }
 
-location location_reshape(draft *d, const lz_shape *shape, const location *place,
+location location_reshape(cluster *d, const lz_shape *shape, const location *place,
                           const lz_shape *source)
 {
     location result = {{0}};
@@ -281,7 +282,7 @@ location location_reshape(draft *d, const lz_shape *shape, const location *place
     return result;
 }
 
-location location_map(draft *d, const lz_shape *shape, const location *place,
+location location_map(cluster *d, const lz_shape *shape, const location *place,
                       const lz_shape *source, const index_map *map)
 {
     location result = {{0}};

@@ -6,7 +6,7 @@
 #ifndef JIT_PLAN_POSITION_H
 #define JIT_PLAN_POSITION_H
 
-#include "jit/plan/draft.h"
+#include "jit/plan/cluster.h"
 
 enum {
     SUM_MAX_TERMS = 32
@@ -20,37 +20,37 @@ typedef struct sum {
 } sum;
 
 sum sum_of(int64_t offset);
-void sum_add(draft *d, sum *s, value_id addend, int64_t coefficient);
-value_id sum_finish(draft *d, const sum *s);
+void sum_add(cluster *d, sum *s, value_id addend, int64_t coefficient);
+value_id sum_finish(cluster *d, const sum *s);
 
-value_id position_of_axis(draft *d, int axis);
+value_id position_of_axis(cluster *d, int axis);
 
 /* The axis, if the position is just that; otherwise -1. */
-int position_axis(const draft *d, value_id position);
+int position_axis(const cluster *d, value_id position);
 
 /* The multiple of an atom in a position. */
-int64_t position_coefficient(const draft *d, value_id position, value_id atom);
+int64_t position_coefficient(const cluster *d, value_id position, value_id atom);
 
 /* position * scale + offset */
-value_id position_affine(draft *d, value_id position, int64_t scale, int64_t offset);
+value_id position_affine(cluster *d, value_id position, int64_t scale, int64_t offset);
 
 /* Rounded down, by a positive divisor. */
-value_id position_quotient(draft *d, value_id position, int64_t by);
+value_id position_quotient(cluster *d, value_id position, int64_t by);
 
 /* Brought into 0 to extent - 1. */
-value_id position_bound(draft *d, value_id position, int64_t extent, boundary mode);
+value_id position_bound(cluster *d, value_id position, int64_t extent, boundary mode);
 
 /* An integer value of a kernel as a position, clamped to 0 to extent - 1. */
-value_id position_of_data(draft *d, value_id data, lz_dtype dtype, int64_t extent);
+value_id position_of_data(cluster *d, value_id data, lz_dtype dtype, int64_t extent);
 
 /* The row-major offset of a location. */
-value_id location_address(draft *d, const lz_shape *shape, const location *place);
+value_id location_address(cluster *d, const lz_shape *shape, const location *place);
 
 /* The location in an array's operand or source that a location in the array stands for. */
 location location_broadcast(const lz_shape *shape, const location *place, const lz_shape *source);
-location location_reshape(draft *d, const lz_shape *shape, const location *place,
+location location_reshape(cluster *d, const lz_shape *shape, const location *place,
                           const lz_shape *source);
-location location_map(draft *d, const lz_shape *shape, const location *place,
+location location_map(cluster *d, const lz_shape *shape, const location *place,
                       const lz_shape *source, const index_map *map);
 
 #endif

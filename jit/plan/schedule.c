@@ -11,29 +11,29 @@ enum {
 #define NARROW_LIMIT (INT32_MAX - (1 << 20))
 
 /* A block of small integers is summed in 32 bits, and only its total is widened. */
-static void sums_narrow(draft *d)
+static void sums_narrow(cluster *d)
 {
     for (size_t place = 0; place < d->order.count; place++) {
-        const value *sum = ordered_value(d, place), *cast = draft_value(d, sum->operands[0]);
+        const value *sum = ordered_value(d, place), *cast = cluster_value(d, sum->operands[0]);
         if (sum->kind != INSTRUCTION_REDUCE || sum->op != COMBINE_SUM ||
             !dtype_is_integer(sum->dtype) || lz_dtype_size(sum->dtype) != 8 ||
             cast->kind != INSTRUCTION_APPLY || cast->op != OP_CAST)
             continue;
         value_id small = cast->operands[0];
-        lz_dtype dtype = draft_value(d, small)->dtype;
+        lz_dtype dtype = cluster_value(d, small)->dtype;
         if (!dtype_is_valid(dtype) || dtype_is_inexact(dtype) || lz_dtype_size(dtype) > 2)
             continue;
-        value_id narrow = draft_apply(d, OP_CAST, LZ_INT32, 1, &small);
+        value_id narrow = cluster_apply(d, OP_CAST, LZ_INT32, 1, &small);
         ordered_value(d, place)->operands[0] = narrow;
     }
-    draft_order(d);
+    cluster_order(d);
 }
 
 static void value_profile(scheduler *s, const value *v)
 {
-    const draft *d = s->d;
+    const cluster *d = s->d;
     bool reduces = v->kind == INSTRUCTION_REDUCE;
-    space_profile *profile = &s->profiles[reduces ? v->number : draft_space_of(d, v->axes)];
+    space_profile *profile = &s->profiles[reduces ? v->number : cluster_space_of(d, v->axes)];
     profile->cost += v->kind == INSTRUCTION_APPLY  ? op_table[v->op].cost
                      : v->kind == INSTRUCTION_CALL ? d->functions[v->number]->cost
                                                    : 1;
@@ -42,7 +42,7 @@ static void value_profile(scheduler *s, const value *v)
     s->scans |= v->kind == INSTRUCTION_SCAN;
     if (reduces && !v->of_scan && (v->op == COMBINE_SUM || v->op == COMBINE_MOMENTS))
         profile->sums |=
-            dtype_is_inexact(v->dtype) || v->dtype != draft_value(d, v->operands[0])->dtype;
+            dtype_is_inexact(v->dtype) || v->dtype != cluster_value(d, v->operands[0])->dtype;
     if (reduces || v->kind == INSTRUCTION_STORE) {
         int stage = v->stage + !reduces;
         profile->repeats |= profile->first_stage != 0 && profile->first_stage != stage;
@@ -52,7 +52,7 @@ static void value_profile(scheduler *s, const value *v)
 
 void scheduler_profile(scheduler *s)
 {
-    const draft *d = s->d;
+    const cluster *d = s->d;
     memset(s->profiles, 0, sizeof s->profiles);
     for (size_t place = 0; place < d->order.count; place++)
         value_profile(s, ordered_value(d, place));
@@ -70,7 +70,7 @@ void scheduler_profile(scheduler *s)
 
 static void space_count_steps(scheduler *s, int space)
 {
-    const draft *d = s->d;
+    const cluster *d = s->d;
     const axis_list *list = &d->spaces[space].list;
     space_schedule *out = &s->out->spaces[space];
     const kernel_space *form = &out->form;
@@ -96,7 +96,7 @@ static void space_count_steps(scheduler *s, int space)
 }
 
 /* The groups of a row wait for each other, so they must start one after another. */
-static void parts_move_last(draft *d)
+static void parts_move_last(cluster *d)
 {
     axis_list *outer = &d->spaces[0].list;
     uint8_t parts = outer->axes[0];
@@ -107,7 +107,7 @@ static void parts_move_last(draft *d)
 /* A CPU walks down columns well only while its cache and prefetcher can follow every row. */
 static void strips_choose(scheduler *s)
 {
-    const draft *d = s->d;
+    const cluster *d = s->d;
     schedule *out = s->out;
     out->strips = !s->limits->gpu_form && d->space_count == 2 && out->spaces[0].form.vector &&
                   !s->shares_loads && !d->serial && s->profiles[1].reduces &&
@@ -128,7 +128,7 @@ static void groups_choose(scheduler *s)
         bool alone = out->team == 1 && !tiled && !outer->form.banded;
         out->local_size =
             (int)(alone ? least(GROUP / 2, usual_group(s)) : greatest(out->team, usual_group(s)));
-        /* The mail has one cell for each group. */
+        /* The exchange buffer has one cell for each group. */
         if (out->linked)
             out->local_size = out->team;
         out->groups = tiled ? outer->steps : divide_up(outer->steps, out->local_size / out->team);
@@ -154,7 +154,7 @@ static double value_magnitude(const value *v)
 
 static bool indices_are_wide(const scheduler *s)
 {
-    const draft *d = s->d;
+    const cluster *d = s->d;
     if (s->out->groups > NARROW_LIMIT / s->out->local_size)
         return true;
     for (int space = 0; space < d->space_count; space++) {
@@ -172,9 +172,9 @@ static bool indices_are_wide(const scheduler *s)
             continue;
         double reach = v->number < 0 ? -(double)v->number : (double)v->number;
         for (uint32_t i = 0; i < v->term_count; i++) {
-            double coefficient = (double)draft_terms(d, v)[i].coefficient;
+            double coefficient = (double)cluster_terms(d, v)[i].coefficient;
             reach += (coefficient < 0 ? -coefficient : coefficient) *
-                     value_magnitude(draft_value(d, draft_terms(d, v)[i].value));
+                     value_magnitude(cluster_value(d, cluster_terms(d, v)[i].value));
         }
         if (reach > NARROW_LIMIT)
             return true;
@@ -196,7 +196,7 @@ static bool arrays_stream(const scheduler *s)
            bytes > (double)greatest(least(s->limits->cache_bytes, 32 << 20), 8 << 20);
 }
 
-void schedule_choose(draft *d, const device_limits *limits, schedule *chosen)
+void schedule_choose(cluster *d, const device_limits *limits, schedule *chosen)
 {
     *chosen = (schedule){.team = 1};
     scheduler s = {.d = d, .limits = limits, .out = chosen};
@@ -205,9 +205,9 @@ void schedule_choose(draft *d, const device_limits *limits, schedule *chosen)
         form->spread = form->unroll = form->levels = 1;
         form->split = space == 1 && d->split.parts > 0;
     }
-    draft_order(d);
+    cluster_order(d);
     sums_narrow(d);
-    draft_merge_axes(d);
+    cluster_merge_axes(d);
     if (d->failed)
         return;
     scheduler_profile(&s);

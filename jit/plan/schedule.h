@@ -1,10 +1,10 @@
-/* How a finished draft runs on the device: which axes merge, where the vectors go, and how many
+/* How a finished cluster runs on the device: which axes merge, where the vectors go, and how many
  * work-items share a loop. Sizes reach the description only through the choices made here. */
 #ifndef JIT_PLAN_SCHEDULE_H
 #define JIT_PLAN_SCHEDULE_H
 
 #include "jit/ir/target.h"
-#include "jit/plan/draft.h"
+#include "jit/plan/cluster.h"
 
 typedef struct space_schedule {
     kernel_space form; /* without its amounts */
@@ -21,26 +21,26 @@ typedef struct schedule {
     space_schedule spaces[KERNEL_MAX_SPACES];
 } schedule;
 
-/* Also leaves the draft in order. */
-void schedule_choose(draft *d, const device_limits *limits, schedule *chosen);
+/* Also leaves the cluster in order. */
+void schedule_choose(cluster *d, const device_limits *limits, schedule *chosen);
 
 /* The growth of a sum from one position on the axes to the next, if no other atom depends on them;
  * otherwise 0. */
-int64_t sum_stride(const draft *d, const value *position, axis_set axes);
+int64_t sum_stride(const cluster *d, const value *position, axis_set axes);
 
 /* Whether vectors of `width` along the axes start at multiples of it, and are consecutive. */
-bool address_is_aligned(const draft *d, const value *address, axis_set axes, int width);
+bool address_is_aligned(const cluster *d, const value *address, axis_set axes, int width);
 
 /* ---- merge.c ---- */
 
 /* Merges neighbouring axes of each space wherever no index can tell. */
-void draft_merge_axes(draft *d);
+void cluster_merge_axes(cluster *d);
 
 /* Merges the last two axes of a space in any case; indices that can tell then divide. */
-void draft_merge_last(draft *d, int space);
+void cluster_merge_last(cluster *d, int space);
 
 /* The axes of a space that may merge or hold vectors: all but the axis of parts. */
-static inline int draft_plain_axes(const draft *d, int space)
+static inline int cluster_plain_axes(const cluster *d, int space)
 {
     return d->spaces[space].list.count - (space == 0 && d->split.parts > 0);
 }

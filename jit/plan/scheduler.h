@@ -18,7 +18,7 @@ typedef struct space_profile {
 } space_profile;
 
 typedef struct scheduler {
-    draft *d;
+    cluster *d;
     const device_limits *limits;
     schedule *out;
     space_profile profiles[KERNEL_MAX_SPACES];
@@ -27,10 +27,10 @@ typedef struct scheduler {
     bool shares_loads; /* the loops read the same elements for every column */
 } scheduler;
 
-/* The values that the draft's stores need, operands first. */
-static inline value *ordered_value(const draft *d, size_t place)
+/* The values that the cluster's stores need, operands first. */
+static inline value *ordered_value(const cluster *d, size_t place)
 {
-    return draft_value(d, d->order.items[place]);
+    return cluster_value(d, d->order.items[place]);
 }
 
 static inline bool value_is_access(const value *v)
@@ -38,42 +38,43 @@ static inline bool value_is_access(const value *v)
     return v->kind == INSTRUCTION_LOAD || v->kind == INSTRUCTION_STORE;
 }
 
-static inline const value *access_address(const draft *d, const value *access)
+static inline const value *access_address(const cluster *d, const value *access)
 {
-    return draft_value(d, access->operands[0]);
+    return cluster_value(d, access->operands[0]);
 }
 
-static inline double access_bytes(const draft *d, const value *access)
+static inline double access_bytes(const cluster *d, const value *access)
 {
-    return (double)draft_count(d, access_address(d, access)->axes) *
+    return (double)cluster_count(d, access_address(d, access)->axes) *
            (double)lz_dtype_size(access->dtype);
 }
 
-static inline int last_axis(const draft *d, int space)
+static inline int last_axis(const cluster *d, int space)
 {
     return d->spaces[space].list.axes[d->spaces[space].list.count - 1];
 }
 
-static inline axis_set last_axis_set(const draft *d, int space)
+static inline axis_set last_axis_set(const cluster *d, int space)
 {
-    return draft_plain_axes(d, space) > 0 ? (axis_set)1 << last_axis(d, space) : 0;
+    return cluster_plain_axes(d, space) > 0 ? (axis_set)1 << last_axis(d, space) : 0;
 }
 
-static inline int64_t last_extent(const draft *d, int space)
+static inline int64_t last_extent(const cluster *d, int space)
 {
-    return draft_count(d, last_axis_set(d, space));
+    return cluster_count(d, last_axis_set(d, space));
 }
 
-static inline int64_t space_length(const draft *d, int space)
+static inline int64_t space_length(const cluster *d, int space)
 {
-    return draft_count(d, axis_list_set(&d->spaces[space].list));
+    return cluster_count(d, axis_list_set(&d->spaces[space].list));
 }
 
 /* Whether the kernel walks a flat array, and the space has its one axis. Such a kernel always has a
  * tail and guards its steps, so that every length shares one program. */
-static inline bool space_is_flat(const draft *d, int space)
+static inline bool space_is_flat(const cluster *d, int space)
 {
-    return draft_plain_axes(d, 0) + (space > 0 ? draft_plain_axes(d, space) : d->space_count - 1) ==
+    return cluster_plain_axes(d, 0) +
+               (space > 0 ? cluster_plain_axes(d, space) : d->space_count - 1) ==
            1;
 }
 

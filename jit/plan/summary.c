@@ -1,4 +1,4 @@
-/* Reads the facts off the drafts, after fusion and before scheduling rearranges their axes. */
+/* Reads the facts off the clusters, after fusion and before scheduling rearranges their axes. */
 #include "jit/plan/summary.h"
 
 #include "jit/base/numbers.h"
@@ -17,9 +17,9 @@ static const entry *entry_at(const summariser *s, int64_t index)
     return &s->p->entries.items[index];
 }
 
-static step_summary *summary_of(const summariser *s, size_t drafted)
+static step_summary *summary_of(const summariser *s, size_t cluster_id)
 {
-    return &s->summaries[s->p->drafts.count - 1 - drafted];
+    return &s->summaries[s->p->clusters.count - 1 - cluster_id];
 }
 
 /* The survey adds stages just before the entry that they serve. */
@@ -89,10 +89,10 @@ static uint64_t entry_unfused_bytes(const summariser *s, const entry *e)
     return bytes;
 }
 
-/* Notes that a draft computes so many elements of the entry. */
-static void work_add(summariser *s, size_t drafted, const entry *e, int64_t elements)
+/* Notes that a cluster computes so many elements of the entry. */
+static void work_add(summariser *s, size_t cluster_id, const entry *e, int64_t elements)
 {
-    step_summary *summary = summary_of(s, drafted);
+    step_summary *summary = summary_of(s, cluster_id);
     uint32_t position = entry_position(e);
     if (summary->positions.count == 0 || list_last(&summary->positions) != position)
         s->failed |= !list_push(&summary->positions, position);
@@ -107,13 +107,13 @@ static void work_add(summariser *s, size_t drafted, const entry *e, int64_t elem
     summary->doubles |= dtype_needs_doubles(e->dtype) || dtype_needs_doubles(operand->dtype);
 }
 
-static bool demand_is_loaded(const draft *d, const value *asked, uint32_t index)
+static bool demand_is_loaded(const cluster *d, const value *asked, uint32_t index)
 {
-    const value *answer = draft_value(d, asked->operands[0]);
+    const value *answer = cluster_value(d, asked->operands[0]);
     return answer->kind == INSTRUCTION_LOAD && answer->number == index;
 }
 
-/* `writer` is the draft that stores it, plus one. */
+/* `writer` is the cluster that stores it, plus one. */
 static void entry_summarise(summariser *s, uint32_t index, uint32_t writer)
 {
     const entry *e = entry_at(s, index);
@@ -122,13 +122,13 @@ static void entry_summarise(summariser *s, uint32_t index, uint32_t writer)
     bool given = e->kind == IR_ARRAY || e->kind == IR_SCALAR || e->kind == IR_CONSTANT;
     for (uint32_t i = e->first_demand; i != NO_ENTRY && !given; i = s->p->demands.items[i].next) {
         const demand *asked = &s->p->demands.items[i];
-        const draft *d = s->p->drafts.items[asked->draft];
-        const value *v = draft_value(d, asked->value);
+        const cluster *d = s->p->clusters.items[asked->cluster];
+        const value *v = cluster_value(d, asked->value);
         if (demand_is_loaded(d, v, index))
             continue;
-        work_add(s, asked->draft, e, least(e->size, draft_count(d, v->axes)));
-        first = (uint32_t)greatest(first, asked->draft + 1);
-        writer = writer == asked->draft + 1 ? 0 : writer;
+        work_add(s, asked->cluster, e, least(e->size, cluster_count(d, v->axes)));
+        first = (uint32_t)greatest(first, asked->cluster + 1);
+        writer = writer == asked->cluster + 1 ? 0 : writer;
     }
     /* Partial results, writes in place and fixed kernels are stored without a demand. */
     if (writer > 0)
@@ -157,9 +157,9 @@ static int64_t term_stride(const term *t)
 }
 
 /* The term of an address with the smallest stride, or NULL if the address is fixed. */
-static const term *address_fastest(const draft *d, const value *address)
+static const term *address_fastest(const cluster *d, const value *address)
 {
-    const term *terms = draft_terms(d, address), *fastest = NULL;
+    const term *terms = cluster_terms(d, address), *fastest = NULL;
     for (uint32_t i = 0; i < address->term_count; i++)
         if (!fastest || term_stride(&terms[i]) < term_stride(fastest))
             fastest = &terms[i];
@@ -167,24 +167,24 @@ static const term *address_fastest(const draft *d, const value *address)
 }
 
 /* The load's stride along the rows that are written, if it has its own rows across them. */
-static int64_t transposed_stride(const draft *d, const value *address)
+static int64_t transposed_stride(const cluster *d, const value *address)
 {
-    const value *written = draft_value(d, draft_value(d, d->stores.items[0])->operands[0]);
+    const value *written = cluster_value(d, cluster_value(d, d->stores.items[0])->operands[0]);
     const term *along = address_fastest(d, written), *own = address_fastest(d, address);
     if (!along || !own || own->value == along->value ||
-        draft_value(d, own->value)->kind != INSTRUCTION_AXIS ||
-        !(draft_value(d, own->value)->axes & written->axes))
+        cluster_value(d, own->value)->kind != INSTRUCTION_AXIS ||
+        !(cluster_value(d, own->value)->axes & written->axes))
         return 0;
     for (uint32_t i = 0; i < address->term_count; i++)
-        if (draft_terms(d, address)[i].value == along->value)
-            return term_stride(&draft_terms(d, address)[i]);
+        if (cluster_terms(d, address)[i].value == along->value)
+            return term_stride(&cluster_terms(d, address)[i]);
     return 0;
 }
 
 /* How many elements two addresses share, if one is the other moved along its axes; otherwise 0. */
-static int64_t addresses_overlap(const draft *d, const value *a, const value *b)
+static int64_t addresses_overlap(const cluster *d, const value *a, const value *b)
 {
-    const term *terms = draft_terms(d, a), *others = draft_terms(d, b);
+    const term *terms = cluster_terms(d, a), *others = cluster_terms(d, b);
     if (a->term_count != b->term_count || a->axes != b->axes)
         return 0;
     int64_t apart = a->number - b->number, shared = 1;
@@ -192,7 +192,7 @@ static int64_t addresses_overlap(const draft *d, const value *a, const value *b)
     for (uint32_t round = 0; round < a->term_count; round++) {
         const term *widest = NULL;
         for (uint32_t i = 0; i < a->term_count; i++) {
-            const value *axis = draft_value(d, terms[i].value);
+            const value *axis = cluster_value(d, terms[i].value);
             if (axis->kind != INSTRUCTION_AXIS || terms[i].value != others[i].value ||
                 terms[i].coefficient != others[i].coefficient)
                 return 0;
@@ -201,37 +201,37 @@ static int64_t addresses_overlap(const draft *d, const value *a, const value *b)
         }
         if (!widest)
             return 0;
-        axis_set along = draft_value(d, widest->value)->axes;
+        axis_set along = cluster_value(d, widest->value)->axes;
         int64_t stride = term_stride(widest), steps = (llabs(apart) + stride / 2) / stride;
         apart = llabs(apart) - steps * stride;
-        shared *= greatest(draft_count(d, along) - steps, 0);
+        shared *= greatest(cluster_count(d, along) - steps, 0);
         left &= ~along;
     }
     return apart == 0 ? shared : 0;
 }
 
 /* The elements of a load or store, less the most that it shares with any one before it. */
-static int64_t access_fresh(const draft *d, const value *first, const value *access)
+static int64_t access_fresh(const cluster *d, const value *first, const value *access)
 {
-    const value *address = draft_value(d, access->operands[0]);
+    const value *address = cluster_value(d, access->operands[0]);
     int64_t shared = 0;
     for (const value *v = first; v < access; v++)
         if (v->kind == first->kind && v->number == first->number)
             shared =
-                greatest(shared, addresses_overlap(d, address, draft_value(d, v->operands[0])));
-    return greatest(draft_count(d, address->axes) - shared, 0);
+                greatest(shared, addresses_overlap(d, address, cluster_value(d, v->operands[0])));
+    return greatest(cluster_count(d, address->axes) - shared, 0);
 }
 
 /* Gathers the loads or stores of one array, from its first. Those that are not a stencil's are
  * taken to touch different elements, until they fill the range that they span. */
-static step_access access_gather(const summariser *s, const draft *d, const value *first)
+static step_access access_gather(const summariser *s, const cluster *d, const value *first)
 {
     const entry *e = entry_at(s, first->number);
     int64_t elements = 0, low = e->size, high = 0, stride = INT64_MAX, across = 0;
     for (const value *v = first; v < d->values.items + d->values.count; v++) {
         if (v->kind != first->kind || v->number != first->number)
             continue;
-        const value *address = draft_value(d, v->operands[0]);
+        const value *address = cluster_value(d, v->operands[0]);
         const term *fastest = address_fastest(d, address);
         elements = least(elements + access_fresh(d, first, v), e->size);
         low = least(low, greatest(address->low, 0));
@@ -264,7 +264,7 @@ static step_access access_opaque(const summariser *s, const entry *e, int operan
     return found;
 }
 
-static void accesses_list(summariser *s, const draft *d, step_summary *summary)
+static void accesses_list(summariser *s, const cluster *d, step_summary *summary)
 {
     if (d->opaque != NO_ENTRY) {
         const entry *e = entry_at(s, d->opaque);
@@ -294,23 +294,23 @@ static void accesses_list(summariser *s, const draft *d, step_summary *summary)
 
 step_summary *summaries_create(const planner *p, const uint32_t *slots)
 {
-    summariser s = {p, slots, calloc(p->drafts.count + 1, sizeof(step_summary)), false};
+    summariser s = {p, slots, calloc(p->clusters.count + 1, sizeof(step_summary)), false};
     uint32_t *writers = calloc(p->entries.count + 1, sizeof *writers);
     s.failed = !s.summaries || !writers;
-    for (uint32_t drafted = 0; drafted < p->drafts.count && !s.failed; drafted++) {
-        const draft *d = p->drafts.items[drafted];
-        accesses_list(&s, d, summary_of(&s, drafted));
+    for (uint32_t cluster_id = 0; cluster_id < p->clusters.count && !s.failed; cluster_id++) {
+        const cluster *d = p->clusters.items[cluster_id];
+        accesses_list(&s, d, summary_of(&s, cluster_id));
         if (d->opaque != NO_ENTRY)
-            writers[d->opaque] = drafted + 1;
+            writers[d->opaque] = cluster_id + 1;
         for (size_t i = 0; i < d->stores.count; i++)
-            writers[draft_value(d, d->stores.items[i])->number] = drafted + 1;
+            writers[cluster_value(d, d->stores.items[i])->number] = cluster_id + 1;
     }
     for (uint32_t index = 0; index < p->entries.count && !s.failed; index++)
         entry_summarise(&s, index, writers[index]);
     free(writers);
     if (!s.failed)
         return s.summaries;
-    summaries_destroy(s.summaries, p->drafts.count);
+    summaries_destroy(s.summaries, p->clusters.count);
     return NULL;
 }
 

@@ -40,7 +40,7 @@ plan *plan_create_summarised(const ir_function *f, const ir_target *target, erro
 
 struct planner;
 
-/* One for each draft, in the order of the steps, or NULL. `slots` is by entry. */
+/* One for each cluster, in the order of the steps, or NULL. `slots` is by entry. */
 step_summary *summaries_create(const struct planner *p, const uint32_t *slots);
 void summaries_destroy(step_summary *summaries, size_t count);
 

@@ -95,10 +95,11 @@ static void entry_measure(const entry_list *list, entry *e)
             (elementwise || e->kind == IR_RESHAPE))
             e->reduced = true;
     }
-    e->origin = e->kind == IR_ARRAY ? e->size : 0;
+    e->fused_footprint = e->kind == IR_ARRAY ? e->size : 0;
     for (int i = 0; i < count; i++) {
         const entry *operand = &entries[operands[i]];
-        e->origin = greatest(e->origin, operand->stored ? operand->size : operand->origin);
+        e->fused_footprint = greatest(e->fused_footprint,
+                                      operand->stored ? operand->size : operand->fused_footprint);
     }
     e->free = e->operand_count == 0
                   ? e->kind != IR_KERNEL && e->kind != IR_LAUNCH

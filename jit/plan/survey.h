@@ -31,13 +31,13 @@ typedef struct entry {
     uint32_t partials; /* plus one: the latest partial reduction with this as its last operand */
     int64_t cost;      /* of computing one element from what will be stored anyway */
     int64_t footprint; /* the largest array that it reads */
-    int64_t origin;    /* the same, if no reduction or scan beneath it is stored */
+    int64_t fused_footprint; /* the same, if no reduction or scan beneath it is stored */
 
     /* For the fusion pass. */
     uint8_t cut; /* cut_reason: why a reshape of it is stored */
     uint32_t first_demand;
-    uint32_t earliest_draft; /* drafts before this one run too late to store it */
-    uint32_t home;           /* the entry whose buffer it uses: itself, unless it is a reshape */
+    uint32_t earliest_cluster; /* clusters before this one run too late to store it */
+    uint32_t home;             /* the entry whose buffer it uses: itself, unless it is a reshape */
 } entry;
 
 typedef struct entry_list {

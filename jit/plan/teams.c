@@ -60,11 +60,11 @@ static int64_t column_team(const scheduler *s)
 /* How many steps of a loop an item should load at once: about eight vectors' worth. */
 static int64_t steps_in_flight(const scheduler *s, int space)
 {
-    const draft *d = s->d;
+    const cluster *d = s->d;
     int64_t bytes = 0;
     for (size_t place = 0; place < d->order.count; place++) {
         const value *v = ordered_value(d, place);
-        if (v->kind == INSTRUCTION_LOAD && draft_space_of(d, v->axes) == space)
+        if (v->kind == INSTRUCTION_LOAD && cluster_space_of(d, v->axes) == space)
             bytes += (int64_t)lz_dtype_size(v->dtype) *
                      (v->axes & s->out->vector_axes ? s->out->width : 1);
     }
@@ -80,14 +80,14 @@ static int64_t steps_in_flight(const scheduler *s, int space)
 
 /* Puts the totals of the earlier parts in front of a scan: the nearest first, so that each part
  * starts on exactly what the one before it ended on. */
-static void scan_link(draft *d, value_id scan)
+static void scan_link(cluster *d, value_id scan)
 {
-    int loop = (int)draft_value(d, scan)->number;
-    combination own = {.how = draft_value(d, scan)->op,
-                       .count = draft_value(d, scan)->operand_count};
+    int loop = (int)cluster_value(d, scan)->number;
+    combination own = {.how = cluster_value(d, scan)->op,
+                       .count = cluster_value(d, scan)->operand_count};
     for (int i = 0; i < own.count && !d->failed; i++) {
-        own.types[i] = draft_value(d, draft_value(d, scan)->operands[i])->dtype;
-        /* Not the equal value that the draft has, which is about to mean the whole scan. */
+        own.types[i] = cluster_value(d, cluster_value(d, scan)->operands[i])->dtype;
+        /* Not the equal value that the cluster has, which is about to mean the whole scan. */
         value component = {.kind = INSTRUCTION_COMPONENT,
                            .dtype = (uint8_t)own.types[i],
                            .operand_count = 1,
@@ -102,7 +102,7 @@ static void scan_link(draft *d, value_id scan)
     for (size_t place = 0; place < d->order.count && !d->failed; place++) {
         value *v = ordered_value(d, place);
         if (v->kind == INSTRUCTION_COMPONENT && v->operands[0] == scan)
-            *v = *draft_value(d, whole.parts[v->number]);
+            *v = *cluster_value(d, whole.parts[v->number]);
     }
 }
 
@@ -110,20 +110,20 @@ static void scan_link(draft *d, value_id scan)
  * what came before. */
 static void scans_link(scheduler *s)
 {
-    draft *d = s->d;
+    cluster *d = s->d;
     for (size_t place = 0; place < d->order.count && !d->failed; place++) {
         const value *v = ordered_value(d, place);
         if (v->kind == INSTRUCTION_SCAN && s->out->spaces[v->number].form.split)
             scan_link(d, d->order.items[place]);
     }
-    draft_order(d);
+    cluster_order(d);
     scheduler_profile(s);
 }
 
 /* Shares rows among several groups, if they are too few or too long for one each. */
 static bool rows_link(scheduler *s, row_profile rows)
 {
-    draft *d = s->d;
+    cluster *d = s->d;
     int64_t wanted = parts_for(s->limits, s->out->spaces[0].steps, s->longest, false);
     bool spills = rows.repeats && rows.steps > (int64_t)MOST_HELD * largest_team(s);
     bool too_many = s->out->spaces[0].steps > (int64_t)SLICE_ITEMS / largest_team(s) / 2;
@@ -144,7 +144,7 @@ static bool rows_link(scheduler *s, row_profile rows)
     int64_t held = rows.repeats || s->scans ? MOST_HELD : HELD_STEPS;
     /* Linked groups must be in one slice of the launch. */
     most = least(most, (int64_t)SLICE_ITEMS / team / s->out->spaces[0].steps);
-    draft_split(d, (loop_split){.parts = least(most, divide_up(rows.steps, team * held))});
+    cluster_split(d, (loop_split){.parts = least(most, divide_up(rows.steps, team * held))});
     s->out->linked = true;
     s->out->team = (int)team;
     scans_link(s);
@@ -167,7 +167,7 @@ void team_choose(scheduler *s)
 /* Whether a loop directly inside space 0 needs no guard on its steps. */
 static bool trips_are_full(const scheduler *s, int space)
 {
-    const draft *d = s->d;
+    const cluster *d = s->d;
     const space_schedule *loop = &s->out->spaces[space];
     int64_t trip = (int64_t)s->out->team * loop->form.unroll;
     if (trip == 1 || space_is_flat(d, space) || loop->form.spread > 1)
@@ -179,7 +179,7 @@ static bool trips_are_full(const scheduler *s, int space)
 
 void loop_shape(scheduler *s, int space)
 {
-    const draft *d = s->d;
+    const cluster *d = s->d;
     const space_profile *profile = &s->profiles[space];
     space_schedule *out = &s->out->spaces[space];
     kernel_space *form = &out->form;

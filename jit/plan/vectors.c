@@ -10,19 +10,19 @@ enum {
     MANY_COLUMNS = 32 /* for each compute unit */
 };
 
-static int top_loop(const draft *d, int space)
+static int top_loop(const cluster *d, int space)
 {
     while (d->spaces[space].depth > 1)
         space = d->spaces[space].parent;
     return space;
 }
 
-int64_t sum_stride(const draft *d, const value *position, axis_set axes)
+int64_t sum_stride(const cluster *d, const value *position, axis_set axes)
 {
     int64_t stride = 0;
     for (uint32_t i = 0; i < position->term_count; i++) {
-        const term *t = &draft_terms(d, position)[i];
-        const value *atom = draft_value(d, t->value);
+        const term *t = &cluster_terms(d, position)[i];
+        const value *atom = cluster_value(d, t->value);
         if (atom->axes & axes && atom->kind != INSTRUCTION_AXIS)
             return 0;
         if (atom->axes & axes)
@@ -31,22 +31,22 @@ int64_t sum_stride(const draft *d, const value *position, axis_set axes)
     return stride;
 }
 
-bool address_is_aligned(const draft *d, const value *address, axis_set axes, int width)
+bool address_is_aligned(const cluster *d, const value *address, axis_set axes, int width)
 {
     bool aligned = sum_stride(d, address, axes) == 1 && address->number % width == 0;
     for (uint32_t i = 0; i < address->term_count; i++) {
-        const term *t = &draft_terms(d, address)[i];
-        aligned &= (draft_value(d, t->value)->axes & axes) != 0 || t->coefficient % width == 0;
+        const term *t = &cluster_terms(d, address)[i];
+        aligned &= (cluster_value(d, t->value)->axes & axes) != 0 || t->coefficient % width == 0;
     }
     return aligned;
 }
 
 /* Whether neighbours on the axes are mostly neighbours in memory. */
-static bool address_runs_along(const draft *d, const value *address, axis_set axes)
+static bool address_runs_along(const cluster *d, const value *address, axis_set axes)
 {
     for (uint32_t i = 0; i < address->term_count; i++) {
-        const term *t = &draft_terms(d, address)[i];
-        const value *atom = draft_value(d, t->value);
+        const term *t = &cluster_terms(d, address)[i];
+        const value *atom = cluster_value(d, t->value);
         if (atom->axes & axes && !atom->scattered && t->coefficient >= -4 && t->coefficient <= 4)
             return true;
     }
@@ -56,10 +56,10 @@ static bool address_runs_along(const draft *d, const value *address, axis_set ax
 /* ---- Width and direction ---- */
 
 /* Whether a value could be a vector, given which way vectors go. */
-static bool value_may_vary(const draft *d, const value *v, bool rows)
+static bool value_may_vary(const cluster *d, const value *v, bool rows)
 {
     axis_set axes = v->kind == INSTRUCTION_STORE ? access_address(d, v)->axes : v->axes;
-    return rows ? draft_space_of(d, axes) > 0 : (axes & last_axis_set(d, 0)) != 0;
+    return rows ? cluster_space_of(d, axes) > 0 : (axes & last_axis_set(d, 0)) != 0;
 }
 
 static int width_choose(const scheduler *s, bool rows)
@@ -73,7 +73,7 @@ static int width_choose(const scheduler *s, bool rows)
         if (!value_may_vary(s->d, v, rows))
             continue;
         /* The results of loops are few beside what the loops read. */
-        if (value_is_access(v) && (s->d->space_count == 1 || draft_space_of(s->d, v->axes) > 0))
+        if (value_is_access(v) && (s->d->space_count == 1 || cluster_space_of(s->d, v->axes) > 0))
             stored = greatest(stored, (int64_t)lz_dtype_size(v->dtype));
         if (dtype_is_inexact(v->dtype) || gpu)
             computed = greatest(computed, size);
@@ -90,15 +90,15 @@ static int width_choose(const scheduler *s, bool rows)
 /* Whether vectors go along the loops (rows), or else across them (columns). */
 static bool vectors_go_in_loops(scheduler *s)
 {
-    const draft *d = s->d;
-    if (d->space_count == 1 || draft_plain_axes(d, 0) == 0)
+    const cluster *d = s->d;
+    if (d->space_count == 1 || cluster_plain_axes(d, 0) == 0)
         return d->space_count > 1;
     double along = 0, across = 0;
     bool shared = true; /* neighbouring outer steps read the same elements in their loops */
     for (size_t place = 0; place < d->order.count; place++) {
         const value *v = ordered_value(d, place);
         int loop =
-            value_is_access(v) ? top_loop(d, draft_space_of(d, access_address(d, v)->axes)) : 0;
+            value_is_access(v) ? top_loop(d, cluster_space_of(d, access_address(d, v)->axes)) : 0;
         if (loop == 0)
             continue;
         /* A short stride is a fair way to walk only if there is no better. */
@@ -115,7 +115,7 @@ static bool vectors_go_in_loops(scheduler *s)
         else if (address_runs_along(d, address, inner))
             along += access_bytes(d, v);
     }
-    int64_t width = width_choose(s, true), breadth = draft_count(d, draft_path(d, 0));
+    int64_t width = width_choose(s, true), breadth = cluster_count(d, cluster_path(d, 0));
     /* Loops that were left whole because they can be linked must be rows. */
     if (s->limits->inline_ptx && d->split.parts == 0 &&
         parts_for(s->limits, breadth, s->longest, false) > 1 &&
@@ -137,13 +137,13 @@ static bool vectors_go_in_loops(scheduler *s)
 /* ---- Tiles ---- */
 
 /* Whether a load is contiguous along the axis, and strided along the last. */
-static bool load_crosses(const draft *d, const value *v, int axis)
+static bool load_crosses(const cluster *d, const value *v, int axis)
 {
     if (v->kind != INSTRUCTION_LOAD)
         return false;
     const value *address = access_address(d, v);
     for (uint32_t i = 0; i < address->term_count; i++)
-        if (draft_value(d, draft_terms(d, address)[i].value)->kind != INSTRUCTION_AXIS)
+        if (cluster_value(d, cluster_terms(d, address)[i].value)->kind != INSTRUCTION_AXIS)
             return false;
     return llabs(sum_stride(d, address, (axis_set)1 << axis)) == 1 &&
            llabs(sum_stride(d, address, last_axis_set(d, 0))) > 1;
@@ -153,7 +153,7 @@ static bool load_crosses(const draft *d, const value *v, int axis)
  */
 static bool tiles_try(scheduler *s, int at)
 {
-    const draft *d = s->d;
+    const cluster *d = s->d;
     int axis = d->spaces[0].list.axes[at], count = 0;
     value *staged[MOST_STAGED];
     int64_t bytes = 0;
@@ -197,15 +197,15 @@ static void tiles_choose(scheduler *s)
 
 static void space_vectorise(scheduler *s, int space)
 {
-    draft *d = s->d;
+    cluster *d = s->d;
     int width = s->out->width;
-    if (width == 1 || draft_plain_axes(d, space) == 0)
+    if (width == 1 || cluster_plain_axes(d, space) == 0)
         return;
     /* A short last axis would leave many lanes idle. */
     int64_t enough = s->limits->gpu_form ? 8 * WARP : 4 * width;
-    while (s->out->spaces[space].form.tile_axis == 0 && draft_plain_axes(d, space) > 1 &&
+    while (s->out->spaces[space].form.tile_axis == 0 && cluster_plain_axes(d, space) > 1 &&
            last_extent(d, space) < enough && last_extent(d, space) % width != 0 && !d->failed)
-        draft_merge_last(d, space);
+        cluster_merge_last(d, space);
     kernel_space *form = &s->out->spaces[space].form;
     form->vector = true;
     s->out->vector_axes |= last_axis_set(d, space);
@@ -217,7 +217,7 @@ static void space_vectorise(scheduler *s, int space)
  * neighbouring work-items, not lanes, have neighbouring elements. */
 static bool space_is_mostly_aligned(const scheduler *s, int space)
 {
-    const draft *d = s->d;
+    const cluster *d = s->d;
     axis_set axis = last_axis_set(d, space);
     double aligned = 0, unaligned = 0;
     for (size_t place = 0; place < d->order.count; place++) {
@@ -242,7 +242,7 @@ static bool lanes_should_double(const scheduler *s)
     int space = s->out->rows;
     return s->limits->gpu_form && s->out->width == 4 && s->d->space_count == space + 1 &&
            !s->scans && s->d->split.chunk == 0 && !s->profiles[space].repeats &&
-           s->out->spaces[0].form.tile_axis == 0 && draft_plain_axes(s->d, space) > 1 &&
+           s->out->spaces[0].form.tile_axis == 0 && cluster_plain_axes(s->d, space) > 1 &&
            last_extent(s->d, space) >= 2048 && !space_is_mostly_aligned(s, space);
 }
 
@@ -262,7 +262,7 @@ void vectors_choose(scheduler *s)
 }
 
 /* Whether two loads of one array are whole rows apart, as a stencil's are. */
-static bool loads_share_rows(const draft *d, int space)
+static bool loads_share_rows(const cluster *d, int space)
 {
     const axis_list *list = &d->spaces[space].list;
     axis_set rows = (axis_set)1 << list->axes[list->count - 2];
@@ -285,11 +285,11 @@ static bool loads_share_rows(const draft *d, int space)
 
 void space_band(scheduler *s, int space, int neighbours)
 {
-    const draft *d = s->d;
+    const cluster *d = s->d;
     const axis_list *list = &d->spaces[space].list;
     kernel_space *form = &s->out->spaces[space].form;
     form->banded = s->limits->gpu_form && form->vector && form->tile_axis == 0 &&
-                   neighbours >= BAND_ROWS * WARP && draft_plain_axes(d, space) >= 2 &&
+                   neighbours >= BAND_ROWS * WARP && cluster_plain_axes(d, space) >= 2 &&
                    last_extent(d, space) >= (int64_t)2 * WARP * s->out->width &&
                    d->extents[list->axes[list->count - 2]] >= (int64_t)8 * BAND_ROWS &&
                    loads_share_rows(d, space);
@@ -302,7 +302,7 @@ void space_spread(scheduler *s, int space, int neighbours)
     int64_t spread = least(tiled ? form->tile_columns / s->out->width : neighbours, WARP);
     int64_t block = spread * s->out->width;
     bool fills = tiled || last_extent(s->d, space) >= 2 * block ||
-                 (draft_plain_axes(s->d, space) == 1 && space > 0);
+                 (cluster_plain_axes(s->d, space) == 1 && space > 0);
     if (s->limits->gpu_form && form->vector && !s->profiles[space].scans && fills &&
         s->d->split.chunk % block == 0 && !space_is_mostly_aligned(s, space)) {
         form->spread = (uint8_t)spread;

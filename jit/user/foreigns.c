@@ -76,7 +76,7 @@ lz_status lz_call_foreign_at(lz_site site, lz_context *context, const char *name
                              lz_array *results)
 {
     call c;
-    launch_draft d;
+    launch_cluster d;
     call_begin(&c, site, "call_foreign", context);
     d.foreign = foreign_find(c.graph, name);
     if (!d.foreign)

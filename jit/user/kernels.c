@@ -89,7 +89,7 @@ static void pointer_check(call *c, const user_kernel *whole, const user_paramete
             PARAMETER_NAME(parameter), whole->name, lz_dtype_name(pointee), lz_dtype_name(dtype));
 }
 
-static void arrays_take(call *c, launch_draft *d, const lz_operand *arguments, array_types *types)
+static void arrays_take(call *c, launch_cluster *d, const lz_operand *arguments, array_types *types)
 {
     const user_kernel *whole = d->launch->kernel;
     for (int i = 0; i < whole->parameter_count && !c->failure; i++) {
@@ -126,7 +126,7 @@ static lz_dtype number_type(call *c, const user_kernel *whole, const user_parame
     return LZ_NO_DTYPE;
 }
 
-static void arguments_take(call *c, launch_draft *d, const lz_operand *arguments)
+static void arguments_take(call *c, launch_cluster *d, const lz_operand *arguments)
 {
     user_launch *launch = d->launch;
     const user_kernel *whole = launch->kernel;
@@ -160,7 +160,7 @@ static lz_status kernel_launch(call *c, const lz_kernel *given, size_t argument_
                                const lz_output *outputs, lz_array *results)
 {
     lz_kernel own = LZ_KERNEL_INIT;
-    launch_draft d;
+    launch_cluster d;
     d.foreign = NULL;
     if (launch_start(c, &d, argument_count, arguments, output_count, outputs, 0) &&
         call_take_struct(c, &own, sizeof own, given, "LZ_KERNEL_INIT")) {

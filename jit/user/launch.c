@@ -14,7 +14,7 @@ void launch_array_set(launch_output *array, lz_dtype dtype, const lz_shape *shap
         array->shape.extents[axis] = shape->extents[axis];
 }
 
-bool launch_start(call *c, launch_draft *d, size_t argument_count, const void *arguments,
+bool launch_start(call *c, launch_cluster *d, size_t argument_count, const void *arguments,
                   size_t output_count, const lz_output *outputs, size_t parameter_bytes)
 {
     d->launch = NULL;
@@ -51,7 +51,7 @@ bool launch_start(call *c, launch_draft *d, size_t argument_count, const void *a
     return true;
 }
 
-static void initials_add(call *c, launch_draft *d, const lz_output *outputs)
+static void initials_add(call *c, launch_cluster *d, const lz_output *outputs)
 {
     for (size_t i = 0; !c->failure && i < d->launch->output_count; i++) {
         if (!outputs[i].initial)
@@ -64,7 +64,7 @@ static void initials_add(call *c, launch_draft *d, const lz_output *outputs)
     }
 }
 
-lz_status launch_finish(call *c, launch_draft *d, size_t output_count, const lz_output *outputs,
+lz_status launch_finish(call *c, launch_cluster *d, size_t output_count, const lz_output *outputs,
                         lz_array *results)
 {
     node *made[LZ_MAX_LAUNCH_OPERANDS] = {NULL};

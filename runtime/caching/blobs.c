@@ -22,9 +22,9 @@ static entry_fields blob_fields(const runtime *cx, lz_blob_kind kind, const char
 static cache_entry *blob_find(const runtime *cx, const entry_fields *is)
 {
     cache_entry *probe = entry_create(is);
-    cache_entry *found = probe ? shelf_recall_blob(cx, probe) : NULL;
-    for (program_origin where = ORIGIN_BUNDLE; probe && !found && where <= ORIGIN_DISK; where++)
-        found = shelf_find(cx, probe, where);
+    cache_entry *found = probe ? levels_recall_blob(cx, probe) : NULL;
+    for (cache_level where = LEVEL_BUNDLE; probe && !found && where <= LEVEL_DISK; where++)
+        found = levels_find(cx, probe, where);
     entry_release(probe);
     return found;
 }
@@ -43,7 +43,7 @@ void *lz_blob_load(lz_context *context, lz_blob_kind kind, const char *name, con
     bool allowed = kind == LZ_BLOB_PORTABLE || (cx->queue && !cx->frozen);
     graph_pause(g);
     cache_entry *found = allowed ? blob_find(cx, &is) : NULL;
-    void *copy = found && shelf_keep_blob(cx, found) ? malloc(found->is.binary_size) : NULL;
+    void *copy = found && levels_keep_blob(cx, found) ? malloc(found->is.binary_size) : NULL;
     if (copy) {
         *size = found->is.binary_size;
         memcpy(copy, found->is.binary, *size);
@@ -60,9 +60,9 @@ static void blob_save(call *c, const entry_fields *is)
     const runtime *cx = runtime_of(c->graph);
     graph_pause(c->graph);
     cache_entry *blob = entry_create(is);
-    bool kept = blob && shelf_keep_blob(cx, blob);
+    bool kept = blob && levels_keep_blob(cx, blob);
     if (kept)
-        shelf_save(cx, blob);
+        levels_save(cx, blob);
     entry_release(blob);
     graph_resume(c->graph);
     if (!kept)

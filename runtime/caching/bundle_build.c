@@ -27,7 +27,7 @@ lz_status lz_use_bundle_at(lz_site site, lz_context *context, const lz_bundle *b
 {
     call c;
     if (call_begin_with(&c, site, "use_bundle", context, bundle))
-        call_check_added(&c, shelf_add_bundle(runtime_of(c.graph), bundle));
+        call_check_added(&c, levels_add_bundle(runtime_of(c.graph), bundle));
     return call_finish_status(&c);
 }
 
@@ -58,7 +58,7 @@ static bool bundle_add_resident(lz_bundle *bundle, const runtime *cx, const prog
     if (!recipe)
         return false;
     cache_entry *stored =
-        shelf_find(cx, recipe, made->origin == ORIGIN_BUNDLE ? ORIGIN_BUNDLE : ORIGIN_DISK);
+        levels_find(cx, recipe, made->level == LEVEL_BUNDLE ? LEVEL_BUNDLE : LEVEL_DISK);
     cl_int code = stored ? CL_SUCCESS : binary_fetch(cx, recipe, made->built, false, &stored);
     bool added = !opencl_is_exhausted(code) && bundle_put(bundle, stored ? stored : recipe);
     entry_release(stored);
@@ -76,11 +76,11 @@ static void bundle_add_residents(call *c, lz_bundle *bundle)
             list_last(&held)->references++;
     bool added = !c->failure;
     graph_pause(c->graph);
-    crew_finish_chores(cx->crew);
+    workers_finish_chores(cx->workers);
     for (size_t i = 0; added && i < held.count; i++)
         added = bundle_add_resident(bundle, cx, held.items[i]);
     graph_resume(c->graph);
-    call_check_added(c, added && shelf_copy_blobs(cx, bundle));
+    call_check_added(c, added && levels_copy_blobs(cx, bundle));
     for (size_t i = 0; i < held.count; i++)
         program_release(held.items[i]);
     list_free(&held);
@@ -140,11 +140,11 @@ typedef struct supply {
 static error *supply_obtain(const runtime *cx, const lz_bundle *bundle, const cache_entry *recipe,
                             supply *got)
 {
-    cache_entry *on_disk = shelf_find(cx, recipe, ORIGIN_DISK);
+    cache_entry *on_disk = levels_find(cx, recipe, LEVEL_DISK);
     cache_entry *own = set_find(&bundle->binaries, recipe);
     cache_entry *best =
         binary_choose(cx, on_disk ? entry_retain(on_disk) : NULL, own ? entry_retain(own) : NULL);
-    best = binary_choose(cx, best, shelf_find(cx, recipe, ORIGIN_BUNDLE));
+    best = binary_choose(cx, best, levels_find(cx, recipe, LEVEL_BUNDLE));
     error *failure = NULL;
     if (binary_is_complete(cx, best) || (best && cx->options.no_compile)) {
         got->stored = best;
@@ -153,7 +153,7 @@ static error *supply_obtain(const runtime *cx, const lz_bundle *bundle, const ca
         failure = binary_build(cx, recipe, &got->stored);
         got->built = !failure;
     }
-    if (got->stored && got->stored != on_disk && !shelf_save(cx, got->stored))
+    if (got->stored && got->stored != on_disk && !levels_save(cx, got->stored))
         got->unsaved_cause = errno;
     entry_release(on_disk);
     return failure;
@@ -229,7 +229,7 @@ bool lz_bundle_is_cached(const lz_bundle *bundle, lz_context *context, size_t in
     const runtime *cx = runtime_of(g);
     graph_pause(g);
     cache_entry *recipe = recipe_for_device(cx, bundle->recipes.items[index]);
-    cache_entry *stored = recipe ? shelf_find(cx, recipe, ORIGIN_DISK) : NULL;
+    cache_entry *stored = recipe ? levels_find(cx, recipe, LEVEL_DISK) : NULL;
     bool cached = binary_is_complete(cx, stored);
     entry_release(stored);
     entry_release(recipe);
@@ -244,16 +244,16 @@ static void call_check_saved(call *c, int cause)
 {
     if (cause != 0)
         call_fail_for(c, error_of_file("write to the cache folder",
-                                       store_path(shelf_store(runtime_of(c->graph))), cause));
+                                       store_path(levels_store(runtime_of(c->graph))), cause));
 }
 
 static void bundle_import(call *c, const lz_bundle *bundle)
 {
     runtime *cx = runtime_of(c->graph);
-    call_fail_for(c, shelf_check(cx, true));
+    call_fail_for(c, levels_check(cx, true));
     for (size_t i = 0; i < bundle->binaries.count && !c->failure; i++) {
         const cache_entry *e = bundle->binaries.items[i];
-        if (e->is.kind == ENTRY_BLOB && !store_save(shelf_store(cx), e))
+        if (e->is.kind == ENTRY_BLOB && !store_save(levels_store(cx), e))
             call_check_saved(c, errno);
     }
     for (size_t i = 0; i < bundle->recipes.count && !c->failure; i++) {

@@ -28,18 +28,18 @@ static error *error_of_null(const char *what)
 
 /* ---- Reading ---- */
 
-static error *error_of_damage(const char *origin, const char *damage)
+static error *error_of_damage(const char *name, const char *damage)
 {
-    return error_new(LZ_ERROR_FILE, "cannot use the bundle %s: %s", origin, damage);
+    return error_new(LZ_ERROR_FILE, "cannot use the bundle %s: %s", name, damage);
 }
 
-static error *bundle_take(lz_bundle *bundle, const char *origin, const unsigned char *bytes,
+static error *bundle_take(lz_bundle *bundle, const char *name, const unsigned char *bytes,
                           size_t size)
 {
     const char *damage = NULL;
     if (bundle_decode(bundle, bytes, size, &damage))
         return NULL;
-    return damage ? error_of_damage(origin, damage) : error_out_of_memory();
+    return damage ? error_of_damage(name, damage) : error_out_of_memory();
 }
 
 /* The start is looked at first, so that a vast file of another kind takes no memory. */

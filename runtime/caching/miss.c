@@ -1,7 +1,7 @@
 #include "runtime/caching/miss.h"
 
+#include "runtime/caching/levels.h"
 #include "runtime/caching/recipe.h"
-#include "runtime/caching/shelf.h"
 
 #include <limits.h>
 #include <string.h>
@@ -117,11 +117,11 @@ static void finding_write(text *out, const search *s)
 
 static void places_write(text *out, const runtime *cx)
 {
-    error *trouble = shelf_check(cx, false);
+    error *trouble = levels_check(cx, false);
     if (trouble)
         text_print(out, " (%s)", error_message(trouble));
-    else if (shelf_store(cx))
-        text_print(out, " (the cache is %s)", store_path(shelf_store(cx)));
+    else if (levels_store(cx))
+        text_print(out, " (the cache is %s)", store_path(levels_store(cx)));
     error_release(trouble);
 }
 
@@ -129,12 +129,12 @@ error *miss_explain(const runtime *cx, const cache_entry *wanted)
 {
     search s = {.wanted = wanted, .distance = INT_MAX};
     lz_bundle bundles = {0};
-    text finding = {.failed = !shelf_copy_bundles(cx, &bundles)};
+    text finding = {.failed = !levels_copy_bundles(cx, &bundles)};
     for (size_t i = 0; i < bundles.binaries.count; i++)
         search_consider(&s, bundles.binaries.items[i]);
     for (size_t i = 0; i < bundles.recipes.count; i++)
         search_consider(&s, bundles.recipes.items[i]);
-    store_visit(shelf_store(cx), file_consider, &s);
+    store_visit(levels_store(cx), file_consider, &s);
     finding_write(&finding, &s);
     places_write(&finding, cx);
     error *failure =

@@ -28,7 +28,7 @@ static void plan_start(call *c, ready_plan *ready)
     plan_request_programs(c, ready, true);
     for (size_t i = 0; i < ready->made->steps.count; i++) {
         program *made = ready->made->steps.items[i].program;
-        if (made && !made->settled && !crew_add(cx->crew, &made->making))
+        if (made && !made->settled && !workers_add(cx->workers, &made->making))
             program_await(c, made);
     }
 }

@@ -23,7 +23,7 @@ static void save_run(job *chore)
     cache_entry *stored = NULL;
     binary_fetch(save->cx, save->recipe, save->built, false, &stored);
     if (stored)
-        shelf_save(save->cx, stored);
+        levels_save(save->cx, stored);
     entry_release(stored);
     entry_release(save->recipe);
     clReleaseProgram(save->built);
@@ -41,21 +41,21 @@ void program_save(const runtime *cx, program *made)
         return;
     }
     *save = (save_job){{.run = save_run, .is_chore = true}, cx, recipe, made->built};
-    if (!crew_add(cx->crew, &save->chore))
+    if (!workers_add(cx->workers, &save->chore))
         save_run(&save->chore);
 }
 
 /* ---- Making, without the lock ---- */
 
-static bool program_load(program *made, const cache_entry *recipe, program_origin where)
+static bool program_load(program *made, const cache_entry *recipe, cache_level where)
 {
-    cache_entry *stored = shelf_find(made->cx, recipe, where);
+    cache_entry *stored = levels_find(made->cx, recipe, where);
     made->built = stored ? binary_load(made->cx, stored) : NULL;
     made->entry = made->built ? clCreateKernel(made->built, recipe->is.name, NULL) : NULL;
     if (stored && !made->entry)
         log_now(made->cx, LZ_LOG_WARNING, "the driver refused the stored binary %s", stored->key);
     entry_release(stored);
-    made->origin = where;
+    made->level = where;
     if (made->built && !made->entry) {
         clReleaseProgram(made->built);
         made->built = NULL;
@@ -66,7 +66,7 @@ static bool program_load(program *made, const cache_entry *recipe, program_origi
 static error *program_compile(program *made, cache_entry *recipe)
 {
     const runtime *cx = made->cx;
-    made->origin = ORIGIN_COMPILER;
+    made->level = LEVEL_COMPILER;
     error *failure = source_build(cx, recipe, &made->built);
     if (failure)
         return failure;
@@ -78,7 +78,7 @@ static error *program_compile(program *made, cache_entry *recipe)
     bool complete = !driver_compiles_at_launch(cx);
     if (made->ahead && recipe_can_warm(cx, recipe))
         complete = program_warm(cx, recipe, made->built, false) == CL_SUCCESS;
-    if (shelf_store(cx))
+    if (levels_store(cx))
         made->unsaved = entry_retain(recipe);
     if (made->unsaved && made->ahead && complete)
         program_save(cx, made);
@@ -99,17 +99,17 @@ static void program_make(job *making)
         made->failure = error_out_of_memory();
         return;
     }
-    bool loaded = program_load(made, recipe, ORIGIN_BUNDLE);
+    bool loaded = program_load(made, recipe, LEVEL_BUNDLE);
     if (!loaded)
-        shelf_note_miss(made->cx, recipe);
-    loaded = loaded || program_load(made, recipe, ORIGIN_DISK);
+        levels_note_miss(made->cx, recipe);
+    loaded = loaded || program_load(made, recipe, LEVEL_DISK);
     made->load_ns = clock_now() - start - made->emit_ns;
     if (!loaded) {
         made->failure = program_compile(made, recipe);
         made->build_ns = clock_now() - start - made->emit_ns - made->load_ns;
     }
     if (!made->failure)
-        log_now(made->cx, LZ_LOG_INFO, "%s kernel '%s' (%s) in %u ms", verbs[made->origin],
+        log_now(made->cx, LZ_LOG_INFO, "%s kernel '%s' (%s) in %u ms", verbs[made->level],
                 recipe->is.name, recipe->key, (unsigned)((clock_now() - start) / 1000000));
     entry_release(recipe);
 }
@@ -150,7 +150,7 @@ static void program_settle(runtime *cx, program *made)
 {
     made->settled = true;
     if (!made->failure) {
-        cx->counters[made->origin == ORIGIN_COMPILER ? LZ_SOURCE_BUILDS : LZ_BINARY_LOADS]++;
+        cx->counters[made->level == LEVEL_COMPILER ? LZ_SOURCE_BUILDS : LZ_BINARY_LOADS]++;
         program_release(made);
         return;
     }
@@ -213,7 +213,7 @@ bool program_await(call *c, program *made)
     made->references++;
     if (pauses) {
         graph_pause(c->graph);
-        crew_complete(cx->crew, &made->making);
+        workers_complete(cx->workers, &made->making);
         graph_resume(c->graph);
         programs_settle(cx);
     }
@@ -227,14 +227,14 @@ bool program_await(call *c, program *made)
 error *programs_open(runtime *cx)
 {
     /* Oclgrind, a simulator, is not known to be safe with two builds at once. */
-    cx->crew = crew_open(strstr(cx->device.platform_name, "Oclgrind") != NULL);
-    return cx->crew ? shelf_open(cx) : error_out_of_memory();
+    cx->workers = workers_open(strstr(cx->device.platform_name, "Oclgrind") != NULL);
+    return cx->workers ? levels_open(cx) : error_out_of_memory();
 }
 
 void programs_stop(runtime *cx)
 {
-    crew_close(cx->crew);
-    cx->crew = NULL;
+    workers_close(cx->workers);
+    cx->workers = NULL;
 }
 
 void programs_free(runtime *cx)
@@ -247,5 +247,5 @@ void programs_free(runtime *cx)
     while (cx->programs.oldest)
         program_forget(cx, (program *)cx->programs.oldest);
     error_release(cx->precompile_failure);
-    shelf_close(cx);
+    levels_close(cx);
 }

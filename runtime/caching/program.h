@@ -7,8 +7,8 @@
 #define RUNTIME_CACHING_PROGRAM_H
 
 #include "jit/plan/kernel.h"
-#include "runtime/caching/crew.h"
-#include "runtime/caching/shelf.h"
+#include "runtime/caching/levels.h"
+#include "runtime/caching/workers.h"
 
 typedef struct program {
     table_link link; /* its key is a copy of the description */
@@ -20,7 +20,7 @@ typedef struct program {
     cl_program built;
     cl_kernel entry;
     error *failure;
-    program_origin origin;
+    cache_level level;
     uint64_t emit_ns, load_ns, build_ns;
     cache_entry *unsaved; /* its recipe, until it has been launched and saved */
 
@@ -30,7 +30,7 @@ typedef struct program {
     struct program *next_to_save, *next_unsettled;
 } program;
 
-/* Opens the shelf and the crew. Returns NULL, or what is wrong. */
+/* Opens the cache levels and the workers. Returns NULL, or what is wrong. */
 error *programs_open(runtime *cx);
 
 /* Waits for builds under way and for the saves; nothing more starts. */
@@ -38,7 +38,7 @@ void programs_stop(runtime *cx);
 void programs_free(runtime *cx);
 
 /* A reference to the program for a description, which may be new: then someone must await it, or
- * give its job to the crew. NULL with the call failed. */
+ * give its job to the workers. NULL with the call failed. */
 program *program_request(call *c, const kernel *description, bool ahead);
 
 /* Makes the program or waits for it, and fails the call if it failed. Returns whether the context

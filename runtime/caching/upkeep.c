@@ -1,7 +1,7 @@
 /* The public calls that list and delete what is stored. */
 #include "runtime/caching/bundle_file.h"
-#include "runtime/caching/crew.h"
-#include "runtime/caching/shelf.h"
+#include "runtime/caching/levels.h"
+#include "runtime/caching/workers.h"
 #include "runtime/system/file_error.h"
 
 #include <errno.h>
@@ -11,7 +11,7 @@ const char *lz_cache_dir(lz_context *context)
     graph *g = graph_lock(token_of(context));
     if (!g)
         return "";
-    const char *path = store_path(shelf_store(runtime_of(g)));
+    const char *path = store_path(levels_store(runtime_of(g)));
     graph_unlock(g);
     return path;
 }
@@ -30,7 +30,7 @@ lz_status lz_cache_check_at(lz_site site, lz_context *context, bool writing)
 {
     call c;
     if (call_begin(&c, site, "cache", context))
-        call_fail_for(&c, shelf_check(runtime_of(c.graph), writing));
+        call_fail_for(&c, levels_check(runtime_of(c.graph), writing));
     return call_finish_status(&c);
 }
 
@@ -40,12 +40,12 @@ static const store *upkeep_begin(call *c)
 {
     runtime *cx = c->failure ? NULL : runtime_of(c->graph);
     if (cx)
-        call_fail_for(c, shelf_check(cx, false));
-    if (!cx || c->failure || !shelf_store(cx))
+        call_fail_for(c, levels_check(cx, false));
+    if (!cx || c->failure || !levels_store(cx))
         return NULL;
     graph_pause(c->graph);
-    crew_finish_chores(cx->crew);
-    return shelf_store(cx);
+    workers_finish_chores(cx->workers);
+    return levels_store(cx);
 }
 
 static void upkeep_end(call *c, const store *cache, const char *action, bool succeeded)

@@ -17,7 +17,7 @@ struct runtime {
     graph graph;               /* first, so that a graph leads to its context */
     lz_options options;        /* resolved: see options.h */
     bool frozen;               /* nothing may be built, loaded or allocated */
-    audience *audience;        /* of a context that only plans; or NULL */
+    plan_observer *observer;   /* of a context that only plans; or NULL */
     struct profiler *profiler; /* NULL unless it profiles */
     struct recorder *recorder; /* NULL unless it records */
     device device;
@@ -31,9 +31,9 @@ struct runtime {
     read_table reads;
     struct interval *pinned;
     fault_table faults;
-    mailbox mail;
-    struct shelf *shelf;
-    struct crew *crew;
+    exchange_buffer exchange;
+    struct cache_levels *levels;
+    struct worker_pool *workers;
     table programs, plans;
     struct program *unsettled; /* asked for, and not yet known to be made */
     error *precompile_failure; /* the first since lz_precompile_wait */

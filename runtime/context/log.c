@@ -4,14 +4,14 @@
 
 /* It carries the function, since another thread may close the context before it is delivered. */
 typedef struct letter {
-    errand delivery; /* first, so that it leads to its letter */
+    deferred_call delivery; /* first, so that it leads to its letter */
     lz_log_function *log;
     void *data;
     lz_log_level level;
     text message;
 } letter;
 
-static void letter_deliver(errand *delivery)
+static void letter_deliver(deferred_call *delivery)
 {
     letter *sent = (letter *)delivery;
     for (size_t i = 0; i < sent->message.length; i++)

@@ -14,16 +14,16 @@ typedef struct runtime runtime;
 /* ---- Faults: see runtime/memory/faults.h ---- */
 
 /* What is known against some contents. */
-typedef struct doubt {
+typedef struct taint {
     uint64_t records; /* that would make them wrong: a bit for each, or a position plus one */
     error *fault;     /* why they are wrong */
-} doubt;
+} taint;
 
-typedef struct value_doubt {
-    doubt doubt;
+typedef struct value_taint {
+    taint taint;
     uint32_t record; /* of a check */
     bool checks;
-} value_doubt;
+} value_taint;
 
 typedef struct fault_record {
     uint32_t words[FAULT_WORDS];
@@ -33,13 +33,13 @@ typedef struct fault_table {
     cl_mem memory;
     fault_record *records; /* the host's copy */
     size_t capacity;       /* of both */
-    LIST(error *) origins; /* of the records in use; NULL for that of stalls */
+    LIST(error *) sites;   /* of the records in use; NULL for that of stalls */
     uint32_t stall_record; /* that one, while has_stall_record */
     bool has_stall_record;
     const ir_function
         *by_position;           /* a reference to the one that has the table to itself, or NULL */
-    buffer *doubted;            /* the buffers with records or a fault */
-    LIST(value_doubt) by_value; /* for each position; empty if there is no doubt at all */
+    buffer *tainted;            /* the buffers with records or a fault */
+    LIST(value_taint) by_value; /* for each position; empty if there is none at all */
 } fault_table;
 
 /* ---- Buffers: see runtime/memory/pool.h and loan.h ---- */
@@ -52,7 +52,7 @@ struct buffer {
     uint32_t references;
     loan *loan;              /* if the memory is the caller's */
     loan *vacated;           /* if it was, and has moved to a copy: only the release is owed */
-    doubt doubt;             /* holds its error */
+    taint taint;             /* holds its error */
     buffer *next, *previous; /* among the pooled buffers, newest first, or the suspected ones */
 };
 
@@ -82,18 +82,18 @@ typedef struct read_table {
     } forgotten;          /* the serials between which failures are no longer remembered */
 } read_table;
 
-/* ---- Evaluation: see runtime/evaluation/mail.h and rehearsal.h ---- */
+/* ---- Evaluation: see runtime/evaluation/exchange.h and rehearsal.h ---- */
 
-typedef struct mailbox {
+typedef struct exchange_buffer {
     cl_mem memory;
     uint64_t bytes;
     uint32_t epoch; /* of the latest launch; no cell holds a later one */
-} mailbox;
+} exchange_buffer;
 
 /* Told of each evaluation's plan while the capture's nodes are still pending. It may fail the call.
  */
-typedef struct audience {
-    void (*watch)(struct audience *self, call *c, const capture *t, const plan *made);
-} audience;
+typedef struct plan_observer {
+    void (*watch)(struct plan_observer *self, call *c, const capture *t, const plan *made);
+} plan_observer;
 
 #endif

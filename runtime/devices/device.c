@@ -85,7 +85,8 @@ static bool device_divides_by_counts(device *found)
     return false;
 }
 
-/* From Volta on, the threads of a warp make progress independently, which waiting for mail needs.
+/* From Volta on, the threads of a warp make progress independently, which waiting for a group
+ * needs.
  */
 static bool device_takes_ptx(device *found)
 {

@@ -2,9 +2,9 @@
 #include "jit/ir/work_range.h"
 #include "runtime/caching/compile.h"
 #include "runtime/context/linker.h"
+#include "runtime/evaluation/exchange.h"
 #include "runtime/evaluation/execute.h"
 #include "runtime/evaluation/groups.h"
-#include "runtime/evaluation/mail.h"
 #include "runtime/evaluation/whole.h"
 #include "runtime/memory/pool.h"
 #include "runtime/system/division.h"
@@ -21,7 +21,7 @@ enum {
 static const void *patch_source(const execution *e, const plan_patch *patch)
 {
     if (patch->role == ROLE_EPOCH)
-        return &e->cx->mail.epoch;
+        return &e->cx->exchange.epoch;
     if (patch->role == ROLE_STALL)
         return &e->cx->faults.stall_record;
     if (patch->role == ROLE_FAULT)
@@ -48,7 +48,7 @@ static cl_int arguments_set(execution *e, const plan_step *step)
     if (k->checks && code == CL_SUCCESS)
         code = clSetKernelArg(entry, index++, sizeof(cl_mem), &e->cx->faults.memory);
     if (k->linked && code == CL_SUCCESS)
-        code = clSetKernelArg(entry, index++, sizeof(cl_mem), &e->cx->mail.memory);
+        code = clSetKernelArg(entry, index++, sizeof(cl_mem), &e->cx->exchange.memory);
     size_t each = k->fixed_name ? sizeof(cl_long) : step->parameter_bytes;
     for (size_t offset = 0; offset < step->parameter_bytes && code == CL_SUCCESS; offset += each)
         code = clSetKernelArg(entry, index++, each, step->parameters + offset);
@@ -123,7 +123,7 @@ bool step_launch(execution *e, const plan_step *step)
     program *made = step->program;
     if (step->groups == 0)
         return true;
-    if (step->description->linked && !mail_prepare(e->c, step->mail_bytes))
+    if (step->description->linked && !exchange_prepare(e->c, step->exchange_bytes))
         return false;
     if (!call_check_opencl(e->c, arguments_set(e, step), "set a kernel's arguments"))
         return false;

@@ -88,9 +88,9 @@ static bool outputs_hold(execution *e, size_t number, awaited_list *held)
         if (!list_push(held, (awaited){n, memory}))
             return call_fail_with(e->c, error_out_of_memory());
         n->references++;
-        /* From here on, whoever reads the fault table keeps this doubt up to date. */
+        /* From here on, whoever reads the fault table keeps this taint up to date. */
         if (memory)
-            buffer_take_doubt(&e->cx->faults, memory, result->position);
+            buffer_take_taint(&e->cx->faults, memory, result->position);
     }
     return true;
 }
@@ -115,10 +115,10 @@ static bool nodes_call_foreign(execution *e, size_t number)
     runtime *cx = e->cx;
     awaited_list held = {0};
     uint64_t serial = cx->capture.serial;
-    size_t fault_records = cx->faults.origins.count;
+    size_t fault_records = cx->faults.sites.count;
     if (outputs_hold(e, number, &held))
         foreign_run(e->c, &e->made->steps.items[number], e->slots);
-    bool disturbed = cx->capture.serial != serial || cx->faults.origins.count != fault_records;
+    bool disturbed = cx->capture.serial != serial || cx->faults.sites.count != fault_records;
     for (size_t i = 0; i < held.count; i++)
         disturbed |= held.items[i].output->references == 1;
     outputs_release(e->c, &held, disturbed && !e->c->failure);

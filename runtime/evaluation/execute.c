@@ -11,7 +11,7 @@
 
 void execution_deliver(execution *e, uint32_t position, buffer *memory, bool for_good)
 {
-    buffer_take_doubt(&e->cx->faults, memory, position);
+    buffer_take_taint(&e->cx->faults, memory, position);
     if (!e->destination || memory != e->destination->filled)
         e->caller->take(e, ir_at(e->made->function, position), memory, for_good);
 }

@@ -4,7 +4,7 @@
 #include "runtime/memory/placeholder.h"
 #include "runtime/memory/pool.h"
 
-/* This thread makes the first program that is missing, while the crew starts on the rest. Returns
+/* This thread makes the first program that is missing, while the workers start on the rest. Returns
  * whether the context was unlocked on the way. */
 static bool plan_get_programs(call *c, ready_plan *ready)
 {
@@ -17,7 +17,7 @@ static bool plan_get_programs(call *c, ready_plan *ready)
         if (made && !made->settled && !own)
             own = made;
         else if (made && !made->settled && made != own)
-            crew_add(cx->crew, &made->making);
+            workers_add(cx->workers, &made->making);
     }
     bool paused = false;
     for (size_t i = 0; i < ready->made->steps.count; i++)

@@ -43,8 +43,8 @@ bool context_rehearse(call *c, size_t count, node *const *nodes)
         return false;
     }
     cx->counters[LZ_PLANS_MADE]++;
-    if (cx->audience)
-        cx->audience->watch(cx->audience, c, &cx->capture, made);
+    if (cx->observer)
+        cx->observer->watch(cx->observer, c, &cx->capture, made);
     holds_count_pass(&cx->capture);
     if (!c->failure)
         results_settle(c, &cx->capture, made);

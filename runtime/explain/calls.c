@@ -82,17 +82,17 @@ lz_explanation *lz_explain_at(lz_site site, const char *spelling, size_t count,
 
 /* ---- Programs ---- */
 
-typedef struct observer {
-    audience audience; /* first, so that it leads to the rest */
+typedef struct spectator {
+    plan_observer observer; /* first, so that it leads to the rest */
     watcher watcher;
     explainer *x;
     pthread_t thread; /* others may be planning on the same context */
-} observer;
+} spectator;
 
-static void plan_watch(audience *self, call *c, const capture *t, const plan *made)
+static void plan_watch(plan_observer *self, call *c, const capture *t, const plan *made)
 {
     (void)made;
-    observer *watching = (observer *)self;
+    spectator *watching = (spectator *)self;
     if (pthread_equal(watching->thread, pthread_self()))
         explainer_add(watching->x, c, t);
 }
@@ -108,29 +108,29 @@ static void operand_label(explainer *x, const char *name, lz_operand operand)
 
 static void assignment_watch(watcher *self, const char *name, const value *assigned)
 {
-    observer *watching = (observer *)((char *)self - offsetof(observer, watcher));
+    spectator *watching = (spectator *)((char *)self - offsetof(spectator, watcher));
     if (assigned->kind == VALUE_ARRAY)
         operand_label(watching->x, name, assigned->operand);
 }
 
-/* Makes the observer the context's audience, and returns whether it has become that. */
-static bool observer_start(observer *watching, lz_site site, lz_context *context)
+/* Makes the observer the context's observer, and returns whether it has become that. */
+static bool spectator_start(spectator *watching, lz_site site, lz_context *context)
 {
     call c;
     if (call_begin(&c, site, "explain", context) && !c.graph->plan_only)
         call_fail(&c, LZ_ERROR_ARGUMENT, "a program needs a context with the option plan_only");
-    if (!c.failure && runtime_of(c.graph)->audience)
+    if (!c.failure && runtime_of(c.graph)->observer)
         call_fail(&c, LZ_ERROR_ARGUMENT, "the context is explaining or warming another program");
-    *watching = (observer){{plan_watch}, {assignment_watch}, explainer_for(&c), pthread_self()};
+    *watching = (spectator){{plan_watch}, {assignment_watch}, explainer_for(&c), pthread_self()};
     if (watching->x) {
-        runtime_of(c.graph)->audience = &watching->audience;
+        runtime_of(c.graph)->observer = &watching->observer;
         c.graph->guesses.taken = 0;
     }
     return call_finish_status(&c) == LZ_OK && watching->x;
 }
 
 /* The caller's scope is left as it was. */
-static lz_status program_rehearse(observer *watching, application *request,
+static lz_status program_rehearse(spectator *watching, application *request,
                                   const lz_program *program)
 {
     for (size_t i = 0; i < request->input_count; i++) {
@@ -163,13 +163,13 @@ lz_explanation *lz_explain_program_at(lz_site site, lz_context *context, const l
         application_refuse(&request, "the program or the list of inputs is NULL");
         return NULL;
     }
-    observer watching;
-    if (!observer_start(&watching, site, context))
+    spectator watching;
+    if (!spectator_start(&watching, site, context))
         return NULL;
     lz_status status = program_rehearse(&watching, &request, program);
     call c;
     if (call_begin(&c, site, "explain", context)) {
-        runtime_of(c.graph)->audience = NULL;
+        runtime_of(c.graph)->observer = NULL;
         watching.x->guessed = c.graph->guesses.taken > 0;
     }
     if (status == LZ_OK)

@@ -9,27 +9,27 @@
 #include <inttypes.h>
 #include <string.h>
 
-static bool doubt_exists(doubt known)
+static bool taint_exists(taint known)
 {
     return known.records != 0 || known.fault;
 }
 
-void buffer_set_doubt(fault_table *faults, buffer *memory, doubt known)
+void buffer_set_taint(fault_table *faults, buffer *memory, taint known)
 {
-    bool listed = doubt_exists(memory->doubt);
-    if (!listed && !doubt_exists(known))
+    bool listed = taint_exists(memory->taint);
+    if (!listed && !taint_exists(known))
         return;
     error_retain(known.fault);
-    error_release(memory->doubt.fault);
-    memory->doubt = known;
+    error_release(memory->taint.fault);
+    memory->taint = known;
     if (!listed) {
         memory->previous = NULL;
-        memory->next = faults->doubted;
+        memory->next = faults->tainted;
         if (memory->next)
             memory->next->previous = memory;
-        faults->doubted = memory;
-    } else if (!doubt_exists(known)) {
-        *(memory->previous ? &memory->previous->next : &faults->doubted) = memory->next;
+        faults->tainted = memory;
+    } else if (!taint_exists(known)) {
+        *(memory->previous ? &memory->previous->next : &faults->tainted) = memory->next;
         if (memory->next)
             memory->next->previous = memory->previous;
     }
@@ -43,71 +43,71 @@ static error *record_error(const fault_table *faults, size_t number)
     const uint32_t *words = faults->records[number].words;
     if (words[0] == 0)
         return NULL;
-    if (!faults->origins.items[number])
+    if (!faults->sites.items[number])
         return error_new(
             LZ_ERROR_DEVICE,
             "the work-groups of a long reduction or scan did not get to run together, "
             "as on a GPU that is shared or divided; compute the array again, which this "
             "context will now do in separate kernels");
     uint64_t index = words[2] | (uint64_t)words[3] << 32;
-    if (error_status(faults->origins.items[number]) == LZ_ERROR_ARGUMENT)
+    if (error_status(faults->sites.items[number]) == LZ_ERROR_ARGUMENT)
         return error_new(LZ_ERROR_ARGUMENT, "%s: " NEGATIVE_POWER_FORMAT,
-                         error_message(faults->origins.items[number]), (int64_t)index);
+                         error_message(faults->sites.items[number]), (int64_t)index);
     uint64_t extent = words[4] | (uint64_t)words[5] << 32;
     bool negative = !words[1] && index >> 63;
     return error_new(LZ_ERROR_INDEX,
                      "%s: index %s%" PRIu64 " is out of range for an axis of extent %" PRIu64,
-                     error_message(faults->origins.items[number]), negative ? "-" : "",
+                     error_message(faults->sites.items[number]), negative ? "-" : "",
                      negative ? 0 - index : index, extent);
 }
 
 static void blame_by_bit(fault_table *faults)
 {
-    for (size_t number = 0; number < faults->origins.count; number++) {
+    for (size_t number = 0; number < faults->sites.count; number++) {
         error *fault = record_error(faults, number);
-        for (buffer *memory = faults->doubted; fault && memory; memory = memory->next)
-            if (memory->doubt.records >> number & 1 && !memory->doubt.fault)
-                memory->doubt.fault = error_retain(fault);
+        for (buffer *memory = faults->tainted; fault && memory; memory = memory->next)
+            if (memory->taint.records >> number & 1 && !memory->taint.fault)
+                memory->taint.fault = error_retain(fault);
         error_release(fault);
     }
 }
 
 static void blame_by_position(fault_table *faults)
 {
-    value_doubt *by_value = faults->by_value.items;
+    value_taint *by_value = faults->by_value.items;
     for (size_t i = 0; i < faults->by_value.count; i++) {
-        value_doubt *own = &by_value[i];
+        value_taint *own = &by_value[i];
         const ir_instruction *in = ir_at(faults->by_position, i);
-        for (int k = 0; k < in->operand_count && !own->doubt.fault; k++)
-            own->doubt.fault = error_retain(by_value[in->operands[k]->position].doubt.fault);
-        if (own->checks && !own->doubt.fault)
-            own->doubt.fault = record_error(faults, own->record);
+        for (int k = 0; k < in->operand_count && !own->taint.fault; k++)
+            own->taint.fault = error_retain(by_value[in->operands[k]->position].taint.fault);
+        if (own->checks && !own->taint.fault)
+            own->taint.fault = record_error(faults, own->record);
     }
-    for (buffer *memory = faults->doubted; memory; memory = memory->next)
-        if (memory->doubt.records != 0 && !memory->doubt.fault)
-            memory->doubt.fault = error_retain(by_value[memory->doubt.records - 1].doubt.fault);
+    for (buffer *memory = faults->tainted; memory; memory = memory->next)
+        if (memory->taint.records != 0 && !memory->taint.fault)
+            memory->taint.fault = error_retain(by_value[memory->taint.records - 1].taint.fault);
 }
 
-static void origins_clear(fault_table *faults)
+static void sites_clear(fault_table *faults)
 {
     ir_release(faults->by_position);
     faults->by_position = NULL;
     faults->has_stall_record = false;
-    while (faults->origins.count > 0)
-        error_release(faults->origins.items[--faults->origins.count]);
+    while (faults->sites.count > 0)
+        error_release(faults->sites.items[--faults->sites.count]);
 }
 
 bool faults_settle(call *c)
 {
     runtime *cx = runtime_of(c->graph);
     fault_table *faults = &cx->faults;
-    size_t bytes = faults->origins.count * sizeof(fault_record);
+    size_t bytes = faults->sites.count * sizeof(fault_record);
     cl_int code = clEnqueueReadBuffer(cx->queue, faults->memory, CL_TRUE, 0, bytes, faults->records,
                                       0, NULL, NULL);
     if (!call_check_opencl(c, code, "read the fault table"))
         return false;
     bool raised = false;
-    for (size_t number = 0; number < faults->origins.count; number++)
+    for (size_t number = 0; number < faults->sites.count; number++)
         raised |= faults->records[number].words[0] != 0;
     if (faults->has_stall_record && faults->records[faults->stall_record].words[0] != 0) {
         cx->graph.limits.inline_ptx = false;
@@ -120,10 +120,10 @@ bool faults_settle(call *c)
         if (!call_check_opencl(c, code, "clear the fault table"))
             return false;
     }
-    origins_clear(faults);
-    for (buffer *memory = faults->doubted, *next = NULL; memory; memory = next) {
+    sites_clear(faults);
+    for (buffer *memory = faults->tainted, *next = NULL; memory; memory = next) {
         next = memory->next;
-        buffer_set_doubt(faults, memory, (doubt){0, memory->doubt.fault});
+        buffer_set_taint(faults, memory, (taint){0, memory->taint.fault});
     }
     return true;
 }
@@ -152,7 +152,7 @@ static bool records_reserve(call *c, size_t count)
         return false;
     records_free(faults);
     faults->records = calloc(capacity, sizeof(fault_record));
-    if (!faults->records || !list_reserve(&faults->origins, capacity))
+    if (!faults->records || !list_reserve(&faults->sites, capacity))
         return call_fail_with(c, error_out_of_memory());
     cl_int code = CL_SUCCESS;
     faults->memory = scratch_create(cx, capacity * sizeof(fault_record), faults->records, &code);
@@ -160,43 +160,43 @@ static bool records_reserve(call *c, size_t count)
     return call_check_opencl(c, code, "allocate the fault table");
 }
 
-static void value_doubts_clear(fault_table *faults)
+static void value_taints_clear(fault_table *faults)
 {
     while (faults->by_value.count > 0)
-        error_release(faults->by_value.items[--faults->by_value.count].doubt.fault);
+        error_release(faults->by_value.items[--faults->by_value.count].taint.fault);
 }
 
-static void value_doubt_add(fault_table *faults, const ir_instruction *in, const ir_argument *given,
+static void value_taint_add(fault_table *faults, const ir_instruction *in, const ir_argument *given,
                             bool linked)
 {
     bool may_stall = linked && (in->kind == IR_REDUCE || in->kind == IR_SCAN);
-    value_doubt own = {.doubt = in->kind == IR_ARRAY ? given->array->doubt : (doubt){0},
+    value_taint own = {.taint = in->kind == IR_ARRAY ? given->array->taint : (taint){0},
                        .checks = in->kind == IR_CHECK || may_stall};
     for (int k = 0; k < in->operand_count; k++) {
-        doubt inherited = faults->by_value.items[in->operands[k]->position].doubt;
-        own.doubt.records |= inherited.records;
-        own.doubt.fault = own.doubt.fault ? own.doubt.fault : inherited.fault;
+        taint inherited = faults->by_value.items[in->operands[k]->position].taint;
+        own.taint.records |= inherited.records;
+        own.taint.fault = own.taint.fault ? own.taint.fault : inherited.fault;
     }
     if (own.checks) {
-        own.record = may_stall ? faults->stall_record : (uint32_t)faults->origins.count;
-        own.doubt.records |= (uint64_t)1 << own.record % FAULT_BITS;
+        own.record = may_stall ? faults->stall_record : (uint32_t)faults->sites.count;
+        own.taint.records |= (uint64_t)1 << own.record % FAULT_BITS;
     }
     if (in->kind == IR_CHECK)
-        faults->origins.items[faults->origins.count++] = error_retain(given->site);
-    if (faults->by_position && own.doubt.records != 0)
-        own.doubt.records = faults->by_value.count + 1;
-    error_retain(own.doubt.fault);
+        faults->sites.items[faults->sites.count++] = error_retain(given->site);
+    if (faults->by_position && own.taint.records != 0)
+        own.taint.records = faults->by_value.count + 1;
+    error_retain(own.taint.fault);
     faults->by_value.items[faults->by_value.count++] = own;
 }
 
 bool faults_prepare(call *c, const ir_function *f, const ir_argument *arguments, bool linked)
 {
     fault_table *faults = &runtime_of(c->graph)->faults;
-    size_t used = faults->origins.count, needed = f->check_count + linked;
+    size_t used = faults->sites.count, needed = f->check_count + linked;
     if (used > 0 && used + needed > FAULT_BITS && !faults_settle(c))
         return false;
-    value_doubts_clear(faults);
-    if (needed == 0 && !faults->doubted)
+    value_taints_clear(faults);
+    if (needed == 0 && !faults->tainted)
         return true;
     if (!records_reserve(c, needed))
         return false;
@@ -206,19 +206,19 @@ bool faults_prepare(call *c, const ir_function *f, const ir_argument *arguments,
         faults->by_position = ir_retain(f);
     if (linked && !faults->has_stall_record) {
         faults->has_stall_record = true;
-        faults->stall_record = (uint32_t)faults->origins.count;
-        faults->origins.items[faults->origins.count++] = NULL;
+        faults->stall_record = (uint32_t)faults->sites.count;
+        faults->sites.items[faults->sites.count++] = NULL;
     }
     for (size_t i = 0; i < f->instructions.count; i++)
-        value_doubt_add(faults, ir_at(f, i), &arguments[ir_at(f, i)->source], linked);
+        value_taint_add(faults, ir_at(f, i), &arguments[ir_at(f, i)->source], linked);
     return true;
 }
 
 void faults_free(fault_table *faults)
 {
-    value_doubts_clear(faults);
+    value_taints_clear(faults);
     list_free(&faults->by_value);
-    origins_clear(faults);
-    list_free(&faults->origins);
+    sites_clear(faults);
+    list_free(&faults->sites);
     records_free(faults);
 }

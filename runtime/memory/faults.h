@@ -17,20 +17,20 @@ enum {
     FAULT_BITS = 64
 };
 
-/* Gives the function's checks their records, and works out the doubt on each position. If the plan
+/* Gives the function's checks their records, and works out the taint on each position. If the plan
  * has linked kernels, every reduction and scan may stall. */
 bool faults_prepare(call *c, const ir_function *f, const ir_argument *arguments, bool linked);
 
 /* Waits for the device, and turns raised records into errors. All records are then free. */
 bool faults_settle(call *c);
 
-void buffer_set_doubt(fault_table *faults, buffer *memory, doubt known);
+void buffer_set_taint(fault_table *faults, buffer *memory, taint known);
 
 /* For a buffer that is to hold the value at a position of the function that was prepared last. */
-static inline void buffer_take_doubt(fault_table *faults, buffer *memory, uint32_t position)
+static inline void buffer_take_taint(fault_table *faults, buffer *memory, uint32_t position)
 {
     if (faults->by_value.count > 0)
-        buffer_set_doubt(faults, memory, faults->by_value.items[position].doubt);
+        buffer_set_taint(faults, memory, faults->by_value.items[position].taint);
 }
 
 void faults_free(fault_table *faults);

@@ -6,7 +6,8 @@
 #include "runtime/memory/transfer.h"
 
 struct loan {
-    errand repayment; /* first, so that it leads to its loan; its thread also settles a lease */
+    deferred_call
+        repayment; /* first, so that it leads to its loan; its thread also settles a lease */
     interval place;
     bool listed; /* `place` is among the wrapped memory */
     buffer *lent;
@@ -22,7 +23,7 @@ bool context_can_borrow(const runtime *cx)
     return cx->device.shares_memory && !cx->graph.limits.gpu_form && !cx->graph.plan_only;
 }
 
-static void loan_repay(errand *repayment)
+static void loan_repay(deferred_call *repayment)
 {
     loan *ended = (loan *)repayment;
     loan_terms terms = ended->terms;
@@ -222,7 +223,7 @@ static void lease_replace(call *c, buffer *memory)
                             error_message(failure));
     error_release(failure);
     buffer_move(cx, memory, NULL, 0);
-    buffer_set_doubt(&cx->faults, memory, (doubt){0, lost});
+    buffer_set_taint(&cx->faults, memory, (taint){0, lost});
     cx->capture.serial++; /* an evaluation that is paused in a foreign call starts afresh */
     call_fail_with(c, lost);
 }

@@ -32,8 +32,8 @@ lz_array lz_placeholder_at(lz_site site, lz_context *context, lz_dtype dtype, lz
 
 bool buffer_check_real(call *c, const buffer *memory)
 {
-    if (!memory->memory && memory->doubt.fault)
-        call_fail_with(c, error_retain(memory->doubt.fault));
+    if (!memory->memory && memory->taint.fault)
+        call_fail_with(c, error_retain(memory->taint.fault));
     else if (!memory->memory)
         call_fail(c, LZ_ERROR_ARGUMENT, "%s",
                   c->graph->plan_only ? "the context only plans, so its arrays have no values"

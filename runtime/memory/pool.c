@@ -204,7 +204,7 @@ void buffer_release(runtime *cx, buffer *memory)
     if (!memory || --memory->references > 0)
         return;
     buffer_pool *pool = &cx->pool;
-    buffer_set_doubt(&cx->faults, memory, (doubt){0});
+    buffer_set_taint(&cx->faults, memory, (taint){0});
     if (memory->loan || memory->vacated)
         loan_end(cx, memory->loan ? memory->loan : memory->vacated);
     memory->vacated = NULL;

@@ -18,7 +18,7 @@ struct async_read {
     uint64_t serial;
     cl_event done;
     error *failure;
-    buffer *doubted; /* held; or NULL */
+    buffer *tainted; /* held; or NULL */
     size_t record_count;
     fault_record records[];
 };
@@ -37,11 +37,11 @@ static cl_int event_state(cl_event event)
 static error *read_verdict(const call *c, const async_read *ended, cl_int state)
 {
     call check = {.graph = c->graph, .name = "read_async"};
-    bool raised = ended->doubted && ended->doubted->doubt.fault;
+    bool raised = ended->tainted && ended->tainted->taint.fault;
     for (size_t i = 0; i < ended->record_count; i++)
         raised |= ended->records[i].words[0] != 0;
     if (call_check_opencl(&check, state, "copy from the device") && raised)
-        buffer_check_contents(&check, ended->doubted);
+        buffer_check_contents(&check, ended->tainted);
     return check.failure;
 }
 
@@ -65,7 +65,7 @@ static void read_retire_oldest(runtime *cx, error *failure)
     reads->oldest = ended->next;
     reads->count--;
     clReleaseEvent(ended->done);
-    buffer_release(cx, ended->doubted);
+    buffer_release(cx, ended->tainted);
     if (!failure) {
         free(ended);
         return;
@@ -126,7 +126,7 @@ static bool read_await(call *c, uint64_t serial)
 static async_read *read_start(call *c, buffer *memory, void *data, size_t bytes)
 {
     runtime *cx = runtime_of(c->graph);
-    size_t count = memory->doubt.records != 0 ? cx->faults.origins.count : 0;
+    size_t count = memory->taint.records != 0 ? cx->faults.sites.count : 0;
     async_read *made = calloc(1, sizeof *made + count * sizeof(fault_record));
     if (!made) {
         call_fail_with(c, error_out_of_memory());
@@ -144,8 +144,8 @@ static async_read *read_start(call *c, buffer *memory, void *data, size_t bytes)
         return NULL;
     }
     clFlush(cx->queue);
-    if (count > 0 || memory->doubt.fault) {
-        made->doubted = memory;
+    if (count > 0 || memory->taint.fault) {
+        made->tainted = memory;
         memory->references++;
     }
     return made;

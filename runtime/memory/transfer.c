@@ -91,10 +91,10 @@ lz_array lz_from_host_at(lz_site site, lz_context *context, lz_dtype dtype, lz_s
 
 bool buffer_check_contents(call *c, const buffer *memory)
 {
-    if (!buffer_check_real(c, memory) || (memory->doubt.records != 0 && !faults_settle(c)))
+    if (!buffer_check_real(c, memory) || (memory->taint.records != 0 && !faults_settle(c)))
         return false;
-    if (memory->doubt.fault)
-        return call_fail_with(c, error_retain(memory->doubt.fault));
+    if (memory->taint.fault)
+        return call_fail_with(c, error_retain(memory->taint.fault));
     return true;
 }
 

@@ -39,7 +39,7 @@ static void buffer_overwrite(call *c, buffer *memory, const void *data, size_t b
     cl_event started = NULL;
     if (!transfer_run(c, TO_DEVICE, memory->memory, (void *)data, bytes, &started))
         return;
-    buffer_set_doubt(&runtime_of(c->graph)->faults, memory, (doubt){0});
+    buffer_set_taint(&runtime_of(c->graph)->faults, memory, (taint){0});
     graph_pause(c->graph);
     cl_int code = clWaitForEvents(1, &started);
     clReleaseEvent(started);

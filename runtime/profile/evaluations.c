@@ -131,9 +131,9 @@ static void program_count(profiler *self, kernel_record *record, const program *
 {
     lz_profile_kernel *k = &record->totals;
     if (k->programs++ == 0)
-        k->cache_level = made->origin == ORIGIN_BUNDLE ? LZ_FROM_BUNDLE
-                         : made->origin == ORIGIN_DISK ? LZ_FROM_DISK
-                                                       : LZ_FROM_COMPILER;
+        k->cache_level = made->level == LEVEL_BUNDLE ? LZ_FROM_BUNDLE
+                         : made->level == LEVEL_DISK ? LZ_FROM_DISK
+                                                     : LZ_FROM_COMPILER;
     record->made_in = self->evaluations;
     k->emit_ns += made->emit_ns;
     k->load_ns += made->load_ns;

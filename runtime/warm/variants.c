@@ -20,7 +20,7 @@ enum {
 #define ASSUMED_LARGEST_BUFFER ((uint64_t)1 << 36)
 
 typedef struct collector {
-    audience listener; /* first, so that it leads to the collector */
+    plan_observer listener; /* first, so that it leads to the collector */
     lz_site site;
     lz_context *context;
     lz_bundle *bundle;
@@ -60,7 +60,7 @@ static void foreign_collect(collector *self, call *c, const user_launch *launch)
         foreign_prepare(c, launch, !self->prepares);
 }
 
-static void plan_collect(audience *listener, call *c, const capture *t, const plan *made)
+static void plan_collect(plan_observer *listener, call *c, const capture *t, const plan *made)
 {
     (void)t;
     collector *self = (collector *)listener;
@@ -158,14 +158,14 @@ static void graph_search(collector *self)
 }
 
 /* Returns the context's earlier math mode. */
-static lz_math context_lend(lz_context *context, audience *listener, lz_math math)
+static lz_math context_lend(lz_context *context, plan_observer *listener, lz_math math)
 {
     graph *g = graph_lock(token_of(context));
     if (!g)
         return math;
     lz_math before = g->math;
     graph_set_math(g, math);
-    runtime_of(g)->audience = listener;
+    runtime_of(g)->observer = listener;
     graph_unlock(g);
     return before;
 }

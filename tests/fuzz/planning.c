@@ -46,7 +46,7 @@ static void graph_keep(text *recording, const capture *t)
     ir_release(f);
 }
 
-static void plan_emit(audience *listener, call *c, const capture *t, const plan *made)
+static void plan_emit(plan_observer *listener, call *c, const capture *t, const plan *made)
 {
     planning *p = (planning *)listener;
     REQUIRE(!ir_verify(made->function));
@@ -70,7 +70,7 @@ void planning_begin(planning *p, made_up_device kind, lz_math math, text *record
     g->limits = devices[kind];
     g->math = math;
     g->guesses = (guesses){0};
-    runtime_of(g)->audience = &p->listener;
+    runtime_of(g)->observer = &p->listener;
     graph_unlock(g);
 }
 

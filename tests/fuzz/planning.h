@@ -14,7 +14,7 @@ typedef enum made_up_device {
 } made_up_device;
 
 typedef struct planning {
-    audience listener; /* first, so that it leads to the rest */
+    plan_observer listener; /* first, so that it leads to the rest */
     lz_context *context;
     lz_scope scope;
     text *recording; /* gets the last graph that was evaluated; or NULL */

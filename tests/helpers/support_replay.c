@@ -68,12 +68,12 @@ static const device_limits devices[] = {
 };
 
 /* Hashes of the launches that a context has planned. */
-typedef struct observer {
-    audience base;
+typedef struct launch_log {
+    plan_observer base;
     hash_set launches;
-} observer;
+} launch_log;
 
-static void plan_observe(audience *self, call *c, const capture *t, const plan *made)
+static void plan_observe(plan_observer *self, call *c, const capture *t, const plan *made)
 {
     (void)c;
     (void)t;
@@ -90,8 +90,8 @@ static void plan_observe(audience *self, call *c, const capture *t, const plan *
         }
         text_append(&launch, (const char *)step->parameters, step->parameter_bytes);
         text_print(&launch, "%zu %d", step->groups, step->base != PLAN_NONE);
-        assert_true(
-            hash_set_add(&((observer *)self)->launches, XXH3_64bits(launch.bytes, launch.length)));
+        assert_true(hash_set_add(&((launch_log *)self)->launches,
+                                 XXH3_64bits(launch.bytes, launch.length)));
         text_free(&launch);
     }
 }
@@ -109,12 +109,12 @@ lz_context *recording_context(const char *path, lz_math math)
 static hash_set launches_of(activity *act, const void *data, lz_math math, size_t number,
                             const char *record)
 {
-    observer watching = {.base = {plan_observe}};
+    launch_log watching = {.base = {plan_observe}};
     cx = recording_context(record, math);
     assert_non_null(cx);
     graph *g = graph_lock(token_of(cx));
     g->limits = devices[number];
-    runtime_of(g)->audience = &watching.base;
+    runtime_of(g)->observer = &watching.base;
     graph_unlock(g);
     if (replay_prepare)
         replay_prepare();

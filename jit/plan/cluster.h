@@ -1,10 +1,10 @@
-/* A kernel while it is being planned: like its description, but with actual numbers, in no order,
- * and with holes for values that the fusion pass has yet to reach.
+/* A fusion cluster, which is a kernel while it is being planned: like its description, but with
+ * actual numbers, in no order, and with holes for values that the fusion pass has yet to reach.
  *
- * Equal values are one value. If memory runs out the draft is marked, and goes on returning value
+ * Equal values are one value. If memory runs out the cluster is marked, and goes on returning value
  * 0, which is the position zero. */
-#ifndef JIT_PLAN_DRAFT_H
-#define JIT_PLAN_DRAFT_H
+#ifndef JIT_PLAN_CLUSTER_H
+#define JIT_PLAN_CLUSTER_H
 
 #include "jit/base/list.h"
 #include "jit/ir/routine.h"
@@ -15,8 +15,8 @@ typedef uint32_t value_id;
 typedef uint64_t axis_set;
 
 enum {
-    DRAFT_MAX_AXES = 64,
-    DRAFT_MAX_COVERS = 6,
+    CLUSTER_MAX_AXES = 64,
+    CLUSTER_MAX_COVERS = 6,
     INDEX_DTYPE = LZ_NO_DTYPE,           /* until the width of indices is known */
     VALUE_DEMAND = INSTRUCTION_STORE + 1 /* entry `number` at the positions in its terms */
 };
@@ -35,7 +35,7 @@ typedef struct value {
     int64_t number;
     int64_t low, high; /* of an index, inclusive */
     axis_set axes;     /* that it depends on */
-    uint32_t place;    /* in the draft's order, plus one */
+    uint32_t place;    /* in the cluster's order, plus one */
     uint16_t stage;
     uint8_t reserved_bytes;          /* of arguments, in case a demand is met by a load */
     bool scattered, staged, of_scan; /* as in an instruction */
@@ -51,17 +51,17 @@ typedef struct axis_list {
     uint8_t axes[SPACE_MAX_AXES];
 } axis_list;
 
-typedef struct draft_space {
+typedef struct cluster_space {
     axis_list list;
     int parent, depth;
-} draft_space;
+} cluster_space;
 
-typedef struct draft {
+typedef struct cluster {
     bool failed;
     uint32_t opaque;  /* the entry, if this is a fixed kernel, a launch or a bare allocation */
     uint32_t updated; /* the entry, if this writes in place */
     uint32_t seed;    /* the entry that it was made to store */
-    uint8_t apart;    /* cut_reason: why no draft before it could */
+    uint8_t apart;    /* cut_reason: why no cluster before it could */
 
     LIST(value) values;
     LIST(term) terms;
@@ -71,11 +71,11 @@ typedef struct draft {
     size_t table_size;
 
     int axis_count, space_count, cover_count;
-    int64_t extents[DRAFT_MAX_AXES];
-    value_id axis_values[DRAFT_MAX_AXES];
-    draft_space spaces[KERNEL_MAX_SPACES];
+    int64_t extents[CLUSTER_MAX_AXES];
+    value_id axis_values[CLUSTER_MAX_AXES];
+    cluster_space spaces[KERNEL_MAX_SPACES];
     /* Axes whose every combination the kernel visits once: shapes that it can store. */
-    axis_list covers[DRAFT_MAX_COVERS];
+    axis_list covers[CLUSTER_MAX_COVERS];
 
     /* If there are parts, axis 0 of space 0 picks one, and the loop runs over that part alone. */
     loop_split split;
@@ -86,62 +86,62 @@ typedef struct draft {
 
     int64_t size;           /* a measure of build time */
     int64_t argument_bytes; /* an estimate */
-} draft;
+} cluster;
 
-draft *draft_create(void);
-void draft_destroy(draft *d);
+cluster *cluster_create(void);
+void cluster_destroy(cluster *d);
 
-static inline value *draft_value(const draft *d, value_id id)
+static inline value *cluster_value(const cluster *d, value_id id)
 {
     return &d->values.items[id];
 }
 
-static inline const term *draft_terms(const draft *d, const value *v)
+static inline const term *cluster_terms(const cluster *d, const value *v)
 {
     return d->terms.items + v->first_term;
 }
 
 /* The value equal to `model` with these terms, added if it is new. Its axes are those of the model,
  * the operands and the terms. */
-value_id draft_intern(draft *d, value model, const term *terms);
+value_id cluster_intern(cluster *d, value model, const term *terms);
 
-value_id draft_apply(draft *d, int op, lz_dtype dtype, int count, const value_id *operands);
-void draft_store(draft *d, uint32_t target, lz_dtype dtype, value_id address, value_id stored);
+value_id cluster_apply(cluster *d, int op, lz_dtype dtype, int count, const value_id *operands);
+void cluster_store(cluster *d, uint32_t target, lz_dtype dtype, value_id address, value_id stored);
 
 /* ---- Axes and spaces ---- */
 
 /* Adds an axis at the end of a space. */
-int draft_add_axis(draft *d, int space, int64_t extent);
+int cluster_add_axis(cluster *d, int space, int64_t extent);
 
 /* Whether the axes have just these extents, in order. */
-bool draft_has_extents(const draft *d, const uint8_t *axes, int count, const lz_shape *extents);
+bool cluster_has_extents(const cluster *d, const uint8_t *axes, int count, const lz_shape *extents);
 
 /* The loop over these extents inside `parent`, added if there is none. */
-int draft_loop(draft *d, int parent, const lz_shape *extents);
+int cluster_loop(cluster *d, int parent, const lz_shape *extents);
 
-/* Moves the outer axes other than `outer` into a loop, the draft's first. */
-void draft_partition(draft *d, axis_set outer);
+/* Moves the outer axes other than `outer` into a loop, the cluster's first. */
+void cluster_partition(cluster *d, axis_set outer);
 
 /* Adds the axis of parts. */
-void draft_split(draft *d, loop_split split);
+void cluster_split(cluster *d, loop_split split);
 
-void draft_add_cover(draft *d, const axis_list *cover);
+void cluster_add_cover(cluster *d, const axis_list *cover);
 
 axis_set axis_list_set(const axis_list *list);
 
 /* The axes of a space and those around it, less the axis of parts. */
-axis_set draft_path(const draft *d, int space);
+axis_set cluster_path(const cluster *d, int space);
 
 /* The innermost space with one of these axes. */
-int draft_space_of(const draft *d, axis_set axes);
+int cluster_space_of(const cluster *d, axis_set axes);
 
 /* How many combinations of positions the axes have, at most SHAPE_MAX_SIZE. */
-int64_t draft_count(const draft *d, axis_set axes);
+int64_t cluster_count(const cluster *d, axis_set axes);
 
 /* ---- Order ---- */
 
 /* Once every demand is met: fills in `order`, with demands replaced by what meets them, and the
  * axes, stage and place of each value in it. */
-void draft_order(draft *d);
+void cluster_order(cluster *d);
 
 #endif

@@ -1,4 +1,4 @@
-#include "runtime/caching/shelf.h"
+#include "runtime/caching/levels.h"
 
 #include "runtime/caching/bundle_file.h"
 #include "runtime/context/log.h"
@@ -8,15 +8,15 @@
 #include <errno.h>
 #include <string.h>
 
-typedef struct shelf {
+typedef struct cache_levels {
     store *cache;
     atomic_bool has_warned, has_missed;
     pthread_mutex_t lock; /* of what follows */
     lz_bundle bundles;
     entry_set blobs;
-} shelf;
+} cache_levels;
 
-static error *bundles_read(shelf *s, const char *paths)
+static error *bundles_read(cache_levels *s, const char *paths)
 {
     error *failure = NULL;
     for (char *path; !failure && (path = path_list_take(&paths)) != NULL; free(path))
@@ -27,33 +27,33 @@ static error *bundles_read(shelf *s, const char *paths)
 }
 
 /* Takes over the reference. */
-static void shelf_warn(const runtime *cx, error *trouble)
+static void levels_warn(const runtime *cx, error *trouble)
 {
-    if (trouble && !atomic_exchange(&cx->shelf->has_warned, true))
+    if (trouble && !atomic_exchange(&cx->levels->has_warned, true))
         log_now(cx, LZ_LOG_WARNING, "%s", error_message(trouble));
     error_release(trouble);
 }
 
-error *shelf_open(runtime *cx)
+error *levels_open(runtime *cx)
 {
-    shelf *s = calloc(1, sizeof *s);
+    cache_levels *s = calloc(1, sizeof *s);
     if (!s)
         return error_out_of_memory();
     pthread_mutex_init(&s->lock, NULL);
-    cx->shelf = s;
+    cx->levels = s;
     errno = 0;
     if (!cx->options.no_disk_cache)
         s->cache = store_open(cx->options.cache_dir, cx->options.cache_max);
     if (!s->cache && errno == ENOMEM)
         return error_out_of_memory();
     if (cx->options.log && cx->queue)
-        shelf_warn(cx, shelf_check(cx, false));
+        levels_warn(cx, levels_check(cx, false));
     return bundles_read(s, cx->options.bundles);
 }
 
-void shelf_close(runtime *cx)
+void levels_close(runtime *cx)
 {
-    shelf *s = cx->shelf;
+    cache_levels *s = cx->levels;
     if (!s)
         return;
     store_close(s->cache);
@@ -63,12 +63,12 @@ void shelf_close(runtime *cx)
     free(s);
 }
 
-store *shelf_store(const runtime *cx)
+store *levels_store(const runtime *cx)
 {
-    return cx->shelf->cache;
+    return cx->levels->cache;
 }
 
-static cache_entry *shelf_search(shelf *s, const entry_set *set, const cache_entry *probe)
+static cache_entry *levels_search(cache_levels *s, const entry_set *set, const cache_entry *probe)
 {
     pthread_mutex_lock(&s->lock);
     cache_entry *found = set_find(set, probe);
@@ -78,11 +78,11 @@ static cache_entry *shelf_search(shelf *s, const entry_set *set, const cache_ent
     return found;
 }
 
-cache_entry *shelf_find(const runtime *cx, const cache_entry *probe, program_origin where)
+cache_entry *levels_find(const runtime *cx, const cache_entry *probe, cache_level where)
 {
-    shelf *s = cx->shelf;
-    if (where == ORIGIN_BUNDLE)
-        return shelf_search(s, &s->bundles.binaries, probe);
+    cache_levels *s = cx->levels;
+    if (where == LEVEL_BUNDLE)
+        return levels_search(s, &s->bundles.binaries, probe);
     const char *damage = NULL;
     cache_entry *found = store_load(s->cache, probe, &damage);
     if (damage)
@@ -91,9 +91,9 @@ cache_entry *shelf_find(const runtime *cx, const cache_entry *probe, program_ori
     return found;
 }
 
-error *shelf_check(const runtime *cx, bool writing)
+error *levels_check(const runtime *cx, bool writing)
 {
-    const store *cache = cx->shelf->cache;
+    const store *cache = cx->levels->cache;
     const char *refusal = NULL;
     if (store_check(cache, writing, &refusal))
         return NULL;
@@ -110,19 +110,19 @@ error *shelf_check(const runtime *cx, bool writing)
                          store_path(cache), errno);
 }
 
-bool shelf_save(const runtime *cx, const cache_entry *e)
+bool levels_save(const runtime *cx, const cache_entry *e)
 {
-    store *cache = cx->shelf->cache;
+    store *cache = cx->levels->cache;
     if (!cache || store_save(cache, e))
         return cache != NULL;
     int cause = errno;
-    error *trouble = shelf_check(cx, true);
+    error *trouble = levels_check(cx, true);
     if (!trouble && e->size > cx->options.cache_max)
         trouble = error_new(LZ_ERROR_LIMIT, "an entry of %zu bytes is over LAZULI_CACHE_MAX alone",
                             e->size);
     if (!trouble)
         trouble = error_of_file("write to the cache folder", store_path(cache), cause);
-    shelf_warn(cx, trouble);
+    levels_warn(cx, trouble);
     errno = cause;
     return false;
 }
@@ -140,9 +140,9 @@ static const char *bundles_outdated_version(const lz_bundle *bundles)
     return version;
 }
 
-void shelf_note_miss(const runtime *cx, const cache_entry *wanted)
+void levels_note_miss(const runtime *cx, const cache_entry *wanted)
 {
-    shelf *s = cx->shelf;
+    cache_levels *s = cx->levels;
     if (!cx->options.log)
         return;
     pthread_mutex_lock(&s->lock);
@@ -155,7 +155,7 @@ void shelf_note_miss(const runtime *cx, const cache_entry *wanted)
                 wanted->is.name, version, lz_version());
 }
 
-static bool bundle_copy_locked(shelf *s, lz_bundle *to, const lz_bundle *from)
+static bool bundle_copy_locked(cache_levels *s, lz_bundle *to, const lz_bundle *from)
 {
     pthread_mutex_lock(&s->lock);
     bool copied = bundle_put_all(to, from);
@@ -163,33 +163,33 @@ static bool bundle_copy_locked(shelf *s, lz_bundle *to, const lz_bundle *from)
     return copied;
 }
 
-bool shelf_add_bundle(const runtime *cx, const lz_bundle *bundle)
+bool levels_add_bundle(const runtime *cx, const lz_bundle *bundle)
 {
-    return bundle_copy_locked(cx->shelf, &cx->shelf->bundles, bundle);
+    return bundle_copy_locked(cx->levels, &cx->levels->bundles, bundle);
 }
 
-bool shelf_copy_bundles(const runtime *cx, lz_bundle *copy)
+bool levels_copy_bundles(const runtime *cx, lz_bundle *copy)
 {
-    return bundle_copy_locked(cx->shelf, copy, &cx->shelf->bundles);
+    return bundle_copy_locked(cx->levels, copy, &cx->levels->bundles);
 }
 
-bool shelf_keep_blob(const runtime *cx, cache_entry *blob)
+bool levels_keep_blob(const runtime *cx, cache_entry *blob)
 {
-    pthread_mutex_lock(&cx->shelf->lock);
-    bool kept = set_put(&cx->shelf->blobs, blob);
-    pthread_mutex_unlock(&cx->shelf->lock);
+    pthread_mutex_lock(&cx->levels->lock);
+    bool kept = set_put(&cx->levels->blobs, blob);
+    pthread_mutex_unlock(&cx->levels->lock);
     return kept;
 }
 
-cache_entry *shelf_recall_blob(const runtime *cx, const cache_entry *probe)
+cache_entry *levels_recall_blob(const runtime *cx, const cache_entry *probe)
 {
-    return shelf_search(cx->shelf, &cx->shelf->blobs, probe);
+    return levels_search(cx->levels, &cx->levels->blobs, probe);
 }
 
-bool shelf_copy_blobs(const runtime *cx, lz_bundle *copy)
+bool levels_copy_blobs(const runtime *cx, lz_bundle *copy)
 {
-    pthread_mutex_lock(&cx->shelf->lock);
-    bool copied = set_put_all(&copy->binaries, &cx->shelf->blobs);
-    pthread_mutex_unlock(&cx->shelf->lock);
+    pthread_mutex_lock(&cx->levels->lock);
+    bool copied = set_put_all(&copy->binaries, &cx->levels->blobs);
+    pthread_mutex_unlock(&cx->levels->lock);
     return copied;
 }

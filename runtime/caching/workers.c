@@ -1,4 +1,4 @@
-#include "runtime/caching/crew.h"
+#include "runtime/caching/workers.h"
 
 #include "runtime/system/process.h"
 #include "support/driver_call.h"
@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct worker {
-    crew *team;
+    worker_pool *team;
     pthread_t thread;
     bool joinable, working;
 } worker;
@@ -21,19 +21,19 @@ typedef struct job_queue {
     job *first, *last;
 } job_queue;
 
-struct crew {
+struct worker_pool {
     job_queue builds, chores;
     worker workers[MOST_WORKERS];
     int size, working;
     unsigned chores_left; /* queued or running */
     bool chores_only;
-    crew *next; /* among all */
+    worker_pool *next; /* among all */
 };
 
-/* One lock serves all crews, and is never held during a job. */
+/* One lock serves all pools, and is never held during a job. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
-static crew *all_crews;
+static worker_pool *all_pools;
 static unsigned all_working;
 static bool exiting;
 
@@ -45,7 +45,7 @@ static void worker_join(worker *idle)
     idle->joinable = false;
 }
 
-static void crew_join(crew *team)
+static void workers_join(worker_pool *team)
 {
     for (int i = 0; i < team->size; i++)
         worker_join(&team->workers[i]);
@@ -58,8 +58,8 @@ static void workers_wait(void)
     exiting = true;
     while (all_working > 0)
         pthread_cond_wait(&changed, &lock);
-    for (crew *team = all_crews; team; team = team->next)
-        crew_join(team);
+    for (worker_pool *team = all_pools; team; team = team->next)
+        workers_join(team);
     exiting = false;
     pthread_mutex_unlock(&lock);
 }
@@ -77,7 +77,7 @@ static void queue_remove(job_queue *queue, job *task)
 }
 
 /* Unlocks meanwhile. */
-static void job_run(crew *team, job *task)
+static void job_run(worker_pool *team, job *task)
 {
     bool is_chore = task->is_chore;
     if (task->state == JOB_QUEUED)
@@ -93,7 +93,7 @@ static void job_run(crew *team, job *task)
     pthread_cond_broadcast(&changed);
 }
 
-static job *job_next(const crew *team)
+static job *job_next(const worker_pool *team)
 {
     return team->builds.first && !exiting ? team->builds.first : team->chores.first;
 }
@@ -101,7 +101,7 @@ static job *job_next(const crew *team)
 static void *worker_work(void *argument)
 {
     worker *self = argument;
-    crew *team = self->team;
+    worker_pool *team = self->team;
     pthread_mutex_lock(&lock);
     for (job *task = job_next(team); task; task = job_next(team))
         job_run(team, task);
@@ -113,7 +113,7 @@ static void *worker_work(void *argument)
     return NULL;
 }
 
-static void worker_start(crew *team)
+static void worker_start(worker_pool *team)
 {
     worker *idle = team->workers;
     while (idle->working)
@@ -125,7 +125,7 @@ static void worker_start(crew *team)
     all_working += idle->working;
 }
 
-/* ---- Crews ---- */
+/* ---- Pools ---- */
 
 static void fork_prepare(void)
 {
@@ -143,24 +143,24 @@ static void fork_guard(void)
     pthread_atfork(fork_prepare, fork_finish, fork_finish);
 }
 
-crew *crew_open(bool chores_only)
+worker_pool *workers_open(bool chores_only)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, fork_guard);
-    crew *team = calloc(1, sizeof *team);
+    worker_pool *team = calloc(1, sizeof *team);
     if (!team)
         return NULL;
     long cores = sysconf(_SC_NPROCESSORS_ONLN);
     team->size = chores_only ? 1 : cores < 2 ? 2 : cores > MOST_WORKERS ? MOST_WORKERS : (int)cores;
     team->chores_only = chores_only;
     pthread_mutex_lock(&lock);
-    team->next = all_crews;
-    all_crews = team;
+    team->next = all_pools;
+    all_pools = team;
     pthread_mutex_unlock(&lock);
     return team;
 }
 
-void crew_close(crew *workers)
+void workers_close(worker_pool *workers)
 {
     if (!workers)
         return;
@@ -168,8 +168,8 @@ void crew_close(crew *workers)
     workers->builds = (job_queue){0};
     while (workers->working > 0)
         pthread_cond_wait(&changed, &lock);
-    crew_join(workers);
-    crew **place = &all_crews;
+    workers_join(workers);
+    worker_pool **place = &all_pools;
     while (*place != workers)
         place = &(*place)->next;
     *place = workers->next;
@@ -177,7 +177,7 @@ void crew_close(crew *workers)
     free(workers);
 }
 
-static void job_queue_up(crew *team, job *task)
+static void job_queue_up(worker_pool *team, job *task)
 {
     job_queue *queue = task->is_chore ? &team->chores : &team->builds;
     *(queue->first ? &queue->last->next : &queue->first) = task;
@@ -186,7 +186,7 @@ static void job_queue_up(crew *team, job *task)
     team->chores_left += task->is_chore;
 }
 
-bool crew_add(crew *workers, job *task)
+bool workers_add(worker_pool *workers, job *task)
 {
     bool allowed = (task->is_chore || !workers->chores_only) && exit_guard(workers_wait);
     pthread_mutex_lock(&lock);
@@ -202,7 +202,7 @@ bool crew_add(crew *workers, job *task)
     return accepted;
 }
 
-void crew_complete(crew *workers, job *task)
+void workers_complete(worker_pool *workers, job *task)
 {
     pthread_mutex_lock(&lock);
     if (task->state < JOB_RUNNING)
@@ -212,7 +212,7 @@ void crew_complete(crew *workers, job *task)
     pthread_mutex_unlock(&lock);
 }
 
-void crew_finish_chores(crew *workers)
+void workers_finish_chores(worker_pool *workers)
 {
     pthread_mutex_lock(&lock);
     while (workers->chores_left > 0)

@@ -1,7 +1,7 @@
 /* A context's background threads. They build programs, and fetch and save binaries, which can take
  * a driver as long. They exist only while there is work, and never take the context's lock. */
-#ifndef RUNTIME_CACHING_CREW_H
-#define RUNTIME_CACHING_CREW_H
+#ifndef RUNTIME_CACHING_WORKERS_H
+#define RUNTIME_CACHING_WORKERS_H
 
 #include <stdbool.h>
 
@@ -22,21 +22,21 @@ typedef struct job {
     struct job *next;
 } job;
 
-typedef struct crew crew;
+typedef struct worker_pool worker_pool;
 
 /* With `chores_only`, for a driver that cannot build in two threads. NULL if memory runs out. */
-crew *crew_open(bool chores_only);
+worker_pool *workers_open(bool chores_only);
 
 /* Drops the jobs that have not begun, and waits for the rest. Accepts NULL. */
-void crew_close(crew *workers);
+void workers_close(worker_pool *workers);
 
 /* Queues a new job. False if no thread will take it. */
-bool crew_add(crew *workers, job *task);
+bool workers_add(worker_pool *workers, job *task);
 
 /* Runs the job on this thread unless it has begun, and waits until it is done. */
-void crew_complete(crew *workers, job *task);
+void workers_complete(worker_pool *workers, job *task);
 
-void crew_finish_chores(crew *workers);
+void workers_finish_chores(worker_pool *workers);
 bool job_is_done(const job *task);
 
 #endif

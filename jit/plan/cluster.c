@@ -1,26 +1,26 @@
-#include "jit/plan/draft.h"
+#include "jit/plan/cluster.h"
 
 #include "jit/base/numbers.h"
 #include "jit/plan/survey.h"
 
 #include <string.h>
 
-draft *draft_create(void)
+cluster *cluster_create(void)
 {
-    draft *d = calloc(1, sizeof *d);
+    cluster *d = calloc(1, sizeof *d);
     if (!d)
         return NULL;
     d->opaque = d->updated = NO_ENTRY;
     d->space_count = 1;
     if (list_reserve(&d->terms, 1))
-        draft_intern(d, (value){.kind = INSTRUCTION_SUM}, NULL);
+        cluster_intern(d, (value){.kind = INSTRUCTION_SUM}, NULL);
     if (d->values.count > 0)
         return d;
-    draft_destroy(d);
+    cluster_destroy(d);
     return NULL;
 }
 
-void draft_destroy(draft *d)
+void cluster_destroy(cluster *d)
 {
     if (!d)
         return;
@@ -51,7 +51,7 @@ static size_t value_hash(const value *v, const term *terms)
     return (size_t)hash;
 }
 
-static bool value_equal(const draft *d, const value *v, const value *model, const term *terms)
+static bool value_equal(const cluster *d, const value *v, const value *model, const term *terms)
 {
     if (v->kind != model->kind || v->dtype != model->dtype || v->op != model->op ||
         v->of_scan != model->of_scan || v->number != model->number ||
@@ -61,24 +61,24 @@ static bool value_equal(const draft *d, const value *v, const value *model, cons
     for (int i = 0; i < identifying_operands(v); i++)
         if (v->operands[i] != model->operands[i])
             return false;
-    const term *own = draft_terms(d, v);
+    const term *own = cluster_terms(d, v);
     for (uint32_t i = 0; terms && i < v->term_count; i++)
         if (own[i].value != terms[i].value || own[i].coefficient != terms[i].coefficient)
             return false;
     return true;
 }
 
-static value_id *cell_find(const draft *d, const value *model, const term *terms)
+static value_id *cell_find(const cluster *d, const value *model, const term *terms)
 {
     size_t place = value_hash(model, terms);
     for (;; place++) {
         value_id *cell = &d->table[place & (d->table_size - 1)];
-        if (*cell == 0 || value_equal(d, draft_value(d, *cell - 1), model, terms))
+        if (*cell == 0 || value_equal(d, cluster_value(d, *cell - 1), model, terms))
             return cell;
     }
 }
 
-static bool cells_reserve(draft *d)
+static bool cells_reserve(cluster *d)
 {
     if (2 * d->values.count < d->table_size)
         return true;
@@ -90,11 +90,11 @@ static bool cells_reserve(draft *d)
     d->table = cells;
     d->table_size = size;
     for (value_id id = 0; id < d->values.count; id++)
-        *cell_find(d, draft_value(d, id), draft_terms(d, draft_value(d, id))) = id + 1;
+        *cell_find(d, cluster_value(d, id), cluster_terms(d, cluster_value(d, id))) = id + 1;
     return true;
 }
 
-value_id draft_intern(draft *d, value model, const term *terms)
+value_id cluster_intern(cluster *d, value model, const term *terms)
 {
     if (d->failed || !cells_reserve(d) || !list_reserve(&d->values, d->values.count + 1) ||
         !list_reserve(&d->terms, d->terms.count + model.term_count)) {
@@ -106,10 +106,10 @@ value_id draft_intern(draft *d, value model, const term *terms)
         return *cell - 1;
     bool leaves_loop = model.kind == INSTRUCTION_REDUCE;
     for (int i = 0; i < model.operand_count && !leaves_loop; i++)
-        model.axes |= draft_value(d, model.operands[i])->axes;
+        model.axes |= cluster_value(d, model.operands[i])->axes;
     model.first_term = (uint32_t)d->terms.count;
     for (uint32_t i = 0; terms && i < model.term_count; i++) {
-        model.axes |= draft_value(d, terms[i].value)->axes;
+        model.axes |= cluster_value(d, terms[i].value)->axes;
         d->terms.items[d->terms.count++] = terms[i];
     }
     d->values.items[d->values.count++] = model;
@@ -117,24 +117,24 @@ value_id draft_intern(draft *d, value model, const term *terms)
     return *cell - 1;
 }
 
-value_id draft_apply(draft *d, int op, lz_dtype dtype, int count, const value_id *operands)
+value_id cluster_apply(cluster *d, int op, lz_dtype dtype, int count, const value_id *operands)
 {
     value model = {.kind = INSTRUCTION_APPLY,
                    .dtype = (uint8_t)dtype,
                    .op = (uint8_t)op,
                    .operand_count = (uint8_t)count};
     memcpy(model.operands, operands, (size_t)count * sizeof *operands);
-    return draft_intern(d, model, NULL);
+    return cluster_intern(d, model, NULL);
 }
 
-void draft_store(draft *d, uint32_t target, lz_dtype dtype, value_id address, value_id stored)
+void cluster_store(cluster *d, uint32_t target, lz_dtype dtype, value_id address, value_id stored)
 {
     value model = {.kind = INSTRUCTION_STORE,
                    .dtype = (uint8_t)dtype,
                    .operand_count = 2,
                    .operands = {address, stored},
                    .number = target};
-    value_id store = draft_intern(d, model, NULL);
+    value_id store = cluster_intern(d, model, NULL);
     d->failed |= !list_push(&d->stores, store);
     d->argument_bytes += 8;
     d->size += 2;
@@ -142,7 +142,7 @@ void draft_store(draft *d, uint32_t target, lz_dtype dtype, value_id address, va
 
 /* ---- Axes and spaces ---- */
 
-int draft_add_axis(draft *d, int space, int64_t extent)
+int cluster_add_axis(cluster *d, int space, int64_t extent)
 {
     int axis = d->axis_count++;
     axis_list *list = &d->spaces[space].list;
@@ -150,12 +150,12 @@ int draft_add_axis(draft *d, int space, int64_t extent)
     d->extents[axis] = extent;
     value model = {
         .kind = INSTRUCTION_AXIS, .number = axis, .high = extent - 1, .axes = (axis_set)1 << axis};
-    d->axis_values[axis] = draft_intern(d, model, NULL);
+    d->axis_values[axis] = cluster_intern(d, model, NULL);
     d->argument_bytes += 12;
     return axis;
 }
 
-bool draft_has_extents(const draft *d, const uint8_t *axes, int count, const lz_shape *extents)
+bool cluster_has_extents(const cluster *d, const uint8_t *axes, int count, const lz_shape *extents)
 {
     bool same = count == extents->rank;
     for (int i = 0; same && i < count; i++)
@@ -163,47 +163,47 @@ bool draft_has_extents(const draft *d, const uint8_t *axes, int count, const lz_
     return same;
 }
 
-int draft_loop(draft *d, int parent, const lz_shape *extents)
+int cluster_loop(cluster *d, int parent, const lz_shape *extents)
 {
     for (int space = 1; space < d->space_count; space++) {
         const axis_list *list = &d->spaces[space].list;
         if (d->spaces[space].parent == parent &&
-            draft_has_extents(d, list->axes, list->count, extents))
+            cluster_has_extents(d, list->axes, list->count, extents))
             return space;
     }
     int space = d->space_count++;
-    d->spaces[space] = (draft_space){.parent = parent, .depth = d->spaces[parent].depth + 1};
+    d->spaces[space] = (cluster_space){.parent = parent, .depth = d->spaces[parent].depth + 1};
     for (int i = 0; i < extents->rank; i++)
-        draft_add_axis(d, space, extents->extents[i]);
+        cluster_add_axis(d, space, extents->extents[i]);
     return space;
 }
 
-void draft_partition(draft *d, axis_set outer)
+void cluster_partition(cluster *d, axis_set outer)
 {
     axis_list all = d->spaces[0].list;
     d->spaces[0].list.count = 0;
-    d->spaces[d->space_count++] = (draft_space){.depth = 1};
+    d->spaces[d->space_count++] = (cluster_space){.depth = 1};
     for (int i = 0; i < all.count; i++) {
         axis_list *list = &d->spaces[outer >> all.axes[i] & 1 ? 0 : 1].list;
         list->axes[list->count++] = all.axes[i];
     }
 }
 
-void draft_split(draft *d, loop_split split)
+void cluster_split(cluster *d, loop_split split)
 {
     axis_list *outer = &d->spaces[0].list;
-    int axis = draft_add_axis(d, 0, split.parts);
+    int axis = cluster_add_axis(d, 0, split.parts);
     memmove(outer->axes + 1, outer->axes, (size_t)outer->count - 1);
     outer->axes[0] = (uint8_t)axis;
     d->split = split;
 }
 
-void draft_add_cover(draft *d, const axis_list *cover)
+void cluster_add_cover(cluster *d, const axis_list *cover)
 {
     for (int i = 0; i < d->cover_count; i++)
         if (axis_list_set(&d->covers[i]) == axis_list_set(cover))
             return;
-    if (d->cover_count < DRAFT_MAX_COVERS)
+    if (d->cover_count < CLUSTER_MAX_COVERS)
         d->covers[d->cover_count++] = *cover;
 }
 
@@ -215,7 +215,7 @@ axis_set axis_list_set(const axis_list *list)
     return set;
 }
 
-axis_set draft_path(const draft *d, int space)
+axis_set cluster_path(const cluster *d, int space)
 {
     axis_set set = axis_list_set(&d->spaces[0].list);
     if (d->split.parts > 0)
@@ -225,7 +225,7 @@ axis_set draft_path(const draft *d, int space)
     return set;
 }
 
-int draft_space_of(const draft *d, axis_set axes)
+int cluster_space_of(const cluster *d, axis_set axes)
 {
     /* A loop is added after its parent. */
     int space = d->space_count - 1;
@@ -234,7 +234,7 @@ int draft_space_of(const draft *d, axis_set axes)
     return space;
 }
 
-int64_t draft_count(const draft *d, axis_set axes)
+int64_t cluster_count(const cluster *d, axis_set axes)
 {
     int64_t count = 1;
     for (int axis = 0; axis < d->axis_count; axis++)
@@ -246,21 +246,21 @@ int64_t draft_count(const draft *d, axis_set axes)
 
 /* ---- Order ---- */
 
-static value_id value_resolve(const draft *d, value_id id)
+static value_id value_resolve(const cluster *d, value_id id)
 {
-    while (draft_value(d, id)->kind == VALUE_DEMAND)
-        id = draft_value(d, id)->operands[0];
+    while (cluster_value(d, id)->kind == VALUE_DEMAND)
+        id = cluster_value(d, id)->operands[0];
     return id;
 }
 
-static value_id *value_input(const draft *d, value *v, uint32_t i)
+static value_id *value_input(const cluster *d, value *v, uint32_t i)
 {
     return i < v->operand_count ? &v->operands[i]
                                 : &d->terms.items[v->first_term + i - v->operand_count].value;
 }
 
 /* Returns an input that has no place yet, or NULL once the value has what follows from them. */
-static const value_id *value_gather(const draft *d, value *v)
+static const value_id *value_gather(const cluster *d, value *v)
 {
     v->axes = v->kind == INSTRUCTION_AXIS ? (axis_set)1 << v->number : 0;
     v->stage = 0;
@@ -268,7 +268,7 @@ static const value_id *value_gather(const draft *d, value *v)
     for (uint32_t i = 0; i < v->operand_count + v->term_count; i++) {
         value_id *id = value_input(d, v, i);
         *id = value_resolve(d, *id);
-        const value *input = draft_value(d, *id);
+        const value *input = cluster_value(d, *id);
         if (input->place == 0)
             return id;
         v->axes |= input->axes;
@@ -276,15 +276,15 @@ static const value_id *value_gather(const draft *d, value *v)
         v->scattered |= input->scattered;
     }
     if (v->kind == INSTRUCTION_REDUCE) {
-        v->axes = draft_path(d, d->spaces[v->number].parent);
+        v->axes = cluster_path(d, d->spaces[v->number].parent);
         v->stage++;
     } else if (v->kind == INSTRUCTION_SCAN) {
-        v->axes |= draft_path(d, (int)v->number);
+        v->axes |= cluster_path(d, (int)v->number);
     }
     return NULL;
 }
 
-void draft_order(draft *d)
+void cluster_order(cluster *d)
 {
     LIST(value_id) stack = {0};
     d->order.count = 0;
@@ -294,14 +294,14 @@ void draft_order(draft *d)
         d->failed = !list_push(&stack, d->stores.items[i]);
         while (stack.count > 0 && !d->failed) {
             value_id id = list_last(&stack);
-            const value_id *input = value_gather(d, draft_value(d, id));
+            const value_id *input = value_gather(d, cluster_value(d, id));
             if (input) {
                 d->failed = !list_push(&stack, *input);
                 continue;
             }
             stack.count--;
             d->failed = !list_push(&d->order, id);
-            draft_value(d, id)->place = (uint32_t)d->order.count;
+            cluster_value(d, id)->place = (uint32_t)d->order.count;
         }
     }
     list_free(&stack);
