@@ -6,7 +6,7 @@ set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/lazuli")
 install(FILES docs/man/lazuli.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES docs/man/lazuli.3 DESTINATION "${CMAKE_INSTALL_MANDIR}/man3")
 install(DIRECTORY docs/ TYPE DOC PATTERN man EXCLUDE)
-install(FILES CHANGELOG.md TYPE DOC)
+install(FILES CHANGELOG.md CONTRIBUTING.md TYPE DOC)
 
 install(DIRECTORY include/ TYPE INCLUDE)
 install(TARGETS lazuli lazuli_toolbox EXPORT lazuli-targets)

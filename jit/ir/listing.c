@@ -36,6 +36,7 @@ typedef struct note {
     size_t width;    /* of its expression, until it has a name */
     uint8_t role;
     bool opened, listed;
+    bool in_result; /* a result is a reshape of it */
     bool among[LIST_COUNT];
 } note;
 
@@ -45,7 +46,6 @@ typedef struct listing {
     note *notes;
     ir_list order, stack;
     uint32_t named[ROLE_COUNT];
-    bool has_passing_sums; /* that are neither results nor in any list */
     char name[16];
 } listing;
 
@@ -106,8 +106,8 @@ static void holders_note(listing *w, const ir_function *f)
         w->notes[i].among[LIST_SERIAL] = in->serial;
         if (kept || in->serial)
             values_list(w, in);
-        else
-            w->has_passing_sums |= !in->is_result && NEEDS_ORDER(in);
+        if (in->is_result && in->kind == IR_RESHAPE)
+            note_of(w, in->operands[0])->in_result = true;
         if (in->kind == IR_UPDATE)
             note_of(w, in->operands[0])->among[LIST_SPARE] = true;
     }
@@ -117,6 +117,20 @@ static void holders_note(listing *w, const ir_function *f)
             note_of(w, in->operands[0])->among[LIST_SPARE] = true;
         w->notes[i].among[LIST_SPARE] &= in->is_donated;
     }
+}
+
+/* Whether some sum is neither kept nor serial, though a replay would have a handle that reaches it.
+ * An empty list `serial` then says so. */
+static bool has_passing_sum(const listing *w, const ir_function *f)
+{
+    for (size_t i = 0; i < f->instructions.count; i++) {
+        const ir_instruction *in = ir_at(f, i);
+        bool settles =
+            in->is_result || in->is_kept || (w->notes[i].in_result && w->notes[i].uses == 0);
+        if (!settles && NEEDS_ORDER(in))
+            return true;
+    }
+    return false;
 }
 
 /* ---- Writing ---- */
@@ -241,7 +255,7 @@ static void program_write(listing *w, const ir_function *f)
         text_print(w->out, "%s%s", i > 0 ? ", " : "evaluate(", name_at(w, f->results.items[i]));
     list_write(w, ", keep=[", LIST_KEEP, false);
     list_write(w, ", spare=[", LIST_SPARE, false);
-    list_write(w, ", serial=[", LIST_SERIAL, w->has_passing_sums);
+    list_write(w, ", serial=[", LIST_SERIAL, has_passing_sum(w, f));
     text_put(w->out, ")\n");
 }
 

@@ -6,7 +6,7 @@ static ir_pass *const passes[] = {IR_PASSES(PASS)};
 /* Takes over the reference. */
 static const ir_function *function_verified(const ir_function *f, error **failure)
 {
-#ifndef NDEBUG_
+#ifndef NDEBUG
     if (f && (*failure = ir_verify(f)) != NULL) {
         ir_release(f);
         return NULL;

@@ -117,7 +117,7 @@ def test_types_of_norms(tb, program):
         ("x @ 2", "SHAPE", "0-d"),
         ("stack([x, x]) @ stack([x.T] * 3)", "SHAPE", "do not broadcast"),
         ("vecdot(x, x[:, :1])", "SHAPE", "4 and 1"),
-        ("ones((2**26, 16), float32) @ ones((16, 2**26), float32)", "LIMIT", "tiles"),
+        ("ones((2**30, 16), float32) @ ones((16, 2**30), float32)", "LIMIT", "2^56"),
         ("linalg.norm(x, 3)", "ARGUMENT", "'fro'"),
         ("linalg.norm(x[0], nan)", "ARGUMENT", "NaN"),
         ("linalg.norm(x[None], 1)", "SHAPE", "one axis or two"),

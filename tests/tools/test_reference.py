@@ -64,6 +64,6 @@ def test_the_command_page_says_what_the_help_says(groff):
 def test_a_page_names_every_environment_variable(groff, section):
     page = page_text(section)
     assert page.startswith(f"LAZULI({section})")
-    read = set(re.findall(r'"(LAZULI_\w+)"', (ROOT / "runtime" / "options.c").read_text()))
+    read = set(re.findall(r'"(LAZULI_\w+)"', (ROOT / "runtime/system/options.c").read_text()))
     assert "LAZULI_DEVICE" in read
     assert read <= set(re.findall(r"^ +(LAZULI_\w+)", page.partition("ENVIRONMENT")[2], re.M))

@@ -10,6 +10,7 @@ import warnings
 
 import numpy as np
 import pytest
+import scipy.special
 from command_line import complaint, lazuli, printed
 from harness import COMMAND, ROOT, LazuliError, assert_same
 from program_cases import CASES, inputs_for
@@ -88,7 +89,20 @@ def test_the_first_format_is_read_and_uses_every_primitive(tmp_path):
     round_trips(graphs_of(text), tmp_path)
     manual = (ROOT / "docs" / "recording.md").read_text()
     unused = {name for name in re.findall(r"lz\.\w+", manual) if name not in text}
-    assert unused == {"lz.foreign"}
+    assert unused == {"lz.foreign", "lz.matmul"}
+
+
+def test_a_product_that_version_0_1_recorded_as_a_kernel_still_warms(tmp_path):
+    bundle = tmp_path / "product.lzb"
+    lazuli("warm", SAMPLE.with_stem("recording-format-1-product"), "--bundle", bundle)
+    program = "e = exp(a @ b); s = sum(e, axis=1, keepdims=True); y = evaluate(e / s, keep=[s])"
+    a, b = np.random.default_rng(0).random((2, 100, 80), np.float32) / 4
+    np.save(tmp_path / "a.npy", a)
+    np.save(tmp_path / "b.npy", b.T.copy())
+    warmed = {"LAZULI_BUNDLES": bundle, "LAZULI_NO_COMPILE": 1, "LAZULI_NO_DISK_CACHE": 1}
+    lazuli("run", program, "a=a.npy", "b=b.npy", "-o", "y.npy", cwd=tmp_path, environment=warmed)
+    wanted = scipy.special.softmax(a @ b.T, axis=1)
+    np.testing.assert_allclose(np.load(tmp_path / "y.npy"), wanted, rtol=1e-5)
 
 
 def test_the_manual_gives_each_primitive_as_it_is(cx):
@@ -142,10 +156,10 @@ def test_unchecked_primitives_are_safe_on_any_data(cx):
         ("lz.update(x, x[0], (0, 0), [1], (0,))", "its own axis"),
         ("lz.update(x, i, (0, 0), [0], (1,))", "the base's type"),
         ("lz.gather(x, x, 0)", "int32 or int64"),
-        ("lz.gather(x, i, 0)", "must be 2-D"),
+        ("lz.gather(x, i, 0)", "as many axes"),
         ("lz.check(x, 3)", "must be integers"),
         ("lz.check(i, -1)", "negative"),
-        ("lz.scatter(x, i, x[0], 0)", "one for each of [3, 4]"),
+        ("lz.scatter(x, i, x[0], 0)", "one for each element"),
         ("lz.scatter(x, i, i, 0)", "the base's type"),
         ("lz.scatter(x, x, x, 0)", "1-D integers"),
         ("lz.reduce('argmin', [x])", "two arrays"),

@@ -1,0 +1,67 @@
+/* The pass that picks kernels for a device. */
+#include "tests/helpers/support_ir.h"
+
+TEST(a_function_with_nothing_to_expand_is_returned)
+{
+    error *failure = NULL;
+    const ir_function *f = function_read("x: float32[9]; exp(x)");
+    assert_ptr_equal(expand_pass(f, &cpu_target, &failure), f);
+    ir_release(f);
+    ir_release(f);
+}
+
+TEST(a_thin_product_becomes_a_sum)
+{
+    assert_string_equal(after_pass(expand_pass, &cpu_target,
+                                   "a: float32[5, 3]; b: float32[3, 4]; lz.matmul(a, b)\n"),
+                        "x0: float32[5, 3]\n"
+                        "x1: float32[3, 4]\n"
+                        "y0 = sum(expand_dims(x0, (2,)) * expand_dims(x1, (0,)), axis=1)\n"
+                        "evaluate(y0)\n");
+}
+
+TEST(a_large_product_becomes_a_kernel)
+{
+    assert_string_equal(after_pass(expand_pass, &gpu_target,
+                                   "a: float32[100, 30]; b: float32[30, 200]; lz.matmul(a, b)\n"),
+                        "x0: float32[100, 30]\n"
+                        "x1: float32[30, 200]\n"
+                        "y0 = multiply(x0, x1)\n"
+                        "evaluate(y0)\n");
+}
+
+TEST(a_sort_takes_the_kernels_of_its_device)
+{
+    const char *program = "x: float32[3000]; argsort(x)";
+    assert_string_equal(after_pass(expand_pass, &cpu_target, program),
+                        "x0: float32[3000]\n"
+                        "y0 = int64(uint32(sort_runs(x0)[:3000]))\n"
+                        "evaluate(y0)\n");
+    assert_string_equal(after_pass(expand_pass, &gpu_target, program),
+                        "x0: float32[3000]\n"
+                        "t0 = sort_runs(x0)\n"
+                        "y0 = int64(uint32(merge_runs(t0, split_runs(t0))))\n"
+                        "evaluate(y0)\n");
+}
+
+TEST(an_expansion_is_expanded_in_its_turn)
+{
+    const char *program = "x: float32[9]; i: int64[5000]; v: float32[5000]; scatter_add(x, i, v)";
+    assert_non_null(strstr(after_pass(expand_pass, &cpu_target, program),
+                           "y0 = scatter_in_order(x0, lz.check(x1, 9), x2)"));
+    const char *by_sorting = after_pass(expand_pass, &gpu_target, program);
+    assert_non_null(strstr(by_sorting, "y0 = add_sorted(x0, "));
+    assert_non_null(strstr(by_sorting, "sort_runs("));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_function_with_nothing_to_expand_is_returned),
+        cmocka_unit_test(a_thin_product_becomes_a_sum),
+        cmocka_unit_test(a_large_product_becomes_a_kernel),
+        cmocka_unit_test(a_sort_takes_the_kernels_of_its_device),
+        cmocka_unit_test(an_expansion_is_expanded_in_its_turn),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
