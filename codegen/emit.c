@@ -30,7 +30,7 @@ static void signature_emit(const kernel *k, text *source)
     }
     text_print(source, "%s%s    const parameters p)\n",
                k->checks ? "    volatile global uint *faults,\n" : "",
-               k->linked ? "    volatile global ulong *exchange,\n" : "");
+               k->linked ? "    volatile global ulong *group_exchange,\n" : "");
 }
 
 static void generated_emit(const kernel *k, text *source)

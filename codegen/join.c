@@ -134,8 +134,8 @@ static void state_exchange(writer *w, const state *s, bool post, const char *con
     line(w, "if (%s) {", condition);
     for (int i = 0, word = 0; i < s->count; word += exchange_words(s->types[i++])) {
         const char *type = spell_type(s->types[i], 1), *part = s->parts[i].text;
-        snippet cell = snippet_of("exchange + (%s + %d) * get_num_groups(0) + %s, p.%s", plane,
-                                  word, group, epoch.text);
+        snippet cell = snippet_of("group_exchange + (%s + %d) * get_num_groups(0) + %s, p.%s",
+                                  plane, word, group, epoch.text);
         exchange_define(w, s->types[i]);
         if (post)
             line(w, "k_post_%s(%s, %s);", type, cell.text, part);
