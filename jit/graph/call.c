@@ -299,12 +299,17 @@ bool call_read_fact(call *c, node *source, void *data)
            (c->graph->plan_only ? call_evaluate(c, 1, &source) : call_read(c, source, data));
 }
 
+int64_t call_guess_size(call *c, int64_t most)
+{
+    if (c->failure || !c->graph->plan_only)
+        return 0;
+    guesses *made_up = &c->graph->guesses;
+    int64_t guess = made_up->values[made_up->taken++ % GUESS_COUNT];
+    return guess > 0 ? least(guess - 1, most) : least(divide_up(most, 2), TYPICAL_SIZE);
+}
+
 bool call_read_size(call *c, node *source, int64_t *size, int64_t most)
 {
-    if (!c->failure && c->graph->plan_only) {
-        guesses *made_up = &c->graph->guesses;
-        int64_t guess = made_up->values[made_up->taken++ % GUESS_COUNT];
-        *size = guess > 0 ? least(guess - 1, most) : least(divide_up(most, 2), TYPICAL_SIZE);
-    }
+    *size = call_guess_size(c, most);
     return call_read_fact(c, source, size);
 }

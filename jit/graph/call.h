@@ -99,4 +99,7 @@ bool call_read(call *c, node *source, void *data);
 bool call_read_fact(call *c, node *source, void *data);
 bool call_read_size(call *c, node *source, int64_t *size, int64_t most);
 
+/* The size that call_read_size would make up, or 0 on a context that computes. */
+int64_t call_guess_size(call *c, int64_t most);
+
 #endif

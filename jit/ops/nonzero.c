@@ -4,11 +4,25 @@
 #include "jit/ops/view.h"
 #include "lazuli/scatter.h"
 
-bool mask_tally(call *c, node *mask, node **ends, node **total)
+enum {
+    SHORT_TALLY = 16 /* is read whole, since to pick its last count could take a launch */
+};
+
+bool mask_tally(call *c, node *mask, node **ends, node **tail)
 {
     *ends = node_make(c, (ir_instruction){.kind = IR_TALLY}, 1, &mask);
-    *total = *ends ? node_window(c, *ends, (*ends)->shape.extents[0] - 1, 1) : NULL;
-    return *total != NULL;
+    int64_t blocks = *ends ? (*ends)->shape.extents[0] : 0;
+    *tail = blocks <= SHORT_TALLY ? *ends : node_window(c, *ends, blocks - 1, 1);
+    return *tail != NULL;
+}
+
+bool tally_read(call *c, node *tail, int64_t *total)
+{
+    int64_t ends[SHORT_TALLY], *last = &ends[tail->shape.extents[0] - 1];
+    *last = *total;
+    bool read = call_read_fact(c, tail, ends);
+    *total = *last;
+    return read;
 }
 
 node *node_set_positions(call *c, node *mask, node *ends, int64_t count)
@@ -22,16 +36,15 @@ node *node_nonzero_flat(call *c, node *mask)
     mask = node_cast(c, mask, LZ_BOOL);
     if (!mask)
         return NULL;
-    int64_t size = shape_size(&mask->shape), count = 0;
+    int64_t size = shape_size(&mask->shape);
     if (size == 0)
         return node_empty(c, LZ_INT64, &(lz_shape){1, {0}});
-    node *ends = NULL, *total = NULL;
+    node *ends = NULL, *tail = NULL;
     /* The second launch must see the very mask that was counted, so it is stored. */
-    if (!mask_tally(c, mask, &ends, &total) ||
-        !call_evaluate(c, 3, (node *[]){mask, ends, total}) ||
-        !call_read_size(c, total, &count, size))
+    if (!mask_tally(c, mask, &ends, &tail) || !call_evaluate(c, 3, (node *[]){mask, ends, tail}))
         return NULL;
-    return node_set_positions(c, mask, ends, count);
+    int64_t count = call_guess_size(c, size);
+    return tally_read(c, tail, &count) ? node_set_positions(c, mask, ends, count) : NULL;
 }
 
 static node *node_coordinate(call *c, node *flat, const lz_shape *shape, int axis)

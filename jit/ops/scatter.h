@@ -23,8 +23,11 @@ node *node_scatter(call *c, node *base, node *positions, node *values, bool add)
 node *node_scatter_on(call *c, node *base, node *positions, node *values, int axis, bool add);
 
 /* The first half of node_nonzero_flat, for a bool mask with elements: the running count at the end
- * of each block, and the last of those. */
-bool mask_tally(call *c, node *mask, node **ends, node **total);
+ * of each block, and the last one or few of those. */
+bool mask_tally(call *c, node *mask, node **ends, node **tail);
+
+/* Reads the total off the tail. A context that only plans leaves it as it is. */
+bool tally_read(call *c, node *tail, int64_t *total);
 
 /* The second half, once the mask and the ends have been evaluated. */
 node *node_set_positions(call *c, node *mask, node *ends, int64_t count);

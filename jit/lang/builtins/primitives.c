@@ -126,8 +126,8 @@ static value call_tally(machine *m, const value *a)
     call c;
     tally_begin(&c, m, "lz.tally", a, parts);
     lz_array ends = call_handle(&c, parts[1]);
-    value total = primitive_finish(&c, m, parts[2]);
-    return machine_sequence(m, VALUE_TUPLE, 2, (value[]){machine_array(m, ends), total});
+    value tail = primitive_finish(&c, m, parts[2]);
+    return machine_sequence(m, VALUE_TUPLE, 2, (value[]){machine_array(m, ends), tail});
 }
 
 /* Real data may have any number of set elements, so its positions are cut or extended. */
@@ -136,7 +136,7 @@ static node *positions_exactly(call *c, node *const *parts, int64_t count)
     int64_t found = count;
     if (count < 1 || count > shape_size(&parts[0]->shape))
         return call_fail(c, LZ_ERROR_ARGUMENT, "the count must be from 1 to the mask's size");
-    if (!call_evaluate(c, 3, parts) || !call_read_fact(c, parts[2], &found))
+    if (!call_evaluate(c, 3, parts) || !tally_read(c, parts[2], &found))
         return NULL;
     if (found == 0)
         return node_broadcast(c, node_constant(c, LZ_INT64, 0), &(lz_shape){1, {count}});

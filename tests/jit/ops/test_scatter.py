@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import DTYPES, LazuliError, assert_same, sample
+from harness import DTYPES, Context, LazuliError, assert_same, sample
 
 # (shape, axis, number of indices): between them they reach every kernel of both forms.
 FEW_INDICES = ((5, 11, 3), 1, 7)
@@ -169,6 +169,12 @@ def test_flatnonzero(each_form, size):
     for density in (0, 0.01, 0.5, 1):
         mask = np.random.default_rng(size).random(size) < density
         each_form.check("y = flatnonzero(m)", {"m": mask})
+
+
+@pytest.mark.parametrize("size", [4097, 65536])
+def test_a_short_mask_is_counted_in_one_launch(size):
+    with Context(kernel_form="cpu") as cx:
+        cx.check("y = flatnonzero(m)", {"m": sample("bool", size)}, launches=2)
 
 
 def test_positions_on_each_axis(cx):
