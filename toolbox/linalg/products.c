@@ -25,6 +25,25 @@ static lz_dtype operands_promote(task *t, lz_array *a, lz_array *b)
     return dtype;
 }
 
+/* lz_matmul would refuse the same, but under its own name. */
+static bool factors_fit(task *t, lz_array a, lz_array b)
+{
+    if (lz_rank(a) == 0 || lz_rank(b) == 0)
+        return task_refuse(t, LZ_ERROR_SHAPE, "it takes vectors and matrices, not 0-d arrays");
+    int64_t columns = lz_extent(a, -1), rows = lz_extent(b, lz_rank(b) > 1 ? -2 : -1);
+    return columns == rows ||
+           task_refuse(t, LZ_ERROR_SHAPE,
+                       "the shapes %s and %s do not fit: %" PRId64 " columns, and %" PRId64 " rows",
+                       shape_spell(lz_extents(a)).text, shape_spell(lz_extents(b)).text, columns,
+                       rows);
+}
+
+static bool stacks_fit(task *t, lz_array a, lz_array b)
+{
+    lz_shape stack = stack_of(a, 2);
+    return lz_rank(a) <= 2 || lz_rank(b) <= 2 || stack_join(t, &stack, b, 2);
+}
+
 static bool operand_is_zero(lz_operand x)
 {
     if (x.kind == LZ_OPERAND_FLOAT || x.kind == LZ_OPERAND_COMPLEX)
@@ -48,7 +67,8 @@ lz_array lz_gemm_at(lz_site site, lz_operand alpha, lz_array a, lz_array b, lz_o
                     lz_operand c)
 {
     task t[1];
-    if (!task_begin(t, site, "gemm", a))
+    if (!task_begin(t, site, "gemm", a) || !task_accepts(t, b) || !factors_fit(t, a, b) ||
+        !stacks_fit(t, a, b))
         return task_finish(t, t->failure);
     lz_array ab = lz_matmul(a, b), result = products_combine(t, alpha, ab, beta, c);
     if (lz_status_of(result) != LZ_OK)
@@ -66,8 +86,6 @@ static lz_array rows_by_matrices(task *t, lz_array a, lz_array b)
 {
     lz_array sideways = lz_moveaxis(b, -2, 0);
     lz_shape left = stack_of(a, 1), right = extents_last(sideways, lz_rank(b) - 1);
-    if (lz_extent(a, -1) != lz_extent(b, -2))
-        return lz_matmul(a, b); /* which says why not */
     if (left.rank + right.rank > LZ_MAX_RANK)
         return task_fail(t, LZ_ERROR_LIMIT, "the result would have more than %d axes", LZ_MAX_RANK);
     lz_array wide = lz_reshape(sideways, LZ_SHAPE(lz_extent(b, -2), stack_size(right)));
@@ -81,6 +99,8 @@ lz_array lz_dot_at(lz_site site, lz_array a, lz_array b)
         return task_finish(t, t->failure);
     if (lz_rank(a) == 0 || lz_rank(b) == 0)
         return task_finish(t, lz_mul(a, b));
+    if (!factors_fit(t, a, b))
+        return task_finish(t, t->failure);
     return task_finish(t, lz_rank(b) > 2 ? rows_by_matrices(t, a, b) : lz_matmul(a, b));
 }
 
