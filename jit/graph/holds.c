@@ -19,6 +19,14 @@ bool holds_is_inflated(const node *n, const beneath *entry)
     return size > SMALL_ELEMENTS && size > 2 * entry->reach;
 }
 
+/* How many terms make one element of a reduction or a product of matrices. */
+static int64_t terms_each(const node *n)
+{
+    const lz_shape *terms = &n->operands[0]->shape;
+    return n->kind == IR_MATMUL ? terms->extents[terms->rank - 1]
+                                : shape_size(terms) / shape_size(&n->shape);
+}
+
 static beneath item_beneath(const captured *item, const beneath *entries)
 {
     const node *n = item->source;
@@ -34,8 +42,8 @@ static beneath item_beneath(const captured *item, const beneath *entries)
     bool sums = n->kind == IR_MATMUL &&
                 matmul_is_sum(n->dtype, &n->operands[0]->shape, &n->operands[1]->shape);
     bool opaque = (ir_kind_expands(n->kind) && !sums) || n->kind == IR_OUTPUT;
-    bool summary = (n->kind == IR_REDUCE || sums) && size <= found.reach &&
-                   size * SUMMARY_RATIO <= shape_size(&n->operands[0]->shape);
+    bool summary =
+        (n->kind == IR_REDUCE || sums) && size <= found.reach && terms_each(n) >= SUMMARY_RATIO;
     if (opaque || summary)
         found.costly = size;
     if (opaque || n->kind == NODE_BUFFER || n->kind == IR_IOTA)

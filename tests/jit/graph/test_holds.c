@@ -68,6 +68,17 @@ TEST(small_reductions_and_sorts_are_stored_at_once)
     assert_int_equal(stored_by(lz_max(pairs)), 1);
 }
 
+TEST(a_product_that_sums_many_terms_is_stored_at_once)
+{
+    lz_array matrix = placeholder(LZ_INT32, LZ_SHAPE(1024, 1024));
+    lz_array vector = placeholder(LZ_INT32, LZ_SHAPE(1024));
+    assert_int_equal(stored_by(lz_max(lz_hold(lz_matmul(matrix, vector)))), 2);
+    assert_int_equal(stored_by(lz_max(lz_hold(lz_matmul(vector, matrix)))), 2);
+    assert_int_equal(stored_by(lz_max(lz_hold(lz_matmul(matrix, matrix)))), 2);
+    lz_array pairs = lz_reshape(matrix, LZ_SHAPE(-1, 2));
+    assert_int_equal(stored_by(lz_max(lz_hold(lz_matmul(pairs, lz_index(vector, LZ_TO(2)))))), 1);
+}
+
 TEST(all_pairs_are_stored_only_after_several_repeats)
 {
     lz_array x = placeholder(LZ_FLOAT32, LZ_SHAPE(1024));
@@ -172,6 +183,7 @@ int main(void)
         WITHOUT_DEVICE(a_held_handle_outlives_scopes_and_carries_errors),
         WITHOUT_DEVICE(named_temporaries_fuse_until_their_work_is_repeated),
         WITHOUT_DEVICE(small_reductions_and_sorts_are_stored_at_once),
+        WITHOUT_DEVICE(a_product_that_sums_many_terms_is_stored_at_once),
         WITHOUT_DEVICE(all_pairs_are_stored_only_after_several_repeats),
         ON_DEVICE(a_loop_without_eval_is_bounded_and_shares_its_kernels),
         ON_DEVICE(a_loop_that_looks_at_its_state_does_not_start_over),
