@@ -30,13 +30,36 @@ static void node_take(execution *e, const ir_instruction *value, buffer *memory,
 
 /* ---- Writes in place ---- */
 
+enum {
+    PRIVATE_NODES = 64 /* that are looked at before a base counts as shared */
+};
+
+/* Whether the base's only holders are one above it, and values that just the writer reads and that
+ * die with it. An expansion may store nothing but stages of those, so they cannot be settled. */
+static bool base_is_private(const node *base, const node *writer)
+{
+    const node *found[PRIVATE_NODES];
+    size_t count = 1, holders = 1;
+    found[0] = writer;
+    for (size_t next = 0; next < count && holders < base->references; next++) {
+        for (int i = next == 0; i < found[next]->operand_count; i++) {
+            const node *n = found[next]->operands[i];
+            if (n == base)
+                holders++;
+            else if (n->references == 1 && n->kind != NODE_BUFFER && count < PRIVATE_NODES)
+                found[count++] = n;
+        }
+    }
+    return holders == base->references;
+}
+
 /* Whether the buffer belongs to the writer's base, and the writer is the only way to reach that. */
 static bool writer_is_sole_holder(const node *writer, const buffer *memory)
 {
     const node *base = writer->operands[0];
-    while (base->references == 1 && base->kind == IR_RESHAPE)
+    while (base->kind == IR_RESHAPE && base_is_private(base, writer))
         base = base->operands[0];
-    return base->references == 1 && base->kind == NODE_BUFFER && base->as.buffer == memory;
+    return base->kind == NODE_BUFFER && base->as.buffer == memory && base_is_private(base, writer);
 }
 
 /* New values that were computed from the base still hold it, until they get their own results. */

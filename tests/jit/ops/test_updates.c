@@ -149,6 +149,29 @@ TEST(also_by_a_scatter)
     assert_never_held_twice();
 }
 
+/* The GPU form sorts the positions of such a sum, and never stores them as they are. */
+TEST(also_by_an_ordered_sum_at_positions_from_the_base)
+{
+    limits_of(cx)->gpu_form = true;
+    lz_array first = lz_arange(cx, LZ_FLOAT32, LENGTH), u = first;
+    assert_ok(lz_set(&u, first));
+    assert_ok(lz_drop(first));
+    assert_ok(lz_eval(u));
+    lz_array held = {0};
+    for (uint64_t copies = 0; copies < 2; copies++) {
+        lz_scope round = lz_enter(cx);
+        lz_array where = lz_astype(lz_index(u, LZ_TO(100)), LZ_INT32);
+        assert_ok(lz_set(&u, lz_scatter_add(u, where, 1)));
+        held = copies > 0 ? lz_hold(where) : held;
+        assert_ok(lz_leave(round));
+        assert_ok(lz_eval(u));
+        assert_int_equal(lz_counter_value(cx, LZ_BUFFER_COPIES), copies);
+    }
+    assert_holds(lz_index(held, LZ_TO(3)), 1, 2, 3);
+    assert_holds(lz_astype(lz_index(u, LZ_TO(3)), LZ_INT32), 1, 3, 4);
+    assert_ok(lz_drop(held));
+}
+
 TEST(a_scatter_copies_a_base_that_is_held)
 {
     lz_array base = start();
@@ -169,6 +192,7 @@ int main(void)
         ON_DEVICE(also_when_the_new_value_reads_the_base),
         ON_DEVICE(also_along_a_chain_of_pending_updates),
         ON_DEVICE(also_by_a_scatter),
+        ON_DEVICE(also_by_an_ordered_sum_at_positions_from_the_base),
         ON_DEVICE(a_scatter_copies_a_base_that_is_held),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
