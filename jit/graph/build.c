@@ -1,9 +1,9 @@
 #include "jit/graph/build.h"
-#include "jit/graph/outputs.h"
 
 #include "jit/base/numbers.h"
 #include "jit/graph/graph.h"
 #include "jit/graph/origins.h"
+#include "jit/graph/outputs.h"
 #include "jit/ir/rules.h"
 
 enum {
@@ -20,7 +20,7 @@ static bool operands_ready(const call *c, int count, node *const *operands)
     return !c->failure;
 }
 
-/* A node for the caller to fill in and pass to node_finish. If the shape has no elements it is a
+/* A node for the caller to fill in and pass to node_finish. If the shape has no elements it is an
  * IR_EMPTY, and what is filled in is ignored. */
 static node *node_start(call *c, unsigned kind, lz_dtype dtype, const lz_shape *shape, int count,
                         node *const *operands)

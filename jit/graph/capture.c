@@ -1,9 +1,9 @@
 #include "jit/graph/capture.h"
-#include "jit/graph/orders.h"
-#include "jit/graph/outputs.h"
 
 #include "jit/graph/holds.h"
 #include "jit/graph/nodes.h"
+#include "jit/graph/orders.h"
+#include "jit/graph/outputs.h"
 #include "jit/ir/builder.h"
 
 #include <string.h>

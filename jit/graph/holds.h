@@ -19,8 +19,7 @@ enum {
 };
 
 /* Fills the capture's `beneath`, which must have room, and promotes. Returns whether any node
- * changed.
- */
+ * changed. */
 bool holds_review(capture *t);
 
 /* Whether the value is far larger than what it is made from, as all pairs of points are. */

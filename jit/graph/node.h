@@ -47,7 +47,7 @@ typedef struct node {
     uint32_t depth;  /* the longest path to a leaf when it was made */
     uint32_t weight; /* its pending work when it was made, counted as a tree; saturates */
     uint32_t hash;
-    uint32_t position; /* on the capture being recorded, plus one; otherwise 0 */
+    uint32_t position; /* in the capture being recorded, plus one; otherwise 0 */
     /* Only while profiling: where a pending node was made (see origins.h), or a serial number that
      * tells a buffer's contents from any other's. */
     uint32_t origin;

@@ -67,7 +67,7 @@ typedef struct launch_output {
     lz_shape shape;
 } launch_output;
 
-/* What a IR_LAUNCH does. Its operands are the arguments in order, numbers as IR_SCALAR, and
+/* What an IR_LAUNCH does. Its operands are the arguments in order, numbers as IR_SCALAR, and
  * then the initial values of the outputs that have one. The first `size` bytes, which end with a
  * foreign call's parameters, are compared as bytes. */
 typedef struct user_launch {

@@ -1,5 +1,4 @@
-/* The buffer through which the groups of a linked kernel write to each other (see codegen/join.c).
- */
+/* The buffer through which a linked kernel's groups write to each other: see codegen/join.c. */
 #ifndef RUNTIME_EVALUATION_EXCHANGE_H
 #define RUNTIME_EVALUATION_EXCHANGE_H
 

@@ -5,7 +5,7 @@
 #include "runtime/memory/placeholder.h"
 #include "runtime/record/recorder.h"
 
-/* Operands come first on the capture, and settling a node releases only what comes before it. */
+/* Operands come first in the capture, and settling a node releases only what comes before it. */
 static void results_settle(call *c, const capture *t, const plan *made)
 {
     bool *is_result = calloc(t->items.count, sizeof *is_result);

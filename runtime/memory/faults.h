@@ -17,7 +17,7 @@ enum {
     FAULT_BITS = 64
 };
 
-/* Gives the function's checks their records, and works out the taint on each position. If the plan
+/* Gives the function's checks their records, and works out the taint of each value. If the plan
  * has linked kernels, every reduction and scan may stall. */
 bool faults_prepare(call *c, const ir_function *f, const ir_argument *arguments, bool linked);
 
