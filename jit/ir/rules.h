@@ -24,8 +24,14 @@ typedef struct ir_problem {
 #define IR_REQUIRE_OPERANDS(in, count) \
     IR_REQUIRE((in)->operand_count == (count), ARGUMENT, "the number of operands must be " #count)
 
+/* For a kind that has no use for `op`, `axes` and `component`. */
+#define IR_REQUIRE_NO_CHOICES(in)                                      \
+    IR_REQUIRE(!(in)->op && !(in)->axes && !(in)->component, ARGUMENT, \
+               "it takes no op, axis or part")
+
 /* Checks an instruction, and sets its type and shape where they follow from the rest. It may look
- * only at the types and shapes of the operands, and at a launch's payload. */
+ * only at the types and shapes of the operands, and at a launch's payload. If the shape has no
+ * elements, the node becomes an IR_EMPTY, which the other rules never see. */
 typedef ir_problem ir_inference(ir_instruction *in);
 
 /* Prints a form that the language reads back as this very instruction. */

@@ -40,6 +40,7 @@ static int64_t stack_size(const ir_instruction *x)
 ir_problem matmul_infer(ir_instruction *in)
 {
     IR_REQUIRE_OPERANDS(in, 2);
+    IR_REQUIRE_NO_CHOICES(in);
     const ir_instruction *a = in->operands[0], *b = in->operands[1];
     IR_REQUIRE(a->dtype == b->dtype && a->dtype != LZ_FLOAT16, TYPE,
                "the operands must have one type, and not float16");

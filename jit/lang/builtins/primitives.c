@@ -189,7 +189,9 @@ static value call_kind(machine *m, const value *a)
     ir_instruction model = {(uint8_t)m->function->fill, .op = as_byte(m, &a[1], "op"),
                             .component = as_byte(m, &a[3], "part")};
     int64_t number = as_integer(m, &a[4], "number");
-    model.as.number = ir_kind_carries(model.kind, PAYLOAD_NUMBER) ? number : 0;
+    if (number != 0 && !ir_kind_carries(model.kind, PAYLOAD_NUMBER))
+        machine_fail(m, LZ_ERROR_ARGUMENT, "it takes no number");
+    model.as.number = number;
     lz_axes axes = as_axes(m, &a[2], "axis");
     int count = (int)a[0].count;
     if (count < 1 || count > NODE_MAX_OPERANDS)

@@ -68,6 +68,7 @@ TEST(a_primitive_is_checked_by_its_rule)
     lz_array x = lz_zeros(cx, LZ_FLOAT32, LZ_SHAPE(2, 3));
     assert_live(lz_expr("lz.matmul(x, x.T)", x));
     assert_carries(lz_expr("lz.matmul(x, x)", x), LZ_ERROR_SHAPE, "as many columns");
+    assert_carries(lz_expr("lz.matmul(x, x.T, axis=0)", x), LZ_ERROR_ARGUMENT, "no op, axis");
     assert_carries(lz_expr("lz.matmul(x)", x), LZ_ERROR_ARGUMENT, "must be 2");
 }
 
