@@ -19,6 +19,8 @@ enum {
     NODE_LIST                   /* no value: further operands of the node that has it as its last */
 };
 
+_Static_assert(NODE_LIST < 32, "a set of kinds is an unsigned");
+
 /* What does not fit in a node. */
 typedef union node_detail {
     index_map map;

@@ -7,8 +7,6 @@
 #include <string.h>
 #include <xxhash.h>
 
-_Static_assert(IR_KIND_COUNT <= 32, "a function has a bit for each kind");
-
 size_t ir_payload_bytes(const ir_instruction *in)
 {
     if (ir_kind_carries(in->kind, PAYLOAD_LAUNCH))

@@ -59,17 +59,17 @@ typedef enum ir_payload {
     PAYLOAD_KERNEL
 } ir_payload;
 
-/* These two take any number, and fold to a test of bits. */
-static inline bool ir_kind_carries(unsigned kind, ir_payload payload)
+/* These two take any number below 32, and fold to a test of one bit. */
+__attribute__((always_inline)) static inline bool ir_kind_carries(unsigned kind, ir_payload payload)
 {
-#define IR_CARRIES(id, name, carried, ...) || (kind == IR_##id && payload == PAYLOAD_##carried)
-    return false IR_KINDS(IR_CARRIES, IR_CARRIES, IR_CARRIES);
+#define IR_CARRIES(id, name, carried, ...) | (unsigned)(payload == PAYLOAD_##carried) << IR_##id
+    return (0 IR_KINDS(IR_CARRIES, IR_CARRIES, IR_CARRIES)) >> kind & 1;
 }
 
 static inline bool ir_kind_expands(unsigned kind)
 {
-#define IR_IS(id, ...) || kind == IR_##id
-    return false IR_KINDS(IR_NO_ROW, IR_NO_ROW, IR_IS);
+#define IR_BIT(id, ...) | 1U << IR_##id
+    return (0 IR_KINDS(IR_NO_ROW, IR_NO_ROW, IR_BIT)) >> kind & 1;
 }
 
 /* How reductions and scans combine values. A combiner's state has one to three components. */

@@ -106,21 +106,32 @@ static void entry_measure(const entry_list *list, entry *e)
                   : viewed && entries[e->operands[0]].free && e->cost <= FREE_COST;
 }
 
+/* Works out the rest of the last entry, and returns its index. */
+static uint32_t entry_complete(surveyor *s)
+{
+    entry *e = &list_last(s->entries);
+    e->size = shape_size(&e->shape);
+    e->first_demand = NO_ENTRY;
+    e->home = (uint32_t)s->entries->count - 1;
+    entry_measure(s->entries, e);
+    e->wanted |= e->instruction && e->instruction->is_kept && !e->free;
+    e->stored |= e->wanted || e->in_place || e->kind == IR_ARRAY || e->kind == IR_KERNEL ||
+                 entry_is_partial(e);
+    return e->home;
+}
+
+static bool entries_grow(surveyor *s)
+{
+    s->failed |= s->entries->count == NO_ENTRY || !list_reserve(s->entries, s->entries->count + 1);
+    return !s->failed;
+}
+
 static uint32_t entry_add(surveyor *s, entry e)
 {
-    uint32_t index = (uint32_t)s->entries->count;
-    e.size = shape_size(&e.shape);
-    e.first_demand = NO_ENTRY;
-    e.home = index;
-    entry_measure(s->entries, &e);
-    if (e.instruction && e.instruction->is_kept && !e.free)
-        e.wanted = true;
-    e.stored |=
-        e.wanted || e.in_place || e.kind == IR_ARRAY || e.kind == IR_KERNEL || entry_is_partial(&e);
-    if (index != NO_ENTRY && list_push(s->entries, e))
-        return index;
-    s->failed = true;
-    return 0;
+    if (!entries_grow(s))
+        return 0;
+    s->entries->items[s->entries->count++] = e;
+    return entry_complete(s);
 }
 
 /* ---- Splitting ---- */
@@ -340,23 +351,45 @@ static uint32_t output_claim(surveyor *s, entry e)
     return index;
 }
 
-static entry entry_of(const ir_instruction *in, const uint32_t *places)
+static void entry_fill(entry *e, const ir_instruction *in, const uint32_t *places)
 {
-    entry e = {.instruction = in,
-               .position = in->position,
-               .kind = in->kind,
-               .dtype = in->dtype,
-               .op = in->op,
-               .axes = in->axes,
-               .component = in->component,
-               .operand_count = (uint8_t)least(in->operand_count, ENTRY_MAX_OPERANDS),
-               .shape = in->shape,
-               .wanted = in->is_result,
-               .serial = in->serial,
-               .in_place = in->kind == IR_KERNEL && in->as.kernel->in_place};
-    for (int i = 0; i < e.operand_count; i++)
-        e.operands[i] = places[in->operands[i]->position];
-    return e;
+    static const entry blank;
+    *e = blank;
+    e->instruction = in;
+    e->position = in->position;
+    e->kind = in->kind;
+    e->dtype = in->dtype;
+    e->op = in->op;
+    e->axes = in->axes;
+    e->component = in->component;
+    e->operand_count = (uint8_t)least(in->operand_count, ENTRY_MAX_OPERANDS);
+    for (int i = 0; i < e->operand_count; i++)
+        e->operands[i] = places[in->operands[i]->position];
+    e->shape = in->shape;
+    e->wanted = in->is_result;
+    e->serial = in->serial;
+    e->in_place = in->kind == IR_KERNEL && in->as.kernel->in_place;
+}
+
+/* The entry lies just past the end of the list. Most stay where they are, since copying them would
+ * be much of the planner's time. */
+static uint32_t entry_place(surveyor *s, const entry *e)
+{
+    switch (e->kind) {
+    case IR_REDUCE:
+        return reduction_add(s, *e);
+    case IR_SCAN:
+        return scan_add(s, *e);
+    case IR_UPDATE:
+        return update_add(s, *e);
+    case IR_LAUNCH:
+        return launch_add(s, *e);
+    case IR_OUTPUT:
+        return output_claim(s, *e);
+    default:
+        s->entries->count++;
+        return entry_complete(s);
+    }
 }
 
 bool survey_function(const ir_function *f, const device_limits *limits, entry_list *entries)
@@ -368,15 +401,11 @@ bool survey_function(const ir_function *f, const device_limits *limits, entry_li
     for (size_t i = 0; i < count && !s.failed; i++)
         for (int k = 0; k < ir_at(f, i)->operand_count; k++)
             consumers[ir_at(f, i)->operands[k]->position]++;
-    for (size_t i = 0; i < count && !s.failed; i++) {
-        entry e = entry_of(ir_at(f, i), places);
-        e.consumers = consumers[i];
-        places[i] = e.kind == IR_REDUCE   ? reduction_add(&s, e)
-                    : e.kind == IR_SCAN   ? scan_add(&s, e)
-                    : e.kind == IR_UPDATE ? update_add(&s, e)
-                    : e.kind == IR_LAUNCH ? launch_add(&s, e)
-                    : e.kind == IR_OUTPUT ? output_claim(&s, e)
-                                          : entry_add(&s, e);
+    for (size_t i = 0; i < count && !s.failed && entries_grow(&s); i++) {
+        entry *e = &entries->items[entries->count];
+        entry_fill(e, ir_at(f, i), places);
+        e->consumers = consumers[i];
+        places[i] = entry_place(&s, e);
     }
     return !s.failed;
 }
