@@ -1,6 +1,7 @@
 /* The user's OpenCL C, as far as Lazuli reads it itself. An input that starts with "version" is the
  * outline of a definition, a newline and its text; any other is the source of a whole kernel. */
 #include "jit/ir/routine.h"
+#include "jit/lang/defined.h"
 #include "tests/fuzz/planning.h"
 
 static lz_array function_call(lz_context *context, char *outline, size_t count,

@@ -55,7 +55,7 @@ ir_problem scan_infer(ir_instruction *in)
 
 static const char *combiner_name(const printer *p, const ir_instruction *in)
 {
-    if (in->op == COMBINE_SCALED_PRODUCT)
+    if (in->op >= COMBINE_SCALED_PRODUCT)
         return p->is_brief ? "prod" : "prod_scaled";
     return combiner_names[in->op];
 }

@@ -163,7 +163,7 @@ static bool launch_is_product(const lz_kernel *given, size_t count, const lz_ope
 
 static value call_launch(machine *m, const value *a)
 {
-    const char *texts[3] = {NULL};
+    const char *texts[3] = {"", "", ""};
     lz_operand arguments[LZ_MAX_LAUNCH_OPERANDS];
     output_list outputs;
     as_texts(m, &a[0], 3, texts);
