@@ -90,6 +90,7 @@ def scatters(cx):
         given = {"x": floats(cells), "i": indices(601, cells), "v": floats(601)}
         cx.check("x[i] = v; x", given)
         cx.check("add.at(x, i, v); x", given)
+    cx.check("add.at(x, i, v); x", {"x": floats(2), "i": indices(2401, 2), "v": floats(2401)})
     cx.check("bincount(k)", {"k": sample("uint8", 601)})
     cx.check("x[x > 0.6]", {"x": floats(4501)})
 

@@ -72,7 +72,8 @@ typedef enum scatter_method {
     WRITE_CLAIMED,
     ADD_ATOMIC,
     ADD_LOCAL,
-    WITH_PTX = 8
+    WITH_PTX = 8,
+    WITH_TILES = 16
 } scatter_method;
 
 enum {
@@ -171,8 +172,9 @@ static const ir_instruction *scatter_add_sorted(scatter job)
     job.positions = keys_sort(&job, keys, SORTED_VALUES);
     if (!job.positions)
         return NULL;
-    fixed_launch launch =
-        scatter_launch(&job, "add_sorted", ADD_SORTED, job.before * job.m * job.after, 1, 1);
+    int tiles = job.limits->local_bytes >= AMPLE_LOCAL_BYTES ? WITH_TILES : 0;
+    fixed_launch launch = scatter_launch(&job, "add_sorted", ADD_SORTED + tiles,
+                                         job.before * job.m * job.after, 1, 1);
     return scatter_run(&job, &launch, order);
 }
 

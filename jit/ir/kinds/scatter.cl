@@ -10,7 +10,8 @@
 #define ADD_ATOMIC 5
 #define ADD_LOCAL 6
 #define METHOD (VARIANT % 8)
-#define HAS_PTX (VARIANT / 8)
+#define HAS_PTX (VARIANT / 8 % 2)
+#define HAS_TILES (VARIANT / 16)
 
 #define FOR_EACH_TASK(task)                                             \
     for (long task = (long)(GROUP_ID * share + get_local_id(0)), \
@@ -79,8 +80,28 @@ OUT_T combine(OUT_T old, VALUE_T value)
 
 #if METHOD == ADD_SORTED
 
-/* `order` is a stable sort of the positions, which `sorted` holds. The first of each run of equal
- * ones adds them all, so the order of the additions is that of a plain loop. */
+#define TILE (2 * LOCAL_SIZE)
+
+/* The end of the run that has this index. With that known, loads do not wait for one another. */
+long run_last(global const IN1_T *sorted, long m, long last)
+{
+    long position = sorted[last], step = 1;
+    for (; last + step < m && sorted[last + step] == position; step *= 2)
+        last += step;
+    for (; step > 0; step >>= 1)
+        if (last + step < m && sorted[last + step] == position)
+            last += step;
+    return last;
+}
+
+/* A run is long if it has the starts of two tiles. */
+bool run_is_long(long first, long last)
+{
+    return HAS_TILES && (first + TILE - 1) / TILE < last / TILE;
+}
+
+/* `order` is a stable sort of the positions, which `sorted` holds. One work-item adds each run of equal
+ * ones, so the order of the additions is that of a plain loop. */
 kernel void add_sorted(global OUT_T *out, global const IN1_T *sorted, global const long *order,
                        global const VALUE_T *values, long count, long share, long n, long m,
                        long after, long mask)
@@ -90,18 +111,45 @@ kernel void add_sorted(global OUT_T *out, global const IN1_T *sorted, global con
         long first = place.index, position = sorted[first], line = task - first * after;
         if (first > 0 && sorted[first - 1] == position)
             continue;
-        /* With the end known, the loads of the sum do not wait for one another. */
-        long last = first, step = 1;
-        for (; last + step < m && sorted[last + step] == position; step *= 2)
-            last += step;
-        for (; step > 0; step >>= 1)
-            if (last + step < m && sorted[last + step] == position)
-                last += step;
+        long last = run_last(sorted, m, first);
+        if (run_is_long(first, last))
+            continue;
         OUT_T sum = out[place.line + position * after];
         for (long i = first; i <= last; i++)
             sum = combine(sum, values[(line + order[i] * after) & mask]);
         out[place.line + position * after] = sum;
     }
+#if HAS_TILES
+    /* Alone, it would wait for each value of a long run, so its group fetches them. The run belongs to
+     * the first tile that starts in it. */
+    local VALUE_T tile[TILE];
+    long tiles = (m - 1) / TILE, groups = (count + share - 1) / share;
+    int me = (int)get_local_id(0);
+    for (long task = (long)GROUP_ID; task < count / m * tiles; task += groups) {
+        long column = task / tiles, start = task % tiles * TILE, position = sorted[start];
+        long row = column / after, line = row * m * after + column % after;
+        bool owns = sorted[start + TILE] == position && (start == 0 || sorted[start - TILE] != position);
+        long first = start, last = owns ? run_last(sorted, m, start) : -1;
+        for (long step = TILE / 2; owns && step > 0; step >>= 1)
+            if (first >= step && sorted[first - step] == position)
+                first -= step;
+        global OUT_T *target = out + (row * n + position) * after + column % after;
+        OUT_T sum = owns && me == 0 ? *target : (OUT_T)0;
+        for (long done = first; done <= last; done += TILE) {
+            int length = (int)min((long)TILE, last + 1 - done);
+            for (int i = me; i < length; i += LOCAL_SIZE)
+                tile[i] = values[(line + order[done + i] * after) & mask];
+            barrier(CLK_LOCAL_MEM_FENCE);
+            int own = me == 0 ? length : 0;
+#pragma unroll 16
+            for (int i = 0; i < own; i++)
+                sum = combine(sum, tile[i]);
+            barrier(CLK_LOCAL_MEM_FENCE);
+        }
+        if (owns && me == 0)
+            *target = sum;
+    }
+#endif
 }
 
 #else

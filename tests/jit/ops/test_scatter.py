@@ -233,3 +233,16 @@ def test_add_at_converts_each_sum_and_not_the_values(both_forms, base, values):
 
 def test_add_at_of_a_fraction_to_integers(cx):
     cx.check("y = arange(9, dtype=int32); add.at(y, [3, 3, 5, 0], -0.5)")
+
+
+def test_long_runs_of_one_index_are_summed_in_order(both_forms):
+    """Runs of every length around those that a work-group fetches together."""
+    chance = np.random.default_rng(0)
+    lengths = [1, 511, 513, 512, 2, 1023, 1024, 1025, 0, 3000, 700, 513]
+    i = chance.permutation(np.repeat(np.arange(len(lengths)), lengths))
+    x = chance.normal(size=(2, len(lengths), 3)).astype("float32")
+    v = chance.normal(size=(2, len(i), 3)).astype("float32")
+    want = x.copy()
+    np.add.at(want, (slice(None), i), v)
+    got = both_forms.value("scatter_add(x, i, v, axis=1)", x=x, i=i, v=v)
+    np.testing.assert_array_equal(got, want)
