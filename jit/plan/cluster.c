@@ -5,13 +5,24 @@
 
 #include <string.h>
 
-cluster *cluster_create(void)
+enum {
+    FIRST_CELLS = 64
+};
+
+cluster *cluster_create(const cluster *like)
 {
     cluster *d = calloc(1, sizeof *d);
     if (!d)
         return NULL;
     d->opaque = d->updated = NO_ENTRY;
     d->space_count = 1;
+    if (like && like->values.count > FIRST_CELLS) {
+        size_t cells = (size_t)power_above(3 * (int64_t)like->values.count);
+        d->table = calloc(cells, sizeof *d->table);
+        d->table_size = d->table ? cells : 0;
+        d->failed = !d->table || !list_reserve(&d->values, like->values.count) ||
+                    !list_reserve(&d->terms, like->terms.count);
+    }
     if (list_reserve(&d->terms, 1))
         cluster_intern(d, (value){.kind = INSTRUCTION_SUM}, NULL);
     if (d->values.count > 0)
@@ -82,7 +93,7 @@ static bool cells_reserve(cluster *d)
 {
     if (2 * d->values.count < d->table_size)
         return true;
-    size_t size = d->table_size > 0 ? 4 * d->table_size : 64;
+    size_t size = d->table_size > 0 ? 4 * d->table_size : FIRST_CELLS;
     value_id *cells = calloc(size, sizeof *cells);
     if (!cells)
         return false;

@@ -88,7 +88,9 @@ typedef struct cluster {
     int64_t argument_bytes; /* an estimate */
 } cluster;
 
-cluster *cluster_create(void);
+/* NULL when memory runs out. It starts with as much room as `like` has used, which may be NULL: the
+ * clusters of a long chain are all of one size. */
+cluster *cluster_create(const cluster *like);
 void cluster_destroy(cluster *d);
 
 static inline value *cluster_value(const cluster *d, value_id id)

@@ -69,7 +69,7 @@ static cut_reason entry_cut_reason(const planner *p, const entry *e)
 
 static uint32_t cluster_add(planner *p)
 {
-    cluster *d = cluster_create();
+    cluster *d = cluster_create(p->clusters.count > 0 ? list_last(&p->clusters) : NULL);
     if (d && list_push(&p->clusters, d))
         return (uint32_t)p->clusters.count - 1;
     cluster_destroy(d);
