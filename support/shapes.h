@@ -1,4 +1,4 @@
-/* Types and shapes for the libraries around the core, which cannot reach its internals. */
+/* What the core and the libraries around it all need of types and shapes. */
 #ifndef SUPPORT_SHAPES_H
 #define SUPPORT_SHAPES_H
 

@@ -3,6 +3,7 @@
 #define JIT_BASE_DTYPE_H
 
 #include "lazuli/types.h"
+#include "support/shapes.h"
 
 typedef enum dtype_kind {
     KIND_BOOL,
@@ -37,11 +38,6 @@ static inline bool dtype_is_inexact(lz_dtype dtype)
     return dtype >= LZ_FLOAT16;
 }
 
-static inline bool dtype_is_complex(lz_dtype dtype)
-{
-    return dtype >= LZ_COMPLEX64;
-}
-
 /* Bool, the integers, the floats and the complex types each take the kinds before them, and their
  * own. A weak number has the type of an array that takes its kind. */
 static inline bool dtype_takes_kind(lz_dtype dtype, lz_dtype given)
@@ -59,12 +55,6 @@ static inline bool dtype_needs_doubles(lz_dtype dtype)
 static inline lz_dtype dtype_single(lz_dtype dtype)
 {
     return dtype_is_complex(dtype) ? LZ_COMPLEX64 : LZ_FLOAT32;
-}
-
-/* The type of a complex type's parts; any other type is its own. */
-static inline lz_dtype dtype_real(lz_dtype dtype)
-{
-    return dtype == LZ_COMPLEX64 ? LZ_FLOAT32 : dtype == LZ_COMPLEX128 ? LZ_FLOAT64 : dtype;
 }
 
 /* The type that holds a value inside a kernel: float16 is held in a float. */

@@ -1,8 +1,5 @@
 #include "jit/base/shape.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 lz_shape lz_shape_of(int rank, const int64_t *extents)
 {
     lz_shape shape = {.rank = rank > 0 && !extents ? -1 : rank};
@@ -90,15 +87,4 @@ bool shape_broadcast(lz_shape *shape, const lz_shape *other)
     }
     *shape = result;
     return true;
-}
-
-shape_spelling shape_spell(const lz_shape *shape)
-{
-    shape_spelling spelling = {"["};
-    size_t length = 1;
-    for (int axis = 0; axis < shape->rank && axis < LZ_MAX_RANK; axis++)
-        length += (size_t)snprintf(spelling.text + length, sizeof spelling.text - length,
-                                   "%s%" PRId64, axis > 0 ? ", " : "", shape->extents[axis]);
-    spelling.text[length] = ']';
-    return spelling;
 }

@@ -3,6 +3,7 @@
 #define JIT_BASE_SHAPE_H
 
 #include "lazuli/types.h"
+#include "support/shapes.h"
 
 /* The most elements in one array, chosen so that sizes in bytes and index sums cannot overflow. */
 #define SHAPE_MAX_SIZE ((int64_t)1 << 56)
@@ -32,11 +33,5 @@ bool shape_equal(const lz_shape *a, const lz_shape *b);
 
 /* Broadcasts *shape with `other`. If they do not fit, returns false and leaves it alone. */
 bool shape_broadcast(lz_shape *shape, const lz_shape *other);
-
-/* A shape as "[3, 4]", for messages: shape_spell(&shape).text. */
-typedef struct shape_spelling {
-    char text[LZ_MAX_RANK * 22 + 3];
-} shape_spelling;
-shape_spelling shape_spell(const lz_shape *shape);
 
 #endif

@@ -159,7 +159,7 @@ static const lz_shape *shape_common(call *c, int count, node *const *operands, l
         lz_shape common = *shape;
         if (!shape_broadcast(&common, other)) {
             call_fail(c, LZ_ERROR_SHAPE, "shapes %s and %s do not broadcast",
-                      shape_spell(shape).text, shape_spell(other).text);
+                      shape_spell(*shape).text, shape_spell(*other).text);
             return NULL;
         }
         *room = common;
@@ -206,7 +206,7 @@ node *node_broadcast(call *c, node *source, const lz_shape *shape)
     lz_shape common = *shape;
     if (!shape_broadcast(&common, &source->shape) || !shape_equal(&common, shape))
         return call_fail(c, LZ_ERROR_SHAPE, "shape %s does not broadcast to %s",
-                         shape_spell(&source->shape).text, shape_spell(shape).text);
+                         shape_spell(source->shape).text, shape_spell(*shape).text);
     view spread = view_broadcast(&source->shape, shape);
     return node_view(c, source, shape, &spread.map);
 }

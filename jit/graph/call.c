@@ -230,10 +230,11 @@ bool call_check_shape(call *c, const lz_shape *shape)
         call_fail(c, LZ_ERROR_SHAPE, "an array has 0 to %d axes, not %d", LZ_MAX_RANK, shape->rank);
     for (int axis = 0; !c->failure && axis < shape->rank; axis++)
         if (shape->extents[axis] < 0)
-            call_fail(c, LZ_ERROR_SHAPE, "shape %s has a negative extent", shape_spell(shape).text);
+            call_fail(c, LZ_ERROR_SHAPE, "shape %s has a negative extent",
+                      shape_spell(*shape).text);
     if (!c->failure && shape_size(shape) < 0)
         call_fail(c, LZ_ERROR_LIMIT, "shape %s has more than 2^56 elements",
-                  shape_spell(shape).text);
+                  shape_spell(*shape).text);
     return !c->failure;
 }
 
@@ -257,7 +258,7 @@ bool call_check_destination(call *c, const node *source, const void *data, size_
     uint64_t needed = shape_bytes(&source->shape, source->dtype);
     if (call_check_memory(c, source->dtype, &source->shape, data, pointee) && bytes != needed)
         call_fail(c, LZ_ERROR_ARGUMENT, "the array, %s%s, has %" PRIu64 " bytes, not %zu",
-                  lz_dtype_name(source->dtype), shape_spell(&source->shape).text, needed, bytes);
+                  lz_dtype_name(source->dtype), shape_spell(source->shape).text, needed, bytes);
     return !c->failure;
 }
 

@@ -94,7 +94,7 @@ static lz_status item_read(lz_site site, const char *name, lz_array array, lz_dt
         call_fail(&c, LZ_ERROR_ARGUMENT, "the pointer for the result is NULL");
     else if (n && shape_size(&n->shape) != 1)
         call_fail(&c, LZ_ERROR_SHAPE, "the array has shape %s, not one element",
-                  shape_spell(&n->shape).text);
+                  shape_spell(n->shape).text);
     else if (n && dtype_is_complex(n->dtype) && wanted != LZ_BOOL && !dtype_is_complex(wanted))
         call_fail(&c, LZ_ERROR_TYPE, "the array is complex; use lz_item_complex");
     if (n && call_read(&c, n, &element)) {

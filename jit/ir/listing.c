@@ -161,7 +161,7 @@ static void arrays_declare(listing *w)
         if (in->kind == IR_ARRAY)
             text_print(w->out, "%s: %s%s\n", name_give(w, in, ROLE_INPUT),
                        lz_dtype_name((lz_dtype)in->dtype),
-                       in->shape.rank > 0 ? shape_spell(&in->shape).text : "[()]");
+                       in->shape.rank > 0 ? shape_spell(in->shape).text : "[()]");
     }
 }
 

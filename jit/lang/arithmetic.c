@@ -90,7 +90,7 @@ value machine_augment(machine *m, op_id op, const value *a, const value *b)
         return result;
     if (!shape_equal(&before, &after))
         return machine_fail(m, LZ_ERROR_SHAPE, "an update in place cannot change shape %s to %s",
-                            shape_spell(&before).text, shape_spell(&after).text);
+                            shape_spell(before).text, shape_spell(after).text);
     lz_dtype kept = lz_dtype_of(a->operand.as.array);
     lz_dtype computed = lz_dtype_of(result.operand.as.array);
     if (!cast_keeps_kind(computed, kept))

@@ -25,7 +25,7 @@ static void declaration_refuse(machine *m, const program_input *input, lz_status
     lz_shape shape = lz_extents(given);
     machine_fail(m, status, "'%s' is declared as %s, but the input is %s%s%s",
                  symbol_name(m, input->symbol), text_string(&wanted),
-                 lz_dtype_name(lz_dtype_of(given)), shape_spell(&shape).text, detail);
+                 lz_dtype_name(lz_dtype_of(given)), shape_spell(shape).text, detail);
     text_free(&wanted);
 }
 

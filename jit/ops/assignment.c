@@ -23,7 +23,7 @@ static node *value_spread(call *c, node *value, const lz_shape *place)
 {
     if (!value_fits(value, place))
         return call_fail(c, LZ_ERROR_SHAPE, "a value of shape %s does not broadcast to %s",
-                         shape_spell(&value->shape).text, shape_spell(place).text);
+                         shape_spell(value->shape).text, shape_spell(*place).text);
     lz_shape trimmed = shape_trimmed(&value->shape, place->rank);
     return node_broadcast(c, node_reshape(c, value, &trimmed), place);
 }

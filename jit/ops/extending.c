@@ -212,7 +212,7 @@ static node *node_pad(call *c, node *source, lz_widths *widths, lz_pad_mode mode
     node *value = node_of_operand(c, fill, source->dtype);
     if (value && value->shape.rank != 0)
         return call_fail(c, LZ_ERROR_SHAPE, "the constant must be one value, and its shape is %s",
-                         shape_spell(&value->shape).text);
+                         shape_spell(value->shape).text);
     if (shape_size(&source->shape) == 0)
         return node_broadcast(c, value, &v.shape);
     return border_fill(c, node_through(c, source, &v), widths, value);

@@ -37,7 +37,7 @@ static node *weights_of(call *c, const lz_array *weights, const node *x)
     node *given = weights && x ? call_node(c, *weights) : NULL;
     if (given && !shape_equal(&given->shape, &x->shape))
         return call_fail(c, LZ_ERROR_SHAPE, "the weights are %s, but the array is %s",
-                         shape_spell(&given->shape).text, shape_spell(&x->shape).text);
+                         shape_spell(given->shape).text, shape_spell(x->shape).text);
     return given;
 }
 
@@ -72,7 +72,7 @@ lz_array lz_bincount_at(lz_site site, lz_array x, const lz_array *weights, int64
         return call_finish(&c, NULL);
     if (source->shape.rank != 1)
         call_fail(&c, LZ_ERROR_SHAPE, "the array must be 1-D, not %s",
-                  shape_spell(&source->shape).text);
+                  shape_spell(source->shape).text);
     else if (dtype_is_inexact((lz_dtype)source->dtype))
         call_fail(&c, LZ_ERROR_TYPE, "the array must be of integers, not %s",
                   lz_dtype_name((lz_dtype)source->dtype));
@@ -182,7 +182,7 @@ static binning binning_given(call *c, node *edges)
     if (bins.count < 1 || dtype_is_complex((lz_dtype)edges->dtype)) {
         call_fail(c, bins.count < 1 ? LZ_ERROR_SHAPE : LZ_ERROR_TYPE,
                   "the edges must be a 1-D array of two or more real numbers, not %s%s",
-                  lz_dtype_name((lz_dtype)edges->dtype), shape_spell(&edges->shape).text);
+                  lz_dtype_name((lz_dtype)edges->dtype), shape_spell(edges->shape).text);
         return bins;
     }
     if (!call_evaluate(c, 1, &edges))

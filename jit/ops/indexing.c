@@ -67,7 +67,7 @@ static node *node_take_along(call *c, node *source, node *indices, lz_axes axes,
     if (indices->shape.rank != shape.rank || !shape_broadcast(&shape, &indices->shape))
         return call_fail(c, LZ_ERROR_SHAPE,
                          "indices of shape %s do not match %s on the axes other than %d",
-                         shape_spell(&indices->shape).text, shape_spell(&source->shape).text, axis);
+                         shape_spell(indices->shape).text, shape_spell(source->shape).text, axis);
     if (shape_size(&shape) == 0)
         return node_empty(c, source->dtype, &shape);
     if (checked || source->shape.extents[axis] == 0)

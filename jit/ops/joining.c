@@ -71,7 +71,7 @@ static bool join_measure(call *c, join *j)
         others.extents[j->axis] = first->extents[j->axis];
         if (!shape_equal(&others, first))
             return call_fail(c, LZ_ERROR_SHAPE, "shapes %s and %s cannot be joined along axis %d",
-                             shape_spell(first).text, shape_spell(&part->shape).text, j->axis);
+                             shape_spell(*first).text, shape_spell(part->shape).text, j->axis);
         if (!extent_add(c, &j->shape.extents[j->axis], part->shape.extents[j->axis]))
             return false;
         if (shape_size(&part->shape) > 0)
@@ -162,7 +162,7 @@ static node *join_stack(call *c, join *j, int axis)
     for (size_t k = 0; k < j->count; k++) {
         if (!shape_equal(&j->parts[k]->shape, first))
             return call_fail(c, LZ_ERROR_SHAPE, "shapes %s and %s must be equal",
-                             shape_spell(first).text, shape_spell(&j->parts[k]->shape).text);
+                             shape_spell(*first).text, shape_spell(j->parts[k]->shape).text);
         j->parts[k] = node_through(c, j->parts[k], &v);
     }
     j->axis = axis;

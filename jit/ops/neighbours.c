@@ -44,7 +44,7 @@ static node *node_windows(call *c, node *source, const lz_shape *window, lz_axes
         return NULL;
     if (window->rank != axes.count)
         return call_fail(c, LZ_ERROR_SHAPE, "the window %s needs an extent for each of %d axes",
-                         shape_spell(window).text, axes.count);
+                         shape_spell(*window).text, axes.count);
     if (!rank_check(c, source->shape.rank + window->rank))
         return NULL;
     view v = view_whole(&source->shape);
@@ -52,7 +52,7 @@ static node *node_windows(call *c, node *source, const lz_shape *window, lz_axes
         int axis = axes.items[k];
         if (window->extents[k] > v.shape.extents[axis])
             return call_fail(c, LZ_ERROR_SHAPE, "the window %s does not fit in axis %d of %s",
-                             shape_spell(window).text, axis, shape_spell(&source->shape).text);
+                             shape_spell(*window).text, axis, shape_spell(source->shape).text);
         v.shape.extents[axis] -= window->extents[k] - 1;
         view_append(&v, window->extents[k], 1U << axis, 1);
     }
@@ -73,7 +73,7 @@ static node *node_diagonal(call *c, node *source, int64_t offset, lz_axes pair)
     const lz_shape *shape = &source->shape;
     if (shape->rank < 2)
         return call_fail(c, LZ_ERROR_SHAPE, "it needs at least two axes, and the shape is %s",
-                         shape_spell(shape).text);
+                         shape_spell(*shape).text);
     unsigned mask;
     if (!axes_resolve_distinct(c, &pair, shape->rank, &mask))
         return NULL;

@@ -113,8 +113,8 @@ lz_array lz_extract_at(lz_site site, lz_array mask, lz_array x)
         return call_finish(&c, NULL);
     if (!shape_equal(&chosen->shape, &source->shape))
         return call_finish(&c, call_fail(&c, LZ_ERROR_SHAPE, "the mask is %s, but the array is %s",
-                                         shape_spell(&chosen->shape).text,
-                                         shape_spell(&source->shape).text));
+                                         shape_spell(chosen->shape).text,
+                                         shape_spell(source->shape).text));
     node *positions = node_nonzero_flat(&c, chosen);
     return call_finish(&c, node_gather(&c, node_ravel(&c, source), 0, positions));
 }
@@ -128,8 +128,8 @@ lz_array lz_compress_at(lz_site site, lz_array mask, lz_array x, int axis)
     if (chosen->shape.rank != 1 || chosen->shape.extents[0] > source->shape.extents[axis])
         return call_finish(&c, call_fail(&c, LZ_ERROR_SHAPE,
                                          "the mask is %s, but must be 1-D and fit axis %d of %s",
-                                         shape_spell(&chosen->shape).text, axis,
-                                         shape_spell(&source->shape).text));
+                                         shape_spell(chosen->shape).text, axis,
+                                         shape_spell(source->shape).text));
     node *positions =
         node_align(&c, node_nonzero_flat(&c, chosen), axis, source->shape.rank - axis - 1);
     return call_finish(&c, node_gather(&c, source, axis, positions));

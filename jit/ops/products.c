@@ -14,7 +14,7 @@ static bool factors_check(call *c, const lz_shape *a, const lz_shape *b)
     return left == right ||
            call_fail(c, LZ_ERROR_SHAPE,
                      "the shapes %s and %s do not fit: %" PRId64 " columns, and %" PRId64 " rows",
-                     shape_spell(a).text, shape_spell(b).text, left, right);
+                     shape_spell(*a).text, shape_spell(*b).text, left, right);
 }
 
 static lz_shape stack_of(const lz_shape *shape)
@@ -30,7 +30,7 @@ static bool product_shape(call *c, const lz_shape *a, const lz_shape *b, lz_shap
     *shape = left;
     if (!shape_broadcast(shape, &right))
         return call_fail(c, LZ_ERROR_SHAPE, "the stacks %s and %s do not broadcast",
-                         shape_spell(&left).text, shape_spell(&right).text);
+                         shape_spell(left).text, shape_spell(right).text);
     if (a->rank > 1)
         shape->extents[shape->rank++] = a->extents[a->rank - 2];
     if (b->rank > 1)

@@ -25,7 +25,7 @@ static bool shape_infer(call *c, lz_shape *shape, int64_t size)
     if (unknown >= 0 ? shape->extents[unknown] >= 0 : known == size)
         return true;
     return call_fail(c, LZ_ERROR_SHAPE, "%" PRId64 " elements cannot take the shape %s", size,
-                     shape_spell(shape).text);
+                     shape_spell(*shape).text);
 }
 
 lz_array lz_reshape_at(lz_site site, lz_array x, lz_shape shape)

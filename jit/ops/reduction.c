@@ -140,7 +140,7 @@ node *node_combine(call *c, combiner how, unsigned axes, node *source)
         return count == 1 ? source : node_reduce(c, how, axes, 0, 1, &source);
     if (!combiner_is_total(how))
         return call_fail(c, LZ_ERROR_SHAPE, "there are no elements along the axes of %s",
-                         shape_spell(&source->shape).text);
+                         shape_spell(source->shape).text);
     lz_shape shape = shape_reduced(&source->shape, axes);
     return node_broadcast(c, node_constant(c, source->dtype, how == COMBINE_PRODUCT), &shape);
 }

@@ -57,7 +57,7 @@ static bool walk_count_axes(call *c, walk *w, size_t count, const lz_subscript *
         return call_fail(c, LZ_ERROR_INDEX, "there may be only one ellipsis");
     if (named > (size_t)w->source->rank)
         return call_fail(c, LZ_ERROR_INDEX, "too many subscripts: %zu for the shape %s", named,
-                         shape_spell(w->source).text);
+                         shape_spell(*w->source).text);
     w->spare_axes = w->source->rank - (int)named;
     return true;
 }
@@ -130,7 +130,7 @@ static bool walk_array(call *c, walk *w, node *array)
     lz_shape covered = lz_shape_of(mask ? array->shape.rank : 1, &w->source->extents[w->axis]);
     if (mask && !shape_equal(&array->shape, &covered))
         return call_fail(c, LZ_ERROR_INDEX, "a mask of shape %s does not match %s at axis %d",
-                         shape_spell(&array->shape).text, shape_spell(w->source).text, w->axis);
+                         shape_spell(array->shape).text, shape_spell(*w->source).text, w->axis);
     s->selectors[s->selector_count++] = (selector){array, shape_size(&covered)};
     for (int k = 0; k < covered.rank; k++)
         w->indexed |= 1U << w->axis++;
@@ -214,7 +214,7 @@ node *selection_locate(call *c, const selection *s)
             return NULL;
         if (!shape_broadcast(&picked, &indices[k]->shape))
             return call_fail(c, LZ_ERROR_INDEX, "indices of shapes %s and %s do not broadcast",
-                             shape_spell(&picked).text, shape_spell(&indices[k]->shape).text);
+                             shape_spell(picked).text, shape_spell(indices[k]->shape).text);
     }
     if (shape_size(&picked) == 0)
         return node_empty(c, LZ_INT64, &picked);

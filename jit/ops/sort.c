@@ -108,7 +108,7 @@ lz_array lz_searchsorted_at(lz_site site, lz_array sorted, lz_operand values, lz
     node *wanted = node_of_operand(&c, values, search_type(&c, values, (lz_dtype)table->dtype));
     if (table->shape.rank != 1)
         call_fail(&c, LZ_ERROR_SHAPE, "the sorted array must be 1-D, not %s",
-                  shape_spell(&table->shape).text);
+                  shape_spell(table->shape).text);
     if (side != LZ_LEFT && side != LZ_RIGHT)
         call_fail(&c, LZ_ERROR_ARGUMENT, "the side is %d, not LZ_LEFT or LZ_RIGHT", (int)side);
     if (!wanted || c.failure)

@@ -1,5 +1,6 @@
 #include "runtime/caching/miss.h"
 
+#include "jit/lang/recording.h"
 #include "runtime/caching/levels.h"
 #include "runtime/caching/recipe.h"
 
@@ -25,7 +26,7 @@ typedef struct search {
 
 static const char *math_name(uint64_t math)
 {
-    return math == LZ_MATH_STRICT ? "strict" : math == LZ_MATH_FAST ? "fast" : "default";
+    return math_names[math <= LZ_MATH_FAST ? math : LZ_MATH_DEFAULT];
 }
 
 static int part_compare(text *out, const char *part, const char *stored, const char *here)

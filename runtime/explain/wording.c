@@ -83,7 +83,7 @@ static void amount_write(text *out, uint64_t count, bool of_bytes)
 
 static void type_write(text *out, const lz_explained_array *array)
 {
-    text_print(out, "%s%s, ", lz_dtype_name(array->dtype), shape_spell(&array->shape).text);
+    text_print(out, "%s%s, ", lz_dtype_name(array->dtype), shape_spell(array->shape).text);
     amount_write(out, array->bytes, true);
 }
 

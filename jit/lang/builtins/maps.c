@@ -67,7 +67,7 @@ static bool reach_check(call *c, const view *v, const lz_shape *whole, int targe
     }
     if (!inside)
         call_fail(c, LZ_ERROR_INDEX, "the view reaches outside axis %d of %s", target,
-                  shape_spell(whole).text);
+                  shape_spell(*whole).text);
     return inside;
 }
 
