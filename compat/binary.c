@@ -47,9 +47,9 @@ static bool operand_spans(const operands *o, int which)
 static lz_operand operand_as(const operands *o, int which, lz_dtype dtype)
 {
     const array_record *item = &o->items[which];
-    bool plain = item->uniform && dtype_is_floating(dtype) && o->count == 2 &&
+    bool plain = item->uniform && dtype_is_inexact(dtype) && o->count == 2 &&
                  operand_spans(o, 1 - which) &&
-                 (item->dtype == dtype || !dtype_is_floating(item->dtype));
+                 (item->dtype == dtype || !dtype_is_inexact(item->dtype));
     if (plain)
         return item->number;
     return lz_operand_array(item->dtype == dtype ? item->value : lz_astype(item->value, dtype));
@@ -59,7 +59,7 @@ static lz_operand operand_as(const operands *o, int which, lz_dtype dtype)
 
 static lz_array divide(lz_operand a, lz_operand b, lz_dtype dtype)
 {
-    if (dtype_is_floating(dtype))
+    if (dtype_is_inexact(dtype))
         return lz_div(a, b);
     if (type_is_signed_integer(dtype))
         return lz_floor_divide(lz_sub(a, lz_fmod(a, b)), b);
@@ -80,7 +80,7 @@ static lz_array power(lz_operand a, lz_operand b, lz_dtype dtype)
  * is exact. */
 static lz_array remainder_nearest(lz_context *cx, lz_operand a, lz_operand b, lz_dtype dtype)
 {
-    if (!dtype_is_floating(dtype) || dtype_is_complex(dtype))
+    if (!dtype_is_inexact(dtype) || dtype_is_complex(dtype))
         return lz_fmod(a, b);
     lz_dtype wide = type_promote(dtype, LZ_FLOAT32);
     lz_array x = a.kind == LZ_OPERAND_ARRAY ? a.as.array : lz_scalar(cx, dtype, a);

@@ -15,7 +15,7 @@ lz_array term_neutral(frame *f, combining how, lz_dtype dtype)
         return lz_scalar(f->cx, dtype, how == COMBINE_PRODUCT || how == COMBINE_ALL);
     if (dtype_is_complex(dtype) || dtype == LZ_BOOL)
         return lz_scalar(f->cx, dtype, how == COMBINE_MIN ? HUGE_VAL : 0);
-    if (dtype_is_floating(dtype))
+    if (dtype_is_inexact(dtype))
         return lz_scalar(f->cx, dtype, how == COMBINE_MIN ? HUGE_VAL : -HUGE_VAL);
     uint64_t lowest = type_is_signed_integer(dtype) ? 1ULL << (8 * lz_dtype_size(dtype) - 1) : 0;
     return lz_scalar(f->cx, dtype,
@@ -25,7 +25,7 @@ lz_array term_neutral(frame *f, combining how, lz_dtype dtype)
 lz_array terms_of(frame *f, combining how, lz_array x, const double *nan)
 {
     lz_dtype dtype = lz_dtype_of(x);
-    if (nan && dtype_is_floating(dtype))
+    if (nan && dtype_is_inexact(dtype))
         x = lz_where(lz_isnan(x), *nan, x);
     if (how == COMBINE_SUM || (how == COMBINE_PRODUCT && dtype != LZ_BOOL))
         return lz_astype(x, type_summed(dtype));
@@ -33,7 +33,7 @@ lz_array terms_of(frame *f, combining how, lz_array x, const double *nan)
         return lz_astype(lz_astype(x, LZ_BOOL), LZ_UINT32);
     if (!combining_orders(how))
         return lz_astype(x, LZ_BOOL);
-    if (!dtype_is_floating(dtype))
+    if (!dtype_is_inexact(dtype))
         return x;
     lz_array neutral = term_neutral(f, how, dtype);
     if (dtype_is_complex(dtype))
@@ -144,7 +144,7 @@ lz_array terms_scan_runs(frame *f, combining how, lz_array terms, lz_array heads
     int64_t length = lz_extent(turned, -1);
     if (lz_size(turned) <= 0)
         return terms;
-    lz_array places = lz_arange(f->cx, dtype_counting(length), length);
+    lz_array places = lz_arange(f->cx, position_dtype(length), length);
     lz_array starts = lz_reshape(lz_moveaxis(heads, axis, -1), LZ_SHAPE(-1, length));
     lz_array behind = lz_sub(places, lz_cummax(lz_where(starts, places, 0), 1));
     lz_array lines = lz_reshape(turned, LZ_SHAPE(-1, length));

@@ -15,7 +15,7 @@ static uint64_t whole_bits(double value)
 lz_operand number_for(lz_dtype dtype, lz_operand number)
 {
     bool real = number.kind == LZ_OPERAND_FLOAT;
-    if (dtype_is_floating(dtype) || dtype == LZ_NO_DTYPE)
+    if (dtype_is_inexact(dtype) || dtype == LZ_NO_DTYPE)
         return number;
     if (dtype == LZ_BOOL)
         return lz_operand_bool(real ? number.as.parts[0] != 0 : number.as.natural != 0);
@@ -96,7 +96,7 @@ af_err af_range(af_array *out, unsigned ndims, const dim_t *dims, int seq_dim, a
     int dim = seq_dim < 0 ? 0 : seq_dim;
     if (!check_dim(&f, dim))
         return frame_finish(&f);
-    lz_array line = positions_along(&f, extents, dim, dtype_counting(extents.n[dim]));
+    lz_array line = positions_along(&f, extents, dim, position_dtype(extents.n[dim]));
     return frame_return(&f, out,
                         lz_broadcast_to(lz_astype(line, dtype), dimensions_shape(extents)));
 }
@@ -111,7 +111,7 @@ af_err af_iota(af_array *out, unsigned ndims, const dim_t *dims, unsigned t_ndim
     dimensions times = t_ndims > 0 ? dimensions_in(&f, t_ndims, tdims) : (dimensions){{1, 1, 1, 1}};
     dim_t count = dimensions_elements(extents);
     lz_array block =
-        lz_reshape(lz_arange(f.cx, dtype_counting(count), count), dimensions_shape(extents));
+        lz_reshape(lz_arange(f.cx, position_dtype(count), count), dimensions_shape(extents));
     return frame_return(&f, out, lz_tile(lz_astype(block, dtype), dimensions_shape(times)));
 }
 

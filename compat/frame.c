@@ -317,13 +317,13 @@ bool check_real(frame *f, lz_array x)
 
 bool check_floating(frame *f, lz_array x)
 {
-    return frame_require(f, dtype_is_floating(lz_dtype_of(x)), AF_ERR_TYPE,
+    return frame_require(f, dtype_is_inexact(lz_dtype_of(x)), AF_ERR_TYPE,
                          "it takes floating-point arrays, not %s", type_name(lz_dtype_of(x)));
 }
 
 bool check_integer(frame *f, lz_array x, const char *what)
 {
-    return frame_require(f, !dtype_is_floating(lz_dtype_of(x)), AF_ERR_TYPE,
+    return frame_require(f, !dtype_is_inexact(lz_dtype_of(x)), AF_ERR_TYPE,
                          "%s must be integers, not %s", what, type_name(lz_dtype_of(x)));
 }
 

@@ -48,7 +48,7 @@ static lz_array positions_in(frame *f, af_array handle, dim_t extent)
     if (extent == 0)
         return lz_ravel(array_empty(f, LZ_INT32));
     bool narrow = lz_dtype_size(a.dtype) <= 4 && extent <= INT32_MAX;
-    bool negatives = dtype_is_floating(a.dtype) || type_is_signed_integer(a.dtype);
+    bool negatives = dtype_is_inexact(a.dtype) || type_is_signed_integer(a.dtype);
     lz_dtype dtype = negatives ? (narrow ? LZ_INT32 : LZ_INT64) : (narrow ? LZ_UINT32 : LZ_UINT64);
     lz_array given = lz_astype(lz_ravel(a.value), dtype);
     lz_array distance = negatives ? lz_maximum(given, lz_bitwise_invert(given)) : given;

@@ -44,7 +44,7 @@ static void element_write(const printer *p, dim_t place)
     if (dtype_is_complex(p->dtype))
         snprintf(text, sizeof text, "(%.*f,%.*f)", p->precision, float_read(data, half),
                  p->precision, float_read(data + half, half));
-    else if (dtype_is_floating(p->dtype))
+    else if (dtype_is_inexact(p->dtype))
         snprintf(text, sizeof text, "%.*f", p->precision, float_read(data, bytes));
     else
         integer_spell(text, sizeof text, data, p->dtype);

@@ -122,8 +122,8 @@ static lz_array uniform(const layout *l, lz_dtype dtype)
     if (dtype == LZ_BOOL)
         return lz_astype(lz_bitwise_and(own_bits(l), 1), dtype);
     if (!dtype_is_complex(dtype))
-        return dtype_is_floating(dtype) ? uniform_of(own_bits(l), dtype)
-                                        : lz_astype(own_bits(l), dtype);
+        return dtype_is_inexact(dtype) ? uniform_of(own_bits(l), dtype)
+                                       : lz_astype(own_bits(l), dtype);
     lz_dtype part = type_is_double(dtype) ? LZ_FLOAT64 : LZ_FLOAT32;
     lz_array bits[2];
     two_floats(l, part, bits);
@@ -152,7 +152,7 @@ static af_err random_make(const char *name, af_array *out, unsigned ndims, const
     frame_begin(&f, name);
     lz_dtype dtype = type_in(&f, type);
     dimensions extents = dimensions_in(&f, ndims, dims);
-    if (is_normal && !dtype_is_floating(dtype))
+    if (is_normal && !dtype_is_inexact(dtype))
         frame_fail(&f, AF_ERR_TYPE, "normal numbers are floating-point, not %s", type_name(dtype));
     dim_t count = dimensions_elements(extents);
     if (count == 0 && !dimensions_equal(extents, EMPTY_DIMENSIONS))

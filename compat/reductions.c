@@ -98,7 +98,7 @@ static lz_array first_number_locate(frame *f, lz_array x, int axis)
     for (int i = 0; i < line.rank && axis != EVERY_AXIS; i++)
         line.extents[i] = i == axis ? line.extents[i] : 1;
     int64_t count = terms_count(x, axis);
-    lz_array places = lz_reshape(lz_arange(f->cx, dtype_counting(count + 1), count), line);
+    lz_array places = lz_reshape(lz_arange(f->cx, position_dtype(count + 1), count), line);
     lz_array first = terms_reduce(COMBINE_MIN, lz_where(lz_isnan(x), count, places), axis);
     return lz_where(lz_less(first, count), first, 0);
 }
@@ -108,8 +108,8 @@ static lz_array first_number_locate(frame *f, lz_array x, int axis)
 static lz_array first_locate(frame *f, combining how, lz_array x, lz_array terms, int axis)
 {
     lz_array places = terms_locate(how, terms, axis);
-    return dtype_is_floating(lz_dtype_of(x)) ? lz_maximum(places, first_number_locate(f, x, axis))
-                                             : places;
+    return dtype_is_inexact(lz_dtype_of(x)) ? lz_maximum(places, first_number_locate(f, x, axis))
+                                            : places;
 }
 
 /* Of equals, a minimum is the last and a maximum the first. */
@@ -191,9 +191,9 @@ af_err af_max_ragged(af_array *val, af_array *idx, af_array in, af_array ragged_
         frame_fail(&f, AF_ERR_SIZE, "the lengths are %s, not %s",
                    dimensions_spell(lengths.dims).text, dimensions_spell(wanted).text);
     lz_array counts =
-        lz_less(positions_along(&f, a.dims, dim, dtype_counting(a.dims.n[dim])), lengths.value);
-    lz_array skipped = dtype_is_floating(a.dtype) ? lz_scalar(f.cx, a.dtype, NAN)
-                                                  : term_neutral(&f, COMBINE_MAX, a.dtype);
+        lz_less(positions_along(&f, a.dims, dim, position_dtype(a.dims.n[dim])), lengths.value);
+    lz_array skipped = dtype_is_inexact(a.dtype) ? lz_scalar(f.cx, a.dtype, NAN)
+                                                 : term_neutral(&f, COMBINE_MAX, a.dtype);
     lz_array x = lz_where(counts, a.value, skipped);
     return extremes_return(&f, val, idx, extremes_of(&f, COMBINE_MAX, x, axis_of(dim)));
 }

@@ -14,7 +14,7 @@ static lz_array predecessors(lz_array x, int axis)
 
 static lz_array first_along(frame *f, dimensions dims, int dim)
 {
-    return lz_equal(positions_along(f, dims, dim, dtype_counting(dims.n[dim])), 0);
+    return lz_equal(positions_along(f, dims, dim, position_dtype(dims.n[dim])), 0);
 }
 
 /* Where a run of equal keys starts. */

@@ -135,7 +135,7 @@ static lz_array bins_find(lz_array x, unsigned count, double low, double high)
 {
     lz_dtype given = lz_dtype_of(x), dtype = type_promote(given, LZ_FLOAT32);
     /* An f32 cannot tell large integers apart, but it can their distances from the start. */
-    if (!dtype_is_floating(given) && lz_dtype_size(given) >= 4 && fabs(low) > 0x1p23) {
+    if (!dtype_is_inexact(given) && lz_dtype_size(given) >= 4 && fabs(low) > 0x1p23) {
         bool is_signed = type_is_signed_integer(given);
         double end = ldexp(1, 8 * (int)lz_dtype_size(given) - is_signed), start = floor(low);
         if (start < end && start >= (is_signed ? -end : 0)) {
@@ -167,7 +167,7 @@ af_err af_histogram(af_array *out, af_array in, unsigned nbins, double minval, d
         return frame_return(&f, out, array_empty(&f, LZ_UINT32));
     dim_t matrices = a.dims.n[2] * a.dims.n[3];
     lz_array counts = lz_zeros(f.cx, LZ_UINT32, LZ_SHAPE(a.dims.n[3], a.dims.n[2], 1, nbins));
-    lz_dtype index = dtype_counting(lz_size(counts));
+    lz_dtype index = position_dtype(lz_size(counts));
     lz_array bins =
         lz_clip(lz_astype(bins_find(a.value, nbins, minval, maxval), index), 0, nbins - 1);
     if (matrices > 1) {

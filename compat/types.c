@@ -78,7 +78,7 @@ lz_dtype type_promote(lz_dtype a, lz_dtype b)
 
 lz_dtype type_floating(lz_dtype dtype)
 {
-    return dtype_is_floating(dtype) ? dtype : LZ_FLOAT32;
+    return dtype_is_inexact(dtype) ? dtype : LZ_FLOAT32;
 }
 
 lz_dtype type_summed(lz_dtype dtype)

@@ -14,7 +14,7 @@
 static lz_array floating(lz_array x)
 {
     lz_dtype dtype = lz_dtype_of(x);
-    return dtype_is_floating(dtype) ? x : lz_astype(x, type_floating(dtype));
+    return dtype_is_inexact(dtype) ? x : lz_astype(x, type_floating(dtype));
 }
 
 /* Adding a half before truncating would round the float just below a half up. */

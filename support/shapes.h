@@ -13,7 +13,7 @@ static inline bool dtype_is_complex(lz_dtype dtype)
 }
 
 /* Real or complex. */
-static inline bool dtype_is_floating(lz_dtype dtype)
+static inline bool dtype_is_inexact(lz_dtype dtype)
 {
     return dtype >= LZ_FLOAT16;
 }
@@ -25,7 +25,7 @@ static inline lz_dtype dtype_real(lz_dtype dtype)
 }
 
 /* The narrower of int32 and int64 that can count so many. */
-static inline lz_dtype dtype_counting(int64_t count)
+static inline lz_dtype position_dtype(int64_t count)
 {
     return count <= INT32_MAX ? LZ_INT32 : LZ_INT64;
 }

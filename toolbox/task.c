@@ -107,7 +107,7 @@ lz_dtype floating_dtype(task *t, lz_dtype dtype)
 
 lz_dtype numeric_dtype(task *t, lz_dtype dtype)
 {
-    return working_dtype(t, dtype_is_floating(dtype) ? dtype : LZ_FLOAT64);
+    return working_dtype(t, dtype_is_inexact(dtype) ? dtype : LZ_FLOAT64);
 }
 
 lz_array working_copy(task *t, lz_array x)
@@ -117,7 +117,7 @@ lz_array working_copy(task *t, lz_array x)
 
 lz_array rounded_to(task *t, lz_array x, lz_dtype dtype)
 {
-    if (dtype_is_floating(dtype) || !dtype_is_floating(lz_dtype_of(x)))
+    if (dtype_is_inexact(dtype) || !dtype_is_inexact(lz_dtype_of(x)))
         return lz_astype(x, dtype);
     return dtype == LZ_BOOL ? lz_greater(x, 0.5) : lz_astype(lz_rint(x), dtype);
 }
@@ -222,6 +222,6 @@ lz_array axis_narrow(task *t, lz_array x, int axis, int64_t start, int64_t count
 
 lz_array axis_positions(task *t, lz_dtype dtype, int64_t count, int behind)
 {
-    lz_array whole = lz_arange(t->context, dtype_counting(count), count);
+    lz_array whole = lz_arange(t->context, position_dtype(count), count);
     return axes_insert(t, lz_astype(whole, dtype), behind, 0);
 }

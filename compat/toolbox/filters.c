@@ -183,7 +183,7 @@ af_err af_sobel_operator(af_array *dx, af_array *dy, af_array img, unsigned ker_
     frame f;
     frame_begin(&f, __func__);
     lz_array x = array_in(&f, img);
-    lz_dtype dtype = dtype_is_floating(lz_dtype_of(x)) ? lz_dtype_of(x) : LZ_INT32;
+    lz_dtype dtype = dtype_is_inexact(lz_dtype_of(x)) ? lz_dtype_of(x) : LZ_INT32;
     int size = ker_size > INT16_MAX ? INT16_MAX : (int)ker_size;
     for (int dim = 0; dim < 2; dim++)
         array_out(&f, dim == 0 ? dx : dy,

@@ -16,14 +16,14 @@ static inline lz_axes axes_of_first(int count)
 static inline lz_array floats_of(lz_array x)
 {
     lz_dtype dtype = lz_dtype_of(x);
-    return dtype_is_floating(dtype) && dtype != LZ_FLOAT16 ? x : lz_astype(x, LZ_FLOAT32);
+    return dtype_is_inexact(dtype) && dtype != LZ_FLOAT16 ? x : lz_astype(x, LZ_FLOAT32);
 }
 
 /* Floats back in the type of the model; integers are rounded. */
 static inline lz_array floats_back(lz_array x, lz_array model)
 {
     lz_dtype dtype = lz_dtype_of(model);
-    return lz_astype(dtype_is_floating(dtype) ? x : lz_rint(x), dtype);
+    return lz_astype(dtype_is_inexact(dtype) ? x : lz_rint(x), dtype);
 }
 
 #endif

@@ -9,7 +9,7 @@ static lz_array operand_for(lz_array x, af_match_type type)
 {
     if (type != AF_SHD)
         return floats_of(x);
-    return dtype_is_floating(lz_dtype_of(x)) ? lz_astype(x, LZ_INT32) : x;
+    return dtype_is_inexact(lz_dtype_of(x)) ? lz_astype(x, LZ_INT32) : x;
 }
 
 af_err af_match_template(af_array *out, af_array search_img, af_array template_img,
@@ -41,7 +41,7 @@ static lz_array points_in(frame *f, af_array handle, dim_t dist_dim)
 static bool distances_need_widening(lz_dtype dtype, int64_t length, af_match_type type)
 {
     size_t bits = 8 * lz_dtype_size(dtype) * (type == AF_SSD ? 2 : 1);
-    return dtype_is_floating(dtype) || bits > 24 || length > (int64_t)1 << (24 - bits);
+    return dtype_is_inexact(dtype) || bits > 24 || length > (int64_t)1 << (24 - bits);
 }
 
 static af_err neighbours_find(const char *name, af_array *idx, af_array *dist, af_array query,

@@ -38,7 +38,7 @@ static lz_array positions_in(frame *f, grid along)
     lz_array positions = array_in(f, along.positions);
     lz_dtype dtype = lz_dtype_of(positions);
     if (!check_dim(f, along.dim) ||
-        !frame_require(f, dtype_is_floating(dtype) && !dtype_is_complex(dtype), AF_ERR_ARG,
+        !frame_require(f, dtype_is_inexact(dtype) && !dtype_is_complex(dtype), AF_ERR_ARG,
                        "the positions must be real and floating-point, not %s", type_name(dtype)) ||
         !frame_require(f, along.step != 0, AF_ERR_ARG, "the step must not be 0"))
         return positions;
@@ -162,7 +162,7 @@ static bool extent_set(warp *w, int dim, double extent)
 /* The result's positions along dimension 0 or 1. */
 static lz_array places_along(warp *w, int dim)
 {
-    lz_array places = lz_arange(w->f.cx, dtype_counting(w->to[dim]), w->to[dim]);
+    lz_array places = lz_arange(w->f.cx, position_dtype(w->to[dim]), w->to[dim]);
     lz_shape shape = LZ_SHAPE(1, 1, dim == 1 ? -1 : 1, dim == 0 ? -1 : 1);
     return lz_reshape(lz_astype(places, LZ_FLOAT32), shape);
 }

@@ -32,12 +32,6 @@ static inline bool dtype_is_integer(lz_dtype dtype)
     return dtype >= LZ_INT8 && dtype <= LZ_UINT64;
 }
 
-/* Float or complex. */
-static inline bool dtype_is_inexact(lz_dtype dtype)
-{
-    return dtype >= LZ_FLOAT16;
-}
-
 /* Bool, the integers, the floats and the complex types each take the kinds before them, and their
  * own. A weak number has the type of an array that takes its kind. */
 static inline bool dtype_takes_kind(lz_dtype dtype, lz_dtype given)
@@ -71,12 +65,6 @@ static inline lz_dtype dtype_accumulated(lz_dtype terms, lz_dtype asked)
     if (dtype_is_inexact(terms))
         return terms;
     return dtype_kind_of(terms) == KIND_UNSIGNED ? LZ_UINT64 : LZ_INT64;
-}
-
-/* The faster type that holds positions and sums of them up to `limit`. */
-static inline lz_dtype position_dtype(int64_t limit)
-{
-    return limit <= INT32_MAX ? LZ_INT32 : LZ_INT64;
 }
 
 /* One value as a kernel takes it: the bytes of dtype_computed(its type), then zeros. */

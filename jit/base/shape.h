@@ -34,4 +34,11 @@ bool shape_equal(const lz_shape *a, const lz_shape *b);
 /* Broadcasts *shape with `other`. If they do not fit, returns false and leaves it alone. */
 bool shape_broadcast(lz_shape *shape, const lz_shape *other);
 
+/* The axes before a matrix's two; none for a vector. */
+static inline lz_shape shape_stack(const lz_shape *shape)
+{
+    return shape->rank < 2 ? (lz_shape){0}
+                           : shape_splice(shape, shape->rank - 2, 2, &(lz_shape){0});
+}
+
 #endif

@@ -17,16 +17,10 @@ static bool factors_check(call *c, const lz_shape *a, const lz_shape *b)
                      shape_spell(*a).text, shape_spell(*b).text, left, right);
 }
 
-static lz_shape stack_of(const lz_shape *shape)
-{
-    return shape->rank < 2 ? (lz_shape){0}
-                           : shape_splice(shape, shape->rank - 2, 2, &(lz_shape){0});
-}
-
 /* A vector gives the product no axis. */
 static bool product_shape(call *c, const lz_shape *a, const lz_shape *b, lz_shape *shape)
 {
-    lz_shape left = stack_of(a), right = stack_of(b);
+    lz_shape left = shape_stack(a), right = shape_stack(b);
     *shape = left;
     if (!shape_broadcast(shape, &right))
         return call_fail(c, LZ_ERROR_SHAPE, "the stacks %s and %s do not broadcast",

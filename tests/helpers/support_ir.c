@@ -63,3 +63,12 @@ const char *after_pass(ir_pass *pass, const ir_target *target, const char *progr
     ir_release(after);
     return printed;
 }
+
+void assert_pass_returns(ir_pass *pass, const char *program)
+{
+    error *failure = NULL;
+    const ir_function *f = function_read(program);
+    assert_ptr_equal(pass(f, &cpu_target, &failure), f);
+    ir_release(f);
+    ir_release(f);
+}

@@ -17,4 +17,7 @@ const char *function_text(const ir_function *f);
 /* Reads a program, runs the pass, has the verifier check the outcome, and prints that. */
 const char *after_pass(ir_pass *pass, const ir_target *target, const char *program);
 
+/* Asserts that the pass finds nothing to do, and gives back the very function. */
+void assert_pass_returns(ir_pass *pass, const char *program);
+
 #endif

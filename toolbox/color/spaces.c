@@ -93,7 +93,7 @@ static bool channels_check(task *t, lz_array x, int axis)
 static lz_array convert(task *t, lz_array x, lz_color_space from, lz_color_space to, int axis)
 {
     lz_dtype dtype = lz_dtype_of(x);
-    if (!dtype_is_floating(dtype) && dtype != LZ_UINT8 && dtype != LZ_UINT16)
+    if (!dtype_is_inexact(dtype) && dtype != LZ_UINT8 && dtype != LZ_UINT16)
         return task_fail(t, LZ_ERROR_TYPE, "colours are floats, uint8 or uint16, not %s",
                          lz_dtype_name(dtype));
     if (from != LZ_COLOR_GRAY && !channels_check(t, x, axis))

@@ -51,7 +51,7 @@ lz_array lz_ifftshift_at(lz_site site, lz_array x, lz_axes axes)
 static lz_array frequencies_make(task *t, lz_dtype dtype, int64_t length, double spacing, bool half)
 {
     dtype = dtype == LZ_NO_DTYPE ? numeric_dtype(t, LZ_INT64) : dtype;
-    if (!dtype_is_floating(dtype) || lz_dtype_size(dtype) == 0)
+    if (!dtype_is_inexact(dtype) || lz_dtype_size(dtype) == 0)
         return task_fail(t, LZ_ERROR_TYPE, "frequencies cannot be %s", lz_dtype_name(dtype));
     if (length < 1)
         return task_fail(t, LZ_ERROR_SHAPE, "the length must be positive, not %" PRId64, length);

@@ -148,7 +148,7 @@ static bool picture_measure(task *t, picture *p, lz_array image, const codec *fo
                            "an image is [rows, columns] or [rows, columns, 1 to 4], not %s",
                            shape_spell(shape).text);
     if (dtype != LZ_BOOL && dtype != LZ_UINT8 && dtype != LZ_UINT16 &&
-        (!dtype_is_floating(dtype) || dtype_is_complex(dtype)))
+        (!dtype_is_inexact(dtype) || dtype_is_complex(dtype)))
         return task_refuse(t, LZ_ERROR_TYPE,
                            "an image is uint8, uint16, bool or floats from 0 to 1, not %s",
                            lz_dtype_name(dtype));
@@ -206,12 +206,12 @@ static bool picture_fetch(task *t, picture *p, lz_array image, const codec *form
         working = working_copy(t, image);
         image = rounded_to(t, lz_mul(working, scale), stored);
     }
-    if (dtype_is_floating(dtype))
+    if (dtype_is_inexact(dtype))
         image = samples_guarded(t, image, working);
     if (!picture_allocate(p))
         return task_refuse(t, LZ_ERROR_MEMORY, "%s", p->complaint);
     t->status = lz_read(image, (void *)p->pixels, p->rows * picture_row_bytes(p));
-    if (t->status == LZ_ERROR_INDEX && dtype_is_floating(dtype))
+    if (t->status == LZ_ERROR_INDEX && dtype_is_inexact(dtype))
         return range_refuse(t, working);
     return t->status == LZ_OK;
 }

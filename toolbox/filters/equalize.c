@@ -9,7 +9,7 @@ static int64_t levels_of(lz_dtype dtype)
 {
     if (dtype == LZ_BOOL)
         return 2;
-    if (dtype_is_floating(dtype) || lz_dtype_size(dtype) > 2)
+    if (dtype_is_inexact(dtype) || lz_dtype_size(dtype) > 2)
         return MOST_LEVELS;
     return (int64_t)1 << (8 * lz_dtype_size(dtype) - (dtype < LZ_UINT8));
 }
@@ -18,7 +18,7 @@ static int64_t levels_of(lz_dtype dtype)
  * in the middle of each, but are stretched to hold any finite value beyond. */
 static lz_array levels_find(task *t, lz_array x, int64_t levels)
 {
-    bool floating = dtype_is_floating(lz_dtype_of(x));
+    bool floating = dtype_is_inexact(lz_dtype_of(x));
     /* In halves, so that no difference overflows. */
     lz_array half = lz_mul(lz_ravel(working_copy(t, x)), 0.5);
     lz_array finite = lz_where(lz_isfinite(half), half, 0);
@@ -40,7 +40,7 @@ static lz_array equalize(task *t, lz_array x, int64_t levels)
                          lz_dtype_name(dtype), (int)levels_of(dtype));
     if (lz_size(x) == 0)
         return x;
-    bool floating = dtype_is_floating(dtype);
+    bool floating = dtype_is_inexact(dtype);
     lz_array level = levels_find(t, x, levels);
     lz_array counts = lz_histogram(level, levels, 0, levels);
 

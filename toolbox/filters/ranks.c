@@ -83,7 +83,7 @@ typedef struct morph {
 
 static lz_operand range_end(lz_dtype dtype, bool upper)
 {
-    if (dtype_is_floating(dtype))
+    if (dtype_is_inexact(dtype))
         return lz_operand_float(upper ? INFINITY : -INFINITY);
     if (dtype == LZ_BOOL)
         return lz_operand_bool(upper);

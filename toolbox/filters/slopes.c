@@ -11,7 +11,7 @@ static lz_array gradient(task *t, lz_array x, double spacing)
     lz_array padded = margins_pad(t, x, margins_centred(LZ_SHAPE(3)), LZ_PAD_EDGE, LZ_OPERAND(0));
     lz_array rise =
         lz_sub(axis_narrow(t, padded, -1, 2, extent), axis_narrow(t, padded, -1, 0, extent));
-    lz_array place = axis_positions(t, dtype_counting(extent), extent, 0);
+    lz_array place = axis_positions(t, position_dtype(extent), extent, 0);
     lz_array at_end = lz_logical_or(lz_equal(place, 0), lz_equal(place, extent - 1));
     return lz_mul(lz_where(at_end, rise, lz_mul(rise, 0.5)), 1 / spacing);
 }

@@ -20,7 +20,7 @@ static lz_array argument_factor(lz_invocation *call, int argument, int type_argu
     lz_dtype own = lz_dtype_of(factor);
     if (dtype == LZ_NO_DTYPE)
         return factor;
-    if (dtype_is_floating(own) > dtype_is_floating(dtype) ||
+    if (dtype_is_inexact(own) > dtype_is_inexact(dtype) ||
         dtype_is_complex(own) > dtype_is_complex(dtype))
         lz_invocation_fail(call, LZ_ERROR_TYPE, "dtype would drop a fraction or an imaginary part");
     return lz_astype(factor, dtype);
@@ -86,7 +86,7 @@ static void results_return(lz_invocation *call, bool narrows, size_t count, lz_a
 {
     for (size_t k = 0; narrows && k < count; k++) {
         lz_dtype own = lz_dtype_of(results[k]);
-        if (dtype_is_floating(own))
+        if (dtype_is_inexact(own))
             results[k] = lz_astype(results[k], dtype_is_complex(own) ? LZ_COMPLEX64 : LZ_FLOAT32);
     }
     if (count == 1)

@@ -103,7 +103,7 @@ static lz_array slope_at_coordinates(lz_invocation *call, lz_array f, lz_array p
     if (lz_rank(places) != 1 || lz_size(places) != n)
         return lz_failure(lz_invocation_context(call), "gradient", LZ_ERROR_SHAPE,
                           "a spacing is a number, or has a coordinate for each place on its axis");
-    if (!dtype_is_floating(lz_dtype_of(places)))
+    if (!dtype_is_inexact(lz_dtype_of(places)))
         places = lz_astype(places, dtype_widest(call, lz_dtype_of(places)));
     lz_array gaps = lz_diff(places), ends[2];
     for (int side = 0; side < 2; side++) {
@@ -150,7 +150,7 @@ static void call_gradient(lz_invocation *call, void *data)
         lz_invocation_fail(call, LZ_ERROR_ARGUMENT, "give one spacing, or one for each axis");
     if (lz_invocation_status(call) != LZ_OK)
         return;
-    if (!dtype_is_floating(lz_dtype_of(f)))
+    if (!dtype_is_inexact(lz_dtype_of(f)))
         f = lz_astype(f, dtype_widest(call, lz_dtype_of(f)));
     for (int k = 0; k < count; k++) {
         int axis = axes.listed ? axes.items[k] : k;

@@ -8,7 +8,7 @@ static lz_array sum_in_type(task *t, lz_array terms, int axis)
     lz_dtype dtype = lz_dtype_of(terms);
     if (dtype == LZ_BOOL)
         return lz_any(terms, axis);
-    return dtype_is_floating(dtype) ? lz_sum(terms, axis) : lz_sum(terms, axis, LZ_DTYPE(dtype));
+    return dtype_is_inexact(dtype) ? lz_sum(terms, axis) : lz_sum(terms, axis, LZ_DTYPE(dtype));
 }
 
 static lz_array half_widen(task *t, lz_array x)

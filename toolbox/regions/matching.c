@@ -76,7 +76,7 @@ static bool operands_prepare(task *t, lz_array *x, lz_array *patterns, lz_match 
         return false;
     lz_dtype common = lz_promote_types(lz_dtype_of(*x), lz_dtype_of(*patterns));
     *dtype = match == LZ_MATCH_SHD ? LZ_INT64 : floating_dtype(t, lz_dtype_of(*x));
-    if (match == LZ_MATCH_SHD && dtype_is_floating(common))
+    if (match == LZ_MATCH_SHD && dtype_is_inexact(common))
         return task_refuse(t, LZ_ERROR_TYPE, "bits are compared in integers, not in %s and %s",
                            lz_dtype_name(lz_dtype_of(*x)), lz_dtype_name(lz_dtype_of(*patterns)));
     lz_dtype working = match == LZ_MATCH_SHD ? common : working_dtype(t, *dtype);
@@ -127,7 +127,7 @@ static lz_array least_find(task *t, lz_array scores, int64_t count, lz_array *le
         *least = lz_top_k(scores, count, -1, LZ_ASCENDING);
         return lz_arg_top_k(scores, count, -1, LZ_ASCENDING);
     }
-    bool floating = dtype_is_floating(lz_dtype_of(scores));
+    bool floating = dtype_is_inexact(lz_dtype_of(scores));
     lz_array numbers = floating ? lz_fmin(scores, INFINITY) : scores;
     lz_array place = lz_argmin(numbers, -1, LZ_KEEPDIMS);
     *least = lz_min(numbers, -1, LZ_KEEPDIMS);
@@ -136,7 +136,7 @@ static lz_array least_find(task *t, lz_array scores, int64_t count, lz_array *le
     /* Where the least is infinite, NaNs have tied with it. */
     int64_t none = lz_extent(scores, -1);
     lz_array places =
-        lz_where(lz_isnan(scores), none, axis_positions(t, dtype_counting(none), none, 0));
+        lz_where(lz_isnan(scores), none, axis_positions(t, position_dtype(none), none, 0));
     lz_array first = lz_min(places, -1, LZ_KEEPDIMS), found = lz_less(first, none);
     place = lz_where(lz_logical_and(found, lz_equal(*least, INFINITY)), first, place);
     *least = lz_where(found, *least, NAN);

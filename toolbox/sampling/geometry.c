@@ -9,7 +9,7 @@ enum {
     SINGLE_EXTENT = 1 << 16 /* past this, float32 misplaces a sample by 1/256 of a step or more */
 };
 
-static lz_dtype position_dtype(task *t, lz_array x, const lz_shape *to)
+static lz_dtype coordinate_dtype(task *t, lz_array x, const lz_shape *to)
 {
     lz_shape from = extents_last(x, to->rank);
     bool vast = false;
@@ -52,7 +52,7 @@ static lz_array resize(task *t, lz_array x, lz_shape to, lz_interpolation method
     if (!sampler_check(t, &(sampler){.method = method}) || !extents_check(t, &to) ||
         !axes_choose(t, &axes, to.rank, x))
         return t->failure;
-    lz_dtype dtype = position_dtype(t, axes_to_end(t, x, axes), &to);
+    lz_dtype dtype = coordinate_dtype(t, axes_to_end(t, x, axes), &to);
     lz_array resized = x;
     for (int k = 0; k < to.rank; k++) {
         int axis = axes.items[k] - lz_rank(x);
@@ -114,7 +114,7 @@ static bool warp_begin(task *t, warp *w, lz_array x)
 /* The matrix has `rows` rows of three. */
 static lz_array warp_finish(task *t, const warp *w, const lz_operand *matrix, int rows)
 {
-    lz_dtype dtype = position_dtype(t, w->image, &w->to);
+    lz_dtype dtype = coordinate_dtype(t, w->image, &w->to);
     lz_array row = axis_positions(t, dtype, w->to.extents[0], 1);
     lz_array column = axis_positions(t, dtype, w->to.extents[1], 0), positions[3];
     for (int k = 0; k < rows; k++, matrix += 3)
@@ -199,7 +199,7 @@ static lz_array transform(task *t, warp *w, lz_array matrix, lz_shape to)
     if (to.rank != 2)
         return task_fail(t, LZ_ERROR_SHAPE, "the new shape needs 2 extents, not %d", to.rank);
     w->to = to;
-    matrix = lz_astype(matrix, position_dtype(t, w->image, &to));
+    matrix = lz_astype(matrix, coordinate_dtype(t, w->image, &to));
     lz_operand elements[9] = {0};
     for (int k = 0; k < 3 * shape.extents[0]; k++)
         elements[k] = lz_operand_array(lz_index(matrix, k / 3, k % 3));

@@ -158,7 +158,7 @@ lz_array sample_at(task *t, lz_array x, int count, const lz_array *positions, in
     if (how->border == LZ_PAD_CONSTANT)
         return outside_fill(t, values, &extents, positions, how);
     /* A position that is not finite has no neighbours. */
-    for (int k = 0; k < count && dtype_is_floating(lz_dtype_of(values)); k++)
+    for (int k = 0; k < count && dtype_is_inexact(lz_dtype_of(values)); k++)
         values = lz_where(lz_isfinite(positions[k]), values, NAN);
     return values;
 }

@@ -139,6 +139,6 @@ lz_array convolve_by_checked_fft(task *t, convolution c)
     lz_array verdicts = lz_launch(
         &kernel, dtype_real(spectral), LZ_SHAPE(members, VERDICT_NUMBERS), x.statistics,
         weights.statistics, lz_max(size_of(t, circular), axes), members, x.step, weights.step,
-        (int64_t)terms, lz_size(circular) / members, (int)widened, (int)!dtype_is_floating(dtype));
+        (int64_t)terms, lz_size(circular) / members, (int)widened, (int)!dtype_is_inexact(dtype));
     return results_check(t, &c, &x, &weights, circular, verdicts);
 }

@@ -18,7 +18,7 @@ static lz_array sequences_combine(task *t, lz_array a, lz_array v, lz_convolutio
 {
     lz_dtype dtype = lz_promote_types(lz_dtype_of(a), lz_dtype_of(v));
     /* The low bits of an int64 sum are those of any narrower one, and bools are counted. */
-    lz_dtype working = dtype_is_floating(dtype) ? lz_promote_types(dtype, LZ_FLOAT32) : LZ_INT64;
+    lz_dtype working = dtype_is_inexact(dtype) ? lz_promote_types(dtype, LZ_FLOAT32) : LZ_INT64;
     a = lz_astype(lz_ravel(a), working);
     v = lz_astype(lz_ravel(v), working);
     if (correlates && dtype_is_complex(dtype))

@@ -16,11 +16,6 @@ enum {
     CPU_BYTES = 256
 };
 
-static lz_shape stack_of(const lz_shape *shape)
-{
-    return shape_splice(shape, shape->rank - 2, 2, &(lz_shape){0});
-}
-
 static lz_shape matrix_of(const lz_shape *shape)
 {
     return shape_splice(shape, 0, shape->rank - 2, &(lz_shape){0});
@@ -48,7 +43,7 @@ ir_problem matmul_infer(ir_instruction *in)
     lz_shape left = matrix_of(&a->shape), right = matrix_of(&b->shape);
     IR_REQUIRE(left.extents[1] == right.extents[0] && left.extents[1] > 0, SHAPE,
                "there must be as many columns on the left as rows on the right, and some");
-    lz_shape stack = stack_of(&a->shape), other = stack_of(&b->shape);
+    lz_shape stack = shape_stack(&a->shape), other = shape_stack(&b->shape);
     IR_REQUIRE(shape_broadcast(&stack, &other), SHAPE, "the stacks do not broadcast");
     in->dtype = a->dtype;
     in->shape = stack_with(stack, (lz_shape){2, {left.extents[0], right.extents[1]}});
@@ -64,7 +59,7 @@ void matmul_print(printer *p, const ir_instruction *in)
 static const ir_instruction *stack_fill(ir_builder *b, const ir_instruction *x,
                                         const ir_instruction *product)
 {
-    lz_shape whole = stack_with(stack_of(&product->shape), matrix_of(&x->shape));
+    lz_shape whole = stack_with(shape_stack(&product->shape), matrix_of(&x->shape));
     view spread = view_broadcast(&x->shape, &whole);
     return ir_view(b, x, &spread);
 }

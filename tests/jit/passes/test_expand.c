@@ -3,11 +3,7 @@
 
 TEST(a_function_with_nothing_to_expand_is_returned)
 {
-    error *failure = NULL;
-    const ir_function *f = function_read("x: float32[9]; exp(x)");
-    assert_ptr_equal(expand_pass(f, &cpu_target, &failure), f);
-    ir_release(f);
-    ir_release(f);
+    assert_pass_returns(expand_pass, "x: float32[9]; exp(x)");
 }
 
 TEST(a_thin_product_becomes_a_sum)

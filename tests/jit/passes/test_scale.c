@@ -3,11 +3,7 @@
 
 TEST(products_of_integers_are_left_alone)
 {
-    error *failure = NULL;
-    const ir_function *f = function_read("n: int64[9]; prod(n)");
-    assert_ptr_equal(scale_pass(f, &cpu_target, &failure), f);
-    ir_release(f);
-    ir_release(f);
+    assert_pass_returns(scale_pass, "n: int64[9]; prod(n)");
 }
 
 TEST(products_of_over_two_floats_are_scaled)

@@ -12,11 +12,7 @@ static const ir_function *expand_and_share(const ir_function *f, const ir_target
 
 TEST(a_function_without_stages_is_returned)
 {
-    error *failure = NULL;
-    const ir_function *f = function_read("x: float32[9]; sort(x)");
-    assert_ptr_equal(share_pass(f, &cpu_target, &failure), f);
-    ir_release(f);
-    ir_release(f);
+    assert_pass_returns(share_pass, "x: float32[9]; sort(x)");
 }
 
 TEST(values_and_positions_come_from_one_sort)
