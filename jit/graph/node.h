@@ -19,7 +19,7 @@ enum {
     NODE_LIST                   /* no value: further operands of the node that has it as its last */
 };
 
-_Static_assert(NODE_LIST < 32, "a set of kinds is an unsigned");
+_Static_assert(NODE_LIST < 64, "a set of kinds has 64 bits");
 
 /* What does not fit in a node. */
 typedef union node_detail {

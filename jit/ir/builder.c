@@ -72,7 +72,7 @@ const ir_instruction *ir_append(ir_builder *b, const ir_instruction *model)
         in->as.map = memcpy(operands + model->operand_count, model->as.map, carried);
     f->check_count += in->kind == IR_CHECK;
     f->has_stages |= in->is_stage;
-    f->kinds |= 1U << in->kind;
+    f->kinds |= (uint64_t)1 << in->kind;
     return in;
 }
 

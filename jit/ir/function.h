@@ -52,7 +52,7 @@ typedef LIST(const ir_instruction *) ir_list;
 typedef struct ir_function {
     ir_list instructions, results;
     size_t check_count;
-    unsigned kinds; /* a bit for each that it has */
+    uint64_t kinds; /* a bit for each that it has */
     bool has_stages;
     size_t bytes; /* of all its memory */
     /* Private. */

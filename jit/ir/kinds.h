@@ -14,6 +14,7 @@
 #define JIT_IR_KINDS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* clang-format off */
 #define IR_KINDS(FUSED, STORED, EXPANDED)                                                          \
@@ -59,16 +60,16 @@ typedef enum ir_payload {
     PAYLOAD_KERNEL
 } ir_payload;
 
-/* These two take any number below 32, and fold to a test of one bit. */
+/* These two take any number below 64, and fold to a test of one bit. */
 __attribute__((always_inline)) static inline bool ir_kind_carries(unsigned kind, ir_payload payload)
 {
-#define IR_CARRIES(id, name, carried, ...) | (unsigned)(payload == PAYLOAD_##carried) << IR_##id
+#define IR_CARRIES(id, name, carried, ...) | (uint64_t)(payload == PAYLOAD_##carried) << IR_##id
     return (0 IR_KINDS(IR_CARRIES, IR_CARRIES, IR_CARRIES)) >> kind & 1;
 }
 
 static inline bool ir_kind_expands(unsigned kind)
 {
-#define IR_BIT(id, ...) | 1U << IR_##id
+#define IR_BIT(id, ...) | (uint64_t)1 << IR_##id
     return (0 IR_KINDS(IR_NO_ROW, IR_NO_ROW, IR_BIT)) >> kind & 1;
 }
 
