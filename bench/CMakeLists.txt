@@ -15,3 +15,11 @@ endforeach()
 if(TARGET lazuli_mpi)
     target_link_libraries(bench_scaling_mpi PRIVATE lazuli::mpi)
 endif()
+
+file(GLOB whole_sources CONFIGURE_DEPENDS whole/*.c)
+target_sources(bench_programs PRIVATE ${whole_sources})
+
+# So that a copy of the build folder can run the comparison.
+foreach(script compare_programs program_peers compare peers results)
+    configure_file(${script}.py ${script}.py COPYONLY)
+endforeach()

@@ -38,12 +38,12 @@ class Run(NamedTuple):
             yield Row.parse({**record, "device": device, "version": version})
 
 
-def run(title: str, command: Sequence[str | Path]) -> Run:
+def run(title: str, command: Sequence[str | Path], columns: int = 5) -> Run:
     """Each program has a process of its own, so that it returns the device's memory."""
     print(f"Timing {title}", file=sys.stderr, flush=True)
     done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     # Libraries print their own remarks among the rows.
-    lines = [line for line in done.stdout.splitlines() if line.count(",") == 4]
+    lines = [line for line in done.stdout.splitlines() if line.count(",") == columns - 1]
     remarks = done.stderr.strip().splitlines()
     facts = dict(line.split(": ", 1) for line in remarks if ": " in line)
     failure = None

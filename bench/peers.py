@@ -234,12 +234,16 @@ def measure(
     return f"{median * 1e3:.5f},{traffic / median / 1e9:.1f},{first * 1e3:.0f}"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def peer_parser(description: str | None, subjects: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("device", choices=["gpu", "cpu"])
     parser.add_argument("peer", choices=LOADERS)
-    parser.add_argument("workloads", nargs="*", help="default: all")
-    request = parser.parse_args()
+    parser.add_argument(subjects, nargs="*", help="default: all")
+    return parser
+
+
+def main() -> None:
+    request = peer_parser(__doc__, "workloads").parse_args()
     gpu = request.device == "gpu"
     peer = LOADERS[request.peer](gpu)
     print(f"version: {peer.version}", file=sys.stderr)
