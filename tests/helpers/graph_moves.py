@@ -347,6 +347,23 @@ def assignment(m):
     m.add(f"$ = copy({a}); $[{subscripts}] = {value}")
 
 
+@move(7)
+def masking(m):
+    """Work on what a mask selects, which is then reduced or written back under the same mask."""
+    a = m.operand(rank=1)
+    first = m.pick(0, m.between(0, m.array(a).ndim - 1))
+    covered = m.shape(a)[first : m.between(first + 1, m.array(a).ndim)]
+    place = f"[{':, ' * first}{m.mask(covered)}]"
+    part = m.add(a + place)
+    if m.chance(0.7):
+        other = m.number(a) if m.chance(0.4) else m.add(m.fresh(m.shape(a)) + place)
+        part = m.add(f"{part} + {other}", Rule.ADDS)
+    if m.chance(0.5):
+        reduce(m, part, m.pick(None, first, m.axes(part)), m.chance(0.3))
+    else:
+        m.add(f"$ = {m.fresh(m.shape(a), m.array(part).dtype)}.copy(); ${place} = {part}")
+
+
 @move(1)
 def accumulation(m):
     a = m.operand(rank=1)
