@@ -38,6 +38,7 @@ typedef struct value {
     uint32_t place;    /* in the cluster's order, plus one */
     uint16_t stage;
     uint8_t reserved_bytes;          /* of arguments, in case a demand is met by a load */
+    bool rare;                       /* a demand that only the borders of updates use */
     bool scattered, staged, of_scan; /* as in an instruction */
 } value;
 
@@ -81,6 +82,7 @@ typedef struct cluster {
     loop_split split;
     bool partial; /* it stores partial results */
     bool serial;  /* a loop directly inside space 0 must be serial, as deeper ones always are */
+    bool rare;    /* the demand being met is rare, and so are those that it makes */
 
     const user_function *functions[KERNEL_MAX_FUNCTIONS]; /* that it calls, then NULL */
 

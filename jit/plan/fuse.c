@@ -10,9 +10,6 @@ enum {
     JOIN_WINDOW = 16 /* clusters to look through for a sibling, so that planning stays linear */
 };
 
-#define EACH_DEMAND(p, e, i) \
-    for (uint32_t i = (e)->first_demand; (i) != NO_ENTRY; (i) = (p)->demands.items[i].next)
-
 /* Whether the cluster has used `quarters` of a budget. */
 static cut_reason cluster_fullness(const planner *p, const cluster *d, int64_t quarters)
 {
@@ -25,7 +22,7 @@ static cut_reason cluster_fullness(const planner *p, const cluster *d, int64_t q
 
 static bool repeating_is_cheap(const entry *e, int64_t instances)
 {
-    if (instances == 1 || entry_is_view(e))
+    if (instances <= 1 || entry_is_view(e))
         return true;
     if (e->reduced)
         return false;
@@ -62,7 +59,9 @@ static cut_reason entry_cut_reason(const planner *p, const entry *e)
     /* A few elements beside the whole, such as the shift of a variance, are no second pass. */
     if (instances == 2 && samples == 1 && !e->reduced)
         return CUT_NONE;
-    return instances == 0 || repeating_is_cheap(e, instances) ? CUT_NONE : CUT_RECOMPUTED;
+    if (instances > 1)
+        instances -= demands_excused(p, e, NO_ENTRY);
+    return repeating_is_cheap(e, instances) ? CUT_NONE : CUT_RECOMPUTED;
 }
 
 /* ---- Where to store ---- */
@@ -110,6 +109,8 @@ static bool address_covers(const cluster *d, value_id address, int64_t size, boo
     return visited && v->number == 0 && stride == size;
 }
 
+static bool store_as_sibling(planner *p, uint32_t index, uint32_t cluster_id);
+
 /* Stores the entry from the earliest kernel that needs it, where that computes it anyway. */
 static bool store_where_demanded(planner *p, uint32_t index, uint32_t cluster_id)
 {
@@ -134,7 +135,11 @@ static bool store_where_demanded(planner *p, uint32_t index, uint32_t cluster_id
             address = candidate;
         }
     }
-    if (covering == 0 || !repeating_is_cheap(e, instances))
+    instances -= demands_excused(p, e, cluster_id);
+    /* A kernel that needs only the entry's borders can compute the rest beside its own work. */
+    if (covering == 0)
+        return instances == 0 && store_as_sibling(p, index, cluster_id);
+    if (!repeating_is_cheap(e, instances))
         return false;
     cluster_store(d, index, e->dtype, address, covering);
     return true;

@@ -14,16 +14,31 @@ enum {
     CACHED_SIZE = 1 << 22 /* and a smaller one is cheaper to store in any case */
 };
 
+static value_id demand_intern(cluster *d, value model, const entry *e, const location *place)
+{
+    term positions[LZ_MAX_RANK];
+    for (int axis = 0; axis < e->shape.rank; axis++)
+        positions[axis] = (term){e->shape.extents[axis] > 1 ? place->at[axis] : 0, 1};
+    model.kind = VALUE_DEMAND;
+    model.term_count = (uint32_t)e->shape.rank;
+    return cluster_intern(d, model, positions);
+}
+
+static void demand_list(planner *p, uint32_t cluster_id, uint32_t *first, value_id demanded)
+{
+    if (list_push(&p->demands, (demand){cluster_id, *first, demanded}))
+        *first = (uint32_t)p->demands.count - 1;
+    else
+        p->clusters.items[cluster_id]->failed = true;
+}
+
 value_id lower_demand(planner *p, uint32_t cluster_id, uint32_t index, const location *place)
 {
     cluster *d = p->clusters.items[cluster_id];
     entry *e = &p->entries.items[index];
-    term positions[LZ_MAX_RANK];
-    for (int axis = 0; axis < e->shape.rank; axis++)
-        positions[axis] = (term){e->shape.extents[axis] > 1 ? place->at[axis] : 0, 1};
     size_t known = d->values.count;
-    value model = {.kind = VALUE_DEMAND, .number = index, .term_count = (uint32_t)e->shape.rank};
-    value_id demanded = cluster_intern(d, model, positions);
+    value_id demanded = demand_intern(d, (value){.number = index, .rare = true}, e, place);
+    cluster_value(d, demanded)->rare &= d->rare;
     if (d->values.count == known)
         return demanded;
     /* Any demand may end as a buffer, which further demands for the entry then share. */
@@ -31,11 +46,17 @@ value_id lower_demand(planner *p, uint32_t cluster_id, uint32_t index, const loc
         e->first_demand == NO_ENTRY || p->demands.items[e->first_demand].cluster != cluster_id;
     cluster_value(d, demanded)->reserved_bytes = first ? POINTER_BYTES : POINTER_BYTES / 2;
     d->argument_bytes += cluster_value(d, demanded)->reserved_bytes;
-    if (list_push(&p->demands, (demand){cluster_id, e->first_demand, demanded}))
-        e->first_demand = (uint32_t)p->demands.count - 1;
-    else
-        d->failed = true;
+    demand_list(p, cluster_id, &e->first_demand, demanded);
     return demanded;
+}
+
+void lower_note_folded(planner *p, uint32_t cluster_id, uint32_t index, const location *place)
+{
+    entry *e = &p->entries.items[index];
+    /* Its `op` keeps it apart from a demand for the same location. */
+    value_id note =
+        demand_intern(p->clusters.items[cluster_id], (value){.op = 1, .number = index}, e, place);
+    demand_list(p, cluster_id, &e->first_folded, note);
 }
 
 location demand_location(const cluster *d, value_id demanded)
@@ -61,11 +82,6 @@ static axis_set location_axes(const cluster *d, const location *place)
     for (int axis = 0; axis < LZ_MAX_RANK; axis++)
         axes |= cluster_value(d, place->at[axis])->axes;
     return axes;
-}
-
-static const entry *operand_of(const planner *p, const entry *e, int i)
-{
-    return &p->entries.items[e->operands[i]];
 }
 
 /* The extents other than 1 of an entry's operand: along the entry's axes, or along the others. */
@@ -355,21 +371,34 @@ static value_id scan_lower(planner *p, uint32_t cluster_id, const entry *e, cons
 
 /* ---- The other kinds ---- */
 
+location operand_location(cluster *d, const entry *e, const location *place, const lz_shape *source)
+{
+    if (e->kind == IR_VIEW)
+        return location_map(d, &e->shape, place, source, e->instruction->as.map);
+    return e->kind == IR_RESHAPE ? location_reshape(d, &e->shape, place, source)
+                                 : location_broadcast(&e->shape, place, source);
+}
+
 static value_id operand_demand(planner *p, uint32_t cluster_id, const entry *e, int i,
                                const location *place)
 {
-    location own = location_broadcast(&e->shape, place, &operand_of(p, e, i)->shape);
+    location own =
+        operand_location(p->clusters.items[cluster_id], e, place, &operand_of(p, e, i)->shape);
     return lower_demand(p, cluster_id, e->operands[i], &own);
+}
+
+value_id lower_apply(cluster *d, const entry *e, const value_id *operands)
+{
+    d->size += 1 + op_table[e->op].cost / 16;
+    return cluster_apply(d, e->op, e->dtype, e->operand_count, operands);
 }
 
 static value_id apply_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place)
 {
-    cluster *d = p->clusters.items[cluster_id];
     value_id operands[ENTRY_MAX_OPERANDS];
     for (int i = 0; i < e->operand_count; i++)
         operands[i] = operand_demand(p, cluster_id, e, i, place);
-    d->size += 1 + op_table[e->op].cost / 16;
-    return cluster_apply(d, e->op, e->dtype, e->operand_count, operands);
+    return lower_apply(p->clusters.items[cluster_id], e, operands);
 }
 
 static value_id call_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place)
@@ -421,54 +450,15 @@ static value_id gather_lower(planner *p, uint32_t cluster_id, const entry *e, co
     return cluster_intern(p->clusters.items[cluster_id], after, NULL);
 }
 
-/* Reads the nearest element of the new value, and takes it where that is the very position. */
-static value_id update_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place)
-{
-    cluster *d = p->clusters.items[cluster_id];
-    const index_map *region = e->instruction->as.map;
-    const lz_shape *shape = &operand_of(p, e, 1)->shape;
-    location nearest = {{0}};
-    value_id inside = constant_of(d, LZ_BOOL, 1), everywhere = inside;
-    for (int target = 0; target < e->shape.rank; target++) {
-        sum miss = sum_of(-region->offset[target]);
-        sum_add(d, &miss, place->at[target], 1);
-        for (int axis = 0; axis < shape->rank; axis++) {
-            if (!(region->moves[axis] >> target & 1) || shape->extents[axis] == 1)
-                continue;
-            int64_t step = region->step[axis];
-            value_id along = position_affine(d, sum_finish(d, &miss), step < 0 ? -1 : 1, 0);
-            along = position_quotient(d, along, step < 0 ? -step : step);
-            nearest.at[axis] = position_bound(d, along, shape->extents[axis], BOUNDARY_EDGE);
-            sum_add(d, &miss, nearest.at[axis], -step);
-        }
-        value_id distance = sum_finish(d, &miss);
-        if (distance == 0)
-            continue;
-        value_id hit = cluster_apply(d, OP_EQUAL, LZ_BOOL, 2, (value_id[]){distance, 0});
-        inside = inside == everywhere
-                     ? hit
-                     : cluster_apply(d, OP_LOGICAL_AND, LZ_BOOL, 2, (value_id[]){inside, hit});
-        d->size += 3;
-        d->argument_bytes += 8;
-    }
-    value_id choices[] = {inside, lower_demand(p, cluster_id, e->operands[1], &nearest), 0};
-    choices[2] = lower_demand(p, cluster_id, e->operands[0], place);
-    return cluster_apply(d, OP_WHERE, e->dtype, 3, choices);
-}
-
 static value_id view_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place)
 {
-    location own = location_map(p->clusters.items[cluster_id], &e->shape, place,
-                                &operand_of(p, e, 0)->shape, e->instruction->as.map);
-    return lower_demand(p, cluster_id, e->operands[0], &own);
+    return operand_demand(p, cluster_id, e, 0, place);
 }
 
 static value_id reshape_lower(planner *p, uint32_t cluster_id, const entry *e,
                               const location *place)
 {
-    location own = location_reshape(p->clusters.items[cluster_id], &e->shape, place,
-                                    &operand_of(p, e, 0)->shape);
-    return lower_demand(p, cluster_id, e->operands[0], &own);
+    return operand_demand(p, cluster_id, e, 0, place);
 }
 
 static value_id scalar_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place)
@@ -510,7 +500,9 @@ void lower_compute(planner *p, uint32_t cluster_id, uint32_t index, value_id dem
     location place = demand_location(d, demanded);
     d->argument_bytes -= cluster_value(d, demanded)->reserved_bytes;
     const entry *e = &p->entries.items[index];
+    d->rare = cluster_value(d, demanded)->rare;
     demand_meet(d, demanded, lowerings[e->kind](p, cluster_id, e, &place));
+    d->rare = false;
 }
 
 void lower_load(planner *p, uint32_t cluster_id, uint32_t index, value_id demanded)

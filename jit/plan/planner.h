@@ -33,6 +33,14 @@ typedef struct planner {
     bool summarises, failed;
 } planner;
 
+#define EACH_DEMAND(p, e, i) \
+    for (uint32_t i = (e)->first_demand; (i) != NO_ENTRY; (i) = (p)->demands.items[i].next)
+
+static inline const entry *operand_of(const planner *p, const entry *e, int i)
+{
+    return &p->entries.items[e->operands[i]];
+}
+
 /* ---- fuse.c ---- */
 
 void planner_fuse(planner *p);
@@ -43,6 +51,16 @@ void planner_fuse(planner *p);
 value_id lower_demand(planner *p, uint32_t cluster_id, uint32_t index, const location *place);
 
 location demand_location(const cluster *d, value_id demanded);
+
+/* Tells summaries that the cluster does an entry's work there without a demand. */
+void lower_note_folded(planner *p, uint32_t cluster_id, uint32_t index, const location *place);
+
+/* What a location in a view, a reshape or an elementwise entry stands for in an operand. */
+location operand_location(cluster *d, const entry *e, const location *place,
+                          const lz_shape *source);
+
+/* An IR_APPLY of these values. */
+value_id lower_apply(cluster *d, const entry *e, const value_id *operands);
 
 /* Whether the cluster can compute the entry for this demand without repeating a loop or starving
  * the device. If not, the reason. */
@@ -56,5 +74,13 @@ void lower_load(planner *p, uint32_t cluster_id, uint32_t index, value_id demand
 /* A partial reduction in a cluster that is empty, or was split for one like it. */
 bool lower_partial_fits(const planner *p, const cluster *d, const entry *e);
 void lower_partial(planner *p, uint32_t cluster_id, uint32_t index);
+
+/* ---- updates.c ---- */
+
+value_id update_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place);
+
+/* How many of the demands for an entry, from one cluster or for NO_ENTRY from all, add next to
+ * nothing to the work. */
+int64_t demands_excused(const planner *p, const entry *e, uint32_t cluster_id);
 
 #endif

@@ -130,6 +130,13 @@ static void entry_summarise(summariser *s, uint32_t index, uint32_t writer)
         first = (uint32_t)greatest(first, asked->cluster + 1);
         writer = writer == asked->cluster + 1 ? 0 : writer;
     }
+    for (uint32_t i = e->first_folded; i != NO_ENTRY; i = s->p->demands.items[i].next) {
+        const demand *note = &s->p->demands.items[i];
+        const cluster *d = s->p->clusters.items[note->cluster];
+        work_add(s, note->cluster, e,
+                 least(e->size, cluster_count(d, cluster_value(d, note->value)->axes)));
+        first = (uint32_t)greatest(first, note->cluster + 1);
+    }
     /* Partial results, writes in place and fixed kernels are stored without a demand. */
     if (writer > 0)
         work_add(s, writer - 1, e, e->size);

@@ -10,7 +10,6 @@ enum {
     MAX_COST = 1 << 20,
     LINKED_LENGTH = 1 << 21, /* the longest row that the groups of one kernel reduce together */
     FREE_COST = 8,           /* the longest chain of views that counts as free */
-    FUSED_UPDATES = 8,       /* small updates in a row that fuse; later ones are written in place */
     GROUP_COLUMNS = 128      /* columns that one work-group covers */
 };
 
@@ -18,6 +17,7 @@ typedef struct surveyor {
     const device_limits *limits;
     entry_list *entries;
     bool failed;
+    write_facts *writes;
 } surveyor;
 
 int64_t parts_for(const device_limits *limits, int64_t count, int64_t length, bool columns)
@@ -111,7 +111,7 @@ static uint32_t entry_complete(surveyor *s)
 {
     entry *e = &list_last(s->entries);
     e->size = shape_size(&e->shape);
-    e->first_demand = NO_ENTRY;
+    e->first_demand = e->first_folded = NO_ENTRY;
     e->home = (uint32_t)s->entries->count - 1;
     entry_measure(s->entries, e);
     e->wanted |= e->instruction && e->instruction->is_kept && !e->free;
@@ -306,13 +306,21 @@ static uint32_t update_add(surveyor *s, entry e)
     bool spare = base->kind == IR_ARRAY
                      ? base->instruction->is_donated
                      : !base->wanted && (base->in_place || base->kind == IR_KERNEL);
+    const write_facts *facts = &s->writes[e.position];
     e.updates = base->updates + 1;
-    e.in_place = e.instruction->in_place || base->kind == IR_EMPTY ||
-                 (spare && (small || !shared)) || (small && e.updates > FUSED_UPDATES);
+    e.border = facts->border;
+    e.in_place = e.instruction->in_place ||
+                 (!facts->copies && (base->kind == IR_EMPTY || (spare && (small || !shared)))) ||
+                 (!facts->fuses && small && e.updates > FUSED_UPDATES);
     /* A kernel must not read the buffer that it writes. */
     if (e.in_place && shared && !reads_only_elsewhere(entries, value, base))
         value->stored = true;
-    return entry_add(s, e);
+    int64_t beneath = base->stored ? 1 : base->cost;
+    uint32_t index = entry_add(s, e);
+    /* Nearly every element is the base's. */
+    if (e.border && !s->failed)
+        s->entries->items[index].cost = least(beneath + 1, MAX_COST);
+    return index;
 }
 
 /* ---- Launches ---- */
@@ -396,16 +404,19 @@ bool survey_function(const ir_function *f, const device_limits *limits, entry_li
 {
     size_t count = f->instructions.count;
     uint32_t *places = entries->places = calloc(2 * count, sizeof *places);
-    surveyor s = {limits, entries, !places || !list_reserve(entries, count)};
+    surveyor s = {limits, entries, !places || !list_reserve(entries, count), NULL};
     uint32_t *consumers = s.failed ? NULL : places + count;
     for (size_t i = 0; i < count && !s.failed; i++)
         for (int k = 0; k < ir_at(f, i)->operand_count; k++)
             consumers[ir_at(f, i)->operands[k]->position]++;
+    s.writes = s.failed ? NULL : writes_review(f, consumers, limits);
+    s.failed = !s.writes;
     for (size_t i = 0; i < count && !s.failed && entries_grow(&s); i++) {
         entry *e = &entries->items[entries->count];
         entry_fill(e, ir_at(f, i), places);
         e->consumers = consumers[i];
         places[i] = entry_place(&s, e);
     }
+    free(s.writes);
     return !s.failed;
 }

@@ -5,6 +5,7 @@
 
 #include "jit/plan/plan.h"
 #include "jit/plan/split.h"
+#include "jit/plan/writes.h"
 
 #define NO_ENTRY UINT32_MAX
 
@@ -27,6 +28,7 @@ typedef struct entry {
     bool in_place; /* it is written over operand 0 */
     bool free;     /* a leaf or a short chain of views of one: cheaper to redo than to store */
     bool reduced;  /* it follows a reduction or scan of its own size, element by element */
+    bool border;   /* an update: see write_facts */
     uint32_t consumers, updates;
     uint32_t partials; /* plus one: the latest partial reduction with this as its last operand */
     int64_t cost;      /* of computing one element from what will be stored anyway */
@@ -35,7 +37,7 @@ typedef struct entry {
 
     /* For the fusion pass. */
     uint8_t cut; /* cut_reason: why a reshape of it is stored */
-    uint32_t first_demand;
+    uint32_t first_demand, first_folded;
     uint32_t earliest_cluster; /* clusters before this one run too late to store it */
     uint32_t home;             /* the entry whose buffer it uses: itself, unless it is a reshape */
 } entry;

@@ -364,6 +364,34 @@ def masking(m):
         m.add(f"$ = {m.fresh(m.shape(a), m.array(part).dtype)}.copy(); ${place} = {part}")
 
 
+@move(4)
+def write_chain(m):
+    """Writes to layers of an array, most of which read what an earlier one wrote."""
+    a = m.operand(rank=1, kinds="ifc")
+    for _ in range(m.pick(2, 3, 4, 6, 11)):
+        axis = m.between(0, m.array(a).ndim - 1)
+        rest = [m.pick(":", ":", ":", "1:-1", "::2") for _ in m.shape(a)]
+        layers = m.pick((0, 1, -1, -2, m.shape(a)[axis] // 2), (":2", "-2:", "2:4", "3:1:-1"))
+        to, one, two = (
+            ", ".join([*rest[:axis], str(m.pick(*layers)), *rest[axis + 1 :]]) for _ in "abc"
+        )
+        forms = (f"$[{one}]", f"$[{one}]", f"-$[{one}]", f"maximum($[{one}], $[{two}])", "1")
+        a = m.add(f"$ = copy({a}); $[{to}] = {m.pick(*forms)}", Rule.DECIDES)
+
+
+@move(3)
+def shifted_pieces(m):
+    a = m.operand(rank=2, kinds="iufc")
+    shared = m.add(f"sum({a}, axis=0)", Rule.ADDS) if m.chance(0.5) else m.add(f"{a}[0]")
+    pieces = []
+    for _ in range(m.pick(2, 3, 5, 9, 16)):
+        piece = m.add(f"{a}[{m.between(-1, max(len(m.array(a)) - 1, 0))}] + {shared}", Rule.ADDS)
+        rolled = f"roll({piece}, {m.pick(1, -1, 2, -5)}, axis={m.axes(piece)})"
+        pieces.append(m.pick(rolled, rolled, piece, f"flip({piece})"))
+    join = m.pick("stack", "concatenate")
+    m.add(f"{join}(({', '.join(pieces)}), axis={m.axis(shared, extra=join == 'stack')})")
+
+
 @move(1)
 def accumulation(m):
     a = m.operand(rank=1)

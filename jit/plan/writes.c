@@ -1,0 +1,89 @@
+#include "jit/plan/writes.h"
+
+#include "jit/base/numbers.h"
+
+#include <string.h>
+
+enum {
+    BORDER_RATIO = 8,            /* a border lies within this part of its axis */
+    LAUNCH_BYTES = 1 << 20,      /* a copy that is worth making to save a launch */
+    GPU_LAUNCH_BYTES = 4 << 20,  /* the same on a GPU */
+    LONE_BYTES = 256 << 10,      /* and for a run that writes to one place only */
+    SMALL_RUN_ELEMENTS = 1 << 21 /* over all its updates, since each element computes them all */
+};
+
+span region_span(const ir_instruction *update, int target)
+{
+    const index_map *region = update->as.map;
+    const lz_shape *shape = &update->operands[1]->shape;
+    int64_t first = region->offset[target], last = first;
+    for (int axis = 0; axis < shape->rank; axis++)
+        if (mask_has_axis(region->moves[axis], target))
+            last += region->step[axis] * (shape->extents[axis] - 1);
+    return (span){least(first, last), greatest(first, last)};
+}
+
+static bool update_is_on_border(const ir_instruction *in)
+{
+    for (int target = 0; target < in->shape.rank; target++) {
+        int64_t extent = in->shape.extents[target], depth = extent / BORDER_RATIO;
+        span region = region_span(in, target);
+        if (region.high < depth || region.low >= extent - depth)
+            return true;
+    }
+    return false;
+}
+
+static bool update_shares_base(const ir_instruction *in, const uint32_t *consumers)
+{
+    return consumers[in->operands[0]->position] > 1;
+}
+
+static bool update_sweeps(const ir_instruction *in, const uint32_t *consumers)
+{
+    return update_shares_base(in, consumers) &&
+           shape_size(&in->operands[1]->shape) > shape_size(&in->shape) / 2;
+}
+
+static void run_review(const ir_function *f, const uint32_t *consumers, const device_limits *limits,
+                       write_facts *facts, uint32_t first)
+{
+    int64_t count = 0, inner = 0, launches = 0;
+    const ir_instruction *in = ir_at(f, first);
+    bool lone = true;
+    uint32_t at = first;
+    for (; at != 0 && (at == first || !update_sweeps(ir_at(f, at), consumers));
+         at = facts[at].next) {
+        count++;
+        lone &= memcmp(ir_at(f, at)->as.map, in->as.map, sizeof(index_map)) == 0;
+        inner += !facts[at].border;
+        /* In place, a value that reads the base is stored first. */
+        launches += 1 + update_shares_base(ir_at(f, at), consumers);
+    }
+    int64_t size = shape_size(&in->shape);
+    if (count > MOST_FUSED_UPDATES || (inner > FUSED_UPDATES && size > SMALL_RUN_ELEMENTS / count))
+        return;
+    int64_t saved = launches - 1 + (at != 0);
+    int64_t most = lone ? least(saved, 1) * LONE_BYTES
+                        : saved * (limits->gpu_form ? GPU_LAUNCH_BYTES : LAUNCH_BYTES);
+    facts[first].copies = size <= most / (int64_t)lz_dtype_size(in->dtype);
+    for (at = first; count-- > 0; at = facts[at].next)
+        facts[at].fuses = true;
+}
+
+write_facts *writes_review(const ir_function *f, const uint32_t *consumers,
+                           const device_limits *limits)
+{
+    uint32_t count = ir_has(f, IR_UPDATE) ? (uint32_t)f->instructions.count : 0;
+    write_facts *facts = calloc(count + 1U, sizeof *facts);
+    for (uint32_t at = count; facts && at-- > 0;) {
+        const ir_instruction *in = ir_at(f, at);
+        if (in->kind != IR_UPDATE)
+            continue;
+        facts[at].border = update_is_on_border(in);
+        facts[in->operands[0]->position].next = at;
+        if (in->operands[0]->kind != IR_UPDATE || update_sweeps(in, consumers))
+            run_review(f, consumers, limits, facts, at);
+    }
+    return facts;
+}

@@ -1,0 +1,33 @@
+/* What the survey decides about chains of updates, from the function alone. */
+#ifndef JIT_PLAN_WRITES_H
+#define JIT_PLAN_WRITES_H
+
+#include "jit/ir/function.h"
+#include "jit/ir/target.h"
+
+enum {
+    FUSED_UPDATES = 8,      /* in a row that fuse, whatever they cost */
+    MOST_FUSED_UPDATES = 32 /* and if they cost little */
+};
+
+/* Of one update. A run is the updates from one array to the next sweep, which is a large update of
+ * an array that is also read. */
+typedef struct write_facts {
+    uint32_t next; /* the position of the first update of its result, or 0 */
+    bool border;   /* its region is a thin layer at one end of an axis */
+    bool fuses;    /* its whole run suits one kernel */
+    bool copies;   /* and that costs less than the run's launches would in place */
+} write_facts;
+
+/* By position, given the consumers of each. NULL when memory runs out. */
+write_facts *writes_review(const ir_function *f, const uint32_t *consumers,
+                           const device_limits *limits);
+
+/* The positions that a region spans on an axis of the base, inclusive. */
+typedef struct span {
+    int64_t low, high;
+} span;
+
+span region_span(const ir_instruction *update, int target);
+
+#endif
