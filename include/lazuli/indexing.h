@@ -8,8 +8,9 @@
  *     x = lz_assign(x, 0.5, LZ_ALL, 0)                x[:, 0] = 0.5
  *
  * A subscript is an integer, an array of integers or bools, or one of the macros below. Slices and
- * integer arrays fuse with the work around them. A mask is evaluated at once, because the result's
- * shape depends on it.
+ * integer arrays fuse with the work around them. So does a mask, for elementwise operations,
+ * reductions and assignment under it. Any other use of the result, even lz_extents, waits for the
+ * number of elements that it selects.
  *
  * An integer out of range is an error at once. One inside an array is an error when anything that
  * depends on it is read, and never a stray access. */
@@ -83,7 +84,8 @@ LZ_API lz_array lz_gather_at(lz_site site, lz_array x, lz_array positions, lz_ax
 
 /* lz_assign(x, value, subscripts...), or lz_assign_all(x, value, count, subscripts), is x after
  * x[subscripts] = value. Of values for the same element, the last wins. A lone mask is not
- * evaluated if every element that it selects takes the same value, or the same row. */
+ * evaluated if every element that it selects takes the same value, or the same row, or if the value
+ * comes from what the same mask selected. */
 LZ_API lz_array lz_assign_at(lz_site site, lz_array x, lz_operand value, size_t count,
                              const lz_subscript *subscripts);
 #define lz_assign(x, value, ...) \

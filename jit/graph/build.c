@@ -255,6 +255,11 @@ node *node_check_exponents(call *c, node *refused)
     return check_build(c, node_cast(c, refused, LZ_UINT64), 1, LZ_ERROR_ARGUMENT);
 }
 
+node *node_check_selected(call *c, node *missing)
+{
+    return check_build(c, missing, 1, LZ_ERROR_SHAPE);
+}
+
 node *node_gather(call *c, node *source, int axis, node *positions)
 {
     ir_instruction model = {IR_GATHER, .axes = (uint8_t)(1U << axis)};

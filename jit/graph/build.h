@@ -60,6 +60,9 @@ node *node_check(call *c, node *indices, int64_t extent);
 /* Zeros, as LZ_INT64. Any element but 0 is a fault: a negative exponent of an integer. */
 node *node_check_exponents(call *c, node *refused);
 
+/* The same, for the extreme of what a mask selects: any element that is set says it is nothing. */
+node *node_check_selected(call *c, node *missing);
+
 #define NEGATIVE_POWER_FORMAT \
     "an integer cannot be raised to the negative power %" PRId64 "; make one of them a float"
 

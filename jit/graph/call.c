@@ -2,6 +2,7 @@
 
 #include "jit/graph/context.h"
 #include "jit/graph/graph.h"
+#include "jit/graph/masked.h"
 #include "jit/graph/thread.h"
 
 #include <inttypes.h>
@@ -46,6 +47,12 @@ node *call_begin_on(call *c, lz_site site, const char *name, lz_array array)
     return call_node(c, array);
 }
 
+node *call_begin_on_masked(call *c, lz_site site, const char *name, lz_array array)
+{
+    call_start(c, site, name, array.context_);
+    return call_node_or_masked(c, array);
+}
+
 bool call_begin_among(call *c, lz_site site, const char *name, size_t count,
                       const lz_operand *operands)
 {
@@ -79,7 +86,7 @@ static node *call_fail_handle(call *c, lz_array array)
     return call_fail(c, LZ_ERROR_HANDLE, "the array's handle is stale: %s", cause);
 }
 
-node *call_node(call *c, lz_array array)
+static inline node *call_find(call *c, lz_array array, bool compacts)
 {
     if (c->failure)
         return NULL;
@@ -88,8 +95,19 @@ node *call_node(call *c, lz_array array)
         return call_fail_handle(c, array);
     if (slot->target->kind == NODE_ERROR)
         return call_fail_with(c, error_retain(slot->target->as.failure));
-    slot->target->references++;
-    return call_hold(c, slot->target);
+    if (slot->target->kind == NODE_MASKED && (compacts || !masked_mask(slot->target)))
+        return handle_compact(c, array, slot->target);
+    return call_share(c, slot->target);
+}
+
+node *call_node(call *c, lz_array array)
+{
+    return call_find(c, array, true);
+}
+
+node *call_node_or_masked(call *c, lz_array array)
+{
+    return call_find(c, array, false);
 }
 
 static bool call_hold_more(call *c)

@@ -36,11 +36,19 @@ node *call_begin_on(call *c, lz_site site, const char *name, lz_array array);
 bool call_begin_among(call *c, lz_site site, const char *name, size_t count,
                       const lz_operand *operands);
 
-/* The node behind a handle. An array that carries an error makes that the call's failure. */
+/* The node behind a handle. An array that carries an error makes that the call's failure. For what
+ * a mask selects this may evaluate: see masked.h. */
 node *call_node(call *c, lz_array array);
 
 /* Makes the call hold a node, taking over a reference. NULL is a failed allocation. */
 node *call_hold(call *c, node *n);
+
+/* The same with a reference of its own. */
+static inline node *call_share(call *c, node *n)
+{
+    n->references++;
+    return call_hold(c, n);
+}
 
 /* Fails the call with "site: name: message", unless it has failed already. Returns NULL. */
 node *call_fail(call *c, lz_status status, const char *format, ...) PRINTF_LIKE(3, 4);

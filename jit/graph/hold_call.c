@@ -6,6 +6,7 @@
  * kernels. */
 #include "jit/graph/graph.h"
 #include "jit/graph/holds.h"
+#include "jit/graph/masked.h"
 
 enum {
     RECENT_HOLDS = 32,
@@ -124,7 +125,7 @@ static void graph_bound(call *c, node *fresh)
 lz_array lz_hold_at(lz_site site, lz_array array)
 {
     call c;
-    node *target = call_begin_on(&c, site, "hold", array);
+    node *target = call_begin_on_masked(&c, site, "hold", array);
     uint32_t *owner = c.graph ? &c.graph->handles.holds.owner : NULL;
     if (owner && *owner == OWNER_KEPT && !owner_create(c.graph, owner))
         call_fail_with(&c, error_out_of_memory());

@@ -16,6 +16,8 @@ enum {
 enum {
     NODE_BUFFER = IR_ARRAY,     /* it has its data, and is a parameter to whatever reads it */
     NODE_ERROR = IR_KIND_COUNT, /* a failure, held by a handle; never an operand */
+    NODE_MASKED,                /* what a mask selects, not yet counted: see masked.h */
+    NODE_MASK,                  /* no value: what such nodes share */
     NODE_LIST                   /* no value: further operands of the node that has it as its last */
 };
 
@@ -29,6 +31,8 @@ typedef union node_detail {
 
 /* Device memory, which only the runtime looks into. */
 typedef struct buffer buffer;
+
+struct call;
 
 typedef struct node {
     uint8_t kind, dtype, operand_count, op, axes, component; /* as in an ir_instruction */
@@ -67,6 +71,10 @@ typedef struct node {
             int64_t extent; /* its number */
             error *site;    /* its message is "file:line: operation" */
         } check;            /* IR_CHECK */
+        struct {
+            struct node *(*gather)(struct call *c, struct node *masked);
+            double work; /* that has been put under it: see jit/ops/masking.h */
+        } mask;          /* NODE_MASK */
     } as;
     lz_shape shape;
 } node;

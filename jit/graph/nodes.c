@@ -99,13 +99,18 @@ static uint32_t node_hash(const node *n)
     return (uint32_t)hash;
 }
 
-static bool node_equal(const node *a, const node *b)
+bool nodes_alike(const node *a, const node *b)
 {
-    return a->hash == b->hash && node_signature(a) == node_signature(b) &&
-           memcmp(a->operands, b->operands, sizeof a->operands) == 0 &&
-           node_word(a) == node_word(b) && shape_equal(&a->shape, &b->shape) &&
+    return node_signature(a) == node_signature(b) && node_word(a) == node_word(b) &&
+           shape_equal(&a->shape, &b->shape) &&
            (!node_has_detail(a) ||
             memcmp(&a->as.detail->map, &b->as.detail->map, sizeof(index_map)) == 0);
+}
+
+static bool node_equal(const node *a, const node *b)
+{
+    return a->hash == b->hash && memcmp(a->operands, b->operands, sizeof a->operands) == 0 &&
+           nodes_alike(a, b);
 }
 
 static node **bucket_of(const node_store *store, const node *n)
@@ -202,6 +207,9 @@ static void node_strip(graph *g, node *n, node **dying)
         g->backend.release(g, n->as.buffer);
     } else if (n->kind == NODE_ERROR) {
         error_release(n->as.failure);
+    } else if (n->kind == NODE_MASKED) {
+        for (int i = 0; n->operands[i]; i++)
+            node_drop(&g->nodes, n->operands[i], dying);
     } else if (n->kind == IR_CHECK) {
         error_release(n->as.check.site);
     } else if (n->kind == IR_LAUNCH) {

@@ -62,6 +62,9 @@ static inline void node_attach(node *n, node *operand)
     n->depth = (uint32_t)greatest(n->depth, least(operand->depth + 1, MAX_WEIGHT));
 }
 
+/* Whether the two do the same, whatever they do it to. */
+bool nodes_alike(const node *a, const node *b);
+
 /* Takes a finished node and returns a reference to it, or to an equal one in its place. */
 node *node_share(graph *g, node *fresh);
 

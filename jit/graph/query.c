@@ -1,12 +1,13 @@
 /* The public questions about an array, and the calls that evaluate and read it. */
 #include "jit/graph/graph.h"
+#include "jit/graph/masked.h"
 
 #include "lazuli/array.h"
 
 lz_status lz_status_of(lz_array array)
 {
     call c;
-    call_begin_on(&c, NULL, "status_of", array);
+    call_begin_on_masked(&c, NULL, "status_of", array);
     return call_finish_status(&c);
 }
 
@@ -24,7 +25,7 @@ lz_context *lz_context_of(lz_array array)
 lz_dtype lz_dtype_of(lz_array array)
 {
     call c;
-    const node *n = call_begin_on(&c, NULL, "dtype_of", array);
+    const node *n = call_begin_on_masked(&c, NULL, "dtype_of", array);
     lz_dtype dtype = n ? n->dtype : LZ_NO_DTYPE;
     call_finish_status(&c);
     return dtype;
@@ -41,7 +42,11 @@ lz_shape lz_extents(lz_array array)
 
 int lz_rank(lz_array array)
 {
-    return lz_extents(array).rank;
+    call c;
+    const node *n = call_begin_on_masked(&c, NULL, "rank", array);
+    int rank = n ? n->shape.rank : -1;
+    call_finish_status(&c);
+    return rank;
 }
 
 int64_t lz_extent(lz_array array, int axis)

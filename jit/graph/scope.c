@@ -1,5 +1,6 @@
 /* Scopes, and the calls that move a handle from one owner to another. */
 #include "jit/graph/graph.h"
+#include "jit/graph/masked.h"
 #include "jit/graph/thread.h"
 
 #include <stdatomic.h>
@@ -116,7 +117,7 @@ lz_array lz_escape_at(lz_site site, lz_scope scope, lz_array array)
     size_t place = 0;
     if (!call_begin(&c, site, "escape", token_context(scope.context_)))
         return call_finish(&c, NULL);
-    node *target = call_node(&c, array);
+    node *target = call_node_or_masked(&c, array);
     snapshot_note(&c, array);
     const open_scope *parent =
         scope_find(&c, thread, scope, &place) ? thread_scope(thread, scope.context_, place) : NULL;
@@ -130,7 +131,7 @@ lz_array lz_escape_at(lz_site site, lz_scope scope, lz_array array)
 lz_array lz_keep_at(lz_site site, lz_array array)
 {
     call c;
-    node *target = call_begin_on(&c, site, "keep", array);
+    node *target = call_begin_on_masked(&c, site, "keep", array);
     lz_array handle = call_handle_for(&c, OWNER_KEPT, target);
     call_finish_status(&c);
     return handle;
@@ -139,7 +140,7 @@ lz_array lz_keep_at(lz_site site, lz_array array)
 lz_array lz_ref_at(lz_site site, lz_array array)
 {
     call c;
-    node *target = call_begin_on(&c, site, "ref", array);
+    node *target = call_begin_on_masked(&c, site, "ref", array);
     snapshot_note(&c, array);
     return call_finish(&c, target);
 }
@@ -197,7 +198,7 @@ lz_status lz_set_at(lz_site site, lz_array *variable, lz_array next)
     lz_array old = *variable;
     if (!call_begin_on_slot(&c, site, "set", old))
         return call_finish_status(&c);
-    node *value = call_node(&c, next);
+    node *value = call_node_or_masked(&c, next);
     variable_state *set = variable_assign(&c, variable, next, value);
     if (set && value && !c.failure) {
         assignment_note(set, old, *variable);

@@ -2,6 +2,7 @@
 
 #include "jit/graph/capture.h"
 #include "jit/graph/graph.h"
+#include "jit/graph/masked.h"
 
 enum {
     /* A sweep is due at this many buffers with this many bytes together, or at two large ones. */
@@ -162,6 +163,8 @@ void sweep_run(const call *c)
     /* Their pending forms may be what keeps the buffers alive. */
     while (c->graph->nodes.checkpoints.oldest)
         checkpoint_confirm(c->graph, c->graph->nodes.checkpoints.oldest);
+    /* What a mask selects may be far smaller than the buffers that it keeps. */
+    handles_compact(c);
     capture t = {0};
     ranked_list chosen = {0};
     bool found = pending_record(&c->graph->handles, &t) && groups_choose(&t, &chosen);

@@ -2,6 +2,7 @@
 #include "jit/lang/apply.h"
 
 #include "jit/graph/graph.h"
+#include "jit/graph/masked.h"
 #include "jit/graph/origins.h"
 #include "jit/lang/convert.h"
 
@@ -23,7 +24,7 @@ static bool inputs_bind(machine *m, const application *request)
         if (m->variables[number].kind != VALUE_UNSET)
             call_fail(&c, LZ_ERROR_ARGUMENT, "two inputs are named '%s'", input->name);
         bool is_array = input->value.kind == LZ_OPERAND_ARRAY;
-        node *bound = is_array ? call_node(&c, input->value.as.array) : NULL;
+        node *bound = is_array ? call_node_or_masked(&c, input->value.as.array) : NULL;
         if (bound && c.graph->origins)
             origin_name_buffer(c.graph->origins, bound, input->name);
         m->variables[number] = value_of_operand(input->value);

@@ -1,4 +1,5 @@
 /* Operators and casts: Python's between plain numbers, and NumPy's once there is an array. */
+#include "jit/graph/masked.h"
 #include "jit/lang/convert.h"
 #include "jit/lang/operators.h"
 #include "jit/lang/registered.h"
@@ -83,8 +84,10 @@ value machine_augment(machine *m, op_id op, const value *a, const value *b)
     value result = machine_binary(m, op, a, b);
     if (a->kind != VALUE_ARRAY || result.kind != VALUE_ARRAY || !machine_is_fine(m))
         return result;
-    lz_shape before = lz_extents(a->operand.as.array);
-    lz_shape after = lz_extents(result.operand.as.array);
+    /* To ask for the shape of what a mask selects would be to wait for its count. */
+    bool alike = masked_shapes_match(a->operand.as.array, result.operand.as.array);
+    lz_shape before = alike ? (lz_shape){.rank = 1} : lz_extents(a->operand.as.array);
+    lz_shape after = alike ? before : lz_extents(result.operand.as.array);
     /* NumPy's reductions give scalars, which this rebinds instead of updating. */
     if (before.rank == 0)
         return result;

@@ -1,8 +1,8 @@
-/* Writing by subscripts. Slices become an update, a mask with one value a choice, and any other
- * arrays a scatter. */
+/* Writing by subscripts. Slices become an update, and arrays a scatter. A mask becomes a choice if
+ * it has one value for all, or values that are masked by it. */
 #include "jit/ops/elementwise.h"
+#include "jit/ops/masking.h"
 #include "jit/ops/scatter.h"
-#include "jit/ops/selection.h"
 
 /* NumPy lets a value have more axes than its place, if the extra ones lead and have extent 1. */
 static lz_shape shape_trimmed(const lz_shape *shape, int rank)
@@ -57,6 +57,24 @@ static node *mask_write(call *c, node *base, const selection *s, node *values, b
     return region_write(c, base, &s->region, node_reshape(c, values, &shape), mask, add);
 }
 
+/* NULL if the value is not masked just as the place is, or has been compacted after all. */
+static node *masked_write(call *c, node *base, const selection *s, node *value, bool add)
+{
+    if (!node_is_masked(value) || !selection_is_maskable(s))
+        return NULL;
+    node *place = selection_read_masked(c, s, base), *operands[] = {place, value};
+    if (!place || !value_fits(value, &place->shape) || !masking_is_possible(2, operands))
+        return NULL;
+    masking m = masking_open(c, 1, &value, MASKED_WRITE_COST);
+    if (!m.mask || !value)
+        return NULL;
+    value = node_cast(c, value, add ? addend_dtype(c, base->dtype, value->dtype) : base->dtype);
+    value = value ? value_spread(c, value, &place->operands[MASKED_VALUES]->shape) : NULL;
+    node *mask =
+        node_align(c, m.flags, 0, s->region.shape.rank - s->first_indexed - s->indexed_count);
+    return region_write(c, base, &s->region, node_reshape(c, value, &s->region.shape), mask, add);
+}
+
 static node *positions_write(call *c, node *base, const selection *s, node *value, bool add)
 {
     node *positions = selection_locate(c, s);
@@ -89,6 +107,11 @@ static node *node_assign(call *c, node *base, lz_operand operand, size_t count,
     selection s;
     if (!selection_resolve(c, &s, base, count, subscripts))
         return NULL;
+    if (operand.kind == LZ_OPERAND_ARRAY) {
+        node *chosen = masked_write(c, base, &s, call_node_or_masked(c, operand.as.array), add);
+        if (chosen)
+            return chosen;
+    }
     node *value = (add ? node_of_addend : node_of_operand)(c, operand, base->dtype);
     if (!value)
         return NULL;

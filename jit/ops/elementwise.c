@@ -2,6 +2,7 @@
 #include "jit/ops/elementwise.h"
 
 #include "jit/base/numbers.h"
+#include "jit/ops/masking.h"
 #include "jit/ops/shortcut.h"
 
 #include <inttypes.h>
@@ -13,10 +14,11 @@ typedef struct term {
     const lz_operand *number; /* NULL for an array */
 } term;
 
+/* An array may be masked. */
 static term term_of_operand(call *c, const lz_operand *operand)
 {
     if (operand->kind == LZ_OPERAND_ARRAY)
-        return (term){call_node(c, operand->as.array), NULL};
+        return (term){call_node_or_masked(c, operand->as.array), NULL};
     if (number_default_dtype(*operand) != LZ_NO_DTYPE)
         return (term){NULL, operand};
     return (term){call_fail(c, LZ_ERROR_ARGUMENT, "an operand is neither an array nor a number"),
@@ -58,6 +60,7 @@ static node *term_convert(call *c, term t, lz_dtype dtype)
 node *node_of_operand(call *c, lz_operand operand, lz_dtype dtype)
 {
     term t = term_of_operand(c, &operand);
+    t.array = node_compact(c, t.array);
     if (c->failure)
         return NULL;
     dtype = dtype == LZ_NO_DTYPE ? term_type(t).dtype : dtype;
@@ -245,6 +248,21 @@ node *node_where(call *c, node *condition, node *a, node *b)
     return terms_apply(c, OP_WHERE, (term[]){{condition, NULL}, {a, NULL}, {b, NULL}});
 }
 
+/* For operands of the user's, which may be masked. */
+static node *terms_apply_given(call *c, op_id op, term *terms)
+{
+    node *arrays[OP_MAX_ARITY] = {terms[0].array, terms[1].array, terms[2].array};
+    if (!node_is_masked(arrays[0]) && !node_is_masked(arrays[1]) && !node_is_masked(arrays[2]))
+        return terms_apply(c, op, terms);
+    masking m = masking_open(c, OP_MAX_ARITY, arrays, op_table[op].cost);
+    /* A negative exponent is a fault only where it is selected. */
+    if (m.mask && op == OP_POW && arrays[1] && exponent_may_be_negative(arrays[1]))
+        arrays[1] = masking_guard(c, &m, arrays[1], node_constant(c, arrays[1]->dtype, 0));
+    for (int i = 0; i < OP_MAX_ARITY; i++)
+        terms[i].array = arrays[i];
+    return masking_close(c, &m, terms_apply(c, op, terms));
+}
+
 /* Whether a bound is an integer so far out, on its own side, that it bounds no value of x. */
 static bool bound_is_idle(term x, const lz_operand *bound, bool is_low)
 {
@@ -266,9 +284,10 @@ lz_array elementwise_clip(lz_site site, lz_operand x, const lz_operand *low, con
     if (high && !bound_is_idle(terms[0], high, false))
         terms[count++] = term_of_operand(&c, high);
     if (count == 1)
-        return call_finish(&c, node_of_operand(&c, x, LZ_NO_DTYPE));
+        return call_finish(&c,
+                           terms[0].array ? terms[0].array : node_of_operand(&c, x, LZ_NO_DTYPE));
     op_id op = count == 3 ? OP_CLIP : has_low ? OP_MAXIMUM : OP_MINIMUM;
-    return call_finish(&c, terms_apply(&c, op, terms));
+    return call_finish(&c, terms_apply_given(&c, op, terms));
 }
 
 lz_array elementwise_apply(lz_site site, op_id op, const lz_operand *operands)
@@ -285,5 +304,5 @@ lz_array elementwise_apply(lz_site site, op_id op, const lz_operand *operands)
     term terms[OP_MAX_ARITY] = {0};
     for (int i = 0; i < row->arity; i++)
         terms[i] = term_of_operand(&c, &operands[i]);
-    return call_finish(&c, terms_apply(&c, op, terms));
+    return call_finish(&c, terms_apply_given(&c, op, terms));
 }

@@ -1,5 +1,6 @@
 /* The exported elementwise functions: one for each public row, and the casts and rounding. */
 #include "jit/ops/elementwise.h"
+#include "jit/ops/masking.h"
 #include "lazuli/elementwise.h"
 
 #include <math.h>
@@ -31,17 +32,29 @@ static node *node_convert(call *c, node *source, lz_dtype dtype)
     return node_cast(c, source, dtype);
 }
 
+/* The operand in its own type, or its dense values if it is masked. */
+static node *operand_open(call *c, lz_operand x, int cost, masking *m)
+{
+    node *n = x.kind == LZ_OPERAND_ARRAY ? call_node_or_masked(c, x.as.array)
+                                         : node_of_operand(c, x, LZ_NO_DTYPE);
+    *m = masking_open(c, 1, &n, cost);
+    return n;
+}
+
 lz_array lz_astype_at(lz_site site, lz_operand x, lz_dtype dtype)
 {
     call c;
     /* The array's error comes first: a type taken from a failed array is no type. */
     if (!call_begin_among(&c, site, "astype", 1, &x) ||
-        (x.kind == LZ_OPERAND_ARRAY && !call_node(&c, x.as.array)) || !call_check_dtype(&c, dtype))
+        (x.kind == LZ_OPERAND_ARRAY && !call_node_or_masked(&c, x.as.array)) ||
+        !call_check_dtype(&c, dtype))
         return call_finish(&c, NULL);
     /* A number is converted on the host, so that a device without doubles never sees one. */
     if (number_default_dtype(x) != LZ_NO_DTYPE)
         return call_finish(&c, node_scalar(&c, dtype, x));
-    return call_finish(&c, node_convert(&c, node_of_operand(&c, x, LZ_NO_DTYPE), dtype));
+    masking m;
+    node *source = operand_open(&c, x, op_table[OP_CAST].cost, &m);
+    return call_finish(&c, masking_close(&c, &m, node_convert(&c, source, dtype)));
 }
 
 /* Scales, rounds and scales back, in the array's own type as NumPy does. */
@@ -76,5 +89,7 @@ lz_array lz_round_to_at(lz_site site, lz_operand x, int decimals)
     call c;
     if (!call_begin_among(&c, site, "round", 1, &x))
         return call_finish(&c, NULL);
-    return call_finish(&c, node_round_to(&c, node_of_operand(&c, x, LZ_NO_DTYPE), decimals));
+    masking m;
+    node *source = operand_open(&c, x, op_table[OP_DIVIDE].cost, &m);
+    return call_finish(&c, masking_close(&c, &m, node_round_to(&c, source, decimals)));
 }

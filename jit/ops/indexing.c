@@ -1,21 +1,29 @@
 /* Reading by subscripts: index, take, take_along_axis and gather. */
 #include "jit/ops/axes.h"
 #include "jit/ops/elementwise.h"
-#include "jit/ops/selection.h"
+#include "jit/ops/masked_indexing.h"
 #include "lazuli/elementwise.h"
 
 static node *node_index(call *c, node *source, size_t count, const lz_subscript *subscripts)
 {
+    node *across = node_is_masked(source) ? masked_index(c, source, count, subscripts) : NULL;
+    if (across)
+        return across;
+    source = node_compact(c, source);
     selection s;
     if (!selection_resolve(c, &s, source, count, subscripts))
         return NULL;
+    if (selection_is_maskable(&s))
+        return selection_read_masked(c, &s, source);
+    if (selection_has_masked_indices(&s))
+        return selection_look_up(c, &s, source);
     return selection_read(c, &s, source, selection_locate(c, &s));
 }
 
 lz_array lz_index_at(lz_site site, lz_array x, size_t count, const lz_subscript *subscripts)
 {
     call c;
-    node *source = call_begin_on(&c, site, "index", x);
+    node *source = call_begin_on_masked(&c, site, "index", x);
     return call_finish(&c, node_index(&c, source, count, subscripts));
 }
 
@@ -42,7 +50,7 @@ static node *node_take(call *c, node *source, lz_operand indices, lz_axes axes)
         subscripts[axis] = LZ_SUBSCRIPT(indices.as.natural);
     else if (indices.kind != LZ_OPERAND_ARRAY)
         return call_fail(c, LZ_ERROR_TYPE, "the index must be an integer, or an array of them");
-    else if (indices_check(c, call_node(c, indices.as.array)))
+    else if (indices_check(c, call_node_or_masked(c, indices.as.array)))
         subscripts[axis] = LZ_SUBSCRIPT(indices.as.array);
     else
         return NULL;

@@ -57,5 +57,5 @@ static node *reduce_median(call *c, const reduction *r)
     return node_reshape(c, node_cast(c, middle, dtype), &shape);
 }
 
-REDUCTION_DEFINE(median, reduce_median, COMBINE_SUM, AVERAGES)
-REDUCTION_DEFINE(nanmedian, reduce_median, COMBINE_SUM, AVERAGES | SKIPS_NAN)
+REDUCTION_DEFINE(median, reduce_median, COMBINE_SUM, AVERAGES | SORTS)
+REDUCTION_DEFINE(nanmedian, reduce_median, COMBINE_SUM, AVERAGES | SORTS | SKIPS_NAN)

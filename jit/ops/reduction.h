@@ -10,7 +10,8 @@ enum {
     TAKES_DTYPE = 1,
     TAKES_DDOF = 2,
     SKIPS_NAN = 4,
-    AVERAGES = 8 /* an element that is left out must not be counted */
+    AVERAGES = 8, /* an element that is left out must not be counted */
+    SORTS = 16
 };
 
 /* A checked request. */

@@ -1,6 +1,7 @@
 #include "jit/ops/selection.h"
 
 #include "jit/base/numbers.h"
+#include "jit/graph/masked.h"
 #include "jit/ops/axes.h"
 #include "jit/ops/elementwise.h"
 #include "jit/ops/scatter.h"
@@ -29,7 +30,7 @@ static int subscript_width(call *c, const lz_subscript *subscript)
     case LZ_SUBSCRIPT_ELLIPSIS:
         return 0;
     case LZ_SUBSCRIPT_ARRAY: {
-        const node *array = call_node(c, subscript->array);
+        const node *array = call_node_or_masked(c, subscript->array);
         if (!array)
             return -1;
         if (!dtype_is_inexact(array->dtype))
@@ -121,6 +122,8 @@ static bool walk_integer(call *c, walk *w, int64_t index)
 static bool walk_array(call *c, walk *w, node *array)
 {
     selection *s = w->selection;
+    if (array && array->dtype == LZ_BOOL)
+        array = node_compact(c, array);
     if (!array)
         return false;
     if (s->selector_count == SELECTION_MAX_ARRAYS)
@@ -149,7 +152,7 @@ static bool walk_subscript(call *c, walk *w, const lz_subscript *subscript)
     case LZ_SUBSCRIPT_ELLIPSIS:
         return walk_spare_axes(c, w);
     default:
-        return walk_array(c, w, call_node(c, subscript->array));
+        return walk_array(c, w, call_node_or_masked(c, subscript->array));
     }
 }
 
@@ -209,7 +212,7 @@ node *selection_locate(call *c, const selection *s)
     lz_shape picked = {0};
     for (int k = 0; k < s->selector_count; k++) {
         node *array = s->selectors[k].array;
-        indices[k] = array->dtype == LZ_BOOL ? node_nonzero_flat(c, array) : array;
+        indices[k] = array->dtype == LZ_BOOL ? node_nonzero_flat(c, array) : node_compact(c, array);
         if (!indices[k])
             return NULL;
         if (!shape_broadcast(&picked, &indices[k]->shape))

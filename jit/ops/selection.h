@@ -11,7 +11,7 @@ enum {
 
 /* An array among the subscripts. */
 typedef struct selector {
-    node *array;    /* integers, or a mask */
+    node *array;    /* integers, which may be masked; or a mask */
     int64_t extent; /* of the axis that it indexes; for a mask, of its axes as one */
 } selector;
 
@@ -30,7 +30,7 @@ typedef struct selection {
  * first of them, or 0, in `start`, and fills in `step`. */
 int64_t slice_resolve(lz_subscript *slice, int64_t extent);
 
-/* Checks the subscripts against the source. It evaluates nothing. */
+/* Checks the subscripts against the source. It evaluates only a mask that is itself masked. */
 bool selection_resolve(call *c, selection *s, const node *source, size_t count,
                        const lz_subscript *subscripts);
 

@@ -26,6 +26,7 @@ static const node *arrays_find(graph *g, int count, const lz_operand *operands, 
             return NULL;
         node *n = found[i] = slot->target;
         if ((n->dtype != LZ_FLOAT32 && n->dtype != LZ_FLOAT64) || n->kind == IR_EMPTY ||
+            n->kind == NODE_MASKED ||
             (first && (n->dtype != first->dtype || !shape_equal(&n->shape, &first->shape))))
             return NULL;
         first = n;

@@ -66,8 +66,10 @@ static node *squares_about_mean(call *c, const reduction *r, node *samples, node
     node *zero = node_constant(c, dtype, 0);
     if (r->count == 0)
         return node_combine(c, COMBINE_SUM, r->axes, samples);
-    if (r->count == 1)
-        return node_binary(c, OP_SUBTRACT, samples, samples);
+    if (r->count == 1) {
+        node *square = node_binary(c, OP_SUBTRACT, samples, samples);
+        return present ? node_where(c, present, square, zero) : square;
+    }
     node *shifted = node_binary(c, OP_SUBTRACT, samples, samples_shift(c, r, samples, present));
     node *operands[] = {present ? node_cast(c, present, dtype)
                                 : node_broadcast(c, node_constant(c, dtype, 1), &samples->shape),

@@ -1,4 +1,5 @@
 /* lz_explain and lz_explain_program. */
+#include "jit/graph/masked.h"
 #include "jit/lang/apply.h"
 #include "jit/lang/machine.h"
 #include "runtime/context/context.h"
@@ -102,7 +103,7 @@ static void operand_label(explainer *x, const char *name, lz_operand operand)
     if (!name || operand.kind != LZ_OPERAND_ARRAY || lz_status_of(operand.as.array) != LZ_OK)
         return;
     call c;
-    label_wish(x, call_begin_on(&c, NULL, "explain", operand.as.array), name, strlen(name));
+    label_wish(x, call_begin_on_masked(&c, NULL, "explain", operand.as.array), name, strlen(name));
     call_finish_status(&c);
 }
 

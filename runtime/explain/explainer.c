@@ -1,6 +1,8 @@
 /* The memory and the names of an explanation. */
 #include "runtime/explain/explainer.h"
 
+#include "jit/graph/masked.h"
+
 #include <string.h>
 
 /* Followed by the name, which is its key. */
@@ -90,6 +92,10 @@ label *label_add(explainer *x, node *n, const char *name)
         n->references++;
         table_add(&x->labels, &added->link, &added->named, sizeof(node *));
     }
+    if (added && node_is_masked(n)) {
+        added->next_masked = x->masked;
+        x->masked = added;
+    }
     return added;
 }
 
@@ -97,6 +103,20 @@ void label_wish(explainer *x, node *n, const char *wish, size_t length)
 {
     if (n && !label_find(x, n))
         label_add(x, n, explainer_name(x, wish, length, false));
+}
+
+void labels_pass_on(explainer *x)
+{
+    for (label **link = &x->masked, *each = NULL; (each = *link);) {
+        node *const *parts = each->named->operands;
+        if (parts[MASKED_MASK]) {
+            link = &each->next_masked;
+            continue;
+        }
+        *link = each->next_masked;
+        if (!label_find(x, parts[MASKED_VALUES]))
+            label_add(x, parts[MASKED_VALUES], each->name);
+    }
 }
 
 /* If the context has closed, its nodes have gone with it. */

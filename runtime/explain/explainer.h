@@ -23,11 +23,13 @@ typedef struct label {
     node *named;
     const char *name;
     lz_explained_array *array; /* once it is stored */
+    struct label *next_masked;
 } label;
 
 typedef struct explainer {
     explanation *made;
     table labels, names;
+    label *masked;       /* those of masked values that have yet to be compacted */
     text views;          /* statements for the results that need no kernel */
     const char *paused;  /* the operation that made the latest evaluation */
     const char *device;  /* its name; "" if there is none */
@@ -54,6 +56,8 @@ const char *explainer_name(explainer *x, const char *wish, size_t length, bool n
 label *label_find(explainer *x, const node *n);
 label *label_add(explainer *x, node *n, const char *name);
 void label_wish(explainer *x, node *n, const char *wish, size_t length);
+/* Gives compacted values the names that they had while they were masked. */
+void labels_pass_on(explainer *x);
 void labels_release(explainer *x, graph *g);
 
 /* Frees the explainer, and returns its explanation; NULL if memory ran out on the way. */

@@ -228,6 +228,7 @@ void explainer_add(explainer *x, call *c, const capture *t)
         call_fail_for(c, failure);
         return;
     }
+    labels_pass_on(x);
     reading r = {.x = x, .t = t, .made = made, .origins = c->graph->origins};
     r.spots = calloc(made->function->instructions.count, sizeof *r.spots);
     r.arrays = calloc(made->slots.count + 1, sizeof(lz_explained_array *));

@@ -53,6 +53,9 @@ static error *record_error(const fault_table *faults, size_t number)
     if (error_status(faults->sites.items[number]) == LZ_ERROR_ARGUMENT)
         return error_new(LZ_ERROR_ARGUMENT, "%s: " NEGATIVE_POWER_FORMAT,
                          error_message(faults->sites.items[number]), (int64_t)index);
+    if (error_status(faults->sites.items[number]) == LZ_ERROR_SHAPE)
+        return error_new(LZ_ERROR_SHAPE, "%s: there are no elements, since the mask selects none",
+                         error_message(faults->sites.items[number]));
     uint64_t extent = words[4] | (uint64_t)words[5] << 32;
     bool negative = !words[1] && index >> 63;
     return error_new(LZ_ERROR_INDEX,

@@ -35,6 +35,16 @@ int setup_no_device(void **state)
     return setup_on("none");
 }
 
+int setup_plan_only(void **state)
+{
+    (void)state;
+    lz_options options = LZ_OPTIONS_INIT;
+    options.device = "none";
+    options.plan_only = true;
+    cx = lz_open(&options);
+    return lz_enter(cx).serial_ != 0 ? 0 : -1;
+}
+
 int teardown_context(void **state)
 {
     (void)state;

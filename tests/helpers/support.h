@@ -19,10 +19,12 @@ extern lz_context *cx;
 
 int setup_device(void **state);
 int setup_no_device(void **state);
+int setup_plan_only(void **state);
 int teardown_context(void **state);
 #define ON_DEVICE(test) cmocka_unit_test_setup_teardown(test, setup_device, teardown_context)
 #define WITHOUT_DEVICE(test) \
     cmocka_unit_test_setup_teardown(test, setup_no_device, teardown_context)
+#define PLAN_ONLY(test) cmocka_unit_test_setup_teardown(test, setup_plan_only, teardown_context)
 
 lz_context *context_on(const char *device);
 

@@ -9,14 +9,10 @@ enum {
 
 static lz_bundle *bundle;
 
-static int setup_planning(void **state __attribute__((unused)))
+static int setup_planning(void **state)
 {
-    lz_options options = LZ_OPTIONS_INIT;
-    options.device = "none";
-    options.plan_only = true;
-    cx = lz_open(&options);
     bundle = lz_bundle_new();
-    return lz_enter(cx).serial_ != 0 && bundle ? 0 : -1;
+    return bundle ? setup_plan_only(state) : -1;
 }
 
 static int teardown_planning(void **state)
@@ -188,7 +184,7 @@ TEST(numbers_take_the_values_that_change_a_kernel)
 
 TEST(a_size_that_depends_on_data_may_be_any)
 {
-    count_for("x: float32[100000]; sum(x[x > 0])", NULL);
+    count_for("x: float32[100000]; s = x[x > 0]; n = s.size; sum(s)", NULL);
     lz_array x = lz_placeholder(cx, LZ_FLOAT32, LZ_SHAPE(100000));
     for (int64_t found = 0; found <= 100000; found += 1 + found / 4) {
         graph *g = graph_lock(token_of(cx));
