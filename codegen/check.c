@@ -1,17 +1,20 @@
-/* Checks of indices, which report to the fault table. */
+/* Checks of indices, which report to the fault table. One test passes a whole vector of indices
+ * that are positions already, so that the gathers of its lanes can overlap. */
 #include "codegen/writer.h"
 
-/* A record is: raised, whether the index is unsigned, the index, the extent; 32 bits at a time. */
-static void check_define(writer *w)
+/* A record is: raised; twice the check's rule, plus 1 if the index is unsigned; the index; the
+ * extent; 32 bits at a time. Only a `form` of 0 counts from the end. */
+static void lane_check_define(writer *w)
 {
     if (helper_is_new(w, "k_check"))
         text_put(&w->helpers,
-                 "static inline long k_check(long index, int is_unsigned, long extent,\n"
+                 "static inline long k_check(long index, int form, long extent, int real,\n"
                  "                           volatile global uint *record)\n{\n"
-                 "    const long wrapped = index < 0 && !is_unsigned ? index + extent : index;\n"
-                 "    if ((ulong)wrapped < (ulong)extent)\n        return wrapped;\n"
-                 "    if (atomic_xchg(record, 1) == 0) {\n"
-                 "        record[1] = is_unsigned;\n"
+                 "    if ((ulong)index < (ulong)extent)\n        return index;\n"
+                 "    if (form == 0 && (ulong)index + extent < (ulong)extent)\n"
+                 "        return index + extent;\n"
+                 "    if (real > 0 && atomic_xchg(record, 1) == 0) {\n"
+                 "        record[1] = form;\n"
                  "        record[2] = (uint)index;\n"
                  "        record[3] = (uint)((ulong)index >> 32);\n"
                  "        record[4] = (uint)extent;\n"
@@ -19,28 +22,68 @@ static void check_define(writer *w)
                  "    }\n    return 0;\n}\n\n");
 }
 
+static void vector_heading_put(writer *w, const char *qualifiers, const char *name, int width)
+{
+    const char *type = spell_type(LZ_INT64, width);
+    text_print(&w->helpers,
+               "%s %s %s%d(%s index, int form, long extent, int real,\n"
+               "    volatile global uint *record)\n{\n",
+               qualifiers, type, name, width, type);
+}
+
+/* True if no lane of `vector` is out of range. */
+static void range_test_put(writer *w, const char *vector, int width)
+{
+    text_put(&w->helpers, "    if (");
+    for (int lane = 0; lane < width && w->k->gpu_form; lane++)
+        text_print(&w->helpers, "%s((ulong)%s.s%x < (ulong)extent)", lane > 0 ? " &\n        " : "",
+                   vector, (unsigned)lane);
+    if (!w->k->gpu_form)
+        text_print(&w->helpers, "all(as_ulong%d(%s) < (ulong)extent)", width, vector);
+    text_print(&w->helpers, ")\n        return %s;\n", vector);
+}
+
+static snippet check_helper(writer *w, int width)
+{
+    lane_check_define(w);
+    snippet name = width == 1 ? snippet_of("k_check") : snippet_of("k_check%d", width);
+    if (!helper_is_new(w, name.text))
+        return name;
+    const char *type = spell_type(LZ_INT64, width);
+    vector_heading_put(w, w->k->gpu_form ? "static inline" : "__attribute__((noinline))",
+                       "k_check_lanes", width);
+    text_print(&w->helpers, "    return (%s)(", type);
+    for (int lane = 0; lane < width; lane++)
+        text_print(&w->helpers, "%s\n        k_check(index.s%x, form, extent, real - %d, record)",
+                   lane > 0 ? "," : "", (unsigned)lane, lane);
+    text_put(&w->helpers, ");\n}\n\n");
+    vector_heading_put(w, "static inline", "k_check", width);
+    range_test_put(w, "index", width);
+    if (!w->k->gpu_form) {
+        text_print(&w->helpers,
+                   "    const %s wrapped = index + (index >> 63 & (form == 0 ? extent : 0));\n",
+                   type);
+        range_test_put(w, "wrapped", width);
+    }
+    text_print(&w->helpers, "    return k_check_lanes%d(index, form, extent, real, record);\n}\n\n",
+               width);
+    return name;
+}
+
+/* Every lane of the result is in range, but only the real ones can raise a fault. */
 void check_emit(writer *w, int id)
 {
     const instruction *in = &w->instructions[id];
-    int width = width_of(w, in);
-    lz_dtype dtype = w->instructions[in->operands[0]].dtype;
-    snippet indices = value_name(w, in->operands[0], width),
-            live = live_name(w, vector_space_of(w->k, in->space));
-    check_define(w);
-    line(w, "%s v%d = 0;", spell_type(LZ_INT64, width), id);
-    int loop = in->space;
+    int width = width_of(w, in), loop = in->space;
     while (w->k->spaces[loop].parent > 0)
         loop = w->k->spaces[loop].parent;
-    bool guarded = loop > 0 && space_is_predicated(w->k, loop);
-    if (guarded)
-        line(w, "if (valid%d) {", loop);
-    for (int lane = 0; lane < width; lane++)
-        line(w, "%s%s = k_check(%s, %d, %s, faults + %d * p.%s);",
-             lane > 0 ? snippet_of("if (%s > %d) ", live.text, lane).text : "",
-             lane_of(snippet_of("v%d", id).text, LZ_INT64, width, lane).text,
-             lane_of(indices.text, dtype, width, lane).text, dtype == LZ_UINT64,
-             value_name(w, in->operands[1], 1).text, FAULT_WORDS,
-             parameter_name(w->k, in->slot).text);
-    if (guarded)
-        line(w, "}");
+    snippet real = width > 1 ? live_name(w, vector_space_of(w->k, in->space)) : snippet_of("1");
+    if (loop > 0 && space_is_predicated(w->k, loop))
+        real = snippet_of("valid%d ? %s : 0", loop, real.text);
+    const char *type = spell_type(LZ_INT64, width);
+    bool is_unsigned = w->instructions[in->operands[0]].dtype == LZ_UINT64;
+    line(w, "const %s v%d = %s(as_%s(%s), %d, %s, %s, faults + %d * p.%s);", type, id,
+         check_helper(w, width).text, type, value_name(w, in->operands[0], width).text,
+         2 * in->op + is_unsigned, value_name(w, in->operands[1], 1).text, real.text, FAULT_WORDS,
+         parameter_name(w->k, in->slot).text);
 }

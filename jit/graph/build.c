@@ -227,7 +227,7 @@ node *node_reshape(call *c, node *source, const lz_shape *shape)
     return node_finish(c, node_start(c, IR_RESHAPE, source->dtype, shape, 1, &source));
 }
 
-static node *check_build(call *c, node *indices, int64_t extent, lz_status status)
+static node *check_build(call *c, node *indices, int64_t extent, check_rule rule, lz_status status)
 {
     if (!operands_ready(c, 1, &indices))
         return NULL;
@@ -238,6 +238,7 @@ static node *check_build(call *c, node *indices, int64_t extent, lz_status statu
         indices = node_cast(c, indices, LZ_INT64);
     node *n = indices ? node_start(c, IR_CHECK, LZ_INT64, &indices->shape, 1, &indices) : NULL;
     if (n && n->kind == IR_CHECK) {
+        n->op = (uint8_t)rule;
         n->as.check.extent = extent;
         n->as.check.site =
             error_new(status, "%s%s%s", c->site ? c->site : "", c->site ? ": " : "", c->name);
@@ -247,17 +248,22 @@ static node *check_build(call *c, node *indices, int64_t extent, lz_status statu
 
 node *node_check(call *c, node *indices, int64_t extent)
 {
-    return check_build(c, indices, extent, LZ_ERROR_INDEX);
+    return check_build(c, indices, extent, CHECK_INDEX, LZ_ERROR_INDEX);
+}
+
+node *node_check_by(call *c, node *indices, int64_t extent, check_rule rule)
+{
+    return check_build(c, indices, extent, rule, LZ_ERROR_INDEX);
 }
 
 node *node_check_exponents(call *c, node *refused)
 {
-    return check_build(c, node_cast(c, refused, LZ_UINT64), 1, LZ_ERROR_ARGUMENT);
+    return check_build(c, node_cast(c, refused, LZ_UINT64), 1, CHECK_INDEX, LZ_ERROR_ARGUMENT);
 }
 
 node *node_check_selected(call *c, node *missing)
 {
-    return check_build(c, missing, 1, LZ_ERROR_SHAPE);
+    return check_build(c, missing, 1, CHECK_INDEX, LZ_ERROR_SHAPE);
 }
 
 node *node_gather(call *c, node *source, int axis, node *positions)

@@ -56,6 +56,7 @@ node *node_reshape(call *c, node *source, const lz_shape *shape);
  * extent - 1 gives 0 and a fault, which becomes an error when anything that depends on it is read.
  * With an extent of 0, any index fails the call. */
 node *node_check(call *c, node *indices, int64_t extent);
+node *node_check_by(call *c, node *indices, int64_t extent, check_rule rule);
 
 /* Zeros, as LZ_INT64. Any element but 0 is a fault: a negative exponent of an integer. */
 node *node_check_exponents(call *c, node *refused);

@@ -106,6 +106,18 @@ static inline int combiner_components(combiner how)
                                                                     : 1;
 }
 
+/* The `op` of an IR_CHECK. All but the first refuse negative numbers, and differ in their messages.
+ */
+typedef enum check_rule {
+    CHECK_INDEX,
+    CHECK_POSITION,
+    CHECK_OFFSET,
+    CHECK_RISE /* of zeros, and the positions where offsets fall */
+} check_rule;
+
+/* By rule, and then NULL. */
+extern const char *const check_rule_names[];
+
 /* The `component` of an IR_SORT. Its `op` is set if it descends. */
 enum {
     SORTED_VALUES,

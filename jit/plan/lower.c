@@ -8,9 +8,11 @@
 enum {
     NESTED_LENGTH = 64, /* the longest loop that one work-item runs inside another */
     MAX_DEPTH = 3,
-    LARGEST_CALL = 32,    /* what a call of a user's function counts for, at most, in build time */
-    MOST_REPEATS = 4,     /* of a nested loop, such as once for each coordinate of a point */
-    EXPANSION = 64,       /* how many times its inputs' size a value must have to be worth that */
+    LARGEST_CALL = 32, /* what a call of a user's function counts for, at most, in build time */
+    MOST_REPEATS = 4,  /* of a nested loop, such as once for each coordinate of a point */
+    EXPANSION = 64,    /* how many times its inputs' size a value must have to be worth that */
+    STREAMED_SIZE = 1 << 21,
+    STREAMED_ROW_BYTES = 64,
     CACHED_SIZE = 1 << 22 /* and a smaller one is cheaper to store in any case */
 };
 
@@ -112,6 +114,19 @@ static bool partition_is_wide(const planner *p, const cluster *d, axis_set outer
                               outer >> root->axes[root->count - 1] & 1);
 }
 
+/* Whether a reduction reads long rows straight from memory. In a nested loop each lane would walk a
+ * row of its own, which costs more than storing the results. */
+static bool rows_stream(const planner *p, const entry *e)
+{
+    if (e->kind != IR_REDUCE || e->serial)
+        return false;
+    const entry *terms = operand_of(p, e, 0);
+    int last = terms->shape.rank - 1;
+    return e->axes >> last & 1 && terms->size >= STREAMED_SIZE &&
+           (terms->stored || terms->footprint >= terms->size) &&
+           terms->shape.extents[last] * (int64_t)lz_dtype_size(terms->dtype) >= STREAMED_ROW_BYTES;
+}
+
 static cut_reason loop_obstacle(const planner *p, const cluster *d, const entry *e, axis_set axes,
                                 int64_t length)
 {
@@ -131,7 +146,7 @@ static cut_reason loop_obstacle(const planner *p, const cluster *d, const entry 
         return CUT_RECOMPUTED;
     if (parent == 0 || length == 1)
         return CUT_NONE;
-    if (length > NESTED_LENGTH || d->spaces[parent].depth >= MAX_DEPTH)
+    if (length > NESTED_LENGTH || d->spaces[parent].depth >= MAX_DEPTH || rows_stream(p, e))
         return CUT_PARALLELISM;
     int64_t serial = cluster_count(d, path & ~outer) * length;
     bool starves =
@@ -424,6 +439,7 @@ static value_id check_lower(planner *p, uint32_t cluster_id, const entry *e, con
     cluster *d = p->clusters.items[cluster_id];
     value check = {.kind = INSTRUCTION_CHECK,
                    .dtype = LZ_INT64,
+                   .op = e->op,
                    .operand_count = 2,
                    .number = e - p->entries.items};
     check.operands[0] = operand_demand(p, cluster_id, e, 0, place);

@@ -206,6 +206,7 @@ void schedule_choose(cluster *d, const device_limits *limits, schedule *chosen)
         form->split = space == 1 && d->split.parts > 0;
     }
     cluster_order(d);
+    bounds_drop(d);
     sums_narrow(d);
     cluster_merge_axes(d);
     if (d->failed)

@@ -96,6 +96,10 @@ static inline int usual_group(const scheduler *s)
 
 void scheduler_profile(scheduler *s);
 
+/* ---- ranges.c ---- */
+
+void bounds_drop(cluster *d);
+
 /* ---- vectors.c ---- */
 
 /* Chooses the width, the vector axes and any tiles. */

@@ -57,7 +57,17 @@ static error *record_error(const fault_table *faults, size_t number)
         return error_new(LZ_ERROR_SHAPE, "%s: there are no elements, since the mask selects none",
                          error_message(faults->sites.items[number]));
     uint64_t extent = words[4] | (uint64_t)words[5] << 32;
-    bool negative = !words[1] && index >> 63;
+    bool negative = !(words[1] & 1) && index >> 63;
+    if (words[1] / 2 == CHECK_RISE)
+        return error_new(LZ_ERROR_INDEX,
+                         "%s: offsets must not fall, but the one at position %" PRIu64
+                         " is less than the one before it",
+                         error_message(faults->sites.items[number]), index);
+    if (words[1] / 2 == CHECK_OFFSET)
+        return error_new(LZ_ERROR_INDEX,
+                         "%s: offset %s%" PRIu64 " is out of range for %" PRIu64 " elements",
+                         error_message(faults->sites.items[number]), negative ? "-" : "",
+                         negative ? 0 - index : index, extent - 1);
     return error_new(LZ_ERROR_INDEX,
                      "%s: index %s%" PRIu64 " is out of range for an axis of extent %" PRIu64,
                      error_message(faults->sites.items[number]), negative ? "-" : "",

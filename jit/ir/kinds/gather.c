@@ -3,13 +3,15 @@
 
 #include <inttypes.h>
 
-/* The number is the extent of the axis. An index outside -extent to extent - 1 gives 0 and a fault.
- */
+const char *const check_rule_names[] = {"index", "position", "offset", "rise", NULL};
+
+/* The number is the extent of the axis. An index that the rule refuses gives 0 and a fault. */
 ir_problem check_infer(ir_instruction *in)
 {
     IR_REQUIRE_OPERANDS(in, 1);
     lz_dtype given = in->operands[0]->dtype;
     IR_REQUIRE(given == LZ_INT64 || given == LZ_UINT64, TYPE, "the indices must have 64 bits");
+    IR_REQUIRE(in->op <= CHECK_RISE, ARGUMENT, "there is no such rule");
     in->dtype = LZ_INT64;
     in->shape = in->operands[0]->shape;
     return IR_SOUND;
@@ -18,7 +20,10 @@ ir_problem check_infer(ir_instruction *in)
 void check_print(printer *p, const ir_instruction *in)
 {
     print_value(p, "lz.check(", in->operands[0]);
-    print(p, ", %" PRId64 ")", in->as.number);
+    print(p, ", %" PRId64, in->as.number);
+    if (in->op != CHECK_INDEX)
+        print(p, ", rule=\"%s\"", check_rule_names[in->op]);
+    print(p, ")");
 }
 
 /* NumPy's take_along_axis, with positions that are clamped. */
@@ -41,7 +46,8 @@ ir_problem gather_infer(ir_instruction *in)
 /* The indices that the positions are the checked form of, for an axis of this extent; or NULL. */
 static const ir_instruction *indices_of(const ir_instruction *check, int64_t extent)
 {
-    return check && check->as.number == extent ? check->operands[0] : NULL;
+    bool plain = check && check->op == CHECK_INDEX && check->as.number == extent;
+    return plain ? check->operands[0] : NULL;
 }
 
 /* The 1-D indices that take() lines up with the axis to make these positions; or NULL. */

@@ -42,7 +42,8 @@ ir_problem scatter_infer(ir_instruction *in)
 static bool scatter_is_plain(const ir_instruction *in)
 {
     const ir_instruction *positions = in->operands[1], *values = in->operands[2];
-    if (positions->kind != IR_CHECK || positions->as.number != in->shape.extents[ir_axis(in)] ||
+    if (positions->kind != IR_CHECK || positions->op != CHECK_INDEX ||
+        positions->as.number != in->shape.extents[ir_axis(in)] ||
         (values->kind == IR_VIEW && shape_size(&values->operands[0]->shape) == 1))
         return false;
     lz_shape picked = picked_shape(in);

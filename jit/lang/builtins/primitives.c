@@ -68,13 +68,14 @@ static value call_internal_row(machine *m, const value *a)
 static value call_check(machine *m, const value *a)
 {
     int64_t extent = as_integer(m, &a[1], "extent");
+    check_rule rule = (check_rule)as_choice(m, &a[2], "rule", check_rule_names);
     node *indices = NULL;
     call c;
     if (primitive_begin(&c, m, "lz.check", 1, a, &indices) &&
         call_check_shape(&c, &(lz_shape){1, {extent}}) &&
         !dtype_is_integer((lz_dtype)indices->dtype))
         call_fail(&c, LZ_ERROR_TYPE, "the indices must be integers");
-    return primitive_finish(&c, m, node_check(&c, indices, extent));
+    return primitive_finish(&c, m, node_check_by(&c, indices, extent, rule));
 }
 
 static value call_gather(machine *m, const value *a)
@@ -221,7 +222,7 @@ const builtin primitive_builtins[] = {
     {"lz.rounded_product(a, b)", call_internal_row, .op = OP_ROUNDED_PRODUCT},
     {"lz.philox(low, high, key)", call_internal_row, .op = OP_PHILOX},
     {"lz.philox_pair(low, pair, key)", call_internal_row, .op = OP_PHILOX_PAIR},
-    {"lz.check(indices, extent)", .call = call_check},
+    {"lz.check(indices, extent, rule='index')", .call = call_check},
     {"lz.gather(a, positions, axis)", .call = call_gather},
     {"lz.scatter(base, positions, values, axis)", call_scatter, .fill = 0},
     {"lz.scatter_add(base, positions, values, axis)", call_scatter, .fill = 1},
