@@ -124,9 +124,8 @@ static void kept_declare(emitter *e, run current)
 {
     writer *w = e->w;
     for (int id = 0; id < w->k->instruction_count; id++) {
-        const instruction *in = &w->instructions[id];
         if (e->marks[id].kept && run_computes(e, current, id))
-            line(w, "%s kept%d[%d];", spell_type(in->dtype, width_of(w, in)), id,
+            line(w, "%s kept%d[%d];", value_type(w, id).text, id,
                  w->k->gpu_form ? w->k->spaces[current.space].unroll : RESIDENT_STEPS);
     }
 }
@@ -250,7 +249,7 @@ static void value_emit(emitter *e, run current, int id)
     const instruction *in = &w->instructions[id];
     snippet cell = snippet_of("kept%d[%s%d]", id, w->k->gpu_form ? "slot" : "step", current.space);
     if (run_recalls(&e->marks[id], current.stage)) {
-        line(w, "const %s v%d = %s;", spell_type(in->dtype, width_of(w, in)), id, cell.text);
+        line(w, "const %s v%d = %s;", value_type(w, id).text, id, cell.text);
         return;
     }
     if (load_is_fetched(e, current, id))

@@ -65,6 +65,10 @@ void instruction_emit(writer *w, int id)
     case INSTRUCTION_CALL:
         call_emit(w, id);
         break;
+    case INSTRUCTION_RESULT:
+        line(w, "const %s v%d = v%d.r%d;", spell_type(in->dtype, width), id, in->operands[0],
+             in->slot);
+        break;
     case INSTRUCTION_CHECK:
         check_emit(w, id);
         break;

@@ -164,6 +164,9 @@ snippet tile_load(writer *w, int id);
 
 void call_emit(writer *w, int id);
 
+/* The type of vN. For a call that is not plain it is a struct, with the results in r0, r1, ... */
+snippet value_type(writer *w, int id);
+
 /* ---- fixed.c and whole.c ---- */
 
 void fixed_emit(const kernel *k, text *source);

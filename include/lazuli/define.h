@@ -15,6 +15,7 @@ LZ_BEGIN_DECLARATIONS_
  */
 
 #define LZ_MAX_PARAMETERS 31
+#define LZ_MAX_RESULTS 32
 
 /* Adds the functions in a text of OpenCL C 1.2 to the context. Their parameters and results are
  * numbers: bool, the integer types, float, double, or float2 and double2 for complex numbers. The
@@ -40,6 +41,22 @@ LZ_API lz_status lz_define_source_at(lz_site site, lz_context *context, const ch
 LZ_API lz_array lz_call_at(lz_site site, const char *name, size_t count,
                            const lz_operand *arguments);
 #define lz_call(...) LZ_CALL_(LZ_COUNT_(__VA_ARGS__), __VA_ARGS__, 0)
+
+/* lz_call_results(result_count, results, name, arguments...) does the same for a function with
+ * several results: the number or the fields of the struct that it returns, and then what it writes
+ * through its pointer parameters. Those take no argument, and what they point to starts as zero.
+ *
+ *     lz_define(cx, "float polar(float x, float y, float *angle)"
+ *                   "{ *angle = atan2(y, x); return hypot(x, y); }");
+ *     lz_array both[2];
+ *     lz_call_results(2, both, "polar", x, y);
+ *
+ * Results that are evaluated together share one call for each element. On failure every result
+ * carries the error. */
+LZ_API lz_status lz_call_results_at(lz_site site, size_t result_count, lz_array *results,
+                                    const char *name, size_t count, const lz_operand *arguments);
+#define lz_call_results(result_count, results, ...) \
+    LZ_CALL_RESULTS_(result_count, results, LZ_COUNT_(__VA_ARGS__), __VA_ARGS__, 0)
 
 /* ---- Whole kernels ----
  *
@@ -126,6 +143,9 @@ LZ_END_DECLARATIONS_
 /* The arguments are followed by one spare 0, so that the list is never empty. */
 #define LZ_CALL_(count, name, ...) \
     lz_call_at(LZ_HERE, name, (count)-1, LZ_LIST_(lz_operand, LZ_EACH_(LZ_OPERAND, __VA_ARGS__)))
+#define LZ_CALL_RESULTS_(result_count, results, count, name, ...)       \
+    lz_call_results_at(LZ_HERE, result_count, results, name, (count)-1, \
+                       LZ_LIST_(lz_operand, LZ_EACH_(LZ_OPERAND, __VA_ARGS__)))
 #define LZ_LAUNCH_(kernel, dtype, count, shape, ...)       \
     lz_launch_at(LZ_HERE, kernel, dtype, shape, (count)-1, \
                  LZ_LIST_(lz_operand, LZ_EACH_(LZ_OPERAND, __VA_ARGS__)))

@@ -62,6 +62,7 @@ enum cursor_kind {
 };
 
 enum type_kind {
+    TYPE_VOID = 2,
     TYPE_BOOL = 3,
     TYPE_PLAIN_UNSIGNED_CHAR = 4,
     TYPE_UCHAR = 5,
@@ -100,6 +101,7 @@ enum {
 };
 
 typedef enum visit_result cursor_visitor(clang_cursor cursor, clang_cursor parent, void *data);
+typedef enum visit_result field_visitor(clang_cursor field, void *data);
 
 /* Each row has our name, libclang's after "clang_", the result and the parameters. */
 /* clang-format off */
@@ -121,6 +123,7 @@ typedef enum visit_result cursor_visitor(clang_cursor cursor, clang_cursor paren
     ROW(diagnostic_spelling, getDiagnosticSpelling, clang_string, void *)                          \
     ROW(diagnostic_format, formatDiagnostic, clang_string, void *, unsigned)                       \
     ROW(visit, visitChildren, unsigned, clang_cursor, cursor_visitor *, void *)                    \
+    ROW(visit_fields, Type_visitFields, unsigned, clang_type, field_visitor *, void *)             \
     ROW(spelling, getCursorSpelling, clang_string, clang_cursor)                                   \
     ROW(location, getCursorLocation, clang_location, clang_cursor)                                 \
     ROW(referenced, getCursorReferenced, clang_cursor, clang_cursor)                               \
@@ -136,6 +139,7 @@ typedef enum visit_result cursor_visitor(clang_cursor cursor, clang_cursor paren
     ROW(type_spelling, getTypeSpelling, clang_string, clang_type)                                  \
     ROW(type_declaration, getTypeDeclaration, clang_cursor, clang_type)                            \
     ROW(enum_integer_type, getEnumDeclIntegerType, clang_type, clang_cursor)                       \
+    ROW(pointee, getPointeeType, clang_type, clang_type)                                           \
     ROW(element_type, getElementType, clang_type, clang_type)                                      \
     ROW(element_count, getNumElements, long long, clang_type)                                      \
     ROW(is_const, isConstQualifiedType, unsigned, clang_type)                                      \

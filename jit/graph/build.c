@@ -327,17 +327,20 @@ static node *node_start_listed(call *c, ir_kind kind, lz_dtype dtype, const lz_s
     }
 }
 
-node *node_call(call *c, const user_function *function, node *const *operands)
+node *node_call(call *c, const user_function *function, int result, node *const *operands)
 {
     int count = function->parameter_count;
     if (!operands_ready(c, count, operands))
         return NULL;
     lz_shape room;
     const lz_shape *shape = shape_common(c, count, operands, &room);
-    node *n =
-        shape ? node_start_listed(c, IR_CALL, function->result, shape, count, operands) : NULL;
-    if (n && n->kind == IR_CALL)
+    node *n = shape
+                  ? node_start_listed(c, IR_CALL, function->results[result], shape, count, operands)
+                  : NULL;
+    if (n && n->kind == IR_CALL) {
         n->as.function = function;
+        n->component = (uint8_t)result;
+    }
     return node_finish(c, n);
 }
 

@@ -90,7 +90,7 @@ node *node_scan(call *c, combiner how, int axis, node *source);
 node *node_update(call *c, node *base, node *value, const index_map *region, bool in_place);
 
 /* A user's function of operands that have its parameters' types. They broadcast. */
-node *node_call(call *c, const struct user_function *function, node *const *operands);
+node *node_call(call *c, const struct user_function *function, int result, node *const *operands);
 
 /* It takes over the launch, even if this fails. Each output may then be made once. */
 node *node_launch(call *c, struct user_launch *launch, int count, node *const *operands);

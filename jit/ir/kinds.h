@@ -31,7 +31,7 @@
     FUSED(GATHER, gather, NOTHING, SPELLED)      /* operand 0 at positions along one axis */       \
     FUSED(REDUCE, reduce, NOTHING, SPELLED)      /* combined over `axes`, which keep extent 1 */   \
     FUSED(SCAN, scan, NOTHING, SPELLED)          /* the running combination along one axis */      \
-    FUSED(CALL, call, FUNCTION, SPELLED)         /* a user's function of each element */           \
+    FUSED(CALL, call, FUNCTION, SPELLED)         /* result `component` of a user's function */     \
     STORED(LAUNCH, launch, LAUNCH, SPELLED)      /* no value: a whole kernel or a foreign call */  \
     STORED(OUTPUT, output, NOTHING, SPELLED)     /* output `component` of a launch */              \
     STORED(KERNEL, kernel, KERNEL, SPELLED)      /* that of a fixed kernel, from an expansion */   \

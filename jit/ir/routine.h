@@ -13,11 +13,36 @@
 typedef struct user_function {
     const struct definition *owner;
     const char *name;
-    const char *signature; /* for the language: "smooth(x, k)" */
-    int cost;              /* in the units of the op table */
-    int parameter_count;
-    uint8_t result, parameters[LZ_MAX_PARAMETERS]; /* lz_dtype */
+    const char *signature;             /* for the language: "smooth(x, k)" */
+    int cost;                          /* in the units of the op table */
+    int parameter_count, result_count; /* a pointer is a result, and no parameter */
+    uint8_t parameters[LZ_MAX_PARAMETERS], results[LZ_MAX_RESULTS]; /* lz_dtype */
+
+    /* The first results are returned, and the rest go through pointers. */
+    int returned_count;
+    uint32_t pointers;           /* a bit for each place in the prototype that has one */
+    const char *record, *fields; /* NULL, or the struct that it returns; a space after each field */
+    bool is_tagged;              /* `record` is a tag, and not a typedef */
+    bool is_helper;              /* it has a struct or pointers, and another function calls it */
 } user_function;
+
+/* Whether it only returns one number. */
+static inline bool function_is_plain(const user_function *function)
+{
+    return !function->record && function->pointers == 0;
+}
+
+/* The one that most limits the width of vectors: a complex result, else the largest. */
+static inline uint8_t function_widest_result(const user_function *function)
+{
+    uint8_t widest = function->results[0];
+    for (int i = 1; i < function->result_count; i++)
+        if (function->results[i] >= LZ_COMPLEX64
+                ? function->results[i] > widest
+                : lz_dtype_size(function->results[i]) > lz_dtype_size(widest))
+            widest = function->results[i];
+    return widest;
+}
 
 /* One text given to lz_define. */
 typedef struct definition {

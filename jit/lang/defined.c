@@ -27,8 +27,8 @@ const definition *definition_intern(call *c, const char *code, const char *outli
 
 /* ---- Calls ---- */
 
-static node *function_apply(call *c, const user_function *function, size_t count,
-                            const lz_operand *arguments)
+static bool arguments_take(call *c, const user_function *function, size_t count,
+                           const lz_operand *arguments, node **operands)
 {
     if (count != (size_t)function->parameter_count)
         return call_fail(c, LZ_ERROR_ARGUMENT, "%s takes %d argument%s, not %zu",
@@ -37,7 +37,6 @@ static node *function_apply(call *c, const user_function *function, size_t count
     if (function->owner->doubles && !call_limits(c)->doubles)
         return call_fail(c, LZ_ERROR_UNSUPPORTED,
                          "its definition uses double, and the device has no double precision");
-    node *operands[LZ_MAX_PARAMETERS];
     const char *name = strchr(function->signature, '(') + 1;
     for (size_t i = 0; i < count; i++) {
         size_t length = strcspn(name, ",)");
@@ -45,7 +44,24 @@ static node *function_apply(call *c, const user_function *function, size_t count
                                        function->name);
         name += length + (name[length] == ',' ? 2 : 0);
     }
-    return node_call(c, function, operands);
+    return !c->failure;
+}
+
+/* Finishes the call. The function is NULL if that has failed. */
+static lz_status function_apply(call *c, const user_function *function, size_t count,
+                                const lz_operand *arguments, size_t result_count, lz_array *results)
+{
+    node *operands[LZ_MAX_PARAMETERS], *made[LZ_MAX_RESULTS] = {NULL};
+    if (function)
+        c->name = function->name;
+    if (function && result_count != (size_t)function->result_count)
+        call_fail(c, LZ_ERROR_ARGUMENT, "%s has %d result%s, not %zu%s", function->signature,
+                  function->result_count, function->result_count == 1 ? "" : "s", result_count,
+                  result_count == 1 ? ": use lz_call_results" : "");
+    else if (function && arguments_take(c, function, count, arguments, operands))
+        for (int i = 0; i < function->result_count; i++)
+            made[i] = node_call(c, function, i, operands);
+    return call_finish_several(c, result_count, made, results);
 }
 
 static void name_refuse(call *c, const char *name)
@@ -59,26 +75,37 @@ static void name_refuse(call *c, const char *name)
               name, search.advice);
 }
 
-lz_array lz_call_at(lz_site site, const char *name, size_t count, const lz_operand *arguments)
+static const user_function *function_find(call *c, const char *name)
+{
+    const registered_name *known = names_find(c->graph, name, strlen(name));
+    if (!known || !known->defined)
+        name_refuse(c, name);
+    return known ? known->defined : NULL;
+}
+
+lz_status lz_call_results_at(lz_site site, size_t result_count, lz_array *results, const char *name,
+                             size_t count, const lz_operand *arguments)
 {
     call c;
-    if (!call_begin_among(&c, site, "call", arguments ? count : 0, arguments))
-        return call_finish(&c, NULL);
-    if (!name || (count > 0 && !arguments))
-        return call_finish(&c, call_fail(&c, LZ_ERROR_ARGUMENT, "the name or the list is NULL"));
-    const registered_name *known = names_find(c.graph, name, strlen(name));
-    if (!known || !known->defined) {
-        name_refuse(&c, name);
-        return call_finish(&c, NULL);
-    }
-    c.name = known->defined->name;
-    return call_finish(&c, function_apply(&c, known->defined, count, arguments));
+    const user_function *function = NULL;
+    bool begun = call_begin_among(&c, site, "call", arguments ? count : 0, arguments);
+    if (begun && (!name || !results || (count > 0 && !arguments)))
+        call_fail(&c, LZ_ERROR_ARGUMENT, "the name or a list is NULL");
+    else if (begun)
+        function = function_find(&c, name);
+    return function_apply(&c, function, count, arguments, result_count, results);
+}
+
+lz_array lz_call_at(lz_site site, const char *name, size_t count, const lz_operand *arguments)
+{
+    lz_array result;
+    lz_call_results_at(site, 1, &result, name, count, arguments);
+    return result;
 }
 
 /* The function is looked at only while its context is known to be open. */
 static void function_invoke(lz_invocation *invocation, void *data)
 {
-    const user_function *function = data;
     lz_operand arguments[LZ_MAX_PARAMETERS];
     size_t count = invocation_argument_count(invocation);
     for (size_t i = 0; i < count; i++)
@@ -88,22 +115,41 @@ static void function_invoke(lz_invocation *invocation, void *data)
     call c;
     bool open =
         call_begin(&c, lz_invocation_site(invocation), "call", lz_invocation_context(invocation));
-    c.name = open ? function->name : c.name;
-    lz_return(invocation,
-              call_finish(&c, open ? function_apply(&c, function, count, arguments) : NULL));
+    const user_function *function = open ? data : NULL;
+    lz_array results[LZ_MAX_RESULTS];
+    size_t result_count = function ? (size_t)function->result_count : 1;
+    function_apply(&c, function, count, arguments, result_count, results);
+    if (result_count == 1)
+        lz_return(invocation, results[0]);
+    else
+        lz_return_tuple(invocation, result_count, results);
+}
+
+/* A helper may be meant for its own text alone, so it takes a name only from one of its own kind.
+ */
+static bool function_may_take_name(const call *c, const user_function *function)
+{
+    if (!function->is_helper)
+        return true;
+    const registered_name *known = names_find(c->graph, function->name, strlen(function->name));
+    if (known && known->defined)
+        return !function_is_plain(known->defined);
+    return !known && builtin_named(span_of(function->name)).kind == VALUE_UNSET;
 }
 
 bool definition_publish(call *c, const definition *defined)
 {
     for (size_t i = 0; i < defined->functions.count && !c->failure; i++) {
         user_function *function = &defined->functions.items[i];
-        names_add(c, function->signature, function_invoke, function, function);
+        if (function_may_take_name(c, function))
+            names_add(c, function->signature, function_invoke, function, function);
     }
     return !c->failure;
 }
 
-lz_array definition_call(lz_site site, lz_context *context, const char *code, const char *outline,
-                         const char *name, size_t count, const lz_operand *arguments)
+size_t definition_call(lz_site site, lz_context *context, const char *code, const char *outline,
+                       const char *name, size_t count, const lz_operand *arguments,
+                       lz_array *results)
 {
     call c;
     call_begin(&c, site, name, context);
@@ -115,11 +161,11 @@ lz_array definition_call(lz_site site, lz_context *context, const char *code, co
             function = &defined->functions.items[i];
     if (!function)
         call_fail(&c, LZ_ERROR_PROGRAM, "the definition has no such function");
-    lz_array result =
-        call_finish(&c, function ? function_apply(&c, function, count, arguments) : NULL);
+    size_t result_count = function ? (size_t)function->result_count : 1;
+    function_apply(&c, function, count, arguments, result_count, results);
     /* So that the program which was recorded finds it, where the recording has warmed the cache. */
     if (function && is_new)
         lz_blob_save_at(site, context, LZ_BLOB_PORTABLE, OUTLINE_BLOB, code, strlen(code), outline,
                         strlen(outline) + 1);
-    return result;
+    return result_count;
 }

@@ -15,9 +15,10 @@ bool definition_publish(call *c, const definition *defined);
 
 /* ---- For reading recordings ---- */
 
-/* Like lz_call, for a function of the text with this outline. It needs no libclang, and gives the
- * context no name. */
-lz_array definition_call(lz_site site, lz_context *context, const char *code, const char *outline,
-                         const char *name, size_t count, const lz_operand *arguments);
+/* Like lz_call_results, for a function of the text with this outline. It needs no libclang, and
+ * gives the context no name. Returns the number of results, from 1 to LZ_MAX_RESULTS. */
+size_t definition_call(lz_site site, lz_context *context, const char *code, const char *outline,
+                       const char *name, size_t count, const lz_operand *arguments,
+                       lz_array *results);
 
 #endif

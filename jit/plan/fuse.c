@@ -20,7 +20,7 @@ static cut_reason cluster_fullness(const planner *p, const cluster *d, int64_t q
 
 /* ---- Whether to store ---- */
 
-static bool repeating_is_cheap(const entry *e, int64_t instances)
+bool repeating_is_cheap(const entry *e, int64_t instances)
 {
     if (instances <= 1 || entry_is_view(e))
         return true;
@@ -41,7 +41,7 @@ static cut_reason demand_obstacle(const planner *p, const entry *e, const demand
     return lower_obstacle(p, d, e, &place);
 }
 
-static cut_reason entry_cut_reason(const planner *p, const entry *e)
+cut_reason entry_cut_reason(const planner *p, const entry *e)
 {
     if (e->free)
         return CUT_NONE;
@@ -89,7 +89,7 @@ static location cluster_root(cluster *d, const lz_shape *shape)
 
 /* Whether the kernel passes through each element of the entry exactly once at this address. The
  * kernel's first loop `partitions` it, so that the address's axes become the outer ones. */
-static bool address_covers(const cluster *d, value_id address, int64_t size, bool partitions)
+bool address_covers(const cluster *d, value_id address, int64_t size, bool partitions)
 {
     const value *v = cluster_value(d, address);
     bool visited = partitions;
@@ -206,7 +206,7 @@ static bool store_as_sibling(planner *p, uint32_t index, uint32_t cluster_id)
     return false;
 }
 
-static void entry_require(planner *p, uint32_t index, uint32_t earliest_cluster)
+void entry_require(planner *p, uint32_t index, uint32_t earliest_cluster)
 {
     entry *e = &p->entries.items[index];
     e->stored = true;
@@ -341,7 +341,7 @@ static void cut_note(planner *p, uint32_t index, cut_reason reason)
         !list_push(&p->cuts, (plan_cut){e->instruction ? e->position : PLAN_NONE, index, reason});
 }
 
-static void entry_fuse(planner *p, uint32_t index)
+void entry_fuse(planner *p, uint32_t index)
 {
     entry *e = &p->entries.items[index];
     cut_reason reason = e->stored ? CUT_NONE : entry_cut_reason(p, e);
@@ -373,8 +373,11 @@ static void entry_fuse(planner *p, uint32_t index)
 
 void planner_fuse(planner *p)
 {
-    for (uint32_t index = (uint32_t)p->entries.count; index-- > 0 && !p->failed;)
-        entry_fuse(p, index);
+    results_link(p);
+    for (uint32_t index = (uint32_t)p->entries.count; index-- > 0 && !p->failed;) {
+        const entry *e = &p->entries.items[index];
+        (e->follows_result || e->next_result > 0 ? results_fuse : entry_fuse)(p, index);
+    }
     for (size_t i = 0; i < p->clusters.count; i++)
         p->failed |= p->clusters.items[i]->failed;
 }

@@ -49,6 +49,7 @@ typedef enum instruction_kind {
     INSTRUCTION_LOAD,      /* buffer `slot` at operand 0 */
     INSTRUCTION_APPLY,     /* a row of the op table */
     INSTRUCTION_CALL,      /* the kernel's user function `slot`, of its terms */
+    INSTRUCTION_RESULT,    /* result `slot` of operand 0, a call that is not plain */
     INSTRUCTION_CHECK,     /* operand 0 against extent operand 1; parameter `slot` names a record */
     INSTRUCTION_AFTER,     /* operand 0, but operand 1 is computed by then too */
     INSTRUCTION_REDUCE,    /* the state of combiner `op` after loop `slot` */

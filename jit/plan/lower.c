@@ -428,10 +428,19 @@ static value_id call_lower(planner *p, uint32_t cluster_id, const entry *e, cons
         arguments[i] = (term){lower_demand(p, cluster_id, operands[i], &own), 1};
     }
     d->functions[slot] = function;
-    d->size += 4 + least(function->cost / 4, LARGEST_CALL);
-    value model = {
-        .kind = INSTRUCTION_CALL, .dtype = e->dtype, .number = slot, .term_count = (uint32_t)count};
-    return cluster_intern(d, model, arguments);
+    value model = {.kind = INSTRUCTION_CALL,
+                   .dtype = function_widest_result(function),
+                   .number = slot,
+                   .term_count = (uint32_t)count};
+    size_t known = d->values.count;
+    value_id called = cluster_intern(d, model, arguments);
+    d->size += d->values.count == known ? 0 : 4 + least(function->cost / 4, LARGEST_CALL);
+    value result = {.kind = INSTRUCTION_RESULT,
+                    .dtype = e->dtype,
+                    .operand_count = 1,
+                    .operands = {called},
+                    .number = e->component};
+    return function_is_plain(function) ? called : cluster_intern(d, result, NULL);
 }
 
 static value_id check_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place)

@@ -45,6 +45,20 @@ static inline const entry *operand_of(const planner *p, const entry *e, int i)
 
 void planner_fuse(planner *p);
 
+/* Its steps, for results.c. */
+void entry_fuse(planner *p, uint32_t index);
+void entry_require(planner *p, uint32_t index, uint32_t earliest_cluster);
+cut_reason entry_cut_reason(const planner *p, const entry *e);
+bool repeating_is_cheap(const entry *e, int64_t instances);
+bool address_covers(const cluster *d, value_id address, int64_t size, bool partitions);
+
+/* ---- results.c: calls with several results ---- */
+
+void results_link(planner *p);
+
+/* In place of entry_fuse. A call's results wait for the first, when all their demands are in. */
+void results_fuse(planner *p, uint32_t first);
+
 /* ---- lower.c: one entry, inside one cluster ---- */
 
 /* Asks for an entry at a location, and returns the value that will stand for it. */

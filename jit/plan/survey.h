@@ -36,7 +36,9 @@ typedef struct entry {
     int64_t fused_footprint; /* the same, if no reduction or scan beneath it is stored */
 
     /* For the fusion pass. */
-    uint8_t cut; /* cut_reason: why a reshape of it is stored */
+    uint8_t cut;          /* cut_reason: why a reshape of it is stored */
+    bool follows_result;  /* an earlier entry is another result of the same call */
+    uint32_t next_result; /* a later one, or 0 */
     uint32_t first_demand, first_folded;
     uint32_t earliest_cluster; /* clusters before this one run too late to store it */
     uint32_t home;             /* the entry whose buffer it uses: itself, unless it is a reshape */

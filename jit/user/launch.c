@@ -74,10 +74,5 @@ lz_status launch_finish(call *c, launch_cluster *d, size_t output_count, const l
     node *launched = node_launch(c, d->launch, d->operand_count, d->operands);
     for (size_t i = 0; !c->failure && i < output_count; i++)
         made[i] = node_output(c, launched, (int)i);
-    for (size_t i = 0; results && i < output_count; i++)
-        results[i] = call_handle(c, c->failure ? NULL : made[i]);
-    /* Memory may have run out after the first handles were made. */
-    for (size_t i = 0; results && c->failure && output_count > 1 && i < output_count; i++)
-        results[i] = call_handle(c, NULL);
-    return call_finish_status(c);
+    return call_finish_several(c, output_count, made, results);
 }

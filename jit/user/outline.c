@@ -74,25 +74,78 @@ static const char *words_take(outline_reader *r, const char *heading, word_role 
     return string_keep(r, text_string(&r->words));
 }
 
-static void function_take(outline_reader *r)
+static bool token_skip(outline_reader *r, const char *spelling)
 {
-    user_function function = {.owner = r->made};
-    token_expect(r, "function");
+    bool found = !r->mistaken && c_token_is(r->next, spelling);
+    if (found)
+        token_expect(r, spelling);
+    return found;
+}
+
+static const char *name_take(outline_reader *r)
+{
     r->mistaken |= !words_have(&r->made->words, WORD_NAME, r->next);
     text_clear(&r->words);
     word_copy(r);
-    function.name = string_keep(r, text_string(&r->words));
-    function.result = dtype_take(r);
-    function.cost = number_take(r);
-    text_put(&r->words, "(");
-    while (!r->mistaken && r->next.kind == C_WORD && function.parameter_count < LZ_MAX_PARAMETERS) {
-        text_put(&r->words, function.parameter_count > 0 ? ", " : "");
-        word_copy(r);
-        function.parameters[function.parameter_count++] = dtype_take(r);
+    return string_keep(r, text_string(&r->words));
+}
+
+static void result_take(outline_reader *r, user_function *function)
+{
+    r->mistaken |= function->result_count == LZ_MAX_RESULTS;
+    if (!r->mistaken)
+        function->results[function->result_count++] = dtype_take(r);
+}
+
+static void returned_take(outline_reader *r, user_function *function)
+{
+    function->is_tagged = token_skip(r, "struct");
+    if (function->is_tagged || token_skip(r, "typedef")) {
+        function->record = name_take(r);
+        token_expect(r, "{");
+        text_clear(&r->words);
+        do {
+            word_copy(r);
+            text_put(&r->words, " ");
+            result_take(r, function);
+        } while (!r->mistaken && !token_skip(r, "}"));
+        function->fields = string_keep(r, text_string(&r->words));
+    } else if (!token_skip(r, "void")) {
+        result_take(r, function);
+    }
+    function->returned_count = function->result_count;
+}
+
+static void parameters_take(outline_reader *r, user_function *function)
+{
+    text_clear(&r->words);
+    text_print(&r->words, "%s(", function->name);
+    for (int i = 0; i < LZ_MAX_PARAMETERS && !r->mistaken && !c_token_is(r->next, ";"); i++) {
+        if (token_skip(r, "*")) {
+            token_take(r, C_WORD);
+            function->pointers |= 1U << i;
+            result_take(r, function);
+        } else {
+            text_put(&r->words, function->parameter_count > 0 ? ", " : "");
+            word_copy(r);
+            function->parameters[function->parameter_count++] = dtype_take(r);
+        }
     }
     token_expect(r, ";");
     text_put(&r->words, ")");
-    function.signature = string_keep(r, text_string(&r->words));
+    function->signature = string_keep(r, text_string(&r->words));
+}
+
+static void function_take(outline_reader *r)
+{
+    user_function function = {.owner = r->made, .is_helper = token_skip(r, "helper")};
+    if (!function.is_helper)
+        token_expect(r, "function");
+    function.name = name_take(r);
+    returned_take(r, &function);
+    function.cost = number_take(r);
+    parameters_take(r, &function);
+    r->mistaken |= function.result_count == 0;
     r->exhausted |= !list_push(&r->made->functions, function);
 }
 
@@ -104,7 +157,8 @@ definition *outline_read(call *c, const char *code, const char *outline)
         made->source = string_keep(&r, code);
         made->outline = string_keep(&r, outline);
         token_expect(&r, "version");
-        r.mistaken |= number_take(&r) != OUTLINE_VERSION;
+        int version = number_take(&r);
+        r.mistaken |= version < 1 || version > OUTLINE_VERSION;
         token_expect(&r, ";");
         made->names = words_take(&r, "names", WORD_NAME);
         made->macros = words_take(&r, "macros", WORD_MACRO);

@@ -90,6 +90,16 @@ node *node_of_argument(call *c, lz_operand operand, lz_dtype dtype, const char *
     return node_of_operand(c, operand, dtype);
 }
 
+lz_status call_finish_several(call *c, size_t count, node *const *nodes, lz_array *results)
+{
+    for (size_t i = 0; results && i < count; i++)
+        results[i] = call_handle(c, c->failure ? NULL : nodes[i]);
+    /* Memory may have run out after the first handles were made. */
+    for (size_t i = 0; results && c->failure && count > 1 && i < count; i++)
+        results[i] = call_handle(c, NULL);
+    return call_finish_status(c);
+}
+
 lz_array lz_failure_at(lz_site site, lz_context *context, const char *operation, lz_status status,
                        const char *message)
 {

@@ -39,4 +39,8 @@ bool call_take_struct(call *c, void *own, size_t own_size, const void *given, co
 node *node_of_argument(call *c, lz_operand operand, lz_dtype dtype, const char *parameter,
                        size_t parameter_length, const char *owner);
 
+/* Finishes the call with a handle for each node, or with its failure in every result. `results` may
+ * be NULL, and the nodes are not looked at after a failure. */
+lz_status call_finish_several(call *c, size_t count, node *const *nodes, lz_array *results);
+
 #endif

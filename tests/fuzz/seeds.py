@@ -102,8 +102,9 @@ def language(thorough):
 
 
 def definition(thorough):
-    outline = (DATA / "definition-format-1.txt").read_text().strip()
-    yield f"{outline}\n{(DATA / 'functions.cl').read_text()}"
+    for version, code in enumerate(("functions.cl", "results.cl"), 1):
+        outline = (DATA / f"definition-format-{version}.txt").read_text().strip()
+        yield f"{outline}\n{(DATA / code).read_text()}"
     recording = (DATA / "recording-format-1.lz").read_text()
     for code, outline in re.findall(r'\("""(.*?)""", "(version.*?)"', recording, re.S):
         yield f"{outline}\n{code}"

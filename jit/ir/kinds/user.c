@@ -14,7 +14,8 @@ ir_problem call_infer(ir_instruction *in)
     for (int i = 0; i < in->operand_count; i++)
         IR_REQUIRE(in->operands[i]->dtype == function->parameters[i], TYPE,
                    "an operand has another type than its parameter");
-    in->dtype = function->result;
+    IR_REQUIRE(in->component < function->result_count, ARGUMENT, "there is no such result");
+    in->dtype = function->results[in->component];
     return operands_broadcast(in);
 }
 
@@ -102,17 +103,18 @@ void code_write(text *out, const ir_instruction *in)
 
 void call_print(printer *p, const ir_instruction *in)
 {
-    const ir_instruction *const *operands = in->operands;
-    int count = in->operand_count;
+    const user_function *function = in->as.function;
     if (p->is_brief) {
-        print_operands(p, in->as.function->name, in);
-        return;
+        print_operands(p, function->name, in);
+    } else {
+        print_code(p, "lz.call(", in);
+        print(p, ", \"%s\", [", function->name);
+        for (int i = 0; i < in->operand_count; i++)
+            print_value(p, i > 0 ? ", " : "", in->operands[i]);
+        print(p, "])");
     }
-    print_code(p, "lz.call(", in);
-    print(p, ", \"%s\", [", in->as.function->name);
-    for (int i = 0; i < count; i++)
-        print_value(p, i > 0 ? ", " : "", operands[i]);
-    print(p, "])");
+    if (function->result_count > 1)
+        print(p, "[%d]", in->component);
 }
 
 static void print_work(printer *p, const char *keyword, const lz_work *work)

@@ -147,8 +147,11 @@ static value call_function(machine *m, const value *a)
     size_t count = as_arguments(m, &a[2], arguments);
     if (!machine_is_fine(m) || !planning_check(m))
         return NO_VALUE;
-    return machine_array(m, definition_call(machine_site(m), m->context, texts[0], texts[1], name,
-                                            count, arguments));
+    output_list outputs;
+    outputs.count = definition_call(machine_site(m), m->context, texts[0], texts[1], name, count,
+                                    arguments, outputs.results);
+    return outputs.count == 1 ? machine_array(m, outputs.results[0])
+                              : outputs_return(m, LZ_OK, &outputs);
 }
 
 /* Recordings of version 0.1 state a large matrix product as a launch of its kernel. */

@@ -31,6 +31,14 @@ TEST(what_is_not_a_pure_scalar_function_is_refused_at_its_place)
         {"float f(float x) { if (x > 0) return x; @}", "does not return a value"},
         {"float f(float *@x) { return *x; }", "takes and returns numbers"},
         {"float f(float4 @x) { return x.x; }", "float4"},
+        {"void f(float x, const float *@p) {}", "add pointers"},
+        {"float f(int i, constant float *@p) { return *p; }", "takes and returns numbers"},
+        {"void f(float x, float4 *@p) { *p = x; }", "float4"},
+        {"void f(float x, float @p[2]) { p[1] = x; }", "takes and returns numbers"},
+        {"void f(float x, float *p) { @p[1] = x; }", "points to one result"},
+        {"void f(float x, float *p) { *(@p + 1) = x; }", "write *p"},
+        {"typedef struct { float @v[2]; } two; two f(float x) { return (two){{x}}; }", "float"},
+        {"union u { int i; }; union u @f(int i) { return (union u){i}; }", "returns"},
         {"void @f(float x) {}", "'f' returns 'void'"},
         {"float g(global float *@p) { return *p; }\nfloat f(float x) { return g(0); }", "global"},
         {"float f(int i) { return *@(global float *)(size_t)i; }", "global memory"},
@@ -145,6 +153,24 @@ static size_t occurrences(const char *whole, const char *part)
     return count;
 }
 
+TEST(several_results_come_in_order_or_all_fail)
+{
+    assert_ok(lz_define(cx, "int sort(int n, int *rest) { *rest = n % 2; return n / 2; }\n"
+                            "float f(int n, long *m) { int r; *m = sort(n, &r); return r; }"));
+    lz_array n = placeholder(LZ_INT32, LZ_SHAPE(5)), results[3];
+    assert_ok(lz_call_results(2, results, "f", n));
+    assert_true(lz_dtype_of(results[0]) == LZ_FLOAT32 && lz_dtype_of(results[1]) == LZ_INT64);
+    assert_int_equal(lz_size(results[1]), 5);
+    assert_int_equal(lz_dtype_of(lz_expr("sort(n)", n)), LZ_INT32);
+
+    assert_fails(lz_status_of(lz_call("f", n)), LZ_ERROR_ARGUMENT, "use lz_call_results");
+    assert_fails(lz_call_results(3, results, "f", n), LZ_ERROR_ARGUMENT, "2 results, not 3");
+    assert_fails(lz_status_of(results[2]), LZ_ERROR_ARGUMENT, "2 results, not 3");
+    assert_fails(lz_call_results(2, results, "f", n, n), LZ_ERROR_ARGUMENT, "f(n) takes 1");
+    assert_fails(lz_call_results(2, results, "f", 0.5), LZ_ERROR_TYPE, "cast it first");
+    assert_fails(lz_call_results(2, NULL, "f", n), LZ_ERROR_ARGUMENT, "NULL");
+}
+
 TEST(a_kernel_holds_each_text_once_and_only_so_many)
 {
     char code[80];
@@ -239,6 +265,7 @@ int main(void)
         WITHOUT_DEVICE(what_is_not_a_pure_scalar_function_is_refused_at_its_place),
         WITHOUT_DEVICE(an_expression_that_would_overflow_clangs_stack_is_refused),
         WITHOUT_DEVICE(arguments_broadcast_and_convert),
+        WITHOUT_DEVICE(several_results_come_in_order_or_all_fail),
         WITHOUT_DEVICE(a_kernel_holds_each_text_once_and_only_so_many),
         ON_DEVICE(definitions_of_one_name_do_not_clash),
         ON_DEVICE(the_text_is_the_key),
