@@ -1,15 +1,11 @@
-/* Concatenate and stack. A few parts become one expression that chooses among views of them, and
- * so fuse. That reads every part for every element, so many parts are written one by one. */
+/* Concatenate and stack, as an update for each part of an empty array. The planner knows such a
+ * chain for a join, and makes it one kernel if it can. */
 #include "jit/ops/axes.h"
-#include "jit/ops/elementwise.h"
+#include "jit/ops/promotion.h"
 #include "jit/ops/view.h"
 #include "lazuli/views.h"
 
 #include <stdlib.h>
-
-enum {
-    JOIN_MAX_FUSED = 8
-};
 
 typedef struct join {
     node **parts;
@@ -81,50 +77,19 @@ static bool join_measure(call *c, join *j)
     return call_check_shape(c, &j->shape);
 }
 
-static node *join_by_choice(call *c, const join *j)
+static node *join_build(call *c, join *j)
 {
-    lz_dtype dtype = position_dtype(j->shape.extents[j->axis]);
-    node *position = node_positions(c, dtype, &j->shape, j->axis);
-    node *result = NULL;
-    int64_t start = 0;
-    for (size_t k = 0; k < j->count; k++) {
-        node *part = node_cast(c, j->parts[k], j->dtype);
-        int64_t extent = j->parts[k]->shape.extents[j->axis];
-        if (j->count > 1 && extent > 1) { /* an extent of 1 broadcasts */
-            view v = view_whole(&j->shape);
-            v.map.offset[j->axis] = -start;
-            v.map.boundary[j->axis] = BOUNDARY_EDGE;
-            part = node_through(c, part, &v);
-        }
-        if (k > 0) {
-            node *edge = node_scalar(c, dtype, lz_operand_int(start));
-            part = node_where(c, node_binary(c, OP_LESS, position, edge), result, part);
-        }
-        result = part;
-        start += extent;
-    }
-    return result;
-}
-
-static node *join_by_updates(call *c, const join *j)
-{
+    if (!join_measure(c, j))
+        return NULL;
     node *result = node_empty(c, j->dtype, &j->shape);
     int64_t start = 0;
     for (size_t k = 0; k < j->count && result; k++) {
         view region = view_whole(&j->parts[k]->shape);
         region.map.offset[j->axis] = start;
-        result = node_update(c, result, node_cast(c, j->parts[k], j->dtype), &region.map, true);
+        result = node_update(c, result, node_cast(c, j->parts[k], j->dtype), &region.map, false);
         start += region.shape.extents[j->axis];
     }
     return result;
-}
-
-static node *join_build(call *c, join *j)
-{
-    if (!join_measure(c, j))
-        return NULL;
-    return j->count > 0 && j->count <= JOIN_MAX_FUSED ? join_by_choice(c, j)
-                                                      : join_by_updates(c, j);
 }
 
 static node *join_concatenate(call *c, join *j, lz_axes axes)

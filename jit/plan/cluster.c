@@ -146,8 +146,10 @@ void cluster_store(cluster *d, uint32_t target, lz_dtype dtype, value_id address
                    .operands = {address, stored},
                    .number = target};
     value_id store = cluster_intern(d, model, NULL);
+    /* Another part of the same array needs an offset, but no pointer. */
+    bool again = d->stores.count > 0 && cluster_value(d, list_last(&d->stores))->number == target;
     d->failed |= !list_push(&d->stores, store);
-    d->argument_bytes += 8;
+    d->argument_bytes += again ? 4 : 8;
     d->size += 2;
 }
 

@@ -80,9 +80,11 @@ typedef struct cluster {
 
     /* If there are parts, axis 0 of space 0 picks one, and the loop runs over that part alone. */
     loop_split split;
-    bool partial; /* it stores partial results */
-    bool serial;  /* a loop directly inside space 0 must be serial, as deeper ones always are */
-    bool rare;    /* the demand being met is rare, and so are those that it makes */
+    bool partial;  /* it stores partial results */
+    bool serial;   /* a loop directly inside space 0 must be serial, as deeper ones always are */
+    bool rare;     /* the demand being met is rare, and so are those that it makes */
+    bool unrolled; /* it demands some arrays in several parts: see pieces.c */
+    uint32_t join; /* plus one: the latest entry whose pieces it stores */
 
     const user_function *functions[KERNEL_MAX_FUNCTIONS]; /* that it calls, then NULL */
 

@@ -15,7 +15,9 @@ static cut_reason cluster_fullness(const planner *p, const cluster *d, int64_t q
 {
     if (4 * d->argument_bytes > quarters * p->argument_budget)
         return CUT_ARGUMENTS;
-    return 4 * d->size > quarters * p->size_budget ? CUT_KERNEL_SIZE : CUT_NONE;
+    /* Pieces are straight code, which builds quickly, and a cut among them costs many arrays. */
+    int64_t budget = d->join != 0 ? 3 * p->size_budget / 2 : p->size_budget;
+    return 4 * d->size > quarters * budget ? CUT_KERNEL_SIZE : CUT_NONE;
 }
 
 /* ---- Whether to store ---- */
@@ -33,11 +35,13 @@ bool repeating_is_cheap(const entry *e, int64_t instances)
 static cut_reason demand_obstacle(const planner *p, const entry *e, const demand *asked)
 {
     const cluster *d = p->clusters.items[asked->cluster];
+    location place = demand_location(d, asked->value);
+    if (e->joined && !join_spans_pieces(p, d, e, &place))
+        return CUT_NONE;
     /* A view adds little, and its source may be much smaller than it is. */
     cut_reason full = cluster_fullness(p, d, entry_is_view(e) ? 5 : 4);
     if (full != CUT_NONE || e->kind == IR_RESHAPE)
         return full;
-    location place = demand_location(d, asked->value);
     return lower_obstacle(p, d, e, &place);
 }
 
@@ -136,9 +140,11 @@ static bool store_where_demanded(planner *p, uint32_t index, uint32_t cluster_id
         }
     }
     instances -= demands_excused(p, e, cluster_id);
-    /* A kernel that needs only the entry's borders can compute the rest beside its own work. */
+    /* A kernel that needs only the entry's borders can compute the rest beside its own work, and
+     * one that needs it piece by piece can store it so. */
     if (covering == 0)
-        return instances == 0 && store_as_sibling(p, index, cluster_id);
+        return instances <= (join_for_sibling(p, d, e) != 0) &&
+               store_as_sibling(p, index, cluster_id);
     if (!repeating_is_cheap(e, instances))
         return false;
     cluster_store(d, index, e->dtype, address, covering);
@@ -190,6 +196,11 @@ static bool store_as_sibling(planner *p, uint32_t index, uint32_t cluster_id)
         if (!lower_partial_fits(p, d, e))
             return false;
         lower_partial(p, cluster_id, index);
+        return true;
+    }
+    uint32_t join = join_for_sibling(p, d, e);
+    if (join != 0) {
+        pieces_store(p, cluster_id, index, join);
         return true;
     }
     for (int i = 0; i < d->cover_count; i++) {
@@ -247,6 +258,9 @@ static uint32_t store_alone(planner *p, uint32_t index, cut_reason apart)
         store_in_place(p, index, cluster_id);
     } else if (entry_is_partial(e)) {
         lower_partial(p, cluster_id, index);
+    } else if (e->join != 0) {
+        cluster_root(d, join_piece_shape(p, e->join));
+        pieces_store(p, cluster_id, index, e->join);
     } else {
         location place = cluster_root(d, &e->shape);
         store_at(p, index, cluster_id, &place);

@@ -205,6 +205,8 @@ cut_reason lower_obstacle(const planner *p, const cluster *d, const entry *e, co
 {
     if (e->kind == IR_CALL && function_slot(d, e->instruction->as.function) == KERNEL_MAX_FUNCTIONS)
         return CUT_KERNEL_SIZE;
+    if (join_is_costly(e) && join_spans_pieces(p, d, e, place))
+        return CUT_RECOMPUTED;
     if (loop_clashes(p, d, e, place))
         return CUT_PARALLELISM;
     if (e->kind == IR_SCAN)
@@ -287,6 +289,20 @@ static value_id constant_of(cluster *d, lz_dtype dtype, int64_t number)
     return cluster_intern(d, model, NULL);
 }
 
+/* The terms from first to last, as a serial loop takes them. */
+static value_id reduce_unroll(planner *p, uint32_t cluster_id, const entry *e, location place)
+{
+    cluster *d = p->clusters.items[cluster_id];
+    combination total = {e->op, 1, {e->dtype}, {constant_of(d, e->dtype, 0)}};
+    d->unrolled = true;
+    for (int64_t k = 0; k < operand_of(p, e, 0)->shape.extents[only_axis(e)]; k++, d->size++) {
+        place.at[only_axis(e)] = position_affine(d, 0, 0, k);
+        combination next = state_demand(p, cluster_id, e, 0, 1, &place);
+        total = k == 0 && e->op != COMBINE_SUM ? next : combination_join(d, total, next);
+    }
+    return total.parts[0];
+}
+
 static value_id reduce_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place)
 {
     cluster *d = p->clusters.items[cluster_id];
@@ -299,6 +315,8 @@ static value_id reduce_lower(planner *p, uint32_t cluster_id, const entry *e, co
         return cluster_apply(d, OP_SUBTRACT, e->dtype, 2, (value_id[]){sample, sample});
     }
     axis_set axes = location_axes(d, place);
+    if (reduction_unrolls(p, d, e, axes))
+        return reduce_unroll(p, cluster_id, e, *place);
     partition_at(d, axes);
     if (d->split.parts == 0)
         cluster_add_cover(d, &d->spaces[0].list);

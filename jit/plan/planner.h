@@ -97,4 +97,24 @@ value_id update_lower(planner *p, uint32_t cluster_id, const entry *e, const loc
  * nothing to the work. */
 int64_t demands_excused(const planner *p, const entry *e, uint32_t cluster_id);
 
+/* ---- pieces.c: joins are named by their entry, plus one ---- */
+
+const lz_shape *join_piece_shape(const planner *p, uint32_t join);
+
+/* The join by whose pieces the cluster could store the entry, or 0. */
+uint32_t join_for_sibling(const planner *p, const cluster *d, const entry *e);
+
+/* Stores an entry of the join's shape, from a cluster whose axes are those of a piece. */
+void pieces_store(planner *p, uint32_t cluster_id, uint32_t index, uint32_t join);
+
+/* Whether a location in a join ranges over more than one piece. */
+bool join_spans_pieces(const planner *p, const cluster *d, const entry *e, const location *place);
+
+/* Whether the cluster's demands for the entry are taken to be for different parts of it. */
+bool join_takes_parts(const cluster *d, const entry *e);
+
+/* Whether a reduction, at a location that depends on those axes, is better written term by term: it
+ * runs across the pieces of a join, or feeds them. */
+bool reduction_unrolls(const planner *p, const cluster *d, const entry *e, axis_set axes);
+
 #endif

@@ -264,6 +264,12 @@ static bool summary_reads(const step_summary *summary, uint32_t slot)
     return false;
 }
 
+static bool summary_writes(const step_summary *summary, uint32_t slot)
+{
+    /* The stores of one array are made together. */
+    return summary->writes.count > 0 && list_last(&summary->writes).slot == slot;
+}
+
 static step_access access_opaque(const summariser *s, const entry *e, int operand, int64_t index)
 {
     step_access found = access_of(s, index);
@@ -286,7 +292,7 @@ static void accesses_list(summariser *s, const cluster *d, step_summary *summary
                 s->failed |= !list_push(&summary->reads, access_opaque(s, e, i, operands[i]));
     }
     for (const value *v = d->values.items; v < d->values.items + d->values.count; v++) {
-        if (v->kind == INSTRUCTION_STORE)
+        if (v->kind == INSTRUCTION_STORE && !summary_writes(summary, s->slots[v->number]))
             s->failed |= !list_push(&summary->writes, access_gather(s, d, v));
         else if (v->kind == INSTRUCTION_LOAD && !summary_reads(summary, s->slots[v->number]))
             s->failed |= !list_push(&summary->reads, access_gather(s, d, v));

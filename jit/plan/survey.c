@@ -18,6 +18,7 @@ typedef struct surveyor {
     entry_list *entries;
     bool failed;
     write_facts *writes;
+    bool joins; /* it has met one */
 } surveyor;
 
 int64_t parts_for(const device_limits *limits, int64_t count, int64_t length, bool columns)
@@ -114,6 +115,8 @@ static uint32_t entry_complete(surveyor *s)
     e->first_demand = e->first_folded = NO_ENTRY;
     e->home = (uint32_t)s->entries->count - 1;
     entry_measure(s->entries, e);
+    if (e->kind == IR_APPLY && s->joins)
+        join_inherit(s->entries, e);
     e->wanted |= e->instruction && e->instruction->is_kept && !e->free;
     e->stored |= e->wanted || e->in_place || e->kind == IR_ARRAY || e->kind == IR_KERNEL ||
                  entry_is_partial(e);
@@ -297,21 +300,31 @@ static bool reads_only_elsewhere(const entry *entries, const entry *value, const
 
 /* An update is written in place if its base will be in a buffer that is likely to have no other
  * holder. Whether it really has none is seen at the launch. */
+static bool update_goes_in_place(const entry *e, const write_facts *facts, const entry *base,
+                                 bool small, bool shared)
+{
+    if (e->instruction->in_place || facts->joined)
+        return e->instruction->in_place;
+    bool spare =
+        base->kind == IR_ARRAY
+            ? base->instruction->is_donated
+            : !base->wanted && (base->in_place || base->kind == IR_KERNEL || join_is_costly(base));
+    if (!facts->copies && (base->kind == IR_EMPTY || (spare && (small || !shared))))
+        return true;
+    return !facts->fuses && small && e->updates > FUSED_UPDATES;
+}
+
 static uint32_t update_add(surveyor *s, entry e)
 {
     entry *entries = s->entries->items, *value = &entries[e.operands[1]];
     bool shared = false;
     const entry *base = beneath_reshapes(entries, &entries[e.operands[0]], &shared);
-    bool small = value->size <= base->size / 2;
-    bool spare = base->kind == IR_ARRAY
-                     ? base->instruction->is_donated
-                     : !base->wanted && (base->in_place || base->kind == IR_KERNEL);
     const write_facts *facts = &s->writes[e.position];
-    e.updates = base->updates + 1;
+    e.updates = facts->joined ? 0 : base->updates + 1;
     e.border = facts->border;
-    e.in_place = e.instruction->in_place ||
-                 (!facts->copies && (base->kind == IR_EMPTY || (spare && (small || !shared)))) ||
-                 (!facts->fuses && small && e.updates > FUSED_UPDATES);
+    e.joined = facts->joined;
+    e.ends_join = facts->ends_join;
+    e.in_place = update_goes_in_place(&e, facts, base, value->size <= base->size / 2, shared);
     /* A kernel must not read the buffer that it writes. */
     if (e.in_place && shared && !reads_only_elsewhere(entries, value, base))
         value->stored = true;
@@ -320,6 +333,10 @@ static uint32_t update_add(surveyor *s, entry e)
     /* Nearly every element is the base's. */
     if (e.border && !s->failed)
         s->entries->items[index].cost = least(beneath + 1, MAX_COST);
+    if (facts->pieces > 0 && !s->failed) {
+        join_note(s->entries, index, facts->pieces);
+        s->joins = true;
+    }
     return index;
 }
 
@@ -404,7 +421,7 @@ bool survey_function(const ir_function *f, const device_limits *limits, entry_li
 {
     size_t count = f->instructions.count;
     uint32_t *places = entries->places = calloc(2 * count, sizeof *places);
-    surveyor s = {limits, entries, !places || !list_reserve(entries, count), NULL};
+    surveyor s = {limits, entries, .failed = !places || !list_reserve(entries, count)};
     uint32_t *consumers = s.failed ? NULL : places + count;
     for (size_t i = 0; i < count && !s.failed; i++)
         for (int k = 0; k < ir_at(f, i)->operand_count; k++)

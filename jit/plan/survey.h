@@ -29,6 +29,14 @@ typedef struct entry {
     bool free;     /* a leaf or a short chain of views of one: cheaper to redo than to store */
     bool reduced;  /* it follows a reduction or scan of its own size, element by element */
     bool border;   /* an update: see write_facts */
+    bool joined, ends_join; /* likewise */
+    /* Of a join of equal pieces: their number, and whether any is a roll of computed values. */
+    uint8_t pieces;
+    bool shifted;
+    /* Plus one: such a join, if this is it or an elementwise function of it; and that one's cost.
+     */
+    uint32_t join;
+    uint8_t above_join;
     uint32_t consumers, updates;
     uint32_t partials; /* plus one: the latest partial reduction with this as its last operand */
     int64_t cost;      /* of computing one element from what will be stored anyway */
@@ -89,5 +97,14 @@ int64_t parts_for(const device_limits *limits, int64_t count, int64_t length, bo
 
 /* Whether such loops need more than one kernel: they are too few, and cannot be linked. */
 bool loops_need_stages(const device_limits *limits, int64_t count, int64_t length, bool columns);
+
+/* ---- pieces.c ---- */
+
+/* These fill in the fields for joins: of the update that ends one, and of an IR_APPLY. */
+void join_note(entry_list *list, uint32_t index, int pieces);
+void join_inherit(const entry_list *list, entry *e);
+
+/* Whether it is a join for whose every element no kernel should compute all the pieces. */
+bool join_is_costly(const entry *e);
 
 #endif

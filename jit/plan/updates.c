@@ -153,7 +153,7 @@ value_id update_lower(planner *p, uint32_t cluster_id, const entry *e, const loc
     if (region_is_missed(d, e, place))
         return lower_demand(p, cluster_id, e->operands[0], place);
     region_test test = region_test_of(d, e, &part->shape, place);
-    if (test.inside == 0)
+    if (test.inside == 0 || (e->joined && base->kind == IR_EMPTY))
         return lower_demand(p, cluster_id, e->operands[1], &test.nearest);
     /* A second load is cheaper than a selected position, and a sweep reads its base many times. */
     read_path path = {0};
@@ -169,14 +169,27 @@ value_id update_lower(planner *p, uint32_t cluster_id, const entry *e, const loc
 
 int64_t demands_excused(const planner *p, const entry *e, uint32_t cluster_id)
 {
-    int64_t count = 0, rare = 0;
+    int64_t count = 0, rare = 0, parts = 0;
+    double wholes = 0; /* that the parts add up to */
     EACH_DEMAND(p, e, i)
     {
         const demand *asked = &p->demands.items[i];
+        const cluster *d = p->clusters.items[asked->cluster];
+        const value *v = cluster_value(d, asked->value);
         if (cluster_id != NO_ENTRY && asked->cluster != cluster_id)
             continue;
         count++;
-        rare += cluster_value(p->clusters.items[asked->cluster], asked->value)->rare;
+        rare += v->rare;
+        if (!v->rare && join_takes_parts(d, e)) {
+            parts++;
+            wholes += (double)least(cluster_count(d, v->axes), e->size);
+        }
     }
-    return e->reduced || count * e->cost > RARE_BUDGET ? 0 : rare;
+    /* The update that ends a join has answered for the others. */
+    if (e->joined && !e->ends_join)
+        return count;
+    if (e->reduced)
+        return 0;
+    int64_t passes = (int64_t)((wholes + (double)e->size - 1) / (double)e->size);
+    return (count * e->cost > RARE_BUDGET ? 0 : rare) + parts - passes;
 }

@@ -5,11 +5,10 @@
 #include <string.h>
 
 enum {
-    BORDER_RATIO = 8,            /* a border lies within this part of its axis */
-    LAUNCH_BYTES = 1 << 20,      /* a copy that is worth making to save a launch */
-    GPU_LAUNCH_BYTES = 4 << 20,  /* the same on a GPU */
-    LONE_BYTES = 256 << 10,      /* and for a run that writes to one place only */
-    SMALL_RUN_ELEMENTS = 1 << 21 /* over all its updates, since each element computes them all */
+    BORDER_RATIO = 8,           /* a border lies within this part of its axis */
+    LAUNCH_BYTES = 1 << 20,     /* a copy that is worth making to save a launch */
+    GPU_LAUNCH_BYTES = 4 << 20, /* the same on a GPU */
+    LONE_BYTES = 256 << 10      /* and for a run that writes to one place only */
 };
 
 span region_span(const ir_instruction *update, int target)
@@ -71,6 +70,55 @@ static void run_review(const ir_function *f, const uint32_t *consumers, const de
         facts[at].fuses = true;
 }
 
+static bool regions_overlap(const ir_instruction *a, const ir_instruction *b)
+{
+    for (int target = 0; target < a->shape.rank; target++) {
+        span x = region_span(a, target), y = region_span(b, target);
+        if (x.high < y.low || y.high < x.low)
+            return false;
+    }
+    return true;
+}
+
+/* Notes the join that starts with this update, if there is one. */
+static void join_review(const ir_function *f, write_facts *facts, uint32_t first)
+{
+    const ir_instruction *pieces[MOST_FUSED_UPDATES], *in = ir_at(f, first);
+    int64_t size = shape_size(&in->shape), left = size;
+    int count = 0;
+    bool equal = true;
+    for (uint32_t at = first; left > 0; at = facts[at].next) {
+        if (at == 0 || count == MOST_FUSED_UPDATES || ir_at(f, at)->in_place)
+            return;
+        const ir_instruction *piece = ir_at(f, at);
+        equal &= shape_equal(&piece->operands[1]->shape, &in->operands[1]->shape);
+        left -= shape_size(&piece->operands[1]->shape);
+        pieces[count++] = piece;
+    }
+    /* Each element computes all of unequal pieces. */
+    bool few = count <= FUSED_UPDATES || size <= SMALL_RUN_ELEMENTS / count;
+    if (count == 1 || (!equal && !(few && in->operands[0]->kind == IR_EMPTY)))
+        return;
+    for (int i = 0; i < count; i++)
+        for (int k = 0; k < i; k++)
+            if (regions_overlap(pieces[i], pieces[k]))
+                return;
+    for (int i = 0; i < count; i++) {
+        facts[pieces[i]->position].joined = true;
+        facts[pieces[i]->position].border &= !equal;
+    }
+    facts[pieces[count - 1]->position].ends_join = true;
+    facts[pieces[count - 1]->position].pieces = (uint8_t)(equal ? count : 0);
+}
+
+/* Whether a run starts with the update. */
+static bool update_leads(const ir_instruction *in, const uint32_t *consumers,
+                         const write_facts *facts)
+{
+    const ir_instruction *base = in->operands[0];
+    return base->kind != IR_UPDATE || facts[base->position].joined || update_sweeps(in, consumers);
+}
+
 write_facts *writes_review(const ir_function *f, const uint32_t *consumers,
                            const device_limits *limits)
 {
@@ -82,7 +130,12 @@ write_facts *writes_review(const ir_function *f, const uint32_t *consumers,
             continue;
         facts[at].border = update_is_on_border(in);
         facts[in->operands[0]->position].next = at;
-        if (in->operands[0]->kind != IR_UPDATE || update_sweeps(in, consumers))
+    }
+    for (uint32_t at = 0; facts && at < count; at++) {
+        const ir_instruction *in = ir_at(f, at);
+        if (in->kind == IR_UPDATE && !facts[at].joined)
+            join_review(f, facts, at);
+        if (in->kind == IR_UPDATE && !facts[at].joined && update_leads(in, consumers, facts))
             run_review(f, consumers, limits, facts, at);
     }
     return facts;

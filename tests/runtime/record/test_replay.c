@@ -81,7 +81,9 @@ TEST(primitives_say_the_rest)
     says(round_trip_of("x: float32[8, 8]; var(x, axis=0)"), "lz.reduce(\"moments\", [");
     says(round_trip_of("random.bits(9, key=12345)"), "lz.philox(uint64(lz.iota(9, int64))");
     says(round_trip_of("lz.graph(math='fast'); linspace(0, 1, 9)"), "lz.rounded_product(");
-    says(round_trip_of("x: int8[9]; concatenate([x + 1, x] * 40)"), ", in_place=True)");
+    says(round_trip_of("x: int8[9]; concatenate([x + 1, x] * 40)"), "t2[9:18] = x0");
+    says(round_trip_of("x: int8[9]; lz.update(x, x[:2] + 1, [3], [[0]], [1], in_place=True)"),
+         ", in_place=True)");
     says(round_trip_of("x: int8[9]; x[1:-1] = -x[2:]"), "y0 = x0\ny0[1:-1] = -x0[2:]\n");
 }
 

@@ -1,0 +1,52 @@
+"""A stack or concatenation of equal pieces is one kernel, which does their shared work once."""
+
+import itertools
+
+import pytest
+from command_line import lazuli
+from harness import sample
+
+PLANE = list(itertools.product((0, 1, -1), repeat=2))
+SPACE = list(itertools.product((0, 1, -1), repeat=3))
+
+
+def flow(moves):
+    axes = tuple(range(len(moves[0])))
+    pieces = (f"roll(f[{k}] / d + f[{-k}], {move}, {axes})" for k, move in enumerate(moves))
+    return f"d = sqrt(sum(f, axis=0)); f = stack([{', '.join(pieces)}]); "
+
+
+@pytest.mark.parametrize(("moves", "shape"), [(PLANE, (70, 131)), (SPACE, (5, 6, 32))])
+def test_rounds_of_rolled_pieces_are_a_launch_each(both_forms, moves, shape):
+    f = sample("float32", (len(moves), *shape))
+    both_forms.check(flow(moves) * 3 + "y = f", {"f": f}, ["y"], launches=3)
+
+
+def test_shared_work_and_loads_appear_once():
+    program = f"f: float64[9, 3, 5]; {flow(PLANE)} y = f"
+    source = lazuli("explain", program, "-o", "y", "--device", "none", "--source").stdout
+    body = source[source.index("kernel void") :]
+    assert body.count("sqrt(") == 1
+    assert sum("in0" in line and " = " in line for line in body.splitlines()) == 9
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "y = stack([COLUMNS], axis=1)",
+        "y = stack([COLUMNS], axis=2) * 2",
+        "y = concatenate([COLUMNS], axis=1); y2 = -y; y3 = x * 3",
+        "y = max(stack([COLUMNS]), axis=0)",
+        "y = concatenate([" + ", ".join(f"x[{k}:]" for k in range(12)) + "])",
+        "y = copy(x[:12]); " + "; ".join(f"y[{k}] = roll(y[{k}] * x[20], {k})" for k in range(12)),
+    ],
+    ids=["middle", "last", "siblings", "reduced", "unequal", "assigned"],
+)
+def test_many_pieces_are_one_launch(both_forms, program):
+    columns = ", ".join(f"roll(x, {k - 5}, {k % 2})" for k in range(16))
+    both_forms.check(program.replace("COLUMNS", columns), {"x": sample("int32", (33, 70))}, None, 1)
+
+
+def test_a_write_after_costly_pieces_stores_them_first(cx):
+    program = flow(PLANE) + "f[1, :, 0] = f[3, :, 0]; f[2, 0] = 0; y = f"
+    cx.check(program, {"f": sample("float32", (9, 70, 131))}, ["y"], launches=2)
