@@ -9,8 +9,15 @@ enum {
     WAIT_WORK = 1 << 26,
     PLACE_WORK = 512,
     /* Fewer elements count as this many, so that no chain of operations grows without end. */
-    LEAST_CHARGED = 1 << 16
+    LEAST_CHARGED = 1 << 16,
+    REDUCTION_COST = 16,
+    LONG_ROW = 8
 };
+
+int masked_reduction_cost(const node *masked)
+{
+    return REDUCTION_COST * (int)least(shape_size(&masked->shape), LONG_ROW);
+}
 
 /* ---- Selecting and compacting ---- */
 

@@ -17,13 +17,15 @@
 #include "jit/graph/masked.h"
 #include "jit/ops/selection.h"
 
-/* Costs for each dense element, as in the op table. These stand for passes over memory. Writing
- * gets off lightly, because its alternative is a scatter. */
+/* Costs for each dense element, as in the op table. They stand for passes over memory. */
 enum {
     MASKED_READ_COST = 8,
-    MASKED_WRITE_COST = 8,
-    MASKED_REDUCTION_COST = 32
+    MASKED_WRITE_COST = 8
 };
+
+/* That of a reduction. It grows with the rows that the mask picks, since gathering skips a long row
+ * whole, and unlike a write it needs no scatter afterwards. */
+int masked_reduction_cost(const node *masked);
 
 typedef struct masking {
     node *mask;   /* a NODE_MASK; NULL if the operands are ordinary nodes */

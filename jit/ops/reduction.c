@@ -170,7 +170,7 @@ static node *reduction_of_masked(call *c, const reduction_kind *kind, reduction 
 {
     const node *masked = r.source;
     unsigned axes = r.axes;
-    masking m = masking_open(c, 1, &r.source, MASKED_REDUCTION_COST);
+    masking m = masking_open(c, 1, &r.source, masked_reduction_cost(masked));
     if (!m.mask || !r.source)
         return NULL;
     r.axes = masking_axes(&m, r.source, axes);

@@ -98,8 +98,8 @@ static lz_array rows_selected(int64_t rows, int64_t width)
 TEST(work_that_costs_more_than_a_count_is_compacted)
 {
     assert_false(is_compacted(lz_sum(lz_sin(rows_selected(1 << 24, 3)))));
-    assert_false(is_compacted(lz_sum(rows_selected(1000, 500))));
-    assert_true(is_compacted(lz_sum(rows_selected(1 << 20, 500))));
+    assert_false(is_compacted(lz_sum(rows_selected(1000, 300))));
+    assert_true(is_compacted(lz_sum(rows_selected(1 << 20, 16))));
     lz_array chain = rows_selected(100, 1), often = rows_selected(1 << 24, 1);
     for (int i = 0; i < 100; i++) {
         chain = lz_sin(chain);
