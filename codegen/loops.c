@@ -318,10 +318,11 @@ static void outer_open(writer *w)
     snippet steps = amount_name(w, k->spaces[0].steps), span = amount_name(w, k->spaces[0].span);
     int across = k->local_size / k->team;
     snippet group = k->wide ? snippet_of("(get_global_id(0) / %d)", k->local_size)
-                            : snippet_of("get_group_id(0)");
+                            : snippet_of("%s", w->member ? "group" : "get_group_id(0)");
     if (!k->gpu_form) {
-        line(w, "const %s first = (%s)get_global_id(0) * %s, last = min(first + %s, %s);", type,
-             type, span.text, span.text, steps.text);
+        if (!w->member)
+            line(w, "const %s first = (%s)get_global_id(0) * %s, last = min(first + %s, %s);", type,
+                 type, span.text, span.text, steps.text);
         if (k->strips)
             strips_open(w);
         else
@@ -330,7 +331,9 @@ static void outer_open(writer *w)
         line(w, "const int item = get_local_id(0);");
         line(w, "const %s step0 = %s;", type, group.text);
     } else if (k->team == 1) {
-        line(w, "const %s step0 = get_global_id(0);", type);
+        line(w, "const %s step0 = %s;", type,
+             w->member ? snippet_of("group * %d + (int)get_local_id(0)", k->local_size).text
+                       : "get_global_id(0)");
         line(w, "if (step0 >= %s) return;", steps.text);
     } else {
         line(w, "const int item = get_local_id(0), member = item %s;",

@@ -26,26 +26,26 @@ static void test_append(writer *w, const char *before, const char *after, int wi
         text_print(&w->helpers, " &\n        (%s.s%x%s)", before, (unsigned)lane, after);
 }
 
-static void divide_define(writer *w, const char *type, int width)
+static void divide_define(writer *w, const char *name, const char *type, int width)
 {
-    estimate_define(w, "k_divide", "rcp", width);
+    estimate_define(w, name, "rcp", width);
     text_print(&w->helpers,
-               "static inline %s k_divide(%s a, %s b)\n{\n    %s r = k_divide_estimate(b);\n"
+               "static inline %s %s(%s a, %s b)\n{\n    %s r = %s_estimate(b);\n"
                "    r = fma(r, fma(-b, r, (%s)1), r);\n    %s q = a * r;\n"
                "    q = fma(fma(-b, q, a), r, q);\n    if (true",
-               type, type, type, type, type, type);
+               type, name, type, type, type, name, type, type);
     test_append(w, "fabs(a", ") >= 0x1p-100f", width);
     test_append(w, "fabs(q", ") >= 0x1p-100f", width);
     text_put(&w->helpers, ")\n        return q;\n    return a / b;\n}\n\n");
 }
 
-static void sqrt_define(writer *w, const char *type, int width)
+static void sqrt_define(writer *w, const char *name, const char *type, int width)
 {
-    estimate_define(w, "k_sqrt", "rsqrt", width);
+    estimate_define(w, name, "rsqrt", width);
     text_print(&w->helpers,
-               "static inline %s k_sqrt(%s x)\n{\n    const %s r = k_sqrt_estimate(x);\n"
+               "static inline %s %s(%s x)\n{\n    const %s r = %s_estimate(x);\n"
                "    %s s = x * r;\n    s = fma(fma(-s, s, x), 0.5f * fabs(r), s);\n    if (true",
-               type, type, type, type);
+               type, name, type, type, name, type);
     test_append(w, "s", " >= 0x1p-50f", width);
     text_put(&w->helpers, ")\n        return s;\n    return sqrt(x);\n}\n\n");
 }
@@ -55,9 +55,12 @@ const char *rounding_helper(writer *w, op_id op, int width)
     if (!w->k->inline_ptx || w->k->math == LZ_MATH_FAST || width == 1 ||
         (op != OP_DIVIDE && op != OP_SQRT))
         return NULL;
-    const char *name = op == OP_DIVIDE ? "k_divide" : "k_sqrt";
+    static const char *const names[][4] = {{"k_sqrt2", "k_sqrt4", "k_sqrt8", "k_sqrt16"},
+                                           {"k_divide2", "k_divide4", "k_divide8", "k_divide16"}};
+    const char *name = names[op == OP_DIVIDE][__builtin_ctz((unsigned)width) - 1];
     if (helper_is_new(w, name))
-        (op == OP_DIVIDE ? divide_define : sqrt_define)(w, spell_type(LZ_FLOAT32, width), width);
+        (op == OP_DIVIDE ? divide_define : sqrt_define)(w, name, spell_type(LZ_FLOAT32, width),
+                                                        width);
     return name;
 }
 

@@ -48,10 +48,10 @@ int width_of(const writer *w, const instruction *in)
 snippet parameter_name(const kernel *k, size_t parameter)
 {
     static const char *const roles[] = {
-        [ROLE_STEPS] = "steps",   [ROLE_EXTENT] = "extent",         [ROLE_STRIDE] = "stride",
-        [ROLE_OFFSET] = "offset", [ROLE_MULTIPLIER] = "multiplier", [ROLE_SHIFT] = "shift",
-        [ROLE_SCALAR] = "scalar", [ROLE_FAULT] = "fault",           [ROLE_EPOCH] = "epoch",
-        [ROLE_STALL] = "stall"};
+        [ROLE_STEPS] = "steps",   [ROLE_GROUPS] = "groups", [ROLE_EXTENT] = "extent",
+        [ROLE_STRIDE] = "stride", [ROLE_OFFSET] = "offset", [ROLE_MULTIPLIER] = "multiplier",
+        [ROLE_SHIFT] = "shift",   [ROLE_SCALAR] = "scalar", [ROLE_FAULT] = "fault",
+        [ROLE_EPOCH] = "epoch",   [ROLE_STALL] = "stall"};
     return snippet_of("%s%zu", roles[kernel_parameters(k)[parameter].role], parameter);
 }
 
@@ -172,11 +172,15 @@ const char *storage_type(lz_dtype dtype, int width)
     return spell_type(dtype == LZ_FLOAT16 ? LZ_UINT16 : dtype, width);
 }
 
+snippet buffer_named(const kernel *k, int slot)
+{
+    return slot < k->output_count ? snippet_of("out%d", slot)
+                                  : snippet_of("in%d", slot - k->output_count);
+}
+
 snippet buffer_name(const writer *w, const instruction *access)
 {
-    int outputs = w->k->output_count;
-    return access->slot < outputs ? snippet_of("out%d", access->slot)
-                                  : snippet_of("in%d", access->slot - outputs);
+    return buffer_named(w->k, access->slot);
 }
 
 snippet helper_name(const char *purpose, lz_dtype dtype, int width)

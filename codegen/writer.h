@@ -29,6 +29,9 @@ typedef struct writer {
     int indent;
     fullness lanes;
     size_t exchange_bytes; /* of local memory */
+    /* The body is that of a member, which is given its `group`, or on a CPU its steps from `first`
+     * to `last`. */
+    bool member;
 } writer;
 
 /* A short piece of OpenCL C, passed by value. */
@@ -42,7 +45,8 @@ snippet snippet_of(const char *format, ...) PRINTF_LIKE(1, 2);
  * that. */
 void line(writer *w, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* True the first time for each name: the caller then appends the definition to w->helpers. */
+/* True the first time for each name: the caller then appends the definition to w->helpers. The
+ * members of a kernel share these, so a name must tell all that its definition depends on. */
 bool helper_is_new(writer *w, const char *name);
 
 const char *index_type(const writer *w, int width);
@@ -76,6 +80,7 @@ const char *choice_of(writer *w, lz_dtype dtype, int width, const char *conditio
 /* The type of elements in memory. */
 const char *storage_type(lz_dtype dtype, int width);
 
+snippet buffer_named(const kernel *k, int slot);
 snippet buffer_name(const writer *w, const instruction *access);
 
 /* The name of a helper for elements in memory, such as k_gather_float4. */
@@ -137,6 +142,26 @@ snippet exchange_shuffle(writer *w, const char *value, lz_dtype dtype, const cha
 /* With inline PTX: in lane n, the value that `lane` has in the team's warp n (modulo their number).
  */
 snippet exchange_warps(writer *w, const char *value, lz_dtype dtype, int lane);
+
+/* ---- emit.c ---- */
+
+/* The struct of the kernel's parameters, under this name. */
+void parameters_declare(const kernel *k, const char *name, text *source);
+
+/* The arguments for its buffers and its table of faults, each followed by a comma. */
+void buffers_declare(const kernel *k, bool restricted, text *source);
+
+/* What a function starts with, before the body that has been written for it. */
+void function_open(const kernel *k, text *source);
+
+/* ---- members.c ---- */
+
+/* The number in the names of a member's function and struct: that of the first one like it. */
+int member_function(const kernel *k, int member);
+
+/* Writes a function for each member among the helpers, and the body that calls them. False if
+ * memory ran out. */
+bool members_emit(writer *w);
 
 /* ---- loops.c ---- */
 

@@ -318,6 +318,7 @@ static void generated_describe(describer *s)
     s->head.local_size = (uint16_t)s->chosen.local_size;
     s->head.space_count = (uint8_t)d->space_count;
     s->step->groups = (size_t)s->chosen.groups;
+    s->step->work = s->chosen.work;
     for (size_t i = 0; i < d->stores.count; i++)
         buffer_of(s, cluster_value(d, d->stores.items[i])->number);
     s->step->output_count = s->step->slots.count;

@@ -8,6 +8,9 @@
  * on, and has a stage: the longest chain of reductions that it waits for. A loop runs once for each
  * stage that reduces or stores in it.
  *
+ * A composite kernel has no spaces or instructions. It has members instead, which are generated
+ * kernels that it calls as functions.
+ *
  * Extents, strides, offsets and scalar values are parameters, so that one program serves a whole
  * class of sizes. Every byte, padding included, starts as zero. */
 #ifndef JIT_PLAN_KERNEL_H
@@ -19,6 +22,8 @@
 enum {
     KERNEL_MAX_SPACES = 12,
     KERNEL_MAX_FUNCTIONS = 16,
+    KERNEL_MAX_MEMBERS = 16,
+    MEMBER_MAX_BUFFERS = 32,
     SPACE_MAX_AXES = LZ_MAX_RANK + 1, /* one more for the part of a split loop */
     PREFIX_LEVELS = 4, /* of the tree, 32 wide, that linked scans pass totals through */
     FAULT_WORDS = 8,   /* in one record of the fault table: see codegen/check.c */
@@ -112,6 +117,7 @@ typedef struct kernel_space {
 
 typedef enum parameter_role {
     ROLE_STEPS,
+    ROLE_GROUPS,
     ROLE_EXTENT,
     ROLE_STRIDE,
     ROLE_OFFSET,
@@ -136,9 +142,21 @@ enum {
     RESIDENT_STEPS = 512
 };
 
-/* Followed by its instructions, terms, parameters and the types of its buffers. The arguments of
- * the kernel are its outputs, its inputs, the fault table if it checks, the exchange buffer if it
- * is linked, and the parameters. */
+/* How a composite kernel runs its members. */
+typedef enum composition {
+    SIDE_BY_SIDE /* each has a range of the work-groups */
+} composition;
+
+/* Its parameters are a struct, which follows the composite's own in theirs. */
+typedef struct kernel_member {
+    uint32_t description; /* bytes from the composite's start; equal members share one */
+    amount groups;
+    uint8_t buffers[MEMBER_MAX_BUFFERS]; /* the composite's number for each of its own */
+} kernel_member;
+
+/* Followed by its instructions, terms, parameters, the types of its buffers, and members. The
+ * arguments of the kernel are its outputs, its inputs, the fault table if it checks, the exchange
+ * buffer if it is linked, and the parameters. */
 typedef struct kernel {
     size_t size; /* in bytes, with all that follows */
     /* A fixed kernel has these, buffers, and a long argument for each parameter. */
@@ -175,6 +193,8 @@ typedef struct kernel {
     bool strips;
     uint16_t local_size, team;
     uint16_t instruction_count, term_count, parameter_count, output_count, buffer_count;
+    uint8_t composition, member_count;
+    uint32_t members; /* bytes from the start to the first */
     kernel_space spaces[KERNEL_MAX_SPACES];
 } kernel;
 
@@ -196,6 +216,16 @@ static inline const kernel_parameter *kernel_parameters(const kernel *k)
 static inline const uint8_t *kernel_buffer_types(const kernel *k)
 {
     return (const uint8_t *)(kernel_parameters(k) + k->parameter_count);
+}
+
+static inline const kernel_member *kernel_members(const kernel *k)
+{
+    return (const kernel_member *)((const char *)k + k->members);
+}
+
+static inline const kernel *member_description(const kernel *k, int member)
+{
+    return (const kernel *)((const char *)k + kernel_members(k)[member].description);
 }
 
 static inline lz_dtype kernel_index_type(const kernel *k)

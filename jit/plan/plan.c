@@ -4,6 +4,7 @@
 #include "jit/base/numbers.h"
 #include "jit/passes/passes.h"
 #include "jit/plan/describe.h"
+#include "jit/plan/horizontal.h"
 #include "jit/plan/summary.h"
 
 #include <string.h>
@@ -74,6 +75,12 @@ static int result_compare(const void *left, const void *right)
     return (a->position > b->position) - (a->position < b->position);
 }
 
+void results_sort(plan *made)
+{
+    if (made->results.count > 1)
+        qsort(made->results.items, made->results.count, sizeof(plan_result), result_compare);
+}
+
 static bool results_list(const assembly *a)
 {
     for (uint32_t index = 0; index < a->p->entries.count; index++) {
@@ -82,8 +89,7 @@ static bool results_list(const assembly *a)
         if (e->wanted && !list_push(&a->made->results, result))
             return false;
     }
-    if (a->made->results.count > 1)
-        qsort(a->made->results.items, a->made->results.count, sizeof(plan_result), result_compare);
+    results_sort(a->made);
     return true;
 }
 
@@ -156,6 +162,8 @@ static plan *plan_make(const ir_function *f, const ir_target *target, bool summa
                      .argument_budget = arguments >> attempt};
         plan *made = calloc(1, sizeof *made);
         result = made ? plan_attempt(&p, f, made) : DESCRIBE_NO_MEMORY;
+        if (result == DESCRIBED && !plan_fuse_horizontally(made, limits))
+            result = DESCRIBE_NO_MEMORY;
         if (result == DESCRIBED) {
             made->function = f;
             return made;
@@ -182,18 +190,21 @@ plan *plan_create_summarised(const ir_function *f, const ir_target *target, erro
     return plan_make(f, target, true, failure);
 }
 
+void step_free(plan_step *step)
+{
+    free(step->description);
+    free(step->parameters);
+    free(step->launch);
+    list_free(&step->slots);
+    list_free(&step->patches);
+}
+
 void plan_destroy(plan *made)
 {
     if (!made)
         return;
-    for (size_t i = 0; i < made->steps.count; i++) {
-        plan_step *step = &made->steps.items[i];
-        free(step->description);
-        free(step->parameters);
-        free(step->launch);
-        list_free(&step->slots);
-        list_free(&step->patches);
-    }
+    for (size_t i = 0; i < made->steps.count; i++)
+        step_free(&made->steps.items[i]);
     list_free(&made->steps);
     list_free(&made->slots);
     list_free(&made->results);

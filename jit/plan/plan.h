@@ -60,6 +60,7 @@ typedef struct plan_step {
     void *program;       /* for the runtime */
     bool clears;         /* what it allocates starts as zeros */
     size_t groups;
+    int64_t work; /* of a generated kernel, in simple operations on elements */
     uint64_t exchange_bytes;
     LIST(uint32_t) slots; /* the outputs, then the inputs */
     size_t output_count;
@@ -95,5 +96,10 @@ typedef struct plan {
 /* NULL, with the reason in *failure, if it cannot. */
 plan *plan_create(const ir_function *f, const ir_target *target, error **failure);
 void plan_destroy(plan *made);
+
+void step_free(plan_step *step);
+
+/* Puts the results in order again, after their `steps` have changed. */
+void results_sort(plan *made);
 
 #endif

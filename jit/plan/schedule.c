@@ -229,6 +229,7 @@ void schedule_choose(cluster *d, const device_limits *limits, schedule *chosen)
     }
     strips_choose(&s);
     groups_choose(&s);
+    chosen->work = least(s.profiles[0].cost + 1, 1 << 30) * least(space_length(d, 0), 1 << 30);
     chosen->wide = indices_are_wide(&s);
     chosen->streaming = arrays_stream(&s);
 }

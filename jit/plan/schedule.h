@@ -16,7 +16,7 @@ typedef struct space_schedule {
 typedef struct schedule {
     int width, team, local_size;
     bool rows, strips, linked, wide, streaming;
-    int64_t groups;
+    int64_t groups, work;
     axis_set vector_axes;
     space_schedule spaces[KERNEL_MAX_SPACES];
 } schedule;

@@ -5,6 +5,8 @@
 #include "jit/ir/fixed.h"
 #include "jit/plan/planner.h"
 
+#include <string.h>
+
 typedef struct summariser {
     const planner *p;
     const uint32_t *slots;
@@ -303,6 +305,52 @@ static void accesses_list(summariser *s, const cluster *d, step_summary *summary
         total_add(&summary->bytes_written, summary->writes.items[i].bytes, 1);
 }
 
+/* ---- Steps that share a launch ---- */
+
+static void summary_clear(step_summary *summary)
+{
+    list_free(&summary->positions);
+    list_free(&summary->reads);
+    list_free(&summary->writes);
+    *summary = (step_summary){0};
+}
+
+/* They stay in order, each once. */
+static bool position_insert(step_summary *summary, uint32_t position)
+{
+    size_t place = summary->positions.count;
+    while (place > 0 && summary->positions.items[place - 1] > position)
+        place--;
+    if (place > 0 && summary->positions.items[place - 1] == position)
+        return true;
+    if (!list_push(&summary->positions, position))
+        return false;
+    uint32_t *at = summary->positions.items + place;
+    memmove(at + 1, at, (summary->positions.count - 1 - place) * sizeof *at);
+    *at = position;
+    return true;
+}
+
+bool summary_absorb(step_summary *summary, step_summary *other)
+{
+    bool room = true;
+    for (size_t i = 0; i < other->positions.count && room; i++)
+        room = position_insert(summary, other->positions.items[i]);
+    for (size_t i = 0; i < other->reads.count && room; i++)
+        room = summary_reads(summary, other->reads.items[i].slot) ||
+               list_push(&summary->reads, other->reads.items[i]);
+    for (size_t i = 0; i < other->writes.count && room; i++)
+        room = list_push(&summary->writes, other->writes.items[i]);
+    total_add(&summary->bytes_read, other->bytes_read, 1);
+    total_add(&summary->bytes_written, other->bytes_written, 1);
+    total_add(&summary->unfused_bytes, other->unfused_bytes, 1);
+    total_add(&summary->operations, other->operations, 1);
+    total_add(&summary->cost, other->cost, 1);
+    summary->doubles |= other->doubles;
+    summary_clear(other);
+    return room;
+}
+
 /* ---- The whole ---- */
 
 step_summary *summaries_create(const planner *p, const uint32_t *slots)
@@ -329,10 +377,7 @@ step_summary *summaries_create(const planner *p, const uint32_t *slots)
 
 void summaries_destroy(step_summary *summaries, size_t count)
 {
-    for (size_t i = 0; summaries && i < count; i++) {
-        list_free(&summaries[i].positions);
-        list_free(&summaries[i].reads);
-        list_free(&summaries[i].writes);
-    }
+    for (size_t i = 0; summaries && i < count; i++)
+        summary_clear(&summaries[i]);
     free(summaries);
 }

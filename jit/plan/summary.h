@@ -42,6 +42,11 @@ struct planner;
 
 /* One for each cluster, in the order of the steps, or NULL. `slots` is by entry. */
 step_summary *summaries_create(const struct planner *p, const uint32_t *slots);
+
+/* Moves all of `other` into `summary`, for a step that does the work of both. False when memory
+ * runs out. */
+bool summary_absorb(step_summary *summary, step_summary *other);
+
 void summaries_destroy(step_summary *summaries, size_t count);
 
 #endif

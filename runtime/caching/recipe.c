@@ -1,8 +1,8 @@
 #include "runtime/caching/recipe.h"
 
 #include "codegen/emit.h"
-#include "jit/base/numbers.h"
 #include "jit/ir/routine.h"
+#include "jit/plan/composite.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -41,17 +41,6 @@ bool targets_are_alike(const char *a, const char *b)
     return length == strcspn(b, ",") && memcmp(a, b, length) == 0;
 }
 
-static size_t parameters_size(const kernel *k)
-{
-    size_t bytes = 0, alignment = 1;
-    for (size_t i = 0; i < k->parameter_count; i++) {
-        size_t size = lz_dtype_size(kernel_parameters(k)[i].dtype);
-        bytes += size;
-        alignment = size > alignment ? size : alignment;
-    }
-    return (size_t)round_up((int64_t)bytes, (int64_t)alignment);
-}
-
 static void whole_launch_describe(const kernel *k, text *launch)
 {
     const kernel_parameter *number = kernel_parameters(k);
@@ -81,7 +70,7 @@ static void launch_describe(const kernel *k, text *launch)
     for (int i = 0; i < k->buffer_count + k->checks; i++)
         text_put(launch, " *");
     if (!k->fixed_name)
-        text_print(launch, " %zu", parameters_size(k));
+        text_print(launch, " %zu", parameters_layout(k).bytes);
     for (int i = 0; k->fixed_name && i < k->parameter_count; i++)
         text_print(launch, " %zu", sizeof(cl_long));
 }

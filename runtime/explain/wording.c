@@ -41,7 +41,8 @@ static const struct {
                             "all of %s is wanted, but its consumer does not visit each element "
                             "once. If it need not be a result, ask only for what follows from it."},
     [LZ_CUT_SHAPES] = {"shapes", "no later kernel walks the shape of %s. Outputs share a kernel "
-                                 "if they have one shape, or one is a reduction of the other."},
+                                 "if they have one shape, if one is a reduction of the other, or "
+                                 "if all the work is small."},
     [LZ_CUT_LOOPS] = {"loops", "%s reduces or scans in another way than the later kernel of its "
                                "size. Reductions share a kernel if they run over the same axes."},
     [LZ_CUT_EVALUATION] = {

@@ -73,7 +73,8 @@ def test_nothing_runs_or_is_allocated(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("program", "outputs"), [("a = x + 1; b = x[1:] + 1", "ab"), ("a = x[x > 50]", "a")]
+    ("program", "outputs"),
+    [("a = x + 1; b = cumsum(a)[::-1]; c = x[1:] + 1", "bc"), ("a = x[x > 50]", "a")],
 )
 def test_the_plan_is_what_runs(program, outputs, tmp_path):
     flags = [f"--output={name}={tmp_path / name}.npy" for name in outputs]

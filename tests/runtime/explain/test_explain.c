@@ -9,7 +9,8 @@ static lz_array matrix(void)
 
 TEST(explaining_does_nothing_and_foretells_the_launches)
 {
-    lz_array x = ints(1, 2, 3), y = lz_add(x, 1), z = lz_add(ints(4, 5), 1);
+    lz_array x = ints(1, 2, 3), y = lz_add(x, 1),
+             z = lz_sum(lz_mul(lz_ones(cx, LZ_INT32, LZ_SHAPE(9000, 1000)), 2), 1);
     uint64_t allocations = lz_counter_value(cx, LZ_DEVICE_ALLOCATIONS);
     lz_explanation *shown = lz_explain(y, z, x);
     assert_int_equal(lz_counter_value(cx, LZ_KERNEL_LAUNCHES) + programs_made(), 0);
