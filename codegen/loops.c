@@ -297,6 +297,29 @@ static void body_emit(emitter *e, run current)
             store_emit(e->w, id);
 }
 
+/* ---- Versions of a step of space 0 ---- */
+
+/* From now on only what that version needs is written. */
+static void version_choose(emitter *e, int version)
+{
+    e->load_count = 0;
+    for (int id = 0; id < e->w->k->instruction_count; id++) {
+        const instruction *in = &e->w->instructions[id];
+        e->marks[id].needed[0] = in->versions == 0 || (in->versions & version) != 0;
+        e->load_count += in->kind == INSTRUCTION_LOAD && e->marks[id].needed[0];
+    }
+}
+
+static void interior_emit(emitter *e)
+{
+    interior_open(e->w);
+    version_choose(e, VERSION_INTERIOR);
+    e->w->lanes = FULL;
+    statements_emit(e, (run){0, 0, 0});
+    e->w->lanes = FULL_OR_NOT;
+    interior_close(e->w);
+}
+
 /* ---- The outer loop: a work-item's share of the results ---- */
 
 static void strips_open(writer *w)
@@ -354,23 +377,15 @@ static void outer_open(writer *w)
         tile_open(w);
 }
 
-static int loads_count(const kernel *k)
-{
-    int count = 0;
-    for (int id = 0; id < k->instruction_count; id++)
-        count += kernel_instructions(k)[id].kind == INSTRUCTION_LOAD;
-    return count;
-}
-
 bool loops_emit(writer *w)
 {
-    emitter e = {.w = w,
-                 .marks = runs_prepare(w->k),
-                 .last_stage = kernel_last_stage(w->k),
-                 .load_count = loads_count(w->k)};
+    emitter e = {.w = w, .marks = runs_prepare(w->k), .last_stage = kernel_last_stage(w->k)};
     if (!e.marks)
         return false;
     outer_open(w);
+    if (w->instructions[0].versions != 0)
+        interior_emit(&e);
+    version_choose(&e, VERSION_GENERAL);
     step_emit(&e, (run){0, 0, 0});
     while (w->indent > 1)
         line(w, "}");

@@ -106,7 +106,7 @@ void store_emit(writer *w, int id)
              value.text);
     } else if (!(w->k->gpu_form ? in->aligned : consecutive)) {
         line(w, "%s;", partial_store(w, in, value.text, false).text);
-    } else if (w->k->spaces[space].exact) {
+    } else if (w->k->spaces[space].exact || (w->lanes == FULL && space == 0)) {
         line(w, "%s;", vector_store(w, in, value.text).text);
     } else {
         line(w, "if (live%d == %d) %s;", space, width, vector_store(w, in, value.text).text);

@@ -176,6 +176,12 @@ void step_decode(writer *w, int space);
 /* From a count of steps along the vector axis to its position and lanes. */
 void lanes_declare(writer *w, int space, const char *position);
 
+/* ---- guards.c ---- */
+
+/* Around the interior version of a step. What follows them runs only if that does not. */
+void interior_open(writer *w);
+void interior_close(writer *w);
+
 /* ---- tiles.c ---- */
 
 /* Opens the loop over the steps of a tile, after reading the staged loads. */

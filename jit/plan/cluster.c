@@ -38,6 +38,7 @@ void cluster_destroy(cluster *d)
     list_free(&d->values);
     list_free(&d->terms);
     list_free(&d->stores);
+    list_free(&d->interior);
     list_free(&d->order);
     free(d->table);
     free(d);
@@ -303,8 +304,10 @@ void cluster_order(cluster *d)
     d->order.count = 0;
     for (size_t i = 0; i < d->values.count; i++)
         d->values.items[i].place = 0;
-    for (size_t i = 0; i < d->stores.count && !d->failed; i++) {
-        d->failed = !list_push(&stack, d->stores.items[i]);
+    for (size_t i = 0; i < d->stores.count + d->interior.count && !d->failed; i++) {
+        value_id root =
+            i < d->stores.count ? d->stores.items[i] : d->interior.items[i - d->stores.count];
+        d->failed = cluster_value(d, root)->place == 0 && !list_push(&stack, root);
         while (stack.count > 0 && !d->failed) {
             value_id id = list_last(&stack);
             const value_id *input = value_gather(d, cluster_value(d, id));

@@ -40,6 +40,7 @@ typedef struct value {
     uint8_t reserved_bytes;          /* of arguments, in case a demand is met by a load */
     bool rare;                       /* a demand that only the borders of updates use */
     bool scattered, staged, of_scan; /* as in an instruction */
+    uint8_t versions;                /* likewise */
 } value;
 
 /* A position for each axis of an array, each a sum. */
@@ -67,8 +68,9 @@ typedef struct cluster {
     LIST(value) values;
     LIST(term) terms;
     LIST(value_id) stores;
-    LIST(value_id) order; /* of the values that stores need, operands first */
-    value_id *table;      /* of equal values, each plus one */
+    LIST(value_id) interior; /* the stores and the guards of that version, if it has one */
+    LIST(value_id) order;    /* of the values that stores need, operands first */
+    value_id *table;         /* of equal values, each plus one */
     size_t table_size;
 
     int axis_count, space_count, cover_count;
@@ -80,7 +82,8 @@ typedef struct cluster {
 
     /* If there are parts, axis 0 of space 0 picks one, and the loop runs over that part alone. */
     loop_split split;
-    bool partial;  /* it stores partial results */
+    bool general_only; /* it must have no interior version */
+    bool partial;      /* it stores partial results */
     bool serial;   /* a loop directly inside space 0 must be serial, as deeper ones always are */
     bool rare;     /* the demand being met is rare, and so are those that it makes */
     bool unrolled; /* it demands some arrays in several parts: see pieces.c */

@@ -286,6 +286,7 @@ static void instructions_describe(describer *s)
         out->scattered = v->scattered;
         out->staged = v->staged;
         out->of_scan = v->of_scan;
+        out->versions = v->versions;
         out->stage = v->stage;
         out->operand_count = v->operand_count;
         for (int k = 0; k < v->operand_count; k++)

@@ -57,11 +57,19 @@ typedef enum instruction_kind {
     INSTRUCTION_RESULT,    /* result `slot` of operand 0, a call that is not plain */
     INSTRUCTION_CHECK,     /* operand 0 against extent operand 1; parameter `slot` names a record */
     INSTRUCTION_AFTER,     /* operand 0, but operand 1 is computed by then too */
+    INSTRUCTION_WITHIN,    /* whether operand 0 is from 0 to below operand 1, in every lane */
     INSTRUCTION_REDUCE,    /* the state of combiner `op` after loop `slot` */
     INSTRUCTION_SCAN,      /* that state after each step, within the loop's own part */
     INSTRUCTION_COMPONENT, /* part `slot` of either */
     INSTRUCTION_STORE      /* operand 1 into buffer `slot` at operand 0 */
 } instruction_kind;
+
+/* A kernel may have its stores twice. The interior version serves the full steps of space 0 that
+ * pass every INSTRUCTION_WITHIN, and may load out of range in any other. */
+enum {
+    VERSION_GENERAL = 1,
+    VERSION_INTERIOR = 2
+};
 
 typedef struct instruction {
     uint8_t kind, dtype, op, space, operand_count;
@@ -76,6 +84,7 @@ typedef struct instruction {
      * kernel it gives the totals of the earlier parts instead, one state for each level of a tree.
      */
     bool of_scan;
+    uint8_t versions; /* that need it, or 0 if the kernel has only one */
     uint16_t stage, slot;
     uint16_t exchange_plane; /* the first that a linked reduction posts to */
     uint16_t operands[3];

@@ -55,7 +55,8 @@ void scheduler_profile(scheduler *s)
     const cluster *d = s->d;
     memset(s->profiles, 0, sizeof s->profiles);
     for (size_t place = 0; place < d->order.count; place++)
-        value_profile(s, ordered_value(d, place));
+        if (ordered_value(d, place)->versions != VERSION_INTERIOR)
+            value_profile(s, ordered_value(d, place));
     for (int space = d->space_count - 1; space > 0; space--) {
         space_profile *parent = &s->profiles[d->spaces[space].parent];
         int64_t length =
@@ -189,11 +190,21 @@ static bool arrays_stream(const scheduler *s)
     double bytes = 0;
     for (size_t place = 0; place < s->d->order.count; place++) {
         const value *v = ordered_value(s->d, place);
-        if (value_is_access(v))
+        if (value_is_access(v) && v->versions != VERSION_INTERIOR)
             bytes += access_bytes(s->d, v);
     }
     return !s->limits->gpu_form &&
            bytes > (double)greatest(least(s->limits->cache_bytes, 32 << 20), 8 << 20);
+}
+
+/* Tiles, strips and values that are kept between runs all reach across the steps or their branch.
+ */
+static bool interior_suits(const scheduler *s)
+{
+    bool resident = false;
+    for (int space = 1; space < s->d->space_count; space++)
+        resident |= s->out->spaces[space].form.resident;
+    return !resident && !s->out->strips && s->out->spaces[0].form.tile_axis == 0;
 }
 
 void schedule_choose(cluster *d, const device_limits *limits, schedule *chosen)
@@ -208,6 +219,7 @@ void schedule_choose(cluster *d, const device_limits *limits, schedule *chosen)
     cluster_order(d);
     bounds_drop(d);
     sums_narrow(d);
+    interior_add(d, limits);
     cluster_merge_axes(d);
     if (d->failed)
         return;
@@ -228,6 +240,8 @@ void schedule_choose(cluster *d, const device_limits *limits, schedule *chosen)
             loop_shape(&s, space);
     }
     strips_choose(&s);
+    if (d->interior.count > 0 && !interior_suits(&s))
+        interior_drop(d);
     groups_choose(&s);
     chosen->work = least(s.profiles[0].cost + 1, 1 << 30) * least(space_length(d, 0), 1 << 30);
     chosen->wide = indices_are_wide(&s);

@@ -100,6 +100,13 @@ void scheduler_profile(scheduler *s);
 
 void bounds_drop(cluster *d);
 
+/* ---- interior.c ---- */
+
+/* Gives a cluster that is in order an interior version, if it gains by one. Its axes must not have
+ * been merged yet. */
+void interior_add(cluster *d, const device_limits *limits);
+void interior_drop(cluster *d);
+
 /* ---- vectors.c ---- */
 
 /* Chooses the width, the vector axes and any tiles. */

@@ -99,7 +99,7 @@ static bool vectors_go_in_loops(scheduler *s)
         const value *v = ordered_value(d, place);
         int loop =
             value_is_access(v) ? top_loop(d, cluster_space_of(d, access_address(d, v)->axes)) : 0;
-        if (loop == 0)
+        if (loop == 0 || v->versions == VERSION_INTERIOR)
             continue;
         /* A short stride is a fair way to walk only if there is no better. */
         axis_set inner = last_axis_set(d, loop), outer = last_axis_set(d, 0);
@@ -139,7 +139,7 @@ static bool vectors_go_in_loops(scheduler *s)
 /* Whether a load is contiguous along the axis, and strided along the last. */
 static bool load_crosses(const cluster *d, const value *v, int axis)
 {
-    if (v->kind != INSTRUCTION_LOAD)
+    if (v->kind != INSTRUCTION_LOAD || v->versions == VERSION_INTERIOR)
         return false;
     const value *address = access_address(d, v);
     for (uint32_t i = 0; i < address->term_count; i++)
@@ -222,7 +222,8 @@ static bool space_is_mostly_aligned(const scheduler *s, int space)
     double aligned = 0, unaligned = 0;
     for (size_t place = 0; place < d->order.count; place++) {
         const value *v = ordered_value(d, place);
-        if (!value_is_access(v) || v->staged || !(access_address(d, v)->axes & axis))
+        if (!value_is_access(v) || v->staged || v->versions == VERSION_GENERAL ||
+            !(access_address(d, v)->axes & axis))
             continue;
         const value *address = access_address(d, v);
         bool by_words = v->kind == INSTRUCTION_LOAD && sum_stride(d, address, axis) == 1 &&
@@ -230,7 +231,7 @@ static bool space_is_mostly_aligned(const scheduler *s, int space)
         if (by_words || address_is_aligned(d, address, axis, s->out->width))
             aligned += access_bytes(d, v);
         else if (!address->scattered)
-            unaligned += access_bytes(d, v);
+            unaligned += access_bytes(d, v) * (v->kind == INSTRUCTION_STORE && d->join ? 2 : 1);
     }
     return 2 * unaligned <= aligned;
 }
@@ -269,7 +270,7 @@ static bool loads_share_rows(const cluster *d, int space)
     const value *first = NULL;
     for (size_t place = 0; place < d->order.count; place++) {
         const value *v = ordered_value(d, place);
-        if (v->kind != INSTRUCTION_LOAD || !(v->axes & rows) ||
+        if (v->kind != INSTRUCTION_LOAD || v->versions == VERSION_INTERIOR || !(v->axes & rows) ||
             !(v->axes & last_axis_set(d, space)) || access_address(d, v)->scattered)
             continue;
         /* Shifts that are clamped or wrapped have no stride, and count as rows apart. */

@@ -97,7 +97,7 @@ static void join_review(const ir_function *f, write_facts *facts, uint32_t first
     }
     /* Each element computes all of unequal pieces. */
     bool few = count <= FUSED_UPDATES || size <= SMALL_RUN_ELEMENTS / count;
-    if (count == 1 || (!equal && !(few && in->operands[0]->kind == IR_EMPTY)))
+    if (count < 2 || (!equal && !(few && in->operands[0]->kind == IR_EMPTY)))
         return;
     for (int i = 0; i < count; i++)
         for (int k = 0; k < i; k++)
