@@ -5,7 +5,7 @@
 
 const char *kernel_name(const kernel *k)
 {
-    return k->fixed_name ? k->fixed_name : "fused";
+    return k->fixed_name ? k->fixed_name : k->framing.name ? k->framing.name : "fused";
 }
 
 void parameters_declare(const kernel *k, const char *name, text *source)
@@ -43,7 +43,6 @@ void function_open(const kernel *k, text *source)
 
 static void signature_emit(const kernel *k, text *source)
 {
-    parameters_declare(k, "parameters", source);
     /* With a required size, PoCL 3.1 takes the code that it makes for a program's binary for that
      * of a launch in flight, and aborts. It specialises for the local size anyway. */
     text_print(source,
@@ -62,14 +61,19 @@ static void generated_emit(const kernel *k, text *source)
          .instructions = kernel_instructions(k),
          .spelling = {.math = k->math, .gpu_form = k->gpu_form, .inline_ptx = k->inline_ptx},
          .indent = 1}};
-    bool written = k->member_count > 0 ? members_emit(w) : loops_emit(w);
+    bool written = (k->framing.name       ? frame_emit
+                    : k->member_count > 0 ? members_emit
+                                          : loops_emit)(w);
     text_put(source, text_string(&w->spelling.functions));
     text_put(source, text_string(&w->helpers));
-    signature_emit(k, source);
-    function_open(k, source);
+    parameters_declare(k, "parameters", source);
+    if (!k->framing.name) {
+        signature_emit(k, source);
+        function_open(k, source);
+    }
     if (w->exchange_bytes > 0)
         text_print(source, "    local uint16 exchange[%zu];\n", (w->exchange_bytes + 63) / 64);
-    text_print(source, "%s}\n", text_string(&w->body));
+    text_print(source, "%s%s", text_string(&w->body), k->framing.name ? "" : "}\n");
     source->failed |= !written || w->body.failed || w->helpers.failed || w->defined.failed ||
                       w->scratch.failed || w->spelling.functions.failed ||
                       w->spelling.defined.failed;

@@ -26,15 +26,20 @@ static void guarded_emit(const kernel *k, text *source)
     text_put(source, rest);
 }
 
+void launch_macros_define(const kernel *k, text *source)
+{
+    text_print(source, "#define LOCAL_SIZE %d\n#define VARIANT %d\n", k->local_size,
+               k->fixed_variant);
+    /* Unlike get_group_id, this holds in a launch that goes in slices. */
+    text_put(source, "#define GROUP_ID (get_global_id(0) / LOCAL_SIZE)\n");
+}
+
 void fixed_emit(const kernel *k, text *source)
 {
     const uint8_t *types = kernel_buffer_types(k);
     if (k->long_atomics)
         text_put(source, "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n");
-    text_print(source, "#define LOCAL_SIZE %d\n#define VARIANT %d\n", k->local_size,
-               k->fixed_variant);
-    /* Unlike get_group_id, this holds in a launch that goes in slices. */
-    text_put(source, "#define GROUP_ID (get_global_id(0) / LOCAL_SIZE)\n");
+    launch_macros_define(k, source);
     buffer_define(source, "OUT", types[0]);
     /* The output of a kernel that works in place is its input 0 too. */
     int first = k->fixed_in_place ? 0 : 1;

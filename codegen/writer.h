@@ -198,7 +198,12 @@ void call_emit(writer *w, int id);
 /* The type of vN. For a call that is not plain it is a struct, with the results in r0, r1, ... */
 snippet value_type(writer *w, int id);
 
-/* ---- fixed.c and whole.c ---- */
+/* ---- fixed.c, frame.c and whole.c ---- */
+
+void launch_macros_define(const kernel *k, text *source);
+
+/* Writes as the body all that follows the type of the parameters. */
+bool frame_emit(writer *w);
 
 void fixed_emit(const kernel *k, text *source);
 void whole_emit(const kernel *k, text *source);

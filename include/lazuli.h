@@ -38,6 +38,7 @@
 #include "lazuli/random.h"
 #include "lazuli/reductions.h"
 #include "lazuli/scatter.h"
+#include "lazuli/segments.h"
 #include "lazuli/sorting.h"
 #include "lazuli/types.h"
 #include "lazuli/views.h"

@@ -18,6 +18,7 @@
 #include "toolbox/linalg.h"
 #include "toolbox/matching.h"
 #include "toolbox/sampling.h"
+#include "toolbox/sparse.h"
 
 LZ_BEGIN_DECLARATIONS_
 

@@ -4,6 +4,7 @@
 
 #include "jit/base/limits.h"
 #include "jit/ir/builder.h"
+#include "jit/ir/frame.h"
 
 enum {
     FIXED_MAX_NUMBERS = 8,
@@ -28,6 +29,7 @@ typedef struct fixed_launch {
     /* The most elements that it reads or writes of the output and of each input, for a kernel that
      * takes less than the whole; otherwise 0, and -1 for none. */
     int64_t touched[1 + FIXED_MAX_INPUTS];
+    kernel_frame frame;
 } fixed_launch;
 
 /* A power of two, and 1 in the CPU form. Each work-item needs this much local memory. */

@@ -40,6 +40,7 @@
     EXPANDED(SCATTER, scatter, NOTHING, SPELLED)                                                   \
     EXPANDED(TALLY, tally, NOTHING, SPELLED)                                                       \
     EXPANDED(POSITIONS, positions, NUMBER, SPELLED)                                                \
+    EXPANDED(SEGMENTS, segments, NOTHING, SPELLED)                                                 \
     EXPANDED(MATMUL, matmul, NOTHING, PRIMITIVE)
 
 #define IR_ENUMERATOR(id, ...) IR_##id,
@@ -105,6 +106,27 @@ static inline int combiner_components(combiner how)
            : combiner_locates(how) || how == COMBINE_SCALED_PRODUCT ? 2
                                                                     : 1;
 }
+
+/* The `op` of an IR_SEGMENTS, and then its `component`. */
+typedef enum segment_op {
+    SEGMENT_ADD,
+    SEGMENT_MULTIPLY,
+    SEGMENT_MINIMUM,
+    SEGMENT_MAXIMUM,
+    SEGMENT_FMIN,
+    SEGMENT_FMAX,
+    SEGMENT_AND,
+    SEGMENT_OR,
+    SEGMENT_XOR
+} segment_op;
+
+enum {
+    SEGMENTS_BY_STARTS,
+    SEGMENTS_BY_OFFSETS
+};
+
+/* By segment_op, and then NULL. */
+extern const char *const segment_op_names[];
 
 /* The `op` of an IR_CHECK. All but the first refuse negative numbers, and differ in their messages.
  */

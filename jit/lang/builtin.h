@@ -19,6 +19,7 @@ typedef enum builtin_use {
 
 struct machine;
 struct reduction_kind;
+struct segmented;
 
 typedef struct builtin {
     /* As Python writes it, with ", " between parameters. A default is None, True, False, a
@@ -38,6 +39,7 @@ typedef struct builtin {
         lz_array (*of_counts)(lz_site, lz_array, lz_shape, lz_axes);
         lz_array (*of_offset)(lz_site, lz_array, int64_t);
         const struct reduction_kind *reduction;
+        const struct segmented *segmented;
         lz_array (*scan)(lz_site, lz_array, lz_reduction);
         lz_array (*sort)(lz_site, lz_array, int, lz_order);
         lz_array (*scatter)(lz_site, lz_array, lz_array, lz_operand, int);
@@ -59,6 +61,7 @@ extern const builtin map_builtins[];
 extern const builtin primitive_builtins[];
 extern const builtin random_builtins[];
 extern const builtin reduction_builtins[];
+extern const builtin segment_builtins[];
 extern const builtin sorting_builtins[];
 extern const builtin view_builtins[];
 

@@ -65,6 +65,8 @@ typedef struct cluster {
     uint32_t seed;    /* the entry that it was made to store */
     uint8_t apart;    /* cut_reason: why no cluster before it could */
 
+    const kernel_frame *frame; /* of the opaque entry, whose terms this then computes; or NULL */
+
     LIST(value) values;
     LIST(term) terms;
     LIST(value_id) stores;

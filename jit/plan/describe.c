@@ -331,13 +331,21 @@ static void generated_describe(describer *s)
 static void fixed_describe(describer *s, const entry *e)
 {
     const fixed_launch *launch = e->instruction->as.kernel;
-    s->head.fixed_name = launch->name;
-    s->head.fixed_source = launch->source;
+    if (s->d->frame) {
+        s->head.framing.name = launch->name;
+        s->head.framing.source = launch->source;
+        s->head.framing.frame = launch->frame;
+        s->head.framing.input_count = (uint8_t)(e->operand_count - 1);
+        s->head.framing.number_count = (uint8_t)launch->number_count;
+    } else {
+        s->head.fixed_name = launch->name;
+        s->head.fixed_source = launch->source;
+    }
     s->head.fixed_variant = launch->variant;
     s->head.fixed_in_place = e->in_place;
     s->head.local_size = (uint16_t)launch->local_size;
     s->step->groups = (size_t)launch->groups;
-    for (int i = e->in_place; i < e->operand_count; i++)
+    for (int i = e->in_place || s->d->frame; i < e->operand_count; i++)
         s->failed |= !list_push(&s->step->slots, e->operands[i]);
     for (int i = 0; i < launch->number_count; i++)
         parameter_add(s, LZ_INT64, ROLE_EXTENT, launch->numbers[i], 0);
@@ -407,10 +415,10 @@ describe_result cluster_describe(const planner *p, cluster *d, plan_step *step)
     s.head.inline_ptx = p->limits->inline_ptx;
     s.head.doubles = p->limits->doubles;
     s.head.long_atomics = p->limits->long_atomics;
+    if (d->opaque == NO_ENTRY || d->frame)
+        generated_describe(&s);
     if (d->opaque != NO_ENTRY)
         fixed_describe(&s, &p->entries.items[d->opaque]);
-    else
-        generated_describe(&s);
     parameters_pack(&s);
     bool fits = description_fits(&s);
     if (fits && !s.failed)

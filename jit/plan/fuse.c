@@ -252,7 +252,7 @@ static uint32_t store_alone(planner *p, uint32_t index, cut_reason apart)
         d->updated = index;
     if (e->kind == IR_KERNEL || e->kind == IR_EMPTY) {
         d->opaque = index;
-        for (int i = 0; i < e->operand_count; i++)
+        for (int i = lower_frame(p, cluster_id, index); i < e->operand_count; i++)
             entry_require(p, e->operands[i], cluster_id + 1);
     } else if (e->in_place) {
         store_in_place(p, index, cluster_id);

@@ -16,6 +16,7 @@
 #ifndef JIT_PLAN_KERNEL_H
 #define JIT_PLAN_KERNEL_H
 
+#include "jit/ir/frame.h"
 #include "jit/ir/function.h"
 #include "jit/ir/op_table.h"
 
@@ -172,6 +173,12 @@ typedef struct kernel {
     const char *fixed_name, *fixed_source;
     int32_t fixed_variant;
     bool fixed_in_place;
+    /* A frame is launched as a generated kernel is. Its own buffers and numbers come last. */
+    struct {
+        const char *name, *source;
+        kernel_frame frame;
+        uint8_t input_count, number_count;
+    } framing;
     /* A whole kernel has a fixed name and source too, but its arguments are in the order of its own
      * parameter list. Texts are interned, so equal pointers mean equal contents. */
     const struct user_kernel *whole;

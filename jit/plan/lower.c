@@ -207,6 +207,8 @@ cut_reason lower_obstacle(const planner *p, const cluster *d, const entry *e, co
         return CUT_KERNEL_SIZE;
     if (join_is_costly(e) && join_spans_pieces(p, d, e, place))
         return CUT_RECOMPUTED;
+    if (d->frame && e->reduced)
+        return CUT_OPAQUE;
     if (loop_clashes(p, d, e, place))
         return CUT_PARALLELISM;
     if (e->kind == IR_SCAN)

@@ -89,6 +89,11 @@ void lower_load(planner *p, uint32_t cluster_id, uint32_t index, value_id demand
 bool lower_partial_fits(const planner *p, const cluster *d, const entry *e);
 void lower_partial(planner *p, uint32_t cluster_id, uint32_t index);
 
+/* ---- frame.c ---- */
+
+/* Sets up the cluster of an opaque entry that is a frame. True if it then demands operand 0. */
+bool lower_frame(planner *p, uint32_t cluster_id, uint32_t index);
+
 /* ---- updates.c ---- */
 
 value_id update_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place);

@@ -218,6 +218,12 @@ void schedule_choose(cluster *d, const device_limits *limits, schedule *chosen)
     }
     cluster_order(d);
     bounds_drop(d);
+    if (d->frame) {
+        frame_schedule(&s);
+        chosen->wide = d->frame->wide || indices_are_wide(&s);
+        chosen->streaming = arrays_stream(&s);
+        return;
+    }
     sums_narrow(d);
     interior_add(d, limits);
     cluster_merge_axes(d);

@@ -96,6 +96,11 @@ static inline int usual_group(const scheduler *s)
 
 void scheduler_profile(scheduler *s);
 
+/* ---- frame.c ---- */
+
+/* A frame has chosen its own vectors and work-items. */
+void frame_schedule(scheduler *s);
+
 /* ---- ranges.c ---- */
 
 void bounds_drop(cluster *d);

@@ -21,7 +21,11 @@ typedef struct binding {
 } binding;
 
 extern const binding sampling_bindings[], signal_bindings[], image_bindings[], fft_bindings[],
-    linalg_bindings[], namesake_bindings[];
+    linalg_bindings[], sparse_bindings[], namesake_bindings[];
+
+/* Whether an argument is a sparse matrix; and the product of the first two, if one is. */
+bool argument_is_sparse(lz_invocation *call, int argument);
+lz_array sparse_product(lz_invocation *call);
 
 bool argument_is_none(lz_invocation *call, int argument);
 

@@ -30,7 +30,12 @@ static void call_matmul(lz_invocation *call, void *data)
 {
     (void)data;
     argument_require_none(call, 2, "out");
-    lz_return(call, lz_matmul(argument_factor(call, 0, 3), argument_factor(call, 1, 3)));
+    if (argument_is_sparse(call, 0) || argument_is_sparse(call, 1)) {
+        argument_require_none(call, 3, "dtype");
+        lz_return(call, sparse_product(call));
+    } else {
+        lz_return(call, lz_matmul(argument_factor(call, 0, 3), argument_factor(call, 1, 3)));
+    }
 }
 
 static void call_dot(lz_invocation *call, void *data)
