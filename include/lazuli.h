@@ -32,6 +32,7 @@
 #include "lazuli/files.h"
 #include "lazuli/indexing.h"
 #include "lazuli/language.h"
+#include "lazuli/loops.h"
 #include "lazuli/memory.h"
 #include "lazuli/products.h"
 #include "lazuli/profile.h"

@@ -26,7 +26,8 @@ typedef enum lz_cut {
     LZ_CUT_PARTLY_READ = 8, /* all of it is wanted, and its consumer reads it in another way */
     LZ_CUT_SHAPES = 9,      /* no later kernel walks its shape */
     LZ_CUT_LOOPS = 10,      /* one does, but reduces or scans in another way */
-    LZ_CUT_EVALUATION = 11  /* an evaluation ends here, as when nonzero needs its size */
+    LZ_CUT_EVALUATION = 11, /* an evaluation ends here, as when nonzero needs its size */
+    LZ_CUT_ROUNDS = 12      /* it passes into a loop, out of one, or from round to round */
 } lz_cut;
 
 /* An array in the device's memory. */

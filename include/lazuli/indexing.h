@@ -35,12 +35,17 @@ LZ_BEGIN_DECLARATIONS_
 #define LZ_NEWAXIS lz_subscript_of_(LZ_SUBSCRIPT_NEWAXIS, 0, 0, 0)
 #define LZ_ELLIPSIS lz_subscript_of_(LZ_SUBSCRIPT_ELLIPSIS, 0, 0, 0)
 
+/* start:start + length, where the start is a 0-d array of integers, such as a loop's index. Unlike
+ * a slice, it must lie inside the axis. */
+#define LZ_WINDOW(start, length) lz_subscript_window_(start, LZ_INT64_(length))
+
 typedef enum lz_subscript_kind {
     LZ_SUBSCRIPT_INTEGER = 0,
     LZ_SUBSCRIPT_SLICE = 1,
     LZ_SUBSCRIPT_NEWAXIS = 2,
     LZ_SUBSCRIPT_ELLIPSIS = 3,
-    LZ_SUBSCRIPT_ARRAY = 4
+    LZ_SUBSCRIPT_ARRAY = 4,
+    LZ_SUBSCRIPT_WINDOW = 5 /* from `array`, of length `stop` */
 } lz_subscript_kind;
 
 /* For lists built at run time, LZ_SUBSCRIPT(x) makes one of anything that lz_index takes. */
@@ -126,6 +131,12 @@ static inline lz_subscript lz_subscript_unsigned_(uint64_t index)
 static inline lz_subscript lz_subscript_array_(lz_array array)
 {
     lz_subscript subscript = {LZ_SUBSCRIPT_ARRAY, 0, 0, 0, array};
+    return subscript;
+}
+
+static inline lz_subscript lz_subscript_window_(lz_array start, int64_t length)
+{
+    lz_subscript subscript = {LZ_SUBSCRIPT_WINDOW, 0, length, 1, start};
     return subscript;
 }
 

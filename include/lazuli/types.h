@@ -38,8 +38,9 @@ typedef enum lz_status {
     LZ_ERROR_BUILD = 11,       /* the driver refused a kernel; the message has its log */
     LZ_ERROR_DEVICE = 12,      /* any other failure of the driver */
     LZ_ERROR_LIMIT = 13,       /* past one of Lazuli's stated limits */
-    LZ_ERROR_FILE = 14,     /* a file that cannot be read or written, or is not what it should be */
-    LZ_ERROR_FORBIDDEN = 15 /* work that an option or lz_freeze rules out, such as compiling */
+    LZ_ERROR_FILE = 14, /* a file that cannot be read or written, or is not what it should be */
+    LZ_ERROR_FORBIDDEN = 15,  /* work that is ruled out here, such as compiling after lz_freeze */
+    LZ_ERROR_INTERRUPTED = 16 /* a loop that lz_interrupt stopped */
 } lz_status;
 
 /* The status as it is spelt above. */

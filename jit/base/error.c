@@ -138,7 +138,8 @@ const char *lz_status_name(lz_status status)
                                         NAMED(LZ_ERROR_DEVICE),
                                         NAMED(LZ_ERROR_LIMIT),
                                         NAMED(LZ_ERROR_FILE),
-                                        NAMED(LZ_ERROR_FORBIDDEN)};
+                                        NAMED(LZ_ERROR_FORBIDDEN),
+                                        NAMED(LZ_ERROR_INTERRUPTED)};
 #undef NAMED
     return (size_t)status < COUNT_OF(names) ? names[status] : "invalid";
 }

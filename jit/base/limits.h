@@ -24,4 +24,11 @@ enum {
     AMPLE_LOCAL_BYTES = 32768
 };
 
+/* The simple operations that one launch of a loop may take: some 10 ms on a large GPU, and well
+ * inside a display's watchdog on a small one. */
+static inline int64_t launch_work_limit(const device_limits *limits)
+{
+    return (int64_t)limits->compute_units << (limits->gpu_form ? 31 : 33);
+}
+
 #endif

@@ -61,9 +61,17 @@ static node *node_finish(call *c, node *n)
 {
     if (!n)
         return NULL;
-    bool unique =
-        n->kind == IR_SCALAR || n->kind == IR_EMPTY || n->kind == IR_LAUNCH || n->kind == IR_OUTPUT;
-    return call_hold(c, unique ? n : node_share(c->graph, n));
+    return call_hold(c, ir_kind_is_unique(n->kind) ? n : node_share(c->graph, n));
+}
+
+static void node_place_in_loops(node *n)
+{
+    if (n->kind == IR_COUNTER)
+        n->loops |= (uint8_t)(1U << n->op);
+    else if (n->kind == IR_LOOP)
+        n->loops &= (uint8_t)~n->operands[0]->loops;
+    else if (n->kind == IR_FINAL)
+        n->loops = n->operands[0]->loops;
 }
 
 node *node_make(call *c, ir_instruction model, int count, node *const *operands)
@@ -92,6 +100,7 @@ node *node_make(call *c, ir_instruction model, int count, node *const *operands)
             n->as.detail->map = *model.as.map;
         else
             n->as.number = model.as.number;
+        node_place_in_loops(n);
         if (ir_kind_expands(n->kind))
             n->weight = (uint32_t)least(n->weight + EXPANSION_WEIGHT, MAX_WEIGHT);
     }

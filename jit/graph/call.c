@@ -299,6 +299,11 @@ static void nodes_confirm(graph *g, size_t count, node *const *nodes)
 /* What is asked for stays stored, even if another thread makes it a checkpoint meanwhile. */
 bool call_evaluate(call *c, size_t count, node *const *nodes)
 {
+    for (size_t i = 0; i < count && !c->failure; i++)
+        if (nodes[i]->loops != 0)
+            call_fail(c, LZ_ERROR_FORBIDDEN,
+                      "this needs a value from the body of a loop, which has none until the loop "
+                      "runs; name its variable in the loop's state, and use it after the loop");
     if (c->failure)
         return false;
     nodes_confirm(c->graph, count, nodes);

@@ -85,10 +85,26 @@ __attribute__((noinline)) static bool launch_append(capture *t, user_launch *lau
     return true;
 }
 
+/* So does the state that a handle reaches. What merely passes out waits until it is asked for. */
+__attribute__((noinline)) static bool finals_append(capture *t, const node *loop)
+{
+    for (const node *next = loop->operands[1]; next && next->kind == IR_NEXT;
+         next = next->operands[2]) {
+        node *final = next->operands[0]->kind == IR_CARRIED ? next->operands[0]->as.final : NULL;
+        if (!final || final->handles == 0 || final->loops != 0 || final->operands[0] != loop)
+            continue;
+        if (!capture_append(t, final) || !list_push(&t->key, IR_FINAL))
+            return false;
+        list_last(&t->items).kept = true;
+    }
+    return true;
+}
+
 static bool capture_place(capture *t, node *n)
 {
     return n->position > 0 ||
-           (capture_append(t, n) && (n->kind != IR_LAUNCH || launch_append(t, n->as.launch)));
+           (capture_append(t, n) && (n->kind != IR_LAUNCH || launch_append(t, n->as.launch)) &&
+            (n->kind != IR_LOOP || finals_append(t, n)));
 }
 
 /* Taking the deepest operand first puts each side branch next to its use, so that a long chain can
@@ -189,7 +205,7 @@ static ir_instruction instruction_of(const captured *item)
                          n->component,
                          .in_place = n->in_place,
                          .serial = item->serial,
-                         .is_kept = (n->pins > 0 && n->kind != NODE_BUFFER) || item->kept,
+                         .is_kept = (n->pins > 0 && node_is_storable(n)) || item->kept,
                          .is_donated = n->handles == 0 && n->kind == NODE_BUFFER,
                          .shape = n->shape};
     if (node_has_detail(n))

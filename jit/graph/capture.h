@@ -16,7 +16,8 @@ typedef struct captured {
     uint32_t operands[NODE_MAX_OPERANDS];
     bool requested;
     bool fresh; /* pending work that no evaluation has done yet */
-    /* See orders.h. These are set only from the capture's `first_order` on. */
+    /* See orders.h, which sets these from the capture's `first_order` on. A loop's state is kept
+     * too. */
     bool kept, serial, read_whole;
     uint16_t lost_references; /* from nodes that will be stored or freed; wraps to the safe side */
 } captured;

@@ -24,8 +24,9 @@ static void node_empty_out(node *n)
 
 void checkpoint_settle(graph *g, node *n, buffer *memory)
 {
-    /* A launch knows its outputs by their addresses, so those cannot move. */
-    bool revocable = node_is_unasked(n) && !n->revoked && n->kind != IR_OUTPUT;
+    /* Launches and loops know their results by their addresses, so those cannot move. */
+    bool revocable =
+        node_is_unasked(n) && !n->revoked && n->kind != IR_OUTPUT && n->kind != IR_FINAL;
     node *form = revocable ? node_allocate(&g->nodes) : NULL;
     if (form) {
         *form = *n;

@@ -33,6 +33,8 @@ static recent_holds recent_find(const graph *g, node *fresh)
     uint32_t ring = g->handles.holds.owner, slot = slots[ring].next;
     for (int seen = 0; seen < RECENT_HOLDS && slot != ring; seen++, slot = slots[slot].next) {
         node *n = slots[slot].target;
+        if (n->loops != 0)
+            continue;
         if (n->operand_count > 0)
             found.items[found.count++] = n;
         if (n->depth > found.deepest->depth)
@@ -130,7 +132,7 @@ lz_array lz_hold_at(lz_site site, lz_array array)
     if (owner && *owner == OWNER_KEPT && !owner_create(c.graph, owner))
         call_fail_with(&c, error_out_of_memory());
     lz_array handle = call_handle_for(&c, owner ? *owner : OWNER_KEPT, target);
-    if (owner && target && !c.failure && target->operand_count > 0) {
+    if (owner && target && !c.failure && target->operand_count > 0 && target->loops == 0) {
         graph_bound(&c, target);
         if (c.failure) {
             handle_release(c.graph, handle.slot_);

@@ -41,7 +41,8 @@ static beneath item_beneath(const captured *item, const beneath *entries)
     }
     bool sums = n->kind == IR_MATMUL &&
                 matmul_is_sum(n->dtype, &n->operands[0]->shape, &n->operands[1]->shape);
-    bool opaque = (ir_kind_expands(n->kind) && !sums) || n->kind == IR_OUTPUT;
+    bool opaque =
+        (ir_kind_expands(n->kind) && !sums) || n->kind == IR_OUTPUT || n->kind == IR_FINAL;
     bool summary =
         (n->kind == IR_REDUCE || sums) && size <= found.reach && terms_each(n) >= SUMMARY_RATIO;
     if (opaque || summary)
@@ -63,7 +64,7 @@ static bool chain_ends_promote(const capture *t, const captured *item)
     bool changed = false;
     for (int i = 0; item->fresh && i < item->source->operand_count; i++) {
         node *n = item->source->operands[i];
-        bool storable = n->kind != NODE_LIST && n->kind != IR_LAUNCH && n->kind != IR_CHECK;
+        bool storable = node_is_storable(n) && n->kind != IR_CHECK;
         if (n->layer < CHAIN_LAYERS || n->pins > 0 || !storable ||
             t->items.items[item->operands[i]].requested)
             continue;
@@ -87,8 +88,8 @@ bool holds_review(capture *t)
         changed |= chain_ends_promote(t, &t->items.items[i]);
         *found = item_beneath(&t->items.items[i], entries);
         int needed = holds_is_inflated(n, found) ? INFLATED_PASSES : 1;
-        if (n->holds > 0 && n->pins == 0 && n->operand_count > 0 && !t->items.items[i].requested &&
-            (found->costly > 0 || found->passes >= needed)) {
+        if (n->holds > 0 && n->pins == 0 && n->operand_count > 0 && n->loops == 0 &&
+            !t->items.items[i].requested && (found->costly > 0 || found->passes >= needed)) {
             node_promote(n);
             changed = true;
         }

@@ -41,6 +41,7 @@ typedef struct node {
     bool serial;         /* an evaluation has taken its terms in turn: see jit/graph/orders.h */
     bool replayed;       /* a recording says whether it is kept or serial */
     bool stays_pending;  /* the evaluation under way delivers it elsewhere */
+    uint8_t loops;       /* a bit for the depth of each loop whose body it is in */
     uint32_t references; /* from nodes, handles and calls */
     uint32_t handles;
     uint32_t pins;   /* handles made by lz_keep or lz_set */
@@ -60,10 +61,11 @@ typedef struct node {
     struct node *next; /* in the table of equal nodes, or in a list of free or dying ones */
     struct node *operands[NODE_MAX_OPERANDS];
     union {
-        scalar value;   /* IR_SCALAR */
-        int64_t number; /* of a kind that carries one */
-        buffer *buffer; /* NODE_BUFFER */
-        error *failure; /* NODE_ERROR */
+        scalar value;       /* IR_SCALAR */
+        int64_t number;     /* of a kind that carries one */
+        buffer *buffer;     /* NODE_BUFFER */
+        error *failure;     /* NODE_ERROR */
+        struct node *final; /* IR_CARRIED, if the body reads it; not held */
         node_detail *detail;
         const struct user_function *function; /* IR_CALL: see jit/ir/routine.h */
         struct user_launch *launch;           /* IR_LAUNCH, which owns it: see launch_nodes */
@@ -78,5 +80,12 @@ typedef struct node {
     } as;
     lz_shape shape;
 } node;
+
+/* Whether it is pending, and has one value that an evaluation could give it. */
+static inline bool node_is_storable(const node *n)
+{
+    return n->kind != NODE_BUFFER && n->kind != NODE_LIST && n->kind != IR_LAUNCH &&
+           n->kind != IR_LOOP && n->loops == 0;
+}
 
 #endif

@@ -216,6 +216,8 @@ static void node_strip(graph *g, node *n, node **dying)
         free(n->as.launch);
     } else if (n->kind == IR_OUTPUT) {
         launch_nodes(n->operands[0]->as.launch)[n->component] = NULL;
+    } else if (n->kind == IR_FINAL && n->operands[1]->kind == IR_CARRIED) {
+        n->operands[1]->as.final = NULL;
     } else if (node_has_detail(n) && n->as.detail) {
         n->as.detail->next_free = g->nodes.free_details;
         g->nodes.free_details = n->as.detail;

@@ -58,6 +58,7 @@ static inline void node_attach(node *n, node *operand)
 {
     n->operands[n->operand_count++] = operand;
     operand->references++;
+    n->loops |= operand->loops;
     n->weight = (uint32_t)least(n->weight + operand->weight, MAX_WEIGHT);
     n->depth = (uint32_t)greatest(n->depth, least(operand->depth + 1, MAX_WEIGHT));
 }

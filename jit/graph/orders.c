@@ -67,7 +67,8 @@ __attribute__((noinline)) static bool item_order(capture *t, size_t position, bo
     captured *item = &t->items.items[position];
     const node *n = item->source;
     item->serial = n->serial;
-    if (survives && !n->serial && !n->replayed && !item_choose(t, position, reviewed))
+    if (survives && n->loops == 0 && !n->serial && !n->replayed &&
+        !item_choose(t, position, reviewed))
         return false;
     uint64_t word = (uint64_t)(position + 1) << 8 | (item->kept ? KEY_KEPT : KEY_SERIAL);
     return !(item->kept || item->serial) || list_push(&t->key, word);

@@ -75,7 +75,15 @@ lz_status lz_eval_at(lz_site site, size_t count, const lz_array *arrays)
     call_begin_on(&c, site, "eval", arrays[0]);
     for (size_t i = 1; i < count; i++)
         call_node(&c, arrays[i]);
-    call_evaluate(&c, c.held_count, c.held);
+    size_t ready = 0; /* those in the body of a loop go behind */
+    for (size_t i = 0; i < c.held_count; i++) {
+        node *n = c.held[i];
+        if (n->loops == 0) {
+            c.held[i] = c.held[ready];
+            c.held[ready++] = n;
+        }
+    }
+    call_evaluate(&c, ready, c.held);
     return call_finish_status(&c);
 }
 

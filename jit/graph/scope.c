@@ -48,7 +48,9 @@ static bool scope_find(call *c, const thread_state *thread, lz_scope scope, size
 static node *assignment_pending(graph *g, const assignment *made)
 {
     const handle_slot *slot = handle_peek(g, made->handle);
-    return slot && slot->variable && slot->target->operand_count > 0 ? slot->target : NULL;
+    return slot && slot->variable && slot->target->operand_count > 0 && slot->target->loops == 0
+               ? slot->target
+               : NULL;
 }
 
 /* Evaluates the variables of a round together, if any of them has become heavy. */
@@ -203,7 +205,7 @@ lz_status lz_set_at(lz_site site, lz_array *variable, lz_array next)
     if (set && value && !c.failure) {
         assignment_note(set, old, *variable);
         /* A round that is heavy by itself is left for its end, when its variables can fuse. */
-        if (value->weight > URGENT_WEIGHT && value->depth > URGENT_WEIGHT)
+        if (value->weight > URGENT_WEIGHT && value->depth > URGENT_WEIGHT && value->loops == 0)
             call_evaluate(&c, 1, &value);
     }
     return call_finish_status(&c);

@@ -55,7 +55,7 @@ static bool pending_record(const handle_table *table, capture *t)
     bool listed = true;
     for (size_t i = 0; i < table->slots.count && listed; i++) {
         const handle_slot *slot = &table->slots.items[i];
-        if (slot->target && slot->target->operand_count > 0)
+        if (slot->target && slot->target->operand_count > 0 && slot->target->loops == 0)
             listed = list_push(
                 &pending, (ranked_node){(uint32_t)(slot->serial - table->serials), slot->target});
     }

@@ -9,6 +9,7 @@
 typedef struct open_scope {
     lz_scope name;
     uint32_t owner;
+    bool is_body; /* of a loop that is being recorded */
 } open_scope;
 
 /* A handle that lz_set made, and the serial of the latest scope that any thread had opened then. */
@@ -51,7 +52,7 @@ error *stray_error(lz_array handle);
 static inline bool handle_is_stray(lz_array handle)
 {
     return handle.context_ == 0 && handle.slot_ >= LZ_ERROR_ARGUMENT &&
-           handle.slot_ <= LZ_ERROR_FORBIDDEN;
+           handle.slot_ <= LZ_ERROR_INTERRUPTED;
 }
 
 #endif

@@ -190,3 +190,10 @@ const ir_instruction *ir_reshape(ir_builder *b, const ir_instruction *x, const l
         return x;
     return ir_add(b, (ir_instruction){IR_RESHAPE, IR_OPERANDS(x), .shape = *shape});
 }
+
+const ir_instruction *ir_slice(ir_builder *b, const ir_instruction *x, int axis,
+                               const ir_instruction *start, int64_t length)
+{
+    return ir_add(b, (ir_instruction){IR_SLICE, .axes = (uint8_t)(1U << axis),
+                                      IR_OPERANDS(x, start), .as.number = length});
+}

@@ -57,4 +57,7 @@ const ir_instruction *ir_cast(ir_builder *b, const ir_instruction *x, lz_dtype d
 const ir_instruction *ir_view(ir_builder *b, const ir_instruction *x, const view *v);
 const ir_instruction *ir_reshape(ir_builder *b, const ir_instruction *x, const lz_shape *shape);
 
+const ir_instruction *ir_slice(ir_builder *b, const ir_instruction *x, int axis,
+                               const ir_instruction *start, int64_t length);
+
 #endif

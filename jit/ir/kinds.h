@@ -27,6 +27,8 @@
     FUSED(VIEW, view, MAP, SPELLED)              /* the operand, read through an index map */      \
     FUSED(RESHAPE, reshape, NOTHING, SPELLED)    /* its elements in order, in another shape */     \
     FUSED(UPDATE, update, MAP, SPELLED)          /* operand 0 with a region replaced */            \
+    FUSED(SLICE, slice, NUMBER, PRIMITIVE)       /* a run along an axis, from operand 1 on */      \
+    FUSED(SPLICE, splice, NOTHING, PRIMITIVE)    /* operand 0 with such a box replaced */          \
     FUSED(CHECK, check, NUMBER, SPELLED)         /* indices wrapped; out of range is a fault */    \
     FUSED(GATHER, gather, NOTHING, SPELLED)      /* operand 0 at positions along one axis */       \
     FUSED(REDUCE, reduce, NOTHING, SPELLED)      /* combined over `axes`, which keep extent 1 */   \
@@ -35,6 +37,11 @@
     STORED(LAUNCH, launch, LAUNCH, SPELLED)      /* no value: a whole kernel or a foreign call */  \
     STORED(OUTPUT, output, NOTHING, SPELLED)     /* output `component` of a launch */              \
     STORED(KERNEL, kernel, KERNEL, SPELLED)      /* that of a fixed kernel, from an expansion */   \
+    FUSED(COUNTER, counter, NUMBER, PRIMITIVE)   /* these five make a loop: see loops.h */         \
+    STORED(CARRIED, carried, NOTHING, PRIMITIVE)                                                   \
+    STORED(NEXT, next, NOTHING, PRIMITIVE)                                                         \
+    STORED(LOOP, loop, NOTHING, PRIMITIVE)                                                         \
+    STORED(FINAL, final, NOTHING, PRIMITIVE)                                                       \
     EXPANDED(SORT, sort, NUMBER, SPELLED)                                                          \
     EXPANDED(SEARCH, search, NOTHING, SPELLED)                                                     \
     EXPANDED(SCATTER, scatter, NOTHING, SPELLED)                                                   \
@@ -72,6 +79,13 @@ static inline bool ir_kind_expands(unsigned kind)
 {
 #define IR_BIT(id, ...) | (uint64_t)1 << IR_##id
     return (0 IR_KINDS(IR_NO_ROW, IR_NO_ROW, IR_BIT)) >> kind & 1;
+}
+
+/* Whether two of the kind are different values even if they look alike. */
+static inline bool ir_kind_is_unique(unsigned kind)
+{
+    return kind == IR_ARRAY || kind == IR_SCALAR || kind == IR_EMPTY || kind == IR_LAUNCH ||
+           kind == IR_OUTPUT || kind == IR_COUNTER || kind == IR_CARRIED;
 }
 
 /* How reductions and scans combine values. A combiner's state has one to three components. */

@@ -3,6 +3,7 @@
 #include "jit/ops/elementwise.h"
 #include "jit/ops/masking.h"
 #include "jit/ops/scatter.h"
+#include "jit/ops/windows.h"
 
 /* NumPy lets a value have more axes than its place, if the extra ones lead and have extent 1. */
 static lz_shape shape_trimmed(const lz_shape *shape, int rank)
@@ -101,8 +102,8 @@ static node *positions_write(call *c, node *base, const selection *s, node *valu
     return node_reshape(c, written, &base->shape);
 }
 
-static node *node_assign(call *c, node *base, lz_operand operand, size_t count,
-                         const lz_subscript *subscripts, bool add)
+static node *selection_write(call *c, node *base, lz_operand operand, size_t count,
+                             const lz_subscript *subscripts, bool add)
 {
     selection s;
     if (!selection_resolve(c, &s, base, count, subscripts))
@@ -127,6 +128,14 @@ static node *node_assign(call *c, node *base, lz_operand operand, size_t count,
             return mask_write(c, base, &s, value_spread(c, value, &one_pick), add);
     }
     return positions_write(c, base, &s, value, add);
+}
+
+static node *node_assign(call *c, node *base, lz_operand operand, size_t count,
+                         const lz_subscript *subscripts, bool add)
+{
+    windows w;
+    subscripts = windows_open(c, &w, base, count, subscripts);
+    return windows_close(c, &w, selection_write(c, w.inside, operand, count, subscripts, add));
 }
 
 lz_array lz_assign_at(lz_site site, lz_array x, lz_operand value, size_t count,

@@ -2,6 +2,7 @@
 #include "jit/ops/axes.h"
 #include "jit/ops/elementwise.h"
 #include "jit/ops/masked_indexing.h"
+#include "jit/ops/windows.h"
 #include "lazuli/elementwise.h"
 
 static node *node_index(call *c, node *source, size_t count, const lz_subscript *subscripts)
@@ -10,14 +11,16 @@ static node *node_index(call *c, node *source, size_t count, const lz_subscript 
     if (across)
         return across;
     source = node_compact(c, source);
+    windows w;
+    subscripts = windows_open(c, &w, source, count, subscripts);
     selection s;
-    if (!selection_resolve(c, &s, source, count, subscripts))
+    if (!selection_resolve(c, &s, w.inside, count, subscripts))
         return NULL;
     if (selection_is_maskable(&s))
-        return selection_read_masked(c, &s, source);
+        return selection_read_masked(c, &s, w.inside);
     if (selection_has_masked_indices(&s))
-        return selection_look_up(c, &s, source);
-    return selection_read(c, &s, source, selection_locate(c, &s));
+        return selection_look_up(c, &s, w.inside);
+    return selection_read(c, &s, w.inside, selection_locate(c, &s));
 }
 
 lz_array lz_index_at(lz_site site, lz_array x, size_t count, const lz_subscript *subscripts)

@@ -25,6 +25,7 @@ static int subscript_width(call *c, const lz_subscript *subscript)
     switch (subscript->kind) {
     case LZ_SUBSCRIPT_INTEGER:
     case LZ_SUBSCRIPT_SLICE:
+    case LZ_SUBSCRIPT_WINDOW: /* only among too many subscripts: see windows.h */
         return 1;
     case LZ_SUBSCRIPT_NEWAXIS:
     case LZ_SUBSCRIPT_ELLIPSIS:

@@ -12,8 +12,7 @@ typedef struct sharer {
 static const ir_instruction *instruction_share(ir_builder *b, const ir_instruction *in, void *state)
 {
     sharer *s = state;
-    bool unique = ir_is_parameter(in) || in->kind == IR_EMPTY || in->kind == IR_LAUNCH;
-    if (unique || in->kind == IR_OUTPUT)
+    if (ir_kind_is_unique(in->kind))
         return in;
     uint64_t operands = 0;
     for (int i = 0; i < in->operand_count; i++)

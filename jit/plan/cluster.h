@@ -63,6 +63,7 @@ typedef struct cluster {
     uint32_t opaque;  /* the entry, if this is a fixed kernel, a launch or a bare allocation */
     uint32_t updated; /* the entry, if this writes in place */
     uint32_t seed;    /* the entry that it was made to store */
+    uint32_t loop;    /* as in an entry */
     uint8_t apart;    /* cut_reason: why no cluster before it could */
 
     const kernel_frame *frame; /* of the opaque entry, whose terms this then computes; or NULL */

@@ -240,7 +240,10 @@ static bool parameters_compose(const composite *c, plan_step *step)
 
 bool composite_describe(const composite *c, plan_step *step)
 {
-    *step = (plan_step){.description = description_compose(c), .base = PLAN_NONE};
+    *step = (plan_step){.description = description_compose(c),
+                        .base = PLAN_NONE,
+                        .loop = PLAN_NONE,
+                        .counter = PLAN_NONE};
     if (!step->description || !list_reserve(&step->slots, (size_t)c->slot_count))
         return false;
     step->slots.count = (size_t)c->slot_count;
@@ -289,6 +292,11 @@ bool plan_renumber(plan *made, const uint32_t *numbers)
     for (size_t i = 0; i < made->results.count; i++) {
         plan_result *result = &made->results.items[i];
         result->steps = result->steps > 0 ? numbers[result->steps - 1] + 1 : 0;
+    }
+    for (size_t i = 0; i < made->loops.count; i++) {
+        plan_loop *loop = &made->loops.items[i];
+        loop->opening = numbers[loop->opening];
+        loop->closing = numbers[loop->closing];
     }
     results_sort(made);
     return room;

@@ -104,8 +104,7 @@ static void parameters_pack(describer *s)
             if (lz_dtype_size(next->form.dtype) != size)
                 continue;
             plan_patch patch = {next->owner, (uint16_t)offset, (uint8_t)size, next->form.role};
-            if (patch.role == ROLE_SCALAR || patch.role == ROLE_FAULT || patch.role == ROLE_EPOCH ||
-                patch.role == ROLE_STALL)
+            if (patch.role >= ROLE_SCALAR)
                 s->failed |= !list_push(&step->patches, patch);
             else
                 parameter_write(step->parameters + offset, next);
@@ -248,7 +247,7 @@ static void value_describe(describer *s, const value *v, instruction *out)
         out->by = divisor_of(s, v->number, false);
         break;
     case INSTRUCTION_SCALAR:
-        out->slot = parameter_add(s, dtype_computed(v->dtype), ROLE_SCALAR, 0,
+        out->slot = parameter_add(s, dtype_computed(v->dtype), v->op, 0,
                                   s->p->entries.items[v->number].position);
         break;
     case INSTRUCTION_CHECK:
@@ -396,6 +395,8 @@ describe_result cluster_describe(const planner *p, cluster *d, plan_step *step)
 {
     if (d->opaque != NO_ENTRY && p->entries.items[d->opaque].kind == IR_LAUNCH)
         return launch_step_describe(p, d->opaque, step);
+    if (cluster_marks_loop(p, d))
+        return DESCRIBED;
     if (d->opaque != NO_ENTRY) {
         step->output_count = 1;
         if (!list_push(&step->slots, d->opaque))

@@ -1,6 +1,6 @@
 /* Decides which entries are stored, and by which kernel. */
 #include "jit/base/numbers.h"
-#include "jit/plan/planner.h"
+#include "jit/plan/loops.h"
 #include "jit/plan/position.h"
 
 enum {
@@ -32,9 +32,18 @@ bool repeating_is_cheap(const entry *e, int64_t instances)
     return expanded || (instances - 1) * e->cost <= REPEAT_BUDGET;
 }
 
+/* Whether a loop that does not change the value does better to compute it than to load it. */
+static bool redoing_each_round_is_cheap(const entry *e)
+{
+    return entry_is_view(e) ||
+           (!e->reduced && e->size / 4 >= e->footprint && e->cost <= REPEAT_BUDGET);
+}
+
 static cut_reason demand_obstacle(const planner *p, const entry *e, const demand *asked)
 {
     const cluster *d = p->clusters.items[asked->cluster];
+    if (d->loop != e->loop && !redoing_each_round_is_cheap(e))
+        return CUT_LOOP;
     location place = demand_location(d, asked->value);
     if (e->joined && !join_spans_pieces(p, d, e, &place))
         return CUT_NONE;
@@ -70,11 +79,14 @@ cut_reason entry_cut_reason(const planner *p, const entry *e)
 
 /* ---- Where to store ---- */
 
-static uint32_t cluster_add(planner *p)
+uint32_t cluster_add(planner *p, uint32_t seed)
 {
     cluster *d = cluster_create(p->clusters.count > 0 ? list_last(&p->clusters) : NULL);
-    if (d && list_push(&p->clusters, d))
+    if (d && list_push(&p->clusters, d)) {
+        d->seed = seed;
+        d->loop = p->entries.items[seed].loop;
         return (uint32_t)p->clusters.count - 1;
+    }
     cluster_destroy(d);
     p->failed = true;
     return NO_ENTRY;
@@ -120,6 +132,8 @@ static bool store_where_demanded(planner *p, uint32_t index, uint32_t cluster_id
 {
     const entry *e = &p->entries.items[index];
     cluster *d = p->clusters.items[cluster_id];
+    if (d->loop != e->loop)
+        return false;
     int64_t instances = 0;
     value_id covering = 0, address = 0;
     bool partitions = d->space_count == 1 && e->kind == IR_REDUCE &&
@@ -190,7 +204,8 @@ static bool store_as_sibling(planner *p, uint32_t index, uint32_t cluster_id)
 {
     const entry *e = &p->entries.items[index];
     cluster *d = p->clusters.items[cluster_id];
-    if (d->opaque != NO_ENTRY || d->updated != NO_ENTRY || cluster_fullness(p, d, 3) != CUT_NONE)
+    if (d->opaque != NO_ENTRY || d->updated != NO_ENTRY || d->loop != e->loop ||
+        cluster_fullness(p, d, 3) != CUT_NONE)
         return false;
     if (entry_is_partial(e)) {
         if (!lower_partial_fits(p, d, e))
@@ -230,23 +245,25 @@ static void store_in_place(planner *p, uint32_t index, uint32_t cluster_id)
     const lz_shape *shape = &p->entries.items[e->operands[1]].shape;
     cluster *d = p->clusters.items[cluster_id];
     location own = cluster_root(d, shape);
-    location target = location_map(d, shape, &own, &e->shape, e->instruction->as.map);
+    location target = e->kind == IR_SPLICE
+                          ? window_move(p, cluster_id, e, &own, 1)
+                          : location_map(d, shape, &own, &e->shape, e->instruction->as.map);
     value_id address = location_address(d, &e->shape, &target);
     cluster_store(d, index, e->dtype, address, lower_demand(p, cluster_id, e->operands[1], &own));
     entry_require(p, e->operands[0], cluster_id + 1);
     /* Storing the new value from this kernel would leave it reading what it overwrites. */
-    if (p->entries.items[e->operands[1]].stored)
-        entry_require(p, e->operands[1], cluster_id + 1);
+    for (int i = 1; i < e->operand_count; i++)
+        if (p->entries.items[e->operands[i]].stored)
+            entry_require(p, e->operands[i], cluster_id + 1);
 }
 
 static uint32_t store_alone(planner *p, uint32_t index, cut_reason apart)
 {
     const entry *e = &p->entries.items[index];
-    uint32_t cluster_id = cluster_add(p);
+    uint32_t cluster_id = cluster_add(p, index);
     if (cluster_id == NO_ENTRY)
         return cluster_id;
     cluster *d = p->clusters.items[cluster_id];
-    d->seed = index;
     d->apart = (uint8_t)(cluster_id > 0 ? apart : CUT_NONE);
     if (e->in_place)
         d->updated = index;
@@ -271,6 +288,8 @@ static uint32_t store_alone(planner *p, uint32_t index, cut_reason apart)
 /* Why the cluster was no sibling for the entry. */
 static cut_reason sibling_obstacle(const planner *p, const cluster *d, const entry *e)
 {
+    if (d->loop != e->loop || cluster_marks_loop(p, d))
+        return CUT_LOOP;
     if (d->opaque != NO_ENTRY || d->updated != NO_ENTRY)
         return CUT_OPAQUE;
     bool as_large = false;
@@ -307,7 +326,7 @@ static cut_reason entry_apart_reason(const planner *p, const entry *e, uint32_t 
 static void launch_cluster_add(planner *p, uint32_t index)
 {
     const entry *e = &p->entries.items[index];
-    uint32_t cluster_id = cluster_add(p), operands[MAX_LISTED_OPERANDS];
+    uint32_t cluster_id = cluster_add(p, index), operands[MAX_LISTED_OPERANDS];
     if (cluster_id == NO_ENTRY)
         return;
     p->clusters.items[cluster_id]->opaque = index;
@@ -347,7 +366,7 @@ static void cut_note(planner *p, uint32_t index, cut_reason reason)
 {
     const entry *e = &p->entries.items[index];
     bool unused = e->kind == IR_OUTPUT && e->instruction->kind == IR_LAUNCH;
-    if (e->wanted || e->kind == IR_ARRAY || unused)
+    if (e->wanted || unused)
         return;
     if (reason == CUT_NONE)
         reason = e->cut != CUT_NONE ? e->cut : e->instruction ? CUT_OPAQUE : CUT_SPLIT;
@@ -367,13 +386,17 @@ void entry_fuse(planner *p, uint32_t index)
         e->home = e->operands[0];
         entry_require(p, e->home, e->earliest_cluster);
         p->entries.items[e->home].cut = reason != CUT_NONE ? (uint8_t)reason : e->cut;
-    } else if (e->stored && e->kind != IR_ARRAY) {
+    } else if (e->stored && !entry_is_given(e)) {
         cut_note(p, index, reason);
         storer = e->kind == IR_OUTPUT ? NO_ENTRY : entry_store(p, index);
     } else if (e->kind == IR_LAUNCH) {
         launch_cluster_add(p, index);
+    } else if (e->kind == IR_LOOP) {
+        loop_end_fuse(p, index);
     }
-    bool loaded = e->kind == IR_ARRAY || (e->stored && !e->free && !aliased);
+    if (e->kind == IR_COUNTER)
+        loop_start_fuse(p, index);
+    bool loaded = entry_is_given(e) || (e->stored && !e->free && !aliased);
     EACH_DEMAND(p, e, i)
     {
         demand asked = p->demands.items[i];

@@ -133,10 +133,11 @@ typedef enum parameter_role {
     ROLE_OFFSET,
     ROLE_MULTIPLIER,
     ROLE_SHIFT,
-    ROLE_SCALAR,
+    ROLE_SCALAR, /* from here on, they are filled in at the launch */
     ROLE_FAULT,
     ROLE_EPOCH,
-    ROLE_STALL
+    ROLE_STALL,
+    ROLE_ROUND /* the number of the round that a launch starts with */
 } parameter_role;
 
 /* Parameters travel in one struct, the largest types first. */

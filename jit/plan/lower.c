@@ -511,8 +511,17 @@ static value_id scalar_lower(planner *p, uint32_t cluster_id, const entry *e, co
     (void)place;
     cluster *d = p->clusters.items[cluster_id];
     d->argument_bytes += (int64_t)lz_dtype_size(dtype_computed(e->dtype));
-    value model = {.kind = INSTRUCTION_SCALAR, .dtype = e->dtype, .number = e - p->entries.items};
+    value model = {.kind = INSTRUCTION_SCALAR,
+                   .dtype = e->dtype,
+                   .op = e->kind == IR_COUNTER ? ROLE_ROUND : ROLE_SCALAR,
+                   .number = e - p->entries.items};
     return cluster_intern(d, model, NULL);
+}
+
+static value_id counter_lower(planner *p, uint32_t cluster_id, const entry *e,
+                              const location *place)
+{
+    return scalar_lower(p, cluster_id, e, place);
 }
 
 static value_id constant_lower(planner *p, uint32_t cluster_id, const entry *e,

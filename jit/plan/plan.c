@@ -5,6 +5,7 @@
 #include "jit/passes/passes.h"
 #include "jit/plan/describe.h"
 #include "jit/plan/horizontal.h"
+#include "jit/plan/loops.h"
 #include "jit/plan/summary.h"
 
 #include <string.h>
@@ -13,6 +14,7 @@ enum {
     SIZE_BUDGET = 640,      /* keeps a build to about a second */
     ARGUMENT_BUDGET = 4096, /* even where the device takes more */
     ARGUMENT_RESERVE = 64,
+    OPAQUE_WORK = 64, /* a guess, for each element that a fixed kernel writes */
     ATTEMPTS = 6
 };
 
@@ -44,9 +46,19 @@ static uint32_t slot_use(const assembly *a, uint32_t index, uint32_t step)
     return a->slots[index];
 }
 
-static void step_connect(const assembly *a, const cluster *d, uint32_t number)
+/* False when memory runs out. */
+static bool step_connect(const assembly *a, const cluster *d, uint32_t number)
 {
     plan_step *step = &a->made->steps.items[number];
+    if (cluster_marks_loop(a->p, d)) {
+        const entry *e = &a->p->entries.items[d->opaque];
+        if (e->kind == IR_COUNTER)
+            step->counter = e->position;
+        return e->kind == IR_COUNTER ||
+               loop_assemble(a->p, a->made, d->opaque, a->slots, a->ready_at);
+    }
+    if (d->opaque != NO_ENTRY)
+        step->work = OPAQUE_WORK * least(a->p->entries.items[d->opaque].size, INT32_MAX);
     a->made->linked |= step->description && step->description->linked;
     step->apart = d->apart;
     step->seed = a->slots[d->seed];
@@ -65,6 +77,7 @@ static void step_connect(const assembly *a, const cluster *d, uint32_t number)
             step->operand_slots[i] = ready ? a->slots[writer->operands[i]] : PLAN_NONE;
         }
     }
+    return true;
 }
 
 static int result_compare(const void *left, const void *right)
@@ -114,10 +127,11 @@ static describe_result plan_assemble(planner *p, plan *made)
     }
     for (uint32_t number = 0; number < count && result == DESCRIBED; number++) {
         cluster **d = &p->clusters.items[count - 1 - number];
-        made->steps.items[made->steps.count++] = (plan_step){.base = PLAN_NONE};
+        made->steps.items[made->steps.count++] =
+            (plan_step){.base = PLAN_NONE, .loop = PLAN_NONE, .counter = PLAN_NONE};
         result = cluster_describe(p, *d, &made->steps.items[number]);
         if (result == DESCRIBED)
-            step_connect(&a, *d, number);
+            result = step_connect(&a, *d, number) ? DESCRIBED : DESCRIBE_NO_MEMORY;
         cluster_destroy(*d);
         *d = NULL;
     }
@@ -155,7 +169,8 @@ static plan *plan_make(const ir_function *f, const ir_target *target, bool summa
     describe_result result = DESCRIBE_TOO_LARGE;
     int64_t arguments = least(limits->parameter_bytes, ARGUMENT_BUDGET) - ARGUMENT_RESERVE;
     for (int attempt = 0; attempt < ATTEMPTS && result == DESCRIBE_TOO_LARGE; attempt++) {
-        planner p = {.limits = limits,
+        planner p = {.function = f,
+                     .limits = limits,
                      .math = target->math,
                      .summarises = summarises,
                      .size_budget = SIZE_BUDGET >> attempt,
@@ -205,6 +220,11 @@ void plan_destroy(plan *made)
         return;
     for (size_t i = 0; i < made->steps.count; i++)
         step_free(&made->steps.items[i]);
+    for (size_t i = 0; i < made->loops.count; i++) {
+        list_free(&made->loops.items[i].states);
+        list_free(&made->loops.items[i].invariants);
+    }
+    list_free(&made->loops);
     list_free(&made->steps);
     list_free(&made->slots);
     list_free(&made->results);

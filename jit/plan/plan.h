@@ -22,6 +22,7 @@ typedef enum cut_reason {
     CUT_ORDER,       /* a scan that its consumer does not read in order */
     CUT_SPLIT,       /* a stage of a long reduction or scan */
     CUT_OPAQUE,      /* an input or output of a fixed kernel, or of a write in place */
+    CUT_LOOP,        /* it passes into, round or out of a loop */
     /* The rest are only for steps. */
     CUT_PARTLY_READ, /* its consumer does not visit each of its elements once */
     CUT_SHAPES,      /* no later step walks its shape */
@@ -60,7 +61,7 @@ typedef struct plan_step {
     void *program;       /* for the runtime */
     bool clears;         /* what it allocates starts as zeros */
     size_t groups;
-    int64_t work; /* of a generated kernel, in simple operations on elements */
+    int64_t work; /* roughly, in simple operations on elements */
     uint64_t exchange_bytes;
     LIST(uint32_t) slots; /* the outputs, then the inputs */
     size_t output_count;
@@ -78,7 +79,28 @@ typedef struct plan_step {
     /* For a whole kernel, or a foreign call, which has no description: a copy of the launch. Its
      * slots are the outputs, the arguments that are arrays, and the outputs' initial values. */
     struct user_launch *launch;
+    /* For a step that opens or closes a loop, and does nothing else: the loop's number. The first
+     * also has the position of the counter. Otherwise PLAN_NONE. */
+    uint32_t loop, counter;
 } plan_step;
+
+/* The slots of one part of a loop's state. */
+typedef struct plan_state {
+    uint32_t initial, carried, next, final;
+    bool next_is_invariant;
+} plan_state;
+
+/* The steps between `opening` and `closing` run again and again. */
+typedef struct plan_loop {
+    uint32_t counter; /* its position */
+    uint32_t opening, closing;
+    int64_t stride;     /* the most rounds that one pass through those steps runs */
+    uint64_t work;      /* of one round, without inner loops, if there is a limit: see work.h */
+    bool has_condition; /* which is state 0 */
+    bool runs_ahead;    /* rounds past the end are harmless: see jit/passes/guard.c */
+    LIST(plan_state) states;
+    LIST(uint32_t) invariants; /* slots from before it that its steps use */
+} plan_loop;
 
 typedef struct step_summary step_summary;
 
@@ -88,6 +110,8 @@ typedef struct plan {
     LIST(plan_slot) slots;
     LIST(plan_result) results; /* by `steps` */
     LIST(plan_cut) cuts;
+    LIST(plan_loop) loops;   /* in the order in which they close */
+    uint64_t work;           /* outside those, if there is a limit */
     bool linked;             /* some step's kernel is */
     step_summary *summaries; /* by step, or NULL: see summary.h */
     size_t summary_count;

@@ -23,6 +23,7 @@ typedef struct demand {
 } demand;
 
 typedef struct planner {
+    const ir_function *function;
     const device_limits *limits;
     lz_math math;
     int64_t size_budget, argument_budget; /* of one cluster */
@@ -45,6 +46,16 @@ static inline const entry *operand_of(const planner *p, const entry *e, int i)
 
 void planner_fuse(planner *p);
 
+/* A cluster for the entry, which runs before all that there are so far; or NO_ENTRY. */
+uint32_t cluster_add(planner *p, uint32_t seed);
+
+/* Whether the cluster only opens or closes a loop. */
+static inline bool cluster_marks_loop(const planner *p, const cluster *d)
+{
+    const entry *e = d->opaque != NO_ENTRY ? &p->entries.items[d->opaque] : NULL;
+    return e && (e->kind == IR_COUNTER || e->kind == IR_LOOP);
+}
+
 /* Its steps, for results.c. */
 void entry_fuse(planner *p, uint32_t index);
 void entry_require(planner *p, uint32_t index, uint32_t earliest_cluster);
@@ -58,6 +69,14 @@ void results_link(planner *p);
 
 /* In place of entry_fuse. A call's results wait for the first, when all their demands are in. */
 void results_fuse(planner *p, uint32_t first);
+
+/* ---- windows.c ---- */
+
+/* From a place in the box of a slice or a splice to that in the whole; or, for -1, back. */
+location window_move(planner *p, uint32_t cluster_id, const entry *e, const location *place,
+                     int direction);
+value_id slice_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place);
+value_id splice_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place);
 
 /* ---- lower.c: one entry, inside one cluster ---- */
 

@@ -71,9 +71,9 @@ static uint64_t opaque_bytes(const entry *e, int operand, const entry *part)
 
 static uint64_t entry_unfused_bytes(const summariser *s, const entry *e)
 {
-    if (e->kind == IR_UPDATE)
+    if (e->kind == IR_UPDATE || e->kind == IR_SPLICE)
         return 2 * entry_bytes(e, entry_at(s, e->operands[1])->size);
-    if (entry_is_view(e) || e->kind == IR_CHECK || e->kind == IR_EMPTY)
+    if (entry_is_view(e) || e->kind == IR_SLICE || e->kind == IR_CHECK || e->kind == IR_EMPTY)
         return 0;
     uint64_t bytes = e->kind == IR_LAUNCH ? 0 : opaque_bytes(e, -1, e);
     for (size_t i = 1; i <= launched_outputs(e); i++)
@@ -121,7 +121,8 @@ static void entry_summarise(summariser *s, uint32_t index, uint32_t writer)
     const entry *e = entry_at(s, index);
     uint32_t first = writer;
     /* These are no work, unless they are to be stored. */
-    bool given = e->kind == IR_ARRAY || e->kind == IR_SCALAR || e->kind == IR_CONSTANT;
+    bool given = entry_is_given(e) || e->kind == IR_SCALAR || e->kind == IR_CONSTANT ||
+                 e->kind == IR_COUNTER;
     for (uint32_t i = e->first_demand; i != NO_ENTRY && !given; i = s->p->demands.items[i].next) {
         const demand *asked = &s->p->demands.items[i];
         const cluster *d = s->p->clusters.items[asked->cluster];
@@ -360,6 +361,8 @@ step_summary *summaries_create(const planner *p, const uint32_t *slots)
     s.failed = !s.summaries || !writers;
     for (uint32_t cluster_id = 0; cluster_id < p->clusters.count && !s.failed; cluster_id++) {
         const cluster *d = p->clusters.items[cluster_id];
+        if (cluster_marks_loop(p, d))
+            continue;
         accesses_list(&s, d, summary_of(&s, cluster_id));
         if (d->opaque != NO_ENTRY)
             writers[d->opaque] = cluster_id + 1;

@@ -16,6 +16,7 @@ enum {
 typedef struct surveyor {
     const device_limits *limits;
     entry_list *entries;
+    uint32_t loop; /* as in an entry */
     bool failed;
     write_facts *writes;
     bool joins; /* it has met one */
@@ -83,7 +84,7 @@ static void entry_measure(const entry_list *list, entry *e)
     uint32_t operands[MAX_LISTED_OPERANDS];
     int count = entry_operands(list, e, operands);
     e->cost = entry_own_cost(e);
-    e->footprint = e->kind == IR_ARRAY || loops ? e->size : 0;
+    e->footprint = entry_is_given(e) || loops ? e->size : 0;
     e->reduced = loops;
     for (int i = 0; i < count && !loops; i++) {
         const entry *operand = &entries[operands[i]];
@@ -96,7 +97,7 @@ static void entry_measure(const entry_list *list, entry *e)
             (elementwise || e->kind == IR_RESHAPE))
             e->reduced = true;
     }
-    e->fused_footprint = e->kind == IR_ARRAY ? e->size : 0;
+    e->fused_footprint = entry_is_given(e) ? e->size : 0;
     for (int i = 0; i < count; i++) {
         const entry *operand = &entries[operands[i]];
         e->fused_footprint = greatest(e->fused_footprint,
@@ -117,8 +118,9 @@ static uint32_t entry_complete(surveyor *s)
     entry_measure(s->entries, e);
     if (e->kind == IR_APPLY && s->joins)
         join_inherit(s->entries, e);
-    e->wanted |= e->instruction && e->instruction->is_kept && !e->free;
-    e->stored |= e->wanted || e->in_place || e->kind == IR_ARRAY || e->kind == IR_KERNEL ||
+    e->loop = s->loop;
+    e->wanted |= e->instruction && e->instruction->is_kept && (!e->free || e->kind == IR_FINAL);
+    e->stored |= e->wanted || e->in_place || entry_is_given(e) || e->kind == IR_KERNEL ||
                  entry_is_partial(e);
     return e->home;
 }
@@ -295,7 +297,7 @@ static bool reads_only_elsewhere(const entry *entries, const entry *value, const
 {
     while (value->free && value->operand_count > 0)
         value = &entries[value->operands[0]];
-    return value->free && value != base;
+    return value->free && value != base && value->kind != IR_CARRIED;
 }
 
 /* An update is written in place if its base will be in a buffer that is likely to have no other
@@ -305,10 +307,10 @@ static bool update_goes_in_place(const entry *e, const write_facts *facts, const
 {
     if (e->instruction->in_place || facts->joined)
         return e->instruction->in_place;
-    bool spare =
-        base->kind == IR_ARRAY
-            ? base->instruction->is_donated
-            : !base->wanted && (base->in_place || base->kind == IR_KERNEL || join_is_costly(base));
+    bool spare = base->kind == IR_ARRAY
+                     ? base->instruction->is_donated
+                     : !base->wanted && (base->in_place || base->kind == IR_KERNEL ||
+                                         entry_is_given(base) || join_is_costly(base));
     if (!facts->copies && (base->kind == IR_EMPTY || (spare && (small || !shared))))
         return true;
     return !facts->fuses && small && e->updates > FUSED_UPDATES;
@@ -326,8 +328,11 @@ static uint32_t update_add(surveyor *s, entry e)
     e.ends_join = facts->ends_join;
     e.in_place = update_goes_in_place(&e, facts, base, value->size <= base->size / 2, shared);
     /* A kernel must not read the buffer that it writes. */
-    if (e.in_place && shared && !reads_only_elsewhere(entries, value, base))
+    if (e.in_place && (shared || s->loop) && !reads_only_elsewhere(entries, value, base))
         value->stored = true;
+    for (int i = 2; i < e.operand_count; i++)
+        entries[e.operands[i]].stored |=
+            e.in_place && shared && entries[e.operands[i]].footprint > 1;
     int64_t beneath = base->stored ? 1 : base->cost;
     uint32_t index = entry_add(s, e);
     /* Nearly every element is the base's. */
@@ -371,9 +376,25 @@ static uint32_t output_claim(surveyor *s, entry e)
     output->instruction = e.instruction;
     output->position = e.position;
     output->consumers = e.consumers;
-    output->wanted =
-        e.wanted || e.instruction->is_kept || launch->output_count > 1 || launch->foreign;
+    output->wanted = e.wanted || e.instruction->is_kept ||
+                     (!s->loop && (launch->output_count > 1 || launch->foreign));
     return index;
+}
+
+/* ---- Loops ---- */
+
+/* To the rest of the planner, the parts of a loop are leaves. */
+static uint32_t loop_part_add(surveyor *s, entry e)
+{
+    const entry *entries = s->entries->items;
+    uint32_t around = s->loop;
+    if (e.kind == IR_COUNTER)
+        s->loop = (uint32_t)s->entries->count + 1;
+    else if (e.kind == IR_LOOP)
+        s->loop = entries[e.operands[0]].operands[0];
+    e.operand_count = 0;
+    e.operands[0] = around;
+    return entry_add(s, e);
 }
 
 static void entry_fill(entry *e, const ir_instruction *in, const uint32_t *places)
@@ -405,7 +426,14 @@ static uint32_t entry_place(surveyor *s, const entry *e)
         return reduction_add(s, *e);
     case IR_SCAN:
         return scan_add(s, *e);
+    case IR_COUNTER:
+    case IR_CARRIED:
+    case IR_NEXT:
+    case IR_LOOP:
+    case IR_FINAL:
+        return loop_part_add(s, *e);
     case IR_UPDATE:
+    case IR_SPLICE:
         return update_add(s, *e);
     case IR_LAUNCH:
         return launch_add(s, *e);
@@ -424,7 +452,8 @@ bool survey_function(const ir_function *f, const device_limits *limits, entry_li
     surveyor s = {limits, entries, .failed = !places || !list_reserve(entries, count)};
     uint32_t *consumers = s.failed ? NULL : places + count;
     for (size_t i = 0; i < count && !s.failed; i++)
-        for (int k = 0; k < ir_at(f, i)->operand_count; k++)
+        for (int k = ir_at(f, i)->kind == IR_NEXT;
+             k < ir_at(f, i)->operand_count && ir_at(f, i)->kind != IR_FINAL; k++)
             consumers[ir_at(f, i)->operands[k]->position]++;
     s.writes = s.failed ? NULL : writes_review(f, consumers, limits);
     s.failed = !s.writes;

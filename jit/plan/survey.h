@@ -22,7 +22,8 @@ typedef struct entry {
      * neighbouring entries as the combiner has components. */
     loop_split split;
 
-    bool wanted; /* the caller gets it */
+    uint32_t loop; /* plus one: the entry of the counter of the innermost loop that it is in */
+    bool wanted;   /* the caller gets it */
     bool serial;
     bool stored;   /* it must be in a buffer */
     bool in_place; /* it is written over operand 0 */
@@ -61,6 +62,12 @@ typedef struct entry_list {
 static inline bool entry_is_view(const entry *e)
 {
     return e->kind == IR_VIEW || e->kind == IR_RESHAPE;
+}
+
+/* Whether it is in a buffer that no cluster fills. */
+static inline bool entry_is_given(const entry *e)
+{
+    return e->kind == IR_ARRAY || e->kind == IR_CARRIED || e->kind == IR_FINAL;
 }
 
 static inline bool entry_has_loop(const entry *e)

@@ -1,8 +1,13 @@
 #include "jit/plan/work.h"
 
+#include "jit/ir/loops.h"
 #include "jit/plan/summary.h"
 
 #include <inttypes.h>
+
+enum {
+    ROUND_WORK = 1 /* so that even a loop that does nothing comes to the limit */
+};
 
 static uint64_t saturating_add(uint64_t a, uint64_t b)
 {
@@ -17,17 +22,30 @@ static uint64_t accesses_count(const step_access *accesses, size_t count)
     return elements;
 }
 
-static uint64_t plan_work(const plan *made)
+static uint64_t step_work(const step_summary *step)
 {
-    uint64_t work = 0;
+    uint64_t work =
+        saturating_add(step->operations, accesses_count(step->writes.items, step->writes.count));
+    return saturating_add(work,
+                          step->opaque ? accesses_count(step->reads.items, step->reads.count) : 0);
+}
+
+/* Each loop gets the work of one of its rounds, to be counted as it runs. Returns the rest. */
+static uint64_t plan_work(plan *made)
+{
+    uint64_t *totals[IR_MAX_LOOP_DEPTH + 1] = {&made->work}, **total = totals;
     for (size_t i = 0; i < made->steps.count; i++) {
-        const step_summary *step = &made->summaries[i];
-        work = saturating_add(work, step->operations);
-        work = saturating_add(work, accesses_count(step->writes.items, step->writes.count));
-        if (step->opaque)
-            work = saturating_add(work, accesses_count(step->reads.items, step->reads.count));
+        const plan_step *step = &made->steps.items[i];
+        if (step->loop == PLAN_NONE) {
+            **total = saturating_add(**total, step_work(&made->summaries[i]));
+        } else if (step->counter != PLAN_NONE) {
+            *++total = &made->loops.items[step->loop].work;
+            **total = ROUND_WORK;
+        } else {
+            total--;
+        }
     }
-    return work;
+    return made->work;
 }
 
 plan *plan_create_within(const ir_function *f, const ir_target *target, uint64_t most,

@@ -24,6 +24,8 @@ static const void *patch_source(const execution *e, const plan_patch *patch)
         return &e->cx->exchange.epoch;
     if (patch->role == ROLE_STALL)
         return &e->cx->faults.stall_record;
+    if (patch->role == ROLE_ROUND)
+        return &e->loops[ir_at(e->made->function, patch->position)->op].round;
     if (patch->role == ROLE_FAULT)
         return &e->cx->faults.by_value.items[patch->position].record;
     return &execution_argument(e, patch->position)->value;
@@ -136,6 +138,9 @@ bool step_launch(execution *e, const plan_step *step)
     if (e->c->failure)
         return false;
     bool heeded = compiles && linker_wait_begin(cx);
+    if (e->open_loops > 0)
+        cx->unpaced +=
+            (uint64_t)(step->work / (launch_work_limit(&cx->graph.limits) / PACE_LAUNCHES));
     cl_event launched = NULL, *wanted = ++cx->unpaced >= PACE_LAUNCHES ? &launched : NULL;
     cl_int code = step_enqueue(e, step, wanted);
     if (pool_relieve(cx, code))
@@ -160,6 +165,22 @@ bool step_launch(execution *e, const plan_step *step)
     }
     made->launched = true;
     return true;
+}
+
+void execution_pace(execution *e)
+{
+    runtime *cx = e->cx;
+    if (cx->unflushed >= FLUSH_LAUNCHES || e->overdue) {
+        clFlush(cx->queue);
+        cx->unflushed = 0;
+        if (e->profiled)
+            probe_collect(cx);
+    }
+    if (e->overdue) {
+        call_check_opencl(e->c, clWaitForEvents(1, &e->overdue), "run a loop");
+        clReleaseEvent(e->overdue);
+        e->overdue = NULL;
+    }
 }
 
 void execution_finish(execution *e)

@@ -9,6 +9,7 @@
 #include "runtime/evaluation/execute.h"
 #include "runtime/evaluation/foreign.h"
 #include "runtime/evaluation/prepare.h"
+#include "runtime/evaluation/rounds.h"
 #include "runtime/memory/faults.h"
 #include "runtime/memory/transfer.h"
 #include "runtime/record/recorder.h"
@@ -183,11 +184,17 @@ static bool nodes_attempt(call *c, size_t count, node *const *nodes, delivery *d
     if (cx->recorder)
         recorder_note(cx->recorder, c, count, nodes);
     probe preparing = probe_start(cx);
+    unsigned interrupts = interrupts_count();
     ready_plan *ready = plan_prepare(c, count, nodes);
     if (!ready)
         return false;
-    execution e = {
-        c, cx, ready->made, cx->capture.arguments.items, &graph_caller, .destination = destination};
+    execution e = {c,
+                   cx,
+                   ready->made,
+                   cx->capture.arguments.items,
+                   &graph_caller,
+                   .destination = destination,
+                   .interrupts = interrupts};
     if (destination)
         destination->slot = private_slot(&e, nodes[0]);
     if (preparing.on && !c->failure)

@@ -5,6 +5,7 @@
 
 #include "jit/ir/routine.h"
 #include "runtime/evaluation/foreign.h"
+#include "runtime/evaluation/rounds.h"
 #include "runtime/evaluation/whole.h"
 #include "runtime/memory/faults.h"
 #include "runtime/memory/transfer.h"
@@ -28,6 +29,11 @@ static void results_deliver(execution *e, size_t steps_run, uint32_t end)
     }
 }
 
+void execution_deliver_ready(execution *e, size_t steps_run)
+{
+    results_deliver(e, steps_run, PLAN_NONE);
+}
+
 /* The buffer to write into: the base's own if it is ours and nothing else can see it, and otherwise
  * a copy. */
 static buffer *base_take(execution *e, const plan_step *step, size_t number, bool *given_up)
@@ -36,8 +42,8 @@ static buffer *base_take(execution *e, const plan_step *step, size_t number, boo
     bool last = !base->loan && e->made->slots.items[step->base].last_step == number;
     for (size_t i = 1; i < step->slots.count; i++)
         last &= step->slots.items[i] != step->base;
-    *given_up =
-        last && base->references == 2 && e->caller->gives_up && e->caller->gives_up(e, step);
+    *given_up = last && base->references == 2 && e->open_loops == 0 && e->caller->gives_up &&
+                e->caller->gives_up(e, step);
     if (*given_up || (last && base->references == 1)) {
         base->references++;
         return base;
@@ -144,9 +150,16 @@ void execution_run(execution *e)
             e->slots[i]->references++;
     }
     results_deliver(e, 0, PLAN_NONE);
-    for (size_t number = 0; number < made->steps.count; number++)
-        if (!step_run(e, number))
+    loop_progress loops[IR_MAX_LOOP_DEPTH];
+    e->loops = loops;
+    e->work = made->work;
+    for (size_t number = 0; number < made->steps.count && !e->c->failure;) {
+        if (made->steps.items[number].loop != PLAN_NONE)
+            number = rounds_step(e, number);
+        else if (!step_run(e, number++))
             break;
+    }
+    e->loops = NULL;
     for (uint32_t slot = 0; slot < made->slots.count; slot++)
         slot_release(e, slot);
 }

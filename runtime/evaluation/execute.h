@@ -3,6 +3,7 @@
 #ifndef RUNTIME_EVALUATION_EXECUTE_H
 #define RUNTIME_EVALUATION_EXECUTE_H
 
+#include "jit/ir/loops.h"
 #include "runtime/caching/program.h"
 #include "runtime/profile/probe.h"
 
@@ -30,6 +31,13 @@ typedef struct delivery {
     uint32_t slot;
 } delivery;
 
+/* How far a loop has come. */
+typedef struct loop_progress {
+    int64_t round, rounds; /* the first that its steps now run, and how many */
+    int64_t count;
+    int64_t last_look, next_look; /* at its condition */
+} loop_progress;
+
 struct execution {
     call *c;
     runtime *cx;
@@ -48,6 +56,11 @@ struct execution {
     /* It must be planned again: another thread got in the way during a foreign call, or the driver
      * refused a size of work-group. */
     bool interrupted;
+
+    loop_progress *loops; /* by depth */
+    int open_loops;
+    unsigned interrupts; /* their count when it began */
+    uint64_t work;       /* so far, if there is a limit */
 };
 
 static inline const ir_argument *execution_argument(const execution *e, uint32_t position)
@@ -67,6 +80,12 @@ void execution_finish(execution *e);
 
 /* Gives the caller the value at a position, with what is known against it. */
 void execution_deliver(execution *e, uint32_t position, buffer *memory, bool for_good);
+
+/* Gives the caller the results that are ready once so many steps have run. */
+void execution_deliver_ready(execution *e, size_t steps_run);
+
+/* Between the rounds of a loop: keeps the device busy, and the queue short. */
+void execution_pace(execution *e);
 
 /* Queues the step's kernel on the buffers in its slots. False with the call failed, or with the
  * run interrupted. */

@@ -17,6 +17,7 @@ static lz_cut cut_public(cut_reason reason)
                                   [CUT_ORDER] = LZ_CUT_ORDER,
                                   [CUT_SPLIT] = LZ_CUT_SPLIT,
                                   [CUT_OPAQUE] = LZ_CUT_OPAQUE,
+                                  [CUT_LOOP] = LZ_CUT_ROUNDS,
                                   [CUT_PARTLY_READ] = LZ_CUT_PARTLY_READ,
                                   [CUT_SHAPES] = LZ_CUT_SHAPES,
                                   [CUT_LOOPS] = LZ_CUT_LOOPS};

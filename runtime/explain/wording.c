@@ -45,6 +45,9 @@ static const struct {
                                  "if all the work is small."},
     [LZ_CUT_LOOPS] = {"loops", "%s reduces or scans in another way than the later kernel of its "
                                "size. Reductions share a kernel if they run over the same axes."},
+    [LZ_CUT_ROUNDS] = {"rounds",
+                       "%s passes into a loop, out of one, or from round to round. A loop is "
+                       "one kernel if each element of its state needs only its own past."},
     [LZ_CUT_EVALUATION] = {
         "evaluation",
         "the operation '%s' evaluates here, and nothing fuses across an evaluation. Where a "

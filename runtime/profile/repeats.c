@@ -20,7 +20,7 @@ static uint64_t value_hash(profiler *self, const capture *t, const ir_instructio
     if (in->kind == IR_ARRAY)
         return hash_step(IR_ARRAY, origin_serial(&self->kept->origins, capture_node(t, in)));
     /* Nothing is known of these, so they are never the same twice. */
-    if (in->kind == IR_EMPTY || in->kind == IR_LAUNCH)
+    if (in->kind == IR_EMPTY || in->kind == IR_LAUNCH || in->kind == IR_COUNTER)
         return hash_step(IR_EMPTY, ++self->kept->origins.serials);
     uint64_t operands = 0;
     for (int i = 0; i < in->operand_count; i++)
