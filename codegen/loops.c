@@ -314,7 +314,7 @@ static void interior_emit(emitter *e)
 {
     interior_open(e->w);
     version_choose(e, VERSION_INTERIOR);
-    e->w->lanes = FULL;
+    e->w->lanes = e->w->k->spaces[0].vector ? FULL : FULL_OR_NOT;
     statements_emit(e, (run){0, 0, 0});
     e->w->lanes = FULL_OR_NOT;
     interior_close(e->w);

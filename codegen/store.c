@@ -47,17 +47,19 @@ static void stream_define(writer *w)
                               "#endif\n\n");
 }
 
-static snippet vector_store(writer *w, const instruction *in, const char *value)
+static snippet vector_store(writer *w, const instruction *in, const char *value, int offset)
 {
     int width = w->k->width;
     snippet to =
         snippet_of("%s + %s", buffer_name(w, in).text, value_name(w, in->operands[0], 1).text);
+    if (offset > 0)
+        to = snippet_of("%s + %d", to.text, offset);
     snippet whole = snippet_of("(global %s *)(%s)", storage_type(in->dtype, width), to.text);
     if (in->streaming) {
         stream_define(w);
         return snippet_of("K_STREAM(%s, %s)", value, whole.text);
     }
-    if (in->aligned)
+    if (in->aligned || (in->strands > 0 && w->k->gpu_form))
         return snippet_of("*%s = %s", whole.text, value);
     if (dtype_is_complex(in->dtype))
         to = snippet_of("(global %s *)(%s)", storage_type(dtype_real(in->dtype), 1), to.text);
@@ -90,6 +92,48 @@ static snippet store_condition(const writer *w, const instruction *in)
                                              : snippet_of("%s", "");
 }
 
+/* The value that a strand of this store's weave has. */
+static snippet strand_value(const writer *w, const instruction *in, int strand)
+{
+    const instruction *other = w->instructions;
+    while (other->strands == 0 || other->slot != in->slot || other->strand != strand ||
+           other->versions != in->versions)
+        other++;
+    return value_name(w, other->operands[1], w->k->width);
+}
+
+/* The first strand stores the whole vectors for all. */
+static void weave_emit(writer *w, const instruction *in)
+{
+    int width = w->k->width;
+    for (int offset = 0; in->strand == 0 && offset < in->strands * width; offset += width) {
+        text_clear(&w->scratch);
+        for (int at = offset; at < offset + width; at++)
+            text_print(&w->scratch, "%s%s", at > offset ? ", " : "",
+                       lane_of(strand_value(w, in, at % in->strands).text, in->dtype, width,
+                               at / in->strands)
+                           .text);
+        snippet name = snippet_of("woven%d_%d", in->slot, offset);
+        const char *type = storage_type(in->dtype, width);
+        line(w, "const %s %s = (%s)(%s);", type, name.text, type, text_string(&w->scratch));
+        line(w, "%s;", vector_store(w, in, name.text, offset).text);
+    }
+}
+
+static void strand_emit(writer *w, const instruction *in, const char *value)
+{
+    if (w->k->spaces[0].exact || w->lanes == FULL) {
+        weave_emit(w, in);
+        return;
+    }
+    if (in->strand == 0) {
+        line(w, "if (live0 == %d) {", w->k->width);
+        weave_emit(w, in);
+        line(w, "}");
+    }
+    line(w, "if (live0 < %d) %s;", w->k->width, partial_store(w, in, value, true).text);
+}
+
 void store_emit(writer *w, int id)
 {
     const instruction *in = &w->instructions[id], *address = &w->instructions[in->operands[0]];
@@ -104,12 +148,14 @@ void store_emit(writer *w, int id)
     if (width == 1) {
         line(w, "%s[%s] = %s;", buffer_name(w, in).text, value_name(w, in->operands[0], 1).text,
              value.text);
+    } else if (in->strands > 0) {
+        strand_emit(w, in, value.text);
     } else if (!(w->k->gpu_form ? in->aligned : consecutive)) {
         line(w, "%s;", partial_store(w, in, value.text, false).text);
     } else if (w->k->spaces[space].exact || (w->lanes == FULL && space == 0)) {
-        line(w, "%s;", vector_store(w, in, value.text).text);
+        line(w, "%s;", vector_store(w, in, value.text, 0).text);
     } else {
-        line(w, "if (live%d == %d) %s;", space, width, vector_store(w, in, value.text).text);
+        line(w, "if (live%d == %d) %s;", space, width, vector_store(w, in, value.text, 0).text);
         line(w, "else %s;", partial_store(w, in, value.text, true).text);
     }
     if (condition.text[0])

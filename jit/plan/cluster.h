@@ -40,7 +40,7 @@ typedef struct value {
     uint8_t reserved_bytes;          /* of arguments, in case a demand is met by a load */
     bool rare;                       /* a demand that only the borders of updates use */
     bool scattered, staged, of_scan; /* as in an instruction */
-    uint8_t versions;                /* likewise */
+    uint8_t versions, strand, strands;                /* likewise */
 } value;
 
 /* A position for each axis of an array, each a sum. */

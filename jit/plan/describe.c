@@ -286,6 +286,8 @@ static void instructions_describe(describer *s)
         out->staged = v->staged;
         out->of_scan = v->of_scan;
         out->versions = v->versions;
+        out->strand = v->strand;
+        out->strands = v->strands;
         out->stage = v->stage;
         out->operand_count = v->operand_count;
         for (int k = 0; k < v->operand_count; k++)

@@ -112,6 +112,11 @@ void bounds_drop(cluster *d);
 void interior_add(cluster *d, const device_limits *limits);
 void interior_drop(cluster *d);
 
+/* ---- weave.c ---- */
+
+/* Marks the stores that are strands, once the vector axes are known. */
+void stores_weave(scheduler *s);
+
 /* ---- vectors.c ---- */
 
 /* Chooses the width, the vector axes and any tiles. */

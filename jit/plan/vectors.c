@@ -225,6 +225,9 @@ static bool space_is_mostly_aligned(const scheduler *s, int space)
         if (!value_is_access(v) || v->staged || v->versions == VERSION_GENERAL ||
             !(access_address(d, v)->axes & axis))
             continue;
+        /* Strands are woven from neighbouring lanes. */
+        if (v->strands > 0)
+            return true;
         const value *address = access_address(d, v);
         bool by_words = v->kind == INSTRUCTION_LOAD && sum_stride(d, address, axis) == 1 &&
                         loads_by_words(v->dtype, s->out->width);
@@ -260,6 +263,7 @@ void vectors_choose(scheduler *s)
     for (int space = 0; space < s->d->space_count; space++)
         if (s->d->spaces[space].depth == s->out->rows)
             space_vectorise(s, space);
+    stores_weave(s);
 }
 
 /* Whether two loads of one array are whole rows apart, as a stencil's are. */

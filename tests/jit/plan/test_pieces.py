@@ -47,6 +47,14 @@ def test_many_pieces_are_one_launch(both_forms, program):
     both_forms.check(program.replace("COLUMNS", columns), {"x": sample("int32", (33, 70))}, None, 1)
 
 
+@pytest.mark.parametrize(
+    ("dtype", "shape"), [("uint8", (5001,)), ("complex64", (7, 32)), ("float64", (3, 2101))]
+)
+def test_columns_are_woven_into_whole_vectors(both_forms, dtype, shape):
+    program = "y = stack([x, -x, roll(x, 1, -1)], axis=-1); y2 = stack([x + x, x] * 2, axis=-1)"
+    both_forms.check(program, {"x": sample(dtype, shape)}, launches=1)
+
+
 def test_a_write_after_costly_pieces_stores_them_first(cx):
     program = flow(PLANE) + "f[1, :, 0] = f[3, :, 0]; f[2, 0] = 0; y = f"
     cx.check(program, {"f": sample("float32", (9, 70, 131))}, ["y"], launches=2)
