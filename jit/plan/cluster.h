@@ -37,10 +37,10 @@ typedef struct value {
     axis_set axes;     /* that it depends on */
     uint32_t place;    /* in the cluster's order, plus one */
     uint16_t stage;
-    uint8_t reserved_bytes;          /* of arguments, in case a demand is met by a load */
-    bool rare;                       /* a demand that only the borders of updates use */
-    bool scattered, staged, of_scan; /* as in an instruction */
-    uint8_t versions, strand, strands;                /* likewise */
+    uint8_t reserved_bytes;            /* of arguments, in case a demand is met by a load */
+    bool rare;                         /* a demand that only the borders of updates use */
+    bool scattered, staged, of_scan;   /* as in an instruction */
+    uint8_t versions, strand, strands; /* likewise */
 } value;
 
 /* A position for each axis of an array, each a sum. */

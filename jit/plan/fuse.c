@@ -275,7 +275,7 @@ static uint32_t store_alone(planner *p, uint32_t index, cut_reason apart)
         store_in_place(p, index, cluster_id);
     } else if (entry_is_partial(e)) {
         lower_partial(p, cluster_id, index);
-    } else if (e->join != 0) {
+    } else if (join_is_walked(p, e->join)) {
         cluster_root(d, join_piece_shape(p, e->join));
         pieces_store(p, cluster_id, index, e->join);
     } else {

@@ -85,7 +85,8 @@ typedef struct instruction {
      * kernel it gives the totals of the earlier parts instead, one state for each level of a tree.
      */
     bool of_scan;
-    /* A store may be one of several to its buffer whose lanes take turns in memory, in this order. */
+    /* A store may be one of several to its buffer whose lanes take turns in memory, in this order.
+     */
     uint8_t strand, strands;
     uint8_t versions; /* that need it, or 0 if the kernel has only one */
     uint16_t stage, slot;

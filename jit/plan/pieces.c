@@ -11,6 +11,7 @@
 #include <string.h>
 
 enum {
+    SHORT_RUN = 64,     /* bytes in a row that a GPU stores slowly from one work-item */
     CHEAP_PIECE = 8,    /* the cost of one that is little more than a load */
     COPIED_BUDGET = 320 /* the cost of all the copies of what lies above a join */
 };
@@ -75,16 +76,32 @@ static bool pieces_are_cheap(const entry *join)
 
 bool join_is_costly(const entry *e)
 {
-    return e->pieces > FUSED_UPDATES &&
+    return e->pieces > FUSED_UPDATES && !e->by_choice &&
            (!pieces_are_cheap(e) || e->size > SMALL_RUN_ELEMENTS / e->pieces);
 }
 
-void join_note(entry_list *list, uint32_t index, int pieces)
+/* How many elements of a piece are neighbours in the join. */
+static int64_t piece_run(const entry *join)
+{
+    int64_t run = 1;
+    for (int axis = join->shape.rank; axis-- > 0;) {
+        span region = region_span(join->instruction, axis);
+        int64_t length = region.high - region.low + 1;
+        run *= length;
+        if (length < join->shape.extents[axis])
+            break;
+    }
+    return run;
+}
+
+void join_note(entry_list *list, uint32_t index, int pieces, const device_limits *limits)
 {
     static const lz_shape none;
     entry *join = &list->items[index];
     join->join = index + 1;
     join->pieces = (uint8_t)pieces;
+    join->by_choice = limits->gpu_form && pieces_are_cheap(join) &&
+                      piece_run(join) < SHORT_RUN / (int64_t)lz_dtype_size(join->dtype);
     for (const entry *e = join; pieces-- > 0; e = &list->items[e->operands[0]]) {
         lz_shape shifts = piece_shifts(list->items, e);
         join->shifted |= memcmp(shifts.extents, none.extents, sizeof none.extents) != 0;
@@ -119,10 +136,15 @@ const lz_shape *join_piece_shape(const planner *p, uint32_t join)
     return &operand_of(p, &p->entries.items[join - 1], 1)->shape;
 }
 
+bool join_is_walked(const planner *p, uint32_t join)
+{
+    return join != 0 && !p->entries.items[join - 1].by_choice;
+}
+
 uint32_t join_for_sibling(const planner *p, const cluster *d, const entry *e)
 {
     uint32_t join = e->join != 0 ? e->join : d->join;
-    if (join == 0 || e->reduced || d->space_count > 1)
+    if (!join_is_walked(p, join) || e->reduced || d->space_count > 1)
         return 0;
     const entry *joined = &p->entries.items[join - 1];
     lz_shape piece = shape_squeezed(join_piece_shape(p, join));

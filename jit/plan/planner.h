@@ -125,6 +125,9 @@ int64_t demands_excused(const planner *p, const entry *e, uint32_t cluster_id);
 
 const lz_shape *join_piece_shape(const planner *p, uint32_t join);
 
+/* Whether it is a join, and one to be stored piece by piece. */
+bool join_is_walked(const planner *p, uint32_t join);
+
 /* The join by whose pieces the cluster could store the entry, or 0. */
 uint32_t join_for_sibling(const planner *p, const cluster *d, const entry *e);
 

@@ -339,7 +339,7 @@ static uint32_t update_add(surveyor *s, entry e)
     if (e.border && !s->failed)
         s->entries->items[index].cost = least(beneath + 1, MAX_COST);
     if (facts->pieces > 0 && !s->failed) {
-        join_note(s->entries, index, facts->pieces);
+        join_note(s->entries, index, facts->pieces, s->limits);
         s->joins = true;
     }
     return index;

@@ -34,6 +34,7 @@ typedef struct entry {
     /* Of a join of equal pieces: their number, and whether any is a roll of computed values. */
     uint8_t pieces;
     bool shifted;
+    bool by_choice; /* its stores would be so scattered that each element had better pick a piece */
     /* Plus one: such a join, if this is it or an elementwise function of it; and that one's cost.
      */
     uint32_t join;
@@ -108,7 +109,7 @@ bool loops_need_stages(const device_limits *limits, int64_t count, int64_t lengt
 /* ---- pieces.c ---- */
 
 /* These fill in the fields for joins: of the update that ends one, and of an IR_APPLY. */
-void join_note(entry_list *list, uint32_t index, int pieces);
+void join_note(entry_list *list, uint32_t index, int pieces, const device_limits *limits);
 void join_inherit(const entry_list *list, entry *e);
 
 /* Whether it is a join for whose every element no kernel should compute all the pieces. */

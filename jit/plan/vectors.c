@@ -240,12 +240,12 @@ static bool space_is_mostly_aligned(const scheduler *s, int space)
 }
 
 /* Spread lanes share their index arithmetic and are not bound to one load, so long rows that are
- * read once take twice as many. */
+ * read once take twice as many. The pieces of a join have no registers to spare. */
 static bool lanes_should_double(const scheduler *s)
 {
     int space = s->out->rows;
     return s->limits->gpu_form && s->out->width == 4 && s->d->space_count == space + 1 &&
-           !s->scans && s->d->split.chunk == 0 && !s->profiles[space].repeats &&
+           s->d->join == 0 && !s->scans && s->d->split.chunk == 0 && !s->profiles[space].repeats &&
            s->out->spaces[0].form.tile_axis == 0 && cluster_plain_axes(s->d, space) > 1 &&
            last_extent(s->d, space) >= 2048 && !space_is_mostly_aligned(s, space);
 }

@@ -51,7 +51,8 @@ def test_many_pieces_are_one_launch(both_forms, program):
     ("dtype", "shape"), [("uint8", (5001,)), ("complex64", (7, 32)), ("float64", (3, 2101))]
 )
 def test_columns_are_woven_into_whole_vectors(both_forms, dtype, shape):
-    program = "y = stack([x, -x, roll(x, 1, -1)], axis=-1); y2 = stack([x + x, x] * 2, axis=-1)"
+    costly = "w = x" + " + x - 1" * 12  # or a GPU would pick a piece for each element
+    program = f"{costly}; y = stack([x, -w, roll(x, 1, -1)], -1); y2 = stack([w + x, x] * 2, -1)"
     both_forms.check(program, {"x": sample(dtype, shape)}, launches=1)
 
 
