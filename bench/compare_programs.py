@@ -27,7 +27,7 @@ WITHOUT_PRODUCTS = (
     *("escape", "pendulums", "shortest_paths", "sparse_cg"),
 )
 PROGRAMS = (*WITHOUT_PRODUCTS, "kmeans", "attention", "training")
-FORM_TITLES = {"plain": "Plain loops"}
+FORM_TITLES = {"graph": "Graph loops", "plain": "Plain loops"}
 TITLES = FORM_TITLES | PEER_TITLES
 CACHES = ("LAZULI_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH")
 FIGURES = ("ms", "first_call_ms", "checksum", "launches", "peak_mb")

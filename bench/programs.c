@@ -22,10 +22,10 @@ enum {
 };
 
 static const char usage[] =
-    "usage: programs [--only NAME,...] [--form plain] [--size small|cpu|gpu]\n"
+    "usage: programs [--only NAME,...] [--form plain|graph] [--size small|cpu|gpu]\n"
     "By default it runs every program in every form, at the size for the device.";
 
-static const char *const form_names[] = {"plain", NULL};
+static const char *const form_names[] = {"plain", "graph", NULL};
 static const char *const size_names[] = {"small", "cpu", "gpu", NULL};
 
 typedef struct request {

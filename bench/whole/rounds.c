@@ -10,6 +10,8 @@ rounds rounds_over_all(loop_form form, size_t count, lz_array *const *variables)
         r.variables[i] = variables[i];
         r.carried[i] = *variables[i];
     }
+    if (form == FORM_GRAPH)
+        r.loop = lz_loop_over_all(count, variables);
     return r;
 }
 
@@ -42,5 +44,9 @@ static bool host_range(rounds *r, int64_t start, int64_t stop, int64_t step)
 
 bool rounds_range(rounds *r, int64_t start, int64_t stop, int64_t step)
 {
-    return host_range(r, start, stop, step);
+    if (r->form == FORM_PLAIN)
+        return host_range(r, start, stop, step);
+    bool open = lz_for(&r->loop, start, stop, step);
+    r->index = LZ_SUBSCRIPT(r->loop.index);
+    return open;
 }

@@ -16,13 +16,17 @@ enum {
 };
 
 typedef enum loop_form {
-    FORM_PLAIN /* a host loop: each round has a scope, and ends with lz_set on the state */
+    FORM_PLAIN, /* a host loop: each round has a scope, and ends with lz_set on the state */
+    FORM_GRAPH  /* lz_for */
 } loop_form;
 
 typedef struct rounds {
     lz_subscript index; /* in the body: the counter */
 
     loop_form form;
+    lz_loop loop;
+
+    /* Of a host loop. */
     size_t count;
     lz_array *variables[MOST_STATE], carried[MOST_STATE];
     bool open;

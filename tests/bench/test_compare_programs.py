@@ -34,7 +34,7 @@ def test_checksums_equal_numpys(name, tmp_path):
     rows = csv.DictReader((tmp_path / "figures.csv").read_text().splitlines())
     sums = {row["who"]: float(row["checksum"]) for row in rows}
     expected = pytest.approx(sums.pop("numpy"), rel=1e-5)
-    assert sums == {"plain": expected}
+    assert sums == {"graph": expected, "plain": expected}
 
 
 def test_a_checksum_that_differs_fails_the_run(tmp_path):
