@@ -216,6 +216,17 @@ TEST(definitions_of_one_name_do_not_clash)
     assert_holds(results[3], 3, 2, 1);
 }
 
+TEST(several_results_carry_a_loop)
+{
+    assert_ok(lz_define(cx, "int euclid(int a, int b, int *rest)"
+                            "{ *rest = b ? a % b : 0; return b ? b : a; }"));
+    lz_array pair[2] = {ints(48, 35, 9), ints(18, 64, 0)};
+    lz_loop loop = lz_loop_over(&pair[0], &pair[1]);
+    while (lz_while(&loop, lz_any(pair[1])))
+        assert_ok(lz_call_results(2, pair, "euclid", pair[0], pair[1]));
+    assert_holds(pair[0], 6, 1, 9);
+}
+
 TEST(the_text_is_the_key)
 {
     lz_array x = ints(1, 2, 3);
@@ -268,6 +279,7 @@ int main(void)
         WITHOUT_DEVICE(several_results_come_in_order_or_all_fail),
         WITHOUT_DEVICE(a_kernel_holds_each_text_once_and_only_so_many),
         ON_DEVICE(definitions_of_one_name_do_not_clash),
+        ON_DEVICE(several_results_carry_a_loop),
         ON_DEVICE(the_text_is_the_key),
         WITHOUT_DEVICE(threads_define_at_once),
         cmocka_unit_test(opencl_is_checked_at_its_line),
