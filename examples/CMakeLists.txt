@@ -1,5 +1,9 @@
 # Each file is one program that checks its own answer, and so is a test too.
 
+# These are tested at less than their default size.
+set(black_scholes_arguments 100003)
+set(cavity_arguments 64)
+
 file(GLOB example_sources CONFIGURE_DEPENDS *.c)
 list(FILTER example_sources EXCLUDE REGEX "_mpi\\.c$")
 foreach(source IN LISTS example_sources)
@@ -7,9 +11,7 @@ foreach(source IN LISTS example_sources)
     lazuli_add_program(example_${name} "${source}")
     target_link_libraries(example_${name} PRIVATE lazuli::toolbox)
     set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
-    # The demonstration is tested on fewer options than its default 16 million.
-    set(arguments "$<$<STREQUAL:${name},black_scholes>:100003>")
-    add_test(NAME example_${name} COMMAND example_${name} ${arguments} COMMAND_EXPAND_LISTS)
+    add_test(NAME example_${name} COMMAND example_${name} ${${name}_arguments})
     set_tests_properties(example_${name} PROPERTIES TIMEOUT 600)
 endforeach()
 
