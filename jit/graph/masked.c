@@ -36,6 +36,7 @@ node *node_masked(call *c, node *values, node *mask, int axis)
     int width = mask->operands[MASK_FLAGS]->shape.rank;
     n->shape = shape_splice(&values->shape, axis, width, &(lz_shape){1, {1}});
     n->component = (uint8_t)axis;
+    n->loops = values->loops | mask->loops;
     n->operands[MASKED_VALUES] = values;
     n->operands[MASKED_MASK] = mask;
     values->references++;
@@ -56,6 +57,11 @@ static void masked_settle(call *c, node *masked)
 {
     node *values = call_share(c, masked->operands[MASKED_VALUES]);
     node *mask = call_share(c, masked->operands[MASKED_MASK]);
+    if (mask && mask->loops != 0)
+        call_fail(c, LZ_ERROR_FORBIDDEN,
+                  "this needs the number of elements that a mask selects, which in the body of a "
+                  "loop may differ from round to round; reduce them, assign them under the same "
+                  "mask, or use where");
     node *own = node_masked(c, values, mask, masked_axis(masked));
     node *elements = own ? mask->as.mask.gather(c, own) : NULL;
     if (!elements || !masked->operands[MASKED_MASK])
@@ -96,7 +102,7 @@ void handles_compact(const call *c)
     const handle_table *table = &c->graph->handles;
     for (uint32_t i = 0; i < table->slots.count; i++) {
         const handle_slot *slot = &table->slots.items[i];
-        if (!node_is_masked(slot->target))
+        if (!node_is_masked(slot->target) || slot->target->loops != 0)
             continue;
         call aside;
         call_begin_aside(&aside, c);

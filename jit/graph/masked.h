@@ -53,7 +53,7 @@ node *node_compact(call *c, node *n);
 /* Compacts the value of a handle, which then stands for the result. */
 node *handle_compact(call *c, lz_array array, node *masked);
 
-/* That for every handle, as far as it succeeds. */
+/* That for every handle outside the body of a loop, as far as it succeeds. */
 void handles_compact(const call *c);
 
 /* Whether two bool nodes are sure to be equal: they do the same to the same arrays and numbers. */

@@ -64,6 +64,16 @@ int64_t lz_size(lz_array array)
     return shape.rank < 0 ? -1 : shape_size(&shape);
 }
 
+/* Replaces the last node that the call holds by its elements, if it is masked and has any yet. */
+static void latest_compact(call *c, lz_array array, node *latest)
+{
+    if (!node_is_masked(latest) || latest->loops != 0)
+        return;
+    c->held_count--;
+    handle_compact(c, array, latest);
+    node_release(c->graph, latest);
+}
+
 lz_status lz_eval_at(lz_site site, size_t count, const lz_array *arrays)
 {
     if (count == 0)
@@ -72,9 +82,9 @@ lz_status lz_eval_at(lz_site site, size_t count, const lz_array *arrays)
         return error_report(
             error_at(LZ_ERROR_ARGUMENT, site, "eval", "the list of arrays is NULL"));
     call c;
-    call_begin_on(&c, site, "eval", arrays[0]);
+    latest_compact(&c, arrays[0], call_begin_on_masked(&c, site, "eval", arrays[0]));
     for (size_t i = 1; i < count; i++)
-        call_node(&c, arrays[i]);
+        latest_compact(&c, arrays[i], call_node_or_masked(&c, arrays[i]));
     size_t ready = 0; /* those in the body of a loop go behind */
     for (size_t i = 0; i < c.held_count; i++) {
         node *n = c.held[i];

@@ -1,6 +1,7 @@
 #include "jit/ops/masked_indexing.h"
 
 #include "jit/base/numbers.h"
+#include "jit/ops/windows.h"
 
 #include <limits.h>
 
@@ -79,47 +80,48 @@ static int picked_place(const node *masked, size_t count, const lz_subscript *su
     return place + left;
 }
 
-/* The same in the result, whose shape it fills in. An error is left for the compacted value to
- * report, with its true shape. */
-static int picked_axis(const call *c, const node *masked, size_t count,
-                       const lz_subscript *subscripts, lz_shape *shape)
+/* The result's dense values. `flat` has the mask's axes as one, so the subscripts apply to it as
+ * they are. This updates `trailing`. */
+static node *dense_index(call *c, masking *m, const node *masked, node *flat, size_t count,
+                         const lz_subscript *subscripts)
 {
-    call trial;
-    call_begin_aside(&trial, c);
+    windows w;
+    const lz_subscript *rest = windows_open(c, &w, flat, count, subscripts);
     selection s;
-    lz_shape picked = {0};
-    bool sound = selection_resolve(&trial, &s, masked, count, subscripts);
-    for (int k = 0; sound && k < s.selector_count; k++) {
-        const node *indices = s.selectors[k].array;
-        sound = indices->dtype != LZ_BOOL && !node_is_masked(indices) &&
-                shape_broadcast(&picked, &indices->shape);
-    }
-    sound = sound && selection_shape(&trial, &s, &picked, shape) && shape_size(shape) > 0;
-    error_release(call_finish_aside(&trial));
-    int place = sound ? picked_place(masked, count, subscripts) : -1;
-    return place >= 0 && place >= s.first_picked ? place + picked.rank : place;
+    if (!selection_resolve(c, &s, w.inside, count, rest))
+        return NULL;
+    for (int k = 0; k < s.selector_count; k++)
+        if (s.selectors[k].array->dtype == LZ_BOOL || node_is_masked(s.selectors[k].array))
+            return NULL;
+    int axis = picked_place(masked, count, rest);
+    bool in_window = false;
+    for (int k = 0; k < w.count; k++)
+        in_window |= w.each[k].axis == masked_axis(masked);
+    node *read =
+        axis < 0 || in_window ? NULL : selection_read(c, &s, w.inside, selection_locate(c, &s));
+    if (!read || shape_size(&read->shape) == 0 ||
+        read->shape.rank - 1 + m->flags->shape.rank > LZ_MAX_RANK)
+        return NULL;
+    if (axis >= s.first_picked)
+        axis += read->shape.rank - s.frame.rank;
+    m->trailing = read->shape.rank - 1 - axis;
+    lz_shape dense = shape_splice(&read->shape, axis, 1, &m->flags->shape);
+    return node_reshape(c, read, &dense);
 }
 
+/* An error is left for the compacted value to report, with its true shape. */
 node *masked_index(call *c, node *masked, size_t count, const lz_subscript *subscripts)
 {
-    lz_shape shape;
-    int axis = picked_axis(c, masked, count, subscripts, &shape);
-    int widening = masked->operands[MASKED_VALUES]->shape.rank - masked->shape.rank;
-    if (axis < 0 || shape.rank + widening > LZ_MAX_RANK)
-        return NULL;
     node *dense = masked;
     masking m = masking_open(c, 1, &dense, 0);
     if (!m.mask)
         return NULL;
-    /* With the mask's axes as one, the subscripts apply as they are. */
     lz_shape flat = masked->shape;
     flat.extents[masked_axis(masked)] = shape_size(&m.flags->shape);
-    dense = node_reshape(c, dense, &flat);
-    selection s;
-    if (!selection_resolve(c, &s, dense, count, subscripts))
-        return NULL;
-    dense = selection_read(c, &s, dense, selection_locate(c, &s));
-    m.trailing = shape.rank - 1 - axis;
-    shape = shape_splice(&shape, axis, 1, &m.flags->shape);
-    return masking_close(c, &m, node_reshape(c, dense, &shape));
+    call trial;
+    call_begin_aside(&trial, c);
+    dense = dense_index(&trial, &m, masked, node_reshape(&trial, dense, &flat), count, subscripts);
+    node *result = masking_close(c, &m, dense);
+    error_release(call_finish_aside(&trial));
+    return result;
 }

@@ -128,7 +128,10 @@ masking masking_open(call *c, int count, node **operands, int cost)
 {
     masking m = masking_choose(count, operands);
     int64_t size = m.mask ? masking_size(&m, count, operands) : 0;
-    if (size <= 0 || !masking_charge(&m, size, cost) || !call_share(c, m.mask))
+    bool in_loop = false;
+    for (int i = 0; i < count; i++)
+        in_loop |= operands[i] && operands[i]->loops != 0;
+    if (size <= 0 || !(in_loop || masking_charge(&m, size, cost)) || !call_share(c, m.mask))
         m = (masking){0};
     for (int i = 0; i < count; i++)
         operands[i] = m.mask ? operand_open(c, &m, operands[i]) : node_compact(c, operands[i]);

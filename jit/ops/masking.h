@@ -10,7 +10,8 @@
  * That work is wasted, and a mask may select next to nothing. So each mask has an allowance, about
  * what compaction would cost, and its values are compacted when that is spent. It depends on
  * neither the data nor the device, so a recording holds the graphs that any other run would make.
- */
+ *
+ * In the body of a loop, where nothing can be counted, there is no limit. */
 #ifndef JIT_OPS_MASKING_H
 #define JIT_OPS_MASKING_H
 

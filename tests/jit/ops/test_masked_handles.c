@@ -79,6 +79,28 @@ TEST(small_selections_do_not_keep_large_arrays)
     assert_holds(kept[1], 1);
 }
 
+/* Each round adds the number of negative elements to them. The powers are past any allowance. */
+TEST(a_loop_works_under_a_mask_that_changes)
+{
+    lz_array x = ints(-5, 7, -1, -3), rows = lz_reshape(counting(12), LZ_SHAPE(4, 3));
+    lz_array total = lz_scalar(cx, LZ_INT32, 0);
+    uint64_t before = launches();
+    lz_loop loop = lz_loop_over(&x, &total);
+    while (lz_for(&loop, 2)) {
+        lz_array s = lz_index(x, lz_less(x, 0)), chosen = lz_index(rows, lz_less(x, 0));
+        for (int i = 0; i < 40; i++)
+            assert_live(lz_pow(s, s));
+        assert_ok(lz_eval(s));
+        assert_carries(lz_sort(s), LZ_ERROR_FORBIDDEN, "number of elements that a mask selects");
+        lz_array pair = lz_index(chosen, LZ_ALL, LZ_WINDOW(loop.index, 2));
+        total = lz_add(total, lz_sum(pair, LZ_DTYPE(LZ_INT32)));
+        x = lz_assign(x, lz_add(s, lz_count_nonzero(s)), lz_less(x, 0));
+    }
+    assert_int_equal(launches(), before);
+    assert_holds(x, -1, 7, 2, 0);
+    assert_holds(total, (0 + 1 + 6 + 7 + 9 + 10) + (1 + 2));
+}
+
 static bool is_compacted(lz_array result)
 {
     const ir_function *f = function_of(1, &result);
@@ -117,6 +139,7 @@ int main(void)
         ON_DEVICE(a_write_changes_one_handle_only),
         ON_DEVICE(a_selection_outlives_the_wrapped_memory),
         ON_DEVICE(small_selections_do_not_keep_large_arrays),
+        ON_DEVICE(a_loop_works_under_a_mask_that_changes),
         PLAN_ONLY(work_that_costs_more_than_a_count_is_compacted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
