@@ -7,6 +7,7 @@ enum {
     TILE_BYTES = 16384, /* of local memory, or of a CPU's first cache */
     TILED_SIZE = 32768, /* smaller arrays stay in the cache whichever way they are read */
     MOST_STAGED = 4,
+    LIGHT_COST = 32,
     MANY_COLUMNS = 32 /* for each compute unit */
 };
 
@@ -250,6 +251,24 @@ static bool lanes_should_double(const scheduler *s)
            last_extent(s->d, space) >= 2048 && !space_is_mostly_aligned(s, space);
 }
 
+/* A CPU gathers lane by lane, so the tail of a short row costs more than a whole vector. Rows with
+ * little else to do take a width that leaves none. */
+static bool tails_are_costly(const scheduler *s)
+{
+    const cluster *d = s->d;
+    if (s->limits->gpu_form || !s->out->rows || s->scans || d->space_count != 2 ||
+        d->split.parts > 0 || cluster_plain_axes(d, 0) == 0 ||
+        s->longest >= (int64_t)4 * s->out->width || s->profiles[1].cost > LIGHT_COST)
+        return false;
+    for (size_t place = 0; place < d->order.count; place++) {
+        const value *v = ordered_value(d, place);
+        if (v->kind == INSTRUCTION_LOAD && access_address(d, v)->scattered &&
+            v->axes & last_axis_set(d, 1))
+            return true;
+    }
+    return false;
+}
+
 void vectors_choose(scheduler *s)
 {
     bool chunked = s->d->split.chunk > 0;
@@ -257,6 +276,8 @@ void vectors_choose(scheduler *s)
     s->out->width = width_choose(s, s->out->rows);
     if (chunked && s->out->rows)
         s->out->width = s->limits->gpu_form ? 4 : 8;
+    if (tails_are_costly(s))
+        s->out->width = (int)least(s->out->width, s->longest & -s->longest);
     tiles_choose(s);
     if (lanes_should_double(s))
         s->out->width *= 2;

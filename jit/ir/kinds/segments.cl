@@ -319,7 +319,7 @@ kernel void segments_by_groups(PARAMETERS)
 static inline STATE window_total(const TERM *cells, int low, int high)
 {
     STATE total = k_identity();
-    if (high - low >= 8) {
+    if (high - low >= 4) {
         STATE lanes[4];
         for (int i = 0; i < 4; i++)
             lanes[i] = k_state(cells[low + i]);
@@ -332,6 +332,25 @@ static inline STATE window_total(const TERM *cells, int low, int high)
     for (; low < high; low++)
         total = k_combine(total, k_state(cells[low]));
     return total;
+}
+
+/* Finishes the segments after `segment` that lie whole in the window, and gives the last one done.
+ * `low` is where the first of them must start. */
+static inline INDEX window_finish(PARAMETERS, const TERM *cells, INDEX base, INDEX limit,
+                                  INDEX before, INDEX segment, INDEX last, INDEX low)
+{
+    if (segment + 2 >= last || low < base || IN1[segment + 1] != low)
+        return segment;
+    global TERM *results = OUT + (long)before * SEGMENTS;
+    for (; segment + 2 < last; segment++) {
+        const IN1_T high = IN1[segment + 2];
+        if (high < low + !BY_OFFSETS || high > limit)
+            break;
+        results[segment + 1] =
+            k_result(high == low ? k_empty() : window_total(cells, low - base, high - base));
+        low = high;
+    }
+    return segment;
 }
 
 kernel void segments_by_items(PARAMETERS)
@@ -359,6 +378,7 @@ kernel void segments_by_items(PARAMETERS)
                 s.low = stop;
             }
             piece_store(ARGUMENTS, t, tile, before, segment, 0, tally_end(&total));
+            segment = window_finish(ARGUMENTS, cells, base, limit, before, segment, t.last, s.high);
         }
     }
 }
