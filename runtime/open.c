@@ -12,6 +12,7 @@
 #include "runtime/evaluation/evaluate.h"
 #include "runtime/evaluation/exchange.h"
 #include "runtime/evaluation/rehearsal.h"
+#include "runtime/evaluation/rounds.h"
 #include "runtime/memory/faults.h"
 #include "runtime/memory/loan.h"
 #include "runtime/memory/pinned.h"
@@ -86,12 +87,14 @@ static error *context_start(runtime *cx, const lz_options *options, opencl_objec
 {
     graph_set_math(&cx->graph, options->math);
     cx->graph.plan_only = options->plan_only;
+    cx->graph.work_limit = options->work_limit;
     cx->graph.backend = (backend){options->plan_only ? context_rehearse : context_evaluate,
                                   context_evaluate_apart,
                                   context_read,
                                   buffer_release_for_graph,
                                   lease_expire,
-                                  context_tidy};
+                                  context_tidy,
+                                  interrupts_count};
     const char *form = options->kernel_form;
     if (!given.device && options->device && strcmp(options->device, "none") == 0) {
         cx->graph.limits = (device_limits){.gpu_form = form && strcmp(form, "gpu") == 0,

@@ -20,6 +20,7 @@ typedef struct backend {
     void (*release)(graph *g, buffer *memory);
     void (*expire)(graph *g, buffer *leased); /* takes the reference of a handle that has gone */
     void (*tidy)(call *c);
+    unsigned (*interrupts)(void); /* how often lz_interrupt has been called */
 } backend;
 
 /* Work that may wait or run the caller's code, and so cannot be done under the lock. */
@@ -37,12 +38,14 @@ enum {
 typedef struct guesses {
     int64_t values[GUESS_COUNT]; /* plus one; 0 for a typical size */
     size_t taken;
+    bool is_brief; /* this is one of many rehearsals, so long loops on the host are cut short */
 } guesses;
 
 struct graph {
     uint64_t token; /* its name in the registry, in handles and as an lz_context pointer */
     lz_math math;
     bool plan_only;
+    uint64_t work_limit;
     guesses guesses;
     device_limits limits;
     backend backend;

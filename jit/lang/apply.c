@@ -28,6 +28,7 @@ static bool inputs_bind(machine *m, const application *request)
         if (bound && c.graph->origins)
             origin_name_buffer(c.graph->origins, bound, input->name);
         m->variables[number] = value_of_operand(input->value);
+        m->variables[number].object = is_array ? ++m->objects : 0;
     }
     m->inputs = request->inputs;
     m->input_count = request->input_count;
@@ -38,6 +39,8 @@ static bool inputs_bind(machine *m, const application *request)
 static lz_array result_named(machine *m, const char *name)
 {
     m->where = m->last_place;
+    if (!name && m->recalled)
+        name = m->program->symbols.items[m->recalled - 1].name;
     value result = name ? machine_output(m, name) : m->last;
     if (result.kind == VALUE_UNSET)
         machine_fail(m, LZ_ERROR_PROGRAM, "the program has no statement that gives a value");
@@ -53,6 +56,8 @@ static void results_build(machine *m, const application *request)
         return;
     }
     m->watching = request->watching;
+    m->wanted = request->names;
+    m->wanted_count = request->names ? request->result_count : 0;
     machine_run(m);
     for (size_t i = 0; i < request->result_count && machine_is_fine(m); i++)
         request->results[i] = result_named(m, request->names ? request->names[i] : NULL);

@@ -4,6 +4,7 @@
 #include "jit/lang/operators.h"
 #include "jit/lang/registered.h"
 #include "jit/lang/types.h"
+#include "jit/lang/varying.h"
 #include "jit/ops/elementwise.h"
 
 #include <math.h>
@@ -21,9 +22,15 @@ static value number_outcome(machine *m, const char *complaint, const lz_operand 
 
 value machine_operation(machine *m, op_id op, const value *operands)
 {
-    lz_operand converted[OP_MAX_ARITY];
+    lz_operand converted[OP_MAX_ARITY] = {0};
+    bool varies = false;
     for (int i = 0; i < op_table[op].arity; i++)
-        converted[i] = as_operand(m, &operands[i], "an operand");
+        if (operands[i].kind == VALUE_VARYING)
+            varies = true;
+        else
+            converted[i] = as_operand(m, &operands[i], "an operand");
+    if (varies)
+        varying_promote(m, op, operands, converted);
     return machine_array(m, elementwise_apply(machine_site(m), op, converted));
 }
 
@@ -32,6 +39,8 @@ value machine_unary(machine *m, op_id op, const value *a)
     lz_operand result = {0};
     if (a->kind == VALUE_NUMBER)
         return number_outcome(m, number_unary(op, a->operand, &result), &result);
+    if (a->kind == VALUE_VARYING)
+        return varying_unary(m, op, a);
     return a->kind == VALUE_ARRAY ? machine_operation(m, op, a)
                                   : convert_refuse(m, a, "an operand", "an array or a number");
 }
@@ -51,13 +60,44 @@ static value sequence_join(machine *m, const value *head, int64_t times, const v
         return NO_VALUE;
     for (size_t i = 0; i < repeated + extra; i++)
         items[i] = i < repeated ? head->items[i % head->count] : tail->items[i - repeated];
-    return (value){head->kind, .items = items, .count = repeated + extra};
+    return (value){head->kind, .object = head->kind == VALUE_LIST ? ++m->objects : 0,
+                   .items = items, .count = repeated + extra};
 }
 
 static bool is_repetition(const value *sequence, const value *times)
 {
-    return value_is_sequence(sequence) && times->kind == VALUE_NUMBER &&
-           number_is_whole(times->operand);
+    return value_is_sequence(sequence) && value_is_whole(times);
+}
+
+/* Python's ==, between values that are not both numbers. Tuples, such as shapes, hold only numbers.
+ */
+static bool values_match(machine *m, const value *a, const value *b)
+{
+    if (!value_is_sequence(a) || a->kind != b->kind)
+        return value_equal(a, b);
+    bool same = a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++) {
+        lz_operand x = as_number(m, &a->items[i], "each item that is compared"), equal;
+        number_binary(OP_EQUAL, x, as_number(m, &b->items[i], "each item that is compared"),
+                      &equal);
+        same = equal.as.integer;
+    }
+    return same;
+}
+
+static bool is_type(const value *v)
+{
+    return v->kind == VALUE_DTYPE || v->kind == VALUE_PLAIN_TYPE;
+}
+
+static value machine_compare(machine *m, op_id op, const value *a, const value *b)
+{
+    bool types = (is_type(a) || is_type(b)) && a->kind != VALUE_NONE && b->kind != VALUE_NONE;
+    if (a->kind >= VALUE_RANGE || b->kind >= VALUE_RANGE)
+        convert_refuse(m, a->kind >= VALUE_RANGE ? a : b, "what is compared", "a simpler value");
+    bool same =
+        types ? as_dtype(m, a, LZ_NO_DTYPE) == as_dtype(m, b, LZ_NO_DTYPE) : values_match(m, a, b);
+    return value_of_operand(lz_operand_bool(same == (op == OP_EQUAL)));
 }
 
 value machine_binary(machine *m, op_id op, const value *a, const value *b)
@@ -69,6 +109,10 @@ value machine_binary(machine *m, op_id op, const value *a, const value *b)
         return machine_operation(m, op, (const value[]){*a, *b});
     if (a->kind == VALUE_NUMBER && b->kind == VALUE_NUMBER)
         return number_outcome(m, number_binary(op, a->operand, b->operand, &result), &result);
+    if (value_is_plain(a) && value_is_plain(b))
+        return varying_binary(m, op, a, b);
+    if (op == OP_EQUAL || op == OP_NOT_EQUAL)
+        return machine_compare(m, op, a, b);
     if (op == OP_ADD && value_is_sequence(a) && a->kind == b->kind)
         return sequence_join(m, a, 1, b);
     if (op == OP_MULTIPLY && is_repetition(a, b))
@@ -113,6 +157,9 @@ static value plain_cast(machine *m, lz_dtype dtype, const value *x)
     if (dtype == LZ_FLOAT64 && x->kind == VALUE_STRING)
         return value_of_operand(
             lz_operand_float(named[as_choice(m, x, "a string for float()", words)]));
+    value unread = varying_plain_cast(m, dtype, x);
+    if (unread.kind != VALUE_UNSET)
+        return unread;
     if (dtype == LZ_FLOAT64)
         return value_of_operand(lz_operand_float(as_real(m, x, "the argument of float()")));
     lz_operand number = as_number(m, x, "the argument of int() or complex()");
@@ -126,7 +173,7 @@ value machine_cast(machine *m, const value *type, size_t count, const value *arg
 {
     bool plain = type->kind == VALUE_PLAIN_TYPE;
     if (plain && type->dtype == LZ_COMPLEX128 && count == 2) {
-        if (arguments[0].kind != VALUE_NUMBER || arguments[1].kind != VALUE_NUMBER)
+        if (!value_is_plain(&arguments[0]) || !value_is_plain(&arguments[1]))
             return machine_operation(m, OP_COMPLEX, arguments);
         double real = as_real(m, &arguments[0], "each part");
         return value_of_operand(lz_operand_complex(real, as_real(m, &arguments[1], "each part")));

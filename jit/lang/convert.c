@@ -1,7 +1,10 @@
 #include "jit/lang/convert.h"
 
+#include "jit/lang/control.h"
+#include "jit/lang/iterable.h"
 #include "jit/lang/operators.h"
 #include "jit/lang/types.h"
+#include "jit/lang/varying.h"
 
 #include <limits.h>
 
@@ -13,6 +16,8 @@ value convert_refuse(machine *m, const value *v, const char *what, const char *w
 
 lz_operand as_operand(machine *m, const value *v, const char *what)
 {
+    if (v->kind == VALUE_VARYING)
+        return as_number(m, v, what);
     bool ready = v->kind == VALUE_NUMBER || v->kind == VALUE_ARRAY;
     return ready ? v->operand : lz_operand_array(as_array(m, v, what));
 }
@@ -34,12 +39,14 @@ lz_operand as_number(machine *m, const value *v, const char *what)
 {
     if (v->kind == VALUE_NUMBER)
         return v->operand;
-    if (!is_scalar_array(v))
+    if (!is_scalar_array(v) && v->kind != VALUE_VARYING)
         convert_refuse(m, v, what, "a single number");
     if (!machine_is_fine(m))
         return lz_operand_int(0);
-    lz_array array = v->operand.as.array;
+    lz_array array = v->kind == VALUE_VARYING ? v->varying.array : v->operand.as.array;
     lz_dtype dtype = lz_dtype_of(array);
+    if (control_must_guess(m))
+        return control_guess_number(m, array);
     /* A float16 has no C type, so it is read by way of a double. */
     bool half = dtype == LZ_FLOAT16;
     double element[2] = {0};
@@ -58,6 +65,8 @@ typed_number as_typed_number(machine *m, const value *v, const char *what)
 
 int64_t as_integer(machine *m, const value *v, const char *what)
 {
+    value known = machine_settle(m, v);
+    v = &known;
     bool whole = v->kind == VALUE_NUMBER
                      ? number_is_whole(v->operand)
                      : is_scalar_array(v) && dtype_is_integer(lz_dtype_of(v->operand.as.array));
@@ -92,6 +101,8 @@ double as_real(machine *m, const value *v, const char *what)
 
 bool as_flag(machine *m, const value *v, const char *what)
 {
+    value known = machine_settle(m, v);
+    v = &known;
     if (v->kind == VALUE_NUMBER && number_is_whole(v->operand))
         return v->operand.as.integer != 0;
     convert_refuse(m, v, what, "True or False");
@@ -102,6 +113,10 @@ int64_t as_length(machine *m, const value *v)
 {
     if (value_is_sequence(v))
         return (int64_t)v->count;
+    if (v->kind == VALUE_RANGE) {
+        value count = iterable_count(m, v);
+        return as_integer(m, &count, "the length of a range");
+    }
     if (v->kind == VALUE_ARRAY && !is_scalar_array(v))
         return lz_extent(v->operand.as.array, 0);
     if (v->kind == VALUE_ARRAY)
@@ -113,7 +128,8 @@ int64_t as_length(machine *m, const value *v)
 
 int as_integers(machine *m, const value *v, const char *what, int room, int64_t *integers)
 {
-    if (!value_is_sequence(v) && (v->kind != VALUE_ARRAY || is_scalar_array(v))) {
+    if (!value_is_sequence(v) && v->kind != VALUE_RANGE &&
+        (v->kind != VALUE_ARRAY || is_scalar_array(v))) {
         integers[0] = as_integer(m, v, what);
         return 1;
     }

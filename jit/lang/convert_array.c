@@ -3,6 +3,8 @@
 
 #include "jit/base/shape.h"
 #include "jit/graph/context.h"
+#include "jit/lang/iterable.h"
+#include "jit/lang/varying.h"
 #include "jit/ops/promotion.h"
 
 #include <string.h>
@@ -62,6 +64,8 @@ static void survey_items(machine *m, survey *found, const value *v, int axis, bo
 {
     if (v->kind == VALUE_NUMBER || v->kind == VALUE_ARRAY) {
         survey_leaf(m, found, v->operand, axis, first);
+    } else if (v->kind == VALUE_VARYING) {
+        survey_leaf(m, found, lz_operand_array(v->varying.array), axis, first);
     } else if (!value_is_sequence(v)) {
         convert_refuse(m, v, "an array's element", "a number");
     } else if (axis == LZ_MAX_RANK) {
@@ -149,6 +153,10 @@ lz_array as_array_of(machine *m, const value *v, lz_dtype dtype, const char *wha
         array = lz_astype_at(machine_site(m), v->operand, dtype);
     else if (v->kind == VALUE_NUMBER)
         array = lz_scalar_at(machine_site(m), m->context, dtype, v->operand);
+    else if (v->kind == VALUE_VARYING)
+        array = varying_cast(m, v, dtype);
+    else if (v->kind == VALUE_RANGE)
+        array = range_array(m, v, dtype);
     else if (value_is_sequence(v))
         array = array_from_sequence(m, v, dtype, what);
     else

@@ -82,6 +82,7 @@ lz_argument_kind lz_argument_kind_of(lz_invocation *call, int argument)
     case VALUE_NONE:
         return LZ_ARGUMENT_NONE;
     case VALUE_NUMBER:
+    case VALUE_VARYING:
         return LZ_ARGUMENT_NUMBER;
     case VALUE_ARRAY:
         return LZ_ARGUMENT_ARRAY;

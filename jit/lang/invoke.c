@@ -4,6 +4,7 @@
 #include "jit/lang/lexer.h"
 #include "jit/lang/nearest.h"
 #include "jit/lang/registered.h"
+#include "jit/lang/sharing.h"
 #include "jit/lang/ufunc.h"
 
 #include <string.h>
@@ -97,11 +98,6 @@ static value fallback_value(machine *m, const char *spelling)
     }
 }
 
-static bool span_equal(span a, span b)
-{
-    return a.length == b.length && memcmp(a.bytes, b.bytes, a.length) == 0;
-}
-
 static const char *signature_of(const machine *m)
 {
     return builtin_name(m->function).bytes;
@@ -125,7 +121,7 @@ static void keyword_bind(machine *m, const parameters *list, const value *pair, 
                  signature_of(m), search.advice);
 }
 
-static size_t count_positional(size_t count, const value *arguments)
+size_t count_positional(size_t count, const value *arguments)
 {
     size_t positional = 0;
     while (positional < count && arguments[positional].kind != VALUE_KEYWORD)
@@ -201,6 +197,8 @@ static value function_call(machine *m, const value *function, size_t count, cons
     bool ready = arguments_bind(m, function->receiver, count, arguments, bound) &&
                  (m->function->call == invocation_run || defaults_check(m, bound));
     value result = ready ? m->function->call(m, bound) : NO_VALUE;
+    if (m->control && result.kind == VALUE_ARRAY && builtin_gives_view(m->function))
+        result = value_as_view(result, bound);
     m->function = NULL;
     m->parameters = NULL;
     return result;
@@ -229,6 +227,8 @@ value machine_call(machine *m, const value *function, size_t count, const value 
     switch (function->kind) {
     case VALUE_FUNCTION:
         return function_call(m, function, count, arguments);
+    case VALUE_CLOSURE:
+        return closure_call(m, function, count);
     case VALUE_OPERATION:
         return operation_call(m, function->op, count, arguments);
     case VALUE_DTYPE:

@@ -31,6 +31,9 @@ static const struct {
     {'?', '?', "'?'", "write where(condition, a, b) to choose"},
 };
 
+static const char keywords[] =
+    "and break continue def elif else for if in is not or pass return while";
+
 static bool is_digit(int32_t point)
 {
     return point >= '0' && point <= '9';
@@ -193,7 +196,7 @@ static size_t lexer_scan(lexer *self, token *next)
         return number_length(at);
     }
     if ((length = name_length(at)) > 0) {
-        next->kind = TOKEN_NAME;
+        next->kind = words_include(keywords, at, length) ? TOKEN_KEYWORD : TOKEN_NAME;
         return length;
     }
     if (*at == '"' || *at == '\'') {
@@ -217,9 +220,24 @@ static size_t lexer_scan(lexer *self, token *next)
                                    : lexer_refuse_character(self);
 }
 
+static indentation indentation_measure(const char *line)
+{
+    indentation found = {0};
+    for (; *line == ' ' || *line == '\t' || *line == '\f'; line++) {
+        found.columns += *line == '\t' ? 8 - found.columns % 8 : 1;
+        found.characters++;
+        if (*line == '\f')
+            found = (indentation){0};
+    }
+    return found;
+}
+
 bool lexer_read_statement(lexer *self)
 {
     self->tokens.count = 0;
+    self->follows_semicolon = self->next.offset > 0 && lexer_rest(self)[-1] == ';';
+    if (!self->follows_semicolon)
+        self->indent = indentation_measure(lexer_rest(self));
     while (lexer_skip_blanks(self)) {
         token next = {.kind = TOKEN_END, .where = self->next, .nesting = self->nesting};
         bool ends = lexer_is_done(self) || strchr(";\r\n", *lexer_rest(self));

@@ -1,4 +1,4 @@
-/* Python's tokens, a statement at a time. Indentation means nothing, since there are no blocks. */
+/* Python's tokens, a statement at a time. */
 #ifndef JIT_LANG_LEXER_H
 #define JIT_LANG_LEXER_H
 
@@ -14,6 +14,7 @@ enum {
 typedef enum token_kind {
     TOKEN_END, /* of the statement */
     TOKEN_NAME,
+    TOKEN_KEYWORD, /* one of Python's reserved words that the language has */
     TOKEN_NUMBER,
     TOKEN_STRING,
     TOKEN_OPERATOR,
@@ -30,11 +31,19 @@ typedef struct token {
     uint32_t nesting; /* the brackets around it; a bracket is outside itself */
 } token;
 
+/* As in Python, two lines must compare alike whether a tab reaches the next multiple of 8 or not.
+ */
+typedef struct indentation {
+    uint32_t columns, characters;
+} indentation;
+
 typedef struct lexer {
     reporter *report;
     const char *bytes;
     place next;
-    LIST(token) tokens; /* of the current statement, with a TOKEN_END last */
+    LIST(token) tokens;     /* of the current statement, with a TOKEN_END last */
+    bool follows_semicolon; /* the current statement does not start its line */
+    indentation indent;     /* of that line */
     uint32_t nesting;
     place opened[MAX_NESTING];
 } lexer;

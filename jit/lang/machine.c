@@ -4,32 +4,19 @@
 
 #include <string.h>
 
-enum {
-    BLOCK_BYTES = 16384
-};
-
 void *machine_allocate(machine *m, size_t count, size_t size)
 {
-    size_t bytes = 0;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+    void *memory = machine_is_fine(m) ? arena_allocate(&m->memory, count, size) : NULL;
+    if (!memory)
         report_memory(&m->report);
-    if (!machine_is_fine(m))
-        return NULL;
-    bytes += -bytes % _Alignof(max_align_t);
-    if (bytes > m->spare_bytes) {
-        size_t room = bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES;
-        void *block = malloc(room);
-        if (!block || !list_push(&m->blocks, block)) {
-            free(block);
-            report_memory(&m->report);
-            return NULL;
-        }
-        m->spare = block;
-        m->spare_bytes = room;
-    }
-    m->spare += bytes;
-    m->spare_bytes -= bytes;
-    return m->spare - bytes;
+    return memory;
+}
+
+void machine_recover(machine *m)
+{
+    error_release(m->report.failure);
+    m->report.failure = NULL;
+    m->report.where = (place){0};
 }
 
 static bool machine_make_site(machine *m)
@@ -51,19 +38,19 @@ bool machine_start(machine *m, lz_site site, lz_context *context, const lz_progr
     m->report = (reporter){.source = &program->source, .site = site};
     m->program = program;
     m->context = context;
-    m->spare = (char *)m->nearby;
-    m->spare_bytes = sizeof m->nearby;
-    m->variables = machine_allocate(m, program->symbols.count, sizeof(value));
-    for (size_t i = 0; m->variables && i < program->symbols.count; i++)
-        m->variables[i].kind = VALUE_UNSET;
+    m->memory = (arena){.spare = (char *)m->nearby, .spare_bytes = sizeof m->nearby};
+    m->variables = machine_allocate(m, program->symbols.count + 1, sizeof(value));
+    for (size_t i = 0; m->variables && i <= program->symbols.count; i++)
+        m->variables[i] = NO_VALUE;
     return machine_make_site(m);
 }
 
 void machine_finish(machine *m)
 {
-    for (size_t i = 0; i < m->blocks.count; i++)
-        free(m->blocks.items[i]);
-    list_free(&m->blocks);
+    for (size_t i = 0; i < m->rows.count; i++)
+        free(m->rows.items[i]);
+    list_free(&m->rows);
+    arena_free(&m->memory);
 }
 
 value machine_sequence(machine *m, value_kind kind, size_t count, const value *items)
@@ -72,7 +59,8 @@ value machine_sequence(machine *m, value_kind kind, size_t count, const value *i
     if (!copy)
         return NO_VALUE;
     memcpy(copy, items, count * sizeof *copy);
-    return (value){kind, .items = copy, .count = count};
+    return (value){kind, .object = kind == VALUE_LIST ? ++m->objects : 0, .items = copy,
+                   .count = count};
 }
 
 lz_site machine_site(machine *m)
@@ -109,8 +97,9 @@ bool machine_check(machine *m, lz_status status)
 
 value machine_array(machine *m, lz_array array)
 {
-    return machine_check(m, lz_status_of(array)) ? value_of_operand(lz_operand_array(array))
-                                                 : NO_VALUE;
+    if (!machine_check(m, lz_status_of(array)))
+        return NO_VALUE;
+    return (value){VALUE_ARRAY, .object = ++m->objects, .operand = lz_operand_array(array)};
 }
 
 value machine_new_array(machine *m, lz_array array)

@@ -5,6 +5,7 @@
 #ifndef JIT_LANG_MACHINE_H
 #define JIT_LANG_MACHINE_H
 
+#include "jit/lang/arena.h"
 #include "jit/lang/program.h"
 
 /* Told of each assignment, with the context unlocked. */
@@ -12,23 +13,64 @@ typedef struct watcher {
     void (*assigned)(struct watcher *self, const char *name, const value *assigned);
 } watcher;
 
+enum {
+    MAX_RUN_DEPTH = 200 /* of calls and loops inside one another, since each takes C stack */
+};
+
+/* How a run of steps ends. */
+typedef enum flow {
+    FLOW_ON,
+    FLOW_BREAK,
+    FLOW_CONTINUE,
+    FLOW_RETURN /* the value is in the variable machine_result(m); also after a failure */
+} flow;
+
+/* The program itself, or a call of one of its functions. */
+typedef struct activation {
+    struct activation *caller;
+    uint32_t function;    /* plus one; 0 for the program */
+    uint64_t serial;      /* objects with lower numbers are older than the call */
+    bool has_shared;      /* it has updated one of those */
+    value *stack;         /* its first place stays empty, so that an empty stack has a top too */
+    const value *waiting; /* while it calls: the top, below the function */
+    value *hidden;        /* what the local variables were before */
+    size_t hidden_count;
+} activation;
+
+/* A loop that is under way. */
+typedef struct running_loop {
+    struct running_loop *outer;
+    const program_loop *steps;
+    const value *iterable; /* NULL for a while */
+    value count;           /* of a for */
+    int64_t round;         /* the current one, from 0 */
+    bool is_testing;       /* its condition is running */
+} running_loop;
+
 typedef struct machine {
     reporter report;
     const lz_program *program;
     lz_context *context;
     const lz_binding *inputs;
     size_t input_count;
-    watcher *watching; /* or NULL */
-    value *variables;  /* by symbol */
-    value last;        /* of the latest statement */
+    watcher *watching;         /* or NULL */
+    const char *const *wanted; /* the names that the caller will ask for, or NULL */
+    size_t wanted_count;
+    value *variables; /* by symbol, and then a function's result */
+    value last;       /* of the latest statement */
     place last_place;
-    place where;                         /* of the current step */
-    const struct builtin *function;      /* being called, or NULL */
+    uint32_t recalled;              /* the variable that stands for `last` after a loop, plus one */
+    place where;                    /* of the current step */
+    const struct builtin *function; /* being called, or NULL */
     const struct parameters *parameters; /* of that function */
     char *site, *site_place;             /* the heading of messages, and its part that changes */
-    LIST(void *) blocks;                 /* of memory, after `nearby` has been used up */
-    char *spare;
-    size_t spare_bytes;
+    arena memory;                        /* it starts with `nearby` */
+    LIST(struct registered_row *) rows;  /* copies of the context's, which it owns */
+    uint64_t objects;                    /* numbered so far */
+    activation *frame;
+    running_loop *loop;
+    int depth;
+    struct control *control;            /* NULL unless the program has loops or functions */
     size_t listed_items, stacked_items; /* of the lists that have become arrays */
     max_align_t nearby[96];
 } machine;
@@ -46,7 +88,15 @@ static inline bool machine_is_fine(const machine *m)
     return !m->report.failure;
 }
 
-/* Memory that lasts for the run; NULL after a failure. */
+static inline uint32_t machine_result(const machine *m)
+{
+    return (uint32_t)m->program->symbols.count;
+}
+
+/* Forgets the failure. */
+void machine_recover(machine *m);
+
+/* Memory that lasts for the run, or for the round of a loop on the host; NULL after a failure. */
 void *machine_allocate(machine *m, size_t count, size_t size);
 
 /* A tuple or a list with a copy of the items. */
@@ -67,10 +117,41 @@ value machine_new_array(machine *m, lz_array array); /* one that NumPy would all
 
 bool machine_run(machine *m);
 
+/* Runs the steps from `first` up to `end`, on a stack with that top. */
+flow steps_run(machine *m, uint32_t first, uint32_t end, value *top);
+
+/* ---- truth.c ---- */
+
+/* Python's bool(). It waits for an array. */
+bool machine_truth(machine *m, const value *v);
+value machine_not(machine *m, const value *v);
+
+/* `a and b` or `a or b`, where the steps after this one, up to its argument, give b. Returns
+ * whether the top of the stack is now the result; if not, b is. */
+bool machine_connect(machine *m, uint32_t number, value *top);
+
+/* The same truth, but as a varying bool where it would have to be waited for. */
+value machine_test(machine *m, const value *v);
+
+/* ---- loop.c ---- */
+
+/* Runs a loop, but not its `else`. The iterable is NULL for a while. */
+flow machine_loop(machine *m, uint32_t number, const value *iterable);
+
+/* ---- closure.c ---- */
+
+value machine_define(machine *m, uint32_t function, const value *defaults);
+
+/* The closure is on the stack, below its arguments. */
+value closure_call(machine *m, const value *closure, size_t count);
+
 /* ---- names.c ---- */
 
 /* The value of a variable, else of the built-in that it would hide. */
 value machine_load(machine *m, uint32_t name);
+
+/* The value of a variable, which may be unset; it fails if that is not known. */
+value machine_read(machine *m, uint32_t name);
 
 value machine_attribute(machine *m, const value *owner, const symbol *name);
 
@@ -98,6 +179,8 @@ value machine_cast(machine *m, const value *type, size_t count, const value *arg
 /* `arguments` is as on the stack, with a VALUE_KEYWORD before each that has a name. */
 value machine_call(machine *m, const value *function, size_t count, const value *arguments,
                    bool updates);
+
+size_t count_positional(size_t count, const value *arguments);
 
 /* ---- subscript.c ---- */
 

@@ -1,6 +1,8 @@
 /* Looking up variables and attributes, and what to say when there is none. */
 #include "jit/lang/builtin.h"
 #include "jit/lang/convert.h"
+#include "jit/lang/iterable.h"
+#include "jit/lang/journal.h"
 #include "jit/lang/nearest.h"
 #include "jit/lang/registered.h"
 #include "jit/lang/types.h"
@@ -21,22 +23,49 @@ static nearest nearest_variable(const machine *m, const char *name)
     return search;
 }
 
+value machine_read(machine *m, uint32_t name)
+{
+    const char *spelling = m->program->symbols.items[name].name;
+    value held = m->variables[name];
+    journal_note_read(m, name);
+    if (held.kind == VALUE_STALE)
+        return machine_fail(m, LZ_ERROR_PROGRAM, "'%s' %s", spelling, held.string.bytes);
+    if (held.kind != VALUE_PROVISIONAL)
+        return held;
+    if (!machine_truth(m, &held.items[1]))
+        return machine_fail(m, LZ_ERROR_PROGRAM,
+                            "the loop that assigns '%s' had no rounds: assign it before the loop",
+                            spelling);
+    return held.items[0];
+}
+
 value machine_load(machine *m, uint32_t name)
 {
     const symbol *named = &m->program->symbols.items[name];
-    value meaning = m->variables[name];
-    if (meaning.kind != VALUE_UNSET) {
+    value meaning = machine_read(m, name);
+    if (meaning.kind != VALUE_UNSET || !machine_is_fine(m)) {
         meaning.is_new = false;
-        meaning.variable = (name + 1) & 0x3FFFFFFF;
+        meaning.variable = (name + 1) & 0xFFFFFFF;
         return meaning;
     }
+    if (named->owner)
+        return machine_fail(m, LZ_ERROR_PROGRAM,
+                            "'%s' has no value yet: it is local, since its function assigns it",
+                            named->name);
     meaning = machine_resolve(m, span_of(named->name), named->builtin);
+    if (meaning.kind == VALUE_UNSET && !named->is_input)
+        meaning = iterable_builtin(named->name);
     if (meaning.kind != VALUE_UNSET)
         return meaning;
+    if (named->assigned.line > 0 && !named->is_input)
+        return machine_fail(m, LZ_ERROR_PROGRAM, "'%s' has no value, since line %u has not run",
+                            named->name, named->assigned.line);
     nearest search = nearest_variable(m, named->name);
     /* Nearly every short name is one letter away from some built-in. */
     if (search.wanted.length > 2 || !named->is_input)
         machine_each_name(m, nearest_consider, &search);
+    if (!named->is_input)
+        nearest_consider(&search, span_of("range"));
     return machine_fail(m, LZ_ERROR_PROGRAM,
                         named->is_input ? "'%s' is not defined, and no input has that name%s"
                                         : "there is no function named '%s'%s",
@@ -48,10 +77,10 @@ value machine_output(machine *m, const char *name)
     uint32_t number = program_find(m->program, span_of(name));
     m->where = number == NO_SYMBOL ? (place){0} : m->program->symbols.items[number].assigned;
     if (number != NO_SYMBOL && m->variables[number].kind != VALUE_UNSET)
-        return m->variables[number];
+        return machine_read(m, number);
     nearest search = nearest_variable(m, name);
     return machine_fail(m, LZ_ERROR_PROGRAM, "the program does not assign '%s'%s", name,
-                        search.advice);
+                        m->where.line > 0 ? ", since this line has not run" : search.advice);
 }
 
 /* What np.name means: the built-in, else what was registered with that prefix. */
@@ -132,6 +161,7 @@ value machine_attribute(machine *m, const value *owner, const symbol *name)
     case VALUE_FUNCTION:
         return member_load(m, builtin_name(owner->function), owner->in_numpy, name);
     case VALUE_NUMBER:
+    case VALUE_VARYING:
     case VALUE_ARRAY:
         return method_load(m, owner, name->name);
     default:

@@ -1,5 +1,5 @@
 /* Expressions, by precedence climbing. A chain that groups to the left is a loop, so only nesting
- * recurses, and parse_operators bounds that. */
+ * recurses, and recursion_enter bounds that. */
 #include "jit/lang/parser.h"
 
 enum {
@@ -8,14 +8,6 @@ enum {
 };
 
 static bool parse_operators(parser *p, precedence least);
-static bool parse_expression(parser *p);
-
-static bool emit_constant(parser *p, value constant, const token *at)
-{
-    if (!list_push(&p->program->constants, constant))
-        return report_memory(&p->report);
-    return parser_emit(p, STEP_CONSTANT, (uint32_t)p->program->constants.count - 1, at);
-}
 
 static bool at_closing(const parser *p)
 {
@@ -80,15 +72,15 @@ static bool parse_atom(parser *p)
     switch (first->kind) {
     case TOKEN_NAME:
         p->next++;
-        return parser_constant_named(p, first, &constant) ? emit_constant(p, constant, first)
+        return parser_constant_named(p, first, &constant) ? parser_emit_constant(p, constant, first)
                                                           : parser_load(p, first);
     case TOKEN_NUMBER:
         return lexer_number(&p->lexer, p->next++, &constant.operand) &&
-               emit_constant(p, constant, first);
+               parser_emit_constant(p, constant, first);
     case TOKEN_STRING:
-        return emit_constant(p, string_value(parser_spelling(p, p->next++)), first);
+        return parser_emit_constant(p, string_value(parser_spelling(p, p->next++)), first);
     case TOKEN_ELLIPSIS:
-        return emit_constant(p, (value){.kind = VALUE_ELLIPSIS}, p->next++);
+        return parser_emit_constant(p, (value){.kind = VALUE_ELLIPSIS}, p->next++);
     default:
         return parser_refuse_next(p, "a value");
     }
@@ -98,7 +90,8 @@ static bool parse_bound(parser *p)
 {
     bool absent =
         at_closing(p) || parser_is_mark(p, p->next, ':') || parser_is_mark(p, p->next, ',');
-    return absent ? emit_constant(p, (value){.kind = VALUE_NONE}, p->next) : parse_expression(p);
+    return absent ? parser_emit_constant(p, (value){.kind = VALUE_NONE}, p->next)
+                  : parse_expression(p);
 }
 
 static bool parse_subscript(parser *p)
@@ -109,8 +102,9 @@ static bool parse_subscript(parser *p)
     if (!parser_accept(p, ':'))
         return true;
     return parse_bound(p) &&
-           (parser_accept(p, ':') ? parse_bound(p)
-                                  : emit_constant(p, (value){.kind = VALUE_NONE}, p->next)) &&
+           (parser_accept(p, ':')
+                ? parse_bound(p)
+                : parser_emit_constant(p, (value){.kind = VALUE_NONE}, p->next)) &&
            parser_emit(p, STEP_SLICE, 0, first);
 }
 
@@ -128,8 +122,8 @@ static bool parse_call(parser *p, const token *function)
     while (!at_closing(p)) {
         const token *first = p->next;
         if (first->kind == TOKEN_NAME && parser_is_mark(p, first + 1, '=')) {
-            if (!emit_constant(p, (value){VALUE_KEYWORD, .string = parser_spelling(p, first)},
-                               first))
+            if (!parser_emit_constant(
+                    p, (value){VALUE_KEYWORD, .string = parser_spelling(p, first)}, first))
                 return false;
             keywords = true;
             p->next += 2;
@@ -197,13 +191,17 @@ static bool parse_signed(parser *p)
     return parser_refuse_next(p, "a value");
 }
 
+static bool recursion_enter(parser *p)
+{
+    return ++p->recursion <= MAX_RECURSION ||
+           report_at(&p->report, LZ_ERROR_LIMIT, p->next->where,
+                     "operators are nested more than %d deep", MAX_RECURSION);
+}
+
 /* Operands joined by operators that bind at least this tightly. */
 static bool parse_operators(parser *p, precedence least)
 {
-    if (++p->recursion > MAX_RECURSION)
-        return report_at(&p->report, LZ_ERROR_LIMIT, p->next->where,
-                         "operators are nested more than %d deep", MAX_RECURSION);
-    bool fine = parse_signed(p);
+    bool fine = recursion_enter(p) && parse_signed(p);
     bool compared = false;
     while (fine && p->next->kind == TOKEN_OPERATOR && p->next->row->precedence >= least) {
         const token *infix = p->next++;
@@ -220,7 +218,105 @@ static bool parse_operators(parser *p, precedence least)
     return fine;
 }
 
-static bool parse_expression(parser *p)
+/* ---- Conditions ---- */
+
+static bool parse_comparison(parser *p)
 {
-    return parse_operators(p, PRECEDENCE_COMPARISON);
+    if (!parse_operators(p, PRECEDENCE_COMPARISON))
+        return false;
+    const token *word = p->next;
+    if (word->kind != TOKEN_KEYWORD)
+        return true;
+    if (parser_is_word(p, word + parser_is_word(p, word, "not"), "in"))
+        return parser_fail(p, word, "'in' belongs to 'for': to test, compare with '==' and 'or'");
+    if (!parser_accept_word(p, "is"))
+        return true;
+    bool negated = parser_accept_word(p, "not");
+    if (!parser_accept_word(p, "None"))
+        return parser_fail(p, word, "'is' compares only with None: write '=='");
+    return parser_emit(p, STEP_IS_NONE, 0, word) && (!negated || parser_emit(p, STEP_NOT, 0, word));
+}
+
+static bool parse_negation(parser *p)
+{
+    const token *first = p->next;
+    while (parser_is_word(p, p->next, "not"))
+        p->next++;
+    const token *word = p->next;
+    bool fine = parse_comparison(p);
+    while (fine && word > first)
+        fine = parser_emit(p, STEP_NOT, 0, --word);
+    return fine;
+}
+
+static bool parse_chain(parser *p, const char *word, step_kind kind, bool (*parse_part)(parser *))
+{
+    bool fine = parse_part(p);
+    while (fine && parser_accept_word(p, word)) {
+        uint32_t jump = parser_here(p);
+        fine = parser_emit(p, kind, 0, p->next - 1) && parse_part(p);
+        if (fine)
+            parser_land(p, jump);
+    }
+    return fine;
+}
+
+static bool parse_conjunction(parser *p)
+{
+    return parse_chain(p, "and", STEP_AND, parse_negation);
+}
+
+static bool parse_disjunction(parser *p)
+{
+    return parse_chain(p, "or", STEP_OR, parse_conjunction);
+}
+
+/* The `if` of `a if c else b`, where a starts at the next token; or NULL. */
+static const token *choice_ahead(const parser *p)
+{
+    uint32_t nesting = p->next->nesting;
+    for (const token *t = p->next; p->has_if && t->kind != TOKEN_END && t->nesting >= nesting;
+         t++) {
+        if (t->nesting > nesting)
+            continue;
+        if (parser_is_mark(p, t, ',') || parser_is_mark(p, t, ':'))
+            break;
+        if (parser_is_word(p, t, "if"))
+            return t;
+    }
+    return NULL;
+}
+
+/* The condition runs first, so it is parsed first. */
+static bool parse_choice(parser *p, const token *word)
+{
+    const token *first = p->next;
+    p->next = word + 1;
+    if (!parse_disjunction(p))
+        return false;
+    if (!parser_accept_word(p, "else"))
+        return parser_refuse_next(p, "'else'");
+    const token *second = p->next;
+    uint32_t unless = parser_here(p);
+    p->next = first;
+    if (!parser_emit(p, STEP_JUMP_UNLESS, 0, word) || !parse_disjunction(p))
+        return false;
+    if (p->next != word)
+        return parser_refuse_next(p, "an operator");
+    uint32_t over = parser_here(p);
+    if (!parser_emit(p, STEP_JUMP, 0, word))
+        return false;
+    parser_land(p, unless);
+    p->stacked--;
+    p->next = second;
+    bool fine = recursion_enter(p) && parse_expression(p);
+    p->recursion--;
+    parser_land(p, over);
+    return fine;
+}
+
+bool parse_expression(parser *p)
+{
+    const token *word = choice_ahead(p);
+    return word ? parse_choice(p, word) : parse_disjunction(p);
 }

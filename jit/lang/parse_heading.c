@@ -16,21 +16,16 @@ bool parser_begin_graph(parser *p)
     return true;
 }
 
-static bool token_is(const parser *p, const token *t, const char *word)
-{
-    return t->kind == TOKEN_NAME && span_is(parser_spelling(p, t), word);
-}
-
 bool parser_at_heading(const parser *p)
 {
     const token *t = p->next;
-    return token_is(p, t, "lz") && parser_is_mark(p, t + 1, '.') &&
-           (token_is(p, t + 2, "graph") || token_is(p, t + 2, "recording"));
+    return parser_is_word(p, t, "lz") && parser_is_mark(p, t + 1, '.') &&
+           (parser_is_word(p, t + 2, "graph") || parser_is_word(p, t + 2, "recording"));
 }
 
 static bool parser_accept_keyword(parser *p, const char *word)
 {
-    bool found = token_is(p, p->next, word) && parser_is_mark(p, p->next + 1, '=');
+    bool found = parser_is_word(p, p->next, word) && parser_is_mark(p, p->next + 1, '=');
     p->next += found ? 2 : 0;
     return found;
 }
@@ -88,7 +83,7 @@ static bool parse_graph_options(parser *p)
 
 bool parse_heading(parser *p)
 {
-    bool starts_graph = token_is(p, p->next + 2, "graph");
+    bool starts_graph = parser_is_word(p, p->next + 2, "graph");
     if (starts_graph && !parser_begin_graph(p))
         return false;
     p->next += 3;
@@ -102,6 +97,8 @@ lz_program *parser_take_program(parser *p)
 {
     lz_program *whole = p->whole;
     whole->line = 1;
+    for (size_t i = 0; i < whole->graphs.count; i++)
+        program_find_loads(whole->graphs.items[i]);
     if (whole->graphs.count != 1) {
         whole->is_collection = whole->graphs.count > 0 || p->is_recording;
         return whole;

@@ -9,34 +9,43 @@ static const char statement_end[] = "an operator or the end of the statement";
 
 /* ---- Python that is not Lazuli ---- */
 
-/* Python's reserved words. */
+/* The rest of Python's reserved words. */
 static const struct {
     const char *words, *advice;
 } reserved[] = {
-    {"and", "write '&', with comparisons in parentheses"},
-    {"or", "write '|', with comparisons in parentheses"},
-    {"not", "write '~' for a mask, or logical_not(x)"},
-    {"if elif else", "write where(condition, a, b)"},
-    {"for while break continue", "use whole-array operations, or loop in the calling program"},
-    {"def lambda class yield", "a program cannot define functions, or use this word as a name"},
-    {"return", "a program's value is that of its last statement"},
+    {"lambda", "write a def; and a variable needs another name"},
+    {"global nonlocal", "a function reads the names around it, and returns what it changes"},
     {"import from", "NumPy's names are built in, with or without 'np.'"},
-    {"as assert async await del except finally global in is nonlocal pass raise try with",
-     "a program has only declarations, assignments and expressions"},
+    {"as assert async await class del except finally raise try with yield",
+     "a program has assignments, expressions, if, for, while and def"},
 };
 
 static bool check_subset(parser *p)
 {
+    p->has_if = false;
     for (const token *t = p->next; t->kind != TOKEN_END; t++) {
         span word = parser_spelling(p, t);
+        p->has_if = p->has_if || (t != p->next && parser_is_word(p, t, "if"));
         if (parser_is_mark(p, t, ':') && parser_is_mark(p, t + 1, '='))
             return parser_fail(p, t, "':=' is outside Lazuli's subset of Python");
+        if (t->nesting > 0 && parser_is_word(p, t, "for"))
+            return parser_fail(p, t,
+                               "comprehensions are outside Lazuli's subset of Python: append to "
+                               "a list in a loop");
         for (size_t i = 0; t->kind == TOKEN_NAME && i < COUNT_OF(reserved); i++)
             if (words_include(reserved[i].words, word.bytes, word.length))
                 return parser_fail(p, t, "'%.*s' is outside Lazuli's subset of Python: %s",
                                    SPAN_PARTS(word), reserved[i].advice);
     }
     return true;
+}
+
+/* A docstring with backslashes in it: r"...". */
+static bool is_raw_docstring(const parser *p)
+{
+    const token *t = p->next;
+    return parser_is_word(p, t, "r") && t[1].kind == TOKEN_STRING &&
+           t[1].where.offset == t->where.offset + 1 && t[2].kind == TOKEN_END;
 }
 
 /* The imports that a program needs in order to run in Python too. */
@@ -67,14 +76,6 @@ static bool check_decimal_comma(parser *p)
 }
 
 /* ---- Declarations ---- */
-
-static bool parse_variable(parser *p, const char *wanted, uint32_t *number)
-{
-    value constant;
-    if (p->next->kind != TOKEN_NAME || parser_constant_named(p, p->next, &constant))
-        return parser_refuse_next(p, wanted);
-    return parser_symbol(p, p->next++, number);
-}
 
 static bool parse_extent(parser *p, program_input *input)
 {
@@ -147,6 +148,9 @@ static bool parse_declaration(parser *p)
 {
     const token *name = p->next;
     program_input input = {.shape.rank = -1};
+    if (p->blocks.count > 0)
+        return parser_fail(p, name,
+                           "a declaration describes an input, so it stands outside blocks");
     if (!parse_variable(p, "the name of an input", &input.symbol))
         return false;
     const symbol *named = &p->program->symbols.items[input.symbol];
@@ -163,15 +167,6 @@ static bool parse_declaration(parser *p)
 }
 
 /* ---- Assignments ---- */
-
-static bool emit_store(parser *p, step_kind kind, uint32_t number, const token *at)
-{
-    symbol *named = &p->program->symbols.items[number];
-    if (named->assigned.line == 0 && !list_push(&p->program->outputs, number))
-        return report_memory(&p->report);
-    named->assigned = at->where;
-    return parser_emit(p, kind, number, at);
-}
 
 /* A name, and any subscripts, whose steps it emits. */
 static bool parse_place(parser *p, uint32_t *number, bool *indexed)
@@ -204,8 +199,6 @@ static uint32_t count_targets(const parser *p)
 
 /* These two recurse as deep as the brackets, which the lexer bounds. */
 
-static bool parse_targets(parser *p, bool always_unpacks);
-
 static bool parse_target(parser *p)
 {
     const token *name = p->next;
@@ -217,12 +210,11 @@ static bool parse_target(parser *p)
         return parse_targets(p, true) && parser_expect(p, ']', "',' or ']'");
     if (!parse_place(p, &number, &indexed))
         return false;
-    return indexed ? parser_load(p, name) && emit_store(p, STEP_STORE_ITEM, number, name + 1)
-                   : emit_store(p, STEP_STORE, number, name);
+    return indexed ? parser_load(p, name) && parser_store(p, STEP_STORE_ITEM, number, name + 1)
+                   : parser_store(p, STEP_STORE, number, name);
 }
 
-/* Stores the value on top of the stack. */
-static bool parse_targets(parser *p, bool always_unpacks)
+bool parse_targets(parser *p, bool always_unpacks)
 {
     const token *first = p->next;
     uint32_t count = count_targets(p);
@@ -276,9 +268,17 @@ static bool parse_augmented(parser *p, const token *sign)
     if (!parse_value(p, false) || !parser_emit(p, STEP_AUGMENT, sign->row->binary, sign))
         return false;
     if (!indexed)
-        return emit_store(p, STEP_STORE, number, name);
+        return parser_store(p, STEP_STORE_AUGMENTED, number, name);
     return parser_emit(p, STEP_SWAP, 0, name) && parser_load(p, name) &&
-           emit_store(p, STEP_STORE_ITEM, number, name + 1);
+           parser_store(p, STEP_STORE_ITEM, number, name + 1);
+}
+
+static bool call_ends_statement(const token *opening)
+{
+    const token *closing = opening + 1;
+    while (closing->nesting > 0)
+        closing++;
+    return closing[1].kind == TOKEN_END;
 }
 
 /* The y of a statement that is one call such as add.at(y, ...), which assigns to it; else NULL. */
@@ -290,10 +290,29 @@ static const token *updated_name(const parser *p)
     if (t == p->next || !span_is(parser_spelling(p, t), "at") || !parser_is_mark(p, t + 1, '(') ||
         t[2].kind != TOKEN_NAME || !parser_is_mark(p, t + 3, ','))
         return NULL;
-    const token *closing = t + 2;
-    while (closing->nesting > 0)
-        closing++;
-    return closing[1].kind == TOKEN_END ? t + 2 : NULL;
+    return call_ends_statement(t + 1) ? t + 2 : NULL;
+}
+
+static bool parser_at_append(const parser *p)
+{
+    const token *t = p->next;
+    return t->kind == TOKEN_NAME && !builtin_is_numpy(parser_spelling(p, t)) &&
+           parser_is_mark(p, t + 1, '.') && parser_is_word(p, t + 2, "append") &&
+           parser_is_mark(p, t + 3, '(') && call_ends_statement(t + 3);
+}
+
+static bool parse_append(parser *p)
+{
+    const token *name = p->next;
+    uint32_t number = 0;
+    if (!parse_variable(p, "the name of a list", &number))
+        return false;
+    p->next += 3;
+    if (!parse_expression(p))
+        return false;
+    parser_accept(p, ',');
+    return parser_expect(p, ')', "')', since append takes one item") && parser_load(p, name) &&
+           parser_store(p, STEP_APPEND, number, name + 2);
 }
 
 static bool parse_bare_value(parser *p)
@@ -308,20 +327,15 @@ static bool parse_bare_value(parser *p)
     list_last(&p->program->steps).kind = STEP_UPDATE;
     p->next = updated;
     return parse_variable(p, "a name to assign to", &number) &&
-           emit_store(p, STEP_STORE, number, updated);
+           parser_store(p, STEP_STORE_UPDATED, number, updated);
 }
 
 /* ---- Programs ---- */
 
-static bool parse_statement(parser *p)
+static bool parse_simple_statement(parser *p)
 {
-    p->next = p->lexer.tokens.items;
-    if (p->next->kind == TOKEN_END || is_numpy_import(p))
-        return true;
-    if (parser_at_heading(p))
-        return parse_heading(p);
-    if (!check_subset(p) || (!p->program && !parser_begin_graph(p)))
-        return false;
+    if (parser_at_jump(p))
+        return parse_jump(p);
     if (parser_is_mark(p, p->next + 1, ':') && p->next->kind == TOKEN_NAME)
         return parse_declaration(p);
     const token *last_sign = NULL;
@@ -331,7 +345,29 @@ static bool parse_statement(parser *p)
         if (t->nesting == 0 && parser_is_mark(p, t, '='))
             last_sign = t;
     }
-    return last_sign ? parse_assignment(p, last_sign) : parse_bare_value(p);
+    if (last_sign)
+        return parse_assignment(p, last_sign);
+    return parser_at_append(p) ? parse_append(p) : parse_bare_value(p);
+}
+
+static bool parse_statement(parser *p)
+{
+    p->next = p->lexer.tokens.items;
+    if (p->next->kind == TOKEN_END)
+        return true;
+    if (!blocks_align(p))
+        return false;
+    if (is_numpy_import(p))
+        return true;
+    if (parser_at_heading(p))
+        return p->blocks.count == 0 ? parse_heading(p)
+                                    : parser_fail(p, p->next, "a heading stands outside blocks");
+    if (!check_subset(p) || (!p->program && !parser_begin_graph(p)))
+        return false;
+    while (parser_at_header(p))
+        if (!parse_header(p))
+            return false;
+    return p->next->kind == TOKEN_END || is_raw_docstring(p) || parse_simple_statement(p);
 }
 
 static bool parse_program(parser *p, const char *name, const char *bytes, size_t length)
@@ -348,7 +384,7 @@ static bool parse_program(parser *p, const char *name, const char *bytes, size_t
     while (!lexer_is_done(&p->lexer))
         if (!lexer_read_statement(&p->lexer) || !parse_statement(p))
             return false;
-    return true;
+    return blocks_finish(p);
 }
 
 lz_program *program_parse(reporter *report, const char *name, const char *bytes, size_t length)
@@ -356,6 +392,8 @@ lz_program *program_parse(reporter *report, const char *name, const char *bytes,
     parser p = {.report = *report};
     bool fine = parse_program(&p, name, bytes, length);
     list_free(&p.lexer.tokens);
+    list_free(&p.blocks);
+    list_free(&p.bound);
     report->failure = p.report.failure;
     report->where = p.report.where;
     if (fine)

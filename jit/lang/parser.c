@@ -1,7 +1,5 @@
 #include "jit/lang/parser.h"
 
-#include "jit/lang/builtin.h"
-
 span parser_spelling(const parser *p, const token *t)
 {
     return (span){p->lexer.bytes + t->where.offset, t->length};
@@ -19,9 +17,29 @@ bool parser_accept(parser *p, char mark)
     return found;
 }
 
+bool parser_is_word(const parser *p, const token *t, const char *word)
+{
+    return (t->kind == TOKEN_NAME || t->kind == TOKEN_KEYWORD) &&
+           span_is(parser_spelling(p, t), word);
+}
+
+bool parser_accept_word(parser *p, const char *word)
+{
+    bool found = parser_is_word(p, p->next, word);
+    p->next += found;
+    return found;
+}
+
+token_kind parser_retype(parser *p, const token *t, token_kind kind)
+{
+    token_kind before = t->kind;
+    p->lexer.tokens.items[t - p->lexer.tokens.items].kind = kind;
+    return before;
+}
+
 bool parser_refuse_next(parser *p, const char *wanted)
 {
-    if (p->next->kind == TOKEN_END)
+    if (p->next->kind == TOKEN_END && p->next->length == 0)
         return parser_fail(p, p->next, "expected %s, but the statement ends here", wanted);
     if (p->next->kind == TOKEN_STRING)
         return parser_fail(p, p->next, "expected %s, not a string", wanted);
@@ -45,9 +63,16 @@ static size_t stack_after(size_t before, step_kind kind, uint32_t argument)
     case STEP_AUGMENT:
     case STEP_INDEX:
     case STEP_STORE:
+    case STEP_STORE_AUGMENTED:
+    case STEP_STORE_UPDATED:
     case STEP_FINISH:
+    case STEP_JUMP_UNLESS:
+    case STEP_AND:
+    case STEP_OR:
+    case STEP_RETURN:
         return before - 1;
     case STEP_SLICE:
+    case STEP_APPEND:
         return before - 2;
     case STEP_STORE_ITEM:
         return before - 3;
@@ -73,6 +98,13 @@ bool parser_emit(parser *p, step_kind kind, uint32_t argument, const token *at)
            report_memory(&p->report);
 }
 
+bool parser_emit_constant(parser *p, value constant, const token *at)
+{
+    if (!list_push(&p->program->constants, constant))
+        return report_memory(&p->report);
+    return parser_emit(p, STEP_CONSTANT, (uint32_t)p->program->constants.count - 1, at);
+}
+
 bool parser_symbol(parser *p, const token *name, uint32_t *number)
 {
     *number = program_intern(p->program, parser_spelling(p, name));
@@ -89,37 +121,10 @@ bool parser_constant_named(const parser *p, const token *name, value *constant)
     return constant->kind != VALUE_UNSET;
 }
 
-bool parser_add_input(parser *p, const program_input *input)
+bool parse_variable(parser *p, const char *wanted, uint32_t *number)
 {
-    symbol *named = &p->program->symbols.items[input->symbol];
-    named->outside = named->is_input = true;
-    return list_push(&p->program->inputs, *input) || report_memory(&p->report);
-}
-
-/* No input can be called, so an unknown function is not one; nor is the `linalg` of linalg.solve(),
- * since arrays have no such method. The context may know both. */
-static bool name_starts_call(const parser *p, const token *name)
-{
-    const token *next = name + 1;
-    if (parser_is_mark(p, next, '.') && next[1].kind == TOKEN_NAME &&
-        builtin_method(parser_spelling(p, next + 1)))
-        return false;
-    while (parser_is_mark(p, next, '.') && next[1].kind == TOKEN_NAME)
-        next += 2;
-    return parser_is_mark(p, next, '(');
-}
-
-bool parser_load(parser *p, const token *name)
-{
-    program_input input = {.shape.rank = -1};
-    if (!parser_symbol(p, name, &input.symbol))
-        return false;
-    symbol *named = &p->program->symbols.items[input.symbol];
-    if (named->assigned.line == 0 && !named->is_extent && !named->is_input) {
-        named->outside = true;
-        bool needed = named->builtin.kind == VALUE_UNSET && !name_starts_call(p, name);
-        if (needed && !parser_add_input(p, &input))
-            return false;
-    }
-    return parser_emit(p, STEP_LOAD, input.symbol, name);
+    value constant;
+    if (p->next->kind != TOKEN_NAME || parser_constant_named(p, p->next, &constant))
+        return parser_refuse_next(p, wanted);
+    return parser_symbol(p, p->next++, number);
 }

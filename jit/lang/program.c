@@ -23,6 +23,8 @@ uint32_t program_find(const lz_program *program, span name)
 static bool program_grow_slots(lz_program *program)
 {
     size_t count = program->slots ? program->slot_count * 2 : 32;
+    while (count <= program->symbols.count * 2)
+        count *= 2;
     uint32_t *slots = calloc(count, sizeof *slots);
     if (!slots)
         return false;
@@ -30,7 +32,8 @@ static bool program_grow_slots(lz_program *program)
     program->slots = slots;
     program->slot_count = count;
     for (uint32_t i = 0; i < program->symbols.count; i++)
-        *program_slot(program, span_of(program->symbols.items[i].name)) = i + 1;
+        if (program->symbols.items[i].owner == 0)
+            *program_slot(program, span_of(program->symbols.items[i].name)) = i + 1;
     return true;
 }
 
@@ -49,10 +52,23 @@ uint32_t program_intern(lz_program *program, span name)
     return *slot - 1;
 }
 
+uint32_t program_add_local(lz_program *program, uint32_t global, uint32_t function)
+{
+    symbol added = {.name = program->symbols.items[global].name, .owner = function + 1};
+    return list_push(&program->symbols, added) ? (uint32_t)program->symbols.count - 1 : NO_SYMBOL;
+}
+
+bool step_stores(step_kind kind)
+{
+    return kind == STEP_STORE || kind == STEP_STORE_ITEM || kind == STEP_STORE_AUGMENTED ||
+           kind == STEP_STORE_UPDATED || kind == STEP_APPEND;
+}
+
 static void program_destroy(lz_program *program)
 {
     for (size_t i = 0; i < program->symbols.count; i++)
-        free(program->symbols.items[i].name);
+        if (program->symbols.items[i].owner == 0)
+            free(program->symbols.items[i].name);
     if (!program->borrows_source)
         source_free(&program->source);
     list_free(&program->graphs);
@@ -60,6 +76,8 @@ static void program_destroy(lz_program *program)
     list_free(&program->constants);
     list_free(&program->symbols);
     list_free(&program->inputs);
+    list_free(&program->loops);
+    list_free(&program->functions);
     list_free(&program->outputs);
     free(program->slots);
     free(program);

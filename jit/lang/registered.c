@@ -79,18 +79,35 @@ lz_status lz_register_function_at(lz_site site, lz_context *context, const char 
 
 /* ---- Looking up ---- */
 
-static value registered_copy(machine *m, const registered_name *known)
+/* A loop looks a name up in every round, so a run copies each row once. */
+static const registered_row *row_copy(machine *m, const registered_name *known)
 {
-    size_t length = strlen(known->signature);
-    registered_row *copy = machine_allocate(m, 1, sizeof *copy + length + 1);
-    if (!copy)
-        return NO_VALUE;
-    const char *signature = memcpy(copy + 1, known->signature, length + 1);
-    if (!known->function)
-        return (value){VALUE_MODULE, .string = {signature, length}};
+    for (size_t i = 0; i < m->rows.count; i++) {
+        const registered_row *old = m->rows.items[i];
+        if (old->function == known->function && old->data == known->data &&
+            strcmp(old->row.signature, known->signature) == 0)
+            return old;
+    }
+    size_t size = strlen(known->signature) + 1;
+    registered_row *copy = malloc(sizeof *copy + size);
+    if (!copy || !list_push(&m->rows, copy)) {
+        free(copy);
+        report_memory(&m->report);
+        return NULL;
+    }
+    const char *signature = memcpy(copy + 1, known->signature, size);
     *copy = (registered_row){
         {.signature = signature, .call = invocation_run}, known->function, known->data};
-    return (value){VALUE_FUNCTION, .function = &copy->row};
+    return copy;
+}
+
+static value registered_copy(machine *m, const registered_name *known)
+{
+    const registered_row *copy = row_copy(m, known);
+    if (!copy)
+        return NO_VALUE;
+    return known->function ? (value){VALUE_FUNCTION, .function = &copy->row}
+                           : (value){VALUE_MODULE, .string = span_of(copy->row.signature)};
 }
 
 value machine_resolve(machine *m, span name, value built_in)

@@ -1,5 +1,9 @@
 /* The loop that runs a program's steps. program.h says what each does to the stack. */
+#include "jit/lang/control.h"
 #include "jit/lang/convert.h"
+#include "jit/lang/iterable.h"
+#include "jit/lang/journal.h"
+#include "jit/lang/sharing.h"
 
 /* Replaces the top `count` values, and returns the new top. */
 static value *stack_replace(value *top, size_t count, value result)
@@ -12,6 +16,8 @@ static value *stack_replace(value *top, size_t count, value result)
 static value *stack_unpack(machine *m, value *top, size_t count)
 {
     value all = *top;
+    if (all.kind >= VALUE_RANGE && all.kind <= VALUE_REVERSED)
+        all = iterable_gather(m, &all, VALUE_TUPLE);
     if (all.kind != VALUE_ARRAY && !value_is_sequence(&all))
         machine_fail(m, LZ_ERROR_PROGRAM, "%s cannot be unpacked", value_describe(&all));
     int64_t length = as_length(m, &all);
@@ -29,7 +35,31 @@ static value *stack_unpack(machine *m, value *top, size_t count)
 static value machine_keep_last(machine *m, value last)
 {
     m->last_place = m->where;
+    m->recalled = 0;
     return m->last = last;
+}
+
+static void step_store(machine *m, uint32_t name, value stored, bool in_place)
+{
+    if (!machine_is_fine(m))
+        return;
+    machine_keep_last(m, stored);
+    if (in_place)
+        machine_update(m, name, stored);
+    else
+        machine_store(m, name, stored);
+    if (m->watching)
+        m->watching->assigned(m->watching, m->program->symbols.items[name].name, &m->last);
+}
+
+/* NumPy's reductions give scalars, which an operator such as += rebinds instead of updating. */
+static bool augments_in_place(const machine *m, uint32_t name)
+{
+    const value *old = &m->variables[name];
+    if (old->kind == VALUE_PROVISIONAL)
+        old = old->items;
+    return m->control && (old->kind == VALUE_LIST ||
+                          (old->kind == VALUE_ARRAY && lz_rank(old->operand.as.array) > 0));
 }
 
 /* Returns the new top of the stack. */
@@ -67,38 +97,100 @@ static value *machine_step(machine *m, step_kind kind, uint32_t argument, value 
         return stack_replace(top, 2, machine_index(m, top - 1, top));
     case STEP_CALL:
     case STEP_UPDATE:
+        m->frame->waiting = top - argument - 1;
         other = machine_call(m, top - argument, argument, top + 1 - argument, kind == STEP_UPDATE);
         return stack_replace(top, argument + 1, other);
     case STEP_UNPACK:
         return stack_unpack(m, top, argument);
     case STEP_STORE:
-        m->variables[argument] = machine_keep_last(m, *top);
+    case STEP_STORE_UPDATED:
+        step_store(m, argument, *top, kind == STEP_STORE_UPDATED);
+        return top - 1;
+    case STEP_STORE_AUGMENTED:
+        step_store(m, argument, *top, augments_in_place(m, argument));
         return top - 1;
     case STEP_STORE_ITEM:
-        other = machine_assign(m, lz_assign_at, top, top - 1, top - 2);
-        m->variables[argument] = machine_keep_last(m, other);
+        step_store(m, argument, machine_assign(m, lz_assign_at, top, top - 1, top - 2), true);
         return top - 3;
+    case STEP_APPEND:
+        step_store(m, argument, machine_append(m, top, top - 1), true);
+        return top - 2;
     case STEP_FINISH:
         machine_keep_last(m, *top);
         return top - 1;
+    case STEP_RECALL:
+        m->recalled = argument == NO_SYMBOL ? 0 : argument + 1;
+        m->last = NO_VALUE;
+        break;
+    case STEP_NOT:
+        return stack_replace(top, 1, machine_not(m, top));
+    case STEP_IS_NONE:
+        return stack_replace(top, 1, value_of_operand(lz_operand_bool(top->kind == VALUE_NONE)));
     case STEP_DECLARE:
         machine_declare(m, &program->inputs.items[argument]);
+        break;
+    default:
         break;
     }
     return top;
 }
 
+flow steps_run(machine *m, uint32_t first, uint32_t end, value *top)
+{
+    const lz_program *program = m->program;
+    for (uint32_t i = first; i < end && machine_is_fine(m);) {
+        const step *next = &program->steps.items[i++];
+        flow ended = FLOW_ON;
+        m->where = next->where;
+        switch (next->kind) {
+        case STEP_JUMP:
+            i = next->argument;
+            break;
+        case STEP_JUMP_UNLESS:
+            i = machine_truth(m, top--) ? i : next->argument;
+            break;
+        case STEP_AND:
+        case STEP_OR:
+            if (machine_connect(m, i - 1, top))
+                i = next->argument;
+            else
+                top--;
+            break;
+        case STEP_FOR:
+        case STEP_WHILE:
+            ended = machine_loop(m, next->argument, next->kind == STEP_FOR ? top-- : NULL);
+            if (ended == FLOW_RETURN)
+                return ended;
+            i = ended == FLOW_BREAK ? program->loops.items[next->argument].after
+                                    : program->loops.items[next->argument].end;
+            break;
+        case STEP_BREAK:
+            return FLOW_BREAK;
+        case STEP_CONTINUE:
+            return FLOW_CONTINUE;
+        case STEP_DEFINE:
+            *top = machine_define(m, next->argument, top);
+            i = program->functions.items[next->argument].end;
+            break;
+        case STEP_RETURN:
+            machine_store(m, machine_result(m), *top);
+            return FLOW_RETURN;
+        default:
+            top = machine_step(m, next->kind, next->argument, top);
+        }
+    }
+    return machine_is_fine(m) ? FLOW_ON : FLOW_RETURN;
+}
+
 bool machine_run(machine *m)
 {
-    /* The first place stays empty, so that an empty stack has a top too. */
-    value *top = machine_allocate(m, m->program->stack_size + 1, sizeof *top);
-    for (size_t i = 0; i < m->program->steps.count && top && machine_is_fine(m); i++) {
-        const step *next = &m->program->steps.items[i];
-        m->where = next->where;
-        top = machine_step(m, next->kind, next->argument, top);
-        if (m->watching && (next->kind == STEP_STORE || next->kind == STEP_STORE_ITEM))
-            m->watching->assigned(m->watching, m->program->symbols.items[next->argument].name,
-                                  &m->last);
-    }
+    const lz_program *program = m->program;
+    activation whole = {.stack = machine_allocate(m, program->stack_size + 1, sizeof(value))};
+    m->frame = &whole;
+    if (program->loops.count + program->functions.count > 0)
+        control_start(m);
+    if (whole.stack)
+        steps_run(m, 0, (uint32_t)program->steps.count, whole.stack);
+    m->frame = NULL;
     return machine_is_fine(m);
 }

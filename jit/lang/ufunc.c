@@ -1,6 +1,7 @@
 #include "jit/lang/ufunc.h"
 
 #include "jit/lang/convert.h"
+#include "jit/lang/sharing.h"
 #include "jit/lang/types.h"
 
 #include <stdio.h>
@@ -64,7 +65,7 @@ static value result_store(machine *m, const value *arguments, const value *resul
     lz_array masked = result_mask(m, builtin_argument(m, arguments, "where"), cast, old);
     value stored = machine_array(m, lz_broadcast_to_at(machine_site(m), masked, lz_extents(old)));
     if (out->variable && machine_is_fine(m))
-        m->variables[out->variable - 1] = stored;
+        return machine_update(m, out->variable - 1, stored);
     return stored;
 }
 

@@ -1,5 +1,5 @@
 /* What an expression can be worth. Values are immutable and own nothing: what they point to lasts
- * as long as the program, or as the run. */
+ * as long as the program, or as the run, or as the round of a loop on the host (see carry.h). */
 #ifndef JIT_LANG_VALUE_H
 #define JIT_LANG_VALUE_H
 
@@ -20,8 +20,17 @@ typedef enum value_kind {
     VALUE_PLAIN_TYPE, /* Python's int, float and complex, which convert to plain numbers */
     VALUE_OPERATION,  /* a row of the op table */
     VALUE_FUNCTION,
-    VALUE_MODULE, /* its string is its members' prefix, without the dot */
-    VALUE_KEYWORD /* on the stack, just below a keyword argument; its string is the name */
+    VALUE_MODULE,    /* its string is its members' prefix, without the dot */
+    VALUE_VARYING,   /* a plain number that only the device knows: see varying.h */
+    VALUE_RANGE,     /* three items */
+    VALUE_ENUMERATE, /* the iterable and the start */
+    VALUE_ZIP,
+    VALUE_REVERSED,
+    VALUE_CLOSURE, /* made by def: the items are those of `closure_item`, then the defaults */
+    /* Only variables have the next two. */
+    VALUE_PROVISIONAL, /* two items: a value, and whether the loop that assigns it had a round */
+    VALUE_STALE,       /* reading it is refused, for the reason in its string */
+    VALUE_KEYWORD      /* on the stack, just below a keyword argument; its string is the name */
 } value_kind;
 
 /* Characters that need not be terminated. */
@@ -38,7 +47,10 @@ typedef struct value {
     unsigned in_numpy : 1; /* np, or reached through it: added functions do not hide its members */
     /* These two tell `out=` what it may write to. */
     unsigned is_new : 1;    /* an array just made, which nothing else refers to */
-    unsigned variable : 30; /* the symbol that it was just loaded from, plus one; else 0 */
+    unsigned variable : 28; /* the symbol that it was just loaded from, plus one; else 0 */
+    unsigned is_view : 1;   /* it would be only a view of its object */
+    unsigned has_room : 1;  /* a list whose items follow a `list_room` */
+    uint64_t object;        /* which array or list it would be in Python, or 0: see sharing.h */
     union {
         lz_operand operand; /* VALUE_NUMBER, VALUE_ARRAY */
         span string;
@@ -46,6 +58,10 @@ typedef struct value {
             const struct value *items;
             size_t count;
         };
+        struct {
+            lz_array array;            /* 0-d: bool, int64, float64 or complex128 */
+            const struct facts *facts; /* or NULL */
+        } varying;
         lz_dtype dtype;
         op_id op;
         struct {
@@ -57,7 +73,13 @@ typedef struct value {
 
 #define NO_VALUE ((value){.kind = VALUE_UNSET})
 
+/* Lets `append` lengthen a list in place, which no shorter list of the same items can see. */
+typedef struct list_room {
+    size_t used, capacity;
+} list_room;
+
 span span_of(const char *string);
+bool span_equal(span a, span b);
 bool span_is(span characters, const char *string);
 
 static inline value value_of_operand(lz_operand operand)
@@ -75,6 +97,20 @@ static inline bool value_is_sequence(const value *v)
 {
     return v->kind == VALUE_TUPLE || v->kind == VALUE_LIST;
 }
+
+static inline bool value_is_plain(const value *v)
+{
+    return v->kind == VALUE_NUMBER || v->kind == VALUE_VARYING;
+}
+
+/* Whether `items` and `count` are its parts. */
+bool value_has_items(const value *v);
+
+/* Its handle, or NULL. */
+lz_array *value_handle(value *v);
+
+/* Whether both are the same string, type, built-in or constant. False for all other kinds. */
+bool value_equal(const value *a, const value *b);
 
 /* For messages: "a float", "an array", "None". */
 const char *value_describe(const value *v);

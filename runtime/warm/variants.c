@@ -28,6 +28,7 @@ typedef struct collector {
     hash_set descriptions, foreigns;
     bool first_only, accepted;
     bool prepares;          /* foreign calls, whose code is for one size */
+    bool is_searching;      /* past the typical sizes */
     search_finding finding; /* of the rehearsal in progress */
     bool too_large;         /* likewise */
     error *failure;         /* that ends the search */
@@ -87,7 +88,7 @@ static size_t guesses_set(const collector *self, const int64_t *point)
     if (!g)
         return 0;
     size_t taken = g->guesses.taken;
-    g->guesses = (guesses){0};
+    g->guesses = (guesses){.is_brief = point && self->is_searching};
     for (size_t i = self->open.first_guess; point && i < self->open.space.count; i++)
         g->guesses.values[i - self->open.first_guess] = point[i] + 1;
     graph_unlock(g);
@@ -148,6 +149,7 @@ static void graph_search(collector *self)
     self->prepares = false;
     size_t guessed = guesses_set(self, NULL);
     unknowns_add_guesses(&self->open, self->accepted || space->count == 0 ? guessed : GUESS_COUNT);
+    self->is_searching = true;
     space->probe = point_probe;
     space->data = self;
     if (!over && space->count > 0 && !search_run(space) && !self->failure)

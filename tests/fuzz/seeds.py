@@ -97,6 +97,7 @@ def language(thorough):
     yield from re.split(r"\n(?=lz\.graph)", (DATA / "recording-format-1.lz").read_text())
     yield from dict.fromkeys(calls(thorough))
     yield "convert_color(t, 'rgb', 'hsv'); convolve_separable(x, v, v); iir(x, v, v)"
+    yield from (DATA / "loops.lz").read_text().split("\n\n")
     if thorough:
         yield from tested_programs()
 
@@ -141,6 +142,7 @@ def words_of(text):
 
 def language_words():
     marks = ["...", "**", "//", "<<", "+=", ":", "::-1", ", ", "; ", "\\\n", "\r\n", '"""', "np."]
+    marks += [":\n    ", "\n    ", "\n\t", "for i in range(9):", " if ", " else ", ".append("]
     pages = [(ROOT / "docs" / f"{name}.md").read_text() for name in ["language", "operations"]]
     calls = re.findall(r"lz\.\w+|\w+=", manual())
     return sorted({*marks, *calls, *words_of(" ".join(re.findall(r"`.*?`", "".join(pages))))})

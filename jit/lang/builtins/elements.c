@@ -3,6 +3,7 @@
 #include "jit/lang/convert.h"
 #include "jit/lang/types.h"
 #include "jit/lang/ufunc.h"
+#include "jit/lang/varying.h"
 #include "jit/ops/axes.h"
 #include "jit/ops/elementwise.h"
 
@@ -96,6 +97,8 @@ static value call_copy(machine *m, const value *a)
 static value call_part(machine *m, const value *a)
 {
     op_id op = m->function->op;
+    value known = machine_settle(m, a);
+    a = &known;
     if (a->kind != VALUE_NUMBER)
         return machine_operation(m, op, a);
     if (a->operand.kind == LZ_OPERAND_COMPLEX || a->operand.kind == LZ_OPERAND_FLOAT)
