@@ -8,6 +8,7 @@ Graph number N is always the same program on the same data, so `--seed N --count
 """
 
 import argparse
+import itertools
 import multiprocessing
 import queue
 import sys
@@ -17,6 +18,7 @@ from pathlib import Path
 
 import numpy as np
 from graph_cuts import cut_fault
+from graph_loops import loop
 from graph_maker import make_graph
 from graph_model import Graph, UnfitError, difference
 from graph_moves import MOVES
@@ -27,6 +29,13 @@ SECONDS_FOR_ONE_GRAPH = 300
 
 def random_graph(seed):
     return make_graph(seed, MOVES)
+
+
+def loop_graph(seed):
+    """A graph with at least one loop."""
+    moves = MOVES | {loop: sum(MOVES.values()) // 2}
+    graphs = (make_graph(seed * 1000 + attempt, moves) for attempt in itertools.count())
+    return next(graph for graph in graphs if any("\n" in step.text for step in graph.steps))
 
 
 def judge(context, graph):
@@ -148,6 +157,7 @@ def parse_arguments():
     parser.add_argument("--kernel-form", choices=("cpu", "gpu"))
     parser.add_argument("--cache-dir", help="default: no disk cache")
     parser.add_argument("--failures", type=Path, help="a folder to save failing graphs in")
+    parser.add_argument("--loops", action="store_true", help="in every graph, not one in four")
     parser.add_argument("--no-shrink", action="store_true")
     return parser.parse_args()
 
@@ -159,7 +169,8 @@ def run_graphs(arguments, options):
         idle.put(Worker(options))
 
     def run_one(seed):
-        graph, worker = random_graph(seed), idle.get()
+        make = loop_graph if arguments.loops or seed % 4 == 3 else random_graph
+        graph, worker = make(seed), idle.get()
         try:
             fault, launches = worker.judge(graph)
             if fault and not arguments.no_shrink:

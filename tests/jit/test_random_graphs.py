@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from graph_cuts import cut_fault, elementwise_graph
 from graph_model import Graph, Rule, Step, Value, difference
-from random_graphs import describe, judge, random_graph, shrink
+from random_graphs import describe, judge, loop_graph, random_graph, shrink
 
 BATCH = 36
 SEEDS = [pytest.param(k, marks=[pytest.mark.long] * (k % BATCH >= 6)) for k in range(2 * BATCH)]
@@ -16,6 +16,15 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_random_graph_agrees_with_numpy(contexts, seed):
     graph = random_graph(seed)
     fault, _ = judge(contexts(kernel_form="cpu" if seed < BATCH else "gpu"), graph)
+    assert fault is None, describe(seed, graph, fault)
+
+
+@pytest.mark.parametrize(
+    "seed", [pytest.param(k, marks=[pytest.mark.long] * (k > 1)) for k in range(16)]
+)
+def test_a_random_graph_with_loops_agrees_with_numpy(contexts, seed):
+    graph = loop_graph(seed)
+    fault, _ = judge(contexts(kernel_form=("cpu", "gpu")[seed % 2]), graph)
     assert fault is None, describe(seed, graph, fault)
 
 
