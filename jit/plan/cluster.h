@@ -38,7 +38,7 @@ typedef struct value {
     uint32_t place;    /* in the cluster's order, plus one */
     uint16_t stage;
     uint8_t reserved_bytes;            /* of arguments, in case a demand is met by a load */
-    bool rare;                         /* a demand that only the borders of updates use */
+    bool rare;                         /* a demand, or a selected position, that only borders use */
     bool scattered, staged, of_scan;   /* as in an instruction */
     uint8_t versions, strand, strands; /* likewise */
 } value;
@@ -89,6 +89,7 @@ typedef struct cluster {
     bool partial;      /* it stores partial results */
     bool serial;   /* a loop directly inside space 0 must be serial, as deeper ones always are */
     bool rare;     /* the demand being met is rare, and so are those that it makes */
+    bool selects;  /* it has a rare selected position */
     bool unrolled; /* it demands some arrays in several parts: see pieces.c */
     uint32_t join; /* plus one: the latest entry whose pieces it stores */
 

@@ -154,10 +154,11 @@ static bool store_where_demanded(planner *p, uint32_t index, uint32_t cluster_id
         }
     }
     instances -= demands_excused(p, e, cluster_id);
-    /* A kernel that needs only the entry's borders can compute the rest beside its own work, and
-     * one that needs it piece by piece can store it so. */
+    /* A kernel that needs only the entry's borders can compute the rest beside its own work, as it
+     * can all of a cheap update. One that needs it piece by piece can store it so. */
     if (covering == 0)
-        return instances <= (join_for_sibling(p, d, e) != 0) &&
+        return (instances <= (join_for_sibling(p, d, e) != 0) ||
+                (e->kind == IR_UPDATE && repeating_is_cheap(e, instances + 1))) &&
                store_as_sibling(p, index, cluster_id);
     if (!repeating_is_cheap(e, instances))
         return false;

@@ -64,7 +64,7 @@ static lz_shape piece_shifts(const entry *entries, const entry *update)
         e = &entries[e->operands[0]];
     while (entry_is_view(e) && !e->stored && e->cost <= CHEAP_PIECE)
         e = &entries[e->operands[0]];
-    return e->stored || e->free ? (lz_shape){0} : shifts;
+    return (e->stored && !e->wanted) || e->free ? (lz_shape){0} : shifts;
 }
 
 /* ---- For the survey ---- */

@@ -117,6 +117,8 @@ bool lower_frame(planner *p, uint32_t cluster_id, uint32_t index);
 
 value_id update_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place);
 
+/* ---- repeats.c ---- */
+
 /* How many of the demands for an entry, from one cluster or for NO_ENTRY from all, add next to
  * nothing to the work. */
 int64_t demands_excused(const planner *p, const entry *e, uint32_t cluster_id);

@@ -211,15 +211,18 @@ value_id position_bound(cluster *d, value_id position, int64_t extent, boundary 
     return value_within(d, position_extreme(d, OP_MINIMUM, phase, mirrored), 0, extent - 1);
 }
 
-value_id position_select(cluster *d, value_id condition, value_id chosen, value_id otherwise)
+value_id position_select(cluster *d, value_id condition, value_id chosen, value_id otherwise,
+                         bool rare)
 {
     const value *a = cluster_value(d, chosen), *b = cluster_value(d, otherwise);
     value model = {.kind = INSTRUCTION_APPLY,
                    .op = OP_WHERE,
                    .operand_count = 3,
                    .operands = {condition, chosen, otherwise},
+                   .rare = rare,
                    .low = least(a->low, b->low),
                    .high = greatest(a->high, b->high)};
+    d->selects |= rare;
     return chosen == otherwise ? chosen : position_affine(d, atom_add(d, model), 1, 0);
 }
 

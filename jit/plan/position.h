@@ -40,8 +40,10 @@ value_id position_quotient(cluster *d, value_id position, int64_t by);
 /* Brought into 0 to extent - 1. */
 value_id position_bound(cluster *d, value_id position, int64_t extent, boundary mode);
 
-/* The first position where the condition holds, and otherwise the second. */
-value_id position_select(cluster *d, value_id condition, value_id chosen, value_id otherwise);
+/* The first position where the condition holds, and otherwise the second. It is `rare` if
+ * that is only on a border. */
+value_id position_select(cluster *d, value_id condition, value_id chosen, value_id otherwise,
+                         bool rare);
 
 /* An integer value of a kernel as a position, clamped to 0 to extent - 1. */
 value_id position_of_data(cluster *d, value_id data, lz_dtype dtype, int64_t extent);

@@ -3,13 +3,11 @@
  * A new value that reads the base, as in p[0] = -p[1], would double the demands with each update of
  * a chain. Inside the region the base's own element is not needed, so one demand at a selected
  * position serves both. */
-#include "jit/base/numbers.h"
 #include "jit/plan/planner.h"
 #include "jit/plan/position.h"
 
 enum {
-    PATH_LENGTH = 6,
-    RARE_BUDGET = 320 /* the cost of all the copies of a value that only borders repeat */
+    PATH_LENGTH = 6
 };
 
 /* Entries from a new value down to a view of the base, each an operand of the one before. */
@@ -107,9 +105,10 @@ static value_id base_demand(planner *p, uint32_t cluster_id, const entry *e,
     location written = location_map(d, &operand_of(p, e, 1)->shape, &test->nearest, &e->shape,
                                     e->instruction->as.map);
     for (int axis = 0; axis < e->shape.rank; axis++)
-        read.at[axis] = read.at[axis] == written.at[axis]
-                            ? place->at[axis]
-                            : position_select(d, test->inside, read.at[axis], place->at[axis]);
+        read.at[axis] =
+            read.at[axis] == written.at[axis]
+                ? place->at[axis]
+                : position_select(d, test->inside, read.at[axis], place->at[axis], e->border);
     return lower_demand(p, cluster_id, e->operands[0], &read);
 }
 
@@ -165,31 +164,4 @@ value_id update_lower(planner *p, uint32_t cluster_id, const entry *e, const loc
     choices[2] = lower_demand(p, cluster_id, e->operands[0], place);
     d->size++;
     return cluster_apply(d, OP_WHERE, e->dtype, 3, choices);
-}
-
-int64_t demands_excused(const planner *p, const entry *e, uint32_t cluster_id)
-{
-    int64_t count = 0, rare = 0, parts = 0;
-    double wholes = 0; /* that the parts add up to */
-    EACH_DEMAND(p, e, i)
-    {
-        const demand *asked = &p->demands.items[i];
-        const cluster *d = p->clusters.items[asked->cluster];
-        const value *v = cluster_value(d, asked->value);
-        if (cluster_id != NO_ENTRY && asked->cluster != cluster_id)
-            continue;
-        count++;
-        rare += v->rare;
-        if (!v->rare && join_takes_parts(d, e)) {
-            parts++;
-            wholes += (double)least(cluster_count(d, v->axes), e->size);
-        }
-    }
-    /* The update that ends a join has answered for the others. */
-    if (e->joined && !e->ends_join)
-        return count;
-    if (e->reduced)
-        return 0;
-    int64_t passes = (int64_t)((wholes + (double)e->size - 1) / (double)e->size);
-    return (count * e->cost > RARE_BUDGET ? 0 : rare) + parts - passes;
 }

@@ -56,6 +56,12 @@ def test_columns_are_woven_into_whole_vectors(both_forms, dtype, shape):
     both_forms.check(program, {"x": sample(dtype, shape)}, launches=1)
 
 
+def test_windows_of_a_padded_array(cx):
+    windows = ", ".join(f"g[{i + 1}:{i + 34}, {j + 1}:{j + 71}]" for i, j in PLANE)
+    program = f"g = pad(x, 1); y = stack([{windows}], axis=-1)"
+    cx.check(program, {"x": sample("float32", (33, 70))}, launches=1)
+
+
 def test_a_write_after_costly_pieces_stores_them_first(cx):
     program = flow(PLANE) + "f[1, :, 0] = f[3, :, 0]; f[2, 0] = 0; y = f"
     cx.check(program, {"f": sample("float32", (9, 70, 131))}, ["y"], launches=2)

@@ -39,6 +39,16 @@ def test_fields_that_read_each_others_boundaries(cx):
     cx.check(program, grids(), launches=1, tolerance=0)
 
 
+def test_fields_with_different_boundaries_share_their_work(cx):
+    shared = "g = exp(p * q) * sin(p) + sqrt(q); p = g * p; q = g * q"
+    cx.check(f"{shared}; {COPIED}; q[0] = -q[1]; y = p; y2 = q", grids(), launches=1)
+
+
+def test_a_field_that_reads_the_neighbours_in_another(cx):
+    program = "q[1:] -= p[1:] - p[:-1]; p[:-1] -= q[1:] - q[:-1]; y = p; y2 = q"
+    cx.check(program, grids(), launches=1, tolerance=0)
+
+
 def test_each_round_is_one_launch(cx):
     program = f"{SWEEP.format('p')}; {COPIED}; " * 12 + "y = p"
     assert cx.check(program, grids(), launches=12, tolerance=0).launches > 1
