@@ -1,6 +1,7 @@
 #include "jit/graph/capture.h"
 
 #include "jit/graph/holds.h"
+#include "jit/graph/invariants.h"
 #include "jit/graph/nodes.h"
 #include "jit/graph/orders.h"
 #include "jit/graph/outputs.h"
@@ -46,6 +47,7 @@ static bool capture_append(capture *t, node *n)
     t->depths_changed |= n->depth != depth;
     n->depth = depth;
     t->layered |= n->layer >= CHAIN_LAYERS;
+    t->repeats |= n->layer > 0 && node_repeats_dearly(n);
     t->held_count += n->holds > 0 && n->operand_count > 0;
 
     uint64_t *word = t->key.items + t->key.count;
@@ -143,7 +145,7 @@ __attribute__((flatten)) static bool capture_walk(capture *t, node *output)
 static bool capture_fill(capture *t, size_t count, node *const *outputs)
 {
     t->serial++;
-    t->depths_changed = t->layered = false;
+    t->depths_changed = t->layered = t->repeats = false;
     t->items.count = t->key.count = t->results.count = t->held_count = t->first_order = 0;
     /* The planner starts from the end of the capture. The largest outputs go first, because they
      * can be stored from inside the loop of a reduction, and not the other way round. */
@@ -168,7 +170,7 @@ bool capture_record(capture *t, size_t count, node *const *outputs)
 {
     if (!capture_fill(t, count, outputs) || (t->depths_changed && !capture_fill(t, count, outputs)))
         return false;
-    if ((t->held_count > 0 || t->layered) &&
+    if ((t->held_count > 0 || t->layered || t->repeats) &&
         (!list_reserve(&t->beneath, t->items.count) ||
          (holds_review(t) && !capture_fill(t, count, outputs))))
         return false;

@@ -27,6 +27,8 @@ typedef struct beneath {
     int64_t reach;  /* the most elements in any buffer, sequence or opaque result */
     int64_t costly; /* the elements of a result that is dear to repeat and cheap to store, or 0 */
     uint8_t passes; /* the most evaluations that have computed any part and thrown it away */
+    int64_t dear;   /* the most elements in any work that repeats: see invariants.h */
+    bool reread;    /* new work reads it */
 } beneath;
 
 /* Zero is empty. Recording again reuses the memory. */
@@ -42,6 +44,7 @@ typedef struct capture {
     uint64_t serial;       /* counts recordings */
     bool depths_changed;
     bool layered; /* some of its work was built up by several evaluations */
+    bool repeats; /* some is dear, and has been done before */
 } capture;
 
 /* Whether evaluating the node has anything to do. */

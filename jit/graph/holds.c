@@ -1,6 +1,7 @@
 #include "jit/graph/holds.h"
 
 #include "jit/base/numbers.h"
+#include "jit/graph/invariants.h"
 #include "jit/ir/order.h"
 
 enum {
@@ -31,10 +32,11 @@ static beneath item_beneath(const captured *item, const beneath *entries)
 {
     const node *n = item->source;
     int64_t size = shape_size(&n->shape);
-    beneath found = {.passes = n->passes};
+    beneath found = {.passes = n->passes, .dear = node_repeats_dearly(n) ? size : 0};
     for (int i = 0; i < n->operand_count; i++) {
         const beneath *operand = &entries[item->operands[i]];
         found.reach = greatest(found.reach, operand->reach);
+        found.dear = greatest(found.dear, operand->dear);
         found.passes = (uint8_t)greatest(found.passes, operand->passes);
         if (operand->costly >= size)
             found.costly = operand->costly;
@@ -52,7 +54,7 @@ static beneath item_beneath(const captured *item, const beneath *entries)
     return found;
 }
 
-static void node_promote(node *n)
+void node_promote(node *n)
 {
     n->promoted = true;
     n->pins++;
@@ -96,7 +98,7 @@ bool holds_review(capture *t)
         if (n->pins > 0 && n->operand_count > 0)
             *found = (beneath){.reach = greatest(found->reach, shape_size(&n->shape))};
     }
-    return changed;
+    return (t->repeats && invariants_promote(t)) || changed;
 }
 
 static uint8_t item_layer(const capture *t, const captured *item)

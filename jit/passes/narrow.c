@@ -31,7 +31,7 @@ static const ir_instruction *gather_narrow(ir_builder *b, const ir_instruction *
         b, (ir_instruction){IR_GATHER, .axes = in->axes, IR_OPERANDS(in->operands[0], narrow)});
 }
 
-/* Whether a check has several gathers, directly or through one view. */
+/* Whether a check has several gathers, directly or through one view, or may serve many rounds. */
 static bool positions_are_shared(const ir_function *f, bool *seen)
 {
     for (size_t i = 0; i < f->instructions.count; i++) {
@@ -39,7 +39,7 @@ static bool positions_are_shared(const ir_function *f, bool *seen)
             continue;
         const ir_instruction *given = ir_at(f, i)->operands[1];
         uint32_t check = (is_view(given) ? given->operands[0] : given)->position;
-        if (seen[check])
+        if (seen[check] || ir_has(f, IR_LOOP))
             return true;
         seen[check] = true;
     }

@@ -123,7 +123,7 @@ static bool rows_stream(const planner *p, const entry *e)
     const entry *terms = operand_of(p, e, 0);
     int last = terms->shape.rank - 1;
     return e->axes >> last & 1 && terms->size >= STREAMED_SIZE &&
-           (terms->stored || terms->footprint >= terms->size) &&
+           (terms->stored || terms->bulk == terms->size) &&
            terms->shape.extents[last] * (int64_t)lz_dtype_size(terms->dtype) >= STREAMED_ROW_BYTES;
 }
 

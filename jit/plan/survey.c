@@ -98,8 +98,11 @@ static void entry_measure(const entry_list *list, entry *e)
             e->reduced = true;
     }
     e->fused_footprint = entry_is_given(e) ? e->size : 0;
+    e->bulk = viewed || elementwise || e->kind == IR_IOTA ? 0 : e->size;
     for (int i = 0; i < count; i++) {
         const entry *operand = &entries[operands[i]];
+        e->bulk =
+            greatest(e->bulk, least(operand->stored ? operand->size : operand->bulk, e->size));
         e->fused_footprint = greatest(e->fused_footprint,
                                       operand->stored ? operand->size : operand->fused_footprint);
     }

@@ -44,6 +44,7 @@ typedef struct entry {
     int64_t cost;      /* of computing one element from what will be stored anyway */
     int64_t footprint; /* the largest array that it reads */
     int64_t fused_footprint; /* the same, if no reduction or scan beneath it is stored */
+    int64_t bulk;            /* its size, less what is only broadcast or computed from positions */
 
     /* For the fusion pass. */
     uint8_t cut;          /* cut_reason: why a reshape of it is stored */

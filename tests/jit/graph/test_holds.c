@@ -59,6 +59,18 @@ TEST(named_temporaries_fuse_until_their_work_is_repeated)
     assert_int_equal(stored_by(y), 1);
 }
 
+TEST(a_gathered_invariant_is_stored_by_its_second_reader)
+{
+    lz_array k = lz_arange(cx, LZ_INT64, MANY), plain = lz_sin(k);
+    lz_array gathered = lz_mul(lz_take(plain, lz_remainder(lz_mul(k, 7), MANY)), 2);
+    lz_array first = lz_add(gathered, plain);
+    assert_int_equal(stored_by(first), 1);
+    count_pass(first);
+    assert_int_equal(stored_by(lz_negative(lz_index(gathered, LZ_SLICE(0, 9)))), 1);
+    assert_int_equal(stored_by(lz_negative(plain)), 1);
+    assert_int_equal(stored_by(lz_sub(gathered, plain)), 2);
+}
+
 TEST(small_reductions_and_sorts_are_stored_at_once)
 {
     lz_array x = placeholder(LZ_FLOAT32, LZ_SHAPE(MANY));
@@ -182,6 +194,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITHOUT_DEVICE(a_held_handle_outlives_scopes_and_carries_errors),
         WITHOUT_DEVICE(named_temporaries_fuse_until_their_work_is_repeated),
+        WITHOUT_DEVICE(a_gathered_invariant_is_stored_by_its_second_reader),
         WITHOUT_DEVICE(small_reductions_and_sorts_are_stored_at_once),
         WITHOUT_DEVICE(a_product_that_sums_many_terms_is_stored_at_once),
         WITHOUT_DEVICE(all_pairs_are_stored_only_after_several_repeats),
