@@ -52,7 +52,8 @@ static void guard_emit(writer *w, int id)
     snippet at = value_name(w, guard->operands[0], width),
             count = value_name(w, guard->operands[1], 1);
     if (width > 1)
-        line(w, "if (any(%s < 0 || %s >= %s)) break;", at.text, at.text, count.text);
+        line(w, "if (%s(%s | (%s - 1 - %s)) < 0) break;", union_helper(w).text, at.text, count.text,
+             at.text);
     else
         line(w, "if (%s < 0 || %s + %d >= %s) break;", at.text, at.text,
              position->linear ? (w->k->width - 1) * w->k->spaces[0].spread : 0, count.text);

@@ -13,12 +13,34 @@ enum {
     FAR_BYTES = 2048
 };
 
-static snippet vector_load(lz_dtype dtype, int width, const char *address)
+/* PoCL builds vloadn from pairs of elements, and its compiler may then do the arithmetic that
+ * follows in pairs too. */
+snippet unaligned_vector(writer *w, lz_dtype dtype, const char *address)
 {
-    if (dtype_is_complex(dtype))
-        return snippet_of("vload%d(0, (global const %s *)(%s))", 2 * width,
-                          storage_type(dtype_real(dtype), 1), address);
-    return snippet_of("vload%d(0, %s)", width, address);
+    snippet name = helper_name("unaligned", dtype, w->k->width);
+    if (helper_is_new(w, name.text))
+        text_print(&w->helpers,
+                   "typedef struct __attribute__((packed)) {\n    %s lanes;\n} %s;\n\n",
+                   storage_type(dtype, w->k->width), name.text);
+    return snippet_of("((global %s *)(%s))->lanes", name.text, address);
+}
+
+/* Unlike PoCL's `any`, it has no branches. */
+snippet union_helper(writer *w)
+{
+    lz_dtype dtype = kernel_index_type(w->k);
+    snippet name = helper_name("union", dtype, w->k->width), whole = snippet_of("bits");
+    if (!helper_is_new(w, name.text))
+        return name;
+    text_print(&w->helpers, "static inline %s %s(%s bits)\n{\n", index_type(w, 1), name.text,
+               index_type(w, w->k->width));
+    for (int width = w->k->width / 2; width > 0; width /= 2) {
+        text_print(&w->helpers, "    const %s by%d = %s.lo | %s.hi;\n", index_type(w, width), width,
+                   whole.text, whole.text);
+        whole = snippet_of("by%d", width);
+    }
+    text_print(&w->helpers, "    return %s;\n}\n\n", whole.text);
+    return name;
 }
 
 static snippet gather_helper(writer *w, lz_dtype dtype)
@@ -63,14 +85,15 @@ static snippet run_helper(writer *w, lz_dtype dtype)
     int width = w->k->width;
     const char *index = index_type(w, width);
     snippet gather = gather_helper(w, dtype), name = helper_name("load_run", dtype, width);
+    snippet any = union_helper(w), whole = unaligned_vector(w, dtype, "from + at.s0");
     if (helper_is_new(w, name.text))
         text_print(&w->helpers,
                    "static inline %s %s(global const %s *from, %s at)\n{\n"
-                   "    if (all(at - at.s0 == %s))\n        return %s;\n"
-                   "    if (all(at == at.s0))\n        return %s;\n"
+                   "    if (%s(at - at.s0 - %s) == 0)\n        return %s;\n"
+                   "    if (%s(at - at.s0) == 0)\n        return %s;\n"
                    "    return %s(from, at);\n}\n\n",
-                   storage_type(dtype, width), name.text, storage_type(dtype, 1), index,
-                   ramp_of(index, width, 1).text, vector_load(dtype, width, "from + at.s0").text,
+                   storage_type(dtype, width), name.text, storage_type(dtype, 1), index, any.text,
+                   ramp_of(index, width, 1).text, whole.text, any.text,
                    splat_of("from[at.s0]", dtype == LZ_FLOAT16 ? LZ_UINT16 : dtype, width).text,
                    gather.text);
     return name;
@@ -86,13 +109,14 @@ static snippet stride_helper(writer *w, lz_dtype dtype, int stride)
         stride < 0 ? "load_reversed" : snippet_of("load_every%d", stride).text, dtype, width);
     if (!helper_is_new(w, name.text))
         return name;
+    unaligned_vector(w, dtype, ""); /* its type comes before this function */
     text_print(&w->helpers, "static inline %s %s(global const %s *from)\n{\n", vector, name.text,
                storage_type(dtype, 1));
     for (int piece = 0; piece < pieces; piece++)
         text_print(
             &w->helpers, "    const %s piece%d = %s;\n", vector, piece,
-            vector_load(dtype, width,
-                        snippet_of("from + %d", piece + 1 < pieces ? piece * width : last).text)
+            unaligned_vector(
+                w, dtype, snippet_of("from + %d", piece + 1 < pieces ? piece * width : last).text)
                 .text);
     text_print(&w->helpers, "    return (%s)(", vector);
     for (int lane = 0; lane < width; lane++) {
@@ -145,7 +169,7 @@ static snippet cpu_load(writer *w, const instruction *in, const char *from, cons
     if (in->streaming && stride > 0)
         load_prefetch(w, in, start.text, stride);
     snippet whole =
-        stride == 1 ? vector_load(in->dtype, width, start.text)
+        stride == 1 ? unaligned_vector(w, in->dtype, start.text)
                     : snippet_of("%s(%s)", stride_helper(w, in->dtype, stride).text, start.text);
     if (w->k->spaces[space].exact || w->lanes == FULL)
         return whole;

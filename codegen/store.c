@@ -61,10 +61,7 @@ static snippet vector_store(writer *w, const instruction *in, const char *value,
     }
     if (in->aligned || (in->strands > 0 && w->k->gpu_form))
         return snippet_of("*%s = %s", whole.text, value);
-    if (dtype_is_complex(in->dtype))
-        to = snippet_of("(global %s *)(%s)", storage_type(dtype_real(in->dtype), 1), to.text);
-    return snippet_of("vstore%d(%s, 0, %s)", dtype_is_complex(in->dtype) ? 2 * width : width, value,
-                      to.text);
+    return snippet_of("%s = %s", unaligned_vector(w, in->dtype, to.text).text, value);
 }
 
 static snippet partial_store(writer *w, const instruction *in, const char *value, bool rare)

@@ -101,6 +101,12 @@ void store_emit(writer *w, int id);
 void check_emit(writer *w, int id);
 void prefetch_emit(writer *w, const char *address);
 
+/* The vector at any element's address, to read or to assign. */
+snippet unaligned_vector(writer *w, lz_dtype dtype, const char *address);
+
+/* The function from a vector of indices to the "or" of its lanes. */
+snippet union_helper(writer *w);
+
 /* The distance in memory from one lane of a linear address to the next. */
 snippet lane_distance(const writer *w, const instruction *address);
 
