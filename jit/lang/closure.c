@@ -6,6 +6,10 @@
 
 #include <string.h>
 
+enum {
+    NAMED_DEPTH = 6 /* of calls and loops */
+};
+
 /* The first items of a closure, which are integers. */
 enum closure_item {
     CLOSURE_FUNCTION,
@@ -104,6 +108,19 @@ static void locals_swap(machine *m, const program_function *f, value *values, va
     }
 }
 
+/* Only the outermost calls are named, so that a recursion does not repeat itself. */
+static void failure_name_call(machine *m, place called)
+{
+    char spelling[PLACE_MAX_SPELLING];
+    error *inner = m->report.failure;
+    if (m->depth > NAMED_DEPTH || error_status(inner) == LZ_ERROR_MEMORY)
+        return;
+    place_spell(&(source){0}, called, spelling);
+    m->report.failure =
+        error_new(error_status(inner), "%s\n    called from %s", error_message(inner), spelling);
+    error_release(inner);
+}
+
 /* The loops around the call have no need to know of its locals, or of its result, so those are
  * marked as if they did. */
 static value frame_run(machine *m, const program_function *f, activation *own,
@@ -128,6 +145,8 @@ static value frame_run(machine *m, const program_function *f, activation *own,
     value result = m->variables[machine_result(m)];
     m->variables[machine_result(m)] = NO_VALUE;
     c->marks[machine_result(m)] = result_marks;
+    if (!machine_is_fine(m))
+        failure_name_call(m, called);
     m->where = called;
     m->last_place = last_place;
     m->last = last;

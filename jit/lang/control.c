@@ -40,6 +40,11 @@ void control_start(machine *m)
         m->control = self;
 }
 
+static uint64_t budget_of(const control *self, uint64_t usual)
+{
+    return self->is_brief ? usual / 32 : usual;
+}
+
 bool control_count(machine *m)
 {
     control *self = m->control;
@@ -51,9 +56,10 @@ bool control_count(machine *m)
         machine_fail(m, LZ_ERROR_LIMIT,
                      "the program has more rounds and calls than the work_limit of %" PRIu64,
                      self->work_limit);
-    else if (self->plan_only && self->rounds > REHEARSED_CALLS)
-        machine_fail(m, LZ_ERROR_LIMIT, "a context that only plans follows at most %d calls",
-                     REHEARSED_CALLS);
+    else if (self->plan_only && self->rounds > budget_of(self, REHEARSED_CALLS))
+        machine_fail(m, LZ_ERROR_LIMIT,
+                     "a context that only plans follows at most %" PRIu64 " calls",
+                     budget_of(self, REHEARSED_CALLS));
     return machine_is_fine(m);
 }
 
@@ -114,7 +120,8 @@ bool control_has_seen_enough(machine *m, uint64_t earlier)
     if (self->is_brief &&
         m->loop->round >= (m->loop->steps->is_literal ? WRITTEN_ROUNDS : GUESSED_ROUNDS))
         return true;
-    bool is_long = self->rounds >= REHEARSED_ROUNDS || m->objects >= REHEARSED_OBJECTS;
+    bool is_long = self->rounds >= budget_of(self, REHEARSED_ROUNDS) ||
+                   m->objects >= budget_of(self, REHEARSED_OBJECTS);
     return is_long && guess_take(m, NULL, &unused);
 }
 

@@ -1,5 +1,6 @@
 /* Calls: matching arguments to the parameters in a built-in's signature. */
 #include "jit/lang/builtin.h"
+#include "jit/lang/control.h"
 #include "jit/lang/convert.h"
 #include "jit/lang/lexer.h"
 #include "jit/lang/nearest.h"
@@ -187,6 +188,13 @@ static bool defaults_check(machine *m, const value *bound)
     return machine_is_fine(m);
 }
 
+/* Whether a kernel checks its indices. */
+static bool builtin_may_fault(const builtin *row)
+{
+    span name = builtin_name(row);
+    return words_include("take take_along_axis scatter scatter_add", name.bytes, name.length);
+}
+
 static value function_call(machine *m, const value *function, size_t count, const value *arguments)
 {
     value bound[MAX_PARAMETERS] = {{.kind = VALUE_UNSET}};
@@ -196,6 +204,8 @@ static value function_call(machine *m, const value *function, size_t count, cons
     parameters_read(&list, m->function->signature);
     bool ready = arguments_bind(m, function->receiver, count, arguments, bound) &&
                  (m->function->call == invocation_run || defaults_check(m, bound));
+    if (m->control && m->control->speculates && builtin_may_fault(m->function))
+        control_abandon(m);
     value result = ready ? m->function->call(m, bound) : NO_VALUE;
     if (m->control && result.kind == VALUE_ARRAY && builtin_gives_view(m->function))
         result = value_as_view(result, bound);

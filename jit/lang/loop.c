@@ -6,8 +6,9 @@
 #include "jit/lang/varying.h"
 
 enum {
-    UNROLLED_ROUNDS = 4, /* a loop that the text makes this short fuses with what is around it */
-    SHORT_ROUNDS = 16,   /* on the host, one this short needs no scope for each round */
+    UNROLLED_ROUNDS = 4,  /* a loop that the text makes this short fuses with what is around it */
+    UNROLLED_STEPS = 800, /* and so does a small sum, up to this size */
+    SHORT_ROUNDS = 16,    /* on the host, one this short needs no scope for each round */
     MOST_LOOSE_ROUNDS = 1024, /* without such scopes, in one scope or in one traced body */
     MOST_PEELED = 3,
     MOST_REFUSALS = 8 /* in a row, after which a loop is no longer traced */
@@ -105,9 +106,27 @@ static flow rounds_run(machine *m, running_loop *loop)
                                              : rounds_run_scoped(m, loop);
 }
 
+/* The terms of a small sum, such as the taps of a filter, fuse best when they are written out. A
+ * recurrence, and a body that is the same in every round, are better as a loop. */
+static bool is_short_sum(const machine *m, const running_loop *loop)
+{
+    const step *steps = m->program->steps.items;
+    uint32_t body = loop->steps->body, end = loop->steps->end;
+    if (rounds_left(loop) > SHORT_ROUNDS || rounds_left(loop) * (end - body) > UNROLLED_STEPS)
+        return false;
+    bool uses_item = steps[body].kind != STEP_STORE;
+    for (uint32_t i = body; i < end; i++) {
+        if (steps[i].kind == STEP_STORE_ITEM)
+            return false;
+        uses_item |= steps[i].kind == STEP_LOAD && steps[i].argument == steps[body].argument;
+    }
+    return uses_item;
+}
+
 static flow loop_run(machine *m, running_loop *loop, uint8_t *refusals)
 {
-    bool is_unrolled = loop->steps->is_literal && rounds_left(loop) <= UNROLLED_ROUNDS;
+    bool is_unrolled =
+        loop->steps->is_literal && (rounds_left(loop) <= UNROLLED_ROUNDS || is_short_sum(m, loop));
     if (is_unrolled || *refusals >= MOST_REFUSALS)
         return rounds_run(m, loop);
     while (rounds_left(loop) > 0) {

@@ -57,14 +57,24 @@ static bool needs_slot(const value *leaf)
     return leaf->kind == VALUE_ARRAY || value_is_plain(leaf);
 }
 
+/* NULL on failure. */
+static value *variable_copy(machine *m, uint32_t variable, leaf_list *leaves)
+{
+    value *copy = machine_allocate(m, 1, sizeof *copy);
+    if (copy)
+        value_copy(m, &m->memory, &m->variables[variable], copy, leaves);
+    return machine_is_fine(m) ? copy : NULL;
+}
+
 trace_verdict state_gather(tracer *t)
 {
     machine *m = t->m;
     t->members.count = t->carried_count;
     t->first_leaves.count = t->last_leaves.count = t->carried_slots = 0;
-    for (member *each = t->members.items; each < t->members.items + t->carried_count; each++) {
-        value_copy(m, &m->memory, &m->variables[each->variable], &each->first, &t->first_leaves);
-        if (!machine_is_fine(m) || !values_nest_alike(&each->first, &each->first))
+    for (size_t i = 0; i < t->carried_count; i++) {
+        member *each = &t->members.items[i];
+        each->first = variable_copy(m, each->variable, &t->first_leaves);
+        if (!each->first || !values_nest_alike(each->first, each->first))
             return TRACE_REFUSED;
     }
     for (size_t i = 0; i < t->first_leaves.count; i++) {
@@ -101,7 +111,7 @@ void state_enter(tracer *t)
     }
     for (size_t i = 0; i < t->carried_count; i++) {
         journal_note_read(t->m, t->members.items[i].variable);
-        machine_store(t->m, t->members.items[i].variable, t->members.items[i].first);
+        machine_store(t->m, t->members.items[i].variable, *t->members.items[i].first);
     }
 }
 
@@ -168,7 +178,7 @@ static trace_verdict carried_review(tracer *t)
     trace_verdict verdict = TRACE_DONE;
     state_slot *slot = t->slots;
     for (size_t i = 0; i < t->carried_count; i++)
-        if (!values_nest_alike(&t->members.items[i].first, &t->members.items[i].last))
+        if (!values_nest_alike(t->members.items[i].first, t->members.items[i].last))
             return TRACE_PEEL;
     for (size_t i = 0; i < t->first_leaves.count; i++) {
         const value *last = t->last_leaves.items[i];
@@ -230,8 +240,10 @@ trace_verdict state_review(tracer *t)
     machine *m = t->m;
     if (members_find(t) == TRACE_AGAIN)
         return TRACE_AGAIN;
-    for (member *each = t->members.items; each < t->members.items + t->members.count; each++)
-        value_copy(m, &m->memory, &m->variables[each->variable], &each->last, &t->last_leaves);
+    for (size_t i = 0; i < t->members.count; i++) {
+        member *each = &t->members.items[i];
+        each->last = variable_copy(m, each->variable, &t->last_leaves);
+    }
     trace_verdict verdict = machine_is_fine(m) ? carried_review(t) : TRACE_REFUSED;
     return verdict > TRACE_AGAIN ? verdict : verdict_worse(verdict, left_review(t));
 }
@@ -271,7 +283,7 @@ void state_deliver(tracer *t, const value *entered)
             leaf_deliver(t, leaf, &t->slots[slot_find(t, value_handle(leaf), count)], false);
     }
     for (size_t i = 0; i < t->members.count && machine_is_fine(t->m); i++) {
-        value last = t->members.items[i].last;
+        value last = *t->members.items[i].last;
         if (i >= t->carried_count && !t->is_entered)
             last = provisional_make(t->m, &last, entered);
         machine_store(t->m, t->members.items[i].variable, last);

@@ -26,7 +26,8 @@ trace_verdict loop_trace(machine *m, const running_loop *loop);
 
 typedef struct member {
     uint32_t variable;
-    value first, last; /* copies: in the body's first step if it is carried, and after its last */
+    /* Copies, in the run's memory: before the body if it is carried, and after. */
+    value *first, *last;
 } member;
 
 /* One variable of the lz_loop. */

@@ -69,7 +69,7 @@ void planning_begin(planning *p, made_up_device kind, lz_math math, text *record
     graph *g = graph_lock(token_of(context));
     g->limits = devices[kind];
     g->math = math;
-    g->guesses = (guesses){0};
+    g->guesses = (guesses){.is_brief = true};
     runtime_of(g)->observer = &p->listener;
     graph_unlock(g);
 }

@@ -196,6 +196,16 @@ def test_an_input_may_have_the_name_of_a_python_function(cx):
     assert cx.value("range + zip", range=10, zip=20) == 30
 
 
+def test_an_error_in_a_function_names_the_calls(cx):
+    program = "def f(k): return 1 / k\ndef g(k): return f(k - 1)\ng(2)\ny = 1 + g(1)"
+    with pytest.raises(LazuliError) as caught:
+        cx.value(program)
+    assert caught.value.line == 1
+    assert caught.value.message.endswith(
+        "called from line 2, column 18\n    called from line 4, column 9"
+    )
+
+
 X = sample("float32", (4, 6))
 
 

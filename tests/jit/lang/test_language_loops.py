@@ -41,6 +41,9 @@ TRACED = {
         for k in reversed(range(n - 3)):
             y[k:k + 3, 1] = y[k + 1:k + 4, 2] * 0.5 + k
         """,
+    "many variables": "y = x\n"
+    + "for i in range(n):\n"
+    + "".join(f"    y{k} = y + {k}; t{k} = y{k} / 2; y = t{k} / 2\n" for k in range(12)),
     "rows": """
         y = zeros(5)
         for k, (row, v) in enumerate(zip(a, reversed(x))):
@@ -164,6 +167,11 @@ def test_a_late_round_fails_as_in_python(cx, body, kind, words):
 def test_a_name_from_a_loop_without_rounds_has_no_value(cx):
     with pytest.raises(LazuliError, match="the loop that assigns 'y' had no rounds"):
         cx.run("while min(x) < 0:\n    y = x = x + 1", INPUTS, ["y"])
+
+
+def test_a_small_sum_fuses_with_what_is_around_it(cx):
+    program = "s = 0\nfor k in range(9):\n    s = s + x[k:k + 16] * a[k, 0]\ny = sum(s * s)"
+    cx.check(program, INPUTS, launches=1)
 
 
 def test_a_new_count_builds_nothing(cx):
