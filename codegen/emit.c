@@ -63,6 +63,7 @@ static void generated_emit(const kernel *k, text *source)
          .indent = 1}};
     bool written = (k->framing.name       ? frame_emit
                     : k->member_count > 0 ? members_emit
+                    : k->rounds.slots > 0 ? rounds_emit
                                           : loops_emit)(w);
     text_put(source, text_string(&w->spelling.functions));
     text_put(source, text_string(&w->helpers));

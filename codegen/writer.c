@@ -51,7 +51,8 @@ snippet parameter_name(const kernel *k, size_t parameter)
         [ROLE_STEPS] = "steps",   [ROLE_GROUPS] = "groups", [ROLE_EXTENT] = "extent",
         [ROLE_STRIDE] = "stride", [ROLE_OFFSET] = "offset", [ROLE_MULTIPLIER] = "multiplier",
         [ROLE_SHIFT] = "shift",   [ROLE_SCALAR] = "scalar", [ROLE_FAULT] = "fault",
-        [ROLE_EPOCH] = "epoch",   [ROLE_STALL] = "stall",   [ROLE_ROUND] = "round"};
+        [ROLE_EPOCH] = "epoch",   [ROLE_STALL] = "stall",   [ROLE_ROUND] = "round",
+        [ROLE_ROUNDS] = "rounds"};
     return snippet_of("%s%zu", roles[kernel_parameters(k)[parameter].role], parameter);
 }
 

@@ -174,6 +174,10 @@ bool members_emit(writer *w);
 /* Writes the whole of the kernel's body. False if memory ran out. */
 bool loops_emit(writer *w);
 
+/* ---- rounds.c: the same, for a kernel with rounds ---- */
+
+bool rounds_emit(writer *w);
+
 /* ---- steps.c ---- */
 
 /* From stepS to the positions and lanes of a space. */

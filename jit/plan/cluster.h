@@ -68,6 +68,8 @@ typedef struct cluster {
 
     const kernel_frame *frame; /* of the opaque entry, whose terms this then computes; or NULL */
 
+    const struct rounds_layout *rounds; /* of the loop that it runs; or NULL */
+
     LIST(value) values;
     LIST(term) terms;
     LIST(value_id) stores;

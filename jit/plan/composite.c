@@ -52,8 +52,9 @@ parameter_layout parameters_layout(const kernel *k)
 bool step_suits_composite(const plan_step *step)
 {
     const kernel *k = step->description;
-    return k && !k->fixed_name && !k->framing.name && k->member_count == 0 && !k->linked &&
-           !k->wide && !(k->gpu_form && k->spaces[0].tile_axis > 0) && k->local_size <= GROUP &&
+    return k && !k->fixed_name && !k->framing.name && k->member_count == 0 &&
+           k->rounds.slots == 0 && !k->linked && !k->wide &&
+           !(k->gpu_form && k->spaces[0].tile_axis > 0) && k->local_size <= GROUP &&
            k->buffer_count <= MEMBER_MAX_BUFFERS && step->groups > 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include "jit/base/numbers.h"
 #include "jit/ir/fixed.h"
+#include "jit/plan/rounds.h"
 #include "jit/plan/schedule.h"
 
 #include <string.h>
@@ -128,7 +129,7 @@ static void space_describe(describer *s, int space)
     form->axis_count = (uint8_t)list->count;
     form->steps =
         chosen->literal ? literal_of(chosen->steps) : amount_of(s, ROLE_STEPS, chosen->steps);
-    bool has_span = space == 0 ? !s->head.gpu_form : form->split;
+    bool has_span = space == 0 ? !s->head.gpu_form || d->rounds : form->split;
     form->span = has_span ? amount_of(s, ROLE_STEPS, chosen->span) : form->steps;
     if (form->vector && (!form->exact || form->tile_axis > 0 || form->banded))
         form->extent = amount_of(s, ROLE_EXTENT, d->extents[list->axes[list->count - 1]]);
@@ -312,6 +313,11 @@ static void generated_describe(describer *s)
     if (d->split.parts > 0)
         s->head.parts = amount_of(s, ROLE_EXTENT, d->split.parts);
     memcpy(s->head.functions, d->functions, sizeof d->functions);
+    if (d->rounds) {
+        s->head.rounds = s->chosen.rounds;
+        s->head.rounds.first = parameter_add(s, LZ_INT64, ROLE_ROUND, 0, d->rounds->loop.first);
+        s->head.rounds.count = parameter_add(s, LZ_INT64, ROLE_ROUNDS, 0, d->rounds->loop.first);
+    }
     s->head.rows = s->chosen.rows;
     s->head.strips = s->chosen.strips;
     s->head.linked = s->chosen.linked;
@@ -403,10 +409,11 @@ describe_result cluster_describe(const planner *p, cluster *d, plan_step *step)
         step->output_count = 1;
         if (!list_push(&step->slots, d->opaque))
             return DESCRIBE_NO_MEMORY;
-        if (p->entries.items[d->opaque].kind == IR_EMPTY) {
-            step->clears = p->entries.items[d->opaque].op;
+        const entry *e = &p->entries.items[d->opaque];
+        step->clears = e->kind == IR_EMPTY && e->op;
+        step->filler = e->is_filled ? operand_of(p, e, 0)->position + 1 : 0;
+        if (e->kind == IR_EMPTY || e->is_filled)
             return DESCRIBED;
-        }
     }
     describer s;
     memset(&s, 0, sizeof s);

@@ -8,6 +8,7 @@
 typedef enum describe_result {
     DESCRIBED,
     DESCRIBE_NO_MEMORY,
+    DESCRIBE_REFUSED,  /* a loop is not to be fused after all */
     DESCRIBE_TOO_LARGE /* for the device's limit on arguments */
 } describe_result;
 

@@ -32,19 +32,14 @@ bool repeating_is_cheap(const entry *e, int64_t instances)
     return expanded || (instances - 1) * e->cost <= REPEAT_BUDGET;
 }
 
-/* Whether a loop that does not change the value does better to compute it than to load it. */
-static bool redoing_each_round_is_cheap(const entry *e)
-{
-    return entry_is_view(e) ||
-           (!e->reduced && e->size / 4 >= e->footprint && e->cost <= REPEAT_BUDGET);
-}
-
 static cut_reason demand_obstacle(const planner *p, const entry *e, const demand *asked)
 {
     const cluster *d = p->clusters.items[asked->cluster];
-    if (d->loop != e->loop && !redoing_each_round_is_cheap(e))
-        return CUT_LOOP;
     location place = demand_location(d, asked->value);
+    if (d->loop != e->loop && !invariant_fuses(p, d, e, &place))
+        return CUT_LOOP;
+    if (e->in_rounds)
+        return cluster_fullness(p, d, 4);
     if (e->joined && !join_spans_pieces(p, d, e, &place))
         return CUT_NONE;
     /* A view adds little, and its source may be much smaller than it is. */
@@ -69,6 +64,8 @@ cut_reason entry_cut_reason(const planner *p, const entry *e)
         samples += cluster_count(d, cluster_value(d, asked->value)->axes) <= e->size / SAMPLE_RATIO;
         instances++;
     }
+    if (e->in_rounds)
+        return CUT_NONE;
     /* A few elements beside the whole, such as the shift of a variance, are no second pass. */
     if (instances == 2 && samples == 1 && !e->reduced)
         return CUT_NONE;
@@ -205,7 +202,7 @@ static bool store_as_sibling(planner *p, uint32_t index, uint32_t cluster_id)
 {
     const entry *e = &p->entries.items[index];
     cluster *d = p->clusters.items[cluster_id];
-    if (d->opaque != NO_ENTRY || d->updated != NO_ENTRY || d->loop != e->loop ||
+    if (d->opaque != NO_ENTRY || d->updated != NO_ENTRY || d->loop != e->loop || d->rounds ||
         cluster_fullness(p, d, 3) != CUT_NONE)
         return false;
     if (entry_is_partial(e)) {
@@ -268,7 +265,9 @@ static uint32_t store_alone(planner *p, uint32_t index, cut_reason apart)
     d->apart = (uint8_t)(cluster_id > 0 ? apart : CUT_NONE);
     if (e->in_place)
         d->updated = index;
-    if (e->kind == IR_KERNEL || e->kind == IR_EMPTY) {
+    if (e->is_filled) {
+        d->opaque = index;
+    } else if (e->kind == IR_KERNEL || e->kind == IR_EMPTY) {
         d->opaque = index;
         for (int i = lower_frame(p, cluster_id, index); i < e->operand_count; i++)
             entry_require(p, e->operands[i], cluster_id + 1);
@@ -341,7 +340,7 @@ static void launch_cluster_add(planner *p, uint32_t index)
 static uint32_t entry_store(planner *p, uint32_t index)
 {
     const entry *e = &p->entries.items[index];
-    if (e->kind == IR_KERNEL || e->kind == IR_EMPTY || e->in_place)
+    if (e->kind == IR_KERNEL || e->kind == IR_EMPTY || e->in_place || e->is_filled)
         return store_alone(p, index, CUT_OPAQUE);
     uint32_t first_free = e->earliest_cluster, demander = NO_ENTRY;
     EACH_DEMAND(p, e, i)
@@ -380,6 +379,8 @@ void entry_fuse(planner *p, uint32_t index)
     entry *e = &p->entries.items[index];
     cut_reason reason = e->stored ? CUT_NONE : entry_cut_reason(p, e);
     e->stored |= reason != CUT_NONE;
+    if (e->in_rounds && e->stored && e->kind != IR_CARRIED)
+        loop_refuse(p, e);
     uint32_t storer = NO_ENTRY;
     /* A stored reshape is its operand's buffer under another shape. */
     bool aliased = e->stored && e->kind == IR_RESHAPE;

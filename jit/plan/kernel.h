@@ -23,6 +23,7 @@
 enum {
     KERNEL_MAX_SPACES = 12,
     KERNEL_MAX_FUNCTIONS = 16,
+    TILE_MAX_AXES = 3,
     KERNEL_MAX_MEMBERS = 16,
     MEMBER_MAX_BUFFERS = 32,
     SPACE_MAX_AXES = LZ_MAX_RANK + 1, /* one more for the part of a split loop */
@@ -62,6 +63,8 @@ typedef enum instruction_kind {
     INSTRUCTION_REDUCE,    /* the state of combiner `op` after loop `slot` */
     INSTRUCTION_SCAN,      /* that state after each step, within the loop's own part */
     INSTRUCTION_COMPONENT, /* part `slot` of either */
+    INSTRUCTION_ROUND,     /* the number of the round, in a kernel with rounds */
+    INSTRUCTION_NEIGHBOUR, /* operand 0, a carried load, as cell operand 1 of the tile has it */
     INSTRUCTION_STORE      /* operand 1 into buffer `slot` at operand 0 */
 } instruction_kind;
 
@@ -71,6 +74,16 @@ enum {
     VERSION_GENERAL = 1,
     VERSION_INTERIOR = 2
 };
+
+/* The `op` of a load or a store, in a kernel with rounds. */
+typedef enum access_time {
+    ACCESS_PLAIN,
+    /* A load is a part of the state, as each round finds it. If it has operand 1, that is what
+     * round 0 finds. A store has that load as operand 1, which each round replaces with operand 2.
+     */
+    ACCESS_CARRIED,
+    ACCESS_EACH_ROUND /* of a buffer that the rounds write */
+} access_time;
 
 typedef struct instruction {
     uint8_t kind, dtype, op, space, operand_count;
@@ -140,7 +153,8 @@ typedef enum parameter_role {
     ROLE_FAULT,
     ROLE_EPOCH,
     ROLE_STALL,
-    ROLE_ROUND /* the number of the round that a launch starts with */
+    ROLE_ROUND, /* the number of the round that a launch starts with */
+    ROLE_ROUNDS /* and how many it runs */
 } parameter_role;
 
 /* Parameters travel in one struct, the largest types first. */
@@ -155,6 +169,16 @@ enum {
     PACK_BYTES = 16,
     RESIDENT_STEPS = 512
 };
+
+/* Of a kernel that runs the rounds of a loop: see rounds.h. It has space 0 alone. */
+typedef struct kernel_rounds {
+    uint8_t slots;   /* steps or cells that a work-item has at a time; 0 if there are no rounds */
+    uint8_t unroll;  /* of the rounds; 0 to leave that to the driver */
+    bool alternates; /* local memory has room for two tiles */
+    bool has_condition;           /* they end when the first state is false */
+    uint16_t first, count;        /* parameters */
+    uint16_t tile[TILE_MAX_AXES]; /* powers of two, or zeros */
+} kernel_rounds;
 
 /* How a composite kernel runs its members. */
 typedef enum composition {
@@ -211,6 +235,7 @@ typedef struct kernel {
     /* On a CPU, STRIP_STEPS steps of space 0 take turns at loop 1, BLOCK_STEPS of its steps each
      * time, so that tall columns are read in runs along their rows. */
     bool strips;
+    kernel_rounds rounds;
     uint16_t local_size, team;
     uint16_t instruction_count, term_count, parameter_count, output_count, buffer_count;
     uint8_t composition, member_count;

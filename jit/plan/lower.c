@@ -2,7 +2,7 @@
 #include "jit/base/numbers.h"
 #include "jit/ir/op_table.h"
 #include "jit/plan/combine.h"
-#include "jit/plan/planner.h"
+#include "jit/plan/loops.h"
 #include "jit/plan/position.h"
 
 enum {
@@ -521,7 +521,10 @@ static value_id scalar_lower(planner *p, uint32_t cluster_id, const entry *e, co
 static value_id counter_lower(planner *p, uint32_t cluster_id, const entry *e,
                               const location *place)
 {
-    return scalar_lower(p, cluster_id, e, place);
+    if (!e->in_rounds)
+        return scalar_lower(p, cluster_id, e, place);
+    value round = {.kind = INSTRUCTION_ROUND, .dtype = LZ_INT64};
+    return cluster_intern(p->clusters.items[cluster_id], round, NULL);
 }
 
 static value_id constant_lower(planner *p, uint32_t cluster_id, const entry *e,
@@ -564,6 +567,10 @@ void lower_load(planner *p, uint32_t cluster_id, uint32_t index, value_id demand
     cluster *d = p->clusters.items[cluster_id];
     const entry *e = &p->entries.items[index];
     location place = demand_location(d, demanded);
+    if (e->kind == IR_CARRIED && e->in_rounds && d->rounds) {
+        demand_meet(d, demanded, carried_lower(p, cluster_id, e, &place));
+        return;
+    }
     value load = {.kind = INSTRUCTION_LOAD,
                   .dtype = e->dtype,
                   .operand_count = 1,

@@ -143,9 +143,12 @@ static describe_result plan_assemble(planner *p, plan *made)
 
 static describe_result plan_attempt(planner *p, const ir_function *f, plan *made)
 {
-    p->failed = !survey_function(f, p->limits, &p->entries);
+    p->failed = !survey_function(f, p->limits, p->refused, &p->entries);
+    size_t refused = p->refused->count;
     planner_fuse(p);
-    describe_result result = p->failed ? DESCRIBE_NO_MEMORY : plan_assemble(p, made);
+    describe_result result = p->failed                     ? DESCRIBE_NO_MEMORY
+                             : p->refused->count > refused ? DESCRIBE_REFUSED
+                                                           : plan_assemble(p, made);
     made->cuts.items = p->cuts.items;
     made->cuts.count = p->cuts.count;
     for (size_t i = 0; i < p->clusters.count; i++)
@@ -153,6 +156,7 @@ static describe_result plan_attempt(planner *p, const ir_function *f, plan *made
     list_free(&p->clusters);
     list_free(&p->demands);
     list_free(&p->entries);
+    list_free(&p->entries.fused);
     free(p->entries.places);
     return result;
 }
@@ -168,10 +172,13 @@ static plan *plan_make(const ir_function *f, const ir_target *target, bool summa
      */
     describe_result result = DESCRIBE_TOO_LARGE;
     int64_t arguments = least(limits->parameter_bytes, ARGUMENT_BUDGET) - ARGUMENT_RESERVE;
-    for (int attempt = 0; attempt < ATTEMPTS && result == DESCRIBE_TOO_LARGE; attempt++) {
+    loop_list refused = {0};
+    for (int attempt = 0; attempt < ATTEMPTS && result != DESCRIBE_NO_MEMORY;
+         attempt += result == DESCRIBE_TOO_LARGE) {
         planner p = {.function = f,
                      .limits = limits,
                      .math = target->math,
+                     .refused = &refused,
                      .summarises = summarises,
                      .size_budget = SIZE_BUDGET >> attempt,
                      .argument_budget = arguments >> attempt};
@@ -180,11 +187,13 @@ static plan *plan_make(const ir_function *f, const ir_target *target, bool summa
         if (result == DESCRIBED && !plan_fuse_horizontally(made, limits))
             result = DESCRIBE_NO_MEMORY;
         if (result == DESCRIBED) {
+            list_free(&refused);
             made->function = f;
             return made;
         }
         plan_destroy(made);
     }
+    list_free(&refused);
     ir_release(f);
     *failure = result == DESCRIBE_NO_MEMORY
                    ? error_out_of_memory()

@@ -60,6 +60,7 @@ typedef struct plan_step {
     kernel *description; /* NULL if the step only allocates its output */
     void *program;       /* for the runtime */
     bool clears;         /* what it allocates starts as zeros */
+    uint32_t filler;     /* or as copies of the scalar at this position, less one */
     size_t groups;
     int64_t work; /* roughly, in simple operations on elements */
     uint64_t exchange_bytes;
@@ -84,7 +85,8 @@ typedef struct plan_step {
     uint32_t loop, counter;
 } plan_step;
 
-/* The slots of one part of a loop's state. */
+/* The slots of one part of a loop's state. If the loop is fused, its kernel may compute the initial
+ * value, which then has none. The next is the final, or the carried if that is written in place. */
 typedef struct plan_state {
     uint32_t initial, carried, next, final;
     bool next_is_invariant;
@@ -96,6 +98,7 @@ typedef struct plan_loop {
     uint32_t opening, closing;
     int64_t stride;     /* the most rounds that one pass through those steps runs */
     uint64_t work;      /* of one round, without inner loops, if there is a limit: see work.h */
+    bool is_fused;      /* there is one, which has rounds */
     bool has_condition; /* which is state 0 */
     bool runs_ahead;    /* rounds past the end are harmless: see jit/passes/guard.c */
     LIST(plan_state) states;

@@ -31,6 +31,7 @@ typedef struct planner {
     LIST(cluster *) clusters;
     LIST(demand) demands;
     LIST(plan_cut) cuts; /* with entries for slots */
+    loop_list *refused;  /* loops that turned out too large to fuse */
     bool summarises, failed;
 } planner;
 

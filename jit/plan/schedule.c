@@ -69,7 +69,7 @@ void scheduler_profile(scheduler *s)
     }
 }
 
-static void space_count_steps(scheduler *s, int space)
+void space_count_steps(scheduler *s, int space)
 {
     const cluster *d = s->d;
     const axis_list *list = &d->spaces[space].list;
@@ -119,7 +119,7 @@ static void strips_choose(scheduler *s)
         out->spaces[1].form.levels = 2;
 }
 
-static void groups_choose(scheduler *s)
+void groups_choose(scheduler *s)
 {
     schedule *out = s->out;
     space_schedule *outer = &out->spaces[0];
@@ -222,6 +222,11 @@ void schedule_choose(cluster *d, const device_limits *limits, schedule *chosen)
         frame_schedule(&s);
         chosen->wide = d->frame->wide || indices_are_wide(&s);
         chosen->streaming = arrays_stream(&s);
+        return;
+    }
+    if (d->rounds) {
+        rounds_schedule(&s);
+        chosen->wide = !d->failed && indices_are_wide(&s);
         return;
     }
     sums_narrow(d);

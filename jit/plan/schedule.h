@@ -17,6 +17,7 @@ typedef struct schedule {
     int width, team, local_size;
     bool rows, strips, linked, wide, streaming;
     int64_t groups, work;
+    kernel_rounds rounds; /* without its parameters */
     axis_set vector_axes;
     space_schedule spaces[KERNEL_MAX_SPACES];
 } schedule;

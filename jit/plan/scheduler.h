@@ -95,6 +95,12 @@ static inline int usual_group(const scheduler *s)
 /* ---- schedule.c ---- */
 
 void scheduler_profile(scheduler *s);
+void space_count_steps(scheduler *s, int space);
+void groups_choose(scheduler *s);
+
+/* ---- slots.c ---- */
+
+void rounds_schedule(scheduler *s);
 
 /* ---- frame.c ---- */
 

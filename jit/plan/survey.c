@@ -16,7 +16,10 @@ enum {
 typedef struct surveyor {
     const device_limits *limits;
     entry_list *entries;
+    const ir_function *f;
+    const loop_list *refused;
     uint32_t loop; /* as in an entry */
+    bool in_rounds;
     bool failed;
     write_facts *writes;
     bool joins; /* it has met one */
@@ -90,10 +93,11 @@ static void entry_measure(const entry_list *list, entry *e)
         const entry *operand = &entries[operands[i]];
         /* A smaller operand that is costly to repeat gets its own cut. */
         bool broadcast = elementwise || (e->kind == IR_GATHER && i == 1);
-        bool counts = !operand->stored && (operand->size >= e->size || !broadcast);
+        bool apart = operand->stored || operand->loop != e->loop;
+        bool counts = !apart && (operand->size >= e->size || !broadcast);
         e->cost = least(e->cost + (counts ? operand->cost : least(operand->cost, 1)), MAX_COST);
         e->footprint = greatest(e->footprint, entry_footprint(operand));
-        if (operand->reduced && !operand->stored && operand->size == e->size &&
+        if (operand->reduced && !apart && operand->size == e->size &&
             (elementwise || e->kind == IR_RESHAPE))
             e->reduced = true;
     }
@@ -118,10 +122,11 @@ static uint32_t entry_complete(surveyor *s)
     e->size = shape_size(&e->shape);
     e->first_demand = e->first_folded = NO_ENTRY;
     e->home = (uint32_t)s->entries->count - 1;
+    e->loop = s->loop;
+    e->in_rounds = s->in_rounds;
     entry_measure(s->entries, e);
     if (e->kind == IR_APPLY && s->joins)
         join_inherit(s->entries, e);
-    e->loop = s->loop;
     e->wanted |= e->instruction && e->instruction->is_kept && (!e->free || e->kind == IR_FINAL);
     e->stored |= e->wanted || e->in_place || entry_is_given(e) || e->kind == IR_KERNEL ||
                  entry_is_partial(e);
@@ -329,7 +334,8 @@ static uint32_t update_add(surveyor *s, entry e)
     e.border = facts->border;
     e.joined = facts->joined;
     e.ends_join = facts->ends_join;
-    e.in_place = update_goes_in_place(&e, facts, base, value->size <= base->size / 2, shared);
+    e.in_place = !s->in_rounds &&
+                 update_goes_in_place(&e, facts, base, value->size <= base->size / 2, shared);
     /* A kernel must not read the buffer that it writes. */
     if (e.in_place && (shared || s->loop) && !reads_only_elsewhere(entries, value, base))
         value->stored = true;
@@ -386,6 +392,24 @@ static uint32_t output_claim(surveyor *s, entry e)
 
 /* ---- Loops ---- */
 
+static bool loop_fuses(surveyor *s, uint32_t counter)
+{
+    for (size_t i = 0; i < s->refused->count; i++)
+        if (s->refused->items[i] == counter)
+            return false;
+    uint32_t end = counter + 1;
+    while (ir_at(s->f, end)->kind != IR_LOOP && ir_at(s->f, end)->kind != IR_COUNTER)
+        end++;
+    if (ir_at(s->f, end)->kind != IR_LOOP)
+        return false;
+    ir_loop loop = ir_loop_of(s->f, ir_at(s->f, end));
+    rounds_layout layout;
+    if (!rounds_choose(&loop, s->limits, &layout))
+        return false;
+    s->failed |= !list_push(&s->entries->fused, layout);
+    return true;
+}
+
 /* To the rest of the planner, the parts of a loop are leaves. */
 static uint32_t loop_part_add(surveyor *s, entry e)
 {
@@ -395,6 +419,8 @@ static uint32_t loop_part_add(surveyor *s, entry e)
         s->loop = (uint32_t)s->entries->count + 1;
     else if (e.kind == IR_LOOP)
         s->loop = entries[e.operands[0]].operands[0];
+    if (e.kind == IR_COUNTER || e.kind == IR_LOOP)
+        s->in_rounds = e.kind == IR_COUNTER && loop_fuses(s, e.position);
     e.operand_count = 0;
     e.operands[0] = around;
     return entry_add(s, e);
@@ -448,11 +474,12 @@ static uint32_t entry_place(surveyor *s, const entry *e)
     }
 }
 
-bool survey_function(const ir_function *f, const device_limits *limits, entry_list *entries)
+bool survey_function(const ir_function *f, const device_limits *limits, const loop_list *refused,
+                     entry_list *entries)
 {
     size_t count = f->instructions.count;
     uint32_t *places = entries->places = calloc(2 * count, sizeof *places);
-    surveyor s = {limits, entries, .failed = !places || !list_reserve(entries, count)};
+    surveyor s = {limits, entries, f, refused, .failed = !places || !list_reserve(entries, count)};
     uint32_t *consumers = s.failed ? NULL : places + count;
     for (size_t i = 0; i < count && !s.failed; i++)
         for (int k = ir_at(f, i)->kind == IR_NEXT;

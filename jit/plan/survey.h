@@ -4,6 +4,7 @@
 #define JIT_PLAN_SURVEY_H
 
 #include "jit/plan/plan.h"
+#include "jit/plan/rounds.h"
 #include "jit/plan/split.h"
 #include "jit/plan/writes.h"
 
@@ -22,8 +23,10 @@ typedef struct entry {
      * neighbouring entries as the combiner has components. */
     loop_split split;
 
-    uint32_t loop; /* plus one: the entry of the counter of the innermost loop that it is in */
-    bool wanted;   /* the caller gets it */
+    uint32_t loop;  /* plus one: the entry of the counter of the innermost loop that it is in */
+    bool in_rounds; /* that loop is fused, so the entry is never stored */
+    bool is_filled; /* it is one scalar all over, and the driver stores it */
+    bool wanted;    /* the caller gets it */
     bool serial;
     bool stored;   /* it must be in a buffer */
     bool in_place; /* it is written over operand 0 */
@@ -50,6 +53,7 @@ typedef struct entry {
     uint8_t cut;          /* cut_reason: why a reshape of it is stored */
     bool follows_result;  /* an earlier entry is another result of the same call */
     uint32_t next_result; /* a later one, or 0 */
+    uint32_t carried;     /* of an IR_CARRIED in rounds: its load */
     uint32_t first_demand, first_folded;
     uint32_t earliest_cluster; /* clusters before this one run too late to store it */
     uint32_t home;             /* the entry whose buffer it uses: itself, unless it is a reshape */
@@ -58,7 +62,8 @@ typedef struct entry {
 typedef struct entry_list {
     entry *items;
     size_t count, capacity;
-    uint32_t *places; /* the entry for each position in the function */
+    uint32_t *places;          /* the entry for each position in the function */
+    LIST(rounds_layout) fused; /* loops, in order */
 } entry_list;
 
 static inline bool entry_is_view(const entry *e)
@@ -97,8 +102,12 @@ int entry_operands(const entry_list *entries, const entry *e, uint32_t *operands
 /* Of one element, from its operands. */
 int entry_own_cost(const entry *e);
 
-/* False when memory runs out. */
-bool survey_function(const ir_function *f, const device_limits *limits, entry_list *entries);
+/* Positions of counters. */
+typedef LIST(uint32_t) loop_list;
+
+/* False when memory runs out. It fuses none of the loops that are `refused`. */
+bool survey_function(const ir_function *f, const device_limits *limits, const loop_list *refused,
+                     entry_list *entries);
 
 /* In how many parts to split loops of `length` steps so that `count` of them fill the device; 1 if
  * they do already. `columns` says that neighbours in memory belong to different loops. */

@@ -186,7 +186,8 @@ static bool tiles_try(scheduler *s, int at)
 
 static void tiles_choose(scheduler *s)
 {
-    if (s->d->space_count > 1 || s->out->width == 1 || space_length(s->d, 0) < TILED_SIZE ||
+    if (s->d->space_count > 1 || s->d->rounds || s->out->width == 1 ||
+        space_length(s->d, 0) < TILED_SIZE ||
         (s->limits->gpu_form && s->limits->local_bytes < AMPLE_LOCAL_BYTES))
         return;
     for (int at = s->d->spaces[0].list.count - 2; at >= 0; at--)
@@ -246,9 +247,10 @@ static bool lanes_should_double(const scheduler *s)
 {
     int space = s->out->rows;
     return s->limits->gpu_form && s->out->width == 4 && s->d->space_count == space + 1 &&
-           s->d->join == 0 && !s->scans && s->d->split.chunk == 0 && !s->profiles[space].repeats &&
-           s->out->spaces[0].form.tile_axis == 0 && cluster_plain_axes(s->d, space) > 1 &&
-           last_extent(s->d, space) >= 2048 && !space_is_mostly_aligned(s, space);
+           !s->d->rounds && s->d->join == 0 && !s->scans && s->d->split.chunk == 0 &&
+           !s->profiles[space].repeats && s->out->spaces[0].form.tile_axis == 0 &&
+           cluster_plain_axes(s->d, space) > 1 && last_extent(s->d, space) >= 2048 &&
+           !space_is_mostly_aligned(s, space);
 }
 
 /* A CPU gathers lane by lane, so the tail of a short row costs more than a whole vector. Rows with

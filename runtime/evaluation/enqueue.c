@@ -26,6 +26,8 @@ static const void *patch_source(const execution *e, const plan_patch *patch)
         return &e->cx->faults.stall_record;
     if (patch->role == ROLE_ROUND)
         return &e->loops[ir_at(e->made->function, patch->position)->op].round;
+    if (patch->role == ROLE_ROUNDS)
+        return &e->loops[ir_at(e->made->function, patch->position)->op].rounds;
     if (patch->role == ROLE_FAULT)
         return &e->cx->faults.by_value.items[patch->position].record;
     return &execution_argument(e, patch->position)->value;
@@ -119,6 +121,15 @@ static cl_int step_enqueue(const execution *e, const plan_step *step, cl_event *
     return code;
 }
 
+/* In a loop, a long launch counts as many, so that the device never lags far behind an interrupt.
+ */
+static uint64_t step_weight(const execution *e, const plan_step *step)
+{
+    double share = (double)step->work / (double)launch_work_limit(&e->cx->graph.limits);
+    share *= (double)e->rounds;
+    return share < 1 ? (uint64_t)(share * PACE_LAUNCHES) : PACE_LAUNCHES;
+}
+
 bool step_launch(execution *e, const plan_step *step)
 {
     runtime *cx = e->cx;
@@ -139,8 +150,7 @@ bool step_launch(execution *e, const plan_step *step)
         return false;
     bool heeded = compiles && linker_wait_begin(cx);
     if (e->open_loops > 0)
-        cx->unpaced +=
-            (uint64_t)(step->work / (launch_work_limit(&cx->graph.limits) / PACE_LAUNCHES));
+        cx->unpaced += step_weight(e, step);
     cl_event launched = NULL, *wanted = ++cx->unpaced >= PACE_LAUNCHES ? &launched : NULL;
     cl_int code = step_enqueue(e, step, wanted);
     if (pool_relieve(cx, code))

@@ -90,6 +90,10 @@ static void output_clear(execution *e, const plan_step *step, uint32_t slot)
     bool partial = step->launch ? !(step->launch->flags & LZ_WRITES_ALL) : step->clears;
     if (partial && e->slots[slot])
         buffer_clear(e->c, e->slots[slot], 0);
+    if (step->filler > 0 && e->slots[slot])
+        buffer_fill(e->c, e->slots[slot], &execution_argument(e, step->filler - 1)->value,
+                    lz_dtype_size(ir_at(e->made->function, step->filler - 1)->dtype), 0,
+                    e->made->slots.items[slot].bytes);
 }
 
 static bool step_run(execution *e, size_t number)
@@ -105,7 +109,7 @@ static bool step_run(execution *e, size_t number)
             e->slots[slot] = base_take(e, step, number, &given_up);
         } else if (step->launch && step->launch->outputs[i].initialised) {
             e->slots[slot] = launch_initial_take(e->c, e->made, number, i, e->slots);
-        } else if (slots[slot].bytes > 0) {
+        } else if (slots[slot].bytes > 0 && !e->slots[slot]) {
             e->slots[slot] = output_create(e, step, slot);
             output_clear(e, step, slot);
         }

@@ -59,6 +59,7 @@ struct execution {
 
     loop_progress *loops; /* by depth */
     int open_loops;
+    int64_t rounds;      /* that each step of the innermost runs */
     unsigned interrupts; /* their count when it began */
     uint64_t work;       /* so far, if there is a limit */
 };

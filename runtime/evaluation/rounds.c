@@ -87,16 +87,19 @@ static int64_t rounds_ahead(const execution *e, const plan_loop *loop, int64_t d
     for (size_t i = 0; i < loop->states.count; i++)
         bytes += e->made->slots.items[loop->states.items[i].carried].bytes;
     int64_t share = bytes >= COSTLY_STATE_BYTES ? COSTLY_WASTED_SHARE : WASTED_SHARE;
-    return clamped(done / loop->stride / share, loop->stride > 1 ? 1 : 2, MOST_AHEAD) *
-           loop->stride;
+    int64_t passes = clamped(done / loop->stride / share, loop->stride > 1 ? 1 : 2, MOST_AHEAD);
+    uint64_t limit = e->cx->options.work_limit, left = limit > e->work ? limit - e->work : 0;
+    uint64_t allowed = loop->work > 0 ? left / loop->work : UINT32_MAX;
+    return least(passes * loop->stride, (int64_t)(allowed < UINT32_MAX ? allowed : UINT32_MAX) + 1);
 }
 
-static bool loop_goes_on(execution *e, const plan_loop *loop, loop_progress *at)
+/* A fused loop is launched at least once, since that is what computes its initial values. */
+static bool loop_goes_on(execution *e, const plan_loop *loop, loop_progress *at, bool opens)
 {
     if (interrupts_count() != e->interrupts)
         call_fail(e->c, LZ_ERROR_INTERRUPTED, "a loop was interrupted after %" PRId64 " rounds",
                   at->round);
-    if (e->c->failure || at->round >= at->count)
+    if (e->c->failure || (at->round >= at->count && !(opens && loop->is_fused)))
         return false;
     if (loop->has_condition && at->round >= at->next_look) {
         if (!condition_holds(e, loop))
@@ -106,6 +109,8 @@ static bool loop_goes_on(execution *e, const plan_loop *loop, loop_progress *at)
         at->next_look = at->round + rounds_ahead(e, loop, at->round);
     }
     at->rounds = least(loop->stride, at->count - at->round);
+    if (loop->has_condition)
+        at->rounds = least(at->rounds, at->next_look > at->round ? at->next_look - at->round : 1);
     return !e->c->failure;
 }
 
@@ -114,20 +119,26 @@ static bool loop_goes_on(execution *e, const plan_loop *loop, loop_progress *at)
 static void loop_enter(execution *e, const plan_loop *loop)
 {
     const ir_instruction *counter = ir_at(e->made->function, loop->counter);
-    int64_t count = counter->operand_count == 0
+    int64_t given = counter->operand_count == 0
                         ? counter->as.number
                         : (int64_t)e->arguments[counter->operands[0]->source].value.words[0];
+    int64_t count = greatest(given, 0);
     *progress_of(e, loop) = (loop_progress){
         .count = count, .next_look = loop->runs_ahead ? rounds_ahead(e, loop, 0) : 0};
     e->open_loops++;
     if (!loop->has_condition)
-        work_charge(e, loop, greatest(count, 0));
+        work_charge(e, loop, count);
     const plan_state *states = loop->states.items;
     for (size_t i = 0; i < loop->states.count; i++)
-        slot_assign(e, states[i].carried, e->slots[states[i].initial]);
+        if (states[i].initial != PLAN_NONE)
+            slot_assign(e, states[i].carried, e->slots[states[i].initial]);
     for (size_t i = 0; i < loop->states.count; i++)
-        if (e->made->slots.items[states[i].initial].last_step == loop->opening)
+        if (states[i].initial != PLAN_NONE &&
+            e->made->slots.items[states[i].initial].last_step == loop->opening)
             slot_assign(e, states[i].initial, NULL);
+    for (size_t i = 0; i < loop->states.count; i++)
+        if (loop->is_fused && states[i].next == states[i].carried)
+            slot_make_private(e, states[i].carried);
 }
 
 /* By way of the final slots, since one state's next may be another's carried value. */
@@ -137,7 +148,7 @@ static void states_advance(execution *e, const plan_loop *loop)
     for (size_t i = 0; i < loop->states.count; i++)
         slot_assign(e, states[i].final, e->slots[states[i].next]);
     for (size_t i = 0; i < loop->states.count; i++)
-        if (!states[i].next_is_invariant)
+        if (!states[i].next_is_invariant && states[i].next != states[i].final)
             slot_assign(e, states[i].next, NULL);
     for (size_t i = 0; i < loop->states.count; i++) {
         slot_assign(e, states[i].carried, e->slots[states[i].final]);
@@ -175,7 +186,9 @@ size_t rounds_step(execution *e, size_t number)
         at->round += at->rounds;
         execution_pace(e);
     }
-    if (loop_goes_on(e, loop, at))
+    bool goes_on = loop_goes_on(e, loop, at, number == loop->opening);
+    e->rounds = goes_on ? at->rounds : 1;
+    if (goes_on)
         return loop->opening + 1;
     e->open_loops--;
     if (!e->c->failure)

@@ -185,18 +185,23 @@ buffer *buffer_create(call *c, uint64_t bytes)
     return memory;
 }
 
+bool buffer_fill(call *c, const buffer *memory, const void *element, size_t width, uint64_t from,
+                 uint64_t bytes)
+{
+    runtime *cx = runtime_of(c->graph);
+    cl_int code =
+        clEnqueueFillBuffer(cx->queue, memory->memory, element, width, from, bytes, 0, NULL, NULL);
+    if (pool_relieve(cx, code))
+        code = clEnqueueFillBuffer(cx->queue, memory->memory, element, width, from, bytes, 0, NULL,
+                                   NULL);
+    return call_check_opencl(c, code, "fill a buffer");
+}
+
 bool buffer_clear(call *c, const buffer *memory, uint64_t from)
 {
     static const cl_ulong zero = 0;
-    runtime *cx = runtime_of(c->graph);
-    size_t width = from % sizeof zero == 0 ? sizeof zero : 1;
-    size_t bytes = memory->capacity + SPARE - from;
-    cl_int code =
-        clEnqueueFillBuffer(cx->queue, memory->memory, &zero, width, from, bytes, 0, NULL, NULL);
-    if (pool_relieve(cx, code))
-        code = clEnqueueFillBuffer(cx->queue, memory->memory, &zero, width, from, bytes, 0, NULL,
-                                   NULL);
-    return call_check_opencl(c, code, "clear a buffer");
+    return buffer_fill(c, memory, &zero, from % sizeof zero == 0 ? sizeof zero : 1, from,
+                       memory->capacity + SPARE - from);
 }
 
 void buffer_release(runtime *cx, buffer *memory)

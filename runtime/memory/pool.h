@@ -16,6 +16,10 @@ bool call_permit_allocation(call *c, const char *what, uint64_t bytes);
 /* A buffer with one reference, or NULL with the call failed. */
 buffer *buffer_create(call *c, uint64_t bytes);
 
+/* Queues copies of an element of that width. */
+bool buffer_fill(call *c, const buffer *memory, const void *element, size_t width, uint64_t from,
+                 uint64_t bytes);
+
 /* Queues zeros for a buffer of the pool's, from that byte to the end of its padding. */
 bool buffer_clear(call *c, const buffer *memory, uint64_t from);
 

@@ -1,0 +1,74 @@
+/* The schedule of a kernel that runs the rounds of a loop. */
+#include "jit/plan/rounds.h"
+#include "jit/plan/scheduler.h"
+
+enum {
+    CPU_SLOTS = 16,
+    STRIDED_SLOTS = 2,  /* each lane then has a cache line of each array to itself */
+    STRIDED_GROUPS = 4, /* for each compute unit: the lines of more would not stay in its cache */
+    LIKELY_ROUNDS = 64
+};
+
+/* Whether each round goes to memory, and neighbours on the grid are far apart there. */
+static bool rounds_are_strided(const cluster *d)
+{
+    for (size_t place = 0; place < d->order.count; place++) {
+        const value *v = ordered_value(d, place);
+        if (value_is_access(v) && v->op == ACCESS_EACH_ROUND &&
+            sum_stride(d, access_address(d, v), last_axis_set(d, 0)) > 1)
+            return true;
+    }
+    return false;
+}
+
+static void tiles_schedule(scheduler *s)
+{
+    const rounds_layout *layout = s->d->rounds;
+    schedule *out = s->out;
+    int rank = layout->reach.grid.rank;
+    int64_t cells = 1;
+    out->width = 1;
+    out->groups = 1;
+    out->local_size = layout->local_size;
+    for (int g = 0; g < rank; g++) {
+        out->groups *= s->d->extents[g];
+        cells *= layout->tile[g];
+        out->rounds.tile[g] = (uint16_t)layout->tile[g];
+    }
+    space_count_steps(s, 0);
+    out->rounds.slots = (uint8_t)(cells / layout->local_size);
+    out->rounds.alternates = 2 * cells * layout->reach.shared_bytes < s->limits->local_bytes;
+}
+
+static void points_schedule(scheduler *s)
+{
+    schedule *out = s->out;
+    space_schedule *outer = &out->spaces[0];
+    bool gpu = s->limits->gpu_form, strided = rounds_are_strided(s->d);
+    if (gpu && strided)
+        out->width = 1;
+    else
+        vectors_choose(s);
+    space_spread(s, 0, usual_group(s));
+    space_count_steps(s, 0);
+    s->profiles[0].cost *= LIKELY_ROUNDS;
+    groups_choose(s);
+    out->rounds.slots = gpu ? 1 : strided ? STRIDED_SLOTS : CPU_SLOTS;
+    if (gpu && strided)
+        out->groups = least(out->groups, STRIDED_GROUPS * (int64_t)s->limits->compute_units);
+    if (gpu)
+        outer->span = out->groups * out->local_size;
+}
+
+void rounds_schedule(scheduler *s)
+{
+    const rounds_layout *layout = s->d->rounds;
+    if (layout->local_size == 0)
+        cluster_merge_axes(s->d);
+    if (s->d->failed)
+        return;
+    scheduler_profile(s);
+    s->out->work = least(s->profiles[0].cost + 1, 1 << 30) * least(space_length(s->d, 0), 1 << 30);
+    s->out->rounds.has_condition = loop_has_condition(&layout->loop);
+    (layout->local_size > 0 ? tiles_schedule : points_schedule)(s);
+}
