@@ -261,6 +261,8 @@ static snippet gpu_load(writer *w, const instruction *in, const char *from, cons
     int width = w->k->width;
     if (!address->linear)
         return snippet_of("%s(%s, %s)", gather_helper(w, in->dtype).text, from, lanes);
+    if (in->evicting)
+        return evicting_load(w, in);
     snippet start = value_name(w, in->operands[0], 1), apart = lane_distance(w, address);
     if (in->aligned)
         return snippet_of("*(global const %s *)(%s + %s)", storage_type(in->dtype, width), from,

@@ -110,6 +110,10 @@ snippet union_helper(writer *w);
 /* The distance in memory from one lane of a linear address to the next. */
 snippet lane_distance(const writer *w, const instruction *address);
 
+/* ---- evicting.c ---- */
+
+snippet evicting_load(writer *w, const instruction *in);
+
 /* ---- rounding.c ---- */
 
 /* A function of our own for the operation on floats, if one is faster; otherwise NULL. */

@@ -9,6 +9,8 @@
 
 enum {
     SHORT_STRIDE = 4,
+    EVICTED_BYTES = 32 << 20,
+    CACHED_ELEMENTS = 1 << 18, /* fewer stay in a GPU's last cache whatever passes through */
     STREAM_ELEMENTS = 1 << 18
 };
 
@@ -194,6 +196,27 @@ static bool load_is_packed(const describer *s, const value *v, int space)
            address_is_aligned(s->d, address, axis_list_set(&s->d->spaces[space].list), pack);
 }
 
+/* Whether it is a large input's one pass, beside a gather from an array that the cache could keep.
+ */
+static bool load_evicts(const describer *s, const value *v, const instruction *out)
+{
+    const cluster *d = s->d;
+    const value *address = cluster_value(d, v->operands[0]);
+    int64_t count = cluster_count(d, address->axes), size = (int64_t)lz_dtype_size(v->dtype);
+    if (!s->head.inline_ptx || out->slot < s->step->output_count || size < 4 || v->staged ||
+        count < EVICTED_BYTES / size || count < cluster_count(d, cluster_path(d, out->space)) ||
+        address->scattered || sum_stride(d, address, s->chosen.vector_axes) != 1)
+        return false;
+    for (size_t i = 0; i < d->order.count; i++) {
+        const value *other = cluster_value(d, d->order.items[i]);
+        if (other->kind == INSTRUCTION_LOAD && cluster_value(d, other->operands[0])->scattered &&
+            cluster_value(d, other->operands[0])->axes & s->chosen.vector_axes &&
+            s->p->entries.items[other->number].size >= CACHED_ELEMENTS)
+            return true;
+    }
+    return false;
+}
+
 static void access_describe(describer *s, const value *v, instruction *out)
 {
     const value *address = cluster_value(s->d, v->operands[0]);
@@ -204,6 +227,7 @@ static void access_describe(describer *s, const value *v, instruction *out)
                    address_is_aligned(s->d, address, s->chosen.vector_axes, s->chosen.width);
     out->slot = buffer_of(s, v->number);
     out->packed = load_is_packed(s, v, out->space);
+    out->evicting = load_evicts(s, v, out);
     bool large = s->chosen.streaming && cluster_count(s->d, address->axes) >= STREAM_ELEMENTS;
     bool stores = v->kind == INSTRUCTION_STORE;
     out->streaming =

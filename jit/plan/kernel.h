@@ -91,6 +91,7 @@ typedef struct instruction {
     bool linear;    /* a varying index that grows by `stride` from one position to the next */
     bool aligned;   /* a load or store of consecutive elements, from a multiple of the width */
     bool streaming; /* on a CPU: a load to prefetch, or an aligned store that bypasses the cache */
+    bool evicting;  /* with inline PTX: a load whose lines the caches should drop first */
     bool scattered; /* it depends on loaded data */
     bool staged;    /* a load across the rows of a tile, which is read beforehand along them */
     bool packed;    /* a load that an unrolled loop takes from aligned packs of PACK_BYTES */

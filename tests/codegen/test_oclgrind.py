@@ -95,13 +95,33 @@ def scatters(cx):
     cx.check("x[x > 0.6]", {"x": floats(4501)})
 
 
+def segments(cx):
+    for shape in ((301,), (split_length() // (1 + (sys.argv[2] == "gpu")),), (1100, 8)):
+        starts = np.array([0, 0, 7, 200, 3, 290, *range(100, 280), shape[0] - 1])
+        cx.check(
+            "add.reduceat(x[j], i)",
+            {"x": floats(9, *shape[1:]), "j": indices(shape[0], 9), "i": starts},
+        )
+
+
 def sorts(cx):
     EXTRAS["argsort"] = lambda x, axis=-1: np.argsort(x, axis, kind="stable")
     cx.check("sort(x, axis=1)", {"x": floats(5, 37)})
     cx.check("argsort(x)", {"x": sample("int32", 4501)})
 
 
-KINDS = (elementwise, views, rows, columns, split_reductions, scans, gathers, scatters, sorts)
+KINDS = (
+    elementwise,
+    views,
+    rows,
+    columns,
+    split_reductions,
+    scans,
+    gathers,
+    scatters,
+    segments,
+    sorts,
+)
 
 
 # Only the GPU form has barriers to get wrong.

@@ -68,7 +68,7 @@ enum {
 enum {
     WARP_ITEMS = 32,
     GROUP_LANES = 8,
-    JOIN_GROUP = 128,
+    GROUP_ITEMS = 128,        /* more wait longer at barriers */
     GPU_WHOLE_LINE = 1 << 14, /* up to here one group is done before three more launches would be */
     CPU_TILE = 1 << 15,
     SHORTEST_WALK = 128, /* tiles for a work-item of a GPU */
@@ -115,7 +115,6 @@ static void columns_arrange(segmenter *job)
 {
     const device_limits *limits = job->limits;
     int width = lanes_within(job, job->after);
-    job->local_size = (int)least(fixed_local_size(limits, 0), JOIN_GROUP);
     /* A GPU's work-item has one whole vector. */
     while (limits->gpu_form && (width > 4 || job->after % width != 0))
         width /= 2;
@@ -135,7 +134,8 @@ static void columns_arrange(segmenter *job)
 static void method_choose(segmenter *job)
 {
     size_t state = frame_state_bytes(&job->frame), term = lz_dtype_size(job->in->dtype);
-    job->local_size = fixed_local_size(job->limits, (int)((GROUP_LANES + 1) * term + 2 * state));
+    int each = (int)((GROUP_LANES + 1) * term + 2 * state);
+    job->local_size = (int)least(fixed_local_size(job->limits, each), GROUP_ITEMS);
     bool small = job->path <= GPU_WHOLE_LINE && job->before * job->after <= 1024;
     bool walks = job->path <= SHORTEST_WALK || (job->after >= 8 && !small);
     if (!job->limits->gpu_form && job->after == 1)
@@ -197,7 +197,7 @@ static const ir_instruction *tiles_join(const segmenter *job, const ir_instructi
     launch.frame.width = 0;
     launch.in_place = 1;
     launch.local_size =
-        (int)least(job->local_size, job->tiles > WARP_ITEMS ? JOIN_GROUP : WARP_ITEMS);
+        (int)least(job->local_size, job->tiles > WARP_ITEMS ? GROUP_ITEMS : WARP_ITEMS);
     launch.groups = job->before * job->after * divide_up(job->tiles, launch.local_size);
     launch.touched[0] = job->before * job->after * least(job->tiles, job->segments);
     launch.touched[1] = -1;

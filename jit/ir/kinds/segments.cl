@@ -178,12 +178,18 @@ static inline tile_bounds tile_find(PARAMETERS, INDEX tile)
     return t;
 }
 
-/* What a tile takes of a segment. Bounds are clamped, so that no input can lead a load astray. */
+/* Whatever the bounds are, no load goes astray. */
+static inline INDEX bound_clamp(IN1_T bound, INDEX low, INDEX high)
+{
+    return bound < low ? low : bound > high ? high : bound;
+}
+
+/* What a tile takes of a segment. */
 static inline piece piece_find(PARAMETERS, tile_bounds t, INDEX segment)
 {
-    piece s = {clamp((long)IN1[segment], 0L, (long)LENGTH - !BY_OFFSETS), LENGTH, k_identity()};
+    piece s = {bound_clamp(IN1[segment], 0, LENGTH - !BY_OFFSETS), LENGTH, k_identity()};
     if (BY_OFFSETS || segment + 1 < SEGMENTS)
-        s.high = clamp((long)IN1[segment + 1], (long)s.low + !BY_OFFSETS, (long)LENGTH);
+        s.high = bound_clamp(IN1[segment + 1], s.low + !BY_OFFSETS, LENGTH);
     if (s.high == s.low)
         s.start = k_empty();
     if (segment < t.first)
@@ -231,15 +237,24 @@ static inline void window_load(PARAMETERS, local TERM *cells, INDEX before, INDE
         cells[CELL(own + lane * SPREAD)] = terms[lane];
 }
 
+/* Of fewer than FAN cells in one block. Unrolled, their loads overlap. */
+static inline STATE cells_total(local const TERM *cells, uint low, uint high)
+{
+    STATE total = k_identity();
+    cells += CELL(low);
+#pragma unroll
+    for (uint i = 0; i < FAN - 1; i++)
+        if (i < high - low)
+            total = k_combine(total, k_state(cells[i]));
+    return total;
+}
+
 static inline STATE window_total(local const TERM *cells, local const STATE *blocks,
                                  local const STATE *upper, uint low, uint high)
 {
-    STATE left = k_identity(), right = k_identity();
-    for (; low < high && low % FAN; low++)
-        left = k_combine(left, k_state(cells[CELL(low)]));
-    for (; low < high && high % FAN; high--)
-        right = k_combine(k_state(cells[CELL(high - 1)]), right);
-    for (low /= FAN, high /= FAN; low < high && low % FAN; low++)
+    const uint first = min(high, (low + FAN - 1) & -FAN), last = max(first, high & -FAN);
+    STATE left = cells_total(cells, low, first), right = cells_total(cells, last, high);
+    for (low = first / FAN, high = last / FAN; low < high && low % FAN; low++)
         left = k_combine(left, blocks[low]);
     for (; low < high && high % FAN; high--)
         right = k_combine(blocks[high - 1], right);
