@@ -1,4 +1,4 @@
-/* The frame of a kernel's source: pragmas, helpers, the signature and local memory. */
+/* The outside of a kernel's source: pragmas, helpers, the signature and local memory. */
 #include "codegen/emit.h"
 
 #include "codegen/writer.h"

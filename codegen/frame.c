@@ -96,7 +96,7 @@ static void terms_define(writer *w)
 {
     const kernel *k = w->k;
     const instruction *store = &w->instructions[k->instruction_count - 1];
-    line(w, "__attribute__((always_inline)) static inline void k_terms(PARAMETERS, TERM *terms,");
+    line(w, "static inline void k_terms(PARAMETERS, TERM *terms,");
     line(w, "    INDEX axis0_0, INDEX axis0_1, INDEX axis0_2, int live0) {");
     lanes_name(w);
     for (int late = 0; late < 2; late++) {

@@ -47,7 +47,7 @@
     EXPANDED(SCATTER, scatter, NOTHING, SPELLED)                                                   \
     EXPANDED(TALLY, tally, NOTHING, SPELLED)                                                       \
     EXPANDED(POSITIONS, positions, NUMBER, SPELLED)                                                \
-    EXPANDED(SEGMENTS, segments, NOTHING, SPELLED)                                                 \
+    EXPANDED(SEGMENTS, segments, NOTHING, PRIMITIVE)                                               \
     EXPANDED(MATMUL, matmul, NOTHING, PRIMITIVE)
 
 #define IR_ENUMERATOR(id, ...) IR_##id,
@@ -138,9 +138,6 @@ enum {
     SEGMENTS_BY_STARTS,
     SEGMENTS_BY_OFFSETS
 };
-
-/* By segment_op, and then NULL. */
-extern const char *const segment_op_names[];
 
 /* The `op` of an IR_CHECK. All but the first refuse negative numbers, and differ in their messages.
  */

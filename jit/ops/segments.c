@@ -72,7 +72,8 @@ lz_array lz_checked_offsets_at(lz_site site, lz_array offsets, int64_t length)
 
 /* ---- Reductions ---- */
 
-node *node_segments(call *c, node *terms, node *bounds, int axis, segment_op how, bool by_offsets)
+static node *node_segments(call *c, node *terms, node *bounds, int axis, segment_op how,
+                           bool by_offsets)
 {
     ir_instruction model = {IR_SEGMENTS, .op = (uint8_t)how, .axes = (uint8_t)(1U << axis),
                             .component = by_offsets ? SEGMENTS_BY_OFFSETS : SEGMENTS_BY_STARTS};

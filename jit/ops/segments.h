@@ -16,7 +16,4 @@ typedef struct segmented {
 lz_array segmented_call(lz_site site, const segmented *kind, lz_array x, lz_array bounds,
                         const lz_reduction *options);
 
-/* Exactly one IR_SEGMENTS. */
-node *node_segments(call *c, node *terms, node *bounds, int axis, segment_op how, bool by_offsets);
-
 #endif

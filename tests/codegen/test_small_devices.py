@@ -104,6 +104,7 @@ def groups_refused_at_first(_):
         ("x[x > 0.6]", {"x": floats(4501)}),
         ("add.at(x, i, v); x", cells),
         ("x[i] = v; x", cells),
+        ("add.reduceat(x, [0, 9, 20000])", {"x": floats(20011)}),
         ("cumsum(x, axis=1)", {"x": floats(5, 3001)}),
         ("x.T + 1", {"x": floats(181, 731)}),
         ("x[3:600] = 1; x", {"x": floats(70001)}),

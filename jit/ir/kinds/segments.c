@@ -3,9 +3,6 @@
 #include "jit/ir/fixed.h"
 #include "jit/ir/rules.h"
 
-const char *const segment_op_names[] = {"add",  "multiply",    "minimum",    "maximum",     "fmin",
-                                        "fmax", "bitwise_and", "bitwise_or", "bitwise_xor", NULL};
-
 static op_id segment_op_id(segment_op how)
 {
     static const op_id rows[] = {OP_ADD,  OP_MULTIPLY,    OP_MINIMUM,    OP_MAXIMUM,    OP_FMIN,
@@ -39,10 +36,7 @@ ir_problem segments_infer(ir_instruction *in)
 
 void segments_print(printer *p, const ir_instruction *in)
 {
-    print(p, "lz.segments(\"%s\"", segment_op_names[in->op]);
-    print_value(p, ", ", in->operands[0]);
-    print_value(p, ", ", in->operands[1]);
-    print(p, ", axis=%d%s)", ir_axis(in), in->component ? ", offsets=True" : "");
+    print_primitive(p, in);
 }
 
 /* ---- Kernels ---- */

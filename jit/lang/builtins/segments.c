@@ -3,7 +3,6 @@
 
 #include "jit/lang/builtin.h"
 #include "jit/lang/convert.h"
-#include "jit/lang/primitive.h"
 
 static value call_segmented(machine *m, const value *a)
 {
@@ -23,19 +22,6 @@ static value call_checked(machine *m, const value *a)
     int64_t extent = as_integer(m, &a[1], offsets ? "length" : "extent");
     return machine_array(m, (offsets ? lz_checked_offsets_at
                                      : lz_checked_positions_at)(machine_site(m), given, extent));
-}
-
-static value call_primitive(machine *m, const value *a)
-{
-    segment_op how = (segment_op)as_choice(m, &a[0], "op", segment_op_names);
-    int axis = as_int(m, &a[3], "axis");
-    bool by_offsets = as_flag(m, &a[4], "offsets");
-    node *given[2];
-    call c;
-    bool sound = primitive_begin(&c, m, "lz.segments", 2, a + 1, given) &&
-                 call_check_axis(&c, &axis, given[0]->shape.rank);
-    return primitive_finish(
-        &c, m, sound ? node_segments(&c, given[0], given[1], axis, how, by_offsets) : NULL);
 }
 
 /* clang-format off */
@@ -68,6 +54,5 @@ const builtin segment_builtins[] = {
     BY_OFFSETS("segment_all", SEGMENT_AND, true),
     {"checked_positions(positions, extent)", call_checked, .fill = 0},
     {"checked_offsets(offsets, length)", call_checked, .fill = 1},
-    {"lz.segments(op, array, bounds, axis, offsets=False)", .call = call_primitive},
     {0},
 };

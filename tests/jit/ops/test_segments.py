@@ -167,5 +167,5 @@ def test_wrong_bounds_are_named(cx, program, bounds, status, message):
 
 def test_the_primitive_clamps_any_bounds(cx):
     bounds = np.array([-(2**62), 3, 2**62, 1])
-    got = cx.value('lz.segments("add", x, b, axis=0)', x=np.arange(8.0), b=bounds)
+    got = cx.value("lz.segments(x, b, axis=0)", x=np.arange(8.0), b=bounds)
     assert got.tolist() == [3, 25, 7, 28]

@@ -74,6 +74,7 @@ def test_mixed_sums_and_numpys_keywords_give_each_device_its_own_kernels(tmp_pat
         "y = x; add.at(y, i, v)",
         "y = i; add.at(y, i, float64(i))",
         "y = scatter_add(i, i, 0.5)",
+        "y = maximum.reduceat(x[i], i[:9]) + segment_sum(tile(v, 99), i[:10])",
         "y = i ** int8(i) + 2 ** i + i ** 7",
         "y = float16(x).reshape(3, 333); add.at(y, (1, i[:99]), x[:99])",
         "y = linspace(x[0], x[:3], 9) + linspace(0, 1.5e-323, 3)",
