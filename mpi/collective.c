@@ -139,6 +139,7 @@ bool collective_check(collective *c, lz_status status)
 bool collective_check_array(collective *c, lz_array array)
 {
     return collective_check(c, lz_status_of(array)) &&
+           (lz_size(array) >= 0 || collective_check(c, lz_last_status())) &&
            (lz_context_of(array) == c->context ||
             collective_refuse(c, LZ_ERROR_HANDLE, "the array is not of the lz_mpi's context"));
 }

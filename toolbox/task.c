@@ -18,10 +18,21 @@ static bool task_enter(task *t, lz_array probe)
     return true;
 }
 
-bool task_begin(task *t, lz_site site, const char *name, lz_array x)
+/* Counting what a mask selects can fail, and operations take it that a sound array has a shape. */
+static bool task_measure(task *t, lz_array x)
+{
+    return lz_size(x) >= 0 || task_check(t, lz_last_status());
+}
+
+bool task_begin_unmeasured(task *t, lz_site site, const char *name, lz_array x)
 {
     *t = (task){.site = site, .name = name};
     return task_enter(t, lz_ref(x));
+}
+
+bool task_begin(task *t, lz_site site, const char *name, lz_array x)
+{
+    return task_begin_unmeasured(t, site, name, x) && task_measure(t, x);
 }
 
 bool task_begin_in(task *t, lz_site site, const char *name, lz_context *context)
@@ -54,8 +65,9 @@ bool task_accepts(task *t, lz_array x)
         t->status = lz_last_status();
         return false;
     }
-    return lz_context_of(x) == t->context ||
-           task_refuse(t, LZ_ERROR_HANDLE, "the arrays belong to different contexts");
+    return lz_context_of(x) == t->context
+               ? task_measure(t, x)
+               : task_refuse(t, LZ_ERROR_HANDLE, "the arrays belong to different contexts");
 }
 
 bool task_refuse(task *t, lz_status status, const char *format, ...)

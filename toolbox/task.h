@@ -34,6 +34,9 @@ typedef struct task {
 bool task_begin(task *t, lz_site site, const char *name, lz_array x);
 bool task_begin_in(task *t, lz_site site, const char *name, lz_context *context);
 
+/* For an operation that never asks for x's shape, and so need not count what a mask selects. */
+bool task_begin_unmeasured(task *t, lz_site site, const char *name, lz_array x);
+
 /* For a call that gives no array, and so needs no scope of the caller's. task_end must follow. */
 bool task_begin_with_effect(task *t, lz_site site, const char *name, lz_array x);
 void task_end(task *t);

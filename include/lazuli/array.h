@@ -29,8 +29,10 @@ LZ_API lz_status lz_status_of(lz_array array);
 LZ_API lz_context *lz_context_of(lz_array array);
 
 LZ_API lz_dtype lz_dtype_of(lz_array array);
-LZ_API lz_shape lz_extents(lz_array array);
 LZ_API int lz_rank(lz_array array);
+
+/* For what a mask selects, this and the next two may wait for its count, and fail as a read can. */
+LZ_API lz_shape lz_extents(lz_array array);
 
 /* The extent of one axis; a negative axis counts from the end. */
 LZ_API int64_t lz_extent(lz_array array, int axis);

@@ -52,8 +52,11 @@ int lz_rank(lz_array array)
 int64_t lz_extent(lz_array array, int axis)
 {
     call c;
-    const node *n = call_begin_on(&c, NULL, "extent", array);
-    int64_t extent = n && call_check_axis(&c, &axis, n->shape.rank) ? n->shape.extents[axis] : -1;
+    const node *n = call_begin_on_masked(&c, NULL, "extent", array);
+    bool exists = n && call_check_axis(&c, &axis, n->shape.rank);
+    if (exists && node_is_masked(n) && axis == masked_axis(n))
+        n = call_node(&c, array);
+    int64_t extent = exists && n ? n->shape.extents[axis] : -1;
     call_finish_status(&c);
     return extent;
 }

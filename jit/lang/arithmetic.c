@@ -130,8 +130,8 @@ value machine_augment(machine *m, op_id op, const value *a, const value *b)
         return result;
     /* To ask for the shape of what a mask selects would be to wait for its count. */
     bool alike = masked_shapes_match(a->operand.as.array, result.operand.as.array);
-    lz_shape before = alike ? (lz_shape){.rank = 1} : lz_extents(a->operand.as.array);
-    lz_shape after = alike ? before : lz_extents(result.operand.as.array);
+    lz_shape before = alike ? (lz_shape){.rank = 1} : machine_shape(m, a->operand.as.array);
+    lz_shape after = alike ? before : machine_shape(m, result.operand.as.array);
     /* NumPy's reductions give scalars, which this rebinds instead of updating. */
     if (before.rank == 0)
         return result;

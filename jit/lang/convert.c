@@ -118,7 +118,7 @@ int64_t as_length(machine *m, const value *v)
         return as_integer(m, &count, "the length of a range");
     }
     if (v->kind == VALUE_ARRAY && !is_scalar_array(v))
-        return lz_extent(v->operand.as.array, 0);
+        return machine_shape(m, v->operand.as.array).extents[0];
     if (v->kind == VALUE_ARRAY)
         machine_fail(m, LZ_ERROR_SHAPE, "a 0-d array has no length");
     else

@@ -39,7 +39,8 @@ static void survey_extent(survey *found, int axis, int64_t extent, bool first)
 
 static void survey_leaf(machine *m, survey *found, lz_operand leaf, int axis, bool first)
 {
-    lz_shape shape = leaf.kind == LZ_OPERAND_ARRAY ? lz_extents(leaf.as.array) : (lz_shape){0};
+    lz_shape shape =
+        leaf.kind == LZ_OPERAND_ARRAY ? machine_shape(m, leaf.as.array) : (lz_shape){0};
     if (axis + shape.rank > LZ_MAX_RANK)
         machine_fail(m, LZ_ERROR_SHAPE, "an array has at most %d axes", LZ_MAX_RANK);
     for (int k = 0; k < shape.rank && machine_is_fine(m); k++)

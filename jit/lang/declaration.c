@@ -32,7 +32,7 @@ static void declaration_refuse(machine *m, const program_input *input, lz_status
 /* The first mention of a named extent sets it, and later ones must agree. */
 static void extent_match(machine *m, const program_input *input, lz_array given, int axis)
 {
-    int64_t extent = lz_extent(given, axis);
+    int64_t extent = machine_shape(m, given).extents[axis];
     uint32_t name = input->extent_symbols[axis];
     if (name == NO_SYMBOL) {
         if (extent != input->shape.extents[axis])

@@ -102,7 +102,9 @@ lz_argument_kind lz_argument_kind_of(lz_invocation *call, int argument)
 lz_array lz_argument_array(lz_invocation *call, int argument)
 {
     named_value found = argument_find(call, argument);
-    return as_array(call->m, &found.given, found.what);
+    lz_array array = as_array(call->m, &found.given, found.what);
+    machine_shape(call->m, array); /* so that the function can rely on having one */
+    return array;
 }
 
 lz_operand lz_argument_operand(lz_invocation *call, int argument)

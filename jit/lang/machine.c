@@ -102,6 +102,14 @@ value machine_array(machine *m, lz_array array)
     return (value){VALUE_ARRAY, .object = ++m->objects, .operand = lz_operand_array(array)};
 }
 
+lz_shape machine_shape(machine *m, lz_array array)
+{
+    lz_shape shape = lz_extents(array);
+    if (shape.rank < 0)
+        machine_check(m, lz_last_status());
+    return shape;
+}
+
 value machine_new_array(machine *m, lz_array array)
 {
     value made = machine_array(m, array);

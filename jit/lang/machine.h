@@ -113,6 +113,9 @@ bool machine_check(machine *m, lz_status status);
 value machine_array(machine *m, lz_array array);
 value machine_new_array(machine *m, lz_array array); /* one that NumPy would allocate */
 
+/* lz_extents, which can fail on a sound array if that has to count what a mask selects. */
+lz_shape machine_shape(machine *m, lz_array array);
+
 /* ---- steps.c ---- */
 
 bool machine_run(machine *m);

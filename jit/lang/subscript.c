@@ -55,8 +55,7 @@ static int subscript_width(const lz_subscript *subscript)
 static void subscripts_move(machine *m, lz_array x, size_t count, const value *items,
                             lz_subscript *subscripts)
 {
-    lz_shape shape = lz_extents(x);
-    int spare = shape.rank, axis = 0;
+    int spare = lz_rank(x), axis = 0;
     for (size_t i = 0; i < count; i++)
         spare -= subscript_width(&subscripts[i]);
     for (size_t i = 0; i < count && spare >= 0; i++) {
@@ -64,9 +63,12 @@ static void subscripts_move(machine *m, lz_array x, size_t count, const value *i
         if (subscripts[i].kind == LZ_SUBSCRIPT_ELLIPSIS) {
             width = spare;
             spare = 0;
-        } else if (subscript_varies(&items[i]) &&
-                   !subscript_move(m, &items[i], shape.extents[axis], &subscripts[i])) {
-            subscripts[i] = as_subscript(m, &items[i]);
+        } else if (subscript_varies(&items[i])) {
+            int64_t extent = lz_extent(x, axis);
+            if (extent < 0)
+                machine_check(m, lz_last_status());
+            else if (!subscript_move(m, &items[i], extent, &subscripts[i]))
+                subscripts[i] = as_subscript(m, &items[i]);
         }
         axis += width;
     }

@@ -13,11 +13,12 @@ static value value_of_truth(bool truth)
 static lz_array condition_of(machine *m, const value *v)
 {
     lz_array x = as_array(m, v, "a condition");
-    if (machine_is_fine(m) && lz_size(x) != 1)
+    lz_shape shape = machine_shape(m, x);
+    if (machine_is_fine(m) && shape_size(&shape) != 1)
         machine_fail(m, LZ_ERROR_SHAPE,
                      "a condition has one element, not shape %s: use any() or all(), or for each "
                      "element '&', '|', '~' and where(condition, a, b)",
-                     shape_spell(lz_extents(x)).text);
+                     shape_spell(shape).text);
     if (!machine_is_fine(m))
         return x;
     if (lz_rank(x) > 0)

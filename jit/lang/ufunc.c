@@ -63,7 +63,8 @@ static value result_store(machine *m, const value *arguments, const value *resul
     lz_array cast =
         as_array_cast(m, result, lz_dtype_of(old), builtin_argument(m, arguments, "casting"));
     lz_array masked = result_mask(m, builtin_argument(m, arguments, "where"), cast, old);
-    value stored = machine_array(m, lz_broadcast_to_at(machine_site(m), masked, lz_extents(old)));
+    value stored =
+        machine_array(m, lz_broadcast_to_at(machine_site(m), masked, machine_shape(m, old)));
     if (out->variable && machine_is_fine(m))
         return machine_update(m, out->variable - 1, stored);
     return stored;

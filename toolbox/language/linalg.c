@@ -323,11 +323,18 @@ static lz_array matrix_norm_of(lz_invocation *call, lz_array a, int order)
                       "a matrix's order is 'fro', 'nuc', 1, 2, inf, minus those, or a pair (p, q)");
 }
 
+/* As an operand, what a mask selects is not counted. */
+static lz_array norm_source(lz_invocation *call)
+{
+    lz_operand x = lz_argument_operand(call, 0);
+    return x.kind == LZ_OPERAND_ARRAY ? x.as.array : ARRAY(0);
+}
+
 static void norm_return(lz_invocation *call, int order, lz_reduction how, bool of_matrices)
 {
     if (!of_matrices) {
         double p = argument_is_none(call, order) ? 2 : lz_argument_real(call, order);
-        lz_return(call, lz_vector_norm(ARRAY(0), p, how));
+        lz_return(call, lz_vector_norm(norm_source(call), p, how));
         return;
     }
     lz_array norm = matrix_norm_of(call, lz_moveaxis(ARRAY(0), how.axes, LZ_AXES(-2, -1)), order);
@@ -338,7 +345,7 @@ static void call_norm(lz_invocation *call, void *data)
 {
     (void)data;
     lz_reduction how = {argument_axes(call, 2), .keepdims = lz_argument_bool(call, 3)};
-    int count = how.axes.listed ? how.axes.count : lz_rank(ARRAY(0));
+    int count = how.axes.listed ? how.axes.count : lz_rank(norm_source(call));
     if (!how.axes.listed && argument_is_none(call, 1))
         count = 1;
     else if (count != 1 && count != 2)

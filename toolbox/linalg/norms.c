@@ -80,7 +80,9 @@ static lz_array norm_finish(task *t, lz_array x, lz_array norm)
 lz_array lz_vector_norm_at(lz_site site, lz_array x, double order, lz_reduction how)
 {
     task t[1];
-    if (!task_begin(t, site, "vector_norm", x) || !order_check(t, order))
+    bool is_sum = order == 0 || order == 1 || order == 2;
+    if (!(is_sum ? task_begin_unmeasured : task_begin)(t, site, "vector_norm", x) ||
+        !order_check(t, order))
         return task_finish(t, t->failure);
     if (how.dtype != LZ_NO_DTYPE)
         return task_finish(t, task_fail(t, LZ_ERROR_ARGUMENT, "it takes no dtype: convert x"));

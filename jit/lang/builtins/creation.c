@@ -39,7 +39,8 @@ static value call_full_like(machine *m, const value *a)
     lz_array model = as_array(m, &a[0], "a");
     lz_operand fill = as_operand(m, &a[1], "fill_value");
     lz_dtype dtype = as_dtype(m, &a[2], lz_dtype_of(model));
-    lz_shape shape = a[5].kind == VALUE_NONE ? lz_extents(model) : as_shape(m, &a[5], "shape");
+    lz_shape shape =
+        a[5].kind == VALUE_NONE ? machine_shape(m, model) : as_shape(m, &a[5], "shape");
     return machine_new_array(m, lz_full_at(machine_site(m), m->context, dtype, shape, fill));
 }
 

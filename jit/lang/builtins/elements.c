@@ -9,7 +9,7 @@
 
 static value call_shape(machine *m, const value *a)
 {
-    lz_shape shape = lz_extents(as_array(m, a, "a"));
+    lz_shape shape = machine_shape(m, as_array(m, a, "a"));
     value extents[LZ_MAX_RANK];
     for (int axis = 0; axis < shape.rank; axis++)
         extents[axis] = value_of_integer(shape.extents[axis]);
@@ -43,7 +43,8 @@ static value call_itemsize(machine *m, const value *a)
 
 static value call_nbytes(machine *m, const value *a)
 {
-    return value_of_integer(lz_size(as_array(m, a, "a")) * call_itemsize(m, a).operand.as.integer);
+    lz_shape shape = machine_shape(m, as_array(m, a, "a"));
+    return value_of_integer(shape_size(&shape) * call_itemsize(m, a).operand.as.integer);
 }
 
 static value call_len(machine *m, const value *a)
@@ -72,7 +73,7 @@ static value call_item(machine *m, const value *a)
     lz_array x = as_array(m, a, "a");
     const value *index = a[1].count == 1 ? a[1].items : &a[1];
     lz_shape shape = a[1].count == 0            ? lz_shape_of(0, NULL)
-                     : value_is_sequence(index) ? lz_extents(x)
+                     : value_is_sequence(index) ? machine_shape(m, x)
                                                 : LZ_SHAPE(-1);
     value whole = machine_array(m, lz_reshape_at(machine_site(m), x, shape));
     value single = machine_index(m, &whole, index);

@@ -48,7 +48,7 @@ static value array_join(machine *m, lz_array parts, lz_axes axes)
     /* One part has the faults of all: no axes, or not that one. */
     if (machine_array(m, lz_concatenate_at(site, axes, 1, &first)).kind == VALUE_UNSET)
         return NO_VALUE;
-    lz_shape shape = lz_extents(first);
+    lz_shape shape = machine_shape(m, first);
     int axis = axes.items[0] < 0 ? axes.items[0] + shape.rank : axes.items[0];
     shape.extents[axis] *= lz_extent(parts, 0);
     lz_array beside = lz_moveaxis_at(site, parts, LZ_AXES(0), LZ_AXES(axis));
@@ -98,7 +98,7 @@ static value call_stack(machine *m, const value *a)
 static lz_array margin_of(machine *m, const value *v, lz_array x, int axis)
 {
     lz_array margin = as_array(m, v, "what is prepended or appended");
-    lz_shape shape = lz_extents(x);
+    lz_shape shape = machine_shape(m, x);
     if (lz_rank(margin) != 0 || axis < -shape.rank || axis >= shape.rank)
         return margin;
     shape.extents[axis < 0 ? axis + shape.rank : axis] = 1;

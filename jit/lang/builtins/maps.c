@@ -104,7 +104,7 @@ static value call_update(machine *m, const value *a)
     bool in_place = as_flag(m, &a[5], "in_place");
     if (!machine_is_fine(m))
         return NO_VALUE;
-    lz_shape shape = lz_extents(arrays[1].operand.as.array);
+    lz_shape shape = machine_shape(m, arrays[1].operand.as.array);
     view region = as_view(m, &shape, &a[2], lz_rank(arrays[0].operand.as.array));
     node *given[2];
     call c;

@@ -21,7 +21,7 @@ static lz_shape as_size(machine *m, const value *size, size_t count, const lz_op
     lz_shape shape = {0};
     for (size_t i = 0; i < count && machine_is_fine(m); i++) {
         if (parameters[i].kind == LZ_OPERAND_ARRAY) {
-            lz_shape own = lz_extents(parameters[i].as.array);
+            lz_shape own = machine_shape(m, parameters[i].as.array);
             shape_broadcast(&shape, &own);
         }
     }

@@ -155,3 +155,28 @@ def test_masks_that_differ_in_a_number_are_not_one(cx):
 def test_an_error_names_the_true_shapes(cx, program, complaint):
     with pytest.raises(LazuliError, match=complaint):
         cx.value(program, **INPUTS)
+
+
+def test_masks_that_change_stay_inside_one_loop(cx):
+    program = """
+z = c * 0; y = zeros(c.shape, int32)
+for k in range(300):
+    alive = abs(z) < 2
+    inside = z[alive]
+    z[alive] = inside**2 + c[alive] - 0.6
+    y[alive] += 1
+"""
+    before = cx.count("launches")
+    cx.types(program, INPUTS)
+    assert cx.count("launches") == before
+    cx.check(program, INPUTS)
+
+
+def test_a_count_that_changes_runs_the_loop_on_the_host(cx):
+    cx.check("y = x * 1\nfor k in range(20):\n    y = y + len(y[y > 3]) * 0.01 + 0.2", INPUTS)
+
+
+@pytest.mark.parametrize("use", ["len({})", "{}.shape", "{}.nbytes", "zeros_like({})", "[{}]"])
+def test_a_fault_in_the_mask_is_met_by_the_count(cx, use):
+    with pytest.raises(LazuliError, match="index 7 is out of range"):
+        cx.value(use.format("w[w[arange(1, 8)] > 0]"), **INPUTS)
