@@ -200,7 +200,7 @@ static snippet lanes_helper(writer *w, lz_dtype dtype)
     return name;
 }
 
-static snippet words_helper(writer *w, lz_dtype dtype)
+snippet words_helper(writer *w, lz_dtype dtype)
 {
     int width = w->k->width, size = (int)lz_dtype_size(dtype), words = width * size / 4;
     const char *vector = storage_type(dtype, width), *bits = spell_type(LZ_UINT32, words);

@@ -75,7 +75,7 @@ static void trips_open(writer *w, int space)
              w->k->team * form->unroll, amount_name(w, form->span).text, trip.text);
 }
 
-static void slots_open(writer *w, int space)
+void slots_open(writer *w, int space)
 {
     const kernel_space *form = &w->k->spaces[space];
     int team = w->k->team;
@@ -240,6 +240,8 @@ static void run_emit(emitter *e, run current)
         line(w, "continue;");
         line(w, "}");
     }
+    if (current.stage == 0)
+        lookahead_emit(w, current.space);
     reductions_each(e, current, reduce_finish);
 }
 

@@ -47,7 +47,7 @@ int reduce_levels(const writer *w, int id)
     if (in->of_scan)
         return 1;
     if (reduce_is_narrow(w, in))
-        return 2;
+        return byte_sum_stays_narrow(w, in) ? 1 : 2;
     bool rounds =
         (in->op == COMBINE_SUM || in->op == COMBINE_MOMENTS) && dtype_is_inexact(in->dtype);
     return rounds ? w->k->spaces[in->slot].levels : 1 + w->k->strips;
@@ -103,6 +103,8 @@ void reduce_step(writer *w, int id)
         state_copy(w, &total, &carry);
         return;
     }
+    if (byte_sum_step(w, id, total.parts[0].text))
+        return;
     const kernel_space *form = &w->k->spaces[in->slot];
     bool masked_lanes = form->vector && !form->exact;
     snippet name = snippet_of("term%d", id);
@@ -149,6 +151,12 @@ void reduce_finish(writer *w, int id)
     }
     if (w->k->team > 1 && form->parent == 0 && !in->of_scan)
         team_join(w, &total);
+    if (byte_sum_stays_narrow(w, in)) {
+        const char *type = spell_type(in->dtype, total.width);
+        line(w, "%s wide%d = convert_%s(%s);", type, id, type, total.parts[0].text);
+        total = state_renamed(&total, total.width, snippet_of("wide%d", id).text);
+        total.types[0] = in->dtype;
+    }
     if (linked)
         groups_join(w, &total, in->exchange_plane);
     state_publish(w, &total, id, 0);

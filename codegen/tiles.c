@@ -3,24 +3,59 @@
  * steps of the tile then take their vectors from there. */
 #include "codegen/writer.h"
 
-/* The padding puts the elements that a warp stages at once into different banks. */
-static int tile_pitch(const kernel *k, lz_dtype dtype)
+/* Whether neighbours on the tile's axis are consecutive in memory, and in the same order. */
+static bool load_ascends(const kernel *k, const instruction *in)
+{
+    const instruction *address = &kernel_instructions(k)[in->operands[0]];
+    bool ascends = false;
+    for (int i = 0; i < address->term_count; i++) {
+        const kernel_term *t = &kernel_terms(k)[address->first_term + i];
+        ascends |= kernel_instructions(k)[t->value].slot == k->spaces[0].tile_axis - 1 &&
+                   t->coefficient.literal == 1;
+    }
+    return ascends;
+}
+
+static bool kernel_stores_bytes(const kernel *k)
+{
+    bool bytes = true;
+    for (int i = 0; i < k->output_count; i++)
+        bytes &= lz_dtype_size(kernel_buffer_types(k)[i]) == 1;
+    return bytes;
+}
+
+/* A GPU stages bytes in squares of 4 words. The staging area then has the first rows of all the
+ * squares, then the second, and so on, so that neighbouring items write to neighbouring rows. */
+static bool load_has_words(const kernel *k, const instruction *in)
 {
     const kernel_space *form = &k->spaces[0];
-    int size = (int)lz_dtype_size(dtype), per_word = size < 4 ? 4 / size : 1;
+    bool gains = form->spread == 1 || kernel_stores_bytes(k);
+    return gains && k->gpu_form && lz_dtype_size(in->dtype) == 1 && k->width == 4 &&
+           form->tile_rows >= 4 && form->tile_rows * form->tile_columns >= 16 * k->local_size &&
+           load_ascends(k, in);
+}
+
+/* The padding puts the elements that a warp stages at once into different banks. */
+static int tile_pitch(const kernel *k, const instruction *in)
+{
+    const kernel_space *form = &k->spaces[0];
+    int size = (int)lz_dtype_size(in->dtype), per_word = size < 4 ? 4 / size : 1;
+    int rows = form->tile_rows / (load_has_words(k, in) ? 4 : 1);
     if (!k->gpu_form)
         return form->tile_columns;
-    return form->tile_columns + per_word * (form->tile_rows < WARP ? WARP / form->tile_rows : 1);
+    return form->tile_columns + per_word * (rows < WARP ? WARP / rows : 1);
 }
 
 void tile_declare(const kernel *k, text *source)
 {
     for (int id = 0; id < k->instruction_count; id++) {
         const instruction *in = &kernel_instructions(k)[id];
-        if (in->staged)
-            text_print(source, "    %s%s staged%d[%d];\n", k->gpu_form ? "local " : "",
-                       storage_type(in->dtype, 1), id,
-                       k->spaces[0].tile_rows * tile_pitch(k, in->dtype));
+        if (!in->staged)
+            continue;
+        bool words = load_has_words(k, in);
+        text_print(source, "    %s%s staged%d[%d];\n", k->gpu_form ? "local " : "",
+                   words ? "uint" : storage_type(in->dtype, 1), id,
+                   k->spaces[0].tile_rows * tile_pitch(k, in) / (words ? 4 : 1));
     }
 }
 
@@ -54,16 +89,9 @@ static void cell_locate(writer *w, int id)
 /* Whether a CPU can stage a load as squares of whole vectors. */
 static bool load_has_squares(const writer *w, int id)
 {
-    const instruction *in = &w->instructions[id], *address = &w->instructions[in->operands[0]];
-    const kernel_space *form = &w->k->spaces[0];
-    bool ascends = false;
-    for (int i = 0; i < address->term_count; i++) {
-        const kernel_term *t = &kernel_terms(w->k)[address->first_term + i];
-        ascends |=
-            w->instructions[t->value].slot == form->tile_axis - 1 && t->coefficient.literal == 1;
-    }
-    return ascends && !w->k->gpu_form && !dtype_is_complex(in->dtype) &&
-           form->tile_rows >= w->k->width;
+    const instruction *in = &w->instructions[id];
+    return load_ascends(w->k, in) && !w->k->gpu_form && !dtype_is_complex(in->dtype) &&
+           w->k->spaces[0].tile_rows >= w->k->width;
 }
 
 /* Dealing the even and the odd lanes apart, once for each bit of the width, transposes a square. */
@@ -104,7 +132,7 @@ static void squares_stage(writer *w, int id)
 {
     const instruction *in = &w->instructions[id];
     const kernel_space *form = &w->k->spaces[0];
-    int width = w->k->width, pitch = tile_pitch(w->k, in->dtype);
+    int width = w->k->width, pitch = tile_pitch(w->k, in);
     snippet stride = amount_name(w, w->instructions[in->operands[0]].stride);
     snippet from = snippet_of("%s + i%d", buffer_name(w, in).text, in->operands[0]);
     line(w, "for (int tile_column = 0; tile_column < %d; tile_column += %d)", form->tile_columns,
@@ -118,10 +146,47 @@ static void squares_stage(writer *w, int id)
     line(w, "}");
 }
 
+/* Exchanges the odd fields of one word with the even fields of another. */
+static void fields_swap(writer *w, int first, int second, int bits)
+{
+    line(w, "moved = (square[%d] >> %d ^ square[%d]) & %s;", first, bits, second,
+         bits == 8 ? "0xff00ff" : "0xffff");
+    line(w, "square[%d] ^= moved << %d;", first, bits);
+    line(w, "square[%d] ^= moved;", second);
+}
+
+static void words_stage(writer *w, int id)
+{
+    const instruction *in = &w->instructions[id];
+    const kernel_space *form = &w->k->spaces[0];
+    int rows = form->tile_rows / 4;
+    cells_open(w, "square_column", form->tile_columns / 4, "square_row", rows);
+    line(w, "uint square[4], moved;");
+    line(w, "#pragma unroll");
+    line(w, "for (int i = 0; i < 4; i++) {");
+    line(w, "const int tile_row = 4 * square_row, tile_column = 4 * square_column + i;");
+    cell_locate(w, id);
+    line(w, "square[i] = as_uint(%s(%s, i%d));", words_helper(w, in->dtype).text,
+         buffer_name(w, in).text, in->operands[0]);
+    line(w, "}");
+    fields_swap(w, 0, 1, 8);
+    fields_swap(w, 2, 3, 8);
+    fields_swap(w, 0, 2, 16);
+    fields_swap(w, 1, 3, 16);
+    for (int i = 0; i < 4; i++)
+        line(w, "staged%d[(square_row + %d) * %d + square_column] = square[%d];", id, i * rows,
+             tile_pitch(w->k, in) / 4, i);
+    line(w, "}");
+}
+
 static void load_stage(writer *w, int id)
 {
     const instruction *in = &w->instructions[id];
     const kernel_space *form = &w->k->spaces[0];
+    if (load_has_words(w->k, in)) {
+        words_stage(w, id);
+        return;
+    }
     bool squares = load_has_squares(w, id);
     if (squares) {
         line(w, "if (top + %d <= %s && leftmost + %d <= %s) {", form->tile_rows,
@@ -132,7 +197,7 @@ static void load_stage(writer *w, int id)
     }
     cells_open(w, "tile_column", form->tile_columns, "tile_row", form->tile_rows);
     cell_locate(w, id);
-    line(w, "staged%d[tile_row * %d + tile_column] = %s[i%d];", id, tile_pitch(w->k, in->dtype),
+    line(w, "staged%d[tile_row * %d + tile_column] = %s[i%d];", id, tile_pitch(w->k, in),
          buffer_name(w, in).text, in->operands[0]);
     line(w, "}");
     if (squares)
@@ -162,9 +227,8 @@ void tile_open(writer *w)
     line(w, "const int tile_column = %s - leftmost;", column.text);
 }
 
-snippet tile_load(writer *w, int id)
+static snippet staged_helper(writer *w, lz_dtype dtype)
 {
-    lz_dtype dtype = w->instructions[id].dtype;
     int width = w->k->width;
     const char *vector = storage_type(dtype, width);
     snippet name = helper_name("load_staged", dtype, width);
@@ -176,6 +240,21 @@ snippet tile_load(writer *w, int id)
             text_print(&w->helpers, ", from[%d]", lane * w->k->spaces[0].spread);
         text_put(&w->helpers, ");\n}\n\n");
     }
-    return snippet_of("%s(staged%d + tile_row * %d + tile_column)", name.text, id,
-                      tile_pitch(w->k, dtype));
+    return name;
+}
+
+snippet tile_load(writer *w, int id)
+{
+    const instruction *in = &w->instructions[id];
+    const kernel_space *form = &w->k->spaces[0];
+    int pitch = tile_pitch(w->k, in);
+    if (!load_has_words(w->k, in))
+        return snippet_of("%s(staged%d + tile_row * %d + tile_column)",
+                          staged_helper(w, in->dtype).text, id, pitch);
+    snippet row = snippet_of("(staged%d + ((tile_row & 3) * %d + (tile_row >> 2)) * %d)", id,
+                             form->tile_rows / 4, pitch / 4);
+    if (form->spread == 1)
+        return snippet_of("as_%s(%s[tile_column >> 2])", storage_type(in->dtype, 4), row.text);
+    return snippet_of("%s((local const %s *)%s + tile_column)", staged_helper(w, in->dtype).text,
+                      storage_type(in->dtype, 1), row.text);
 }

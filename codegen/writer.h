@@ -107,6 +107,9 @@ snippet unaligned_vector(writer *w, lz_dtype dtype, const char *address);
 /* The function from a vector of indices to the "or" of its lanes. */
 snippet union_helper(writer *w);
 
+/* On a GPU: a function (array, index) that loads small elements from anywhere, by aligned words. */
+snippet words_helper(writer *w, lz_dtype dtype);
+
 /* The distance in memory from one lane of a linear address to the next. */
 snippet lane_distance(const writer *w, const instruction *address);
 
@@ -177,6 +180,22 @@ bool members_emit(writer *w);
 
 /* Writes the whole of the kernel's body. False if memory ran out. */
 bool loops_emit(writer *w);
+
+/* Opens the loop over the steps of a member's trip, and decodes each. */
+void slots_open(writer *w, int space);
+
+/* ---- bytes.c ---- */
+
+/* Whether a reduction is a sum of bytes whose total over a whole team fits in 32 bits. */
+bool byte_sum_stays_narrow(const writer *w, const instruction *in);
+
+/* Adds a step's bytes to the total, if the reduction is a sum that can take them by words. */
+bool byte_sum_step(writer *w, int id, const char *total);
+
+/* ---- lookahead.c ---- */
+
+/* After the first run of a loop, prefetches what a later group will load in it. */
+void lookahead_emit(writer *w, int space);
 
 /* ---- rounds.c: the same, for a kernel with rounds ---- */
 

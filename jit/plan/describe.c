@@ -345,6 +345,7 @@ static void generated_describe(describer *s)
     s->head.rows = s->chosen.rows;
     s->head.strips = s->chosen.strips;
     s->head.linked = s->chosen.linked;
+    s->head.lookahead = (uint16_t)s->chosen.lookahead;
     s->head.width = (uint8_t)s->chosen.width;
     s->head.team = (uint16_t)s->chosen.team;
     s->head.local_size = (uint16_t)s->chosen.local_size;

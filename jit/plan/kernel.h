@@ -226,8 +226,9 @@ typedef struct kernel {
      * in order and keep them running, get linked kernels. */
     bool linked;
     amount parts;
-    uint16_t epoch; /* the parameter that marks this launch's cells */
-    uint16_t stall; /* the one that names the fault record for a wait that is given up */
+    uint16_t lookahead; /* if not 0, each group prefetches for the one that many later */
+    uint16_t epoch;     /* the parameter that marks this launch's cells */
+    uint16_t stall;     /* the one that names the fault record for a wait that is given up */
     uint8_t width, space_count;
     /* `team` work-items share each step of space 0, and divide the loops directly inside it. They
      * are neighbours if those loops run along `rows` of memory, and otherwise as far apart as can

@@ -1,4 +1,5 @@
 #include "jit/ir/op_table.h"
+#include "jit/plan/bytes.h"
 #include "jit/plan/scheduler.h"
 
 #include <string.h>
@@ -126,7 +127,7 @@ void groups_choose(scheduler *s)
     bool tiled = outer->form.tile_axis > 0;
     if (s->limits->gpu_form) {
         /* Items that share nothing do better in small groups, which replace each other sooner. */
-        bool alone = out->team == 1 && !tiled && !outer->form.banded;
+        bool alone = out->team == 1 && !tiled && !outer->form.banded && !byte_rows_are_short(s);
         out->local_size =
             (int)(alone ? least(GROUP / 2, usual_group(s)) : greatest(out->team, usual_group(s)));
         /* The exchange buffer has one cell for each group. */

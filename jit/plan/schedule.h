@@ -14,7 +14,7 @@ typedef struct space_schedule {
 } space_schedule;
 
 typedef struct schedule {
-    int width, team, local_size;
+    int width, team, local_size, lookahead;
     bool rows, strips, linked, wide, streaming;
     int64_t groups, work;
     kernel_rounds rounds; /* without its parameters */

@@ -1,5 +1,6 @@
 /* How the work of each loop is shared out and unrolled. */
 
+#include "jit/plan/bytes.h"
 #include "jit/plan/combine.h"
 #include "jit/plan/scheduler.h"
 #include "jit/plan/survey.h"
@@ -138,7 +139,7 @@ static bool rows_link(scheduler *s, row_profile rows)
             most = greatest(1, least(MOST_LINKED, s->limits->compute_units / 2));
     }
     if (!rows.repeats && !s->scans)
-        most = least(most, wanted);
+        most = least(most, byte_parts_limit(s, wanted));
     while (team < largest_team(s) && most * team * (rows.repeats ? MOST_HELD : 32) < rows.steps)
         team *= 2;
     int64_t held = rows.repeats || s->scans ? MOST_HELD : HELD_STEPS;
@@ -147,6 +148,9 @@ static bool rows_link(scheduler *s, row_profile rows)
     cluster_split(d, (loop_split){.parts = least(most, divide_up(rows.steps, team * held))});
     s->out->linked = true;
     s->out->team = (int)team;
+    /* That is about half of the groups that run at once. */
+    if (rows.repeats && !s->scans)
+        s->out->lookahead = (int)(2 * GROUP * (int64_t)s->limits->compute_units / team);
     scans_link(s);
     return true;
 }
@@ -159,7 +163,7 @@ void team_choose(scheduler *s)
     else if (s->d->split.chunk > 0)
         s->out->team = usual_group(s);
     else if (!rows_link(s, rows))
-        s->out->team = (int)least(row_team(s, rows), largest_team(s));
+        s->out->team = byte_team_limit(s, (int)least(row_team(s, rows), largest_team(s)));
 }
 
 /* ---- Loops ---- */

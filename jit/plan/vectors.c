@@ -1,4 +1,5 @@
 /* Where the vectors go, as the strides of the kernel's loads and stores suggest. */
+#include "jit/plan/bytes.h"
 #include "jit/plan/position.h"
 #include "jit/plan/scheduler.h"
 #include "jit/plan/survey.h"
@@ -84,7 +85,8 @@ static int width_choose(const scheduler *s, bool rows)
         stored = gpu ? least(computed, 4) : 1;
     int64_t width =
         gpu ? least(bytes / stored, registers / computed) : bytes / greatest(stored, computed);
-
+    if (gpu && stored == 1)
+        width = byte_width_limit(s, rows, width);
     return (int)greatest(1, least(width, complex ? 8 : 16));
 }
 
@@ -169,6 +171,8 @@ static bool tiles_try(scheduler *s, int at)
     if (count == 0 || last_extent(d, 0) < 16)
         return false;
     int64_t cells = TILE_BYTES / power_above(bytes), all_rows = power_above(d->extents[axis]);
+    if (gpu && bytes == 1 && byte_tiles_should_double(s, all_rows, cells))
+        cells *= 2;
     int64_t rows = least(all_rows, greatest(gpu ? WARP : 2 * WARP, 128 / power_above(bytes)));
     int64_t columns = least(power_above(last_extent(d, 0)), cells / rows);
     rows = least(all_rows, cells / columns);

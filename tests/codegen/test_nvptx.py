@@ -1,7 +1,7 @@
 """The kernels that only NVIDIA's GPUs get, inline PTX included, compile with clang for NVPTX."""
 
 import pytest
-from kernel_corpus import explanation, kernels_of, listed_programs
+from kernel_corpus import Program, explanation, kernels_of, listed_programs
 from system_tools import output_of
 
 pytestmark = pytest.mark.unsanitized
@@ -34,3 +34,16 @@ def test_every_kernel_compiles(program):
 def test_inline_ptx_is_among_them(name, instruction):
     (program,) = [program for program in PROGRAMS if program.name == name]
     assert instruction in "".join(ptx_of(program))
+
+
+@pytest.mark.parametrize(
+    ("text", "instruction"),
+    [
+        ("x: uint8[100, 1000003]\ny = sum(x, axis=1)", "dp4a.u32.u32"),
+        ("x: int8[100000, 1001]\ny = sum(x, axis=0)", "dp4a.s32.s32"),
+        ("x: float32[999, 100003]\ny = x / sum(x, axis=1, keepdims=True)", "prefetch.global.L2"),
+    ],
+    ids=("byte_rows", "byte_columns", "long_rows"),
+)
+def test_other_shapes_get_theirs(text, instruction):
+    assert instruction in "".join(ptx_of(Program("other", text, ("y",))))

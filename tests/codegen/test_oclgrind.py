@@ -42,6 +42,7 @@ def views(cx):
     x = {"x": floats(37, 35)}
     cx.check("x.T + 1", x)
     cx.check("x.T + 1", {"x": floats(181, 731)})  # large enough for tiles
+    cx.check("y = x.T; y2 = sum(x, axis=0)", {"x": sample("uint8", (181, 191))})  # by words
     cx.check("x[1::2, ::-3] * 2", x)
     cx.check("x[2:, 1:-1] + x[:-2, 1:-1] + x[1:-1, 2:] + x[1:-1, :-2]", x)
     cx.check("y = roll(x, 3, axis=1); y2 = concatenate((x[:, :5], x * 2), axis=1)", x)
