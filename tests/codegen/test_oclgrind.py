@@ -51,6 +51,15 @@ def views(cx):
     cx.check("x[3:6] = x[2:5]; x", {"x": floats(70001)})
 
 
+def interiors(cx):
+    x = {"x": floats(5, 1031)}
+    cx.check("y = roll(x, 1, 0) + roll(x, -1, 1); y[:, 0] = y[:, 1]", x)
+    cx.check("stack([roll(x * 2, 1, 1), -x, x], axis=-1)", x)
+    windows = 'sliding_window_view(pad(x, ((0, 0), (9, 9)), mode="edge"), 19, axis=1)'
+    cx.check(f"sum({windows}, axis=2)", x)
+    cx.check("sum(x * roll(x, 1, 1))", x)
+
+
 def rows(cx):
     softmax = "e = exp(x - max(x, axis=1, keepdims=True)); y = e / sum(e, axis=1, keepdims=True)"
     for shape in ((67, 3), (9, 37), (3, 1031)):
@@ -114,6 +123,7 @@ def sorts(cx):
 KINDS = (
     elementwise,
     views,
+    interiors,
     rows,
     columns,
     split_reductions,
