@@ -95,7 +95,7 @@ static value_id address_if_owned(cluster *d, value_id address)
         owned = condition_and(d, owned, OP_LESS, cell,
                               halo_before(layout, g) + tile_interior(layout, g));
     }
-    return position_select(d, owned, address, position_affine(d, 0, 0, -1));
+    return position_select(d, owned, address, position_affine(d, 0, 0, -1), false);
 }
 
 static void store_add(cluster *d, value model)
