@@ -122,7 +122,8 @@ static bool update_leads(const ir_instruction *in, const uint32_t *consumers,
 write_facts *writes_review(const ir_function *f, const uint32_t *consumers,
                            const device_limits *limits)
 {
-    uint32_t count = ir_has(f, IR_UPDATE) ? (uint32_t)f->instructions.count : 0;
+    bool writes = ir_has(f, IR_UPDATE) || ir_has(f, IR_SPLICE);
+    uint32_t count = writes ? (uint32_t)f->instructions.count : 0;
     write_facts *facts = calloc(count + 1U, sizeof *facts);
     for (uint32_t at = count; facts && at-- > 0;) {
         const ir_instruction *in = ir_at(f, at);
