@@ -44,7 +44,7 @@ void lookahead_emit(writer *w, int space)
     line(w, "const %s step0 = later;", type);
     step_decode(w, 0);
     line(w, "const %s part = axis0_%d, trip%d = 0;", type, k->spaces[0].axis_count - 1, space);
-    slots_open(w, space);
+    trip_slots_open(w, space);
     for (int id = 0; id < k->instruction_count; id++)
         if (load_can_be_foreseen(w, &w->instructions[id], space))
             load_foresee(w, &w->instructions[id]);

@@ -75,7 +75,7 @@ static void trips_open(writer *w, int space)
              w->k->team * form->unroll, amount_name(w, form->span).text, trip.text);
 }
 
-void slots_open(writer *w, int space)
+void trip_slots_open(writer *w, int space)
 {
     const kernel_space *form = &w->k->spaces[space];
     int team = w->k->team;
@@ -161,7 +161,7 @@ static void loads_fetch(emitter *e, run current)
         if (!load_is_fetched(e, current, id))
             continue;
         line(w, "%s fetched%d[%d];", spell_type(in->dtype, width_of(w, in)), id, unroll);
-        slots_open(w, current.space);
+        trip_slots_open(w, current.space);
         sum_emit(w, in->operands[0]);
         load_emit(w, id);
         line(w, "fetched%d[slot%d] = v%d;", id, current.space, id);
@@ -220,7 +220,7 @@ static void run_emit(emitter *e, run current)
     if (predicated) {
         trips_open(w, current.space);
         loads_fetch(e, current);
-        slots_open(w, current.space);
+        trip_slots_open(w, current.space);
     } else {
         serial_loop_open(w, current.space);
         step_decode(w, current.space);

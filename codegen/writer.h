@@ -182,7 +182,7 @@ bool members_emit(writer *w);
 bool loops_emit(writer *w);
 
 /* Opens the loop over the steps of a member's trip, and decodes each. */
-void slots_open(writer *w, int space);
+void trip_slots_open(writer *w, int space);
 
 /* ---- bytes.c ---- */
 
