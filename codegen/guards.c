@@ -2,21 +2,21 @@
  * compiler can take out of it all that depends on the other axes. */
 #include "codegen/writer.h"
 
-static int lanes_of(const kernel *k)
+static int lanes_of(const kernel *k, int space)
 {
-    return k->spaces[0].vector ? k->width : 1;
+    return k->spaces[space].vector ? k->width : 1;
 }
 
-static snippet row_position(const kernel *k)
+static snippet row_position(const kernel *k, int space)
 {
-    return snippet_of("axis0_%d", k->spaces[0].axis_count - 1);
+    return snippet_of("axis%d_%d", space, k->spaces[space].axis_count - 1);
 }
 
 /* Whether a step at the present position is full, and has not left its row. */
-static snippet step_fits(const writer *w)
+static snippet step_fits(const writer *w, int space)
 {
-    const kernel_space *form = &w->k->spaces[0];
-    snippet position = row_position(w->k);
+    const kernel_space *form = &w->k->spaces[space];
+    snippet position = row_position(w->k, space);
     if (form->vector && !form->exact)
         return snippet_of("%s + %d < %s", position.text, (w->k->width - 1) * form->spread,
                           amount_name(w, form->extent).text);
@@ -24,7 +24,17 @@ static snippet step_fits(const writer *w)
         return snippet_of("true");
     return snippet_of("%s < %s * %d", position.text,
                       amount_name(w, form->counts[form->axis_count - 1].value).text,
-                      lanes_of(w->k));
+                      lanes_of(w->k, space));
+}
+
+/* A loop leaves off after each block, where its partial sums move up a level. */
+static snippet steps_end(const writer *w, int space)
+{
+    const kernel_space *form = &w->k->spaces[space];
+    if (space == 0)
+        return snippet_of("last");
+    return snippet_of("min(%s, (begun | %d) + 1)",
+                      form->split ? "end" : amount_name(w, form->steps).text, BLOCK_STEPS - 1);
 }
 
 /* Whether one value is another, or among all that it is made from. */
@@ -60,35 +70,46 @@ static void guard_emit(writer *w, int id)
     line(w, "}");
 }
 
-void interior_open(writer *w)
+void interior_open(writer *w, int space)
 {
     const kernel *k = w->k;
+    const kernel_space *form = &k->spaces[space];
     if (k->gpu_form) {
-        line(w, "while (%s) {", step_fits(w).text);
+        line(w, "while (%s) {", step_fits(w, space).text);
     } else {
-        line(w, "const %s begun = step0;", index_type(w, 1));
-        line(w, "for (; step0 < last && %s; step0++, %s += %d) {", step_fits(w).text,
-             row_position(k).text, lanes_of(k));
+        line(w, "const %s begun = step%d;", index_type(w, 1), space);
+        line(w, "for (; step%d < %s && %s; step%d++, %s += %d) {", space, steps_end(w, space).text,
+             step_fits(w, space).text, space, row_position(k, space).text, lanes_of(k, space));
     }
-    if (k->spaces[0].vector && !k->spaces[0].exact) {
-        const char *type = index_type(w, k->width);
-        line(w, "const int live0 = %d;", k->width);
-        line(w, "const %s lane0 = %s;", type, ramp_of(type, k->width, k->spaces[0].spread).text);
+    if (form->vector && !form->exact) {
+        const char *type = index_type(w, k->width), *mask = spell_type(LZ_BOOL, k->width);
+        line(w, "const int live%d = %d;", space, k->width);
+        line(w, "const %s lane%d = %s;", type, space, ramp_of(type, k->width, form->spread).text);
+        line(w, "const %s mask%d = (%s)1;", mask, space, mask);
     }
     for (int id = 0; id < k->instruction_count; id++)
         if (w->instructions[id].kind == INSTRUCTION_WITHIN)
             guard_emit(w, id);
+    w->interior = true;
+    w->lanes = form->vector ? FULL : FULL_OR_NOT;
 }
 
-void interior_close(writer *w)
+void general_open(writer *w, int space)
 {
+    w->interior = false;
+    w->lanes = FULL_OR_NOT;
     if (w->k->gpu_form)
         line(w, "return;");
     line(w, "}");
     if (w->k->gpu_form)
         return;
-    line(w, "if (step0 > begun) {");
-    line(w, "step0--;");
-    line(w, "continue;");
-    line(w, "}");
+    line(w, "if (step%d > begun) {", space);
+    line(w, "step%d--;", space);
+    line(w, "} else {");
+}
+
+void general_close(writer *w)
+{
+    if (!w->k->gpu_form)
+        line(w, "}");
 }

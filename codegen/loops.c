@@ -205,6 +205,36 @@ static void step_emit(emitter *e, run current)
     w->lanes = FULL_OR_NOT;
 }
 
+/* From now on the run writes only what these versions need. */
+static void version_choose(emitter *e, run current, int versions)
+{
+    if (current.space > 0)
+        run_mark_needs(e->w->k, e->marks, current.space, current.stage, current.depth);
+    e->load_count = 0;
+    for (int id = 0; id < e->w->k->instruction_count; id++) {
+        const instruction *in = &e->w->instructions[id];
+        bool *needed = &e->marks[id].needed[current.depth];
+        *needed = (*needed || current.space == 0) && (in->versions == 0 || in->versions & versions);
+        e->load_count += in->kind == INSTRUCTION_LOAD && *needed;
+    }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): see run_emit */
+static void versions_emit(emitter *e, run current)
+{
+    if (!e->w->k->spaces[current.space].versioned) {
+        step_emit(e, current);
+        return;
+    }
+    version_choose(e, current, VERSION_INTERIOR);
+    interior_open(e->w, current.space);
+    statements_emit(e, current);
+    version_choose(e, current, VERSION_GENERAL);
+    general_open(e->w, current.space);
+    step_emit(e, current);
+    general_close(e->w);
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as loops nest, which is less than RUN_MAX_DEPTH */
 static void run_emit(emitter *e, run current)
 {
@@ -225,7 +255,7 @@ static void run_emit(emitter *e, run current)
         serial_loop_open(w, current.space);
         step_decode(w, current.space);
     }
-    step_emit(e, current);
+    versions_emit(e, current);
     if (predicated)
         line(w, "}");
     if (!form->single) {
@@ -299,29 +329,6 @@ static void body_emit(emitter *e, run current)
             store_emit(e->w, id);
 }
 
-/* ---- Versions of a step of space 0 ---- */
-
-/* From now on only what that version needs is written. */
-static void version_choose(emitter *e, int version)
-{
-    e->load_count = 0;
-    for (int id = 0; id < e->w->k->instruction_count; id++) {
-        const instruction *in = &e->w->instructions[id];
-        e->marks[id].needed[0] = in->versions == 0 || (in->versions & version) != 0;
-        e->load_count += in->kind == INSTRUCTION_LOAD && e->marks[id].needed[0];
-    }
-}
-
-static void interior_emit(emitter *e)
-{
-    interior_open(e->w);
-    version_choose(e, VERSION_INTERIOR);
-    e->w->lanes = e->w->k->spaces[0].vector ? FULL : FULL_OR_NOT;
-    statements_emit(e, (run){0, 0, 0});
-    e->w->lanes = FULL_OR_NOT;
-    interior_close(e->w);
-}
-
 /* ---- The outer loop: a work-item's share of the results ---- */
 
 static void strips_open(writer *w)
@@ -384,11 +391,9 @@ bool loops_emit(writer *w)
     emitter e = {.w = w, .marks = runs_prepare(w->k), .last_stage = kernel_last_stage(w->k)};
     if (!e.marks)
         return false;
+    version_choose(&e, (run){0, 0, 0}, VERSION_GENERAL | VERSION_INTERIOR);
     outer_open(w);
-    if (w->instructions[0].versions != 0)
-        interior_emit(&e);
-    version_choose(&e, VERSION_GENERAL);
-    step_emit(&e, (run){0, 0, 0});
+    versions_emit(&e, (run){0, 0, 0});
     while (w->indent > 1)
         line(w, "}");
     free(e.marks);

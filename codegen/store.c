@@ -149,7 +149,7 @@ void store_emit(writer *w, int id)
         strand_emit(w, in, value.text);
     } else if (!(w->k->gpu_form ? in->aligned : consecutive)) {
         line(w, "%s;", partial_store(w, in, value.text, false).text);
-    } else if (w->k->spaces[space].exact || (w->lanes == FULL && space == 0)) {
+    } else if (w->k->spaces[space].exact || w->lanes == FULL) {
         line(w, "%s;", vector_store(w, in, value.text, 0).text);
     } else {
         line(w, "if (live%d == %d) %s;", space, width, vector_store(w, in, value.text, 0).text);

@@ -28,6 +28,7 @@ typedef struct writer {
     text scratch; /* the last expression spelled */
     int indent;
     fullness lanes;
+    bool interior; /* that version is being written */
     size_t exchange_bytes; /* of local memory */
     /* The body is that of a member, which is given its `group`, or on a CPU its steps from `first`
      * to `last`. */
@@ -211,9 +212,10 @@ void lanes_declare(writer *w, int space, const char *position);
 
 /* ---- guards.c ---- */
 
-/* Around the interior version of a step. What follows them runs only if that does not. */
-void interior_open(writer *w);
-void interior_close(writer *w);
+/* These go before the interior version of a step, between the two, and after the general one. */
+void interior_open(writer *w, int space);
+void general_open(writer *w, int space);
+void general_close(writer *w);
 
 /* ---- tiles.c ---- */
 

@@ -1,4 +1,4 @@
-/* A box of the outer space: a range on each of its axes, which shrinks until the tests that
+/* A box of a cluster: a range on each of its axes, which shrinks until the tests that
  * positions make have one outcome all through it. */
 #ifndef JIT_PLAN_BOX_H
 #define JIT_PLAN_BOX_H

@@ -112,29 +112,64 @@ static value_id value_twin(simplifier *s, value_id id)
 
 /* ---- The whole ---- */
 
-static bool cluster_suits(const cluster *d, const device_limits *limits)
+/* The space whose step could be written twice, or -1: a loop along long rows, or else space 0. */
+static int space_choose(const cluster *d, const device_limits *limits)
 {
-    if (d->general_only || d->split.parts > 0 || d->order.count > MOST_VALUES ||
-        cluster_plain_axes(d, 0) == 0 || space_length(d, 0) < LEAST_ELEMENTS ||
+    int space = d->space_count == 2 && last_extent(d, 1) >= LEAST_ROW;
+    if (d->general_only || d->order.count > MOST_VALUES || (space == 0 && d->split.parts > 0) ||
+        cluster_count(d, cluster_path(d, space)) < LEAST_ELEMENTS ||
         (limits->gpu_form && d->space_count > 1))
-        return false;
+        return -1;
     bool bends = false;
     for (size_t place = 0; place < d->order.count; place++) {
         const value *v = ordered_value(d, place);
-        /* A fault must not depend on the version that runs. */
+        int own = cluster_space_of(d, v->axes);
+        /* A fault must not depend on the version that runs, and a loop must run only once. */
         if (v->kind == INSTRUCTION_CHECK || v->kind == INSTRUCTION_SCAN ||
-            (v->kind == INSTRUCTION_STORE && cluster_space_of(d, v->axes) > 0))
-            return false;
+            (v->kind == INSTRUCTION_STORE && own > space) || (own == 1 && space == 1 && v->stage > 0))
+            return -1;
         bends |= (v->kind == INSTRUCTION_QUOTIENT || v->kind == INSTRUCTION_APPLY) &&
                  (v->dtype == INDEX_DTYPE || v->op == OP_EQUAL);
     }
-    return bends;
+    return bends ? space : -1;
+}
+
+/* Both versions of a loop's step add to the same accumulators. */
+static void terms_version(simplifier *s, value_id reduction)
+{
+    for (int i = 0; i < cluster_value(s->d, reduction)->operand_count; i++) {
+        value_id general = cluster_value(s->d, reduction)->operands[i];
+        value either = {.kind = INSTRUCTION_EITHER,
+                        .dtype = cluster_value(s->d, general)->dtype,
+                        .operand_count = 2,
+                        .operands = {general, twin_of(s, general)}};
+        if (either.operands[1] != general && cluster_space_of(s->d, cluster_value(s->d, general)->axes) > 0) {
+            value_id added = cluster_intern(s->d, either, NULL);
+            cluster_value(s->d, reduction)->operands[i] = added;
+        }
+    }
+}
+
+static void twins_add(simplifier *s)
+{
+    cluster *d = s->d;
+    for (size_t place = 0; place < d->order.count && !d->failed; place++) {
+        value_id id = d->order.items[place];
+        bool outside = d->versioned > 0 && cluster_value(d, id)->stage > 0;
+        if (outside && cluster_value(d, id)->kind == INSTRUCTION_REDUCE)
+            terms_version(s, id);
+        s->twins[place] = outside ? id : value_twin(s, id);
+    }
+    for (size_t i = 0; i < d->stores.count && !d->failed; i++) {
+        value_id store = d->stores.items[i];
+        bool inside = cluster_space_of(d, cluster_value(d, store)->axes) == d->versioned;
+        d->failed = !list_push(&d->interior, inside ? twin_of(s, store) : store);
+    }
 }
 
 static void guards_add(cluster *d, const box *inside, const device_limits *limits)
 {
-    for (int i = 0; i < d->spaces[0].list.count; i++) {
-        int axis = d->spaces[0].list.axes[i];
+    for (int axis = 0; axis < d->axis_count; axis++) {
         int64_t low = inside->low[axis], end = inside->end[axis];
         if (limits->gpu_form && axis == last_axis(d, 0)) {
             low = round_up(low, WARP_ELEMENTS);
@@ -158,8 +193,11 @@ static void versions_mark(cluster *d)
         cluster_value(d, d->interior.items[i])->versions |= VERSION_INTERIOR;
     for (size_t place = d->order.count; place-- > 0;) {
         const value *v = ordered_value(d, place);
-        for (int i = 0; i < v->operand_count; i++)
-            cluster_value(d, v->operands[i])->versions |= v->versions;
+        for (int i = 0; i < v->operand_count; i++) {
+            uint8_t own = i == 0 ? VERSION_GENERAL : VERSION_INTERIOR;
+            cluster_value(d, v->operands[i])->versions |=
+                v->kind == INSTRUCTION_EITHER ? own : v->versions;
+        }
         for (uint32_t i = 0; i < v->term_count; i++)
             cluster_value(d, cluster_terms(d, v)[i].value)->versions |= v->versions;
     }
@@ -171,6 +209,10 @@ static bool interior_pays(const cluster *d, const device_limits *limits, axis_se
     int64_t spared = 0, bytes = d->argument_bytes + ARGUMENT_RESERVE;
     for (size_t place = 0; place < d->order.count; place++) {
         const value *v = ordered_value(d, place);
+        /* Outside its step the interior's loads would be made for positions outside the box. */
+        if (v->kind == INSTRUCTION_LOAD && v->versions == VERSION_INTERIOR &&
+            cluster_space_of(d, v->axes) < d->versioned)
+            return false;
         if (v->kind != INSTRUCTION_SUM && v->kind != INSTRUCTION_WITHIN && v->axes & along)
             spared += (v->versions == VERSION_GENERAL) - (v->versions == VERSION_INTERIOR);
         if (v->kind == INSTRUCTION_SUM && v->versions == VERSION_INTERIOR)
@@ -182,28 +224,33 @@ static bool interior_pays(const cluster *d, const device_limits *limits, axis_se
 void interior_drop(cluster *d)
 {
     d->interior.count = 0;
-    for (size_t i = 0; i < d->values.count; i++)
-        d->values.items[i].versions = 0;
+    d->versioned = 0;
+    for (size_t i = 0; i < d->values.count; i++) {
+        value *v = &d->values.items[i];
+        v->versions = 0;
+        /* Ordering puts the operand of a demand in its place. */
+        if (v->kind == INSTRUCTION_EITHER)
+            v->kind = VALUE_DEMAND;
+    }
     cluster_order(d);
 }
 
 void interior_add(cluster *d, const device_limits *limits)
 {
-    if (d->failed || !cluster_suits(d, limits))
+    int space = d->failed ? -1 : space_choose(d, limits);
+    if (space < 0)
         return;
-    const axis_list *outer = &d->spaces[0].list;
-    axis_set free_axes = axis_list_set(outer), along = last_axis_set(d, 0);
-    if (last_extent(d, 0) < (limits->gpu_form ? LEAST_GPU_ROW : LEAST_ROW))
+    const axis_list *list = &d->spaces[space].list;
+    axis_set free_axes = cluster_path(d, space), along = last_axis_set(d, space);
+    if (last_extent(d, space) < (limits->gpu_form ? LEAST_GPU_ROW : LEAST_ROW))
         free_axes &= ~along;
     /* Vectors then run on into the axis before. */
-    if (last_extent(d, 0) < LEAST_ROW && outer->count > 1)
-        along |= (axis_set)1 << outer->axes[outer->count - 2];
+    if (last_extent(d, space) < LEAST_ROW && list->count > 1)
+        along |= (axis_set)1 << list->axes[list->count - 2];
+    d->versioned = (uint8_t)space;
     simplifier s = {d, box_whole(d, free_axes), calloc(d->order.count, sizeof(value_id))};
     d->failed = !s.twins;
-    for (size_t place = 0; place < d->order.count && !d->failed; place++)
-        s.twins[place] = value_twin(&s, d->order.items[place]);
-    for (size_t i = 0; i < d->stores.count && !d->failed; i++)
-        d->failed = !list_push(&d->interior, twin_of(&s, d->stores.items[i]));
+    twins_add(&s);
     free(s.twins);
     guards_add(d, &s.inside, limits);
     cluster_order(d);

@@ -60,6 +60,7 @@ typedef enum instruction_kind {
     INSTRUCTION_CHECK,     /* operand 0 against extent operand 1; parameter `slot` names a record */
     INSTRUCTION_AFTER,     /* operand 0, but operand 1 is computed by then too */
     INSTRUCTION_WITHIN,    /* whether operand 0 is from 0 to below operand 1, in every lane */
+    INSTRUCTION_EITHER,    /* operand 0 in the general version, and operand 1 in the interior one */
     INSTRUCTION_REDUCE,    /* the state of combiner `op` after loop `slot` */
     INSTRUCTION_SCAN,      /* that state after each step, within the loop's own part */
     INSTRUCTION_COMPONENT, /* part `slot` of either */
@@ -68,7 +69,7 @@ typedef enum instruction_kind {
     INSTRUCTION_STORE      /* operand 1 into buffer `slot` at operand 0 */
 } instruction_kind;
 
-/* A kernel may have its stores twice. The interior version serves the full steps of space 0 that
+/* A kernel may have the step of one space twice. The interior version serves the full steps that
  * pass every INSTRUCTION_WITHIN, and may load out of range in any other. */
 enum {
     VERSION_GENERAL = 1,
@@ -127,6 +128,7 @@ typedef struct kernel_space {
     /* Steps come in blocks of BAND_ROWS positions on the last axis but one by WARP steps on the
      * last, so that the rows which a stencil reads several times are in the group's own cache. */
     bool banded;
+    bool versioned; /* its step has an interior version */
     bool single;    /* a team covers the loop in one trip */
     uint8_t spread; /* distance between the lanes of a vector: 1, or that many items interleave */
     uint8_t unroll; /* steps that each member of the team takes in one trip */

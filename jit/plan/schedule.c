@@ -205,7 +205,7 @@ static bool interior_suits(const scheduler *s)
     bool resident = false;
     for (int space = 1; space < s->d->space_count; space++)
         resident |= s->out->spaces[space].form.resident;
-    return !resident && !s->out->strips && s->out->spaces[0].form.tile_axis == 0;
+    return (s->d->versioned == 0 || s->out->spaces[1].form.vector) && !resident && !s->out->strips && s->out->spaces[0].form.tile_axis == 0;
 }
 
 void schedule_choose(cluster *d, const device_limits *limits, schedule *chosen)
@@ -254,6 +254,7 @@ void schedule_choose(cluster *d, const device_limits *limits, schedule *chosen)
     strips_choose(&s);
     if (d->interior.count > 0 && !interior_suits(&s))
         interior_drop(d);
+    chosen->spaces[d->versioned].form.versioned = d->interior.count > 0;
     groups_choose(&s);
     chosen->work = least(s.profiles[0].cost + 1, 1 << 30) * least(space_length(d, 0), 1 << 30);
     chosen->wide = indices_are_wide(&s);

@@ -27,6 +27,15 @@ def test_loops_over_a_padded_window(contexts):
     contexts(kernel_form="cpu").check(program, inputs, launches=1)
 
 
+@pytest.mark.parametrize("shape", [(70, 131), (300, 1024)])
+def test_reductions_of_a_stencil(contexts, shape):
+    program = (
+        "y = copy(x); y[1:-1, 1:-1] = x[2:, 1:-1] - x[1:-1, :-2]; y[0] = y[1]; y2 = sum(y * x);"
+        "y3 = argmax(x + roll(x, (1, -1), (0, 1)), axis=1); y4 = sum(x * roll(x, 1, 1), axis=0)"
+    )
+    contexts(kernel_form="cpu").check(program, {"x": sample("int32", shape)})
+
+
 def source_of(program):
     text = lazuli("explain", program, "-o", "y", "--device", "none", "--source").stdout
     return text[text.index("kernel void") :]
@@ -34,7 +43,7 @@ def source_of(program):
 
 def test_the_interior_has_plain_loads_and_none_for_the_borders():
     writes = "p = x * x; p[0] = 2 * p[1] - p[2]; p[:, -1] = 2 * p[:, -2] - p[:, -3]; y = p"
-    interior, general = source_of(f"x: float32[300, 300]; {writes}").split("continue;")
+    interior, general = source_of(f"x: float32[300, 300]; {writes}").split("> begun")
     assert (interior.count("in0 +"), interior.count("(in0,")) == (1, 0)
     assert general.count("in0") > 3
 
