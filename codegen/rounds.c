@@ -106,7 +106,7 @@ static void cell_decode(writer *w)
     }
 }
 
-static void slots_open(writer *w)
+static void held_slots_open(writer *w)
 {
     if (w->k->gpu_form)
         line(w, "#pragma unroll");
@@ -173,7 +173,7 @@ static void starts_emit(writer *w, const uint8_t *marks)
     for (int id = 0; id < count; id++)
         if (marks[id] & KEPT || is_carried(&w->instructions[id], INSTRUCTION_LOAD))
             line(w, "%s kept%d[%d];", variable_type(w, id), id, w->k->rounds.slots);
-    slots_open(w);
+    held_slots_open(w);
     for (int id = 0; id < count; id++) {
         if (is_carried(&w->instructions[id], INSTRUCTION_LOAD))
             state_start(w, id);
@@ -235,7 +235,7 @@ static void turns_emit(writer *w, const uint8_t *marks)
          parameter_name(w->k, w->k->rounds.count).text, condition_of(w).text);
     if (has_tiles(w->k))
         tiles_fill(w, marks);
-    slots_open(w);
+    held_slots_open(w);
     for (int id = 0; id < count; id++) {
         if (marks[id] & KEPT)
             variable_recall(w, id);
@@ -257,7 +257,7 @@ static void turns_emit(writer *w, const uint8_t *marks)
 
 static void ends_emit(writer *w, const uint8_t *marks)
 {
-    slots_open(w);
+    held_slots_open(w);
     for (int id = 0; id < w->k->instruction_count; id++) {
         const instruction *in = &w->instructions[id];
         if (marks[id] & ADDRESSES)

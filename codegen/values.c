@@ -74,8 +74,9 @@ void instruction_emit(writer *w, int id)
         break;
     case INSTRUCTION_AFTER:
     case INSTRUCTION_EITHER:
-        line(w, "const %s v%d = %s;", spell_type(in->dtype, width), id,
-             value_name(w, in->operands[in->kind == INSTRUCTION_EITHER && w->interior], width).text);
+        line(
+            w, "const %s v%d = %s;", spell_type(in->dtype, width), id,
+            value_name(w, in->operands[in->kind == INSTRUCTION_EITHER && w->interior], width).text);
         break;
     case INSTRUCTION_COMPONENT:
         component_emit(w, id);

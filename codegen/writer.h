@@ -28,7 +28,7 @@ typedef struct writer {
     text scratch; /* the last expression spelled */
     int indent;
     fullness lanes;
-    bool interior; /* that version is being written */
+    bool interior;         /* that version is being written */
     size_t exchange_bytes; /* of local memory */
     /* The body is that of a member, which is given its `group`, or on a CPU its steps from `first`
      * to `last`. */

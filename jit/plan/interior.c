@@ -126,7 +126,8 @@ static int space_choose(const cluster *d, const device_limits *limits)
         int own = cluster_space_of(d, v->axes);
         /* A fault must not depend on the version that runs, and a loop must run only once. */
         if (v->kind == INSTRUCTION_CHECK || v->kind == INSTRUCTION_SCAN ||
-            (v->kind == INSTRUCTION_STORE && own > space) || (own == 1 && space == 1 && v->stage > 0))
+            (v->kind == INSTRUCTION_STORE && own > space) ||
+            (own == 1 && space == 1 && v->stage > 0))
             return -1;
         bends |= (v->kind == INSTRUCTION_QUOTIENT || v->kind == INSTRUCTION_APPLY) &&
                  (v->dtype == INDEX_DTYPE || v->op == OP_EQUAL);
@@ -143,7 +144,8 @@ static void terms_version(simplifier *s, value_id reduction)
                         .dtype = cluster_value(s->d, general)->dtype,
                         .operand_count = 2,
                         .operands = {general, twin_of(s, general)}};
-        if (either.operands[1] != general && cluster_space_of(s->d, cluster_value(s->d, general)->axes) > 0) {
+        if (either.operands[1] != general &&
+            cluster_space_of(s->d, cluster_value(s->d, general)->axes) > 0) {
             value_id added = cluster_intern(s->d, either, NULL);
             cluster_value(s->d, reduction)->operands[i] = added;
         }

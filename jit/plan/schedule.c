@@ -205,7 +205,8 @@ static bool interior_suits(const scheduler *s)
     bool resident = false;
     for (int space = 1; space < s->d->space_count; space++)
         resident |= s->out->spaces[space].form.resident;
-    return (s->d->versioned == 0 || s->out->spaces[1].form.vector) && !resident && !s->out->strips && s->out->spaces[0].form.tile_axis == 0;
+    return (s->d->versioned == 0 || s->out->spaces[1].form.vector) && !resident &&
+           !s->out->strips && s->out->spaces[0].form.tile_axis == 0;
 }
 
 void schedule_choose(cluster *d, const device_limits *limits, schedule *chosen)
