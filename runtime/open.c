@@ -13,6 +13,7 @@
 #include "runtime/evaluation/exchange.h"
 #include "runtime/evaluation/rehearsal.h"
 #include "runtime/evaluation/rounds.h"
+#include "runtime/evaluation/tables.h"
 #include "runtime/memory/faults.h"
 #include "runtime/memory/loan.h"
 #include "runtime/memory/pinned.h"
@@ -132,6 +133,7 @@ static void context_destroy(runtime *cx)
     plans_free(cx);
     programs_free(cx);
     faults_free(&cx->faults);
+    tables_free(cx);
     exchange_free(&cx->exchange);
     pool_trim(cx, 0);
     capture_free(&cx->capture);

@@ -115,6 +115,8 @@ node *node_buffer(call *c, lz_dtype dtype, const lz_shape *shape, buffer *memory
         return NULL;
     }
     node_settle(c->graph, n, memory);
+    /* No round that brings in an array is like another. */
+    c->graph->nodes.odometer = hash_step(c->graph->nodes.odometer, 1);
     int64_t bytes = (int64_t)shape_bytes(shape, dtype);
     n->weight += (uint32_t)least(bytes / UPLOAD_BYTES_PER_WEIGHT, MAX_WEIGHT);
     return n;

@@ -146,6 +146,7 @@ node *node_share(graph *g, node *fresh)
     if (!store->buckets)
         return fresh;
     fresh->hash = node_hash(fresh);
+    store->odometer += hash_step(0, node_signature(fresh));
     node **bucket = bucket_of(store, fresh);
     for (node *n = *bucket; n; n = n->next) {
         if (node_equal(n, fresh)) {

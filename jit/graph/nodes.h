@@ -32,6 +32,8 @@ typedef struct node_store {
     node_detail *free_details;
     node **buckets; /* of equal pending nodes; a power of two of them */
     size_t bucket_count, shared_count;
+    /* A sum over the kinds of all nodes so far. It grows alike in rounds that do the same. */
+    uint64_t odometer;
 } node_store;
 
 /* A node with one reference, no axes and everything else zero, or NULL. The first must be given a

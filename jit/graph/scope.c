@@ -7,10 +7,13 @@
 #include <string.h>
 
 /* A variable with this much pending work is evaluated when its round ends. The weight depends only
- * on the graph, so a steady loop is cut into equal pieces that share their kernels. */
+ * on the graph, so a loop is cut into equal pieces that share their kernels. While each round does
+ * what the one before did, many more may pile up, since the compiler will roll them into a loop. */
 enum {
     ROUND_WEIGHT = 128,
-    URGENT_WEIGHT = 8 * ROUND_WEIGHT
+    STEADY_DEPTH = 1024,
+    STEADY_NODES = 1 << 15,
+    URGENT_WEIGHT = 4 * STEADY_DEPTH
 };
 
 static atomic_uint_least64_t scope_serials;
@@ -53,14 +56,29 @@ static node *assignment_pending(graph *g, const assignment *made)
                : NULL;
 }
 
+/* Notes the end of one of its rounds. The first two have nothing to be compared with. */
+static bool variable_is_steady(graph *g, variable_state *v)
+{
+    uint64_t lap = g->nodes.odometer - v->odometer;
+    bool steady = v->rounds++ < 2 || lap == v->lap;
+    v->odometer = g->nodes.odometer;
+    v->lap = lap;
+    return steady;
+}
+
 /* Evaluates the variables of a round together, if any of them has become heavy. */
 static void round_finish(call *c, const thread_state *thread, lz_scope scope)
 {
     size_t first = thread_first_assignment(thread, scope.serial_);
     bool heavy = false;
-    for (size_t i = first; i < thread->assignments.count && !heavy; i++) {
-        const node *value = assignment_pending(c->graph, &thread->assignments.items[i]);
-        heavy = value && value->weight > ROUND_WEIGHT;
+    for (size_t i = first; i < thread->assignments.count; i++) {
+        const assignment *made = &thread->assignments.items[i];
+        const node *value = assignment_pending(c->graph, made);
+        if (!value)
+            continue;
+        bool waits = variable_is_steady(c->graph, handle_peek(c->graph, made->handle)->variable) &&
+                     value->depth <= STEADY_DEPTH && c->graph->nodes.shared_count <= STEADY_NODES;
+        heavy |= value->weight > ROUND_WEIGHT && !waits;
     }
     if (!heavy)
         return;

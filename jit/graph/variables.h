@@ -18,7 +18,10 @@ typedef struct variable_state {
         uint64_t serial;
     } home;
     size_t note; /* its place among the assignments of the thread that set it */
-    bool used;   /* if not, it was set for the sake of something outside its home */
+    /* At the end of its latest round: the odometer, how far that had gone, and the rounds so far.
+     */
+    uint64_t odometer, lap, rounds;
+    bool used; /* if not, it was set for the sake of something outside its home */
     /* It began as a copy of another variable, or its value left by lz_ref or lz_escape. */
     bool local;
     struct variable_state *next,

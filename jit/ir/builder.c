@@ -9,7 +9,7 @@ enum {
     USUAL_BYTES = sizeof(ir_instruction) + 2 * sizeof(void *) /* with two operands */
 };
 
-static void *builder_fail(ir_builder *b, error *failure)
+void *ir_fail(ir_builder *b, error *failure)
 {
     if (b->failure)
         error_release(failure);
@@ -60,7 +60,7 @@ const ir_instruction *ir_append(ir_builder *b, const ir_instruction *model)
     size_t listed = model->operand_count * sizeof(void *), carried = ir_payload_bytes(model);
     ir_instruction *in = function_allocate(f, sizeof *in + listed + carried);
     if (!in || !list_push(&f->instructions, in))
-        return builder_fail(b, error_out_of_memory());
+        return ir_fail(b, error_out_of_memory());
     const ir_instruction **operands = (const ir_instruction **)(in + 1);
     *in = *model;
     in->position = (uint32_t)f->instructions.count - 1;
@@ -82,7 +82,7 @@ void ir_return(ir_builder *b, const ir_instruction *result)
         return;
     ((ir_instruction *)result)->is_result = true;
     if (!list_push(&b->made->results, result))
-        builder_fail(b, error_out_of_memory());
+        ir_fail(b, error_out_of_memory());
 }
 
 const ir_function *ir_finish(ir_builder *b, error **failure)
@@ -109,6 +109,7 @@ static const ir_instruction *replacement_adopt(ir_builder *b, const ir_instructi
     ir_instruction *own = (ir_instruction *)replacement;
     own->is_stage = old->is_stage;
     own->is_kept = old->is_kept;
+    own->is_cut = old->is_cut;
     if (!old->is_stage)
         own->source = old->source;
     return own;
@@ -121,7 +122,7 @@ const ir_function *ir_rewrite(const ir_function *f, ir_rewriter *rewrite, void *
     const ir_instruction **replacements = calloc(f->instructions.count + 1, sizeof(void *));
     const ir_instruction *operands[UINT8_MAX];
     if (!replacements)
-        builder_fail(&b, error_out_of_memory());
+        ir_fail(&b, error_out_of_memory());
     for (size_t position = 0; replacements && position < f->instructions.count && !b.failure;
          position++) {
         ir_instruction in = *ir_at(f, position);
@@ -148,10 +149,10 @@ const ir_instruction *ir_add(ir_builder *b, ir_instruction model)
     const ir_rules *rules = &ir_rules_table[model.kind];
     ir_problem problem = rules->infer(&model);
     if (problem.status != LZ_OK)
-        return builder_fail(b, error_new(problem.status, "%s: %s", rules->name, problem.message));
+        return ir_fail(b, error_new(problem.status, "%s: %s", rules->name, problem.message));
     if (shape_size(&model.shape) < 0)
-        return builder_fail(b, error_new(LZ_ERROR_LIMIT, "a step on the way would have more than "
-                                                         "2^56 elements"));
+        return ir_fail(b, error_new(LZ_ERROR_LIMIT, "a step on the way would have more than "
+                                                    "2^56 elements"));
     model.is_stage = true;
     model.is_kept = false;
     model.source = b->source;

@@ -3,6 +3,7 @@
 #include "jit/base/numbers.h"
 #include "jit/ir/fixed.h"
 #include "jit/ir/routine.h"
+#include "jit/ir/table.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -11,6 +12,8 @@ size_t ir_payload_bytes(const ir_instruction *in)
 {
     if (ir_kind_carries(in->kind, PAYLOAD_LAUNCH))
         return in->as.launch->size;
+    if (ir_kind_carries(in->kind, PAYLOAD_TABLE))
+        return in->as.table->size;
     if (ir_kind_carries(in->kind, PAYLOAD_KERNEL))
         return sizeof *in->as.kernel;
     return ir_kind_carries(in->kind, PAYLOAD_MAP) ? sizeof *in->as.map : 0;

@@ -28,6 +28,7 @@ typedef struct ir_instruction {
 
     bool is_result;
     bool is_kept; /* the caller has a use for it later, so it is stored unless it costs nothing */
+    bool is_cut;  /* it ends some rounds of a repeat, so no kernel goes on through it */
     bool is_donated; /* IR_ARRAY: the caller has none, so it is likely to be free to overwrite */
 
     /* Arguments, source lines and names are in tables beside the function, under this number. It
@@ -43,6 +44,7 @@ typedef struct ir_instruction {
         const struct user_function *function; /* see routine.h */
         const struct user_launch *launch;
         const struct fixed_launch *kernel; /* see fixed.h */
+        const struct scalar_table *table;  /* see table.h */
     } as;
     lz_shape shape;
 } ir_instruction;

@@ -34,6 +34,7 @@
     FUSED(REDUCE, reduce, NOTHING, SPELLED)      /* combined over `axes`, which keep extent 1 */   \
     FUSED(SCAN, scan, NOTHING, SPELLED)          /* the running combination along one axis */      \
     FUSED(CALL, call, FUNCTION, SPELLED)         /* result `component` of a user's function */     \
+    STORED(TABLE, table, TABLE, SPELLED)         /* of scalars, which only a pass makes */          \
     STORED(LAUNCH, launch, LAUNCH, SPELLED)      /* no value: a whole kernel or a foreign call */  \
     STORED(OUTPUT, output, NOTHING, SPELLED)     /* output `component` of a launch */              \
     STORED(KERNEL, kernel, KERNEL, SPELLED)      /* that of a fixed kernel, from an expansion */   \
@@ -65,6 +66,7 @@ typedef enum ir_payload {
     PAYLOAD_MAP,
     PAYLOAD_FUNCTION,
     PAYLOAD_LAUNCH,
+    PAYLOAD_TABLE,
     PAYLOAD_KERNEL
 } ir_payload;
 

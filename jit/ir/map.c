@@ -88,3 +88,13 @@ view view_broadcast(const lz_shape *source, const lz_shape *shape)
     }
     return (view){*shape, map};
 }
+
+place_range map_span(const index_map *map, const lz_shape *shape, int source_axis)
+{
+    place_range taken = {map->offset[source_axis], map->offset[source_axis]};
+    for (int axis = 0; axis < shape->rank; axis++)
+        if (mask_has_axis(map->moves[axis], source_axis))
+            *(map->step[axis] < 0 ? &taken.low : &taken.high) +=
+                map->step[axis] * (shape->extents[axis] - 1);
+    return taken;
+}

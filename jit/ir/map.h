@@ -32,6 +32,14 @@ bool map_is_identity(const lz_shape *shape, const index_map *map);
 /* Whether every position of a view with that shape lies in the source, or meets a boundary. */
 bool map_is_in_range(const index_map *map, const lz_shape *shape, const lz_shape *source);
 
+/* Inclusive. */
+typedef struct place_range {
+    int64_t low, high;
+} place_range;
+
+/* The positions that a view with that shape takes on an axis of its source, before any boundary. */
+place_range map_span(const index_map *map, const lz_shape *shape, int source_axis);
+
 /* Zero is the 0-d view of a source's first element. */
 typedef struct view {
     lz_shape shape;

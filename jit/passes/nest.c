@@ -124,8 +124,8 @@ static void live_mark(nester *n, const ir_instruction *in)
     if (note_of(n, in)->live)
         return;
     note_of(n, in)->live = true;
-    if (!list_push(&n->stack, in) && !n->b.failure)
-        n->b.failure = error_out_of_memory();
+    if (!list_push(&n->stack, in))
+        ir_fail(&n->b, error_out_of_memory());
 }
 
 static const char *needs_mark(nester *n, const ir_instruction *in)
@@ -207,8 +207,8 @@ static void states_list(nester *n, const ir_instruction *loop)
     for (const ir_instruction *next = loop->operands[1]; next; next = next_after(next)) {
         if (!note_of(n, next->operands[0])->live)
             continue;
-        if (!list_push(&n->stack, next) && !n->b.failure)
-            n->b.failure = error_out_of_memory();
+        if (!list_push(&n->stack, next))
+            ir_fail(&n->b, error_out_of_memory());
         if (next->op && !n->b.failure) {
             list_last(&n->stack) = n->stack.items[first];
             n->stack.items[first] = next;
@@ -272,8 +272,8 @@ const ir_function *nest_pass(const ir_function *f, const ir_target *target, erro
     size_t count = f->instructions.count;
     nester n = {f, calloc(count, sizeof(note)), .b = ir_begin(count)};
     const char *fault = n.notes ? function_study(&n) : NULL;
-    if (!n.b.failure && (fault || !n.notes))
-        n.b.failure = fault ? error_new(LZ_ERROR_ARGUMENT, "%s", fault) : error_out_of_memory();
+    if (fault || !n.notes)
+        ir_fail(&n.b, fault ? error_new(LZ_ERROR_ARGUMENT, "%s", fault) : error_out_of_memory());
     if (n.notes && !n.b.failure) {
         bodies_link(&n);
         body_emit(&n, n.outermost);

@@ -11,6 +11,7 @@ typedef const ir_function *ir_pass(const ir_function *f, const ir_target *target
 
 /* In the order in which they run. Each name is that of a file, which defines name_pass. */
 #define IR_PASSES(PASS) \
+    PASS(roll)          \
     PASS(expand) PASS(narrow) PASS(share) PASS(scale) PASS(conform) PASS(nest) PASS(guard)
 
 #define IR_DECLARE_PASS(name) ir_pass name##_pass;

@@ -436,8 +436,10 @@ describe_result cluster_describe(const planner *p, cluster *d, plan_step *step)
             return DESCRIBE_NO_MEMORY;
         const entry *e = &p->entries.items[d->opaque];
         step->clears = e->kind == IR_EMPTY && e->op;
-        step->filler = e->is_filled ? operand_of(p, e, 0)->position + 1 : 0;
-        if (e->kind == IR_EMPTY || e->is_filled)
+        step->filler = e->is_filled          ? operand_of(p, e, 0)->position + 1
+                       : e->kind == IR_TABLE ? e->position + 1
+                                             : 0;
+        if (e->kind == IR_EMPTY || step->filler > 0)
             return DESCRIBED;
     }
     describer s;

@@ -265,7 +265,7 @@ static uint32_t store_alone(planner *p, uint32_t index, cut_reason apart)
     d->apart = (uint8_t)(cluster_id > 0 ? apart : CUT_NONE);
     if (e->in_place)
         d->updated = index;
-    if (e->is_filled) {
+    if (e->is_filled || e->kind == IR_TABLE) {
         d->opaque = index;
     } else if (e->kind == IR_KERNEL || e->kind == IR_EMPTY) {
         d->opaque = index;
@@ -304,8 +304,8 @@ static cut_reason entry_apart_reason(const planner *p, const entry *e, uint32_t 
                                      bool demanded)
 {
     uint32_t count = (uint32_t)p->clusters.count;
-    if (entry_is_partial(e))
-        return CUT_SPLIT;
+    if (entry_is_partial(e) || entry_is_cut(e))
+        return entry_is_partial(e) ? CUT_SPLIT : CUT_KERNEL_SIZE;
     cut_reason reason = entry_cut_reason(p, e);
     if (reason != CUT_NONE || demanded)
         return reason != CUT_NONE ? reason : e->instruction ? CUT_PARTLY_READ : CUT_SPLIT;
@@ -340,7 +340,8 @@ static void launch_cluster_add(planner *p, uint32_t index)
 static uint32_t entry_store(planner *p, uint32_t index)
 {
     const entry *e = &p->entries.items[index];
-    if (e->kind == IR_KERNEL || e->kind == IR_EMPTY || e->in_place || e->is_filled)
+    if (e->kind == IR_KERNEL || e->kind == IR_EMPTY || e->in_place || e->is_filled ||
+        e->kind == IR_TABLE)
         return store_alone(p, index, CUT_OPAQUE);
     uint32_t first_free = e->earliest_cluster, demander = NO_ENTRY;
     EACH_DEMAND(p, e, i)
@@ -350,7 +351,8 @@ static uint32_t entry_store(planner *p, uint32_t index)
             first_free = demander + 1;
         }
     }
-    if (demander != NO_ENTRY && !entry_is_partial(e) && store_where_demanded(p, index, demander))
+    if (demander != NO_ENTRY && !entry_is_partial(e) && !entry_is_cut(e) &&
+        store_where_demanded(p, index, demander))
         return demander;
     uint32_t count = (uint32_t)p->clusters.count;
     for (uint32_t cluster_id = count;
@@ -368,6 +370,8 @@ static void cut_note(planner *p, uint32_t index, cut_reason reason)
     bool unused = e->kind == IR_OUTPUT && e->instruction->kind == IR_LAUNCH;
     if (e->wanted || unused)
         return;
+    if (entry_is_cut(e))
+        reason = CUT_KERNEL_SIZE;
     if (reason == CUT_NONE)
         reason = e->cut != CUT_NONE ? e->cut : e->instruction ? CUT_OPAQUE : CUT_SPLIT;
     p->failed |=

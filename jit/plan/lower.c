@@ -576,6 +576,6 @@ void lower_load(planner *p, uint32_t cluster_id, uint32_t index, value_id demand
                   .operand_count = 1,
                   .operands = {location_address(d, &e->shape, &place)},
                   .number = index};
-    d->size += 2;
+    d->size += e->kind == IR_TABLE ? 0 : 2;
     demand_meet(d, demanded, cluster_intern(d, load, NULL));
 }

@@ -85,7 +85,7 @@ static int64_t piece_run(const entry *join)
 {
     int64_t run = 1;
     for (int axis = join->shape.rank; axis-- > 0;) {
-        span region = region_span(join->instruction, axis);
+        place_range region = region_span(join->instruction, axis);
         int64_t length = region.high - region.low + 1;
         run *= length;
         if (length < join->shape.extents[axis])

@@ -60,7 +60,7 @@ typedef struct plan_step {
     kernel *description; /* NULL if the step only allocates its output */
     void *program;       /* for the runtime */
     bool clears;         /* what it allocates starts as zeros */
-    uint32_t filler;     /* or as copies of the scalar at this position, less one */
+    uint32_t filler;     /* or as the table, or copies of the scalar, at this position less one */
     size_t groups;
     int64_t work; /* roughly, in simple operations on elements */
     uint64_t exchange_bytes;

@@ -15,7 +15,7 @@ enum {
  * value, they are counted from the element's own place on that; otherwise from the start. */
 typedef struct tie {
     int axis; /* or -1 */
-    span places;
+    place_range places;
 } tie;
 
 typedef struct dependence {
@@ -69,9 +69,9 @@ static lz_shape state_grid(const ir_loop *loop, uint32_t state, int *axes)
 
 /* ---- Ties ---- */
 
-static span span_hull(span a, span b)
+static place_range span_hull(place_range a, place_range b)
 {
-    return (span){least(a.low, b.low), greatest(a.high, b.high)};
+    return (place_range){least(a.low, b.low), greatest(a.high, b.high)};
 }
 
 /* The same places, counted from the start; or from the own place on an axis of the shape. */
@@ -92,7 +92,7 @@ static void dependence_join(const analysis *a, dependence *own, const lz_shape *
     for (int g = 0; g < a->reach->grid.rank; g++) {
         tie *t = &own->ties[g];
         int axis = own->exists && t->axis >= 0 ? t->axis : ties[g].axis;
-        span places = tie_move(ties[g], shape, axis).places;
+        place_range places = tie_move(ties[g], shape, axis).places;
         *t =
             (tie){axis, own->exists ? span_hull(tie_move(*t, shape, axis).places, places) : places};
     }
@@ -121,7 +121,7 @@ static tie tie_through_view(analysis *a, const ir_instruction *in, tie t, int g)
     a->masks_state |= offset != 0 || last != extent - 1;
     if (axis < 0 && (axis < -1 || !inside))
         return tie_move(t, source, -1);
-    span shift = {offset, offset};
+    place_range shift = {offset, offset};
     if (!inside && map->boundary[t.axis] == BOUNDARY_WRAP && extent == a->reach->grid.extents[g]) {
         a->reach->wraps[g] = true;
     } else if (!inside && map->boundary[t.axis] == BOUNDARY_WRAP) {
@@ -155,7 +155,7 @@ static tie tie_into_region(const ir_instruction *in, tie t, int base)
                      {t.places.low - map->offset[target], t.places.high - map->offset[target]}};
     }
     t = tie_move(t, &in->operands[1]->shape, -1);
-    span region = base >= 0 ? region_span(in, base) : (span){0, 0};
+    place_range region = base >= 0 ? region_span(in, base) : (place_range){0, 0};
     return (tie){base, {t.places.low - region.high, t.places.high - region.low}};
 }
 
@@ -229,7 +229,7 @@ static bool state_finish(analysis *a, uint32_t state)
         return !is_spliced && !depends;
     reach->state_bytes += (int64_t)lz_dtype_size(next->dtype);
     for (int g = 0; depends && g < reach->grid.rank; g++) {
-        span *distance = &reach->distance[g];
+        place_range *distance = &reach->distance[g];
         *distance = span_hull(*distance, tie_move(own->ties[g], &next->shape, axes[g]).places);
         reach->is_pointwise &= distance->low == 0 && distance->high == 0;
     }

@@ -11,9 +11,9 @@
 
 typedef struct loop_reach {
     lz_shape grid;
-    span distance[LZ_MAX_RANK]; /* from an element to those that it reads; includes 0 */
-    bool wraps[LZ_MAX_RANK];    /* some are that near only round the ends of the axis */
-    bool is_pointwise;          /* every distance is 0 */
+    place_range distance[LZ_MAX_RANK]; /* from an element to those that it reads; includes 0 */
+    bool wraps[LZ_MAX_RANK];           /* some are that near only round the ends of the axis */
+    bool is_pointwise;                 /* every distance is 0 */
     bool has_splices;
     /* For one element and one round, if nothing is stored on the way. */
     int64_t cost;

@@ -23,7 +23,7 @@ enum {
 
 int64_t tile_interior(const rounds_layout *layout, int axis)
 {
-    span distance = layout->reach.distance[axis];
+    place_range distance = layout->reach.distance[axis];
     int64_t extent = layout->reach.grid.extents[axis];
     return layout->tile[axis] >= extent
                ? extent

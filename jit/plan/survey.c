@@ -111,7 +111,7 @@ static void entry_measure(const entry_list *list, entry *e)
                                       operand->stored ? operand->size : operand->fused_footprint);
     }
     e->free = e->operand_count == 0
-                  ? e->kind != IR_KERNEL && e->kind != IR_LAUNCH
+                  ? e->kind != IR_KERNEL && e->kind != IR_LAUNCH && e->kind != IR_TABLE
                   : viewed && entries[e->operands[0]].free && e->cost <= FREE_COST;
 }
 
@@ -129,7 +129,7 @@ static uint32_t entry_complete(surveyor *s)
         join_inherit(s->entries, e);
     e->wanted |= e->instruction && e->instruction->is_kept && (!e->free || e->kind == IR_FINAL);
     e->stored |= e->wanted || e->in_place || entry_is_given(e) || e->kind == IR_KERNEL ||
-                 entry_is_partial(e);
+                 e->kind == IR_TABLE || entry_is_cut(e) || entry_is_partial(e);
     return e->home;
 }
 

@@ -77,6 +77,11 @@ static inline bool entry_is_given(const entry *e)
     return e->kind == IR_ARRAY || e->kind == IR_CARRIED || e->kind == IR_FINAL;
 }
 
+static inline bool entry_is_cut(const entry *e)
+{
+    return e->instruction && e->instruction->is_cut && !e->in_rounds;
+}
+
 static inline bool entry_has_loop(const entry *e)
 {
     return e->kind == IR_REDUCE || e->kind == IR_SCAN;

@@ -44,7 +44,7 @@ static bool region_is_missed(const cluster *d, const entry *e, const location *p
 {
     for (int target = 0; target < e->shape.rank; target++) {
         const value *position = cluster_value(d, place->at[target]);
-        span region = region_span(e->instruction, target);
+        place_range region = region_span(e->instruction, target);
         if (position->high < region.low || position->low > region.high)
             return true;
     }

@@ -11,22 +11,16 @@ enum {
     LONE_BYTES = 256 << 10      /* and for a run that writes to one place only */
 };
 
-span region_span(const ir_instruction *update, int target)
+place_range region_span(const ir_instruction *update, int target)
 {
-    const index_map *region = update->as.map;
-    const lz_shape *shape = &update->operands[1]->shape;
-    int64_t first = region->offset[target], last = first;
-    for (int axis = 0; axis < shape->rank; axis++)
-        if (mask_has_axis(region->moves[axis], target))
-            last += region->step[axis] * (shape->extents[axis] - 1);
-    return (span){least(first, last), greatest(first, last)};
+    return map_span(update->as.map, &update->operands[1]->shape, target);
 }
 
 static bool update_is_on_border(const ir_instruction *in)
 {
     for (int target = 0; target < in->shape.rank; target++) {
         int64_t extent = in->shape.extents[target], depth = extent / BORDER_RATIO;
-        span region = region_span(in, target);
+        place_range region = region_span(in, target);
         if (region.high < depth || region.low >= extent - depth)
             return true;
     }
@@ -73,7 +67,7 @@ static void run_review(const ir_function *f, const uint32_t *consumers, const de
 static bool regions_overlap(const ir_instruction *a, const ir_instruction *b)
 {
     for (int target = 0; target < a->shape.rank; target++) {
-        span x = region_span(a, target), y = region_span(b, target);
+        place_range x = region_span(a, target), y = region_span(b, target);
         if (x.high < y.low || y.high < x.low)
             return false;
     }

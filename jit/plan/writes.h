@@ -28,11 +28,7 @@ typedef struct write_facts {
 write_facts *writes_review(const ir_function *f, const uint32_t *consumers,
                            const device_limits *limits);
 
-/* The positions that a region spans on an axis of the base, inclusive. */
-typedef struct span {
-    int64_t low, high;
-} span;
-
-span region_span(const ir_instruction *update, int target);
+/* Of an update's region. */
+place_range region_span(const ir_instruction *update, int target);
 
 #endif

@@ -32,6 +32,7 @@ struct runtime {
     struct interval *pinned;
     fault_table faults;
     exchange_buffer exchange;
+    LIST(sent_table) tables;
     struct cache_levels *levels;
     struct worker_pool *workers;
     table programs, plans;

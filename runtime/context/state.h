@@ -96,4 +96,10 @@ typedef struct plan_observer {
     void (*watch)(struct plan_observer *self, call *c, const capture *t, const plan *made);
 } plan_observer;
 
+/* Scalars that the driver may still be reading: see runtime/evaluation/tables.h. */
+typedef struct sent_table {
+    void *elements;
+    cl_event arrival;
+} sent_table;
+
 #endif

@@ -6,6 +6,7 @@
 #include "jit/ir/routine.h"
 #include "runtime/evaluation/foreign.h"
 #include "runtime/evaluation/rounds.h"
+#include "runtime/evaluation/tables.h"
 #include "runtime/evaluation/whole.h"
 #include "runtime/memory/faults.h"
 #include "runtime/memory/transfer.h"
@@ -85,15 +86,19 @@ static buffer *output_create(execution *e, const plan_step *step, uint32_t slot)
 }
 
 /* A buffer from the pool still has the data of a released array. */
-static void output_clear(execution *e, const plan_step *step, uint32_t slot)
+static void output_start(execution *e, const plan_step *step, uint32_t slot)
 {
     bool partial = step->launch ? !(step->launch->flags & LZ_WRITES_ALL) : step->clears;
     if (partial && e->slots[slot])
         buffer_clear(e->c, e->slots[slot], 0);
-    if (step->filler > 0 && e->slots[slot])
-        buffer_fill(e->c, e->slots[slot], &execution_argument(e, step->filler - 1)->value,
-                    lz_dtype_size(ir_at(e->made->function, step->filler - 1)->dtype), 0,
-                    e->made->slots.items[slot].bytes);
+    if (step->filler == 0 || !e->slots[slot])
+        return;
+    const ir_instruction *filler = ir_at(e->made->function, step->filler - 1);
+    if (filler->kind == IR_TABLE)
+        table_send(e, filler, e->slots[slot]);
+    else
+        buffer_fill(e->c, e->slots[slot], &e->arguments[filler->source].value,
+                    lz_dtype_size(filler->dtype), 0, e->made->slots.items[slot].bytes);
 }
 
 static bool step_run(execution *e, size_t number)
@@ -111,7 +116,7 @@ static bool step_run(execution *e, size_t number)
             e->slots[slot] = launch_initial_take(e->c, e->made, number, i, e->slots);
         } else if (slots[slot].bytes > 0 && !e->slots[slot]) {
             e->slots[slot] = output_create(e, step, slot);
-            output_clear(e, step, slot);
+            output_start(e, step, slot);
         }
     }
     if (e->c->failure || (step->description && !step_launch(e, step)))

@@ -1,5 +1,6 @@
 /* The kinds without operands. */
 #include "jit/ir/rules.h"
+#include "jit/ir/table.h"
 
 #include <inttypes.h>
 
@@ -24,6 +25,19 @@ void array_print(printer *p, const ir_instruction *in)
 void scalar_print(printer *p, const ir_instruction *in)
 {
     print(p, "k%" PRIu32, in->position);
+}
+
+ir_problem table_infer(ir_instruction *in)
+{
+    IR_REQUIRE(in->as.table->size == scalar_table_bytes((size_t)shape_size(&in->shape)), ARGUMENT,
+               "it must have a scalar for each element");
+    return array_infer(in);
+}
+
+/* No recording has one, so this is only for people. */
+void table_print(printer *p, const ir_instruction *in)
+{
+    print_integers(p, "scalars", in->shape.rank, in->shape.extents);
 }
 
 ir_problem empty_infer(ir_instruction *in)

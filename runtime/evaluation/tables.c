@@ -1,0 +1,52 @@
+#include "runtime/evaluation/tables.h"
+
+#include "jit/ir/table.h"
+#include "runtime/memory/transfer.h"
+
+#include <string.h>
+
+/* The queue runs in order, so those that have arrived are the oldest. */
+static void tables_release(runtime *cx, bool all)
+{
+    size_t count = 0;
+    for (; count < cx->tables.count; count++) {
+        const sent_table *oldest = &cx->tables.items[count];
+        cl_int state = CL_QUEUED;
+        if (!all)
+            clGetEventInfo(oldest->arrival, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
+                           NULL);
+        if (!all && state > CL_COMPLETE)
+            break;
+        clReleaseEvent(oldest->arrival);
+        free(oldest->elements);
+    }
+    cx->tables.count -= count;
+    if (count > 0)
+        memmove(cx->tables.items, cx->tables.items + count, cx->tables.count * sizeof(sent_table));
+}
+
+void table_send(execution *e, const ir_instruction *in, const buffer *memory)
+{
+    runtime *cx = e->cx;
+    tables_release(cx, false);
+    size_t count = (size_t)shape_size(&in->shape), width = lz_dtype_size(in->dtype);
+    unsigned char *elements =
+        list_reserve(&cx->tables, cx->tables.count + 1) ? malloc(count * width) : NULL;
+    if (!elements) {
+        call_fail_with(e->c, error_out_of_memory());
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        memcpy(elements + i * width, &e->arguments[in->as.table->sources[i]].value, width);
+    cl_event arrival = NULL;
+    if (transfer_run(e->c, TO_DEVICE, memory->memory, elements, count * width, &arrival))
+        cx->tables.items[cx->tables.count++] = (sent_table){elements, arrival};
+    else
+        free(elements);
+}
+
+void tables_free(runtime *cx)
+{
+    tables_release(cx, true);
+    list_free(&cx->tables);
+}
