@@ -17,7 +17,8 @@ void parameters_declare(const kernel *k, const char *name, text *source)
                 text_print(source, "    %s %s;\n", spell_type(kernel_parameters(k)[i].dtype, 1),
                            parameter_name(k, i).text);
     for (int i = 0; i < k->member_count; i++)
-        text_print(source, "    parameters%d member%d;\n", member_function(k, i), i);
+        if (!member_copies(k, i))
+            text_print(source, "    parameters%d member%d;\n", member_function(k, i), i);
     text_print(source, "} %s;\n\n", name);
 }
 
@@ -49,7 +50,7 @@ static void signature_emit(const kernel *k, text *source)
                "#ifndef POCL_DEVICE_ADDRESS_BITS\n"
                "__attribute__((reqd_work_group_size(%d, 1, 1)))\n#endif\nkernel void %s(\n",
                k->local_size, kernel_name(k));
-    buffers_declare(k, true, source);
+    buffers_declare(k, k->composition == SIDE_BY_SIDE, source);
     text_print(source, "%s    const parameters p)\n",
                k->linked ? "    volatile global ulong *group_exchange,\n" : "");
 }

@@ -14,6 +14,20 @@ static bool member_exchanges(const kernel *member)
     return member->team > 1;
 }
 
+/* PoCL 3.1 aborts on some of the ways in which LLVM mixes a member's branches with the barriers
+ * around it. */
+static const char *member_qualifiers(writer *w)
+{
+    if (!w->k->gpu_form || w->k->composition == SIDE_BY_SIDE)
+        return "__attribute__((always_inline)) static inline";
+    if (helper_is_new(w, "K_MEMBER"))
+        text_put(&w->helpers, "#ifdef POCL_DEVICE_ADDRESS_BITS\n"
+                              "#define K_MEMBER __attribute__((noinline))\n#else\n"
+                              "#define K_MEMBER __attribute__((always_inline)) static inline\n"
+                              "#endif\n\n");
+    return "K_MEMBER";
+}
+
 static bool member_define(writer *w, int number)
 {
     const kernel *composite = w->k, *k = member_description(composite, number);
@@ -23,27 +37,31 @@ static bool member_define(writer *w, int number)
     w->k = composite;
     text *out = &w->helpers;
     parameters_declare(k, snippet_of("parameters%d", number).text, out);
-    text_print(out, "__attribute__((always_inline)) static inline void member%d(\n", number);
-    buffers_declare(k, true, out);
-    text_print(out, "%s    const parameters%d p, %s)\n",
+    bool repeats = composite->composition != SIDE_BY_SIDE;
+    text_print(out, "%s void member%d(\n", member_qualifiers(w), number);
+    /* Whether they are restricted is the kernel's to say: in a loop they change places. */
+    buffers_declare(k, false, out);
+    text_print(out, "%s    parameters%d p, %s%s)\n",
                member_exchanges(k) ? "    local uint16 *exchange,\n" : "", number,
+               repeats ? "const int turn_number, " : "",
                k->gpu_form ? "const int group" : "const int first, const int last");
     function_open(k, out);
+    for (size_t i = 0; i < k->parameter_count; i++)
+        if (kernel_parameters(k)[i].role == ROLE_OWN_ROUND)
+            text_print(out, "    p.%s += turn_number;\n", parameter_name(k, i).text);
     text_print(out, "%s}\n\n", text_string(&w->body));
     out->failed |= w->body.failed;
     text_clear(&w->body);
     return written;
 }
 
-/* A member's own amount, as the composite sees it. */
-static snippet member_amount(const writer *w, int number, amount own)
+snippet member_amount(const writer *w, int number, amount own)
 {
     const kernel *k = member_description(w->k, number);
     return snippet_of("p.member%d.%s", number, parameter_name(k, own.parameter - 1U).text);
 }
 
-/* `share` is its last arguments. */
-static void member_call(writer *w, int number, const char *share)
+void member_call(writer *w, int number, const char *share)
 {
     const kernel *k = member_description(w->k, number);
     text *buffers = &w->scratch;
@@ -52,8 +70,9 @@ static void member_call(writer *w, int number, const char *share)
         text_print(buffers, "%s, ",
                    buffer_named(w->k, kernel_members(w->k)[number].buffers[i]).text);
     const char *exchange = w->exchange_bytes > 0 ? "exchange, " : "0, ";
-    line(w, "member%d(%s%s%sp.member%d, %s);", member_function(w->k, number), text_string(buffers),
-         k->checks ? "faults, " : "", member_exchanges(k) ? exchange : "", number, share);
+    line(w, "member%d(%s%s%sp.member%d, %s%s);", member_function(w->k, number),
+         text_string(buffers), k->checks ? "faults, " : "", member_exchanges(k) ? exchange : "",
+         number, w->k->composition != SIDE_BY_SIDE ? "turn, " : "", share);
 }
 
 /* The arguments that give a member the work of one of its groups. */
@@ -85,8 +104,10 @@ bool members_emit(writer *w)
 {
     w->member = true;
     for (int i = 0; i < w->k->member_count; i++)
-        if (member_function(w->k, i) == i && !member_define(w, i))
+        if (!member_copies(w->k, i) && member_function(w->k, i) == i && !member_define(w, i))
             return false;
-    sides_emit(w);
+    (w->k->composition == SIDE_BY_SIDE ? sides_emit
+     : w->k->composition == IN_TURN    ? in_turn_emit
+                                       : skew_emit)(w);
     return true;
 }

@@ -48,11 +48,11 @@ int width_of(const writer *w, const instruction *in)
 snippet parameter_name(const kernel *k, size_t parameter)
 {
     static const char *const roles[] = {
-        [ROLE_STEPS] = "steps",   [ROLE_GROUPS] = "groups", [ROLE_EXTENT] = "extent",
-        [ROLE_STRIDE] = "stride", [ROLE_OFFSET] = "offset", [ROLE_MULTIPLIER] = "multiplier",
-        [ROLE_SHIFT] = "shift",   [ROLE_SCALAR] = "scalar", [ROLE_FAULT] = "fault",
-        [ROLE_EPOCH] = "epoch",   [ROLE_STALL] = "stall",   [ROLE_ROUND] = "round",
-        [ROLE_ROUNDS] = "rounds"};
+        [ROLE_STEPS] = "steps",   [ROLE_GROUPS] = "groups",   [ROLE_EXTENT] = "extent",
+        [ROLE_STRIDE] = "stride", [ROLE_OFFSET] = "offset",   [ROLE_MULTIPLIER] = "multiplier",
+        [ROLE_SHIFT] = "shift",   [ROLE_SCALAR] = "scalar",   [ROLE_FAULT] = "fault",
+        [ROLE_EPOCH] = "epoch",   [ROLE_STALL] = "stall",     [ROLE_ROUND] = "round",
+        [ROLE_PHASE] = "phase",   [ROLE_OWN_ROUND] = "round", [ROLE_ROUNDS] = "rounds"};
     return snippet_of("%s%zu", roles[kernel_parameters(k)[parameter].role], parameter);
 }
 

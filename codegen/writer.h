@@ -173,9 +173,20 @@ void function_open(const kernel *k, text *source);
 /* The number in the names of a member's function and struct: that of the first one like it. */
 int member_function(const kernel *k, int member);
 
+/* One of a member's amounts, as the composite sees it. */
+snippet member_amount(const writer *w, int number, amount own);
+
+/* `share` is its last arguments: its group, or on a CPU its range of steps. */
+void member_call(writer *w, int number, const char *share);
+
 /* Writes a function for each member among the helpers, and the body that calls them. False if
  * memory ran out. */
 bool members_emit(writer *w);
+
+/* ---- turns.c: the bodies of composites that run the rounds of a loop ---- */
+
+void in_turn_emit(writer *w);
+void skew_emit(writer *w);
 
 /* ---- loops.c ---- */
 

@@ -3,6 +3,7 @@
 #include "jit/base/numbers.h"
 #include "jit/ir/fixed.h"
 #include "jit/plan/rounds.h"
+#include "jit/plan/rows.h"
 #include "jit/plan/schedule.h"
 
 #include <string.h>
@@ -324,6 +325,7 @@ static void instructions_describe(describer *s)
 static void generated_describe(describer *s)
 {
     cluster *d = s->d;
+    s->step->reach = cluster_row_reach(s->p, d);
     schedule_choose(d, s->p->limits, &s->chosen);
     s->failed = d->failed;
     if (s->failed)

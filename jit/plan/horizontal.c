@@ -5,6 +5,7 @@
 
 #include "jit/base/numbers.h"
 #include "jit/plan/composite.h"
+#include "jit/plan/scheduler.h"
 
 #include <string.h>
 
@@ -58,19 +59,11 @@ static uint64_t outputs_bytes(const plan *made, const plan_step *step)
     return bytes;
 }
 
+/* A team above the usual size would leave the other members too few registers. */
 static bool step_may_share(const fuser *f, const plan_step *step)
 {
     return step_suits_composite(step) && step->base == PLAN_NONE &&
-           step->work <= small_work(f->limits);
-}
-
-/* A temporary's reason tells more than that the shapes differ, which parts no small kernels. */
-static const plan_step *member_most_apart(const composite *c)
-{
-    for (int i = 0; i < c->count; i++)
-        if (c->steps[i]->apart != CUT_NONE && c->steps[i]->apart < CUT_SHAPES)
-            return c->steps[i];
-    return c->steps[0];
+           step->description->local_size <= GROUP && step->work <= small_work(f->limits);
 }
 
 /* By what they do, less the addresses at the start of a description, which differ between runs. */
@@ -88,9 +81,9 @@ static composite members_sorted(const composite *c)
     const plan_step *steps[KERNEL_MAX_MEMBERS];
     for (int i = 0; i < c->count; i++) {
         int place = i;
-        for (; place > 0 && member_precedes(c->steps[i], steps[place - 1]); place--)
+        for (; place > 0 && member_precedes(c->members[i].step, steps[place - 1]); place--)
             steps[place] = steps[place - 1];
-        steps[place] = c->steps[i];
+        steps[place] = c->members[i].step;
     }
     composite sorted = {.how = c->how, .limits = c->limits};
     for (int i = 0; i < c->count; i++)
@@ -103,16 +96,8 @@ static void launch_close(fuser *f, open_launch *launch)
 {
     const composite *c = &launch->members;
     if (c->count > 1 && !f->failed) {
-        plan_step joint;
         composite sorted = members_sorted(c);
-        f->failed = !composite_describe(&sorted, &joint);
-        joint.apart = member_most_apart(c)->apart;
-        joint.seed = member_most_apart(c)->seed;
-        for (int i = 0; i < c->count; i++) {
-            step_free((plan_step *)c->steps[i]);
-            *(plan_step *)c->steps[i] = (plan_step){0};
-        }
-        *(plan_step *)c->steps[0] = joint;
+        f->failed = !composite_install(&sorted, (plan_step *)c->members[0].step);
     }
     launch->members.count = 0;
 }

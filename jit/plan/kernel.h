@@ -26,6 +26,7 @@ enum {
     TILE_MAX_AXES = 3,
     KERNEL_MAX_MEMBERS = 16,
     MEMBER_MAX_BUFFERS = 32,
+    KERNEL_MAX_SWAPS = 32,
     SPACE_MAX_AXES = LZ_MAX_RANK + 1, /* one more for the part of a split loop */
     PREFIX_LEVELS = 4, /* of the tree, 32 wide, that linked scans pass totals through */
     FAULT_WORDS = 8,   /* in one record of the fault table: see codegen/check.c */
@@ -156,8 +157,10 @@ typedef enum parameter_role {
     ROLE_FAULT,
     ROLE_EPOCH,
     ROLE_STALL,
-    ROLE_ROUND, /* the number of the round that a launch starts with */
-    ROLE_ROUNDS /* and how many it runs */
+    ROLE_PHASE,
+    ROLE_OWN_ROUND, /* as the next, in a member of the composite that runs that loop */
+    ROLE_ROUND,     /* the number of the round that a launch starts with */
+    ROLE_ROUNDS     /* and how many it runs */
 } parameter_role;
 
 /* Parameters travel in one struct, the largest types first. */
@@ -185,15 +188,36 @@ typedef struct kernel_rounds {
 
 /* How a composite kernel runs its members. */
 typedef enum composition {
-    SIDE_BY_SIDE /* each has a range of the work-groups */
+    SIDE_BY_SIDE, /* each has a range of the work-groups */
+    IN_TURN,      /* one work-group runs them one after another, for many rounds of a loop */
+    SKEWED        /* each core takes bands of rows through several rounds: see skew.c */
 } composition;
 
-/* Its parameters are a struct, which follows the composite's own in theirs. */
+/* Its parameters are a struct, which follows the composite's own in theirs. One without a
+ * description copies `groups` elements from its second buffer to its first. */
 typedef struct kernel_member {
     uint32_t description; /* bytes from the composite's start; equal members share one */
     amount groups;
     uint8_t buffers[MEMBER_MAX_BUFFERS]; /* the composite's number for each of its own */
 } kernel_member;
+
+/* In the order of their parameters, which come before the members' numbers of groups. */
+typedef enum skew_number {
+    SKEW_ROWS,
+    SKEW_SLOPE, /* rows by which each member's turn lags behind the one before */
+    SKEW_BAND,
+    SKEW_PIECES,
+    SKEW_WEDGES, /* 0 in the first launch, and 1 in the second */
+    SKEW_NUMBERS
+} skew_number;
+
+/* What a composite that runs the rounds of a loop does between them. */
+typedef struct kernel_turnover {
+    uint8_t swap_count;
+    uint8_t swaps[KERNEL_MAX_SWAPS][2]; /* buffers that change places, in this order */
+    uint8_t period;                     /* rounds after which all are back in theirs */
+    uint8_t condition;                  /* the buffer that has one, plus one */
+} kernel_turnover;
 
 /* Followed by its instructions, terms, parameters, the types of its buffers, and members. The
  * arguments of the kernel are its outputs, its inputs, the fault table if it checks, the exchange
@@ -243,7 +267,7 @@ typedef struct kernel {
     uint16_t local_size, team;
     uint16_t instruction_count, term_count, parameter_count, output_count, buffer_count;
     uint8_t composition, member_count;
-    uint32_t members; /* bytes from the start to the first */
+    uint32_t members; /* bytes from the start to the first; the turnover follows the last */
     kernel_space spaces[KERNEL_MAX_SPACES];
 } kernel;
 
@@ -270,6 +294,16 @@ static inline const uint8_t *kernel_buffer_types(const kernel *k)
 static inline const kernel_member *kernel_members(const kernel *k)
 {
     return (const kernel_member *)((const char *)k + k->members);
+}
+
+static inline const kernel_turnover *kernel_turnover_of(const kernel *k)
+{
+    return (const kernel_turnover *)(kernel_members(k) + k->member_count);
+}
+
+static inline bool member_copies(const kernel *k, int member)
+{
+    return kernel_members(k)[member].description == 0;
 }
 
 static inline const kernel *member_description(const kernel *k, int member)

@@ -3,6 +3,7 @@
 
 #include "jit/base/numbers.h"
 #include "jit/passes/passes.h"
+#include "jit/plan/bodies.h"
 #include "jit/plan/describe.h"
 #include "jit/plan/horizontal.h"
 #include "jit/plan/loops.h"
@@ -184,7 +185,8 @@ static plan *plan_make(const ir_function *f, const ir_target *target, bool summa
                      .argument_budget = arguments >> attempt};
         plan *made = calloc(1, sizeof *made);
         result = made ? plan_attempt(&p, f, made) : DESCRIBE_NO_MEMORY;
-        if (result == DESCRIBED && !plan_fuse_horizontally(made, limits))
+        if (result == DESCRIBED &&
+            !(plan_fuse_bodies(made, f, limits) && plan_fuse_horizontally(made, limits)))
             result = DESCRIBE_NO_MEMORY;
         if (result == DESCRIBED) {
             list_free(&refused);
@@ -232,6 +234,8 @@ void plan_destroy(plan *made)
     for (size_t i = 0; i < made->loops.count; i++) {
         list_free(&made->loops.items[i].states);
         list_free(&made->loops.items[i].invariants);
+        list_free(&made->loops.items[i].swaps);
+        list_free(&made->loops.items[i].scratch);
     }
     list_free(&made->loops);
     list_free(&made->steps);

@@ -56,6 +56,13 @@ typedef struct plan_patch {
     uint8_t size, role;
 } plan_patch;
 
+/* How far from its own row a kernel's step reaches into the arrays of its loop: see rows.h. */
+typedef struct row_reach {
+    int64_t rows, row_length; /* no rows if it is unknown */
+    int64_t row_elements;     /* of its own outer space */
+    int64_t loads, stores;
+} row_reach;
+
 typedef struct plan_step {
     kernel *description; /* NULL if the step only allocates its output */
     void *program;       /* for the runtime */
@@ -63,6 +70,7 @@ typedef struct plan_step {
     uint32_t filler;     /* or as the table, or copies of the scalar, at this position less one */
     size_t groups;
     int64_t work; /* roughly, in simple operations on elements */
+    row_reach reach;
     uint64_t exchange_bytes;
     LIST(uint32_t) slots; /* the outputs, then the inputs */
     size_t output_count;
@@ -92,6 +100,10 @@ typedef struct plan_state {
     bool next_is_invariant;
 } plan_state;
 
+typedef struct slot_pair {
+    uint32_t first, second;
+} slot_pair;
+
 /* The steps between `opening` and `closing` run again and again. */
 typedef struct plan_loop {
     uint32_t counter; /* its position */
@@ -103,6 +115,12 @@ typedef struct plan_loop {
     bool runs_ahead;    /* rounds past the end are harmless: see jit/passes/guard.c */
     LIST(plan_state) states;
     LIST(uint32_t) invariants; /* slots from before it that its steps use */
+
+    /* If its body is one composite kernel, that writes over the carried slots and has `scratch`
+     * ones. Each round swaps some of them, and `period` rounds undo that. Otherwise it is 0. */
+    int period;
+    LIST(slot_pair) swaps;
+    LIST(uint32_t) scratch;
 } plan_loop;
 
 typedef struct step_summary step_summary;

@@ -28,6 +28,8 @@ static const void *patch_source(const execution *e, const plan_patch *patch)
         return &e->loops[ir_at(e->made->function, patch->position)->op].round;
     if (patch->role == ROLE_ROUNDS)
         return &e->loops[ir_at(e->made->function, patch->position)->op].rounds;
+    if (patch->role == ROLE_PHASE)
+        return &e->loops[ir_at(e->made->function, patch->position)->op].phase;
     if (patch->role == ROLE_FAULT)
         return &e->cx->faults.by_value.items[patch->position].record;
     return &execution_argument(e, patch->position)->value;
@@ -175,6 +177,11 @@ bool step_launch(execution *e, const plan_step *step)
     }
     made->launched = true;
     return true;
+}
+
+void execution_count_rounds(execution *e, int64_t rounds, int64_t stride)
+{
+    e->cx->unpaced += (uint64_t)(PACE_LAUNCHES * rounds / stride);
 }
 
 void execution_pace(execution *e)

@@ -35,6 +35,7 @@ typedef struct delivery {
 typedef struct loop_progress {
     int64_t round, rounds; /* the first that its steps now run, and how many */
     int64_t count;
+    int32_t phase;                /* of skewed rounds: which of their two launches */
     int64_t last_look, next_look; /* at its condition */
 } loop_progress;
 
@@ -84,6 +85,9 @@ void execution_deliver(execution *e, uint32_t position, buffer *memory, bool for
 
 /* Gives the caller the results that are ready once so many steps have run. */
 void execution_deliver_ready(execution *e, size_t steps_run);
+
+/* A launch that runs all the `stride` rounds that it may is as much as should be queued. */
+void execution_count_rounds(execution *e, int64_t rounds, int64_t stride);
 
 /* Between the rounds of a loop: keeps the device busy, and the queue short. */
 void execution_pace(execution *e);

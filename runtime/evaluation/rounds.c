@@ -5,6 +5,7 @@
 
 #include "jit/base/numbers.h"
 #include "lazuli/loops.h"
+#include "runtime/memory/pool.h"
 #include "runtime/memory/transfer.h"
 
 #include <inttypes.h>
@@ -114,6 +115,39 @@ static bool loop_goes_on(execution *e, const plan_loop *loop, loop_progress *at,
     return !e->c->failure;
 }
 
+/* ---- A body that is one composite kernel ---- */
+
+static void buffers_provide(execution *e, const plan_loop *loop)
+{
+    for (size_t i = 0; i < loop->states.count; i++)
+        slot_make_private(e, loop->states.items[i].carried);
+    for (size_t i = 0; i < loop->scratch.count && !e->c->failure; i++) {
+        uint32_t slot = loop->scratch.items[i];
+        e->slots[slot] = buffer_create(e->c, e->made->slots.items[slot].bytes);
+    }
+}
+
+/* The slots follow the swaps that the kernel has made among its arguments. */
+static void buffers_swap(execution *e, const plan_loop *loop, int64_t rounds)
+{
+    for (int64_t round = 0; round < rounds % loop->period; round++) {
+        for (size_t i = 0; i < loop->swaps.count; i++) {
+            slot_pair pair = loop->swaps.items[i];
+            buffer *first = e->slots[pair.first];
+            e->slots[pair.first] = e->slots[pair.second];
+            e->slots[pair.second] = first;
+        }
+    }
+}
+
+/* Whether the body is to be launched again for the same rounds, to fill in their wedges. */
+static bool phase_advance(const execution *e, const plan_loop *loop, loop_progress *at)
+{
+    const kernel *body = e->made->steps.items[loop->opening + 1].description;
+    at->phase = loop->period > 0 && body->composition == SKEWED && at->phase == 0;
+    return at->phase > 0;
+}
+
 /* ---- The steps ---- */
 
 static void loop_enter(execution *e, const plan_loop *loop)
@@ -139,6 +173,8 @@ static void loop_enter(execution *e, const plan_loop *loop)
     for (size_t i = 0; i < loop->states.count; i++)
         if (loop->is_fused && states[i].next == states[i].carried)
             slot_make_private(e, states[i].carried);
+    if (loop->period > 0)
+        buffers_provide(e, loop);
 }
 
 /* By way of the final slots, since one state's next may be another's carried value. */
@@ -163,6 +199,8 @@ static void loop_leave(execution *e, const plan_loop *loop)
         slot_assign(e, states[i].final, e->slots[states[i].carried]);
         slot_assign(e, states[i].carried, NULL);
     }
+    for (size_t i = 0; i < loop->scratch.count; i++)
+        slot_assign(e, loop->scratch.items[i], NULL);
     for (size_t i = 0; i < loop->invariants.count; i++)
         if (e->made->slots.items[loop->invariants.items[i]].last_step == loop->closing)
             slot_assign(e, loop->invariants.items[i], NULL);
@@ -181,8 +219,15 @@ size_t rounds_step(execution *e, size_t number)
     loop_progress *at = progress_of(e, loop);
     if (number == loop->opening) {
         loop_enter(e, loop);
+    } else if (phase_advance(e, loop, at)) {
+        return loop->opening + 1;
     } else {
-        states_advance(e, loop);
+        if (loop->period > 0) {
+            buffers_swap(e, loop, at->rounds);
+            execution_count_rounds(e, at->rounds, loop->stride);
+        } else {
+            states_advance(e, loop);
+        }
         at->round += at->rounds;
         execution_pace(e);
     }

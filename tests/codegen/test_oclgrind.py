@@ -120,7 +120,16 @@ def sorts(cx):
     cx.check("argsort(x)", {"x": sample("int32", 4501)})
 
 
+def composites(cx):
+    cx.check("y = sum(a, axis=1); y2 = b * 2", {"a": floats(9, 301), "b": floats(67)}, launches=1)
+    settle = "while max(abs(x - mean(x))) > 0.1:\n    x = (x + roll(x, 1) + mean(x)) / 3\ny = x"
+    cx.check(settle, {"x": floats(2101)}, launches=4)
+    rotate = "for i in range(n):\n    a, b, c = b + sum(c) / 99, a, a\n    a[i] = 0\ny = a"
+    cx.check(rotate, {name: floats(67) for name in "abc"} | {"n": 11}, launches=2)
+
+
 KINDS = (
+    composites,
     elementwise,
     views,
     interiors,
