@@ -233,7 +233,7 @@ static bool store_as_sibling(planner *p, uint32_t index, uint32_t cluster_id)
 void entry_require(planner *p, uint32_t index, uint32_t earliest_cluster)
 {
     entry *e = &p->entries.items[index];
-    e->stored = true;
+    e->stored = e->required = true;
     e->earliest_cluster = (uint32_t)greatest(e->earliest_cluster, earliest_cluster);
 }
 
@@ -381,6 +381,10 @@ static void cut_note(planner *p, uint32_t index, cut_reason reason)
 void entry_fuse(planner *p, uint32_t index)
 {
     entry *e = &p->entries.items[index];
+    if (entry_is_overwritten(p, e)) {
+        e->stored = e->wanted = false;
+        return;
+    }
     cut_reason reason = e->stored ? CUT_NONE : entry_cut_reason(p, e);
     e->stored |= reason != CUT_NONE;
     if (e->in_rounds && e->stored && e->kind != IR_CARRIED)

@@ -118,6 +118,11 @@ bool lower_frame(planner *p, uint32_t cluster_id, uint32_t index);
 
 value_id update_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place);
 
+/* Whether nothing needs an entry that would be stored or launched, since updates hide all that
+ * comes of it. It must not run: the results do not wait for it, and they are what holds its node.
+ */
+bool entry_is_overwritten(const planner *p, const entry *e);
+
 /* ---- repeats.c ---- */
 
 /* How many of the demands for an entry, from one cluster or for NO_ENTRY from all, add next to

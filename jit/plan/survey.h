@@ -54,6 +54,7 @@ typedef struct entry {
     bool follows_result;  /* an earlier entry is another result of the same call */
     uint32_t next_result; /* a later one, or 0 */
     uint32_t carried;     /* of an IR_CARRIED in rounds: its load */
+    bool required;        /* in a buffer, by a step that makes no demand for it */
     uint32_t first_demand, first_folded;
     uint32_t earliest_cluster; /* clusters before this one run too late to store it */
     uint32_t home;             /* the entry whose buffer it uses: itself, unless it is a reshape */

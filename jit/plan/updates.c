@@ -165,3 +165,21 @@ value_id update_lower(planner *p, uint32_t cluster_id, const entry *e, const loc
     d->size++;
     return cluster_apply(d, OP_WHERE, e->dtype, 3, choices);
 }
+
+static bool entry_is_needed(const entry *e)
+{
+    return e->required || e->first_demand != NO_ENTRY ||
+           (e->instruction && (e->instruction->is_result || e->instruction->is_kept));
+}
+
+bool entry_is_overwritten(const planner *p, const entry *e)
+{
+    if (e->kind == IR_OUTPUT)
+        e = operand_of(p, e, 0);
+    if (e->kind != IR_LAUNCH)
+        return e->stored && !e->wanted && !entry_is_given(e) && !entry_is_needed(e);
+    for (size_t i = 1; i <= e->instruction->as.launch->output_count; i++)
+        if (entry_is_needed(e + i))
+            return false;
+    return true;
+}

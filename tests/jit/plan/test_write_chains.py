@@ -49,6 +49,11 @@ def test_a_field_that_reads_the_neighbours_in_another(cx):
     cx.check(program, grids(), launches=1, tolerance=0)
 
 
+def test_what_the_writes_hide_is_not_computed(cx):
+    program = "p[[3, 1]] = sort(q[:2]); y = stack([p, q * 2])[1]"
+    cx.check(program, grids(), launches=1, tolerance=0)
+
+
 def test_each_round_is_one_launch(cx):
     program = f"{SWEEP.format('p')}; {COPIED}; " * 12 + "y = p"
     assert cx.check(program, grids(), launches=12, tolerance=0).launches > 1
