@@ -195,7 +195,9 @@ static bool builtin_may_fault(const builtin *row)
     return words_include("take take_along_axis scatter scatter_add", name.bytes, name.length);
 }
 
-static value function_call(machine *m, const value *function, size_t count, const value *arguments)
+/* Not inlined, since its large frame would be on the stack for every call of a def. */
+__attribute__((noinline)) static value function_call(machine *m, const value *function,
+                                                     size_t count, const value *arguments)
 {
     value bound[MAX_PARAMETERS] = {{.kind = VALUE_UNSET}};
     parameters list;

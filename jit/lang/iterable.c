@@ -10,7 +10,8 @@
 
 enum {
     MAX_ITERABLE_PARTS = 64, /* of a zip and all that is in it; this bounds the recursions below */
-    MAX_GATHERED_ITEMS = 1 << 20
+    MAX_GATHERED_ITEMS = 1 << 16,
+    MAX_APPENDED_ITEMS = 1 << 20
 };
 
 enum {
@@ -116,11 +117,10 @@ value iterable_item(machine *m, const value *v, const value *position)
     }
 }
 
-static bool length_check(machine *m, int64_t length)
+static bool length_check(machine *m, int64_t length, int most)
 {
-    if (length > MAX_GATHERED_ITEMS)
-        machine_fail(m, LZ_ERROR_LIMIT, "a list has at most %d items: use an array",
-                     MAX_GATHERED_ITEMS);
+    if (length > most)
+        machine_fail(m, LZ_ERROR_LIMIT, "such a list has at most %d items: use an array", most);
     return machine_is_fine(m);
 }
 
@@ -129,8 +129,9 @@ value iterable_gather(machine *m, const value *v, value_kind kind)
     value counted = iterable_count(m, v);
     int64_t count = as_integer(m, &counted, "a length");
     count = count > 0 ? count : 0;
-    value *items =
-        length_check(m, count) ? machine_allocate(m, (size_t)count, sizeof *items) : NULL;
+    value *items = length_check(m, count, MAX_GATHERED_ITEMS)
+                       ? machine_allocate(m, (size_t)count, sizeof *items)
+                       : NULL;
     for (int64_t i = 0; items && i < count && (!m->control || control_count(m)); i++) {
         value position = value_of_integer(i);
         items[i] = iterable_item(m, v, &position);
@@ -153,7 +154,7 @@ value machine_append(machine *m, const value *list, const value *item)
     if (list->kind != VALUE_LIST)
         return machine_fail(m, LZ_ERROR_PROGRAM, "only a list has 'append', not %s",
                             value_describe(list));
-    if (!length_check(m, (int64_t)list->count + 1))
+    if (!length_check(m, (int64_t)list->count + 1, MAX_APPENDED_ITEMS))
         return NO_VALUE;
     value longer = {VALUE_LIST, .has_room = true, .object = ++m->objects, .items = list->items,
                     .count = list->count + 1};

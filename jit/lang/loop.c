@@ -155,6 +155,7 @@ flow machine_loop(machine *m, uint32_t number, const value *iterable)
                          .count = iterable ? iterable_count(m, iterable) : NO_VALUE};
     if (!control_descend(m))
         return FLOW_RETURN;
+    loop.objects = m->objects;
     m->loop = &loop;
     flow ended = loop_run(m, &loop, &m->control->refusals[number]);
     m->loop = loop.outer;

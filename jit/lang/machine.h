@@ -44,6 +44,8 @@ typedef struct running_loop {
     const value *iterable; /* NULL for a while */
     value count;           /* of a for */
     int64_t round;         /* the current one, from 0 */
+    uint64_t objects;      /* numbered before it began, of which alone the iterable can hold any */
+    uint64_t unheld;       /* the latest of those that it was found not to hold */
     bool is_testing;       /* its condition is running */
 } running_loop;
 

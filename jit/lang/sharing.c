@@ -60,17 +60,28 @@ static void others_make_stale(machine *m, uint32_t variable, uint64_t object)
     }
 }
 
+static bool is_iterated(machine *m, uint64_t object)
+{
+    for (running_loop *loop = m->loop; loop && object; loop = loop->outer) {
+        if (!loop->iterable || object > loop->objects || object == loop->unheld)
+            continue;
+        if (value_holds(m, loop->iterable, object))
+            return true;
+        loop->unheld = object;
+    }
+    return false;
+}
+
 value machine_update(machine *m, uint32_t variable, value updated)
 {
     value old = m->variables[variable];
     if (old.kind == VALUE_PROVISIONAL)
         old = old.items[0];
-    for (const running_loop *loop = m->loop; loop && old.object; loop = loop->outer)
-        if (loop->iterable && value_holds(m, loop->iterable, old.object))
-            return machine_fail(m, LZ_ERROR_PROGRAM,
-                                "this changes '%s', and so what a loop runs over: loop over "
-                                "range(len(a)) and assign a[i], or change a copy",
-                                m->program->symbols.items[variable].name);
+    if (is_iterated(m, old.object))
+        return machine_fail(m, LZ_ERROR_PROGRAM,
+                            "this changes '%s', and so what a loop runs over: loop over "
+                            "range(len(a)) and assign a[i], or change a copy",
+                            m->program->symbols.items[variable].name);
     if (old.object && old.object <= m->frame->serial) {
         control_note_hazard(m);
         updated.object = old.object;

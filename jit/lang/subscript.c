@@ -8,7 +8,8 @@
 
 enum {
     /* Each uses up an axis of the array or adds one to the result, apart from one ellipsis. */
-    MAX_SUBSCRIPTS = 2 * LZ_MAX_RANK + 1
+    MAX_SUBSCRIPTS = 2 * LZ_MAX_RANK + 1,
+    MAX_ASSIGNED_LIST = 1024 /* an assignment to an item copies them all */
 };
 
 static int64_t slice_part(machine *m, const value *part, int64_t absent)
@@ -159,6 +160,10 @@ value machine_index(machine *m, const value *x, const value *index)
 
 static value list_assign(machine *m, const value *list, const value *index, const value *item)
 {
+    if (list->count > MAX_ASSIGNED_LIST)
+        return machine_fail(m, LZ_ERROR_LIMIT,
+                            "a list whose items are assigned has at most %d: use an array",
+                            MAX_ASSIGNED_LIST);
     int64_t position = item_position(m, list, index);
     value changed = machine_sequence(m, VALUE_LIST, list->count, list->items);
     if (machine_is_fine(m))

@@ -153,6 +153,7 @@ CASES = {
         ("".join(" " * k + "if 1:\n" for k in range(100)) + " " * 100 + "§if 1: 1", "100 deep"),
         ("a = 1\n§while True: a = [a, a]", "tuples and lists that a loop"),
         ("y = §list(range(10 ** 12))", "a list has at most"),
+        ("y = list(range(2000)); y§[0] = 1", "a list whose items are assigned"),
         ("y = [0] §* 10 ** 12", "at most 256 items"),
         ("y = §arange(2**57)", "more than 2^56 elements"),
         ("a = [0] * 256\n" + "a = [a] * 256\n" * 6 + "§array(a)", "lists have more than"),
