@@ -87,7 +87,6 @@ typedef struct cluster {
 
     /* If there are parts, axis 0 of space 0 picks one, and the loop runs over that part alone. */
     loop_split split;
-    bool general_only; /* it must have no interior version */
     uint8_t versioned; /* the space that has it */
     bool partial;      /* it stores partial results */
     bool serial;   /* a loop directly inside space 0 must be serial, as deeper ones always are */

@@ -1,6 +1,7 @@
 /* The interior version of a kernel. Away from the ends of the axes no position is clamped, wrapped
- * or selected, and no update of a border applies. So each store gets a twin without all that, whose
- * loads and stores are plain vectors, for the steps that lie in a box. */
+ * or selected, and no update of a border applies. So each store, or term of a reduction, gets a
+ * twin without all that, whose loads and stores are plain vectors, for the steps that lie in a box.
+ */
 #include "jit/plan/box.h"
 #include "jit/plan/scheduler.h"
 
@@ -116,7 +117,7 @@ static value_id value_twin(simplifier *s, value_id id)
 static int space_choose(const cluster *d, const device_limits *limits)
 {
     int space = d->space_count == 2 && last_extent(d, 1) >= LEAST_ROW;
-    if (d->general_only || d->order.count > MOST_VALUES || (space == 0 && d->split.parts > 0) ||
+    if (d->order.count > MOST_VALUES || (space == 0 && d->split.parts > 0) ||
         cluster_count(d, cluster_path(d, space)) < LEAST_ELEMENTS ||
         (limits->gpu_form && d->space_count > 1))
         return -1;
