@@ -55,6 +55,9 @@ typedef struct lz_explained_kernel {
     uint64_t bytes_read, bytes_written;   /* of the elements that it touches */
     uint64_t operations;                  /* on elements; 0 if the kernel is not generated */
     lz_cut cut;                           /* LZ_CUT_NONE for the last kernel alone */
+    /* How it runs in the loop around it, and what that carries; "" outside loops. The figures above
+     * are for one round. */
+    const char *loop;
 } lz_explained_kernel;
 
 typedef struct lz_explanation {

@@ -118,7 +118,8 @@ static cl_int step_enqueue(const execution *e, const plan_step *step, cl_event *
     if (p.on && code == CL_SUCCESS) {
         probe_share(&p, launched ? *launched : NULL);
         probe_measure(&p, range.dimensions, range.global, range.local);
-        probe_launch(cx, &p, e->profiled, (size_t)(step - e->made->steps.items));
+        probe_launch(cx, &p, e->profiled, (size_t)(step - e->made->steps.items),
+                     e->open_loops > 0 ? e->known_rounds : 1);
     }
     return code;
 }

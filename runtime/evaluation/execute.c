@@ -61,7 +61,7 @@ static bool step_call(execution *e, size_t number)
                        : foreign_run(e->c, &e->made->steps.items[number], e->slots);
     if (!e->c->failure)
         probe_mark(e->cx, &p, &p.event);
-    probe_launch(e->cx, &p, e->profiled, number);
+    probe_launch(e->cx, &p, e->profiled, number, 1);
     return goes_on;
 }
 

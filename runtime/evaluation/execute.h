@@ -60,9 +60,10 @@ struct execution {
 
     loop_progress *loops; /* by depth */
     int open_loops;
-    int64_t rounds;      /* that each step of the innermost runs */
-    unsigned interrupts; /* their count when it began */
-    uint64_t work;       /* so far, if there is a limit */
+    int64_t rounds;       /* that each step of the innermost runs */
+    int64_t known_rounds; /* of those, that a profile can count: a condition may end them early */
+    unsigned interrupts;  /* their count when it began */
+    uint64_t work;        /* so far, if there is a limit */
 };
 
 static inline const ir_argument *execution_argument(const execution *e, uint32_t position)

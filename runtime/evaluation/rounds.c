@@ -220,6 +220,7 @@ size_t rounds_step(execution *e, size_t number)
     if (number == loop->opening) {
         loop_enter(e, loop);
     } else if (phase_advance(e, loop, at)) {
+        e->known_rounds = 0;
         return loop->opening + 1;
     } else {
         if (loop->period > 0) {
@@ -233,6 +234,7 @@ size_t rounds_step(execution *e, size_t number)
     }
     bool goes_on = loop_goes_on(e, loop, at, number == loop->opening);
     e->rounds = goes_on ? at->rounds : 1;
+    e->known_rounds = loop->has_condition ? 1 : e->rounds;
     if (goes_on)
         return loop->opening + 1;
     e->open_loops--;

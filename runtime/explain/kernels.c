@@ -127,6 +127,7 @@ static lz_explained_kernel *step_explain(reading *r)
                                .source = explainer_keep(r->x, &source),
                                .sites = sites_of(r, summary),
                                .reason = "",
+                               .loop = "",
                                .read_count = summary->reads.count,
                                .write_count = summary->writes.count,
                                .bytes_read = summary->bytes_read,
@@ -203,6 +204,7 @@ static void plan_read(reading *r, lz_explained_kernel **kernels, const char *ope
         return;
     roles_assign(r);
     cuts_assign(r, kernels);
+    loops_explain(r, kernels);
     if (strcmp(operation, "eval") == 0 || strcmp(operation, "evaluate") == 0 ||
         strcmp(operation, "explain") == 0)
         views_write(r);

@@ -57,6 +57,11 @@ static inline bool access_is_unused(const reading *r, const step_access *access)
     return value_at(r, access->position)->kind == IR_LAUNCH;
 }
 
+/* ---- loops.c ---- */
+
+/* `kernels` is by step. Their values have all the names that they will get. */
+void loops_explain(reading *r, lz_explained_kernel **kernels);
+
 /* ---- statements.c ---- */
 
 void spots_fill(reading *r);

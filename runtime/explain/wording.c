@@ -47,7 +47,8 @@ static const struct {
                                "size. Reductions share a kernel if they run over the same axes."},
     [LZ_CUT_ROUNDS] = {"rounds",
                        "%s passes into a loop, out of one, or from round to round. A loop is "
-                       "one kernel if each element of its state needs only its own past."},
+                       "one kernel if each element of its state needs only its own past, or if its "
+                       "arrays are small."},
     [LZ_CUT_EVALUATION] = {
         "evaluation",
         "the operation '%s' evaluates here, and nothing fuses across an evaluation. Where a "
@@ -133,6 +134,7 @@ static void array_write(text *out, const explainer *x, const char *heading,
 
 static void kernel_write(text *out, const explainer *x, const lz_explained_kernel *k)
 {
+    paragraph_write(out, "loop", k->loop, "    ");
     paragraph_write(out, "does", k->statements, "    ");
     for (size_t i = 0; i < k->read_count; i++) {
         array_write(out, x, i == 0 ? "reads" : "", k->reads[i]);

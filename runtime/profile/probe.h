@@ -73,7 +73,10 @@ typedef struct profiled_plan profiled_plan;
  * failed. The probe was started before the plan was looked for. */
 profiled_plan *probe_evaluation(call *c, const probe *p, ready_plan *ready);
 
-void probe_launch(runtime *cx, const probe *p, const profiled_plan *profiled, size_t step);
+/* The step's operations count once for each of the rounds, and its traffic once if there are any.
+ */
+void probe_launch(runtime *cx, const probe *p, const profiled_plan *profiled, size_t step,
+                  int64_t rounds);
 
 /* Call once the launches are on their way to the device. */
 void probe_collect(runtime *cx);

@@ -161,21 +161,32 @@ void probe_mark(const runtime *cx, const probe *p, cl_event *marker)
         *marker = NULL;
 }
 
-void probe_launch(runtime *cx, const probe *p, const profiled_plan *profiled, size_t step)
+static launch_facts facts_repeat(launch_facts once, uint64_t rounds)
+{
+    return (launch_facts){.kernel = once.kernel,
+                          .bytes_read = rounds > 0 ? once.bytes_read : 0,
+                          .bytes_written = rounds > 0 ? once.bytes_written : 0,
+                          .unfused_bytes = once.unfused_bytes * rounds,
+                          .operations = once.operations * rounds,
+                          .cost = once.cost * rounds};
+}
+
+void probe_launch(runtime *cx, const probe *p, const profiled_plan *profiled, size_t step,
+                  int64_t rounds)
 {
     if (!p->event) {
         probe_release(p);
         return;
     }
-    const launch_facts *launch = &profiled->steps[step];
+    launch_facts launch = facts_repeat(profiled->steps[step], (uint64_t)rounds);
     cx->profiler->launches_unread++;
     command_add(cx->profiler,
                 &(pending_command){.taken = *p,
                                    .event = {.kind = LZ_PROFILE_LAUNCH,
-                                             .index = launch->kernel->index,
-                                             .bytes = launch->bytes_read + launch->bytes_written,
+                                             .index = launch.kernel->index,
+                                             .bytes = launch.bytes_read + launch.bytes_written,
                                              .global_size = p->global_size},
-                                   .launch = *launch});
+                                   .launch = launch});
 }
 
 static transfer_record *transfer_record_for(const call *c, profiler *self, lz_profile_kind kind)

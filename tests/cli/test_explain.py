@@ -84,6 +84,22 @@ def test_the_plan_is_what_runs(program, outputs, tmp_path):
     assert len(kernels_of(text)) == json.loads(done.stdout)["kernel_launches"] > 1
 
 
+@pytest.mark.parametrize(
+    ("body", "shape", "manner"),
+    [
+        ("sin(x)", "9", "at a launch, without storing"),
+        ("x / sum(x)", "9", "at a launch, in one work-group"),
+        ("x + roll(x, 1, 0)", "4096,768", "at two launches, band by band"),
+        ("x + x[::-1]", "4096,768", "a launch in each round"),
+    ],
+)
+def test_a_loop_tells_how_its_rounds_run(body, shape, manner):
+    program = f"for i in range(100):\n    x = {body}\ny = x"
+    (kernel,) = kernels_of(explain(program, f"x=float32[{shape}]"))
+    assert manner in kernel["loop"][0]
+    assert kernel["loop"][1:] == ["t1 is carried, starts as x, goes on as x_2, ends as y"]
+
+
 MANY = [f"v{i}" for i in range(150)]
 CUTS = {
     "kernel size": ["; ".join(["x = sin(x) * x + 1"] * 400), "x=float32[8]"],

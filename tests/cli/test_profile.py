@@ -50,6 +50,15 @@ def test_a_program_is_warmed_up_and_recorded_once(tmp_path):
     assert json.loads((tmp_path / "stats.json").read_text())["kernel_launches"] == 3
 
 
+@pytest.mark.parametrize("length", [100, 1 << 18], ids=["in turn", "skewed"])
+def test_a_launch_counts_the_operations_of_all_its_rounds(length):
+    program = "for i in range(50):\n    x = x + roll(x, 1)\ny = x"
+    records = records_of(program, f"x=int32[{length}]", environment={"LAZULI_KERNEL_FORM": "cpu"})
+    (kernel,) = records["kernels"]
+    assert kernel["launches"] < 50
+    assert kernel["operations"] == 50 * length
+
+
 def test_repeats_add_up_and_are_not_held_against_the_program():
     records = records_of("exp(x) + 1", f"x=float32[{N}]", "--repeat", "25")
     (kernel,) = records["kernels"]
