@@ -13,6 +13,7 @@ enum {
     EXPANSION = 64,    /* how many times its inputs' size a value must have to be worth that */
     STREAMED_SIZE = 1 << 21,
     STREAMED_ROW_BYTES = 64,
+    SHUFFLED_LENGTH = 4,  /* the longest rows that a CPU loads across as whole vectors */
     CACHED_SIZE = 1 << 22 /* and a smaller one is cheaper to store in any case */
 };
 
@@ -122,9 +123,13 @@ static bool rows_stream(const planner *p, const entry *e)
         return false;
     const entry *terms = operand_of(p, e, 0);
     int last = terms->shape.rank - 1;
-    return e->axes >> last & 1 && terms->size >= STREAMED_SIZE &&
-           (terms->stored || terms->bulk == terms->size) &&
-           terms->shape.extents[last] * (int64_t)lz_dtype_size(terms->dtype) >= STREAMED_ROW_BYTES;
+    int64_t length = terms->shape.extents[last];
+    bool apart = p->limits->gpu_form
+                     ? length * (int64_t)lz_dtype_size(terms->dtype) >= STREAMED_ROW_BYTES
+                     : length > SHUFFLED_LENGTH;
+    return apart && e->axes >> last & 1 &&
+           terms->size >= STREAMED_SIZE / (p->limits->gpu_form ? 1 : 4) &&
+           (terms->stored || terms->bulk == terms->size);
 }
 
 static cut_reason loop_obstacle(const planner *p, const cluster *d, const entry *e, axis_set axes,

@@ -9,6 +9,7 @@ enum {
     TILED_SIZE = 32768, /* smaller arrays stay in the cache whichever way they are read */
     MOST_STAGED = 4,
     LIGHT_COST = 32,
+    LIGHT_OPERATION = 3,
     MANY_COLUMNS = 32 /* for each compute unit */
 };
 
@@ -257,22 +258,45 @@ static bool lanes_should_double(const scheduler *s)
            !space_is_mostly_aligned(s, space);
 }
 
-/* A CPU gathers lane by lane, so the tail of a short row costs more than a whole vector. Rows with
- * little else to do take a width that leaves none. */
-static bool tails_are_costly(const scheduler *s)
+/* Whether a kernel of one loop loses little by working without vectors. */
+static bool work_is_light(const scheduler *s)
 {
     const cluster *d = s->d;
-    if (s->limits->gpu_form || !s->out->rows || s->scans || d->space_count != 2 ||
-        d->split.parts > 0 || cluster_plain_axes(d, 0) == 0 ||
-        s->longest >= (int64_t)4 * s->out->width || s->profiles[1].cost > LIGHT_COST)
-        return false;
     for (size_t place = 0; place < d->order.count; place++) {
         const value *v = ordered_value(d, place);
-        if (v->kind == INSTRUCTION_LOAD && access_address(d, v)->scattered &&
-            v->axes & last_axis_set(d, 1))
-            return true;
+        int most = cluster_space_of(d, v->axes) > 0 ? LIGHT_OPERATION : op_table[OP_DIVIDE].cost;
+        if ((v->kind == INSTRUCTION_APPLY && op_table[v->op].cost > most) ||
+            (v->kind == INSTRUCTION_REDUCE && combiner_components(v->op) > 1))
+            return false;
     }
-    return false;
+    return !s->scans && !s->profiles[1].repeats && s->profiles[1].cost <= LIGHT_COST;
+}
+
+/* On a CPU, lanes across short rows load one by one, and a row's tail costs more than a whole
+ * vector. Such rows are better read along their length, at a width that leaves no tail. */
+static bool rows_are_short(const scheduler *s)
+{
+    const cluster *d = s->d;
+    if (s->limits->gpu_form || d->space_count != 2 || d->split.parts > 0 || d->serial ||
+        cluster_plain_axes(d, 0) == 0)
+        return false;
+    axis_set inner = last_axis_set(d, 1), outer = last_axis_set(d, 0);
+    bool gathers = false, along = false;
+    for (size_t place = 0; place < d->order.count; place++) {
+        const value *v = ordered_value(d, place);
+        if (v->kind != INSTRUCTION_LOAD || !(v->axes & inner))
+            continue;
+        const value *address = access_address(d, v);
+        gathers |= address->scattered;
+        if (address->scattered || !(v->axes & outer))
+            continue;
+        if (llabs(sum_stride(d, address, outer)) == 1 || sum_stride(d, address, inner) != 1)
+            return false;
+        along = true;
+    }
+    /* Across rows of up to 4, whole vectors are loaded and shuffled. */
+    int64_t length = last_extent(d, 1);
+    return along && length == s->longest && (gathers ? length <= 32 : length > 4 && length <= 16);
 }
 
 void vectors_choose(scheduler *s)
@@ -282,8 +306,10 @@ void vectors_choose(scheduler *s)
     s->out->width = width_choose(s, s->out->rows);
     if (chunked && s->out->rows)
         s->out->width = s->limits->gpu_form ? 4 : 8;
-    if (tails_are_costly(s))
-        s->out->width = (int)least(s->out->width, s->longest & -s->longest);
+    if (rows_are_short(s) && work_is_light(s)) {
+        s->out->rows = true;
+        s->out->width = (int)least(width_choose(s, true), s->longest & -s->longest);
+    }
     tiles_choose(s);
     if (lanes_should_double(s))
         s->out->width *= 2;

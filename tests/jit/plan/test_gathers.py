@@ -30,3 +30,13 @@ def test_a_checked_position_is_not_clamped_too():
 def test_rows_that_fill_a_cache_line_are_not_nested(rows, length, kernels):
     inputs = f"a=float64[{rows},{length}]", f"p=float64[{rows}]"
     assert explanation("sum(p * sum(a, axis=1))", *inputs).startswith(f"{kernels} kernels")
+
+
+@pytest.mark.parametrize("length", [5, 12])
+def test_short_rows_have_no_tail(cx, length):
+    shapes = f"a=float32[999,{length}]", f"j=uint8[999,{length}]", "x=float32[256]"
+    assert "tail" not in explanation("sum(a * x[j], axis=1)", *shapes)
+    a, j = sample("float32", (999, length)), sample("uint8", (999, length))
+    cx.check(
+        "y = sum(a * x[j], axis=1); y2 = max(a, axis=1)", {"a": a, "j": j, "x": sample("f4", 256)}
+    )
