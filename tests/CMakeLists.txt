@@ -40,6 +40,7 @@ set_tests_properties(test_evaluation test_faults test_growth test_holds test_lar
 # Its own copy of the core stands in for the shared one, for the toolbox too.
 target_link_libraries(test_toolbox PRIVATE lazuli::toolbox)
 target_link_libraries(test_linalg PRIVATE lazuli::toolbox)
+target_link_libraries(test_sparse PRIVATE lazuli::toolbox)
 
 foreach(mock vendors datasheet)
     add_library(mock_${mock} MODULE helpers/mock/${mock}.c)

@@ -272,7 +272,8 @@ kernel void segments_by_groups(PARAMETERS)
     local uint wanted;
     const int item = get_local_id(0);
     const INDEX group = GROUP_ID, column = group % AFTER;
-    const INDEX before = ONE_LINE ? 0 : group / AFTER / TILES, tile = group / AFTER - before * TILES;
+    const INDEX before = ONE_LINE ? 0 : group / AFTER / TILES;
+    const INDEX tile = group / AFTER - before * TILES;
     const tile_bounds t = tile_find(ARGUMENTS, tile);
     INDEX batch = max(t.first - 1, (INDEX)0), base = t.begin;
     INDEX limit = clamp(t.end, base, base + WINDOW);

@@ -169,3 +169,12 @@ def test_the_primitive_clamps_any_bounds(cx):
     bounds = np.array([-(2**62), 3, 2**62, 1])
     got = cx.value("lz.segments(x, b, axis=0)", x=np.arange(8.0), b=bounds)
     assert got.tolist() == [3, 25, 7, 28]
+
+
+@pytest.mark.parametrize("looped", [True, False], ids=["graph", "unrolled"])
+def test_segments_run_in_loops(cx, looped):
+    step = "x = x / 2 + add.reduceat(v * x[j], i) * 1e-4\n"
+    program = f"for _ in range(30):\n    {step}y = x" if looped else step * 30 + "y = x"
+    starts = np.sort(np.random.default_rng(3).integers(0, 70_000, 256))
+    inputs = {"v": sample("f8", 70_000), "j": sample("u1", 70_000), "x": sample("f8", 256)}
+    cx.check(program, inputs | {"i": starts}, launches=3 * 30 + 4)
