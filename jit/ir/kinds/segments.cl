@@ -223,22 +223,11 @@ static inline void piece_store(PARAMETERS, tile_bounds t, INDEX tile, INDEX befo
 /* Gaps spread the blocks over the banks. */
 #define CELL(i) ((i) + ((i) >> (sizeof(TERM) > 8 ? 3 : sizeof(TERM) > 4 ? 4 : 5)))
 
-static inline void window_load(PARAMETERS, local TERM *cells, INDEX before, INDEX column,
-                               INDEX base, INDEX limit)
-{
-    const int item = get_local_id(0), own = item / SPREAD * SPREAD * WIDTH + item % SPREAD;
-    const int left = limit - base - own;
-    if (left <= 0)
-        return;
-    TERM terms[WIDTH];
-    k_terms(ARGUMENTS, terms, before, column, base + own, min((left - 1) / SPREAD + 1, WIDTH));
-#pragma unroll
-    for (int lane = 0; lane < WIDTH; lane++)
-        cells[CELL(own + lane * SPREAD)] = terms[lane];
-}
+/* PoCL 3.1 loses a kernel's local arrays in a function that its compiler has left out of line. */
+#define ON_LOCAL __attribute__((always_inline)) static inline
 
 /* Of fewer than FAN cells in one block. Unrolled, their loads overlap. */
-static inline STATE cells_total(local const TERM *cells, uint low, uint high)
+ON_LOCAL STATE cells_total(local const TERM *cells, uint low, uint high)
 {
     STATE total = k_identity();
     cells += CELL(low);
@@ -249,8 +238,8 @@ static inline STATE cells_total(local const TERM *cells, uint low, uint high)
     return total;
 }
 
-static inline STATE window_total(local const TERM *cells, local const STATE *blocks,
-                                 local const STATE *upper, uint low, uint high)
+ON_LOCAL STATE window_total(local const TERM *cells, local const STATE *blocks,
+                            local const STATE *upper, uint low, uint high)
 {
     const uint first = min(high, (low + FAN - 1) & -FAN), last = max(first, high & -FAN);
     STATE left = cells_total(cells, low, first), right = cells_total(cells, last, high);
@@ -270,7 +259,7 @@ kernel void segments_by_groups(PARAMETERS)
     local TERM cells[CELL(WINDOW)];
     local STATE blocks[WINDOW / FAN], upper[WINDOW / FAN / FAN];
     local uint wanted;
-    const int item = get_local_id(0);
+    const int item = get_local_id(0), own = item / SPREAD * SPREAD * WIDTH + item % SPREAD;
     const INDEX group = GROUP_ID, column = group % AFTER;
     const INDEX before = ONE_LINE ? 0 : group / AFTER / TILES;
     const INDEX tile = group / AFTER - before * TILES;
@@ -287,8 +276,15 @@ kernel void segments_by_groups(PARAMETERS)
             s.high = real ? s.high : 0;
             total = tally_begin(s.start);
         }
-        if (new_window)
-            window_load(ARGUMENTS, cells, before, column, base, limit);
+        const int left = limit - base - own;
+        if (new_window && left > 0) {
+            TERM terms[WIDTH];
+            k_terms(ARGUMENTS, terms, before, column, base + own,
+                    min((left - 1) / SPREAD + 1, WIDTH));
+#pragma unroll
+            for (int lane = 0; lane < WIDTH; lane++)
+                cells[CELL(own + lane * SPREAD)] = terms[lane];
+        }
         barrier(CLK_LOCAL_MEM_FENCE);
         if (item == 0)
             wanted = NO_WINDOW;

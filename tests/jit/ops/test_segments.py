@@ -90,7 +90,7 @@ def test_types_are_numpys(cx):
             assert cx.types(f"y = {name}.reduceat(x, i)", inputs)["y"] == (want.dtype, (2,))
 
 
-@pytest.mark.long_but_one_in(12)
+@pytest.mark.long_but_one_in(24)
 @pytest.mark.parametrize("dtype", ["bool", "int8", "uint64", "float16", "float64", "complex128"])
 @pytest.mark.parametrize("name", [*ARITHMETIC, *LOGICAL, *EXACT])
 def test_every_operation(both_forms, name, dtype):
@@ -102,6 +102,10 @@ def test_every_operation(both_forms, name, dtype):
     if x.dtype.kind in "fc":
         x[[3, 7, 390]] = np.nan, 0, np.nan
     both_forms.check(f"y = {name}.reduceat(x, [0, 3, 4, 9, 9, 30, 20, 31, 380])", {"x": x})
+
+
+def test_extremes_in_both_forms(both_forms):
+    both_forms.check("y = maximum.reduceat(x, [0, 3, 4, 9, 30, 380])", {"x": sample("int32", 400)})
 
 
 def test_a_type_may_be_asked_for(cx):
