@@ -229,8 +229,7 @@ static snippet condition_of(const writer *w)
 static void turns_emit(writer *w, const uint8_t *marks)
 {
     int count = w->k->instruction_count;
-    if (w->k->rounds.unroll > 0)
-        line(w, "#pragma unroll %d", w->k->rounds.unroll);
+    line(w, "#pragma unroll 1");
     line(w, "for (int turn = 0; turn < p.%s%s; turn++) {",
          parameter_name(w->k, w->k->rounds.count).text, condition_of(w).text);
     if (has_tiles(w->k))

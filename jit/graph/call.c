@@ -306,6 +306,8 @@ bool call_evaluate(call *c, size_t count, node *const *nodes)
                       "runs; name its variable in the loop's state, and use it after the loop");
     if (c->failure)
         return false;
+    if (c->graph->batch.count > 0)
+        batch_evaluate(c);
     nodes_confirm(c->graph, count, nodes);
     bool evaluated = c->graph->backend.evaluate(c, count, nodes);
     nodes_confirm(c->graph, count, nodes);

@@ -51,6 +51,7 @@ struct graph {
     backend backend;
     node_store nodes;
     handle_table handles;
+    waiting_batch batch;
     struct origin_table *origins; /* NULL unless nodes are to know where they were made */
     deferred_call *deferred;
     struct routines *routines; /* what the user has added; NULL until then */

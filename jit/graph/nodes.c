@@ -90,12 +90,10 @@ static uint32_t node_hash(const node *n)
     hash = hash_step(hash, node_word(n));
     for (int axis = 0; axis < n->shape.rank; axis++)
         hash = hash_step(hash, (uint64_t)n->shape.extents[axis]);
-    if (node_has_detail(n)) {
-        uint64_t words[sizeof(node_detail) / sizeof(uint64_t)];
-        memcpy(words, n->as.detail, sizeof words);
-        for (size_t i = 0; i < COUNT_OF(words); i++)
-            hash = hash_step(hash, words[i]);
-    }
+    /* Views of one array mostly differ in where they start. */
+    for (int axis = 0; node_has_detail(n) && axis < n->operands[0]->shape.rank; axis++)
+        hash = hash_step(hash, (uint64_t)(n->as.detail->map.offset[axis] ^
+                                          n->as.detail->map.step[axis] * 65537));
     return (uint32_t)hash;
 }
 
@@ -146,6 +144,7 @@ node *node_share(graph *g, node *fresh)
     if (!store->buckets)
         return fresh;
     fresh->hash = node_hash(fresh);
+    store->made++;
     store->odometer += hash_step(0, node_signature(fresh));
     node **bucket = bucket_of(store, fresh);
     for (node *n = *bucket; n; n = n->next) {

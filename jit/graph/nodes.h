@@ -34,6 +34,7 @@ typedef struct node_store {
     size_t bucket_count, shared_count;
     /* A sum over the kinds of all nodes so far. It grows alike in rounds that do the same. */
     uint64_t odometer;
+    uint64_t made; /* their number */
 } node_store;
 
 /* A node with one reference, no axes and everything else zero, or NULL. The first must be given a

@@ -6,16 +6,6 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* A variable with this much pending work is evaluated when its round ends. The weight depends only
- * on the graph, so a loop is cut into equal pieces that share their kernels. While each round does
- * what the one before did, many more may pile up, since the compiler will roll them into a loop. */
-enum {
-    ROUND_WEIGHT = 128,
-    STEADY_DEPTH = 1024,
-    STEADY_NODES = 1 << 15,
-    URGENT_WEIGHT = 4 * STEADY_DEPTH
-};
-
 static atomic_uint_least64_t scope_serials;
 
 lz_scope lz_enter_at(lz_site site, lz_context *context)
@@ -47,51 +37,6 @@ static bool scope_find(call *c, const thread_state *thread, lz_scope scope, size
     return false;
 }
 
-/* The pending node of a variable that has outlived the scope in which it was set, or NULL. */
-static node *assignment_pending(graph *g, const assignment *made)
-{
-    const handle_slot *slot = handle_peek(g, made->handle);
-    return slot && slot->variable && slot->target->operand_count > 0 && slot->target->loops == 0
-               ? slot->target
-               : NULL;
-}
-
-/* Notes the end of one of its rounds. The first two have nothing to be compared with. */
-static bool variable_is_steady(graph *g, variable_state *v)
-{
-    uint64_t lap = g->nodes.odometer - v->odometer;
-    bool steady = v->rounds++ < 2 || lap == v->lap;
-    v->odometer = g->nodes.odometer;
-    v->lap = lap;
-    return steady;
-}
-
-/* Evaluates the variables of a round together, if any of them has become heavy. */
-static void round_finish(call *c, const thread_state *thread, lz_scope scope)
-{
-    size_t first = thread_first_assignment(thread, scope.serial_);
-    bool heavy = false;
-    for (size_t i = first; i < thread->assignments.count; i++) {
-        const assignment *made = &thread->assignments.items[i];
-        const node *value = assignment_pending(c->graph, made);
-        if (!value)
-            continue;
-        bool waits = variable_is_steady(c->graph, handle_peek(c->graph, made->handle)->variable) &&
-                     value->depth <= STEADY_DEPTH && c->graph->nodes.shared_count <= STEADY_NODES;
-        heavy |= value->weight > ROUND_WEIGHT && !waits;
-    }
-    if (!heavy)
-        return;
-    for (size_t i = first; i < thread->assignments.count; i++) {
-        node *value = assignment_pending(c->graph, &thread->assignments.items[i]);
-        if (value) {
-            value->references++;
-            call_hold(c, value);
-        }
-    }
-    call_evaluate(c, c->held_count, c->held);
-}
-
 lz_status lz_leave_at(lz_site site, lz_scope scope)
 {
     call c;
@@ -103,7 +48,7 @@ lz_status lz_leave_at(lz_site site, lz_scope scope)
         for (size_t i = thread->scopes.count; i-- > place;)
             if (thread->scopes.items[i].name.context_ == scope.context_)
                 owner_release(c.graph, thread->scopes.items[i].owner);
-        round_finish(&c, thread, scope);
+        round_finish(&c, scope);
         thread_forget_scopes(thread, scope.context_, place);
         call_tidy(&c);
     }
@@ -206,7 +151,7 @@ static void assignment_note(variable_state *set, lz_array old, lz_array fresh)
             thread->assignments.count--;
     }
     set->note = thread->assignments.count;
-    /* Without the note the variable is still evaluated, at URGENT_WEIGHT. */
+    /* Without the note the variable is still evaluated, once it is overdue. */
     (void)list_push(&thread->assignments, (assignment){fresh, atomic_load(&scope_serials)});
 }
 
@@ -222,8 +167,7 @@ lz_status lz_set_at(lz_site site, lz_array *variable, lz_array next)
     variable_state *set = variable_assign(&c, variable, next, value);
     if (set && value && !c.failure) {
         assignment_note(set, old, *variable);
-        /* A round that is heavy by itself is left for its end, when its variables can fuse. */
-        if (value->weight > URGENT_WEIGHT && value->depth > URGENT_WEIGHT && value->loops == 0)
+        if (variable_is_overdue(value))
             call_evaluate(&c, 1, &value);
     }
     return call_finish_status(&c);

@@ -7,7 +7,7 @@
 #ifndef JIT_GRAPH_VARIABLES_H
 #define JIT_GRAPH_VARIABLES_H
 
-#include "jit/graph/call.h"
+#include "jit/graph/batches.h"
 
 typedef struct variable_state {
     const lz_array *address; /* never followed */
@@ -18,9 +18,7 @@ typedef struct variable_state {
         uint64_t serial;
     } home;
     size_t note; /* its place among the assignments of the thread that set it */
-    /* At the end of its latest round: the odometer, how far that had gone, and the rounds so far.
-     */
-    uint64_t odometer, lap, rounds;
+    round_history history;
     bool used; /* if not, it was set for the sake of something outside its home */
     /* It began as a copy of another variable, or its value left by lz_ref or lz_escape. */
     bool local;

@@ -111,14 +111,9 @@ const ir_function *guard_pass(const ir_function *f, const ir_target *target, err
         *failure = error_out_of_memory();
         return NULL;
     }
-    const ir_function *nested = NULL;
-    if (loops_note(notes, f)) {
-        const ir_function *guarded = ir_rewrite(f, instruction_guard, notes, failure);
-        nested = guarded ? nest_pass(guarded, target, failure) : NULL;
-        ir_release(guarded);
-    } else {
-        nested = ir_retain(f);
-    }
+    const ir_function *nested = loops_note(notes, f)
+                                    ? loops_rewrite(f, instruction_guard, notes, target, failure)
+                                    : ir_retain(f);
     free(notes);
     return nested;
 }

@@ -284,3 +284,12 @@ const ir_function *nest_pass(const ir_function *f, const ir_target *target, erro
     list_free(&n.stack);
     return ir_finish(&n.b, failure);
 }
+
+const ir_function *loops_rewrite(const ir_function *f, ir_rewriter *rewrite, void *state,
+                                 const ir_target *target, error **failure)
+{
+    const ir_function *loose = ir_rewrite(f, rewrite, state, failure);
+    const ir_function *nested = loose ? nest_pass(loose, target, failure) : NULL;
+    ir_release(loose);
+    return nested;
+}

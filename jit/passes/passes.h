@@ -12,10 +12,15 @@ typedef const ir_function *ir_pass(const ir_function *f, const ir_target *target
 /* In the order in which they run. Each name is that of a file, which defines name_pass. */
 #define IR_PASSES(PASS) \
     PASS(roll)          \
-    PASS(expand) PASS(narrow) PASS(share) PASS(scale) PASS(conform) PASS(nest) PASS(guard)
+    PASS(expand)        \
+    PASS(narrow) PASS(share) PASS(scale) PASS(conform) PASS(nest) PASS(orient) PASS(guard)
 
 #define IR_DECLARE_PASS(name) ir_pass name##_pass;
 IR_PASSES(IR_DECLARE_PASS)
+
+/* For the passes after `nest`: as ir_rewrite, and then nests the loops again. */
+const ir_function *loops_rewrite(const ir_function *f, ir_rewriter *rewrite, void *state,
+                                 const ir_target *target, error **failure);
 
 /* All of them. Unless NDEBUG is defined, the verifier sees the function before and after each. */
 ir_pass passes_run;

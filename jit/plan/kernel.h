@@ -179,7 +179,6 @@ enum {
 /* Of a kernel that runs the rounds of a loop: see rounds.h. It has space 0 alone. */
 typedef struct kernel_rounds {
     uint8_t slots;   /* steps or cells that a work-item has at a time; 0 if there are no rounds */
-    uint8_t unroll;  /* of the rounds; 0 to leave that to the driver */
     bool alternates; /* local memory has room for two tiles */
     bool has_condition;           /* they end when the first state is false */
     uint16_t first, count;        /* parameters */

@@ -9,10 +9,10 @@ enum {
     LAUNCH_CYCLES = 4000, /* between two kernels */
     QUEUE_CYCLES = 9000,  /* that the host takes to queue one */
     BARRIER_CYCLES = 100, /* of one round, however little it does */
-    SETUP_COST = 60,      /* of one cell's places, loads and stores */
+    SETUP_COST = 32,      /* of one cell's places, loads and stores */
     MOST_CELLS = 4096,    /* in a tile */
     LEAST_CELLS = 512,
-    MOST_REGISTERS = 64, /* that a work-item's cells may keep from round to round */
+    MOST_REGISTERS = 80, /* that a work-item's cells may keep from round to round */
     MOST_SLOTS = 8,
     LEAST_ROW = 32,   /* of a tile, so that its loads are whole lines */
     MOST_STRIDE = 32, /* with halos */
@@ -74,9 +74,10 @@ static double tiled_cycles(const rounds_layout *layout, const device_limits *lim
     double cells =
         (double)divide_up((int64_t)(groups < 1e15 ? groups : 1e15), limits->compute_units) *
         (double)tile_cells(layout);
-    double cycles = LAUNCH_CYCLES + rounds * BARRIER_CYCLES +
-                    cells * (SETUP_COST + rounds * (double)reach->cost) / LANES +
-                    cells * (double)(reach->state_bytes + reach->input_bytes) / BYTES_PER_CYCLE;
+    double cycles =
+        LAUNCH_CYCLES + rounds * BARRIER_CYCLES +
+        cells * (SETUP_COST + rounds * (double)(reach->cost + 2 * reach->reads)) / LANES +
+        cells * (double)(reach->state_bytes + reach->input_bytes) / BYTES_PER_CYCLE;
     return (cycles > QUEUE_CYCLES ? cycles : QUEUE_CYCLES) / rounds;
 }
 

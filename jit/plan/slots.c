@@ -5,20 +5,28 @@
 enum {
     CPU_SLOTS = 16,
     STRIDED_SLOTS = 2,  /* each lane then has a cache line of each array to itself */
-    STRIDED_GROUPS = 4, /* for each compute unit: the lines of more would not stay in its cache */
+    STRIDED_GROUPS = 2, /* for each compute unit: the lines of more would not stay in its cache */
+    SHORT_STRIDE = 4,
     LIKELY_ROUNDS = 64
 };
 
 /* Whether each round goes to memory, and neighbours on the grid are far apart there. */
-static bool rounds_are_strided(const cluster *d)
+static bool rounds_are_strided(cluster *d)
 {
-    for (size_t place = 0; place < d->order.count; place++) {
+    bool *moves = calloc(d->order.count + 1, sizeof *moves), strided = false; /* by place */
+    d->failed |= !moves;
+    for (size_t place = 0; moves && place < d->order.count; place++) {
         const value *v = ordered_value(d, place);
-        if (value_is_access(v) && v->op == ACCESS_EACH_ROUND &&
-            sum_stride(d, access_address(d, v), last_axis_set(d, 0)) > 1)
-            return true;
+        moves[v->place] = v->kind == INSTRUCTION_ROUND;
+        for (int i = 0; i < v->operand_count; i++)
+            moves[v->place] |= moves[cluster_value(d, v->operands[i])->place];
+        for (uint32_t i = 0; i < v->term_count; i++)
+            moves[v->place] |= moves[cluster_value(d, cluster_terms(d, v)[i].value)->place];
+        strided |= value_is_access(v) && moves[access_address(d, v)->place] &&
+                   sum_stride(d, access_address(d, v), last_axis_set(d, 0)) > SHORT_STRIDE;
     }
-    return false;
+    free(moves);
+    return strided;
 }
 
 static void tiles_schedule(scheduler *s)
@@ -37,7 +45,9 @@ static void tiles_schedule(scheduler *s)
     }
     space_count_steps(s, 0);
     out->rounds.slots = (uint8_t)(cells / layout->local_size);
-    out->rounds.alternates = 2 * cells * layout->reach.shared_bytes < s->limits->local_bytes;
+    /* That saves a barrier, but where groups queue for the local memory it costs more. */
+    out->rounds.alternates = out->groups <= s->limits->compute_units &&
+                             2 * cells * layout->reach.shared_bytes < s->limits->local_bytes;
 }
 
 static void points_schedule(scheduler *s)

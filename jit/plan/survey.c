@@ -115,6 +115,14 @@ static void entry_measure(const entry_list *list, entry *e)
                   : viewed && entries[e->operands[0]].free && e->cost <= FREE_COST;
 }
 
+/* A final costs nothing only until its buffer is gone. It may be under the view that turns it back.
+ */
+static bool ends_loop(const ir_instruction *in)
+{
+    return in->kind == IR_FINAL ||
+           (in->kind == IR_VIEW && in->operands[0]->kind == IR_FINAL && in->operands[0]->is_stage);
+}
+
 /* Works out the rest of the last entry, and returns its index. */
 static uint32_t entry_complete(surveyor *s)
 {
@@ -127,7 +135,8 @@ static uint32_t entry_complete(surveyor *s)
     entry_measure(s->entries, e);
     if (e->kind == IR_APPLY && s->joins)
         join_inherit(s->entries, e);
-    e->wanted |= e->instruction && e->instruction->is_kept && (!e->free || e->kind == IR_FINAL);
+    e->wanted |=
+        e->instruction && e->instruction->is_kept && (!e->free || ends_loop(e->instruction));
     e->stored |= e->wanted || e->in_place || entry_is_given(e) || e->kind == IR_KERNEL ||
                  e->kind == IR_TABLE || entry_is_cut(e) || entry_is_partial(e);
     return e->home;

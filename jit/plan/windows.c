@@ -20,6 +20,19 @@ static value_id after_starts(planner *p, uint32_t cluster_id, const entry *e, va
     return element;
 }
 
+/* The counter of a loop with few enough rounds needs no clamp. */
+static value_id start_position(planner *p, uint32_t cluster_id, const entry *e, int operand,
+                               int64_t places)
+{
+    cluster *d = p->clusters.items[cluster_id];
+    const ir_instruction *in = operand_of(p, e, operand)->instruction;
+    value_id start = start_demand(p, cluster_id, e, operand);
+    if (!in || in->kind != IR_COUNTER || in->operand_count > 0 || in->as.number > places)
+        return position_of_data(d, start, LZ_INT64, places);
+    value index = {INSTRUCTION_APPLY, INDEX_DTYPE, OP_CAST, 1, {start}, .high = places - 1};
+    return position_affine(d, cluster_intern(d, index, NULL), 1, 0);
+}
+
 location window_move(planner *p, uint32_t cluster_id, const entry *e, const location *place,
                      int direction)
 {
@@ -30,10 +43,9 @@ location window_move(planner *p, uint32_t cluster_id, const entry *e, const loca
         if (!mask_has_axis(e->axes, axis))
             continue;
         int64_t places = whole->shape.extents[axis] - box->shape.extents[axis] + 1;
-        value_id start = start_demand(p, cluster_id, e, operand++);
         sum s = sum_of(0);
         sum_add(d, &s, place->at[axis], 1);
-        sum_add(d, &s, position_of_data(d, start, LZ_INT64, places), direction);
+        sum_add(d, &s, start_position(p, cluster_id, e, operand++, places), direction);
         moved.at[axis] = sum_finish(d, &s);
     }
     return moved;

@@ -73,3 +73,9 @@ def test_a_stencil_takes_several_rounds_for_each_launch(contexts, name):
 def test_a_body_too_large_for_a_kernel_runs_round_by_round(cx):
     body = "; ".join(f"x = (x * {k} + 1) % 1009" for k in range(3, 150))
     cx.check(loop(20, body, after="y = x"), {"x": sample("int32", (5,))})
+
+
+def test_a_large_recurrence_along_the_last_axis_is_turned_and_turned_back(both_forms):
+    program = loop(15, "c[..., i + 1] = a[..., i] - 3 * c[..., i]", "c = full_like(a, 7)")
+    program += loop(16, "a[..., 15 - i] += c[..., i] * a[..., 3]", after="y = a")
+    both_forms.check(program, {"a": sample("int32", (257, 256, 16))}, launches=5)
