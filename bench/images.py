@@ -96,7 +96,7 @@ def peer_time(peer: Peer, ours: dict[str, str], calls: int) -> str:
     return f"{1e3 * batches[3]:.3f}"
 
 
-def lazuli_measure(program: str, description: str | None) -> Run:
+def lazuli_measure(program: str, description: str | None, columns: int = 5) -> Run:
     """Runs a program of bench/ as the command line asks."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("workloads", nargs="*", help="default: all")
@@ -105,7 +105,7 @@ def lazuli_measure(program: str, description: str | None) -> Run:
     options = parser.parse_args()
     if options.device:
         os.environ["LAZULI_DEVICE"] = options.device
-    ours = run("Lazuli", [options.build.resolve() / "bench" / program, *options.workloads])
+    ours = run("Lazuli", [options.build.resolve() / "bench" / program, *options.workloads], columns)
     if ours.failure or not ours.records:
         sys.exit(ours.failure or "there is no such workload")
     return ours

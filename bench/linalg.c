@@ -1,4 +1,4 @@
-/* Fourier transforms and matrix products. With arguments, only the workloads named. Prints CSV;
+/* Fourier transforms. With arguments, only the workloads named. Prints CSV;
  * linalg.py sets it beside the peers, and compares the mean squares of the results. */
 #include "support/workload.h"
 
@@ -20,11 +20,7 @@ static const square_workload square_workloads[] = {
     {"fft_rows_double", "fft.fft(x)", LZ_COMPLEX128, 2048, 1024},
     {"fft_long", "fft.fft(ravel(x))", LZ_COMPLEX64, 4096, 1024},
     {"fft2", "fft.fft2(x)", LZ_COMPLEX64, 4096, 1024},
-    {"rfft2", "fft.rfft2(x)", LZ_FLOAT32, 4096, 1024},
-    {"matmul", "x @ x", LZ_FLOAT32, 4096, 1024},
-    {"matmul_double", "x @ x", LZ_FLOAT64, 4096, 1024},
-    {"matmul_small", "x @ x", LZ_FLOAT32, 256, 256},
-    {"matvec", "x @ x[0]", LZ_FLOAT32, 16384, 4096}};
+    {"rfft2", "fft.rfft2(x)", LZ_FLOAT32, 4096, 1024}};
 
 typedef struct square_trial {
     lz_context *cx;

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times FFTs and matrix products beside CuPy and torch on a GPU, or SciPy on a CPU."""
+"""Times FFTs beside CuPy and torch on a GPU, or SciPy on a CPU."""
 
 import functools
 import importlib
@@ -16,14 +16,12 @@ WORK: dict[str, Callable[[Any, Any], Any]] = {
     "fft_long": lambda fft, x: fft.fft(x.ravel()),
     "fft2": lambda fft, x: fft.fft2(x),
     "rfft2": lambda fft, x: fft.rfft2(x),
-    **dict.fromkeys(("matmul", "matmul_double", "matmul_small"), lambda _, x: x @ x),
-    "matvec": lambda _, x: x @ x[0],
 }
 PEERS = {"gpu": ("cupy", "torch"), "cpu": ("scipy",)}
 
 
 def peer_for(name: str, record: dict[str, str]) -> Peer:
-    """SciPy's transforms get every core, as its matrix product does."""
+    """SciPy's transforms get every core."""
     module, fft = map(importlib.import_module, (name, f"{name}.fft"))
     on_device = name != "scipy" and importlib.util.find_spec("cupy")
     x = pattern(importlib.import_module("cupy" if on_device else "numpy"), int(record["side"]))
