@@ -10,7 +10,9 @@ typedef struct device_limits {
     bool doubles;      /* float64 and complex128 */
     bool long_atomics; /* cl_khr_int64_base_atomics */
     bool inline_ptx;   /* NVIDIA's compiler, for compute capability 7 or later */
-    int vector_bytes;  /* of the widest load worth making */
+    /* NVIDIA's major compute capability from 8 on, which has mma.sync and cp.async; else 0. */
+    int tensor_cores;
+    int vector_bytes; /* of the widest load worth making */
     int compute_units;
     int max_local_size; /* lowered if the driver refuses it to one of Lazuli's kernels */
     int local_bytes;

@@ -27,9 +27,12 @@ static target_name target_of(const runtime *cx)
     const device_limits *limits = &cx->graph.limits;
     /* As the device has it: the planner's may be turned off meanwhile, by groups_narrow. */
     bool ptx = limits->gpu_form && cx->device.limits.inline_ptx;
+    char tensor[16] = "";
+    if (limits->tensor_cores > 0)
+        snprintf(tensor, sizeof tensor, " mma%d", limits->tensor_cores);
     target_name name;
-    snprintf(name.text, sizeof name.text, "%s vector%d%s%s%s, units%d",
-             limits->gpu_form ? "gpu" : "cpu", 8 * limits->vector_bytes, ptx ? " ptx" : "",
+    snprintf(name.text, sizeof name.text, "%s vector%d%s%s%s%s, units%d",
+             limits->gpu_form ? "gpu" : "cpu", 8 * limits->vector_bytes, ptx ? " ptx" : "", tensor,
              limits->doubles ? " float64" : "", limits->long_atomics ? " atomic64" : "",
              limits->compute_units);
     return name;

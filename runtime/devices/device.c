@@ -94,6 +94,12 @@ static bool device_takes_ptx(device *found)
            query_uint(found, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 7;
 }
 
+static int device_tensor_cores(device *found)
+{
+    cl_uint capability = query_uint(found, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
+    return capability >= 8 ? (int)capability : 0;
+}
+
 static void limits_query(device *found)
 {
     device_limits *limits = &found->limits;
@@ -104,6 +110,7 @@ static void limits_query(device *found)
     int64_t group = least((int64_t)query_size(found, CL_DEVICE_MAX_WORK_GROUP_SIZE), 1024);
     limits->doubles = query_ulong(found, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
     limits->inline_ptx = device_takes_ptx(found);
+    limits->tensor_cores = limits->inline_ptx ? device_tensor_cores(found) : 0;
     limits->vector_bytes = (int)greatest(16, least(native_bytes, 64));
     limits->max_local_size =
         (int)greatest(1, widths[0] > 0 ? least((int64_t)widths[0], group) : group);
@@ -403,6 +410,7 @@ device_limits device_limits_of(const device *found, bool gpu_form)
     device_limits limits = found->limits;
     limits.gpu_form = gpu_form;
     limits.inline_ptx &= gpu_form;
+    limits.tensor_cores = gpu_form ? limits.tensor_cores : 0;
     limits.vector_bytes = gpu_form ? 16 : limits.vector_bytes;
     limits.compute_units = found->compute_units;
     return limits;
