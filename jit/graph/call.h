@@ -81,7 +81,7 @@ const device_limits *call_limits(const call *c);
 
 static inline ir_target call_target(const call *c)
 {
-    return (ir_target){call_limits(c), call_math(c)};
+    return (ir_target){call_limits(c), call_math(c), NULL};
 }
 
 /* Checks of arguments, which fail the call and return false. */

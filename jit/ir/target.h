@@ -8,6 +8,7 @@
 typedef struct ir_target {
     const device_limits *limits;
     lz_math math;
+    struct tuning *tuning; /* or NULL, for the default schedules */
 } ir_target;
 
 #endif

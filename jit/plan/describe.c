@@ -2,9 +2,9 @@
 
 #include "jit/base/numbers.h"
 #include "jit/ir/fixed.h"
+#include "jit/plan/placement.h"
 #include "jit/plan/rounds.h"
 #include "jit/plan/rows.h"
-#include "jit/plan/schedule.h"
 
 #include <string.h>
 
@@ -25,7 +25,7 @@ typedef struct describer {
     const planner *p;
     cluster *d;
     plan_step *step;
-    schedule chosen;
+    placement chosen;
     kernel head;
     LIST(instruction) instructions;
     LIST(kernel_term) terms;

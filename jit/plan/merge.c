@@ -1,7 +1,7 @@
 /* Merging of axes. With a outside b, of extent n, the merged axis is m = a * n + b. Every sum gets
  * m - a * n in place of b, and if that leaves any a behind, a becomes m / n. */
+#include "jit/plan/placement.h"
 #include "jit/plan/position.h"
-#include "jit/plan/schedule.h"
 
 #include <string.h>
 

@@ -110,7 +110,7 @@ static void parts_move_last(cluster *d)
 static void strips_choose(scheduler *s)
 {
     const cluster *d = s->d;
-    schedule *out = s->out;
+    placement *out = s->out;
     out->strips = !s->limits->gpu_form && d->space_count == 2 && out->spaces[0].form.vector &&
                   !s->shares_loads && !d->serial && s->profiles[1].reduces &&
                   !s->profiles[1].repeats && !s->scans &&
@@ -122,7 +122,7 @@ static void strips_choose(scheduler *s)
 
 void groups_choose(scheduler *s)
 {
-    schedule *out = s->out;
+    placement *out = s->out;
     space_schedule *outer = &out->spaces[0];
     bool tiled = outer->form.tile_axis > 0;
     if (s->limits->gpu_form) {
@@ -209,9 +209,9 @@ static bool interior_suits(const scheduler *s)
            !s->out->strips && s->out->spaces[0].form.tile_axis == 0;
 }
 
-void schedule_choose(cluster *d, const device_limits *limits, schedule *chosen)
+void schedule_choose(cluster *d, const device_limits *limits, placement *chosen)
 {
-    *chosen = (schedule){.team = 1};
+    *chosen = (placement){.team = 1};
     scheduler s = {.d = d, .limits = limits, .out = chosen};
     for (int space = 0; space < d->space_count; space++) {
         kernel_space *form = &chosen->spaces[space].form;

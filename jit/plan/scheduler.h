@@ -3,7 +3,7 @@
 #define JIT_PLAN_SCHEDULER_H
 
 #include "jit/base/numbers.h"
-#include "jit/plan/schedule.h"
+#include "jit/plan/placement.h"
 
 enum {
     GROUP = 256
@@ -20,7 +20,7 @@ typedef struct space_profile {
 typedef struct scheduler {
     cluster *d;
     const device_limits *limits;
-    schedule *out;
+    placement *out;
     space_profile profiles[KERNEL_MAX_SPACES];
     int64_t longest; /* of the loops directly inside space 0 */
     bool scans;

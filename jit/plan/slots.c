@@ -32,7 +32,7 @@ static bool rounds_are_strided(cluster *d)
 static void tiles_schedule(scheduler *s)
 {
     const rounds_layout *layout = s->d->rounds;
-    schedule *out = s->out;
+    placement *out = s->out;
     int rank = layout->reach.grid.rank;
     int64_t cells = 1;
     out->width = 1;
@@ -52,7 +52,7 @@ static void tiles_schedule(scheduler *s)
 
 static void points_schedule(scheduler *s)
 {
-    schedule *out = s->out;
+    placement *out = s->out;
     space_schedule *outer = &out->spaces[0];
     bool gpu = s->limits->gpu_form, strided = rounds_are_strided(s->d);
     if (gpu && strided)

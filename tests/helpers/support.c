@@ -137,7 +137,7 @@ plan *plan_of_all(size_t count, const lz_array *arrays)
 {
     error *failure = NULL;
     const ir_function *f = function_of(count, arrays);
-    plan *made = plan_create(f, &(ir_target){limits_of(cx), LZ_MATH_DEFAULT}, &failure);
+    plan *made = plan_create(f, &(ir_target){limits_of(cx), LZ_MATH_DEFAULT, NULL}, &failure);
     ir_release(f);
     assert_ok(made ? LZ_OK : error_report(failure));
     return made;

@@ -62,9 +62,9 @@ void file_put(const char *path, const char *contents)
 /* ---- Rehearsals ---- */
 
 static const device_limits devices[] = {
-    {false, true, true, false, 32, 8, 4096, 1 << 20, 1024, 16 << 20, 0},
-    {true, true, true, true, 16, 132, 1024, 48 << 10, 4352, 50 << 20, 0},
-    {true, true, false, false, 16, 4, 64, 16 << 10, 1024, 1 << 20, 0},
+    {false, true, true, false, 0, 32, 8, 4096, 1 << 20, 1024, 16 << 20, 0},
+    {true, true, true, true, 9, 16, 132, 1024, 48 << 10, 4352, 50 << 20, 0},
+    {true, true, false, false, 0, 16, 4, 64, 16 << 10, 1024, 1 << 20, 0},
 };
 
 /* Hashes of the launches that a context has planned. */

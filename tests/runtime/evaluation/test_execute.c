@@ -45,7 +45,7 @@ TEST(one_plan_serves_several_runs)
 {
     error *failure = NULL;
     const ir_function *f = function_read("x: int32[4]; k: scalar[int32]; sort(x * k)");
-    plan *made = plan_create(f, &(ir_target){limits_of(cx), LZ_MATH_DEFAULT}, &failure);
+    plan *made = plan_create(f, &(ir_target){limits_of(cx), LZ_MATH_DEFAULT, NULL}, &failure);
     ir_release(f);
     assert_non_null(made);
     int32_t data[] = {3, 1, 4, 2};

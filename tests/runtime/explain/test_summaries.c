@@ -14,7 +14,8 @@ static plan *summarised(lz_array array)
 {
     error *failure = NULL;
     const ir_function *f = function_of(1, &array);
-    plan *made = plan_create_summarised(f, &(ir_target){limits_of(cx), LZ_MATH_DEFAULT}, &failure);
+    plan *made =
+        plan_create_summarised(f, &(ir_target){limits_of(cx), LZ_MATH_DEFAULT, NULL}, &failure);
     assert_non_null(made);
     ir_release(f);
     return made;

@@ -1,7 +1,7 @@
 /* How a finished cluster runs on the device: which axes merge, where the vectors go, and how many
  * work-items share a loop. Sizes reach the description only through the choices made here. */
-#ifndef JIT_PLAN_SCHEDULE_H
-#define JIT_PLAN_SCHEDULE_H
+#ifndef JIT_PLAN_PLACEMENT_H
+#define JIT_PLAN_PLACEMENT_H
 
 #include "jit/ir/target.h"
 #include "jit/plan/cluster.h"
@@ -13,17 +13,17 @@ typedef struct space_schedule {
     int64_t counts[SPACE_MAX_AXES];
 } space_schedule;
 
-typedef struct schedule {
+typedef struct placement {
     int width, team, local_size, lookahead;
     bool rows, strips, linked, wide, streaming;
     int64_t groups, work;
     kernel_rounds rounds; /* without its parameters */
     axis_set vector_axes;
     space_schedule spaces[KERNEL_MAX_SPACES];
-} schedule;
+} placement;
 
 /* Also leaves the cluster in order. */
-void schedule_choose(cluster *d, const device_limits *limits, schedule *chosen);
+void schedule_choose(cluster *d, const device_limits *limits, placement *chosen);
 
 /* The growth of a sum from one position on the axes to the next, if no other atom depends on them;
  * otherwise 0. */
