@@ -1,7 +1,10 @@
 #include "cli/sample.h"
 
+#include "support/shapes.h"
+
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* One step of SplitMix64. */
@@ -27,14 +30,24 @@ static uint16_t half_encode(double value)
     return (uint16_t)((exponent + 14) << 10 | (significand - 1024));
 }
 
-static void float_store(void *data, size_t index, size_t width, uint64_t bits)
+static uint16_t bfloat_encode(float value)
 {
-    if (width == 2)
-        ((uint16_t *)data)[index] = half_encode(fraction_from(bits, 11));
-    else if (width == 4)
-        ((float *)data)[index] = (float)fraction_from(bits, 24);
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return (uint16_t)(bits >> 16);
+}
+
+static void float_store(void *data, size_t index, lz_dtype dtype, uint64_t bits)
+{
+    double value = fraction_from(bits, dtype_significant_bits(dtype));
+    if (dtype == LZ_FLOAT16)
+        ((uint16_t *)data)[index] = half_encode(value);
+    else if (dtype == LZ_BFLOAT16)
+        ((uint16_t *)data)[index] = bfloat_encode((float)value);
+    else if (dtype == LZ_FLOAT32)
+        ((float *)data)[index] = (float)value;
     else
-        ((double *)data)[index] = fraction_from(bits, 53);
+        ((double *)data)[index] = value;
 }
 
 static void integer_store(void *data, size_t index, size_t width, uint64_t value)
@@ -68,14 +81,13 @@ void *sample_create(lz_dtype dtype, const lz_shape *shape, const char *name)
     uint64_t state = 0;
     for (; *name != '\0'; name++)
         state = bits_next(&state) ^ (unsigned char)*name;
-    char kind = lz_dtype_name(dtype)[0];
-    size_t width = lz_dtype_size(dtype) / (kind == 'c' ? 2 : 1);
+    size_t width = lz_dtype_size(dtype_real(dtype));
     for (size_t i = 0; data && i < size / width; i++) {
         uint64_t bits = bits_next(&state);
-        if (kind == 'f' || kind == 'c')
-            float_store(data, i, width, bits);
+        if (dtype_is_inexact(dtype))
+            float_store(data, i, dtype_real(dtype), bits);
         else
-            integer_store(data, i, width, kind == 'b' ? bits >> 63 : bits % 100);
+            integer_store(data, i, width, dtype == LZ_BOOL ? bits >> 63 : bits % 100);
     }
     return data;
 }

@@ -7,6 +7,8 @@ static void buffer_define(text *source, const char *name, lz_dtype dtype)
 {
     text_print(source, "#define %s_T %s\n#define %s_BYTES %zu\n#define %s_KIND %d\n", name,
                storage_type(dtype, 1), name, lz_dtype_size(dtype), name, (int)dtype_kind_of(dtype));
+    if (dtype == LZ_BFLOAT16)
+        text_print(source, "#define %s_BFLOAT\n", name);
 }
 
 /* Has each definition of the kernel return at once if its first parameter, the output, is null.

@@ -94,8 +94,7 @@ static snippet run_helper(writer *w, lz_dtype dtype)
                    "    return %s(from, at);\n}\n\n",
                    storage_type(dtype, width), name.text, storage_type(dtype, 1), index, any.text,
                    ramp_of(index, width, 1).text, whole.text, any.text,
-                   splat_of("from[at.s0]", dtype == LZ_FLOAT16 ? LZ_UINT16 : dtype, width).text,
-                   gather.text);
+                   splat_of("from[at.s0]", dtype_stored(dtype), width).text, gather.text);
     return name;
 }
 
@@ -287,8 +286,9 @@ void load_emit(writer *w, int id)
         loaded = snippet_of("%s[%s]", from.text, lanes.text);
     else
         loaded = (w->k->gpu_form ? gpu_load : cpu_load)(w, in, from.text, lanes.text);
-    if (in->dtype == LZ_FLOAT16)
-        loaded = snippet_of("%s(%s)", half_helper(w, true, width).text, loaded.text);
+    if (dtype_is_short_float(in->dtype))
+        loaded =
+            snippet_of("%s(%s)", short_float_helper(w, in->dtype, true, width).text, loaded.text);
     else if (in->dtype == LZ_BOOL)
         loaded = snippet_of("min(%s, (%s)1)", loaded.text, type);
     line(w, "const %s v%d = %s;", type, id, loaded.text);

@@ -38,6 +38,14 @@ static void condition_to_bool(speller *s, text *condition, int width)
                     vector_type_of(LZ_BOOL, width));
 }
 
+/* Rounds a value of that float type to a short float's precision. */
+static void expression_round(speller *s, text *value, lz_dtype to, vector_type type)
+{
+    bool half = to == LZ_FLOAT16;
+    expression_wrap(s, value, half ? "lz_round_to_half_TYPE(a)" : "lz_round_to_bfloat_TYPE(a)",
+                    type);
+}
+
 static void cast_real(speller *s, text *value, lz_dtype from, lz_dtype to, int width)
 {
     vector_type source = vector_type_of(from, width), target = vector_type_of(to, width);
@@ -49,13 +57,15 @@ static void cast_real(speller *s, text *value, lz_dtype from, lz_dtype to, int w
         return;
     }
     /* A double is rounded before it is narrowed, so that it is rounded once. An integer that a
-     * float would round is past float16's range anyway. */
-    if (to == LZ_FLOAT16 && from_float)
-        expression_wrap(s, value, "lz_round_to_half_TYPE(a)", source);
+     * float would round is past float16's range, but not bfloat16's. */
+    if (dtype_is_short_float(to) && from_float)
+        expression_round(s, value, to, source);
+    else if (to == LZ_BFLOAT16 && lz_dtype_size(from) > 2)
+        expression_wrap(s, value, "lz_round_to_odd_TYPE(a)", source);
     if (source.element != target.element)
         expression_convert(s, value, target);
-    if (to == LZ_FLOAT16 && !from_float && lz_dtype_size(from) > 1)
-        expression_wrap(s, value, "lz_round_to_half_TYPE(a)", target);
+    if (dtype_is_short_float(to) && !from_float && lz_dtype_size(from) > 1)
+        expression_round(s, value, to, target);
 }
 
 static void cast_spell(speller *s, text *value, lz_dtype from, lz_dtype to, int width)
@@ -93,8 +103,10 @@ static void bool_to_mask(speller *s, text *condition, lz_dtype chosen, int width
 
 static const char *row_spelling(const op_row *row, lz_dtype computed)
 {
-    return computed == LZ_FLOAT16 && row->half_spelling ? row->half_spelling
-                                                        : row->spellings[dtype_kind_of(computed)];
+    const char *own = computed == LZ_FLOAT16    ? row->half_spelling
+                      : computed == LZ_BFLOAT16 ? row->bfloat_spelling
+                                                : NULL;
+    return own ? own : row->spellings[dtype_kind_of(computed)];
 }
 
 /* Signed overflow is undefined, and even a ushort is a signed int once C has promoted it. */
@@ -147,8 +159,8 @@ void spell_operation(speller *s, text *out, op_id op, lz_dtype result, const lz_
         text_print(&value, "(%s)%s", spell_type(result, width), spelling);
     } else {
         row_spell(s, &value, row, computed, operands, width);
-        if (result == LZ_FLOAT16 && s->math != LZ_MATH_FAST)
-            expression_wrap(s, &value, "lz_round_to_half_TYPE(a)", vector_type_of(result, width));
+        if (dtype_is_short_float(result) && s->math != LZ_MATH_FAST)
+            expression_round(s, &value, result, vector_type_of(result, width));
     }
     text_put(out, text_string(&value));
     out->failed |= value.failed || s->functions.failed;

@@ -1,7 +1,7 @@
 /* The OpenCL C for single operations, at any vector width (1, 2, 4, 8 or 16; at most 8 for
  * complex).
  *
- * Inside a kernel a bool is a uchar that is 0 or 1, a float16 is a float, and `width` complex
+ * Inside a kernel a bool is a uchar that is 0 or 1, a short float is a float, and `width` complex
  * numbers are one vector of twice the width, with real and imaginary parts interleaved. */
 #ifndef CODEGEN_SPELL_H
 #define CODEGEN_SPELL_H

@@ -136,8 +136,9 @@ void store_emit(writer *w, int id)
     const instruction *in = &w->instructions[id], *address = &w->instructions[in->operands[0]];
     int width = width_of(w, in), space = vector_space_of(w->k, in->space);
     snippet value = value_name(w, in->operands[1], width), condition = store_condition(w, in);
-    if (in->dtype == LZ_FLOAT16)
-        value = snippet_of("%s(%s)", half_helper(w, false, width).text, value.text);
+    if (dtype_is_short_float(in->dtype))
+        value =
+            snippet_of("%s(%s)", short_float_helper(w, in->dtype, false, width).text, value.text);
     bool consecutive =
         address->linear && address->stride.parameter == 0 && address->stride.literal == 1;
     if (condition.text[0])

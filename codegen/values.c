@@ -32,9 +32,9 @@ static void apply_emit(writer *w, int id)
         types[i] = w->instructions[in->operands[i]].dtype;
     }
     text_clear(&w->scratch);
-    /* A float16 is held in a float, so even a cast to its own type has rounding to do. */
+    /* A short float is held in a float, so even a cast to its own type has rounding to do. */
     const char *own = in->dtype == LZ_FLOAT32 ? rounding_helper(w, in->op, width) : NULL;
-    if (in->op == OP_CAST && types[0] == in->dtype && in->dtype != LZ_FLOAT16)
+    if (in->op == OP_CAST && types[0] == in->dtype && !dtype_is_short_float(in->dtype))
         text_put(&w->scratch, names[0].text);
     else if (own)
         text_print(&w->scratch, "%s(%s%s%s)", own, operands[0], operands[1] ? ", " : "",

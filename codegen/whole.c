@@ -4,17 +4,27 @@
 
 #include <inttypes.h>
 
+/* Guarded, since it comes with each array of the type. */
+static const char bfloat_rounding[] =
+    "#ifndef LZ_BFLOAT_BITS\n#define LZ_BFLOAT_BITS(v) lz_bfloat_bits(as_uint((float)(v)))\n"
+    "static inline ushort lz_bfloat_bits(uint u) { return (isnan(as_float(u)) ? u | 0x400000 : "
+    "u + 0x7fff + (u >> 16 & 1)) >> 16; }\n#endif\n";
+
 static void array_define(text *source, const char *name, lz_dtype dtype, bool output)
 {
-    bool half = dtype == LZ_FLOAT16;
+    bool half = dtype == LZ_FLOAT16, bfloat = dtype == LZ_BFLOAT16;
     text_print(source,
                "#define %s_T %s\n#define %s_C %s\n#define %s_BYTES %zu\n#define %s_KIND %d\n", name,
-               half ? "half" : spell_type(dtype, 1), name, spell_type(dtype, 1), name,
+               half ? "half" : storage_type(dtype, 1), name, spell_type(dtype, 1), name,
                lz_dtype_size(dtype), name, (int)dtype_kind_of(dtype));
-    text_print(source, "#define %s_LOAD(p, i) %s\n", name, half ? "vload_half(i, p)" : "((p)[i])");
+    text_print(source, "#define %s_LOAD(p, i) %s\n", name,
+               half     ? "vload_half(i, p)"
+               : bfloat ? "as_float((uint)(p)[i] << 16)"
+                        : "((p)[i])");
     if (output)
-        text_print(source, "#define %s_STORE(p, i, v) %s\n", name,
+        text_print(source, "%s#define %s_STORE(p, i, v) %s\n", bfloat ? bfloat_rounding : "", name,
                    half               ? "vstore_half_rte((float)(v), i, p)"
+                   : bfloat           ? "((p)[i] = LZ_BFLOAT_BITS(v))"
                    : dtype == LZ_BOOL ? "((p)[i] = (v) != 0)"
                                       : "((p)[i] = (v))");
 }

@@ -170,7 +170,7 @@ const char *choice_of(writer *w, lz_dtype dtype, int width, const char *conditio
 
 const char *storage_type(lz_dtype dtype, int width)
 {
-    return spell_type(dtype == LZ_FLOAT16 ? LZ_UINT16 : dtype, width);
+    return spell_type(dtype_stored(dtype), width);
 }
 
 snippet buffer_named(const kernel *k, int slot)
@@ -190,7 +190,7 @@ snippet helper_name(const char *purpose, lz_dtype dtype, int width)
                       storage_type(dtype, width));
 }
 
-snippet half_helper(writer *w, bool widen, int width)
+static snippet half_helper(writer *w, bool widen, int width)
 {
     const char *bits = storage_type(LZ_FLOAT16, width), *floats = spell_type(LZ_FLOAT32, width);
     snippet name = helper_name(widen ? "from_half" : "to_half", LZ_FLOAT32, width);
@@ -209,6 +209,33 @@ snippet half_helper(writer *w, bool widen, int width)
             "    vstore_half%s_rte(value, 0, (private half *)&bits);\n    return bits;\n}\n\n",
             bits, name.text, floats, bits, count.text);
     return name;
+}
+
+static snippet bfloat_helper(writer *w, bool widen, int width)
+{
+    const char *bits = storage_type(LZ_BFLOAT16, width), *floats = spell_type(LZ_FLOAT32, width);
+    const char *words = spell_type(LZ_UINT32, width);
+    snippet name = helper_name(widen ? "from_bfloat" : "to_bfloat", LZ_FLOAT32, width);
+    if (!helper_is_new(w, name.text))
+        return name;
+    if (widen)
+        text_print(&w->helpers,
+                   "static inline %s %s(%s bits)\n{\n"
+                   "    return as_%s(convert_%s(bits) << 16);\n}\n\n",
+                   floats, name.text, bits, floats, words);
+    else
+        text_print(&w->helpers,
+                   "static inline %s %s(%s value)\n{\n    %s bits = as_%s(value);\n"
+                   "    bits = value != value ? bits | 0x400000U"
+                   " : bits + 0x7fffU + (bits >> 16 & 1U);\n"
+                   "    return convert_%s(bits >> 16);\n}\n\n",
+                   bits, name.text, floats, words, words, bits);
+    return name;
+}
+
+snippet short_float_helper(writer *w, lz_dtype dtype, bool widen, int width)
+{
+    return (dtype == LZ_FLOAT16 ? half_helper : bfloat_helper)(w, widen, width);
 }
 
 snippet live_name(const writer *w, int space)

@@ -90,8 +90,8 @@ snippet helper_name(const char *purpose, lz_dtype dtype, int width);
 /* liveS, or the width if every lane of the space is real. */
 snippet live_name(const writer *w, int space);
 
-/* The function between half-precision bits and floats, one way or the other. */
-snippet half_helper(writer *w, bool widen, int width);
+/* The function between a short float's bits and floats, one way or the other. */
+snippet short_float_helper(writer *w, lz_dtype dtype, bool widen, int width);
 
 /* ---- Single instructions: values.c, load.c, store.c and check.c ---- */
 

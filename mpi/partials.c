@@ -1,5 +1,7 @@
 #include "mpi/partials.h"
 
+#include "support/shapes.h"
+
 typedef lz_array reducer(lz_site site, lz_array x, lz_reduction how);
 
 static const struct {
@@ -27,11 +29,11 @@ const char *operation_name(lz_mpi_operation operation)
     return operation_exists(operation) ? operations[operation].name : "mpi_reduce";
 }
 
-/* Parts in float16 would be rounded twice, and could overflow where the result does not. */
+/* Parts in a short float would be rounded twice, and could overflow where the result does not. */
 static lz_dtype working_dtype(const partials *p)
 {
     lz_dtype dtype = lz_dtype_of(p->model);
-    return dtype == LZ_FLOAT16 ? LZ_FLOAT32 : dtype;
+    return dtype_computed(dtype);
 }
 
 /* ---- A block's parts ---- */
@@ -51,8 +53,8 @@ static void part_add(collective *c, partials *p, lz_array part)
 
 static void total_build(collective *c, partials *p, lz_array x, reducer *reduce)
 {
-    if (p->wanted.how.dtype == LZ_FLOAT16)
-        x = lz_astype(x, LZ_FLOAT16);
+    if (dtype_is_short_float(p->wanted.how.dtype))
+        x = lz_astype(x, p->wanted.how.dtype);
     lz_reduction how = {.axes = p->wanted.how.axes, .dtype = working_dtype(p)};
     part_add(c, p, reduce(c->site, x, how));
 }

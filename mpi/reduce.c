@@ -1,6 +1,6 @@
 /* Reductions over the split axis. Each rank reduces its block, the parts travel with the agreement,
  * and every rank merges them on its device, in the same order. MPI's own reductions would add on
- * the host, in an order of their choosing, and know neither float16 nor NumPy's rules for NaN.
+ * the host, in an order of their choosing, and know neither short floats nor NumPy's rules for NaN.
  *
  * That gives each rank the parts of all. Where those would be too many, the columns are dealt out:
  * each rank merges a share of them, and the results are gathered. */

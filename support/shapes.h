@@ -18,10 +18,28 @@ static inline bool dtype_is_inexact(lz_dtype dtype)
     return dtype >= LZ_FLOAT16;
 }
 
+/* The floats of two bytes, which are stored as such and computed as float32. */
+static inline bool dtype_is_short_float(lz_dtype dtype)
+{
+    return dtype == LZ_FLOAT16 || dtype == LZ_BFLOAT16;
+}
+
+/* The type that holds a value inside a kernel. */
+static inline lz_dtype dtype_computed(lz_dtype dtype)
+{
+    return dtype_is_short_float(dtype) ? LZ_FLOAT32 : dtype;
+}
+
 /* The type of a number's real part. */
 static inline lz_dtype dtype_real(lz_dtype dtype)
 {
     return dtype == LZ_COMPLEX64 ? LZ_FLOAT32 : dtype == LZ_COMPLEX128 ? LZ_FLOAT64 : dtype;
+}
+
+/* Of a float type, with the leading one. */
+static inline int dtype_significant_bits(lz_dtype dtype)
+{
+    return dtype == LZ_BFLOAT16 ? 8 : dtype == LZ_FLOAT16 ? 11 : dtype == LZ_FLOAT32 ? 24 : 53;
 }
 
 /* The narrower of int32 and int64 that can count so many. */

@@ -114,7 +114,7 @@ lz_dtype working_dtype(task *t, lz_dtype dtype)
 
 lz_dtype floating_dtype(task *t, lz_dtype dtype)
 {
-    return dtype == LZ_FLOAT16 ? dtype : working_dtype(t, dtype);
+    return dtype_is_short_float(dtype) ? dtype : working_dtype(t, dtype);
 }
 
 lz_dtype numeric_dtype(task *t, lz_dtype dtype)

@@ -65,7 +65,7 @@ bool task_has_doubles(task *t);
 /* The type to compute in: float32 where that holds every value, else float64 if there is one. */
 lz_dtype working_dtype(task *t, lz_dtype dtype);
 
-/* The same, except that float16 stays. */
+/* The same, except that a short float stays. */
 lz_dtype floating_dtype(task *t, lz_dtype dtype);
 
 /* NumPy's type for transforms and factorisations, which take all integers to float64. */

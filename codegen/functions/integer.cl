@@ -110,3 +110,11 @@ static INLINE TYPE lz_philox_TYPE(TYPE low, TYPE high, TYPE key, TYPE pair)
     TYPE last = convert_TYPE(word2) | convert_TYPE(word3) << 32;
     return first ^ ((first ^ last) & (0UL - (pair & 1UL)));
 }
+
+/* The leading 16 bits, of which the last is set if any after it were. A float holds that exactly,
+ * and it rounds to the same bfloat16. */
+static TYPE lz_round_to_odd_TYPE(TYPE a)
+{
+    UNSIGNED bits = as_UNSIGNED(a), dropped = ~(UNSIGNED)0 >> clz(abs(a) | (UNSIGNED)1) >> 16;
+    return as_TYPE((bits | ((bits & dropped) + dropped)) & ~dropped);
+}

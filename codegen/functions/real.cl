@@ -103,14 +103,35 @@ static TYPE lz_round_to_half_TYPE(TYPE a)
     return fabs(rounded) > 65504.0 ? copysign((TYPE)INFINITY, a) : rounded;
 }
 
-/* The product of two float16 values is exact. The sum is rounded to an odd last bit if it is not,
- * so that rounding it again to float16 gives what rounding once would. */
-static TYPE lz_half_fma_TYPE(TYPE a, TYPE b, TYPE c)
+/* The nearest bfloat16 value. A double has more exponents: its small values are rounded here to
+ * the spacing of the subnormals, and its large ones overflow when it is narrowed. */
+static TYPE lz_round_to_bfloat_TYPE(TYPE a)
 {
-    TYPE product = a * b, sum = product + c, share = sum - product;
-    TYPE lost = (product - (sum - share)) + (c - share);
+    const int excess = REAL_MANT_DIG - 8;
+    UNSIGNED bits = as_UNSIGNED(a), one = (UNSIGNED)1, dropped = (one << excess) - one;
+    TYPE rounded = as_TYPE((bits + (dropped >> 1) + (bits >> excess & one)) & ~dropped);
+    if (BITS == 64)
+        rounded = fabs(a) < 0x1.0p-126 ? copysign((fabs(a) + 0x1.0p-81) - 0x1.0p-81, a) : rounded;
+    return a != a ? a : rounded;
+}
+
+/* For short floats. The result is rounded to an odd last bit if it is not exact, so that rounding
+ * it again to their type gives what rounding once would. */
+static TYPE lz_short_fma_TYPE(TYPE a, TYPE b, TYPE c)
+{
+    TYPE sum = fma(a, b, c);
+    TYPE lost = fabs(c) > fabs(a * b) ? fma(a, b, c - sum) : fma(a, b, -sum) + c;
     SIGNED inward = (lost < 0.0) != (sum < 0.0) ? as_SIGNED(sum) - 1 : as_SIGNED(sum);
-    return fabs(lost) > 0.0 ? as_TYPE(inward | 1) : sum;
+    return fabs(lost) > 0.0 && fabs(sum) < INFINITY ? as_TYPE(inward | 1) : sum;
+}
+
+static TYPE lz_bfloat_nextafter_TYPE(TYPE from, TYPE to)
+{
+    TYPE a = lz_round_to_bfloat_TYPE(from), b = lz_round_to_bfloat_TYPE(to);
+    SIGNED step = (SIGNED)0x10000;
+    TYPE moved = as_TYPE((b > a) == (a > 0.0) ? as_SIGNED(a) + step : as_SIGNED(a) - step);
+    TYPE next = a == 0.0 ? copysign(as_TYPE(step), b) : moved;
+    return a != a || b != b ? a + b : a == b ? b : next;
 }
 
 static TYPE lz_half_nextafter_TYPE(TYPE from, TYPE to)

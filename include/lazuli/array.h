@@ -10,8 +10,9 @@ LZ_BEGIN_DECLARATIONS_
 
 /* Copies row-major data to the device, and is done with the caller's memory when it returns.
  * `pointee` is the type that `data` points to, or LZ_NO_DTYPE; the macro fills it in, so a typed
- * pointer of the wrong type is an error. uint8_t also serves bool, uint16_t float16, and float and
- * double their complex types. The data may be a compound literal, such as (float[]){1, 2}. */
+ * pointer of the wrong type is an error. uint8_t also serves bool, uint16_t float16 and bfloat16,
+ * and float and double their complex types. The data may be a compound literal, such as
+ * (float[]){1, 2}. */
 LZ_API lz_array lz_from_host_at(lz_site site, lz_context *context, lz_dtype dtype, lz_shape shape,
                                 const void *data, lz_dtype pointee);
 #define lz_from_host(context, dtype, shape, ...) \

@@ -76,8 +76,9 @@ LZ_API lz_status lz_call_results_at(lz_site site, size_t result_count, lz_array 
  * Arrays arrive in row-major order, and one without elements as a null pointer. These macros are
  * defined before the source, for each output OUT0, OUT1, ... and array argument IN0, IN1, ...:
  *
- *     IN0_T        the type in memory: uchar for bool, half for float16, float2 for complex64
- *     IN0_C        the type to compute in: float for float16, and otherwise the same
+ *     IN0_T        the type in memory: uchar for bool, half for float16, ushort for bfloat16,
+ *                  float2 for complex64
+ *     IN0_C        the type to compute in: float for float16 and bfloat16, and otherwise the same
  *     IN0_BYTES    the size of an element
  *     IN0_KIND     0 bool, 1 signed, 2 unsigned, 3 float, 4 complex
  *     IN0_LOAD(pointer, index), OUT0_STORE(pointer, index, value)    between the two types

@@ -29,7 +29,10 @@ LZ_API char *lz_format_at(lz_site site, lz_array array);
  *
  * Versions 1 to 3 are read, with any of Lazuli's types, in either byte order, row- or column-major.
  * Version 1 is written, row-major. A file that is missing, damaged or of another kind, or that
- * cannot be written, is LZ_ERROR_FILE. */
+ * cannot be written, is LZ_ERROR_FILE.
+ *
+ * A bfloat16 is '<V2', as NumPy saves the type of ml_dtypes. There, load it with
+ * np.load(path).view(ml_dtypes.bfloat16). */
 
 LZ_API lz_array lz_npy_load_at(lz_site site, lz_context *context, const char *path);
 #define lz_npy_load(context, path) lz_npy_load_at(LZ_HERE, context, path)

@@ -77,7 +77,8 @@ typedef enum lz_dtype {
     LZ_FLOAT32 = 11,
     LZ_FLOAT64 = 12,
     LZ_COMPLEX64 = 13, /* the real part, then the imaginary part */
-    LZ_COMPLEX128 = 14
+    LZ_COMPLEX128 = 14,
+    LZ_BFLOAT16 = 15 /* stored as the upper half of a float, computed in float */
 } lz_dtype;
 
 /* NumPy's name for a type, such as "float32"; "invalid" for anything else. */

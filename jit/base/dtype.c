@@ -1,15 +1,17 @@
 #include "jit/base/dtype.h"
 #include "support/elements.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
 static const struct {
     const char *name;
     size_t size;
-} dtypes[] = {{"invalid", 0}, {"bool", 1},    {"int8", 1},    {"int16", 2},     {"int32", 4},
-              {"int64", 8},   {"uint8", 1},   {"uint16", 2},  {"uint32", 4},    {"uint64", 8},
-              {"float16", 2}, {"float32", 4}, {"float64", 8}, {"complex64", 8}, {"complex128", 16}};
+} dtypes[] = {{"invalid", 0}, {"bool", 1},      {"int8", 1},        {"int16", 2},
+              {"int32", 4},   {"int64", 8},     {"uint8", 1},       {"uint16", 2},
+              {"uint32", 4},  {"uint64", 8},    {"float16", 2},     {"float32", 4},
+              {"float64", 8}, {"complex64", 8}, {"complex128", 16}, {"bfloat16", 2}};
 
 const char *lz_dtype_name(lz_dtype dtype)
 {
@@ -23,7 +25,7 @@ size_t lz_dtype_size(lz_dtype dtype)
 
 lz_dtype lz_dtype_named(const char *name)
 {
-    for (lz_dtype dtype = LZ_BOOL; name && dtype <= LZ_COMPLEX128; dtype++)
+    for (lz_dtype dtype = LZ_BOOL; name && dtype_is_valid(dtype); dtype++)
         if (strcmp(name, dtypes[dtype].name) == 0)
             return dtype;
     return LZ_NO_DTYPE;
@@ -86,17 +88,28 @@ static uint64_t integer_bits(lz_operand number, lz_dtype dtype)
     return value < 0 ? (uint64_t)integer_lowest(dtype) : integer_highest(dtype);
 }
 
-double float_round(double value, size_t width)
+double float_round(double value, lz_dtype dtype)
 {
-    if (width > 2 || !isfinite(value))
-        return width == 4 ? (double)(float)value : value;
-    if (fabs(value) >= 65520)
-        return copysign((double)INFINITY, value);
-    /* A half has 11 significant bits, and none below 2^-24. */
+    if (!dtype_is_short_float(dtype) || !isfinite(value))
+        return dtype == LZ_FLOAT32 ? (double)(float)value : value;
+    /* Exponents are frexp's: those of the least normal value, and of the greatest. */
+    int least = dtype == LZ_FLOAT16 ? -13 : FLT_MIN_EXP;
+    int most = dtype == LZ_FLOAT16 ? 16 : FLT_MAX_EXP;
     int exponent = 0;
     (void)frexp(value, &exponent);
-    int last_place = (exponent < -13 ? -13 : exponent) - 11;
-    return ldexp(nearbyint(ldexp(value, -last_place)), last_place);
+    int last_place = (exponent < least ? least : exponent) - dtype_significant_bits(dtype);
+    double rounded = ldexp(nearbyint(ldexp(value, -last_place)), last_place);
+    return fabs(rounded) >= ldexp(1, most) ? copysign((double)INFINITY, value) : rounded;
+}
+
+/* The real part, for rounding to a short float. A whole number that a double would round gets an
+ * odd last bit instead, so that the one rounding is still to come. */
+static double number_unrounded(lz_operand number)
+{
+    const uint64_t excess = (1U << (64 - DBL_MANT_DIG)) - 1;
+    if (number_is_whole(number) && fabs(number_real(number)) >= 0x1p53)
+        number.as.natural = (number.as.natural | ((number.as.natural & excess) + excess)) & ~excess;
+    return number_real(number);
 }
 
 scalar scalar_from_number(lz_operand number, lz_dtype dtype)
@@ -120,8 +133,10 @@ scalar scalar_from_number(lz_operand number, lz_dtype dtype)
     } else if (dtype_needs_doubles(dtype)) {
         out.doubles[0] = real;
         out.doubles[1] = dtype_is_complex(dtype) ? imaginary : 0;
+    } else if (dtype_is_short_float(dtype)) {
+        out.singles[0] = (float)float_round(number_unrounded(number), dtype);
     } else {
-        out.singles[0] = (float)(dtype == LZ_FLOAT16 ? float_round(real, 2) : real);
+        out.singles[0] = (float)real;
         out.singles[1] = dtype_is_complex(dtype) ? (float)imaginary : 0;
     }
     return out.bits;
@@ -150,6 +165,9 @@ lz_operand number_from_element(const void *stored, lz_dtype dtype)
         return lz_operand_uint(in.uint64);
     case LZ_FLOAT16:
         return lz_operand_float(half_value(in.uint16));
+    case LZ_BFLOAT16:
+        in.uint32 = (uint32_t)in.uint16 << 16;
+        return lz_operand_float((double)in.singles[0]);
     case LZ_FLOAT32:
         return lz_operand_float((double)in.singles[0]);
     case LZ_FLOAT64:

@@ -15,16 +15,22 @@ typedef enum dtype_kind {
 
 static inline bool dtype_is_valid(lz_dtype dtype)
 {
-    return dtype >= LZ_BOOL && dtype <= LZ_COMPLEX128;
+    return dtype >= LZ_BOOL && dtype <= LZ_BFLOAT16;
+}
+
+/* Orders the types by kind, and then by size. */
+static inline int dtype_order(lz_dtype dtype)
+{
+    return (int)(dtype == LZ_BFLOAT16 ? LZ_FLOAT16 : dtype);
 }
 
 static inline dtype_kind dtype_kind_of(lz_dtype dtype)
 {
-    return dtype >= LZ_COMPLEX64 ? KIND_COMPLEX
-           : dtype >= LZ_FLOAT16 ? KIND_FLOAT
-           : dtype >= LZ_UINT8   ? KIND_UNSIGNED
-           : dtype >= LZ_INT8    ? KIND_SIGNED
-                                 : KIND_BOOL;
+    return dtype_is_complex(dtype)   ? KIND_COMPLEX
+           : dtype_is_inexact(dtype) ? KIND_FLOAT
+           : dtype >= LZ_UINT8       ? KIND_UNSIGNED
+           : dtype >= LZ_INT8        ? KIND_SIGNED
+                                     : KIND_BOOL;
 }
 
 static inline bool dtype_is_integer(lz_dtype dtype)
@@ -51,10 +57,10 @@ static inline lz_dtype dtype_single(lz_dtype dtype)
     return dtype_is_complex(dtype) ? LZ_COMPLEX64 : LZ_FLOAT32;
 }
 
-/* The type that holds a value inside a kernel: float16 is held in a float. */
-static inline lz_dtype dtype_computed(lz_dtype dtype)
+/* The type whose values a kernel loads and stores: a short float is moved as its bits. */
+static inline lz_dtype dtype_stored(lz_dtype dtype)
 {
-    return dtype == LZ_FLOAT16 ? LZ_FLOAT32 : dtype;
+    return dtype_is_short_float(dtype) ? LZ_UINT16 : dtype;
 }
 
 /* The type of a sum or a product: `asked`, or by default the source's with integers widened. */
@@ -73,11 +79,11 @@ typedef struct scalar {
 } scalar;
 
 /* Converts a number as a cast would: integers wrap, floats truncate and saturate, an imaginary
- * part is dropped, and float16 is rounded to half precision. */
+ * part is dropped, and a short float is rounded to its own precision. */
 scalar scalar_from_number(lz_operand number, lz_dtype dtype);
 
-/* The nearest value of the float type that has `width` bytes, with ties to even. */
-double float_round(double value, size_t width);
+/* The nearest value of a float type, with ties to even. */
+double float_round(double value, lz_dtype dtype);
 
 /* Whether an integer type holds the number's whole part. Other types hold every number. */
 bool number_fits(lz_operand number, lz_dtype dtype);

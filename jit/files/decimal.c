@@ -26,20 +26,21 @@ static candidate candidate_nearest(double value, int count)
     return nearest;
 }
 
-static double candidate_value(candidate number, size_t width)
+static double candidate_value(candidate number, lz_dtype dtype)
 {
     char text[48];
     snprintf(text, sizeof text, "%" PRIu64 "e%d", number.whole, number.scale);
-    return width == 4 ? (double)strtof(text, NULL) : float_round(strtod(text, NULL), width);
+    return dtype == LZ_FLOAT32 ? (double)strtof(text, NULL)
+                               : float_round(strtod(text, NULL), dtype);
 }
 
 /* Floats lie twice as far apart above a power of two as below it, so there a candidate above may
  * read back as the value although a nearer one below does not. */
-static candidate candidate_choose(double value, size_t width, int count)
+static candidate candidate_choose(double value, lz_dtype dtype, int count)
 {
     candidate nearest = candidate_nearest(value, count);
     candidate above = {nearest.whole + 1, nearest.scale};
-    return candidate_value(nearest, width) < value && candidate_value(above, width) == value
+    return candidate_value(nearest, dtype) < value && candidate_value(above, dtype) == value
                ? above
                : nearest;
 }
@@ -56,16 +57,16 @@ static decimal decimal_from(candidate number)
     return result;
 }
 
-decimal decimal_rounded(double value, size_t width, int count)
+decimal decimal_rounded(double value, lz_dtype dtype, int count)
 {
-    return decimal_from(candidate_choose(fabs(value), width, count));
+    return decimal_from(candidate_choose(fabs(value), dtype, count));
 }
 
-decimal decimal_shortest(double value, size_t width)
+decimal decimal_shortest(double value, lz_dtype dtype)
 {
     for (int count = 1;; count++) {
-        candidate number = candidate_choose(fabs(value), width, count);
-        if (count == DECIMAL_MAX_DIGITS || candidate_value(number, width) == fabs(value))
+        candidate number = candidate_choose(fabs(value), dtype, count);
+        if (count == DECIMAL_MAX_DIGITS || candidate_value(number, dtype) == fabs(value))
             return decimal_from(number);
     }
 }

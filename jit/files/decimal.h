@@ -2,12 +2,12 @@
  *
  * printf has no format for the fewest digits, so they are found by trying it and strtod.
  *
- * A value is a double that holds a float16, float32 or float64 exactly; `width` is that type's size
- * in bytes. Signs are ignored, and values must be finite. */
+ * A value is a double that holds exactly one of `dtype`, a real float type. Signs
+ * are ignored, and values must be finite. */
 #ifndef JIT_FILES_DECIMAL_H
 #define JIT_FILES_DECIMAL_H
 
-#include <stddef.h>
+#include "lazuli/types.h"
 
 #define DECIMAL_MAX_DIGITS 17
 
@@ -19,10 +19,10 @@ typedef struct decimal {
 } decimal;
 
 /* The fewest digits that read back as the same value of the type. */
-decimal decimal_shortest(double value, size_t width);
+decimal decimal_shortest(double value, lz_dtype dtype);
 
 /* The value to `count` significant digits, from 1 to DECIMAL_MAX_DIGITS: the nearest such number,
  * unless only its neighbour reads back as the value. */
-decimal decimal_rounded(double value, size_t width, int count);
+decimal decimal_rounded(double value, lz_dtype dtype, int count);
 
 #endif

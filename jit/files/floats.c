@@ -28,9 +28,9 @@ void cell_print(cell *out, const char *format, ...)
 }
 
 /* The magnitude at which a type turns to scientific notation. */
-static double positional_limit(size_t width, bool alone)
+static double positional_limit(lz_dtype dtype, bool alone)
 {
-    return width == 2 ? 1e3 : width == 4 ? 1e6 : alone ? 1e16 : 1e8;
+    return dtype_is_short_float(dtype) ? 1e3 : dtype == LZ_FLOAT32 ? 1e6 : alone ? 1e16 : 1e8;
 }
 
 static const char *sign_of(double value, bool always_signed)
@@ -68,7 +68,8 @@ static void digits_put(cell *out, const decimal *number, bool scientific, const 
 /* ---- Alone ---- */
 
 /* `least_after` is 1 for "1.0" and 0 for "1". */
-static void shortest_put(cell *out, double value, size_t width, bool always_signed, int least_after)
+static void shortest_put(cell *out, double value, lz_dtype dtype, bool always_signed,
+                         int least_after)
 {
     cell_print(out, "%s", sign_of(value, always_signed));
     if (!isfinite(value)) {
@@ -76,33 +77,33 @@ static void shortest_put(cell *out, double value, size_t width, bool always_sign
         return;
     }
     bool scientific = value != 0 && (fabs(value) < LEAST_POSITIONAL ||
-                                     fabs(value) >= positional_limit(width, true));
-    decimal number = decimal_shortest(value, width);
+                                     fabs(value) >= positional_limit(dtype, true));
+    decimal number = decimal_shortest(value, dtype);
     int after = larger(digits_after(&number, scientific), scientific ? 0 : least_after);
     digits_put(out, &number, scientific, after > 0 ? "." : "", after);
     if (scientific)
         cell_print(out, "e%+03d", number.exponent);
 }
 
-void float_put_alone(cell *out, double value, size_t width)
+void float_put_alone(cell *out, double value, lz_dtype dtype)
 {
-    shortest_put(out, value, width, false, 1);
+    shortest_put(out, value, dtype, false, 1);
 }
 
-void complex_put_alone(cell *out, double real, double imaginary, size_t width)
+void complex_put_alone(cell *out, double real, double imaginary, lz_dtype dtype)
 {
     bool has_real = real != 0 || signbit(real);
     if (has_real) {
         cell_print(out, "(");
-        shortest_put(out, real, width, false, 0);
+        shortest_put(out, real, dtype, false, 0);
     }
-    shortest_put(out, imaginary, width, has_real, 0);
+    shortest_put(out, imaginary, dtype, has_real, 0);
     cell_print(out, has_real ? "j)" : "j");
 }
 
 /* ---- Aligned ---- */
 
-static bool range_needs_exponents(const double *values, size_t count, size_t width)
+static bool range_needs_exponents(const double *values, size_t count, lz_dtype dtype)
 {
     double least = HUGE_VAL, most = 0;
     for (size_t i = 0; i < count; i++) {
@@ -111,16 +112,16 @@ static bool range_needs_exponents(const double *values, size_t count, size_t wid
             most = fmax(most, fabs(values[i]));
         }
     }
-    return most >= positional_limit(width, false) || least < float_round(LEAST_POSITIONAL, width) ||
-           float_round(most / least, width) > WIDEST_POSITIONAL_RATIO;
+    return most >= positional_limit(dtype, false) || least < float_round(LEAST_POSITIONAL, dtype) ||
+           float_round(most / least, dtype) > WIDEST_POSITIONAL_RATIO;
 }
 
 /* The shortest digits, rounded if too many of them would follow the point. */
 static decimal digits_limited(double value, const float_layout *layout)
 {
-    decimal number = decimal_shortest(value, layout->width);
+    decimal number = decimal_shortest(value, layout->dtype);
     int excess = digits_after(&number, layout->scientific) - MOST_DECIMALS;
-    return excess > 0 ? decimal_rounded(value, layout->width, number.count - excess) : number;
+    return excess > 0 ? decimal_rounded(value, layout->dtype, number.count - excess) : number;
 }
 
 /* The characters that follow the point. */
@@ -129,10 +130,11 @@ static int layout_tail(const float_layout *layout)
     return layout->after + (layout->scientific ? 2 + layout->exponent_digits : 0);
 }
 
-float_layout float_layout_for(const double *values, size_t count, size_t width, bool always_signed)
+float_layout float_layout_for(const double *values, size_t count, lz_dtype dtype,
+                              bool always_signed)
 {
-    float_layout layout = {.width = width, .always_signed = always_signed, .exponent_digits = 2};
-    layout.scientific = range_needs_exponents(values, count, width);
+    float_layout layout = {.dtype = dtype, .always_signed = always_signed, .exponent_digits = 2};
+    layout.scientific = range_needs_exponents(values, count, dtype);
     int longest_word = 0;
     for (size_t i = 0; i < count; i++) {
         int sign = (int)strlen(sign_of(values[i], always_signed));
@@ -160,7 +162,7 @@ void float_put_aligned(cell *out, const float_layout *layout, double value, cons
     }
     /* Mantissas are filled out with true digits, and fractions with spaces. */
     bool scientific = layout->scientific;
-    decimal number = scientific ? decimal_rounded(value, layout->width, layout->after + 1)
+    decimal number = scientific ? decimal_rounded(value, layout->dtype, layout->after + 1)
                                 : digits_limited(value, layout);
     int after = scientific ? layout->after : digits_after(&number, false);
     cell_print(out, "%*s", layout->before - digits_before(&number, scientific), sign);

@@ -27,16 +27,10 @@ bool call_fail_errno(call *c);
 /* Reports an argument that is NULL. */
 lz_status null_report(lz_site site, const char *name, const char *argument);
 
-/* NumPy's letter for the kind of type: b, i, u, f or c. */
+/* NumPy's letter for the kind of type: b, i, u, f or c. It saves a bfloat16 as raw bytes, V. */
 static inline char dtype_letter(lz_dtype dtype)
 {
-    return lz_dtype_name(dtype)[0];
-}
-
-/* The bytes in one number; a complex element holds two. */
-static inline size_t dtype_part_size(lz_dtype dtype)
-{
-    return lz_dtype_size(dtype_real(dtype));
+    return dtype == LZ_BFLOAT16 ? 'V' : lz_dtype_name(dtype)[0];
 }
 
 #endif

@@ -56,7 +56,7 @@ static bool header_read(call *c, FILE *stream, lz_npy_header *header)
 
 static void data_normalise(const lz_npy_header *header, char *data, size_t size)
 {
-    size_t width = dtype_part_size(header->dtype);
+    size_t width = lz_dtype_size(dtype_real(header->dtype));
     if (header->swapped)
         numbers_swap(data, size, width);
     /* NumPy takes any byte but 0 as True, and writes what a view of other data held. */

@@ -77,14 +77,15 @@ static bool descr_read(reader *in)
     for (lz_dtype dtype = LZ_BOOL; lz_dtype_size(dtype) > 0; dtype++) {
         word known;
         snprintf(known.text, sizeof known.text, "%c%zu", dtype_letter(dtype), lz_dtype_size(dtype));
-        if (strcmp(code, known.text) == 0) {
+        /* Bytes that are only bytes have no order. */
+        if (strcmp(code, known.text) == 0 && (ordered || dtype != LZ_BFLOAT16)) {
             in->header->dtype = dtype;
             return true;
         }
     }
     return npy_refuse(in->c,
                       "%s ('%s'); Lazuli reads bool, integers, float16 to float64, "
-                      "complex64 and complex128",
+                      "bfloat16 ('<V2'), complex64 and complex128",
                       code_describe(code), descr.text);
 }
 

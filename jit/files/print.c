@@ -37,7 +37,7 @@ static double part_load(const unsigned char *element, lz_dtype dtype, size_t par
 static cell element_alone(const unsigned char *element, lz_dtype dtype)
 {
     cell out = {0};
-    size_t width = dtype_part_size(dtype);
+    lz_dtype real = dtype_real(dtype);
     lz_operand number = number_from_element(element, dtype);
     if (number.kind == LZ_OPERAND_BOOL)
         cell_print(&out, number.as.integer ? "True" : "False");
@@ -46,9 +46,9 @@ static cell element_alone(const unsigned char *element, lz_dtype dtype)
     else if (number.kind == LZ_OPERAND_UINT)
         cell_print(&out, "%" PRIu64, number.as.natural);
     else if (number.kind == LZ_OPERAND_FLOAT)
-        float_put_alone(&out, number.as.parts[0], width);
+        float_put_alone(&out, number.as.parts[0], real);
     else
-        complex_put_alone(&out, number.as.parts[0], number.as.parts[1], width);
+        complex_put_alone(&out, number.as.parts[0], number.as.parts[1], real);
     return out;
 }
 
@@ -116,8 +116,7 @@ static bool floats_measure(printer *out, size_t part_count)
     for (size_t part = 0; part < part_count; part++) {
         for (size_t i = 0; i < out->shown_count; i++)
             values[i] = part_load(shown_element(out, i), dtype, part);
-        out->parts[part] =
-            float_layout_for(values, out->shown_count, dtype_part_size(dtype), part == 1);
+        out->parts[part] = float_layout_for(values, out->shown_count, dtype_real(dtype), part == 1);
     }
     free(values);
     return true;

@@ -259,9 +259,7 @@ bool call_check_shape(call *c, const lz_shape *shape)
 bool call_check_memory(call *c, lz_dtype dtype, const lz_shape *shape, const void *data,
                        lz_dtype pointee)
 {
-    lz_dtype stand_in = dtype == LZ_BOOL      ? LZ_UINT8
-                        : dtype == LZ_FLOAT16 ? LZ_UINT16
-                                              : dtype_real(dtype);
+    lz_dtype stand_in = dtype == LZ_BOOL ? LZ_UINT8 : dtype_stored(dtype_real(dtype));
     if (pointee != LZ_NO_DTYPE && pointee != dtype && pointee != stand_in)
         call_fail(c, LZ_ERROR_TYPE, "the array is %s, but the pointer is to %s",
                   lz_dtype_name(dtype), lz_dtype_name(pointee));

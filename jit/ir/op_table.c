@@ -11,6 +11,8 @@ _Static_assert(OP_COUNT <= UINT8_MAX, "a node holds its operation in a byte");
 #define ON_FLOAT(spelling) .spellings[KIND_FLOAT] = (spelling)
 #define ON_COMPLEX(spelling) .spellings[KIND_COMPLEX] = (spelling)
 #define ON_HALF(spelling) .half_spelling = (spelling)
+#define ON_BFLOAT(spelling) .bfloat_spelling = (spelling)
+#define ON_SHORT_FLOAT(spelling) ON_HALF(spelling), ON_BFLOAT(spelling)
 #define ON_INTEGER(spelling) ON_SIGNED(spelling), ON_UNSIGNED(spelling)
 #define ON_EXACT(spelling) ON_BOOL(spelling), ON_INTEGER(spelling)
 #define ON_INEXACT(spelling) ON_FLOAT(spelling), ON_COMPLEX(spelling)

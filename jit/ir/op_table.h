@@ -35,7 +35,7 @@ typedef enum type_rule {
     ROW(MULTIPLY, multiply, 2, COMMON, 1, ON_BOOL("a & b"), WRAPPING("a * b"), ON_FLOAT("a * b"),  \
         ON_COMPLEX("lz_complex_multiply_TYPE(a, b)"))                                              \
     ROW(FMA, fma, 3, COMMON, 1, ON_BOOL("(a & b) | c"), WRAPPING("a * b + c"),                     \
-        ON_FLOAT("fma(a, b, c)"), ON_HALF("lz_half_fma_TYPE(a, b, c)"),                            \
+        ON_FLOAT("fma(a, b, c)"), ON_SHORT_FLOAT("lz_short_fma_TYPE(a, b, c)"),                       \
         ON_COMPLEX("lz_complex_fma_TYPE(a, b, c)"))                                                \
     ROW(DIVIDE, divide, 2, DIVIDE, 8, ALIASES("true_divide"), ON_FLOAT("a / b"),                   \
         ON_COMPLEX("lz_complex_divide_TYPE(a, b)"))                                                \
@@ -85,7 +85,7 @@ typedef enum type_rule {
     ROW(FABS, fabs, 1, INEXACT, 1, ON_FLOAT("fabs(a)"))                                            \
     ROW(COPYSIGN, copysign, 2, INEXACT, 1, ON_FLOAT("copysign(a, b)"))                             \
     ROW(NEXTAFTER, nextafter, 2, INEXACT, 8, ON_FLOAT("nextafter(a, b)"),                          \
-        ON_HALF("lz_half_nextafter_TYPE(a, b)"))                                                   \
+        ON_HALF("lz_half_nextafter_TYPE(a, b)"), ON_BFLOAT("lz_bfloat_nextafter_TYPE(a, b)"))                                                   \
     ROW(REAL, real, 1, PART, 0, ON_EXACT("a"), ON_FLOAT("a"), ON_COMPLEX("a.even"))                \
     ROW(IMAG, imag, 1, PART, 0, ON_EXACT("0"), ON_FLOAT("0"), ON_COMPLEX("a.odd"))                 \
     ROW(CONJ, conj, 1, NUMERIC, 1, ALIASES("conjugate"), ON_INTEGER("a"), ON_FLOAT("a"),           \
@@ -206,8 +206,8 @@ typedef struct op_row {
     type_rule rule;
     bool internal; /* neither the C API nor the language has it */
     bool wraps;    /* the integer spelling can overflow, so it is computed without a sign */
-    const char *spellings[KIND_COMPLEX + 1]; /* by dtype_kind */
-    const char *half_spelling;               /* for float16, if it is not that of float */
+    const char *spellings[KIND_COMPLEX + 1];     /* by dtype_kind */
+    const char *half_spelling, *bfloat_spelling; /* for the short floats, if not that of float */
 } op_row;
 
 extern const op_row op_table[OP_COUNT];

@@ -96,7 +96,7 @@ value builtin_named(span name)
     for (size_t i = 0; i < COUNT_OF(constants); i++)
         if (span_is(name, constants[i].name))
             return constants[i].meaning;
-    for (lz_dtype dtype = LZ_BOOL; dtype <= LZ_COMPLEX128; dtype++)
+    for (lz_dtype dtype = LZ_BOOL; dtype_is_valid(dtype); dtype++)
         if (span_is(name, lz_dtype_name(dtype)))
             return (value){VALUE_DTYPE, .dtype = dtype};
     op_id op = op_named(name.bytes, name.length);
@@ -120,7 +120,7 @@ void builtin_each_name(name_visitor *visit, void *state)
                 visit(state, builtin_name(row));
     for (size_t i = 0; i < COUNT_OF(constants); i++)
         visit(state, span_of(constants[i].name));
-    for (lz_dtype dtype = LZ_BOOL; dtype <= LZ_COMPLEX128; dtype++)
+    for (lz_dtype dtype = LZ_BOOL; dtype_is_valid(dtype); dtype++)
         visit(state, span_of(lz_dtype_name(dtype)));
 }
 

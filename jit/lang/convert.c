@@ -47,13 +47,14 @@ lz_operand as_number(machine *m, const value *v, const char *what)
     lz_dtype dtype = lz_dtype_of(array);
     if (control_must_guess(m))
         return control_guess_number(m, array);
-    /* A float16 has no C type, so it is read by way of a double. */
-    bool half = dtype == LZ_FLOAT16;
+    /* A short float has no C type, so it is read by way of a double. */
+    bool is_short = dtype_is_short_float(dtype);
     double element[2] = {0};
     lz_site site = machine_site(m);
-    machine_check(m, half ? lz_item_double_at(site, array, element)
-                          : lz_read_at(site, array, element, lz_dtype_size(dtype), LZ_NO_DTYPE));
-    return number_from_element(element, half ? LZ_FLOAT64 : dtype);
+    machine_check(m, is_short
+                         ? lz_item_double_at(site, array, element)
+                         : lz_read_at(site, array, element, lz_dtype_size(dtype), LZ_NO_DTYPE));
+    return number_from_element(element, is_short ? LZ_FLOAT64 : dtype);
 }
 
 typed_number as_typed_number(machine *m, const value *v, const char *what)

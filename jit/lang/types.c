@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+/* NumPy's, which has none for bfloat16. */
 static const struct {
     const char *code;    /* the kind and the number of bytes */
     const char *letters; /* each is a spelling */

@@ -23,10 +23,11 @@
     }
 OP_PUBLIC_ROWS(EXPORT)
 
-/* In fast mode a pending float16 has a float's precision, so even a cast to its own type rounds. */
+/* In fast mode a pending short float has a float's precision, so even a cast to its own type
+ * rounds. */
 static node *node_convert(call *c, node *source, lz_dtype dtype)
 {
-    if (source && dtype == LZ_FLOAT16 && source->dtype == LZ_FLOAT16 &&
+    if (source && dtype_is_short_float(dtype) && source->dtype == dtype &&
         source->kind != NODE_BUFFER && call_math(c) == LZ_MATH_FAST)
         return node_apply(c, OP_CAST, dtype, 1, &source);
     return node_cast(c, source, dtype);

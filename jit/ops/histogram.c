@@ -134,10 +134,9 @@ static void binning_space(call *c, binning *bins, const node *x, const typed_num
     lz_dtype spaced = dtype_available(c, promotion_resolve(OP_DIVIDE, types).result);
     lz_dtype dtype = promotion_resolve(OP_CLIP, types).result;
     dtype = dtype_available(c, dtype_is_inexact(dtype) ? dtype : LZ_FLOAT64);
-    size_t size = lz_dtype_size(spaced);
-    double low = float_round(number_real(range[0].number), size);
-    double high = float_round(number_real(range[1].number), size);
-    if (!isfinite(float_round(high - low, size)))
+    double low = float_round(number_real(range[0].number), spaced);
+    double high = float_round(number_real(range[1].number), spaced);
+    if (!isfinite(float_round(high - low, spaced)))
         call_fail(c, LZ_ERROR_ARGUMENT, "the range is not finite, or is too wide for %s",
                   lz_dtype_name(spaced));
     else if (low > high)
@@ -146,9 +145,10 @@ static void binning_space(call *c, binning *bins, const node *x, const typed_num
         bins->edges = node_cast(c, node_spaced(c, spaced, low, high, bins->count + 1), dtype);
 
     double width = (high - low) / (double)bins->count, reach = fmax(fabs(low), fabs(high));
-    lz_dtype coarser = spaced < dtype ? spaced : dtype;
+    lz_dtype coarser = dtype_order(spaced) < dtype_order(dtype) ? spaced : dtype;
     double epsilon = coarser == LZ_FLOAT64 ? DBL_EPSILON : (double)FLT_EPSILON;
-    if (coarser != LZ_FLOAT16 && width > 16 * epsilon * reach && width > 1e-30 && reach < 1e30)
+    if (!dtype_is_short_float(coarser) && width > 16 * epsilon * reach && width > 1e-30 &&
+        reach < 1e30)
         bins->density = 1 / width;
 }
 

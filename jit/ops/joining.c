@@ -46,7 +46,7 @@ static lz_dtype join_common_dtype(const join *j)
 {
     lz_dtype dtype = LZ_BOOL;
     for (size_t k = 0; k < j->count; k++)
-        if (j->parts[k]->dtype > dtype)
+        if (dtype_order(j->parts[k]->dtype) > dtype_order(dtype))
             dtype = j->parts[k]->dtype;
     for (size_t k = 0; k < j->count; k++)
         dtype = dtype_promote(dtype, j->parts[k]->dtype);

@@ -45,7 +45,7 @@ static node *node_matmul(call *c, node *a, node *b)
         a->shape.rank > 1 ? a : node_reshape(c, a, &(lz_shape){2, {1, a->shape.extents[0]}}),
         b->shape.rank > 1 ? b : node_reshape(c, b, &(lz_shape){2, {b->shape.extents[0], 1}})};
     for (int i = 0; i < 2; i++)
-        factors[i] = node_cast(c, factors[i], dtype == LZ_FLOAT16 ? LZ_FLOAT32 : dtype);
+        factors[i] = node_cast(c, factors[i], dtype_computed(dtype));
     node *product = node_make(c, (ir_instruction){.kind = IR_MATMUL}, 2, factors);
     return node_cast(c, node_reshape(c, product, &shape), dtype);
 }

@@ -26,6 +26,16 @@ static lz_dtype signed_holding(lz_dtype natural)
     return natural == LZ_UINT8 ? LZ_INT16 : natural == LZ_UINT16 ? LZ_INT32 : LZ_INT64;
 }
 
+/* The smallest float that holds both real types, of which one is a float. */
+static lz_dtype float_holding(lz_dtype a, lz_dtype b)
+{
+    if (dtype_is_short_float(a) && dtype_is_short_float(b))
+        return a == b ? a : LZ_FLOAT32;
+    if (lz_dtype_size(a) == 1 || lz_dtype_size(b) == 1)
+        return dtype_wider(a, b);
+    return dtype_wider(dtype_inexact(a), dtype_inexact(b));
+}
+
 lz_dtype dtype_promote(lz_dtype a, lz_dtype b)
 {
     if (a == b || b == LZ_BOOL)
@@ -33,7 +43,7 @@ lz_dtype dtype_promote(lz_dtype a, lz_dtype b)
     if (a == LZ_BOOL)
         return b;
     if (dtype_is_inexact(a) || dtype_is_inexact(b)) {
-        lz_dtype part = dtype_wider(dtype_real(dtype_inexact(a)), dtype_real(dtype_inexact(b)));
+        lz_dtype part = float_holding(dtype_real(a), dtype_real(b));
         return dtype_is_complex(a) || dtype_is_complex(b) ? dtype_complex(part) : part;
     }
     if (dtype_kind_of(a) == dtype_kind_of(b))
@@ -68,11 +78,17 @@ lz_dtype number_default_dtype(lz_operand number)
 }
 
 /* Promotion is not associative: int8, uint8 and float16 give float16, though the first two give
- * int16. So where the result is inexact, each array becomes inexact on its own first. */
+ * int16. So where the result is inexact, it starts from an inexact type. */
 static lz_dtype dtype_common(int count, const operand_type *operands, bool inexact)
 {
     lz_dtype strong = LZ_BOOL, strong_inexact = LZ_FLOAT16, weak = LZ_BOOL;
     bool any_strong = false, any_inexact = false;
+    for (int i = 0; i < count; i++) {
+        if (!operands[i].weak && dtype_is_inexact(operands[i].dtype)) {
+            any_inexact = true;
+            strong_inexact = operands[i].dtype;
+        }
+    }
     for (int i = 0; i < count; i++) {
         lz_dtype dtype = operands[i].dtype;
         if (operands[i].weak) {
@@ -80,9 +96,8 @@ static lz_dtype dtype_common(int count, const operand_type *operands, bool inexa
             continue;
         }
         any_strong = true;
-        any_inexact |= dtype_is_inexact(dtype);
         strong = dtype_promote(strong, dtype);
-        strong_inexact = dtype_promote(strong_inexact, dtype_inexact(dtype));
+        strong_inexact = dtype_promote(strong_inexact, dtype);
     }
     if (any_inexact)
         return dtype_is_complex(weak) ? dtype_complex(strong_inexact) : strong_inexact;

@@ -85,7 +85,7 @@ static node *parameter_of(call *c, lz_operand operand, lz_dtype dtype, const lz_
     if (operand.kind == LZ_OPERAND_COMPLEX || (array && dtype_is_complex((lz_dtype)array->dtype)))
         return call_fail(c, LZ_ERROR_TYPE, "the parameters must be real");
     double number = array ? 0 : number_real(operand);
-    if (isfinite(number) && !isfinite(float_round(number, lz_dtype_size(dtype))))
+    if (isfinite(number) && !isfinite(float_round(number, dtype)))
         return call_fail(c, LZ_ERROR_ARGUMENT, "the parameter %s is out of range for %s",
                          number_spell(number).text, lz_dtype_name(dtype));
     return node_broadcast(c, node_of_operand(c, operand, dtype_computed(dtype)), shape);
@@ -136,7 +136,7 @@ lz_array lz_random_uniform_at(lz_site site, lz_context *context, lz_dtype dtype,
     call c;
     if (!random_begin(&c, site, "random_uniform", context, &dtype, &shape, true))
         return call_finish(&c, NULL);
-    int precision = dtype == LZ_FLOAT64 ? 53 : dtype == LZ_FLOAT32 ? 24 : 11;
+    int precision = dtype_significant_bits(dtype);
     node *unit = bits_fraction(&c, random_draw(&c, &shape, key, USE_FIRST_DRAW), precision,
                                dtype_computed(dtype));
     if (!bound_is_finite(low) || !bound_is_finite(high))

@@ -73,7 +73,7 @@ node *node_count_true(call *c, unsigned axes, node *mask);
 /* The source with each NaN replaced by the value that changes no result of the combiner. */
 node *node_without_nan(call *c, combiner how, node *source);
 
-/* The source as terms of a sum or a product of that type: float16 accumulates in float32. */
+/* The source as terms of a sum or a product of that type: short floats accumulate in float32. */
 node *node_terms(call *c, node *source, lz_dtype dtype);
 
 #endif

@@ -23,7 +23,7 @@ static node *node_counting(call *c, int64_t count)
 /* Values of a real float type are held in the type that it is computed in. */
 static node *node_real(call *c, lz_dtype dtype, double number)
 {
-    number = float_round(number, lz_dtype_size(dtype));
+    number = float_round(number, dtype);
     return node_scalar(c, dtype_computed(dtype), lz_operand_float(number));
 }
 
@@ -105,8 +105,8 @@ static lz_operand range_second(const range *r)
 static node *range_of_floats(call *c, const range *r, lz_dtype dtype, int64_t count)
 {
     lz_dtype part = dtype_real(dtype), computed = dtype_computed(part);
-    double first = float_round(number_real(r->start.number), lz_dtype_size(part));
-    double second = float_round(number_real(range_second(r)), lz_dtype_size(part));
+    double first = float_round(number_real(r->start.number), part);
+    double second = float_round(number_real(range_second(r)), part);
     /* Arithmetic can miss the second element, or else the sign of a first that is zero. */
     bool pins_first = first == 0;
     node *positions = node_counting(c, count);
@@ -190,7 +190,7 @@ typedef struct spacing {
 static double spacing_intervals(const spacing *s)
 {
     int64_t intervals = s->count - s->endpoint;
-    return float_round(intervals > 0 ? (double)intervals : 1, lz_dtype_size(s->dtype));
+    return float_round(intervals > 0 ? (double)intervals : 1, s->dtype);
 }
 
 /* In float64, where division is exact in every math mode. Rounding again does no harm. */
@@ -213,9 +213,8 @@ static node *spacing_finish(call *c, const spacing *s, node *positions, node *of
 /* Where the step underflows to zero, the positions are divided instead of the span. */
 static node *spacing_of_numbers(call *c, const spacing *s, double start, double stop)
 {
-    size_t size = lz_dtype_size(s->dtype);
-    double span = float_round(stop - start, size), intervals = spacing_intervals(s);
-    double step = float_round(s->is_part ? span * (1 / intervals) : span / intervals, size);
+    double span = float_round(stop - start, s->dtype), intervals = spacing_intervals(s);
+    double step = float_round(s->is_part ? span * (1 / intervals) : span / intervals, s->dtype);
     node *positions = node_counting(c, s->count), *factors = node_terms(c, positions, s->dtype);
     if (step == 0 && span != 0) {
         factors = spacing_divide(c, s, factors);

@@ -231,9 +231,8 @@ static void access_describe(describer *s, const value *v, instruction *out)
     out->evicting = load_evicts(s, v, out);
     bool large = s->chosen.streaming && cluster_count(s->d, address->axes) >= STREAM_ELEMENTS;
     bool stores = v->kind == INSTRUCTION_STORE;
-    out->streaming =
-        large &&
-        (!stores || (aligned && v->dtype != LZ_FLOAT16 && !(s->d->partial && out->space == 0)));
+    out->streaming = large && (!stores || (aligned && !dtype_is_short_float(v->dtype) &&
+                                           !(s->d->partial && out->space == 0)));
     /* A CPU is as fast unaligned, so there it is no part of the key. */
     out->aligned = aligned && (s->head.gpu_form || (stores && out->streaming));
 }

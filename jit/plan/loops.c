@@ -40,9 +40,9 @@ static void state_require(planner *p, const ir_instruction *in, uint32_t earlies
     entry *e = &p->entries.items[entry_index(p, in)];
     entry_require(p, entry_index(p, in), earliest_cluster);
     e->cut = CUT_LOOP;
-    /* A float16 argument is a float. */
+    /* A short float's argument is a float. */
     e->is_filled =
-        e->kind == IR_VIEW && in->operands[0]->kind == IR_SCALAR && e->dtype != LZ_FLOAT16;
+        e->kind == IR_VIEW && in->operands[0]->kind == IR_SCALAR && !dtype_is_short_float(e->dtype);
 }
 
 void loop_end_fuse(planner *p, uint32_t index)

@@ -198,8 +198,9 @@ bool reduction_unrolls(const planner *p, const cluster *d, const entry *e, axis_
     const entry *terms = operand_of(p, e, 0);
     int64_t length = terms->size / e->size;
     bool plain = e->op == COMBINE_SUM || e->op == COMBINE_MIN || e->op == COMBINE_MAX;
-    if (!plain || e->dtype == LZ_FLOAT16 || __builtin_popcount(e->axes) != 1 || terms->reduced ||
-        length > MOST_FUSED_UPDATES || (axis_list_set(&d->spaces[0].list) & ~axes) != 0)
+    if (!plain || dtype_is_short_float(e->dtype) || __builtin_popcount(e->axes) != 1 ||
+        terms->reduced || length > MOST_FUSED_UPDATES ||
+        (axis_list_set(&d->spaces[0].list) & ~axes) != 0)
         return false;
     if (terms->join != 0)
         return join_piece_shape(p, terms->join)->rank == terms->shape.rank

@@ -34,7 +34,7 @@ static void weave_try(scheduler *s, const value *first)
 {
     const cluster *d = s->d;
     int64_t count = sum_stride(d, access_address(d, first), s->out->vector_axes), found = 0;
-    if (count < 2 || count > MOST_FUSED_UPDATES || first->dtype == LZ_FLOAT16 ||
+    if (count < 2 || count > MOST_FUSED_UPDATES || dtype_is_short_float(first->dtype) ||
         (s->limits->gpu_form && !weave_is_aligned(s, access_address(d, first))))
         return;
     value *strands[MOST_FUSED_UPDATES] = {0};

@@ -76,13 +76,13 @@ typedef struct array_types {
     lz_dtype inputs[LZ_MAX_LAUNCH_OPERANDS], outputs[LZ_MAX_LAUNCH_OPERANDS];
 } array_types;
 
-/* Integers of one size may stand for each other, and for the bits of a bool or a float16. */
+/* Integers of one size may stand for each other, and for the bits of a bool or a short float. */
 static void pointer_check(call *c, const user_kernel *whole, const user_parameter *parameter,
                           lz_dtype dtype)
 {
     lz_dtype lane = dtype_real(dtype), pointee = parameter->dtype;
     bool same_bits = dtype_is_integer(pointee) && lz_dtype_size(pointee) == lz_dtype_size(lane) &&
-                     lane <= LZ_FLOAT16;
+                     !dtype_is_inexact(dtype_stored(lane));
     if (pointee != LZ_NO_DTYPE && pointee != lane && !same_bits)
         call_fail(
             c, LZ_ERROR_TYPE, "the parameter '%.*s' of '%s' points to %s, but its array is %s",

@@ -20,8 +20,15 @@ enum {
     CUDA_MANAGED = 13
 };
 
-static const uint8_t type_codes[] = {
-    [KIND_SIGNED] = 0, [KIND_UNSIGNED] = 1, [KIND_FLOAT] = 2, [KIND_COMPLEX] = 5, [KIND_BOOL] = 6};
+static uint8_t type_code(lz_dtype dtype)
+{
+    static const uint8_t codes[] = {[KIND_SIGNED] = 0,
+                                    [KIND_UNSIGNED] = 1,
+                                    [KIND_FLOAT] = 2,
+                                    [KIND_COMPLEX] = 5,
+                                    [KIND_BOOL] = 6};
+    return dtype == LZ_BFLOAT16 ? 4 : codes[dtype_kind_of(dtype)];
+}
 
 typedef struct plain_tensor {
     void *data;
@@ -64,8 +71,8 @@ static void versioned_release(void *owner)
 static lz_dtype tensor_dtype(const plain_tensor *tensor)
 {
     for (lz_dtype dtype = LZ_BOOL; dtype_is_valid(dtype); dtype++)
-        if (tensor->code == type_codes[dtype_kind_of(dtype)] &&
-            tensor->bits == 8 * lz_dtype_size(dtype) && tensor->lanes == 1)
+        if (tensor->code == type_code(dtype) && tensor->bits == 8 * lz_dtype_size(dtype) &&
+            tensor->lanes == 1)
             return dtype;
     return LZ_NO_DTYPE;
 }
@@ -190,7 +197,7 @@ static uint64_t parcel_describe(parcel *made, const node *source, lz_dlpack_plac
                            .flags = place == LZ_DLPACK_HOST ? FLAG_COPIED : FLAG_READ_ONLY,
                            .tensor = {.device_type = (int32_t)place,
                                       .rank = source->shape.rank,
-                                      .code = type_codes[dtype_kind_of(source->dtype)],
+                                      .code = type_code(source->dtype),
                                       .bits = (uint8_t)(8 * element),
                                       .lanes = 1,
                                       .extents = made->extents,

@@ -30,6 +30,8 @@ DTYPES = (
     *("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
     *("float16", "float32", "float64", "complex64", "complex128"),
 )
+# NumPy knows the last of these by its name once ml_dtypes is imported.
+ALL_DTYPES = (*DTYPES, "bfloat16")
 MATH_MODES = ("default", "strict", "fast")
 COUNTERS = ("launches", "builds", "loads", "plans", "allocations", "copies", "bytes", "peak_bytes")
 # Relative, by the bytes in a real part.
@@ -153,7 +155,9 @@ def _number_operand(number):
 
 def _type_of(array):
     shape = library().lz_extents(array)
-    return np.dtype(DTYPES[library().lz_dtype_of(array) - 1]), tuple(shape.extents[: shape.rank])
+    return np.dtype(ALL_DTYPES[library().lz_dtype_of(array) - 1]), tuple(
+        shape.extents[: shape.rank]
+    )
 
 
 def _read(array):
@@ -197,7 +201,7 @@ class Context:
             kind, payload = _number_operand(value)
         else:
             data = np.asarray(value, order="C")
-            dtype, shape = DTYPES.index(data.dtype.name) + 1, Shape(data.ndim, data.shape)
+            dtype, shape = ALL_DTYPES.index(data.dtype.name) + 1, Shape(data.ndim, data.shape)
             array = library().lz_from_host_at(None, self.handle, dtype, shape, data.ctypes.data, 0)
             kind, payload = 0, bytes(array)
         return Binding(name.encode(), kind, struct.unpack("QQ", payload))

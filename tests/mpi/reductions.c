@@ -133,7 +133,7 @@ void check_reductions(void)
 void check_every_type(void)
 {
     enum {
-        TYPES = LZ_COMPLEX128,
+        TYPES = LZ_BFLOAT16,
         EACH = 2
     };
     float bits[ROWS];
@@ -160,7 +160,9 @@ void check_every_type(void)
         expect(lz_dtype_of(found[k]) ==
                lz_dtype_of(alone[wanted[k].operation](NULL, model, wanted[k].how)));
         expect(is_near(item_of(found[k]), expected[wanted[k].operation],
-                       dtype == LZ_FLOAT16 ? 1e-3 : 1e-5));
+                       dtype == LZ_BFLOAT16  ? 8e-3
+                       : dtype == LZ_FLOAT16 ? 1e-3
+                                             : 1e-5));
     }
 }
 

@@ -5,6 +5,7 @@ import subprocess
 import numpy as np
 import pytest
 from harness import COMMAND, DTYPES, run_numpy, sample
+from ml_dtypes import bfloat16
 
 INPUTS = {
     "x": sample("float32", (4, 6)),
@@ -78,6 +79,14 @@ def test_types_and_shapes(tb, dtype):
         if (got := tb.types(f"y = np.{call}", inputs)["y"]) != (want.dtype, want.shape):
             wrong.append((call, got, want.dtype, want.shape))
     assert not wrong
+
+
+def test_bfloat16_has_the_types_that_float16_has(tb):
+    others = ("convolve(x, x)", "median_filter(x, 3)", "gaussian_filter(x, 1)", "gemm(2, x, x)")
+    for call in PRODUCTS + TRANSFORMS + NORMS + FACTORS + others:
+        half, _ = tb.types(f"y = {call}", {"x": np.eye(3, dtype=np.float16)})["y"]
+        got, _ = tb.types(f"y = {call}", {"x": np.eye(3, dtype=bfloat16)})["y"]
+        assert got == (bfloat16 if half == np.float16 else half), call
 
 
 def test_a_function_of_the_users_does_not_hide_numpys(tmp_path):

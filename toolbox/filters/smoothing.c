@@ -46,7 +46,7 @@ lz_array lz_gaussian_kernel_at(lz_site site, lz_context *context, lz_dtype dtype
     if (!task_begin_in(t, site, "gaussian_kernel", context) || !window_check(t, shape) ||
         !positive_check(t, "sigma", sigma))
         return task_finish(t, t->failure);
-    if (dtype < LZ_FLOAT16 || dtype > LZ_FLOAT64)
+    if (dtype_computed(dtype) != LZ_FLOAT32 && dtype != LZ_FLOAT64)
         return task_finish(t, task_fail(t, LZ_ERROR_TYPE, "the weights must be floats, not %s",
                                         lz_dtype_name(dtype)));
     if (window_taps(shape) > 0x1p32)

@@ -1,4 +1,5 @@
 /* lazuli/toolbox/fft.h in the language, under NumPy's names. */
+#include "support/shapes.h"
 #include "toolbox/language/bindings.h"
 
 typedef lz_array transform(lz_site, lz_array, lz_axes, lz_shape, lz_fft_scaling);
@@ -42,12 +43,12 @@ static void call_transform(lz_invocation *call, void *data)
     lz_return(call, transformed(call, data));
 }
 
-/* The one transform of NumPy's that gives float16 back. */
+/* The one transform of NumPy's that gives a short float back. */
 static void call_numpy_irfft(lz_invocation *call, void *data)
 {
     lz_array signal = transformed(call, data);
-    bool is_half = lz_dtype_of(lz_argument_array(call, 0)) == LZ_FLOAT16;
-    lz_return(call, is_half ? lz_astype(signal, LZ_FLOAT16) : signal);
+    lz_dtype given = lz_dtype_of(lz_argument_array(call, 0));
+    lz_return(call, dtype_is_short_float(given) ? lz_astype(signal, given) : signal);
 }
 
 /* With data, it is the inverse. */

@@ -84,7 +84,7 @@ static const char in_double[] = "in double precision";
 
 static bool is_single(lz_array a)
 {
-    return dtype_real(lz_dtype_of(a)) == LZ_FLOAT32 || lz_dtype_of(a) == LZ_FLOAT16;
+    return dtype_computed(dtype_real(lz_dtype_of(a))) == LZ_FLOAT32;
 }
 
 static void results_return(lz_invocation *call, bool narrows, size_t count, lz_array *results)

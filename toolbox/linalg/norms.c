@@ -74,7 +74,8 @@ static lz_array vector_norm(task *t, lz_array x, double order, lz_reduction how)
 
 static lz_array norm_finish(task *t, lz_array x, lz_array norm)
 {
-    return task_finish(t, lz_dtype_of(x) == LZ_FLOAT16 ? lz_astype(norm, LZ_FLOAT16) : norm);
+    return task_finish(t, dtype_is_short_float(lz_dtype_of(x)) ? lz_astype(norm, lz_dtype_of(x))
+                                                               : norm);
 }
 
 lz_array lz_vector_norm_at(lz_site site, lz_array x, double order, lz_reduction how)

@@ -11,17 +11,17 @@ static lz_array sum_in_type(task *t, lz_array terms, int axis)
     return dtype_is_inexact(dtype) ? lz_sum(terms, axis) : lz_sum(terms, axis, LZ_DTYPE(dtype));
 }
 
-static lz_array half_widen(task *t, lz_array x)
+static lz_array short_widen(task *t, lz_array x)
 {
-    return lz_dtype_of(x) == LZ_FLOAT16 ? lz_astype(x, LZ_FLOAT32) : x;
+    return dtype_is_short_float(lz_dtype_of(x)) ? lz_astype(x, LZ_FLOAT32) : x;
 }
 
-/* The type that they are multiplied in, which is the result's except for float16. */
+/* The type that they are multiplied in, which is the result's except for short floats. */
 static lz_dtype operands_promote(task *t, lz_array *a, lz_array *b)
 {
     lz_dtype dtype = lz_promote_types(lz_dtype_of(*a), lz_dtype_of(*b));
-    *a = lz_astype(*a, dtype == LZ_FLOAT16 ? LZ_FLOAT32 : dtype);
-    *b = lz_astype(*b, dtype == LZ_FLOAT16 ? LZ_FLOAT32 : dtype);
+    *a = lz_astype(*a, dtype_computed(dtype));
+    *b = lz_astype(*b, dtype_computed(dtype));
     return dtype;
 }
 
@@ -73,11 +73,11 @@ lz_array lz_gemm_at(lz_site site, lz_operand alpha, lz_array a, lz_array b, lz_o
     lz_array ab = lz_matmul(a, b), result = products_combine(t, alpha, ab, beta, c);
     if (lz_status_of(result) != LZ_OK)
         return task_finish(t, result);
-    /* That gives the type. The value is rounded to float16 only once. */
-    if (lz_dtype_of(ab) == LZ_FLOAT16)
-        ab = lz_matmul(half_widen(t, a), half_widen(t, b));
+    /* That gives the type. The value is rounded to a short float only once. */
+    if (dtype_is_short_float(lz_dtype_of(ab)))
+        ab = lz_matmul(short_widen(t, a), short_widen(t, b));
     if (c.kind == LZ_OPERAND_ARRAY && !operand_is_zero(beta))
-        c = LZ_OPERAND(half_widen(t, c.as.array));
+        c = LZ_OPERAND(short_widen(t, c.as.array));
     return task_finish(t, lz_astype(products_combine(t, alpha, ab, beta, c), lz_dtype_of(result)));
 }
 

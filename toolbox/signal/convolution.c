@@ -183,6 +183,6 @@ lz_array lz_convolve_separable_at(lz_site site, lz_array x, lz_array down, lz_ar
     for (int k = 0; k < 2 && lz_status_of(result) == LZ_OK; k++)
         result = convolve(t, c, result, weights[k], mode, axes_last(2), LZ_CONVOLVE_AUTO);
     result = axes_from_end(t, result, axes);
-    bool stays_half = lz_dtype_of(x) == LZ_FLOAT16 && lz_dtype_of(result) == LZ_FLOAT32;
-    return task_finish(t, stays_half ? lz_astype(result, LZ_FLOAT16) : result);
+    bool stays_short = dtype_is_short_float(lz_dtype_of(x)) && lz_dtype_of(result) == LZ_FLOAT32;
+    return task_finish(t, stays_short ? lz_astype(result, lz_dtype_of(x)) : result);
 }

@@ -21,11 +21,11 @@ static bool factor_check(task *t, const lz_sparse *a, lz_array x, bool comes_fir
                        comes_first ? "left" : "right");
 }
 
-/* float16 is multiplied in float32, so that only the result is rounded. */
+/* A short float is multiplied in float32, so that only the result is rounded. */
 static lz_array product_of(task *t, lz_sparse a, lz_array x)
 {
     lz_dtype dtype = lz_promote_types(lz_dtype_of(a.values), lz_dtype_of(x));
-    lz_dtype working = dtype == LZ_FLOAT16 ? LZ_FLOAT32 : dtype;
+    lz_dtype working = dtype_computed(dtype);
     a = sparse_converted(t, a, LZ_SPARSE_CSR);
     lz_array values = axes_insert(t, lz_astype(a.values, working), lz_rank(x) - 1, 0);
     lz_array terms = lz_mul(values, lz_astype(lz_take(x, a.columns, 0), working));

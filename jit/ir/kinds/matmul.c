@@ -37,8 +37,8 @@ ir_problem matmul_infer(ir_instruction *in)
     IR_REQUIRE_OPERANDS(in, 2);
     IR_REQUIRE_NO_CHOICES(in);
     const ir_instruction *a = in->operands[0], *b = in->operands[1];
-    IR_REQUIRE(a->dtype == b->dtype && a->dtype != LZ_FLOAT16, TYPE,
-               "the operands must have one type, and not float16");
+    IR_REQUIRE(a->dtype == b->dtype && !dtype_is_short_float(a->dtype), TYPE,
+               "the operands must have one type, and not float16 or bfloat16");
     IR_REQUIRE(a->shape.rank >= 2 && b->shape.rank >= 2, SHAPE, "it takes matrices");
     lz_shape left = matrix_of(&a->shape), right = matrix_of(&b->shape);
     IR_REQUIRE(left.extents[1] == right.extents[0] && left.extents[1] > 0, SHAPE,

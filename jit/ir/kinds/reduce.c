@@ -19,8 +19,8 @@ static ir_problem terms_check(const ir_instruction *in)
                    (first->dtype == last->dtype &&
                     (first->dtype == LZ_FLOAT32 || first->dtype == LZ_FLOAT64)),
                TYPE, "counts and samples must both be float32 or float64");
-    IR_REQUIRE(how > COMBINE_PRODUCT || first->dtype != LZ_FLOAT16, TYPE,
-               "float16 must be cast to float32 first");
+    IR_REQUIRE(how > COMBINE_PRODUCT || !dtype_is_short_float(first->dtype), TYPE,
+               "float16 and bfloat16 must be cast to float32 first");
     IR_REQUIRE(how == COMBINE_SCALED_PRODUCT ? in->component == WHOLE_PRODUCT
                                              : in->component < combiner_components(how),
                ARGUMENT, "the combiner has no such part");

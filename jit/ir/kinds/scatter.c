@@ -22,7 +22,8 @@ ir_problem scatter_infer(ir_instruction *in)
     IR_REQUIRE(axes_name_one(in->axes, base->shape.rank), SHAPE, "it takes one axis");
     IR_REQUIRE(dtype_is_integer(positions->dtype) && positions->shape.rank == 1, TYPE,
                "the positions must be 1-D integers");
-    bool widens = in->op && values->dtype > base->dtype &&
+    bool widens = in->op && dtype_order(values->dtype) > dtype_order(base->dtype) &&
+                  !dtype_is_short_float(values->dtype) &&
                   dtype_is_complex(values->dtype) == dtype_is_complex(base->dtype);
     IR_REQUIRE(values->dtype == base->dtype || widens, TYPE,
                "the values must have the base's type");
@@ -226,9 +227,9 @@ static const ir_instruction *scatter_add(scatter job, lz_math math)
     bool in_order = scatter_suits_order(&job), narrow = lz_dtype_size(dtype) < 4;
     if (ordered || job.values->dtype != dtype)
         return in_order ? scatter_in_order(&job, true) : scatter_add_sorted(job);
-    /* There are no atomics on fewer than four bytes, and float16 is summed in float. */
-    if (dtype == LZ_FLOAT16 || (narrow && !in_order)) {
-        lz_dtype wide = dtype == LZ_FLOAT16 ? LZ_FLOAT32 : LZ_UINT32;
+    /* There are no atomics on fewer than four bytes, and short floats are summed in float. */
+    if (dtype_is_short_float(dtype) || (narrow && !in_order)) {
+        lz_dtype wide = dtype_is_inexact(dtype) ? LZ_FLOAT32 : LZ_UINT32;
         job.base = ir_cast(job.b, job.base, wide);
         job.values = ir_cast(job.b, job.values, wide);
         if (!job.base || !job.values)

@@ -52,6 +52,16 @@ OUT_T combine(OUT_T old, VALUE_T value)
 {
 #if METHOD == WRITE_IN_ORDER
     return value;
+#elif defined OUT_BFLOAT
+#if WIDER
+    VALUE_T exact = as_float((uint)old << 16) + value;
+#else
+    float exact = as_float((uint)old << 16) + as_float((uint)value << 16);
+#endif
+    /* A double that a float rounds to a tie still knows its side. */
+    float sum = (float)exact;
+    uint bits = as_uint(sum), up = sum == exact ? bits >> 16 & 1 : fabs(exact) > fabs(sum);
+    return (ushort)((isnan(sum) ? bits | 0x400000 : bits + 0x7fff + up) >> 16);
 #elif WIDER && OUT_KIND == 0
     return old ? value != (VALUE_T)-1 : value != 0;
 #elif WIDER && OUT_KIND <= 2

@@ -23,7 +23,8 @@ ir_problem segments_infer(ir_instruction *in)
                "there is no such op or part");
     IR_REQUIRE(in->op < SEGMENT_AND || !dtype_is_inexact(terms->dtype), TYPE,
                "bitwise operations need integers or bool");
-    IR_REQUIRE(terms->dtype != LZ_FLOAT16, TYPE, "float16 must be cast to float32 first");
+    IR_REQUIRE(!dtype_is_short_float(terms->dtype), TYPE,
+               "float16 and bfloat16 must be cast to float32 first");
     IR_REQUIRE(dtype_holds_positions(bounds->dtype) && bounds->shape.rank == 1, TYPE,
                "the bounds must be 1-D, and int32 or int64");
     IR_REQUIRE(shape_size(&terms->shape) > 0 && bounds->shape.extents[0] > in->component, SHAPE,

@@ -47,7 +47,11 @@ int precedes(record a, record b)
 typedef uchar part;
 #elif PART_BYTES == 2
 typedef ushort part;
+#ifdef IN0_BFLOAT
+#define INFINITE_BITS 0x7f80UL
+#else
 #define INFINITE_BITS 0x7c00UL
+#endif
 #elif PART_BYTES == 4
 typedef uint part;
 #define INFINITE_BITS 0x7f800000UL

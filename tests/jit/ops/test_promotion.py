@@ -51,7 +51,7 @@ def test_promote_types():
     promote = library().lz_promote_types
     for (i, a), (j, b) in itertools.product(enumerate(DTYPES, 1), repeat=2):
         assert DTYPES[promote(i, j) - 1] == np.promote_types(a, b).name
-    assert promote(0, 1) == promote(1, 15) == 0
+    assert promote(0, 1) == promote(1, 16) == 0
 
 
 @pytest.mark.parametrize(("alias", "name"), ALIASES.items())

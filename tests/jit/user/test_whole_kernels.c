@@ -59,7 +59,7 @@ TEST(a_kernel_is_lazy_and_keyed_by_its_text_alone)
     assert_int_equal(programs_made(), 2);
 }
 
-TEST(the_macros_reach_float16)
+TEST(the_macros_reach_short_floats)
 {
     const uint16_t bits[] = {0x3c00, 0x4000}; /* 1 and 2 */
     uint16_t got[2];
@@ -67,6 +67,12 @@ TEST(the_macros_reach_float16)
     assert_ok(lz_read(scaled(x, lz_operand_float(1.5), "#define OFFSET 0"), got, sizeof got));
     assert_int_equal(got[0], 0x3e00);
     assert_int_equal(got[1], 0x4200);
+    /* As bfloat16 they are 2^-7 and 2, and the factor makes ties of them. */
+    x = lz_from_host(cx, LZ_BFLOAT16, LZ_SHAPE(2), bits);
+    assert_ok(
+        lz_read(scaled(x, lz_operand_float(1 + 0x3p-8), "#define OFFSET 0"), got, sizeof got));
+    assert_int_equal(got[0], 0x3c02);
+    assert_int_equal(got[1], 0x4002);
 }
 
 /* Seven inputs, and three outputs of different types and shapes. */
@@ -256,7 +262,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ON_DEVICE(a_kernel_is_lazy_and_keyed_by_its_text_alone),
-        ON_DEVICE(the_macros_reach_float16),
+        ON_DEVICE(the_macros_reach_short_floats),
         ON_DEVICE(one_launch_fills_every_output),
         ON_DEVICE(vectors_can_be_loaded_from_wrapped_memory_at_any_address),
         ON_DEVICE(computed_inputs_go_in_and_their_faults_come_out),

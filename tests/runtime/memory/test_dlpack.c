@@ -39,7 +39,7 @@ TEST(a_refused_tensor_is_deleted_too)
     const struct {
         lz_status status;
         const char *cause;
-    } refusals[] = {{LZ_ERROR_UNSUPPORTED, "type 2"}, {LZ_ERROR_TYPE, "code 4, 16 bits"},
+    } refusals[] = {{LZ_ERROR_UNSUPPORTED, "type 2"}, {LZ_ERROR_TYPE, "code 4, 32 bits"},
                     {LZ_ERROR_TYPE, "4 lanes"},       {LZ_ERROR_SHAPE, "not -1"},
                     {LZ_ERROR_ARGUMENT, "shape"},     {LZ_ERROR_ARGUMENT, "data is NULL"},
                     {LZ_ERROR_HANDLE, "NULL"}};
@@ -47,7 +47,7 @@ TEST(a_refused_tensor_is_deleted_too)
     for (size_t i = 0; i < COUNT_OF(tensors); i++)
         tensors[i] = tensor_over(data, &extent);
     tensors[0].dl_tensor.device.device_type = kDLCUDA;
-    tensors[1].dl_tensor.dtype = (DLDataType){kDLBfloat, 16, 1};
+    tensors[1].dl_tensor.dtype = (DLDataType){kDLBfloat, 32, 1};
     tensors[2].dl_tensor.dtype.lanes = 4;
     tensors[3].dl_tensor.ndim = -1;
     tensors[4].dl_tensor.shape = NULL;
@@ -58,6 +58,15 @@ TEST(a_refused_tensor_is_deleted_too)
     assert_int_equal(deletions, COUNT_OF(tensors));
     assert_carries(lz_from_dlpack_legacy(cx, NULL), LZ_ERROR_ARGUMENT, "NULL");
     assert_carries(lz_from_dlpack(cx, NULL), LZ_ERROR_ARGUMENT, "NULL");
+}
+
+TEST(bfloat16_has_a_code_of_its_own)
+{
+    DLManagedTensor *ours = lz_to_dlpack_legacy(lz_astype(ints(3), LZ_BFLOAT16), LZ_DLPACK_HOST);
+    assert_non_null(ours);
+    assert_int_equal(ours->dl_tensor.dtype.code, kDLBfloat);
+    assert_int_equal(*(uint16_t *)ours->dl_tensor.data, 0x4040);
+    assert_int_equal(lz_dtype_of(lz_from_dlpack_legacy(cx, ours)), LZ_BFLOAT16);
 }
 
 TEST(a_host_tensor_outlives_its_context)
@@ -118,6 +127,7 @@ int main(void)
         ON_DEVICE(a_tensor_without_a_deleter_is_released_with_its_handle),
         ON_DEVICE(a_tensor_is_deleted_when_its_last_array_goes),
         ON_DEVICE(a_refused_tensor_is_deleted_too),
+        ON_DEVICE(bfloat16_has_a_code_of_its_own),
         ON_DEVICE(a_host_tensor_outlives_its_context),
         ON_DEVICE(a_device_tensor_passes_between_contexts_without_the_host),
     };

@@ -10,7 +10,7 @@
 TEST(every_type_makes_the_round_trip)
 {
     unsigned char in[3 * 16], out[sizeof in + 1];
-    for (lz_dtype dtype = LZ_BOOL; dtype <= LZ_COMPLEX128; dtype++) {
+    for (lz_dtype dtype = LZ_BOOL; dtype <= LZ_BFLOAT16; dtype++) {
         size_t bytes = 3 * lz_dtype_size(dtype);
         for (size_t i = 0; i < sizeof in; i++)
             in[i] = (unsigned char)(dtype == LZ_BOOL ? i % 2 : i + dtype);

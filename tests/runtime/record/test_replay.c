@@ -110,7 +110,7 @@ TEST(scalars_are_inputs_and_stay_apart)
 
 TEST(fixed_kernels_are_chosen_by_the_replaying_device)
 {
-    static const char *const types[] = {"bool",    "uint8", "float16",
+    static const char *const types[] = {"bool",    "uint8", "float16",   "bfloat16",
                                         "float32", "int64", "complex128"};
     static const char *const programs[] = {
         "sort(x)",
