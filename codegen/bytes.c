@@ -16,9 +16,10 @@ static const instruction *bytes_summed(const writer *w, const instruction *in)
 /* With two levels a member takes about 2^10 steps at most, so a team's total is below 2^31. */
 bool byte_sum_stays_narrow(const writer *w, const instruction *in)
 {
-    const kernel_space *form = &w->k->spaces[in->slot];
-    return bytes_summed(w, in) && form->levels <= 2 &&
-           w->k->team * (form->vector ? w->k->width : 1) <= 4096;
+    return bytes_summed(w, in) && kernel_amount(w->k, CHOICE_CASCADE, in->slot) <= 2 &&
+           kernel_team(w->k) *
+                   (kernel_choice(w->k, CHOICE_VECTORISE, in->slot) ? w->k->width : 1) <=
+               4096;
 }
 
 /* Adds to a total the four bytes of a word, each times that byte of the weights. */
@@ -46,11 +47,10 @@ static const char *dot_helper(writer *w, bool is_signed)
 static snippet word_of(const writer *w, int id, int place)
 {
     int loop = w->instructions[id].slot, words = w->k->width / 4;
-    const kernel_space *form = &w->k->spaces[loop];
     snippet word = lane_of(snippet_of("words%d", id).text, LZ_UINT32, words, place);
     snippet valid =
         space_is_predicated(w->k, loop) ? snippet_of("valid%d", loop) : snippet_of("true");
-    if (!form->vector || form->exact)
+    if (!space_has_tail(w->k, loop))
         return snippet_of("(%s ? %s : 0)", valid.text, word.text);
     return snippet_of("(%s & (uint)(0xffffffffUL >> clamp(%d - 8 * (%s ? live%d : 0), 0, 32)))",
                       word.text, 32 * (place + 1), valid.text, loop);
@@ -59,20 +59,19 @@ static snippet word_of(const writer *w, int id, int place)
 bool byte_sum_step(writer *w, int id, const char *total)
 {
     const instruction *in = &w->instructions[id], *bytes = bytes_summed(w, in);
-    const kernel_space *form = &w->k->spaces[in->slot];
     int width = w->k->width;
     /* Computed bytes are each in a register already, and a later run may not load them again. */
     if (!bytes || bytes->kind != INSTRUCTION_LOAD || bytes->dtype == LZ_BOOL || !bytes->varying ||
-        bytes->space != in->slot || width < 4 || form->resident)
+        bytes->space != in->slot || width < 4 || kernel_choice(w->k, CHOICE_KEEP, in->slot))
         return false;
     const char *dot = dot_helper(w, bytes->dtype == LZ_INT8),
                *type = spell_type(LZ_UINT32, width / 4);
     line(w, "const %s words%d = as_%s(v%td);", type, id, type, bytes - w->instructions);
-    for (int lane = 0; lane < width; lane += form->vector ? 4 : 1) {
-        snippet own =
-            form->vector ? snippet_of("%s", total) : lane_of(total, LZ_INT32, width, lane);
+    bool along = kernel_choice(w->k, CHOICE_VECTORISE, in->slot);
+    for (int lane = 0; lane < width; lane += along ? 4 : 1) {
+        snippet own = along ? snippet_of("%s", total) : lane_of(total, LZ_INT32, width, lane);
         line(w, "%s = %s(%s, 0x%x, %s);", own.text, dot, word_of(w, id, lane / 4).text,
-             form->vector ? 0x01010101U : 1U << 8 * (lane % 4), own.text);
+             along ? 0x01010101U : 1U << 8 * (lane % 4), own.text);
     }
     return true;
 }

@@ -165,7 +165,7 @@ static void argument_declare(writer *w, int id, int place, int value)
     int width = w->k->width, space = vector_space_of(w->k, w->instructions[id].space);
     snippet name = snippet_of("a%d_%d", id, place);
     line(w, "%s %s = %s;", spell_type(dtype, width), name.text, value_name(w, value, width).text);
-    if (w->k->spaces[space].exact || w->lanes == FULL)
+    if (w->k->spaces[space].full_vectors || w->lanes == FULL)
         return;
     snippet first = splat_of(lane_of(name.text, dtype, width, 0).text, dtype, width);
     line(w, "%s = %s;", name.text,

@@ -52,7 +52,7 @@ static void signature_emit(const kernel *k, text *source)
                k->local_size, kernel_name(k));
     buffers_declare(k, k->composition == SIDE_BY_SIDE, source);
     text_print(source, "%s    const parameters p)\n",
-               k->linked ? "    volatile global ulong *group_exchange,\n" : "");
+               kernel_is_linked(k) ? "    volatile global ulong *group_exchange,\n" : "");
 }
 
 static void generated_emit(const kernel *k, text *source)
@@ -62,10 +62,10 @@ static void generated_emit(const kernel *k, text *source)
          .instructions = kernel_instructions(k),
          .spelling = {.math = k->math, .gpu_form = k->gpu_form, .inline_ptx = k->inline_ptx},
          .indent = 1}};
-    bool written = (k->framing.name       ? frame_emit
-                    : k->member_count > 0 ? members_emit
-                    : k->rounds.slots > 0 ? rounds_emit
-                                          : loops_emit)(w);
+    bool written = (k->framing.name                       ? frame_emit
+                    : k->member_count > 0                 ? members_emit
+                    : kernel_choice(k, CHOICE_COARSEN, 0) ? rounds_emit
+                                                          : loops_emit)(w);
     text_put(source, text_string(&w->spelling.functions));
     text_put(source, text_string(&w->helpers));
     parameters_declare(k, "parameters", source);

@@ -50,7 +50,7 @@ snippet evicting_load(writer *w, const instruction *in)
     int width = w->k->width;
     snippet from =
         snippet_of("%s + %s", buffer_name(w, in).text, value_name(w, in->operands[0], 1).text);
-    if (in->aligned && lz_dtype_size(in->dtype) * (size_t)width <= PACK_BYTES)
+    if (in->layout == LAYOUT_ALIGNED && lz_dtype_size(in->dtype) * (size_t)width <= PACK_BYTES)
         return snippet_of("%s(%s, 1)", evicting_helper(w, in->dtype, width).text, from.text);
     return snippet_of("%s(%s, %s, %s)", lanes_helper(w, in->dtype).text, from.text,
                       lane_distance(w, &w->instructions[in->operands[0]]).text,

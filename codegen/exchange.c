@@ -58,7 +58,7 @@ snippet exchange_shuffle(writer *w, const char *value, lz_dtype dtype, const cha
 snippet exchange_warps(writer *w, const char *value, lz_dtype dtype, int lane)
 {
     const char *type = spell_type(dtype, 1);
-    int last = w->k->team / WARP - 1;
+    int last = kernel_team(w->k) / WARP - 1;
     snippet name = snippet_of("k_across_%d_warps_%s", last + 1, type);
     exchange_reserve(w, w->k->local_size / WARP * lz_dtype_size(dtype_computed(dtype)));
     if (helper_is_new(w, name.text))

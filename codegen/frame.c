@@ -81,13 +81,12 @@ static void scaled_state_define(writer *w, const kernel_frame *frame)
 
 static void lanes_name(writer *w)
 {
-    const kernel_space *form = &w->k->spaces[0];
     int width = w->k->width;
     const char *type = index_type(w, width), *bools = spell_type(LZ_BOOL, width);
-    if (!form->vector)
+    if (!kernel_choice(w->k, CHOICE_VECTORISE, 0))
         return;
     line(w, "const %s real0 = %s < (INDEX)live0;", type, ramp_of(type, width, 1).text);
-    line(w, "const %s lane0 = %s & real0;", type, ramp_of(type, width, form->spread).text);
+    line(w, "const %s lane0 = %s & real0;", type, ramp_of(type, width, lane_spread(w->k, 0)).text);
     line(w, "const %s mask0 = convert_%s(-real0);", bools, bools);
 }
 

@@ -4,7 +4,7 @@
 
 static int lanes_of(const kernel *k, int space)
 {
-    return k->spaces[space].vector ? k->width : 1;
+    return kernel_choice(k, CHOICE_VECTORISE, space) ? k->width : 1;
 }
 
 static snippet row_position(const kernel *k, int space)
@@ -17,8 +17,9 @@ static snippet step_fits(const writer *w, int space)
 {
     const kernel_space *form = &w->k->spaces[space];
     snippet position = row_position(w->k, space);
-    if (form->vector && !form->exact)
-        return snippet_of("%s + %d < %s", position.text, (w->k->width - 1) * form->spread,
+    if (space_has_tail(w->k, space))
+        return snippet_of("%s + %d < %s", position.text,
+                          (w->k->width - 1) * lane_spread(w->k, space),
                           amount_name(w, form->extent).text);
     if (form->axis_count == 1 || w->k->gpu_form)
         return snippet_of("true");
@@ -34,7 +35,9 @@ static snippet steps_end(const writer *w, int space)
     if (space == 0)
         return snippet_of("last");
     return snippet_of("min(%s, (begun | %d) + 1)",
-                      form->split ? "end" : amount_name(w, form->steps).text, BLOCK_STEPS - 1);
+                      kernel_choice(w->k, CHOICE_SPLIT, space) ? "end"
+                                                               : amount_name(w, form->steps).text,
+                      BLOCK_STEPS - 1);
 }
 
 /* Whether one value is another, or among all that it is made from. */
@@ -54,7 +57,7 @@ static void guard_emit(writer *w, int id)
 {
     const instruction *guard = &w->instructions[id];
     const instruction *position = &w->instructions[guard->operands[0]];
-    int width = position->linear ? 1 : width_of(w, position);
+    int width = index_is_linear(position) ? 1 : width_of(w, position);
     line(w, "{");
     for (int used = 0; used < id; used++)
         if (value_uses(w, id, used))
@@ -66,14 +69,13 @@ static void guard_emit(writer *w, int id)
              at.text);
     else
         line(w, "if (%s < 0 || %s + %d >= %s) break;", at.text, at.text,
-             position->linear ? (w->k->width - 1) * w->k->spaces[0].spread : 0, count.text);
+             index_is_linear(position) ? (w->k->width - 1) * lane_spread(w->k, 0) : 0, count.text);
     line(w, "}");
 }
 
 void interior_open(writer *w, int space)
 {
     const kernel *k = w->k;
-    const kernel_space *form = &k->spaces[space];
     if (k->gpu_form) {
         line(w, "while (%s) {", step_fits(w, space).text);
     } else {
@@ -81,17 +83,18 @@ void interior_open(writer *w, int space)
         line(w, "for (; step%d < %s && %s; step%d++, %s += %d) {", space, steps_end(w, space).text,
              step_fits(w, space).text, space, row_position(k, space).text, lanes_of(k, space));
     }
-    if (form->vector && !form->exact) {
+    if (space_has_tail(k, space)) {
         const char *type = index_type(w, k->width), *mask = spell_type(LZ_BOOL, k->width);
         line(w, "const int live%d = %d;", space, k->width);
-        line(w, "const %s lane%d = %s;", type, space, ramp_of(type, k->width, form->spread).text);
+        line(w, "const %s lane%d = %s;", type, space,
+             ramp_of(type, k->width, lane_spread(k, space)).text);
         line(w, "const %s mask%d = (%s)1;", mask, space, mask);
     }
     for (int id = 0; id < k->instruction_count; id++)
         if (w->instructions[id].kind == INSTRUCTION_WITHIN)
             guard_emit(w, id);
     w->interior = true;
-    w->lanes = form->vector ? FULL : FULL_OR_NOT;
+    w->lanes = kernel_choice(k, CHOICE_VECTORISE, space) ? FULL : FULL_OR_NOT;
 }
 
 void general_open(writer *w, int space)

@@ -72,12 +72,12 @@ void warps_gather(writer *w, const state *s, int lane)
 void team_join(writer *w, const state *s)
 {
     const kernel *k = w->k;
-    int distance = k->rows ? 1 : k->local_size / k->team;
-    bool by_warps = team_shuffles(k) && k->team > WARP;
-    butterfly(w, s, by_warps ? WARP : k->team, distance);
+    int distance = kernel_choice(k, CHOICE_ROWS, 0) ? 1 : k->local_size / kernel_team(k);
+    bool by_warps = team_shuffles(k) && kernel_team(k) > WARP;
+    butterfly(w, s, by_warps ? WARP : kernel_team(k), distance);
     if (by_warps) {
         warps_gather(w, s, 0);
-        butterfly(w, s, k->team / WARP, 1);
+        butterfly(w, s, kernel_team(k) / WARP, 1);
     }
     /* Merging moments rounds differently from each side, so all take the first member's. */
     for (int i = 0; i < s->count && s->how == COMBINE_MOMENTS; i++)

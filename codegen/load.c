@@ -146,11 +146,12 @@ static void load_prefetch(writer *w, const instruction *in, const char *start, i
 {
     const kernel_space *form = &w->k->spaces[in->space];
     int width = w->k->width, size = (int)lz_dtype_size(in->dtype);
-    snippet ahead = snippet_of("%d", (form->vector ? FAR_BYTES : NEAR_BYTES) / size);
-    if (form->resident)
+    snippet ahead = snippet_of(
+        "%d", (kernel_choice(w->k, CHOICE_VECTORISE, in->space) ? FAR_BYTES : NEAR_BYTES) / size);
+    if (kernel_choice(w->k, CHOICE_KEEP, in->space))
         ahead = snippet_of("%s * %d", amount_name(w, form->steps).text, width * stride);
-    else if (form->tile_axis > 0)
-        ahead = snippet_of("%d", form->tile_columns * stride);
+    else if (kernel_choice(w->k, CHOICE_TRANSPOSE, in->space))
+        ahead = snippet_of("%d", tile_of(w->k).columns * stride);
     for (int offset = 0; offset < stride * width; offset += LINE_BYTES / size)
         prefetch_emit(w, snippet_of("%s + %s + %d", start, ahead.text, offset).text);
 }
@@ -158,19 +159,19 @@ static void load_prefetch(writer *w, const instruction *in, const char *start, i
 static snippet cpu_load(writer *w, const instruction *in, const char *from, const char *lanes)
 {
     const instruction *address = &w->instructions[in->operands[0]];
-    if (!address->linear && !address->scattered)
+    if (!index_is_linear(address) && !address->scattered)
         return snippet_of("%s(%s, %s)", run_helper(w, in->dtype).text, from, lanes);
-    if (!address->linear || address->stride.parameter != 0)
+    if (!index_is_linear(address) || address->stride.parameter != 0)
         return snippet_of("%s(%s, %s)", gather_helper(w, in->dtype).text, from, lanes);
     int width = w->k->width, space = vector_space_of(w->k, in->space),
         stride = address->stride.literal;
     snippet start = snippet_of("%s + %s", from, value_name(w, in->operands[0], 1).text);
-    if (in->streaming && stride > 0)
+    if (in->streamed && stride > 0)
         load_prefetch(w, in, start.text, stride);
     snippet whole =
         stride == 1 ? unaligned_vector(w, in->dtype, start.text)
                     : snippet_of("%s(%s)", stride_helper(w, in->dtype, stride).text, start.text);
-    if (w->k->spaces[space].exact || w->lanes == FULL)
+    if (w->k->spaces[space].full_vectors || w->lanes == FULL)
         return whole;
     snippet tail = snippet_of("%s(%s, %s)", tail_helper(w, in->dtype).text, from, lanes);
     if (w->lanes == NOT_FULL)
@@ -258,12 +259,12 @@ static snippet gpu_load(writer *w, const instruction *in, const char *from, cons
 {
     const instruction *address = &w->instructions[in->operands[0]];
     int width = w->k->width;
-    if (!address->linear)
+    if (!index_is_linear(address))
         return snippet_of("%s(%s, %s)", gather_helper(w, in->dtype).text, from, lanes);
-    if (in->evicting)
+    if (in->streamed)
         return evicting_load(w, in);
     snippet start = value_name(w, in->operands[0], 1), apart = lane_distance(w, address);
-    if (in->aligned)
+    if (in->layout == LAYOUT_ALIGNED)
         return snippet_of("*(global const %s *)(%s + %s)", storage_type(in->dtype, width), from,
                           start.text);
     if (strcmp(apart.text, "1") == 0 && loads_by_words(in->dtype, width))
@@ -278,9 +279,9 @@ void load_emit(writer *w, int id)
     int width = width_of(w, in);
     const char *type = spell_type(in->dtype, width);
     snippet from = buffer_name(w, in), lanes = value_name(w, in->operands[0], width), loaded;
-    if (in->staged)
+    if (load_is_staged(w->k, id))
         loaded = tile_load(w, id);
-    else if (in->packed)
+    else if (in->layout == LAYOUT_PACKED)
         loaded = packed_load(w, in, from.text);
     else if (width == 1)
         loaded = snippet_of("%s[%s]", from.text, lanes.text);

@@ -5,8 +5,8 @@
 static bool load_can_be_foreseen(const writer *w, const instruction *in, int space)
 {
     const instruction *address = &w->instructions[in->operands[0]];
-    if (in->kind != INSTRUCTION_LOAD || in->space != space || !address->linear ||
-        address->stride.parameter != 0 || address->stride.literal != 1)
+    if (in->kind != INSTRUCTION_LOAD || in->space != space || address->stride.parameter != 0 ||
+        address->stride.literal != 1)
         return false;
     for (int i = 0; i < address->term_count; i++) {
         int atom = kernel_terms(w->k)[address->first_term + i].value;
@@ -24,9 +24,10 @@ static void load_foresee(writer *w, const instruction *in)
                  "    asm volatile(\"prefetch.global.L2 [%0];\" : : \"l\"(at));\n}\n\n");
     /* Spread lanes would cover only the start of their warp's stretch. */
     snippet offset = snippet_of("0");
-    if (w->k->spaces[in->space].spread > 1)
-        offset = snippet_of("min((%s)(member & %d) * %d, left%d - 1)", index_type(w, 1),
-                            w->k->spaces[in->space].spread - 1, w->k->width - 1, in->space);
+    int spread = lane_spread(w->k, in->space);
+    if (spread > 1)
+        offset = snippet_of("min((%s)(member & %d) * %d, left%d - 1)", index_type(w, 1), spread - 1,
+                            w->k->width - 1, in->space);
     line(w, "{");
     sum_emit(w, in->operands[0]);
     line(w, "k_prefetch(%s + i%d + %s);", buffer_name(w, in).text, in->operands[0], offset.text);
@@ -37,10 +38,13 @@ void lookahead_emit(writer *w, int space)
 {
     const kernel *k = w->k;
     const char *type = index_type(w, 1);
-    if (k->lookahead == 0 || !k->spaces[space].split || !k->spaces[space].resident)
+    const choice *link = kernel_choice(k, CHOICE_LINK, 0);
+    int ahead = link ? link->amounts[0] : 0;
+    if (ahead == 0 || !kernel_choice(k, CHOICE_SPLIT, space) ||
+        !kernel_choice(k, CHOICE_KEEP, space))
         return;
-    line(w, "if (step0 + %d < %s) {", k->lookahead, amount_name(w, k->spaces[0].steps).text);
-    line(w, "const %s later = step0 + %d;", type, k->lookahead);
+    line(w, "if (step0 + %d < %s) {", ahead, amount_name(w, k->spaces[0].steps).text);
+    line(w, "const %s later = step0 + %d;", type, ahead);
     line(w, "const %s step0 = later;", type);
     step_decode(w, 0);
     line(w, "const %s part = axis0_%d, trip%d = 0;", type, k->spaces[0].axis_count - 1, space);

@@ -46,17 +46,23 @@ static void reductions_each(emitter *e, run current, void (*write)(writer *, int
 static void levels_promote(emitter *e, run current, const char *trips)
 {
     writer *w = e->w;
-    const kernel_space *form = &w->k->spaces[current.space];
-    int period = BLOCK_STEPS / form->unroll;
-    for (int level = 0; level + 1 < form->levels; level++, period *= BLOCK_STEPS) {
+    int levels = kernel_amount(w->k, CHOICE_CASCADE, current.space);
+    int period = BLOCK_STEPS / kernel_amount(w->k, CHOICE_UNROLL, current.space);
+    for (int level = 0; level + 1 < levels; level++, period *= BLOCK_STEPS) {
         line(w, "if ((%s & %d) == %d) {", trips, period - 1, period - 1);
         for (int id = 0; id < w->k->instruction_count; id++)
             if (run_reduces(w->k, e->marks, id, current.space, current.stage, current.depth) &&
                 level + 1 < reduce_levels(w, id))
                 reduce_promote(w, id, level);
     }
-    for (int level = 1; level < form->levels; level++)
+    for (int level = 1; level < levels; level++)
         line(w, "}");
+}
+
+static bool parts_take_turns(const kernel *k, int space)
+{
+    const choice *split = kernel_choice(k, CHOICE_SPLIT, space);
+    return split && split->style == SPLIT_TURNS;
 }
 
 /* Every member of a team makes the same number of trips, so that barriers are safe inside. */
@@ -64,35 +70,37 @@ static void trips_open(writer *w, int space)
 {
     const kernel_space *form = &w->k->spaces[space];
     snippet trip = snippet_of("trip%d", space);
-    if (form->single)
+    int length = kernel_team(w->k) * kernel_amount(w->k, CHOICE_UNROLL, space);
+    if (form->one_trip)
         line(w, "const int %s = 0;", trip.text);
-    else if (form->interleaved)
+    else if (parts_take_turns(w->k, space))
         line(w, "for (%s %s = 0; (%s * %s + part) * %d < %s; %s++) {", index_type(w, 1), trip.text,
-             trip.text, amount_name(w, w->k->parts).text, w->k->team * form->unroll,
-             amount_name(w, form->steps).text, trip.text);
+             trip.text, amount_name(w, w->k->parts).text, length, amount_name(w, form->steps).text,
+             trip.text);
     else
         line(w, "for (%s %s = 0; %s * %d < %s; %s++) {", index_type(w, 1), trip.text, trip.text,
-             w->k->team * form->unroll, amount_name(w, form->span).text, trip.text);
+             length, amount_name(w, form->span).text, trip.text);
 }
 
 void trip_slots_open(writer *w, int space)
 {
     const kernel_space *form = &w->k->spaces[space];
-    int team = w->k->team;
-    bool own_span = form->split && !form->interleaved;
+    int team = kernel_team(w->k), unroll = kernel_amount(w->k, CHOICE_UNROLL, space);
+    bool turns = parts_take_turns(w->k, space);
+    bool own_span = kernel_choice(w->k, CHOICE_SPLIT, space) && !turns;
     snippet span = amount_name(w, form->span), steps = amount_name(w, form->steps);
-    snippet trip = form->interleaved
+    snippet trip = turns
                        ? snippet_of("(trip%d * %s + part)", space, amount_name(w, w->k->parts).text)
                        : snippet_of("trip%d", space);
     line(w, "#pragma unroll");
-    line(w, "for (int slot%d = 0; slot%d < %d; slot%d++) {", space, space, form->unroll, space);
+    line(w, "for (int slot%d = 0; slot%d < %d; slot%d++) {", space, space, unroll, space);
     line(w, "%s step%d = %s * %d + slot%d * %d%s;", index_type(w, 1), space, trip.text,
-         team * form->unroll, space, team, team > 1 ? " + member" : "");
+         team * unroll, space, team, team > 1 ? " + member" : "");
     line(w, "bool valid%d = %s;", space,
-         own_span && !form->even ? snippet_of("step%d < %s", space, span.text).text : "true");
+         own_span && !form->full_trips ? snippet_of("step%d < %s", space, span.text).text : "true");
     if (own_span)
         line(w, "step%d += part * %s;", space, span.text);
-    if (!form->even) {
+    if (!form->full_trips) {
         line(w, "valid%d &= step%d < %s;", space, space, steps.text);
         line(w, "step%d = min(step%d, %s - 1);", space, space, steps.text);
     }
@@ -104,15 +112,17 @@ static void serial_loop_open(writer *w, int space)
     const kernel_space *form = &w->k->spaces[space];
     const char *type = index_type(w, 1);
     snippet steps = amount_name(w, form->steps);
-    if (form->steps.parameter == 0)
+    const choice *unroll = kernel_choice(w->k, CHOICE_UNROLL, space);
+    if (unroll && unroll->style == UNROLL_FULLY)
         line(w, "#pragma unroll");
-    if (w->k->strips) {
-        snippet begin = form->split ? snippet_of("part * %s", amount_name(w, form->span).text)
-                                    : snippet_of("0");
+    if (kernel_choice(w->k, CHOICE_STRIP, 0)) {
+        snippet begin = kernel_choice(w->k, CHOICE_SPLIT, space)
+                            ? snippet_of("part * %s", amount_name(w, form->span).text)
+                            : snippet_of("0");
         line(w, "const %s end = min(%s + min(turn + %d, %s), %s);", type, begin.text, BLOCK_STEPS,
              amount_name(w, form->span).text, steps.text);
         line(w, "for (%s step1 = %s + turn; step1 < end; step1++) {", type, begin.text);
-    } else if (form->split)
+    } else if (kernel_choice(w->k, CHOICE_SPLIT, space))
         line(w, "for (%s step1 = part * %s, end = min(step1 + %s, %s); step1 < end; step1++) {",
              type, amount_name(w, form->span).text, amount_name(w, form->span).text, steps.text);
     else
@@ -126,7 +136,8 @@ static void kept_declare(emitter *e, run current)
     for (int id = 0; id < w->k->instruction_count; id++) {
         if (e->marks[id].kept && run_computes(e, current, id))
             line(w, "%s kept%d[%d];", value_type(w, id).text, id,
-                 w->k->gpu_form ? w->k->spaces[current.space].unroll : RESIDENT_STEPS);
+                 w->k->gpu_form ? kernel_amount(w->k, CHOICE_UNROLL, current.space)
+                                : RESIDENT_STEPS);
     }
 }
 
@@ -135,8 +146,8 @@ static bool load_is_fetched(const emitter *e, run current, int id)
 {
     const instruction *in = &e->w->instructions[id],
                       *address = &e->w->instructions[in->operands[0]];
-    if (!e->fetches || e->w->k->spaces[current.space].unroll == 1 || in->kind != INSTRUCTION_LOAD ||
-        !run_computes(e, current, id))
+    if (!e->fetches || kernel_amount(e->w->k, CHOICE_UNROLL, current.space) == 1 ||
+        in->kind != INSTRUCTION_LOAD || !run_computes(e, current, id))
         return false;
     for (int i = 0; i < address->term_count; i++) {
         const instruction *atom =
@@ -151,7 +162,7 @@ static bool load_is_fetched(const emitter *e, run current, int id)
 static void loads_fetch(emitter *e, run current)
 {
     writer *w = e->w;
-    int count = 0, unroll = w->k->spaces[current.space].unroll;
+    int count = 0, unroll = kernel_amount(w->k, CHOICE_UNROLL, current.space);
     e->fetches = true;
     for (int id = 0; id < w->k->instruction_count; id++)
         count += load_is_fetched(e, current, id);
@@ -190,8 +201,7 @@ static void statements_emit(emitter *e, run current)
 static void step_emit(emitter *e, run current)
 {
     writer *w = e->w;
-    const kernel_space *form = &w->k->spaces[current.space];
-    if (w->k->gpu_form || !form->vector || form->exact || e->load_count <= MOST_BRANCHING) {
+    if (w->k->gpu_form || !space_has_tail(w->k, current.space) || e->load_count <= MOST_BRANCHING) {
         statements_emit(e, current);
         return;
     }
@@ -222,7 +232,7 @@ static void version_choose(emitter *e, run current, int versions)
 /* NOLINTNEXTLINE(misc-no-recursion): see run_emit */
 static void versions_emit(emitter *e, run current)
 {
-    if (!e->w->k->spaces[current.space].versioned) {
+    if (!kernel_choice(e->w->k, CHOICE_VERSION, current.space)) {
         step_emit(e, current);
         return;
     }
@@ -258,13 +268,13 @@ static void run_emit(emitter *e, run current)
     versions_emit(e, current);
     if (predicated)
         line(w, "}");
-    if (!form->single) {
+    if (!form->one_trip) {
         levels_promote(e, current,
                        snippet_of("%s%d", predicated ? "trip" : "step", current.space).text);
         line(w, "}");
     }
     line(w, "}");
-    if (w->k->strips) {
+    if (kernel_choice(w->k, CHOICE_STRIP, 0)) {
         line(w, "if (turn + %d < %s) {", BLOCK_STEPS, amount_name(w, form->span).text);
         reductions_each(e, current, turn_end);
         line(w, "continue;");
@@ -334,13 +344,14 @@ static void body_emit(emitter *e, run current)
 static void strips_open(writer *w)
 {
     const char *type = index_type(w, 1);
+    int strip = kernel_amount(w->k, CHOICE_STRIP, 0);
     for (int id = 0; id < w->k->instruction_count; id++)
         if (w->instructions[id].kind == INSTRUCTION_REDUCE)
             reduce_declare_strip(w, id);
-    line(w, "for (%s strip = first; strip < last; strip += %d)", type, STRIP_STEPS);
+    line(w, "for (%s strip = first; strip < last; strip += %d)", type, strip);
     line(w, "for (%s turn = 0; turn < %s; turn += %d)", type,
          amount_name(w, w->k->spaces[1].span).text, BLOCK_STEPS);
-    line(w, "for (%s step0 = strip; step0 < min(strip + %d, last); step0++) {", type, STRIP_STEPS);
+    line(w, "for (%s step0 = strip; step0 < min(strip + %d, last); step0++) {", type, strip);
 }
 
 static void outer_open(writer *w)
@@ -348,41 +359,43 @@ static void outer_open(writer *w)
     const kernel *k = w->k;
     const char *type = index_type(w, 1);
     snippet steps = amount_name(w, k->spaces[0].steps), span = amount_name(w, k->spaces[0].span);
-    int across = k->local_size / k->team;
+    int team = kernel_team(k), across = k->local_size / team;
+    bool rows = kernel_choice(k, CHOICE_ROWS, 0), tiled = kernel_choice(k, CHOICE_TRANSPOSE, 0);
     snippet group = k->wide ? snippet_of("(get_global_id(0) / %d)", k->local_size)
                             : snippet_of("%s", w->member ? "group" : "get_group_id(0)");
     if (!k->gpu_form) {
         if (!w->member)
             line(w, "const %s first = (%s)get_global_id(0) * %s, last = min(first + %s, %s);", type,
                  type, span.text, span.text, steps.text);
-        if (k->strips)
+        if (kernel_choice(k, CHOICE_STRIP, 0))
             strips_open(w);
         else
             line(w, "for (%s step0 = first; step0 < last; step0++) {", type);
-    } else if (k->spaces[0].tile_axis > 0) {
+    } else if (tiled) {
         line(w, "const int item = get_local_id(0);");
         line(w, "const %s step0 = %s;", type, group.text);
-    } else if (k->team == 1) {
+    } else if (team == 1) {
         line(w, "const %s step0 = %s;", type,
              w->member ? snippet_of("group * %d + (int)get_local_id(0)", k->local_size).text
                        : "get_global_id(0)");
         line(w, "if (step0 >= %s) return;", steps.text);
     } else {
         line(w, "const int item = get_local_id(0), member = item %s;",
-             k->rows ? snippet_of("& %d", k->team - 1).text : snippet_of("/ %d", across).text);
+             rows ? snippet_of("& %d", team - 1).text : snippet_of("/ %d", across).text);
         line(w, "%s step0 = (%s)%s * %d + %s;", type, type, group.text, across,
-             k->rows ? snippet_of("item / %d", k->team).text
-                     : snippet_of("(item & %d)", across - 1).text);
+             rows ? snippet_of("item / %d", team).text
+                  : snippet_of("(item & %d)", across - 1).text);
         line(w, "bool valid0 = step0 < %s;", steps.text);
         line(w, "step0 = min(step0, %s - 1);", steps.text);
     }
     step_decode(w, 0);
     bool split = false;
     for (int space = 1; space < k->space_count; space++)
-        split |= k->spaces[space].split;
+        split |= kernel_choice(k, CHOICE_SPLIT, space) != NULL;
     if (split)
-        line(w, "const %s part = axis0_%d;", type, k->linked ? k->spaces[0].axis_count - 1 : 0);
-    if (k->spaces[0].tile_axis > 0)
+        line(w, "const %s part = axis0_%d;", type,
+             kernel_is_linked(k) ? k->spaces[0].axis_count - 1 : 0);
+    if (tiled)
         tile_open(w);
 }
 

@@ -11,7 +11,7 @@ int member_function(const kernel *k, int member)
 
 static bool member_exchanges(const kernel *member)
 {
-    return member->team > 1;
+    return kernel_team(member) > 1;
 }
 
 /* PoCL 3.1 aborts on some of the ways in which LLVM mixes a member's branches with the barriers

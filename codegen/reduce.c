@@ -11,7 +11,7 @@ static bool reduce_is_narrow(const writer *w, const instruction *in)
 /* The width of what one step contributes. */
 static int step_width(const writer *w, const instruction *in)
 {
-    return in->varying || w->k->spaces[in->slot].vector ? w->k->width : 1;
+    return in->varying || kernel_choice(w->k, CHOICE_VECTORISE, in->slot) ? w->k->width : 1;
 }
 
 /* A GPU's lanes are separate registers, so joining them at each step is no more work, and saves
@@ -19,7 +19,7 @@ static int step_width(const writer *w, const instruction *in)
 static int accumulator_width(const writer *w, const instruction *in)
 {
     bool cheaper = w->k->gpu_form && in->operand_count == combiner_components(in->op);
-    bool folds = w->k->spaces[in->slot].vector && (cheaper || in->of_scan);
+    bool folds = kernel_choice(w->k, CHOICE_VECTORISE, in->slot) && (cheaper || in->of_scan);
     return folds ? 1 : step_width(w, in);
 }
 
@@ -31,7 +31,7 @@ static state accumulator_at(const writer *w, int id, int level, const char *cell
     state s = state_named(w, id, accumulator_width(w, in), name.text);
     if (level > 0)
         s.types[0] = in->dtype;
-    for (int i = 0; i < s.count && level > 0 && w->k->strips; i++)
+    for (int i = 0; i < s.count && level > 0 && kernel_choice(w->k, CHOICE_STRIP, 0); i++)
         s.parts[i] = snippet_of("%s[%s]", s.parts[i].text, cell);
     return s;
 }
@@ -50,13 +50,16 @@ int reduce_levels(const writer *w, int id)
         return byte_sum_stays_narrow(w, in) ? 1 : 2;
     bool rounds =
         (in->op == COMBINE_SUM || in->op == COMBINE_MOMENTS) && dtype_is_inexact(in->dtype);
-    return rounds ? w->k->spaces[in->slot].levels : 1 + w->k->strips;
+    return rounds                                 ? kernel_amount(w->k, CHOICE_CASCADE, in->slot)
+           : kernel_choice(w->k, CHOICE_STRIP, 0) ? 2
+                                                  : 1;
 }
 
 void reduce_declare_strip(writer *w, int id)
 {
     for (int level = 1; level < reduce_levels(w, id); level++) {
-        state s = accumulator_at(w, id, level, snippet_of("%d", STRIP_STEPS).text);
+        state s = accumulator_at(w, id, level,
+                                 snippet_of("%d", kernel_amount(w->k, CHOICE_STRIP, 0)).text);
         for (int i = 0; i < s.count; i++)
             line(w, "%s %s;", spell_type(s.types[i], s.width), s.parts[i].text);
     }
@@ -66,7 +69,7 @@ void reduce_begin(writer *w, int id)
 {
     for (int level = 0; level < reduce_levels(w, id); level++) {
         state s = accumulator_of(w, id, level);
-        if (level == 0 || !w->k->strips) {
+        if (level == 0 || !kernel_choice(w->k, CHOICE_STRIP, 0)) {
             state_declare(w, &s);
             continue;
         }
@@ -105,8 +108,7 @@ void reduce_step(writer *w, int id)
     }
     if (byte_sum_step(w, id, total.parts[0].text))
         return;
-    const kernel_space *form = &w->k->spaces[in->slot];
-    bool masked_lanes = form->vector && !form->exact;
+    bool masked_lanes = space_has_tail(w->k, in->slot);
     snippet name = snippet_of("term%d", id);
     state next = state_named(w, id, step_width(w, in), name.text);
     terms_declare(w, id, &next, masked_lanes);
@@ -144,12 +146,12 @@ void reduce_finish(writer *w, int id)
     for (int level = 0; level + 1 < reduce_levels(w, id); level++)
         total = level_merge(w, id, level);
     total = lanes_join(w, total, width_of(w, in), snippet_of("total%d", id).text);
-    bool linked = w->k->linked && form->split;
+    bool linked = kernel_is_linked(w->k) && kernel_choice(w->k, CHOICE_SPLIT, in->slot);
     if (in->of_scan && linked) {
         groups_join_before(w, &total, id);
         return;
     }
-    if (w->k->team > 1 && form->parent == 0 && !in->of_scan)
+    if (kernel_team(w->k) > 1 && form->parent == 0 && !in->of_scan)
         team_join(w, &total);
     if (byte_sum_stays_narrow(w, in)) {
         const char *type = spell_type(in->dtype, total.width);

@@ -70,12 +70,13 @@ static void marks_fill(const writer *w, uint8_t *marks)
 static const char *variable_type(const writer *w, int id)
 {
     const instruction *in = &w->instructions[id];
-    return spell_type(in->dtype, in->linear ? 1 : width_of(w, in));
+    return spell_type(in->dtype, index_is_linear(in) ? 1 : width_of(w, in));
 }
 
 static snippet variable_name(const writer *w, int id)
 {
-    return value_name(w, id, w->instructions[id].linear ? 1 : width_of(w, &w->instructions[id]));
+    const instruction *in = &w->instructions[id];
+    return value_name(w, id, index_is_linear(in) ? 1 : width_of(w, in));
 }
 
 static void variable_recall(writer *w, int id)
@@ -87,20 +88,21 @@ static void variable_recall(writer *w, int id)
 
 static bool has_tiles(const kernel *k)
 {
-    return k->rounds.tile[0] > 0;
+    return kernel_choice(k, CHOICE_HALO, 0) != NULL;
 }
 
 static int tile_cells(const kernel *k)
 {
-    return k->rounds.slots * k->local_size;
+    return kernel_amount(k, CHOICE_COARSEN, 0) * k->local_size;
 }
 
 /* A slot's part of a cell is a literal once the slots are unrolled, so that they share the rest. */
 static void cell_decode(writer *w)
 {
     int rank = w->k->spaces[0].axis_count / 2;
-    for (int axis = rank, inner = 1; axis-- > 0; inner *= w->k->rounds.tile[axis]) {
-        int extent = w->k->rounds.tile[axis];
+    const uint16_t *tile = kernel_choice(w->k, CHOICE_HALO, 0)->amounts;
+    for (int axis = rank, inner = 1; axis-- > 0; inner *= tile[axis]) {
+        int extent = tile[axis];
         line(w, "const %s axis0_%d = (item / %d & %d) + (slot * %d / %d & %d);", index_type(w, 1),
              rank + axis, inner, extent - 1, w->k->local_size, inner, extent - 1);
     }
@@ -144,12 +146,14 @@ static void blocks_open(writer *w)
     } else {
         line(w, "const %s first = (%s)get_global_id(0) * %s, last = min(first + %s, %s);", type,
              type, span.text, span.text, steps.text);
-        line(w, "for (%s block = first; block < last; block += %d) {", type, k->rounds.slots);
+        line(w, "for (%s block = first; block < last; block += %d) {", type,
+             kernel_amount(k, CHOICE_COARSEN, 0));
     }
     if (k->gpu_form)
-        line(w, "const int slots = %d;", k->rounds.slots);
+        line(w, "const int slots = %d;", kernel_amount(k, CHOICE_COARSEN, 0));
     else
-        line(w, "const int slots = min(last - block, (%s)%d);", type, k->rounds.slots);
+        line(w, "const int slots = min(last - block, (%s)%d);", type,
+             kernel_amount(k, CHOICE_COARSEN, 0));
 }
 
 /* ---- The three passes ---- */
@@ -172,7 +176,8 @@ static void starts_emit(writer *w, const uint8_t *marks)
     int count = w->k->instruction_count;
     for (int id = 0; id < count; id++)
         if (marks[id] & KEPT || is_carried(&w->instructions[id], INSTRUCTION_LOAD))
-            line(w, "%s kept%d[%d];", variable_type(w, id), id, w->k->rounds.slots);
+            line(w, "%s kept%d[%d];", variable_type(w, id), id,
+                 kernel_amount(w->k, CHOICE_COARSEN, 0));
     held_slots_open(w);
     for (int id = 0; id < count; id++) {
         if (is_carried(&w->instructions[id], INSTRUCTION_LOAD))
@@ -188,7 +193,7 @@ static void starts_emit(writer *w, const uint8_t *marks)
 /* With two halves that take turns, nobody writes what another may still be reading. */
 static void tiles_fill(writer *w, const uint8_t *marks)
 {
-    if (w->k->rounds.alternates)
+    if (kernel_choice(w->k, CHOICE_PIPELINE, 0))
         line(w, "const int side = (turn & 1) * %d;", tile_cells(w->k));
     else
         line(w, "barrier(CLK_LOCAL_MEM_FENCE);");
@@ -197,7 +202,7 @@ static void tiles_fill(writer *w, const uint8_t *marks)
     for (int id = 0; id < w->k->instruction_count; id++)
         if (marks[id] & SHARED)
             line(w, "tile%d[%sslot * %d + item] = kept%d[slot];", id,
-                 w->k->rounds.alternates ? "side + " : "", w->k->local_size, id);
+                 kernel_choice(w->k, CHOICE_PIPELINE, 0) ? "side + " : "", w->k->local_size, id);
     line(w, "}");
     line(w, "barrier(CLK_LOCAL_MEM_FENCE);");
 }
@@ -211,7 +216,8 @@ static void change_emit(writer *w, int id)
         line(w, "const long v%d = p.%s + turn;", id, parameter_name(w->k, w->k->rounds.first).text);
     else if (in->kind == INSTRUCTION_NEIGHBOUR)
         line(w, "const %s v%d = tile%d[%s%s];", variable_type(w, id), id, in->operands[0],
-             w->k->rounds.alternates ? "side + " : "", value_name(w, in->operands[1], 1).text);
+             kernel_choice(w->k, CHOICE_PIPELINE, 0) ? "side + " : "",
+             value_name(w, in->operands[1], 1).text);
     else
         instruction_emit(w, id);
 }
@@ -282,7 +288,7 @@ bool rounds_emit(writer *w)
     for (int id = 0; id < w->k->instruction_count; id++)
         if (marks[id] & SHARED)
             line(w, "local %s tile%d[%d];", variable_type(w, id), id,
-                 tile_cells(w->k) << w->k->rounds.alternates);
+                 tile_cells(w->k) * kernel_amount(w->k, CHOICE_PIPELINE, 0));
     blocks_open(w);
     starts_emit(w, marks);
     turns_emit(w, marks);

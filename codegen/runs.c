@@ -93,7 +93,7 @@ run_mark *runs_prepare(const kernel *k)
     int last_stage = kernel_last_stage(k);
     for (int loop = 1; loop < k->space_count; loop++) {
         int room = MOST_KEPT;
-        for (int stage = 0; k->spaces[loop].resident && stage <= last_stage; stage++)
+        for (int stage = 0; kernel_choice(k, CHOICE_KEEP, loop) && stage <= last_stage; stage++)
             needs_mark(k, marks, loop, stage, 1, &room);
     }
     return marks;

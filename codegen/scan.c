@@ -8,7 +8,7 @@
 
 state scan_carry(const writer *w, int id)
 {
-    int width = w->k->rows ? 1 : width_of(w, &w->instructions[id]);
+    int width = kernel_choice(w->k, CHOICE_ROWS, 0) ? 1 : width_of(w, &w->instructions[id]);
     return state_named(w, id, width, snippet_of("carry%d", id).text);
 }
 
@@ -78,7 +78,7 @@ static void members_scan(writer *w, const state *lanes, int members)
 /* Also gives `total`, which starts as the work-item's own, that of the team. */
 static void team_scan(writer *w, const state *lanes, const state *total)
 {
-    int team = w->k->team;
+    int team = kernel_team(w->k);
     bool by_warps = team_shuffles(w->k) && team > WARP;
     state last = last_lane(lanes);
     members_scan(w, lanes, by_warps ? WARP : team);
@@ -108,15 +108,15 @@ static bool scan_is_totalled(const writer *w, int id)
 void scan_step(writer *w, int id)
 {
     const instruction *in = &w->instructions[id];
-    const kernel_space *form = &w->k->spaces[in->slot];
     bool totalled = scan_is_totalled(w, id);
     state carry = scan_carry(w, id);
     state lanes = state_renamed(&carry, width_of(w, in), snippet_of("s%d", id).text);
     /* Only the last part has lanes past the end, and no linked group reads its total. */
-    terms_declare(w, id, &lanes, totalled && form->vector && !form->exact && !w->k->linked);
+    terms_declare(w, id, &lanes,
+                  totalled && space_has_tail(w->k, in->slot) && !kernel_is_linked(w->k));
     if (totalled)
         terms_guard(w, id, &lanes);
-    if (!w->k->rows) {
+    if (!kernel_choice(w->k, CHOICE_ROWS, 0)) {
         state_merge(w, &carry, &lanes);
         state_publish(w, &carry, id, 0);
         return;
@@ -125,7 +125,7 @@ void scan_step(writer *w, int id)
     line(w, "{");
     lanes_scan(w, &lanes);
     state_declare_as(w, &total, &last);
-    if (w->k->team > 1)
+    if (kernel_team(w->k) > 1)
         team_scan(w, &lanes, &total);
     state_prepend(w, &lanes, carry);
     state_merge(w, &carry, &total);

@@ -8,7 +8,7 @@ static void position_guard(writer *w, int space, const char *position, amount ex
     snippet limit = amount_name(w, extent);
     if (!space_is_predicated(w->k, space)) {
         line(w, "if (%s >= %s) %s;", position, limit.text,
-             w->k->gpu_form && w->k->spaces[0].tile_axis == 0 ? "return" : "continue");
+             w->k->gpu_form && !kernel_choice(w->k, CHOICE_TRANSPOSE, 0) ? "return" : "continue");
         return;
     }
     line(w, "valid%d &= %s < %s;", space, position, limit.text);
@@ -18,17 +18,18 @@ static void position_guard(writer *w, int space, const char *position, amount ex
 void lanes_declare(writer *w, int space, const char *position)
 {
     const kernel_space *form = &w->k->spaces[space];
-    int width = w->k->width, spread = form->spread;
+    int width = w->k->width, spread = lane_spread(w->k, space);
     const char *scalar_type = index_type(w, 1), *vector_type = index_type(w, width);
     if (spread > 1)
         line(w, "%s = (%s & ~%d) * %d + (%s & %d);", position, position, spread - 1, width,
              position, spread - 1);
     else
         line(w, "%s *= %d;", position, width);
-    if (spread > 1 || form->tile_axis > 0 || form->banded)
+    if (spread > 1 || kernel_choice(w->k, CHOICE_TRANSPOSE, space) ||
+        kernel_choice(w->k, CHOICE_BAND, space))
         position_guard(w, space, position, form->extent);
     snippet ramp = ramp_of(vector_type, width, spread);
-    if (form->exact) {
+    if (form->full_vectors) {
         line(w, "const %s lane%d = %s;", vector_type, space, ramp.text);
         return;
     }
@@ -50,8 +51,8 @@ void step_decode(writer *w, int space)
     if (form->axis_count == 0)
         return;
     snippet first = snippet_of("axis%d_0", space);
-
-    line(w, "%s %s = step%d%s;", type, first.text, space, form->banded ? " >> 8" : "");
+    bool banded = kernel_choice(w->k, CHOICE_BAND, space);
+    line(w, "%s %s = step%d%s;", type, first.text, space, banded ? " >> 8" : "");
     for (int axis = form->axis_count - 1; axis > 0; axis--) {
         line(w, "%s axis%d_%d = %s;", type, space, axis, first.text);
         line(w, "%s = %s;", first.text, quotient_of(w, first.text, form->counts[axis], 1).text);
@@ -59,13 +60,14 @@ void step_decode(writer *w, int space)
              amount_name(w, form->counts[axis].value).text);
     }
     snippet last = snippet_of("axis%d_%d", space, form->axis_count - 1);
-    if (form->banded) {
+    if (banded) {
         snippet row = snippet_of("axis%d_%d", space, form->axis_count - 2);
         line(w, "%s = %s * 8 + (step%d >> 5 & 7);", row.text, row.text, space);
         line(w, "%s = %s * 32 + (step%d & 31);", last.text, last.text, space);
         position_guard(w, space, row.text, form->row_extent);
     }
-    if (form->vector && form->tile_axis == 0)
+    if (kernel_choice(w->k, CHOICE_VECTORISE, space) &&
+        !kernel_choice(w->k, CHOICE_TRANSPOSE, space))
         lanes_declare(w, space, last.text);
 }
 _Static_assert(BAND_ROWS == 8 && WARP == 32, "step_decode takes a band apart bit by bit");

@@ -55,11 +55,11 @@ static snippet vector_store(writer *w, const instruction *in, const char *value,
     if (offset > 0)
         to = snippet_of("%s + %d", to.text, offset);
     snippet whole = snippet_of("(global %s *)(%s)", storage_type(in->dtype, width), to.text);
-    if (in->streaming) {
+    if (in->streamed) {
         stream_define(w);
         return snippet_of("K_STREAM(%s, %s)", value, whole.text);
     }
-    if (in->aligned || (in->strands > 0 && w->k->gpu_form))
+    if (in->layout != LAYOUT_ANY && w->k->gpu_form)
         return snippet_of("*%s = %s", whole.text, value);
     return snippet_of("%s = %s", unaligned_vector(w, in->dtype, to.text).text, value);
 }
@@ -68,7 +68,7 @@ static snippet partial_store(writer *w, const instruction *in, const char *value
 {
     const instruction *address = &w->instructions[in->operands[0]];
     snippet to = buffer_name(w, in), live = live_name(w, vector_space_of(w->k, in->space));
-    if (w->k->gpu_form && address->linear)
+    if (w->k->gpu_form && index_is_linear(address))
         return snippet_of("%s(%s + %s, %s, %s, %s)", lanes_helper(w, in->dtype).text, to.text,
                           value_name(w, in->operands[0], 1).text, lane_distance(w, address).text,
                           value, live.text);
@@ -81,8 +81,10 @@ static snippet partial_store(writer *w, const instruction *in, const char *value
 static snippet store_condition(const writer *w, const instruction *in)
 {
     const kernel *k = w->k;
-    const char *groups = !k->linked ? "valid0" : k->spaces[in->space].split ? "true" : "part == 0";
-    if (k->team > 1)
+    const char *groups = !kernel_is_linked(k)                        ? "valid0"
+                         : kernel_choice(k, CHOICE_SPLIT, in->space) ? "true"
+                                                                     : "part == 0";
+    if (kernel_team(k) > 1)
         return in->space == 0 ? snippet_of("%s && member == 0", groups)
                               : snippet_of("%s && valid%d", groups, in->space);
     return space_is_predicated(k, in->space) ? snippet_of("valid%d", in->space)
@@ -93,7 +95,7 @@ static snippet store_condition(const writer *w, const instruction *in)
 static snippet strand_value(const writer *w, const instruction *in, int strand)
 {
     const instruction *other = w->instructions;
-    while (other->strands == 0 || other->slot != in->slot || other->strand != strand ||
+    while (other->layout != LAYOUT_WOVEN || other->slot != in->slot || other->strand != strand ||
            other->versions != in->versions)
         other++;
     return value_name(w, other->operands[1], w->k->width);
@@ -119,7 +121,7 @@ static void weave_emit(writer *w, const instruction *in)
 
 static void strand_emit(writer *w, const instruction *in, const char *value)
 {
-    if (w->k->spaces[0].exact || w->lanes == FULL) {
+    if (w->k->spaces[0].full_vectors || w->lanes == FULL) {
         weave_emit(w, in);
         return;
     }
@@ -139,18 +141,17 @@ void store_emit(writer *w, int id)
     if (dtype_is_short_float(in->dtype))
         value =
             snippet_of("%s(%s)", short_float_helper(w, in->dtype, false, width).text, value.text);
-    bool consecutive =
-        address->linear && address->stride.parameter == 0 && address->stride.literal == 1;
+    bool consecutive = address->stride.parameter == 0 && address->stride.literal == 1;
     if (condition.text[0])
         line(w, "if (%s) {", condition.text);
     if (width == 1) {
         line(w, "%s[%s] = %s;", buffer_name(w, in).text, value_name(w, in->operands[0], 1).text,
              value.text);
-    } else if (in->strands > 0) {
+    } else if (in->layout == LAYOUT_WOVEN) {
         strand_emit(w, in, value.text);
-    } else if (!(w->k->gpu_form ? in->aligned : consecutive)) {
+    } else if (!(w->k->gpu_form ? in->layout == LAYOUT_ALIGNED : consecutive)) {
         line(w, "%s;", partial_store(w, in, value.text, false).text);
-    } else if (w->k->spaces[space].exact || w->lanes == FULL) {
+    } else if (w->k->spaces[space].full_vectors || w->lanes == FULL) {
         line(w, "%s;", vector_store(w, in, value.text, 0).text);
     } else {
         line(w, "if (live%d == %d) %s;", space, width, vector_store(w, in, value.text, 0).text);

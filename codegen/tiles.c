@@ -3,6 +3,12 @@
  * steps of the tile then take their vectors from there. */
 #include "codegen/writer.h"
 
+tile_shape tile_of(const kernel *k)
+{
+    const choice *c = kernel_choice(k, CHOICE_TRANSPOSE, 0);
+    return c ? (tile_shape){c->amounts[0], c->amounts[1], c->amounts[2]} : (tile_shape){0};
+}
+
 /* Whether neighbours on the tile's axis are consecutive in memory, and in the same order. */
 static bool load_ascends(const kernel *k, const instruction *in)
 {
@@ -10,8 +16,8 @@ static bool load_ascends(const kernel *k, const instruction *in)
     bool ascends = false;
     for (int i = 0; i < address->term_count; i++) {
         const kernel_term *t = &kernel_terms(k)[address->first_term + i];
-        ascends |= kernel_instructions(k)[t->value].slot == k->spaces[0].tile_axis - 1 &&
-                   t->coefficient.literal == 1;
+        ascends |=
+            kernel_instructions(k)[t->value].slot == tile_of(k).axis && t->coefficient.literal == 1;
     }
     return ascends;
 }
@@ -28,34 +34,33 @@ static bool kernel_stores_bytes(const kernel *k)
  * squares, then the second, and so on, so that neighbouring items write to neighbouring rows. */
 static bool load_has_words(const kernel *k, const instruction *in)
 {
-    const kernel_space *form = &k->spaces[0];
-    bool gains = form->spread == 1 || kernel_stores_bytes(k);
+    tile_shape tile = tile_of(k);
+    bool gains = lane_spread(k, 0) == 1 || kernel_stores_bytes(k);
     return gains && k->gpu_form && lz_dtype_size(in->dtype) == 1 && k->width == 4 &&
-           form->tile_rows >= 4 && form->tile_rows * form->tile_columns >= 16 * k->local_size &&
-           load_ascends(k, in);
+           tile.rows >= 4 && tile.rows * tile.columns >= 16 * k->local_size && load_ascends(k, in);
 }
 
 /* The padding puts the elements that a warp stages at once into different banks. */
 static int tile_pitch(const kernel *k, const instruction *in)
 {
-    const kernel_space *form = &k->spaces[0];
+    tile_shape tile = tile_of(k);
     int size = (int)lz_dtype_size(in->dtype), per_word = size < 4 ? 4 / size : 1;
-    int rows = form->tile_rows / (load_has_words(k, in) ? 4 : 1);
+    int rows = tile.rows / (load_has_words(k, in) ? 4 : 1);
     if (!k->gpu_form)
-        return form->tile_columns;
-    return form->tile_columns + per_word * (rows < WARP ? WARP / rows : 1);
+        return tile.columns;
+    return tile.columns + per_word * (rows < WARP ? WARP / rows : 1);
 }
 
 void tile_declare(const kernel *k, text *source)
 {
     for (int id = 0; id < k->instruction_count; id++) {
         const instruction *in = &kernel_instructions(k)[id];
-        if (!in->staged)
+        if (!load_is_staged(k, id))
             continue;
         bool words = load_has_words(k, in);
         text_print(source, "    %s%s staged%d[%d];\n", k->gpu_form ? "local " : "",
                    words ? "uint" : storage_type(in->dtype, 1), id,
-                   k->spaces[0].tile_rows * tile_pitch(k, in) / (words ? 4 : 1));
+                   tile_of(k).rows * tile_pitch(k, in) / (words ? 4 : 1));
     }
 }
 
@@ -80,7 +85,7 @@ static void cell_locate(writer *w, int id)
 {
     const kernel_space *form = &w->k->spaces[0];
     line(w, "const %s axis0_%d = min(top + tile_row, %s - 1);", index_type(w, 1),
-         form->tile_axis - 1, amount_name(w, form->row_extent).text);
+         tile_of(w->k).axis, amount_name(w, form->row_extent).text);
     line(w, "const %s axis0_%d = min(leftmost + tile_column, %s - 1);", index_type(w, 1),
          form->axis_count - 1, amount_name(w, form->extent).text);
     sum_emit(w, w->instructions[id].operands[0]);
@@ -91,7 +96,7 @@ static bool load_has_squares(const writer *w, int id)
 {
     const instruction *in = &w->instructions[id];
     return load_ascends(w->k, in) && !w->k->gpu_form && !dtype_is_complex(in->dtype) &&
-           w->k->spaces[0].tile_rows >= w->k->width;
+           tile_of(w->k).rows >= w->k->width;
 }
 
 /* Dealing the even and the odd lanes apart, once for each bit of the width, transposes a square. */
@@ -130,16 +135,15 @@ static snippet square_helper(writer *w, lz_dtype dtype)
 
 static void squares_stage(writer *w, int id)
 {
+    tile_shape tile = tile_of(w->k);
     const instruction *in = &w->instructions[id];
-    const kernel_space *form = &w->k->spaces[0];
     int width = w->k->width, pitch = tile_pitch(w->k, in);
     snippet stride = amount_name(w, w->instructions[in->operands[0]].stride);
     snippet from = snippet_of("%s + i%d", buffer_name(w, in).text, in->operands[0]);
-    line(w, "for (int tile_column = 0; tile_column < %d; tile_column += %d)", form->tile_columns,
-         width);
-    line(w, "for (int tile_row = 0; tile_row < %d; tile_row += %d) {", form->tile_rows, width);
+    line(w, "for (int tile_column = 0; tile_column < %d; tile_column += %d)", tile.columns, width);
+    line(w, "for (int tile_row = 0; tile_row < %d; tile_row += %d) {", tile.rows, width);
     cell_locate(w, id);
-    for (int i = 0; i < width && in->streaming; i++)
+    for (int i = 0; i < width && in->streamed; i++)
         prefetch_emit(w, snippet_of("%s + (long)%s * %d", from.text, stride.text, width + i).text);
     line(w, "%s(staged%d + tile_row * %d + tile_column, %d, %s, %s);",
          square_helper(w, in->dtype).text, id, pitch, pitch, from.text, stride.text);
@@ -157,10 +161,10 @@ static void fields_swap(writer *w, int first, int second, int bits)
 
 static void words_stage(writer *w, int id)
 {
+    tile_shape tile = tile_of(w->k);
     const instruction *in = &w->instructions[id];
-    const kernel_space *form = &w->k->spaces[0];
-    int rows = form->tile_rows / 4;
-    cells_open(w, "square_column", form->tile_columns / 4, "square_row", rows);
+    int rows = tile.rows / 4;
+    cells_open(w, "square_column", tile.columns / 4, "square_row", rows);
     line(w, "uint square[4], moved;");
     line(w, "#pragma unroll");
     line(w, "for (int i = 0; i < 4; i++) {");
@@ -181,6 +185,7 @@ static void words_stage(writer *w, int id)
 
 static void load_stage(writer *w, int id)
 {
+    tile_shape tile = tile_of(w->k);
     const instruction *in = &w->instructions[id];
     const kernel_space *form = &w->k->spaces[0];
     if (load_has_words(w->k, in)) {
@@ -189,13 +194,13 @@ static void load_stage(writer *w, int id)
     }
     bool squares = load_has_squares(w, id);
     if (squares) {
-        line(w, "if (top + %d <= %s && leftmost + %d <= %s) {", form->tile_rows,
-             amount_name(w, form->row_extent).text, form->tile_columns,
+        line(w, "if (top + %d <= %s && leftmost + %d <= %s) {", tile.rows,
+             amount_name(w, form->row_extent).text, tile.columns,
              amount_name(w, form->extent).text);
         squares_stage(w, id);
         line(w, "} else {");
     }
-    cells_open(w, "tile_column", form->tile_columns, "tile_row", form->tile_rows);
+    cells_open(w, "tile_column", tile.columns, "tile_row", tile.rows);
     cell_locate(w, id);
     line(w, "staged%d[tile_row * %d + tile_column] = %s[i%d];", id, tile_pitch(w->k, in),
          buffer_name(w, in).text, in->operands[0]);
@@ -207,19 +212,20 @@ static void load_stage(writer *w, int id)
 void tile_open(writer *w)
 {
     const kernel *k = w->k;
+    tile_shape tile = tile_of(k);
     const kernel_space *form = &k->spaces[0];
     const char *type = index_type(w, 1);
-    snippet row = snippet_of("axis0_%d", form->tile_axis - 1),
+    snippet row = snippet_of("axis0_%d", tile.axis),
             column = snippet_of("axis0_%d", form->axis_count - 1);
     snippet rows = amount_name(w, form->row_extent);
-    line(w, "const %s top = %s * %d, leftmost = %s * %d;", type, row.text, form->tile_rows,
-         column.text, form->tile_columns);
+    line(w, "const %s top = %s * %d, leftmost = %s * %d;", type, row.text, tile.rows, column.text,
+         tile.columns);
     for (int id = 0; id < k->instruction_count; id++)
-        if (w->instructions[id].staged)
+        if (load_is_staged(k, id))
             load_stage(w, id);
     if (k->gpu_form)
         line(w, "barrier(CLK_LOCAL_MEM_FENCE);");
-    cells_open(w, "tile_row", form->tile_rows, "tile_step", form->tile_columns / k->width);
+    cells_open(w, "tile_row", tile.rows, "tile_step", tile.columns / k->width);
     line(w, "const %s %s = top + tile_row;", type, row.text);
     line(w, "if (%s >= %s) continue;", row.text, rows.text);
     line(w, "%s %s = leftmost / %d + tile_step;", type, column.text, k->width);
@@ -237,7 +243,7 @@ static snippet staged_helper(writer *w, lz_dtype dtype)
                    vector, name.text, w->k->gpu_form ? "local " : "", storage_type(dtype, 1),
                    vector);
         for (int lane = 1; lane < width; lane++)
-            text_print(&w->helpers, ", from[%d]", lane * w->k->spaces[0].spread);
+            text_print(&w->helpers, ", from[%d]", lane * lane_spread(w->k, 0));
         text_put(&w->helpers, ");\n}\n\n");
     }
     return name;
@@ -246,14 +252,13 @@ static snippet staged_helper(writer *w, lz_dtype dtype)
 snippet tile_load(writer *w, int id)
 {
     const instruction *in = &w->instructions[id];
-    const kernel_space *form = &w->k->spaces[0];
     int pitch = tile_pitch(w->k, in);
     if (!load_has_words(w->k, in))
         return snippet_of("%s(staged%d + tile_row * %d + tile_column)",
                           staged_helper(w, in->dtype).text, id, pitch);
     snippet row = snippet_of("(staged%d + ((tile_row & 3) * %d + (tile_row >> 2)) * %d)", id,
-                             form->tile_rows / 4, pitch / 4);
-    if (form->spread == 1)
+                             tile_of(w->k).rows / 4, pitch / 4);
+    if (lane_spread(w->k, 0) == 1)
         return snippet_of("as_%s(%s[tile_column >> 2])", storage_type(in->dtype, 4), row.text);
     return snippet_of("%s((local const %s *)%s + tile_column)", staged_helper(w, in->dtype).text,
                       storage_type(in->dtype, 1), row.text);

@@ -4,7 +4,7 @@
 void sum_emit(writer *w, int id)
 {
     const instruction *in = &w->instructions[id];
-    int width = in->linear ? 1 : width_of(w, in);
+    int width = index_is_linear(in) ? 1 : width_of(w, in);
     text *out = &w->scratch;
     text_clear(out);
     for (int i = 0; i < in->term_count; i++) {

@@ -106,7 +106,7 @@ snippet ramp_of(const char *type, int width, int step)
 
 int vector_space_of(const kernel *k, int space)
 {
-    while (space > 0 && !k->spaces[space].vector)
+    while (space > 0 && !kernel_choice(k, CHOICE_VECTORISE, space))
         space = k->spaces[space].parent;
     return space;
 }
@@ -115,8 +115,9 @@ bool space_is_predicated(const kernel *k, int space)
 {
     const kernel_space *form = &k->spaces[space];
     if (space == 0)
-        return k->team > 1;
-    return form->parent == 0 && (k->team > 1 || form->unroll > 1 || form->single);
+        return kernel_team(k) > 1;
+    return form->parent == 0 &&
+           (kernel_team(k) > 1 || kernel_amount(k, CHOICE_UNROLL, space) > 1 || form->one_trip);
 }
 
 static snippet constant_name(const instruction *in, int width)
@@ -142,7 +143,7 @@ snippet value_name(const writer *w, int id, int width)
         name = snippet_of("i%d", id);
     if (!in->varying)
         return splat_of(name.text, in->dtype, width);
-    if (!in->linear || width == 1)
+    if (!index_is_linear(in) || width == 1)
         return name;
     int space = vector_space_of(w->k, in->space);
     if (in->stride.parameter == 0 && in->stride.literal == 1)
@@ -240,12 +241,13 @@ snippet short_float_helper(writer *w, lz_dtype dtype, bool widen, int width)
 
 snippet live_name(const writer *w, int space)
 {
-    return w->k->spaces[space].exact ? snippet_of("%d", w->k->width) : snippet_of("live%d", space);
+    return w->k->spaces[space].full_vectors ? snippet_of("%d", w->k->width)
+                                            : snippet_of("live%d", space);
 }
 
 snippet lane_distance(const writer *w, const instruction *address)
 {
-    int spread = w->k->spaces[vector_space_of(w->k, address->space)].spread;
+    int spread = lane_spread(w->k, vector_space_of(w->k, address->space));
     if (address->stride.parameter == 0)
         return snippet_of("%d", address->stride.literal * spread);
     snippet stride = amount_name(w, address->stride);

@@ -66,6 +66,23 @@ snippet lane_of(const char *vector, lz_dtype dtype, int width, int lane);
 /* The vector 0, step, 2 * step, ... */
 snippet ramp_of(const char *type, int width, int step);
 
+/* The distance between the lanes of a space's vectors: 1, or that many items interleave. */
+static inline int lane_spread(const kernel *k, int space)
+{
+    return schedule_amount(&k->schedule, CHOICE_VECTORISE, ON_SPACE + space, 1);
+}
+
+/* Whether a space has vectors, of which the last in a row may have lanes past the end. */
+static inline bool space_has_tail(const kernel *k, int space)
+{
+    return kernel_choice(k, CHOICE_VECTORISE, space) && !k->spaces[space].full_vectors;
+}
+
+static inline bool load_is_staged(const kernel *k, int id)
+{
+    return schedule_find(&k->schedule, CHOICE_STAGE, ON_LOAD + id) != NULL;
+}
+
 /* The space around `space`, or itself, that has the vector axis. */
 int vector_space_of(const kernel *k, int space);
 
@@ -144,7 +161,7 @@ void scan_step(writer *w, int id);
 
 static inline bool team_shuffles(const kernel *k)
 {
-    return k->inline_ptx && k->rows;
+    return k->inline_ptx && kernel_choice(k, CHOICE_ROWS, 0);
 }
 
 /* The value of the work-item with that local id. */
@@ -229,6 +246,14 @@ void general_open(writer *w, int space);
 void general_close(writer *w);
 
 /* ---- tiles.c ---- */
+
+/* A step of space 0 is `rows` positions on its `axis` by `columns` on its vector axis. */
+typedef struct tile_shape {
+    int rows, columns, axis;
+} tile_shape;
+
+/* Zeros if the kernel does not transpose. */
+tile_shape tile_of(const kernel *k);
 
 /* Opens the loop over the steps of a tile, after reading the staged loads. */
 void tile_open(writer *w);

@@ -102,15 +102,15 @@ void lz_device_list_free(lz_device_list *list)
     free(all);
 }
 
-int lz_find_device(const char *choice)
+int lz_find_device(const char *wanted)
 {
-    if (!choice || !*choice)
-        choice = environment_get("LAZULI_DEVICE");
+    if (!wanted || !*wanted)
+        wanted = environment_get("LAZULI_DEVICE");
     device found = {.index = -1};
     int units;
-    error *failure = choice && strcmp(choice, "none") == 0
+    error *failure = wanted && strcmp(wanted, "none") == 0
                          ? error_new(LZ_ERROR_NO_DEVICE, "\"none\" asks for no device")
-                         : device_find(choice, &found, &units);
+                         : device_find(wanted, &found, &units);
     if (failure)
         error_report(failure);
     return failure ? -1 : found.index;

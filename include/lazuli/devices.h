@@ -81,7 +81,7 @@ LZ_API void lz_device_list_free(lz_device_list *list);
 
 /* The index of the device that lz_open takes for this value of lz_options.device. So NULL gives
  * the default, which LAZULI_DEVICE can change. Returns -1 if there is none: see lz_last_error. */
-LZ_API int lz_find_device(const char *choice);
+LZ_API int lz_find_device(const char *wanted);
 
 /* The index of a context's device, or of the device that it is part of; -1 if it has none. */
 LZ_API int lz_device_index(lz_context *context);

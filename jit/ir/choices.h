@@ -67,10 +67,10 @@
     /* A step is a tile: positions on axis c by positions on the vector axis. */                   \
     ROW(TRANSPOSE, SPACE, "", "", "transpose tiles of $a x $b",                                    \
         is_power(a) && is_power(b) && c + 1 < loop->axes && loop->depth == 0 && !loop->nests &&    \
-        CHOSEN(STAGE) && CHOSEN_HERE(VECTORISE) && b >= AMOUNT(VECTORISE) &&                       \
-        a * b >= AMOUNT(GROUP) * AMOUNT(VECTORISE))                                                \
+        CHOSEN(STAGE) && CHOSEN_HERE(VECTORISE) && a * b >= AMOUNT(GROUP) * AMOUNT(VECTORISE) &&   \
+        b >= AMOUNT(VECTORISE) * schedule_amount(s, CHOICE_VECTORISE, on, 1))                      \
     /* Steps come in blocks of rows, so that what a stencil reads again is in the group's cache. */\
-    ROW(BAND, SPACE, "", "", "band $t by $a rows",                                                 \
+    ROW(BAND, SPACE, "", "", "walk $t in bands",                                                   \
         device->gpu_form && loop->axes >= 2 && CHOSEN_HERE(VECTORISE) && !CHOSEN(TRANSPOSE))       \
     /* Steps take turns at the loop, so that tall columns are read in runs along their rows. */    \
     ROW(STRIP, SPACE, "", "", "strips of $a vectors",                                              \

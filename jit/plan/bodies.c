@@ -184,10 +184,10 @@ static int64_t member_cell_bytes(const composite_member *member)
 {
     const kernel *k = member->step ? member->step->description : NULL;
     int64_t bytes = 0;
-    for (int id = 0; k && k->team > 1 && id < k->instruction_count; id++)
+    for (int id = 0; k && kernel_team(k) > 1 && id < k->instruction_count; id++)
         bytes = greatest(bytes,
                          (int64_t)lz_dtype_size(dtype_computed(kernel_instructions(k)[id].dtype)));
-    return k && !k->rows ? bytes * k->width : bytes;
+    return k && !kernel_choice(k, CHOICE_ROWS, 0) ? bytes * k->width : bytes;
 }
 
 static void group_widen(composite *c)

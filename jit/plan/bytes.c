@@ -65,7 +65,7 @@ int64_t byte_width_limit(const scheduler *s, bool rows, int64_t width)
 
 bool byte_rows_are_short(const scheduler *s)
 {
-    return s->out->rows && s->out->width == WORD && s->longest <= WORD && scheduler_sums_bytes(s);
+    return walks_rows(s) && s->out->width == WORD && s->longest <= WORD && scheduler_sums_bytes(s);
 }
 
 bool byte_tiles_should_double(const scheduler *s, int64_t rows, int64_t cells)

@@ -39,8 +39,8 @@ typedef struct value {
     uint16_t stage;
     uint8_t reserved_bytes;            /* of arguments, in case a demand is met by a load */
     bool rare;                         /* a demand, or a selected position, that only borders use */
-    bool scattered, staged, of_scan;   /* as in an instruction */
-    uint8_t versions, strand, strands; /* likewise */
+    bool scattered, streamed, of_scan; /* as in an instruction */
+    uint8_t versions, layout, strand, strands; /* likewise */
 } value;
 
 /* A position for each axis of an array, each a sum. */

@@ -53,9 +53,9 @@ bool step_suits_composite(const plan_step *step)
 {
     const kernel *k = step->description;
     return k && !k->fixed_name && !k->framing.name && k->member_count == 0 &&
-           k->rounds.slots == 0 && !k->linked && !k->wide &&
-           !(k->gpu_form && k->spaces[0].tile_axis > 0) && k->buffer_count <= MEMBER_MAX_BUFFERS &&
-           step->groups > 0;
+           !kernel_choice(k, CHOICE_COARSEN, 0) && !kernel_is_linked(k) && !k->wide &&
+           !(k->gpu_form && kernel_choice(k, CHOICE_TRANSPOSE, 0)) &&
+           k->buffer_count <= MEMBER_MAX_BUFFERS && step->groups > 0;
 }
 
 static int64_t kernel_build_size(const kernel *k)
@@ -212,14 +212,18 @@ static void rounds_claim(const plan_loop *loop, const plan_step *step, kernel *o
 static void member_adapt(const composite *c, const plan_step *step, kernel *own)
 {
     own->local_size = (uint16_t)c->local_size;
+    if (own->gpu_form)
+        schedule_set(&own->schedule,
+                     (choice){CHOICE_GROUP, .on = ON_SPACE, .amounts = {own->local_size}});
     for (int id = 0; id < own->instruction_count; id++) {
         instruction *in = (instruction *)&kernel_instructions(own)[id];
         if (in->kind == INSTRUCTION_CALL)
             in->slot = (uint16_t)function_place(c, own->functions[in->slot]);
         /* Skewed rounds are there to keep the arrays in the cache. */
-        if (c->how == SKEWED)
-            in->streaming = in->aligned = false;
+        in->streamed &= c->how != SKEWED;
     }
+    if (c->how == SKEWED)
+        schedule_drop(&own->schedule, CHOICE_STREAM, ON_SPACE);
     memcpy(own->functions, c->functions, sizeof own->functions);
     if (c->rounds.loop)
         rounds_claim(c->rounds.loop, step, own);

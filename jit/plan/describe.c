@@ -9,10 +9,7 @@
 #include <string.h>
 
 enum {
-    SHORT_STRIDE = 4,
-    EVICTED_BYTES = 32 << 20,
-    CACHED_ELEMENTS = 1 << 18, /* fewer stay in a GPU's last cache whatever passes through */
-    STREAM_ELEMENTS = 1 << 18
+    SHORT_STRIDE = 4
 };
 
 typedef struct parameter {
@@ -125,21 +122,25 @@ static void space_describe(describer *s, int space)
 {
     const cluster *d = s->d;
     const axis_list *list = &d->spaces[space].list;
-    const space_schedule *chosen = &s->chosen.spaces[space];
+    const space_placement *chosen = &s->chosen.spaces[space];
     kernel_space *form = &s->head.spaces[space];
     *form = chosen->form;
     form->parent = (uint8_t)d->spaces[space].parent;
     form->axis_count = (uint8_t)list->count;
-    form->steps =
-        chosen->literal ? literal_of(chosen->steps) : amount_of(s, ROLE_STEPS, chosen->steps);
-    bool has_span = space == 0 ? !s->head.gpu_form || d->rounds : form->split;
+    const kernel *k = &s->head;
+    const choice *unroll = kernel_choice(k, CHOICE_UNROLL, space),
+                 *tile = kernel_choice(k, CHOICE_TRANSPOSE, space);
+    form->steps = unroll && unroll->style == UNROLL_FULLY ? literal_of(chosen->steps)
+                                                          : amount_of(s, ROLE_STEPS, chosen->steps);
+    bool has_span =
+        space == 0 ? !k->gpu_form || d->rounds : kernel_choice(k, CHOICE_SPLIT, space) != NULL;
     form->span = has_span ? amount_of(s, ROLE_STEPS, chosen->span) : form->steps;
-    if (form->vector && (!form->exact || form->tile_axis > 0 || form->banded))
+    bool has_rows = tile || kernel_choice(k, CHOICE_BAND, space);
+    if (kernel_choice(k, CHOICE_VECTORISE, space) && (!form->full_vectors || has_rows))
         form->extent = amount_of(s, ROLE_EXTENT, d->extents[list->axes[list->count - 1]]);
-    if (form->tile_axis > 0 || form->banded)
-        form->row_extent =
-            amount_of(s, ROLE_EXTENT,
-                      d->extents[list->axes[form->banded ? list->count - 2 : form->tile_axis - 1]]);
+    if (has_rows)
+        form->row_extent = amount_of(
+            s, ROLE_EXTENT, d->extents[list->axes[tile ? tile->amounts[2] : list->count - 2]]);
     for (int i = 1; i < list->count; i++)
         form->counts[i] = divisor_of(s, chosen->counts[i], true);
 }
@@ -162,13 +163,13 @@ static uint16_t place_of(const describer *s, value_id id)
 static void sum_describe(describer *s, const value *v, instruction *out)
 {
     out->offset = v->number == 0 ? literal_of(0) : amount_of(s, ROLE_OFFSET, v->number);
-    out->linear = sum_stride(s->d, v, s->chosen.vector_axes) != 0;
+    bool linear = sum_stride(s->d, v, s->chosen.vector_axes) != 0;
     out->first_term = (uint16_t)s->terms.count;
     out->term_count = (uint16_t)v->term_count;
     for (uint32_t i = 0; i < v->term_count; i++) {
         const term *t = &cluster_terms(s->d, v)[i];
         kernel_term described = {place_of(s, t->value), coefficient_of(s, t)};
-        if (out->linear && cluster_value(s->d, t->value)->axes & s->chosen.vector_axes)
+        if (linear && cluster_value(s->d, t->value)->axes & s->chosen.vector_axes)
             out->stride = described.coefficient;
         s->failed |= !list_push(&s->terms, described);
     }
@@ -185,62 +186,10 @@ static void call_describe(describer *s, const value *v, instruction *out)
     }
 }
 
-static bool load_is_packed(const describer *s, const value *v, int space)
-{
-    const space_schedule *loop = &s->chosen.spaces[space];
-    int pack = PACK_BYTES / (int)lz_dtype_size(v->dtype);
-    const value *address = cluster_value(s->d, v->operands[0]);
-    bool linear = !(address->axes & s->chosen.vector_axes) ||
-                  sum_stride(s->d, address, s->chosen.vector_axes) != 0;
-    return s->head.gpu_form && v->kind == INSTRUCTION_LOAD && loop->literal && linear &&
-           !dtype_is_complex(v->dtype) && pack <= 4 && loop->steps % pack == 0 &&
-           address_is_aligned(s->d, address, axis_list_set(&s->d->spaces[space].list), pack);
-}
-
-/* Whether it is a large input's one pass, beside a gather from an array that the cache could keep.
- */
-static bool load_evicts(const describer *s, const value *v, const instruction *out)
-{
-    const cluster *d = s->d;
-    const value *address = cluster_value(d, v->operands[0]);
-    int64_t count = cluster_count(d, address->axes), size = (int64_t)lz_dtype_size(v->dtype);
-    if (!s->head.inline_ptx || out->slot < s->step->output_count || size < 4 || v->staged ||
-        count < EVICTED_BYTES / size || count < cluster_count(d, cluster_path(d, out->space)) ||
-        address->scattered || sum_stride(d, address, s->chosen.vector_axes) != 1)
-        return false;
-    for (size_t i = 0; i < d->order.count; i++) {
-        const value *other = cluster_value(d, d->order.items[i]);
-        if (other->kind == INSTRUCTION_LOAD && cluster_value(d, other->operands[0])->scattered &&
-            cluster_value(d, other->operands[0])->axes & s->chosen.vector_axes &&
-            s->p->entries.items[other->number].size >= CACHED_ELEMENTS)
-            return true;
-    }
-    return false;
-}
-
-static void access_describe(describer *s, const value *v, instruction *out)
-{
-    const value *address = cluster_value(s->d, v->operands[0]);
-    int space = out->space;
-    while (space > 0 && !s->head.spaces[space].vector)
-        space = s->head.spaces[space].parent;
-    bool aligned = out->varying && !v->staged && s->head.spaces[space].spread == 1 &&
-                   address_is_aligned(s->d, address, s->chosen.vector_axes, s->chosen.width);
-    out->slot = buffer_of(s, v->number);
-    out->packed = load_is_packed(s, v, out->space);
-    out->evicting = load_evicts(s, v, out);
-    bool large = s->chosen.streaming && cluster_count(s->d, address->axes) >= STREAM_ELEMENTS;
-    bool stores = v->kind == INSTRUCTION_STORE;
-    out->streaming = large && (!stores || (aligned && !dtype_is_short_float(v->dtype) &&
-                                           !(s->d->partial && out->space == 0)));
-    /* A CPU is as fast unaligned, so there it is no part of the key. */
-    out->aligned = aligned && (s->head.gpu_form || (stores && out->streaming));
-}
-
 static void reduction_describe(describer *s, const value *v, instruction *out)
 {
     out->slot = (uint16_t)v->number;
-    if (!s->head.linked || !s->head.spaces[v->number].split)
+    if (!kernel_is_linked(&s->head) || !kernel_choice(&s->head, CHOICE_SPLIT, (int)v->number))
         return;
     out->exchange_plane = s->exchange_planes;
     for (int i = 0; i < combiner_components(v->op); i++) {
@@ -259,7 +208,6 @@ static void value_describe(describer *s, const value *v, instruction *out)
     case INSTRUCTION_AXIS:
         while (list->axes[out->slot] != v->number)
             out->slot++;
-        out->linear = out->varying;
         out->stride = literal_of(out->varying);
         break;
     case INSTRUCTION_SUM:
@@ -285,7 +233,7 @@ static void value_describe(describer *s, const value *v, instruction *out)
         break;
     case INSTRUCTION_LOAD:
     case INSTRUCTION_STORE:
-        access_describe(s, v, out);
+        out->slot = buffer_of(s, v->number);
         break;
     case INSTRUCTION_REDUCE:
         reduction_describe(s, v, out);
@@ -308,7 +256,8 @@ static void instructions_describe(describer *s)
         out->space = (uint8_t)cluster_space_of(d, v->axes);
         out->varying = (v->axes & s->chosen.vector_axes) != 0;
         out->scattered = v->scattered;
-        out->staged = v->staged;
+        out->streamed = v->streamed;
+        out->layout = v->layout;
         out->of_scan = v->of_scan;
         out->versions = v->versions;
         out->strand = v->strand;
@@ -325,12 +274,13 @@ static void generated_describe(describer *s)
 {
     cluster *d = s->d;
     s->step->reach = cluster_row_reach(s->p, d);
-    schedule_choose(d, s->p->limits, &s->chosen);
+    cluster_place(s->p, d, &s->chosen);
     s->failed = d->failed;
     if (s->failed)
         return;
     s->head.wide = s->chosen.wide;
-    if (s->chosen.linked) {
+    s->head.schedule = s->chosen.schedule;
+    if (kernel_is_linked(&s->head)) {
         s->head.epoch = parameter_add(s, LZ_UINT32, ROLE_EPOCH, 0, 0);
         s->head.stall = parameter_add(s, LZ_INT32, ROLE_STALL, 0, 0);
         s->head.checks = true;
@@ -339,16 +289,11 @@ static void generated_describe(describer *s)
         s->head.parts = amount_of(s, ROLE_EXTENT, d->split.parts);
     memcpy(s->head.functions, d->functions, sizeof d->functions);
     if (d->rounds) {
-        s->head.rounds = s->chosen.rounds;
+        s->head.rounds.has_condition = loop_has_condition(&d->rounds->loop);
         s->head.rounds.first = parameter_add(s, LZ_INT64, ROLE_ROUND, 0, d->rounds->loop.first);
         s->head.rounds.count = parameter_add(s, LZ_INT64, ROLE_ROUNDS, 0, d->rounds->loop.first);
     }
-    s->head.rows = s->chosen.rows;
-    s->head.strips = s->chosen.strips;
-    s->head.linked = s->chosen.linked;
-    s->head.lookahead = (uint16_t)s->chosen.lookahead;
     s->head.width = (uint8_t)s->chosen.width;
-    s->head.team = (uint16_t)s->chosen.team;
     s->head.local_size = (uint16_t)s->chosen.local_size;
     s->head.space_count = (uint8_t)d->space_count;
     s->step->groups = (size_t)s->chosen.groups;
@@ -419,8 +364,9 @@ static kernel *description_assemble(describer *s)
 
 static bool description_fits(const describer *s)
 {
-    size_t bytes = s->step->parameter_bytes + sizeof(scalar) +
-                   POINTER_BYTES * (s->step->slots.count + s->head.checks + s->head.linked);
+    size_t bytes =
+        s->step->parameter_bytes + sizeof(scalar) +
+        POINTER_BYTES * (s->step->slots.count + s->head.checks + kernel_is_linked(&s->head));
     return bytes <= (size_t)s->p->limits->parameter_bytes && s->instructions.count < UINT16_MAX &&
            s->terms.count < UINT16_MAX;
 }

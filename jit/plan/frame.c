@@ -30,12 +30,15 @@ bool lower_frame(planner *p, uint32_t cluster_id, uint32_t index)
 void frame_schedule(scheduler *s)
 {
     const kernel_frame *frame = s->d->frame;
-    space_schedule *outer = &s->out->spaces[0];
     s->out->width = (int)greatest(frame->width, 1);
     s->out->local_size = 1;
-    outer->form.vector = frame->width > 1;
-    outer->form.spread = frame->spread;
-    s->out->vector_axes = outer->form.vector ? last_axis_set(s->d, 0) : 0;
+    s->out->wide = frame->wide;
+    if (frame->width > 1) {
+        choose(s, CHOICE_VECTORISE, 0, frame->width);
+        chosen(s, CHOICE_VECTORISE, 0)->amounts[1] = frame->spread;
+        s->out->vector_axes = last_axis_set(s->d, 0);
+    }
+    stream_choose(s);
     for (int i = 0; i < SPACE_MAX_AXES; i++)
-        outer->counts[i] = 1;
+        s->out->spaces[0].counts[i] = 1;
 }

@@ -8,6 +8,10 @@
  * on, and has a stage: the longest chain of reductions that it waits for. A loop runs once for each
  * stage that reduces or stores in it.
  *
+ * How the spaces are laid on the device is the kernel's schedule, a list of choices. All else here
+ * is a fact, about the values, the sizes or the device, that holds whatever is chosen or follows
+ * from it.
+ *
  * A composite kernel has no spaces or instructions. It has members instead, which are generated
  * kernels that it calls as functions.
  *
@@ -19,6 +23,7 @@
 #include "jit/ir/frame.h"
 #include "jit/ir/function.h"
 #include "jit/ir/op_table.h"
+#include "jit/ir/schedule.h"
 
 enum {
     KERNEL_MAX_SPACES = 12,
@@ -87,29 +92,32 @@ typedef enum access_time {
     ACCESS_EACH_ROUND /* of a buffer that the rounds write */
 } access_time;
 
+/* What is known of how the elements of a load or a store lie in memory. */
+typedef enum access_layout {
+    LAYOUT_ANY,
+    LAYOUT_ALIGNED, /* consecutive along the vector, from a multiple of the width */
+    LAYOUT_PACKED,  /* consecutive along a fully unrolled loop, from a multiple of PACK_BYTES */
+    LAYOUT_WOVEN    /* one of `strands` stores to its buffer, whose lanes take turns */
+} access_layout;
+
 typedef struct instruction {
     uint8_t kind, dtype, op, space, operand_count;
+    uint8_t layout, strand, strands;
     bool varying;   /* it differs along a vector axis, and so is a vector */
-    bool linear;    /* a varying index that grows by `stride` from one position to the next */
-    bool aligned;   /* a load or store of consecutive elements, from a multiple of the width */
-    bool streaming; /* on a CPU: a load to prefetch, or an aligned store that bypasses the cache */
-    bool evicting;  /* with inline PTX: a load whose lines the caches should drop first */
     bool scattered; /* it depends on loaded data */
-    bool staged;    /* a load across the rows of a tile, which is read beforehand along them */
-    bool packed;    /* a load that an unrolled loop takes from aligned packs of PACK_BYTES */
+    bool streamed;  /* it is one of the accesses that CHOICE_STREAM is about */
     /* A reduction of a scan's components that is the scan's last state, bit for bit. In a linked
      * kernel it gives the totals of the earlier parts instead, one state for each level of a tree.
      */
     bool of_scan;
-    /* A store may be one of several to its buffer whose lanes take turns in memory, in this order.
-     */
-    uint8_t strand, strands;
     uint8_t versions; /* that need it, or 0 if the kernel has only one */
     uint16_t stage, slot;
     uint16_t exchange_plane; /* the first that a linked reduction posts to */
     uint16_t operands[3];
     uint16_t first_term, term_count;
-    amount offset, stride;
+    amount offset;
+    amount
+        stride; /* by which an index grows from one lane's position to the next, if it is linear */
     divisor by;
 } instruction;
 
@@ -120,24 +128,9 @@ typedef struct kernel_term {
 
 typedef struct kernel_space {
     uint8_t parent, axis_count;
-    bool vector;
-    bool exact;       /* the width divides the vector axis */
-    bool resident;    /* values may stay in private memory from one run of this loop to the next */
-    bool split;       /* each part runs over its own `span` of the steps */
-    bool interleaved; /* or the parts take turns, so that neighbouring steps run at the same time */
-    bool even;        /* every trip is full */
-    /* Steps come in blocks of BAND_ROWS positions on the last axis but one by WARP steps on the
-     * last, so that the rows which a stencil reads several times are in the group's own cache. */
-    bool banded;
-    bool versioned; /* its step has an interior version */
-    bool single;    /* a team covers the loop in one trip */
-    uint8_t spread; /* distance between the lanes of a vector: 1, or that many items interleave */
-    uint8_t unroll; /* steps that each member of the team takes in one trip */
-    uint8_t levels; /* of partial sums, for accuracy */
-    /* With a tile axis (plus one), a step of space 0 is a tile: `tile_rows` positions on that axis
-     * by `tile_columns` on the vector axis. */
-    uint8_t tile_axis;
-    uint16_t tile_rows, tile_columns;
+    bool full_vectors; /* the width divides the vector axis */
+    bool full_trips;   /* no member of the team is ever without a step */
+    bool one_trip;     /* the team covers the loop at once */
     amount steps;
     amount span;       /* steps in one part of a split loop; in space 0, for one long work-item */
     amount extent;     /* of the vector axis */
@@ -171,18 +164,14 @@ typedef struct kernel_parameter {
 enum {
     WARP = 32,
     BAND_ROWS = 8,
-    STRIP_STEPS = 64,
     PACK_BYTES = 16,
     RESIDENT_STEPS = 512
 };
 
 /* Of a kernel that runs the rounds of a loop: see rounds.h. It has space 0 alone. */
 typedef struct kernel_rounds {
-    uint8_t slots;   /* steps or cells that a work-item has at a time; 0 if there are no rounds */
-    bool alternates; /* local memory has room for two tiles */
-    bool has_condition;           /* they end when the first state is false */
-    uint16_t first, count;        /* parameters */
-    uint16_t tile[TILE_MAX_AXES]; /* powers of two, or zeros */
+    bool has_condition;    /* they end when the first state is false */
+    uint16_t first, count; /* parameters */
 } kernel_rounds;
 
 /* How a composite kernel runs its members. */
@@ -241,34 +230,53 @@ typedef struct kernel {
     uint32_t group[3]; /* its local size, or zeros; dimensions that it does not use are 0 */
     const struct user_function *functions[KERNEL_MAX_FUNCTIONS];
 
-    uint8_t math; /* lz_math */
-    bool gpu_form, inline_ptx, doubles, long_atomics;
-    bool wide;   /* indices are 64-bit */
-    bool checks; /* it can raise faults */
+    uint8_t math;                                     /* lz_math */
+    bool gpu_form, inline_ptx, doubles, long_atomics; /* as in the device's limits */
+    bool wide;                                        /* indices are 64-bit */
+    bool checks;                                      /* it can raise faults */
+    uint8_t width;                                    /* of a varying value */
+    uint8_t space_count;
+    uint16_t local_size;
     /* Space 0 has an axis of parts if any loop is split. That is its first, and each part stores a
-     * partial result; or, if the kernel is linked, its last, and the work-groups of one row send
-     * each other their results through the exchange buffer. Only NVIDIA's GPUs, which start groups
-     * in order and keep them running, get linked kernels. */
-    bool linked;
+     * partial result; or, if the groups are linked, its last, and those of one row send each other
+     * their results through the exchange buffer. */
     amount parts;
-    uint16_t lookahead; /* if not 0, each group prefetches for the one that many later */
-    uint16_t epoch;     /* the parameter that marks this launch's cells */
-    uint16_t stall;     /* the one that names the fault record for a wait that is given up */
-    uint8_t width, space_count;
-    /* `team` work-items share each step of space 0, and divide the loops directly inside it. They
-     * are neighbours if those loops run along `rows` of memory, and otherwise as far apart as can
-     * be. */
-    bool rows;
-    /* On a CPU, STRIP_STEPS steps of space 0 take turns at loop 1, BLOCK_STEPS of its steps each
-     * time, so that tall columns are read in runs along their rows. */
-    bool strips;
+    uint16_t epoch; /* the parameter that marks this launch's cells */
+    uint16_t stall; /* the one that names the fault record for a wait that is given up */
     kernel_rounds rounds;
-    uint16_t local_size, team;
     uint16_t instruction_count, term_count, parameter_count, output_count, buffer_count;
     uint8_t composition, member_count;
     uint32_t members; /* bytes from the start to the first; the turnover follows the last */
     kernel_space spaces[KERNEL_MAX_SPACES];
+    schedule schedule;
 } kernel;
+
+/* NULL if that was not chosen for the space. */
+static inline const choice *kernel_choice(const kernel *k, choice_kind kind, int space)
+{
+    return schedule_find(&k->schedule, kind, ON_SPACE + space);
+}
+
+/* Its first amount, or 1. */
+static inline int kernel_amount(const kernel *k, choice_kind kind, int space)
+{
+    return schedule_amount(&k->schedule, kind, ON_SPACE + space, 0);
+}
+
+static inline int kernel_team(const kernel *k)
+{
+    return kernel_amount(k, CHOICE_TEAM, 0);
+}
+
+static inline bool kernel_is_linked(const kernel *k)
+{
+    return kernel_choice(k, CHOICE_LINK, 0) != NULL;
+}
+
+static inline bool index_is_linear(const instruction *in)
+{
+    return in->stride.literal != 0 || in->stride.parameter != 0;
+}
 
 static inline const instruction *kernel_instructions(const kernel *k)
 {

@@ -1,36 +1,31 @@
-/* How a finished cluster runs on the device: which axes merge, where the vectors go, and how many
- * work-items share a loop. Sizes reach the description only through the choices made here. */
+/* How a finished cluster runs on the device: its schedule, and what follows from that and its
+ * sizes. Sizes reach the description only through these. */
 #ifndef JIT_PLAN_PLACEMENT_H
 #define JIT_PLAN_PLACEMENT_H
 
-#include "jit/ir/target.h"
-#include "jit/plan/cluster.h"
+#include "jit/plan/planner.h"
 
-typedef struct space_schedule {
+typedef struct space_placement {
     kernel_space form; /* without its amounts */
-    bool literal;      /* short enough to write its length into the kernel and unroll */
     int64_t steps, span;
     int64_t counts[SPACE_MAX_AXES];
-} space_schedule;
+} space_placement;
 
 typedef struct placement {
-    int width, team, local_size, lookahead;
-    bool rows, strips, linked, wide, streaming;
+    schedule schedule;
+    int width, local_size;
+    bool wide;
     int64_t groups, work;
-    kernel_rounds rounds; /* without its parameters */
     axis_set vector_axes;
-    space_schedule spaces[KERNEL_MAX_SPACES];
+    space_placement spaces[KERNEL_MAX_SPACES];
 } placement;
 
-/* Also leaves the cluster in order. */
-void schedule_choose(cluster *d, const device_limits *limits, placement *chosen);
+/* Also leaves the cluster in order, with the layout of each access. */
+void cluster_place(const planner *p, cluster *d, placement *placed);
 
 /* The growth of a sum from one position on the axes to the next, if no other atom depends on them;
  * otherwise 0. */
 int64_t sum_stride(const cluster *d, const value *position, axis_set axes);
-
-/* Whether vectors of `width` along the axes start at multiples of it, and are consecutive. */
-bool address_is_aligned(const cluster *d, const value *address, axis_set axes, int width);
 
 /* ---- merge.c ---- */
 

@@ -8,6 +8,7 @@
 #include "jit/plan/horizontal.h"
 #include "jit/plan/loops.h"
 #include "jit/plan/summary.h"
+#include "jit/plan/verify.h"
 
 #include <string.h>
 
@@ -60,7 +61,7 @@ static bool step_connect(const assembly *a, const cluster *d, uint32_t number)
     }
     if (d->opaque != NO_ENTRY)
         step->work = OPAQUE_WORK * least(a->p->entries.items[d->opaque].size, INT32_MAX);
-    a->made->linked |= step->description && step->description->linked;
+    a->made->linked |= step->description && kernel_is_linked(step->description);
     step->apart = d->apart;
     step->seed = a->slots[d->seed];
     for (size_t i = 0; i < step->slots.count; i++) {
@@ -162,6 +163,23 @@ static describe_result plan_attempt(planner *p, const ir_function *f, plan *made
     return result;
 }
 
+/* Takes over the plan. */
+static plan *plan_verified(plan *made, const device_limits *limits, error **failure)
+{
+#ifndef NDEBUG
+    for (size_t i = 0; i < made->steps.count; i++) {
+        const kernel *k = made->steps.items[i].description;
+        if (k && (*failure = kernel_verify(k, limits)) != NULL) {
+            plan_destroy(made);
+            return NULL;
+        }
+    }
+#endif
+    (void)limits;
+    (void)failure;
+    return made;
+}
+
 static plan *plan_make(const ir_function *f, const ir_target *target, bool summarises,
                        error **failure)
 {
@@ -179,6 +197,7 @@ static plan *plan_make(const ir_function *f, const ir_target *target, bool summa
         planner p = {.function = f,
                      .limits = limits,
                      .math = target->math,
+                     .tuning = target->tuning,
                      .refused = &refused,
                      .summarises = summarises,
                      .size_budget = SIZE_BUDGET >> attempt,
@@ -191,7 +210,7 @@ static plan *plan_make(const ir_function *f, const ir_target *target, bool summa
         if (result == DESCRIBED) {
             list_free(&refused);
             made->function = f;
-            return made;
+            return plan_verified(made, limits, failure);
         }
         plan_destroy(made);
     }

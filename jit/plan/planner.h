@@ -26,6 +26,7 @@ typedef struct planner {
     const ir_function *function;
     const device_limits *limits;
     lz_math math;
+    struct tuning *tuning;
     int64_t size_budget, argument_budget; /* of one cluster */
     entry_list entries;
     LIST(cluster *) clusters;

@@ -1,3 +1,4 @@
+/* Chooses a cluster's schedule, one decision after another. */
 #include "jit/ir/op_table.h"
 #include "jit/plan/bytes.h"
 #include "jit/plan/scheduler.h"
@@ -5,11 +6,8 @@
 #include <string.h>
 
 enum {
-    ITEM_WORK = 1 << 18
-}; /* the least work that is worth a work-item of its own on a CPU */
-
-/* Below this, 32-bit indices have room for the steps and lanes that run past an end. */
-#define NARROW_LIMIT (INT32_MAX - (1 << 20))
+    STRIP_STEPS = 64
+};
 
 /* A block of small integers is summed in 32 bits, and only its total is widened. */
 static void sums_narrow(cluster *d)
@@ -61,40 +59,13 @@ void scheduler_profile(scheduler *s)
     for (int space = d->space_count - 1; space > 0; space--) {
         space_profile *parent = &s->profiles[d->spaces[space].parent];
         int64_t length =
-            space_length(d, space) / (s->out->spaces[space].form.split ? d->split.parts : 1);
+            space_length(d, space) / (chosen(s, CHOICE_SPLIT, space) ? d->split.parts : 1);
         parent->cost = least(parent->cost + s->profiles[space].cost * least(length, 1 << 20),
                              (int64_t)1 << 40);
         parent->nests = true;
         if (d->spaces[space].depth == 1)
             s->longest = greatest(s->longest, length);
     }
-}
-
-void space_count_steps(scheduler *s, int space)
-{
-    const cluster *d = s->d;
-    const axis_list *list = &d->spaces[space].list;
-    space_schedule *out = &s->out->spaces[space];
-    const kernel_space *form = &out->form;
-    int64_t spread = form->spread, lanes = form->vector ? s->out->width : 1;
-    out->steps = form->banded ? BAND_ROWS * WARP : 1;
-    for (int i = 0; i < list->count; i++) {
-        int64_t count = d->extents[list->axes[i]];
-        if (i == list->count - 1)
-            count = form->tile_axis > 0 ? divide_up(count, form->tile_columns)
-                                        : divide_up(count, lanes * spread) * spread;
-        else if (form->tile_axis == i + 1)
-            count = divide_up(count, form->tile_rows);
-        if (form->banded && i >= list->count - 2)
-            count = divide_up(count, i == list->count - 1 ? WARP : BAND_ROWS);
-        out->counts[i] = count;
-        out->steps *= count;
-    }
-    out->span = out->steps;
-    if (form->split)
-        out->span = d->split.chunk > 0 ? d->split.chunk / lanes
-                                       : round_up(divide_up(out->steps, d->split.parts),
-                                                  s->out->rows && s->limits->gpu_form ? WARP : 1);
 }
 
 /* The groups of a row wait for each other, so they must start one after another. */
@@ -110,154 +81,103 @@ static void parts_move_last(cluster *d)
 static void strips_choose(scheduler *s)
 {
     const cluster *d = s->d;
-    placement *out = s->out;
-    out->strips = !s->limits->gpu_form && d->space_count == 2 && out->spaces[0].form.vector &&
-                  !s->shares_loads && !d->serial && s->profiles[1].reduces &&
-                  !s->profiles[1].repeats && !s->scans &&
-                  last_extent(d, 0) >= (int64_t)8 * out->width &&
-                  out->spaces[1].span > (int64_t)2 * BLOCK_STEPS;
-    if (out->strips && out->spaces[1].form.levels == 1)
-        out->spaces[1].form.levels = 2;
-}
-
-void groups_choose(scheduler *s)
-{
-    placement *out = s->out;
-    space_schedule *outer = &out->spaces[0];
-    bool tiled = outer->form.tile_axis > 0;
-    if (s->limits->gpu_form) {
-        /* Items that share nothing do better in small groups, which replace each other sooner. */
-        bool alone = out->team == 1 && !tiled && !outer->form.banded && !byte_rows_are_short(s);
-        out->local_size =
-            (int)(alone ? least(GROUP / 2, usual_group(s)) : greatest(out->team, usual_group(s)));
-        /* The exchange buffer has one cell for each group. */
-        if (out->linked)
-            out->local_size = out->team;
-        out->groups = tiled ? outer->steps : divide_up(outer->steps, out->local_size / out->team);
+    if (s->limits->gpu_form || d->space_count != 2 || !chosen(s, CHOICE_VECTORISE, 0) ||
+        s->shares_loads || d->serial || !s->profiles[1].reduces || s->profiles[1].repeats ||
+        s->scans || last_extent(d, 0) < (int64_t)8 * s->out->width ||
+        s->out->spaces[1].span <= (int64_t)2 * BLOCK_STEPS)
         return;
-    }
-    /* Each work-item takes one contiguous run of steps, and there are a few for each core. */
-    int64_t elements = tiled                ? outer->form.tile_rows * outer->form.tile_columns
-                       : outer->form.vector ? out->width
-                                            : 1;
-    outer->span = greatest(divide_up(ITEM_WORK, (s->profiles[0].cost + 1) * elements),
-                           divide_up(outer->steps, 16 * (int64_t)s->limits->compute_units));
-    if (out->strips)
-        outer->span = greatest(
-            outer->span, least(STRIP_STEPS, divide_up(outer->steps, s->limits->compute_units)));
-    out->local_size = 1;
-    out->groups = divide_up(outer->steps, outer->span);
+    choose(s, CHOICE_STRIP, 0, STRIP_STEPS);
+    /* Its upper level lasts from one turn to the next. */
+    if (!chosen(s, CHOICE_CASCADE, 1))
+        choose(s, CHOICE_CASCADE, 1, 2);
 }
 
-static double value_magnitude(const value *v)
+void group_choose(scheduler *s)
 {
-    return (double)greatest(v->high, -v->low);
-}
-
-static bool indices_are_wide(const scheduler *s)
-{
-    const cluster *d = s->d;
-    if (s->out->groups > NARROW_LIMIT / s->out->local_size)
-        return true;
-    for (int space = 0; space < d->space_count; space++) {
-        const space_schedule *loop = &s->out->spaces[space];
-        /* Parts that take turns count a whole turn past the end before they stop. */
-        int64_t turn =
-            loop->form.interleaved ? d->split.parts * s->out->team * loop->form.unroll : 0;
-        if (space_length(d, space) > NARROW_LIMIT ||
-            loop->steps + greatest(loop->span, turn) > NARROW_LIMIT)
-            return true;
-    }
-    for (size_t place = 0; place < d->order.count; place++) {
-        const value *v = ordered_value(d, place);
-        if (v->kind != INSTRUCTION_SUM && v->kind != INSTRUCTION_QUOTIENT)
-            continue;
-        double reach = v->number < 0 ? -(double)v->number : (double)v->number;
-        for (uint32_t i = 0; i < v->term_count; i++) {
-            double coefficient = (double)cluster_terms(d, v)[i].coefficient;
-            reach += (coefficient < 0 ? -coefficient : coefficient) *
-                     value_magnitude(cluster_value(d, cluster_terms(d, v)[i].value));
-        }
-        if (reach > NARROW_LIMIT)
-            return true;
-    }
-    return false;
-}
-
-/* Whether the kernel's arrays are too large for a CPU's cache. It then asks for its inputs ahead of
- * time, and its results bypass the cache. */
-static bool arrays_stream(const scheduler *s)
-{
-    double bytes = 0;
-    for (size_t place = 0; place < s->d->order.count; place++) {
-        const value *v = ordered_value(s->d, place);
-        if (value_is_access(v) && v->versions != VERSION_INTERIOR)
-            bytes += access_bytes(s->d, v);
-    }
-    return !s->limits->gpu_form &&
-           bytes > (double)greatest(least(s->limits->cache_bytes, 32 << 20), 8 << 20);
+    if (!s->limits->gpu_form)
+        return;
+    int team = amount_chosen(s, CHOICE_TEAM, 0);
+    /* Items that share nothing do better in small groups, which replace each other sooner. */
+    bool alone = team == 1 && !chosen(s, CHOICE_TRANSPOSE, 0) && !chosen(s, CHOICE_BAND, 0) &&
+                 !byte_rows_are_short(s);
+    /* The exchange buffer has one cell for each linked group. */
+    choose(s, CHOICE_GROUP, 0,
+           chosen(s, CHOICE_LINK, 0) ? team
+           : alone                   ? least(GROUP / 2, usual_group(s))
+                                     : greatest(team, usual_group(s)));
 }
 
 /* Tiles, strips and values that are kept between runs all reach across the steps or their branch.
  */
-static bool interior_suits(const scheduler *s)
+static void interior_choose(scheduler *s)
 {
-    bool resident = false;
-    for (int space = 1; space < s->d->space_count; space++)
-        resident |= s->out->spaces[space].form.resident;
-    return (s->d->versioned == 0 || s->out->spaces[1].form.vector) && !resident &&
-           !s->out->strips && s->out->spaces[0].form.tile_axis == 0;
+    cluster *d = s->d;
+    bool suits = (d->versioned == 0 || chosen(s, CHOICE_VECTORISE, 1)) &&
+                 !chosen(s, CHOICE_STRIP, 0) && !chosen(s, CHOICE_TRANSPOSE, 0);
+    for (int space = 1; space < d->space_count; space++)
+        suits &= !chosen(s, CHOICE_KEEP, space);
+    if (d->interior.count > 0 && suits)
+        choose(s, CHOICE_VERSION, d->versioned, 0);
+    else if (d->interior.count > 0)
+        interior_drop(d);
 }
 
-void schedule_choose(cluster *d, const device_limits *limits, placement *chosen)
+static void spaces_shape(scheduler *s)
 {
-    *chosen = (placement){.team = 1};
-    scheduler s = {.d = d, .limits = limits, .out = chosen};
-    for (int space = 0; space < d->space_count; space++) {
-        kernel_space *form = &chosen->spaces[space].form;
-        form->spread = form->unroll = form->levels = 1;
-        form->split = space == 1 && d->split.parts > 0;
+    int team = amount_chosen(s, CHOICE_TEAM, 0);
+    int neighbours = walks_rows(s) ? team : (int)greatest(1, usual_group(s) / team);
+    for (int space = 0; space < s->d->space_count; space++) {
+        space_spread(s, space, neighbours);
+        space_band(s, space, chosen(s, CHOICE_LINK, 0) ? 1 : neighbours);
+        space_count_steps(s, space);
+        if (space > 0)
+            loop_shape(s, space);
     }
-    cluster_order(d);
-    bounds_drop(d);
-    if (d->frame) {
-        frame_schedule(&s);
-        chosen->wide = d->frame->wide || indices_are_wide(&s);
-        chosen->streaming = arrays_stream(&s);
-        return;
-    }
-    if (d->rounds) {
-        rounds_schedule(&s);
-        chosen->wide = !d->failed && indices_are_wide(&s);
-        return;
-    }
+}
+
+static void loops_schedule(scheduler *s)
+{
+    cluster *d = s->d;
+    if (d->split.parts > 0 && d->space_count > 1)
+        choose(s, CHOICE_SPLIT, 1, 0);
     sums_narrow(d);
-    interior_add(d, limits);
+    interior_add(d, s->limits);
     cluster_merge_axes(d);
     if (d->failed)
         return;
-    scheduler_profile(&s);
-    vectors_choose(&s);
+    scheduler_profile(s);
+    vectors_choose(s);
     for (int space = 0; space < d->space_count; space++)
-        space_count_steps(&s, space);
-    if (limits->gpu_form && d->space_count > 1 && !d->serial)
-        team_choose(&s);
-    if (chosen->linked)
+        space_count_steps(s, space);
+    if (s->limits->gpu_form && d->space_count > 1 && !d->serial)
+        team_choose(s);
+    if (chosen(s, CHOICE_LINK, 0))
         parts_move_last(d);
-    int across = (int)greatest(1, usual_group(&s) / chosen->team);
-    for (int space = 0; space < d->space_count; space++) {
-        space_spread(&s, space, chosen->rows ? chosen->team : across);
-        space_band(&s, space, chosen->linked ? 1 : chosen->rows ? chosen->team : across);
-        space_count_steps(&s, space);
-        if (space > 0)
-            loop_shape(&s, space);
+    spaces_shape(s);
+    strips_choose(s);
+    interior_choose(s);
+    if (d->failed)
+        return;
+    for (int i = 0; i < s->staged_count; i++) {
+        int load = ON_LOAD + (int)cluster_value(d, s->staged[i])->place - 1;
+        schedule_set(&s->out->schedule, (choice){CHOICE_STAGE, .on = (uint16_t)load});
     }
-    strips_choose(&s);
-    if (d->interior.count > 0 && !interior_suits(&s))
-        interior_drop(d);
-    chosen->spaces[d->versioned].form.versioned = d->interior.count > 0;
-    groups_choose(&s);
-    chosen->work = least(s.profiles[0].cost + 1, 1 << 30) * least(space_length(d, 0), 1 << 30);
-    chosen->wide = indices_are_wide(&s);
-    chosen->streaming = arrays_stream(&s);
+    group_choose(s);
+    stream_choose(s);
+    schedule_tune(s);
+    placement_derive(s);
+    s->out->work = least(s->profiles[0].cost + 1, 1 << 30) * least(space_length(d, 0), 1 << 30);
+}
+
+void cluster_place(const planner *p, cluster *d, placement *placed)
+{
+    memset(placed, 0, sizeof *placed);
+    scheduler s = {.p = p, .d = d, .limits = p->limits, .out = placed};
+    cluster_order(d);
+    bounds_drop(d);
+    (d->frame ? frame_schedule : d->rounds ? rounds_schedule : loops_schedule)(&s);
+    if (d->failed)
+        return;
+    placed->wide |= indices_are_wide(&s);
+    accesses_classify(&s);
 }

@@ -6,8 +6,9 @@
 #include "jit/plan/placement.h"
 
 enum {
-    GROUP = 256
-}; /* the work-items in a GPU's group, unless one team has more */
+    GROUP = 256, /* the work-items in a GPU's group, unless one team has more */
+    MOST_STAGED = 4
+};
 
 /* What the kernel does inside one space, its inner loops included. */
 typedef struct space_profile {
@@ -18,14 +19,53 @@ typedef struct space_profile {
 } space_profile;
 
 typedef struct scheduler {
+    const planner *p;
     cluster *d;
     const device_limits *limits;
     placement *out;
     space_profile profiles[KERNEL_MAX_SPACES];
     int64_t longest; /* of the loops directly inside space 0 */
     bool scans;
-    bool shares_loads; /* the loops read the same elements for every column */
+    bool shares_loads;            /* the loops read the same elements for every column */
+    value_id staged[MOST_STAGED]; /* until the order is final, and a choice can name them */
+    int staged_count;
 } scheduler;
+
+static inline void choose(scheduler *s, choice_kind kind, int space, int64_t size)
+{
+    schedule_set(&s->out->schedule, (choice){(uint8_t)kind, .on = (uint16_t)(ON_SPACE + space),
+                                             .amounts = {(uint16_t)size}});
+}
+
+/* To read or to refine; NULL if there is none. */
+static inline choice *chosen(const scheduler *s, choice_kind kind, int space)
+{
+    return (choice *)schedule_find(&s->out->schedule, kind, ON_SPACE + space);
+}
+
+/* Its first amount, or 1. */
+static inline int amount_chosen(const scheduler *s, choice_kind kind, int space)
+{
+    return schedule_amount(&s->out->schedule, kind, ON_SPACE + space, 0);
+}
+
+static inline bool walks_rows(const scheduler *s)
+{
+    return chosen(s, CHOICE_ROWS, 0) != NULL;
+}
+
+static inline int spread_chosen(const scheduler *s, int space)
+{
+    return schedule_amount(&s->out->schedule, CHOICE_VECTORISE, ON_SPACE + space, 1);
+}
+
+static inline bool value_is_staged(const scheduler *s, const value *v)
+{
+    for (int i = 0; i < s->staged_count; i++)
+        if (cluster_value(s->d, s->staged[i]) == v)
+            return true;
+    return false;
+}
 
 /* The values that the cluster's stores need, operands first. */
 static inline value *ordered_value(const cluster *d, size_t place)
@@ -95,8 +135,40 @@ static inline int usual_group(const scheduler *s)
 /* ---- schedule.c ---- */
 
 void scheduler_profile(scheduler *s);
+void group_choose(scheduler *s);
+
+/* ---- placement.c: what follows from the choices so far ---- */
+
 void space_count_steps(scheduler *s, int space);
-void groups_choose(scheduler *s);
+
+/* The steps of a loop, or of one part of it, that each member of its team has. */
+int64_t loop_own_steps(const scheduler *s, int space);
+
+/* Whether a GPU takes a loop in trips of several steps for each member. */
+bool loop_takes_trips(const scheduler *s, int space);
+
+/* Works out all of the placement but the width of its indices. */
+void placement_derive(scheduler *s);
+
+bool indices_are_wide(const scheduler *s);
+
+/* ---- accesses.c ---- */
+
+/* Whether vectors of `width` along the axes start at multiples of it, and are consecutive. */
+bool address_is_aligned(const cluster *d, const value *address, axis_set axes, int width);
+
+/* Whether any access would be streamed, if that were chosen. */
+bool accesses_could_stream(const scheduler *s);
+
+void stream_choose(scheduler *s);
+
+/* Gives each access its layout, and marks those that are streamed. */
+void accesses_classify(scheduler *s);
+
+/* ---- rivals.c ---- */
+
+/* Lets the planner's tuning pick among the schedules that give the same bits as that chosen. */
+void schedule_tune(scheduler *s);
 
 /* ---- slots.c ---- */
 
@@ -140,6 +212,7 @@ void space_band(scheduler *s, int space, int neighbours);
 /* Chooses the size of a GPU's teams, and links them if one is too small for a row. */
 void team_choose(scheduler *s);
 
+/* Chooses how a loop is unrolled, kept and summed. */
 void loop_shape(scheduler *s, int space);
 
 #endif

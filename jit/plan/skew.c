@@ -34,8 +34,10 @@ static int64_t members_slope(const composite *c)
     for (int i = 0; i < c->count; i++) {
         const plan_step *step = c->members[i].step;
         if (!model || !step || step->reach.rows == 0 || step->reach.rows != model->rows ||
-            step->reach.row_length != model->row_length || step->description->strips ||
-            step->description->spaces[0].tile_axis > 0 || step->description->parts.parameter > 0)
+            step->reach.row_length != model->row_length ||
+            kernel_choice(step->description, CHOICE_STRIP, 0) ||
+            kernel_choice(step->description, CHOICE_TRANSPOSE, 0) ||
+            step->description->parts.parameter > 0)
             return -1;
         accesses = greatest(accesses, greatest(step->reach.loads, step->reach.stores) +
                                           member_overhang(step));

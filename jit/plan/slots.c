@@ -35,35 +35,41 @@ static void tiles_schedule(scheduler *s)
     placement *out = s->out;
     int rank = layout->reach.grid.rank;
     int64_t cells = 1;
+    choice tile = {CHOICE_HALO, .on = ON_SPACE};
     out->width = 1;
     out->groups = 1;
     out->local_size = layout->local_size;
     for (int g = 0; g < rank; g++) {
         out->groups *= s->d->extents[g];
         cells *= layout->tile[g];
-        out->rounds.tile[g] = (uint16_t)layout->tile[g];
+        tile.amounts[g] = (uint16_t)layout->tile[g];
     }
+    schedule_set(&out->schedule, tile);
+    choose(s, CHOICE_GROUP, 0, layout->local_size);
     space_count_steps(s, 0);
-    out->rounds.slots = (uint8_t)(cells / layout->local_size);
+    choose(s, CHOICE_COARSEN, 0, cells / layout->local_size);
     /* That saves a barrier, but where groups queue for the local memory it costs more. */
-    out->rounds.alternates = out->groups <= s->limits->compute_units &&
-                             2 * cells * layout->reach.shared_bytes < s->limits->local_bytes;
+    if (out->groups <= s->limits->compute_units &&
+        2 * cells * layout->reach.shared_bytes < s->limits->local_bytes)
+        choose(s, CHOICE_PIPELINE, 0, 2);
 }
 
 static void points_schedule(scheduler *s)
 {
     placement *out = s->out;
-    space_schedule *outer = &out->spaces[0];
+    space_placement *outer = &out->spaces[0];
     bool gpu = s->limits->gpu_form, strided = rounds_are_strided(s->d);
     if (gpu && strided)
         out->width = 1;
     else
         vectors_choose(s);
     space_spread(s, 0, usual_group(s));
-    space_count_steps(s, 0);
+    group_choose(s);
+    choose(s, CHOICE_COARSEN, 0, gpu ? 1 : strided ? STRIDED_SLOTS : CPU_SLOTS);
+    if (gpu)
+        stream_choose(s);
     s->profiles[0].cost *= LIKELY_ROUNDS;
-    groups_choose(s);
-    out->rounds.slots = gpu ? 1 : strided ? STRIDED_SLOTS : CPU_SLOTS;
+    placement_derive(s);
     if (gpu && strided)
         out->groups = least(out->groups, STRIDED_GROUPS * (int64_t)s->limits->compute_units);
     if (gpu)
@@ -79,6 +85,5 @@ void rounds_schedule(scheduler *s)
         return;
     scheduler_profile(s);
     s->out->work = least(s->profiles[0].cost + 1, 1 << 30) * least(space_length(s->d, 0), 1 << 30);
-    s->out->rounds.has_condition = loop_has_condition(&layout->loop);
     (layout->local_size > 0 ? tiles_schedule : points_schedule)(s);
 }

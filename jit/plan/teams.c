@@ -114,7 +114,7 @@ static void scans_link(scheduler *s)
     cluster *d = s->d;
     for (size_t place = 0; place < d->order.count && !d->failed; place++) {
         const value *v = ordered_value(d, place);
-        if (v->kind == INSTRUCTION_SCAN && s->out->spaces[v->number].form.split)
+        if (v->kind == INSTRUCTION_SCAN && chosen(s, CHOICE_SPLIT, (int)v->number))
             scan_link(d, d->order.items[place]);
     }
     cluster_order(d);
@@ -133,9 +133,10 @@ static bool rows_link(scheduler *s, row_profile rows)
     /* A scan waits only for groups that started earlier, so it can have any number. */
     int64_t most = (int64_t)1 << (5 * PREFIX_LEVELS), team = rows.repeats ? 2 * GROUP : GROUP;
     for (int space = 1; space < d->space_count; space++) {
-        space_schedule *loop = &s->out->spaces[space];
-        loop->form.split = d->spaces[space].depth == 1 && loop->steps >= least(rows.steps, 1024);
-        if (loop->form.split && s->profiles[space].reduces)
+        if (d->spaces[space].depth != 1 || s->out->spaces[space].steps < least(rows.steps, 1024))
+            continue;
+        choose(s, CHOICE_SPLIT, space, 0);
+        if (s->profiles[space].reduces)
             most = greatest(1, least(MOST_LINKED, s->limits->compute_units / 2));
     }
     if (!rows.repeats && !s->scans)
@@ -146,11 +147,10 @@ static bool rows_link(scheduler *s, row_profile rows)
     /* Linked groups must be in one slice of the launch. */
     most = least(most, (int64_t)SLICE_ITEMS / team / s->out->spaces[0].steps);
     cluster_split(d, (loop_split){.parts = least(most, divide_up(rows.steps, team * held))});
-    s->out->linked = true;
-    s->out->team = (int)team;
+    choose(s, CHOICE_TEAM, 0, team);
     /* That is about half of the groups that run at once. */
-    if (rows.repeats && !s->scans)
-        s->out->lookahead = (int)(2 * GROUP * (int64_t)s->limits->compute_units / team);
+    int64_t ahead = 2 * GROUP * (int64_t)s->limits->compute_units / team;
+    choose(s, CHOICE_LINK, 0, rows.repeats && !s->scans ? ahead : 0);
     scans_link(s);
     return true;
 }
@@ -158,57 +158,65 @@ static bool rows_link(scheduler *s, row_profile rows)
 void team_choose(scheduler *s)
 {
     row_profile rows = rows_profile(s);
-    if (!s->out->rows)
-        s->out->team = (int)column_team(s);
-    else if (s->d->split.chunk > 0)
-        s->out->team = usual_group(s);
-    else if (!rows_link(s, rows))
-        s->out->team = byte_team_limit(s, (int)least(row_team(s, rows), largest_team(s)));
+    bool chunked = s->d->split.chunk > 0;
+    if (walks_rows(s) && !chunked && rows_link(s, rows))
+        return;
+    int64_t team = !walks_rows(s) ? column_team(s)
+                   : chunked      ? usual_group(s)
+                             : byte_team_limit(s, (int)least(row_team(s, rows), largest_team(s)));
+    if (team > 1)
+        choose(s, CHOICE_TEAM, 0, team);
 }
 
 /* ---- Loops ---- */
 
-/* Whether a loop directly inside space 0 needs no guard on its steps. */
-static bool trips_are_full(const scheduler *s, int space)
+static bool loop_is_short(const scheduler *s, int space)
 {
-    const cluster *d = s->d;
-    const space_schedule *loop = &s->out->spaces[space];
-    int64_t trip = (int64_t)s->out->team * loop->form.unroll;
-    if (trip == 1 || space_is_flat(d, space) || loop->form.spread > 1)
-        return false;
-    if (!loop->form.split || loop->form.interleaved)
-        return loop->steps % trip == 0;
-    return loop->span * d->split.parts == loop->steps && loop->span % trip == 0;
+    int64_t steps = s->out->spaces[space].steps;
+    return (s->d->spaces[space].depth > 1 || !chosen(s, CHOICE_TEAM, 0)) &&
+           !chosen(s, CHOICE_SPLIT, space) && !chosen(s, CHOICE_VECTORISE, space) &&
+           s->d->spaces[space].list.count == 1 && steps <= SHORT_LOOP &&
+           s->profiles[space].cost * steps <= UNROLL_COST;
+}
+
+static void trips_choose(scheduler *s, int space)
+{
+    const space_profile *profile = &s->profiles[space];
+    int64_t own_steps = loop_own_steps(s, space), most = steps_in_flight(s, space);
+    while (most > 1 && profile->cost * s->out->width * most > (int64_t)2 * UNROLL_COST)
+        most /= 2;
+    if (profile->repeats && chosen(s, CHOICE_VECTORISE, space) && own_steps <= MOST_HELD)
+        most = own_steps;
+    int64_t unroll = least(most, power_above(own_steps));
+    if (unroll > 1)
+        choose(s, CHOICE_UNROLL, space, unroll);
+    if (profile->repeats && own_steps <= unroll)
+        choose(s, CHOICE_KEEP, space, 0);
+    /* A single trip has no test that would stop the parts whose turn lies past the end. */
+    choice *split = chosen(s, CHOICE_SPLIT, space);
+    if (split && s->d->partial && s->d->split.chunk == 0 && unroll > 1 && own_steps > unroll)
+        split->style = SPLIT_TURNS;
+}
+
+/* Whether a CPU's item can hold a row that it reads more than once. */
+static bool row_fits_item(const scheduler *s, int space)
+{
+    return !s->limits->gpu_form && s->d->spaces[space].depth == 1 && !s->profiles[space].nests &&
+           chosen(s, CHOICE_VECTORISE, space) && !chosen(s, CHOICE_SPLIT, space) &&
+           s->out->spaces[space].steps <= RESIDENT_STEPS;
 }
 
 void loop_shape(scheduler *s, int space)
 {
-    const cluster *d = s->d;
-    const space_profile *profile = &s->profiles[space];
-    space_schedule *out = &s->out->spaces[space];
-    kernel_space *form = &out->form;
-    bool top = d->spaces[space].depth == 1, split = form->split;
-    int64_t team = top ? s->out->team : 1, own_steps = divide_up(out->span, team);
-    out->literal = team == 1 && !split && !form->vector && d->spaces[space].list.count == 1 &&
-                   out->steps <= SHORT_LOOP && profile->cost * out->steps <= UNROLL_COST;
-    if (s->limits->gpu_form && top && !out->literal && !profile->nests) {
-        int64_t most = steps_in_flight(s, space);
-        while (most > 1 && profile->cost * s->out->width * most > (int64_t)2 * UNROLL_COST)
-            most /= 2;
-        if (profile->repeats && form->vector && own_steps <= MOST_HELD)
-            most = own_steps;
-        form->unroll = (uint8_t)least(most, power_above(own_steps));
-        form->single = own_steps <= form->unroll;
-        form->resident = profile->repeats && form->single;
-    } else if (top && form->vector) {
-        form->resident = !s->limits->gpu_form && profile->repeats && !split && !profile->nests &&
-                         out->steps <= RESIDENT_STEPS;
-    }
-    /* A single trip has no test that would stop the parts whose turn lies past the end. */
-    form->interleaved =
-        d->partial && split && d->split.chunk == 0 && form->unroll > 1 && !form->single;
-    form->even = top && trips_are_full(s, space);
-    if (profile->sums && own_steps > BLOCK_STEPS)
-        form->levels =
-            s->limits->gpu_form && own_steps <= (int64_t)BLOCK_STEPS * BLOCK_STEPS ? 2 : 4;
+    if (loop_is_short(s, space))
+        schedule_set(&s->out->schedule,
+                     (choice){CHOICE_UNROLL, UNROLL_FULLY, .on = (uint16_t)(ON_SPACE + space)});
+    else if (loop_takes_trips(s, space))
+        trips_choose(s, space);
+    else if (s->profiles[space].repeats && row_fits_item(s, space))
+        choose(s, CHOICE_KEEP, space, 0);
+    int64_t own_steps = loop_own_steps(s, space);
+    if (s->profiles[space].sums && own_steps > BLOCK_STEPS)
+        choose(s, CHOICE_CASCADE, space,
+               s->limits->gpu_form && own_steps <= (int64_t)BLOCK_STEPS * BLOCK_STEPS ? 2 : 4);
 }

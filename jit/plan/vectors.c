@@ -7,7 +7,6 @@
 enum {
     TILE_BYTES = 16384, /* of local memory, or of a CPU's first cache */
     TILED_SIZE = 32768, /* smaller arrays stay in the cache whichever way they are read */
-    MOST_STAGED = 4,
     LIGHT_COST = 32,
     LIGHT_OPERATION = 3,
     MANY_COLUMNS = 32 /* for each compute unit */
@@ -32,16 +31,6 @@ int64_t sum_stride(const cluster *d, const value *position, axis_set axes)
             stride = t->coefficient;
     }
     return stride;
-}
-
-bool address_is_aligned(const cluster *d, const value *address, axis_set axes, int width)
-{
-    bool aligned = sum_stride(d, address, axes) == 1 && address->number % width == 0;
-    for (uint32_t i = 0; i < address->term_count; i++) {
-        const term *t = &cluster_terms(d, address)[i];
-        aligned &= (cluster_value(d, t->value)->axes & axes) != 0 || t->coefficient % width == 0;
-    }
-    return aligned;
 }
 
 /* Whether neighbours on the axes are mostly neighbours in memory. */
@@ -159,11 +148,10 @@ static bool tiles_try(scheduler *s, int at)
 {
     const cluster *d = s->d;
     int axis = d->spaces[0].list.axes[at], count = 0;
-    value *staged[MOST_STAGED];
     int64_t bytes = 0;
     for (size_t place = 0; place < d->order.count && count < MOST_STAGED; place++) {
         if (load_crosses(d, ordered_value(d, place), axis)) {
-            staged[count++] = ordered_value(d, place);
+            s->staged[count++] = d->order.items[place];
             bytes += (int64_t)lz_dtype_size(ordered_value(d, place)->dtype);
         }
     }
@@ -179,13 +167,11 @@ static bool tiles_try(scheduler *s, int at)
     rows = least(all_rows, cells / columns);
     if (columns < width || rows * columns < (gpu ? usual_group(s) * width : 256))
         return false;
-    kernel_space *form = &s->out->spaces[0].form;
-    form->tile_axis = (uint8_t)(at + 1);
-    form->tile_rows = (uint16_t)rows;
-    form->tile_columns = (uint16_t)columns;
+    schedule_set(&s->out->schedule,
+                 (choice){CHOICE_TRANSPOSE, .on = ON_SPACE,
+                          .amounts = {(uint16_t)rows, (uint16_t)columns, (uint16_t)at}});
     s->out->width = (int)width;
-    while (count > 0)
-        staged[--count]->staged = true;
+    s->staged_count = count;
     return true;
 }
 
@@ -210,13 +196,11 @@ static void space_vectorise(scheduler *s, int space)
         return;
     /* A short last axis would leave many lanes idle. */
     int64_t enough = s->limits->gpu_form ? 8 * WARP : 4 * width;
-    while (s->out->spaces[space].form.tile_axis == 0 && cluster_plain_axes(d, space) > 1 &&
+    while (!chosen(s, CHOICE_TRANSPOSE, space) && cluster_plain_axes(d, space) > 1 &&
            last_extent(d, space) < enough && last_extent(d, space) % width != 0 && !d->failed)
         cluster_merge_last(d, space);
-    kernel_space *form = &s->out->spaces[space].form;
-    form->vector = true;
+    choose(s, CHOICE_VECTORISE, space, width);
     s->out->vector_axes |= last_axis_set(d, space);
-    form->exact = !space_is_flat(d, space) && last_extent(d, space) % width == 0;
 }
 
 /* A GPU moves whole vectors only when they are aligned, though it can load small elements a word at
@@ -229,11 +213,11 @@ static bool space_is_mostly_aligned(const scheduler *s, int space)
     double aligned = 0, unaligned = 0;
     for (size_t place = 0; place < d->order.count; place++) {
         const value *v = ordered_value(d, place);
-        if (!value_is_access(v) || v->staged || v->versions == VERSION_GENERAL ||
+        if (!value_is_access(v) || value_is_staged(s, v) || v->versions == VERSION_GENERAL ||
             !(access_address(d, v)->axes & axis))
             continue;
         /* Strands are woven from neighbouring lanes. */
-        if (v->strands > 0)
+        if (v->layout == LAYOUT_WOVEN)
             return true;
         const value *address = access_address(d, v);
         bool by_words = v->kind == INSTRUCTION_LOAD && sum_stride(d, address, axis) == 1 &&
@@ -250,10 +234,10 @@ static bool space_is_mostly_aligned(const scheduler *s, int space)
  * read once take twice as many. The pieces of a join have no registers to spare. */
 static bool lanes_should_double(const scheduler *s)
 {
-    int space = s->out->rows;
+    int space = walks_rows(s);
     return s->limits->gpu_form && s->out->width == 4 && s->d->space_count == space + 1 &&
            !s->d->rounds && s->d->join == 0 && !s->scans && s->d->split.chunk == 0 &&
-           !s->profiles[space].repeats && s->out->spaces[0].form.tile_axis == 0 &&
+           !s->profiles[space].repeats && !chosen(s, CHOICE_TRANSPOSE, 0) &&
            cluster_plain_axes(s->d, space) > 1 && last_extent(s->d, space) >= 2048 &&
            !space_is_mostly_aligned(s, space);
 }
@@ -302,19 +286,21 @@ static bool rows_are_short(const scheduler *s)
 void vectors_choose(scheduler *s)
 {
     bool chunked = s->d->split.chunk > 0;
-    s->out->rows = chunked ? !s->d->split.columns : !s->d->serial && vectors_go_in_loops(s);
-    s->out->width = width_choose(s, s->out->rows);
-    if (chunked && s->out->rows)
+    bool rows = chunked ? !s->d->split.columns : !s->d->serial && vectors_go_in_loops(s);
+    s->out->width = width_choose(s, rows);
+    if (chunked && rows)
         s->out->width = s->limits->gpu_form ? 4 : 8;
     if (rows_are_short(s) && work_is_light(s)) {
-        s->out->rows = true;
+        rows = true;
         s->out->width = (int)least(width_choose(s, true), s->longest & -s->longest);
     }
+    if (rows)
+        choose(s, CHOICE_ROWS, 0, 0);
     tiles_choose(s);
     if (lanes_should_double(s))
         s->out->width *= 2;
     for (int space = 0; space < s->d->space_count; space++)
-        if (s->d->spaces[space].depth == s->out->rows)
+        if (s->d->spaces[space].depth == rows)
             space_vectorise(s, space);
     stores_weave(s);
 }
@@ -345,25 +331,24 @@ void space_band(scheduler *s, int space, int neighbours)
 {
     const cluster *d = s->d;
     const axis_list *list = &d->spaces[space].list;
-    kernel_space *form = &s->out->spaces[space].form;
-    form->banded = s->limits->gpu_form && form->vector && form->tile_axis == 0 &&
-                   neighbours >= BAND_ROWS * WARP && cluster_plain_axes(d, space) >= 2 &&
-                   last_extent(d, space) >= (int64_t)2 * WARP * s->out->width &&
-                   d->extents[list->axes[list->count - 2]] >= (int64_t)8 * BAND_ROWS &&
-                   loads_share_rows(d, space);
+    if (s->limits->gpu_form && chosen(s, CHOICE_VECTORISE, space) &&
+        !chosen(s, CHOICE_TRANSPOSE, space) && neighbours >= BAND_ROWS * WARP &&
+        cluster_plain_axes(d, space) >= 2 &&
+        last_extent(d, space) >= (int64_t)2 * WARP * s->out->width &&
+        d->extents[list->axes[list->count - 2]] >= (int64_t)8 * BAND_ROWS &&
+        loads_share_rows(d, space))
+        choose(s, CHOICE_BAND, space, 0);
 }
 
 void space_spread(scheduler *s, int space, int neighbours)
 {
-    kernel_space *form = &s->out->spaces[space].form;
-    bool tiled = form->tile_axis > 0;
-    int64_t spread = least(tiled ? form->tile_columns / s->out->width : neighbours, WARP);
+    choice *vector = chosen(s, CHOICE_VECTORISE, space);
+    const choice *tile = chosen(s, CHOICE_TRANSPOSE, space);
+    int64_t spread = least(tile ? tile->amounts[1] / s->out->width : neighbours, WARP);
     int64_t block = spread * s->out->width;
-    bool fills = tiled || last_extent(s->d, space) >= 2 * block ||
+    bool fills = tile || last_extent(s->d, space) >= 2 * block ||
                  (cluster_plain_axes(s->d, space) == 1 && space > 0);
-    if (s->limits->gpu_form && form->vector && !s->profiles[space].scans && fills &&
-        s->d->split.chunk % block == 0 && !space_is_mostly_aligned(s, space)) {
-        form->spread = (uint8_t)spread;
-        form->exact &= spread == 1;
-    }
+    if (s->limits->gpu_form && vector && spread > 1 && !s->profiles[space].scans && fills &&
+        s->d->split.chunk % block == 0 && !space_is_mostly_aligned(s, space))
+        vector->amounts[1] = (uint16_t)spread;
 }

@@ -46,6 +46,7 @@ static void weave_try(scheduler *s, const value *first)
         }
     }
     for (int i = 0; found == count && i < count; i++) {
+        strands[i]->layout = LAYOUT_WOVEN;
         strands[i]->strand = (uint8_t)i;
         strands[i]->strands = (uint8_t)count;
     }
@@ -53,7 +54,7 @@ static void weave_try(scheduler *s, const value *first)
 
 void stores_weave(scheduler *s)
 {
-    if (s->d->join == 0 || s->out->rows || s->out->spaces[0].form.tile_axis > 0)
+    if (s->d->join == 0 || walks_rows(s) || chosen(s, CHOICE_TRANSPOSE, 0))
         return;
     int64_t woven = -1; /* an array has one weave, so that a store's array tells which it is in */
     for (size_t place = 0; place < s->d->order.count; place++) {
@@ -62,6 +63,6 @@ void stores_weave(scheduler *s)
             cluster_space_of(s->d, v->axes) > 0)
             continue;
         weave_try(s, v);
-        woven = v->strands > 0 ? v->number : woven;
+        woven = v->layout == LAYOUT_WOVEN ? v->number : woven;
     }
 }

@@ -53,7 +53,7 @@ static cl_int arguments_set(execution *e, const plan_step *step)
     }
     if (k->checks && code == CL_SUCCESS)
         code = clSetKernelArg(entry, index++, sizeof(cl_mem), &e->cx->faults.memory);
-    if (k->linked && code == CL_SUCCESS)
+    if (kernel_is_linked(k) && code == CL_SUCCESS)
         code = clSetKernelArg(entry, index++, sizeof(cl_mem), &e->cx->exchange.memory);
     size_t each = k->fixed_name ? sizeof(cl_long) : step->parameter_bytes;
     for (size_t offset = 0; offset < step->parameter_bytes && code == CL_SUCCESS; offset += each)
@@ -139,7 +139,7 @@ bool step_launch(execution *e, const plan_step *step)
     program *made = step->program;
     if (step->groups == 0)
         return true;
-    if (step->description->linked && !exchange_prepare(e->c, step->exchange_bytes))
+    if (kernel_is_linked(step->description) && !exchange_prepare(e->c, step->exchange_bytes))
         return false;
     if (!call_check_opencl(e->c, arguments_set(e, step), "set a kernel's arguments"))
         return false;

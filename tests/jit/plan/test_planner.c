@@ -196,8 +196,8 @@ TEST(a_linked_group_is_one_team)
     const lz_array arrays[] = {lz_cumsum(floats(1 << 24)), lz_sum(floats(1 << 20))};
     for (size_t i = 0; i < 2; i++) {
         kernel head = first_kernel(arrays[i]);
-        assert_true(head.linked);
-        assert_int_equal(head.local_size, head.team);
+        assert_true(kernel_is_linked(&head));
+        assert_int_equal(head.local_size, kernel_team(&head));
     }
 }
 
@@ -229,8 +229,10 @@ TEST(no_count_of_steps_overflows_its_index)
     for (int64_t room = 1 << 20; room < 1 << 28; room += room / 4) {
         plan *made = plan_of(lz_sum(placeholder(LZ_COMPLEX128, LZ_SHAPE(INT32_MAX - room))));
         const kernel *k = made->steps.items[0].description;
-        int64_t turn = (int64_t)made->steps.items[0].groups * k->team * k->spaces[1].unroll;
-        assert_true(k->spaces[1].interleaved && (k->wide || turn <= room));
+        int64_t turn = (int64_t)made->steps.items[0].groups * kernel_team(k) *
+                       kernel_amount(k, CHOICE_UNROLL, 1);
+        assert_true(kernel_choice(k, CHOICE_SPLIT, 1)->style == SPLIT_TURNS &&
+                    (k->wide || turn <= room));
         narrow += !k->wide;
         plan_destroy(made);
     }
