@@ -62,7 +62,8 @@ static void generated_emit(const kernel *k, text *source)
          .instructions = kernel_instructions(k),
          .spelling = {.math = k->math, .gpu_form = k->gpu_form, .inline_ptx = k->inline_ptx},
          .indent = 1}};
-    bool written = (k->framing.name                       ? frame_emit
+    bool written = (kernel_is_tiled(k)                    ? tiled_emit
+                    : k->framing.name                     ? frame_emit
                     : k->member_count > 0                 ? members_emit
                     : kernel_choice(k, CHOICE_COARSEN, 0) ? rounds_emit
                                                           : loops_emit)(w);

@@ -115,22 +115,28 @@ static void terms_define(writer *w)
 
 /* ---- The whole ---- */
 
+void frame_arguments_define(const kernel *k, text *source)
+{
+    text_put(source, "#define PARAMETERS \\\n");
+    for (int i = 0; i < k->buffer_count; i++) {
+        bool written =
+            i < k->output_count || (k->framing.frame.has_scratch && i + 1 == k->buffer_count);
+        text_print(source, "    global %s%s *restrict %s, \\\n", written ? "" : "const ",
+                   storage_type(kernel_buffer_types(k)[i], 1), buffer_named(k, i).text);
+    }
+    text_print(source, "    %sconst parameters p\n#define ARGUMENTS ",
+               k->checks ? "volatile global uint *faults, " : "");
+    for (int i = 0; i < k->buffer_count; i++)
+        text_print(source, "%s, ", buffer_named(k, i).text);
+    text_print(source, "%sp\n", k->checks ? "faults, " : "");
+}
+
 /* The frame's own buffers and numbers come after those of its terms. */
 static void arguments_define(const kernel *k, text *source)
 {
     int first_input = k->buffer_count - k->framing.input_count;
-    text_put(source, "#define PARAMETERS \\\n");
-    for (int i = 0; i < k->buffer_count; i++) {
-        bool written = i == 0 || (k->framing.frame.has_scratch && i + 1 == k->buffer_count);
-        text_print(source, "    global %s%s *restrict %s%d, \\\n", written ? "" : "const ",
-                   storage_type(kernel_buffer_types(k)[i], 1), i == 0 ? "out" : "in", i - (i > 0));
-    }
-    text_print(source, "    %sconst parameters p\n#define ARGUMENTS out0",
-               k->checks ? "volatile global uint *faults, " : "");
-    for (int i = 1; i < k->buffer_count; i++)
-        text_print(source, ", in%d", i - 1);
-    text_print(source, "%s, p\n#define OUT out0\n#define SCRATCH in%d\n",
-               k->checks ? ", faults" : "", k->buffer_count - 2);
+    frame_arguments_define(k, source);
+    text_print(source, "#define OUT out0\n#define SCRATCH in%d\n", k->buffer_count - 2);
     for (int i = first_input; i < k->buffer_count; i++)
         text_print(source, "#define IN%d in%d\n#define IN%d_T %s\n", i - first_input + 1, i - 1,
                    i - first_input + 1, storage_type(kernel_buffer_types(k)[i], 1));

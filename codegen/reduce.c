@@ -41,6 +41,11 @@ static state accumulator_of(const writer *w, int id, int level)
     return accumulator_at(w, id, level, "step0 - strip");
 }
 
+state reduce_accumulator(const writer *w, int id)
+{
+    return accumulator_of(w, id, 0);
+}
+
 int reduce_levels(const writer *w, int id)
 {
     const instruction *in = &w->instructions[id];

@@ -52,6 +52,11 @@ void state_advance(writer *w, const state *into, const state *next);
 void state_add_sample(writer *w, const state *into, const char *count, const char *sample,
                       bool same_counts);
 
+/* ---- reduce.c ---- */
+
+/* The variables that each step of reduction `id` adds to. */
+state reduce_accumulator(const writer *w, int id);
+
 /* ---- scan.c ---- */
 
 /* The total of the steps that scan `id` has taken. */

@@ -269,12 +269,16 @@ void call_emit(writer *w, int id);
 /* The type of vN. For a call that is not plain it is a struct, with the results in r0, r1, ... */
 snippet value_type(writer *w, int id);
 
-/* ---- fixed.c, frame.c and whole.c ---- */
+/* ---- fixed.c, frame.c, tiled.c and whole.c ---- */
 
 void launch_macros_define(const kernel *k, text *source);
 
-/* Writes as the body all that follows the type of the parameters. */
+/* PARAMETERS and ARGUMENTS. */
+void frame_arguments_define(const kernel *k, text *source);
+
+/* These write as the body all that follows the type of the parameters. */
 bool frame_emit(writer *w);
+bool tiled_emit(writer *w);
 
 void fixed_emit(const kernel *k, text *source);
 void whole_emit(const kernel *k, text *source);

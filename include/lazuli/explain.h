@@ -27,7 +27,8 @@ typedef enum lz_cut {
     LZ_CUT_SHAPES = 9,      /* no later kernel walks its shape */
     LZ_CUT_LOOPS = 10,      /* one does, but reduces or scans in another way */
     LZ_CUT_EVALUATION = 11, /* an evaluation ends here, as when nonzero needs its size */
-    LZ_CUT_ROUNDS = 12      /* it passes into a loop, out of one, or from round to round */
+    LZ_CUT_ROUNDS = 12,     /* it passes into a loop, out of one, or from round to round */
+    LZ_CUT_PRODUCT = 13     /* it cannot share the kernel of a matrix product */
 } lz_cut;
 
 /* An array in the device's memory. */

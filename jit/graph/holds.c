@@ -24,8 +24,8 @@ bool holds_is_inflated(const node *n, const beneath *entry)
 static int64_t terms_each(const node *n)
 {
     const lz_shape *terms = &n->operands[0]->shape;
-    return n->kind == IR_MATMUL ? terms->extents[terms->rank - 1]
-                                : shape_size(terms) / shape_size(&n->shape);
+    return n->kind == IR_CONTRACT ? terms->extents[terms->rank - 1]
+                                  : shape_size(terms) / shape_size(&n->shape);
 }
 
 static beneath item_beneath(const captured *item, const beneath *entries)
@@ -41,8 +41,7 @@ static beneath item_beneath(const captured *item, const beneath *entries)
         if (operand->costly >= size)
             found.costly = operand->costly;
     }
-    bool sums = n->kind == IR_MATMUL &&
-                matmul_is_sum(n->dtype, &n->operands[0]->shape, &n->operands[1]->shape);
+    bool sums = n->kind == IR_CONTRACT && !contraction_is_tiled(CONTRACTION_OF(n));
     bool opaque =
         (ir_kind_expands(n->kind) && !sums) || n->kind == IR_OUTPUT || n->kind == IR_FINAL;
     bool summary =

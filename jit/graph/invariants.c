@@ -10,7 +10,7 @@ enum {
 
 bool node_repeats_dearly(const node *n)
 {
-    bool opaque = ir_kind_expands(n->kind) && n->kind != IR_MATMUL;
+    bool opaque = ir_kind_expands(n->kind) && n->kind != IR_CONTRACT;
     return n->layer > 0 && (n->kind == IR_GATHER || n->kind == IR_UPDATE || opaque) &&
            shape_size(&n->shape) > SMALL_ELEMENTS;
 }

@@ -21,7 +21,7 @@ static bool keeping_is_dear(const captured *item, const beneath *entry)
     const lz_shape *terms = &n->operands[0]->shape;
     lz_shape across = shape_reduced(terms, n->axes);
     int64_t size = shape_size(&n->shape), work = shape_size(terms), loops = shape_size(&across);
-    if (n->kind == IR_MATMUL) {
+    if (n->kind == IR_CONTRACT) {
         loops = size;
         if (__builtin_mul_overflow(size, terms->extents[terms->rank - 1], &work))
             work = INT64_MAX;

@@ -4,6 +4,7 @@
 #include "jit/ir/fixed.h"
 #include "jit/ir/routine.h"
 #include "jit/ir/table.h"
+#include "jit/ir/tiled.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -16,6 +17,8 @@ size_t ir_payload_bytes(const ir_instruction *in)
         return in->as.table->size;
     if (ir_kind_carries(in->kind, PAYLOAD_KERNEL))
         return sizeof *in->as.kernel;
+    if (ir_kind_carries(in->kind, PAYLOAD_TILING))
+        return sizeof *in->as.tiling;
     return ir_kind_carries(in->kind, PAYLOAD_MAP) ? sizeof *in->as.map : 0;
 }
 

@@ -44,6 +44,7 @@ typedef struct ir_instruction {
         const struct user_function *function; /* see routine.h */
         const struct user_launch *launch;
         const struct fixed_launch *kernel; /* see fixed.h */
+        const struct tiling *tiling;       /* see tiled.h */
         const struct scalar_table *table;  /* see table.h */
     } as;
     lz_shape shape;

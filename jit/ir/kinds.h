@@ -38,6 +38,8 @@
     STORED(LAUNCH, launch, LAUNCH, SPELLED)      /* no value: a whole kernel or a foreign call */  \
     STORED(OUTPUT, output, NOTHING, SPELLED)     /* output `component` of a launch */              \
     STORED(KERNEL, kernel, KERNEL, SPELLED)      /* that of a fixed kernel, from an expansion */   \
+    FUSED(TILED, tiled, TILING, SPELLED)         /* that of a tiled frame: see tiled.h */          \
+    FUSED(HOLE, hole, NOTHING, SPELLED)          /* what that frame passes to an operand */        \
     FUSED(COUNTER, counter, NUMBER, PRIMITIVE)   /* these five make a loop: see loops.h */         \
     STORED(CARRIED, carried, NOTHING, PRIMITIVE)                                                   \
     STORED(NEXT, next, NOTHING, PRIMITIVE)                                                         \
@@ -49,7 +51,7 @@
     EXPANDED(TALLY, tally, NOTHING, SPELLED)                                                       \
     EXPANDED(POSITIONS, positions, NUMBER, SPELLED)                                                \
     EXPANDED(SEGMENTS, segments, NOTHING, PRIMITIVE)                                               \
-    EXPANDED(MATMUL, matmul, NOTHING, PRIMITIVE)
+    EXPANDED(CONTRACT, contract, NOTHING, PRIMITIVE)
 
 #define IR_ENUMERATOR(id, ...) IR_##id,
 #define IR_NO_ROW(...)
@@ -67,7 +69,8 @@ typedef enum ir_payload {
     PAYLOAD_FUNCTION,
     PAYLOAD_LAUNCH,
     PAYLOAD_TABLE,
-    PAYLOAD_KERNEL
+    PAYLOAD_KERNEL,
+    PAYLOAD_TILING
 } ir_payload;
 
 /* These two take any number below 64, and fold to a test of one bit. */

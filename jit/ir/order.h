@@ -2,19 +2,21 @@
 #ifndef JIT_IR_ORDER_H
 #define JIT_IR_ORDER_H
 
-#include "jit/ir/function.h"
+#include "jit/ir/contraction.h"
 
-/* Whether a product of matrices of these shapes is a sum that fuses, and not a kernel of its own.
- */
-bool matmul_is_sum(lz_dtype dtype, const lz_shape *left, const lz_shape *right);
+/* An unsplit frame takes them in one order, whatever is fused around it. */
+static inline bool contraction_needs_order(contraction job)
+{
+    return pairing_table[job.pair].how == COMBINE_SUM &&
+           (!contraction_is_tiled(job) || contraction_may_split(job));
+}
 
 /* Of an instruction or a node. */
-#define NEEDS_ORDER(x)                                                                    \
-    (dtype_is_inexact((x)->dtype) &&                                                      \
-     ((x)->kind == IR_MATMUL                                                              \
-          ? matmul_is_sum((x)->dtype, &(x)->operands[0]->shape, &(x)->operands[1]->shape) \
-          : ((x)->kind == IR_REDUCE || (x)->kind == IR_SCAN) &&                           \
-                ((x)->op == COMBINE_SUM || (x)->op == COMBINE_PRODUCT ||                  \
-                 (x)->op == COMBINE_MOMENTS)))
+#define NEEDS_ORDER(x)                                                                        \
+    (dtype_is_inexact((x)->dtype) &&                                                          \
+     ((x)->kind == IR_CONTRACT ? contraction_needs_order(CONTRACTION_OF(x))                   \
+                               : ((x)->kind == IR_REDUCE || (x)->kind == IR_SCAN) &&          \
+                                     ((x)->op == COMBINE_SUM || (x)->op == COMBINE_PRODUCT || \
+                                      (x)->op == COMBINE_MOMENTS)))
 
 #endif

@@ -59,6 +59,7 @@ extern const builtin evaluation_builtins[];
 extern const builtin joining_builtins[];
 extern const builtin map_builtins[];
 extern const builtin primitive_builtins[];
+extern const builtin product_builtins[];
 extern const builtin random_builtins[];
 extern const builtin reduction_builtins[];
 extern const builtin segment_builtins[];

@@ -135,10 +135,7 @@ void machine_each_name(const machine *m, name_visitor *visit, void *state)
 
 value machine_matmul(machine *m, const value *a, const value *b)
 {
-    value function = machine_resolve(m, span_of("matmul"), NO_VALUE);
-    if (function.kind != VALUE_FUNCTION)
-        return machine_fail(m, LZ_ERROR_PROGRAM,
-                            "there is no matrix product in this context: add the toolbox, or write "
-                            "sum(a[:, :, None] * b, axis=1)");
+    span name = span_of("matmul");
+    value function = machine_resolve(m, name, builtin_named(name));
     return machine_call(m, &function, 2, (const value[]){*a, *b}, false);
 }

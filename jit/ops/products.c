@@ -1,4 +1,4 @@
-/* lz_matmul: NumPy's rules for types and vectors, around one IR_MATMUL. */
+/* lz_matmul: NumPy's rules for types and vectors, around one IR_CONTRACT. */
 #include "lazuli/products.h"
 
 #include "jit/graph/build.h"
@@ -45,8 +45,8 @@ static node *node_matmul(call *c, node *a, node *b)
         a->shape.rank > 1 ? a : node_reshape(c, a, &(lz_shape){2, {1, a->shape.extents[0]}}),
         b->shape.rank > 1 ? b : node_reshape(c, b, &(lz_shape){2, {b->shape.extents[0], 1}})};
     for (int i = 0; i < 2; i++)
-        factors[i] = node_cast(c, factors[i], dtype_computed(dtype));
-    node *product = node_make(c, (ir_instruction){.kind = IR_MATMUL}, 2, factors);
+        factors[i] = node_cast(c, factors[i], dtype);
+    node *product = node_make(c, (ir_instruction){.kind = IR_CONTRACT}, 2, factors);
     return node_cast(c, node_reshape(c, product, &shape), dtype);
 }
 

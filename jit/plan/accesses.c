@@ -25,7 +25,8 @@ static bool access_is_aligned(const scheduler *s, const value *v)
     while (space > 0 && !chosen(s, CHOICE_VECTORISE, space))
         space = s->d->spaces[space].parent;
     return !value_is_staged(s, v) && spread_chosen(s, space) == 1 &&
-           address_is_aligned(s->d, access_address(s->d, v), s->out->vector_axes, s->out->width);
+           address_is_aligned(s->d, access_address(s->d, v), s->out->vector_axes,
+                              amount_chosen(s, CHOICE_VECTORISE, space));
 }
 
 static bool load_is_packed(const scheduler *s, const value *v)

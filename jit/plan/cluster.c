@@ -38,6 +38,7 @@ void cluster_destroy(cluster *d)
     list_free(&d->values);
     list_free(&d->terms);
     list_free(&d->stores);
+    list_free(&d->yields);
     list_free(&d->interior);
     list_free(&d->order);
     free(d->table);
@@ -278,7 +279,8 @@ static const value_id *value_gather(const cluster *d, value *v)
 {
     v->axes = v->kind == INSTRUCTION_AXIS ? (axis_set)1 << v->number : 0;
     v->stage = 0;
-    v->scattered = v->kind == INSTRUCTION_LOAD || v->kind == INSTRUCTION_CHECK;
+    v->scattered =
+        v->kind == INSTRUCTION_LOAD || v->kind == INSTRUCTION_CHECK || v->kind == INSTRUCTION_GIVEN;
     for (uint32_t i = 0; i < v->operand_count + v->term_count; i++) {
         value_id *id = value_input(d, v, i);
         *id = value_resolve(d, *id);
@@ -298,27 +300,32 @@ static const value_id *value_gather(const cluster *d, value *v)
     return NULL;
 }
 
-void cluster_order(cluster *d)
+static void values_order(cluster *d, const value_id *roots, size_t count, value_list *stack)
 {
-    LIST(value_id) stack = {0};
-    d->order.count = 0;
-    for (size_t i = 0; i < d->values.count; i++)
-        d->values.items[i].place = 0;
-    for (size_t i = 0; i < d->stores.count + d->interior.count && !d->failed; i++) {
-        value_id root =
-            i < d->stores.count ? d->stores.items[i] : d->interior.items[i - d->stores.count];
-        d->failed = cluster_value(d, root)->place == 0 && !list_push(&stack, root);
-        while (stack.count > 0 && !d->failed) {
-            value_id id = list_last(&stack);
+    for (size_t i = 0; i < count && !d->failed; i++) {
+        d->failed = cluster_value(d, roots[i])->place == 0 && !list_push(stack, roots[i]);
+        while (stack->count > 0 && !d->failed) {
+            value_id id = list_last(stack);
             const value_id *input = value_gather(d, cluster_value(d, id));
             if (input) {
-                d->failed = !list_push(&stack, *input);
+                d->failed = !list_push(stack, *input);
                 continue;
             }
-            stack.count--;
+            stack->count--;
             d->failed = !list_push(&d->order, id);
             cluster_value(d, id)->place = (uint32_t)d->order.count;
         }
     }
+}
+
+void cluster_order(cluster *d)
+{
+    value_list stack = {0};
+    d->order.count = 0;
+    for (size_t i = 0; i < d->values.count; i++)
+        d->values.items[i].place = 0;
+    values_order(d, d->yields.items, d->yields.count, &stack);
+    values_order(d, d->stores.items, d->stores.count, &stack);
+    values_order(d, d->interior.items, d->interior.count, &stack);
     list_free(&stack);
 }

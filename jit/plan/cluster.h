@@ -12,6 +12,7 @@
 #include "jit/plan/split.h"
 
 typedef uint32_t value_id;
+typedef LIST(value_id) value_list;
 typedef uint64_t axis_set;
 
 enum {
@@ -67,6 +68,13 @@ typedef struct cluster {
     uint8_t apart;    /* cut_reason: why no cluster before it could */
 
     const kernel_frame *frame; /* of the opaque entry, whose terms this then computes; or NULL */
+
+    /* See products.h. */
+    uint32_t awaited;     /* plus one: the product that it may come to host */
+    const tiling *tiling; /* of the one that it hosts; or NULL */
+    lz_shape product_shape;
+    value_id totals;   /* its elements */
+    value_list yields; /* its operands */
 
     const struct rounds_layout *rounds; /* of the loop that it runs; or NULL */
 

@@ -127,6 +127,8 @@ static void space_describe(describer *s, int space)
     *form = chosen->form;
     form->parent = (uint8_t)d->spaces[space].parent;
     form->axis_count = (uint8_t)list->count;
+    if (d->tiling) /* its frame takes the steps */
+        return;
     const kernel *k = &s->head;
     const choice *unroll = kernel_choice(k, CHOICE_UNROLL, space),
                  *tile = kernel_choice(k, CHOICE_TRANSPOSE, space);
@@ -306,6 +308,15 @@ static void generated_describe(describer *s)
     instructions_describe(s);
 }
 
+static void tiling_describe(describer *s, const tiling *t)
+{
+    s->head.framing.name = t->name;
+    s->head.framing.number_count = (uint8_t)t->number_count;
+    memcpy(&s->head.tiled, &s->chosen.tiled, sizeof s->head.tiled);
+    for (int i = 0; i < t->number_count; i++)
+        amount_of(s, ROLE_EXTENT, t->numbers[i]);
+}
+
 static void fixed_describe(describer *s, const entry *e)
 {
     const fixed_launch *launch = e->instruction->as.kernel;
@@ -403,6 +414,8 @@ describe_result cluster_describe(const planner *p, cluster *d, plan_step *step)
         generated_describe(&s);
     if (d->opaque != NO_ENTRY)
         fixed_describe(&s, &p->entries.items[d->opaque]);
+    if (d->tiling)
+        tiling_describe(&s, d->tiling);
     parameters_pack(&s);
     bool fits = description_fits(&s);
     if (fits && !s.failed)

@@ -2,6 +2,7 @@
 #include "jit/base/numbers.h"
 #include "jit/plan/loops.h"
 #include "jit/plan/position.h"
+#include "jit/plan/products.h"
 
 enum {
     REPEAT_BUDGET = 32,    /* work per element that is cheaper to repeat than to store and load */
@@ -26,7 +27,7 @@ bool repeating_is_cheap(const entry *e, int64_t instances)
 {
     if (instances <= 1 || entry_is_view(e))
         return true;
-    if (e->reduced)
+    if (e->reduced || e->dominates)
         return false;
     bool expanded = e->size / 4 >= e->footprint && e->cost <= EXPANDED_BUDGET;
     return expanded || (instances - 1) * e->cost <= REPEAT_BUDGET;
@@ -34,7 +35,7 @@ bool repeating_is_cheap(const entry *e, int64_t instances)
 
 static cut_reason demand_obstacle(const planner *p, const entry *e, const demand *asked)
 {
-    const cluster *d = p->clusters.items[asked->cluster];
+    cluster *d = p->clusters.items[asked->cluster];
     location place = demand_location(d, asked->value);
     if (d->loop != e->loop && !invariant_fuses(p, d, e, &place))
         return CUT_LOOP;
@@ -51,7 +52,7 @@ static cut_reason demand_obstacle(const planner *p, const entry *e, const demand
 
 cut_reason entry_cut_reason(const planner *p, const entry *e)
 {
-    if (e->free)
+    if (e->free || e->holed)
         return CUT_NONE;
     int64_t instances = 0, samples = 0;
     EACH_DEMAND(p, e, i)
@@ -62,7 +63,7 @@ cut_reason entry_cut_reason(const planner *p, const entry *e)
             return reason;
         const cluster *d = p->clusters.items[asked->cluster];
         samples += cluster_count(d, cluster_value(d, asked->value)->axes) <= e->size / SAMPLE_RATIO;
-        instances++;
+        instances += demand_repeats(d, asked->value);
     }
     if (e->in_rounds)
         return CUT_NONE;
@@ -203,7 +204,7 @@ static bool store_as_sibling(planner *p, uint32_t index, uint32_t cluster_id)
     const entry *e = &p->entries.items[index];
     cluster *d = p->clusters.items[cluster_id];
     if (d->opaque != NO_ENTRY || d->updated != NO_ENTRY || d->loop != e->loop || d->rounds ||
-        cluster_fullness(p, d, 3) != CUT_NONE)
+        d->tiling || cluster_fullness(p, d, 3) != CUT_NONE)
         return false;
     if (entry_is_partial(e)) {
         if (!lower_partial_fits(p, d, e))
@@ -292,6 +293,8 @@ static cut_reason sibling_obstacle(const planner *p, const cluster *d, const ent
         return CUT_LOOP;
     if (d->opaque != NO_ENTRY || d->updated != NO_ENTRY)
         return CUT_OPAQUE;
+    if (d->tiling || e->dominates)
+        return CUT_PRODUCT;
     bool as_large = false;
     for (int i = 0; i < d->cover_count; i++)
         as_large |= cluster_count(d, axis_list_set(&d->covers[i])) == e->size;

@@ -23,7 +23,7 @@
 #include "jit/ir/frame.h"
 #include "jit/ir/function.h"
 #include "jit/ir/op_table.h"
-#include "jit/ir/schedule.h"
+#include "jit/ir/tiled.h"
 
 enum {
     KERNEL_MAX_SPACES = 12,
@@ -72,6 +72,8 @@ typedef enum instruction_kind {
     INSTRUCTION_COMPONENT, /* part `slot` of either */
     INSTRUCTION_ROUND,     /* the number of the round, in a kernel with rounds */
     INSTRUCTION_NEIGHBOUR, /* operand 0, a carried load, as cell operand 1 of the tile has it */
+    INSTRUCTION_GIVEN,     /* what a tiled frame passes to the function of operand 0's space */
+    INSTRUCTION_YIELD,     /* operand 0, which the function of space `slot` returns to that frame */
     INSTRUCTION_STORE      /* operand 1 into buffer `slot` at operand 0 */
 } instruction_kind;
 
@@ -174,6 +176,23 @@ typedef struct kernel_rounds {
     uint16_t first, count; /* parameters */
 } kernel_rounds;
 
+/* In a tiled frame, space 0 has the span of columns, the batch and the row. Each other space is a
+ * generated function, whose lanes run along its last axis. */
+enum {
+    COLUMN_SPACE = 1, /* the epilogue */
+    FIRST_OPERAND_SPACE = 2
+};
+
+/* What a tiled frame has besides `framing`: see jit/ir/tiled.h. */
+typedef struct kernel_tiling {
+    const char *sources[TILED_MAX_SOURCES]; /* or NULL, if the kernel is none */
+    const char *number_names[TILED_MAX_NUMBERS];
+    uint8_t pair, total, step_width;
+    bool is_split;
+    uint8_t lane_axes[TILED_MAX_OPERANDS];
+    bool plain[TILED_MAX_OPERANDS]; /* the operand is only a load, which the frame may make */
+} kernel_tiling;
+
 /* How a composite kernel runs its members. */
 typedef enum composition {
     SIDE_BY_SIDE, /* each has a range of the work-groups */
@@ -222,6 +241,7 @@ typedef struct kernel {
         kernel_frame frame;
         uint8_t input_count, number_count;
     } framing;
+    kernel_tiling tiled;
     /* A whole kernel has a fixed name and source too, but its arguments are in the order of its own
      * parameter list. Texts are interned, so equal pointers mean equal contents. */
     const struct user_kernel *whole;
@@ -271,6 +291,11 @@ static inline int kernel_team(const kernel *k)
 static inline bool kernel_is_linked(const kernel *k)
 {
     return kernel_choice(k, CHOICE_LINK, 0) != NULL;
+}
+
+static inline bool kernel_is_tiled(const kernel *k)
+{
+    return k->tiled.sources[0] != NULL;
 }
 
 static inline bool index_is_linear(const instruction *in)

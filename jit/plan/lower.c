@@ -4,6 +4,7 @@
 #include "jit/plan/combine.h"
 #include "jit/plan/loops.h"
 #include "jit/plan/position.h"
+#include "jit/plan/products.h"
 
 enum {
     NESTED_LENGTH = 64, /* the longest loop that one work-item runs inside another */
@@ -44,6 +45,7 @@ value_id lower_demand(planner *p, uint32_t cluster_id, uint32_t index, const loc
     cluster_value(d, demanded)->rare &= d->rare;
     if (d->values.count == known)
         return demanded;
+    d->awaited = d->awaited > 0 ? d->awaited : e->product;
     /* Any demand may end as a buffer, which further demands for the entry then share. */
     bool first =
         e->first_demand == NO_ENTRY || p->demands.items[e->first_demand].cluster != cluster_id;
@@ -206,7 +208,7 @@ static bool loop_clashes(const planner *p, const cluster *d, const entry *e, con
                      : own > greatest(longest, NESTED_LENGTH);
 }
 
-cut_reason lower_obstacle(const planner *p, const cluster *d, const entry *e, const location *place)
+cut_reason lower_obstacle(const planner *p, cluster *d, const entry *e, const location *place)
 {
     if (e->kind == IR_CALL && function_slot(d, e->instruction->as.function) == KERNEL_MAX_FUNCTIONS)
         return CUT_KERNEL_SIZE;
@@ -214,6 +216,8 @@ cut_reason lower_obstacle(const planner *p, const cluster *d, const entry *e, co
         return CUT_RECOMPUTED;
     if (d->frame && e->reduced)
         return CUT_OPAQUE;
+    if (product_obstacle(p, d, e, place))
+        return CUT_PRODUCT;
     if (loop_clashes(p, d, e, place))
         return CUT_PARALLELISM;
     if (e->kind == IR_SCAN)
@@ -576,6 +580,7 @@ void lower_load(planner *p, uint32_t cluster_id, uint32_t index, value_id demand
         demand_meet(d, demanded, carried_lower(p, cluster_id, e, &place));
         return;
     }
+    d->awaited = d->awaited == e->product ? 0 : d->awaited;
     value load = {.kind = INSTRUCTION_LOAD,
                   .dtype = e->dtype,
                   .operand_count = 1,

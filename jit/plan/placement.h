@@ -16,6 +16,7 @@ typedef struct placement {
     int width, local_size;
     bool wide;
     int64_t groups, work;
+    kernel_tiling tiled;
     axis_set vector_axes;
     space_placement spaces[KERNEL_MAX_SPACES];
 } placement;

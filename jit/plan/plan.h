@@ -23,6 +23,7 @@ typedef enum cut_reason {
     CUT_SPLIT,       /* a stage of a long reduction or scan */
     CUT_OPAQUE,      /* an input or output of a fixed kernel, or of a write in place */
     CUT_LOOP,        /* it passes into, round or out of a loop */
+    CUT_PRODUCT,     /* a product and its consumer, or one and a reduction, cannot share a kernel */
     /* The rest are only for steps. */
     CUT_PARTLY_READ, /* its consumer does not visit each of its elements once */
     CUT_SHAPES,      /* no later step walks its shape */

@@ -99,8 +99,7 @@ value_id lower_apply(cluster *d, const entry *e, const value_id *operands);
 
 /* Whether the cluster can compute the entry for this demand without repeating a loop or starving
  * the device. If not, the reason. */
-cut_reason lower_obstacle(const planner *p, const cluster *d, const entry *e,
-                          const location *place);
+cut_reason lower_obstacle(const planner *p, cluster *d, const entry *e, const location *place);
 
 /* These meet a demand. */
 void lower_compute(planner *p, uint32_t cluster_id, uint32_t index, value_id demanded);

@@ -225,7 +225,7 @@ row_reach cluster_row_reach(const planner *p, cluster *d)
 {
     const axis_list *outer = &d->spaces[0].list;
     if (p->limits->gpu_form || p->entries.items[d->seed].loop == 0 || d->split.parts > 0 ||
-        outer->count == 0 || d->extents[outer->axes[0]] < FEWEST_ROWS)
+        d->tiling || outer->count == 0 || d->extents[outer->axes[0]] < FEWEST_ROWS)
         return (row_reach){0};
     cluster_order(d);
     if (d->failed || !positions_are_narrow(d))

@@ -175,7 +175,10 @@ void cluster_place(const planner *p, cluster *d, placement *placed)
     scheduler s = {.p = p, .d = d, .limits = p->limits, .out = placed};
     cluster_order(d);
     bounds_drop(d);
-    (d->frame ? frame_schedule : d->rounds ? rounds_schedule : loops_schedule)(&s);
+    (d->frame    ? frame_schedule
+     : d->tiling ? tiled_schedule
+     : d->rounds ? rounds_schedule
+                 : loops_schedule)(&s);
     if (d->failed)
         return;
     placed->wide |= indices_are_wide(&s);

@@ -179,6 +179,10 @@ void rounds_schedule(scheduler *s);
 /* A frame has chosen its own vectors and work-items. */
 void frame_schedule(scheduler *s);
 
+/* ---- tiled.c ---- */
+
+void tiled_schedule(scheduler *s);
+
 /* ---- ranges.c ---- */
 
 void bounds_drop(cluster *d);

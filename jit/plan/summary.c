@@ -3,7 +3,7 @@
 
 #include "jit/base/numbers.h"
 #include "jit/ir/fixed.h"
-#include "jit/plan/planner.h"
+#include "jit/plan/products.h"
 
 #include <string.h>
 
@@ -98,6 +98,12 @@ static void work_add(summariser *s, size_t cluster_id, const entry *e, int64_t e
     uint32_t position = entry_position(e);
     if (summary->positions.count == 0 || list_last(&summary->positions) != position)
         s->failed |= !list_push(&summary->positions, position);
+    if (e->kind == IR_TILED) {
+        uint64_t each = (uint64_t)product_tiling(e)->operations;
+        total_add(&summary->operations, (uint64_t)elements, each);
+        total_add(&summary->cost, (uint64_t)elements, each);
+        summary->doubles |= dtype_needs_doubles(e->dtype);
+    }
     if (e->kind != IR_APPLY && e->kind != IR_CALL && !entry_has_loop(e))
         return;
     const entry *operand = entry_at(s, e->operands[0]);

@@ -87,9 +87,10 @@ static void entry_measure(const entry_list *list, entry *e)
     uint32_t operands[MAX_LISTED_OPERANDS];
     int count = entry_operands(list, e, operands);
     e->cost = entry_own_cost(e);
-    e->footprint = entry_is_given(e) || loops ? e->size : 0;
+    bool combines = loops || e->kind == IR_TILED;
+    e->footprint = entry_is_given(e) || combines ? e->size : 0;
     e->reduced = loops;
-    for (int i = 0; i < count && !loops; i++) {
+    for (int i = 0; i < count && !combines; i++) {
         const entry *operand = &entries[operands[i]];
         /* A smaller operand that is costly to repeat gets its own cut. */
         bool broadcast = elementwise || (e->kind == IR_GATHER && i == 1);
@@ -139,6 +140,8 @@ static uint32_t entry_complete(surveyor *s)
         e->instruction && e->instruction->is_kept && (!e->free || ends_loop(e->instruction));
     e->stored |= e->wanted || e->in_place || entry_is_given(e) || e->kind == IR_KERNEL ||
                  e->kind == IR_TABLE || entry_is_cut(e) || entry_is_partial(e);
+    if (ir_has(s->f, IR_TILED))
+        epilogue_note(s->entries);
     return e->home;
 }
 
@@ -244,7 +247,9 @@ static uint32_t partials_add(surveyor *s, const entry *e, int64_t parts, int64_t
 static uint32_t reduction_add(surveyor *s, entry e)
 {
     loop_measure loop = loop_of(s, &e);
-    int64_t parts = e.serial ? 1 : reduction_parts(s, loop);
+    int64_t parts = epilogue_parts(s->entries, &e);
+    if (parts == 0)
+        parts = e.serial ? 1 : reduction_parts(s, loop);
     if (parts == 1)
         return entry_add(s, e);
     uint32_t first = partials_add(s, &e, parts, loop.count);
@@ -487,19 +492,24 @@ bool survey_function(const ir_function *f, const device_limits *limits, const lo
                      entry_list *entries)
 {
     size_t count = f->instructions.count;
-    uint32_t *places = entries->places = calloc(2 * count, sizeof *places);
+    uint32_t *places = entries->places = calloc(3 * count, sizeof *places);
     surveyor s = {limits, entries, f, refused, .failed = !places || !list_reserve(entries, count)};
     uint32_t *consumers = s.failed ? NULL : places + count;
-    for (size_t i = 0; i < count && !s.failed; i++)
-        for (int k = ir_at(f, i)->kind == IR_NEXT;
-             k < ir_at(f, i)->operand_count && ir_at(f, i)->kind != IR_FINAL; k++)
-            consumers[ir_at(f, i)->operands[k]->position]++;
+    uint32_t *reducers = s.failed ? NULL : places + 2 * count;
+    for (size_t i = 0; i < count && !s.failed; i++) {
+        const ir_instruction *in = ir_at(f, i);
+        for (int k = in->kind == IR_NEXT; k < in->operand_count && in->kind != IR_FINAL; k++) {
+            consumers[in->operands[k]->position]++;
+            reducers[in->operands[k]->position] += in->kind == IR_REDUCE;
+        }
+    }
     s.writes = s.failed ? NULL : writes_review(f, consumers, limits);
     s.failed = !s.writes;
     for (size_t i = 0; i < count && !s.failed && entries_grow(&s); i++) {
         entry *e = &entries->items[entries->count];
         entry_fill(e, ir_at(f, i), places);
         e->consumers = consumers[i];
+        e->reducers = reducers[i];
         places[i] = entry_place(&s, e);
     }
     free(s.writes);

@@ -42,7 +42,15 @@ typedef struct entry {
      */
     uint32_t join;
     uint8_t above_join;
+    /* See epilogues.c. */
+    uint32_t upstream;  /* plus one: the latest product that it depends on */
+    uint32_t product;   /* plus one: the one in whose epilogue it could be */
+    bool follows;       /* it has one element for each of that product's */
+    bool dominates;     /* and all uses of the product pass through it */
+    bool holed;         /* it depends on an IR_HOLE, so it cannot be stored */
+    uint32_t open_uses; /* of a product: those of its followers so far, other than by followers */
     uint32_t consumers, updates;
+    uint32_t reducers; /* the consumers that are reductions */
     uint32_t partials; /* plus one: the latest partial reduction with this as its last operand */
     int64_t cost;      /* of computing one element from what will be stored anyway */
     int64_t footprint; /* the largest array that it reads */
@@ -121,6 +129,15 @@ int64_t parts_for(const device_limits *limits, int64_t count, int64_t length, bo
 
 /* Whether such loops need more than one kernel: they are too few, and cannot be linked. */
 bool loops_need_stages(const device_limits *limits, int64_t count, int64_t length, bool columns);
+
+/* ---- epilogues.c ---- */
+
+/* Fills in what the last entry has to do with products. */
+void epilogue_note(entry_list *list);
+
+/* The parts that a reduction needs if it is to be in an epilogue: one for each span of columns. It
+ * is 0 if it cannot be. */
+int64_t epilogue_parts(const entry_list *list, const entry *reduction);
 
 /* ---- pieces.c ---- */
 

@@ -23,7 +23,9 @@ static bool kernel_follows(const kernel *k, const choice *c)
                kernel_instructions(k)[c->on - ON_LOAD].kind == INSTRUCTION_LOAD;
     if (c->kind == CHOICE_GROUP)
         return c->amounts[0] == k->local_size;
-    return c->kind != CHOICE_VECTORISE || c->on < ON_SPACE || c->amounts[0] == k->width;
+    /* Each function of a tiled frame has its own width. */
+    return c->kind != CHOICE_VECTORISE || c->on < ON_SPACE || kernel_is_tiled(k) ||
+           c->amounts[0] == k->width;
 }
 
 static error *schedule_verify(const kernel *k, const device_limits *limits)

@@ -18,6 +18,7 @@ static lz_cut cut_public(cut_reason reason)
                                   [CUT_SPLIT] = LZ_CUT_SPLIT,
                                   [CUT_OPAQUE] = LZ_CUT_OPAQUE,
                                   [CUT_LOOP] = LZ_CUT_ROUNDS,
+                                  [CUT_PRODUCT] = LZ_CUT_PRODUCT,
                                   [CUT_PARTLY_READ] = LZ_CUT_PARTLY_READ,
                                   [CUT_SHAPES] = LZ_CUT_SHAPES,
                                   [CUT_LOOPS] = LZ_CUT_LOOPS};

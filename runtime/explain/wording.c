@@ -49,6 +49,10 @@ static const struct {
                        "%s passes into a loop, out of one, or from round to round. A loop is "
                        "one kernel if each element of its state needs only its own past, or if its "
                        "arrays are small."},
+    [LZ_CUT_PRODUCT] = {"product",
+                        "%s cannot share a kernel with a matrix product and its consumer. One "
+                        "product fuses with elementwise work on its operands and on its result, "
+                        "and with reductions of that result's rows."},
     [LZ_CUT_EVALUATION] = {
         "evaluation",
         "the operation '%s' evaluates here, and nothing fuses across an evaluation. Where a "

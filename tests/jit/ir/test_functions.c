@@ -22,11 +22,11 @@ static lz_status status_of_pair(ir_instruction model, lz_dtype dtype, int64_t ex
 
 TEST(a_function_outlives_its_context_and_reads_back)
 {
-    static const char program[] = "x0: float32[70, 30]\n"
-                                  "x1: float32[30, 80]\n"
+    static const char program[] = "x0: float32[70, 60]\n"
+                                  "x1: float32[60, 80]\n"
                                   "x2: int64[5]\n"
                                   "k0: scalar[float32]\n"
-                                  "t0 = lz.matmul(x0, x1)\n"
+                                  "t0 = lz.contract(x0, x1)\n"
                                   "y0 = scatter(sort(t0[::2, 3]), x2, k0, axis=0) + t0[0, :35]\n"
                                   "evaluate(y0)\n";
     const ir_function *f = function_read(program);
@@ -66,10 +66,10 @@ TEST(an_operand_must_be_of_the_same_function)
 TEST(a_primitive_is_checked_by_its_rule)
 {
     lz_array x = lz_zeros(cx, LZ_FLOAT32, LZ_SHAPE(2, 3));
-    assert_live(lz_expr("lz.matmul(x, x.T)", x));
-    assert_carries(lz_expr("lz.matmul(x, x)", x), LZ_ERROR_SHAPE, "as many columns");
-    assert_carries(lz_expr("lz.matmul(x, x.T, axis=0)", x), LZ_ERROR_ARGUMENT, "no op, axis");
-    assert_carries(lz_expr("lz.matmul(x)", x), LZ_ERROR_ARGUMENT, "must be 2");
+    assert_live(lz_expr("lz.contract(x, x.T)", x));
+    assert_carries(lz_expr("lz.contract(x, x)", x), LZ_ERROR_SHAPE, "as many columns");
+    assert_carries(lz_expr("lz.contract(x, x.T, axis=0)", x), LZ_ERROR_ARGUMENT, "no axis");
+    assert_carries(lz_expr("lz.contract(x)", x), LZ_ERROR_ARGUMENT, "must be 2");
 }
 
 int main(void)

@@ -102,7 +102,6 @@ CASES = {
         ("y = (k §:= 1)", "':=' is outside Lazuli's subset"),
         ("y = zeros(§*x.shape)", "unpacking with '*' is outside"),
         ("y = §{1: 2}", "dictionaries and sets"),
-        ("y = x §@ x.T", "there is no matrix product"),
         ("y = x §\u2212 1", "a typographic minus (U+2212): write '-'"),
         ("y = x §\u2013 1", "a typographic dash"),
         ("y = x§\u00b2", "write a power with '**'"),

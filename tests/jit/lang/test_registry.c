@@ -103,7 +103,6 @@ TEST(mistakes_name_the_function_and_the_parameter)
         {"reverse([x] * 5)", LZ_ERROR_LIMIT, "reverse: four at most"},
         {"1 + minus(x, x[1:])", LZ_ERROR_SHAPE, "line 1, column 5"},
         {"idle()", LZ_ERROR_ARGUMENT, "returned nothing"},
-        {"x @ x", LZ_ERROR_PROGRAM, "no matrix product"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_carries(lz_expr(cases[i].text, x), cases[i].status, cases[i].part);

@@ -9,7 +9,7 @@ TEST(a_function_with_nothing_to_expand_is_returned)
 TEST(a_thin_product_becomes_a_sum)
 {
     assert_string_equal(after_pass(expand_pass, &cpu_target,
-                                   "a: float32[5, 3]; b: float32[3, 4]; lz.matmul(a, b)\n"),
+                                   "a: float32[5, 3]; b: float32[3, 4]; lz.contract(a, b)\n"),
                         "x0: float32[5, 3]\n"
                         "x1: float32[3, 4]\n"
                         "y0 = sum(expand_dims(x0, (2,)) * expand_dims(x1, (0,)), axis=1)\n"
@@ -19,10 +19,10 @@ TEST(a_thin_product_becomes_a_sum)
 TEST(a_large_product_becomes_a_kernel)
 {
     assert_string_equal(after_pass(expand_pass, &gpu_target,
-                                   "a: float32[100, 30]; b: float32[30, 200]; lz.matmul(a, b)\n"),
+                                   "a: float32[100, 30]; b: float32[30, 200]; lz.contract(a, b)\n"),
                         "x0: float32[100, 30]\n"
                         "x1: float32[30, 200]\n"
-                        "y0 = multiply(x0, x1)\n"
+                        "y0 = contract(x0[None], x1[None]).reshape(100, 200)\n"
                         "evaluate(y0)\n");
 }
 
