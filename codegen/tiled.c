@@ -106,6 +106,27 @@ static void pair_define(writer *w, lz_dtype operands)
     step_define(w, "s", t->step_width);
 }
 
+static void exponential_define(writer *w, const char *suffix, int width)
+{
+    lz_dtype dtype = w->k->tiled.total;
+    const char *type = spell_type(dtype, width);
+    line(w, "static inline %s k_exp%s(%s x) {", type, suffix, type);
+    line(w, "return %s;", operation_of(w, OP_EXP, dtype, dtype, width, "x", NULL));
+    line(w, "}\n");
+}
+
+/* What the frame of a chain does to its weights: see jit/ir/chain.h. */
+static void weighing_define(writer *w)
+{
+    bool shifted = schedule_find(&w->k->schedule, CHOICE_RESCALE, ON_KERNEL) != NULL;
+    bool normalised = schedule_find(&w->k->schedule, CHOICE_NORMALISE, ON_KERNEL) != NULL;
+    line(w, "#define SHIFTED %d\n#define NORMALISED %d\n", shifted, normalised);
+    if (!shifted)
+        return;
+    exponential_define(w, "", 1);
+    exponential_define(w, "s", w->k->tiled.step_width);
+}
+
 /* ---- Operands ---- */
 
 /* The parameters for a position: the lanes run along the last axis of the space. */
@@ -184,6 +205,8 @@ static void functions_define(function_writer *f)
         const instruction *in = &w->instructions[id];
         if (in->kind == INSTRUCTION_YIELD && in->slot == FIRST_OPERAND_SPACE)
             pair_define(w, in->dtype);
+        if (in->kind == INSTRUCTION_YIELD && space_has_hole(w, in->slot))
+            weighing_define(w);
         if (in->kind == INSTRUCTION_YIELD)
             operand_define(f, in);
     }

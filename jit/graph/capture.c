@@ -67,7 +67,7 @@ static bool capture_append(capture *t, node *n)
     } else if (n->kind != IR_APPLY) {
         *word++ = node_word(n);
         argument->site = n->kind == IR_CHECK ? n->as.check.site : NULL;
-        if (t->first_order == 0 && NEEDS_ORDER(n))
+        if (t->first_order == 0 && node_needs_order(n))
             t->first_order = t->items.count;
     }
     t->key.count = (size_t)(word - t->key.items);

@@ -5,9 +5,28 @@
 enum {
     SERIAL_LENGTH = 64, /* up to which a serial reduction is about as fast as any */
     MANY_LOOPS = 1024,
+    MOST_FACTOR_STEPS = 16,
     KEY_KEPT = UINT8_MAX - 1,
     KEY_SERIAL = UINT8_MAX - 2
 };
+
+bool contraction_may_weigh(const node *n)
+{
+    const node *x = n->operands[0];
+    for (int steps = 0; steps < MOST_FACTOR_STEPS; steps++) {
+        op_id op = x->kind == IR_APPLY ? x->op : OP_COUNT;
+        bool scales = op == OP_MULTIPLY || op == OP_DIVIDE;
+        if (!scales && op != OP_CAST && x->kind != IR_RESHAPE && x->kind != IR_VIEW)
+            return op == OP_EXP;
+        int whole = scales && shape_size(&x->operands[0]->shape) < shape_size(&x->shape);
+        const node *factor = scales ? x->operands[1 - whole] : NULL;
+        if (factor && factor->operand_count > 0 && factor->shape.rank > 0 &&
+            factor->shape.extents[factor->shape.rank - 1] == 1)
+            return true;
+        x = x->operands[whole];
+    }
+    return true;
+}
 
 static bool node_samples(const node *n)
 {
@@ -86,7 +105,7 @@ bool orders_choose(capture *t)
         bool survives = n->references > item->lost_references && !item_settles(item);
         bool whole = item->read_whole |= item->requested | (n->pins > 0);
         if (n->kind != IR_APPLY) {
-            if (NEEDS_ORDER(n) && !item_order(t, (size_t)(item - items), survives, &reviewed))
+            if (node_needs_order(n) && !item_order(t, (size_t)(item - items), survives, &reviewed))
                 return false;
             survives &= !item->kept;
             whole = item->kept || (whole && !node_samples(n));

@@ -15,4 +15,14 @@
  * holds_count_pass. False when memory runs out. */
 bool orders_choose(capture *t);
 
+/* Whether its left side could be weights that a chain takes in an order of its own: exponentials,
+ * or rows over their sums. See jit/passes/links.h. */
+bool contraction_may_weigh(const node *n);
+
+static inline bool node_needs_order(const node *n)
+{
+    return NEEDS_ORDER(n) ||
+           (n->kind == IR_CONTRACT && dtype_is_inexact(n->dtype) && contraction_may_weigh(n));
+}
+
 #endif

@@ -27,7 +27,7 @@
         style == UNROLL_FULLY ? !CHOSEN_HERE(SPLIT) && !CHOSEN_HERE(VECTORISE)                     \
                               : a > 0 && loop->depth <= 1)                                         \
     /* It is read into local memory, or a CPU's first cache, in the order that suits it. */        \
-    ROW(STAGE, OPERAND, "", "", "stage $t",                                                        \
+    ROW(STAGE, OPERAND, "", "", "stage $t[ by $a rows]",                                           \
         CHOSEN(TILE) || CHOSEN(TRANSPOSE))                                                         \
     /* Local memory has room for so many steps, and one is filled while another is read. */        \
     ROW(PIPELINE, ANY, "", "", "pipeline $t in $a buffers",                                        \
@@ -41,6 +41,11 @@
     /* The rows, columns and depth of one instruction. */                                          \
     ROW(TENSOR_CORES, KERNEL, "COLUMNS", "DEPTH", "tensor cores of $a x $b x $c",                  \
         device->tensor_cores > 0 && CHOSEN(TILE))                                                  \
+    /* Of a chain: see chain.h. */                                                                 \
+    ROW(RESCALE, KERNEL, "", "", "rescale as a row's maximum grows",                               \
+        CHOSEN(TILE))                                                                              \
+    ROW(NORMALISE, KERNEL, "", "", "divide by a row's sum last",                                   \
+        CHOSEN(TILE))                                                                              \
                                                                                                    \
     /* ---- Of generated kernels ---- */                                                           \
                                                                                                    \

@@ -15,6 +15,22 @@ bool map_is_identity(const lz_shape *shape, const index_map *map)
     return true;
 }
 
+bool map_keeps_order(const index_map *map, const lz_shape *shape, const lz_shape *source)
+{
+    int next = 0;
+    for (int axis = 0; axis < shape->rank; axis++) {
+        if (shape->extents[axis] == 1)
+            continue;
+        while (next < source->rank && source->extents[next] == 1)
+            next++;
+        if (next == source->rank || map->moves[axis] != 1U << next || map->step[axis] != 1 ||
+            map->offset[next] != 0 || shape->extents[axis] != source->extents[next])
+            return false;
+        next++;
+    }
+    return shape_size(shape) == shape_size(source);
+}
+
 bool map_is_in_range(const index_map *map, const lz_shape *shape, const lz_shape *source)
 {
     for (int target = 0; target < source->rank; target++) {

@@ -29,6 +29,9 @@ typedef struct index_map {
 
 bool map_is_identity(const lz_shape *shape, const index_map *map);
 
+/* Whether a view with that shape only adds and drops axes of extent 1, as a reshape would. */
+bool map_keeps_order(const index_map *map, const lz_shape *shape, const lz_shape *source);
+
 /* Whether every position of a view with that shape lies in the source, or meets a boundary. */
 bool map_is_in_range(const index_map *map, const lz_shape *shape, const lz_shape *source);
 

@@ -40,8 +40,8 @@ typedef struct tiling {
 /* Gives the frame a number at run time, under a static name. */
 void tiling_number(tiling *t, const char *name, int64_t number);
 
-/* The frame's result, of shape [parts * batches, rows, columns]. Its operands have three axes, and
- * the first is [batches, rows, depth]. */
+/* The frame's result, of shape [parts * batches, rows, columns]. Its operands have three axes: the
+ * first starts with [batches, rows], and the last is [batches, depth, columns]. */
 const ir_instruction *ir_tiled(ir_builder *b, lz_dtype dtype, int64_t columns, const tiling *chosen,
                                int count, const ir_instruction *const *operands);
 

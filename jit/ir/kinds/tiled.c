@@ -48,7 +48,7 @@ const ir_instruction *ir_tiled(ir_builder *b, lz_dtype dtype, int64_t columns, c
     if (b->failure)
         return NULL;
     const int64_t *extents = operands[0]->shape.extents;
-    int64_t batches = extents[0], rows = extents[1], depth = extents[2];
+    int64_t batches = extents[0], rows = extents[1], depth = operands[count - 1]->shape.extents[1];
     tiling t;
     memcpy(&t, chosen, sizeof t);
     t.depth_span = t.depth_span > 0 ? least(t.depth_span, depth) : depth;

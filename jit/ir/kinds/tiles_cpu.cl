@@ -1,64 +1,31 @@
-/* A contraction in which one work-item has a whole tile. */
+/* A contraction on a CPU, after panels.cl. One work-item keeps the totals of up to TILE_ROWS by
+ * TILE_COLUMNS results, and a right panel, in the second cache. Left panels of PANEL_ROWS pass
+ * through the first. */
 
-/* Fills `panel` with a block of an operand. The positions past its ends get `pad`. */
-#define PANEL_FILL(panel, X, read, top, bottom, height, left, right, width, pad)              \
-    for (int i = 0; i < height; i += X##_LANE_AXIS == 1 ? 8 : 1)                              \
-        for (int j = 0; j < width; j += X##_LANE_AXIS == 1 ? 1 : 8) {                         \
-            TERM lanes[8];                                                                    \
-            const INDEX room = X##_LANE_AXIS == 1 ? bottom - top - i : right - left - j;      \
-            const int live = top + i < bottom && left + j < right ? min(room, (INDEX)8) : 0;  \
-            if (live > 0)                                                                     \
-                vstore8(read(ARGUMENTS, batch, top + i, left + j, live), 0, lanes);           \
-            for (int l = 0; l < 8; l++)                                                       \
-                panel[X##_LANE_AXIS == 1 ? (i + l) * width + j : i * width + j + l] =         \
-                    l < live ? lanes[l] : pad;                                                \
-        }
+#define PANEL_ROWS STAGE_LEFT
 
 kernel void contract(PARAMETERS)
 {
     if (ROWS == 0)
         return;
-    const INDEX across = (COLUMNS - 1) / TILE_COLUMNS + 1, down = (ROWS - 1) / TILE_ROWS + 1;
-    const INDEX group = GROUP_ID, matrix = group / across / down, batch = matrix % BATCHES;
-    const INDEX top = group / across % down * TILE_ROWS, left = group % across * TILE_COLUMNS;
-    const INDEX first = matrix / BATCHES * DEPTH_SPAN, last = min(first + DEPTH_SPAN, DEPTH);
-    STEPS totals[TILE_ROWS][TILE_COLUMNS / 8];
-    TERM a[TILE_ROWS * TILE_DEPTH], b[TILE_DEPTH * TILE_COLUMNS];
-    for (int i = 0; i < TILE_ROWS; i++)
-        for (int j = 0; j < TILE_COLUMNS / 8; j++)
-            totals[i][j] = IDENTITY;
-    for (INDEX k = first; k < last; k += TILE_DEPTH) {
-        PANEL_FILL(a, A, k_a, top, ROWS, TILE_ROWS, k, last, TILE_DEPTH, A_PAD)
-        PANEL_FILL(b, B, k_b, k, last, TILE_DEPTH, left, COLUMNS, TILE_COLUMNS, B_PAD)
-        for (int i = 0; i < TILE_ROWS; i += TILE_ROWS_ITEM)
-            for (int j = 0; j < TILE_COLUMNS / 8; j++) {
-                STEPS band[TILE_ROWS_ITEM];
-#pragma unroll
-                for (int r = 0; r < TILE_ROWS_ITEM; r++)
-                    band[r] = IDENTITY;
-                for (int s = 0; s < TILE_DEPTH; s++)
-#pragma unroll
-                    for (int r = 0; r < TILE_ROWS_ITEM; r++)
-                        band[r] = k_steps(band[r], (STEPS)a[(i + r) * TILE_DEPTH + s],
-                                          vload8(j, b + s * TILE_COLUMNS));
-#pragma unroll
-                for (int r = 0; r < TILE_ROWS_ITEM; r++)
-                    totals[i + r][j] = k_combines(totals[i + r][j], band[r]);
-            }
+    STEPS totals[TILE_ROWS][VECTORS(TILE_COLUMNS)], right[VECTORS(TILE_DEPTH * TILE_COLUMNS)];
+    STEPS left_room[VECTORS(LEFT_SIZE(PANEL_ROWS, TILE_DEPTH))];
+    left_panel left = {(TERM *)left_room, LEFT_ROW_STRIDE(PANEL_ROWS, TILE_DEPTH),
+                       LEFT_STEP_STRIDE(PANEL_ROWS, TILE_DEPTH)};
+    share own = share_of(ARGUMENTS, GROUP_ID);
+    INDEX batch = own.layer % BATCHES, start = SPLIT ? own.layer / BATCHES * DEPTH_SPAN : 0;
+    INDEX length = SPLIT ? min(DEPTH_SPAN, DEPTH - start) : DEPTH;
+    for (INDEX done = 0; done < length; done += TILE_DEPTH) {
+        span steps = span_within(start + done, TILE_DEPTH, start + length);
+        right_pack(ARGUMENTS, OPERAND_B, right, batch, steps, own.columns);
+        for (int top = 0; top < own.rows.count; top += PANEL_ROWS) {
+            span rows = {own.rows.first + top, min(own.rows.count - top, PANEL_ROWS)};
+            left_pack(ARGUMENTS, left, batch, rows, steps);
+            for (int row = 0; row < rows.count; row += BAND)
+                band_multiply(totals[top + row], VECTORS(TILE_COLUMNS), left_from(left, row, 0),
+                              right, steps.count, own.columns.count, done > 0);
+        }
     }
-    for (int i = 0; i < TILE_ROWS && top + i < ROWS; i++) {
-#if REDUCES
-        ROW_LANES lanes = k_row_start();
-#endif
-        for (int j = 0; j < TILE_COLUMNS && left + j < COLUMNS; j += 8)
-            k_finish(ARGUMENTS,
-#if REDUCES
-                     &lanes,
-#endif
-                     totals[i][j / 8], matrix, top + i, left + j,
-                     min(COLUMNS - left - j, (INDEX)8));
-#if REDUCES
-        k_row_finish(ARGUMENTS, k_row_fold(lanes), matrix, top + i, left / TILE_COLUMNS);
-#endif
-    }
+    for (int row = 0; row < own.rows.count; row++)
+        row_finish(ARGUMENTS, totals[row], own, row);
 }
