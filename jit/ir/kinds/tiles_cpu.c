@@ -39,7 +39,8 @@ static blocking blocking_usual(const contraction *job, const device_limits *limi
     /* A GPU that has no room for its own frames has little private memory either. */
     if (limits->gpu_form) {
         usual.rows = usual.panel_rows = ROW_UNIT;
-        usual.columns = usual.depth = 16;
+        usual.columns = 64;
+        usual.depth = 16;
     }
     return usual;
 }
