@@ -49,7 +49,7 @@ CASES = {
     "softmax": ("p = a @ b; e = exp(p - max(p, axis=1)[:, None]); y = e / sum(e, 1)[:, None]", 2),
     "columns": ("y = sum(tanh(a @ b / 20), axis=0)", 2),
     "two products": ("y = a @ b + (a + 1) @ (b - 1)", 2),
-    "layers": ("y = tanh(a @ b / 20) @ b.T", 2),
+    "layers": ("y = tanh(a @ b / 20); y2 = y @ b.T", 2),
     "shifted": ("p = a @ b; y = p[1:] + p[:-1]", 2),
     "scanned": ("y = cumsum(a @ b, axis=1)", 2),
     "written": ("y = d * 1; y[10:, 5:] -= a[10:] @ b[:, 5:]", 2),
