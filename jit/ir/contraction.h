@@ -27,6 +27,11 @@ typedef struct pairing_row {
 
 extern const pairing_row pairing_table[PAIR_COUNT];
 
+static inline bool contraction_takes(pairing pair, lz_dtype dtype)
+{
+    return pair == PAIR_MULTIPLY_ADD || (dtype != LZ_BOOL && !dtype_is_complex(dtype));
+}
+
 /* One with its stacks flattened. If a single matrix is on the right, those on the left are rows. */
 typedef struct contraction {
     lz_dtype operands, total;

@@ -35,6 +35,7 @@ typedef struct builtin {
     /* For a `call` that serves several rows. */
     union {
         lz_array (*of_array)(lz_site, lz_array);
+        lz_array (*of_arrays)(lz_site, lz_array, lz_array);
         lz_array (*of_axes)(lz_site, lz_array, lz_axes);
         lz_array (*of_counts)(lz_site, lz_array, lz_shape, lz_axes);
         lz_array (*of_offset)(lz_site, lz_array, int64_t);

@@ -130,10 +130,6 @@ static value member_load(machine *m, span owner, bool in_numpy, const symbol *na
 static value method_load(machine *m, const value *owner, const char *name)
 {
     const builtin *method = builtin_method(span_of(name));
-    if (!method && strcmp(name, "dot") == 0) { /* the one method that the toolbox supplies */
-        value product = numpy_resolve(m, NUMPY_PREFIX "dot");
-        method = product.kind == VALUE_FUNCTION ? product.function : NULL;
-    }
     value_kind namesake =
         method ? VALUE_UNSET : machine_resolve(m, span_of(name), builtin_named(span_of(name))).kind;
     if (namesake == VALUE_OPERATION || namesake == VALUE_FUNCTION)

@@ -1,10 +1,14 @@
-/* lz_matmul: NumPy's rules for types and vectors, around one IR_CONTRACT. */
+/* NumPy's products of two arrays: its rules for types, vectors and axes, around a contraction. */
 #include "lazuli/products.h"
 
-#include "jit/graph/build.h"
+#include "jit/base/numbers.h"
+#include "jit/ops/axes.h"
+#include "jit/ops/network.h"
 #include "lazuli/elementwise.h"
 
 #include <inttypes.h>
+
+/* ---- Stacks of matrices ---- */
 
 static bool factors_check(call *c, const lz_shape *a, const lz_shape *b)
 {
@@ -55,4 +59,74 @@ lz_array lz_matmul_at(lz_site site, lz_array a, lz_array b)
     call c;
     node *left = call_begin_on(&c, site, "matmul", a);
     return call_finish(&c, node_matmul(&c, left, call_node(&c, b)));
+}
+
+/* ---- Over any axes ---- */
+
+/* Sums over pairs of axes, which are counted from the front. The others of a come first. */
+static node *node_tensordot(call *c, node *a, node *b, const lz_axes *left, const lz_axes *right)
+{
+    network net = {.count = 2,
+                   .factors = {{a, {.count = a->shape.rank}}, {b, {.count = b->shape.rank}}}};
+    if (!rank_check(c, a->shape.rank + b->shape.rank - 2 * left->count))
+        return NULL;
+    for (int label = 0; label < 2 * LZ_MAX_RANK; label++) {
+        factor *f = &net.factors[label / LZ_MAX_RANK];
+        f->labels.items[label % LZ_MAX_RANK] = (uint8_t)label;
+        net.extents[label] = f->value->shape.extents[label % LZ_MAX_RANK];
+    }
+    unsigned summed = 0;
+    for (int i = 0; i < left->count; i++) {
+        int own = left->items[i], other = right->items[i];
+        if (a->shape.extents[own] != b->shape.extents[other])
+            return call_fail(c, LZ_ERROR_SHAPE,
+                             "the shapes %s and %s do not fit: axis %d of the first has another "
+                             "extent than axis %d of the second",
+                             shape_spell(a->shape).text, shape_spell(b->shape).text, own, other);
+        net.factors[1].labels.items[other] = (uint8_t)own;
+        summed |= 1U << own;
+    }
+    for (const factor *f = net.factors; f < net.factors + 2; f++)
+        for (int axis = 0; axis < f->labels.count; axis++)
+            if (!mask_has_axis(summed, f->labels.items[axis]))
+                net.result.items[net.result.count++] = f->labels.items[axis];
+    return node_network(c, &net);
+}
+
+lz_array lz_tensordot_at(lz_site site, lz_array a, lz_array b, lz_axes a_axes, lz_axes b_axes)
+{
+    call c;
+    node *left = call_begin_on(&c, site, "tensordot", a), *right = call_node(&c, b);
+    if (!left || !right || !axes_resolve_distinct(&c, &a_axes, left->shape.rank, &(unsigned){0}) ||
+        !axes_resolve_distinct(&c, &b_axes, right->shape.rank, &(unsigned){0}))
+        return call_finish(&c, NULL);
+    if (a_axes.count != b_axes.count)
+        return call_finish(&c, call_fail(&c, LZ_ERROR_SHAPE, "it cannot pair %d axes with %d",
+                                         a_axes.count, b_axes.count));
+    return call_finish(&c, node_tensordot(&c, left, right, &a_axes, &b_axes));
+}
+
+/* Along the last axis of a, and the axis of b that has up to `behind` after it. */
+static node *node_dot(call *c, node *a, node *b, int behind)
+{
+    if (!a || !b)
+        return NULL;
+    int count = a->shape.rank > 0 && b->shape.rank > 0;
+    lz_axes left = {true, count, {a->shape.rank - 1}};
+    lz_axes right = {true, count, {(int)greatest(b->shape.rank - 1 - behind, 0)}};
+    return node_tensordot(c, a, b, &left, &right);
+}
+
+lz_array lz_dot_at(lz_site site, lz_array a, lz_array b)
+{
+    call c;
+    node *left = call_begin_on(&c, site, "dot", a);
+    return call_finish(&c, node_dot(&c, left, call_node(&c, b), 1));
+}
+
+lz_array lz_inner_at(lz_site site, lz_array a, lz_array b)
+{
+    call c;
+    node *left = call_begin_on(&c, site, "inner", a);
+    return call_finish(&c, node_dot(&c, left, call_node(&c, b), 0));
 }

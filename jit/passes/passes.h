@@ -12,6 +12,7 @@ typedef const ir_function *ir_pass(const ir_function *f, const ir_target *target
 /* In the order in which they run. Each name is that of a file, which defines name_pass. */
 #define IR_PASSES(PASS) \
     PASS(roll)          \
+    PASS(contract)      \
     PASS(chain)         \
     PASS(expand)        \
     PASS(narrow) PASS(share) PASS(scale) PASS(conform) PASS(nest) PASS(orient) PASS(guard)

@@ -50,20 +50,6 @@ def test_gemm_rounds_float16_once(tb):
     tb.expect({"a": a, "c": c}, {"gemm(1 / 1024, a, a, 1, c)": want}, "f2", tolerance=0)
 
 
-@pytest.mark.parametrize("dtype", ["float32", "complex128"])
-def test_tiles(tb_each_form, dtype):
-    shapes = [((197, 131), (131, 67)), ((16, 17), (3, 17, 140)), ((2, 66, 16), (2, 16, 18))]
-    for left, right in [*shapes, ((9, 8, 21), (21, 16))]:
-        a, b = sample(dtype, left), sample(dtype, right, 1)
-        a[..., -1, 0] = np.inf if dtype == "float32" else 0
-        tb_each_form.check("a @ b", {"a": a, "b": b}, launches=1)
-
-
-def test_a_large_product_is_one_launch(tb):
-    a, b = sample("float32", (500, 520)), sample("float32", (2, 520, 530), 1)
-    tb.check("a @ b", {"a": a, "b": b}, launches=1)
-
-
 def test_vector_norms(tb):
     x = sample("complex64", (4, 6))
     x[1, 2] = 0

@@ -38,13 +38,6 @@ static void call_matmul(lz_invocation *call, void *data)
     }
 }
 
-static void call_dot(lz_invocation *call, void *data)
-{
-    (void)data;
-    argument_require_none(call, 2, "out");
-    lz_return(call, lz_dot(ARRAY(0), ARRAY(1)));
-}
-
 static void call_gemm(lz_invocation *call, void *data)
 {
     (void)data;
@@ -371,7 +364,6 @@ static void call_matrix_norm(lz_invocation *call, void *data)
 
 const binding linalg_bindings[] = {
     {"matmul(a, b, out=None, *, dtype=None)", .function = call_matmul},
-    {"dot(a, b, out=None)", .function = call_dot},
     {"gemm(alpha, a, b, beta=0, c=0)", .function = call_gemm},
     {"vecdot(a, b, out=None, *, axis=-1, keepdims=False, dtype=None)", .function = call_vecdot},
     {"vdot(a, b)", .function = call_vdot},

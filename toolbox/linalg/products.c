@@ -81,29 +81,6 @@ lz_array lz_gemm_at(lz_site site, lz_operand alpha, lz_array a, lz_array b, lz_o
     return task_finish(t, lz_astype(products_combine(t, alpha, ab, beta, c), lz_dtype_of(result)));
 }
 
-/* All of b's matrices side by side, as one. */
-static lz_array rows_by_matrices(task *t, lz_array a, lz_array b)
-{
-    lz_array sideways = lz_moveaxis(b, -2, 0);
-    lz_shape left = stack_of(a, 1), right = extents_last(sideways, lz_rank(b) - 1);
-    if (left.rank + right.rank > LZ_MAX_RANK)
-        return task_fail(t, LZ_ERROR_LIMIT, "the result would have more than %d axes", LZ_MAX_RANK);
-    lz_array wide = lz_reshape(sideways, LZ_SHAPE(lz_extent(b, -2), stack_size(right)));
-    return lz_reshape(lz_matmul(a, wide), stack_with(left, right.rank, right.extents));
-}
-
-lz_array lz_dot_at(lz_site site, lz_array a, lz_array b)
-{
-    task t[1];
-    if (!task_begin(t, site, "dot", a) || !task_accepts(t, b))
-        return task_finish(t, t->failure);
-    if (lz_rank(a) == 0 || lz_rank(b) == 0)
-        return task_finish(t, lz_mul(a, b));
-    if (!factors_fit(t, a, b))
-        return task_finish(t, t->failure);
-    return task_finish(t, lz_rank(b) > 2 ? rows_by_matrices(t, a, b) : lz_matmul(a, b));
-}
-
 lz_array lz_vecdot_at(lz_site site, lz_array a, lz_array b, int axis)
 {
     task t[1];

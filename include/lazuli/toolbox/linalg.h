@@ -21,7 +21,7 @@ LZ_BEGIN_DECLARATIONS_
  *
  * Of any types. Small ones fuse with the work around them. */
 
-/* lz_matmul is in lazuli/products.h. */
+/* lz_matmul, lz_dot and lz_einsum are in lazuli/products.h. */
 
 /* lz_gemm(alpha, a, b, beta, c) is alpha * (a @ b) + beta * c. If beta is the number 0, c is not
  * looked at. */
@@ -29,11 +29,6 @@ LZ_API lz_array lz_gemm_at(lz_site site, lz_operand alpha, lz_array a, lz_array 
                            lz_operand c);
 #define lz_gemm(alpha, a, b, beta, c) \
     lz_gemm_at(LZ_HERE, LZ_OPERAND(alpha), a, b, LZ_OPERAND(beta), LZ_OPERAND(c))
-
-/* lz_dot(a, b) is lz_matmul up to two axes. Beyond, it pairs each row of a with each matrix of b,
- * and with a 0-d array it multiplies. */
-LZ_API lz_array lz_dot_at(lz_site site, lz_array a, lz_array b);
-#define lz_dot(a, b) lz_dot_at(LZ_HERE, a, b)
 
 /* lz_vecdot(a, b [, axis]): the sum of conj(a) * b along an axis, by default the last. */
 LZ_API lz_array lz_vecdot_at(lz_site site, lz_array a, lz_array b, int axis);

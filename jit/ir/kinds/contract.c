@@ -44,8 +44,7 @@ ir_problem contract_infer(ir_instruction *in)
     IR_REQUIRE(!in->axes && !in->component, ARGUMENT, "it takes no axis or part");
     const ir_instruction *a = in->operands[0], *b = in->operands[1];
     IR_REQUIRE(a->dtype == b->dtype, TYPE, "the operands must have one type");
-    IR_REQUIRE(in->op == PAIR_MULTIPLY_ADD || (a->dtype != LZ_BOOL && !dtype_is_complex(a->dtype)),
-               TYPE, "that op takes integers and real floats");
+    IR_REQUIRE(contraction_takes(in->op, a->dtype), TYPE, "that op takes integers and real floats");
     IR_REQUIRE(a->shape.rank >= 2 && b->shape.rank >= 2, SHAPE, "it takes matrices");
     lz_shape left = matrix_of(&a->shape), right = matrix_of(&b->shape);
     IR_REQUIRE(left.extents[1] == right.extents[0] && left.extents[1] > 0, SHAPE,
