@@ -5,9 +5,7 @@
  *     for each round and slot     the rest
  *     for each slot               the state's stores
  *
- * The slots of a round do not wait for each other, which hides the time that each one's chain
- * takes.
- */
+ * The slots of a round do not wait for each other, which hides each one's latency. */
 #include "codegen/writer.h"
 
 #include <stdlib.h>

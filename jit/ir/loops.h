@@ -1,10 +1,11 @@
 /* Loops. A loop's instructions lie in the function like any others, so passes, the printer and the
  * tracking of faults need nothing special for them. Its body is whatever depends on its counter.
  *
- *     i = counter(count)       0, 1, 2, ...; `op` is its depth, which is more than any loop's
- * around it x = carried(i, initial)  one part of the state, as a round finds it n = next(x, value,
- * ...)  what the next round finds; a third operand lists the other parts l = loop(i, n) the end of
- * the body y = final(l, x)          what the last round leaves
+ *     i = counter(count)         0, 1, 2, ...; `op` is its depth, more than any outer loop's
+ *     x = carried(i, initial)    one part of the state, as a round finds it
+ *     n = next(x, value, ...)    what the next round finds; a third operand lists the other parts
+ *     l = loop(i, n)             the end of the body
+ *     y = final(l, x)            what the last round leaves
  *
  * A loop also ends when a round would find its condition false: the part whose `next` has `op` set.
  *

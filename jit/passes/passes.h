@@ -10,12 +10,20 @@
 typedef const ir_function *ir_pass(const ir_function *f, const ir_target *target, error **failure);
 
 /* In the order in which they run. Each name is that of a file, which defines name_pass. */
+/* clang-format off */
 #define IR_PASSES(PASS) \
     PASS(roll)          \
     PASS(contract)      \
     PASS(chain)         \
     PASS(expand)        \
-    PASS(narrow) PASS(share) PASS(scale) PASS(conform) PASS(nest) PASS(orient) PASS(guard)
+    PASS(narrow)        \
+    PASS(share)         \
+    PASS(scale)         \
+    PASS(conform)       \
+    PASS(nest)          \
+    PASS(orient)        \
+    PASS(guard)
+/* clang-format on */
 
 #define IR_DECLARE_PASS(name) ir_pass name##_pass;
 IR_PASSES(IR_DECLARE_PASS)
