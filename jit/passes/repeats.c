@@ -17,6 +17,7 @@ enum {
     WORTH_CUTTING = 1024,
     CUT_COST = 256,    /* of the rounds between two cuts */
     UNUSED_ROUNDS = 2, /* that a role may lack, since nothing needs it at the start or the end */
+    JOIN_PIECES = 32,
     SLAB_RATIO = 8,
     SMALL_SLAB = 4096
 };
@@ -278,13 +279,30 @@ static bool copying_is_dear(const repeat *r)
     return donated / SLAB_RATIO / r->rounds > greatest(largest, SMALL_SLAB);
 }
 
+/* Light rounds that only fill in the parts of a new array, as those of a stack do, are better as
+ * the pieces of one kernel. */
+static bool repeat_is_join(const repeat *r)
+{
+    for (size_t i = 0; i < r->roles.count; i++) {
+        const role *own = &r->roles.items[i];
+        const ir_instruction *base = own->last;
+        for (int pieces = 0; base->kind == IR_UPDATE && pieces < JOIN_PIECES; pieces++)
+            base = base->operands[0];
+        bool fills = base->kind == IR_EMPTY && own->reads[0] == 0 && own->reads[1] == 1;
+        if (own->last->kind == IR_REDUCE || (own->depth > 0 && !fills))
+            return false;
+    }
+    return r->rounds * round_cost(r, false) < WORTH_CUTTING;
+}
+
 static bool repeat_pays(const repeat *r)
 {
     int64_t states = 0;
     for (size_t i = 0; i < r->roles.count; i++)
         states += r->roles.items[i].depth;
     return r->rounds >= LEAST_ROUNDS && states > 0 &&
-           r->rounds * round_cost(r, true) >= WORTH_ROLLING && !copying_is_dear(r);
+           r->rounds * round_cost(r, true) >= WORTH_ROLLING && !copying_is_dear(r) &&
+           !repeat_is_join(r);
 }
 
 /* The roles need not end in step, as when the last round's velocity is never used. Then their

@@ -348,10 +348,12 @@ static uint32_t update_add(surveyor *s, entry e)
     e.border = facts->border;
     e.joined = facts->joined;
     e.ends_join = facts->ends_join;
-    e.in_place = !s->in_rounds &&
-                 update_goes_in_place(&e, facts, base, value->size <= base->size / 2, shared);
+    bool small = value->size <= base->size / 2;
+    /* A loop has buffers to spare, and only kernels that walk whole rows can be skewed. */
+    bool walks_whole = s->in_rounds || (s->loop && !small && !e.instruction->in_place);
+    e.in_place = !walks_whole && update_goes_in_place(&e, facts, base, small, shared);
     /* A kernel must not read the buffer that it writes. */
-    if (e.in_place && (shared || s->loop) && !reads_only_elsewhere(entries, value, base))
+    if (e.in_place && shared && !reads_only_elsewhere(entries, value, base))
         value->stored = true;
     for (int i = 2; i < e.operand_count; i++)
         entries[e.operands[i]].stored |=

@@ -59,7 +59,9 @@ static void run_review(const ir_function *f, const uint32_t *consumers, const de
     int64_t saved = launches - 1 + (at != 0);
     int64_t most = lone ? least(saved, 1) * LONE_BYTES
                         : saved * (limits->gpu_form ? GPU_LAUNCH_BYTES : LAUNCH_BYTES);
-    facts[first].copies = size <= most / (int64_t)lz_dtype_size(in->dtype);
+    /* A sweep copies the array anyway, and its interior version does not see the borders. */
+    facts[first].copies =
+        (at != 0 && inner == 0) || size <= most / (int64_t)lz_dtype_size(in->dtype);
     for (at = first; count-- > 0; at = facts[at].next)
         facts[at].fuses = true;
 }

@@ -61,6 +61,11 @@ def test_a_value_that_is_wanted_parts_two_loops(cx):
     cx.check(program, inputs, launches=2)
 
 
+def test_the_pieces_of_a_stack_are_no_loop(cx):
+    pieces = ", ".join(f"x * {k} + 1" for k in range(2, 18))
+    cx.check(f"y = stack([{pieces}], 1)", {"x": sample("int32", 500)}, launches=1)
+
+
 def test_a_stencil_is_tiled(contexts):
     body = "u[1:-1] = u[2:] + u[:-2] * {j}; u[0] = u[1]"
     inputs = {"u": sample("int32", (3000,))}

@@ -134,6 +134,14 @@ def test_a_stencil_takes_several_rounds_at_a_launch(contexts, name):
     assert stencil_check(cx, *STENCILS[name], (1, 2, 71)) < 71
 
 
+def test_two_grids_that_take_turns_are_skewed_with_their_sources(contexts):
+    body = (
+        "u[0] = w[i, 0]; u[1:] -= v[1:] - 3 * v[:-1];"
+        "v[1:-1, 1:-1] = u[2:, 1:-1] + 3 * u[:-2, 1:-1] + 5 * u[1:-1, 2:] + u[1:-1, :-2]"
+    )
+    assert stencil_check(contexts(kernel_form="cpu"), body, (900, 600), (71,)) < 71
+
+
 @pytest.mark.long_but_one_in(3)
 @pytest.mark.parametrize("body", ["u = u + u[0]", "u = u[::-1] + w", "u = u + roll(u, 500, 0)"])
 def test_what_reaches_far_is_not_skewed(contexts, body):
