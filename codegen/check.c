@@ -2,8 +2,9 @@
  * that are positions already, so that the gathers of its lanes can overlap. */
 #include "codegen/writer.h"
 
-/* A record is: raised; twice the check's rule, plus 1 if the index is unsigned; the index; the
- * extent; 32 bits at a time. Only a `form` of 0 counts from the end. */
+/* A record is: raised; the `form`; the index; the extent; 32 bits at a time. The form has 1 if the
+ * index is unsigned, the check's rule times 2, and any source, plus one, times 8. Only a signed
+ * index under the first rule counts from the end. */
 static void lane_check_define(writer *w)
 {
     if (helper_is_new(w, "k_check"))
@@ -11,7 +12,7 @@ static void lane_check_define(writer *w)
                  "static inline long k_check(long index, int form, long extent, int real,\n"
                  "                           volatile global uint *record)\n{\n"
                  "    if ((ulong)index < (ulong)extent)\n        return index;\n"
-                 "    if (form == 0 && (ulong)index + extent < (ulong)extent)\n"
+                 "    if (form % 8 == 0 && (ulong)index + extent < (ulong)extent)\n"
                  "        return index + extent;\n"
                  "    if (real > 0 && atomic_xchg(record, 1) == 0) {\n"
                  "        record[1] = form;\n"
@@ -60,9 +61,10 @@ static snippet check_helper(writer *w, int width)
     vector_heading_put(w, "static inline", "k_check", width);
     range_test_put(w, "index", width);
     if (!w->k->gpu_form) {
-        text_print(&w->helpers,
-                   "    const %s wrapped = index + (index >> 63 & (form == 0 ? extent : 0));\n",
-                   type);
+        text_print(
+            &w->helpers,
+            "    const %s wrapped = index + (index >> 63 & (form %% 8 == 0 ? extent : 0));\n",
+            type);
         range_test_put(w, "wrapped", width);
     }
     text_print(&w->helpers, "    return k_check_lanes%d(index, form, extent, real, record);\n}\n\n",
@@ -82,8 +84,11 @@ void check_emit(writer *w, int id)
         real = snippet_of("valid%d ? %s : 0", loop, real.text);
     const char *type = spell_type(LZ_INT64, width);
     bool is_unsigned = w->instructions[in->operands[0]].dtype == LZ_UINT64;
-    line(w, "const %s v%d = %s(as_%s(%s), %d, %s, %s, faults + %d * p.%s);", type, id,
-         check_helper(w, width).text, type, value_name(w, in->operands[0], width).text,
-         2 * in->op + is_unsigned, value_name(w, in->operands[1], 1).text, real.text, FAULT_WORDS,
+    snippet form = snippet_of("%d", 2 * in->op + is_unsigned);
+    if (in->operand_count > 2)
+        form = snippet_of("%s + 8 * (%s + 1)", form.text, value_name(w, in->operands[2], 1).text);
+    line(w, "const %s v%d = %s(as_%s(%s), %s, %s, %s, faults + %d * p.%s);", type, id,
+         check_helper(w, width).text, type, value_name(w, in->operands[0], width).text, form.text,
+         value_name(w, in->operands[1], 1).text, real.text, FAULT_WORDS,
          parameter_name(w->k, in->slot).text);
 }

@@ -1,9 +1,15 @@
-/* What an IR_TABLE carries: for each of its elements, the source of the scalar that it is. */
+/* What an IR_TABLE carries: a source for each of its elements. */
 #ifndef JIT_IR_TABLE_H
 #define JIT_IR_TABLE_H
 
 #include <stddef.h>
 #include <stdint.h>
+
+/* Its `op`. */
+typedef enum table_contents {
+    TABLE_OF_SCALARS, /* the values of those sources */
+    TABLE_OF_SOURCES  /* their own numbers, as int32 */
+} table_contents;
 
 typedef struct scalar_table {
     size_t size; /* in bytes, with the sources */

@@ -19,7 +19,8 @@ enum {
     UNUSED_ROUNDS = 2, /* that a role may lack, since nothing needs it at the start or the end */
     JOIN_PIECES = 32,
     SLAB_RATIO = 8,
-    SMALL_SLAB = 4096
+    SMALL_SLAB = 4096,
+    SMALL_COPY = 1 << 16 /* elements that may be held twice, to save launches */
 };
 
 typedef LIST(const ir_instruction *) round_list;
@@ -276,7 +277,7 @@ static bool copying_is_dear(const repeat *r)
         else if (own->before[1] && own->before[1]->is_donated)
             donated = greatest(donated, shape_size(&own->last->shape));
     }
-    return donated / SLAB_RATIO / r->rounds > greatest(largest, SMALL_SLAB);
+    return donated > SMALL_COPY && donated / SLAB_RATIO / r->rounds > largest;
 }
 
 /* Light rounds that only fill in the parts of a new array, as those of a stack do, are better as

@@ -24,6 +24,7 @@ typedef struct roller {
 /* One role in the new body: its value in this round, and in those before. */
 typedef struct rolled {
     const ir_instruction *values[MAX_DELAY + 1];
+    const ir_instruction *cell; /* of a table, for a scalar or a check */
 } rolled;
 
 typedef struct body {
@@ -33,55 +34,56 @@ typedef struct body {
     rolled *roles;
 } body;
 
-/* ---- Scalars ---- */
+/* ---- Tables ---- */
 
-static bool role_is_scalar(const role *own, lz_dtype dtype)
+static bool role_has_column(const role *own, lz_dtype dtype, table_contents contents)
 {
-    return own->last->kind == IR_SCALAR && dtype_computed(own->last->dtype) == dtype;
+    return contents == TABLE_OF_SOURCES
+               ? own->last->kind == IR_CHECK
+               : own->last->kind == IR_SCALAR && dtype_computed(own->last->dtype) == dtype;
 }
 
-/* It has a row for each round, and a column for each role that is a scalar of the type. */
-static const ir_instruction *table_add(const roller *s, const body *in, lz_dtype dtype,
-                                       int64_t columns)
+/* It has a row for each round, and a column for each role that needs one of the sort. */
+static const ir_instruction *table_add(const roller *s, const body *in, ir_instruction model)
 {
     const repeat *r = in->r;
+    int64_t columns = model.shape.extents[1];
     size_t size = scalar_table_bytes((size_t)(r->rounds * columns));
     scalar_table *table = calloc(1, size);
     if (!table)
         return ir_fail(in->b, error_out_of_memory());
     table->size = size;
     for (size_t i = 0, column = 0; i < r->roles.count; i++) {
-        const ir_instruction *number = r->roles.items[i].last;
-        if (!role_is_scalar(&r->roles.items[i], dtype))
+        const ir_instruction *member = r->roles.items[i].last;
+        if (!role_has_column(&r->roles.items[i], model.dtype, model.op))
             continue;
-        for (int64_t round = r->rounds; round-- > 0; number = counterpart_before(&s->m, number))
-            table->sources[(size_t)(round * columns) + column] = number->source;
+        for (int64_t round = r->rounds; round-- > 0; member = counterpart_before(&s->m, member))
+            table->sources[(size_t)(round * columns) + column] = member->source;
         column++;
     }
-    const ir_instruction *made =
-        ir_add(in->b, (ir_instruction){IR_TABLE, (uint8_t)dtype, .as.table = table,
-                                       .shape = {2, {r->rounds, columns}}});
+    model.as.table = table;
+    const ir_instruction *made = ir_add(in->b, model);
     free(table);
     return made;
 }
 
-static void scalars_look_up(const roller *s, const body *in, lz_dtype dtype)
+static void cells_look_up(const roller *s, const body *in, lz_dtype dtype, table_contents contents)
 {
     const repeat *r = in->r;
     int64_t columns = 0;
     for (size_t i = 0; i < r->roles.count; i++)
-        columns += role_is_scalar(&r->roles.items[i], dtype);
+        columns += role_has_column(&r->roles.items[i], dtype, contents);
     if (columns == 0)
         return;
-    const ir_instruction *row =
-        ir_slice(in->b, table_add(s, in, dtype, columns), 0, in->counter, 1);
+    ir_instruction table = {IR_TABLE, (uint8_t)dtype, (uint8_t)contents,
+                            .shape = {2, {r->rounds, columns}}};
+    const ir_instruction *row = ir_slice(in->b, table_add(s, in, table), 0, in->counter, 1);
     view cell = {0};
     for (size_t i = 0; i < r->roles.count; i++) {
-        if (!role_is_scalar(&r->roles.items[i], dtype))
+        if (!role_has_column(&r->roles.items[i], dtype, contents))
             continue;
-        in->roles[i].values[0] = ir_cast(
-            in->b, ir_add(in->b, (ir_instruction){IR_VIEW, IR_OPERANDS(row), .as.map = &cell.map}),
-            r->roles.items[i].last->dtype);
+        in->roles[i].cell =
+            ir_add(in->b, (ir_instruction){IR_VIEW, IR_OPERANDS(row), .as.map = &cell.map});
         cell.map.offset[1]++;
     }
 }
@@ -162,10 +164,17 @@ static void role_roll(const roller *s, const body *in, size_t number)
         operands[i] = source.role == NO_ROLE ? s->made[model.operands[i]->position]
                                              : in->roles[source.role].values[source.delay];
     }
+    rolled *made = &in->roles[number];
+    if (model.kind == IR_CHECK)
+        operands[model.operand_count++] = made->cell;
     model.operands = operands;
     in->b->source = model.source;
-    in->roles[number].values[0] =
-        ir_kind_carries(model.kind, PAYLOAD_MAP) ? map_move(in, own, model) : ir_add(in->b, model);
+    if (model.kind == IR_SCALAR)
+        made->values[0] = ir_cast(in->b, made->cell, model.dtype);
+    else if (ir_kind_carries(model.kind, PAYLOAD_MAP))
+        made->values[0] = map_move(in, own, model);
+    else
+        made->values[0] = ir_add(in->b, model);
 }
 
 /* A state that only passes out starts as anything. */
@@ -224,11 +233,11 @@ static void repeat_roll(roller *s, const repeat *r)
     in.counter =
         ir_add(&s->b, (ir_instruction){IR_COUNTER, .op = s->depth, .as.number = r->rounds});
     for (lz_dtype dtype = LZ_BOOL; dtype_is_valid(dtype); dtype++)
-        scalars_look_up(s, &in, dtype);
+        cells_look_up(s, &in, dtype, TABLE_OF_SCALARS);
+    cells_look_up(s, &in, LZ_INT32, TABLE_OF_SOURCES);
     states_begin(s, &in);
     for (size_t i = 0; i < r->roles.count && !s->b.failure; i++)
-        if (r->roles.items[i].last->kind != IR_SCALAR)
-            role_roll(s, &in, i);
+        role_roll(s, &in, i);
     states_finish(s, &in);
     free(in.roles);
 }

@@ -63,7 +63,8 @@ typedef enum instruction_kind {
     INSTRUCTION_APPLY,     /* a row of the op table */
     INSTRUCTION_CALL,      /* the kernel's user function `slot`, of its terms */
     INSTRUCTION_RESULT,    /* result `slot` of operand 0, a call that is not plain */
-    INSTRUCTION_CHECK,     /* operand 0 against extent operand 1; parameter `slot` names a record */
+    INSTRUCTION_CHECK,     /* operand 0 against extent operand 1, for source operand 2 if any; */
+                           /* parameter `slot` names a record */
     INSTRUCTION_AFTER,     /* operand 0, but operand 1 is computed by then too */
     INSTRUCTION_WITHIN,    /* whether operand 0 is from 0 to below operand 1, in every lane */
     INSTRUCTION_EITHER,    /* operand 0 in the general version, and operand 1 in the interior one */

@@ -482,6 +482,8 @@ static value_id check_lower(planner *p, uint32_t cluster_id, const entry *e, con
                    .number = e - p->entries.items};
     check.operands[0] = operand_demand(p, cluster_id, e, 0, place);
     check.operands[1] = position_affine(d, 0, 0, e->instruction->as.number);
+    if (e->operand_count > 1)
+        check.operands[check.operand_count++] = operand_demand(p, cluster_id, e, 1, place);
     d->size += 8;
     d->argument_bytes += 16;
     return cluster_intern(d, check, NULL);

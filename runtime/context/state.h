@@ -29,6 +29,13 @@ typedef struct fault_record {
     uint32_t words[FAULT_WORDS];
 } fault_record;
 
+/* Of a check in one round of a repeat. Its source has that meaning for one evaluation's records. */
+typedef struct round_site {
+    size_t first_record, end_record;
+    uint32_t source;
+    error *site;
+} round_site;
+
 typedef struct fault_table {
     cl_mem memory;
     fault_record *records; /* the host's copy */
@@ -36,10 +43,10 @@ typedef struct fault_table {
     LIST(error *) sites;   /* of the records in use; NULL for that of stalls */
     uint32_t stall_record; /* that one, while has_stall_record */
     bool has_stall_record;
-    const ir_function
-        *by_position;           /* a reference to the one that has the table to itself, or NULL */
-    buffer *tainted;            /* the buffers with records or a fault */
-    LIST(value_taint) by_value; /* for each position; empty if there is none at all */
+    LIST(round_site) round_sites;
+    const ir_function *by_position; /* held while it has the table to itself */
+    buffer *tainted;                /* the buffers with records or a fault */
+    LIST(value_taint) by_value;     /* for each position; empty if there is none at all */
 } fault_table;
 
 /* ---- Buffers: see runtime/memory/pool.h and loan.h ---- */

@@ -36,8 +36,11 @@ void table_send(execution *e, const ir_instruction *in, const buffer *memory)
         call_fail_with(e->c, error_out_of_memory());
         return;
     }
-    for (size_t i = 0; i < count; i++)
-        memcpy(elements + i * width, &e->arguments[in->as.table->sources[i]].value, width);
+    const uint32_t *sources = in->as.table->sources;
+    if (in->op == TABLE_OF_SOURCES)
+        memcpy(elements, sources, count * width);
+    for (size_t i = 0; i < count && in->op == TABLE_OF_SCALARS; i++)
+        memcpy(elements + i * width, &e->arguments[sources[i]].value, width);
     cl_event arrival = NULL;
     if (transfer_run(e->c, TO_DEVICE, memory->memory, elements, count * width, &arrival))
         cx->tables.items[cx->tables.count++] = (sent_table){elements, arrival};

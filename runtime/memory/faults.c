@@ -2,6 +2,7 @@
 
 #include "jit/base/numbers.h"
 #include "jit/graph/build.h"
+#include "jit/ir/table.h"
 #include "runtime/caching/plans.h"
 #include "runtime/context/context.h"
 #include "runtime/memory/pool.h"
@@ -37,6 +38,16 @@ void buffer_set_taint(fault_table *faults, buffer *memory, taint known)
 
 /* ---- From records to errors ---- */
 
+static const error *record_site(const fault_table *faults, size_t number, uint32_t source)
+{
+    for (size_t i = 0; i < faults->round_sites.count; i++) {
+        const round_site *own = &faults->round_sites.items[i];
+        if (own->source == source && number >= own->first_record && number < own->end_record)
+            return own->site;
+    }
+    return faults->sites.items[number];
+}
+
 /* NULL if the record was not raised. */
 static error *record_error(const fault_table *faults, size_t number)
 {
@@ -49,29 +60,29 @@ static error *record_error(const fault_table *faults, size_t number)
             "the work-groups of a long reduction or scan did not get to run together, "
             "as on a GPU that is shared or divided; compute the array again, which this "
             "context will now do in separate kernels");
+    const error *site = record_site(faults, number, words[1] / 8 - 1);
     uint64_t index = words[2] | (uint64_t)words[3] << 32;
-    if (error_status(faults->sites.items[number]) == LZ_ERROR_ARGUMENT)
-        return error_new(LZ_ERROR_ARGUMENT, "%s: " NEGATIVE_POWER_FORMAT,
-                         error_message(faults->sites.items[number]), (int64_t)index);
-    if (error_status(faults->sites.items[number]) == LZ_ERROR_SHAPE)
+    if (error_status(site) == LZ_ERROR_ARGUMENT)
+        return error_new(LZ_ERROR_ARGUMENT, "%s: " NEGATIVE_POWER_FORMAT, error_message(site),
+                         (int64_t)index);
+    if (error_status(site) == LZ_ERROR_SHAPE)
         return error_new(LZ_ERROR_SHAPE, "%s: there are no elements, since the mask selects none",
-                         error_message(faults->sites.items[number]));
+                         error_message(site));
     uint64_t extent = words[4] | (uint64_t)words[5] << 32;
+    uint32_t rule = words[1] % 8 / 2;
     bool negative = !(words[1] & 1) && index >> 63;
-    if (words[1] / 2 == CHECK_RISE)
+    if (rule == CHECK_RISE)
         return error_new(LZ_ERROR_INDEX,
                          "%s: offsets must not fall, but the one at position %" PRIu64
                          " is less than the one before it",
-                         error_message(faults->sites.items[number]), index);
-    if (words[1] / 2 == CHECK_OFFSET)
-        return error_new(LZ_ERROR_INDEX,
-                         "%s: offset %s%" PRIu64 " is out of range for %" PRIu64 " elements",
-                         error_message(faults->sites.items[number]), negative ? "-" : "",
-                         negative ? 0 - index : index, extent - 1);
-    return error_new(LZ_ERROR_INDEX,
-                     "%s: index %s%" PRIu64 " is out of range for an axis of extent %" PRIu64,
-                     error_message(faults->sites.items[number]), negative ? "-" : "",
-                     negative ? 0 - index : index, extent);
+                         error_message(site), index);
+    if (rule == CHECK_OFFSET)
+        return error_new(
+            LZ_ERROR_INDEX, "%s: offset %s%" PRIu64 " is out of range for %" PRIu64 " elements",
+            error_message(site), negative ? "-" : "", negative ? 0 - index : index, extent - 1);
+    return error_new(
+        LZ_ERROR_INDEX, "%s: index %s%" PRIu64 " is out of range for an axis of extent %" PRIu64,
+        error_message(site), negative ? "-" : "", negative ? 0 - index : index, extent);
 }
 
 static void blame_by_bit(fault_table *faults)
@@ -108,6 +119,8 @@ static void sites_clear(fault_table *faults)
     faults->has_stall_record = false;
     while (faults->sites.count > 0)
         error_release(faults->sites.items[--faults->sites.count]);
+    while (faults->round_sites.count > 0)
+        error_release(faults->round_sites.items[--faults->round_sites.count].site);
 }
 
 bool faults_settle(call *c)
@@ -202,6 +215,25 @@ static void value_taint_add(fault_table *faults, const ir_instruction *in, const
     faults->by_value.items[faults->by_value.count++] = own;
 }
 
+/* A rolled check has the site of its last round, so only others need keeping. */
+static bool round_sites_add(fault_table *faults, const ir_instruction *listing,
+                            const ir_argument *arguments, round_site records)
+{
+    int64_t count = shape_size(&listing->shape), columns = listing->shape.extents[1];
+    const uint32_t *sources = listing->as.table->sources, *last = sources + count - columns;
+    for (int64_t i = 0; i < count; i++) {
+        records.source = sources[i];
+        records.site = arguments[sources[i]].site;
+        const error *usual = arguments[last[i % columns]].site;
+        if (strcmp(error_message(records.site), error_message(usual)) == 0)
+            continue;
+        if (!list_push(&faults->round_sites, records))
+            return false;
+        error_retain(records.site);
+    }
+    return true;
+}
+
 bool faults_prepare(call *c, const ir_function *f, const ir_argument *arguments, bool linked)
 {
     fault_table *faults = &runtime_of(c->graph)->faults;
@@ -222,8 +254,15 @@ bool faults_prepare(call *c, const ir_function *f, const ir_argument *arguments,
         faults->stall_record = (uint32_t)faults->sites.count;
         faults->sites.items[faults->sites.count++] = NULL;
     }
-    for (size_t i = 0; i < f->instructions.count; i++)
-        value_taint_add(faults, ir_at(f, i), &arguments[ir_at(f, i)->source], linked);
+    round_site records = {.first_record = faults->sites.count,
+                          .end_record = faults->sites.count + f->check_count};
+    for (size_t i = 0; i < f->instructions.count; i++) {
+        const ir_instruction *in = ir_at(f, i);
+        value_taint_add(faults, in, &arguments[in->source], linked);
+        if (in->kind == IR_TABLE && in->op == TABLE_OF_SOURCES &&
+            !round_sites_add(faults, in, arguments, records))
+            return call_fail_with(c, error_out_of_memory());
+    }
     return true;
 }
 
@@ -233,5 +272,6 @@ void faults_free(fault_table *faults)
     list_free(&faults->by_value);
     sites_clear(faults);
     list_free(&faults->sites);
+    list_free(&faults->round_sites);
     records_free(faults);
 }

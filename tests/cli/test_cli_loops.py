@@ -5,7 +5,9 @@ import subprocess
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
+import scipy.signal
 from command_line import lazuli
 from harness import COMMAND
 
@@ -59,3 +61,26 @@ def test_a_profile_names_the_lines_of_a_function_in_a_loop(tmp_path):
     program.write_text("def f(v):\n    return sin(v)\nfor i in range(50):\n    x = f(x) * 2\n")
     report = lazuli("profile", program, "x=float32[64]").stdout
     assert "model.lz:2, 4" in report
+
+
+RECURRENCE_AND_ROOT = """
+for i in range(1, n):
+    x[i] += x[i - 1] / 2
+root = x + 1
+while max(abs(root * root - x)) > 1e-12:
+    root = (root + x / root) / 2
+y = root
+"""
+
+
+def test_a_recorded_loop_is_warmed_for_any_count(tmp_path):
+    x = 1 + np.random.default_rng(0).random((60, 40))
+    np.save(tmp_path / "x.npy", x)
+    run = ("run", RECURRENCE_AND_ROOT, "x=x.npy", "-o", "y=y.npy")
+    lazuli(*run, "n=9", cwd=tmp_path, environment={"LAZULI_RECORD": "loops.lz"})
+    assert (tmp_path / "loops.lz").read_text().count("lz.counter") == 2
+    lazuli("warm", "loops.lz", "--bundle", "loops.lzb", cwd=tmp_path)
+    warmed = {"LAZULI_BUNDLES": "loops.lzb", "LAZULI_NO_COMPILE": 1, "LAZULI_NO_DISK_CACHE": 1}
+    lazuli(*run, "n=60", cwd=tmp_path, environment=warmed)
+    wanted = np.sqrt(scipy.signal.lfilter([1], [1, -0.5], x, axis=0))
+    np.testing.assert_allclose(np.load(tmp_path / "y.npy"), wanted, rtol=1e-11)

@@ -5,10 +5,14 @@
 
 const char *const check_rule_names[] = {"index", "position", "offset", "rise", NULL};
 
-/* The number is the extent of the axis. An index that the rule refuses gives 0 and a fault. */
+/* The number is the extent of the axis. An index that the rule refuses gives 0 and a fault. A
+ * check that stands for one in each round of a repeat has a second operand: the source to blame. */
 ir_problem check_infer(ir_instruction *in)
 {
-    IR_REQUIRE_OPERANDS(in, 1);
+    IR_REQUIRE(in->operand_count == 1 ||
+                   (in->operand_count == 2 && in->operands[1]->dtype == LZ_INT32 &&
+                    in->operands[1]->shape.rank == 0),
+               ARGUMENT, "it takes the indices, and perhaps one int32");
     lz_dtype given = in->operands[0]->dtype;
     IR_REQUIRE(given == LZ_INT64 || given == LZ_UINT64, TYPE, "the indices must have 64 bits");
     IR_REQUIRE(in->op <= CHECK_RISE, ARGUMENT, "there is no such rule");

@@ -31,13 +31,15 @@ ir_problem table_infer(ir_instruction *in)
 {
     IR_REQUIRE(in->as.table->size == scalar_table_bytes((size_t)shape_size(&in->shape)), ARGUMENT,
                "it must have a scalar for each element");
+    IR_REQUIRE(in->op == TABLE_OF_SCALARS || in->dtype == LZ_INT32, TYPE, "sources are int32");
     return array_infer(in);
 }
 
 /* No recording has one, so this is only for people. */
 void table_print(printer *p, const ir_instruction *in)
 {
-    print_integers(p, "scalars", in->shape.rank, in->shape.extents);
+    print_integers(p, in->op == TABLE_OF_SOURCES ? "lines" : "scalars", in->shape.rank,
+                   in->shape.extents);
 }
 
 ir_problem empty_infer(ir_instruction *in)

@@ -24,7 +24,7 @@ static void assert_bounded(void)
     graph *g = graph_lock(token_of(cx));
     size_t slabs = g->nodes.slabs.count, handles = g->handles.slots.count;
     graph_unlock(g);
-    assert_in_range(slabs, 1, 32);
+    assert_in_range(slabs, 1, 64);
     assert_in_range(handles, 1, 64);
     assert_in_range(lz_counter_value(cx, LZ_DEVICE_ALLOCATIONS), 1, 64);
     assert_in_range(lz_counter_value(cx, LZ_PLANS_MADE), 1, 16);

@@ -57,14 +57,14 @@ TEST(memory_is_flat_in_the_rounds)
                          "    parts.append(v[...])\n"
                          "    return parts[1], parts[0] + k\n"
                          "state = x, x\n"
-                         "for i in range(30000):\n"
+                         "for i in range(100000):\n"
                          "    u, v = state\n"
                          "    state = step(u, v, (1, 2)[i % 2])\n"
-                         "    if i == 10000 or i == 29999: heap(x, i // 20000)\n"
+                         "    if i == 20000 or i == 99999: heap(x, i // 50000)\n"
                          "state[1][:2]",
                          x);
-    assert_holds(y, 30000, 30001);
-    assert_true(heap[1] < heap[0] + (1 << 20));
+    assert_holds(y, 100000, 100001);
+    assert_true(heap[1] < heap[0] + (4 << 20)); /* a batch of rounds is pending at times */
     assert_true(lz_counter_value(cx, LZ_PEAK_DEVICE_BYTES) <= 16 * (sizeof(int32_t) << 12));
 }
 

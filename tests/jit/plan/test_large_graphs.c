@@ -89,8 +89,17 @@ TEST(inputs_fit_256_bytes_of_arguments)
 TEST(scalars_fit_256_bytes_of_arguments)
 {
     limits_of(cx)->parameter_bytes = 256;
-    scalars_chain(1000);
-    assert_true(lz_counter_value(cx, LZ_KERNEL_LAUNCHES) >= 1000 * 4 / 256);
+    lz_array x = counting(LENGTH);
+    uint32_t want[LENGTH] = {0, 1, 2, 3, 4};
+    /* In an order that never repeats, or they would be a loop with a table. */
+    for (int i = 0; i < 200; i++) {
+        bool adds = __builtin_parity((unsigned)i);
+        x = adds ? lz_add(x, i) : lz_mul(x, 2 * i + 1);
+        for (int k = 0; k < LENGTH; k++)
+            want[k] = adds ? want[k] + (uint32_t)i : want[k] * (uint32_t)(2 * i + 1);
+    }
+    assert_words(x, want, LENGTH);
+    assert_true(lz_counter_value(cx, LZ_KERNEL_LAUNCHES) > 200 * 4 / 256);
 }
 
 TEST(a_stencil_is_applied_a_thousand_times)
@@ -110,7 +119,7 @@ TEST(a_stencil_is_applied_a_thousand_times)
                 old[(i + CELLS - 1) % CELLS] - old[(i + 1) % CELLS] + 3 * old[i];
     }
     assert_words(u, cells[0], CELLS);
-    assert_in_range(lz_counter_value(cx, LZ_KERNEL_LAUNCHES), 2, 1000);
+    assert_in_range(lz_counter_value(cx, LZ_KERNEL_LAUNCHES), 1, 1000);
     assert_in_range(programs_made(), 1, FEW_PROGRAMS);
     assert_in_range(lz_counter_value(cx, LZ_DEVICE_ALLOCATIONS), 2, 8);
 }

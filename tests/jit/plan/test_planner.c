@@ -145,7 +145,7 @@ TEST(a_long_chain_is_cut_at_the_kernel_size)
 {
     lz_array x = floats(100);
     for (int i = 0; i < 5000; i++)
-        x = lz_mul(x, x);
+        x = __builtin_parity((unsigned)i) ? lz_mul(x, x) : lz_add(x, x); /* it never repeats */
     assert_true(is_cut_for(x, CUT_KERNEL_SIZE));
 }
 

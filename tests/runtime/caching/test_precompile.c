@@ -132,12 +132,12 @@ TEST(bad_arguments_are_named)
 TEST(the_kernels_of_one_plan_build_side_by_side)
 {
     reopen();
-    lz_array a = tiny(0), x = ints(5, 6), b = lz_mul(x, x);
+    lz_array a = lz_cummax(ints(2, 3, 4)), b = lz_negative(lz_flip(a));
     builds_hold_for(2);
     assert_ok(lz_eval(a, b));
     builds_hold_for(0);
     assert_holds(a, 2, 3, 4);
-    assert_holds(b, 25, 36);
+    assert_holds(b, -4, -3, -2);
     assert_made(2, 0);
 }
 
@@ -205,12 +205,11 @@ TEST(programs_over_the_cap_are_dropped_and_loaded_again)
 
     /* One evaluation may need more than the cap. */
     reopen(.max_programs = 1);
-    lz_array x = ints(5, 6), square = lz_mul(x, x);
-    assert_ok(lz_eval(tiny(0), square));
-    assert_holds(square, 25, 36);
+    assert_holds(lz_flip(lz_cummax(ints(5, 6, 4))), 6, 6, 5);
+    assert_int_equal(programs_resident(), 2);
     tiny_check(2);
     assert_int_equal(programs_resident(), 1);
-    assert_made(0, 3);
+    assert_made(2, 1);
 }
 
 int main(int count, char **arguments)

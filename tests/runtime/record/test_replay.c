@@ -207,7 +207,7 @@ static void sorting_loop_run(const void *data)
 {
     (void)data;
     lz_array u = floats(1 << 20);
-    for (int round = 0; round < 40; round++) {
+    for (int round = 0; round < 1500; round++) {
         lz_scope scope = lz_enter(cx);
         lz_set(&u, lz_expr("sin(sort(u))", u));
         assert_ok(lz_leave(scope));
