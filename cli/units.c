@@ -1,6 +1,7 @@
 #include "cli/units.h"
 
 #include <stdio.h>
+#include <time.h>
 
 const char *const math_names[] = {"default", "strict", "fast", NULL};
 
@@ -15,4 +16,11 @@ spelling bytes_spell(uint64_t bytes)
     snprintf(spelt.text, sizeof spelt.text, amount >= 999.5 ? "%.4g %s" : "%.3g %s", amount,
              units[unit]);
     return spelt;
+}
+
+double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }

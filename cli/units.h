@@ -14,4 +14,7 @@ typedef struct spelling {
 /* "12 B", "64 KiB", "37.3 GiB". */
 spelling bytes_spell(uint64_t bytes);
 
+/* From an arbitrary start. */
+double seconds_now(void);
+
 #endif

@@ -53,6 +53,7 @@ set_target_properties(mock_small_device PROPERTIES C_VISIBILITY_PRESET default)
 target_link_options(test_limits PRIVATE
     LINKER:--wrap=clCreateBuffer,--wrap=clEnqueueWriteBuffer,--wrap=clEnqueueNDRangeKernel
     LINKER:--wrap=clGetKernelWorkGroupInfo)
+target_link_options(test_tune PRIVATE LINKER:--wrap=clock_gettime,--wrap=clEnqueueNDRangeKernel)
 target_link_options(test_threads PRIVATE LINKER:--wrap=clBuildProgram)
 target_link_options(test_cache_faults PRIVATE
     LINKER:--wrap=write,--wrap=close,--wrap=renameat,--wrap=unlinkat,--wrap=fsync,--wrap=mkdir)

@@ -50,4 +50,10 @@ void sources_note(sources *found, outcome result);
 /* The first input of the graph that has no declared shape and is no number, or NULL. */
 const char *graph_undeclared(const lz_program *part);
 
+/* Whether it is in a C source that does not tell its text, or its inputs' shapes. */
+static inline bool program_needs_recording(const source_program *program)
+{
+    return program->place && (!program->text || graph_undeclared(program->parsed));
+}
+
 #endif

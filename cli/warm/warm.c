@@ -3,6 +3,7 @@
 #include "cli/graph.h"
 #include "cli/units.h"
 #include "cli/warm/sources.h"
+#include "cli/warm/tune.h"
 #include "cli/warm/workers.h"
 
 #include <errno.h>
@@ -10,7 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 static const char help[] =
@@ -29,6 +29,9 @@ static const char help[] =
     "  --bundle FILE        also put the kernels in a file for LAZULI_BUNDLES; what\n"
     "                       it holds for other devices stays\n"
     "  --size NAME=LOW..HIGH  warm a named extent for these sizes alone, or NAME=N\n"
+    "  --tune               time other schedules that give the same bits, and put the\n"
+    "                       winners in the bundle; each extent needs one size\n"
+    "  --tune-seconds N     stop that search after so long (default: 60)\n"
     "  --dry-run            count the kernels, and build none\n"
     "  -j, --jobs N         worker processes (default: one for each core, up to 16)\n"
     "  -q, --quiet          show no progress and no summary\n"
@@ -43,11 +46,14 @@ static const char help[] =
     "\n"
     "Examples:\n"
     "  lazuli warm 'x: float32[n, 768]; x / sum(x, axis=1, keepdims=True)'\n"
-    "  lazuli warm app.lz src/*.c --bundle app.lzb\n";
+    "  lazuli warm app.lz src/*.c --bundle app.lzb\n"
+    "  lazuli warm app.lz --bundle app.lzb --tune\n";
 
 enum {
     USUAL_JOBS = 16, /* each holds a compiler, and on a GPU a context */
     MOST_JOBS = 256,
+    USUAL_TUNE_SECONDS = 60,
+    MOST_TUNE_SECONDS = 1000000,
     GPU_KERNELS_PER_JOB =
         16 /* contexts open one at a time there, each as slowly as several builds */
 };
@@ -56,8 +62,9 @@ typedef struct warming {
     request asked;
     sources found;
     word_list size_flags;
-    const char *bundle_path, *jobs;
-    bool dry_run, quiet;
+    const char *bundle_path, *jobs, *tune_time;
+    bool dry_run, quiet, tune;
+    int64_t tune_seconds;
     lz_size_range *ranges; /* the names are owned */
     lz_sizes sizes;
     build_order order;
@@ -88,11 +95,27 @@ static outcome range_parse(lz_size_range *range, const char *text)
     return range->name ? DONE : report_no_memory();
 }
 
+static outcome tune_flags_check(warming *w)
+{
+    w->tune_seconds = USUAL_TUNE_SECONDS;
+    const char *rest = w->tune_time ? integer_read(w->tune_time, &w->tune_seconds) : "";
+    if (!rest || *rest || w->tune_seconds < 1 || w->tune_seconds > MOST_TUNE_SECONDS)
+        return report_misuse("--tune-seconds takes 1 to %d, not '%s'", MOST_TUNE_SECONDS,
+                             w->tune_time);
+    if (w->tune_time && !w->tune)
+        return report_misuse("--tune-seconds needs --tune");
+    if (w->tune && !w->bundle_path)
+        return report_misuse("--tune needs --bundle, which is where the winners go");
+    return DONE;
+}
+
 static outcome flags_parse(warming *w, int count, char **arguments)
 {
     const flag flags[] = {SOURCES_FLAGS(&w->found),
                           {"--bundle", .value = &w->bundle_path},
                           {"--size", .list = &w->size_flags},
+                          {"--tune", .given = &w->tune},
+                          {"--tune-seconds", .value = &w->tune_time},
                           {"--dry-run", .given = &w->dry_run},
                           {"-j", .value = &w->jobs},
                           {"--jobs", .value = &w->jobs},
@@ -100,6 +123,8 @@ static outcome flags_parse(warming *w, int count, char **arguments)
                           {"--quiet", .given = &w->quiet},
                           {0}};
     outcome result = request_parse(&w->asked, flags, count, arguments);
+    if (result == DONE)
+        result = tune_flags_check(w);
     int64_t jobs = sysconf(_SC_NPROCESSORS_ONLN);
     jobs = jobs < 1 ? 1 : jobs > USUAL_JOBS ? USUAL_JOBS : jobs;
     const char *rest = w->jobs ? integer_read(w->jobs, &jobs) : "";
@@ -144,8 +169,8 @@ static outcome range_check(const sources *found, const char *name)
 
 static void program_list(warming *w, const source_program *program)
 {
-    const char *undeclared = program->place ? graph_undeclared(program->parsed) : NULL;
-    if (program->place && (!program->text || undeclared)) {
+    if (program_needs_recording(program)) {
+        const char *undeclared = graph_undeclared(program->parsed);
         if (undeclared)
             printf("%s: needs a recording: '%s' has no declared type and shape\n", program->place,
                    undeclared);
@@ -222,6 +247,19 @@ static outcome bundle_write(const warming *w)
     return status_report(status);
 }
 
+/* It comes after the workers, whose load would disturb the timings. The winners' kernels are built
+ * as the bundle is filled. */
+static outcome kernels_tune(warming *w)
+{
+    size_t before = lz_bundle_count(w->order.bundle);
+    outcome result =
+        sources_tune(&w->found, w->order.bundle, &w->sizes, (double)w->tune_seconds, w->quiet);
+    size_t added = lz_bundle_count(w->order.bundle) - before;
+    w->order.count += added;
+    w->order.built += added;
+    return result;
+}
+
 static outcome kernels_build(warming *w, size_t *indices)
 {
     w->order.indices = indices;
@@ -235,6 +273,8 @@ static outcome kernels_build(warming *w, size_t *indices)
     if (w->dry_run)
         return DONE;
     outcome result = workers_build(&w->order);
+    if (result == DONE && w->tune)
+        result = kernels_tune(w);
     if (result == DONE && w->bundle_path)
         return bundle_write(w);
     size_t lost = result == DONE ? missing_list(w, indices) : 0;
@@ -275,13 +315,6 @@ static bool stats_write(FILE *stream, const void *data)
             "  \"binary_loads\": 0\n}\n",
             w->graphs, kernels, kernels - w->order.count, w->left_out, w->order.built);
     return !ferror(stream);
-}
-
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 static outcome programs_warm(warming *w)

@@ -59,6 +59,10 @@ typedef struct lz_explained_kernel {
     /* How it runs in the loop around it, and what that carries; "" outside loops. The figures above
      * are for one round. */
     const char *loop;
+    /* The choices that lay its work on the device, between semicolons; a line for each kernel that
+     * shares the launch. "" if there are none. */
+    const char *schedule;
+    bool is_tuned; /* a bundle from lz_bundle_tune made some of them */
 } lz_explained_kernel;
 
 typedef struct lz_explanation {

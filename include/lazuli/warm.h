@@ -59,6 +59,36 @@ LZ_API lz_status lz_bundle_add_program_at(lz_site site, lz_bundle *bundle, lz_co
                                           lz_diagnostic *diagnostic);
 #define lz_bundle_add_program(...) lz_bundle_add_program_at(LZ_HERE, __VA_ARGS__)
 
+/* ---- Tuning ---- */
+
+/* What the search found for one evaluation. Later versions may add fields at the end. */
+typedef struct lz_tuned {
+    size_t graph;          /* of the program, from 0 */
+    const char *skipped;   /* why it could not be tuned, or "" */
+    const char *schedules; /* the winners, a line each; "" if the default stays */
+    size_t rivals, tried;  /* other schedules that its kernels could have */
+    /* Of those tried, how many were dropped for giving other bits, or for not building or running.
+     */
+    size_t differed, failed;
+    double default_seconds, tuned_seconds; /* of one run, if there are winners */
+} lz_tuned;
+
+/* What it is given lasts until it returns. It must not use the context. */
+typedef void lz_tuned_callback(const lz_tuned *tuned, void *data);
+
+/* Times other schedules for the program's kernels on the device, with made-up data, and adds those
+ * that clearly win to the bundle, with their sources. A context that has the bundle then uses them
+ * for the same evaluation at the same sizes, and gets the same bits as without. So each named
+ * extent needs one size in `sizes`. The arguments are as for lz_bundle_add_program, and
+ * lz_bundle_fill should follow.
+ *
+ * It starts no rival after `seconds`. `tell` may be NULL, and hears of each evaluation that has
+ * rivals. */
+LZ_API lz_status lz_bundle_tune_at(lz_site site, lz_bundle *bundle, lz_context *context,
+                                   const lz_program *program, const lz_sizes *sizes, double seconds,
+                                   lz_tuned_callback *tell, void *data);
+#define lz_bundle_tune(...) lz_bundle_tune_at(LZ_HERE, __VA_ARGS__)
+
 LZ_END_DECLARATIONS_
 
 #endif

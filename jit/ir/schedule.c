@@ -56,23 +56,25 @@ void schedule_drop(schedule *s, choice_kind kind, int on)
 
 /* ---- Printing ---- */
 
-static void field_print(text *out, const choice *c, char field)
+static void field_print(text *out, const choice *c, char field, const char *const *spaces)
 {
     if (field != 't')
         text_print(out, "%d", c->amounts[field - 'a']);
     else if (c->on >= ON_LOAD)
         text_print(out, "v%d", c->on - ON_LOAD);
+    else if (c->on >= ON_SPACE && spaces)
+        text_put(out, spaces[c->on - ON_SPACE]);
     else if (c->on > ON_SPACE)
         text_print(out, "loop %d", c->on - ON_SPACE);
     else
         text_put(out, c->on == ON_SPACE ? "outer" : target_names[c->on]);
 }
 
-void choice_print(text *out, const choice *c)
+static void form_print(text *out, const choice *c, const char *const *spaces)
 {
     for (const char *at = rows[c->kind].form; *at; at++) {
         if (*at == '$')
-            field_print(out, c, *++at);
+            field_print(out, c, *++at, spaces);
         else if (*at == '[' && c->amounts[strchr(at, '$')[1] - 'a'] <= 1)
             at = strchr(at, ']');
         else if (*at == '{' && c->style > 0)
@@ -84,12 +86,22 @@ void choice_print(text *out, const choice *c)
     }
 }
 
-void schedule_print(text *out, const schedule *s)
+void choice_print(text *out, const choice *c)
+{
+    form_print(out, c, NULL);
+}
+
+void schedule_print_named(text *out, const schedule *s, const char *const *spaces)
 {
     for (int i = 0; i < s->count; i++) {
         text_put(out, i > 0 ? "; " : "");
-        choice_print(out, &s->choices[i]);
+        form_print(out, &s->choices[i], spaces);
     }
+}
+
+void schedule_print(text *out, const schedule *s)
+{
+    schedule_print_named(out, s, NULL);
 }
 
 static void suffix_put(text *out, const char *word)
@@ -142,7 +154,7 @@ static bool condition_holds(const schedule *s, const choice *made, const device_
     case CHOICE_##id:                                                 \
         return condition;
     switch (made->kind) {
-        CHOICES(CHOICE_CONDITION)
+        CHOICES(CHOICE_CONDITION) /* NOLINT(bugprone-branch-clone): rows may share a condition */
     default:
         return false;
     }

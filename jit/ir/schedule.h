@@ -80,6 +80,9 @@ static inline int schedule_amount(const schedule *s, choice_kind kind, int on, i
 /* The choices, between semicolons. */
 void schedule_print(text *out, const schedule *s);
 
+/* The same, with a name for each space in place of "outer" and "loop N". */
+void schedule_print_named(text *out, const schedule *s, const char *const *spaces);
+
 /* A macro for each amount of the choices on a frame's own targets. For the example above those are
  * TILE_ROWS, TILE_ROWS_WARP, TILE_ROWS_ITEM and STAGE_LEFT. A choice without an amount is 1. */
 void schedule_define(text *out, const schedule *s);

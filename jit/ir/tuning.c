@@ -20,7 +20,7 @@ schedule tuning_pick(tuning *t, const schedule *rivals, int count)
         if (memcmp(&rivals[i], &rivals[0], sizeof picked) == 0)
             continue;
         text_clear(&line);
-        text_print(&line, "%d: ", t->offer_count);
+        text_print(&line, "%s %d: ", t->stage, t->offer_count);
         schedule_print(&line, &rivals[i]);
         text_put(&line, "\n");
         if (line.failed)

@@ -2,6 +2,7 @@
 #include "jit/plan/plan.h"
 
 #include "jit/base/numbers.h"
+#include "jit/ir/tuning.h"
 #include "jit/passes/passes.h"
 #include "jit/plan/bodies.h"
 #include "jit/plan/describe.h"
@@ -183,6 +184,7 @@ static plan *plan_verified(plan *made, const device_limits *limits, error **fail
 static plan *plan_make(const ir_function *f, const ir_target *target, bool summarises,
                        error **failure)
 {
+    tuning_begin(target->tuning, "expansion");
     f = passes_run(f, target, failure);
     if (!f)
         return NULL;
@@ -202,6 +204,7 @@ static plan *plan_make(const ir_function *f, const ir_target *target, bool summa
                      .summarises = summarises,
                      .size_budget = SIZE_BUDGET >> attempt,
                      .argument_budget = arguments >> attempt};
+        tuning_begin(target->tuning, "kernel");
         plan *made = calloc(1, sizeof *made);
         result = made ? plan_attempt(&p, f, made) : DESCRIBE_NO_MEMORY;
         if (result == DESCRIBED &&

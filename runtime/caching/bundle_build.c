@@ -47,6 +47,8 @@ lz_status lz_bundle_add_arrays_at(lz_site site, lz_bundle *bundle, size_t count,
         if (description)
             call_check_added(&c, bundle_add_kernel(bundle, runtime_of(c.graph), description));
     }
+    if (ready && ready->tuning && !c.failure)
+        call_check_added(&c, bundle_put(bundle, ready->tuning));
     plan_release(ready);
     return call_finish_status(&c);
 }

@@ -1,6 +1,7 @@
 #include "runtime/caching/levels.h"
 
 #include "runtime/caching/bundle_file.h"
+#include "runtime/caching/tunings.h"
 #include "runtime/context/log.h"
 #include "runtime/system/file_error.h"
 #include "support/path.h"
@@ -10,11 +11,18 @@
 
 typedef struct cache_levels {
     store *cache;
-    atomic_bool has_warned, has_missed;
+    atomic_bool has_warned, has_missed, has_tunings;
     pthread_mutex_t lock; /* of what follows */
     lz_bundle bundles;
     entry_set blobs;
 } cache_levels;
+
+static void tunings_note(cache_levels *s, const lz_bundle *added)
+{
+    for (size_t i = 0; i < added->binaries.count; i++)
+        if (entry_is_tuning(added->binaries.items[i]))
+            s->has_tunings = true;
+}
 
 static error *bundles_read(cache_levels *s, const char *paths)
 {
@@ -23,6 +31,7 @@ static error *bundles_read(cache_levels *s, const char *paths)
         failure = bundle_read(&s->bundles, path, false);
     if (!failure && paths)
         failure = error_out_of_memory();
+    tunings_note(s, &s->bundles);
     return error_of_opening(failure);
 }
 
@@ -165,7 +174,13 @@ static bool bundle_copy_locked(cache_levels *s, lz_bundle *to, const lz_bundle *
 
 bool levels_add_bundle(const runtime *cx, const lz_bundle *bundle)
 {
+    tunings_note(cx->levels, bundle);
     return bundle_copy_locked(cx->levels, &cx->levels->bundles, bundle);
+}
+
+bool levels_have_tunings(const runtime *cx)
+{
+    return cx->levels->has_tunings;
 }
 
 bool levels_copy_bundles(const runtime *cx, lz_bundle *copy)

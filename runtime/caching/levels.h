@@ -34,6 +34,9 @@ error *levels_check(const runtime *cx, bool writing);
 bool levels_add_bundle(const runtime *cx, const lz_bundle *bundle);
 bool levels_copy_bundles(const runtime *cx, lz_bundle *copy);
 
+/* If not, no function need be printed to look for one. */
+bool levels_have_tunings(const runtime *cx);
+
 /* The blobs that the context has loaded or saved, which it keeps. */
 bool levels_keep_blob(const runtime *cx, cache_entry *blob);
 cache_entry *levels_recall_blob(const runtime *cx, const cache_entry *probe);

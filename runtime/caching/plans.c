@@ -2,6 +2,7 @@
 
 #include "jit/plan/work.h"
 #include "runtime/caching/program.h"
+#include "runtime/caching/tunings.h"
 #include "runtime/system/clock.h"
 
 #include <string.h>
@@ -18,6 +19,7 @@ void plan_release(ready_plan *ready)
     for (size_t i = 0; i < ready->made->steps.count; i++)
         program_release(ready->made->steps.items[i].program);
     plan_destroy(ready->made);
+    entry_release(ready->tuning);
     free(ready);
 }
 
@@ -46,6 +48,30 @@ void plans_free(runtime *cx)
         plan_forget_oldest(cx);
 }
 
+/* With room after it for a key of that size. */
+static ready_plan *plan_make_ready(call *c, size_t key_size)
+{
+    runtime *cx = runtime_of(c->graph);
+    error *failure = NULL;
+    uint64_t start = clock_now();
+    const ir_function *f = capture_function(&cx->capture, &failure);
+    cache_entry *stored = f ? tuning_find(c, f) : NULL;
+    ir_target target = target_tuned(c, stored, &(tuning){0});
+    plan *made =
+        f && !c->failure ? plan_create_within(f, &target, cx->options.work_limit, &failure) : NULL;
+    ir_release(f);
+    ready_plan *ready = made ? malloc(sizeof *ready + key_size) : NULL;
+    if (!ready) {
+        call_fail_for(c, made ? error_out_of_memory() : failure);
+        plan_destroy(made);
+        entry_release(stored);
+        return NULL;
+    }
+    *ready = (ready_plan){
+        .made = made, .tuning = stored, .plan_ns = clock_now() - start, .references = 1};
+    return ready;
+}
+
 ready_plan *plan_for_capture(call *c)
 {
     runtime *cx = runtime_of(c->graph);
@@ -55,25 +81,16 @@ ready_plan *plan_for_capture(call *c)
         ready->references++;
         return ready;
     }
-    error *failure = NULL;
-    uint64_t start = clock_now();
-    const ir_function *f = capture_function(&cx->capture, &failure);
-    ir_target target = call_target(c);
-    plan *made = f ? plan_create_within(f, &target, cx->options.work_limit, &failure) : NULL;
-    ir_release(f);
-    ready = made ? malloc(sizeof *ready + size) : NULL;
-    if (!ready) {
-        call_fail_for(c, made ? error_out_of_memory() : failure);
-        plan_destroy(made);
+    ready = plan_make_ready(c, size);
+    if (!ready)
         return NULL;
-    }
     cx->counters[LZ_PLANS_MADE]++;
-    size_t bytes = size + made->function->bytes;
+    size_t bytes = size + ready->made->function->bytes;
     /* The newest plan stays even if it is over the limit alone, until the next one comes. */
     while (cx->plans.oldest &&
            (cx->plans.count >= REMEMBERED_PLANS || cx->plan_bytes + bytes > REMEMBERED_BYTES))
         plan_forget_oldest(cx);
-    *ready = (ready_plan){.made = made, .plan_ns = clock_now() - start, .references = 2};
+    ready->references++;
     table_add(&cx->plans, &ready->link, memcpy(ready + 1, cx->capture.key.items, size), size);
     cx->plan_bytes += bytes;
     return ready;

@@ -8,6 +8,7 @@
 typedef struct ready_plan {
     table_link link; /* its key is a copy of the capture's */
     plan *made;
+    struct cache_entry *tuning; /* that it follows, or NULL */
     uint64_t plan_ns;
     bool complete; /* every step has its program, ready to launch */
     uint32_t references;

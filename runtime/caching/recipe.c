@@ -16,13 +16,7 @@ static const char *options_of(const runtime *cx, uint64_t math)
                                        : "-w -cl-std=CL1.2";
 }
 
-typedef struct target_name {
-    char text[80];
-} target_name;
-
-/* A device that differs in anything before the comma could not build the source, or would never ask
- * for it. One with other compute units only asks for it at other sizes. */
-static target_name target_of(const runtime *cx)
+target_name target_of(const runtime *cx)
 {
     const device_limits *limits = &cx->graph.limits;
     /* As the device has it: the planner's may be turned off meanwhile, by groups_narrow. */

@@ -22,6 +22,14 @@ void fields_name_device(const runtime *cx, entry_fields *is);
 /* Adds the kernel's recipe, unless the bundle has it. False if memory runs out. */
 bool bundle_add_kernel(lz_bundle *bundle, const runtime *cx, const kernel *description);
 
+typedef struct target_name {
+    char text[80];
+} target_name;
+
+/* A device that differs in anything before the comma could not build the source, or would never ask
+ * for it. One with other compute units only asks for it at other sizes. */
+target_name target_of(const runtime *cx);
+
 /* Whether two targets name one kind of device, perhaps with other numbers of compute units. */
 bool targets_are_alike(const char *a, const char *b);
 

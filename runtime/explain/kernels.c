@@ -1,7 +1,7 @@
 /* From the plan of one evaluation to kernels and arrays with names. */
 #include "codegen/emit.h"
 #include "jit/ir/expression.h"
-#include "runtime/context/context.h"
+#include "runtime/caching/tunings.h"
 #include "runtime/explain/reading.h"
 #include "runtime/profile/spelling.h"
 
@@ -110,6 +110,31 @@ static void kernel_set_cut(explainer *x, lz_explained_kernel *k, lz_cut cut, con
     k->reason = explainer_keep(x, &reason);
 }
 
+/* Returns whether it was tuned. `member` counts from 1, or is 0 for a kernel that is alone. */
+static bool schedule_write(text *out, const kernel *k, int member)
+{
+    static const char *const functions[FIRST_OPERAND_SPACE + TILED_MAX_OPERANDS] = {
+        "rows", "result", "operand 1", "operand 2", "operand 3", "operand 4"};
+    const schedule *s = &k->schedule;
+    if (s->count == 0 && !s->is_tuned)
+        return false;
+    if (member > 0)
+        text_print(out, "member %d: ", member);
+    schedule_print_named(out, s, kernel_is_tiled(k) ? functions : NULL);
+    text_print(out, "%s%s\n", s->count == 0 ? "plainly" : "", s->is_tuned ? " (tuned)" : "");
+    return s->is_tuned;
+}
+
+static void schedules_explain(explainer *x, lz_explained_kernel *k, const kernel *description)
+{
+    text lines = {0};
+    k->is_tuned = description && schedule_write(&lines, description, 0);
+    for (int i = 0; description && i < description->member_count; i++)
+        if (!member_copies(description, i))
+            k->is_tuned |= schedule_write(&lines, member_description(description, i), i + 1);
+    k->schedule = explainer_keep(x, &lines);
+}
+
 /* NULL for a step that only allocates, and after a failure. */
 static lz_explained_kernel *step_explain(reading *r)
 {
@@ -134,6 +159,7 @@ static lz_explained_kernel *step_explain(reading *r)
                                .bytes_read = summary->bytes_read,
                                .bytes_written = summary->bytes_written,
                                .operations = summary->operations};
+    schedules_explain(r->x, k, step->description);
     k->overwrites = array_in(r, step->base);
     k->reads = arrays_of(r, summary->reads.items, k->read_count);
     k->writes = arrays_of(r, summary->writes.items, k->write_count);
@@ -225,8 +251,10 @@ void explainer_add(explainer *x, call *c, const capture *t)
 {
     error *failure = NULL;
     const ir_function *f = capture_function(t, &failure);
-    ir_target target = call_target(c);
-    plan *made = f ? plan_create_summarised(f, &target, &failure) : NULL;
+    cache_entry *stored = f ? tuning_find(c, f) : NULL;
+    ir_target target = target_tuned(c, stored, &(tuning){0});
+    plan *made = f && !c->failure ? plan_create_summarised(f, &target, &failure) : NULL;
+    entry_release(stored);
     ir_release(f);
     if (!made) {
         call_fail_for(c, failure);

@@ -163,6 +163,7 @@ static void kernel_write(text *out, const explainer *x, const lz_explained_kerne
         text_put(out, k->operations == 1 ? " operation" : " operations");
     }
     text_put(out, "\n");
+    paragraph_write(out, "how", k->schedule, "    ");
     paragraph_write(out, "from", k->sites, "    ");
 }
 

@@ -2,6 +2,7 @@
  *
  * A plan serves every capture with its key, whichever lines built the graph. So what the profiler
  * knows of one is remembered by the key and the origins together. */
+#include "runtime/caching/tunings.h"
 #include "runtime/profile/profiler.h"
 
 #include "jit/base/numbers.h"
@@ -32,9 +33,12 @@ void profiled_plans_trim(profiler *self, size_t bytes)
 /* A driver that refuses a size of work-group lowers the limit, and the capture then has another
  * plan.
  */
-static XXH128_hash_t capture_key(const capture *t, const device_limits *limits)
+static XXH128_hash_t capture_key(const capture *t, const device_limits *limits,
+                                 const cache_entry *tuned)
 {
     uint64_t seed = (uint64_t)limits->max_local_size;
+    if (tuned)
+        seed = hash_step(seed, XXH3_64bits(tuned->is.binary, tuned->is.binary_size));
     for (size_t i = 0; i < t->items.count; i++) {
         const node *n = t->items.items[i].source;
         seed = hash_step(seed, n->kind == NODE_BUFFER ? 1 : n->origin + 1);
@@ -63,10 +67,11 @@ static bool step_profile(call *c, profiled_plan *profiled, const plan *made,
 }
 
 /* Plans again, to get the summaries that an ordinary plan does without. */
-static profiled_plan *profiled_plan_create(call *c, const plan *made)
+static profiled_plan *profiled_plan_create(call *c, const ready_plan *ready)
 {
+    const plan *made = ready->made;
     error *failure = NULL;
-    ir_target target = call_target(c);
+    ir_target target = target_tuned(c, ready->tuning, &(tuning){0});
     plan *twin = plan_create_summarised(made->function, &target, &failure);
     size_t count = made->steps.count, bytes = sizeof(profiled_plan) + count * sizeof(launch_facts) +
                                               made->function->instructions.count * sizeof(void *);
@@ -87,14 +92,14 @@ static profiled_plan *profiled_plan_create(call *c, const plan *made)
     return NULL;
 }
 
-static profiled_plan *profiled_plan_for(call *c, const plan *made)
+static profiled_plan *profiled_plan_for(call *c, const ready_plan *ready)
 {
     runtime *cx = runtime_of(c->graph);
     profiler *self = cx->profiler;
-    XXH128_hash_t key = capture_key(&cx->capture, &cx->graph.limits);
+    XXH128_hash_t key = capture_key(&cx->capture, &cx->graph.limits, ready->tuning);
     profiled_plan *found = (profiled_plan *)table_find(&self->plans, &key, sizeof key);
     if (!found) {
-        found = profiled_plan_create(c, made);
+        found = profiled_plan_create(c, ready);
         if (!found)
             return NULL;
         profiled_plans_trim(self, REMEMBERED_BYTES);
@@ -188,7 +193,7 @@ profiled_plan *probe_evaluation(call *c, const probe *p, ready_plan *ready)
 {
     runtime *cx = runtime_of(c->graph);
     profiler *self = cx->profiler;
-    profiled_plan *profiled = profiled_plan_for(c, ready->made);
+    profiled_plan *profiled = profiled_plan_for(c, ready);
     if (!profiled)
         return NULL;
     self->evaluations++;

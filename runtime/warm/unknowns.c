@@ -4,6 +4,7 @@
 #include "jit/base/shape.h"
 #include "jit/graph/graph.h"
 #include "jit/lang/program.h"
+#include "lazuli/array.h"
 
 #include <string.h>
 
@@ -155,26 +156,47 @@ static lz_operand number_at(const unknowns *u, size_t input, const int64_t *poin
     return lz_operand_float(reals[varies ? point[number] : 0]);
 }
 
-bool unknowns_bind(unknowns *u, lz_context *context, const int64_t *point)
+static lz_shape shape_at(const unknowns *u, size_t input, const int64_t *point)
+{
+    lz_shape shape = lz_program_input_shape(u->graph, input);
+    for (int axis = 0; axis < shape.rank; axis++) {
+        const char *extent = lz_program_input_extent_name(u->graph, input, axis);
+        if (extent)
+            shape.extents[axis] = point[variable_find(u, extent)];
+    }
+    return shape;
+}
+
+bool unknowns_fit(const unknowns *u, const int64_t *point)
 {
     for (size_t i = 0; i < u->input_count; i++) {
-        u->inputs[i].name = lz_program_input_name(u->graph, i);
-        if (lz_program_input_is_number(u->graph, i)) {
-            u->inputs[i].value = number_at(u, i, point);
-            continue;
-        }
-        lz_shape shape = lz_program_input_shape(u->graph, i);
-        for (int axis = 0; axis < shape.rank; axis++) {
-            const char *extent = lz_program_input_extent_name(u->graph, i, axis);
-            if (extent)
-                shape.extents[axis] = point[variable_find(u, extent)];
-        }
-        lz_dtype dtype = lz_program_input_dtype(u->graph, i);
-        u->inputs[i].value = lz_operand_array(lz_placeholder_at(NULL, context, dtype, shape));
-        if (shape_size(&shape) < 0)
+        lz_shape shape = shape_at(u, i, point);
+        if (!lz_program_input_is_number(u->graph, i) && shape_size(&shape) < 0)
             return false;
     }
     return true;
+}
+
+lz_status unknowns_rehearse(unknowns *u, lz_site site, lz_context *context, const int64_t *point,
+                            lz_diagnostic *where)
+{
+    lz_scope scope = lz_enter_at(site, context);
+    for (size_t i = 0; i < u->input_count; i++) {
+        lz_dtype dtype = lz_program_input_dtype(u->graph, i);
+        u->inputs[i].name = lz_program_input_name(u->graph, i);
+        u->inputs[i].value =
+            lz_program_input_is_number(u->graph, i)
+                ? number_at(u, i, point)
+                : lz_operand_array(lz_placeholder_at(NULL, context, dtype, shape_at(u, i, point)));
+    }
+    bool last_value = !lz_program_evaluates(u->graph);
+    lz_array result;
+    lz_status status = lz_apply_at(site, context, u->graph, u->input_count, u->inputs, last_value,
+                                   NULL, &result, where);
+    if (status == LZ_OK && last_value)
+        status = lz_eval_at(site, 1, &result);
+    lz_leave_at(site, scope);
+    return status;
 }
 
 void unknowns_free(unknowns *u)

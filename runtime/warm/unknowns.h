@@ -14,7 +14,7 @@ typedef struct unknowns {
     const char *names[SEARCH_VARIABLES];
     size_t first_guess; /* the variables from here on are sizes that depend on data */
     LIST(int64_t) landmarks;
-    lz_binding *inputs; /* as unknowns_bind leaves them */
+    lz_binding *inputs; /* of the last rehearsal */
     size_t input_count;
 } unknowns;
 
@@ -22,8 +22,12 @@ typedef struct unknowns {
 error *unknowns_find(unknowns *u, const lz_program *program, const lz_sizes *sizes);
 void unknowns_add_guesses(unknowns *u, size_t count);
 
-/* Gives each input its placeholder or number at a point. False if a shape is too large. */
-bool unknowns_bind(unknowns *u, lz_context *context, const int64_t *point);
+/* Whether no input is too large to have a shape at a point. */
+bool unknowns_fit(const unknowns *u, const int64_t *point);
+
+/* Evaluates the graph on the placeholders and numbers of a point. */
+lz_status unknowns_rehearse(unknowns *u, lz_site site, lz_context *context, const int64_t *point,
+                            lz_diagnostic *where);
 
 void unknowns_free(unknowns *u);
 

@@ -3,11 +3,10 @@
 #include "jit/base/hash_set.h"
 #include "jit/ir/routine.h"
 #include "jit/lang/source.h"
-#include "jit/user/routines.h"
-#include "lazuli/array.h"
 #include "runtime/caching/recipe.h"
 #include "runtime/context/context.h"
 #include "runtime/evaluation/foreign.h"
+#include "runtime/warm/lending.h"
 #include "runtime/warm/unknowns.h"
 
 #include <xxhash.h>
@@ -97,22 +96,14 @@ static size_t guesses_set(const collector *self, const int64_t *point)
 
 static lz_status graph_rehearse(collector *self, const int64_t *point, lz_diagnostic *where)
 {
-    unknowns *u = &self->open;
-    bool last_value = !lz_program_evaluates(u->graph);
-    lz_array result;
     guesses_set(self, point);
-    lz_scope scope = lz_enter_at(self->site, self->context);
-    self->too_large = !unknowns_bind(u, self->context, point);
-    lz_status status = lz_apply_at(self->site, self->context, u->graph, u->input_count, u->inputs,
-                                   last_value, NULL, &result, where);
-    if (status == LZ_OK && last_value)
-        status = lz_eval_at(self->site, 1, &result);
+    self->too_large = !unknowns_fit(&self->open, point);
+    lz_status status = unknowns_rehearse(&self->open, self->site, self->context, point, where);
     if (status != LZ_OK && (!self->refusal || status == LZ_ERROR_MEMORY)) {
         error_release(self->refusal);
         self->refusal = error_new(status, "%s", lz_last_error());
         self->place = *where;
     }
-    lz_leave_at(self->site, scope);
     return status;
 }
 
@@ -159,19 +150,6 @@ static void graph_search(collector *self)
         self->failure = error_retain(self->refusal);
 }
 
-/* Returns the context's earlier math mode. */
-static lz_math context_lend(lz_context *context, plan_observer *listener, lz_math math)
-{
-    graph *g = graph_lock(token_of(context));
-    if (!g)
-        return math;
-    lz_math before = g->math;
-    graph_set_math(g, math);
-    runtime_of(g)->observer = listener;
-    graph_unlock(g);
-    return before;
-}
-
 static error *graph_add(collector self, const lz_program *program, const lz_sizes *sizes,
                         lz_diagnostic *diagnostic)
 {
@@ -196,20 +174,10 @@ lz_status lz_bundle_add_program_at(lz_site site, lz_bundle *bundle, lz_context *
                                    const lz_program *program, const lz_sizes *sizes,
                                    lz_diagnostic *diagnostic)
 {
-    lz_sizes own = LZ_SIZES_INIT;
     report_diagnose(&(reporter){0}, diagnostic);
     call c;
-    if (call_begin(&c, site, "bundle_add_program", context) && !c.graph->plan_only)
-        call_fail(&c, LZ_ERROR_ARGUMENT, "the context needs the option plan_only");
-    if (!bundle || !program)
-        call_fail(&c, LZ_ERROR_ARGUMENT, "the %s is NULL", bundle ? "program" : "bundle");
-    if (sizes)
-        call_take_struct(&c, &own, sizeof own, sizes, "LZ_SIZES_INIT");
-    if (own.range_count > 0 && !own.ranges)
-        call_fail(&c, LZ_ERROR_ARGUMENT, "the list of ranges is NULL");
-    if (own.flags & ~(uint64_t)LZ_SIZES_FIRST)
-        call_fail(&c, LZ_ERROR_UNSUPPORTED, "a flag is set that Lazuli %s does not have",
-                  lz_version());
+    lz_sizes own =
+        call_begin_warming(&c, site, "bundle_add_program", context, bundle, program, sizes);
     lz_status status = call_finish_status(&c);
     for (size_t i = 0; status == LZ_OK && i < lz_program_graph_count(program); i++) {
         collector self = {.listener = {plan_collect},

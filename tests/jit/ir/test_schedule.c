@@ -66,13 +66,13 @@ TEST(a_tuning_picks_only_what_is_offered)
 {
     const schedule rivals[] = {product(128), product(64), product(128), product(32)};
     text offers = {0};
-    tuning survey = {"", &offers, 0};
+    tuning survey = {"", &offers, "kernel", 0};
     assert_false(tuning_pick(&survey, rivals, 1).is_tuned);
     assert_false(tuning_pick(&survey, rivals, 4).is_tuned);
     const char *second = strchr(text_string(&offers), '\n') + 1;
-    assert_memory_equal(second, "1: tile rows by 32,", 19);
+    assert_memory_equal(second, "kernel 1: tile rows by 32,", 26);
 
-    tuning t = {second, NULL, 0};
+    tuning t = {second, NULL, "kernel", 0};
     assert_false(tuning_pick(&t, rivals, 4).is_tuned);
     schedule picked = tuning_pick(&t, rivals, 4);
     assert_true(picked.is_tuned);
