@@ -154,4 +154,6 @@ void epilogue_define(function_writer *f)
         row_finish_define(f);
     }
     finish_define(f, reduces);
+    function_prefetch_define(f, COLUMN_SPACE, "finish",
+                             "INDEX axis0_1, INDEX axis0_2, INDEX axis1_0");
 }

@@ -52,6 +52,34 @@ void function_compute(function_writer *f)
     }
 }
 
+static bool runs_along_lanes(const writer *w, const instruction *in, int space)
+{
+    const instruction *address = &w->instructions[in->operands[0]];
+    return (in->kind == INSTRUCTION_LOAD || in->kind == INSTRUCTION_STORE) && in->space == space &&
+           index_is_linear(address) && !address->scattered && address->stride.parameter == 0 &&
+           abs(address->stride.literal) == 1;
+}
+
+void function_prefetch_define(function_writer *f, int space, const char *name, const char *position)
+{
+    writer *w = f->w;
+    const instruction *end = w->instructions + w->k->instruction_count;
+    if (!schedule_find(&w->k->schedule, CHOICE_PREFETCH, ON_KERNEL))
+        return;
+    line(w, GENERATED " void k_%s_prefetch(PARAMETERS,", name);
+    line(w, "    %s) {", position);
+    function_begin(f, space);
+    for (const instruction *in = w->instructions; in < end; in++)
+        f->needed[in->operands[0]] |= runs_along_lanes(w, in, space);
+    function_compute(f);
+    for (const instruction *in = w->instructions; in < end; in++)
+        if (runs_along_lanes(w, in, space))
+            prefetch_emit(w, snippet_of("%s + %s", buffer_name(w, in).text,
+                                        value_name(w, in->operands[0], 1).text)
+                                 .text);
+    line(w, "}\n");
+}
+
 /* ---- The pair of operations ---- */
 
 static void step_define(writer *w, const char *suffix, int width)
@@ -179,6 +207,8 @@ static void operand_define(function_writer *f, const instruction *yield)
     function_compute(f);
     line(w, "return %s;", value_name(w, yield->operands[0], w->k->width).text);
     line(w, "}\n");
+    function_prefetch_define(f, space, snippet_of("%c", 'a' + operand).text,
+                             position_of(w->k, space).text);
     if (w->k->tiled.plain[operand])
         address_define(f, space, &w->instructions[yield->operands[0]]);
 }

@@ -23,6 +23,11 @@ void function_lanes(const function_writer *f, int space);
 /* Writes the needed instructions and those that they need, back to any reduction. */
 void function_compute(function_writer *f);
 
+/* If the schedule prefetches: k_NAME_prefetch, which asks for the memory that the space's function
+ * would run along from a position. */
+void function_prefetch_define(function_writer *f, int space, const char *name,
+                              const char *position);
+
 /* ---- epilogue.c ---- */
 
 void epilogue_define(function_writer *f);

@@ -41,6 +41,9 @@
     /* The rows, columns and depth of one instruction. */                                          \
     ROW(TENSOR_CORES, KERNEL, "COLUMNS", "DEPTH", "tensor cores of $a x $b x $c",                  \
         device->tensor_cores > 0 && CHOSEN(TILE))                                                  \
+    /* A CPU asks for what it will pack or finish next, a little between one tile and another. */  \
+    ROW(PREFETCH, KERNEL, "", "", "prefetch a panel ahead",                                        \
+        !device->gpu_form && CHOSEN(STAGE))                                                        \
     /* Of a chain: see chain.h. */                                                                 \
     ROW(RESCALE, KERNEL, "", "", "rescale as a row's maximum grows",                               \
         CHOSEN(TILE))                                                                              \

@@ -76,6 +76,13 @@ INLINE TERM divisor_of(weighing row)
     return SHIFTED && row.peak == -INFINITY ? NAN : total;
 }
 
+INLINE void band_multiply(STEPS *totals, int pitch, left_panel left, const STEPS *right, int steps,
+                          int columns, bool earlier)
+{
+    for (int v = 0; v * STEP_WIDTH < columns;)
+        v = strip_multiply(totals, pitch, left, right, steps, columns, earlier, v);
+}
+
 /* The operands of one stretch of the summed axis. B has a panel for each TILE_DEPTH of INNER. */
 typedef struct {
     STEPS b[MOST_INNER / TILE_DEPTH][VECTORS(TILE_DEPTH * TILE_DEPTH)];

@@ -43,7 +43,8 @@ INLINE int rounded_up(int count, int unit)
 enum operand {
     OPERAND_A,
     OPERAND_B,
-    OPERAND_D
+    OPERAND_D,
+    EPILOGUE
 };
 
 INLINE int lane_axis_of(enum operand x)
@@ -52,7 +53,7 @@ INLINE int lane_axis_of(enum operand x)
     if (x == OPERAND_D)
         return D_LANE_AXIS;
 #endif
-    return x == OPERAND_A ? A_LANE_AXIS : B_LANE_AXIS;
+    return x == OPERAND_A ? A_LANE_AXIS : x == OPERAND_B ? B_LANE_AXIS : 2;
 }
 
 /* A vector of a block whose lanes run `along` its `lines`. Outside the block it is some vector from
@@ -180,17 +181,19 @@ INLINE void tile_multiply(STEPS *totals, int pitch, left_panel left, const STEPS
             totals[i / STRIP * pitch + i % STRIP] = tile[i];
 }
 
-/* A band of rows, which stays in the first cache, against a whole right panel. A last strip that is
- * not full goes a vector at a time, so that narrow results need no kernel of their own. */
-INLINE void band_multiply(STEPS *totals, int pitch, left_panel left, const STEPS *right, int steps,
-                          int columns, bool earlier)
+/* The tile that starts at vector `v` of a band's columns; returns where the next one starts. A last
+ * strip that is not full goes a vector at a time, so that narrow results need no kernel of their own.
+ */
+INLINE int strip_multiply(STEPS *totals, int pitch, left_panel left, const STEPS *right, int steps,
+                          int columns, bool earlier, uint v)
 {
-    int vectors = VECTORS(rounded_up(columns, STEP_WIDTH)), whole = vectors / STRIP * STRIP;
-    for (int v = 0; v < whole; v += STRIP)
-        tile_multiply(totals + v, pitch, left, right + v * TILE_DEPTH, steps, STRIP, earlier);
-    for (int v = whole; v < vectors; v++)
-        tile_multiply(totals + v, pitch, left, right + whole * TILE_DEPTH + (v - whole), steps, 1,
-                      earlier);
+    right += v / STRIP * STRIP * TILE_DEPTH + v % STRIP;
+    if ((int)(v + STRIP - 1) * STEP_WIDTH < columns) {
+        tile_multiply(totals + v, pitch, left, right, steps, STRIP, earlier);
+        return v + STRIP;
+    }
+    tile_multiply(totals + v, pitch, left, right, steps, 1, earlier);
+    return v + 1;
 }
 
 /* ---- A work-item's share of the result ---- */

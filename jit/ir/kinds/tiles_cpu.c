@@ -119,6 +119,8 @@ void cpu_tiling_choose(const contraction *job, const ir_target *target, tiling *
     frame_choose(job, target, usual, t);
     t->name = "contract";
     t->sources[1] = cl_tiles_cpu;
+    if (!target->limits->gpu_form)
+        schedule_set(&t->schedule, (choice){CHOICE_PREFETCH, .on = ON_KERNEL});
     int64_t cores = cores_worth_waking(job, job->depth, target->limits);
     int64_t strip = (int64_t)usual.strip * t->step_width;
     int64_t across = divide_up(job->columns, usual.columns);
