@@ -33,9 +33,10 @@ set_tests_properties(test_large_graphs test_loops test_warm test_soak
     PROPERTIES LABELS slow_sanitized)
 
 # These build many kernels, and saving one adds half to its build. Their cost starts them first.
-set_tests_properties(test_evaluation test_faults test_growth test_holds test_large_graphs
-    test_large_graphs_long test_loops test_memory test_random_use test_sorting test_sorting_kernels
-    test_updates test_whole_kernels PROPERTIES ENVIRONMENT LAZULI_NO_DISK_CACHE=1 COST 1)
+set_tests_properties(test_cpu_frames test_evaluation test_faults test_growth test_holds
+    test_large_graphs test_large_graphs_long test_loops test_memory test_random_use test_sorting
+    test_sorting_kernels test_updates test_whole_kernels
+    PROPERTIES ENVIRONMENT LAZULI_NO_DISK_CACHE=1 COST 1)
 
 # Its own copy of the core stands in for the shared one, for the toolbox too.
 target_link_libraries(test_toolbox PRIVATE lazuli::toolbox)

@@ -5,6 +5,7 @@
 #include "jit/ir/order.h"
 
 enum {
+    SHALLOW_TERMS = 128,
     INFLATED_PASSES = 4, /* before an inflated value is stored after all */
     INFLATED_LAYERS = 8  /* the same for a chain that ends in a huge value, or in a broadcast */
 };
@@ -41,7 +42,10 @@ static beneath item_beneath(const captured *item, const beneath *entries)
         if (operand->costly >= size)
             found.costly = operand->costly;
     }
-    bool sums = n->kind == IR_CONTRACT && !contraction_is_tiled(CONTRACTION_OF(n));
+    /* The scores of all pairs are cheap to compute again, and may never need to be stored. */
+    bool sums = n->kind == IR_CONTRACT &&
+                (!contraction_is_tiled(CONTRACTION_OF(n)) ||
+                 (terms_each(n) <= SHALLOW_TERMS && holds_is_inflated(n, &found)));
     bool opaque =
         (ir_kind_expands(n->kind) && !sums) || n->kind == IR_OUTPUT || n->kind == IR_FINAL;
     bool summary =
