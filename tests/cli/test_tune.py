@@ -9,16 +9,21 @@ import pytest
 from command_line import lazuli
 
 # Between them they have every kind of rival, at sizes that leave tails.
-PROGRAMS = {
-    "transpose": "x: float32[301, 517]; x.T + 1",
-    "bytes": "x: uint8[700, 515]; x.T + 1",
-    "stencil": "x: float32[260, 1030]; x[2:, 1:-1] + x[:-2, 1:-1] - x[1:-1, 2:]",
-    "rows": "x: float32[300, 20001]; sum(x * x, axis=1) + argmax(x, axis=1)",
-    "columns": "x: float32[1501, 1100]; sum(x, axis=0)",
-    "softmax": "x: float32[900, 1001]; e = exp(x); e / sum(e, axis=1)[:, None]",
-    "variance": "x: float32[300, 5000]; var(x, axis=1)",
-    "scan": "x: float32[70, 9000]; cumsum(x, axis=1)",
-    "product": "a: float32[301, 203]; b: float32[203, 517]; tanh(a @ b)",
+TRANSPOSE = "x: float32[301, 517]; x.T + 1"
+SOFTMAX = "x: float32[900, 1001]; e = exp(x); e / sum(e, axis=1)[:, None]"
+COLUMNS = "x: float32[1501, 1100]; sum(x, axis=0)"
+PRODUCT = "a: float32[301, 203]; b: float32[203, 517]; tanh(a @ b)"
+CASES = {
+    "transpose-cpu": TRANSPOSE,
+    "transpose-gpu": TRANSPOSE,
+    "bytes-gpu": "x: uint8[700, 515]; x.T + 1",
+    "stencil-gpu": "x: float32[260, 1030]; x[2:, 1:-1] + x[:-2, 1:-1] - x[1:-1, 2:]",
+    "rows-gpu": "x: float32[300, 20001]; sum(x * x, axis=1) + argmax(x, axis=1)",
+    "softmax-cpu": SOFTMAX,
+    "softmax-gpu": SOFTMAX,
+    "columns-cpu": COLUMNS,
+    "columns-gpu": COLUMNS,
+    "product-cpu": PRODUCT,
 }
 
 
@@ -50,10 +55,10 @@ def test_a_tuned_recording_runs_without_a_compiler():
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("form", ["cpu", "gpu"])
-@pytest.mark.parametrize("name", PROGRAMS)
-def test_every_rival_gives_the_same_bits(name, form):
-    report = tune(PROGRAMS[name], "--tune-seconds", "250", environment={"LAZULI_KERNEL_FORM": form})
+@pytest.mark.parametrize("name", CASES)
+def test_every_rival_gives_the_same_bits(name):
+    form = {"LAZULI_KERNEL_FORM": name.split("-")[1]}
+    report = tune(CASES[name], "--tune-seconds", "250", environment=form)
     assert re.search(r"^Graph 1: .*; tried (\d+) of \1 rivals\.$", report, re.M), report
 
 

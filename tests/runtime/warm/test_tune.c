@@ -3,7 +3,7 @@
  * 128, and the rivals 64, 256 and 512, in that order. */
 #include "lazuli/define.h"
 #include "lazuli/opencl.h"
-#include "tests/helpers/support.h"
+#include "tests/helpers/support_replay.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -151,6 +151,30 @@ TEST(the_fastest_rival_serves_its_own_size_without_a_compiler)
     assert_int_equal(deployed_group(LENGTH, false), 128);
 }
 
+/* It has a number, a view, and a value that is kept on the way. */
+static void application_run(lz_options options, const lz_bundle *tuned)
+{
+    static float x[LENGTH];
+    lz_context *app = context_open(options);
+    assert_ok(tuned ? lz_use_bundle(app, tuned) : LZ_OK);
+    lz_enter(app);
+    lz_array kept = lz_keep(lz_mul(lz_from_host(app, LZ_FLOAT32, LZ_SHAPE(LENGTH), x), 0.5));
+    assert_ok(lz_eval(lz_add(lz_reshape(kept, LZ_SHAPE(200, 200)), 3)));
+    lz_close(app);
+}
+
+TEST(a_tuned_recording_serves_the_program_that_made_it)
+{
+    const char *path = scratch_path("app.lz");
+    application_run((lz_options){sizeof(lz_options), .plan_only = true, .record = path}, NULL);
+    script.percent[64] = 50;
+    assert_int_equal(tune(file_text(path), NULL, 0.03), 1);
+    assert_ok(lz_bundle_fill(bundle, cx));
+    script.last_group = 0;
+    application_run((lz_options){sizeof(lz_options), .no_compile = true}, bundle);
+    assert_int_equal(script.last_group, 64);
+}
+
 TEST(a_narrow_or_a_lucky_win_leaves_the_default)
 {
     script.percent[64] = 98;
@@ -223,6 +247,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TUNING(the_fastest_rival_serves_its_own_size_without_a_compiler),
+        TUNING(a_tuned_recording_serves_the_program_that_made_it),
         TUNING(a_narrow_or_a_lucky_win_leaves_the_default),
         TUNING(a_rival_with_other_results_is_dropped),
         TUNING(the_search_ends_with_its_time),
