@@ -20,6 +20,7 @@ typedef enum pairing {
 
 /* A term is outer(inner(a, b)). */
 typedef struct pairing_row {
+    const char *name;
     op_id inner;
     op_id outer; /* or OP_COUNT for none */
     combiner how;

@@ -83,6 +83,9 @@ const ir_instruction *inner_of(const printer *p, const ir_instruction *in, int o
  * instruction is one of those. */
 bool print_reduction(printer *p, const ir_instruction *in);
 
+/* Likewise a tiled product with the reshape that makes it a matrix. */
+bool print_product(printer *p, const ir_instruction *reshape);
+
 /* Whether the instruction is this very view of its operand. */
 bool view_matches(const view *v, const ir_instruction *in);
 

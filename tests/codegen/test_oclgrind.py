@@ -9,6 +9,7 @@ import sys
 
 import numpy as np
 import pytest
+from contractions import check_random_contraction
 from harness import EXTRAS, Context, LazuliError, sample
 
 pytestmark = pytest.mark.unsanitized
@@ -120,6 +121,17 @@ def sorts(cx):
     cx.check("argsort(x)", {"x": sample("int32", 4501)})
 
 
+def products(cx):
+    x = {"a": floats(131, 33), "b": floats(67, 33)}
+    cx.check("p = c - (a * 2) @ b.T; y = p.T; y2 = argmin(p, axis=1)", x | {"c": floats(67)})
+    cx.check("a.T @ b", {"a": floats(2051, 17), "b": floats(2051, 16)})
+
+
+def contractions(cx):
+    for seed in range(8):
+        check_random_contraction(cx, seed, "product" if seed % 2 else "network")
+
+
 def composites(cx):
     cx.check("y = sum(a, axis=1); y2 = b * 2", {"a": floats(9, 301), "b": floats(67)}, launches=1)
     settle = "while max(abs(x - mean(x))) > 0.1:\n    x = (x + roll(x, 1) + mean(x)) / 3\ny = x"
@@ -141,12 +153,16 @@ KINDS = (
     scatters,
     segments,
     sorts,
+    products,
 )
 
 
 # Only the GPU form has barriers to get wrong.
 @pytest.mark.parametrize("form", (pytest.param("cpu", marks=pytest.mark.long_but_one_in(3)), "gpu"))
-@pytest.mark.parametrize("kind", [kind.__name__ for kind in KINDS])
+@pytest.mark.parametrize(
+    "kind",
+    [*(kind.__name__ for kind in KINDS), pytest.param("contractions", marks=pytest.mark.long)],
+)
 def test_kernels_are_clean_under_oclgrind(kind, form, tmp_path):
     done = subprocess.run(
         ["oclgrind", *FLAGS, "--max-errors", "5", sys.executable, __file__, kind, form],

@@ -17,6 +17,16 @@ EXTREMES = ("min({a} + {b}", "max({a} + {b}", "max(minimum({a}, {b})", "min(maxi
 EXTREMES += ("min({a} * {b}", "max({a} * {b}")
 EPILOGUES = ("{}", "{}", "({}).T", "ravel({})", "maximum({}, 1)", "argmax({}, axis=-1)")
 EPILOGUES += ("min({}, axis=-1)", "({})[..., ::-1]")
+# Statements on square matrices, for the planner to fuse or to cut around products.
+STEPS = ("{a} @ {b}",) * 7 + (
+    *("{a} + {b}", "{a} * 3 - v", "maximum({a}, {b})", "{a} % 7", "{a}.T", "{a}.T", "{a}[::-1]"),
+    *("roll({a}, 1, 1)", "{a}[v % N]", "cumsum({a}, axis=1)", "{a} - max({b}, axis=1)[:, None]"),
+    *("{a} + sum({b}, axis=0)", "{a} * {b}[:, :1]", "concatenate(({a}[:5], {b}[5:]))"),
+    "reshape(swapaxes(reshape({a}, (N, 2, -1)), 0, 1), (N, N))",
+)
+ENDINGS = ("{a}", "{a}", "ravel({a}) + 1", "{a}[3:]", "sum({a})", "min({a}, axis=0)")
+ENDINGS += ("argmin({a}, axis=1)", "max({a}, axis=1) - sum({b}, axis=1)", "sum({a}, axis=1) * v")
+ENDINGS += ("argmax(reshape({a}, (2, -1, N)), axis=2)", "max(reshape({a}, (N, 2, -1)), axis=2)")
 
 
 class Maker:
@@ -94,6 +104,29 @@ class Maker:
         return reduction.format(**sides) + ", axis=1)"
 
 
+def check_random_program(cx, seed):
+    """Products among other work, in integers, which wrap alike in any order."""
+    maker = Maker(seed)
+    side, maker.dtype, maker.has_specials = maker.pick((66, 72, 270)), np.dtype("i8"), False
+    inputs = {name: maker.values((side, side)) for name in "pq"} | {"v": maker.values(side)}
+    names, lines = ["p", "q"], []
+
+    def filled(forms):
+        return maker.pick(forms).format(a=maker.pick(names[-2:]), b=maker.pick(names))
+
+    for step in range(maker.random.integers(2, 7)):
+        lines.append(f"t{step} = {filled(STEPS)}")
+        if maker.random.random() < 0.1:
+            lines[-1] += f" + 0; t{step}[2:] -= {maker.pick(names)}[2:] @ q"
+        names.append(f"t{step}")
+    if maker.random.random() < 0.2:
+        lines = ["for i in range(N // 20):", *(f"    {line}" for line in lines)]
+        lines.append(f"    p = {names[-1]} + i")
+        names = ["q", "p", "p"]
+    lines += [f"y{i} = {filled(ENDINGS)}" for i in range(maker.random.integers(1, 4))]
+    cx.check("\n".join([f"N = {side}", *lines]), inputs)
+
+
 def check_random_contraction(cx, seed, kind=None):
     maker = Maker(seed)
     expression = getattr(
@@ -117,3 +150,4 @@ if __name__ == "__main__":
     with Context(kernel_form=sys.argv[3]) as context:
         for number in range(first, first + count):
             check_random_contraction(context, number)
+            check_random_program(context, number)

@@ -28,7 +28,7 @@ static unsigned axes_inserted(const lz_shape *source, const lz_shape *shape)
 
 void reshape_print(printer *p, const ir_instruction *in)
 {
-    if (print_reduction(p, in))
+    if (print_reduction(p, in) || print_product(p, in))
         return;
     unsigned inserted = axes_inserted(&in->operands[0]->shape, &in->shape);
     print_tight(p, in->operands[0], TIGHT_ATOM);

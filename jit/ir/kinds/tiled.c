@@ -4,6 +4,7 @@
 #include "jit/base/numbers.h"
 #include "jit/ir/rules.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 ir_problem tiled_infer(ir_instruction *in)
@@ -17,9 +18,44 @@ ir_problem tiled_infer(ir_instruction *in)
     return IR_SOUND;
 }
 
+/* Whether one shape is the other as a stack of one matrix. */
+static bool is_stack_of(const lz_shape *stack, const lz_shape *matrix)
+{
+    lz_shape rest = shape_stack(stack);
+    return matrix->rank == 2 && stack->rank == 3 && shape_size(&rest) == 1 &&
+           stack->extents[1] == matrix->extents[0] && stack->extents[2] == matrix->extents[1];
+}
+
+/* People need not see a matrix become a stack, nor its product a matrix again. */
+static const ir_instruction *operand_shown(const printer *p, const ir_instruction *in, int i)
+{
+    const ir_instruction *reshape = p->is_brief ? inner_of(p, in, i, IR_RESHAPE) : NULL;
+    bool stacks = reshape && is_stack_of(&reshape->shape, &reshape->operands[0]->shape);
+    return stacks ? reshape->operands[0] : in->operands[i];
+}
+
 void tiled_print(printer *p, const ir_instruction *in)
 {
-    print_operands(p, in->as.tiling->name, in);
+    const tiling *t = in->as.tiling;
+    const ir_instruction *shown[TILED_MAX_OPERANDS];
+    for (int i = 0; i < in->operand_count; i++)
+        shown[i] = operand_shown(p, in, i);
+    bool is_matmul = p->is_brief && in->operand_count == 2 && t->pair == PAIR_MULTIPLY_ADD;
+    print_call(p, is_matmul ? "matmul" : t->name, in->operand_count, shown);
+    if (t->pair != PAIR_MULTIPLY_ADD)
+        print(p, ", \"%s\"", pairing_table[t->pair].name);
+    if (t->parts > 1)
+        print(p, ", parts=%" PRId64, t->parts);
+    print(p, ")");
+}
+
+bool print_product(printer *p, const ir_instruction *reshape)
+{
+    const ir_instruction *product = p->is_brief ? inner_of(p, reshape, 0, IR_TILED) : NULL;
+    if (!product || !is_stack_of(&product->shape, &reshape->shape))
+        return false;
+    tiled_print(p, product);
+    return true;
 }
 
 /* In an operand of an IR_TILED, what the frame passes for that position. */

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from contractions import check_random_program
 from harness import LazuliError, sample
 
 SHAPES = {"a": (100, 70), "b": (70, 90), "c": (90,), "d": (100, 90), "s": (3, 100, 70)}
@@ -73,3 +74,9 @@ def test_an_index_out_of_range_in_an_operand_is_a_fault(each_form):
     inputs = floats(a=(100, 70), b=(70, 90)) | {"i": np.arange(1, 101)}
     with pytest.raises(LazuliError, match="100"):
         each_form.run("y = a[i] @ b", inputs)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("seed", range(12))
+def test_random_programs(each_form, seed):
+    check_random_program(each_form, seed)

@@ -139,6 +139,7 @@ static void programs_are_covered(void)
     any_size_is_covered("x: float32[n, 768]; x / sum(x, axis=1, keepdims=True)");
     any_size_is_covered("u: float32[n, m]; u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, 2:]");
     any_size_is_covered("a: uint8[n, m]; b: uint8[m, n]; a.T + b");
+    any_size_is_covered("x: float32[n, 200]; argmin(x @ (x.T @ x), axis=1)");
 }
 
 TEST(no_size_selects_another_kernel_on_a_cpu)
