@@ -45,7 +45,7 @@ static void types_define(writer *w)
 
 static void start_define(writer *w)
 {
-    line(w, GENERATED " ROW_LANES k_row_start(void) {");
+    line(w, "INLINE ROW_LANES k_row_start(void) {");
     line(w, "ROW_LANES lanes;");
     EACH_REDUCTION(w, id)
     {
@@ -58,7 +58,7 @@ static void start_define(writer *w)
 
 static void fold_define(writer *w)
 {
-    line(w, GENERATED " ROW k_row_fold(ROW_LANES lanes) {");
+    line(w, "INLINE ROW k_row_fold(ROW_LANES lanes) {");
     line(w, "ROW row;");
     EACH_REDUCTION(w, id)
     {
@@ -75,7 +75,7 @@ static void fold_define(writer *w)
 
 static void merge_define(writer *w)
 {
-    line(w, GENERATED " ROW k_row_merge(ROW a, ROW b) {");
+    line(w, "INLINE ROW k_row_merge(ROW a, ROW b) {");
     EACH_REDUCTION(w, id)
     {
         state a = member_of(w, id, "a.all.", true), b = member_of(w, id, "b.all.", true);
@@ -96,7 +96,7 @@ static void stores_need(function_writer *f, int space)
 static void row_finish_define(function_writer *f)
 {
     writer *w = f->w;
-    line(w, GENERATED " void k_row_finish(PARAMETERS, ROW row,");
+    line(w, "INLINE void k_row_finish(PARAMETERS, ROW row,");
     line(w, "    INDEX axis0_1, INDEX axis0_2, INDEX axis0_0) {");
     EACH_REDUCTION(w, id)
     {
@@ -111,7 +111,7 @@ static void row_finish_define(function_writer *f)
 static void finish_define(function_writer *f, bool reduces)
 {
     writer *w = f->w;
-    line(w, GENERATED " void k_finish(PARAMETERS, %sRESULT_VECTOR given,",
+    line(w, "INLINE void k_finish(PARAMETERS, %sRESULT_VECTOR given,",
          reduces ? "ROW_LANES *lanes, " : "");
     line(w, "    INDEX axis0_1, INDEX axis0_2, INDEX axis1_0, int live1) {");
     function_lanes(f, COLUMN_SPACE);

@@ -66,7 +66,7 @@ void function_prefetch_define(function_writer *f, int space, const char *name, c
     const instruction *end = w->instructions + w->k->instruction_count;
     if (!schedule_find(&w->k->schedule, CHOICE_PREFETCH, ON_KERNEL))
         return;
-    line(w, GENERATED " void k_%s_prefetch(PARAMETERS,", name);
+    line(w, "INLINE void k_%s_prefetch(PARAMETERS,", name);
     line(w, "    %s) {", position);
     function_begin(f, space);
     for (const instruction *in = w->instructions; in < end; in++)
@@ -171,7 +171,7 @@ static void address_define(function_writer *f, int space, const instruction *loa
     int operand = space - FIRST_OPERAND_SPACE;
     line(w, "typedef %s %c_STORED;", storage_type(load->dtype, 1), 'A' + operand);
     line(w, "#define %c_ALIGNED %d", 'A' + operand, load->layout == LAYOUT_ALIGNED);
-    line(w, GENERATED " global const %c_STORED *k_%c_address(PARAMETERS,", 'A' + operand,
+    line(w, "INLINE global const %c_STORED *k_%c_address(PARAMETERS,", 'A' + operand,
          'a' + operand);
     line(w, "    %s) {", position_of(w->k, space).text);
     function_begin(f, space);
@@ -199,7 +199,7 @@ static void operand_define(function_writer *f, const instruction *yield)
     line(w, "#define %c_LANE_AXIS %d", name, w->k->tiled.lane_axes[operand]);
     line(w, "#define %c_EXACT %d", name, w->k->spaces[space].full_vectors);
     line(w, "#define %c_PLAIN %d", name, w->k->tiled.plain[operand]);
-    line(w, GENERATED " %c_VECTOR k_%c(PARAMETERS,%s", name, 'a' + operand,
+    line(w, "INLINE %c_VECTOR k_%c(PARAMETERS,%s", name, 'a' + operand,
          space_has_hole(w, space) ? snippet_of(" %c_VECTOR given,", name).text : "");
     line(w, "    %s, int live%d) {", position_of(w->k, space).text, space);
     function_lanes(f, space);
@@ -215,9 +215,18 @@ static void operand_define(function_writer *f, const instruction *yield)
 
 /* ---- The whole ---- */
 
+/* Callers' constants should fold, and private arrays become registers. But Oclgrind, which does not
+ * optimise, cannot run what is left of a restricted pointer or a returned struct after inlining. */
+static const char inline_macro[] = "#if defined(__SPIR__) && !defined(__OPTIMIZE__)\n"
+                                   "#define INLINE static inline\n"
+                                   "#else\n"
+                                   "#define INLINE static inline __attribute__((always_inline))\n"
+                                   "#endif\n";
+
 static void launch_define(writer *w)
 {
     const kernel *k = w->k;
+    text_put(&w->body, inline_macro);
     launch_macros_define(k, &w->body);
     schedule_define(&w->body, &k->schedule);
     frame_arguments_define(k, &w->body);

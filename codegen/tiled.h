@@ -4,9 +4,6 @@
 
 #include "codegen/state.h"
 
-/* Before each of those functions. Their callers' constants should fold. */
-#define GENERATED "static inline __attribute__((always_inline))"
-
 /* A writer for the function of one space: its kernel is a copy, with that space's width. */
 typedef struct function_writer {
     writer *w;

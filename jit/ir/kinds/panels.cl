@@ -5,8 +5,6 @@
  * strips, each STRIP vectors wide and stored step after step, so that it is read as one stream.
  * A tile in registers is BAND rows of one strip. */
 
-#define INLINE static inline __attribute__((always_inline))
-
 /* Every generated function has as many lanes. A vector of STEPS may have twice that. */
 #define LANES A_VECTOR
 #define LANE_COUNT A_WIDTH
