@@ -17,7 +17,7 @@ enum {
     WORTH_CUTTING = 1024,
     CUT_COST = 256,    /* of the rounds between two cuts */
     UNUSED_ROUNDS = 2, /* that a role may lack, since nothing needs it at the start or the end */
-    JOIN_PIECES = 32,
+    SHORT_CHAIN = 32,  /* of writes */
     SLAB_RATIO = 8,
     SMALL_SLAB = 4096,
     SMALL_COPY = 1 << 16 /* elements that may be held twice, to save launches */
@@ -280,20 +280,24 @@ static bool copying_is_dear(const repeat *r)
     return donated > SMALL_COPY && donated / SLAB_RATIO / r->rounds > largest;
 }
 
-/* Light rounds that only fill in the parts of a new array, as those of a stack do, are better as
- * the pieces of one kernel. */
-static bool repeat_is_join(const repeat *r)
+/* A few light rounds that each work on a small part of an array, as a stack or boundary conditions
+ * do, are better as one kernel without a loop. */
+static bool repeat_is_short_chain(const repeat *r)
 {
+    int64_t writes = 0, whole = 0, part = 0;
     for (size_t i = 0; i < r->roles.count; i++) {
-        const role *own = &r->roles.items[i];
-        const ir_instruction *base = own->last;
-        for (int pieces = 0; base->kind == IR_UPDATE && pieces < JOIN_PIECES; pieces++)
-            base = base->operands[0];
-        bool fills = base->kind == IR_EMPTY && own->reads[0] == 0 && own->reads[1] == 1;
-        if (own->last->kind == IR_REDUCE || (own->depth > 0 && !fills))
+        const ir_instruction *in = r->roles.items[i].last;
+        if (in->kind == IR_REDUCE)
             return false;
+        if (in->kind == IR_UPDATE) {
+            writes += r->rounds;
+            whole = greatest(whole, shape_size(&in->shape));
+            in = in->operands[1];
+        }
+        part = greatest(part, shape_size(&in->shape));
     }
-    return r->rounds * round_cost(r, false) < WORTH_CUTTING;
+    return writes <= SHORT_CHAIN && part <= whole / LEAST_ROUNDS &&
+           r->rounds * round_cost(r, false) < WORTH_CUTTING;
 }
 
 static bool repeat_pays(const repeat *r)
@@ -303,7 +307,7 @@ static bool repeat_pays(const repeat *r)
         states += r->roles.items[i].depth;
     return r->rounds >= LEAST_ROUNDS && states > 0 &&
            r->rounds * round_cost(r, true) >= WORTH_ROLLING && !copying_is_dear(r) &&
-           !repeat_is_join(r);
+           !repeat_is_short_chain(r);
 }
 
 /* The roles need not end in step, as when the last round's velocity is never used. Then their

@@ -170,6 +170,17 @@ static void twins_add(simplifier *s)
     }
 }
 
+/* A copy of a position on at most one axis. Were a bound to share a parameter with a number that
+ * happens to equal it, those sizes would have a program of their own. */
+static value_id bound_set_apart(cluster *d, value_id position, int axis)
+{
+    value model = *cluster_value(d, position);
+    term only = model.term_count > 0 ? *cluster_terms(d, &model) : (term){0};
+    model.op = (uint8_t)(1 + axis);
+    model.place = model.versions = 0;
+    return cluster_intern(d, model, &only);
+}
+
 static void guards_add(cluster *d, const box *inside, const device_limits *limits)
 {
     for (int axis = 0; axis < d->axis_count; axis++) {
@@ -183,6 +194,8 @@ static void guards_add(cluster *d, const box *inside, const device_limits *limit
         value guard = {.kind = INSTRUCTION_WITHIN, .dtype = LZ_BOOL, .operand_count = 2};
         guard.operands[0] = position_affine(d, d->axis_values[axis], 1, -low);
         guard.operands[1] = position_affine(d, 0, 0, greatest(end - low, 0));
+        for (int i = 0; i < 2 && !d->failed; i++)
+            guard.operands[i] = bound_set_apart(d, guard.operands[i], axis);
         value_id added = cluster_intern(d, guard, NULL);
         d->failed |= !list_push(&d->interior, added);
     }

@@ -3,6 +3,7 @@
 #include "runtime/profile/profiler.h"
 
 #include "jit/ir/expression.h"
+#include "jit/ir/loops.h"
 #include "runtime/profile/spelling.h"
 
 #include <inttypes.h>
@@ -66,7 +67,8 @@ static void stored_name(captioner *s, uint32_t position)
         read |= s->summary->reads.items[i].position == position;
     if (position_is_merged(s, position))
         text_print(&s->name, "merge(t%" PRIu32 ")", position);
-    else if (read && !position_is_inside(s->summary, position))
+    else if (ir_at(s->f, position)->kind == IR_CARRIED ||
+             (read && !position_is_inside(s->summary, position)))
         text_print(&s->name, "t%" PRIu32, position);
 }
 
@@ -96,9 +98,22 @@ static bool position_is_result(const ir_function *f, uint32_t position)
     return false;
 }
 
+/* What a round does to the part of a loop's state that ends as this. */
+static void round_caption(text *out, captioner *s, const ir_instruction *final)
+{
+    ir_loop loop = ir_loop_of(s->f, final->operands[0]);
+    uint32_t carried = final->operands[1]->position;
+    text_print(out, "t%" PRIu32 " = ", carried);
+    expression_write(out, loop_next(&loop, carried - loop.first - 1), name_of, s, CAPTION_LENGTH);
+}
+
 static void write_caption(text *out, captioner *s, const step_access *write)
 {
     uint32_t position = write->position;
+    if (ir_at(s->f, position)->kind == IR_FINAL) {
+        round_caption(out, s, ir_at(s->f, position));
+        return;
+    }
     if (write->stage || !position_is_result(s->f, position))
         text_print(out, "t%" PRIu32 " = %s", position, write->stage ? "parts of " : "");
     if (position_is_merged(s, position))

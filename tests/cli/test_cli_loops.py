@@ -1,5 +1,6 @@
 """The command on programs with loops: stopping them, and planning those that need data."""
 
+import re
 import signal
 import subprocess
 import time
@@ -60,7 +61,8 @@ def test_a_profile_names_the_lines_of_a_function_in_a_loop(tmp_path):
     program = tmp_path / "model.lz"
     program.write_text("def f(v):\n    return sin(v)\nfor i in range(50):\n    x = f(x) * 2\n")
     report = lazuli("profile", program, "x=float32[64]").stdout
-    assert "model.lz:2, 4" in report
+    assert "model.lz:2, 3, 4" in report
+    assert re.search(r"(t\d+) = sin\(\1\) \* 2", report)
 
 
 RECURRENCE_AND_ROOT = """

@@ -100,9 +100,10 @@ def test_a_loop_tells_how_its_rounds_run(body, shape, manner):
     assert kernel["loop"][1:] == ["t1 is carried, starts as x, goes on as x_2, ends as y"]
 
 
+NEVER_REPEATING = "; ".join(f"x = {('sin', 'cos')[i.bit_count() % 2]}(x)" for i in range(400))
 MANY = [f"v{i}" for i in range(150)]
 CUTS = {
-    "kernel size": ["; ".join(["x = sin(x) * x + 1"] * 400), "x=float32[8]"],
+    "kernel size": [NEVER_REPEATING, "x=float32[8]"],
     "arguments": [" + ".join(MANY), *(f"{name}=float32[8]" for name in MANY)],
     "recomputed": ["e = tan(sin(exp(x))); e[2:] + e[1:-1] + e[:-2]", MATRIX],
     "parallelism": ["sum(sum(x, axis=1) ** 2)", MATRIX],

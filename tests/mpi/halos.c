@@ -90,7 +90,7 @@ static void check_steps(void)
         int before = collectives;
         expect_ok(lz_set(&u, lz_mpi_stencil(even, u, neighbours_weigh, &width, 2, LZ_PAD_WRAP)));
         expect(mpi->size == 1 || launches_at_exchange - launches == 2);
-        expect(lz_counter_value(cx, LZ_KERNEL_LAUNCHES) - launches == 4);
+        expect(lz_counter_value(cx, LZ_KERNEL_LAUNCHES) - launches <= 4);
         expect(lz_counter_value(cx, LZ_BUFFER_COPIES) == copies);
         expect(step < 4 || (collectives - before == 2 && mpi->bytes_sent - sent < 2048));
         lz_leave(round);

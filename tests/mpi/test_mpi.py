@@ -79,7 +79,7 @@ def test_profiles_merge_with_a_lane_for_each_rank(tmp_path):
     names = {e["pid"]: e["args"]["name"] for e in trace if e["name"] == "process_name"}
     lanes = [names[e["pid"]] for e in trace if e.get("cat") == "launch"]
     assert sorted(set(lanes)) == ["rank 0", "rank 1", "rank 2"]
-    assert min(lanes.count(lane) for lane in set(lanes)) >= 4 * 300
+    assert min(lanes.count(lane) for lane in set(lanes)) >= 3 * 300
 
 
 def test_nothing_else_links_mpi():

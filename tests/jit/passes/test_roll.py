@@ -50,8 +50,8 @@ def test_offsets_that_move_make_a_recurrence(both_forms):
 
 def test_boxes_move_by_any_step_on_two_axes(cx):
     body = "a[{i} * 2 : {j} * 2, 90 - {i}] = a[{i}, 3:7:2] + b[99 - 3 * {i}, {i} : {i} + 2][::-1]"
-    inputs = {"a": sample("int32", (64, 91)), "b": sample("int32", (100, 40), 1)}
-    cx.check(unrolled(range(30), body, after="y = a"), inputs, launches=62)
+    inputs = {"a": sample("int32", (70, 91)), "b": sample("int32", (100, 40), 1)}
+    cx.check(unrolled(range(34), body, after="y = a"), inputs, launches=70)
 
 
 def test_a_value_that_is_wanted_parts_two_loops(cx):
