@@ -1,58 +1,60 @@
 #!/usr/bin/env python3
-"""Times FFTs beside CuPy and torch on a GPU, or SciPy on a CPU."""
+"""Times solves, inverses and factorisations beside torch on a GPU, or NumPy on a CPU."""
 
 import functools
 import importlib
-import importlib.util
-import os
-from collections.abc import Callable
+import math
+import statistics
+import sys
 from typing import Any
 
-from images import Peer, lazuli_measure, pattern, peer_time
-
-# Of the peer's module of transforms, and a square array.
-WORK: dict[str, Callable[[Any, Any], Any]] = {
-    **dict.fromkeys(("fft_rows", "fft_rows_prime", "fft_rows_double"), lambda fft, x: fft.fft(x)),
-    "fft_long": lambda fft, x: fft.fft(x.ravel()),
-    "fft2": lambda fft, x: fft.fft2(x),
-    "rfft2": lambda fft, x: fft.rfft2(x),
-}
-PEERS = {"gpu": ("cupy", "torch"), "cpu": ("scipy",)}
+from images import lazuli_measure
+from peers import seconds_per_call
 
 
-def peer_for(name: str, record: dict[str, str]) -> Peer:
-    """SciPy's transforms get every core."""
-    module, fft = map(importlib.import_module, (name, f"{name}.fft"))
-    on_device = name != "scipy" and importlib.util.find_spec("cupy")
-    x = pattern(importlib.import_module("cupy" if on_device else "numpy"), int(record["side"]))
-    x = x.astype(record["type"])
-    if name == "torch":
-        x = module.as_tensor(x, device="cuda")
-    work = functools.partial(WORK[record["workload"]], fft, x)
+def operands(xp: Any, record: dict[str, str]) -> tuple[Any, ...]:
+    count, n = int(record["count"]), int(record["rows"])
+    i = xp.arange(count * n * n).reshape(count, n, n)
+    a = xp.asarray(i * i % 1000003 % 251, dtype=xp.float64) / 251 - 0.5 + 2 * n**0.5 * xp.eye(n)
+    a = xp.asarray(
+        xp.roll(a, int(record["call"] != "cholesky"), 1), dtype=getattr(xp, record["type"])
+    )
+    a = a[0] if count == 1 else a
+    return (a, a[..., :1] + 1) if record["call"] == "solve" else (a,)
 
-    def on_every_core() -> Any:
-        with fft.set_workers(os.cpu_count()):
-            return work()
 
-    if name == "scipy":
-        return Peer({record["workload"]: on_every_core}, lambda _: None)
-    device = module.cuda if name == "torch" else module.cuda.Device()
-    return Peer({record["workload"]: work}, lambda _: device.synchronize())
+def peer_time(xp: Any, record: dict[str, str], gpu: bool) -> float:
+    """Milliseconds a call, once the result is found to be Lazuli's."""
+    call = functools.partial(getattr(xp.linalg, record["call"]), *operands(xp, record))
+    mean_square = float((xp.asarray(call(), dtype=xp.float64) ** 2).mean())
+    if not math.isclose(mean_square, float(record["mean_square"]), rel_tol=1e-3):
+        sys.exit(
+            f"{record['workload']}: the mean square is {record['mean_square']}, not {mean_square}"
+        )
+
+    def wait(_: Any) -> None:
+        if gpu:
+            xp.cuda.synchronize()
+
+    return 1e3 * statistics.median(
+        seconds_per_call(call, wait, 3 if gpu else 1)[0] for _ in range(7)
+    )
 
 
 def main() -> None:
-    ours = lazuli_measure("linalg", __doc__)
-    kind = ours.facts["kind"]
-    names = [name for name in PEERS[kind] if importlib.util.find_spec(name)]
+    ours = lazuli_measure("linalg", __doc__, columns=7)
+    gpu = ours.facts["kind"] == "gpu"
+    xp = importlib.import_module("torch" if gpu else "numpy")
+    if gpu:
+        xp.set_default_device("cuda")
     print(f"{ours.facts['device']}\n")
-    print("| Workload | Array | Lazuli, ms |", *(f"{name}, ms |" for name in names))
-    print("|---|---|" + "---:|" * (len(names) + 1))
+    print(f"| Workload | Matrices | Lazuli, ms | {xp.__name__}, ms | Share of its speed |")
+    print("|---|---|---:|---:|---:|")
     for record in ours.records:
-        calls = 3 if kind == "gpu" else 1
-        times = [peer_time(peer_for(name, record), record, calls) for name in names]
-        array = "`{type}[{side}, {side}]`".format(**record)
-        cells = (f"`{record['workload']}`", array, f"{float(record['ms']):.3f}", *times)
-        print("|", " | ".join(cells), "|", flush=True)
+        own, theirs = float(record["ms"]), peer_time(xp, record, gpu)
+        matrices = "`{type}[{count}, {rows}, {rows}]`".format(**record)
+        cells = (matrices, f"{own:.3f}", f"{theirs:.3f}", f"{theirs / own:.2f}")
+        print(f"| `{record['workload']}` |", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 /* Checks of indices, which report to the fault table. One test passes a whole vector of indices
  * that are positions already, so that the gathers of its lanes can overlap. */
 #include "codegen/writer.h"
+#include "jit/ir/elimination.h"
 
 /* A record is: raised; the `form`; the index; the extent; 32 bits at a time. The form has 1 if the
  * index is unsigned, the check's rule times 2, and any source, plus one, times 8. Only a signed
@@ -21,6 +22,21 @@ static void lane_check_define(writer *w)
                  "        record[4] = (uint)extent;\n"
                  "        record[5] = (uint)(extent >> 32);\n"
                  "    }\n    return 0;\n}\n\n");
+}
+
+/* jit/ir/elimination.h describes this record. */
+static void lane_flaw_define(writer *w)
+{
+    if (helper_is_new(w, "k_flaw"))
+        text_print(
+            &w->helpers,
+            "static inline long k_flaw(long code, int form, long extent, int real,\n"
+            "                          volatile global uint *record)\n{\n"
+            "    if (code != 0 && real > 0) {\n"
+            "        atomic_xchg(record, %u);\n"
+            "        atomic_max(record + 2, (uint)min(code, %d * %dL + code %% %d) ^ %#xu);\n"
+            "    }\n    return 0;\n}\n\n",
+            RAISED_FLAW, FLAW_KINDS, LAST_FLAWED_PLACE, FLAW_KINDS, FLAW_ORDER);
 }
 
 static void vector_heading_put(writer *w, const char *qualifiers, const char *name, int width)
@@ -44,31 +60,32 @@ static void range_test_put(writer *w, const char *vector, int width)
     text_print(&w->helpers, ")\n        return %s;\n", vector);
 }
 
-static snippet check_helper(writer *w, int width)
+static snippet check_helper(writer *w, check_rule rule, int width)
 {
-    lane_check_define(w);
-    snippet name = width == 1 ? snippet_of("k_check") : snippet_of("k_check%d", width);
+    (rule == CHECK_MATRIX ? lane_flaw_define : lane_check_define)(w);
+    const char *stem = rule == CHECK_MATRIX ? "k_flaw" : "k_check";
+    snippet name = width == 1 ? snippet_of("%s", stem) : snippet_of("%s%d", stem, width);
     if (!helper_is_new(w, name.text))
         return name;
     const char *type = spell_type(LZ_INT64, width);
     vector_heading_put(w, w->k->gpu_form ? "static inline" : "__attribute__((noinline))",
-                       "k_check_lanes", width);
+                       snippet_of("%s_lanes", stem).text, width);
     text_print(&w->helpers, "    return (%s)(", type);
     for (int lane = 0; lane < width; lane++)
-        text_print(&w->helpers, "%s\n        k_check(index.s%x, form, extent, real - %d, record)",
-                   lane > 0 ? "," : "", (unsigned)lane, lane);
+        text_print(&w->helpers, "%s\n        %s(index.s%x, form, extent, real - %d, record)",
+                   lane > 0 ? "," : "", stem, (unsigned)lane, lane);
     text_put(&w->helpers, ");\n}\n\n");
-    vector_heading_put(w, "static inline", "k_check", width);
+    vector_heading_put(w, "static inline", stem, width);
     range_test_put(w, "index", width);
-    if (!w->k->gpu_form) {
+    if (!w->k->gpu_form && rule != CHECK_MATRIX) {
         text_print(
             &w->helpers,
             "    const %s wrapped = index + (index >> 63 & (form %% 8 == 0 ? extent : 0));\n",
             type);
         range_test_put(w, "wrapped", width);
     }
-    text_print(&w->helpers, "    return k_check_lanes%d(index, form, extent, real, record);\n}\n\n",
-               width);
+    text_print(&w->helpers, "    return %s_lanes%d(index, form, extent, real, record);\n}\n\n",
+               stem, width);
     return name;
 }
 
@@ -88,7 +105,7 @@ void check_emit(writer *w, int id)
     if (in->operand_count > 2)
         form = snippet_of("%s + 8 * (%s + 1)", form.text, value_name(w, in->operands[2], 1).text);
     line(w, "const %s v%d = %s(as_%s(%s), %s, %s, %s, faults + %d * p.%s);", type, id,
-         check_helper(w, width).text, type, value_name(w, in->operands[0], width).text, form.text,
-         value_name(w, in->operands[1], 1).text, real.text, FAULT_WORDS,
+         check_helper(w, in->op, width).text, type, value_name(w, in->operands[0], width).text,
+         form.text, value_name(w, in->operands[1], 1).text, real.text, FAULT_WORDS,
          parameter_name(w->k, in->slot).text);
 }

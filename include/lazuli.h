@@ -28,6 +28,7 @@
 #include "lazuli/devices.h"
 #include "lazuli/dlpack.h"
 #include "lazuli/elementwise.h"
+#include "lazuli/elimination.h"
 #include "lazuli/explain.h"
 #include "lazuli/files.h"
 #include "lazuli/indexing.h"

@@ -240,6 +240,16 @@ const char *lz_device_name(lz_context *context)
     return name;
 }
 
+bool lz_has_gpu_form(lz_context *context)
+{
+    graph *g = graph_lock(token_of(context));
+    if (!g)
+        return false;
+    bool gpu_form = g->limits.gpu_form;
+    graph_unlock(g);
+    return gpu_form;
+}
+
 bool lz_device_is_gpu(lz_context *context)
 {
     graph *g = graph_lock(token_of(context));

@@ -86,6 +86,9 @@ LZ_API lz_status lz_permit_allocation_at(lz_site site, lz_context *context, uint
  * compiles for itself: if it may not compile, or if it records or plans for runs that may not. */
 LZ_API bool lz_needs_warmable_code(lz_context *context);
 
+/* Whether its kernels are shaped for a GPU, because of the device or of the option kernel_form. */
+LZ_API bool lz_has_gpu_form(lz_context *context);
+
 /* Like lz_launch_all, for the callback of that name. The parameters are copied, compared as bytes
  * and written into recordings: they must hold no pointer and no unset padding, and since a
  * recording is a file that anyone may edit, the callback should check them. */

@@ -9,6 +9,7 @@
 struct error {
     atomic_uint references;
     lz_status status;
+    bool urgent;
     text message;
 };
 
@@ -70,6 +71,18 @@ void error_release(error *failure)
         return;
     text_free(&failure->message);
     free(failure);
+}
+
+error *error_make_urgent(error *failure)
+{
+    if (failure != &no_memory)
+        failure->urgent = true;
+    return failure;
+}
+
+bool error_is_urgent(const error *failure)
+{
+    return failure && failure->urgent;
 }
 
 lz_status error_status(const error *failure)

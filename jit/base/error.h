@@ -21,6 +21,11 @@ error *error_at_list(lz_status status, lz_site site, const char *name, const cha
 error *error_retain(error *failure);
 void error_release(error *failure);
 
+/* An urgent fault fails the evaluation of what depends on it, where others wait for a read. Only a
+ * new error may be made so. */
+error *error_make_urgent(error *failure);
+bool error_is_urgent(const error *failure);
+
 lz_status error_status(const error *failure);
 const char *error_message(const error *failure);
 

@@ -74,6 +74,11 @@ static void node_place_in_loops(node *n)
         n->loops = n->operands[0]->loops;
 }
 
+static error *site_of(const call *c, lz_status status)
+{
+    return error_new(status, "%s%s%s", c->site ? c->site : "", c->site ? ": " : "", c->name);
+}
+
 node *node_make(call *c, ir_instruction model, int count, node *const *operands)
 {
     if (!operands_ready(c, count, operands))
@@ -100,6 +105,8 @@ node *node_make(call *c, ir_instruction model, int count, node *const *operands)
             n->as.detail->map = *model.as.map;
         else
             n->as.number = model.as.number;
+        if (ir_kind_checks(n->kind))
+            n->as.check.site = site_of(c, LZ_ERROR_ARGUMENT);
         node_place_in_loops(n);
         if (ir_kind_expands(n->kind))
             n->weight = (uint32_t)least(n->weight + EXPANSION_WEIGHT, MAX_WEIGHT);
@@ -251,8 +258,7 @@ static node *check_build(call *c, node *indices, int64_t extent, check_rule rule
     if (n && n->kind == IR_CHECK) {
         n->op = (uint8_t)rule;
         n->as.check.extent = extent;
-        n->as.check.site =
-            error_new(status, "%s%s%s", c->site ? c->site : "", c->site ? ": " : "", c->name);
+        n->as.check.site = site_of(c, status);
     }
     return node_finish(c, n);
 }

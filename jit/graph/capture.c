@@ -66,7 +66,7 @@ static bool capture_append(capture *t, node *n)
         word += DETAIL_WORDS;
     } else if (n->kind != IR_APPLY) {
         *word++ = node_word(n);
-        argument->site = n->kind == IR_CHECK ? n->as.check.site : NULL;
+        argument->site = ir_kind_checks(n->kind) ? n->as.check.site : NULL;
         if (t->first_order == 0 && node_needs_order(n))
             t->first_order = t->items.count;
     }

@@ -72,7 +72,7 @@ typedef struct node {
         struct {
             int64_t extent; /* its number */
             error *site;    /* its message is "file:line: operation" */
-        } check;            /* IR_CHECK */
+        } check;            /* of a kind that checks */
         struct {
             struct node *(*gather)(struct call *c, struct node *masked);
             double work; /* that has been put under it: see jit/ops/masking.h */

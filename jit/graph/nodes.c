@@ -210,7 +210,7 @@ static void node_strip(graph *g, node *n, node **dying)
     } else if (n->kind == NODE_MASKED) {
         for (int i = 0; n->operands[i]; i++)
             node_drop(&g->nodes, n->operands[i], dying);
-    } else if (n->kind == IR_CHECK) {
+    } else if (ir_kind_checks(n->kind)) {
         error_release(n->as.check.site);
     } else if (n->kind == IR_LAUNCH) {
         free(n->as.launch);

@@ -70,7 +70,7 @@ const ir_instruction *ir_append(ir_builder *b, const ir_instruction *model)
         operands[i] = model->operands[i];
     if (carried > 0)
         in->as.map = memcpy(operands + model->operand_count, model->as.map, carried);
-    f->check_count += in->kind == IR_CHECK;
+    f->check_count += ir_kind_checks(in->kind);
     f->has_stages |= in->is_stage;
     f->kinds |= (uint64_t)1 << in->kind;
     return in;

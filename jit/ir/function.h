@@ -65,7 +65,7 @@ typedef struct ir_function {
 } ir_function;
 
 /* What a run is given for one source number: an IR_ARRAY's buffer, an IR_SCALAR's value, or the
- * start of the message for an IR_CHECK's fault. */
+ * start of the message for the fault of a kind that checks. */
 typedef union ir_argument {
     struct buffer *array;
     scalar value;

@@ -34,6 +34,7 @@
     FUSED(REDUCE, reduce, NOTHING, SPELLED)      /* combined over `axes`, which keep extent 1 */   \
     FUSED(SCAN, scan, NOTHING, SPELLED)          /* the running combination along one axis */      \
     FUSED(CALL, call, FUNCTION, SPELLED)         /* result `component` of a user's function */     \
+    FUSED(ELIMINATE, eliminate, NOTHING, PRIMITIVE) /* small matrices: see elimination.h */        \
     STORED(TABLE, table, TABLE, SPELLED)         /* of scalars, which only a pass makes */          \
     STORED(LAUNCH, launch, LAUNCH, SPELLED)      /* no value: a whole kernel or a foreign call */  \
     STORED(OUTPUT, output, NOTHING, SPELLED)     /* output `component` of a launch */              \
@@ -84,6 +85,12 @@ static inline bool ir_kind_expands(unsigned kind)
 {
 #define IR_BIT(id, ...) | (uint64_t)1 << IR_##id
     return (0 IR_KINDS(IR_NO_ROW, IR_NO_ROW, IR_BIT)) >> kind & 1;
+}
+
+/* Whether it can raise a fault, unless its operand 0 is all zeros. */
+static inline bool ir_kind_checks(unsigned kind)
+{
+    return kind == IR_CHECK || kind == IR_ELIMINATE;
 }
 
 /* Whether two of the kind are different values even if they look alike. */
@@ -150,7 +157,8 @@ typedef enum check_rule {
     CHECK_INDEX,
     CHECK_POSITION,
     CHECK_OFFSET,
-    CHECK_RISE /* of zeros, and the positions where offsets fall */
+    CHECK_RISE,  /* of zeros, and the positions where offsets fall */
+    CHECK_MATRIX /* of zeros, and the flaws of matrices: see elimination.h */
 } check_rule;
 
 /* By rule, and then NULL. */

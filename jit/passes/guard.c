@@ -90,7 +90,7 @@ static const ir_instruction *instruction_guard(ir_builder *b, const ir_instructi
             operands[1] = ir_binary(b, OP_LOGICAL_AND, going, operands[1]);
         return own->made = ir_add(b, copy);
     }
-    if (going && in->kind == IR_CHECK)
+    if (going && ir_kind_checks(in->kind))
         operands[0] = choice(b, going, operands[0], ir_constant(b, operands[0]->dtype, 0));
     else if (!kept)
         return in;

@@ -140,6 +140,12 @@ value_id cluster_apply(cluster *d, int op, lz_dtype dtype, int count, const valu
     return cluster_intern(d, model, NULL);
 }
 
+value_id cluster_constant(cluster *d, lz_dtype dtype, int64_t number)
+{
+    value model = {.kind = INSTRUCTION_CONSTANT, .dtype = (uint8_t)dtype, .number = number};
+    return cluster_intern(d, model, NULL);
+}
+
 void cluster_store(cluster *d, uint32_t target, lz_dtype dtype, value_id address, value_id stored)
 {
     value model = {.kind = INSTRUCTION_STORE,

@@ -101,7 +101,8 @@ typedef struct cluster {
     bool rare;     /* the demand being met is rare, and so are those that it makes */
     bool selects;  /* it has a rare selected position */
     bool unrolled; /* it demands some arrays in several parts: see pieces.c */
-    uint32_t join; /* plus one: the latest entry whose pieces it stores */
+    uint32_t eliminated; /* plus one: the matrices of its latest IR_ELIMINATE */
+    uint32_t join;       /* plus one: the latest entry whose pieces it stores */
 
     const user_function *functions[KERNEL_MAX_FUNCTIONS]; /* that it calls, then NULL */
 
@@ -129,6 +130,7 @@ static inline const term *cluster_terms(const cluster *d, const value *v)
 value_id cluster_intern(cluster *d, value model, const term *terms);
 
 value_id cluster_apply(cluster *d, int op, lz_dtype dtype, int count, const value_id *operands);
+value_id cluster_constant(cluster *d, lz_dtype dtype, int64_t number);
 void cluster_store(cluster *d, uint32_t target, lz_dtype dtype, value_id address, value_id stored);
 
 /* ---- Axes and spaces ---- */

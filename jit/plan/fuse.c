@@ -277,7 +277,8 @@ static uint32_t store_alone(planner *p, uint32_t index, cut_reason apart)
     } else if (entry_is_partial(e)) {
         lower_partial(p, cluster_id, index);
     } else if (join_is_walked(p, e->join)) {
-        cluster_root(d, join_piece_shape(p, e->join));
+        lz_shape piece = join_piece_shape(p, e->join);
+        cluster_root(d, &piece);
         pieces_store(p, cluster_id, index, e->join);
     } else {
         location place = cluster_root(d, &e->shape);

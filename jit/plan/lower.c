@@ -6,6 +6,8 @@
 #include "jit/plan/position.h"
 #include "jit/plan/products.h"
 
+#include <string.h>
+
 enum {
     NESTED_LENGTH = 64, /* the longest loop that one work-item runs inside another */
     MAX_DEPTH = 3,
@@ -79,14 +81,6 @@ static void demand_meet(cluster *d, value_id demanded, value_id result)
         return;
     cluster_value(d, demanded)->operands[0] = result;
     cluster_value(d, demanded)->operand_count = 1;
-}
-
-static axis_set location_axes(const cluster *d, const location *place)
-{
-    axis_set axes = 0;
-    for (int axis = 0; axis < LZ_MAX_RANK; axis++)
-        axes |= cluster_value(d, place->at[axis])->axes;
-    return axes;
 }
 
 /* The extents other than 1 of an entry's operand: along the entry's axes, or along the others. */
@@ -212,6 +206,8 @@ cut_reason lower_obstacle(const planner *p, cluster *d, const entry *e, const lo
 {
     if (e->kind == IR_CALL && function_slot(d, e->instruction->as.function) == KERNEL_MAX_FUNCTIONS)
         return CUT_KERNEL_SIZE;
+    if (e->kind == IR_ELIMINATE)
+        return elimination_obstacle(p, d, e, place);
     if (join_is_costly(e) && join_spans_pieces(p, d, e, place))
         return CUT_RECOMPUTED;
     if (d->frame && e->reduced)
@@ -294,17 +290,11 @@ static value_id loop_reduce(planner *p, uint32_t cluster_id, const entry *e, int
     return combination_result(d, total, e->component);
 }
 
-static value_id constant_of(cluster *d, lz_dtype dtype, int64_t number)
-{
-    value model = {.kind = INSTRUCTION_CONSTANT, .dtype = (uint8_t)dtype, .number = number};
-    return cluster_intern(d, model, NULL);
-}
-
 /* The terms from first to last, as a serial loop takes them. */
 static value_id reduce_unroll(planner *p, uint32_t cluster_id, const entry *e, location place)
 {
     cluster *d = p->clusters.items[cluster_id];
-    combination total = {e->op, 1, {e->dtype}, {constant_of(d, e->dtype, 0)}};
+    combination total = {e->op, 1, {e->dtype}, {cluster_constant(d, e->dtype, 0)}};
     d->unrolled = true;
     for (int64_t k = 0; k < operand_of(p, e, 0)->shape.extents[only_axis(e)]; k++, d->size++) {
         place.at[only_axis(e)] = position_affine(d, 0, 0, k);
@@ -472,21 +462,32 @@ static value_id call_lower(planner *p, uint32_t cluster_id, const entry *e, cons
     return function_is_plain(function) ? called : cluster_intern(d, result, NULL);
 }
 
+value_id lower_check(const planner *p, cluster *d, const entry *e, check_rule rule, int count,
+                     const value_id *operands)
+{
+    value check = {.kind = INSTRUCTION_CHECK,
+                   .dtype = LZ_INT64,
+                   .op = (uint8_t)rule,
+                   .operand_count = (uint8_t)count,
+                   .number = e - p->entries.items};
+    memcpy(check.operands, operands, (size_t)count * sizeof *operands);
+    size_t known = d->values.count;
+    value_id position = cluster_intern(d, check, NULL);
+    if (d->values.count > known) {
+        d->size += 8;
+        d->argument_bytes += 16;
+    }
+    return position;
+}
+
 static value_id check_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place)
 {
     cluster *d = p->clusters.items[cluster_id];
-    value check = {.kind = INSTRUCTION_CHECK,
-                   .dtype = LZ_INT64,
-                   .op = e->op,
-                   .operand_count = 2,
-                   .number = e - p->entries.items};
-    check.operands[0] = operand_demand(p, cluster_id, e, 0, place);
-    check.operands[1] = position_affine(d, 0, 0, e->instruction->as.number);
+    value_id operands[3] = {operand_demand(p, cluster_id, e, 0, place)};
+    operands[1] = position_affine(d, 0, 0, e->instruction->as.number);
     if (e->operand_count > 1)
-        check.operands[check.operand_count++] = operand_demand(p, cluster_id, e, 1, place);
-    d->size += 8;
-    d->argument_bytes += 16;
-    return cluster_intern(d, check, NULL);
+        operands[2] = operand_demand(p, cluster_id, e, 1, place);
+    return lower_check(p, d, e, e->op, e->operand_count + 1, operands);
 }
 
 static value_id gather_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place)
@@ -542,7 +543,7 @@ static value_id constant_lower(planner *p, uint32_t cluster_id, const entry *e,
                                const location *place)
 {
     (void)place;
-    return constant_of(p->clusters.items[cluster_id], e->dtype, e->instruction->as.number);
+    return cluster_constant(p->clusters.items[cluster_id], e->dtype, e->instruction->as.number);
 }
 
 /* It carries no number, so this gives zeros. */

@@ -3,8 +3,11 @@
  *
  * The kernel simply demands the array once in each piece, where update_lower finds a single piece
  * to take. If that piece is a roll, the demand is rolled back by as much: the two cancel in the
- * positions, and the store's address is left to do the shifting. */
+ * positions, and the store's address is left to do the shifting.
+ *
+ * An IR_ELIMINATE is a join too, of the elements that one elimination gives. */
 #include "jit/base/numbers.h"
+#include "jit/ir/elimination.h"
 #include "jit/plan/planner.h"
 #include "jit/plan/position.h"
 
@@ -108,6 +111,14 @@ void join_note(entry_list *list, uint32_t index, int pieces, const device_limits
     }
 }
 
+void join_note_elimination(entry *e, uint32_t index)
+{
+    lz_shape piece = shape_reduced(&e->shape, elimination_axes(e->instruction));
+    int64_t pieces = e->size / shape_size(&piece);
+    e->pieces = (uint8_t)(pieces > 1 ? pieces : 0);
+    e->join = pieces > 1 ? index + 1 : 0;
+}
+
 void join_inherit(const entry_list *list, entry *e)
 {
     int64_t cost = entry_own_cost(e);
@@ -131,9 +142,11 @@ void join_inherit(const entry_list *list, entry *e)
 
 /* ---- For the fusion pass ---- */
 
-const lz_shape *join_piece_shape(const planner *p, uint32_t join)
+lz_shape join_piece_shape(const planner *p, uint32_t join)
 {
-    return &operand_of(p, &p->entries.items[join - 1], 1)->shape;
+    const entry *e = &p->entries.items[join - 1];
+    return e->kind == IR_ELIMINATE ? shape_reduced(&e->shape, elimination_axes(e->instruction))
+                                   : operand_of(p, e, 1)->shape;
 }
 
 bool join_is_walked(const planner *p, uint32_t join)
@@ -147,30 +160,60 @@ uint32_t join_for_sibling(const planner *p, const cluster *d, const entry *e)
     if (!join_is_walked(p, join) || e->reduced || d->space_count > 1)
         return 0;
     const entry *joined = &p->entries.items[join - 1];
-    lz_shape piece = shape_squeezed(join_piece_shape(p, join));
+    lz_shape piece = join_piece_shape(p, join);
+    piece = shape_squeezed(&piece);
     bool light = e->join != 0 || e->cost * joined->pieces <= COPIED_BUDGET;
     bool walks = cluster_has_extents(d, d->spaces[0].list.axes, d->spaces[0].list.count, &piece);
     return light && walks && shape_equal(&e->shape, &joined->shape) ? join : 0;
 }
 
+/* Where the cluster's step lies in the piece that an update writes. */
+static location update_piece_place(const planner *p, cluster *d, const entry *update)
+{
+    const lz_shape *shape = &operand_of(p, update, 1)->shape;
+    lz_shape shifts = piece_shifts(p->entries.items, update);
+    location own = {{0}};
+    for (int axis = 0, k = 0; axis < shape->rank; axis++) {
+        if (shape->extents[axis] == 1)
+            continue;
+        value_id counter = position_of_axis(d, d->spaces[0].list.axes[k]);
+        own.at[axis] = position_bound(d, position_affine(d, counter, 1, -shifts.extents[k++]),
+                                      shape->extents[axis], BOUNDARY_WRAP);
+    }
+    return location_map(d, shape, &own, &update->shape, update->instruction->as.map);
+}
+
+static location elimination_piece_place(cluster *d, const entry *e, int64_t piece)
+{
+    location place = {{0}};
+    int64_t left = e->pieces;
+    for (int axis = 0, k = 0; axis < e->shape.rank; axis++) {
+        int64_t extent = e->shape.extents[axis];
+        if (mask_has_axis(elimination_axes(e->instruction), axis)) {
+            left /= extent;
+            place.at[axis] = position_affine(d, 0, 0, piece / left % extent);
+        } else if (extent > 1) {
+            place.at[axis] = position_of_axis(d, d->spaces[0].list.axes[k++]);
+        }
+    }
+    return place;
+}
+
 void pieces_store(planner *p, uint32_t cluster_id, uint32_t index, uint32_t join)
 {
     cluster *d = p->clusters.items[cluster_id];
-    const entry *e = &p->entries.items[index], *update = &p->entries.items[join - 1];
+    const entry *e = &p->entries.items[index], *joined = &p->entries.items[join - 1];
+    const entry *update = joined;
     d->join = join;
     d->unrolled = true;
-    for (int left = update->pieces; left-- > 0; update = operand_of(p, update, 0)) {
-        const lz_shape *shape = &operand_of(p, update, 1)->shape;
-        lz_shape shifts = piece_shifts(p->entries.items, update);
-        location own = {{0}};
-        for (int axis = 0, k = 0; axis < shape->rank; axis++) {
-            if (shape->extents[axis] == 1)
-                continue;
-            value_id counter = position_of_axis(d, d->spaces[0].list.axes[k]);
-            own.at[axis] = position_bound(d, position_affine(d, counter, 1, -shifts.extents[k++]),
-                                          shape->extents[axis], BOUNDARY_WRAP);
+    for (int piece = 0; piece < joined->pieces; piece++) {
+        location place;
+        if (joined->kind == IR_ELIMINATE) {
+            place = elimination_piece_place(d, joined, piece);
+        } else {
+            place = update_piece_place(p, d, update);
+            update = operand_of(p, update, 0);
         }
-        location place = location_map(d, shape, &own, &e->shape, update->instruction->as.map);
         cluster_store(d, index, e->dtype, location_address(d, &e->shape, &place),
                       lower_demand(p, cluster_id, index, &place));
     }
@@ -202,9 +245,10 @@ bool reduction_unrolls(const planner *p, const cluster *d, const entry *e, axis_
         terms->reduced || length > MOST_FUSED_UPDATES ||
         (axis_list_set(&d->spaces[0].list) & ~axes) != 0)
         return false;
-    if (terms->join != 0)
-        return join_piece_shape(p, terms->join)->rank == terms->shape.rank
-                   ? join_piece_shape(p, terms->join)->extents[__builtin_ctz(e->axes)] == 1
-                   : p->entries.items[terms->join - 1].pieces == length;
+    if (terms->join != 0) {
+        lz_shape piece = join_piece_shape(p, terms->join);
+        return piece.rank == terms->shape.rank ? piece.extents[__builtin_ctz(e->axes)] == 1
+                                               : p->entries.items[terms->join - 1].pieces == length;
+    }
     return d->join != 0 && (terms->stored || terms->cost * length <= COPIED_BUDGET);
 }

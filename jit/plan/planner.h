@@ -97,6 +97,10 @@ location operand_location(cluster *d, const entry *e, const location *place,
 /* An IR_APPLY of these values. */
 value_id lower_apply(cluster *d, const entry *e, const value_id *operands);
 
+/* A check that reports to the entry's record of faults. */
+value_id lower_check(const planner *p, cluster *d, const entry *e, check_rule rule, int count,
+                     const value_id *operands);
+
 /* Whether the cluster can compute the entry for this demand without repeating a loop or starving
  * the device. If not, the reason. */
 cut_reason lower_obstacle(const planner *p, cluster *d, const entry *e, const location *place);
@@ -113,6 +117,14 @@ void lower_partial(planner *p, uint32_t cluster_id, uint32_t index);
 
 /* Sets up the cluster of an opaque entry that is a frame. True if it then demands operand 0. */
 bool lower_frame(planner *p, uint32_t cluster_id, uint32_t index);
+
+/* ---- eliminate.c ---- */
+
+value_id eliminate_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place);
+
+/* As lower_obstacle. */
+cut_reason elimination_obstacle(const planner *p, const cluster *d, const entry *e,
+                                const location *place);
 
 /* ---- updates.c ---- */
 
@@ -131,7 +143,7 @@ int64_t demands_excused(const planner *p, const entry *e, uint32_t cluster_id);
 
 /* ---- pieces.c: joins are named by their entry, plus one ---- */
 
-const lz_shape *join_piece_shape(const planner *p, uint32_t join);
+lz_shape join_piece_shape(const planner *p, uint32_t join);
 
 /* Whether it is a join, and one to be stored piece by piece. */
 bool join_is_walked(const planner *p, uint32_t join);

@@ -253,6 +253,14 @@ static value_id location_flatten(cluster *d, const lz_shape *shape, const locati
     return sum_finish(d, &s);
 }
 
+axis_set location_axes(const cluster *d, const location *place)
+{
+    axis_set axes = 0;
+    for (int axis = 0; axis < LZ_MAX_RANK; axis++)
+        axes |= cluster_value(d, place->at[axis])->axes;
+    return axes;
+}
+
 value_id location_address(cluster *d, const lz_shape *shape, const location *place)
 {
     return location_flatten(d, shape, place, 0, shape->rank);

@@ -48,6 +48,9 @@ value_id position_select(cluster *d, value_id condition, value_id chosen, value_
 /* An integer value of a kernel as a position, clamped to 0 to extent - 1. */
 value_id position_of_data(cluster *d, value_id data, lz_dtype dtype, int64_t extent);
 
+/* Those that any of its positions depends on. */
+axis_set location_axes(const cluster *d, const location *place);
+
 /* The row-major offset of a location. */
 value_id location_address(cluster *d, const lz_shape *shape, const location *place);
 

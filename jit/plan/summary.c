@@ -104,7 +104,7 @@ static void work_add(summariser *s, size_t cluster_id, const entry *e, int64_t e
         total_add(&summary->cost, (uint64_t)elements, each);
         summary->doubles |= dtype_needs_doubles(e->dtype);
     }
-    if (e->kind != IR_APPLY && e->kind != IR_CALL && !entry_has_loop(e))
+    if (e->kind != IR_APPLY && e->kind != IR_CALL && e->kind != IR_ELIMINATE && !entry_has_loop(e))
         return;
     const entry *operand = entry_at(s, e->operands[0]);
     if (e->kind == IR_REDUCE)

@@ -1,6 +1,7 @@
 #include "jit/plan/survey.h"
 
 #include "jit/base/numbers.h"
+#include "jit/ir/elimination.h"
 #include "jit/ir/fixed.h"
 #include "jit/ir/routine.h"
 
@@ -76,6 +77,11 @@ int entry_own_cost(const entry *e)
 {
     if (e->kind == IR_CALL)
         return e->instruction->as.function->cost;
+    if (e->kind == IR_ELIMINATE) {
+        const lz_shape *shape = &e->instruction->operands[1]->shape;
+        int64_t rows = shape->extents[shape->rank - 1];
+        return (int)(2 * rows * rows * (e->op >= LZ_ELIMINATE_DET ? rows : 1));
+    }
     return e->kind == IR_APPLY ? op_table[e->op].cost : e->kind != IR_SCALAR;
 }
 
@@ -134,6 +140,10 @@ static uint32_t entry_complete(surveyor *s)
     e->loop = s->loop;
     e->in_rounds = s->in_rounds;
     entry_measure(s->entries, e);
+    if (e->kind == IR_ELIMINATE) {
+        join_note_elimination(e, e->home);
+        s->joins = true;
+    }
     if (e->kind == IR_APPLY && s->joins)
         join_inherit(s->entries, e);
     e->wanted |=
@@ -331,8 +341,9 @@ static bool update_goes_in_place(const entry *e, const write_facts *facts, const
         return e->instruction->in_place;
     bool spare = base->kind == IR_ARRAY
                      ? base->instruction->is_donated
-                     : !base->wanted && (base->in_place || base->kind == IR_KERNEL ||
-                                         entry_is_given(base) || join_is_costly(base));
+                     : !base->wanted &&
+                           (base->in_place || base->kind == IR_KERNEL || base->kind == IR_OUTPUT ||
+                            entry_is_given(base) || join_is_costly(base));
     if (!facts->copies && (base->kind == IR_EMPTY || (spare && (small || !shared))))
         return true;
     return !facts->fuses && small && e->updates > FUSED_UPDATES;

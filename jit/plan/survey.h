@@ -141,8 +141,10 @@ int64_t epilogue_parts(const entry_list *list, const entry *reduction);
 
 /* ---- pieces.c ---- */
 
-/* These fill in the fields for joins: of the update that ends one, and of an IR_APPLY. */
+/* These fill in the fields for joins: of the update that ends one, an IR_ELIMINATE and an IR_APPLY.
+ */
 void join_note(entry_list *list, uint32_t index, int pieces, const device_limits *limits);
+void join_note_elimination(entry *e, uint32_t index);
 void join_inherit(const entry_list *list, entry *e);
 
 /* Whether it is a join for whose every element no kernel should compute all the pieces. */

@@ -7,6 +7,7 @@
 enum {
     TILE_BYTES = 16384, /* of local memory, or of a CPU's first cache */
     TILED_SIZE = 32768, /* smaller arrays stay in the cache whichever way they are read */
+    MOST_LANE_ACCESSES = 200,
     LIGHT_COST = 32,
     LIGHT_OPERATION = 3,
     MANY_COLUMNS = 32 /* for each compute unit */
@@ -54,6 +55,17 @@ static bool value_may_vary(const cluster *d, const value *v, bool rows)
     return rows ? cluster_space_of(d, axes) > 0 : (axes & last_axis_set(d, 0)) != 0;
 }
 
+/* One matrix takes all the registers that a GPU can spare. On a CPU each lane of each element is an
+ * access of its own, and those are slow to build. */
+static int64_t elimination_width(const cluster *d, bool gpu)
+{
+    int64_t accesses = 0;
+    for (size_t place = 0; place < d->order.count; place++)
+        accesses += value_is_access(ordered_value(d, place));
+    int64_t width = power_above(MOST_LANE_ACCESSES / greatest(accesses, 1) + 1) / 2;
+    return gpu || width < 4 ? 1 : width;
+}
+
 static int width_choose(const scheduler *s, bool rows)
 {
     int64_t stored = 0, computed = 1;
@@ -77,6 +89,8 @@ static int width_choose(const scheduler *s, bool rows)
         gpu ? least(bytes / stored, registers / computed) : bytes / greatest(stored, computed);
     if (gpu && stored == 1)
         width = byte_width_limit(s, rows, width);
+    if (s->d->eliminated != 0)
+        width = least(width, elimination_width(s->d, gpu));
     return (int)greatest(1, least(width, complex ? 8 : 16));
 }
 

@@ -43,6 +43,7 @@ typedef struct fault_table {
     LIST(error *) sites;   /* of the records in use; NULL for that of stalls */
     uint32_t stall_record; /* that one, while has_stall_record */
     bool has_stall_record;
+    bool has_urgent; /* a record in use is for the flaws of matrices */
     LIST(round_site) round_sites;
     const ir_function *by_position; /* held while it has the table to itself */
     buffer *tainted;                /* the buffers with records or a fault */

@@ -215,7 +215,7 @@ bool context_evaluate(call *c, size_t count, node *const *nodes)
 {
     while (nodes_attempt(c, count, nodes, NULL))
         continue;
-    return !c->failure;
+    return !c->failure && faults_report_urgent(c, count, nodes);
 }
 
 buffer *context_evaluate_apart(call *c, node *source, buffer *destination)

@@ -5,6 +5,7 @@
 
 #include "jit/base/numbers.h"
 #include "lazuli/loops.h"
+#include "runtime/memory/faults.h"
 #include "runtime/memory/pool.h"
 #include "runtime/memory/transfer.h"
 
@@ -77,7 +78,7 @@ static bool condition_holds(execution *e, const plan_loop *loop)
         call_check_opencl(e->c, clWaitForEvents(1, &read), "run a loop");
         clReleaseEvent(read);
     }
-    return holds && !e->c->failure;
+    return holds && !e->c->failure && faults_poll_urgent(e->c);
 }
 
 static int64_t rounds_ahead(const execution *e, const plan_loop *loop, int64_t done)

@@ -2,6 +2,7 @@
 
 #include "jit/base/numbers.h"
 #include "jit/graph/build.h"
+#include "jit/ir/elimination.h"
 #include "jit/ir/table.h"
 #include "runtime/caching/plans.h"
 #include "runtime/context/context.h"
@@ -48,6 +49,23 @@ static const error *record_site(const fault_table *faults, size_t number, uint32
     return faults->sites.items[number];
 }
 
+static error *flaw_error(const error *site, uint32_t code)
+{
+    static const char *const causes[FLAW_KINDS] = {
+        [LZ_FLAW_NOT_FINITE] = "holds a NaN or an infinity",
+        [LZ_FLAW_SIDES_NOT_FINITE] = "has a NaN or an infinity on its right-hand side",
+        [LZ_FLAW_STRAY_PIVOT] = "has a pivot that is not one of its rows",
+        [LZ_FLAW_SINGULAR] = "is singular",
+        [LZ_FLAW_NOT_DEFINITE] = "is not positive definite"};
+    uint32_t place = code / FLAW_KINDS, flaw = code % FLAW_KINDS;
+    lz_status status = flaw == LZ_FLAW_STRAY_PIVOT ? LZ_ERROR_INDEX : LZ_ERROR_ARGUMENT;
+    const char *cause = causes[flaw] ? causes[flaw] : "has a flaw that is no lz_flaw";
+    if (place == 0)
+        return error_new(status, "%s: the matrix %s", error_message(site), cause);
+    return error_new(status, "%s: matrix %" PRIu32 "%s of the stack %s", error_message(site),
+                     place - 1, place == LAST_FLAWED_PLACE ? " or a later one" : "", cause);
+}
+
 /* NULL if the record was not raised. */
 static error *record_error(const fault_table *faults, size_t number)
 {
@@ -60,6 +78,8 @@ static error *record_error(const fault_table *faults, size_t number)
             "the work-groups of a long reduction or scan did not get to run together, "
             "as on a GPU that is shared or divided; compute the array again, which this "
             "context will now do in separate kernels");
+    if (words[0] == RAISED_FLAW)
+        return error_make_urgent(flaw_error(faults->sites.items[number], words[2] ^ FLAW_ORDER));
     const error *site = record_site(faults, number, words[1] / 8 - 1);
     uint64_t index = words[2] | (uint64_t)words[3] << 32;
     if (error_status(site) == LZ_ERROR_ARGUMENT)
@@ -116,11 +136,21 @@ static void sites_clear(fault_table *faults)
 {
     ir_release(faults->by_position);
     faults->by_position = NULL;
-    faults->has_stall_record = false;
+    faults->has_stall_record = faults->has_urgent = false;
     while (faults->sites.count > 0)
         error_release(faults->sites.items[--faults->sites.count]);
     while (faults->round_sites.count > 0)
         error_release(faults->round_sites.items[--faults->round_sites.count].site);
+}
+
+static bool records_read(call *c)
+{
+    runtime *cx = runtime_of(c->graph);
+    fault_table *faults = &cx->faults;
+    cl_int code = clEnqueueReadBuffer(cx->queue, faults->memory, CL_TRUE, 0,
+                                      faults->sites.count * sizeof(fault_record), faults->records,
+                                      0, NULL, NULL);
+    return call_check_opencl(c, code, "read the fault table");
 }
 
 bool faults_settle(call *c)
@@ -128,9 +158,7 @@ bool faults_settle(call *c)
     runtime *cx = runtime_of(c->graph);
     fault_table *faults = &cx->faults;
     size_t bytes = faults->sites.count * sizeof(fault_record);
-    cl_int code = clEnqueueReadBuffer(cx->queue, faults->memory, CL_TRUE, 0, bytes, faults->records,
-                                      0, NULL, NULL);
-    if (!call_check_opencl(c, code, "read the fault table"))
+    if (!records_read(c))
         return false;
     bool raised = false;
     for (size_t number = 0; number < faults->sites.count; number++)
@@ -141,8 +169,8 @@ bool faults_settle(call *c)
     }
     if (raised) {
         (faults->by_position ? blame_by_position : blame_by_bit)(faults);
-        code = clEnqueueWriteBuffer(cx->queue, faults->memory, CL_TRUE, 0, bytes,
-                                    memset(faults->records, 0, bytes), 0, NULL, NULL);
+        cl_int code = clEnqueueWriteBuffer(cx->queue, faults->memory, CL_TRUE, 0, bytes,
+                                           memset(faults->records, 0, bytes), 0, NULL, NULL);
         if (!call_check_opencl(c, code, "clear the fault table"))
             return false;
     }
@@ -150,6 +178,30 @@ bool faults_settle(call *c)
     for (buffer *memory = faults->tainted, *next = NULL; memory; memory = next) {
         next = memory->next;
         buffer_set_taint(faults, memory, (taint){0, memory->taint.fault});
+    }
+    return true;
+}
+
+bool faults_poll_urgent(call *c)
+{
+    const fault_table *faults = &runtime_of(c->graph)->faults;
+    if (!faults->has_urgent || !records_read(c))
+        return !c->failure;
+    for (size_t number = 0; number < faults->sites.count; number++)
+        if (faults->records[number].words[0] == RAISED_FLAW)
+            return call_fail_with(c, record_error(faults, number));
+    return true;
+}
+
+bool faults_report_urgent(call *c, size_t count, node *const *nodes)
+{
+    fault_table *faults = &runtime_of(c->graph)->faults;
+    if (faults->has_urgent && !faults_settle(c))
+        return false;
+    for (size_t i = 0; i < count && faults->tainted; i++) {
+        const buffer *memory = nodes[i]->kind == NODE_BUFFER ? nodes[i]->as.buffer : NULL;
+        if (memory && error_is_urgent(memory->taint.fault))
+            return call_fail_with(c, error_retain(memory->taint.fault));
     }
     return true;
 }
@@ -197,7 +249,7 @@ static void value_taint_add(fault_table *faults, const ir_instruction *in, const
 {
     bool may_stall = linked && (in->kind == IR_REDUCE || in->kind == IR_SCAN);
     value_taint own = {.taint = in->kind == IR_ARRAY ? given->array->taint : (taint){0},
-                       .checks = in->kind == IR_CHECK || may_stall};
+                       .checks = ir_kind_checks(in->kind) || may_stall};
     for (int k = 0; k < in->operand_count; k++) {
         taint inherited = faults->by_value.items[in->operands[k]->position].taint;
         own.taint.records |= inherited.records;
@@ -207,7 +259,9 @@ static void value_taint_add(fault_table *faults, const ir_instruction *in, const
         own.record = may_stall ? faults->stall_record : (uint32_t)faults->sites.count;
         own.taint.records |= (uint64_t)1 << own.record % FAULT_BITS;
     }
-    if (in->kind == IR_CHECK)
+    faults->has_urgent |=
+        in->kind == IR_ELIMINATE || (in->kind == IR_CHECK && in->op == CHECK_MATRIX);
+    if (ir_kind_checks(in->kind))
         faults->sites.items[faults->sites.count++] = error_retain(given->site);
     if (faults->by_position && own.taint.records != 0)
         own.taint.records = faults->by_value.count + 1;
@@ -238,7 +292,8 @@ bool faults_prepare(call *c, const ir_function *f, const ir_argument *arguments,
 {
     fault_table *faults = &runtime_of(c->graph)->faults;
     size_t used = faults->sites.count, needed = f->check_count + linked;
-    if (used > 0 && used + needed > FAULT_BITS && !faults_settle(c))
+    /* Urgent records that are still in use are those of an evaluation that failed. */
+    if (used > 0 && (used + needed > FAULT_BITS || faults->has_urgent) && !faults_settle(c))
         return false;
     value_taints_clear(faults);
     if (needed == 0 && !faults->tainted)

@@ -1,8 +1,9 @@
 /* Faults that kernels find, such as an index out of range.
  *
  * Each check of an evaluation gets a record in a table on the device, and each buffer knows which
- * records bear on its contents. The table is read only when such a buffer is read or the records
- * run out; a raised record then becomes an error on exactly the buffers that depend on it.
+ * records bear on its contents. The table is read only when such a buffer is read, the records run
+ * out, or an evaluation has checked matrices; a raised record then becomes an error on exactly the
+ * buffers that depend on it.
  *
  * A buffer has one bit for each record. An evaluation with more checks than that has the table to
  * itself, and its buffers name their positions in its function instead.
@@ -23,6 +24,12 @@ bool faults_prepare(call *c, const ir_function *f, const ir_argument *arguments,
 
 /* Waits for the device, and turns raised records into errors. All records are then free. */
 bool faults_settle(call *c);
+
+/* For a loop that a flawed matrix might keep from ending: fails the evaluation if there is one. */
+bool faults_poll_urgent(call *c);
+
+/* For the end of an evaluation: fails it if any of its nodes rests on a matrix with a flaw. */
+bool faults_report_urgent(call *c, size_t count, node *const *nodes);
 
 void buffer_set_taint(fault_table *faults, buffer *memory, taint known);
 

@@ -28,3 +28,38 @@ def structured(dtype, n=7):
         name: (whole.astype(dtype), np.where(read, whole, np.nan).astype(dtype))
         for name, (whole, read) in kinds.items()
     }
+
+
+def awkward(dtype, n, seed=0):
+    """A stack that punishes an elimination without pivots, or with a careless order of work."""
+    random = np.random.default_rng(seed)
+
+    def noise():
+        values = random.normal(size=(n, n, 2))
+        return values @ ([1, 1j] if np.dtype(dtype).kind == "c" else [1, 0])
+
+    tiny = float(np.finfo(dtype).eps)
+    left, right = np.linalg.qr(noise())[0], np.linalg.qr(noise())[0]
+    matrices = (
+        noise(),
+        noise() * np.where(np.eye(n), tiny**2, 1),
+        np.roll(np.eye(n), 1, axis=0) + tiny * noise(),
+        left * np.geomspace(1, 30 * tiny, n) @ right,
+        noise() * np.geomspace(tiny, 1 / tiny, n)[:, None],
+    )
+    return np.stack(matrices).astype(dtype)
+
+
+def definite(dtype, n):
+    """A stack of positive definite matrices, the last of them ill-conditioned."""
+    q = np.linalg.qr(awkward(np.result_type(dtype, "f8"), n)[0])[0]
+    least = (1, 1e-2, 1000 * float(np.finfo(dtype).eps))
+    return np.stack([q * np.geomspace(1, end, n) @ q.conj().T for end in least]).astype(dtype)
+
+
+def backward_error(a, x, b):
+    """How far the worst matrix of a stack is from one with a @ x = b, in units of x's precision."""
+    assert np.isfinite(x).all()
+    misses = np.abs(a.astype("c16") @ x - b).max(axis=(-2, -1))
+    sizes = np.abs(a).sum(axis=-1).max(axis=-1) * np.abs(x).max(axis=(-2, -1))
+    return float((misses / sizes).max() / np.finfo(x.dtype).eps)

@@ -97,6 +97,37 @@ TEST(factorisations_are_lazy_and_give_every_part)
     assert_carries(lz_solve(square, (lz_array){0}), LZ_ERROR_HANDLE, "");
 }
 
+TEST(a_flawed_matrix_fails_every_evaluation_that_rests_on_it)
+{
+    static const float values[] = {1, 2, 2, 4};
+    lz_array a = lz_from_host(cx, LZ_FLOAT32, LZ_SHAPE(2, 2), values);
+    lz_array inverse = lz_inv(a), twice = lz_mul(a, 2);
+    assert_ok(lz_status_of(inverse));
+    for (int attempt = 0; attempt < 2; attempt++)
+        assert_fails(lz_eval(inverse, twice), LZ_ERROR_ARGUMENT, "inv: the matrix is singular");
+    assert_fails(lz_eval(lz_mul(inverse, 2)), LZ_ERROR_ARGUMENT, "test_linalg.c");
+    float got[4];
+    assert_ok(lz_read(twice, got, sizeof got));
+    assert_true(got[3] == 8);
+}
+
+TEST(the_calls_for_libraries_refuse_what_they_cannot_do)
+{
+    lz_array a = lz_eye(cx, LZ_FLOAT32, 3), large = lz_eye(cx, LZ_FLOAT32, LZ_MAX_ELIMINATION + 1);
+    assert_carries(lz_eliminate("own", LZ_ELIMINATE_DET, large, large), LZ_ERROR_SHAPE, "own: ");
+    assert_carries(lz_eliminate(NULL, LZ_ELIMINATE_SOLVE, a, large), LZ_ERROR_SHAPE, "rows");
+    assert_carries(lz_eliminate(NULL, LZ_ELIMINATE_SOLVE, a, lz_astype(a, LZ_COMPLEX64)),
+                   LZ_ERROR_TYPE, "one type");
+    assert_carries(lz_eliminate(NULL, LZ_ELIMINATE_DET, lz_astype(a, LZ_FLOAT16), a), LZ_ERROR_TYPE,
+                   "float32");
+    assert_carries(lz_eliminate(NULL, (lz_elimination)256, a, a), LZ_ERROR_ARGUMENT, "256");
+    assert_carries(lz_check_matrices(NULL, a, a), LZ_ERROR_TYPE, "integers");
+    assert_carries(lz_check_matrices(NULL, a, lz_arange(cx, LZ_INT32, 2)), LZ_ERROR_SHAPE, "start");
+    lz_array flaws = lz_mul(lz_arange(cx, LZ_INT32, 3), 100);
+    assert_fails(lz_eval(lz_check_matrices("own", a, flaws)), LZ_ERROR_ARGUMENT,
+                 "own: matrix 1 of the stack has a flaw that is no lz_flaw");
+}
+
 TEST(a_frozen_context_keeps_to_its_plans)
 {
     assert_true(impulse_turns(cx, 12));
@@ -192,13 +223,16 @@ TEST(callbacks_check_what_they_are_given)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {WITHOUT_DEVICE(transforms_take_optional_arguments),
-                                       WITHOUT_DEVICE(fast_lengths_are_the_least),
-                                       WITHOUT_DEVICE(factorisations_are_lazy_and_give_every_part),
-                                       ON_DEVICE(a_frozen_context_keeps_to_its_plans),
-                                       ON_DEVICE(scratch_must_fit_the_memory_limit),
-                                       ON_DEVICE(plans_give_way_under_the_memory_limit),
-                                       ON_DEVICE(threads_share_the_plans),
-                                       ON_DEVICE(callbacks_check_what_they_are_given)};
+    const struct CMUnitTest tests[] = {
+        WITHOUT_DEVICE(transforms_take_optional_arguments),
+        WITHOUT_DEVICE(fast_lengths_are_the_least),
+        WITHOUT_DEVICE(factorisations_are_lazy_and_give_every_part),
+        ON_DEVICE(a_flawed_matrix_fails_every_evaluation_that_rests_on_it),
+        ON_DEVICE(the_calls_for_libraries_refuse_what_they_cannot_do),
+        ON_DEVICE(a_frozen_context_keeps_to_its_plans),
+        ON_DEVICE(scratch_must_fit_the_memory_limit),
+        ON_DEVICE(plans_give_way_under_the_memory_limit),
+        ON_DEVICE(threads_share_the_plans),
+        ON_DEVICE(callbacks_check_what_they_are_given)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

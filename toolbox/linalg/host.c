@@ -308,3 +308,15 @@ bool routine_apply(task *t, const routine *chosen, int option, const lz_array *i
                     outputs, results);
     return task_accepts(t, results[0]);
 }
+
+lz_array routine_parts(task *t, const routine *chosen, int option, lz_array a, lz_array *second,
+                       lz_array *third)
+{
+    lz_array parts[ROUTINE_ARRAYS] = {{0}};
+    routine_apply(t, chosen, option, &a, parts);
+    if (second)
+        *second = parts[1];
+    if (third)
+        *third = parts[2];
+    return parts[0];
+}

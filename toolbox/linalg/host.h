@@ -10,4 +10,9 @@
 bool routine_apply(task *t, const routine *chosen, int option, const lz_array *inputs,
                    lz_array *results);
 
+/* For a routine of one input: returns its first output, and stores the others where there is a
+ * place. */
+lz_array routine_parts(task *t, const routine *chosen, int option, lz_array a, lz_array *second,
+                       lz_array *third);
+
 #endif

@@ -75,3 +75,31 @@ lz_array stack_fill(task *t, lz_array x, int core, lz_shape stack)
         return x;
     return lz_broadcast_to(x, stack_with(stack, core, extents_last(x, core).extents));
 }
+
+void part_hand_over(task *t, lz_array part, lz_array *place)
+{
+    if (place)
+        *place = task_hand_over(t, part);
+}
+
+lz_array structure_impose(task *t, lz_array a, lz_matrix_structure structure)
+{
+    int64_t n = lz_extent(a, -1);
+    lz_array above = lz_sub(axis_positions(t, LZ_INT32, n, 0), axis_positions(t, LZ_INT32, n, 1));
+    if (structure_is_unit(structure))
+        a = lz_where(above, a, 1);
+    if (structure_is_triangular(structure) || structure == LZ_MATRIX_POSITIVE_DEFINITE)
+        return structure_is_upper(structure) ? lz_triu(a) : lz_tril(a);
+    switch (structure) {
+    case LZ_MATRIX_SYMMETRIC:
+        return lz_where(lz_less(above, 0), lz_swapaxes(a, -1, -2), a);
+    case LZ_MATRIX_HERMITIAN:
+        return lz_where(lz_less(above, 0), lz_adjoint(a), lz_where(above, a, lz_real(a)));
+    case LZ_MATRIX_DIAGONAL:
+        return lz_where(above, 0, a);
+    case LZ_MATRIX_TRIDIAGONAL:
+        return lz_where(lz_greater(lz_abs(above), 1), 0, a);
+    default:
+        return a;
+    }
+}

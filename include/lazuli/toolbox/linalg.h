@@ -5,10 +5,11 @@
  *     lz_array fit = lz_solve(covariance, y, LZ_MATRIX_POSITIVE_DEFINITE);
  *     lz_array u, vh, s = lz_svd(a, &u, &vh);
  *
- * Products and norms run on the device. Factorisations, and all that rests on one, run in LAPACK on
- * the host, and without it are LZ_ERROR_UNSUPPORTED. They are lazy too, so it is the evaluation
- * that fails, with LZ_ERROR_ARGUMENT, for a matrix that is singular or holds a NaN or an infinity.
- * They take float16 to float32, and integers to float64. See docs/linear-algebra.md. */
+ * Products, norms, solves, LU and Cholesky run on the device. QR and the SVD, with all that rests
+ * on them, run in LAPACK on the host, and without it are LZ_ERROR_UNSUPPORTED. Factorisations are
+ * lazy too, so it is the evaluation that fails, with LZ_ERROR_ARGUMENT, for a matrix that is
+ * singular or holds a NaN or an infinity. They take float16 to float32, and integers to float64.
+ * See docs/linear-algebra.md. */
 #ifndef LAZULI_TOOLBOX_LINALG_H
 #define LAZULI_TOOLBOX_LINALG_H
 

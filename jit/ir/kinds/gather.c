@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-const char *const check_rule_names[] = {"index", "position", "offset", "rise", NULL};
+const char *const check_rule_names[] = {"index", "position", "offset", "rise", "matrix", NULL};
 
 /* The number is the extent of the axis. An index that the rule refuses gives 0 and a fault. A
  * check that stands for one in each round of a repeat has a second operand: the source to blame. */
@@ -15,7 +15,7 @@ ir_problem check_infer(ir_instruction *in)
                ARGUMENT, "it takes the indices, and perhaps one int32");
     lz_dtype given = in->operands[0]->dtype;
     IR_REQUIRE(given == LZ_INT64 || given == LZ_UINT64, TYPE, "the indices must have 64 bits");
-    IR_REQUIRE(in->op <= CHECK_RISE, ARGUMENT, "there is no such rule");
+    IR_REQUIRE(in->op <= CHECK_MATRIX, ARGUMENT, "there is no such rule");
     in->dtype = LZ_INT64;
     in->shape = in->operands[0]->shape;
     return IR_SOUND;

@@ -1,0 +1,211 @@
+/* A factorisation goes through a copy of the matrix in place, in blocks, and through each block in
+ * panels. Hand-written kernels do a panel, and products bring what follows up to date: the rest of
+ * the block after each panel, and the rest of the matrix after each block.
+ *
+ * Places are arguments, so no size builds a kernel of its own. The copy has one more row, for the
+ * pivots or the place of a failure: a launch with a second output would not work in place. */
+#include "toolbox/linalg/blocked.h"
+
+extern const char cl_panels[], cl_lu[], cl_order[], cl_cholesky[], cl_substitute[];
+
+enum {
+    PANEL = 32,
+    BLOCK = 256,
+    WIDE_TEAM = 256, /* what every GPU takes */
+    FEW_ROWS = 64,   /* that are better left to a narrow team, of which more run at once */
+    GPU_SIDES = 8,
+    CPU_SIDE_BYTES = 256
+};
+
+typedef struct span {
+    int64_t start, stop;
+} span;
+
+static int64_t lesser(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static int64_t parts_of(int64_t count, int64_t each)
+{
+    return (count + each - 1) / each;
+}
+
+/* ---- Steps ---- */
+
+static lz_array part_of(task *t, lz_array a, span rows, span columns)
+{
+    return lz_index(a, LZ_ALL, LZ_SLICE(rows.start, rows.stop),
+                    LZ_SLICE(columns.start, columns.stop));
+}
+
+static lz_array part_set(task *t, lz_array a, span rows, span columns, lz_array value)
+{
+    return lz_assign(a, value, LZ_ALL, LZ_SLICE(rows.start, rows.stop),
+                     LZ_SLICE(columns.start, columns.stop));
+}
+
+static lz_array part_reduce(task *t, lz_array a, span rows, span columns, lz_array left,
+                            lz_array right)
+{
+    if (rows.start >= rows.stop || columns.start >= columns.stop)
+        return a;
+    return part_set(t, a, rows, columns,
+                    lz_sub(part_of(t, a, rows, columns), lz_matmul(left, right)));
+}
+
+static lz_kernel teams_of(const char *name, const char *source, int64_t teams, int64_t members)
+{
+    lz_kernel kernel = LZ_KERNEL_INIT;
+    kernel.name = name;
+    kernel.preamble = cl_panels;
+    kernel.source = source;
+    kernel.work = (lz_work){{teams * members}, {members}};
+    kernel.cpu_work = (lz_work){{teams}, {1}};
+    return kernel;
+}
+
+static lz_array launch_over(task *t, lz_array a, const lz_kernel *kernel, size_t count,
+                            const lz_operand *arguments)
+{
+    if (!task_accepts(t, a))
+        return t->failure;
+    lz_output output = {lz_dtype_of(a), lz_extents(a), &a};
+    lz_launch_all(t->context, kernel, count, arguments, 1, &output, &a);
+    return a;
+}
+
+/* The array after a kernel has worked on it in place. */
+#define LAUNCH_OVER(a, kernel, ...)                   \
+    launch_over(t, a, kernel, LZ_COUNT_(__VA_ARGS__), \
+                LZ_LIST_(lz_operand, LZ_EACH_(LZ_OPERAND, __VA_ARGS__, 0)))
+
+/* ---- Triangular solves ---- */
+
+lz_array blocked_substitute(task *t, lz_array a, lz_array b, lz_matrix_structure structure)
+{
+    if (!task_accepts(t, a) || !task_accepts(t, b))
+        return t->failure;
+    bool upper = structure_is_upper(structure), unit = structure_is_unit(structure);
+    int64_t count = lz_extent(b, 0), n = lz_extent(b, 1), sides = lz_extent(b, 2);
+    int64_t stride = lz_extent(a, 0) > 1 ? n * n : 0;
+    lz_kernel kernel = teams_of("substitute", cl_substitute, count * parts_of(sides, GPU_SIDES),
+                                n <= FEW_ROWS ? FEW_ROWS : WIDE_TEAM);
+    kernel.cpu_work.size[0] =
+        count * parts_of(sides, CPU_SIDE_BYTES / (int64_t)lz_dtype_size(lz_dtype_of(b)));
+    span all = {0, sides};
+    for (int64_t done = 0, blocks = parts_of(n, WIDE_TEAM); done < blocks; done++) {
+        int64_t start = (upper ? blocks - 1 - done : done) * WIDE_TEAM;
+        span block = {start, lesser(start + WIDE_TEAM, n)};
+        span rest = upper ? (span){0, start} : (span){block.stop, n};
+        b = LAUNCH_OVER(b, &kernel, a, stride, n, sides, start, block.stop - start, upper, unit);
+        b = part_reduce(t, b, rest, all, part_of(t, a, rest, block), part_of(t, b, block, all));
+    }
+    return b;
+}
+
+/* ---- Factorisations ---- */
+
+typedef struct factoring {
+    lz_array a; /* with its extra row */
+    int64_t count, m, n;
+} factoring;
+
+static factoring factoring_begin(task *t, lz_array a)
+{
+    return (factoring){lz_pad(a, LZ_WIDTHS(0, 0, 0, 1, 0, 0)), lz_extent(a, 0), lz_extent(a, 1),
+                       lz_extent(a, 2)};
+}
+
+/* Gives the factors, and the first numbers of the extra row. */
+static lz_array factoring_finish(task *t, const factoring *f, int64_t count, lz_array *numbers)
+{
+    *numbers = lz_astype(lz_real(lz_index(f->a, LZ_ALL, f->m, LZ_TO(count))), LZ_INT32);
+    return lz_index(f->a, LZ_ALL, LZ_TO(f->m));
+}
+
+/* Subtracts the share of the finished columns `done` from those after them, up to `stop`. */
+static void lu_update(task *t, factoring *f, span done, int64_t stop)
+{
+    span rows = {done.stop, f->m}, columns = {done.stop, stop};
+    f->a = part_reduce(t, f->a, rows, columns, part_of(t, f->a, rows, done),
+                       part_of(t, f->a, done, columns));
+}
+
+static void lu_panel(task *t, factoring *f, span panel, int64_t stop)
+{
+    int64_t width = panel.stop - panel.start;
+    lz_kernel factorise =
+        teams_of("lu_panel", cl_lu, f->count, f->m <= FEW_ROWS ? PANEL : WIDE_TEAM);
+    lz_kernel spread = teams_of("lu_rows", cl_lu, f->count * parts_of(f->n, PANEL), PANEL);
+    lz_array columns = lz_swapaxes(part_of(t, f->a, (span){panel.start, f->m + 1}, panel), 1, 2);
+    columns = LAUNCH_OVER(columns, &factorise, f->m - panel.start, width, panel.start);
+    f->a = LAUNCH_OVER(f->a, &spread, columns, f->m, f->n, panel.start, width, stop);
+    lu_update(t, f, panel, stop);
+}
+
+lz_array blocked_lu(task *t, lz_array a, lz_array *pivots)
+{
+    factoring f = factoring_begin(t, a);
+    int64_t steps = lesser(f.m, f.n);
+    for (int64_t start = 0; start < steps; start += BLOCK) {
+        span block = {start, lesser(start + BLOCK, steps)};
+        span right = {lesser(start + BLOCK, f.n), f.n};
+        for (int64_t k = start; k < block.stop; k += PANEL)
+            lu_panel(t, &f, (span){k, lesser(k + PANEL, steps)}, right.start);
+        if (right.start == f.n)
+            break;
+        lz_array upper = blocked_substitute(t, part_of(t, f.a, block, block),
+                                            part_of(t, f.a, block, right), LZ_MATRIX_UNIT_LOWER);
+        f.a = part_set(t, f.a, block, right, upper);
+        lu_update(t, &f, block, f.n);
+    }
+    return factoring_finish(t, &f, steps, pivots);
+}
+
+lz_array pivots_order(task *t, lz_array pivots, int64_t rows)
+{
+    if (!task_accepts(t, pivots))
+        return t->failure;
+    int64_t count = lz_extent(pivots, 0) * rows;
+    lz_kernel kernel = LZ_KERNEL_INIT;
+    kernel.name = "lu_order";
+    kernel.source = cl_order;
+    kernel.work = (lz_work){{count}, {FEW_ROWS}};
+    kernel.flags = LZ_WRITES_ALL;
+    return lz_launch(&kernel, LZ_INT32, LZ_SHAPE(lz_extent(pivots, 0), rows), pivots, count, rows,
+                     lz_extent(pivots, 1));
+}
+
+/* Subtracts the share of the finished rows `done` from those after them, up to `stop`. */
+static void cholesky_update(task *t, factoring *f, span done, int64_t stop)
+{
+    span rows = {done.stop, stop}, columns = {done.stop, f->n};
+    f->a = part_reduce(t, f->a, rows, columns, lz_adjoint(part_of(t, f->a, done, rows)),
+                       part_of(t, f->a, done, columns));
+}
+
+static void cholesky_panel(task *t, factoring *f, span panel, int64_t stop)
+{
+    lz_kernel factorise = teams_of("cholesky_block", cl_cholesky, f->count, PANEL);
+    lz_kernel spread = teams_of("cholesky_rows", cl_cholesky,
+                                f->count * parts_of(f->n - panel.stop, PANEL), PANEL);
+    f->a = LAUNCH_OVER(f->a, &factorise, f->n, panel.start, panel.stop - panel.start);
+    if (panel.stop < f->n)
+        f->a = LAUNCH_OVER(f->a, &spread, f->n, panel.start);
+    cholesky_update(t, f, panel, stop);
+}
+
+lz_array blocked_cholesky(task *t, lz_array a, lz_array *failed_at)
+{
+    factoring f = factoring_begin(t, a);
+    for (int64_t start = 0; start < f.n; start += BLOCK) {
+        span block = {start, lesser(start + BLOCK, f.n)};
+        for (int64_t k = start; k < block.stop; k += PANEL)
+            cholesky_panel(t, &f, (span){k, lesser(k + PANEL, f.n)}, block.stop);
+        cholesky_update(t, &f, block, f.n);
+    }
+    lz_array factor = factoring_finish(t, &f, 1, failed_at);
+    *failed_at = lz_squeeze(*failed_at, 1);
+    return factor;
+}

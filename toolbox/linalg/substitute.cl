@@ -1,0 +1,63 @@
+/* Substitution with one block on the diagonal of a triangular matrix. It follows panels.cl. */
+
+#define SIDES (LZ_GPU_FORM ? 8 : 256 / OUT0_BYTES) /* columns for one team: also in blocked.c */
+#define MOST_ROWS 256
+
+/* The rows of x from `start` on are solved for in place. `stride` is 0 if one matrix serves the
+ * whole stack. An upper triangle is a lower one that is walked from its last element. */
+kernel void substitute(global OUT0_T *solutions, global const OUT0_T *matrices, long stride, int n,
+                       long sides, int start, int rows, int upper, int unit)
+{
+    const long strips = (sides - 1) / SIDES + 1, matrix = get_group_id(0) / strips;
+    const long skipped = get_group_id(0) % strips * SIDES, first = upper ? start + rows - 1 : start;
+    const int columns = min((long)SIDES, sides - skipped), step = upper ? -1 : 1;
+    global const T *corner = matrices + matrix * stride + first * n + first;
+    global T *top = solutions + (matrix * n + first) * sides + skipped;
+#if LZ_GPU_FORM
+    /* Each member has a row. The next factor is loaded while the team waits for this one's turn. */
+    local T solved[2][SIDES];
+    const int i = MEMBER;
+    global const T *row = corner + (long)step * min(i, rows - 1) * n;
+    global T *own = top + step * min(i, rows - 1) * sides;
+#define EACH_SIDE _Pragma("unroll") for (int c = 0; c < SIDES; c++) if (c < columns)
+    T x[SIDES], next = row[0];
+    EACH_SIDE
+        x[c] = i < rows ? own[c] : of_real(0);
+    for (int j = 0; j < rows; j++) {
+        const T factor = next;
+        if (j < i && i < rows)
+            next = row[step * (j + 1)];
+        if (i == j)
+            EACH_SIDE
+                own[c] = solved[j % 2][c] = unit ? x[c] : quotient(x[c], factor);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (i > j)
+            EACH_SIDE
+                x[c] = less_product(x[c], factor, solved[j % 2][c]);
+    }
+#else
+    /* A strip is packed, so that a row of it stays in registers. A lone column needs no padding. */
+    T solved[MOST_ROWS][SIDES];
+    for (long i = 0; i < rows; i++) {
+        global const T *row = corner + step * i * n;
+        global T *own = top + step * i * sides;
+        T x[SIDES];
+        if (columns == 1) {
+            T lone = *own;
+            for (long j = 0; j < i; j++)
+                lone = less_product(lone, row[step * j], solved[j][0]);
+            *own = solved[i][0] = unit ? lone : quotient(lone, row[step * i]);
+            continue;
+        }
+        for (int c = 0; c < SIDES; c++)
+            x[c] = c < columns ? own[c] : of_real(0);
+        for (long j = 0; j < i; j++)
+            for (int c = 0; c < SIDES; c++)
+                x[c] = less_product(x[c], row[step * j], solved[j][c]);
+        for (int c = 0; c < SIDES; c++)
+            solved[i][c] = unit ? x[c] : quotient(x[c], row[step * i]);
+        for (int c = 0; c < columns; c++)
+            own[c] = solved[i][c];
+    }
+#endif
+}
