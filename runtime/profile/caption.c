@@ -3,7 +3,6 @@
 #include "runtime/profile/profiler.h"
 
 #include "jit/ir/expression.h"
-#include "jit/ir/loops.h"
 #include "runtime/profile/spelling.h"
 
 #include <inttypes.h>
@@ -98,20 +97,22 @@ static bool position_is_result(const ir_function *f, uint32_t position)
     return false;
 }
 
-/* What a round does to the part of a loop's state that ends as this. */
-static void round_caption(text *out, captioner *s, const ir_instruction *final)
+/* What a round does to one part of a loop's state. */
+static void round_caption(text *out, captioner *s, const ir_instruction *carried)
 {
-    ir_loop loop = ir_loop_of(s->f, final->operands[0]);
-    uint32_t carried = final->operands[1]->position;
-    text_print(out, "t%" PRIu32 " = ", carried);
-    expression_write(out, loop_next(&loop, carried - loop.first - 1), name_of, s, CAPTION_LENGTH);
+    const ir_instruction *next = carried;
+    while (next->kind != IR_NEXT || next->operands[0] != carried)
+        next = ir_at(s->f, next->position + 1);
+    text_print(out, "t%" PRIu32 " = ", carried->position);
+    expression_write(out, next->operands[1], name_of, s, CAPTION_LENGTH);
 }
 
 static void write_caption(text *out, captioner *s, const step_access *write)
 {
     uint32_t position = write->position;
-    if (ir_at(s->f, position)->kind == IR_FINAL) {
-        round_caption(out, s, ir_at(s->f, position));
+    const ir_instruction *in = ir_at(s->f, position);
+    if (in->kind == IR_FINAL || in->kind == IR_CARRIED) {
+        round_caption(out, s, in->kind == IR_FINAL ? in->operands[1] : in);
         return;
     }
     if (write->stage || !position_is_result(s->f, position))
