@@ -16,8 +16,9 @@ enum {
  * as a long. Inputs arrive as row-major buffers, and one without elements as a null pointer.
  * Launches are compared as bytes, and have no padding. */
 typedef struct fixed_launch {
-    const char *name;   /* of the kernel function; static */
-    const char *source; /* static. See docs/internals.md for the macros defined before it. */
+    const char *name;    /* of the kernel function; static */
+    const char *source;  /* static. See docs/internals.md for the macros defined before it. */
+    const char *prelude; /* static, or NULL: what several sources share, which goes before each */
     int64_t numbers[FIXED_MAX_NUMBERS];
     int64_t groups;     /* work-groups, in one dimension */
     int32_t local_size; /* the macro LOCAL_SIZE */

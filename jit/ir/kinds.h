@@ -47,6 +47,7 @@
     STORED(LOOP, loop, NOTHING, PRIMITIVE)                                                         \
     STORED(FINAL, final, NOTHING, PRIMITIVE)                                                       \
     EXPANDED(SORT, sort, NUMBER, SPELLED)                                                          \
+    EXPANDED(SELECT, select, NOTHING, PRIMITIVE)                                                   \
     EXPANDED(SEARCH, search, NOTHING, SPELLED)                                                     \
     EXPANDED(SCATTER, scatter, NOTHING, SPELLED)                                                   \
     EXPANDED(TALLY, tally, NOTHING, SPELLED)                                                       \

@@ -1,8 +1,7 @@
-/* Medians: the middle of a sort. */
+/* Medians: the middle two elements, which are selected. */
 #include "jit/ops/axes.h"
 #include "jit/ops/elementwise.h"
 #include "jit/ops/reduction.h"
-#include "jit/ops/sort.h"
 #include "jit/ops/view.h"
 #include "lazuli/sorting.h"
 
@@ -21,10 +20,34 @@ static node *median_rows(call *c, const reduction *r)
     return node_reshape(c, node_through(c, r->source, &moved), &rows);
 }
 
-/* Each row's element of that rank. */
-static node *row_element(call *c, node *rows, node *order, node *rank)
+/* Each row's elements of that rank and the next. */
+static node *rows_select(call *c, node *rows, node *rank)
 {
-    return node_gather(c, rows, 1, node_gather(c, order, 1, rank));
+    return node_make(c, (ir_instruction){.kind = IR_SELECT}, 2, (node *[]){rows, rank});
+}
+
+static node *rows_element(call *c, node *rows, node *position)
+{
+    return node_gather(c, rows, 1, position);
+}
+
+static node *rows_first(call *c, node *rows)
+{
+    return rows_element(c, rows, node_align(c, node_constant(c, LZ_INT32, 0), 2, 0));
+}
+
+/* Each row's element of rank `last` if that is a NaN, and otherwise some number. */
+static node *rows_nan(call *c, const reduction *r, node *rows, node *last)
+{
+    if (dtype_is_complex(r->source->dtype))
+        return rows_first(c, rows_select(c, rows, last));
+    node *zero = node_constant(c, position_dtype(r->count), 0);
+    if (r->skips_nan)
+        return node_where(c, node_binary(c, OP_LESS, last, zero), rows_first(c, rows),
+                          node_constant(c, r->source->dtype, 0));
+    node *positions = node_where(c, node_unary(c, OP_ISNAN, rows),
+                                 node_iota(c, position_dtype(r->count), r->count), zero);
+    return rows_element(c, rows, node_combine(c, COMBINE_MAX, 1U << 1, positions));
 }
 
 static node *reduce_median(call *c, const reduction *r)
@@ -34,7 +57,7 @@ static node *reduce_median(call *c, const reduction *r)
     if (r->count == 0)
         return node_broadcast(c, node_scalar(c, dtype, lz_operand_complex(NAN, NAN)), &shape);
 
-    node *rows = median_rows(c, r), *order = node_argsort(c, rows, r->count, false);
+    node *rows = median_rows(c, r);
     node *all = node_reshape(c, node_whole(c, LZ_INT64, r->count), &one), *count = all;
     if (r->skips_nan) {
         node *nans = node_count_true(c, 1U << 1, node_unary(c, OP_ISNAN, rows));
@@ -43,16 +66,17 @@ static node *reduce_median(call *c, const reduction *r)
     node *unit = node_constant(c, LZ_INT64, 1), *last = node_binary(c, OP_SUBTRACT, count, unit);
     node *lower = node_binary(c, OP_BITWISE_RIGHT_SHIFT, last, unit);
     node *upper = node_binary(c, OP_BITWISE_RIGHT_SHIFT, count, unit);
-    node *a = node_terms(c, row_element(c, rows, order, lower), dtype);
-    node *b = node_terms(c, row_element(c, rows, order, upper), dtype);
+    node *pairs = rows_select(c, rows, lower), *a = node_terms(c, rows_first(c, pairs), dtype);
+    node *b =
+        node_terms(c, rows_element(c, pairs, node_binary(c, OP_SUBTRACT, upper, lower)), dtype);
     node *mean = node_binary(c, OP_DIVIDE, node_binary(c, OP_ADD, a, b),
                              node_constant(c, dtype_computed(dtype), 2));
     node *middle = node_where(c, node_binary(c, OP_EQUAL, lower, upper), a, mean);
     /* It is a mean, which starts from 0 and so is not -0. */
     middle = node_binary(c, OP_ADD, middle, node_constant(c, dtype_computed(dtype), 0));
     if (dtype_is_inexact(r->source->dtype)) {
-        node *largest = row_element(c, rows, order, last);
-        middle = node_where(c, node_unary(c, OP_ISNAN, largest), largest, middle);
+        node *nan = rows_nan(c, r, rows, last);
+        middle = node_where(c, node_unary(c, OP_ISNAN, nan), nan, middle);
     }
     return node_reshape(c, node_cast(c, middle, dtype), &shape);
 }

@@ -121,6 +121,17 @@ def sorts(cx):
     cx.check("argsort(x)", {"x": sample("int32", 4501)})
 
 
+def radix_sorts(cx):
+    cx.check("sort(x)", {"x": sample("uint8", 8301)})
+
+
+def selections(cx):
+    EXTRAS["top_k"] = lambda x, k: [np.flip(np.sort(x), -1)[..., :k]]
+    for shape in ((9, 5), (2, 801), (1, 4101), (1, 33001)):
+        x = {"x": sample("uint8" if shape[1] > 5000 else "int16", shape)}
+        cx.check(f"y = median(x, 1); y2 = top_k(x, {min(shape[1] // 4, 50)})[0]", x)
+
+
 def products(cx):
     x = {"a": floats(131, 33), "b": floats(67, 33)}
     cx.check("p = c - (a * 2) @ b.T; y = p.T; y2 = argmin(p, axis=1)", x | {"c": floats(67)})
@@ -155,13 +166,15 @@ KINDS = (
     sorts,
     products,
 )
+LONG_KINDS = (contractions, radix_sorts, selections)
 
 
 # Only the GPU form has barriers to get wrong.
 @pytest.mark.parametrize("form", (pytest.param("cpu", marks=pytest.mark.long_but_one_in(3)), "gpu"))
 @pytest.mark.parametrize(
     "kind",
-    [*(kind.__name__ for kind in KINDS), pytest.param("contractions", marks=pytest.mark.long)],
+    [kind.__name__ for kind in KINDS]
+    + [pytest.param(kind.__name__, marks=pytest.mark.long) for kind in LONG_KINDS],
 )
 def test_kernels_are_clean_under_oclgrind(kind, form, tmp_path):
     done = subprocess.run(

@@ -1,6 +1,6 @@
-/* IR_SORT and IR_SEARCH. They drive the kernels of sort.cl, which describes the method. */
+/* IR_SORT and IR_SEARCH. This chooses how to sort, and drives the kernels of sort.cl. */
 #include "jit/base/numbers.h"
-#include "jit/ir/fixed.h"
+#include "jit/ir/kinds/records.h"
 #include "jit/ir/rules.h"
 
 #include <inttypes.h>
@@ -8,14 +8,13 @@
 extern const char cl_sort[];
 
 /* These are also in sort.cl. */
-typedef enum sort_stage {
-    STAGE_ELEMENTS,
-    STAGE_RECORDS,
+enum {
+    STAGE_RUNS,
     STAGE_SPLIT,
     STAGE_MERGE,
     STAGE_SEARCH,
     STAGE_VALUES
-} sort_stage;
+};
 
 enum {
     TILE_ITEMS = 8,
@@ -28,24 +27,19 @@ enum {
     CPU_LONGEST_RUN = 1 << 20 /* bounds the scratch */
 };
 
-/* A sort under way: each row is `length` records, in sorted runs of `run`. */
-typedef struct sorter {
-    ir_builder *b;
-    const device_limits *limits;
-    const ir_instruction *records;
-    int64_t rows, length, run, keep;
-    int words, local_size;
-} sorter;
-
-static int record_words(lz_dtype dtype, int64_t positions)
+static int tile_local_size(const sorter *s)
 {
-    size_t bytes = lz_dtype_size(dtype);
-    return bytes > 8 ? 4 : bytes > 4 || positions > UINT32_MAX ? 2 : 1;
+    return fixed_local_size(s->limits, (TILE_ITEMS + 1) * 8 * s->words);
 }
 
-static int stage_variant(sort_stage stage, int words)
+/* A launch that divides `count` tasks among the groups. */
+static fixed_launch launch_over(const device_limits *limits, const char *name, int stage,
+                                int variant, int64_t count, int64_t grain)
 {
-    return 8 * (int)stage + words;
+    fixed_launch launch =
+        fixed_launch_over(limits, cl_sort, name, variant + TIMES_STAGE * stage, count, grain);
+    launch.prelude = cl_records;
+    return launch;
 }
 
 /* The length of a row once runs of `span` are sorted and cut. */
@@ -60,25 +54,15 @@ static void sorter_advance(sorter *s, const fixed_launch *launch, const ir_instr
 {
     s->length = sorter_length_after(s, span);
     s->run = least(span, s->keep);
-    lz_shape shape = {1, {(s->rows * s->length + scratch) * s->words}};
-    s->records = ir_kernel(s->b, LZ_UINT64, &shape, launch, splits ? 2 : 1,
-                           (const ir_instruction *[]){s->records, splits});
+    sorter_take(s, launch, splits, scratch);
 }
 
-static fixed_launch sorter_launch(const sorter *s, sort_stage stage, const char *name)
+static void sorter_make_runs(sorter *s)
 {
-    return (fixed_launch){.name = name,
-                          .source = cl_sort,
-                          .local_size = s->local_size,
-                          .variant = stage_variant(stage, s->words)};
-}
-
-static void sorter_make_runs(sorter *s, sort_stage stage, bool descending)
-{
-    fixed_launch launch = sorter_launch(s, stage, "sort_runs");
+    fixed_launch launch = sorter_launch(s, cl_sort, "sort_runs", STAGE_RUNS, tile_local_size(s));
     int64_t span, scratch = 0;
-    if (s->local_size > 1) {
-        int64_t tile = TILE_ITEMS * s->local_size;
+    if (launch.local_size > 1) {
+        int64_t tile = TILE_ITEMS * launch.local_size;
         span = power_above(least(s->length, tile));
         launch.groups = divide_up(s->rows, tile / span) * divide_up(s->length, tile);
     } else {
@@ -89,58 +73,69 @@ static void sorter_make_runs(sorter *s, sort_stage stage, bool descending)
                               divide_up(s->rows * s->length, CPU_LEAST_WORK));
         scratch = s->keep > INSERTION_LIMIT ? launch.groups * 2 * span : 0;
     }
-    fixed_append(&launch, s->rows, s->length, span, s->keep, sorter_length_after(s, span),
-                 descending ? -1 : 0);
+    fixed_append(&launch, s->rows, s->length, span, s->keep, sorter_length_after(s, span), s->flip);
     sorter_advance(s, &launch, NULL, span, scratch);
 }
 
 static void sorter_merge(sorter *s)
 {
+    fixed_launch launch = sorter_launch(s, cl_sort, "merge_runs", STAGE_MERGE, tile_local_size(s));
     int64_t span = 2 * s->run, pairs = s->rows * divide_up(s->length, span);
-    int64_t piece = s->local_size > 1 ? TILE_ITEMS * s->local_size : 4 * CPU_LEAST_WORK;
+    int64_t piece = launch.local_size > 1 ? TILE_ITEMS * launch.local_size : 4 * CPU_LEAST_WORK;
     int64_t pieces = divide_up(least(span, s->keep), piece);
     const ir_instruction *splits = NULL;
-    if (s->local_size > 1) {
+    if (launch.local_size > 1) {
         lz_shape shape = {1, {pairs * (pieces + 1)}};
-        fixed_launch split =
-            fixed_launch_over(s->limits, cl_sort, "split_runs",
-                              stage_variant(STAGE_SPLIT, s->words), shape.extents[0], 1);
+        fixed_launch split = launch_over(s->limits, "split_runs", STAGE_SPLIT,
+                                         s->words + READS_RECORDS, shape.extents[0], 1);
         fixed_append(&split, s->length, s->run, s->keep, pieces, piece);
-        splits = ir_kernel(s->b, LZ_INT64, &shape, &split, 1, &s->records);
+        splits = ir_kernel(s->b, LZ_INT64, &shape, &split, 1, &s->items);
     }
-    fixed_launch launch = sorter_launch(s, STAGE_MERGE, "merge_runs");
     launch.groups = pairs * pieces;
     fixed_append(&launch, s->length, s->run, s->keep, sorter_length_after(s, span), pieces);
     sorter_advance(s, &launch, splits, span, 0);
 }
 
+/* The rows may be longer than those of `shape`. */
 static const ir_instruction *sorter_positions(const sorter *s, const lz_shape *shape)
 {
     view last_words = {*shape, {.offset = {s->words - 1}}};
-    for (int axis = 0; axis < shape->rank; axis++) {
+    int64_t step = s->words;
+    for (int axis = shape->rank - 1; axis >= 0; axis--) {
         last_words.map.moves[axis] = 1;
-        last_words.map.step[axis] = s->words * shape_span(shape, axis + 1, shape->rank - axis - 1);
+        last_words.map.step[axis] = step;
+        step *= axis == shape->rank - 1 ? s->length : shape->extents[axis];
     }
-    const ir_instruction *words = ir_view(s->b, s->records, &last_words);
+    const ir_instruction *words = ir_view(s->b, s->items, &last_words);
     return ir_cast(s->b, s->words == 1 ? ir_cast(s->b, words, LZ_UINT32) : words, LZ_INT64);
+}
+
+/* A CPU keeps a few records in order as it reads a row, which is selection enough. */
+static bool sorter_gains_by_selecting(const sorter *s)
+{
+    bool few = s->limits->gpu_form ? 4 * s->keep <= s->length
+                                   : 16 * s->keep <= s->length && s->keep > INSERTION_LIMIT;
+    return few && selection_suits(s);
 }
 
 /* The values and the positions of one sort each make these stages, which a later pass shares. */
 static sorter sorter_run(ir_builder *b, const ir_instruction *in, const device_limits *limits)
 {
-    const ir_instruction *source = in->operands[0];
-    int64_t keep = in->as.number;
-    bool descending = in->op;
-    sorter s = {.b = b, .limits = limits, .records = source, .keep = keep};
-    s.length = source->shape.extents[source->shape.rank - 1];
-    s.rows = shape_size(&source->shape) / s.length;
-    s.words = record_words((lz_dtype)source->dtype, s.length);
-    s.local_size = fixed_local_size(limits, (TILE_ITEMS + 1) * 8 * s.words);
-    sorter_make_runs(&s, STAGE_ELEMENTS, descending);
-    while (s.records && s.length > s.run) {
+    sorter s = sorter_begin(b, limits, in->operands[0]);
+    s.keep = in->as.number;
+    s.flip = in->op ? -1 : 0;
+    if (sorter_gains_by_selecting(&s))
+        select_least(&s);
+    int64_t tile = TILE_ITEMS * tile_local_size(&s);
+    bool keeps_few = tile > TILE_ITEMS && 4 * s.keep <= tile;
+    if (radix_sort_suits(&s) && !keeps_few)
+        radix_sort(&s);
+    else if (s.length > 1 || !s.has_records)
+        sorter_make_runs(&s);
+    while (s.items && s.length > greatest(s.run, 1)) {
         /* Sorting tiles again joins many short runs at once, where a merge would join two. */
-        if (s.local_size > 1 && 4 * keep <= TILE_ITEMS * s.local_size)
-            sorter_make_runs(&s, STAGE_RECORDS, false);
+        if (keeps_few)
+            sorter_make_runs(&s);
         else
             sorter_merge(&s);
     }
@@ -192,11 +187,10 @@ const ir_instruction *sort_expand(ir_builder *b, const ir_instruction *in, const
         return ir_add(b, (ir_instruction){IR_GATHER, .axes = (uint8_t)(1U << (in->shape.rank - 1)),
                                           IR_OPERANDS(source, sorter_positions(&s, &in->shape))});
     fixed_launch launch =
-        fixed_launch_over(s.limits, cl_sort, "decode_keys", stage_variant(STAGE_VALUES, s.words),
-                          shape_size(&in->shape), 1);
-    fixed_append(&launch, s.keep, in->op ? -1 : 0);
+        launch_over(s.limits, "decode_keys", STAGE_VALUES, s.words, shape_size(&in->shape), 1);
+    fixed_append(&launch, s.keep, s.flip);
     return ir_kernel(b, in->dtype, &in->shape, &launch, 2,
-                     (const ir_instruction *[]){source, s.records});
+                     (const ir_instruction *[]){source, s.items});
 }
 
 /* ---- Searching ---- */
@@ -224,10 +218,9 @@ const ir_instruction *search_expand(ir_builder *b, const ir_instruction *in,
                                     const ir_target *target)
 {
     const ir_instruction *sorted = in->operands[0];
-    int variant = stage_variant(STAGE_SEARCH, record_words(sorted->dtype, 2));
     fixed_launch launch =
-        fixed_launch_over(target->limits, cl_sort, "search_sorted", variant, shape_size(&in->shape),
-                          target->limits->gpu_form ? 1 : 1024);
+        launch_over(target->limits, "search_sorted", STAGE_SEARCH, record_words(sorted->dtype, 2),
+                    shape_size(&in->shape), target->limits->gpu_form ? 1 : 1024);
     fixed_append(&launch, sorted->shape.extents[0], in->op);
     return ir_kernel(b, LZ_INT64, &in->shape, &launch, 2, in->operands);
 }

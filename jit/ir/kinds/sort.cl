@@ -1,103 +1,13 @@
-/* Sorting and searching.
+/* The merge sort, and searching.
  *
- * A sort works on records: a key that orders as an unsigned number, then the element's position in
- * its row. No two records of a row are equal, so every method is stable, and only the first stage
- * knows the element type. That stage leaves each row as sorted runs; merges then halve their number
- * until one is left. Every stage cuts its runs to `keep` records, which is how top-k saves work.
- *
- * VARIANT is 8 * stage + words in a record. A local size of 1 is the CPU form. */
+ * The first stage leaves each row as sorted runs of records; merges then halve their number until
+ * one is left. Every stage cuts its runs to `keep` records, which is all that top-k needs. */
 
-#define STAGE_ELEMENTS 0
-#define STAGE_RECORDS 1
-#define STAGE_SPLIT 2
-#define STAGE_MERGE 3
-#define STAGE_SEARCH 4
-#define STAGE_VALUES 5
-#define STAGE (VARIANT / 8)
-#define WORDS (VARIANT % 8)
-
-/* ---- Records ---- */
-
-#if WORDS == 1
-typedef ulong record;
-#elif WORDS == 2
-typedef ulong2 record;
-#else
-typedef ulong4 record;
-#endif
-#define PADDING ((record)ULONG_MAX)
-
-int precedes(record a, record b)
-{
-#if WORDS == 1
-    return a < b;
-#elif WORDS == 2
-    return (a.x < b.x) | ((a.x == b.x) & (a.y < b.y));
-#else
-    return a.x != b.x ? a.x < b.x : a.y != b.y ? a.y < b.y : a.w < b.w;
-#endif
-}
-
-/* ---- Keys. Elements are read as bits, so no type needs an extension or loses a subnormal. ---- */
-
-#if STAGE == STAGE_ELEMENTS || STAGE == STAGE_SEARCH || STAGE == STAGE_VALUES
-
-#define PART_BYTES (IN0_KIND == 4 ? IN0_BYTES / 2 : IN0_BYTES)
-#if PART_BYTES == 1
-typedef uchar part;
-#elif PART_BYTES == 2
-typedef ushort part;
-#ifdef IN0_BFLOAT
-#define INFINITE_BITS 0x7f80UL
-#else
-#define INFINITE_BITS 0x7c00UL
-#endif
-#elif PART_BYTES == 4
-typedef uint part;
-#define INFINITE_BITS 0x7f800000UL
-#else
-typedef ulong part;
-#define INFINITE_BITS 0x7ff0000000000000UL
-#endif
-#define SIGN_BIT (1UL << (8 * PART_BYTES - 1))
-#define NAN_KEY (SIGN_BIT | (SIGN_BIT - 1))
-
-ulong part_key(ulong bits)
-{
-#if IN0_KIND == 0
-    return bits != 0;
-#elif IN0_KIND == 1
-    return bits ^ SIGN_BIT;
-#elif IN0_KIND == 2
-    return bits;
-#else
-    ulong magnitude = bits & (SIGN_BIT - 1);
-    ulong key = bits & SIGN_BIT ? SIGN_BIT - magnitude : SIGN_BIT + magnitude;
-    return magnitude > INFINITE_BITS ? NAN_KEY : key;
-#endif
-}
-
-/* `flip` is all ones for a descending sort. */
-record record_of(global const part *elements, long index, ulong flip, ulong position)
-{
-#if IN0_KIND == 4
-    /* After the numbers come x + NaN i, then NaN + y i, then NaN + NaN i. */
-    ulong real = part_key(elements[2 * index]), imaginary = part_key(elements[2 * index + 1]);
-    ulong nans = 2 * (real == NAN_KEY) + (imaginary == NAN_KEY);
-    ulong major = nans ? NAN_KEY - 3 + nans : real, minor = nans & 1 ? real : imaginary;
-#if WORDS == 2
-    return (record)((major << 32 | minor) ^ flip, position);
-#else
-    return (record)(major ^ flip, minor ^ flip, 0, position);
-#endif
-#elif WORDS == 1
-    return (part_key(elements[index]) ^ flip) << 32 | position;
-#else
-    return (record)(part_key(elements[index]) ^ flip, position);
-#endif
-}
-
-#endif
+#define STAGE_RUNS 0
+#define STAGE_SPLIT 1
+#define STAGE_MERGE 2
+#define STAGE_SEARCH 3
+#define STAGE_VALUES 4
 
 /* ---- Merging ---- */
 
@@ -164,35 +74,28 @@ kernel void decode_keys(global part *out, global const part *elements, global co
     long first = (long)GROUP_ID * share, end = min(first + share, count);
     for (long i = first + (long)get_local_id(0); i < end; i += LOCAL_SIZE) {
 #if WORDS == 1
-        ulong key = (part)((records[i] >> 32) ^ flip), position = (uint)records[i];
+        ulong k = (part)((records[i] >> 32) ^ flip), position = (uint)records[i];
 #else
-        ulong key = (part)(records[i].x ^ flip), position = records[i].y;
+        ulong k = (part)(records[i].x ^ flip), position = records[i].y;
 #endif
-        if (IN0_KIND != 3)
-            out[i] = (part)(IN0_KIND == 1 ? key ^ SIGN_BIT : key);
-        else if (key == SIGN_BIT || key == NAN_KEY)
+        if (KIND == 3 && (k == SIGN_BIT || k == LAST_KEY))
             out[i] = elements[i - i % length + (long)position];
         else
-            out[i] = (part)(key > SIGN_BIT ? key - SIGN_BIT : (SIGN_BIT - key) | SIGN_BIT);
+            out[i] = key_part((key)k);
     }
 }
 
-#elif LOCAL_SIZE == 1 && STAGE <= STAGE_RECORDS
-
-#if STAGE == STAGE_RECORDS
-typedef record part;
-#define record_of(records, index, flip, position) records[index]
-#endif
+#elif LOCAL_SIZE == 1 && STAGE == STAGE_RUNS
 
 #define INSERTION_LIMIT 48
 
 /* A record's place is the number that precede it. For a few, that beats mispredicted branches. */
-void rank_sort(global record *out, global const part *elements, long row, long first, int count,
+void rank_sort(global record *out, global const input *inputs, long row, long first, int count,
                long keep, ulong flip)
 {
     record items[INSERTION_LIMIT];
     for (int i = 0; i < count; i++)
-        items[i] = record_of(elements, row + first + i, flip, (ulong)(first + i));
+        items[i] = record_of(inputs, row + first + i, flip, (ulong)(first + i));
     for (int i = 0; i < count; i++) {
         long rank = 0;
         for (int j = 0; j < count; j++)
@@ -203,11 +106,11 @@ void rank_sort(global record *out, global const part *elements, long row, long f
 }
 
 /* Leaves the least `keep` records in order. Once it is full, most elements cost one comparison. */
-void insertion_sort(global record *out, global const part *elements, long row, long first,
+void insertion_sort(global record *out, global const input *inputs, long row, long first,
                     long count, long keep, ulong flip)
 {
     for (long i = 0; i < count; i++) {
-        record next = record_of(elements, row + first + i, flip, (ulong)(first + i));
+        record next = record_of(inputs, row + first + i, flip, (ulong)(first + i));
         if (i >= keep && !precedes(next, out[keep - 1]))
             continue;
         long hole = min(i, keep - 1);
@@ -215,18 +118,6 @@ void insertion_sort(global record *out, global const part *elements, long row, l
             out[hole] = out[hole - 1];
         out[hole] = next;
     }
-}
-
-/* Byte `digit` of the key, from the least significant. */
-uint record_digit(record item, int digit)
-{
-#if WORDS == 1
-    return (uint)(item >> (32 + 8 * digit)) & 255;
-#elif WORDS == 2
-    return (uint)(item.x >> (8 * digit)) & 255;
-#else
-    return (uint)((digit < 8 ? item.y : item.x) >> (8 * (digit & 7))) & 255;
-#endif
 }
 
 /* Moves the records to their buckets, whose sizes are in `places`. */
@@ -244,26 +135,26 @@ void radix_pass(global record *to, global const record *from, long count, int di
 }
 
 /* `scratch` has room for twice the count. */
-void radix_sort(global record *out, global record *scratch, global const part *elements, long row,
+void radix_sort(global record *out, global record *scratch, global const input *inputs, long row,
                 long first, long count, long keep, ulong flip)
 {
-    uint sizes[IN0_BYTES][256];
-    for (int digit = 0; digit < IN0_BYTES; digit++)
+    uint sizes[DIGITS][256];
+    for (int digit = 0; digit < DIGITS; digit++)
         for (int bucket = 0; bucket < 256; bucket++)
             sizes[digit][bucket] = 0;
     for (long i = 0; i < count; i++) {
-        record item = record_of(elements, row + first + i, flip, (ulong)(first + i));
+        record item = record_of(inputs, row + first + i, flip, (ulong)(first + i));
         scratch[i] = item;
 #pragma unroll
-        for (int digit = 0; digit < IN0_BYTES; digit++)
+        for (int digit = 0; digit < DIGITS; digit++)
             sizes[digit][record_digit(item, digit)]++;
     }
     global record *from = scratch;
-    for (int digit = 0; digit < IN0_BYTES; digit++) {
+    for (int digit = 0; digit < DIGITS; digit++) {
         if (sizes[digit][record_digit(from[0], digit)] == count)
             continue;
         global record *to = from == scratch ? scratch + count : scratch;
-        if (digit == IN0_BYTES - 1 && keep >= count)
+        if (digit == DIGITS - 1 && keep >= count)
             to = out;
         radix_pass(to, from, count, digit, sizes[digit]);
         from = to;
@@ -274,7 +165,7 @@ void radix_sort(global record *out, global record *scratch, global const part *e
 }
 
 /* Sorts runs of `span` elements. Each group has two spans of scratch after the rows of `out`. */
-kernel void sort_runs(global record *out, global const part *elements, long rows, long length,
+kernel void sort_runs(global record *out, global const input *inputs, long rows, long length,
                       long span, long keep, long out_length, long flip)
 {
     long runs = (length + span - 1) / span, group = (long)GROUP_ID;
@@ -284,11 +175,11 @@ kernel void sort_runs(global record *out, global const part *elements, long rows
         long first = run * span, count = min(span, length - first);
         global record *target = out + row * out_length + run * min(span, keep);
         if (count <= INSERTION_LIMIT)
-            rank_sort(target, elements, row * length, first, (int)count, keep, (ulong)flip);
+            rank_sort(target, inputs, row * length, first, (int)count, keep, (ulong)flip);
         else if (keep <= INSERTION_LIMIT)
-            insertion_sort(target, elements, row * length, first, count, keep, (ulong)flip);
+            insertion_sort(target, inputs, row * length, first, count, keep, (ulong)flip);
         else
-            radix_sort(target, out + rows * out_length + group * 2 * span, elements, row * length,
+            radix_sort(target, out + rows * out_length + group * 2 * span, inputs, row * length,
                        first, count, keep, (ulong)flip);
         if (++run == runs) {
             run = 0;
@@ -439,14 +330,6 @@ void items_sort(record *items, uint span)
     }
 }
 
-#if STAGE == STAGE_RECORDS
-typedef record input;
-#define INPUT_RECORD(index, position) inputs[index]
-#else
-typedef part input;
-#define INPUT_RECORD(index, position) record_of(inputs, index, (ulong)flip, (ulong)(position))
-#endif
-
 /* Sorts runs of `span`, a power of two. A tile is one run of a long row, or several short rows. */
 kernel void sort_runs(global record *out, global const input *inputs, long rows, long length,
                       long span, long keep, long out_length, long flip)
@@ -460,7 +343,8 @@ kernel void sort_runs(global record *out, global const input *inputs, long rows,
     for (uint k = 0; k < ITEMS; k++) {
         uint i = k * LOCAL_SIZE + me;
         long row = first_row + (i >> shift), at = run * TILE + (i & (width - 1));
-        tile[SLOT(i)] = row < rows && at < length ? INPUT_RECORD(row * length + at, at) : PADDING;
+        tile[SLOT(i)] =
+            row < rows && at < length ? record_of(inputs, row * length + at, flip, at) : PADDING;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     record items[ITEMS];

@@ -71,6 +71,20 @@ def test_a_row_of_many_runs(each_form):
     assert_sorts(each_form, awkward("float32", 2_300_003))
 
 
+@pytest.mark.long_but_one_in(3)
+@pytest.mark.parametrize(
+    ("dtype", "shape"),
+    [
+        ("int8", (3, 8193)),
+        ("float32", (2, 70001)),
+        ("float64", 2**20 + 1),
+        ("complex64", 2**20 + 1),
+    ],
+)
+def test_rows_that_a_gpu_sorts_by_digits(contexts, dtype, shape):
+    assert_sorts(contexts(kernel_form="gpu"), awkward(dtype, shape), descending=True)
+
+
 def test_ordered_reversed_and_constant_rows(each_form):
     ramp = np.arange(20011, dtype=np.float32)
     for x in (ramp, -ramp, ramp * 0, ramp % 2):

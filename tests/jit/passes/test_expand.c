@@ -40,6 +40,17 @@ TEST(a_sort_takes_the_kernels_of_its_device)
                         "evaluate(y0)\n");
 }
 
+TEST(medians_and_a_few_of_many_are_selected)
+{
+    assert_null(
+        strstr(after_pass(expand_pass, &cpu_target, "x: float32[9, 99]; median(x, 1)"), "sort"));
+    assert_null(
+        strstr(after_pass(expand_pass, &gpu_target, "x: float32[9, 99]; median(x, 1)"), "sort"));
+    assert_non_null(
+        strstr(after_pass(expand_pass, &gpu_target, "x: float32[9, 5000]; top_k(x, 7)[1]"),
+               "sort_runs(select_rows(x0))"));
+}
+
 TEST(an_expansion_is_expanded_in_its_turn)
 {
     const char *program = "x: float32[9]; i: int64[5000]; v: float32[5000]; scatter_add(x, i, v)";
@@ -57,6 +68,7 @@ int main(void)
         cmocka_unit_test(a_thin_product_becomes_a_sum),
         cmocka_unit_test(a_large_product_becomes_a_kernel),
         cmocka_unit_test(a_sort_takes_the_kernels_of_its_device),
+        cmocka_unit_test(medians_and_a_few_of_many_are_selected),
         cmocka_unit_test(an_expansion_is_expanded_in_its_turn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
