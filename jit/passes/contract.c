@@ -7,11 +7,14 @@
 #include "jit/passes/passes.h"
 
 enum {
-    /* A tiled frame takes some launches to pay for what can no longer fuse. */
-    LEAST_TERMS = 1 << 22,
-    /* With fewer rows, columns or depth, a loop keeps the smaller operand in the first cache, and
-     * other reductions can nest around it. */
-    LEAST_EXTENT = 48
+    LEAST_TERMS = 1 << 22, /* fewer do not pay for a launch that could not fuse */
+    /* Below these, a loop is as fast for pairs that tiles cannot do in one instruction. */
+    LEAST_SIDE = 16,
+    LEAST_DEPTH = 32,
+    /* A loop this short nests in any consumer, where a vast product might have to be stored. */
+    NESTED_DEPTH = 64,
+    VAST_RESULTS = 1 << 24,
+    SAMPLE_RATIO = 4 /* a view of one element in so many is cheaper to compute by itself */
 };
 
 typedef struct match {
@@ -26,14 +29,11 @@ static bool applies(const ir_instruction *in, op_id op)
     return in->kind == IR_APPLY && in->op == op;
 }
 
-/* The operand of `outer`, or NULL if the terms are not that. */
-static const ir_instruction *outer_strip(const ir_instruction *terms, op_id outer)
+/* Whether the terms are `outer` of their first operand. */
+static bool terms_wrap(const ir_instruction *terms, op_id outer)
 {
-    if (outer == OP_COUNT)
-        return terms;
-    bool squares = outer == OP_SQUARE && applies(terms, OP_MULTIPLY) &&
-                   terms->operands[0] == terms->operands[1];
-    return squares || applies(terms, outer) ? terms->operands[0] : NULL;
+    return applies(terms, outer) || (outer == OP_SQUARE && applies(terms, OP_MULTIPLY) &&
+                                     terms->operands[0] == terms->operands[1]);
 }
 
 /* The axes of the terms along which an operand changes. */
@@ -52,6 +52,15 @@ static int64_t size_along(const lz_shape *shape, unsigned axes)
 {
     lz_shape along = shape_reduced(shape, ~axes);
     return shape_size(&along);
+}
+
+static bool tiles_pay(contraction job)
+{
+    int64_t results = job.batches * job.rows * job.columns;
+    bool is_full = job.rows >= LEAST_SIDE && job.columns >= LEAST_SIDE && job.depth >= LEAST_DEPTH;
+    bool is_vast = results > VAST_RESULTS && job.rows > job.depth && job.columns > job.depth;
+    return contraction_is_tiled(job) && results * job.depth >= LEAST_TERMS &&
+           (is_full || job.pair == PAIR_MULTIPLY_ADD) && (job.depth > NESTED_DEPTH || !is_vast);
 }
 
 static bool sides_match(const ir_instruction *reduce, const ir_instruction *inner, match *m)
@@ -75,9 +84,7 @@ static bool sides_match(const ir_instruction *reduce, const ir_instruction *inne
                        size_along(&m->shape, m->columns),
                        size_along(&m->shape, m->depth)};
     return size_along(&m->shape, own[0] | own[1]) == shape_size(&m->shape) &&
-           job.depth == size_along(&m->shape, reduce->axes) && contraction_is_tiled(job) &&
-           job.rows >= LEAST_EXTENT && job.columns >= LEAST_EXTENT && job.depth >= LEAST_EXTENT &&
-           shape_size(&m->shape) >= LEAST_TERMS;
+           job.depth == size_along(&m->shape, reduce->axes) && tiles_pay(job);
 }
 
 /* Short floats round each term, and a serial sum has its order already. */
@@ -87,9 +94,12 @@ static bool reduction_matches(const ir_instruction *in, match *m)
         return false;
     for (m->pair = 0; m->pair < PAIR_COUNT; m->pair++) {
         const pairing_row *row = &pairing_table[m->pair];
-        const ir_instruction *inner = outer_strip(in->operands[0], row->outer);
-        if (in->op == row->how && inner && applies(inner, row->inner) &&
-            contraction_takes(m->pair, inner->dtype) && sides_match(in, inner, m))
+        const ir_instruction *terms = in->operands[0];
+        if (in->op != row->how || (row->outer != OP_COUNT && !terms_wrap(terms, row->outer)))
+            continue;
+        const ir_instruction *inner = row->outer != OP_COUNT ? terms->operands[0] : terms;
+        if (applies(inner, row->inner) && contraction_takes(m->pair, inner->dtype) &&
+            sides_match(in, inner, m))
             return true;
     }
     return false;
@@ -134,9 +144,9 @@ static const ir_instruction *product_unfold(ir_builder *b, const match *m,
 static const ir_instruction *reduction_contract(ir_builder *b, const ir_instruction *in,
                                                 void *state)
 {
-    (void)state;
+    const bool *is_read_whole = state;
     match m;
-    if (!reduction_matches(in, &m))
+    if (!is_read_whole[in->position] || !reduction_matches(in, &m))
         return in;
     const ir_instruction *left =
         side_fold(b, &m, m.sides[0], (unsigned[]){m.batch, m.rows, m.depth});
@@ -146,12 +156,37 @@ static const ir_instruction *reduction_contract(ir_builder *b, const ir_instruct
     return product_unfold(b, &m, ir_add(b, product));
 }
 
+/* A loop computes only the elements that are used, and a product all. */
+static void whole_reads_mark(const ir_function *f, bool *is_read_whole)
+{
+    for (size_t i = f->instructions.count; i-- > 0;) {
+        const ir_instruction *in = ir_at(f, i);
+        bool picks = in->kind == IR_VIEW || in->kind == IR_GATHER || in->kind == IR_SLICE;
+        is_read_whole[i] |= in->is_result || in->is_kept;
+        for (int k = 0; k < in->operand_count && is_read_whole[i]; k++) {
+            int64_t size = shape_size(&in->operands[k]->shape);
+            is_read_whole[in->operands[k]->position] |=
+                !picks || shape_size(&in->shape) > size / SAMPLE_RATIO;
+        }
+    }
+}
+
 const ir_function *contract_pass(const ir_function *f, const ir_target *target, error **failure)
 {
     (void)target;
     match m;
-    for (size_t i = 0; i < f->instructions.count; i++)
-        if (reduction_matches(ir_at(f, i), &m))
-            return ir_rewrite(f, reduction_contract, NULL, failure);
-    return ir_retain(f);
+    size_t first = 0;
+    while (first < f->instructions.count && !reduction_matches(ir_at(f, first), &m))
+        first++;
+    if (first == f->instructions.count)
+        return ir_retain(f);
+    bool *is_read_whole = calloc(f->instructions.count, sizeof *is_read_whole);
+    if (!is_read_whole) {
+        *failure = error_out_of_memory();
+        return NULL;
+    }
+    whole_reads_mark(f, is_read_whole);
+    const ir_function *made = ir_rewrite(f, reduction_contract, is_read_whole, failure);
+    free(is_read_whole);
+    return made;
 }

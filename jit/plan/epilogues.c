@@ -3,25 +3,45 @@
 #include "jit/base/numbers.h"
 #include "jit/plan/products.h"
 
+/* The axis of a follower that would be its product's columns, as a bit; or 0. */
+static unsigned column_axis(const entry *entries, const entry *e)
+{
+    if (!e->follows || e->stored)
+        return 0;
+    int last = e->shape.rank - 1;
+    while (last > 0 && e->shape.extents[last] == 1)
+        last--;
+    return (unsigned)(e->shape.extents[last] == entries[e->product - 1].shape.extents[2]) << last;
+}
+
 static bool reduces_rows(const entry *entries, const entry *reduction)
 {
     const entry *terms = &entries[reduction->operands[0]];
-    if (!terms->follows || terms->stored || reduction->serial)
-        return false;
-    int last = terms->shape.rank - 1;
-    while (last > 0 && terms->shape.extents[last] == 1)
-        last--;
-    lz_shape along = shape_reduced(&terms->shape, ~(unsigned)reduction->axes);
-    int64_t columns = entries[terms->product - 1].shape.extents[2];
-    return mask_has_axis(reduction->axes, last) && terms->shape.extents[last] == columns &&
-           shape_size(&along) == columns;
+    unsigned columns = column_axis(entries, terms);
+    lz_shape others = shape_reduced(&terms->shape, ~(unsigned)reduction->axes | columns);
+    return !reduction->serial && reduction->axes & columns && shape_size(&others) == 1;
+}
+
+/* Whether only reductions use the product, through these terms. */
+static bool ends_product(const entry *terms)
+{
+    return terms->dominates && terms->consumers == terms->reducers;
+}
+
+unsigned epilogue_axis(const entry_list *list, const entry *reduction)
+{
+    const entry *terms = &list->items[reduction->operands[0]];
+    bool is_plain = combiner_components(reduction->op) == 1 && !reduction->serial;
+    return is_plain && ends_product(terms) && terms->consumers == 1 &&
+                   !reduces_rows(list->items, reduction)
+               ? column_axis(list->items, terms) & reduction->axes
+               : 0;
 }
 
 int64_t epilogue_parts(const entry_list *list, const entry *reduction)
 {
     const entry *terms = &list->items[reduction->operands[0]];
-    if (!reduces_rows(list->items, reduction) || !terms->dominates ||
-        terms->consumers > terms->reducers)
+    if (!ends_product(terms) || !reduces_rows(list->items, reduction))
         return 0;
     const entry *product = &list->items[terms->product - 1];
     return divide_up(product->shape.extents[2], product_tiling(product)->column_span);

@@ -272,6 +272,21 @@ static uint32_t reduction_add(surveyor *s, entry e)
     return entry_add(s, e);
 }
 
+/* One that takes in whole rows of a product does those first, so that the product is not stored. */
+static uint32_t reduction_stage(surveyor *s, entry e)
+{
+    entry rows = e;
+    rows.axes = (uint8_t)epilogue_axis(s->entries, &e);
+    if (rows.axes != 0) {
+        rows.instruction = NULL;
+        rows.shape = shape_reduced(&s->entries->items[e.operands[0]].shape, rows.axes);
+        rows.wanted = false;
+        rows.stored = epilogue_parts(s->entries, &rows) == 1;
+        e.operands[0] = reduction_add(s, rows);
+    }
+    return s->failed ? 0 : reduction_add(s, e);
+}
+
 /* It has no parts if the scan is better left whole, or linked. */
 static loop_split scan_split(const surveyor *s, loop_measure loop)
 {
@@ -479,7 +494,7 @@ static uint32_t entry_place(surveyor *s, const entry *e)
 {
     switch (e->kind) {
     case IR_REDUCE:
-        return reduction_add(s, *e);
+        return reduction_stage(s, *e);
     case IR_SCAN:
         return scan_add(s, *e);
     case IR_COUNTER:

@@ -135,6 +135,10 @@ bool loops_need_stages(const device_limits *limits, int64_t count, int64_t lengt
 /* Fills in what the last entry has to do with products. */
 void epilogue_note(entry_list *list);
 
+/* Of a reduction over a product's rows and more: the axis that an epilogue could take first, as a
+ * bit. Otherwise 0. */
+unsigned epilogue_axis(const entry_list *list, const entry *reduction);
+
 /* The parts that a reduction needs if it is to be in an epilogue: one for each span of columns. It
  * is 0 if it cannot be. */
 int64_t epilogue_parts(const entry_list *list, const entry *reduction);

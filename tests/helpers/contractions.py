@@ -25,7 +25,12 @@ STEPS = ("{a} @ {b}",) * 7 + (
     "reshape(swapaxes(reshape({a}, (N, 2, -1)), 0, 1), (N, N))",
 )
 ENDINGS = ("{a}", "{a}", "ravel({a}) + 1", "{a}[3:]", "sum({a})", "min({a}, axis=0)")
-ENDINGS += ("argmin({a}, axis=1)", "max({a}, axis=1) - sum({b}, axis=1)", "sum({a}, axis=1) * v")
+ENDINGS += (
+    "max({a})",
+    "argmin({a}, axis=1)",
+    "max({a}, axis=1) - sum({b}, axis=1)",
+    "sum({a}, axis=1) * v",
+)
 ENDINGS += ("argmax(reshape({a}, (2, -1, N)), axis=2)", "max(reshape({a}, (N, 2, -1)), axis=2)")
 
 

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    THIN = 8,          /* with fewer rows or columns, tiles would be mostly empty */
+    THIN = 5,          /* with fewer rows or columns, tiles would be mostly empty */
     SHALLOW = 16,      /* with less depth, a result costs more to store than to compute */
     FEW_RESULTS = 256, /* in one matrix */
     FEW_TERMS = 1 << 18,
@@ -178,7 +178,7 @@ static const ir_instruction *frame_contract(ir_builder *b, const ir_instruction 
                                             const ir_instruction *const *sides,
                                             const ir_target *target)
 {
-    if (b->failure)
+    if (!sides[0] || !sides[1])
         return NULL;
     contraction job =
         contraction_between(in->op, sides[0]->dtype, &sides[0]->shape, &sides[1]->shape);

@@ -34,6 +34,18 @@ TEST(short_loops_stay_loops)
                                        "argmin(sum((p - c) ** 2, axis=2), axis=1)");
 }
 
+TEST(a_vast_result_that_could_nest_is_never_stored)
+{
+    assert_pass_returns(contract_pass, "p: float32[50000, 40]\n"
+                                       "max(sum((p[:, None] - p) ** 2, axis=2), axis=0)");
+}
+
+TEST(a_sample_of_the_results_stays_a_loop)
+{
+    const char *sample = "d: float32[200, 200]; diagonal(min(d[..., None] + d, axis=1) * 2)";
+    assert_null(strstr(after_pass(contract_pass, &cpu_target, sample), "contract"));
+}
+
 TEST(each_operand_must_lack_an_axis_and_have_the_reduced_ones)
 {
     assert_pass_returns(contract_pass,
@@ -52,6 +64,8 @@ int main(void)
         cmocka_unit_test(a_reduction_of_a_pair_becomes_a_contraction),
         cmocka_unit_test(the_axes_may_lie_in_any_order),
         cmocka_unit_test(short_loops_stay_loops),
+        cmocka_unit_test(a_vast_result_that_could_nest_is_never_stored),
+        cmocka_unit_test(a_sample_of_the_results_stays_a_loop),
         cmocka_unit_test(each_operand_must_lack_an_axis_and_have_the_reduced_ones),
         cmocka_unit_test(terms_that_are_rounded_to_a_short_float_stay),
     };

@@ -1,7 +1,11 @@
 """What fuses into the kernel of a matrix product, by the number of launches, and its values."""
 
+import math
+import re
+
 import numpy as np
 import pytest
+from command_line import lazuli
 from contractions import check_random_program
 from harness import LazuliError, sample
 
@@ -36,7 +40,16 @@ def test_a_long_depth_is_split_and_what_follows_fuses_into_the_merge(each_form):
     check(each_form, "y = 1 + a.T @ tanh(b)", 2, a=(20000, 24), b=(20000, 16))
 
 
+@pytest.mark.parametrize("total", ["mean(p * p)", "max(p[None], axis=(0, 2))", "argmin(p, axis=1)"])
+@pytest.mark.parametrize("columns", [40, 90000])
+def test_a_product_whose_rows_are_reduced_is_never_stored(total, columns):
+    program = f"a: float32[90000, 64]; b: float32[64, {columns}]; p = a @ b - 1; y = {total}"
+    written = re.findall(r"writes +\w+: \w+\[(.*?)\]", lazuli("explain", program).stdout)
+    assert max(math.prod(eval(f"[{shape}]")) for shape in written) <= 90000 * columns / 32
+
+
 CASES = {
+    "total": ("y = sum(((a @ b)[None] - d) ** 2); y2 = max(s @ b, axis=(1, 2))", 4),
     "transposed": ("y = (a @ b).T + d.T", 1),
     "flattened": ("y = ravel(a @ b) * 2", 1),
     "heads": ("y = transpose(reshape(s @ b, (3, 100, 9, 10)), (0, 2, 1, 3)) + 1", 1),
