@@ -75,7 +75,7 @@ def test_refusals(cx, program, words):
         cx.value(program, **INPUTS)
 
 
-@pytest.mark.long_but_one_in(20)
+@pytest.mark.long_but_one_in(60)
 @pytest.mark.parametrize("seed", range(60))
 def test_random_contractions(both_forms, seed):
     check_random_contraction(both_forms, seed)

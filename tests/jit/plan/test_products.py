@@ -26,9 +26,9 @@ def test_work_on_both_operands_and_on_the_result_fuses(both_forms):
     check(both_forms, program, 1, a=(100, 70), w=(90, 70), c=(90,), d=(100, 90))
 
 
-def test_reductions_of_rows_fuse(both_forms):
+def test_reductions_of_rows_fuse(each_form):
     program = "p = c - 2 * (a @ b); y = argmin(p, axis=1) + 1; y2 = sqrt(sum(p * p, axis=1))"
-    check(both_forms, program, 1, a=(300, 70), b=(70, 21), c=(21,))
+    check(each_form, program, 1, a=(300, 70), b=(70, 21), c=(21,))
 
 
 def test_long_rows_are_reduced_in_parts(each_form):
@@ -70,7 +70,7 @@ CASES = {
 }
 
 
-@pytest.mark.long_but_one_in(9)
+@pytest.mark.long_but_one_in(18)
 @pytest.mark.parametrize("name", CASES)
 def test_launches(each_form, name):
     check(each_form, *CASES[name])
