@@ -75,7 +75,7 @@ int64_t demands_excused(const planner *p, const entry *e, uint32_t cluster_id)
     /* The update that ends a join has answered for the others. */
     if (e->joined && !e->ends_join)
         return count;
-    if (e->reduced)
+    if (e->reduced || e->dominates)
         return 0;
     bool few = count * e->cost <= COPIED_BUDGET;
     int64_t passes = (int64_t)((elements + (double)e->size - 1) / (double)e->size);
