@@ -1,31 +1,49 @@
 #include "jit/graph/orders.h"
 
 #include "jit/graph/holds.h"
+#include "jit/ir/chain.h"
 
 enum {
     SERIAL_LENGTH = 64, /* up to which a serial reduction is about as fast as any */
     MANY_LOOPS = 1024,
-    MOST_FACTOR_STEPS = 16,
+    WEIGHED_NODES = 128, /* that are looked at before a left side counts as weights */
     KEY_KEPT = UINT8_MAX - 1,
     KEY_SERIAL = UINT8_MAX - 2
 };
 
+/* Whether it is an exponential, or has a factor that is computed for each row. */
+static bool node_weighs(const node *n)
+{
+    if (n->kind != IR_APPLY || (n->op != OP_MULTIPLY && n->op != OP_DIVIDE))
+        return n->kind == IR_APPLY && n->op == OP_EXP;
+    bool by_rows = false;
+    for (int i = 0; i < n->operand_count; i++) {
+        const node *factor = n->operands[i];
+        by_rows |= factor->operand_count > 0 && factor->shape.rank > 0 &&
+                   factor->shape.extents[factor->shape.rank - 1] == 1;
+    }
+    return by_rows;
+}
+
 bool contraction_may_weigh(const node *n)
 {
-    const node *x = n->operands[0];
-    for (int steps = 0; steps < MOST_FACTOR_STEPS; steps++) {
-        op_id op = x->kind == IR_APPLY ? x->op : OP_COUNT;
-        bool scales = op == OP_MULTIPLY || op == OP_DIVIDE;
-        if (!scales && op != OP_CAST && x->kind != IR_RESHAPE && x->kind != IR_VIEW)
-            return op == OP_EXP;
-        int whole = scales && shape_size(&x->operands[0]->shape) < shape_size(&x->shape);
-        const node *factor = scales ? x->operands[1 - whole] : NULL;
-        if (factor && factor->operand_count > 0 && factor->shape.rank > 0 &&
-            factor->shape.extents[factor->shape.rank - 1] == 1)
-            return true;
-        x = x->operands[whole];
+    if (n->shape.extents[n->shape.rank - 1] > CHAIN_MOST_COLUMNS)
+        return false;
+    const node *found[WEIGHED_NODES] = {n->operands[0]};
+    bool weighs = false, scored = false;
+    for (size_t next = 0, count = 1; next < count; next++) {
+        const node *x = found[next];
+        bool in_place = x->kind == IR_APPLY || x->kind == IR_RESHAPE || x->kind == IR_VIEW;
+        weighs |= node_weighs(x);
+        scored |= x->kind == IR_CONTRACT;
+        for (int i = 0; in_place && i < x->operand_count; i++) {
+            if (count == WEIGHED_NODES)
+                return true;
+            if (shape_size(&x->operands[i]->shape) == shape_size(&x->shape))
+                found[count++] = x->operands[i];
+        }
     }
-    return true;
+    return weighs && scored;
 }
 
 static bool node_samples(const node *n)
@@ -45,8 +63,9 @@ static bool keeping_is_dear(const captured *item, const beneath *entry)
         if (__builtin_mul_overflow(size, terms->extents[terms->rank - 1], &work))
             work = INT64_MAX;
     }
-    /* To keep it is to compute all of it. */
-    if (!item->read_whole && loops >= MANY_LOOPS && work / SUMMARY_RATIO > entry->reach)
+    /* To keep it is to compute all of it, which a frame does in any case. */
+    bool whole = n->kind == IR_CONTRACT && contraction_is_tiled(CONTRACTION_OF(n));
+    if (!whole && !item->read_whole && loops >= MANY_LOOPS && work / SUMMARY_RATIO > entry->reach)
         return true;
     if (size <= SMALL_ELEMENTS || size <= entry->reach / SUMMARY_RATIO)
         return false;

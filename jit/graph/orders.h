@@ -15,8 +15,8 @@
  * holds_count_pass. False when memory runs out. */
 bool orders_choose(capture *t);
 
-/* Whether its left side could be weights that a chain takes in an order of its own: exponentials,
- * or rows over their sums. See jit/passes/links.h. */
+/* Whether its left side may be weights that a chain would take in an order of its own: exponentials
+ * of another contraction, or its rows over their sums. See jit/passes/links.h. */
 bool contraction_may_weigh(const node *n);
 
 static inline bool node_needs_order(const node *n)

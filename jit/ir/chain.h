@@ -8,6 +8,10 @@
 
 #include "jit/ir/tiled.h"
 
+enum {
+    CHAIN_MOST_COLUMNS = 256 /* on any device: a group keeps whole rows of the result */
+};
+
 typedef struct chain {
     contraction outer; /* the second */
     int64_t inner;     /* the depth of the first */

@@ -2,6 +2,11 @@
 
 #include "jit/base/numbers.h"
 
+enum {
+    LEAST_SIDE = 32,
+    MANY_SCORES = 1 << 18
+};
+
 /* ---- Patterns along a row ---- */
 
 static int64_t size_of(const ir_instruction *in)
@@ -102,8 +107,7 @@ static const ir_instruction *factors_peel(chain_link *link)
 static bool can_chain(const ir_instruction *in)
 {
     return in && in->kind == IR_CONTRACT && in->op == PAIR_MULTIPLY_ADD &&
-           dtype_is_inexact(in->dtype) && !dtype_is_complex(in->dtype) &&
-           contraction_is_tiled(CONTRACTION_OF(in));
+           dtype_is_inexact(in->dtype) && !dtype_is_complex(in->dtype);
 }
 
 static bool link_match(const link_note *notes, const ir_instruction *root, chain_link *link)
@@ -184,12 +188,14 @@ static bool scoring_is_elementwise(const link_note *notes, const chain_link *lin
     return elementwise;
 }
 
-/* A sum is kept so that it has one value wherever it is computed, but the frame computes none of
- * these. They can stay pending, provided that the root is never computed again, from them. */
+/* A sum is kept, or serial, so that it has one value wherever it is computed, but the frame
+ * computes none of these. They can stay pending, provided that the root is never computed again,
+ * from them. */
 static bool stays_pending(const chain_link *link, const ir_instruction *member)
 {
     const ir_instruction *root = link->root;
-    bool sums = member == link->second || row_length(bare(member)) == 1;
+    bool sums = member == link->first ? !member->is_kept
+                                      : member == link->second || row_length(bare(member)) == 1;
     return sums && (root == link->second || root->is_result || root->is_kept);
 }
 
@@ -202,7 +208,8 @@ static bool members_are_private(const link_note *notes, const chain_link *link)
             outside -= link_continues(notes, link, in, i);
         if (in == link->root)
             continue;
-        if (in->is_result || in->is_cut || (in->is_kept && !stays_pending(link, in)))
+        if (in->is_result || in->is_cut ||
+            ((in->is_kept || in->serial) && !stays_pending(link, in)))
             return false;
         outside += notes[in->position].uses;
     }
@@ -221,7 +228,12 @@ static bool job_measure(chain_link *link)
     bool nested = greatest(first.rows, outer->rows) % least(first.rows, outer->rows) == 0;
     outer->batches = greatest(first.batches, outer->batches);
     outer->rows = least(first.rows, outer->rows);
-    return nested && contraction_is_tiled(*outer);
+    bool tiled = contraction_is_tiled(first) && contraction_is_tiled(*outer);
+    /* Thin contractions fuse as reductions do, but the reductions of rows would have them stored.
+     */
+    bool many = (link->job.shifted || link->job.normalised) && outer->rows >= LEAST_SIDE &&
+                outer->depth >= LEAST_SIDE && size_of(link->first) >= MANY_SCORES;
+    return nested && outer->columns <= CHAIN_MOST_COLUMNS && (tiled || many);
 }
 
 bool link_find(const link_note *notes, const ir_instruction *root, chain_link *link)

@@ -138,6 +138,11 @@ def products(cx):
     cx.check("a.T @ b", {"a": floats(2051, 17), "b": floats(2051, 16)})
 
 
+def chained_products(cx):
+    softmax = "s = q @ k.T; e = exp(s - max(s, axis=1)[:, None]); e / sum(e, axis=1)[:, None] @ v"
+    cx.check(softmax, {"q": floats(67, 33), "k": floats(131, 33), "v": floats(131, 35)})
+
+
 def contractions(cx):
     for seed in range(8):
         check_random_contraction(cx, seed, "product" if seed % 2 else "network")
@@ -165,6 +170,7 @@ KINDS = (
     segments,
     sorts,
     products,
+    chained_products,
 )
 LONG_KINDS = (contractions, radix_sorts, selections)
 

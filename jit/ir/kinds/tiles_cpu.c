@@ -7,8 +7,9 @@
 extern const char cl_panels[], cl_tiles_cpu[], cl_chain_cpu[];
 
 enum {
-    ROW_UNIT = 24,        /* a multiple of every band, and of the lanes of generated code */
-    ROW_BYTES = 1024,     /* of a tile's totals */
+    ROW_UNIT = 24,    /* a multiple of every band, and of the lanes of generated code */
+    ROW_BYTES = 1024, /* of a tile's totals */
+    CHAIN_COLUMN_BYTES = 768,
     LEAST_WORK = 1 << 21, /* the steps that are worth waking a core for */
     AMPLE_WAVES = 8,      /* with so many tiles for each core, an uneven last wave costs little */
     LEAST_PART = 1024     /* of a split, so that its steps outweigh storing its totals */
@@ -140,8 +141,9 @@ void cpu_chain_choose(const chain *job, const ir_target *target, tiling *t)
 {
     const contraction *outer = &job->outer;
     blocking usual = blocking_usual(outer, target->limits);
-    usual.rows = usual.panel_rows = 192;
-    if (outer->columns > usual.columns || job->inner > usual.columns)
+    usual.rows = usual.panel_rows = CHAIN_COLUMN_BYTES / (int)lz_dtype_size(outer->total);
+    usual.columns = CHAIN_MOST_COLUMNS;
+    if (job->inner > usual.columns)
         return;
     int64_t steps_each = divide_up(outer->depth * (job->inner + outer->columns), outer->columns);
     int64_t cores = cores_worth_waking(outer, steps_each, target->limits);

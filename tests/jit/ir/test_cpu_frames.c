@@ -125,6 +125,14 @@ TEST(nor_do_those_of_a_binding)
     parts_stay_pending(held);
 }
 
+TEST(a_chain_holds_though_little_of_it_is_read)
+{
+    machine_imitate(limits_of(cx)->vector_bytes, 2);
+    lz_array parts[2], y = attention(as_it_is, parts);
+    assert_ok(lz_eval(lz_expr("y[-1] + 1", y)));
+    assert_true(lz_counter_value(cx, LZ_PEAK_DEVICE_BYTES) < (uint64_t)LENGTH * LENGTH);
+}
+
 /* The second evaluation would find the scores stored, and so could not chain. */
 TEST(a_chain_has_one_value)
 {
@@ -144,6 +152,7 @@ int main(void)
         ON_DEVICE(many_cores_split_a_long_depth),
         ON_DEVICE(handles_to_the_parts_of_a_chain_do_not_break_it),
         ON_DEVICE(nor_do_those_of_a_binding),
+        ON_DEVICE(a_chain_holds_though_little_of_it_is_read),
         ON_DEVICE(a_chain_has_one_value),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

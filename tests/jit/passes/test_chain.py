@@ -67,6 +67,9 @@ SPELLINGS = {
     "reciprocal": SCORES + WEIGHTS + f"y = (e * (2 / {TOTAL})) @ v",
     "other factors": SCORES + WEIGHTS + f"y = (q[..., :1] * e / {TOTAL} / 3) @ v",
     "weighted mean": f"e = (q @ k.mT) ** 2\ny = e / {TOTAL} @ v",
+    "einsum": "s = einsum('bid,bjd->bij', q, k)\n"
+    + WEIGHTS
+    + f"y = einsum('bij,bjd->bid', e / {TOTAL}, v)",
     "reduced after": ATTENTION + "\ny = max(y * 2, axis=-1)",
     "computed operands": "q, k, v = q - 1, k[:, ::-1] * 2, abs(v)\n" + ATTENTION,
 }
@@ -109,6 +112,12 @@ def test_stacks_broadcast(cpu, stack, shared):
     cpu.check(ATTENTION, operands(stack, shared=shared), launches=1)
 
 
+@pytest.mark.long_but_one_in(4)
+@pytest.mark.parametrize(("inner", "columns"), [(3, 2), (1, 40), (40, 1), (1, 1)])
+def test_thin_products_chain_if_the_scores_are_many(cpu, inner, columns):
+    cpu.check(ATTENTION, operands((2,), 301, inner, 501, columns), launches=1)
+
+
 @long
 def test_one_side_may_serve_the_whole_stack(cpu):
     inputs = operands()
@@ -124,7 +133,7 @@ def test_operands_may_lie_either_way(cpu):
 
 @pytest.mark.parametrize("dtype", ["float64", pytest.param("float16", marks=long)])
 def test_other_types(cpu, dtype):
-    cpu.check(ATTENTION, operands(dtype=dtype), launches=1)
+    cpu.check(ATTENTION, operands(inner=131, columns=251, dtype=dtype), launches=1)
 
 
 @long
