@@ -26,6 +26,8 @@ static const char *const target_names[ON_SPACE] = {
 
 /* ---- The list ---- */
 
+_Static_assert(CHOICE_KIND_COUNT <= 32, "a schedule has a bit for each kind");
+
 static bool choice_precedes(const choice *a, const choice *b)
 {
     return a->on != b->on ? a->on < b->on : a->kind < b->kind;
@@ -41,6 +43,7 @@ void schedule_set(schedule *s, choice made)
         s->count++;
     }
     *at = made;
+    s->kinds |= 1U << made.kind;
 }
 
 void schedule_drop(schedule *s, choice_kind kind, int on)
@@ -52,6 +55,9 @@ void schedule_drop(schedule *s, choice_kind kind, int on)
     s->count--;
     memmove(s->choices + at, found + 1, (s->count - at) * sizeof *found);
     s->choices[s->count] = (choice){0};
+    s->kinds = 0;
+    for (int i = 0; i < s->count; i++)
+        s->kinds |= 1U << s->choices[i].kind;
 }
 
 /* ---- Printing ---- */
@@ -132,18 +138,18 @@ static bool is_power(int n)
     return n > 0 && (n & (n - 1)) == 0;
 }
 
-/* The first amount of a kind's first choice, whatever its target; 0 if there is none. */
+/* The first amount of a kind's first choice, whatever its target; or 1. */
 static int first_amount(const schedule *s, choice_kind kind)
 {
     for (const choice *c = s->choices; c < s->choices + s->count; c++)
         if (c->kind == kind)
             return c->amounts[0] > 0 ? c->amounts[0] : 1;
-    return 0;
+    return 1;
 }
 
-#define CHOSEN(kind) (first_amount(s, CHOICE_##kind) > 0)
+#define CHOSEN(kind) schedule_has(s, CHOICE_##kind)
 #define CHOSEN_HERE(kind) (schedule_find(s, CHOICE_##kind, on) != NULL)
-#define AMOUNT(kind) (CHOSEN(kind) ? first_amount(s, CHOICE_##kind) : 1)
+#define AMOUNT(kind) first_amount(s, CHOICE_##kind)
 
 static bool condition_holds(const schedule *s, const choice *made, const device_limits *device,
                             const loop_facts *loop)

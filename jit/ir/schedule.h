@@ -52,8 +52,10 @@ enum {
 /* Zero is the empty one. The choices are in order of target and then kind, with one at most of each
  * pair, and the rest of the array is zeros. */
 typedef struct schedule {
-    uint8_t count;
+    uint32_t kinds; /* a bit for each that it has, since most questions are answered with no */
+    uint16_t count;
     bool is_tuned; /* it was picked by measurement: see tuning.h */
+    uint8_t unused;
     choice choices[SCHEDULE_MAX_CHOICES];
 } schedule;
 
@@ -61,9 +63,17 @@ typedef struct schedule {
 void schedule_set(schedule *s, choice made);
 void schedule_drop(schedule *s, choice_kind kind, int on);
 
+/* On any target. */
+static inline bool schedule_has(const schedule *s, choice_kind kind)
+{
+    return (s->kinds >> kind & 1) != 0;
+}
+
 /* NULL if it was not chosen. */
 static inline const choice *schedule_find(const schedule *s, choice_kind kind, int on)
 {
+    if (!schedule_has(s, kind))
+        return NULL;
     for (const choice *c = s->choices; c < s->choices + s->count; c++)
         if (c->kind == kind && c->on == on)
             return c;

@@ -119,8 +119,7 @@ typedef struct instruction {
     uint16_t operands[3];
     uint16_t first_term, term_count;
     amount offset;
-    amount
-        stride; /* by which an index grows from one lane's position to the next, if it is linear */
+    amount stride; /* of a linear index, from one position on the vector axis to the next */
     divisor by;
 } instruction;
 

@@ -21,7 +21,8 @@ typedef struct placement {
     space_placement spaces[KERNEL_MAX_SPACES];
 } placement;
 
-/* Also leaves the cluster in order, with the layout of each access. */
+/* The placement starts as zeros. This also leaves the cluster in order, with the layout of each
+ * access. */
 void cluster_place(const planner *p, cluster *d, placement *placed);
 
 /* The growth of a sum from one position on the axes to the next, if no other atom depends on them;

@@ -12,6 +12,7 @@ enum {
 /* A block of small integers is summed in 32 bits, and only its total is widened. */
 static void sums_narrow(cluster *d)
 {
+    bool narrowed = false;
     for (size_t place = 0; place < d->order.count; place++) {
         const value *sum = ordered_value(d, place), *cast = cluster_value(d, sum->operands[0]);
         if (sum->kind != INSTRUCTION_REDUCE || sum->op != COMBINE_SUM ||
@@ -24,8 +25,10 @@ static void sums_narrow(cluster *d)
             continue;
         value_id narrow = cluster_apply(d, OP_CAST, LZ_INT32, 1, &small);
         ordered_value(d, place)->operands[0] = narrow;
+        narrowed = true;
     }
-    cluster_order(d);
+    if (narrowed)
+        cluster_order(d);
 }
 
 static void value_profile(scheduler *s, const value *v)
@@ -171,7 +174,6 @@ static void loops_schedule(scheduler *s)
 
 void cluster_place(const planner *p, cluster *d, placement *placed)
 {
-    memset(placed, 0, sizeof *placed);
     scheduler s = {.p = p, .d = d, .limits = p->limits, .out = placed};
     cluster_order(d);
     bounds_drop(d);
