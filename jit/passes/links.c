@@ -201,6 +201,9 @@ static bool stays_pending(const chain_link *link, const ir_instruction *member)
 
 static bool members_are_private(const link_note *notes, const chain_link *link)
 {
+    /* A factor from a larger contraction hides the way back to the first. */
+    if (link->members.items[0] != link->first)
+        return false;
     int64_t outside = 0;
     for (int m = 0; m < link->members.count; m++) {
         const ir_instruction *in = link->members.items[m];

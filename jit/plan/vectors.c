@@ -128,9 +128,11 @@ static bool vectors_go_in_loops(scheduler *s)
         parts_for(s->limits, breadth, s->longest, false) > 1 &&
         (breadth < WARP || s->longest > 32768))
         return true;
-    /* Each load then serves a whole vector of results. */
-    if (shared && along > 0 && !s->scans &&
-        last_extent(d, 0) >= MANY_COLUMNS * (int64_t)s->limits->compute_units) {
+    /* Each load then serves a whole vector of results. A CPU's cores can take parts instead. */
+    int64_t units = s->limits->compute_units;
+    if (!s->limits->gpu_form && d->split.parts > 0)
+        units = divide_up(units, d->split.parts);
+    if (shared && along > 0 && !s->scans && last_extent(d, 0) >= MANY_COLUMNS * units) {
         s->shares_loads = true;
         return false;
     }

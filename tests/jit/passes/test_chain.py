@@ -91,6 +91,9 @@ NEAR_MISSES = {
     "sum of another value": SCORES + WEIGHTS + "y = e / sum(e * e, axis=-1)[..., None] @ v",
     "maximum of another value": SCORES + "y = exp(s / 2 - max(s, axis=-1)[..., None]) @ v",
     "sum spread down the columns": SCORES + WEIGHTS + "y = e / sum(e, axis=-1)[:, None] @ v",
+    "factor from another product": SCORES
+    + WEIGHTS
+    + "y = (max(q @ concatenate((k, q), axis=1).mT, axis=-1)[..., None] * e) @ v",
     "transposed": SCORES + "y = tanh(s.mT) @ v",
     "scores on both sides": SCORES + "y = tanh(s) @ s",
 }

@@ -239,9 +239,21 @@ TEST(no_count_of_steps_overflows_its_index)
     assert_true(narrow > 0);
 }
 
+/* Along the loop, every column would gather the weights for itself. */
+TEST(columns_share_their_loads_on_many_cores)
+{
+    limits_of(cx)->gpu_form = false;
+    limits_of(cx)->compute_units = 16;
+    lz_array labels = placeholder(LZ_INT64, LZ_SHAPE(16384, 1)), points = floats(16384, 128);
+    kernel k = first_kernel(
+        lz_expr("sum(where(labels == arange(256), points[:, :1], 0), axis=0)", labels, points));
+    assert_null(kernel_choice(&k, CHOICE_ROWS, 0));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        WITHOUT_DEVICE(columns_share_their_loads_on_many_cores),
         WITHOUT_DEVICE(no_count_of_steps_overflows_its_index),
         IN_BOTH_FORMS(the_tape_does_not_depend_on_the_order_of_creation),
         IN_BOTH_FORMS(the_key_has_structure_and_no_values),
