@@ -279,7 +279,7 @@ static void ends_emit(writer *w, const uint8_t *marks)
 
 bool rounds_emit(writer *w)
 {
-    uint8_t *marks = malloc(w->k->instruction_count);
+    uint8_t *marks = calloc(w->k->instruction_count, sizeof *marks);
     if (!marks)
         return false;
     marks_fill(w, marks);

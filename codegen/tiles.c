@@ -6,7 +6,7 @@
 tile_shape tile_of(const kernel *k)
 {
     const choice *c = kernel_choice(k, CHOICE_TRANSPOSE, 0);
-    return c ? (tile_shape){c->amounts[0], c->amounts[1], c->amounts[2]} : (tile_shape){0};
+    return c ? (tile_shape){c->amounts[0], c->amounts[1], c->amounts[2]} : (tile_shape){1, 1, 0};
 }
 
 /* Whether neighbours on the tile's axis are consecutive in memory, and in the same order. */

@@ -252,7 +252,7 @@ typedef struct tile_shape {
     int rows, columns, axis;
 } tile_shape;
 
-/* Zeros if the kernel does not transpose. */
+/* One cell if the kernel does not transpose. */
 tile_shape tile_of(const kernel *k);
 
 /* Opens the loop over the steps of a tile, after reading the staged loads. */
