@@ -107,7 +107,7 @@ INLINE void band_advance(PARAMETERS, share own, int top, left_panel a, const str
                   steps.first > 0);
 }
 
-kernel void chain(PARAMETERS)
+VECTORISED kernel void chain(PARAMETERS)
 {
     if (ROWS == 0)
         return;

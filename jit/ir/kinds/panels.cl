@@ -5,6 +5,9 @@
  * strips, each STRIP vectors wide and stored step after step, so that it is read as one stream.
  * A tile in registers is BAND rows of one strip. */
 
+/* Intel's runtime would otherwise vectorise across work-items, with the panels of five on the stack. */
+#define VECTORISED __attribute__((vec_type_hint(STEPS)))
+
 /* Every generated function has as many lanes. A vector of STEPS may have twice that. */
 #define LANES A_VECTOR
 #define LANE_COUNT A_WIDTH

@@ -98,7 +98,7 @@ INLINE void panel_multiply(PARAMETERS, share own, walk *at, int top, const STEPS
     }
 }
 
-kernel void contract(PARAMETERS)
+VECTORISED kernel void contract(PARAMETERS)
 {
     if (ROWS == 0)
         return;
