@@ -2,6 +2,10 @@
  * the reductions of each row. The frame carries the states of those between the calls. */
 #include "codegen/tiled.h"
 
+enum {
+    CALL_COST = 100 /* a guess at the user's function */
+};
+
 #define EACH_REDUCTION(w, id)                                  \
     for (int id = 0; (id) < (w)->k->instruction_count; (id)++) \
         if ((w)->instructions[id].kind == INSTRUCTION_REDUCE)
@@ -108,6 +112,20 @@ static void row_finish_define(function_writer *f)
     line(w, "}\n");
 }
 
+/* Roughly, in a GPU's instructions for each element. */
+static int needed_cost(const function_writer *f)
+{
+    int cost = 0;
+    for (int id = 0; id < f->w->k->instruction_count; id++) {
+        const instruction *in = &f->w->instructions[id];
+        cost += !f->needed[id]                  ? 0
+                : in->kind == INSTRUCTION_APPLY ? op_table[in->op].cost
+                : in->kind == INSTRUCTION_CALL  ? CALL_COST
+                                                : 1;
+    }
+    return cost;
+}
+
 static void finish_define(function_writer *f, bool reduces)
 {
     writer *w = f->w;
@@ -130,6 +148,7 @@ static void finish_define(function_writer *f, bool reduces)
         state_copy(w, &kept, &total);
     }
     line(w, "}\n");
+    line(w, "#define RESULT_COST %d\n", needed_cost(f));
 }
 _Static_assert(COLUMN_SPACE == 1, "the parameters of k_finish have its number in their names");
 

@@ -21,7 +21,8 @@ typedef struct chain {
     bool normalised; /* a row's results are divided by the sum of its weights */
 } chain;
 
-/* tiles_cpu.c. It leaves the name NULL if the contractions are better apart. */
+/* tiles_cpu.c and chain_gpu.c. Each leaves the name NULL if the contractions are better apart. */
 void cpu_chain_choose(const chain *job, const ir_target *target, tiling *t);
+void gpu_chain_choose(const chain *job, const ir_target *target, tiling *t);
 
 #endif

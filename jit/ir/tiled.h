@@ -45,6 +45,9 @@ void tiling_number(tiling *t, const char *name, int64_t number);
 const ir_instruction *ir_tiled(ir_builder *b, lz_dtype dtype, int64_t columns, const tiling *chosen,
                                int count, const ir_instruction *const *operands);
 
+/* tiles_gpu.c: it leaves the name NULL if the device is too small. */
+void gpu_tiling_choose(const contraction *job, const ir_target *target, tiling *t);
+
 /* tiles_cpu.c: its frame runs on any device. */
 void cpu_tiling_choose(const contraction *job, const ir_target *target, tiling *t);
 

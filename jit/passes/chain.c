@@ -27,8 +27,7 @@ typedef struct chainer {
 static bool chain_choose(const chain *job, const ir_target *target, tiling *t)
 {
     memset(t, 0, sizeof *t);
-    if (!target->limits->gpu_form)
-        cpu_chain_choose(job, target, t);
+    (target->limits->gpu_form ? gpu_chain_choose : cpu_chain_choose)(job, target, t);
     if (!t->name)
         return false;
     t->pair = PAIR_MULTIPLY_ADD;

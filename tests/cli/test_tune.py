@@ -24,6 +24,7 @@ CASES = {
     "columns-cpu": COLUMNS,
     "columns-gpu": COLUMNS,
     "product-cpu": PRODUCT,
+    "product-gpu": PRODUCT,
 }
 
 

@@ -42,8 +42,11 @@ def test_inline_ptx_is_among_them(name, instruction):
         ("x: uint8[100, 1000003]\ny = sum(x, axis=1)", "dp4a.u32.u32"),
         ("x: int8[100000, 1001]\ny = sum(x, axis=0)", "dp4a.s32.s32"),
         ("x: float32[999, 100003]\ny = x / sum(x, axis=1, keepdims=True)", "prefetch.global.L2"),
+        ("x: float16[2048, 2048]\ny = x @ (x * 2)", "f32.f16.f16.f32"),
+        ("x: bfloat16[999, 999]\ny = x.T @ x", "f32.bf16.bf16.f32"),
+        ("x: float64[512, 512]\ny = argmin(x @ x, axis=1)", "f64.f64.f64.f64"),
     ],
-    ids=("byte_rows", "byte_columns", "long_rows"),
+    ids=("byte_rows", "byte_columns", "long_rows", "float16", "bfloat16", "float64"),
 )
 def test_other_shapes_get_theirs(text, instruction):
     assert instruction in "".join(ptx_of(Program("other", text, ("y",))))

@@ -135,12 +135,12 @@ def selections(cx):
 def products(cx):
     x = {"a": floats(131, 33), "b": floats(67, 33)}
     cx.check("p = c - (a * 2) @ b.T; y = p.T; y2 = argmin(p, axis=1)", x | {"c": floats(67)})
-    cx.check("a.T @ b", {"a": floats(2051, 17), "b": floats(2051, 16)})
+    cx.check("a.T @ b", {"a": floats(531, 31), "b": floats(531, 16)})
 
 
 def chained_products(cx):
     softmax = "s = q @ k.T; e = exp(s - max(s, axis=1)[:, None]); e / sum(e, axis=1)[:, None] @ v"
-    cx.check(softmax, {"q": floats(67, 33), "k": floats(131, 33), "v": floats(131, 35)})
+    cx.check(softmax, {"q": floats(67, 33), "k": floats(127, 33), "v": floats(127, 31)})
 
 
 def contractions(cx):

@@ -80,6 +80,7 @@ SIGNATURES = {
     "lz_close": (None, c_void_p),
     "lz_device_name": (c_char_p, c_void_p),
     "lz_device_is_gpu": (c_bool, c_void_p),
+    "lz_device_units": (c_int, c_void_p),
     "lz_counter_value": (c_uint64, c_void_p, c_int),
     "lz_enter_at": (Scope, c_char_p, c_void_p),
     "lz_leave_at": (c_int, c_char_p, Scope),

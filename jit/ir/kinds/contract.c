@@ -169,7 +169,10 @@ static const ir_instruction *contract_by_reducing(ir_builder *b, const ir_instru
 static void tiling_of(const contraction *job, const ir_target *target, tiling *t)
 {
     memset(t, 0, sizeof *t);
-    cpu_tiling_choose(job, target, t);
+    if (target->limits->gpu_form)
+        gpu_tiling_choose(job, target, t);
+    if (!t->name)
+        cpu_tiling_choose(job, target, t);
     t->pair = (int)job->pair;
 }
 

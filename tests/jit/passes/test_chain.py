@@ -48,11 +48,13 @@ def test_rows_of_infinities_and_nans_are_as_in_numpy(each_form):
     assert np.flatnonzero(np.isnan(y[0, :, 0])).tolist() == [0, 4, 5, 6, 7, 8, 9]
 
 
-def test_a_row_without_a_maximum_is_nan_without_its_sum_too(cpu):
+def test_a_row_without_a_maximum_is_nan_without_its_sum_too(each_form):
     mask = sample("bool", (70, 301))
     mask[3] = False
     program = "s = where(mask, q @ k.mT, -inf)\n" + WEIGHTS + "y = e @ v"
-    assert np.isnan(cpu.check(program, operands() | {"mask": mask}, launches=1)["y"][:, 3]).all()
+    assert np.isnan(
+        each_form.check(program, operands() | {"mask": mask}, launches=1)["y"][:, 3]
+    ).all()
 
 
 CAUSAL = "where(arange(70)[:, None] >= arange(301), q @ k.mT, -inf)"
@@ -79,8 +81,8 @@ SPELLINGS = {
     "name",
     [pytest.param(name, marks=pytest.mark.long_but_one_in(3)) for name in SPELLINGS],
 )
-def test_other_work_between_the_products_fuses(cpu, name):
-    cpu.check(SPELLINGS[name], operands(), launches=1)
+def test_other_work_between_the_products_fuses(each_form, name):
+    each_form.check(SPELLINGS[name], operands(), launches=1)
 
 
 NEAR_MISSES = {
@@ -111,8 +113,8 @@ def test_what_only_looks_like_a_chain_is_right(cpu, name):
 @pytest.mark.parametrize(
     ("stack", "shared"), [((), ()), ((2, 3), (2, 3)), ((2, 3), (2, 1)), ((3,), ())]
 )
-def test_stacks_broadcast(cpu, stack, shared):
-    cpu.check(ATTENTION, operands(stack, shared=shared), launches=1)
+def test_stacks_broadcast(each_form, stack, shared):
+    each_form.check(ATTENTION, operands(stack, shared=shared), launches=1)
 
 
 @pytest.mark.long_but_one_in(4)
@@ -122,31 +124,32 @@ def test_thin_products_chain_if_the_scores_are_many(cpu, inner, columns):
 
 
 @long
-def test_one_side_may_serve_the_whole_stack(cpu):
+def test_one_side_may_serve_the_whole_stack(each_form):
     inputs = operands()
     for name in "kv":
-        cpu.check(ATTENTION, inputs | {name: inputs[name][0]}, launches=1)
+        each_form.check(ATTENTION, inputs | {name: inputs[name][0]}, launches=1)
 
 
 @long
-def test_operands_may_lie_either_way(cpu):
+def test_operands_may_lie_either_way(each_form):
     turned = {name: x.mT.copy() for name, x in operands().items()}
-    cpu.check("q, k, v = q.mT, k.mT, v.mT\n" + ATTENTION, turned, launches=1)
+    each_form.check("q, k, v = q.mT, k.mT, v.mT\n" + ATTENTION, turned, launches=1)
 
 
 @pytest.mark.parametrize("dtype", ["float64", pytest.param("float16", marks=long)])
-def test_other_types(cpu, dtype):
-    cpu.check(ATTENTION, operands(inner=131, columns=251, dtype=dtype), launches=1)
+def test_other_types(each_form, dtype):
+    each_form.check(ATTENTION, operands(inner=131, columns=251, dtype=dtype), launches=1)
 
 
 @long
-def test_a_chain_in_a_loop(cpu):
+def test_a_chain_in_a_loop(each_form):
     program = "for i in range(9):\n    " + ATTENTION.replace("\n", "\n    ") + "\n    q = y\ny = q"
-    cpu.check(program, operands(columns=19), launches=10)
+    each_form.check(program, operands(columns=19), launches=10)
 
 
-def test_memory_is_linear_in_the_length():
+@pytest.mark.parametrize("form", ["cpu", pytest.param("gpu", marks=long)])
+def test_memory_is_linear_in_the_length(form):
     inputs = operands((2,), 1500, 19, 1500, 37)
-    with Context(kernel_form="cpu") as own:
+    with Context(kernel_form=form) as own:
         assert_same(own.run(ATTENTION, inputs)["y"], run_numpy(ATTENTION, inputs)["y"])
         assert own.count("peak_bytes") < 2 * sum(x.nbytes for x in inputs.values())
