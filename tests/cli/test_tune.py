@@ -25,6 +25,7 @@ CASES = {
     "columns-gpu": COLUMNS,
     "product-cpu": PRODUCT,
     "product-gpu": PRODUCT,
+    "product-gpu": PRODUCT,
 }
 
 
