@@ -5,7 +5,7 @@
  * strips, each STRIP vectors wide and stored step after step, so that it is read as one stream.
  * A tile in registers is BAND rows of one strip. */
 
-/* Intel's runtime would otherwise vectorise across work-items, with the panels of five on the stack. */
+/* Or Intel's runtime would vectorise across work-items, with the panels of five on the stack. */
 #define VECTORISED __attribute__((vec_type_hint(STEPS)))
 
 /* Every generated function has as many lanes. A vector of STEPS may have twice that. */
@@ -122,8 +122,8 @@ INLINE void square_transpose(LANES *square)
 /* A right panel has room for TILE_DEPTH steps. */
 INLINE LANES *right_at(STEPS *panel, uint step, uint column)
 {
-    uint strip = column / STRIP_COLUMNS;
-    return (LANES *)((TERM *)(panel + (strip * TILE_DEPTH + step) * STRIP) + column % STRIP_COLUMNS);
+    STEPS *line = panel + (column / STRIP_COLUMNS * TILE_DEPTH + step) * STRIP;
+    return (LANES *)((TERM *)line + column % STRIP_COLUMNS);
 }
 
 INLINE void right_pack(PARAMETERS, enum operand x, STEPS *panel, INDEX batch, span steps,
@@ -183,8 +183,7 @@ INLINE void tile_multiply(STEPS *totals, int pitch, left_panel left, const STEPS
 }
 
 /* The tile that starts at vector `v` of a band's columns; returns where the next one starts. A last
- * strip that is not full goes a vector at a time, so that narrow results need no kernel of their own.
- */
+ * strip that is not full goes a vector at a time, so narrow results need no other kernel. */
 INLINE int strip_multiply(STEPS *totals, int pitch, left_panel left, const STEPS *right, int steps,
                           int columns, bool earlier, uint v)
 {
