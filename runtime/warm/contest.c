@@ -160,6 +160,8 @@ void contest_hold(call *c, contest *self, uint64_t deadline)
     call_begin_aside(&aside, c);
     rig_open(&aside, &self->rig);
     uint64_t results = rig_check(&aside, &self->rig, self->standard);
+    if (rig_check(&aside, &self->rig, self->standard) != results)
+        call_fail(&aside, LZ_ERROR_DEVICE, "two runs of the default gave different bits");
     if (!aside.failure)
         rivals_try(c, self, results, deadline);
     champion_confirm(&aside, self);

@@ -23,6 +23,7 @@ static struct {
     int percent[1024 + 1]; /* of a millisecond, that a launch takes, by its group; 0 for 100 */
     size_t idle, refused;  /* groups whose launches do nothing, or fail */
     int lucky_launches;    /* if not 0, launches are slow again after so many quick ones */
+    int lost_launch;       /* the one, from 1, that does nothing */
     size_t last_group;
 } script;
 
@@ -51,7 +52,7 @@ cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel entry, cl
         *percent = 0;
     if (local[0] == script.refused)
         return CL_INVALID_WORK_GROUP_SIZE;
-    return local[0] == script.idle
+    return --script.lost_launch == 0 || local[0] == script.idle
                ? clEnqueueMarkerWithWaitList(queue, count, events, event)
                : __real_clEnqueueNDRangeKernel(queue, entry, rank, offset, global, local, count,
                                                events, event);
@@ -204,9 +205,9 @@ TEST(the_search_ends_with_its_time)
 {
     script.percent[512] = 50;
     int64_t start = now;
-    tune(PROGRAM, NULL, 0.006);
+    tune(PROGRAM, NULL, 0.008);
     assert_true(heard.rivals == 3 && heard.tried == 1 && !*schedules);
-    assert_true(now - start < (int64_t)10 * MILLISECOND);
+    assert_true(now - start < (int64_t)12 * MILLISECOND);
 }
 
 TEST(a_loop_that_would_never_end_on_made_up_data_is_cut_short)
@@ -225,6 +226,9 @@ TEST(what_cannot_be_tuned_says_why)
     assert_non_null(strstr(skipped, "may need real data"));
     assert_int_equal(tune("x: float32[2]; i: int32[90000]; x[i + 1 + 1]", NULL, 60), 1);
     assert_non_null(strstr(skipped, "made-up data"));
+    script.lost_launch = 2;
+    assert_int_equal(tune(PROGRAM, NULL, 60), 1);
+    assert_non_null(strstr(skipped, "two runs of the default gave different bits"));
     assert_int_equal(tune("x: float32[4]; " FORMULA, NULL, 60), 0);
 }
 
