@@ -64,4 +64,23 @@ static inline shape_text shape_spell(lz_shape shape)
     return spelt;
 }
 
+/* Why arrays of these shapes have no matrix product, their stacks aside; or "". */
+typedef struct misfit {
+    char text[2 * sizeof(shape_text) + 96];
+} misfit;
+
+static inline misfit factors_misfit(lz_shape a, lz_shape b)
+{
+    if (a.rank == 0 || b.rank == 0)
+        return (misfit){"it takes vectors and matrices, not 0-d arrays"};
+    misfit found;
+    found.text[0] = '\0';
+    int64_t columns = a.extents[a.rank - 1], rows = b.extents[b.rank > 1 ? b.rank - 2 : 0];
+    if (columns != rows)
+        (void)snprintf(found.text, sizeof found.text,
+                       "the shapes %s and %s do not fit: %" PRId64 " columns, and %" PRId64 " rows",
+                       shape_spell(a).text, shape_spell(b).text, columns, rows);
+    return found;
+}
+
 #endif

@@ -12,13 +12,8 @@
 
 static bool factors_check(call *c, const lz_shape *a, const lz_shape *b)
 {
-    if (a->rank == 0 || b->rank == 0)
-        return call_fail(c, LZ_ERROR_SHAPE, "it takes vectors and matrices, not 0-d arrays");
-    int64_t left = a->extents[a->rank - 1], right = b->extents[b->rank > 1 ? b->rank - 2 : 0];
-    return left == right ||
-           call_fail(c, LZ_ERROR_SHAPE,
-                     "the shapes %s and %s do not fit: %" PRId64 " columns, and %" PRId64 " rows",
-                     shape_spell(*a).text, shape_spell(*b).text, left, right);
+    misfit found = factors_misfit(*a, *b);
+    return !found.text[0] || call_fail(c, LZ_ERROR_SHAPE, "%s", found.text);
 }
 
 /* A vector gives the product no axis. */

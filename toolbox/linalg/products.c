@@ -28,14 +28,8 @@ static lz_dtype operands_promote(task *t, lz_array *a, lz_array *b)
 /* lz_matmul would refuse the same, but under its own name. */
 static bool factors_fit(task *t, lz_array a, lz_array b)
 {
-    if (lz_rank(a) == 0 || lz_rank(b) == 0)
-        return task_refuse(t, LZ_ERROR_SHAPE, "it takes vectors and matrices, not 0-d arrays");
-    int64_t columns = lz_extent(a, -1), rows = lz_extent(b, lz_rank(b) > 1 ? -2 : -1);
-    return columns == rows ||
-           task_refuse(t, LZ_ERROR_SHAPE,
-                       "the shapes %s and %s do not fit: %" PRId64 " columns, and %" PRId64 " rows",
-                       shape_spell(lz_extents(a)).text, shape_spell(lz_extents(b)).text, columns,
-                       rows);
+    misfit found = factors_misfit(lz_extents(a), lz_extents(b));
+    return !found.text[0] || task_refuse(t, LZ_ERROR_SHAPE, "%s", found.text);
 }
 
 static bool stacks_fit(task *t, lz_array a, lz_array b)
