@@ -18,7 +18,7 @@ typedef enum lz_flaw {
 } lz_flaw;
 
 /* lz_check_matrices(operation, x, flaws) is x, whose first axes are a stack with an lz_flaw for
- * each member in `flaws`. If any that it uses has one, an evaluation fails with LZ_ERROR_ARGUMENT,
+ * each member in `flaws`. If any has one, an evaluation fails with LZ_ERROR_ARGUMENT,
  * and names the operation and the first such member. So that evaluation waits for the device. */
 LZ_API lz_array lz_check_matrices_at(lz_site site, const char *operation, lz_array x,
                                      lz_array flaws);

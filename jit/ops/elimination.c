@@ -1,16 +1,17 @@
 /* The calls of lazuli/elimination.h. */
 #include "jit/ir/elimination.h"
 #include "jit/ops/elementwise.h"
+#include "jit/ops/reduction.h"
 #include "jit/ops/view.h"
 
 #include <string.h>
 
-/* Zeros, and a fault for the first member with a flaw. */
+/* Zeros, and a fault for the first of 1-D flaws. */
 static node *flaws_check(call *c, node *flaws)
 {
-    int64_t count = shape_size(&flaws->shape);
-    node *places = node_reshape(c, node_iota(c, LZ_INT64, count), &flaws->shape);
-    places = node_binary(c, OP_ADD, places, node_whole(c, LZ_INT64, count > 1));
+    int64_t count = flaws ? flaws->shape.extents[0] : 0;
+    node *places =
+        node_binary(c, OP_ADD, node_iota(c, LZ_INT64, count), node_whole(c, LZ_INT64, count > 1));
     node *codes = node_binary(c, OP_MULTIPLY, places, node_constant(c, LZ_INT64, FLAW_KINDS));
     /* A number that is no flaw, a negative one too, must not change the place. */
     node *known = node_binary(c, OP_MINIMUM, node_cast(c, flaws, LZ_UINT64),
@@ -27,13 +28,16 @@ static node *matrices_check(call *c, node *x, node *flaws)
     if (!dtype_is_integer(flaws->dtype))
         return call_fail(c, LZ_ERROR_TYPE, "flaws are integers, not %s",
                          lz_dtype_name(flaws->dtype));
-    int behind = x->shape.rank - flaws->shape.rank;
-    if (behind < 0 || memcmp(x->shape.extents, flaws->shape.extents,
-                             (size_t)flaws->shape.rank * sizeof(int64_t)) != 0)
+    if (x->shape.rank < flaws->shape.rank ||
+        memcmp(x->shape.extents, flaws->shape.extents,
+               (size_t)flaws->shape.rank * sizeof(int64_t)) != 0)
         return call_fail(c, LZ_ERROR_SHAPE, "the shape %s does not start with the flaws' %s",
                          shape_spell(x->shape).text, shape_spell(flaws->shape).text);
-    node *fault = node_align(c, flaws_check(c, flaws), 0, behind);
-    return node_where(c, fault, node_constant(c, x->dtype, 0), x);
+    if (shape_size(&x->shape) == 0)
+        return x;
+    /* So that every element of x depends on every member's check. */
+    node *fault = node_combine(c, COMBINE_MAX, 1U, flaws_check(c, node_ravel(c, flaws)));
+    return node_where(c, node_reshape(c, fault, &(lz_shape){0}), node_constant(c, x->dtype, 0), x);
 }
 
 lz_array lz_check_matrices_at(lz_site site, const char *operation, lz_array x, lz_array flaws)

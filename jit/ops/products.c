@@ -6,8 +6,6 @@
 #include "jit/ops/network.h"
 #include "lazuli/elementwise.h"
 
-#include <inttypes.h>
-
 /* ---- Stacks of matrices ---- */
 
 static bool factors_check(call *c, const lz_shape *a, const lz_shape *b)

@@ -318,6 +318,18 @@ static location elimination_at(const entry *e, location place)
     return place;
 }
 
+/* A flaw in any member of the stack is an error, even in one that nothing uses. */
+static bool stack_is_walked(const cluster *d, const entry *e, const location *place)
+{
+    int rank = elimination_stack_rank(e->instruction);
+    axis_set walked = 0;
+    for (int axis = 0; axis < rank; axis++) {
+        int own = position_axis(d, place->at[axis]);
+        walked |= own >= 0 ? (axis_set)1 << own : 0;
+    }
+    return cluster_count(d, walked) == shape_span(&e->shape, 0, rank);
+}
+
 cut_reason elimination_obstacle(const planner *p, const cluster *d, const entry *e,
                                 const location *place)
 {
@@ -325,6 +337,8 @@ cut_reason elimination_obstacle(const planner *p, const cluster *d, const entry 
         return CUT_OPAQUE;
     if (d->eliminated != 0 && d->eliminated != e->operands[1] + 1 && d->size > ROOMY_SIZE)
         return CUT_KERNEL_SIZE;
+    if (!stack_is_walked(d, e, place))
+        return CUT_PARTLY_READ;
     location own = elimination_at(e, *place);
     if (e->first_demand != NO_ENTRY) {
         const demand *other = &p->demands.items[e->first_demand];

@@ -24,18 +24,28 @@ static void transform_run(void)
 }
 
 /* LAPACK's routines move their matrices themselves. */
-static void determinant_run(void)
+static void singular_values_run(void)
 {
     static const float diagonal[] = {2, 0, 0, 4};
-    float got = 0;
+    float got[2] = {0};
     if (!lz_has_lapack())
         return;
     lz_array a = lz_from_host(cx, LZ_FLOAT32, LZ_SHAPE(2, 2), diagonal);
-    lz_status status = lz_read(lz_det(a), &got, sizeof got);
+    lz_status status = lz_read(lz_svd(a), got, sizeof got);
     if (status != LZ_OK && strstr(lz_last_error(), "CL_OUT_OF_HOST_MEMORY"))
         require(status == LZ_ERROR_MEMORY);
     if (passes(status))
-        require(got == 8);
+        require(got[0] == 4 && got[1] == 2);
+}
+
+/* Its evaluation reads the table of faults. */
+static void determinant_run(void)
+{
+    static const float crossed[] = {0, 2, 4, 0};
+    float got = 0;
+    if (passes(lz_read(lz_det(lz_from_host(cx, LZ_FLOAT32, LZ_SHAPE(2, 2), crossed)), &got,
+                       sizeof got)))
+        require(got == -8);
 }
 
 static void image_run(void)
@@ -107,7 +117,8 @@ static void arrayfire_run(void)
 const task library_tasks[] = {
     {.name = "toolbox-filter", .run = filter_run},
     {.name = "toolbox-fft", .run = transform_run, .options.cache_dir = "cache"},
-    {.name = "toolbox-lapack", .run = determinant_run},
+    {.name = "toolbox-lapack", .run = singular_values_run},
+    {.name = "toolbox-determinant", .run = determinant_run},
     {.name = "toolbox-image", .run = image_run},
     {.name = "arrayfire", .run = arrayfire_run, .open = device_add, .close = device_remove},
     {0},

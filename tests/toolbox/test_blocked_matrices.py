@@ -47,12 +47,13 @@ def test_cholesky(blocked, n, dtype):
 
 @pytest.mark.long
 @pytest.mark.filterwarnings("ignore:Diagonal number")
-@pytest.mark.parametrize("shape", [(40, 40), (300, 37), (37, 300), (270, 290), (2, 1)])
+@pytest.mark.parametrize("shape", [(40, 40), (300, 37), (37, 300), (270, 290), (2, 1), (2100, 70)])
 def test_lu_has_lapacks_pivots(blocked, shape):
     a = np.random.default_rng(1).normal(size=shape)
     a[:, 33:34] = 0
     wanted = {f"linalg.lu_factor(a)[{k}]": x for k, x in enumerate(linalg.lu_factor(a))}
-    wanted |= {f"linalg.lu(a)[{k}]": part for k, part in enumerate(linalg.lu(a))}
+    parts = enumerate(linalg.lu(a, p_indices=True))
+    wanted |= {f"linalg.lu(a, p_indices=True)[{k}]": part for k, part in parts}
     blocked.expect({"a": a}, wanted, tolerance=1e-9)
 
 
@@ -99,6 +100,7 @@ def test_the_first_flaw_is_reported(blocked):
     p[1, 66, 66] = 0
     cause = "matrix 1 of the stack is not positive definite"
     assert complaint(blocked, "cholesky(p)", p=p) == ("ARGUMENT", cause)
+    assert complaint(blocked, "cholesky(p)[2]", p=p) == ("ARGUMENT", cause)
 
 
 @pytest.mark.long

@@ -28,11 +28,14 @@ def test_a_solve_fuses_with_what_feeds_and_consumes_it(tb_each_form):
         ("y = linalg.solve(a[:7, None], b[:50])", 1),
         ("y = linalg.solve(a[0], b[..., 0].T)", 1),
         ("y = linalg.inv(a[0]).T", 1),
-        ("y = linalg.inv(a)[5:9, ::-1]", 1),
+        ("y = linalg.inv(a)[5:9, ::-1]", 2),
         ("y1, y2 = linalg.slogdet(a); y3 = 1 / linalg.det(a)", 1),
         ("y = 2 * linalg.cholesky(a + 9 * eye(3))", 1),
         ("y = linalg.cholesky(a[0] + 9 * eye(3), upper=True)[::-1]", 1),
         ("y = sum(linalg.det(a))", 2),
+        ("y = linalg.solve(a @ a.mT, b)", 2),
+        ("y = linalg.det(a).reshape(37, 27) @ a.reshape(27, 333)", 2),
+        ("m = a.reshape(111, 81); y = (m[:27] @ m[:37].T) * linalg.det(a).reshape(27, 37)", 3),
         ("y = linalg.inv(a).mT", 2),
         ("y = linalg.inv(linalg.inv(a))", 2),
         ("x = linalg.inv(a); y = x[1:] - x[:-1]", 2),
@@ -104,6 +107,7 @@ def test_the_first_flaw_is_reported(tb_each_form):
     for cause, (part, value) in flaws.items():
         part[...] = value
         assert complaint(tb_each_form, "linalg.solve(a, b)", a=a, b=b).endswith(f"solve: {cause}")
+    assert "matrix 0 of" in complaint(tb_each_form, "linalg.solve(a, b)[1:9]", a=a, b=b)
 
 
 @pytest.mark.long_but_one_in(3)

@@ -47,6 +47,16 @@ def test_a_recording_made_while_free_to_compile():
     run_from_bundle(program, inputs)
 
 
+@pytest.mark.long
+def test_a_recording_of_factorisations():
+    program = "y = linalg.solve(a, a[0] + 1) * linalg.det(a[:3, :3])"
+    inputs = {"a": sample("float64", (40, 40)) + 9 * np.eye(40)}
+    run_checked(program, inputs, LAZULI_RECORD="recorded.lz")
+    assert "lapack" not in Path("recorded.lz").read_text()
+    lazuli("warm", "recorded.lz", "--bundle", "app.lzb", environment={"LAZULI_CACHE_DIR": "other"})
+    run_from_bundle(program, inputs)
+
+
 def test_declarations_serve_sizes_that_were_never_planned():
     # A typical length is refused, so only the search meets the transform.
     program = "z: complex64[n, m]\ny = fft.fft(z.reshape(7, -1))"

@@ -6,13 +6,16 @@
  * pivots or the place of a failure: a launch with a second output would not work in place. */
 #include "toolbox/linalg/blocked.h"
 
-extern const char cl_panels[], cl_lu[], cl_order[], cl_cholesky[], cl_substitute[];
+extern const char cl_panels[], cl_lu_panel[], cl_lu_rows[], cl_order[], cl_cholesky[],
+    cl_substitute[];
 
 enum {
     PANEL = 32,
     BLOCK = 256,
-    WIDE_TEAM = 256, /* what every GPU takes */
-    FEW_ROWS = 64,   /* that are better left to a narrow team, of which more run at once */
+    GRAIN = 16,
+    MIDDLE_TEAM = 128,
+    WIDE_TEAM = 256,  /* what every GPU takes */
+    HELD_ROWS = 2048, /* of a panel that such a team keeps in registers */
     GPU_SIDES = 8,
     CPU_SIDE_BYTES = 256
 };
@@ -54,6 +57,12 @@ static lz_array part_reduce(task *t, lz_array a, span rows, span columns, lz_arr
                     lz_sub(part_of(t, a, rows, columns), lz_matmul(left, right)));
 }
 
+/* A team for matrices of that many rows. Of narrow ones, more run at once. */
+static int64_t team_for(int64_t rows)
+{
+    return rows <= PANEL ? PANEL : rows <= MIDDLE_TEAM ? MIDDLE_TEAM : WIDE_TEAM;
+}
+
 static lz_kernel teams_of(const char *name, const char *source, int64_t teams, int64_t members)
 {
     lz_kernel kernel = LZ_KERNEL_INIT;
@@ -89,8 +98,8 @@ lz_array blocked_substitute(task *t, lz_array a, lz_array b, lz_matrix_structure
     bool upper = structure_is_upper(structure), unit = structure_is_unit(structure);
     int64_t count = lz_extent(b, 0), n = lz_extent(b, 1), sides = lz_extent(b, 2);
     int64_t stride = lz_extent(a, 0) > 1 ? n * n : 0;
-    lz_kernel kernel = teams_of("substitute", cl_substitute, count * parts_of(sides, GPU_SIDES),
-                                n <= FEW_ROWS ? FEW_ROWS : WIDE_TEAM);
+    lz_kernel kernel =
+        teams_of("substitute", cl_substitute, count * parts_of(sides, GPU_SIDES), team_for(n));
     kernel.cpu_work.size[0] =
         count * parts_of(sides, CPU_SIDE_BYTES / (int64_t)lz_dtype_size(lz_dtype_of(b)));
     span all = {0, sides};
@@ -107,39 +116,58 @@ lz_array blocked_substitute(task *t, lz_array a, lz_array b, lz_matrix_structure
 /* ---- Factorisations ---- */
 
 typedef struct factoring {
-    lz_array a; /* with its extra row */
-    int64_t count, m, n;
+    lz_array a;          /* with its extra row */
+    int64_t count, m, n; /* of that, less the row */
+    lz_shape given;
+    int64_t steps;
 } factoring;
+
+/* Zeros fill the copy out, so that every product is aligned and none is thin. */
+static int64_t extent_padded(int64_t extent)
+{
+    return extent > PANEL ? parts_of(extent, GRAIN) * GRAIN : extent;
+}
 
 static factoring factoring_begin(task *t, lz_array a)
 {
-    return (factoring){lz_pad(a, LZ_WIDTHS(0, 0, 0, 1, 0, 0)), lz_extent(a, 0), lz_extent(a, 1),
-                       lz_extent(a, 2)};
+    int64_t rows = lz_extent(a, 1), columns = lz_extent(a, 2);
+    int64_t m = extent_padded(rows), n = extent_padded(columns);
+    return (factoring){lz_pad(a, LZ_WIDTHS(0, 0, 0, m + 1 - rows, 0, n - columns)),
+                       lz_extent(a, 0),
+                       m,
+                       n,
+                       LZ_SHAPE(rows, columns),
+                       lesser(rows, columns)};
 }
 
 /* Gives the factors, and the first numbers of the extra row. */
 static lz_array factoring_finish(task *t, const factoring *f, int64_t count, lz_array *numbers)
 {
     *numbers = lz_astype(lz_real(lz_index(f->a, LZ_ALL, f->m, LZ_TO(count))), LZ_INT32);
-    return lz_index(f->a, LZ_ALL, LZ_TO(f->m));
+    return part_of(t, f->a, (span){0, f->given.extents[0]}, (span){0, f->given.extents[1]});
 }
 
 /* Subtracts the share of the finished columns `done` from those after them, up to `stop`. */
 static void lu_update(task *t, factoring *f, span done, int64_t stop)
 {
     span rows = {done.stop, f->m}, columns = {done.stop, stop};
-    f->a = part_reduce(t, f->a, rows, columns, part_of(t, f->a, rows, done),
-                       part_of(t, f->a, done, columns));
+    if (done.stop < f->steps)
+        f->a = part_reduce(t, f->a, rows, columns, part_of(t, f->a, rows, done),
+                           part_of(t, f->a, done, columns));
 }
 
 static void lu_panel(task *t, factoring *f, span panel, int64_t stop)
 {
-    int64_t width = panel.stop - panel.start;
-    lz_kernel factorise =
-        teams_of("lu_panel", cl_lu, f->count, f->m <= FEW_ROWS ? PANEL : WIDE_TEAM);
-    lz_kernel spread = teams_of("lu_rows", cl_lu, f->count * parts_of(f->n, PANEL), PANEL);
+    int64_t width = panel.stop - panel.start, height = f->m - panel.start;
+    lz_kernel factorise = teams_of(height <= HELD_ROWS ? "lu_panel" : "lu_tall_panel", cl_lu_panel,
+                                   f->count, team_for(f->m));
     lz_array columns = lz_swapaxes(part_of(t, f->a, (span){panel.start, f->m + 1}, panel), 1, 2);
-    columns = LAUNCH_OVER(columns, &factorise, f->m - panel.start, width, panel.start);
+    columns = LAUNCH_OVER(columns, &factorise, height, width, panel.start);
+    if (width == f->n) {
+        f->a = lz_swapaxes(columns, 1, 2);
+        return;
+    }
+    lz_kernel spread = teams_of("lu_rows", cl_lu_rows, f->count * parts_of(f->n, PANEL), WIDE_TEAM);
     f->a = LAUNCH_OVER(f->a, &spread, columns, f->m, f->n, panel.start, width, stop);
     lu_update(t, f, panel, stop);
 }
@@ -147,12 +175,11 @@ static void lu_panel(task *t, factoring *f, span panel, int64_t stop)
 lz_array blocked_lu(task *t, lz_array a, lz_array *pivots)
 {
     factoring f = factoring_begin(t, a);
-    int64_t steps = lesser(f.m, f.n);
-    for (int64_t start = 0; start < steps; start += BLOCK) {
-        span block = {start, lesser(start + BLOCK, steps)};
+    for (int64_t start = 0; start < f.steps; start += BLOCK) {
+        span block = {start, lesser(start + BLOCK, f.steps)};
         span right = {lesser(start + BLOCK, f.n), f.n};
         for (int64_t k = start; k < block.stop; k += PANEL)
-            lu_panel(t, &f, (span){k, lesser(k + PANEL, steps)}, right.start);
+            lu_panel(t, &f, (span){k, lesser(k + PANEL, f.steps)}, right.start);
         if (right.start == f.n)
             break;
         lz_array upper = blocked_substitute(t, part_of(t, f.a, block, block),
@@ -160,7 +187,10 @@ lz_array blocked_lu(task *t, lz_array a, lz_array *pivots)
         f.a = part_set(t, f.a, block, right, upper);
         lu_update(t, &f, block, f.n);
     }
-    return factoring_finish(t, &f, steps, pivots);
+    lz_array lu = factoring_finish(t, &f, f.steps, pivots);
+    /* After an overflow, a row of the padding can win over NaN. */
+    *pivots = lz_minimum(*pivots, f.given.extents[0] - 1);
+    return lu;
 }
 
 lz_array pivots_order(task *t, lz_array pivots, int64_t rows)
@@ -171,7 +201,7 @@ lz_array pivots_order(task *t, lz_array pivots, int64_t rows)
     lz_kernel kernel = LZ_KERNEL_INIT;
     kernel.name = "lu_order";
     kernel.source = cl_order;
-    kernel.work = (lz_work){{count}, {FEW_ROWS}};
+    kernel.work = (lz_work){{count}, {MIDDLE_TEAM}};
     kernel.flags = LZ_WRITES_ALL;
     return lz_launch(&kernel, LZ_INT32, LZ_SHAPE(lz_extent(pivots, 0), rows), pivots, count, rows,
                      lz_extent(pivots, 1));
@@ -181,17 +211,18 @@ lz_array pivots_order(task *t, lz_array pivots, int64_t rows)
 static void cholesky_update(task *t, factoring *f, span done, int64_t stop)
 {
     span rows = {done.stop, stop}, columns = {done.stop, f->n};
-    f->a = part_reduce(t, f->a, rows, columns, lz_adjoint(part_of(t, f->a, done, rows)),
-                       part_of(t, f->a, done, columns));
+    if (done.stop < f->steps)
+        f->a = part_reduce(t, f->a, rows, columns, lz_adjoint(part_of(t, f->a, done, rows)),
+                           part_of(t, f->a, done, columns));
 }
 
 static void cholesky_panel(task *t, factoring *f, span panel, int64_t stop)
 {
     lz_kernel factorise = teams_of("cholesky_block", cl_cholesky, f->count, PANEL);
     lz_kernel spread = teams_of("cholesky_rows", cl_cholesky,
-                                f->count * parts_of(f->n - panel.stop, PANEL), PANEL);
+                                f->count * parts_of(f->n - panel.stop, PANEL), WIDE_TEAM);
     f->a = LAUNCH_OVER(f->a, &factorise, f->n, panel.start, panel.stop - panel.start);
-    if (panel.stop < f->n)
+    if (panel.stop < f->steps)
         f->a = LAUNCH_OVER(f->a, &spread, f->n, panel.start);
     cholesky_update(t, f, panel, stop);
 }
@@ -199,10 +230,10 @@ static void cholesky_panel(task *t, factoring *f, span panel, int64_t stop)
 lz_array blocked_cholesky(task *t, lz_array a, lz_array *failed_at)
 {
     factoring f = factoring_begin(t, a);
-    for (int64_t start = 0; start < f.n; start += BLOCK) {
+    for (int64_t start = 0; start < f.steps; start += BLOCK) {
         span block = {start, lesser(start + BLOCK, f.n)};
-        for (int64_t k = start; k < block.stop; k += PANEL)
-            cholesky_panel(t, &f, (span){k, lesser(k + PANEL, f.n)}, block.stop);
+        for (int64_t k = start; k < lesser(block.stop, f.steps); k += PANEL)
+            cholesky_panel(t, &f, (span){k, lesser(k + PANEL, f.steps)}, block.stop);
         cholesky_update(t, &f, block, f.n);
     }
     lz_array factor = factoring_finish(t, &f, 1, failed_at);

@@ -7,9 +7,7 @@ kernel void cholesky_block(global OUT0_T *matrices, int n, int start, int width)
     local T tile[PANEL][PANEL];
     local real squares[PANEL];
     global T *a = matrices + get_group_id(0) * (n + 1) * n, *block = a + (long)start * n + start;
-    for (int i = 0; i < width; i++)
-        EACH(c, 0, width)
-            tile[i][c] = block[(long)i * n + c];
+    tile_load(tile[0], block, n, width, width);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     for (int j = 0; j < width; j++) {
         EACH(c, j, width) {
@@ -28,9 +26,11 @@ kernel void cholesky_block(global OUT0_T *matrices, int n, int start, int width)
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     global T *failed_at = a + (long)n * n;
-    for (int j = 0; MEMBER == 0 && j < width; j++)
-        if (!(squares[j] > 0) && real_part(*failed_at) == 0)
-            *failed_at = of_real(start + j + 1);
+    int failed = 0;
+    FOR(j, PANEL)
+        failed = failed == 0 && j < width && !(squares[j] > 0) ? start + j + 1 : failed;
+    if (MEMBER == 0 && failed > 0 && real_part(*failed_at) == 0)
+        *failed_at = of_real(failed);
 }
 
 /* Solves for the rows of a whole block, to its right. Each team has a strip of columns. */
@@ -40,10 +40,11 @@ kernel void cholesky_rows(global OUT0_T *matrices, int n, int start)
     const int strips = (n - start - 1) / PANEL;
     const int skipped = PANEL * (1 + get_group_id(0) % strips);
     global T *block = matrices + get_group_id(0) / strips * (n + 1) * n + (long)start * n + start;
-    for (int k = 0; k < PANEL; k++)
-        EACH(i, k, PANEL)
-            triangle[PACKED(i, k)] = conjugate(block[(long)k * n + i]);
+    const int columns = min(PANEL, n - start - skipped);
+    triangle_load(triangle, block, n, PANEL, true);
+    tile_load(tile, block + skipped, n, PANEL, columns);
     barrier(CLK_LOCAL_MEM_FENCE);
-    strip_substitute(block + skipped, n, PANEL, min(PANEL, n - start - skipped), triangle, false,
-                     tile);
+    tile_substitute(tile, PANEL, triangle, false);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    tile_store(block + skipped, n, PANEL, columns, tile);
 }

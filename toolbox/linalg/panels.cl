@@ -6,6 +6,17 @@ typedef OUT0_T T;
 #define MEMBER ((int)get_local_id(0))
 #define EACH(i, start, stop) for (int i = (start) + MEMBER; i < (stop); i += TEAM)
 
+/* A GPU keeps an array in registers only if the loops over it are unrolled. */
+#if LZ_GPU_FORM
+#define UNROLLED _Pragma("unroll")
+#else
+#define UNROLLED
+#endif
+#define FOR(i, count) UNROLLED for (int i = 0; i < (count); i++)
+
+/* PoCL loses a kernel's local arrays in a helper that is left out of line. */
+#define HELPER __attribute__((always_inline)) static inline
+
 /* ---- Numbers ---- */
 
 #if OUT0_KIND != 4
@@ -32,7 +43,7 @@ static inline T less_product(T x, T a, T b)
     return fma((T)(a.s1, -a.s1), b.s10, fma(-a.s00, b, x));
 }
 
-/* Smith's method, which squares nothing and so does not overflow early. Equal rows must cancel. */
+/* Smith's method, which squares nothing and so does not overflow early. */
 static inline T quotient(T a, T b)
 {
     if (fabs(b.s0) < fabs(b.s1)) {
@@ -40,37 +51,85 @@ static inline T quotient(T a, T b)
         b = (T)(b.s1, -b.s0);
     }
     const real ratio = b.s1 / b.s0;
-    return all(a == b) ? of_real(1) : (a + ratio * (T)(a.s1, -a.s0)) / (b.s0 + ratio * b.s1);
+    return (a + ratio * (T)(a.s1, -a.s0)) / (b.s0 + ratio * b.s1);
 }
 #endif
 
-/* ---- A panel's rows, to its right ---- */
+/* A divisor for many quotients, which then have no branch and overlap. A tiny one is scaled, so that
+ * its reciprocal is finite. */
+typedef struct divisor {
+    T scaled, reciprocal;
+    real scale;
+} divisor;
 
-#define SHARE (TEAM < PANEL ? PANEL / TEAM : 1)
+static inline void divisor_set(divisor *by, T value)
+{
+    by->scale = magnitude(value) < 0x1p-60f ? 0x1p60f : 1;
+    by->scaled = value * by->scale;
+    by->reciprocal = quotient(of_real(1), by->scaled);
+}
+
+/* A step of Newton's method undoes the reciprocal's rounding, so that equal real rows cancel. */
+static inline T divide(T a, const divisor *by)
+{
+    a *= by->scale;
+    const T first = less_product(of_real(0), -a, by->reciprocal);
+    return less_product(first, -less_product(a, first, by->scaled), by->reciprocal);
+}
+
+/* ---- Tiles of PANEL by PANEL ---- */
+
+#define ACROSS (TEAM < PANEL ? PANEL / TEAM : 1) /* neighbours in a row that a member has */
+#define DOWN (TEAM > PANEL ? TEAM / PANEL : 1)   /* rows that the team takes at once */
+#define CELLS (PANEL * PANEL / TEAM)
+
+/* The member's cells, each with its row, its column and a number below CELLS. */
+#define EACH_CELL(i, c, cell)                                                                  \
+    UNROLLED for (int p = 0, i = MEMBER / PANEL; p < PANEL / DOWN; p++, i += DOWN)             \
+        for (int s = 0, c = MEMBER % PANEL, cell = p * ACROSS; s < ACROSS; s++, c++, cell++)
+
 #define PACKED(i, j) ((i) * ((i) + 1) / 2 + (j)) /* in a lower triangle */
 
-/* Solves for a strip of up to PANEL columns, in place. Each member reads only its own columns of
- * the tile. PoCL loses the kernel's local arrays in a helper that is left out of line. */
-__attribute__((always_inline)) static inline void
-strip_substitute(global T *strip, long pitch, int rows, int columns, local const T *triangle,
-                 bool unit, local T *tile)
+/* From the transpose of one in global memory. */
+HELPER void triangle_load(local T *triangle, global const T *from, long pitch, int rows, bool adjoint)
 {
-    const int own = MEMBER * SHARE;
-    for (int i = 0; i < rows; i++)
-        for (int c = own; c < own + SHARE; c++)
-            tile[i * PANEL + c] = c < columns ? strip[i * pitch + c] : of_real(0);
-    for (int i = 0; i < rows; i++) {
-        T x[SHARE];
-        for (int r = 0; r < SHARE; r++)
-            x[r] = tile[i * PANEL + own + r];
+    T loaded[CELLS];
+    EACH_CELL(k, i, cell)
+        loaded[cell] = k <= i && i < rows ? from[k * pitch + i] : of_real(0);
+    EACH_CELL(k, i, cell)
+        if (k <= i)
+            triangle[PACKED(i, k)] = adjoint ? conjugate(loaded[cell]) : loaded[cell];
+}
+
+HELPER void tile_load(local T *tile, global const T *from, long pitch, int rows, int columns)
+{
+    T loaded[CELLS];
+    EACH_CELL(i, c, cell)
+        loaded[cell] = i < rows && c < columns ? from[i * pitch + c] : of_real(0);
+    EACH_CELL(i, c, cell)
+        tile[i * PANEL + c] = loaded[cell];
+}
+
+HELPER void tile_store(global T *to, long pitch, int rows, int columns, local const T *tile)
+{
+    EACH_CELL(i, c, cell)
+        if (i < rows && c < columns)
+            to[i * pitch + c] = tile[i * PANEL + c];
+}
+
+/* Solves for the tile's columns in place. The triangle's diagonal is real, or with `unit` ones. */
+HELPER void tile_substitute(local T *tile, int rows, local const T *triangle, bool unit)
+{
+    local T *own = tile + MEMBER * ACROSS;
+    for (int i = 0; i < rows && MEMBER < PANEL; i++) {
+        T x[ACROSS];
+        FOR(s, ACROSS)
+            x[s] = own[i * PANEL + s];
 #pragma unroll 4
         for (int k = 0; k < i; k++)
-            for (int r = 0; r < SHARE; r++)
-                x[r] = less_product(x[r], triangle[PACKED(i, k)], tile[k * PANEL + own + r]);
-        const real diagonal = unit ? 1 : real_part(triangle[PACKED(i, i)]);
-        for (int r = 0; r < SHARE; r++)
-            tile[i * PANEL + own + r] = unit ? x[r] : x[r] / diagonal;
-        for (int c = own; c < min(own + SHARE, columns); c++)
-            strip[i * pitch + c] = tile[i * PANEL + c];
+            FOR(s, ACROSS)
+                x[s] = less_product(x[s], triangle[PACKED(i, k)], own[k * PANEL + s]);
+        FOR(s, ACROSS)
+            own[i * PANEL + s] = unit ? x[s] : x[s] / real_part(triangle[PACKED(i, i)]);
     }
 }

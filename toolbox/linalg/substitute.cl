@@ -2,6 +2,7 @@
 
 #define SIDES (LZ_GPU_FORM ? 8 : 256 / OUT0_BYTES) /* columns for one team: also in blocked.c */
 #define MOST_ROWS 256
+#define RUN 4
 
 /* The rows of x from `start` on are solved for in place. `stride` is 0 if one matrix serves the
  * whole stack. An upper triangle is a lower one that is walked from its last element. */
@@ -14,27 +15,36 @@ kernel void substitute(global OUT0_T *solutions, global const OUT0_T *matrices, 
     global const T *corner = matrices + matrix * stride + first * n + first;
     global T *top = solutions + (matrix * n + first) * sides + skipped;
 #if LZ_GPU_FORM
-    /* Each member has a row. The next factor is loaded while the team waits for this one's turn. */
+    /* Each member has a row, and loads its factors a run ahead of their turns. */
     local T solved[2][SIDES];
-    const int i = MEMBER;
-    global const T *row = corner + (long)step * min(i, rows - 1) * n;
-    global T *own = top + step * min(i, rows - 1) * sides;
-#define EACH_SIDE _Pragma("unroll") for (int c = 0; c < SIDES; c++) if (c < columns)
-    T x[SIDES], next = row[0];
-    EACH_SIDE
-        x[c] = i < rows ? own[c] : of_real(0);
-    for (int j = 0; j < rows; j++) {
-        const T factor = next;
-        if (j < i && i < rows)
-            next = row[step * (j + 1)];
-        if (i == j)
-            EACH_SIDE
-                own[c] = solved[j % 2][c] = unit ? x[c] : quotient(x[c], factor);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (i > j)
-            EACH_SIDE
-                x[c] = less_product(x[c], factor, solved[j % 2][c]);
+    const int i = MEMBER < rows ? MEMBER : -1;
+    global const T *row = corner + (long)step * max(i, 0) * n;
+    global T *own = top + step * max(i, 0) * sides;
+    T x[SIDES], factors[RUN], next[RUN];
+    FOR(c, SIDES)
+        x[c] = i >= 0 && c < columns ? own[c] : of_real(0);
+    FOR(d, RUN)
+        next[d] = d < i ? row[step * d] : of_real(0);
+    divisor diagonal;
+    divisor_set(&diagonal, unit || i < 0 ? of_real(1) : row[step * i]);
+    for (int j = 0; j < rows; j += RUN) {
+        FOR(d, RUN)
+            factors[d] = next[d];
+        FOR(d, RUN)
+            next[d] = j + RUN + d < i ? row[step * (j + RUN + d)] : of_real(0);
+        FOR(d, RUN) {
+            if (i == j + d)
+                FOR(c, SIDES)
+                    solved[d % 2][c] = x[c] = unit ? x[c] : divide(x[c], &diagonal);
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (i > j + d)
+                FOR(c, SIDES)
+                    x[c] = less_product(x[c], factors[d], solved[d % 2][c]);
+        }
     }
+    FOR(c, SIDES)
+        if (i >= 0 && c < columns)
+            own[c] = x[c];
 #else
     /* A strip is packed, so that a row of it stays in registers. A lone column needs no padding. */
     T solved[MOST_ROWS][SIDES];
