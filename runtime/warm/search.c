@@ -11,7 +11,10 @@ enum {
     NEAR = 18,             /* and these on both sides of an edge, if the variable is alone */
     WALK_SIGNATURES = 256, /* that one walk remembers */
     PATIENCE = 4000,       /* the fewest fruitless tries at the end, for each variable */
-    PATIENCE_FACTOR = 3
+    PATIENCE_FACTOR = 3,
+    USUAL_LAUNCHES = 64, /* of a plan. Those past them are effort, which is limited too. */
+    PATIENT_EFFORT = 1 << 19,
+    EFFORT_FACTOR = 2
 };
 
 typedef struct searcher {
@@ -22,7 +25,7 @@ typedef struct searcher {
     size_t live[SEARCH_VARIABLES];      /* the variables that are worth changing */
     int64_t divisors[SEARCH_VARIABLES]; /* common to all of a variable's valid values but 1 */
     size_t live_count;
-    uint64_t random, tries, tries_at_news;
+    uint64_t random, tries, tries_at_news, effort, effort_at_news;
     bool stopped, failed;
 } searcher;
 
@@ -51,8 +54,11 @@ static uint64_t point_try(searcher *s, const int64_t *point)
     if (s->stopped)
         return SIGNATURE_INVALID;
     search_finding finding = s->space->probe(s->space->data, point);
-    if (finding.news)
+    s->effort += finding.launches > USUAL_LAUNCHES ? finding.launches - USUAL_LAUNCHES : 0;
+    if (finding.news) {
         s->tries_at_news = s->tries;
+        s->effort_at_news = s->effort;
+    }
     bool valid = finding.signature > SIGNATURE_TOO_LARGE;
     bool fresh = valid && !hash_set_has(&s->signatures, finding.signature);
     for (size_t i = 0; valid && i < s->space->count; i++) {
@@ -61,7 +67,8 @@ static uint64_t point_try(searcher *s, const int64_t *point)
         s->failed |= fresh && !list_push(&s->found, point[i]);
     }
     s->failed = s->failed || (fresh && !hash_set_add(&s->signatures, finding.signature));
-    s->stopped = finding.stop || s->failed;
+    s->stopped =
+        finding.stop || s->failed || s->effort > PATIENT_EFFORT + EFFORT_FACTOR * s->effort_at_news;
     return finding.signature;
 }
 

@@ -25,6 +25,7 @@ typedef struct collector {
     lz_bundle *bundle;
     unknowns open;
     hash_set descriptions, foreigns;
+    hash_set met; /* the descriptions of the rehearsal in progress */
     bool first_only, accepted;
     bool prepares;          /* foreign calls, whose code is for one size */
     bool is_searching;      /* past the typical sizes */
@@ -38,7 +39,13 @@ typedef struct collector {
 static void step_collect(collector *self, call *c, const kernel *description)
 {
     uint64_t hash = XXH3_64bits(description, description->size);
-    self->finding.signature = hash_step(self->finding.signature, hash);
+    self->finding.launches++;
+    /* Going through the same kernels more often is nothing new. */
+    if (hash_set_has(&self->met, hash))
+        return;
+    if (!hash_set_add(&self->met, hash))
+        call_fail_with(c, error_out_of_memory());
+    self->finding.signature += hash_step(0, hash);
     if (hash_set_has(&self->descriptions, hash))
         return;
     self->finding.news = true;
@@ -53,7 +60,7 @@ static void foreign_collect(collector *self, call *c, const user_launch *launch)
     uint64_t dtype = (uint64_t)launch->outputs[0].dtype;
     uint64_t hash = hash_step((uintptr_t)launch->foreign, dtype);
     bool known = hash_set_has(&self->foreigns, hash);
-    self->finding.signature = hash_step(self->finding.signature, dtype);
+    self->finding.signature += hash_step(0, dtype);
     if (!known && !hash_set_add(&self->foreigns, hash))
         call_fail_with(c, error_out_of_memory());
     if ((self->prepares || !known) && !self->first_only && runtime_of(c->graph)->queue)
@@ -113,6 +120,7 @@ static search_finding point_probe(void *data, const int64_t *point)
     lz_diagnostic where = LZ_DIAGNOSTIC_INIT;
     self->finding = (search_finding){0};
     lz_status status = graph_rehearse(self, point, &where);
+    hash_set_free(&self->met);
     if (status == LZ_ERROR_MEMORY)
         self->failure = error_retain(self->refusal);
     else if (self->descriptions.count > MOST_KERNELS)
