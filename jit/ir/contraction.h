@@ -48,6 +48,10 @@ contraction contraction_between(pairing pair, lz_dtype dtype, const lz_shape *le
     contraction_between((pairing)(x)->op, (lz_dtype)(x)->operands[0]->dtype, \
                         &(x)->operands[0]->shape, &(x)->operands[1]->shape)
 
+/* Whether its result is too large to risk storing, where a short loop would fuse with any consumer.
+ */
+bool contraction_is_vast(contraction job);
+
 /* These two hold on every device. Whether it is computed in tiles, and not as a reduction over a
  * broadcast; and whether its tiles are so few that they may divide the depth among them. */
 bool contraction_is_tiled(contraction job);

@@ -11,9 +11,6 @@ enum {
     /* Below these, a loop is as fast for pairs that tiles cannot do in one instruction. */
     LEAST_SIDE = 16,
     LEAST_DEPTH = 32,
-    /* A loop this short nests in any consumer, where a vast product might have to be stored. */
-    NESTED_DEPTH = 64,
-    VAST_RESULTS = 1 << 24,
     SAMPLE_RATIO = 4 /* a view of one element in so many is cheaper to compute by itself */
 };
 
@@ -58,9 +55,8 @@ static bool tiles_pay(contraction job)
 {
     int64_t results = job.batches * job.rows * job.columns;
     bool is_full = job.rows >= LEAST_SIDE && job.columns >= LEAST_SIDE && job.depth >= LEAST_DEPTH;
-    bool is_vast = results > VAST_RESULTS && job.rows > job.depth && job.columns > job.depth;
     return contraction_is_tiled(job) && results * job.depth >= LEAST_TERMS &&
-           (is_full || job.pair == PAIR_MULTIPLY_ADD) && (job.depth > NESTED_DEPTH || !is_vast);
+           (is_full || job.pair == PAIR_MULTIPLY_ADD) && !contraction_is_vast(job);
 }
 
 static bool sides_match(const ir_instruction *reduce, const ir_instruction *inner, match *m)

@@ -8,7 +8,10 @@
 
 enum {
     THIN = 5,          /* with fewer rows or columns, tiles would be mostly empty */
-    SHALLOW = 16,      /* with less depth, a result costs more to store than to compute */
+    SHALLOW = 9,       /* with less depth, a result costs more to store than to compute */
+    DEEP = 16,         /* from here on, floats gain too much by tiles to go without */
+    NESTED_DEPTH = 64, /* the longest loop that the planner nests in any consumer */
+    VAST_RESULTS = 1 << 24,
     FEW_RESULTS = 256, /* in one matrix */
     FEW_TERMS = 1 << 18,
     SPLIT_DEPTH = 512,
@@ -84,11 +87,19 @@ static bool is_small_integer(lz_dtype dtype)
     return dtype_is_integer(dtype) && lz_dtype_size(dtype) < 4;
 }
 
+bool contraction_is_vast(contraction job)
+{
+    return job.batches * job.rows * job.columns > VAST_RESULTS && job.depth <= NESTED_DEPTH &&
+           job.depth < least(job.rows, job.columns);
+}
+
 bool contraction_is_tiled(contraction job)
 {
     /* Frames take small integers as int32, which only a sum can wrap back. */
     if (job.operands == LZ_BOOL ||
         (is_small_integer(job.operands) && job.pair != PAIR_MULTIPLY_ADD))
+        return false;
+    if (contraction_is_vast(job) && (job.depth < DEEP || dtype_is_integer(job.operands)))
         return false;
     int64_t results = job.rows * job.columns;
     return job.rows >= THIN && job.columns >= THIN && job.depth >= SHALLOW &&

@@ -48,6 +48,13 @@ def test_a_product_whose_rows_are_reduced_is_never_stored(total, columns):
     assert max(math.prod(eval(f"[{shape}]")) for shape in written) <= 90000 * columns / 32
 
 
+@pytest.mark.parametrize("operand", ["float32[90000, 12]", "int32[90000, 64]"])
+def test_a_vast_shallow_product_nests_in_any_reduction(operand):
+    plan = lazuli("explain", f"a: {operand}; y = max(a @ a.T, axis=0)").stdout
+    assert "does" in plan
+    assert not re.search(r"writes .*90000, 90000", plan)
+
+
 CASES = {
     "total": ("y = sum(((a @ b)[None] - d) ** 2); y2 = max(s @ b, axis=(1, 2))", 4),
     "transposed": ("y = (a @ b).T + d.T", 1),
