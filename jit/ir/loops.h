@@ -1,5 +1,5 @@
-/* Loops. A loop's instructions lie in the function like any others, so passes, the printer and the
- * tracking of faults need nothing special for them. Its body is whatever depends on its counter.
+/* Loops. A loop's instructions lie in the function like any others, so most passes and the
+ * printer need nothing special for them. Its body is whatever depends on its counter.
  *
  *     i = counter(count)         0, 1, 2, ...; `op` is its depth, more than any outer loop's
  *     x = carried(i, initial)    one part of the state, as a round finds it

@@ -69,6 +69,8 @@ static void work_charge(execution *e, const plan_loop *loop, int64_t rounds)
                   loop->work, limit);
 }
 
+/* One that a fault has spoilt might hold for ever. The loop then ends, and its state has the fault.
+ */
 static bool condition_holds(execution *e, const plan_loop *loop)
 {
     uint8_t holds = 0;
@@ -78,7 +80,7 @@ static bool condition_holds(execution *e, const plan_loop *loop)
         call_check_opencl(e->c, clWaitForEvents(1, &read), "run a loop");
         clReleaseEvent(read);
     }
-    return holds && !e->c->failure && faults_poll_urgent(e->c);
+    return holds && !e->c->failure && !faults_poll(e->c, loop->counter + 1);
 }
 
 static int64_t rounds_ahead(const execution *e, const plan_loop *loop, int64_t done)

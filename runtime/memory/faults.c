@@ -116,17 +116,41 @@ static void blame_by_bit(fault_table *faults)
     }
 }
 
-static void blame_by_position(fault_table *faults)
+/* Returns whether it added anything. */
+static bool taint_join(taint *own, taint other)
+{
+    bool adds = (other.records & ~own->records) != 0 || (other.fault && !own->fault);
+    own->records |= other.records;
+    own->fault = own->fault ? own->fault : error_retain(other.fault);
+    return adds;
+}
+
+/* Passes taints on to users, and from each round of a loop to the next. The end of a loop takes
+ * only its condition's, so that a fault in one part of the state leaves the others sound. With
+ * `blames`, each raised record becomes the fault of its check, unless that follows from another. */
+static void taints_spread(fault_table *faults, const ir_function *f, bool blames)
 {
     value_taint *by_value = faults->by_value.items;
-    for (size_t i = 0; i < faults->by_value.count; i++) {
-        value_taint *own = &by_value[i];
-        const ir_instruction *in = ir_at(faults->by_position, i);
-        for (int k = 0; k < in->operand_count && !own->taint.fault; k++)
-            own->taint.fault = error_retain(by_value[in->operands[k]->position].taint.fault);
-        if (own->checks && !own->taint.fault)
-            own->taint.fault = record_error(faults, own->record);
+    for (bool again = true; again;) {
+        again = false;
+        for (size_t i = 0; i < faults->by_value.count; i++) {
+            value_taint *own = &by_value[i];
+            const ir_instruction *in = ir_at(f, i);
+            for (int k = in->kind == IR_NEXT && !in->op ? 2 : 0; k < in->operand_count; k++)
+                taint_join(&own->taint, by_value[in->operands[k]->position].taint);
+            if (blames && own->checks && !own->taint.fault)
+                own->taint.fault = record_error(faults, own->record);
+            if (in->kind == IR_NEXT)
+                again |= taint_join(&by_value[in->operands[0]->position].taint,
+                                    by_value[in->operands[1]->position].taint);
+        }
     }
+}
+
+static void blame_by_position(fault_table *faults)
+{
+    const value_taint *by_value = faults->by_value.items;
+    taints_spread(faults, faults->by_position, true);
     for (buffer *memory = faults->tainted; memory; memory = memory->next)
         if (memory->taint.records != 0 && !memory->taint.fault)
             memory->taint.fault = error_retain(by_value[memory->taint.records - 1].taint.fault);
@@ -182,15 +206,21 @@ bool faults_settle(call *c)
     return true;
 }
 
-bool faults_poll_urgent(call *c)
+bool faults_poll(call *c, uint32_t position)
 {
-    const fault_table *faults = &runtime_of(c->graph)->faults;
-    if (!faults->has_urgent || !records_read(c))
-        return !c->failure;
+    fault_table *faults = &runtime_of(c->graph)->faults;
+    if (faults->by_value.count == 0)
+        return false;
+    const taint *own = &faults->by_value.items[position].taint;
+    if (own->fault || own->records == 0 || !records_read(c))
+        return own->fault != NULL;
+    uint64_t raised = 0;
     for (size_t number = 0; number < faults->sites.count; number++)
-        if (faults->records[number].words[0] == RAISED_FLAW)
-            return call_fail_with(c, record_error(faults, number));
-    return true;
+        raised |= (uint64_t)(faults->records[number].words[0] != 0) << number % FAULT_BITS;
+    if (!faults->by_position || raised == 0)
+        return (own->records & raised) != 0;
+    taints_spread(faults, faults->by_position, true);
+    return own->fault != NULL;
 }
 
 bool faults_report_urgent(call *c, size_t count, node *const *nodes)
@@ -250,11 +280,6 @@ static void value_taint_add(fault_table *faults, const ir_instruction *in, const
     bool may_stall = linked && (in->kind == IR_REDUCE || in->kind == IR_SCAN);
     value_taint own = {.taint = in->kind == IR_ARRAY ? given->array->taint : (taint){0},
                        .checks = ir_kind_checks(in->kind) || may_stall};
-    for (int k = 0; k < in->operand_count; k++) {
-        taint inherited = faults->by_value.items[in->operands[k]->position].taint;
-        own.taint.records |= inherited.records;
-        own.taint.fault = own.taint.fault ? own.taint.fault : inherited.fault;
-    }
     if (own.checks) {
         own.record = may_stall ? faults->stall_record : (uint32_t)faults->sites.count;
         own.taint.records |= (uint64_t)1 << own.record % FAULT_BITS;
@@ -263,8 +288,6 @@ static void value_taint_add(fault_table *faults, const ir_instruction *in, const
         in->kind == IR_ELIMINATE || (in->kind == IR_CHECK && in->op == CHECK_MATRIX);
     if (ir_kind_checks(in->kind))
         faults->sites.items[faults->sites.count++] = error_retain(given->site);
-    if (faults->by_position && own.taint.records != 0)
-        own.taint.records = faults->by_value.count + 1;
     error_retain(own.taint.fault);
     faults->by_value.items[faults->by_value.count++] = own;
 }
@@ -318,6 +341,7 @@ bool faults_prepare(call *c, const ir_function *f, const ir_argument *arguments,
             !round_sites_add(faults, in, arguments, records))
             return call_fail_with(c, error_out_of_memory());
     }
+    taints_spread(faults, f, false);
     return true;
 }
 

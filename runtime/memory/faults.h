@@ -25,8 +25,9 @@ bool faults_prepare(call *c, const ir_function *f, const ir_argument *arguments,
 /* Waits for the device, and turns raised records into errors. All records are then free. */
 bool faults_settle(call *c);
 
-/* For a loop that a flawed matrix might keep from ending: fails the evaluation if there is one. */
-bool faults_poll_urgent(call *c);
+/* Whether a fault has spoilt the value at a position of the function that is running. This waits
+ * for the device if one could have. */
+bool faults_poll(call *c, uint32_t position);
 
 /* For the end of an evaluation: fails it if any of its nodes rests on a matrix with a flaw. */
 bool faults_report_urgent(call *c, size_t count, node *const *nodes);
@@ -36,8 +37,12 @@ void buffer_set_taint(fault_table *faults, buffer *memory, taint known);
 /* For a buffer that is to hold the value at a position of the function that was prepared last. */
 static inline void buffer_take_taint(fault_table *faults, buffer *memory, uint32_t position)
 {
-    if (faults->by_value.count > 0)
-        buffer_set_taint(faults, memory, faults->by_value.items[position].taint);
+    if (faults->by_value.count == 0)
+        return;
+    taint known = faults->by_value.items[position].taint;
+    if (faults->by_position && known.records != 0)
+        known.records = position + 1;
+    buffer_set_taint(faults, memory, known);
 }
 
 void faults_free(fault_table *faults);

@@ -103,6 +103,33 @@ TEST(an_index_out_of_range_spoils_the_result_and_not_the_input)
     assert_holds(x, 0, 1, 2, 3);
 }
 
+/* A bad index reads element 0, which leads the walk round again. */
+TEST(an_index_out_of_range_ends_a_while)
+{
+    lz_array links = ints(1, 2, 9), k = int_scalar(0);
+    lz_loop loop = lz_loop_over(&k);
+    while (lz_while(&loop, lz_not_equal(k, 5)))
+        k = lz_index(links, k);
+    int32_t got = 0;
+    assert_fails(lz_read(k, &got, sizeof got), LZ_ERROR_INDEX, "index 9 is out of range");
+}
+
+/* The rounds roll into one loop, in which the fault reaches `late` only by way of a later round. */
+TEST(a_fault_in_a_host_loop_spoils_only_what_follows_from_it)
+{
+    lz_array x = counting(50), k = int_scalar(0), total = k, late = k;
+    for (int i = 0; i < 100; i++) {
+        lz_scope round = lz_enter(cx);
+        lz_set(&late, lz_add(late, total));
+        lz_set(&k, lz_add(k, 1));
+        lz_set(&total, lz_add(total, lz_index(x, k)));
+        assert_ok(lz_leave(round));
+    }
+    int32_t got = 0;
+    assert_fails(lz_read(late, &got, sizeof got), LZ_ERROR_INDEX, "index 50 is out of range");
+    assert_holds(k, 100);
+}
+
 TEST(a_variable_of_lz_set_outlives_the_scope_of_its_loop)
 {
     lz_array x = counting(3);
@@ -221,6 +248,8 @@ int main(void)
         ON_DEVICE(a_while_ends_in_the_very_round),
         ON_DEVICE(rounds_past_the_end_change_nothing_and_raise_no_fault),
         ON_DEVICE(an_index_out_of_range_spoils_the_result_and_not_the_input),
+        ON_DEVICE(an_index_out_of_range_ends_a_while),
+        ON_DEVICE(a_fault_in_a_host_loop_spoils_only_what_follows_from_it),
         ON_DEVICE(a_variable_of_lz_set_outlives_the_scope_of_its_loop),
         WITHOUT_DEVICE(the_body_has_no_values),
         WITHOUT_DEVICE(mistakes_reach_every_variable),
