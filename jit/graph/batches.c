@@ -5,9 +5,8 @@
 
 enum {
     HEAVY_WEIGHT = 128, /* with less pending work, a variable always waits */
-    /* While each round does what the one before did, the compiler will roll them into a loop. They
-     * then wait until they are enough for that, and for as many nodes as the device can wait for.
-     */
+    /* Rounds that each do what the one before did will be rolled into a loop. They wait until they
+     * are enough for that, and have as many nodes as the device can wait for. */
     LEAST_ROUNDS = 8,
     BATCH_NODES = 1 << 12,
     MOST_NODES = 1 << 15,
@@ -23,15 +22,19 @@ static const handle_slot *variable_pending(graph *g, lz_array handle)
     return pending && slot->target->loops == 0 ? slot : NULL;
 }
 
-/* Notes the end of a round. The first two have nothing to be compared with. */
-static bool history_extend(round_history *h, const node_store *nodes, const node *value)
+/* Notes the end of a round. The first two have nothing to be compared with. One that leaves a
+ * handle behind, as of a sum for later, is not steady: that value would redo its batch up to its
+ * round. */
+static bool history_extend(round_history *h, const graph *g, const node *value)
 {
+    const node_store *nodes = &g->nodes;
     uint64_t lap = nodes->odometer - h->odometer;
-    bool is_steady = h->rounds < 2 || lap == h->lap;
+    bool is_steady = h->rounds < 2 || (lap == h->lap && g->handles.taken <= h->handles);
     if (h->rounds++ == 0)
         h->first_node = nodes->made;
     h->odometer = nodes->odometer;
     h->lap = lap;
+    h->handles = g->handles.taken;
     uint64_t most = h->rounds - h->first_round < LEAST_ROUNDS ? MOST_NODES : BATCH_NODES;
     return is_steady && nodes->made - h->first_node < most && value->depth <= MOST_DEPTH;
 }
@@ -58,7 +61,7 @@ void round_finish(call *c, lz_scope scope)
         const handle_slot *slot = variable_pending(c->graph, set[i].handle);
         if (!slot)
             continue;
-        bool waits = history_extend(&slot->variable->history, &c->graph->nodes, slot->target);
+        bool waits = history_extend(&slot->variable->history, c->graph, slot->target);
         is_heavy |= slot->target->weight > HEAVY_WEIGHT;
         is_due |= slot->target->weight > HEAVY_WEIGHT && !waits;
     }

@@ -13,7 +13,7 @@ enum {
 /* What a variable knows from the end of its latest round. */
 typedef struct round_history {
     uint64_t odometer, lap; /* the graph's, and how far that round moved it */
-    uint64_t rounds;
+    uint64_t rounds, handles;
     uint64_t first_round, first_node; /* of its batch */
 } round_history;
 

@@ -15,6 +15,7 @@ static uint32_t slot_take(handle_table *table)
             return 0;
         index = (uint32_t)table->slots.count - 1;
     }
+    table->taken++;
     return index;
 }
 
@@ -23,6 +24,7 @@ static void slot_give_back(handle_table *table, uint32_t index)
     handle_slot *slot = &table->slots.items[index];
     slot->target = NULL;
     slot->began_variable = slot->follows = false;
+    table->taken--;
     /* A slot whose generations have run out is retired, so that no old handle comes back. */
     if (++slot->generation == UINT32_MAX)
         return;

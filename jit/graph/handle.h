@@ -35,6 +35,7 @@ typedef struct handle_table {
     variable_table variables;
     LIST(handle_slot) slots;
     uint32_t serials;
+    uint32_t taken;      /* slots in use */
     uint32_t first_free; /* 0 if there is none */
 } handle_table;
 

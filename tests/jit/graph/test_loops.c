@@ -171,6 +171,24 @@ TEST(reading_a_derived_value_stores_the_state)
 }
 
 /* Sixteen pending uploads of 256 MiB would be more than many a device has. */
+TEST(a_value_kept_from_each_round_redoes_few_rounds)
+{
+    lz_array u = counting(CELLS), totals[READING_ROUNDS];
+    for (int number = 0; number < READING_ROUNDS; number++) {
+        lz_scope round = lz_enter(cx);
+        assert_ok(lz_set(&u, lz_add(u, 1)));
+        totals[number] = lz_keep(lz_max(u));
+        assert_ok(lz_leave(round));
+    }
+    graph *g = graph_lock(token_of(cx));
+    uint32_t deepest = 0;
+    for (int number = 0; number < READING_ROUNDS; number++)
+        deepest = (uint32_t)greatest(deepest, handle_peek(g, totals[number])->target->depth);
+    graph_unlock(g);
+    assert_in_range(deepest, 1, 128);
+    assert_holds(totals[1000], 1001 + CELLS - 1);
+}
+
 TEST(large_inputs_wait_for_fewer_rounds)
 {
     lz_array u = placeholder(LZ_UINT8, LZ_SHAPE(1));
@@ -208,6 +226,7 @@ int main(void)
         ON_DEVICE(a_checked_gather_inside),
         ON_DEVICE(reading_one_variable_of_two),
         ON_DEVICE(reading_a_derived_value_stores_the_state),
+        ON_DEVICE(a_value_kept_from_each_round_redoes_few_rounds),
         WITHOUT_DEVICE(large_inputs_wait_for_fewer_rounds),
         ON_DEVICE(a_loop_without_scopes_still_starts_its_work),
     };
