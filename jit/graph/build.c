@@ -4,6 +4,7 @@
 #include "jit/graph/graph.h"
 #include "jit/graph/origins.h"
 #include "jit/graph/outputs.h"
+#include "jit/graph/thread.h"
 #include "jit/ir/rules.h"
 
 enum {
@@ -245,6 +246,24 @@ node *node_reshape(call *c, node *source, const lz_shape *shape)
     return node_finish(c, node_start(c, IR_RESHAPE, source->dtype, shape, 1, &source));
 }
 
+/* What only an outer loop changes is computed in front of the inner ones. Where one of those has no
+ * rounds, its indices may be out of range, so they are zeros then. */
+static node *indices_if_entered(call *c, node *indices)
+{
+    const thread_state *thread = thread_current();
+    unsigned loops = indices ? indices->loops : 0;
+    for (size_t i = 0; loops != 0 && i < thread->scopes.count && !c->failure; i++) {
+        const open_scope *body = &thread->scopes.items[i];
+        if (body->name.context_ != c->graph->token || !body->condition ||
+            loops >> body->condition->operands[0]->op != 0)
+            continue;
+        node *choices[] = {body->condition->operands[1], indices,
+                           node_constant(c, indices->dtype, 0)};
+        indices = node_apply(c, OP_WHERE, indices->dtype, 3, choices);
+    }
+    return indices;
+}
+
 static node *check_build(call *c, node *indices, int64_t extent, check_rule rule, lz_status status)
 {
     if (!operands_ready(c, 1, &indices))
@@ -254,6 +273,7 @@ static node *check_build(call *c, node *indices, int64_t extent, check_rule rule
     /* A uint64 keeps its type, so that a huge one does not pass for a negative index. */
     if (indices->dtype != LZ_UINT64)
         indices = node_cast(c, indices, LZ_INT64);
+    indices = indices_if_entered(c, indices);
     node *n = indices ? node_start(c, IR_CHECK, LZ_INT64, &indices->shape, 1, &indices) : NULL;
     if (n && n->kind == IR_CHECK) {
         n->op = (uint8_t)rule;

@@ -169,9 +169,11 @@ static bool loop_open(lz_loop *loop, const request *given)
             handle_is_zeroed(loop->before_[i])
                 ? loop->before_[i]
                 : call_handle(&c, node_carried(&c, counter, call_node(&c, loop->before_[i])));
-    if (given->condition)
-        loop->condition_ =
-            call_handle(&c, node_carried(&c, counter, condition_of(&c, *given->condition)));
+    if (given->condition && !c.failure) {
+        node *condition = node_carried(&c, counter, condition_of(&c, *given->condition));
+        loop->condition_ = call_handle(&c, condition);
+        list_last(&thread_current()->scopes).condition = c.failure ? NULL : condition;
+    }
     if (c.failure) {
         loop_finish(&c, loop, NULL);
         return false;

@@ -9,7 +9,8 @@
 typedef struct open_scope {
     lz_scope name;
     uint32_t owner;
-    bool is_body; /* of a loop that is being recorded */
+    bool is_body;           /* of a loop that is being recorded */
+    struct node *condition; /* of such a loop, as carried; or NULL */
 } open_scope;
 
 /* A handle that lz_set made, and the serial of the latest scope that any thread had opened then. */

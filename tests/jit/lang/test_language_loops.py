@@ -14,6 +14,14 @@ INPUTS = {
 }
 
 TRACED = {
+    "an index that only an inner loop without rounds would use": """
+        y, starts = x[0], arange(1, 25)
+        for i in range(n):
+            k = starts[i]
+            while k < n:
+                y = y + x[starts[i]]
+                k = k + 8
+        """,
     "weak numbers": """
         y, t, count = x, 0.0, 0
         for i in range(1, n):
