@@ -1,7 +1,5 @@
 /* Interval arithmetic, and sums of multiples. Rounding is monotonic, so bounds that are worked out
- * in doubles hold for floats. For integers they are exact up to 2^53, and have room to spare
- * beyond.
- */
+ * in doubles hold for floats. For integers they are exact up to 2^53, and loose enough beyond. */
 #include "jit/lang/varying.h"
 
 #include <math.h>

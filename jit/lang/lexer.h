@@ -31,8 +31,7 @@ typedef struct token {
     uint32_t nesting; /* the brackets around it; a bracket is outside itself */
 } token;
 
-/* As in Python, two lines must compare alike whether a tab reaches the next multiple of 8 or not.
- */
+/* As in Python, two lines must compare alike whether or not a tab reaches a multiple of 8. */
 typedef struct indentation {
     uint32_t columns, characters;
 } indentation;

@@ -33,8 +33,7 @@ static bool index_move(machine *m, const value *v, int64_t extent, lz_subscript 
     return true;
 }
 
-/* Python cuts a slice short at the ends of the axis, and a stop of 0 does not count from the end.
- */
+/* Python cuts a slice short at the axis's ends, and a stop of 0 does not count from the end. */
 static bool slice_move(machine *m, const value *slice, int64_t extent, lz_subscript *moving)
 {
     const value *start = &slice->items[0], *stop = &slice->items[1], *stride = &slice->items[2];

@@ -19,8 +19,7 @@ static bool state_is_patched(const ir_instruction *carried, const ir_instruction
     return value == carried;
 }
 
-/* Guarding a value itself, and not its next, lets its other users share the kernel that stores it.
- */
+/* Guarding a value itself, not its next, lets its other users share the kernel that stores it. */
 static void state_note(note *notes, const ir_loop *loop, uint32_t state)
 {
     const ir_instruction *carried = loop_carried(loop, state), *value = loop_next(loop, state);

@@ -1,7 +1,6 @@
 /* Turns the state of a recurrence along the last axis, so that this axis comes first while the loop
  * runs. Each round then writes whole lines of memory, where it would write one element of each; a
- * GPU's cache does that some ten times more slowly. A loop that follows reads the turned array too.
- */
+ * GPU's cache does that some ten times more slowly. A later loop reads the turned array too. */
 #include "jit/ir/loops.h"
 #include "jit/passes/passes.h"
 
@@ -61,8 +60,7 @@ static bool states_mark(const ir_function *f, bool *turns)
     return any;
 }
 
-/* Each marked value becomes a view of its turned self, through which the others go on reading it.
- */
+/* Each marked value becomes a view of its turned self, through which the others read it. */
 static const ir_instruction *instruction_turn(ir_builder *b, const ir_instruction *in, void *turns)
 {
     if (!((const bool *)turns)[in->position])

@@ -142,8 +142,7 @@ static bool swaps_choose(body *b)
     return false;
 }
 
-/* Every work-item reads the condition as a round starts, so none may write over it in that round.
- */
+/* Every work-item reads the condition as a round starts, so that round must not write over it. */
 static bool condition_is_safe(const body *b)
 {
     const plan_loop *loop = b->loop;

@@ -32,8 +32,7 @@ static double box_least(const box *b, const cluster *d, const sum *s, double sig
     return magnitude < EXACT_LIMIT ? least : NAN;
 }
 
-/* Makes the sum times a sign at least `bound`, by giving up an end of the axis that moves it most.
- */
+/* Makes the signed sum at least `bound`, by giving up an end of the axis that moves it most. */
 static bool box_raise(box *b, const cluster *d, const sum *s, double sign, double bound)
 {
     double lack = bound - box_least(b, d, s, sign), coefficient = 0, widest = 0;

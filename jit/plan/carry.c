@@ -176,8 +176,7 @@ static value_id cell_at(cluster *d, value_id position, int g)
     return position_bound(d, cell, d->rounds->tile[g], BOUNDARY_EDGE);
 }
 
-/* Where a place differs from the work-item's own on an axis without reach, its value is not used.
- */
+/* On an axis without reach, the value at any place but the work-item's own is not used. */
 value_id carried_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place)
 {
     cluster *d = p->clusters.items[cluster_id];

@@ -21,8 +21,7 @@ typedef struct tie {
 typedef struct dependence {
     bool exists;
     tie ties[LZ_MAX_RANK];
-    /* The places at which one element of the next state needs it: through views, and beside that.
-     */
+    /* At how many places one element of the next state needs it: through views, and otherwise. */
     int64_t viewed, direct;
 } dependence;
 

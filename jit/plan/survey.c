@@ -122,8 +122,7 @@ static void entry_measure(const entry_list *list, entry *e)
                   : viewed && entries[e->operands[0]].free && e->cost <= FREE_COST;
 }
 
-/* A final costs nothing only until its buffer is gone. It may be under the view that turns it back.
- */
+/* A final is free only until its buffer is gone. It may be under the view that turns it back. */
 static bool ends_loop(const ir_instruction *in)
 {
     return in->kind == IR_FINAL ||

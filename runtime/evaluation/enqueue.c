@@ -124,8 +124,7 @@ static cl_int step_enqueue(const execution *e, const plan_step *step, cl_event *
     return code;
 }
 
-/* In a loop, a long launch counts as many, so that the device never lags far behind an interrupt.
- */
+/* In a loop a long launch counts as many, so the device never lags far behind an interrupt. */
 static uint64_t step_weight(const execution *e, const plan_step *step)
 {
     double share = (double)step->work / (double)launch_work_limit(&e->cx->graph.limits);

@@ -69,8 +69,7 @@ static void work_charge(execution *e, const plan_loop *loop, int64_t rounds)
                   loop->work, limit);
 }
 
-/* One that a fault has spoilt might hold for ever. The loop then ends, and its state has the fault.
- */
+/* One that a fault has spoilt might hold for ever, so that ends the loop too. */
 static bool condition_holds(execution *e, const plan_loop *loop)
 {
     uint8_t holds = 0;

@@ -73,8 +73,7 @@ typedef struct profiled_plan profiled_plan;
  * failed. The probe was started before the plan was looked for. */
 profiled_plan *probe_evaluation(call *c, const probe *p, ready_plan *ready);
 
-/* The step's operations count once for each of the rounds, and its traffic once if there are any.
- */
+/* The step's operations count once for each round, and its traffic once if there is any round. */
 void probe_launch(runtime *cx, const probe *p, const profiled_plan *profiled, size_t step,
                   int64_t rounds);
 
