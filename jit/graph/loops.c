@@ -195,8 +195,7 @@ static node *next_add(call *c, node *listed, node *carried, node *value, bool is
 
 static void state_compare(call *c, size_t i, const node *carried, const node *value)
 {
-    if (c->failure ||
-        (value->dtype == carried->dtype && shape_equal(&value->shape, &carried->shape)))
+    if (value->dtype == carried->dtype && shape_equal(&value->shape, &carried->shape))
         return;
     call_fail(c, value->dtype != carried->dtype ? LZ_ERROR_TYPE : LZ_ERROR_SHAPE,
               "variable %zu of the loop is %s%s before the body and %s%s after it; start it with "
@@ -221,8 +220,10 @@ static void loop_close(lz_loop *loop, const request *given)
             carried[i] = node_carried(&c, counter,
                                       (given->condition ? node_cleared : node_empty)(
                                           &c, (lz_dtype)value->dtype, &value->shape));
+        if (!value || !carried[i])
+            break;
         state_compare(&c, i, carried[i], value);
-        read[i] = !c.failure && carried[i]->references > carried[i]->handles + 1;
+        read[i] = carried[i]->references > carried[i]->handles + 1;
         if (!c.failure && carried[i]->kind == IR_CARRIED)
             listed = next_add(&c, listed, carried[i], value, false);
     }
@@ -231,7 +232,7 @@ static void loop_close(lz_loop *loop, const request *given)
                           condition_of(&c, *given->condition), true);
     node *end = node_make(&c, (ir_instruction){.kind = IR_LOOP}, 2, (node *[]){counter, listed});
     for (size_t i = 0; i < loop->count_ && end; i++) {
-        if (carried[i]->kind != IR_CARRIED)
+        if (!carried[i] || carried[i]->kind != IR_CARRIED)
             continue;
         finals[i] =
             node_make(&c, (ir_instruction){.kind = IR_FINAL}, 2, (node *[]){end, carried[i]});

@@ -4,6 +4,8 @@
 #include "jit/ir/loops.h"
 #include "jit/passes/passes.h"
 
+#include <string.h>
+
 typedef struct note {
     const ir_instruction *condition; /* of the innermost loop around it that has one, as it was */
     const ir_instruction *state;     /* the carried value that it keeps when that is false */
@@ -77,10 +79,11 @@ static const ir_instruction *part_replaced(ir_builder *b, const ir_instruction *
 static const ir_instruction *instruction_guard(ir_builder *b, const ir_instruction *in, void *state)
 {
     note *notes = state, *own = &notes[in->position];
+    if (in->operand_count == 0)
+        return in;
     const ir_instruction *operands[UINT8_MAX];
     ir_instruction copy = *in;
-    for (int i = 0; i < in->operand_count; i++)
-        operands[i] = in->operands[i];
+    memcpy((void *)operands, (const void *)in->operands, in->operand_count * sizeof(void *));
     copy.operands = operands;
     const ir_instruction *going = own->condition ? notes[own->condition->position].made : NULL;
     const ir_instruction *kept = own->state ? notes[own->state->position].made : NULL;

@@ -189,7 +189,7 @@ static bool operands_repeat(const repeat *r, role *roles, const role *own)
         role_operand source = r->operands.items[own->first_operand + (uint32_t)i];
         const ir_instruction **known =
             source.role == NO_ROLE ? &model : &roles[source.role].before[source.delay];
-        if (!*known && operand->dtype == model->dtype &&
+        if (source.role != NO_ROLE && !*known && operand->dtype == model->dtype &&
             shape_equal(&operand->shape, &model->shape))
             *known = operand;
         if (*known != operand)
@@ -205,7 +205,7 @@ static bool repeat_extend(const matching *m, repeat *r, role *roles)
         role *own = &roles[i];
         *own = r->roles.items[i];
         const ir_instruction *in = counterpart_before(m, own->before[0]);
-        if (!in || (own->before[1] && own->before[1] != in) ||
+        if (!in || m->repeat[in->position] != 0 || (own->before[1] && own->before[1] != in) ||
             !instruction_repeats(own, in, r->rounds))
             return false;
         if (instruction_escapes(m, own, in, r->rounds)) {

@@ -157,7 +157,7 @@ static const ir_instruction *map_move(const body *in, const role *own, ir_instru
 static void role_roll(const roller *s, const body *in, size_t number)
 {
     const role *own = &in->r->roles.items[number];
-    const ir_instruction *operands[UINT8_MAX];
+    const ir_instruction *operands[UINT8_MAX] = {NULL};
     ir_instruction model = *own->last;
     for (int i = 0; i < model.operand_count; i++) {
         role_operand source = in->r->operands.items[own->first_operand + (uint32_t)i];

@@ -222,7 +222,7 @@ static bool state_finish(analysis *a, uint32_t state)
     const ir_instruction *next = loop_next(a->loop, state);
     const dependence *own = dependence_of(a, next);
     bool is_spliced = state_spliced_axes(a->loop, state) != 0, depends = own && own->exists;
-    int axes[LZ_MAX_RANK];
+    int axes[LZ_MAX_RANK] = {0};
     reach->has_splices |= is_spliced;
     if (state_grid(a->loop, state, axes).rank < reach->grid.rank)
         return !is_spliced && !depends;
