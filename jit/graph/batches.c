@@ -36,7 +36,9 @@ static bool history_extend(round_history *h, const graph *g, const node *value)
     h->lap = lap;
     h->handles = g->handles.taken;
     uint64_t most = h->rounds - h->first_round < LEAST_ROUNDS ? MOST_NODES : BATCH_NODES;
-    return is_steady && nodes->made - h->first_node < most && value->depth <= MOST_DEPTH;
+    /* A batch is one evaluation, so its rounds would count against a work limit together. */
+    return is_steady && g->work_limit == UINT64_MAX && nodes->made - h->first_node < most &&
+           value->depth <= MOST_DEPTH;
 }
 
 static void variable_take(call *c, lz_array handle)

@@ -211,6 +211,18 @@ TEST(the_work_limit_refuses_before_anything_is_built)
     assert_tripled(lz_expr("(x[:, None] * x)[3]", x));
 }
 
+TEST(a_host_loop_does_not_gather_its_rounds_past_the_work_limit)
+{
+    open_with(0, 256 * LENGTH);
+    lz_array x = counting(LENGTH), u = lz_mul(x, -997);
+    for (int round = 0; round < 1000; round++) {
+        lz_scope scope = lz_enter(cx);
+        assert_ok(lz_set(&u, lz_add(u, x)));
+        assert_ok(lz_leave(scope));
+    }
+    assert_tripled(u);
+}
+
 /* ---- Freezing ---- */
 
 TEST(a_frozen_loop_runs_on_what_it_has)
@@ -297,6 +309,7 @@ int main(void)
         OWN_CONTEXT(a_graph_survives_running_out_halfway),
         OWN_CONTEXT(when_the_driver_runs_out_the_pool_is_emptied_for_one_more_try),
         OWN_CONTEXT(the_work_limit_refuses_before_anything_is_built),
+        OWN_CONTEXT(a_host_loop_does_not_gather_its_rounds_past_the_work_limit),
         ON_DEVICE(a_frozen_loop_runs_on_what_it_has),
         ON_DEVICE(freezing_forbids_programs_and_memory_until_it_is_undone),
         ON_DEVICE(a_frozen_pool_drops_nothing),
