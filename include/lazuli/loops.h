@@ -39,7 +39,8 @@ typedef struct lz_loop {
 
 /* lz_loop_over(&a, &b, ...), or lz_loop_over_all(count, variables), names the state: the variables
  * that pass from round to round, or out of the loop. Each must keep its type and shape. One that is
- * a zeroed handle only passes out, and has zeros if no round runs.
+ * a zeroed handle only passes out. If no round runs, lz_while gives it zeros; lz_for skips the
+ * body, and leaves it as it was.
  *
  * After the loop each has its last value, or the error that the loop met. A variable of lz_set
  * stays one, and any other gets a handle in the scope around the loop. */
