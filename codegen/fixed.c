@@ -48,8 +48,8 @@ void fixed_emit(const kernel *k, text *source)
     for (int i = first; i < k->buffer_count; i++)
         buffer_define(source, snippet_of("IN%d", i - first).text, types[i]);
     text_put(source, "\n");
-    if (k->fixed_prelude)
-        text_put(source, k->fixed_prelude);
+    for (size_t i = 0; i < COUNT_OF(k->fixed_preludes) && k->fixed_preludes[i]; i++)
+        text_put(source, k->fixed_preludes[i]);
     if (k->gpu_form)
         text_put(source, k->fixed_source);
     else

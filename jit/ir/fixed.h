@@ -16,9 +16,10 @@ enum {
  * as a long. Inputs arrive as row-major buffers, and one without elements as a null pointer.
  * Launches are compared as bytes, and have no padding. */
 typedef struct fixed_launch {
-    const char *name;    /* of the kernel function; static */
-    const char *source;  /* static. See docs/internals.md for the macros defined before it. */
-    const char *prelude; /* static, or NULL: what several sources share, which goes before each */
+    const char *name;   /* of the kernel function; static */
+    const char *source; /* static. See docs/internals.md for the macros defined before it. */
+    /* Static, or NULL: texts that several sources share, which go before each. */
+    const char *preludes[2];
     int64_t numbers[FIXED_MAX_NUMBERS];
     int64_t groups;     /* work-groups, in one dimension */
     int32_t local_size; /* the macro LOCAL_SIZE */

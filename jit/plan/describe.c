@@ -328,7 +328,7 @@ static void fixed_describe(describer *s, const entry *e)
         s->head.framing.number_count = (uint8_t)launch->number_count;
     } else {
         s->head.fixed_name = launch->name;
-        s->head.fixed_prelude = launch->prelude;
+        memcpy(s->head.fixed_preludes, launch->preludes, sizeof launch->preludes);
         s->head.fixed_source = launch->source;
     }
     s->head.fixed_variant = launch->variant;

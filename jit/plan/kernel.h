@@ -232,7 +232,7 @@ typedef struct kernel_turnover {
 typedef struct kernel {
     size_t size; /* in bytes, with all that follows */
     /* A fixed kernel has these, buffers, and a long argument for each parameter. */
-    const char *fixed_name, *fixed_prelude, *fixed_source;
+    const char *fixed_name, *fixed_preludes[2], *fixed_source;
     int32_t fixed_variant;
     bool fixed_in_place;
     /* A frame is launched as a generated kernel is. Its own buffers and numbers come last. */

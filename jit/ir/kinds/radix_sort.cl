@@ -1,8 +1,8 @@
 /* The GPU's sort of long rows: one stable pass for each digit, from the least significant.
  *
  * A row is cut into chunks of `span`, each for one group. A pass counts the digits of each chunk,
- * as [row, digit, chunk]. A running sum along each row turns those into places, and then the records
- * move. No group waits for another. A group has one work-item for each bucket. */
+ * as [row, digit, chunk]. A running sum along each row turns those into places, and then the
+ * records move. No group waits for another. A group has one work-item for each bucket. */
 
 #define STAGE_COUNT 0
 #define STAGE_PLACE 1

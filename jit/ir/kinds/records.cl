@@ -1,7 +1,7 @@
 /* The prelude of the kernels that sort, search and select.
  *
- * An element has a key, which orders as an unsigned number. A record is a key and then the element's
- * position in its row. No two records of a row are equal, so every method is stable.
+ * An element has a key, which orders as an unsigned number. A record is a key and then the
+ * element's position in its row. No two records of a row are equal, so every method is stable.
  *
  * VARIANT is as in records.h. A local size of 1 is the CPU form. */
 

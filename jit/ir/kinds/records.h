@@ -60,7 +60,7 @@ static inline fixed_launch sorter_launch(const sorter *s, const char *source, co
 {
     bool ptx = s->limits->inline_ptx && local_size >= WARP_LANES;
     return (fixed_launch){.name = name,
-                          .prelude = cl_records,
+                          .preludes = {cl_records},
                           .source = source,
                           .local_size = local_size,
                           .variant = s->words + (s->has_records ? READS_RECORDS : 0) +

@@ -1,18 +1,18 @@
 /* IR_SELECT, and the selection that spares top-k most of its sort. They drive the kernels of
- * select.cl, which describes the methods. */
+ * select_held.cl and select_radix.cl, which describe the methods. */
 #include "jit/base/numbers.h"
 #include "jit/ir/kinds/records.h"
 #include "jit/ir/rules.h"
 
-extern const char cl_select[];
+extern const char cl_select[], cl_select_held[], cl_select_radix[];
 
-/* These are also in select.cl. */
+/* These are also in those files. */
 enum {
     STAGE_SHORT,
+    STAGE_TINY,
     STAGE_ROWS,
     STAGE_COUNT,
-    STAGE_FINISH,
-    STAGE_TINY
+    STAGE_FINISH
 };
 
 enum {
@@ -43,10 +43,13 @@ bool selection_suits(const sorter *s)
     return !dtype_is_complex(s->items->dtype) && s->length <= INT32_MAX;
 }
 
+/* `held` is the room that a work-item has for keys, or 0 in a radix selection. */
 static fixed_launch selection_launch(const selection *job, const char *name, int stage, int held)
 {
     const sorter *s = job->s;
-    fixed_launch launch = sorter_launch(s, cl_select, name, stage, job->local_size);
+    fixed_launch launch =
+        sorter_launch(s, held ? cl_select_held : cl_select_radix, name, stage, job->local_size);
+    launch.preludes[1] = cl_select;
     launch.variant += TIMES_OPTIONS * (2 * held + !job->ranks);
     fixed_append(&launch, s->length, s->keep, s->flip,
                  job->ranks && job->ranks->shape.extents[0] > 1);

@@ -38,7 +38,7 @@ static fixed_launch launch_over(const device_limits *limits, const char *name, i
 {
     fixed_launch launch =
         fixed_launch_over(limits, cl_sort, name, variant + TIMES_STAGE * stage, count, grain);
-    launch.prelude = cl_records;
+    launch.preludes[0] = cl_records;
     return launch;
 }
 
