@@ -11,7 +11,8 @@ enum {
     BATCH_NODES = 1 << 12,
     MOST_NODES = 1 << 15,
     MOST_DEPTH = 1 << 11,
-    OVERDUE_DEPTH = 2 * MOST_DEPTH
+    OVERDUE_DEPTH = 2 * MOST_DEPTH,
+    LIMITED_DEPTH = 1 << 10 /* under a work limit */
 };
 
 /* NULL unless the handle is a variable's, and that has work to do. */
@@ -83,9 +84,10 @@ void round_finish(call *c, lz_scope scope)
 }
 
 /* A round that is heavy by itself is left for its end, when its variables can fuse. */
-bool variable_is_overdue(const node *value)
+bool variable_is_overdue(const graph *g, const node *value)
 {
-    return value->depth > OVERDUE_DEPTH && value->loops == 0;
+    uint32_t most = g->work_limit == UINT64_MAX ? OVERDUE_DEPTH : LIMITED_DEPTH;
+    return value->depth > most && value->loops == 0;
 }
 
 void batch_evaluate(const call *c)

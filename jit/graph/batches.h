@@ -27,7 +27,7 @@ typedef struct waiting_batch {
 void round_finish(call *c, lz_scope scope);
 
 /* Whether a variable's new value cannot wait for the end of a round. */
-bool variable_is_overdue(const node *value);
+bool variable_is_overdue(const graph *g, const node *value);
 
 /* Comes before any other evaluation, which might otherwise take some of the variables and leave the
  * rest to repeat all the rounds. It never fails the call: what it cannot evaluate stays pending. */

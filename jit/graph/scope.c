@@ -167,7 +167,7 @@ lz_status lz_set_at(lz_site site, lz_array *variable, lz_array next)
     variable_state *set = variable_assign(&c, variable, next, value);
     if (set && value && !c.failure) {
         assignment_note(set, old, *variable);
-        if (variable_is_overdue(value))
+        if (variable_is_overdue(c.graph, value))
             call_evaluate(&c, 1, &value);
     }
     return call_finish_status(&c);

@@ -223,6 +223,15 @@ TEST(a_host_loop_does_not_gather_its_rounds_past_the_work_limit)
     assert_tripled(u);
 }
 
+TEST(nor_does_one_without_scopes)
+{
+    open_with(0, 1536 * LENGTH);
+    lz_array x = counting(LENGTH), u = lz_mul(x, -2997);
+    for (int round = 0; round < 3000; round++)
+        assert_ok(lz_set(&u, lz_add(u, x)));
+    assert_tripled(u);
+}
+
 /* ---- Freezing ---- */
 
 TEST(a_frozen_loop_runs_on_what_it_has)
@@ -310,6 +319,7 @@ int main(void)
         OWN_CONTEXT(when_the_driver_runs_out_the_pool_is_emptied_for_one_more_try),
         OWN_CONTEXT(the_work_limit_refuses_before_anything_is_built),
         OWN_CONTEXT(a_host_loop_does_not_gather_its_rounds_past_the_work_limit),
+        OWN_CONTEXT(nor_does_one_without_scopes),
         ON_DEVICE(a_frozen_loop_runs_on_what_it_has),
         ON_DEVICE(freezing_forbids_programs_and_memory_until_it_is_undone),
         ON_DEVICE(a_frozen_pool_drops_nothing),
