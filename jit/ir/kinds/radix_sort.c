@@ -11,8 +11,8 @@ enum {
 };
 
 enum {
-    WIDEST_TILE = 16 * BUCKETS,
-    CHUNKS_PER_UNIT = 32,
+    /* The widest tile. Longer chunks are slower: groups that run together then write far apart. */
+    CHUNK_WORDS = 16 * BUCKETS,
     /* A pass costs a little more than a merge, and the merges start from sorted tiles. */
     MERGED_LENGTH = 4096
 };
@@ -26,9 +26,7 @@ bool radix_sort_suits(const sorter *s)
 
 void radix_sort(sorter *s)
 {
-    int64_t most = divide_up((int64_t)s->limits->compute_units * CHUNKS_PER_UNIT, s->rows);
-    int64_t span = round_up(divide_up(s->length, greatest(most, 1)), WIDEST_TILE);
-    int64_t chunks = divide_up(s->length, span);
+    int64_t span = CHUNK_WORDS / s->words, chunks = divide_up(s->length, span);
     lz_shape shape = {2, {s->rows, BUCKETS * chunks}};
     for (int digit = 0; digit < s->digits; digit++) {
         fixed_launch count = sorter_launch(s, cl_radix_sort, "count_digits", STAGE_COUNT, BUCKETS);
