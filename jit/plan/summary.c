@@ -106,6 +106,9 @@ static void work_add(summariser *s, size_t cluster_id, const entry *e, int64_t e
     }
     if (e->kind != IR_APPLY && e->kind != IR_CALL && e->kind != IR_ELIMINATE && !entry_has_loop(e))
         return;
+    /* A kernel with rounds is summarised for one of them. */
+    if (s->p->clusters.items[cluster_id]->rounds && !e->in_rounds)
+        return;
     const entry *operand = entry_at(s, e->operands[0]);
     if (e->kind == IR_REDUCE)
         elements = elements == e->size ? operand->size : elements * (operand->size / e->size);

@@ -22,11 +22,13 @@ static uint64_t accesses_count(const step_access *accesses, size_t count)
     return elements;
 }
 
-static uint64_t step_work(const step_summary *step)
+/* A kernel with rounds stores only after the last, but each round at least passes its state on. */
+static uint64_t step_work(const step_summary *step, bool has_rounds)
 {
-    uint64_t work =
-        saturating_add(step->operations, accesses_count(step->writes.items, step->writes.count));
-    return saturating_add(work,
+    uint64_t stores = accesses_count(step->writes.items, step->writes.count);
+    if (has_rounds)
+        return step->operations > stores ? step->operations : stores;
+    return saturating_add(saturating_add(step->operations, stores),
                           step->opaque ? accesses_count(step->reads.items, step->reads.count) : 0);
 }
 
@@ -34,15 +36,18 @@ static uint64_t step_work(const step_summary *step)
 static uint64_t plan_work(plan *made)
 {
     uint64_t *totals[IR_MAX_LOOP_DEPTH + 1] = {&made->work}, **total = totals;
+    bool in_rounds = false;
     for (size_t i = 0; i < made->steps.count; i++) {
         const plan_step *step = &made->steps.items[i];
         if (step->loop == PLAN_NONE) {
-            **total = saturating_add(**total, step_work(&made->summaries[i]));
+            **total = saturating_add(**total, step_work(&made->summaries[i], in_rounds));
         } else if (step->counter != PLAN_NONE) {
             *++total = &made->loops.items[step->loop].work;
             **total = ROUND_WORK;
+            in_rounds = made->loops.items[step->loop].is_fused;
         } else {
             total--;
+            in_rounds = false;
         }
     }
     return made->work;
