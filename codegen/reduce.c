@@ -102,6 +102,17 @@ static state lanes_join(writer *w, state whole, int width, const char *prefix)
     return whole;
 }
 
+/* Their positions rise, so none needs the test for a tie that a merge makes. */
+static void lanes_advance(writer *w, const state *total, const state *next)
+{
+    for (int lane = 0; lane < next->width; lane++) {
+        state one = *total;
+        for (int i = 0; i < one.count; i++)
+            one.parts[i] = lane_of(next->parts[i].text, next->types[i], next->width, lane);
+        state_advance(w, total, &one);
+    }
+}
+
 void reduce_step(writer *w, int id)
 {
     const instruction *in = &w->instructions[id];
@@ -117,6 +128,10 @@ void reduce_step(writer *w, int id)
     snippet name = snippet_of("term%d", id);
     state next = state_named(w, id, step_width(w, in), name.text);
     terms_declare(w, id, &next, masked_lanes);
+    if (total.counts_up && total.width == 1 && kernel_is_tiled(w->k)) {
+        lanes_advance(w, &total, &next);
+        return;
+    }
     next = lanes_join(w, next, total.width, name.text);
     terms_guard(w, id, &next);
     if (in->operand_count < total.count)

@@ -6,7 +6,7 @@
 #include <string.h>
 
 extern const char cl_integer[], cl_real[], cl_complex_arithmetic[], cl_complex_functions[],
-    cl_own_float[], cl_own_double[];
+    cl_nvidia_float[], cl_own_float[], cl_own_double[];
 
 /* Built-ins with a native_ form, for float in fast mode. */
 static const char native_functions[] = "cos exp exp2 log log10 log2 rsqrt sin sqrt tan";
@@ -131,7 +131,9 @@ static bool template_find_in(const char *file, const char *head, function_templa
 static function_template template_find(const speller *s, const char *name, vector_type type)
 {
     static const char *const suffixes[] = {"TYPE", "ELEMENT", "PAIR"}; /* by lanes */
-    const char *floats = s->gpu_form ? "" : cl_own_float,
+    const char *floats = s->inline_ptx ? cl_nvidia_float
+                         : s->gpu_form ? ""
+                                       : cl_own_float,
                *doubles = s->inline_ptx ? "" : cl_own_double;
     const char *const files[] = {type.element == LZ_FLOAT64 ? doubles : floats, cl_integer, cl_real,
                                  cl_complex_arithmetic, cl_complex_functions};

@@ -9,7 +9,7 @@
 
 enum {
     TILED_MAX_OPERANDS = 4,
-    TILED_MAX_SOURCES = 4,
+    TILED_MAX_SOURCES = 5,
     TILED_MAX_NUMBERS = 12
 };
 

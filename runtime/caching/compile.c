@@ -1,6 +1,7 @@
 #include "runtime/caching/compile.h"
 
 #include "lazuli/devices.h"
+#include "runtime/caching/hopper.h"
 #include "runtime/caching/miss.h"
 #include "runtime/context/linker.h"
 #include "support/driver_call.h"
@@ -87,6 +88,29 @@ static error *build_failure(const runtime *cx, cl_program built, cl_int code, co
     return failure;
 }
 
+/* The program with Hopper's own instructions, or as it is if the driver will not have them. */
+static cl_program hopper_rebuild(const runtime *cx, const cache_entry *recipe, cl_program built)
+{
+    cache_entry *stored = NULL;
+    text ptx = {0}, uncovered = {0};
+    binary_fetch(cx, recipe, built, false, &stored);
+    if (stored)
+        text_print(&ptx, "%.*s", (int)stored->is.binary_size, (const char *)stored->is.binary);
+    cl_program rebuilt = NULL;
+    if (!ptx.failed && hopper_uncover(&uncovered, text_string(&ptx))) {
+        cache_entry changed = {.is = recipe->is};
+        changed.is.binary = (const unsigned char *)text_string(&uncovered);
+        changed.is.binary_size = uncovered.length + 1;
+        rebuilt = binary_load(cx, &changed);
+    }
+    if (rebuilt)
+        clReleaseProgram(built);
+    free(stored);
+    text_free(&ptx);
+    text_free(&uncovered);
+    return rebuilt ? rebuilt : built;
+}
+
 error *source_build(const runtime *cx, const cache_entry *recipe, cl_program *built)
 {
     *built = NULL;
@@ -95,7 +119,8 @@ error *source_build(const runtime *cx, const cache_entry *recipe, cl_program *bu
     build b = {.cx = cx, .from = &recipe->is};
     driver_call(build_run, &b);
     if (b.code == CL_SUCCESS) {
-        *built = b.made;
+        bool covered = strstr(recipe->is.source, HOPPER_MARK) != NULL;
+        *built = covered ? hopper_rebuild(cx, recipe, b.made) : b.made;
         return NULL;
     }
     error *failure = build_failure(cx, b.made, b.code, recipe->is.source);

@@ -2,8 +2,6 @@
 #include "jit/ir/chain.h"
 #include "jit/ir/kinds/tiles_gpu.h"
 
-extern const char cl_chain_gpu[];
-
 enum {
     FEW_ROWS = 16,     /* for a compute unit */
     MOST_COLUMNS = 256 /* each tile across them computes the scores again */
@@ -12,6 +10,7 @@ enum {
 /* clang-format off */
 static const tile_shape word_shapes[] = {
     { 64, 128, 16,   8,  8,   2, 2},
+    {128,  64, 16,   8,  8,   2, 2},
     { 64,  64, 16,   4,  8,   2, 3},
     { 16, 128,  8,   4,  4,   2, 4},
     { 32,  32, 16,   4,  4,   2, 8}, {0}};
@@ -44,11 +43,11 @@ void gpu_chain_choose(const chain *job, const ir_target *target, tiling *t)
     if (outer->columns > MOST_COLUMNS || (idles && contraction_may_split(*outer)))
         return;
     int bytes = (int)lz_dtype_size(outer->total);
-    engine e = {bytes == 8 ? double_word_shapes : word_shapes, bytes, .is_chained = true};
+    engine e = {bytes == 8 ? double_word_shapes : word_shapes, bytes,
+                .unrolls = target->limits->tensor_cores > 0, .is_chained = true};
     const tile_shape *s = shape_choose(&e, outer, target->limits);
     if (!s)
         return;
     shape_apply(s, &e, target, t);
-    t->sources[2] = cl_chain_gpu;
     t->widths[2] = t->widths[3] = t->widths[0];
 }

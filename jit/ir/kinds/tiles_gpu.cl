@@ -1,14 +1,16 @@
-/* The kernel of the GPU's contraction. It follows tiles_gpu_slices.cl and an engine, which says where
- * an item's ITEM_ROWS by ITEM_COLUMNS totals are in the tile. */
+/* The kernel of the GPU's tiled frames. It follows tiles_gpu_slices.cl and an engine, which says
+ * where an item's ITEM_ROWS by ITEM_COLUMNS totals are in the tile. */
 
-#define BAND 8 /* of tiles, down which groups go first: those running together share their operands */
+/* Groups go down a band of so many tiles first, so that those running together share operands. */
+#define BAND 8
+/* The most instructions that an item's epilogue is unrolled to. */
 #define UNROLLED_COST 6400
 
 #if REDUCES
 /* Items leave the states of PASS_ROWS of their rows at a time in local memory, word by word. */
 #define STATES_PITCH (ITEMS_ACROSS + 1)
 #define STATES_BYTES(rows) ((rows) * ITEMS_DOWN * STATES_PITCH * ROW_WORDS * 4)
-#define FITS(rows) ((rows) <= ITEM_ROWS && STATES_BYTES(rows) <= LARGER(ENGINE_BYTES, 16384))
+#define FITS(rows) ((rows) <= ITEM_ROWS && STATES_BYTES(rows) <= ENGINE_BYTES)
 #define PASS_ROWS (FITS(8) ? 8 : FITS(4) ? 4 : FITS(2) ? 2 : 1)
 #define LOCAL_BYTES LARGER(ENGINE_BYTES, STATES_BYTES(PASS_ROWS))
 #define STATE_WORD(states, row, across, word) \
@@ -113,7 +115,8 @@ INLINE void states_merge(PARAMETERS, tile t, int first, local const uint *states
 
 kernel void contract(PARAMETERS)
 {
-    local TERM4 memory[(LOCAL_BYTES - 1) / sizeof(TERM4) + 1] __attribute__((aligned(128)));
+    local TERM4 memory[(LOCAL_BYTES - 1) / sizeof(TERM4) + 1]
+        __attribute__((aligned(ENGINE_ALIGNMENT)));
     tile t = tile_locate(ARGUMENTS);
     TERM totals[ITEM_ROWS][ITEM_COLUMNS];
     EACH_TOTAL (i, j)

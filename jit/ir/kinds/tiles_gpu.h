@@ -15,6 +15,7 @@ typedef struct engine {
     const tile_shape *shapes; /* the fastest first, up to one of zeros */
     int element_bytes;        /* in local memory */
     int mma_depth;            /* of one instruction of the tensor cores; 0 in the portable engine */
+    bool unrolls;             /* whole slices, which is faster on NVIDIA's GPUs and slow to build */
     bool is_chained;
 } engine;
 
@@ -25,7 +26,7 @@ engine engine_of(const contraction *job, const ir_target *target);
 const tile_shape *shape_choose(const engine *e, const contraction *job,
                                const device_limits *limits);
 
-/* Fills in all but a split, and a chain's own source and widths. */
+/* Fills in all but a split, and a chain's own widths. */
 void shape_apply(const tile_shape *s, const engine *e, const ir_target *target, tiling *t);
 
 #endif

@@ -14,6 +14,7 @@
 
 /* After them, a chain keeps the whole left operand of its second product. */
 #define WEIGHTS_START (2 * STAGE_SIZE)
+#define ENGINE_ALIGNMENT 32
 #define ENGINE_BYTES ((WEIGHTS_START + CHAINED * TILE_COLUMNS * PITCH(LEFT)) * TERM_BYTES)
 
 /* Local memory serves two vectors for the price of one if neighbouring items share them. So items
@@ -87,10 +88,11 @@ INLINE void step_accumulate(local const TERM *lefts, local const TERM *rights, i
     UNROLLED for (int j = 0; j < ITEM_COLUMNS; j += LANES)
         vector_split(*(local const TERM4 *)(rights + column_in_tile(item_across(), j)), right + j);
     /* To and fro, so that each operation shares a factor with the one before. */
-    EACH_TOTAL (i, n) {
-        int j = i % 2 ? ITEM_COLUMNS - 1 - n : n;
-        totals[i][j] = k_step(totals[i][j], left[i], right[j]);
-    }
+    UNROLLED for (int j = 0; j < ITEM_COLUMNS; j++)
+        UNROLLED for (int n = 0; n < ITEM_ROWS; n++) {
+            int i = j % 2 ? ITEM_ROWS - 1 - n : n;
+            totals[i][j] = k_step(totals[i][j], left[i], right[j]);
+        }
 }
 
 /* The next slice is on its way during this one. The last may be short, and has a loop of its own.

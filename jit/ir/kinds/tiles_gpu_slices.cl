@@ -1,8 +1,8 @@
-/* The GPU's contraction is three texts: this one, which fetches the operands; an engine, which
- * accumulates; and tiles_gpu.cl, which hands the totals to the epilogue.
+/* A tiled frame for a GPU is this text, which fetches the operands; an engine, which accumulates;
+ * and tiles_gpu.cl, which hands the totals to the epilogue.
  *
  * A group has a tile of TILE_ROWS by TILE_COLUMNS results. It takes its operands through local
- * memory in slices of TILE_DEPTH steps of the summed axis. An operand's other axis is its free one. */
+ * memory in slices of TILE_DEPTH steps of the summed axis. An operand's other axis is "free". */
 
 /* Private arrays must become registers, so loops over them are unrolled. */
 #define UNROLLED _Pragma("unroll")
@@ -29,14 +29,15 @@
 #define LANES A_WIDTH
 #define LINES(side) (ALONG_DEPTH(side) ? SPAN(side) : TILE_DEPTH)
 #define LINE_LENGTH(side) (ALONG_DEPTH(side) ? TILE_DEPTH : SPAN(side))
-#define LINES_APART(side) (LOCAL_SIZE * LANES / LINE_LENGTH(side)) /* of an item's vectors */
+#define LINES_APART(side) (LOCAL_SIZE * LANES / LINE_LENGTH(side)) /* an item's vectors */
 #define VECTORS(side) (SPAN(side) * TILE_DEPTH / LANES)
 #define FETCHES(side) ((VECTORS(side) + LOCAL_SIZE - 1) / LOCAL_SIZE)
 #define MOST_FETCHES LARGER(FETCHES(LEFT), FETCHES(RIGHT))
 
-#define EACH_FETCH(t, side, n)                             \
-    UNROLLED for (int side = LEFT; side <= LATER; side++)  \
-        UNROLLED for (int n = 0; n < MOST_FETCHES; n++) if (n < FETCHES(side) && (t).later == (side == LATER))
+#define EACH_FETCH(t, side, n)                            \
+    UNROLLED for (int side = LEFT; side <= LATER; side++) \
+        UNROLLED for (int n = 0; n < MOST_FETCHES; n++)   \
+            if (n < FETCHES(side) && (t).later == (side == LATER))
 
 #define EACH_TOTAL(i, j) \
     UNROLLED for (int i = 0; i < ITEM_ROWS; i++) UNROLLED for (int j = 0; j < ITEM_COLUMNS; j++)

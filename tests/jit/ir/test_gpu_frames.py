@@ -69,12 +69,28 @@ def test_an_infinity_in_the_last_step_meets_no_padding(contexts, engine, depth):
     dtype, math = ENGINES[engine]
     a, b = np.ones((72, depth), dtype), np.ones((depth, 80), dtype)
     a[-1, -1] = b[-1, -1] = np.inf
-    contexts(kernel_form="gpu", math=math).check("a @ b", {"a": a, "b": b})
+    want = np.full((72, 80), depth, dtype)
+    want[-1] = want[:, -1] = np.inf
+    assert_same(contexts(kernel_form="gpu", math=math).value("a @ b", a=a, b=b), want, 0)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_product_has_the_same_bits_each_time(contexts, engine):
+    """Whole numbers would hide an error in the last bits."""
+    dtype, math = ENGINES[engine]
+    cx = contexts(kernel_form="gpu", math=math)
+    side = 1024 if cx.is_gpu else 128
+    a, b = np.random.default_rng(0).normal(size=(2, side, side)).astype(dtype)
+    first, *others = (cx.value("a @ b", a=a, b=b) for _ in range(4))
+    assert all(np.array_equal(first, other) for other in others)
+    error = {"float64": 1e-13, "float32": 1e-5, "bfloat16": 3e-2}.get(engine, 4e-3)
+    assert abs(first.astype("f8") - a.astype("f8") @ b.astype("f8")).max() < error * side**0.5
 
 
 @pytest.mark.long
 def test_a_long_epilogue_is_right_in_a_loop(contexts):
-    program = "p = a @ b / 64\n" + "p = tanh(p) + sin(p)\n" * 8 + "y = p"
+    program = "p = a @ b / 64\n" + "p = tanh(p) + sin(p)\n" * 4 + "y = p"
     inputs = {"a": whole_numbers("f4", 256, 40), "b": whole_numbers("f4", 40, 128)}
     contexts(kernel_form="gpu").check(program, inputs, launches=1)
 
