@@ -6,10 +6,11 @@
 #include <stdint.h>
 
 typedef struct device_limits {
-    bool gpu_form;     /* many small work-items that cooperate, not a few long ones */
-    bool doubles;      /* float64 and complex128 */
-    bool long_atomics; /* cl_khr_int64_base_atomics */
-    bool inline_ptx;   /* NVIDIA's compiler, for compute capability 7 or later */
+    bool gpu_form;       /* many small work-items that cooperate, not a few long ones */
+    bool doubles;        /* float64 and complex128 */
+    bool long_atomics;   /* cl_khr_int64_base_atomics */
+    bool inline_ptx;     /* NVIDIA's compiler, for compute capability 7 or later */
+    bool borrows_stacks; /* a host's thread that waits may run work-items, on a stack of any size */
     /* NVIDIA's major compute capability from 8 on, which has mma.sync and cp.async; else 0. */
     int tensor_cores;
     int vector_bytes; /* of the widest load worth making */

@@ -111,6 +111,8 @@ static void limits_query(device *found)
     limits->doubles = query_ulong(found, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
     limits->inline_ptx = device_takes_ptx(found);
     limits->tensor_cores = limits->inline_ptx ? device_tensor_cores(found) : 0;
+    limits->borrows_stacks =
+        found->type & CL_DEVICE_TYPE_CPU && strncmp(found->platform_name, "Intel", 5) == 0;
     limits->vector_bytes = (int)greatest(16, least(native_bytes, 64));
     limits->max_local_size =
         (int)greatest(1, widths[0] > 0 ? least((int64_t)widths[0], group) : group);

@@ -65,6 +65,8 @@ def test_an_exit_handler_gets_its_value_or_an_error(tmp_path, registered):
 # ---- Stacks and plug-ins ----
 
 
+@pytest.mark.values
+@pytest.mark.unsampled
 def test_small_stacks(tmp_path):
     def limit_stacks():
         resource.setrlimit(resource.RLIMIT_STACK, (128 << 10, resource.RLIM_INFINITY))

@@ -27,6 +27,12 @@ static int step_width(const contraction *job, const device_limits *limits)
     return limits->vector_bytes / (int)lz_dtype_size(job->total);
 }
 
+/* A GPU that has no room for its own frames has little private memory either. */
+static bool private_memory_is_scarce(const device_limits *limits)
+{
+    return limits->gpu_form || limits->borrows_stacks;
+}
+
 /* Totals take three quarters of the registers: AVX-512 has 32, and AVX2 has 16. A pair of
  * operations that is not one instruction needs more of them for itself. */
 static blocking blocking_usual(const contraction *job, const device_limits *limits)
@@ -37,11 +43,10 @@ static blocking blocking_usual(const contraction *job, const device_limits *limi
                       .panel_rows = 48,
                       .band = job->pair == PAIR_MULTIPLY_ADD ? 6 : 4,
                       .strip = limits->vector_bytes == 64 ? 4 : 2};
-    /* A GPU that has no room for its own frames has little private memory either. */
-    if (limits->gpu_form) {
+    if (private_memory_is_scarce(limits)) {
         usual.rows = usual.panel_rows = ROW_UNIT;
-        usual.columns = 64;
-        usual.depth = 16;
+        usual.columns = (int)greatest(64, (int64_t)usual.strip * step_width(job, limits));
+        usual.depth = limits->gpu_form ? 16 : 32;
     }
     return usual;
 }
@@ -63,7 +68,7 @@ static schedule schedule_of(blocking b, int width)
 /* Rivals keep the depth and the columns of a tile, since those decide the order of sums. */
 static schedule schedule_pick(blocking usual, int width, const ir_target *target)
 {
-    if (!target->tuning || target->limits->gpu_form)
+    if (!target->tuning || private_memory_is_scarce(target->limits))
         return schedule_of(usual, width);
     blocking others[] = {usual, usual, usual, usual, usual};
     others[1].rows /= 2;
@@ -141,7 +146,13 @@ void cpu_chain_choose(const chain *job, const ir_target *target, tiling *t)
 {
     const contraction *outer = &job->outer;
     blocking usual = blocking_usual(outer, target->limits);
-    usual.rows = usual.panel_rows = CHAIN_COLUMN_BYTES / (int)lz_dtype_size(outer->total);
+    /* The depth of the second product is the columns of the first, and so holds whole strips. */
+    if (private_memory_is_scarce(target->limits)) {
+        usual.strip = 1;
+        usual.depth = (int)greatest(16, step_width(outer, target->limits));
+    } else {
+        usual.rows = usual.panel_rows = CHAIN_COLUMN_BYTES / (int)lz_dtype_size(outer->total);
+    }
     usual.columns = CHAIN_MOST_COLUMNS;
     if (job->inner > usual.columns)
         return;

@@ -32,6 +32,12 @@ static void *work(void *unused)
     REQUIRE(lz_precompile(in_background) == LZ_OK && lz_precompile_wait(cx) == LZ_OK);
     REQUIRE(lz_read(in_background, &got, sizeof got) == LZ_OK && got == 2 * TERMS + 1);
     REQUIRE(lz_read(y, &got, sizeof got) == LZ_OK && got == 2 * TERMS);
+    lz_array square =
+        lz_expr("broadcast_to(float32(x), (300, 300)) + arange(300, dtype=float32)", x);
+    double total = 0;
+    REQUIRE(lz_eval(square) == LZ_OK);
+    REQUIRE(lz_item_double(lz_max(lz_matmul(square, square)), &total) == LZ_OK);
+    REQUIRE(total == 301 * (2 + 301) * 150);
     lz_close(cx);
     return unused;
 }
