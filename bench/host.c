@@ -16,8 +16,8 @@ typedef struct trial {
     lz_array x, y;
 } trial;
 
-/* Half of the operations take two arrays, and a quarter each one array, and an array and a number.
- */
+/* Half of the operations take two arrays, and a quarter each one array, and an array and
+ * a number. */
 static lz_array chain(const trial *t, int operations)
 {
     lz_array x = t->x;

@@ -24,8 +24,8 @@ typedef struct graph {
 } graph;
 
 /* A graph is built in three stages, and must be freed whatever their outcome. The first parses the
- * program. The second opens the device and loads the inputs, closing what an earlier call opened.
- */
+ * program. The second opens the device and loads the inputs, closing what an earlier
+ * call opened. */
 outcome graph_parse(graph *built, const request *asked);
 outcome graph_open(graph *built, const request *asked);
 

@@ -7,8 +7,7 @@
  *
  * On a GPU that is shared or divided, the group that is waited for may never get to start. So a
  * wait is given up after some seconds, with a fault, and every other wait then ends at its next
- * look.
- */
+ * look. */
 #include "codegen/state.h"
 
 /* Polls are counted, not timed, so a pause for another process's turn uses up none. */

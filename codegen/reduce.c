@@ -1,6 +1,6 @@
 /* Reductions: each work-item combines its own steps, in blocks if it is a sum that could round or
- * overflow; trees join the lanes, the team and the groups. The order is fixed, so the bits are too.
- */
+ * overflow; trees join the lanes, the team and the groups. The order is fixed, so the bits
+ * are too. */
 #include "codegen/state.h"
 
 static bool reduce_is_narrow(const writer *w, const instruction *in)

@@ -3,8 +3,8 @@
  * The driver's own test each element for a rare case and branch, which costs a third as much again
  * and keeps lanes from overlapping. These refine the hardware's estimate in the same way, but test
  * a whole vector once, on the result: anything near the ends of the exponent's range, and zero,
- * infinity and NaN, falls back on the driver's. The reciprocal of a shared divisor is shared too.
- */
+ * infinity and NaN, falls back on the driver's. The reciprocal of a shared divisor is
+ * shared too. */
 #include "codegen/writer.h"
 
 static void estimate_define(writer *w, const char *name, const char *estimate, int width)

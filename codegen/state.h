@@ -83,8 +83,8 @@ void lanes_total_in_order(writer *w, const state *s, int count, const char *own,
 void team_join(writer *w, const state *s);
 void groups_join(writer *w, const state *s, int plane);
 
-/* Publishes, for reduction `id`, the totals of the linked groups before this one: level by level.
- */
+/* Publishes, for reduction `id`, the totals of the linked groups before this one: level
+ * by level. */
 void groups_join_before(writer *w, const state *s, int id);
 
 #endif

@@ -170,8 +170,8 @@ snippet exchange_fetch(writer *w, const char *value, lz_dtype dtype, int width, 
 /* With inline PTX: the value in that lane of this warp. */
 snippet exchange_shuffle(writer *w, const char *value, lz_dtype dtype, const char *lane);
 
-/* With inline PTX: in lane n, the value that `lane` has in the team's warp n (modulo their number).
- */
+/* With inline PTX: in lane n, the value that `lane` has in the team's warp n (modulo
+ * their number). */
 snippet exchange_warps(writer *w, const char *value, lz_dtype dtype, int lane);
 
 /* ---- emit.c ---- */

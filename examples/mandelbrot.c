@@ -2,8 +2,8 @@
  *
  * How long a point takes to escape is a loop whose length depends on the point, which no array
  * operation can express. Written in OpenCL C and given to lz_define, it broadcasts over a row and a
- * column of coordinates, and fuses into the sum that measures the set: no picture is ever stored.
- */
+ * column of coordinates, and fuses into the sum that measures the set: no picture is
+ * ever stored. */
 #include <lazuli.h>
 
 #include <math.h>

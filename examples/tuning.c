@@ -2,8 +2,8 @@
  * first to the second. `tuning slow` and `tuning fast` run one of them, and `tuning` both.
  *
  * A table has a row of eight numbers for each sample: a time, a reading and others. The fit finds
- * the amplitude of the damped wave in the readings, by weighted least squares and gradient descent.
- */
+ * the amplitude of the damped wave in the readings, by weighted least squares and
+ * gradient descent. */
 #include <lazuli.h>
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* One rank for each kind of device builds or loads kernels. The others send it sources, and get
- * binaries back. Each asks for its own, since blocks of different sizes may select different ones.
- */
+ * binaries back. Each asks for its own, since blocks of different sizes may select
+ * different ones. */
 #include "mpi/messages.h"
 
 #include <lazuli/opencl.h>

@@ -1,8 +1,8 @@
 /* .npy files through MPI-IO. Rank 0 deals with the header, and each rank with its own rows.
  *
  * Each opens the file by itself. MPI does not promise that a collective open or write fails on all
- * ranks if it fails on one, and a block is one stretch of the file, which gains little from them.
- */
+ * ranks if it fails on one, and a block is one stretch of the file, which gains little
+ * from them. */
 #include "mpi/split.h"
 #include "support/elements.h"
 #include "support/replacement.h"

@@ -64,8 +64,8 @@ af_err af_save_image_native(const char *filename, af_array in)
     return planes_save(&f, filename, array_in(&f, in));
 }
 
-/* The greatest value decides whether white is 1, 255 or 65535. No value is refused: NaN is black.
- */
+/* The greatest value decides whether white is 1, 255 or 65535. No value is refused: NaN
+ * is black. */
 af_err af_save_image(const char *filename, af_array in)
 {
     frame f;

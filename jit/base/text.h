@@ -1,6 +1,6 @@
 /* A growing string. A failed allocation is remembered, so a writer checks once, at the end. Unlike
- * a stream from open_memstream it costs nothing while empty, and can be read and cut as it grows.
- */
+ * a stream from open_memstream it costs nothing while empty, and can be read and cut as
+ * it grows. */
 #ifndef JIT_BASE_TEXT_H
 #define JIT_BASE_TEXT_H
 
@@ -28,8 +28,8 @@ const char *text_string(const text *out);
 void text_clear(text *out);
 void text_free(text *out);
 
-/* Whether the word, which need not be terminated, is among words between spaces. They may be NULL.
- */
+/* Whether the word, which need not be terminated, is among words between spaces. They may
+ * be NULL. */
 bool words_include(const char *words, const char *word, size_t length);
 
 #endif

@@ -11,8 +11,8 @@
 
 #define DECIMAL_MAX_DIGITS 17
 
-/* digits[0].digits[1]digits[2]... times ten to the exponent, without trailing zeros. Zero is "0".
- */
+/* digits[0].digits[1]digits[2]... times ten to the exponent, without trailing zeros. Zero
+ * is "0". */
 typedef struct decimal {
     char digits[DECIMAL_MAX_DIGITS + 1];
     int count, exponent;

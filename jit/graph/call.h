@@ -71,8 +71,8 @@ void call_begin_aside(call *aside, const call *c);
 error *call_finish_aside(call *aside);
 
 /* For a call that has released handles of the user's, even if it has failed: frees what only
- * pending values keep alive, and gives back leased memory. The context may be unlocked for a time.
- */
+ * pending values keep alive, and gives back leased memory. The context may be unlocked for
+ * a time. */
 void call_tidy(call *c);
 
 /* These need a call that has not failed. */

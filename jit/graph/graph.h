@@ -13,8 +13,8 @@ typedef struct backend {
     bool (*evaluate)(call *c, size_t count, node *const *nodes);
     /* Has a kernel write the node's value into a buffer of its size, or into one from the pool if
      * that is NULL. The node stays pending, and this returns a reference to the buffer, with its
-     * contents checked. If the plan has no such kernel, this evaluates as usual and returns NULL.
-     */
+     * contents checked. If the plan has no such kernel, this evaluates as usual and
+     * returns NULL. */
     buffer *(*evaluate_apart)(call *c, node *source, buffer *destination);
     bool (*read)(call *c, node *source, void *data);
     void (*release)(graph *g, buffer *memory);

@@ -3,8 +3,8 @@
  *
  * One that nothing can reach after an evaluation is computed just once, and needs nothing. Any
  * other is kept by the first evaluation that computes it. Where that would cost too much memory or
- * work, it is serial from then on: one work-item takes its terms from first to last, in any kernel.
- */
+ * work, it is serial from then on: one work-item takes its terms from first to last, in
+ * any kernel. */
 #ifndef JIT_GRAPH_ORDERS_H
 #define JIT_GRAPH_ORDERS_H
 

@@ -72,8 +72,8 @@ static bool pending_record(const handle_table *table, capture *t)
 /* ---- Groups ----
  *
  * A buffer is freed only once all the nearest values above it that have handles are evaluated. A
- * group is such buffers and values, and the nodes between, as a disjoint set of capture positions.
- */
+ * group is such buffers and values, and the nodes between, as a disjoint set of
+ * capture positions. */
 
 typedef struct member {
     uint32_t parent;

@@ -19,8 +19,8 @@ ir_builder ir_begin(size_t expected);
 /* Takes over the reference, and returns NULL. */
 void *ir_fail(ir_builder *b, error *failure);
 
-/* Appends a copy of a whole instruction, with its own copies of the payload and the operands' list.
- */
+/* Appends a copy of a whole instruction, with its own copies of the payload and the
+ * operands' list. */
 const ir_instruction *ir_append(ir_builder *b, const ir_instruction *model);
 
 /* Makes an instruction the function's next result. */

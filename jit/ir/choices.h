@@ -7,8 +7,8 @@
  * left out unless its first amount is over 1, and {one|other} is picked by the style.
  *
  * A condition sees the amounts a, b and c, the `style`, the `device`, the `loop` that is its
- * target, and other choices through CHOSEN(kind) and CHOSEN_HERE(kind), which has the same target.
- */
+ * target, and other choices through CHOSEN(kind) and CHOSEN_HERE(kind), which has the
+ * same target. */
 #ifndef JIT_IR_CHOICES_H
 #define JIT_IR_CHOICES_H
 

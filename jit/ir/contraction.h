@@ -48,8 +48,8 @@ contraction contraction_between(pairing pair, lz_dtype dtype, const lz_shape *le
     contraction_between((pairing)(x)->op, (lz_dtype)(x)->operands[0]->dtype, \
                         &(x)->operands[0]->shape, &(x)->operands[1]->shape)
 
-/* Whether its result is too large to risk storing, where a short loop would fuse with any consumer.
- */
+/* Whether its result is too large to risk storing, where a short loop would fuse with
+ * any consumer. */
 bool contraction_is_vast(contraction job);
 
 /* These two hold on every device. Whether it is computed in tiles, and not as a reduction over a

@@ -4,8 +4,8 @@
 
 #include "jit/ir/function.h"
 
-/* The name that stands for a value, or NULL to write it out. It need last only until the next call.
- */
+/* The name that stands for a value, or NULL to write it out. It need last only until the
+ * next call. */
 typedef const char *value_namer(void *state, const ir_instruction *value);
 
 /* Appends one line about a value, for people: at most `limit` characters, the last three of them

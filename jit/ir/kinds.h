@@ -152,8 +152,8 @@ enum {
     SEGMENTS_BY_OFFSETS
 };
 
-/* The `op` of an IR_CHECK. All but the first refuse negative numbers, and differ in their messages.
- */
+/* The `op` of an IR_CHECK. All but the first refuse negative numbers, and differ in
+ * their messages. */
 typedef enum check_rule {
     CHECK_INDEX,
     CHECK_POSITION,

@@ -28,8 +28,8 @@ bool kernel_sees_groups(const user_kernel *whole);
 /* Whether it has a CPU form of its own. */
 bool launch_has_both_forms(const user_launch *launch);
 
-/* Whether to run the GPU form: not if that may need more than the device has, and there is another.
- */
+/* Whether to run the GPU form: not if that may need more than the device has, and there
+ * is another. */
 bool launch_takes_gpu_form(const user_launch *launch, const device_limits *limits);
 
 /* Divides the groups of a kernel that cannot tell, until they have at most `most` items. The same

@@ -69,8 +69,8 @@ static bool is_repetition(const value *sequence, const value *times)
     return value_is_sequence(sequence) && value_is_whole(times);
 }
 
-/* Python's ==, between values that are not both numbers. Tuples, such as shapes, hold only numbers.
- */
+/* Python's ==, between values that are not both numbers. Tuples, such as shapes, hold
+ * only numbers. */
 static bool values_match(machine *m, const value *a, const value *b)
 {
     if (!value_is_sequence(a) || a->kind != b->kind)

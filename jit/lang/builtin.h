@@ -25,8 +25,8 @@ typedef struct builtin {
     /* As Python writes it, with ", " between parameters. A default is None, True, False, a
      * number or a string; "*" ends the positional parameters; "a|b" is one with two names. A name
      * that starts with '.' is only a method or a property. A parameter "*a" is the tuple of
-     * the remaining positional arguments. `out`, `like` and `device` can only keep their defaults.
-     */
+     * the remaining positional arguments. `out`, `like` and `device` can only keep
+     * their defaults. */
     const char *signature;
     /* It gets a value for each parameter, and finds this row in the machine. */
     value (*call)(struct machine *m, const value *arguments);

@@ -125,8 +125,8 @@ static void function_invoke(lz_invocation *invocation, void *data)
         lz_return_tuple(invocation, result_count, results);
 }
 
-/* A helper may be meant for its own text alone, so it takes a name only from one of its own kind.
- */
+/* A helper may be meant for its own text alone, so it takes a name only from one of its
+ * own kind. */
 static bool function_may_take_name(const call *c, const user_function *function)
 {
     if (!function->is_helper)

@@ -61,8 +61,8 @@ static bool parse_math(parser *p)
     return parser_fail(p, p->next, "math must be 'default', 'strict' or 'fast'");
 }
 
-/* The id's value matters only to the recorder, which looks for it to avoid writing a graph twice.
- */
+/* The id's value matters only to the recorder, which looks for it to avoid writing a
+ * graph twice. */
 static bool parse_graph_options(parser *p)
 {
     while (!parser_is_mark(p, p->next, ')')) {

@@ -46,8 +46,8 @@ void source_free(source *self)
     free(self->bytes);
 }
 
-/* By hand, because every operation of a run is given its place, and printf would double its cost.
- */
+/* By hand, because every operation of a run is given its place, and printf would double
+ * its cost. */
 static char *put_labelled(char *out, const char *label, uint32_t number)
 {
     char digits[10];

@@ -87,8 +87,8 @@ static void factor_note(chain_link *link, const ir_instruction *applied,
         link->factors[link->factor_count++] = (factor){applied, value};
 }
 
-/* Takes the factors that are constant along a row off the second's left side, and gives the rest.
- */
+/* Takes the factors that are constant along a row off the second's left side, and gives
+ * the rest. */
 static const ir_instruction *factors_peel(chain_link *link)
 {
     const ir_instruction *left = link->second->operands[0], *x = bare(left);
@@ -221,8 +221,8 @@ static bool members_are_private(const link_note *notes, const chain_link *link)
 
 /* ---- The whole ---- */
 
-/* A right side that serves a whole stack makes that stack rows, so the two may count differently.
- */
+/* A right side that serves a whole stack makes that stack rows, so the two may
+ * count differently. */
 static bool job_measure(chain_link *link)
 {
     contraction first = CONTRACTION_OF(link->first), *outer = &link->job.outer;
@@ -232,8 +232,8 @@ static bool job_measure(chain_link *link)
     outer->batches = greatest(first.batches, outer->batches);
     outer->rows = least(first.rows, outer->rows);
     bool tiled = contraction_is_tiled(first) && contraction_is_tiled(*outer);
-    /* Thin contractions fuse as reductions do, but the reductions of rows would have them stored.
-     */
+    /* Thin contractions fuse as reductions do, but the reductions of rows would have
+     * them stored. */
     bool many = (link->job.shifted || link->job.normalised) && outer->rows >= LEAST_SIDE &&
                 outer->depth >= LEAST_SIDE && size_of(link->first) >= MANY_SCORES;
     return nested && outer->columns <= CHAIN_MOST_COLUMNS && (tiled || many);

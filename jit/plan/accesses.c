@@ -52,8 +52,8 @@ static bool array_is_written(const cluster *d, int64_t index)
     return false;
 }
 
-/* Whether it is a large input's one pass, beside a gather from an array that the cache could keep.
- */
+/* Whether it is a large input's one pass, beside a gather from an array that the cache
+ * could keep. */
 static bool load_evicts(const scheduler *s, const value *v)
 {
     const cluster *d = s->d;

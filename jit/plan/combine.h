@@ -20,8 +20,8 @@ combination combination_reduce(cluster *d, int loop, combination terms);
 /* The same up to and including each step. */
 combination combination_scan(cluster *d, int loop, combination terms);
 
-/* What a scan ends on. In a linked kernel: the total of the earlier parts at a level of their tree.
- */
+/* What a scan ends on. In a linked kernel: the total of the earlier parts at a level of
+ * their tree. */
 combination combination_of_scan(cluster *d, int loop, combination scanned, int level);
 
 /* Component by component, which leaves a scaled product's significand a few bits above 1. */

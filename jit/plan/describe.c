@@ -71,8 +71,8 @@ static amount coefficient_of(describer *s, const term *t)
     return (amount){.parameter = (uint16_t)(added + 1)};
 }
 
-/* For x below 2^31 and 2^bits at least `by`, x / by is x * ceil(2^(31 + bits) / by) >> (31 + bits).
- */
+/* For x below 2^31 and 2^bits at least `by`, x / by is x * ceil(2^(31 + bits) / by) >> (31
+ * + bits). */
 static divisor divisor_of(describer *s, int64_t by, bool needs_value)
 {
     divisor made = {0};

@@ -1,5 +1,5 @@
-/* From a cluster to a step of the plan: a description without sizes, and the sizes as parameters.
- */
+/* From a cluster to a step of the plan: a description without sizes, and the sizes
+ * as parameters. */
 #ifndef JIT_PLAN_DESCRIBE_H
 #define JIT_PLAN_DESCRIBE_H
 

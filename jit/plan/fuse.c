@@ -325,8 +325,8 @@ static cut_reason entry_apart_reason(const planner *p, const entry *e, uint32_t 
     return reason;
 }
 
-/* Its outputs come just after it, so every cluster that loads them has been made, and runs later.
- */
+/* Its outputs come just after it, so every cluster that loads them has been made, and
+ * runs later. */
 static void launch_cluster_add(planner *p, uint32_t index)
 {
     const entry *e = &p->entries.items[index];

@@ -1,7 +1,7 @@
 /* The interior version of a kernel. Away from the ends of the axes no position is clamped, wrapped
  * or selected, and no update of a border applies. So each store, or term of a reduction, gets a
- * twin without all that, whose loads and stores are plain vectors, for the steps that lie in a box.
- */
+ * twin without all that, whose loads and stores are plain vectors, for the steps that lie in
+ * a box. */
 #include "jit/plan/box.h"
 #include "jit/plan/scheduler.h"
 

@@ -89,8 +89,8 @@ enum {
 typedef enum access_time {
     ACCESS_PLAIN,
     /* A load is a part of the state, as each round finds it. If it has operand 1, that is what
-     * round 0 finds. A store has that load as operand 1, which each round replaces with operand 2.
-     */
+     * round 0 finds. A store has that load as operand 1, which each round replaces with
+     * operand 2. */
     ACCESS_CARRIED,
     ACCESS_EACH_ROUND /* of a buffer that the rounds write */
 } access_time;
@@ -110,8 +110,8 @@ typedef struct instruction {
     bool scattered; /* it depends on loaded data */
     bool streamed;  /* it is one of the accesses that CHOICE_STREAM is about */
     /* A reduction of a scan's components that is the scan's last state, bit for bit. In a linked
-     * kernel it gives the totals of the earlier parts instead, one state for each level of a tree.
-     */
+     * kernel it gives the totals of the earlier parts instead, one state for each level of
+     * a tree. */
     bool of_scan;
     uint8_t versions; /* that need it, or 0 if the kernel has only one */
     uint16_t stage, slot;

@@ -175,8 +175,8 @@ static cut_reason scan_obstacle(const cluster *d, const entry *e, const location
     return rides ? CUT_NONE : CUT_ORDER;
 }
 
-/* Where the cluster has a user's function, or its first free place; KERNEL_MAX_FUNCTIONS if full.
- */
+/* Where the cluster has a user's function, or its first free place; KERNEL_MAX_FUNCTIONS
+ * if full. */
 static int function_slot(const cluster *d, const user_function *function)
 {
     int slot = 0;
@@ -498,8 +498,8 @@ static value_id gather_lower(planner *p, uint32_t cluster_id, const entry *e, co
     own.at[only_axis(e)] =
         position_of_data(p->clusters.items[cluster_id], data, operand_of(p, e, 1)->dtype,
                          source->extents[only_axis(e)]);
-    /* The element may not depend on the position, as on an axis of extent 1; a fault in it counts.
-     */
+    /* The element may not depend on the position, as on an axis of extent 1; a fault in
+     * it counts. */
     value after = {.kind = INSTRUCTION_AFTER,
                    .dtype = e->dtype,
                    .operand_count = 2,

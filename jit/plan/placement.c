@@ -95,8 +95,8 @@ static void space_derive(scheduler *s, int space)
                      loop_own_steps(s, space) <= amount_chosen(s, CHOICE_UNROLL, space);
 }
 
-/* Each of a CPU's work-items takes one contiguous run of steps, and there are a few for each core.
- */
+/* Each of a CPU's work-items takes one contiguous run of steps, and there are a few for
+ * each core. */
 static int64_t item_span(const scheduler *s)
 {
     const choice *tile = chosen(s, CHOICE_TRANSPOSE, 0);

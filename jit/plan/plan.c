@@ -189,8 +189,8 @@ static plan *plan_make(const ir_function *f, const ir_target *target, bool summa
     if (!f)
         return NULL;
     const device_limits *limits = target->limits;
-    /* A cluster only estimates its arguments. If one ends up past the limit, smaller budgets help.
-     */
+    /* A cluster only estimates its arguments. If one ends up past the limit, smaller
+     * budgets help. */
     describe_result result = DESCRIBE_TOO_LARGE;
     int64_t arguments = least(limits->parameter_bytes, ARGUMENT_BUDGET) - ARGUMENT_RESERVE;
     loop_list refused = {0};

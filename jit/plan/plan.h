@@ -49,8 +49,8 @@ typedef struct plan_result {
 } plan_result;
 
 /* A parameter that is filled in at the launch: the value of the scalar at `position`, the record of
- * the check there, the number that tells this launch's cells from older, or the record for a stall.
- */
+ * the check there, the number that tells this launch's cells from older, or the record for
+ * a stall. */
 typedef struct plan_patch {
     uint32_t position;
     uint16_t offset;
@@ -78,8 +78,8 @@ typedef struct plan_step {
     cut_reason
         apart; /* why no later step could store the slot `seed`, which this one was made for */
     uint32_t seed;
-    /* For a write in place, the slot that output 0 starts as, and the position of its instruction.
-     */
+    /* For a write in place, the slot that output 0 starts as, and the position of
+     * its instruction. */
     uint32_t base, writer;
     uint32_t operand_slots[ENTRY_MAX_OPERANDS]; /* of the writer; PLAN_NONE for one not read from a
                                                   buffer */

@@ -131,8 +131,8 @@ cut_reason elimination_obstacle(const planner *p, const cluster *d, const entry 
 value_id update_lower(planner *p, uint32_t cluster_id, const entry *e, const location *place);
 
 /* Whether nothing needs an entry that would be stored or launched, since updates hide all that
- * comes of it. It must not run: the results do not wait for it, and they are what holds its node.
- */
+ * comes of it. It must not run: the results do not wait for it, and they are what holds
+ * its node. */
 bool entry_is_overwritten(const planner *p, const entry *e);
 
 /* ---- repeats.c ---- */

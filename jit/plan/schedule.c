@@ -110,8 +110,8 @@ void group_choose(scheduler *s)
                                      : greatest(team, usual_group(s)));
 }
 
-/* Tiles, strips and values that are kept between runs all reach across the steps or their branch.
- */
+/* Tiles, strips and values that are kept between runs all reach across the steps or
+ * their branch. */
 static void interior_choose(scheduler *s)
 {
     cluster *d = s->d;

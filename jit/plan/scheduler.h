@@ -204,8 +204,8 @@ void stores_weave(scheduler *s);
 /* Chooses the width, the vector axes and any tiles. */
 void vectors_choose(scheduler *s);
 
-/* Chooses the distance between lanes, once it is known how many items are neighbours on the axis.
- */
+/* Chooses the distance between lanes, once it is known how many items are neighbours on
+ * the axis. */
 void space_spread(scheduler *s, int space, int neighbours);
 
 /* Chooses whether to walk the space in bands of rows. */

@@ -38,8 +38,8 @@ typedef struct entry {
     uint8_t pieces;
     bool shifted;
     bool by_choice; /* its stores would be so scattered that each element had better pick a piece */
-    /* Plus one: such a join, if this is it or an elementwise function of it; and that one's cost.
-     */
+    /* Plus one: such a join, if this is it or an elementwise function of it; and that
+     * one's cost. */
     uint32_t join;
     uint8_t above_join;
     /* See epilogues.c. */
@@ -145,8 +145,8 @@ int64_t epilogue_parts(const entry_list *list, const entry *reduction);
 
 /* ---- pieces.c ---- */
 
-/* These fill in the fields for joins: of the update that ends one, an IR_ELIMINATE and an IR_APPLY.
- */
+/* These fill in the fields for joins: of the update that ends one, an IR_ELIMINATE and
+ * an IR_APPLY. */
 void join_note(entry_list *list, uint32_t index, int pieces, const device_limits *limits);
 void join_note_elimination(entry *e, uint32_t index);
 void join_inherit(const entry_list *list, entry *e);

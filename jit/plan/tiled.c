@@ -1,6 +1,6 @@
 /* The schedule of a cluster that hosts a product. The frame has chosen its work-items and widths,
- * so it remains to give the epilogue the frame's axes, and each operand the direction of its lanes.
- */
+ * so it remains to give the epilogue the frame's axes, and each operand the direction of
+ * its lanes. */
 #include "jit/ir/tiled.h"
 
 #include "jit/plan/position.h"
@@ -86,8 +86,8 @@ static double bytes_along(const cluster *d, int axis)
     return bytes;
 }
 
-/* Whether it only loads, along the last axis of its space and at a fixed stride on the one before.
- */
+/* Whether it only loads, along the last axis of its space and at a fixed stride on the
+ * one before. */
 static bool operand_is_plain(const cluster *d, const value *yield)
 {
     const axis_list *list = &d->spaces[yield->number].list;

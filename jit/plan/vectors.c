@@ -158,8 +158,8 @@ static bool load_crosses(const cluster *d, const value *v, int axis)
            llabs(sum_stride(d, address, last_axis_set(d, 0))) > 1;
 }
 
-/* Tiles space 0 by its axis `at`, if that suits some loads and leaves a whole group enough to do.
- */
+/* Tiles space 0 by its axis `at`, if that suits some loads and leaves a whole group enough
+ * to do. */
 static bool tiles_try(scheduler *s, int at)
 {
     const cluster *d = s->d;

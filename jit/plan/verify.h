@@ -1,5 +1,5 @@
-/* The verifier of schedules: each choice's condition must hold in the kernel that it was made for.
- */
+/* The verifier of schedules: each choice's condition must hold in the kernel that it was
+ * made for. */
 #ifndef JIT_PLAN_VERIFY_H
 #define JIT_PLAN_VERIFY_H
 

@@ -200,8 +200,8 @@ cl_int program_warm(const runtime *cx, const cache_entry *recipe, cl_program bui
 
 /* ---- Fetching ---- */
 
-/* A program has a binary for each of its devices, and a caller's OpenCL context may have several.
- */
+/* A program has a binary for each of its devices, and a caller's OpenCL context may
+ * have several. */
 typedef struct binary_table {
     cl_program built;
     cl_int code;

@@ -136,8 +136,8 @@ bool levels_save(const runtime *cx, const cache_entry *e)
     return false;
 }
 
-/* Those of another version stay in a bundle that is warmed again, and are then no reason to warn.
- */
+/* Those of another version stay in a bundle that is warmed again, and are then no reason
+ * to warn. */
 static const char *bundles_outdated_version(const lz_bundle *bundles)
 {
     const char *version = NULL;

@@ -63,8 +63,8 @@ void call_fail_for(call *c, error *cause);
 /* Fails the call if its context has no device. */
 bool call_check_device(call *c);
 
-/* Unlocks the context until its queue, if it has one, has finished. False if that fails the call.
- */
+/* Unlocks the context until its queue, if it has one, has finished. False if that fails
+ * the call. */
 bool call_await_queue(call *c);
 
 /* The same error, as lz_open reports it; NULL for NULL. Takes the reference. */

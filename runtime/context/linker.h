@@ -5,8 +5,8 @@
 
 #include "runtime/context/context.h"
 
-/* Has the system keep children's statuses until the matching end. Returns whether that was needed.
- */
+/* Has the system keep children's statuses until the matching end. Returns whether that
+ * was needed. */
 bool linker_wait_begin(const runtime *cx);
 
 /* Does nothing unless it was `needed`. It first waits for the queue, which may be NULL. */

@@ -1,5 +1,5 @@
-/* The parts of a context's state. The folders above this one have the functions that work on them.
- */
+/* The parts of a context's state. The folders above this one have the functions that work
+ * on them. */
 #ifndef RUNTIME_CONTEXT_STATE_H
 #define RUNTIME_CONTEXT_STATE_H
 
@@ -98,8 +98,8 @@ typedef struct exchange_buffer {
     uint32_t epoch; /* of the latest launch; no cell holds a later one */
 } exchange_buffer;
 
-/* Told of each evaluation's plan while the capture's nodes are still pending. It may fail the call.
- */
+/* Told of each evaluation's plan while the capture's nodes are still pending. It may fail
+ * the call. */
 typedef struct plan_observer {
     void (*watch)(struct plan_observer *self, call *c, const capture *t, const plan *made);
 } plan_observer;

@@ -86,8 +86,7 @@ static bool device_divides_by_counts(device *found)
 }
 
 /* From Volta on, the threads of a warp make progress independently, which waiting for a group
- * needs.
- */
+ * needs. */
 static bool device_takes_ptx(device *found)
 {
     return strncmp(found->platform_name, "NVIDIA CUDA", 11) == 0 &&

@@ -7,8 +7,8 @@
 #include "runtime/explain/explainer.h"
 
 /* What is known of a position in the plan's function. A value and the reshapes that are its only
- * use, as in sum(x, axis=0), are one thing to the user: all but `root` is kept at the last of them.
- */
+ * use, as in sum(x, axis=0), are one thing to the user: all but `root` is kept at the last
+ * of them. */
 typedef struct spot {
     uint32_t root, consumers;
     uint32_t stated; /* the latest step with a statement for it, plus one */

@@ -30,8 +30,8 @@ static void loan_repay(deferred_call *repayment)
     pthread_rwlock_wrlock(&ended->uses);
     pthread_rwlock_unlock(&ended->uses);
     pthread_rwlock_destroy(&ended->uses);
-    /* The driver keeps its own memory alive, and the queue orders the caller's next writes to it.
-     */
+    /* The driver keeps its own memory alive, and the queue orders the caller's next writes
+     * to it. */
     if (terms.data || terms.release)
         clFinish(ended->queue);
     clReleaseMemObject(ended->memory);

@@ -42,8 +42,8 @@ void leases_settle(call *c);
 bool lease_outlast(call *c, buffer *memory, lz_array array);
 
 /* Around any use of a buffer's cl_mem while the context is unlocked, so that another thread cannot
- * repay it meanwhile. The first gives NULL for a buffer that is no loan, which the second ignores.
- */
+ * repay it meanwhile. The first gives NULL for a buffer that is no loan, which the
+ * second ignores. */
 loan *loan_use(const buffer *memory);
 void loan_use_end(loan *used);
 

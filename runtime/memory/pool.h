@@ -33,8 +33,8 @@ void pool_trim(runtime *cx, uint64_t bytes);
  * may put off allocating a buffer until its first use, so any command can fail in that way. */
 bool pool_relieve(runtime *cx, cl_int code);
 
-/* A small buffer of the runtime's own, outside the pool and the counters. `contents` may be NULL.
- */
+/* A small buffer of the runtime's own, outside the pool and the counters. `contents` may
+ * be NULL. */
 cl_mem scratch_create(runtime *cx, uint64_t bytes, void *contents, cl_int *code);
 
 #endif

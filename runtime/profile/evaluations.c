@@ -31,8 +31,7 @@ void profiled_plans_trim(profiler *self, size_t bytes)
 }
 
 /* A driver that refuses a size of work-group lowers the limit, and the capture then has another
- * plan.
- */
+ * plan. */
 static XXH128_hash_t capture_key(const capture *t, const device_limits *limits,
                                  const cache_entry *tuned)
 {

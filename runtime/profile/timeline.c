@@ -214,8 +214,8 @@ void probe_transfer(const call *c, const probe *p, lz_profile_kind kind, uint64_
         return;
     profiler *self = runtime_of(c->graph)->profiler;
     transfer_record *record = transfer_record_for(c, self, kind);
-    /* The transfer is under way, so a lack of memory loses the record and does not fail the call.
-     */
+    /* The transfer is under way, so a lack of memory loses the record and does not fail
+     * the call. */
     if (!record) {
         probe_release(p);
         return;

@@ -123,8 +123,8 @@ static void walk_bisect(walk *w, stop low, stop high)
     }
 }
 
-/* Returns how many signatures it met. The rungs keep the low bits of the value that it starts from.
- */
+/* Returns how many signatures it met. The rungs keep the low bits of the value that it
+ * starts from. */
 static size_t walk_along(searcher *s, size_t number, size_t variable)
 {
     walk w = {.s = s, .range = &s->space->variables[variable]};

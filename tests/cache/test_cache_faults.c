@@ -191,8 +191,8 @@ static void assert_entry_is_refused(void)
     assert_fails(lz_eval(tiny(0)), LZ_ERROR_FORBIDDEN, "is damaged");
 }
 
-/* The driver would abort on some of these. test_cache_formats.c tries every bit of a smaller entry.
- */
+/* The driver would abort on some of these. test_cache_formats.c tries every bit of a
+ * smaller entry. */
 TEST(no_damaged_entry_reaches_the_driver)
 {
     char path[64];

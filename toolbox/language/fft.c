@@ -5,8 +5,8 @@
 typedef lz_array transform(lz_site, lz_array, lz_axes, lz_shape, lz_fft_scaling);
 
 /* Every transform has the parameters (a, lengths, axes, norm, out). Axes of None are as many of
- * the last as there are lengths, or else all. A signature has no tuples, so (-2, -1) is a string.
- */
+ * the last as there are lengths, or else all. A signature has no tuples, so (-2, -1) is
+ * a string. */
 static lz_axes axes_of_transform(lz_invocation *call, int length_count)
 {
     static const char *const usual[] = {"last two", NULL};

@@ -1,5 +1,5 @@
-/* Elementwise operations. With `batch`, a dimension of extent 1 stretches to fit the other operand.
- */
+/* Elementwise operations. With `batch`, a dimension of extent 1 stretches to fit the
+ * other operand. */
 #ifndef AF_ARITH_H
 #define AF_ARITH_H
 

@@ -1,5 +1,5 @@
-/* What sorting and selecting share: records.cl, and the rows of records that their stages pass on.
- */
+/* What sorting and selecting share: records.cl, and the rows of records that their stages
+ * pass on. */
 #ifndef JIT_IR_KINDS_RECORDS_H
 #define JIT_IR_KINDS_RECORDS_H
 
@@ -77,13 +77,13 @@ static inline void sorter_take(sorter *s, const fixed_launch *launch, const ir_i
     s->has_records = true;
 }
 
-/* In radix_sort.c. It sorts whole rows, whose equal keys must be in the order of their positions.
- */
+/* In radix_sort.c. It sorts whole rows, whose equal keys must be in the order of
+ * their positions. */
 bool radix_sort_suits(const sorter *s);
 void radix_sort(sorter *s);
 
-/* In select.c. It cuts rows of elements to their least `keep` records, in the order of positions.
- */
+/* In select.c. It cuts rows of elements to their least `keep` records, in the order
+ * of positions. */
 bool selection_suits(const sorter *s);
 void select_least(sorter *s);
 

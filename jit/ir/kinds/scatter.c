@@ -102,8 +102,8 @@ static fixed_launch scatter_launch(const scatter *job, const char *name, int var
     int64_t mask = shape_size(&job->values->shape) == 1 ? parts - 1 : -1;
     fixed_append(&launch, job->n, job->m, job->after * parts, mask);
     launch.in_place = 1;
-    /* Only the cells that the positions pick are written, and those are read only to add to them.
-     */
+    /* Only the cells that the positions pick are written, and those are read only to add
+     * to them. */
     scatter_method method = (scatter_method)(variant % WITH_PTX);
     launch.touched[0] = job->before * least(job->n, job->m) * job->after;
     launch.touched[1] =

@@ -175,8 +175,8 @@ void sort_print(printer *p, const ir_instruction *in)
     }
 }
 
-/* The values of long rows are decoded from their records, and others gathered by their positions.
- */
+/* The values of long rows are decoded from their records, and others gathered by
+ * their positions. */
 const ir_instruction *sort_expand(ir_builder *b, const ir_instruction *in, const ir_target *target)
 {
     const ir_instruction *source = in->operands[0];

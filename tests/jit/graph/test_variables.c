@@ -1,5 +1,5 @@
-/* When the handles of lz_set go. Each function's local has one address, as it would on the stack.
- */
+/* When the handles of lz_set go. Each function's local has one address, as it would on
+ * the stack. */
 #include "tests/helpers/support.h"
 
 #include "jit/graph/graph.h"

@@ -219,8 +219,8 @@ static int setup_cpu_form(void **state)
     cmocka_unit_test_setup_teardown(test, setup_cpu_form, teardown_context), \
         cmocka_unit_test_setup_teardown(test, setup_gpu_form, teardown_context)
 
-/* Parts that take turns count a whole turn past the end, which a 32-bit index must have room for.
- */
+/* Parts that take turns count a whole turn past the end, which a 32-bit index must have
+ * room for. */
 TEST(no_count_of_steps_overflows_its_index)
 {
     limits_of(cx)->gpu_form = true;
