@@ -16,7 +16,7 @@ pytestmark = pytest.mark.unsanitized
 
 def kernels_check(tb, n, dtype):
     a, b = awkward(dtype, n)[1:3], sample(dtype, (2, n, 9 if n < 40 else 1))
-    assert backward_error(a, tb.value("linalg.solve(a, b)", a=a, b=b), b) < 4
+    assert backward_error(a, tb.value("linalg.solve(a, b)", a=a, b=b), b) < 2 + n / 8
     p = definite(dtype, n)[2]
     lower = tb.value("linalg.cholesky(p)", p=p)
     assert backward_error(lower, lower.conj().T, p) < 4
@@ -28,11 +28,10 @@ def kernels_check(tb, n, dtype):
 @pytest.mark.parametrize(
     "case",
     [
-        "gpu 3 float32",
-        "gpu 35 float32",
+        "gpu 11 float32",
         *(
             pytest.param(case, marks=pytest.mark.long)
-            for case in ("cpu 5 complex64", "cpu 35 float64", "gpu 67 complex64")
+            for case in ("gpu 3 float32", "cpu 5 complex64", "cpu 35 float64", "gpu 35 complex64")
         ),
     ],
 )

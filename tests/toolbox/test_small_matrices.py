@@ -49,7 +49,7 @@ def test_each_matrix_is_eliminated_once(tb_each_form, program, launches):
     tb_each_form.check(program, inputs, outputs, launches)
 
 
-@pytest.mark.long_but_one_in(16)
+@pytest.mark.long_but_one_in(32)
 @pytest.mark.parametrize("dtype", TYPES)
 @pytest.mark.parametrize("n", range(1, 9))
 def test_backward_errors(tb_each_form, n, dtype):

@@ -57,6 +57,15 @@ def test_a_recording_of_factorisations():
     run_from_bundle(program, inputs)
 
 
+def test_the_kernels_of_a_solve_do_not_grow_with_its_size():
+    def kernels(n):
+        program = f"a: float32[{n}, {n}]\ny = linalg.solve(a, a[0])"
+        lazuli("warm", program, "--dry-run", "--stats", "stats.json")
+        return json.loads(Path("stats.json").read_text())["kernels"]
+
+    assert kernels(8448) <= kernels(4352) + 2 < 50
+
+
 def test_declarations_serve_sizes_that_were_never_planned():
     # A typical length is refused, so only the search meets the transform.
     program = "z: complex64[n, m]\ny = fft.fft(z.reshape(7, -1))"

@@ -6,6 +6,8 @@
  * pivots or the place of a failure: a launch with a second output would not work in place. */
 #include "toolbox/linalg/blocked.h"
 
+#include <stdio.h>
+
 extern const char cl_panels[], cl_lu_panel[], cl_lu_rows[], cl_order[], cl_cholesky[],
     cl_substitute[];
 
@@ -14,10 +16,11 @@ enum {
     BLOCK = 256,
     GRAIN = 16,
     MIDDLE_TEAM = 128,
-    WIDE_TEAM = 256,  /* what every GPU takes */
-    HELD_ROWS = 2048, /* of a panel that such a team keeps in registers */
+    WIDE_TEAM = 256, /* what every GPU takes */
+    MOST_HELD = 8,   /* rows of a panel in the registers of one of its members */
     GPU_SIDES = 8,
-    CPU_SIDE_BYTES = 256
+    CPU_SIDE_BYTES = 256,
+    PREAMBLE_BYTES = 8192
 };
 
 typedef struct span {
@@ -156,13 +159,24 @@ static void lu_update(task *t, factoring *f, span done, int64_t stop)
                            part_of(t, f->a, done, columns));
 }
 
+/* The fewer rows a member holds, the sooner it is through each column. */
+static lz_array columns_factorise(task *t, const factoring *f, span panel)
+{
+    int64_t height = f->m - panel.start, team = team_for(f->m);
+    int held = team < WIDE_TEAM ? 1 : height <= MOST_HELD / 2 * team ? MOST_HELD / 2 : MOST_HELD;
+    lz_kernel kernel =
+        teams_of(height <= held * team ? "lu_panel" : "lu_tall_panel", cl_lu_panel, f->count, team);
+    char preamble[PREAMBLE_BYTES];
+    (void)snprintf(preamble, sizeof preamble, "#define HELD %d\n%s", held, cl_panels);
+    kernel.preamble = preamble;
+    lz_array columns = lz_swapaxes(part_of(t, f->a, (span){panel.start, f->m + 1}, panel), 1, 2);
+    return LAUNCH_OVER(columns, &kernel, height, panel.stop - panel.start, panel.start);
+}
+
 static void lu_panel(task *t, factoring *f, span panel, int64_t stop)
 {
-    int64_t width = panel.stop - panel.start, height = f->m - panel.start;
-    lz_kernel factorise = teams_of(height <= HELD_ROWS ? "lu_panel" : "lu_tall_panel", cl_lu_panel,
-                                   f->count, team_for(f->m));
-    lz_array columns = lz_swapaxes(part_of(t, f->a, (span){panel.start, f->m + 1}, panel), 1, 2);
-    columns = LAUNCH_OVER(columns, &factorise, height, width, panel.start);
+    int64_t width = panel.stop - panel.start;
+    lz_array columns = columns_factorise(t, f, panel);
     if (width == f->n) {
         f->a = lz_swapaxes(columns, 1, 2);
         return;

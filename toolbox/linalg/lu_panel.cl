@@ -75,7 +75,7 @@ HELPER void column_update(global T *a, long pitch, int height, int j, local cons
 }
 #endif
 
-#define FAN (TEAM > 1 ? 16 : 1)
+#define FAN (TEAM > 32 ? 16 : TEAM > 1 ? 8 : 1)
 
 /* Leaves the team's best with the members that have a column. */
 HELPER void pivot_agree(candidate *best, local candidate *votes)
@@ -139,12 +139,11 @@ kernel void lu_tall_panel(global OUT0_T *panels, int height, int width, int star
 
 /* ---- Panels that a GPU's registers hold ----
  *
- * The team holds a slab of columns at a time. A member has every TEAM-th row of it, and so the rows
- * that become pivots are each some member's first. Those and the rows past the end are zeros. */
+ * The team holds a slab of columns at a time. A member has HELD rows of it, TEAM apart, and so the
+ * rows that become pivots are each some member's first. Those and the rows past the end are zeros. */
 
 #if LZ_GPU_FORM
-#define HELD (TEAM == 256 ? 8 : 1) /* rows of a member: also in blocked.c */
-#define SLAB (OUT0_BYTES > 8 ? 4 : 8)
+#define SLAB ((HELD > 4 ? 8 : 16) / (OUT0_BYTES > 8 ? 2 : 1))
 #define EACH_HELD(r, i) UNROLLED for (int r = 0, i = MEMBER; r < HELD; r++, i += TEAM)
 
 typedef struct meeting {
@@ -186,23 +185,29 @@ HELPER void slab_begin(T (*x)[HELD], global T *a, int height, int width, int fir
     }
 }
 
+/* Pair by pair, so that no comparison waits long for another. The terms are a circular queue, and
+ * their count is a power of two. */
+#define GREATEST(result, count, k, term)                 \
+    do {                                                 \
+        real terms[count];                               \
+        FOR(k, count)                                    \
+            terms[k] = term;                             \
+        FOR(k, (count) - 1)                              \
+            terms[k] = fmax(terms[2 * k % (count)], terms[(2 * k + 1) % (count)]); \
+        result = terms[(count) > 1 ? (count) - 2 : 0];   \
+    } while (0)
+
 /* The first row from j on with the greatest element, or j if there is only NaN. */
 HELPER int pivot_find(const T *column, int height, int j, local meeting *met)
 {
-    real own = -1;
-    FOR(r, HELD)
-        own = fmax(own, magnitude(column[r]));
-    met->sizes[MEMBER] = own;
+    real greatest;
+    GREATEST(greatest, HELD, r, magnitude(column[r]));
+    met->sizes[MEMBER] = greatest;
     barrier(CLK_LOCAL_MEM_FENCE);
-    real greatest = own;
-    if (TEAM > PANEL && MEMBER < FAN) {
-        FOR(k, TEAM / FAN)
-            greatest = fmax(greatest, met->sizes[k * FAN + MEMBER]);
-        met->sizes[MEMBER] = greatest;
-    }
+    if (MEMBER < FAN)
+        GREATEST(met->sizes[MEMBER], TEAM / FAN, k, met->sizes[k * FAN + MEMBER]);
     barrier(CLK_LOCAL_MEM_FENCE);
-    FOR(k, TEAM > PANEL ? FAN : TEAM)
-        greatest = fmax(greatest, met->sizes[k]);
+    GREATEST(greatest, FAN, k, met->sizes[k]);
     int row = height;
     EACH_HELD(r, i)
         row = magnitude(column[r]) == greatest && i >= j ? min(row, i) : row;
@@ -278,7 +283,7 @@ HELPER void panel_hold(global T *a, int height, int width, int start, local meet
 }
 #endif
 
-/* For up to HELD * TEAM rows. */
+/* For up to HELD * TEAM rows. blocked.c defines HELD. */
 kernel void lu_panel(global OUT0_T *panels, int height, int width, int start)
 {
 #if LZ_GPU_FORM

@@ -2,7 +2,16 @@
 
 #define SIDES (LZ_GPU_FORM ? 8 : 256 / OUT0_BYTES) /* columns for one team: also in blocked.c */
 #define MOST_ROWS 256
-#define RUN 4
+#define RUN (OUT0_BYTES > 8 ? 4 : 8)
+#define RUN_ROW(d) (MEMBER / RUN + (d) * (TEAM / RUN))
+
+/* The member's share of RUN columns from `first` on, below the diagonal. */
+HELPER void run_load(T *share, global const T *corner, long n, int step, int rows, int first)
+{
+    const int j = first + MEMBER % RUN;
+    FOR(d, RUN)
+        share[d] = RUN_ROW(d) > j && RUN_ROW(d) < rows ? corner[step * (RUN_ROW(d) * n + j)] : of_real(0);
+}
 
 /* The rows of x from `start` on are solved for in place. `stride` is 0 if one matrix serves the
  * whole stack. An upper triangle is a lower one that is walked from its last element. */
@@ -15,23 +24,24 @@ kernel void substitute(global OUT0_T *solutions, global const OUT0_T *matrices, 
     global const T *corner = matrices + matrix * stride + first * n + first;
     global T *top = solutions + (matrix * n + first) * sides + skipped;
 #if LZ_GPU_FORM
-    /* Each member has a row, and loads its factors a run ahead of their turns. */
-    local T solved[2][SIDES];
+    /* Each member has a row. The team loads the factors together, along the rows and a run of
+     * columns ahead of their turns. */
+    local T solved[2][SIDES], staged[TEAM][RUN + 1];
     const int i = MEMBER < rows ? MEMBER : -1;
-    global const T *row = corner + (long)step * max(i, 0) * n;
     global T *own = top + step * max(i, 0) * sides;
     T x[SIDES], factors[RUN], next[RUN];
     FOR(c, SIDES)
         x[c] = i >= 0 && c < columns ? own[c] : of_real(0);
-    FOR(d, RUN)
-        next[d] = d < i ? row[step * d] : of_real(0);
+    run_load(next, corner, n, step, rows, 0);
     divisor diagonal;
-    divisor_set(&diagonal, unit || i < 0 ? of_real(1) : row[step * i]);
+    divisor_set(&diagonal, unit || i < 0 ? of_real(1) : corner[step * i * (n + 1L)]);
     for (int j = 0; j < rows; j += RUN) {
         FOR(d, RUN)
-            factors[d] = next[d];
+            staged[RUN_ROW(d)][MEMBER % RUN] = next[d];
+        run_load(next, corner, n, step, rows, j + RUN);
+        barrier(CLK_LOCAL_MEM_FENCE);
         FOR(d, RUN)
-            next[d] = j + RUN + d < i ? row[step * (j + RUN + d)] : of_real(0);
+            factors[d] = staged[MEMBER][d];
         FOR(d, RUN) {
             if (i == j + d)
                 FOR(c, SIDES)
