@@ -11,6 +11,11 @@
 #include "runtime/memory/faults.h"
 #include "runtime/memory/transfer.h"
 
+enum {
+    MANY_STEPS = 64, /* whose temporaries may have more sizes than the pool has room for */
+    FEW_RESULTS = 16 /* that are worth looking through for each output */
+};
+
 void execution_deliver(execution *e, uint32_t position, buffer *memory, bool for_good)
 {
     buffer_take_taint(&e->cx->faults, memory, position);
@@ -71,11 +76,26 @@ static void slot_release(execution *e, uint32_t slot)
     e->slots[slot] = NULL;
 }
 
+/* Whether its buffer is sure to end with it, and not to pass to the caller or to another slot. */
+static bool slot_is_temporary(const execution *e, uint32_t slot)
+{
+    const plan *made = e->made;
+    uint32_t end = made->slots.items[slot].last_step;
+    if (made->loops.count > 0 || made->results.count > FEW_RESULTS || end >= made->steps.count)
+        return false;
+    for (size_t i = 0; i < made->results.count; i++)
+        if (made->results.items[i].slot == slot)
+            return false;
+    return made->steps.items[end].base != slot && !made->steps.items[end].launch;
+}
+
 /* Fixed kernels are free to use the room at the end of a buffer, which a destination lacks. */
 static buffer *output_create(execution *e, const plan_step *step, uint32_t slot)
 {
     uint64_t bytes = e->made->slots.items[slot].bytes;
     delivery *to = e->destination;
+    if (e->made->steps.count >= MANY_STEPS && slot_is_temporary(e, slot))
+        return buffer_create_temporary(e->c, bytes);
     if (!to || slot != to->slot || bytes != to->bytes || !step->description ||
         step->description->fixed_name)
         return buffer_create(e->c, bytes);

@@ -15,6 +15,7 @@ enum {
     GRAIN = 256,
     SPARE = GRAIN, /* after the capacity: a GPU may load a vector that starts at the last element */
     POOL_BUFFERS = 512,
+    LENT_RATIO = 4, /* how much larger than it needs a temporary's buffer may be */
     /* The driver frees a buffer only once queued work is done with it, so dropping one counts as
      * running ahead of the device: 64 MiB as much as all the launches between two waits. */
     DROPPED_BYTES_PER_LAUNCH = 128 << 10,
@@ -183,6 +184,20 @@ buffer *buffer_create(call *c, uint64_t bytes)
     if (cx->counters[LZ_DEVICE_BYTES] > cx->counters[LZ_PEAK_DEVICE_BYTES])
         cx->counters[LZ_PEAK_DEVICE_BYTES] = cx->counters[LZ_DEVICE_BYTES];
     return memory;
+}
+
+/* Where memory is short, the room that a larger buffer wastes matters more than an allocation. */
+buffer *buffer_create_temporary(call *c, uint64_t bytes)
+{
+    const runtime *cx = runtime_of(c->graph);
+    uint64_t needed = capacity_for(bytes), best = UINT64_MAX;
+    uint64_t held = needed + cx->counters[LZ_DEVICE_BYTES] + cx->counters[LZ_POOLED_BYTES];
+    if (held > cx->options.memory_limit / 2 || held > cx->device.memory_bytes / 2)
+        return buffer_create(c, bytes);
+    for (const buffer *spare = cx->pool.newest; spare && best != needed; spare = spare->next)
+        if (spare->capacity >= needed && spare->capacity < best)
+            best = spare->capacity;
+    return buffer_create(c, best <= LENT_RATIO * needed ? best : bytes);
 }
 
 bool buffer_fill(call *c, const buffer *memory, const void *element, size_t width, uint64_t from,

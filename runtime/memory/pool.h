@@ -16,6 +16,9 @@ bool call_permit_allocation(call *c, const char *what, uint64_t bytes);
 /* A buffer with one reference, or NULL with the call failed. */
 buffer *buffer_create(call *c, uint64_t bytes);
 
+/* The same for one that will soon be back in the pool, and so may be larger than it needs. */
+buffer *buffer_create_temporary(call *c, uint64_t bytes);
+
 /* Queues copies of an element of that width. */
 bool buffer_fill(call *c, const buffer *memory, const void *element, size_t width, uint64_t from,
                  uint64_t bytes);

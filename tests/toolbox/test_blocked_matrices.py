@@ -79,6 +79,16 @@ def test_stacks_vectors_and_determinants(blocked):
     blocked.check("y1 = linalg.det(a); y2, y3 = linalg.slogdet(a)", {"a": a})
 
 
+@pytest.mark.long
+def test_a_repeated_solve_allocates_nothing():
+    """Its temporaries have more sizes than the pool has room for."""
+    a = (sample("float32", (2048, 2048)) + 200 * np.eye(2048)[::-1]).astype("float32")
+    with Toolbox() as context:
+        runs = [context.run("y = linalg.solve(a, a[0])", {"a": a}) for _ in range(3)]
+    assert runs[2].allocations == 0
+    assert backward_error(a, runs[2]["y"][:, None], a[:1].T) < 50
+
+
 def complaint(context, call, **inputs):
     with pytest.raises(LazuliError) as caught:
         context.value(f"linalg.{call}", **inputs)
