@@ -133,11 +133,23 @@ static void strand_emit(writer *w, const instruction *in, const char *value)
     line(w, "if (live0 < %d) %s;", w->k->width, partial_store(w, in, value, true).text);
 }
 
+/* NVIDIA's GPUs round to float16 as they narrow, in one instruction. So an epilogue, in which every
+ * value is in scope, stores what a cast was to round. */
+static int stored_value(const writer *w, const instruction *in)
+{
+    const instruction *cast = &w->instructions[in->operands[1]];
+    bool rounds = cast->dtype == LZ_FLOAT16 && in->dtype == LZ_FLOAT16 &&
+                  cast->kind == INSTRUCTION_APPLY && cast->op == OP_CAST &&
+                  w->instructions[cast->operands[0]].dtype == LZ_FLOAT32;
+    return rounds && w->k->inline_ptx && kernel_is_tiled(w->k) ? cast->operands[0]
+                                                               : in->operands[1];
+}
+
 void store_emit(writer *w, int id)
 {
     const instruction *in = &w->instructions[id], *address = &w->instructions[in->operands[0]];
     int width = width_of(w, in), space = vector_space_of(w->k, in->space);
-    snippet value = value_name(w, in->operands[1], width), condition = store_condition(w, in);
+    snippet value = value_name(w, stored_value(w, in), width), condition = store_condition(w, in);
     if (dtype_is_short_float(in->dtype))
         value =
             snippet_of("%s(%s)", short_float_helper(w, in->dtype, false, width).text, value.text);

@@ -41,6 +41,9 @@ static const tile_shape short_tensor_shapes[] = {
     {128, 128, 64,  64, 64,   3, 2},
     { 64, 128, 64,  32, 64,   3, 3},
     { 64,  64, 64,  32, 32,   3, 4}, {0}};
+/* With a third stage it would need every byte of the 48 KiB that the other generations state. */
+static const tile_shape lean_tensor_shapes[] = {
+    { 64,  64, 64,  32, 32,   2, 3}, {0}};
 static const tile_shape float_tensor_shapes[] = {
     {128, 128, 32,  64, 64,   3, 2},
     { 64,  64, 16,  32, 32,   4, 4},
@@ -61,7 +64,8 @@ engine engine_of(const contraction *job, const ir_target *target)
 {
     int generation = job->pair == PAIR_MULTIPLY_ADD ? target->limits->tensor_cores : 0;
     if (generation > 0 && dtype_is_short_float(job->operands))
-        return (engine){short_tensor_shapes, .element_bytes = 2, .mma_depth = 16};
+        return (engine){generation == HOPPER ? short_tensor_shapes : lean_tensor_shapes,
+                        .element_bytes = 2, .mma_depth = 16};
     if (generation > 0 && job->operands == LZ_FLOAT32 && target->math == LZ_MATH_FAST)
         return (engine){float_tensor_shapes, .element_bytes = 4, .mma_depth = 8};
     if (generation >= HOPPER && job->operands == LZ_FLOAT64)

@@ -23,7 +23,9 @@
 INLINE tile tile_locate(PARAMETERS)
 {
     INDEX down = (ROWS - 1) / TILE_ROWS + 1, across = (COLUMNS - 1) / TILE_COLUMNS + 1;
-    INDEX group = GROUP_ID, matrix = group / (down * across), number = group % (down * across);
+    /* This is GROUP_ID, in a form that a compiler can see is the same for the whole group. */
+    INDEX group = get_global_offset(0) / LOCAL_SIZE + get_group_id(0);
+    INDEX matrix = group / (down * across), number = group % (down * across);
     INDEX top = number / (BAND * across) * BAND, height = min(down - top, (INDEX)BAND);
     number -= top * across;
     tile t = {.batch = matrix,
