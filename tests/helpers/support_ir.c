@@ -4,13 +4,8 @@
 #include "runtime/context/context.h"
 #include "tests/helpers/support_replay.h"
 
-static const device_limits cpu = {false, true, true,    false, 0,        32,
-                                  8,     4096, 1 << 20, 1024,  16 << 20, 0},
-                           gpu = {true, true, true,     true, 9,        16,
-                                  132,  1024, 48 << 10, 4352, 50 << 20, 0};
-
-const ir_target cpu_target = {&cpu, LZ_MATH_DEFAULT, NULL},
-                gpu_target = {&gpu, LZ_MATH_DEFAULT, NULL};
+const ir_target cpu_target = {&model_cpu, LZ_MATH_DEFAULT, NULL},
+                gpu_target = {&model_gpu, LZ_MATH_DEFAULT, NULL};
 
 typedef struct reader {
     plan_observer observer; /* first, so that it leads to the rest */

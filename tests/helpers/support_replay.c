@@ -61,11 +61,35 @@ void file_put(const char *path, const char *contents)
 
 /* ---- Rehearsals ---- */
 
-static const device_limits devices[] = {
-    {false, true, true, false, 0, 32, 8, 4096, 1 << 20, 1024, 16 << 20, 0},
-    {true, true, true, true, 9, 16, 132, 1024, 48 << 10, 4352, 50 << 20, 0},
-    {true, true, false, false, 0, 16, 4, 64, 16 << 10, 1024, 1 << 20, 0},
-};
+const device_limits model_cpu = {.doubles = true,
+                                 .long_atomics = true,
+                                 .vector_bytes = 32,
+                                 .compute_units = 8,
+                                 .max_local_size = 4096,
+                                 .local_bytes = 1 << 20,
+                                 .parameter_bytes = 1024,
+                                 .cache_bytes = 16 << 20};
+const device_limits model_gpu = {.gpu_form = true,
+                                 .doubles = true,
+                                 .long_atomics = true,
+                                 .inline_ptx = true,
+                                 .tensor_cores = 9,
+                                 .vector_bytes = 16,
+                                 .compute_units = 132,
+                                 .max_local_size = 1024,
+                                 .local_bytes = 48 << 10,
+                                 .parameter_bytes = 4352,
+                                 .cache_bytes = 50 << 20};
+
+static const device_limits small_gpu = {.gpu_form = true,
+                                        .doubles = true,
+                                        .vector_bytes = 16,
+                                        .compute_units = 4,
+                                        .max_local_size = 64,
+                                        .local_bytes = 16 << 10,
+                                        .parameter_bytes = 1024,
+                                        .cache_bytes = 1 << 20};
+static const device_limits *const devices[] = {&model_cpu, &model_gpu, &small_gpu};
 
 /* Hashes of the launches that a context has planned. */
 typedef struct launch_log {
@@ -113,7 +137,7 @@ static hash_set launches_of(activity *act, const void *data, lz_math math, size_
     cx = recording_context(record, math);
     assert_non_null(cx);
     graph *g = graph_lock(token_of(cx));
-    g->limits = devices[number];
+    g->limits = *devices[number];
     runtime_of(g)->observer = &watching.base;
     graph_unlock(g);
     if (replay_prepare)

@@ -3,7 +3,11 @@
 #ifndef TESTS_HELPERS_SUPPORT_REPLAY_H
 #define TESTS_HELPERS_SUPPORT_REPLAY_H
 
+#include "jit/base/limits.h"
 #include "tests/helpers/support.h"
+
+/* Like eight cores with AVX2, and like an H100. */
+extern const device_limits model_cpu, model_gpu;
 
 /* A program's work. It runs on `cx`, which only plans, inside a scope. */
 typedef void activity(const void *data);
