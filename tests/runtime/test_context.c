@@ -36,9 +36,9 @@ static void assert_refused(const lz_options *options, lz_status status, const ch
     assert_fails(lz_last_status(), status, part);
 }
 
-static void assert_chooses(const char *choice, const char *name)
+static void assert_chooses(const char *wanted, const char *name)
 {
-    lz_context *chosen = context_on(choice);
+    lz_context *chosen = context_on(wanted);
     assert_non_null(chosen);
     assert_string_equal(lz_device_name(chosen), name);
     lz_close(chosen);

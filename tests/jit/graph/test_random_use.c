@@ -113,10 +113,10 @@ static void variable_check(int which)
 
 static void step_take(void)
 {
-    int choice = draw(12), first = draw(VARIABLES), second = draw(VARIABLES);
-    if (choice == 0)
+    int action = draw(12), first = draw(VARIABLES), second = draw(VARIABLES);
+    if (action == 0)
         variable_check(first);
-    else if (choice == 1)
+    else if (action == 1)
         assert_ok(lz_eval(variables[first], variables[second]));
     else
         variable_change();
