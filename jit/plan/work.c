@@ -3,6 +3,7 @@
 #include "jit/ir/loops.h"
 #include "jit/plan/summary.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 enum {
@@ -35,18 +36,21 @@ static uint64_t step_work(const step_summary *step, bool has_rounds)
 /* Each loop gets the work of one of its rounds, to be counted as it runs. Returns the rest. */
 static uint64_t plan_work(plan *made)
 {
-    uint64_t *totals[IR_MAX_LOOP_DEPTH + 1] = {&made->work}, **total = totals;
+    uint64_t *total = &made->work, *outer[IR_MAX_LOOP_DEPTH] = {0};
+    size_t depth = 0;
     bool in_rounds = false;
     for (size_t i = 0; i < made->steps.count; i++) {
         const plan_step *step = &made->steps.items[i];
         if (step->loop == PLAN_NONE) {
-            **total = saturating_add(**total, step_work(&made->summaries[i], in_rounds));
+            *total = saturating_add(*total, step_work(&made->summaries[i], in_rounds));
         } else if (step->counter != PLAN_NONE) {
-            *++total = &made->loops.items[step->loop].work;
-            **total = ROUND_WORK;
+            outer[depth++] = total;
+            total = &made->loops.items[step->loop].work;
+            *total = ROUND_WORK;
             in_rounds = made->loops.items[step->loop].is_fused;
         } else {
-            total--;
+            assert(depth > 0);
+            total = outer[--depth];
             in_rounds = false;
         }
     }

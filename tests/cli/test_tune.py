@@ -25,7 +25,6 @@ CASES = {
     "columns-gpu": COLUMNS,
     "product-cpu": PRODUCT,
     "product-gpu": PRODUCT,
-    "product-gpu": PRODUCT,
 }
 
 

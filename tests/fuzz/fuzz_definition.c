@@ -14,7 +14,9 @@ static lz_array function_call(lz_context *context, char *outline, size_t count,
     const char *function = strstr(outline, "function ");
     if (function)
         sscanf(function, "function %63s", name);
-    return definition_call(NULL, context, code, outline, name, count, arguments);
+    lz_array results[LZ_MAX_RESULTS];
+    size_t made = definition_call(NULL, context, code, outline, name, count, arguments, results);
+    return results[made - 1];
 }
 
 static lz_array kernel_launch(lz_context *context, const char *source, size_t count,
