@@ -74,7 +74,10 @@ static void bundle_add_residents(call *c, lz_bundle *bundle)
     programs_await_all(c);
     LIST(program *) held = {0};
     for (table_link *link = cx->programs.oldest; link && !c->failure; link = link->newer)
-        if (call_check_added(c, list_push(&held, (program *)link)))
+        if (!((program *)link)->settled)
+            call_check_added(c,
+                             bundle_add_kernel(bundle, cx, program_description((program *)link)));
+        else if (call_check_added(c, list_push(&held, (program *)link)))
             list_last(&held)->references++;
     bool added = !c->failure;
     graph_pause(c->graph);

@@ -21,7 +21,7 @@ ready_plan *plan_for_capture(call *c);
 /* The same, after recording the capture. NULL too if there is nothing to do. */
 ready_plan *plan_find(call *c, size_t count, node *const *nodes);
 
-/* Gives each step a program, which may be new or still in the making. */
+/* Gives each step a program, which may be deferred or still in the making. */
 void plan_request_programs(call *c, ready_plan *ready, bool ahead);
 
 /* Drops programs, and the plans that hold them, down to the context's max_programs. Those of the

@@ -28,7 +28,10 @@ static void plan_start(call *c, ready_plan *ready)
     plan_request_programs(c, ready, true);
     for (size_t i = 0; i < ready->made->steps.count; i++) {
         program *made = ready->made->steps.items[i].program;
-        if (made && !made->settled && !workers_add(cx->workers, &made->making))
+        if (!made)
+            continue;
+        made->ahead = true;
+        if (!program_queue(cx, made))
             program_await(c, made);
     }
 }
@@ -54,9 +57,10 @@ bool lz_precompile_needed_at(lz_site site, size_t count, const lz_array *arrays)
     call c;
     ready_plan *ready = call_begin_planning(&c, site, "precompile_needed", count, arrays);
     bool needed = false;
-    for (size_t i = 0; ready && !ready->complete && i < ready->made->steps.count; i++) {
+    for (size_t i = 0; ready && i < ready->made->steps.count; i++) {
         const kernel *k = ready->made->steps.items[i].description;
-        needed |= k && !table_find(&runtime_of(c.graph)->programs, k, k->size);
+        const table_link *found = k ? table_find(&runtime_of(c.graph)->programs, k, k->size) : NULL;
+        needed |= k && (!found || program_is_deferred((const program *)found));
     }
     plan_release(ready);
     call_finish_status(&c);
@@ -79,12 +83,8 @@ size_t lz_precompile_pending(lz_context *context)
 void programs_await_all(call *c)
 {
     runtime *cx = runtime_of(c->graph);
-    while (cx->unsettled) {
-        /* What failed is for whoever asked for it to hear. */
-        call quiet = {.graph = c->graph, .name = c->name};
-        program_await(&quiet, cx->unsettled);
-        error_release(quiet.failure);
-    }
+    while (cx->unsettled)
+        program_finish_attempt(cx, cx->unsettled);
 }
 
 lz_status lz_precompile_wait_at(lz_site site, lz_context *context)

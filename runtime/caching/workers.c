@@ -202,12 +202,20 @@ bool workers_add(worker_pool *workers, job *task)
     return accepted;
 }
 
-void workers_complete(worker_pool *workers, job *task)
+void job_renew(job *task)
 {
     pthread_mutex_lock(&lock);
-    if (task->state < JOB_RUNNING)
+    task->state = JOB_NEW;
+    task->round++;
+    pthread_mutex_unlock(&lock);
+}
+
+void workers_complete(worker_pool *workers, job *task, unsigned round)
+{
+    pthread_mutex_lock(&lock);
+    if (task->round == round && task->state < JOB_RUNNING)
         job_run(workers, task);
-    while (task->state != JOB_DONE)
+    while (task->round == round && task->state != JOB_DONE)
         pthread_cond_wait(&changed, &lock);
     pthread_mutex_unlock(&lock);
 }

@@ -19,6 +19,7 @@ typedef struct job {
      * is done even if the context closes or the process exits. */
     bool is_chore;
     job_state state;
+    unsigned round; /* how often it has been renewed */
     struct job *next;
 } job;
 
@@ -33,8 +34,11 @@ void workers_close(worker_pool *workers);
 /* Queues a new job. False if no thread will take it. */
 bool workers_add(worker_pool *workers, job *task);
 
-/* Runs the job on this thread unless it has begun, and waits until it is done. */
-void workers_complete(worker_pool *workers, job *task);
+/* Makes a job that is done new again. */
+void job_renew(job *task);
+
+/* Runs the job on this thread unless it has begun, and waits until that round of it is done. */
+void workers_complete(worker_pool *workers, job *task, unsigned round);
 
 void workers_finish_chores(worker_pool *workers);
 bool job_is_done(const job *task);

@@ -17,10 +17,10 @@ static bool plan_get_programs(call *c, ready_plan *ready)
         if (made && !made->settled && !own)
             own = made;
         else if (made && !made->settled && made != own)
-            workers_add(cx->workers, &made->making);
+            program_queue(cx, made);
     }
     bool paused = false;
-    for (size_t i = 0; i < ready->made->steps.count; i++)
+    for (size_t i = 0; i < ready->made->steps.count && !c->failure; i++)
         if (steps[i].program)
             paused |= program_await(c, steps[i].program);
     ready->complete |= !paused && !c->failure;

@@ -2,7 +2,8 @@
  * wrapped at link time, so that a test can hold builds up or make them fail. */
 #include "tests/helpers/support_scratch.h"
 
-#include "runtime/context/context.h"
+#include "runtime/caching/precompile.h"
+#include "runtime/caching/program.h"
 
 #include <pthread.h>
 #include <time.h>
@@ -162,6 +163,52 @@ TEST(threads_share_one_build)
     assert_made(1, 0);
 }
 
+/* ---- Deferred programs ---- */
+
+/* Leaves the call open. */
+static program *tiny_seek(call *c, int number)
+{
+    lz_array y = tiny(number);
+    ready_plan *ready = call_begin_planning(c, NULL, "seek", 1, &y);
+    plan_request_programs(c, ready, false);
+    program *made = ready->made->steps.items[0].program;
+    plan_release(ready);
+    program_seek(c, made);
+    return made;
+}
+
+TEST(a_program_is_deferred_until_it_is_started_and_a_failure_defers_it_again)
+{
+    reopen();
+    call c;
+    program *made = tiny_seek(&c, 0);
+    runtime *own = runtime_of(c.graph);
+    assert_true(program_is_deferred(made) && made->recipe && !own->unsettled);
+    failing = true;
+    program_start(own, made);
+    programs_await_all(&c);
+    failing = false;
+    assert_true(program_is_deferred(made) && made->recipe && !program_is_ready(own, made));
+    assert_ok(call_finish_status(&c));
+    assert_true(lz_precompile_needed(tiny(0)));
+    assert_ok(lz_precompile_wait(cx));
+    tiny_check(0);
+
+    made = tiny_seek(&c, 1);
+    program_start(own, made);
+    program_start(own, made);
+    programs_await_all(&c);
+    assert_true(program_is_ready(own, made));
+    assert_ok(call_finish_status(&c));
+    assert_made(2, 0);
+
+    reopen();
+    made = tiny_seek(&c, 1);
+    assert_true(program_is_ready(runtime_of(c.graph), made));
+    assert_ok(call_finish_status(&c));
+    assert_made(0, 1);
+}
+
 /* ---- Ending with builds in flight ---- */
 
 static int child_main(const char *ending)
@@ -223,6 +270,7 @@ int main(int count, char **arguments)
         IN_SCRATCH(bad_arguments_are_named),
         IN_SCRATCH(the_kernels_of_one_plan_build_side_by_side),
         IN_SCRATCH(threads_share_one_build),
+        IN_SCRATCH(a_program_is_deferred_until_it_is_started_and_a_failure_defers_it_again),
         IN_SCRATCH(a_context_may_close_and_a_process_end_during_builds),
         IN_SCRATCH(programs_over_the_cap_are_dropped_and_loaded_again),
     };
