@@ -124,7 +124,7 @@ static ceiling lane_measure(const records *all, const json_t *lane)
     EACH_ITEM(kernel, all->kernels)
     {
         bool here = lanes_share_device(lane, record_lane(all, kernel));
-        launched |= here && member_number(kernel, "device_ms") > 0;
+        launched |= here && kernel_compiled(kernel, "device_ms") > 0;
         doubles |= here && member_count(kernel, "doubles");
     }
     lz_device_list *list = launched ? lz_list_devices() : NULL;
@@ -183,9 +183,10 @@ void ceilings_find(records *all, const ceiling *given)
 static void kernel_judge(records *all, json_t *kernel)
 {
     const json_t *top = json_object_get(record_lane(all, kernel), "ceiling");
-    double bytes = member_number(kernel, "bytes"), spent = member_number(kernel, "device_ms");
-    member_set_number(&all->failed, kernel, "saved_bytes",
-                      fmax(member_number(kernel, "unfused_bytes") - bytes, 0));
+    double bytes = kernel_compiled(kernel, "bytes"), spent = kernel_compiled(kernel, "device_ms");
+    member_set_number(
+        &all->failed, kernel, "saved_bytes",
+        fmax(member_number(kernel, "unfused_bytes") - member_number(kernel, "bytes"), 0));
     member_set(&all->failed, kernel, "limit", json_null());
     member_set(&all->failed, kernel, "ceiling_share", json_null());
     bool doubles = member_count(kernel, "doubles") && json_object_get(top, "float64_gflop_per_s");
@@ -194,13 +195,13 @@ static void kernel_judge(records *all, json_t *kernel)
     if (moving <= 0 || calculating <= 0 || spent <= 0 || member_count(kernel, "opaque"))
         return;
     double memory = 1e-6 * bytes / moving;
-    double arithmetic = 1e-6 * member_number(kernel, "cost") / calculating;
+    double arithmetic = 1e-6 * kernel_compiled(kernel, "cost") / calculating;
     double best = fmax(memory, arithmetic);
     member_set_number(&all->failed, kernel, "ceiling_share", round(1e4 * best / spent) / 1e4);
     member_set_string(&all->failed, kernel, "limit",
-                      best < least_milliseconds * member_number(kernel, "launches") ? "launch"
-                      : memory >= arithmetic                                        ? "memory"
-                                                                                    : "arithmetic");
+                      best < least_milliseconds * kernel_compiled(kernel, "launches") ? "launch"
+                      : memory >= arithmetic                                          ? "memory"
+                                             : "arithmetic");
 }
 
 void kernels_judge(records *all)

@@ -39,6 +39,9 @@ function scaled(amount, step, units) {
 
 const bytes = (count) => scaled(count, 1024, ["B", "KiB", "MiB", "GiB", "TiB", "PiB"]);
 const duration = (ms) => scaled(1e6 * ms, 1000, ["ns", "µs", "ms", "s"]);
+// Speeds come from the launches that a kernel's own program ran.
+const compiled = (k, name) => k[name] - (k[`interpreted_${name.replace("device_", "")}`] || 0);
+const interpreted = total(kernels, "interpreted_launches");
 const hostTime = (k) => (k.plan_ms || 0) + (k.emit_ms || 0) + (k.build_ms || 0) + (k.load_ms || 0);
 const lastPart = (site) => String(site || "").replace(/: line \d+, column \d+$/, "").replace(/^.*\//, "");
 
@@ -64,11 +67,14 @@ function drawHeading() {
     listFacts(byId("totals"), {
         "In kernels": duration(deviceTime),
         "Launches": whole(total(kernels, "launches")),
+        ...(interpreted > 0 && { "Interpreted": whole(interpreted) }),
         "In transfers": duration(total(transfers, "device_ms")),
         "Building, loading": duration(kernels.reduce((sum, k) => sum + hostTime(k), 0)),
         "Saved by fusion": bytes(total(kernels, "saved_bytes")),
         "Peak memory": bytes(Math.max(...lanes.map((lane) => lane.peak_device_bytes))),
     });
+    if (interpreted > 0)
+        byId("notes").append(element("li", {}, "Pale launches were interpreted, and count for no speed."));
     for (const lane of lanes) {
         const note = (text) => byId("notes").append(element("li", {}, `${lane.label}: ${text}`));
         if (lane.events_dropped > 0)
@@ -127,6 +133,7 @@ const kernelRows = drawTable(byId("kernels"), launched, [
     ...laneColumns,
     { title: "Line", style: "words", value: (k) => lastPart(k.site) },
     { title: "Calls", value: (k) => k.launches, show: whole },
+    ...(interpreted > 0 ? [{ title: "Interpreted", hint: "calls that the interpreter ran", value: (k) => k.interpreted_launches, show: whole }] : []),
     { title: "Time", value: (k) => k.device_ms, show: duration },
     { title: "Share", hint: "of the time in all kernels", value: (k) => k.device_ms / deviceTime, show: percent },
     { title: "GB/s", value: (k) => k.gb_per_s, show: figure },
@@ -178,8 +185,8 @@ function drawRoof(plot, x, y, top, rate, style) {
 
 function drawRoofline() {
     const plot = byId("roofline");
-    const points = launched.filter((k) => k.cost > 0 && k.bytes > 0 && k.device_ms > 0)
-        .map((kernel) => ({ kernel, x: kernel.cost / kernel.bytes, y: (1e-6 * kernel.cost) / kernel.device_ms }));
+    const points = launched.filter((k) => ["cost", "bytes", "device_ms"].every((name) => compiled(k, name) > 0)).map((kernel) =>
+        ({ kernel, x: kernel.cost / kernel.bytes, y: (1e-6 * compiled(kernel, "cost")) / compiled(kernel, "device_ms") }));
     const tops = [...new Map(lanes.filter((l) => l.ceiling?.gb_per_s > 0 && l.ceiling.gflop_per_s > 0)
         .map((l) => [JSON.stringify(l.ceiling), l.ceiling])).values()];
     if (points.length === 0) {
@@ -284,8 +291,10 @@ function drawTimeline() {
         const left = Math.max(placeOf(span.start), MARGIN), top = AXIS + span.track * TRACK;
         const length = Math.max(Math.min(placeOf(span.end), width) - left - 0.5, 0.6);
         pen.fillStyle = span.colour;
+        pen.globalAlpha = span.event.interpreted ? 0.35 : 1;
         pen.fillRect(left, top, length, TRACK - 4);
-        pen.fillStyle = "#fff";
+        pen.globalAlpha = 1;
+        pen.fillStyle = span.event.interpreted ? ink("--ink") : "#fff";
         if (length > 40)
             pen.fillText(String(span.launch ? span.owner.expression : span.event.kind).slice(0, length / 6.5 - 1), left + 5, top + 15, length - 8);
     }
@@ -309,7 +318,7 @@ function watchTimeline() {
     canvas.addEventListener("pointerdown", (pointer) => (dragged = { from: pointer.offsetX, to: pointer.offsetX }));
     canvas.addEventListener("pointermove", (pointer) => {
         const span = dragged ? null : spanAt(pointer);
-        showTip(pointer, span && [`${span.event.kind}: ${duration(span.end - span.start)}`,
+        showTip(pointer, span && [`${span.event.interpreted ? "interpreted " : ""}${span.event.kind}: ${duration(span.end - span.start)}`,
             span.owner.expression || span.owner.operation, span.owner.site].join("\n"));
         if (!dragged) return;
         dragged.to = pointer.offsetX;
@@ -367,7 +376,9 @@ function select(kernel) {
     const each = (name) => kernel[name] / kernel.launches;
     byId("expression").textContent = kernel.expression;
     listFacts(byId("facts"), {
-        "Each launch": duration(each("device_ms")),
+        "Each launch": duration(compiled(kernel, "device_ms") / compiled(kernel, "launches")),
+        ...(kernel.interpreted_launches > 0 &&
+            { "Each interpreted launch": duration(kernel.interpreted_ms / kernel.interpreted_launches) }),
         "Reads": bytes(each("bytes_read")),
         "Writes": bytes(each("bytes_written")),
         "Work-items": `${whole(kernel.global_size)} in groups of ${whole(kernel.local_size)}`,

@@ -68,6 +68,13 @@ double records_total(const json_t *list, const char *name)
     return total;
 }
 
+double kernel_compiled(const json_t *kernel, const char *name)
+{
+    char part[32];
+    snprintf(part, sizeof part, "interpreted_%s", strcmp(name, "device_ms") == 0 ? "ms" : name);
+    return fmax(member_number(kernel, name) - member_number(kernel, part), 0);
+}
+
 double lane_offset(const records *all, const json_t *lane)
 {
     double opened = member_number(lane, "opened_unix_us"), first = opened;

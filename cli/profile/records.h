@@ -34,6 +34,9 @@ json_t *event_owner(const records *all, const json_t *event);
 /* The sum of a member over a list. */
 double records_total(const json_t *list, const char *name);
 
+/* The part of a kernel's "launches", "device_ms", "bytes" or "cost" that its own program ran. */
+double kernel_compiled(const json_t *kernel, const char *name);
+
 /* Microseconds from the opening of the first context to that of this one. */
 double lane_offset(const records *all, const json_t *lane);
 

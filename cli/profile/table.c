@@ -137,6 +137,10 @@ static void kernel_print(FILE *stream, const records *all, const json_t *kernel)
         saved > 0 ? bytes_spell(saved).text : "-");
     places_print(stream, json_object_get(kernel, "lines"));
     lane_name_print(stream, all, kernel);
+    if (member_count(kernel, "interpreted_launches") > 0)
+        fprintf(stream, "%8" PRIu64 " %9s  of these were interpreted, and count for no speed\n",
+                member_count(kernel, "interpreted_launches"),
+                figure_spell(member_number(kernel, "interpreted_ms")).text);
 }
 
 static void transfer_print(FILE *stream, const records *all, const json_t *transfer)
@@ -214,6 +218,11 @@ static void host_print(FILE *stream, const records *all)
         }
         fprintf(stream, "%s %s %zu", level > 0 ? "," : "", levels[level], count);
     }
+    double interpreted = records_total(all->kernels, "interpreted_launches");
+    if (interpreted > 0)
+        fprintf(stream, "\nThe interpreter ran %.0f of %.0f launches, in %.3f ms", interpreted,
+                records_total(all->kernels, "launches"),
+                records_total(all->kernels, "interpreted_ms"));
     fputc('\n', stream);
 }
 

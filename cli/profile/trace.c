@@ -82,7 +82,9 @@ static void event_write(FILE *stream, const records *all, const json_t *event, c
         string_quote(stream, member_string(owner, "expression"));
     }
     if (launch)
-        fprintf(stream, ", \"global_size\": %" PRIu64, member_count(event, "global_size"));
+        fprintf(stream, ", \"global_size\": %" PRIu64 ", \"tier\": \"%s\"",
+                member_count(event, "global_size"),
+                member_count(event, "interpreted") ? "interpreted" : "compiled");
     fputs("}}", stream);
 }
 

@@ -40,7 +40,8 @@ typedef enum lz_cache_level {
     LZ_FROM_MEMORY = 0, /* the context had it already, for other lines */
     LZ_FROM_BUNDLE = 1,
     LZ_FROM_DISK = 2,
-    LZ_FROM_COMPILER = 3
+    LZ_FROM_COMPILER = 3,
+    LZ_FROM_NOWHERE = 4 /* it had none yet: only the interpreter has run it */
 } lz_cache_level;
 
 /* Why lines that had a program already needed another. */
@@ -74,7 +75,7 @@ typedef struct lz_profile_kernel {
     uint64_t plan_ns; /* a plan of several kernels counts for its first */
     uint64_t emit_ns, build_ns, load_ns;
     uint64_t programs;          /* times that its program was built or loaded */
-    uint64_t rebuilds;          /* those of them that have a cause */
+    uint64_t rebuilds;          /* times that it was needed by lines that had another */
     lz_cache_level cache_level; /* of the first; memory answers every later launch */
     lz_rebuild_cause rebuild_cause;
 
@@ -93,6 +94,13 @@ typedef struct lz_profile_kernel {
     /* A sort, scatter, whole kernel or foreign call: each of its arrays but a scatter's target
      * counts whole, and its operations are unknown. */
     bool opaque;
+
+    /* The part of the totals above that the interpreter ran, which says nothing of the kernel's
+     * speed. */
+    uint64_t interpreted_launches, interpreted_ns;
+    uint64_t interpreted_bytes, interpreted_operations, interpreted_cost;
+    /* The host's wait for its plan and program, in the evaluations that count as its rebuilds. */
+    uint64_t rebuild_ns;
 } lz_profile_kernel;
 
 /* ---- Transfers and the timeline ---- */
@@ -126,6 +134,7 @@ typedef struct lz_profile_event {
     uint64_t bytes;
     uint64_t global_size;
     const char *command; /* such as "CL_COMMAND_READ_BUFFER"; empty for work on the host */
+    bool interpreted;    /* a launch that the interpreter ran */
 } lz_profile_event;
 
 /* ---- The whole ---- */

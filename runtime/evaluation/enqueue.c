@@ -117,6 +117,7 @@ static cl_int step_enqueue(const execution *e, const plan_step *step, cl_event *
         clReleaseEvent(p.opening);
     if (p.on && code == CL_SUCCESS) {
         probe_share(&p, launched ? *launched : NULL);
+        p.program = step->program;
         probe_measure(&p, range.dimensions, range.global, range.local);
         probe_launch(cx, &p, e->profiled, (size_t)(step - e->made->steps.items),
                      e->open_loops > 0 ? e->known_rounds : 1);

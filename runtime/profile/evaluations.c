@@ -115,12 +115,12 @@ static profiled_plan *profiled_plan_for(call *c, const ready_plan *ready)
 /* Compares the kernel with those that the same lines needed before, and takes the closest. */
 static lz_rebuild_cause rebuild_cause(const profiler *self, const kernel_record *record)
 {
-    if (record->totals.programs > 0)
+    if (record->made_in > 0)
         return record->totals.line_count > 0 ? LZ_REBUILD_EVICTED : LZ_REBUILD_NONE;
     lz_rebuild_cause cause = LZ_REBUILD_NONE;
     for (size_t i = 0; record->family != 0 && i < self->kernels.count; i++) {
         const kernel_record *other = self->kernels.items[i];
-        if (other->family != record->family || other->totals.programs == 0 ||
+        if (other->family != record->family || other->made_in == 0 ||
             other->made_in == self->evaluations)
             continue;
         lz_rebuild_cause difference = other->structure != record->structure ? LZ_REBUILD_GRAPH
@@ -131,14 +131,44 @@ static lz_rebuild_cause rebuild_cause(const profiler *self, const kernel_record 
     return cause;
 }
 
-static void program_count(profiler *self, kernel_record *record, const program *made, uint64_t *at)
+/* Until then, what its job writes is another thread's. */
+static bool program_is_built(const program *made)
 {
+    return made && made->settled && made->entry;
+}
+
+/* What making the program took, if that is known and has not been counted. */
+static uint64_t program_uncounted_ns(const program *made)
+{
+    bool due = program_is_built(made) && !made->profiled;
+    return due ? made->emit_ns + made->load_ns + made->build_ns : 0;
+}
+
+static uint64_t entry_bytes(const runtime *cx, cl_kernel entry, cl_kernel_work_group_info which)
+{
+    cl_ulong bytes = 0;
+    clGetKernelWorkGroupInfo(entry, cx->device.id, which, sizeof bytes, &bytes, NULL);
+    return bytes;
+}
+
+/* Of the records that share a program, the first to find it built counts the making of it. */
+static void program_count(runtime *cx, kernel_record *record, program *made, uint64_t *at)
+{
+    profiler *self = cx->profiler;
     lz_profile_kernel *k = &record->totals;
+    record->awaits_program = false;
+    if (k->cache_level == LZ_FROM_NOWHERE) {
+        k->cache_level = LZ_FROM_MEMORY;
+        k->local_bytes = entry_bytes(cx, made->entry, CL_KERNEL_LOCAL_MEM_SIZE);
+        k->private_bytes = entry_bytes(cx, made->entry, CL_KERNEL_PRIVATE_MEM_SIZE);
+    }
+    if (made->profiled)
+        return;
+    made->profiled = true;
     if (k->programs++ == 0)
         k->cache_level = made->level == LEVEL_BUNDLE ? LZ_FROM_BUNDLE
                          : made->level == LEVEL_DISK ? LZ_FROM_DISK
                                                      : LZ_FROM_COMPILER;
-    record->made_in = self->evaluations;
     k->emit_ns += made->emit_ns;
     k->load_ns += made->load_ns;
     k->build_ns += made->build_ns;
@@ -147,25 +177,46 @@ static void program_count(profiler *self, kernel_record *record, const program *
     timeline_add_host(self, LZ_PROFILE_BUILD, record, at, made->build_ns);
 }
 
-/* Only durations are known, so the timeline has them one after another from the evaluation's start;
- * or, if some were spent in the background before it, up to the present. */
-static uint64_t preparation_start(const profiler *self, const ready_plan *ready, uint64_t began)
+/* Only durations are known, so the timeline has them one after another from `began`; or, if some
+ * were spent in the background before that, up to the present. */
+static uint64_t preparation_start(const profiler *self, uint64_t total, uint64_t began)
 {
-    uint64_t total = ready->plan_ns;
-    for (size_t i = 0; i < ready->made->steps.count; i++) {
-        const program *made = ready->made->steps.items[i].program;
-        total += made && !made->profiled ? made->emit_ns + made->load_ns + made->build_ns : 0;
-    }
     if (total == 0)
         return began;
     int64_t latest = (int64_t)(clock_now() - total);
     return (uint64_t)greatest(least((int64_t)began, latest), (int64_t)self->opened);
 }
 
-static void preparation_count(profiler *self, ready_plan *ready, const profiled_plan *profiled,
+void program_count_late(runtime *cx, kernel_record *record, program *made, uint64_t began)
+{
+    if (!program_is_built(made))
+        return;
+    uint64_t at = preparation_start(cx->profiler, program_uncounted_ns(made), began);
+    program_count(cx, record, made, &at);
+}
+
+/* Returns whether the lines had a program before, so that this one is a rebuild. */
+static bool rebuild_count(const profiler *self, kernel_record *record, uint64_t began)
+{
+    lz_rebuild_cause cause = rebuild_cause(self, record);
+    if (cause == LZ_REBUILD_NONE)
+        return false;
+    record->totals.rebuild_cause = cause;
+    record->totals.rebuilds++;
+    record->totals.rebuild_ns += clock_now() - began;
+    return true;
+}
+
+/* The need for a program is judged when it arises, since those of one evaluation may be built at
+ * different times, or never. */
+static void preparation_count(runtime *cx, ready_plan *ready, const profiled_plan *profiled,
                               uint64_t began)
 {
-    uint64_t at = preparation_start(self, ready, began);
+    profiler *self = cx->profiler;
+    uint64_t total = ready->plan_ns;
+    for (size_t i = 0; i < ready->made->steps.count; i++)
+        total += program_uncounted_ns(ready->made->steps.items[i].program);
+    uint64_t at = preparation_start(self, total, began);
     bool blamed = false; /* an evaluation is one rebuild, however many kernels it has */
     for (size_t i = 0; i < ready->made->steps.count; i++) {
         kernel_record *record = profiled->steps[i].kernel;
@@ -175,16 +226,13 @@ static void preparation_count(profiler *self, ready_plan *ready, const profiled_
         record->totals.plan_ns += ready->plan_ns;
         timeline_add_host(self, LZ_PROFILE_PLAN, record, &at, ready->plan_ns);
         ready->plan_ns = 0;
-        if (!made || made->profiled)
-            continue;
-        lz_rebuild_cause cause = blamed ? LZ_REBUILD_NONE : rebuild_cause(self, record);
-        if (cause != LZ_REBUILD_NONE) {
-            blamed = true;
-            record->totals.rebuild_cause = cause;
-            record->totals.rebuilds++;
+        if (made && !made->profiled && !record->awaits_program) {
+            blamed = blamed || rebuild_count(self, record, began);
+            record->made_in = self->evaluations;
+            record->awaits_program = true;
         }
-        made->profiled = true;
-        program_count(self, record, made, &at);
+        if (program_is_built(made))
+            program_count(cx, record, made, &at);
     }
 }
 
@@ -196,7 +244,7 @@ profiled_plan *probe_evaluation(call *c, const probe *p, ready_plan *ready)
     if (!profiled)
         return NULL;
     self->evaluations++;
-    preparation_count(self, ready, profiled, p->began);
+    preparation_count(cx, ready, profiled, p->began);
     uint32_t repeated = repeat_find(self, &cx->capture, ready->made->function);
     const launch_facts *step = repeated != PLAN_NONE ? profiled->computed_by[repeated] : NULL;
     kernel_record *record = step ? step->kernel : NULL;

@@ -4,7 +4,6 @@
 #include "codegen/emit.h"
 #include "jit/base/numbers.h"
 #include "jit/ir/routine.h"
-#include "runtime/caching/program.h"
 #include "runtime/profile/spelling.h"
 
 #include <string.h>
@@ -135,14 +134,7 @@ static void suspects_note(const examiner *x, lz_profile_kernel *k)
         widening_note(x, value_inside(x, i), k);
 }
 
-/* ---- The program ---- */
-
-static uint64_t entry_bytes(const runtime *cx, cl_kernel entry, cl_kernel_work_group_info which)
-{
-    cl_ulong bytes = 0;
-    clGetKernelWorkGroupInfo(entry, cx->device.id, which, sizeof bytes, &bytes, NULL);
-    return bytes;
-}
+/* ---- Texts ---- */
 
 static const char *text_keep(archive *kept, text *written)
 {
@@ -217,10 +209,6 @@ kernel_record *kernel_record_for(call *c, const ir_function *f, const plan_step 
     suspects_note(&x, k);
     k->doubles = summary->doubles;
     k->opaque = summary->opaque;
-    if (step->description) {
-        cl_kernel entry = ((const program *)step->program)->entry;
-        k->local_bytes = entry_bytes(cx, entry, CL_KERNEL_LOCAL_MEM_SIZE);
-        k->private_bytes = entry_bytes(cx, entry, CL_KERNEL_PRIVATE_MEM_SIZE);
-    }
+    k->cache_level = step->description ? LZ_FROM_NOWHERE : LZ_FROM_MEMORY;
     return record_add(x.self, &model);
 }

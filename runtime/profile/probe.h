@@ -29,6 +29,8 @@ typedef struct probe {
     cl_event event;                   /* NULL if the command was not queued */
     uint64_t global_size, local_size; /* of a launch */
     cl_event opening; /* if there is one, the work lies between its end and that of `event` */
+    struct program *program; /* of a launch, unless it is a foreign call */
+    bool interpreted;        /* the interpreter ran the launch, so its program need not be built */
 } probe;
 
 static inline probe probe_start(const runtime *cx)

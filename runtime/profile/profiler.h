@@ -33,7 +33,8 @@ typedef struct kernel_record {
     /* Hashes that tell why a program was needed: of the lines that ask for it (0 if they are not
      * known), of its operations, and of their types. */
     uint64_t family, structure, types;
-    uint64_t made_in; /* the evaluation that last built or loaded its program */
+    uint64_t made_in;    /* the evaluation that last needed a new program for it, or 0 */
+    bool awaits_program; /* that one had yet to be built when the record last saw it */
 } kernel_record;
 
 typedef struct transfer_record {
@@ -124,6 +125,9 @@ void timeline_collect(profiler *self);
 void timeline_restart(profiler *self);
 
 /* ---- evaluations.c ---- */
+
+/* Counts a program that has been built since the launch's evaluation began. */
+void program_count_late(runtime *cx, kernel_record *record, struct program *made, uint64_t began);
 
 /* Forgets plans, oldest first, until at most `bytes` remain. */
 void profiled_plans_trim(profiler *self, size_t bytes);

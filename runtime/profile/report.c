@@ -11,7 +11,7 @@ enum {
 
 static const char *const kind_names[] = {"launch", "write", "read",  "copy",
                                          "plan",   "emit",  "build", "load"};
-static const char *const level_names[] = {"memory", "bundle", "disk", "compiler"};
+static const char *const level_names[] = {"memory", "bundle", "disk", "compiler", "none"};
 static const char *const cause_names[] = {"", "sizes", "types", "graph", "evicted"};
 
 /* ---- Values ---- */
@@ -92,15 +92,17 @@ static void lane_put(text *out, const lz_profile *profile, const lane *where)
 
 static void kernel_put_totals(text *out, const lz_profile_kernel *k)
 {
+    uint64_t bytes = k->bytes_read + k->bytes_written,
+             compiled_ns = k->device_ns - k->interpreted_ns;
     count_put(out, "launches", k->launches);
     millionths_put(out, "device_ms", k->device_ns);
-    count_put(out, "bytes", k->bytes_read + k->bytes_written);
-    rate_put(out, "gb_per_s", k->bytes_read + k->bytes_written, k->device_ns);
+    count_put(out, "bytes", bytes);
+    rate_put(out, "gb_per_s", bytes - k->interpreted_bytes, compiled_ns);
     count_put(out, "bytes_read", k->bytes_read);
     count_put(out, "bytes_written", k->bytes_written);
     count_put(out, "unfused_bytes", k->unfused_bytes);
     count_put(out, "operations", k->operations);
-    rate_put(out, "gflop_per_s", k->operations, k->device_ns);
+    rate_put(out, "gflop_per_s", k->operations - k->interpreted_operations, compiled_ns);
     count_put(out, "cost", k->cost);
     flag_put(out, "doubles", k->doubles);
     flag_put(out, "opaque", k->opaque);
@@ -118,9 +120,16 @@ static void kernel_put_totals(text *out, const lz_profile_kernel *k)
 
 static void kernel_put_findings(text *out, const lz_profile_kernel *k)
 {
+    if (k->interpreted_launches > 0) {
+        count_put(out, "interpreted_launches", k->interpreted_launches);
+        millionths_put(out, "interpreted_ms", k->interpreted_ns);
+        count_put(out, "interpreted_bytes", k->interpreted_bytes);
+        count_put(out, "interpreted_cost", k->interpreted_cost);
+    }
     if (k->rebuilds > 0) {
         count_put(out, "rebuilds", k->rebuilds);
         string_put(out, "rebuild_cause", cause_names[k->rebuild_cause]);
+        millionths_put(out, "rebuild_ms", k->rebuild_ns);
     }
     if (k->repeats > 0) {
         count_put(out, "repeats", k->repeats);
@@ -184,6 +193,8 @@ static void event_put(text *out, const lz_profile_event *event)
         count_put(out, "bytes", event->bytes);
     if (event->kind == LZ_PROFILE_LAUNCH)
         count_put(out, "global_size", event->global_size);
+    if (event->interpreted)
+        flag_put(out, "interpreted", true);
 }
 
 /* Every record names its lane, so that merging profiles only joins lists and renumbers. */

@@ -25,7 +25,7 @@ void timeline_add_host(profiler *self, lz_profile_kind kind, const kernel_record
     *at += duration;
     if (duration > 0)
         timeline_add(self, &(lz_profile_event){kind, owner->index, start, start, start,
-                                               start + duration, 0, 0, ""});
+                                               start + duration, 0, 0, "", false});
 }
 
 /* ---- Times ---- */
@@ -62,22 +62,34 @@ static void command_time(profiler *self, pending_command *command)
 
 /* ---- Totals ---- */
 
+static void launch_count(lz_profile_kernel *totals, const pending_command *command)
+{
+    const launch_facts *launch = &command->launch;
+    uint64_t duration = command->event.end_ns - command->event.start_ns;
+    totals->launches++;
+    totals->device_ns += duration;
+    totals->bytes_read += launch->bytes_read;
+    totals->bytes_written += launch->bytes_written;
+    totals->unfused_bytes += launch->unfused_bytes;
+    totals->operations += launch->operations;
+    totals->cost += launch->cost;
+    totals->global_size = command->taken.global_size;
+    totals->local_size = command->taken.local_size;
+    if (!command->taken.interpreted)
+        return;
+    totals->interpreted_launches++;
+    totals->interpreted_ns += duration;
+    totals->interpreted_bytes += launch->bytes_read + launch->bytes_written;
+    totals->interpreted_operations += launch->operations;
+    totals->interpreted_cost += launch->cost;
+}
+
 static void command_count(profiler *self, const pending_command *command)
 {
     const lz_profile_event *event = &command->event;
-    const launch_facts *launch = &command->launch;
     timeline_add(self, event);
-    if (launch->kernel) {
-        lz_profile_kernel *totals = &launch->kernel->totals;
-        totals->launches++;
-        totals->device_ns += event->end_ns - event->start_ns;
-        totals->bytes_read += launch->bytes_read;
-        totals->bytes_written += launch->bytes_written;
-        totals->unfused_bytes += launch->unfused_bytes;
-        totals->operations += launch->operations;
-        totals->cost += launch->cost;
-        totals->global_size = command->taken.global_size;
-        totals->local_size = command->taken.local_size;
+    if (command->launch.kernel) {
+        launch_count(&command->launch.kernel->totals, command);
     } else {
         lz_profile_transfer *totals = &self->transfers.items[event->index]->totals;
         totals->count++;
@@ -179,13 +191,16 @@ void probe_launch(runtime *cx, const probe *p, const profiled_plan *profiled, si
         return;
     }
     launch_facts launch = facts_repeat(profiled->steps[step], (uint64_t)rounds);
+    if (launch.kernel->awaits_program && !p->interpreted)
+        program_count_late(cx, launch.kernel, p->program, p->began);
     cx->profiler->launches_unread++;
     command_add(cx->profiler,
                 &(pending_command){.taken = *p,
                                    .event = {.kind = LZ_PROFILE_LAUNCH,
                                              .index = launch.kernel->index,
                                              .bytes = launch.bytes_read + launch.bytes_written,
-                                             .global_size = p->global_size},
+                                             .global_size = p->global_size,
+                                             .interpreted = p->interpreted},
                                    .launch = launch});
 }
 
@@ -250,6 +265,8 @@ void timeline_restart(profiler *self)
         lz_profile_kernel *k = &self->kernels.items[i]->totals;
         k->launches = k->device_ns = k->bytes_read = k->bytes_written = k->unfused_bytes = 0;
         k->operations = k->cost = k->repeats = 0;
+        k->interpreted_launches = k->interpreted_ns = k->interpreted_bytes = 0;
+        k->interpreted_operations = k->interpreted_cost = 0;
         k->repeated_site = "";
     }
     for (size_t i = 0; i < self->transfers.count; i++) {

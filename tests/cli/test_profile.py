@@ -137,6 +137,20 @@ def test_the_limit_follows_from_the_ceiling(tmp_path, changes, limit, share):
     assert (kernel["limit"], kernel["ceiling_share"]) == (limit, share)
 
 
+def test_interpreted_launches_are_shown_and_count_for_no_speed(tmp_path):
+    part = {"interpreted_launches": 3, "interpreted_ms": 900, "interpreted_bytes": 3e9}
+    records = judged(tmp_path, launches=4, bytes=4e9, device_ms=1100, **part)
+    assert records["kernels"][0]["ceiling_share"] == 0.5
+    launch = next(event for event in sample()["events"] if event["kind"] == "launch")
+    records["events"] = [launch | {"kernel": 0, "interpreted": flag} for flag in (True, False)]
+    path = saved(tmp_path / "p.json", records)
+    table = lazuli("profile", path, "--trace", tmp_path / "trace.json").stdout
+    assert re.search(r"3 +900  of these were interpreted", table)
+    assert "The interpreter ran 3 of 4 launches" in table
+    trace = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    assert [e["args"]["tier"] for e in trace if e["ph"] == "X"] == ["interpreted", "compiled"]
+
+
 @pytest.mark.parametrize(("milliseconds", "count"), [(400, 1), (110, 0)])
 def test_a_transposed_read_draws_advice_only_if_it_is_slow(tmp_path, milliseconds, count):
     records = judged(tmp_path, stride=512, transposed=True, device_ms=milliseconds)

@@ -1,6 +1,8 @@
 /* The records, through the C API. tests/cli/test_profile*.py have the files and the views. */
 #include "lazuli/extend.h"
 #include "lazuli/opencl.h"
+#include "runtime/caching/program.h"
+#include "runtime/evaluation/prepare.h"
 #include "runtime/profile/profiler.h"
 #include "tests/helpers/support.h"
 
@@ -152,10 +154,10 @@ TEST(operations_from_text_point_into_the_text)
     assert_ok(lz_eval(lz_expr_at("main.c:7", NULL, "k = 2\nspeed + k", 1, &input)));
     assert_string_equal(last_kernel()->site, "main.c:7: line 2, column 7");
     assert_string_equal(last_kernel()->expression, "speed + 2.0");
-    lz_program *program = lz_parse_source("move.lz", "\n\nspeed + 1", 11, NULL);
+    lz_program *parsed = lz_parse_source("move.lz", "\n\nspeed + 1", 11, NULL);
     lz_array result;
-    assert_ok(lz_apply_at("main.c:9", cx, program, 1, &input, 1, NULL, &result, NULL));
-    lz_program_free(program);
+    assert_ok(lz_apply_at("main.c:9", cx, parsed, 1, &input, 1, NULL, &result, NULL));
+    lz_program_free(parsed);
     assert_ok(lz_eval(result));
     assert_string_equal(last_kernel()->site, "main.c:9: move.lz:3:7");
 }
@@ -194,10 +196,10 @@ TEST(transfers_are_counted_by_their_call)
     assert_true(profile->transfers[1]->wait_ns > 0);
 }
 
-static lz_status copy_run(lz_foreign_job *job)
+static lz_status copy_run(lz_foreign_job *task)
 {
-    cl_int code = clEnqueueCopyBuffer(job->queue, job->inputs[0].memory, job->outputs[0].memory, 0,
-                                      0, BYTES, 0, NULL, NULL);
+    cl_int code = clEnqueueCopyBuffer(task->queue, task->inputs[0].memory, task->outputs[0].memory,
+                                      0, 0, BYTES, 0, NULL, NULL);
     return code == CL_SUCCESS ? LZ_OK : LZ_ERROR_DEVICE;
 }
 
@@ -326,6 +328,64 @@ TEST(a_rebuild_has_its_cause)
                      programs_made());
 }
 
+/* ---- The interpreter's launches ---- */
+
+/* Tells the profiler of a launch of the plan's one step, with a marker for its event. */
+static void launch_probe(runtime *state, ready_plan *ready, const profiled_plan *profiled,
+                         bool interpreted)
+{
+    probe p = probe_start(state);
+    p.program = ready->made->steps.items[0].program;
+    p.interpreted = interpreted;
+    probe_mark(state, &p, &p.event);
+    probe_launch(state, &p, profiled, 0, 1);
+}
+
+/* An evaluation that begins while its program seems unbuilt, and may see it built. */
+static void evaluation_probe(lz_array array, int interpreted, int compiled)
+{
+    assert_ok(lz_precompile(array));
+    assert_ok(lz_precompile_wait(cx));
+    call c;
+    node *source = call_begin_on(&c, "late.c:1", "eval", array);
+    runtime *state = runtime_of(c.graph);
+    probe preparing = probe_start(state);
+    ready_plan *ready = plan_prepare(&c, 1, &source);
+    program *made = ready->made->steps.items[0].program;
+    cl_kernel entry = made->entry;
+    made->entry = NULL;
+    profiled_plan *profiled = probe_evaluation(&c, &preparing, ready);
+    for (int i = 0; i < interpreted + compiled; i++) {
+        made->entry = i < interpreted ? NULL : entry;
+        launch_probe(state, ready, profiled, i < interpreted);
+    }
+    made->entry = entry;
+    profiled_plan_release(profiled);
+    plan_release(ready);
+    assert_ok(call_finish_status(&c));
+}
+
+TEST(interpreted_launches_are_counted_apart_and_a_late_build_once)
+{
+    lz_array y = shifted_at("late.c:1", x, 1);
+    evaluation_probe(y, 2, 0);
+    const lz_profile_kernel *k = last_kernel();
+    assert_true(k->launches == 2 && k->interpreted_launches == 2 && k->programs == 0);
+    assert_int_equal(k->cache_level, LZ_FROM_NOWHERE);
+    assert_int_equal(k->interpreted_ns, k->device_ns);
+    assert_true(profile->events[profile->event_count - 1]->interpreted);
+    assert_non_null(strstr(lz_profile_json(profile), "\"gflop_per_s\": 0.000000"));
+
+    evaluation_probe(y, 1, 2);
+    k = last_kernel();
+    assert_true(k->launches == 5 && k->interpreted_launches == 3 && k->rebuilds == 0);
+    assert_int_equal(k->interpreted_bytes, 3 * 2 * BYTES);
+    assert_true(k->programs == 1 && k->emit_ns > 0 && k->cache_level != LZ_FROM_NOWHERE);
+    assert_false(profile->events[profile->event_count - 1]->interpreted);
+    assert_ok(lz_profile_restart(cx));
+    assert_int_equal(last_kernel()->interpreted_launches, 0);
+}
+
 /* ---- Other contexts ---- */
 
 TEST(a_queue_without_times_still_gives_counts)
@@ -382,6 +442,7 @@ int main(void)
         PROFILING(kernels_beyond_the_limit_share_an_entry),
         PROFILING(a_restart_keeps_only_builds_and_writes),
         PROFILING(a_rebuild_has_its_cause),
+        PROFILING(interpreted_launches_are_counted_apart_and_a_late_build_once),
         PROFILING(a_queue_without_times_still_gives_counts),
         PROFILING(a_lane_can_be_labelled),
         ON_DEVICE(a_context_that_does_not_profile_keeps_nothing),
