@@ -1,40 +1,74 @@
 /* Advice, where the records support it. docs/profiling.md gives each rule. */
-#include "cli/profile/records.h"
+#include "cli/profile/gains.h"
 
 #include <math.h>
 #include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
-    LOOP_READS = 8,        /* from one call, to count as a loop */
+    LOOP_ROUNDS = 8,       /* reads or evaluations by one call, to count as a loop */
     LAUNCHES_PER_READ = 8, /* with this many between two reads, the device has work to go on with */
-    MANY_REBUILDS = 3
+    MANY_REBUILDS = 3,
+    NOTABLE_PERCENT = 5 /* of a kernel's work */
 };
 
 /* A transposed read goes through tiles, and is only worth a word if that did not make up for it. */
 static const double slow_share = 0.6;
 
-/* One piece of each kind for each site, however many kernels or lanes draw it. */
-__attribute__((format(printf, 4, 5))) static void
-advice_add(records *all, const char *kind, const char *site, const char *format, ...)
+/* What is no mistake in itself, such as ordinary memory or a loop on the host, must cost this share
+ * of the time that it is part of, and this much in all. */
+static const double worthy_share = 0.2, worthy_milliseconds = 1;
+
+/* Where a piece of advice applies: a record of its lane, and a line, a loop or a transfer. */
+typedef struct subject {
+    const json_t *record, *line;
+    const char *site;
+} subject;
+
+static subject transfer_subject(const json_t *transfer)
 {
-    EACH_ITEM(given, all->advice)
+    return (subject){transfer, transfer, member_string(transfer, "site")};
+}
+
+/* The line of the kernel that its member of this name points at. */
+static subject kernel_subject(const json_t *kernel, const char *name)
+{
+    subject found = {kernel, NULL, member_string(kernel, name)};
+    EACH_ITEM(line, json_object_get(kernel, "lines"))
     {
-        if (strcmp(member_string(given, "kind"), kind) == 0 &&
-            strcmp(member_string(given, "site"), site) == 0)
-            return;
+        found.line = strcmp(member_string(line, "site"), found.site) == 0 ? line : found.line;
     }
+    return found;
+}
+
+__attribute__((format(printf, 5, 6))) static void
+advice_add(records *all, const char *kind, subject about, gain saved, const char *format, ...)
+{
     char text[512];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    bool *failed = &all->failed;
     json_t *advice = json_object();
-    member_set_string(&all->failed, advice, "kind", kind);
-    member_set_string(&all->failed, advice, "site", site);
-    member_set_string(&all->failed, advice, "text", text);
-    all->failed |= json_array_append_new(all->advice, advice) != 0;
+    member_set_string(failed, advice, "kind", kind);
+    member_set_string(failed, advice, "site", about.site);
+    member_set_number(failed, advice, "lane", member_number(about.record, "lane"));
+    if (saved.basis) {
+        member_set_number(failed, advice, "gain_ms",
+                          round(1e6 * fmax(saved.milliseconds, 0)) / 1e6);
+        member_set_string(failed, advice, "basis", saved.basis);
+    }
+    member_set_string(failed, advice, "text", text);
+    const char *quote = member_string(about.line, "text");
+    if (*quote)
+        member_set_string(failed, advice, "quote", quote + strspn(quote, " \t"));
+    *failed |= json_array_append_new(all->advice, advice) != 0;
+}
+
+static bool gain_is_worthy(gain saved, double spent)
+{
+    return saved.milliseconds >= fmax(worthy_share * spent, worthy_milliseconds);
 }
 
 /* How often `lazuli profile --repeat` ran the program: that loop is not the user's. */
@@ -43,26 +77,68 @@ static double record_rounds(const records *all, const json_t *record)
     return fmax(member_number(record_lane(all, record), "rounds"), 1);
 }
 
+/* ---- Transfers ---- */
+
 static void reads_advise(records *all, const json_t *transfer)
 {
+    const char *operation = member_string(transfer, "operation");
     double count = member_number(transfer, "count"), launches = member_number(transfer, "launches");
+    /* The earliest profiles do not count stalls. */
+    double stalls = json_object_get(transfer, "stalls")    ? member_number(transfer, "stalls")
+                    : strcmp(operation, "read_async") != 0 ? count
+                                                           : 0;
     if (strcmp(member_string(transfer, "kind"), "read") != 0 ||
-        strcmp(member_string(transfer, "operation"), "read_async") == 0 ||
-        count < LOOP_READS * record_rounds(all, transfer) || launches >= LAUNCHES_PER_READ * count)
+        stalls < LOOP_ROUNDS * record_rounds(all, transfer) ||
+        launches >= LAUNCHES_PER_READ * count)
         return;
-    advice_add(all, "read_in_loop", member_string(transfer, "site"),
+    advice_add(all, "read_in_loop", transfer_subject(transfer), gain_of_reading_once(transfer),
                "A read inside a loop: %.40s waited for the device %.0f times, %.1f ms in all. Each "
                "read stops fusion and empties the queue. Keep the value in an array and read it "
                "once, or only every so many rounds.",
-               member_string(transfer, "operation"), count, member_number(transfer, "wait_ms"));
+               operation, count, member_number(transfer, "wait_ms"));
 }
+
+/* Other calls, such as those on files, use memory that is not the caller's. */
+static bool operation_takes_memory(const char *operation)
+{
+    static const char *const names[] = {"from_host", "write",      "wrap",
+                                        "read",      "read_async", "eval_into"};
+    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++)
+        if (strcmp(operation, names[i]) == 0)
+            return true;
+    return false;
+}
+
+static void pinning_advise(records *all, const json_t *transfer)
+{
+    const char *operation = member_string(transfer, "operation");
+    double count = member_number(transfer, "unpinned_count"),
+           spent = member_number(transfer, "unpinned_ms");
+    gain saved = gain_of_pinning(all, transfer);
+    bool is_the_commands = json_object_get(record_lane(all, transfer), "rounds");
+    if (count < 2 || is_the_commands || !operation_takes_memory(operation) ||
+        !gain_is_worthy(saved, spent))
+        return;
+    advice_add(
+        all, "unpinned_transfer", transfer_subject(transfer), saved,
+        "A transfer %s unpinned memory: %s ran %.0f times at %.1f GB/s, where pinned memory "
+        "reaches %.1f. Take one block from lz_pinned_alloc, and use it each time.",
+        strcmp(member_string(transfer, "kind"), "read") == 0 ? "to" : "from", operation, count,
+        1e-6 * member_number(transfer, "unpinned_bytes") / spent,
+        member_number(json_object_get(record_lane(all, transfer), "ceiling"), "pinned_gb_per_s"));
+}
+
+/* ---- Kernels ---- */
 
 static void repeats_advise(records *all, const json_t *kernel)
 {
     double repeats = member_number(kernel, "repeats");
-    if (repeats < record_rounds(all, kernel))
+    const json_t *percent = json_object_get(kernel, "repeated_percent");
+    if (repeats < record_rounds(all, kernel) ||
+        (percent && json_real_value(percent) < NOTABLE_PERCENT))
         return;
-    advice_add(all, "computed_twice", member_string(kernel, "repeated_site"),
+    advice_add(all, "computed_twice", kernel_subject(kernel, "repeated_site"),
+               gain_of_computing_once(kernel),
                "A value computed twice: this was worked out %.0f more time%s from the same inputs. "
                "Compute it once and hold it with lz_eval or lz_keep, or evaluate all that uses it "
                "in one lz_eval.",
@@ -72,15 +148,21 @@ static void repeats_advise(records *all, const json_t *kernel)
 static void strides_advise(records *all, const json_t *kernel)
 {
     double stride = member_number(kernel, "stride"), share = member_number(kernel, "ceiling_share");
-    const char *site = member_string(kernel, "strided_site");
-    if (stride > 1 && !member_count(kernel, "transposed"))
-        advice_add(all, "strided_access", site,
+    subject about = kernel_subject(kernel, "strided_site");
+    gain saved = gain_of_dense_access(all, kernel);
+    /* One pass that picks a slice out may be the very remedy. */
+    if (stride <= 1 ||
+        (saved.basis && member_number(kernel, "launches") <= record_rounds(all, kernel) &&
+         saved.milliseconds < worthy_share * records_total(all->kernels, "device_ms")))
+        return;
+    if (!member_count(kernel, "transposed"))
+        advice_add(all, "strided_access", about, saved,
                    "A strided access: the kernel takes one element in every %.0f, and memory is "
                    "moved in whole cache lines. Store the array with this axis last, or evaluate "
                    "the slice once if it is used often.",
                    stride);
-    else if (stride > 1 && share > 0 && share < slow_share)
-        advice_add(all, "strided_access", site,
+    else if (share > 0 && share < slow_share)
+        advice_add(all, "strided_access", about, saved,
                    "A strided access: the array is read transposed, %.0f elements apart, and the "
                    "kernel reaches %.0f%% of the ceiling. Store it in the order in which it is "
                    "used.",
@@ -93,7 +175,8 @@ static void widening_advise(records *all, const json_t *kernel)
     if (from[0] == '\0')
         return;
     bool floats = strncmp(from, "float", 5) == 0 || strncmp(from, "complex", 7) == 0;
-    advice_add(all, "accidental_float64", member_string(kernel, "widened_site"),
+    advice_add(all, "accidental_float64", kernel_subject(kernel, "widened_site"),
+               gain_of_float32(all, kernel),
                "float64 by accident? This operation promotes %.16s to double precision, which "
                "takes twice the memory of float32 and at least twice the time. %s If it is meant, "
                "say so with astype.",
@@ -101,6 +184,8 @@ static void widening_advise(records *all, const json_t *kernel)
                floats ? "Its other operand is float64 or a wide integer: make that float32."
                       : "Cast the integers to float32 first.");
 }
+
+/* ---- Lines with several kernels ---- */
 
 static const char *cause_explain(const char *cause)
 {
@@ -116,83 +201,100 @@ static const char *cause_explain(const char *cause)
            "with lz_set, and pass what varies as a number or an array";
 }
 
-/* Of the site's file and line, without any place inside a text. */
-static size_t caller_length(const char *site)
+/* The last kernel that was rebuilt speaks for them all. */
+static void rebuilds_advise(records *all, const json_t *kernels)
 {
-    const char *inner = strstr(site, ": line ");
-    return inner ? (size_t)(inner - site) : strlen(site);
-}
-
-/* By lane, and then by the line that called. */
-static int lines_compare(const json_t *a, const json_t *b)
-{
-    const char *a_site = member_string(a, "site"), *b_site = member_string(b, "site");
-    size_t a_length = caller_length(a_site), b_length = caller_length(b_site);
-    if (member_count(a, "lane") != member_count(b, "lane"))
-        return member_count(a, "lane") < member_count(b, "lane") ? -1 : 1;
-    if (a_length != b_length)
-        return a_length < b_length ? -1 : 1;
-    return strncmp(a_site, b_site, a_length);
-}
-
-/* A kernel's place in the list, whose order those of one line keep. */
-typedef struct place {
-    const json_t *kernel;
-    size_t index;
-} place;
-
-static int places_compare(const void *left, const void *right)
-{
-    const place *a = left, *b = right;
-    int order = lines_compare(a->kernel, b->kernel);
-    return order != 0 ? order : (a->index > b->index) - (a->index < b->index);
-}
-
-/* For the kernels of the first line among these, whose number it returns. The last one that was
- * rebuilt speaks for them all. */
-static size_t line_advise(records *all, const place *places, size_t count)
-{
-    double rebuilds = 0, milliseconds = 0;
+    gain saved = {0};
     const json_t *last = NULL;
-    size_t taken = 0;
-    for (; taken < count && lines_compare(places[0].kernel, places[taken].kernel) == 0; taken++) {
-        const json_t *kernel = places[taken].kernel;
-        last = member_count(kernel, "rebuilds") > 0 ? kernel : last;
-        rebuilds += member_number(kernel, "rebuilds");
-        milliseconds += member_number(kernel, "emit_ms") + member_number(kernel, "build_ms") +
-                        member_number(kernel, "load_ms");
+    EACH_ITEM(kernel, kernels)
+    {
+        if (member_count(kernel, "rebuilds") == 0)
+            continue;
+        gain own = gain_of_one_program(kernel);
+        saved = (gain){saved.milliseconds + own.milliseconds, own.basis};
+        last = kernel;
     }
+    double rebuilds = records_total(kernels, "rebuilds");
     if (last && rebuilds >= MANY_REBUILDS)
-        advice_add(all, "repeated_builds", member_string(last, "site"),
-                   "Repeated builds: this line needed a new program %.0f more times, and %.0f ms "
-                   "went into building and loading, because %s.",
-                   rebuilds, milliseconds, cause_explain(member_string(last, "rebuild_cause")));
-    return taken;
+        advice_add(all, "repeated_builds", kernel_subject(last, "site"), saved,
+                   "Repeated builds: this line needed a new program %.0f more times, because %s.",
+                   rebuilds, cause_explain(member_string(last, "rebuild_cause")));
 }
 
-static void rebuilds_advise(records *all)
+static void loop_advise(records *all, const json_t *kernels)
 {
-    size_t count = json_array_size(all->kernels);
-    place *places = calloc(count + 1, sizeof *places);
-    all->failed |= !places;
-    if (!places)
+    double rounds = 0, host = 0, idle = 0;
+    EACH_ITEM(kernel, kernels)
+    {
+        const json_t *loop = json_object_get(kernel, "loop");
+        rounds += member_number(loop, "rounds");
+        host += member_number(loop, "host_ms");
+        idle += member_number(loop, "idle_ms");
+    }
+    const json_t *first = json_array_get(kernels, 0), *loop = json_object_get(first, "loop");
+    subject about = {first, loop, member_string(loop, "site")};
+    gain saved = gain_of_graph_loop(host, idle);
+    if (rounds < LOOP_ROUNDS * record_rounds(all, first) ||
+        !gain_is_worthy(saved, saved.milliseconds + records_total(kernels, "device_ms")))
         return;
-    for (size_t i = 0; i < count; i++)
-        places[i] = (place){json_array_get(all->kernels, i), i};
-    qsort(places, count, sizeof *places, places_compare);
-    for (size_t i = 0; i < count;)
-        i += line_advise(all, places + i, count - i);
-    free(places);
+    bool in_text = json_object_get(loop, "excerpt");
+    advice_add(
+        all, "host_loop", about, saved,
+        "A loop that could be a graph loop: this went on from its own result %.0f times, and "
+        "the host made the same graph for each. %s",
+        rounds,
+        in_text ? "Choose with where in place of an if on the counter or the state, and read "
+                  "no number from an array."
+                : "Unless a round must print or decide in C, write it once with lz_for or "
+                  "lz_while.");
+}
+
+/* A member of the groups for this lane and line, which is made if it is missing. The column in a
+ * text without a file does not count, since a caller that writes the text moves it. */
+static json_t *group_find(records *all, json_t *groups, const json_t *record, const char *site)
+{
+    const char *column = strstr(site, ", column ");
+    json_t *key = json_sprintf("%.0f %.*s", member_number(record, "lane"),
+                               (int)(column ? (size_t)(column - site) : strlen(site)), site);
+    json_t *group = key ? json_object_get(groups, json_string_value(key)) : NULL;
+    if (!group)
+        group = member_set(&all->failed, key ? groups : NULL, json_string_value(key), json_array());
+    json_decref(key);
+    return group;
+}
+
+/* Applies the rule to the kernels of each line: of their loops if `by_loop`. */
+static void groups_advise(records *all, bool by_loop, void (*rule)(records *, const json_t *))
+{
+    json_t *groups = json_object();
+    EACH_ITEM(kernel, all->kernels)
+    {
+        const json_t *holder = by_loop ? json_object_get(kernel, "loop") : kernel;
+        if (holder)
+            all->failed |=
+                json_array_append(group_find(all, groups, kernel, member_string(holder, "site")),
+                                  kernel) != 0;
+    }
+    for (void *at = json_object_iter(groups); at && !all->failed;
+         at = json_object_iter_next(groups, at))
+        rule(all, json_object_iter_value(at));
+    json_decref(groups);
 }
 
 void advice_draw(records *all)
 {
-    static void (*const rules[])(records *, const json_t *) = {repeats_advise, strides_advise,
-                                                               widening_advise};
-    for (size_t i = 0; i < json_array_size(all->transfers); i++)
-        reads_advise(all, json_array_get(all->transfers, i));
-    for (size_t rule = 0; rule < sizeof rules / sizeof rules[0]; rule++)
-        for (size_t i = 0; i < json_array_size(all->kernels); i++)
-            rules[rule](all, json_array_get(all->kernels, i));
-    rebuilds_advise(all);
+    EACH_ITEM(transfer, all->transfers)
+    {
+        reads_advise(all, transfer);
+        pinning_advise(all, transfer);
+    }
+    EACH_ITEM(kernel, all->kernels)
+    {
+        repeats_advise(all, kernel);
+        strides_advise(all, kernel);
+        widening_advise(all, kernel);
+    }
+    groups_advise(all, false, rebuilds_advise);
+    groups_advise(all, true, loop_advise);
+    advice_rank(all);
 }

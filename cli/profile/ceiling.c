@@ -4,6 +4,8 @@
  * nobody's records or counters. */
 #include "cli/profile/records.h"
 
+#include "cli/units.h"
+
 #include <lazuli.h>
 #include <math.h>
 #include <stdlib.h>
@@ -71,6 +73,31 @@ static double best_rate(lz_context *context, lz_array (*work)(lz_array), lz_dtyp
     return best;
 }
 
+static void pinned_measure(lz_context *context, size_t bytes, ceiling *top)
+{
+    double began = seconds_now();
+    void *memory = lz_pinned_alloc(context, bytes);
+    if (!memory)
+        return;
+    memset(memory, 0, bytes);
+    top->pinning_gb_per_s = 1e-9 * (double)bytes / (seconds_now() - began);
+    lz_scope scope = lz_enter(context);
+    lz_array x = lz_from_host(context, LZ_UINT8, LZ_SHAPE(bytes), memory);
+    for (int round = 0; round < ROUNDS; round++)
+        lz_write(x, memory, bytes);
+    lz_profile *profile = lz_profile_take(context);
+    for (size_t i = 0; profile && i < profile->event_count; i++) {
+        const lz_profile_event *e = profile->events[i];
+        if (e->kind == LZ_PROFILE_WRITE && e->end_ns > e->start_ns &&
+            strcmp(profile->transfers[e->index]->operation, "write") == 0)
+            top->pinned_gb_per_s =
+                fmax(top->pinned_gb_per_s, (double)e->bytes / (double)(e->end_ns - e->start_ns));
+    }
+    lz_profile_free(profile);
+    lz_leave(scope);
+    lz_pinned_free(context, memory);
+}
+
 /* The lane's device on this machine, preferably at the same index; or -1. */
 static int device_match(const lz_device_list *list, const json_t *lane)
 {
@@ -82,7 +109,12 @@ static int device_match(const lz_device_list *list, const json_t *lane)
     return found;
 }
 
-static ceiling device_measure(const lz_device_info *device, int index, uint64_t units, bool doubles)
+/* What the records need measured. */
+typedef struct needs {
+    bool rates, doubles, pinned;
+} needs;
+
+static ceiling device_measure(const lz_device_info *device, int index, uint64_t units, needs wanted)
 {
     char choice[32];
     bool part = units > 0 && units < (uint64_t)device->compute_units;
@@ -102,8 +134,10 @@ static ceiling device_measure(const lz_device_info *device, int index, uint64_t 
         top.gb_per_s = best_rate(context, copying, LZ_FLOAT32, large);
     if (top.gb_per_s > 0)
         top.gflop_per_s = best_rate(context, calculating, LZ_FLOAT32, small);
-    if (top.gflop_per_s > 0 && doubles)
+    if (top.gflop_per_s > 0 && wanted.doubles)
         top.float64_gflop_per_s = best_rate(context, calculating, LZ_FLOAT64, small);
+    if (top.gflop_per_s > 0 && wanted.pinned)
+        pinned_measure(context, 4 * small, &top);
     if (top.gflop_per_s == 0)
         report("note: the ceiling of %s could not be measured: %s", device->name, lz_last_error());
     lz_close(context);
@@ -120,20 +154,25 @@ static bool lanes_share_device(const json_t *a, const json_t *b)
 
 static ceiling lane_measure(const records *all, const json_t *lane)
 {
-    bool launched = false, doubles = false;
+    needs wanted = {0};
     EACH_ITEM(kernel, all->kernels)
     {
         bool here = lanes_share_device(lane, record_lane(all, kernel));
-        launched |= here && kernel_compiled(kernel, "device_ms") > 0;
-        doubles |= here && member_count(kernel, "doubles");
+        wanted.rates |= here && kernel_compiled(kernel, "device_ms") > 0;
+        wanted.doubles |= here && member_count(kernel, "doubles");
     }
-    lz_device_list *list = launched ? lz_list_devices() : NULL;
+    EACH_ITEM(transfer, all->transfers)
+    {
+        wanted.pinned |= lanes_share_device(lane, record_lane(all, transfer)) &&
+                         member_count(transfer, "unpinned_count") > 1;
+    }
+    lz_device_list *list = wanted.rates || wanted.pinned ? lz_list_devices() : NULL;
     int index = device_match(list, lane);
     ceiling top = {0};
     if (index >= 0)
-        top = device_measure(list->devices[index], index, member_count(lane, "device_units"),
-                             doubles);
-    else if (launched)
+        top =
+            device_measure(list->devices[index], index, member_count(lane, "device_units"), wanted);
+    else if (wanted.rates || wanted.pinned)
         report("note: the profile's device is not in this machine; --ceiling gives its rates");
     lz_device_list_free(list);
     return top;
@@ -149,6 +188,10 @@ static void lane_set_ceiling(records *all, json_t *lane, const ceiling *top)
     }
     if (known && top->float64_gflop_per_s > 0)
         member_set_number(&all->failed, rates, "float64_gflop_per_s", top->float64_gflop_per_s);
+    if (known && top->pinned_gb_per_s > 0) {
+        member_set_number(&all->failed, rates, "pinned_gb_per_s", top->pinned_gb_per_s);
+        member_set_number(&all->failed, rates, "pinning_gb_per_s", top->pinning_gb_per_s);
+    }
 }
 
 static bool lane_has_ceiling(const json_t *lane)

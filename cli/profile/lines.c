@@ -104,30 +104,41 @@ static void line_quote(records *all, json_t *line, const char *text, unsigned lo
     member_set_string(&all->failed, line, "text", quoted);
 }
 
-static void line_annotate(records *all, json_t *line, reader *files, const char *program)
+static void line_annotate(records *all, json_t *line, reader *files)
 {
-    place found = site_place(member_string(line, "site"));
+    const char *site = member_string(line, "site"), *excerpt = member_string(line, "excerpt");
+    place found = site_place(site);
     char *name = strndup(found.file, found.length);
     all->failed |= !name;
-    if (name) {
-        member_set_string(&all->failed, line, "file", name);
-        member_set_number(&all->failed, line, "line", (double)found.line);
-    }
+    if (!name)
+        return;
+    member_set_string(&all->failed, line, "file", name);
+    member_set_number(&all->failed, line, "line", (double)found.line);
+    const char *inner = strstr(site, ": line ");
+    if (inner && *excerpt)
+        member_set_number(&all->failed, line, "text_line",
+                          (double)strtoul(inner + strlen(": line "), NULL, 10));
     /* The text in a saved profile is what ran, whatever the file has become since. */
-    if (name && found.line > 0 && !json_object_get(line, "text"))
-        line_quote(all, line, found.length > 0 ? reader_text(files, name) : program, found.line);
+    if (*excerpt)
+        member_set_string(&all->failed, line, "text", excerpt);
+    else if (found.line > 0 && found.length > 0 && !json_object_get(line, "text"))
+        line_quote(all, line, reader_text(files, name), found.line);
     free(name);
 }
 
-void lines_annotate(records *all, const char *folder, const char *program)
+void lines_annotate(records *all, const char *folder)
 {
     reader files = {.folder = folder};
     EACH_ITEM(kernel, all->kernels)
     {
-        json_t *lines = json_object_get(kernel, "lines");
+        json_t *lines = json_object_get(kernel, "lines"), *loop = json_object_get(kernel, "loop");
         for (size_t i = 0; i < json_array_size(lines); i++)
-            line_annotate(all, json_array_get(lines, i), &files, program);
+            line_annotate(all, json_array_get(lines, i), &files);
+        if (json_is_object(loop))
+            line_annotate(all, loop, &files);
     }
+    for (size_t i = 0; i < json_array_size(all->transfers); i++)
+        line_annotate(all, json_array_get(all->transfers, i), &files);
     free(files.name);
     free(files.text);
 }

@@ -43,7 +43,9 @@ const duration = (ms) => scaled(1e6 * ms, 1000, ["ns", "µs", "ms", "s"]);
 const compiled = (k, name) => k[name] - (k[`interpreted_${name.replace("device_", "")}`] || 0);
 const interpreted = total(kernels, "interpreted_launches");
 const hostTime = (k) => (k.plan_ms || 0) + (k.emit_ms || 0) + (k.build_ms || 0) + (k.load_ms || 0);
-const lastPart = (site) => String(site || "").replace(/: line \d+, column \d+$/, "").replace(/^.*\//, "");
+const placeName = ({ file, line, text_line: inner }) =>
+    (line > 0 ? `${file ? `${file}:` : "line "}${line}` : file || "an unknown line") + (inner ? ` line ${inner}` : "");
+const shortPlace = (place) => placeName(place).replace(/^.*\//, "");
 
 function listFacts(list, facts) {
     list.replaceChildren(...Object.entries(facts).map(([name, value]) =>
@@ -72,6 +74,7 @@ function drawHeading() {
         "Building, loading": duration(kernels.reduce((sum, k) => sum + hostTime(k), 0)),
         "Saved by fusion": bytes(total(kernels, "saved_bytes")),
         "Peak memory": bytes(Math.max(...lanes.map((lane) => lane.peak_device_bytes))),
+        ...(advice[0]?.gain_ms > 0 && { "Best change saves": adviceLink() }),
     });
     if (interpreted > 0)
         byId("notes").append(element("li", {}, "Pale launches were interpreted, and count for no speed."));
@@ -83,14 +86,33 @@ function drawHeading() {
     }
 }
 
+function adviceCard({ site, text, quote, basis, gain_ms: gain, lane: number }) {
+    const [, title, rest] = text.match(/^([^:?]*\??):? *(.*)$/s), lane = lanes[number];
+    // The time that a program's context is open is mostly its warm-up.
+    const share = gain > 0 && !lane.rounds && lane.elapsed_ms > 0 ? `${percent(gain / lane.elapsed_ms)} of the run` : "";
+    return element("li", {},
+        element("div", { class: "gain" }, !basis ? "No estimate" : gain > 0 ? `Saves about ${duration(gain)}` : "Saves next to nothing",
+            element("small", {}, share)),
+        element("b", {}, title),
+        element("code", { class: "site" }, (site || "an unknown line") + (lanes.length > 1 ? ` in ${lane.label}` : "")),
+        ...(quote ? [element("code", {}, quote)] : []),
+        element("div", {}, rest.replace(/^./, (first) => (/^\w+( ran | waited )/.test(rest) ? first : first.toUpperCase()))),
+        element("div", { class: "faint" }, basis ? `Estimated as ${basis}.` : ""));
+}
+
 function drawAdvice() {
-    for (const { site, text } of advice) {
-        const [, title, rest] = text.match(/^([^:?]*\??):? *(.*)$/s);
-        byId("advice").append(element("li", {}, element("b", {}, title), element("code", {}, site),
-            element("div", {}, rest.replace(/^./, (first) => (/^\w+_/.test(rest) ? first : first.toUpperCase())))));
-    }
-    if (advice.length === 0)
-        byId("advice").append(element("p", { class: "faint" }, "Nothing in these records calls for any."));
+    const cards = advice.map(adviceCard), smaller = cards.splice(3);
+    byId("advice").append(...cards);
+    if (cards.length === 0) byId("advice").append(element("p", { class: "faint" }, "Nothing in these records calls for any."));
+    byId("smaller").hidden = smaller.length === 0;
+    byId("smaller").firstChild.textContent = `${smaller.length} smaller`;
+    byId("smaller").lastChild.append(...smaller);
+}
+
+function adviceLink() {
+    const link = element("button", { type: "button" }, duration(advice[0].gain_ms));
+    link.addEventListener("click", () => byId("advice-section").scrollIntoView());
+    return link;
 }
 
 // ---- Tables ----
@@ -131,7 +153,7 @@ const kernelRows = drawTable(byId("kernels"), launched, [
         show: (text, k) => [element("span", { class: "dot", style: `background: ${colours.get(k)}` }), text],
     },
     ...laneColumns,
-    { title: "Line", style: "words", value: (k) => lastPart(k.site) },
+    { title: "Line", style: "words", value: (k) => shortPlace(k.lines.findLast((line) => line.site === k.site) || {}) },
     { title: "Calls", value: (k) => k.launches, show: whole },
     ...(interpreted > 0 ? [{ title: "Interpreted", hint: "calls that the interpreter ran", value: (k) => k.interpreted_launches, show: whole }] : []),
     { title: "Time", value: (k) => k.device_ms, show: duration },
@@ -148,7 +170,7 @@ function drawTransfers() {
     const directions = { read: "to host", write: "to device", copy: "on device" };
     byId("transfer-section").hidden = used.length === 0;
     drawTable(byId("transfers"), used, [
-        { title: "Call", style: "words wide", value: (t) => t.operation + (t.site ? ` at ${t.site}` : "") },
+        { title: "Call", style: "words wide", value: (t) => t.operation + (t.site ? ` at ${shortPlace(t)}` : "") },
         ...laneColumns,
         { title: "Direction", style: "words", value: (t) => directions[t.kind] },
         { title: "Calls", value: (t) => t.count, show: whole },
@@ -345,8 +367,8 @@ function watchTimeline() {
 
 function drawLines(kernel) {
     const places = new Map();
-    for (const line of [...kernel.lines].sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line)) {
-        const name = line.line > 0 ? `${line.file ? `${line.file}:` : "line "}${line.line}` : line.file || "an unknown line";
+    for (const line of [...kernel.lines].sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line || (a.text_line || 0) - (b.text_line || 0))) {
+        const name = placeName(line);
         if (!places.has(name)) places.set(name, { text: line.text, operations: new Set() });
         places.get(name).operations.add(line.operation);
     }

@@ -13,7 +13,8 @@ static const char help[] =
     "       lazuli profile SAVED... [OPTION]...\n"
     "\n"
     "Shows where the time went: each kernel's expression, lines, speed, share of the\n"
-    "device's ceiling and limit, the transfers and builds, and advice.\n"
+    "device's ceiling and limit, the transfers and builds, and the three changes that\n"
+    "would save most.\n"
     "\n"
     "PROGRAM and its inputs are as for lazuli run; it is warmed up first. COMMAND is\n"
     "any program that uses Lazuli, unchanged. SAVED is a file or folder that --json\n"
@@ -144,7 +145,7 @@ static outcome records_show(records *all, const wishes *w, file_set *files)
 {
     static file_writer *const writers[VIEW_COUNT] = {records_write, trace_write, page_write};
     lanes_prune(all);
-    lines_annotate(all, w->sources, w->asked.program);
+    lines_annotate(all, w->sources);
     ceilings_find(all, w->ceiling_text ? &w->rates : NULL);
     kernels_judge(all);
     advice_draw(all);

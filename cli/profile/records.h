@@ -42,14 +42,17 @@ double lane_offset(const records *all, const json_t *lane);
 
 /* ---- lines.c ---- */
 
-/* Gives each line of a kernel its "file" and "line", and its "text" if the file can be found, here
- * or in `folder`. `program` is the text that sites without a file mean. Either may be NULL. */
-void lines_annotate(records *all, const char *folder, const char *program);
+/* Gives each transfer, and each line and loop of a kernel, its "file" and "line"; its "text" if it
+ * has an excerpt or the file can be found, here or in `folder`, which may be NULL; and its
+ * "text_line" if that line of the file runs a text of several. */
+void lines_annotate(records *all, const char *folder);
 
 /* ---- ceiling.c ---- */
 
 typedef struct ceiling {
     double gb_per_s, gflop_per_s, float64_gflop_per_s; /* 0 if unknown */
+    double pinned_gb_per_s,
+        pinning_gb_per_s; /* of a transfer from pinned memory, and of allocating that */
 } ceiling;
 
 /* Gives every lane this ceiling; or without one, measures it for those that have none. */
@@ -60,7 +63,12 @@ void kernels_judge(records *all);
 
 /* ---- advice.c ---- */
 
+/* Lists the advice, the largest gain first. */
 void advice_draw(records *all);
+
+/* ---- ranking.c ---- */
+
+void advice_rank(records *all);
 
 /* ---- The views. Those for files are file_writers, and take the records. ---- */
 

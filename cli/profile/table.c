@@ -12,7 +12,8 @@ enum {
     MOST_ROWS = 20,
     MOST_PLACES = 8,
     EXPRESSION_WIDTH = 94,
-    ADVICE_WIDTH = 96
+    MOST_CHANGES = 3,
+    ADVICE_WIDTH = 95
 };
 
 /* At most `width` characters, and none that a terminal would obey. */
@@ -87,10 +88,27 @@ static int place_compare(const json_t *a, const json_t *b)
 {
     int order = strcmp(member_string(a, "file"), member_string(b, "file"));
     double after = member_number(a, "line") - member_number(b, "line");
+    after = after != 0 ? after : member_number(a, "text_line") - member_number(b, "text_line");
     return order != 0 ? order : (after > 0) - (after < 0);
 }
 
-/* Each line once and in order: "heat.c:12, 14, util.c:3". */
+/* Leaves out what it shares with the place before, which may be NULL. */
+static void place_print(FILE *stream, const json_t *place, const json_t *before)
+{
+    const char *file = member_string(place, "file");
+    uint64_t line = member_count(place, "line"), inner = member_count(place, "text_line");
+    bool same = before && strcmp(file, member_string(before, "file")) == 0;
+    bool same_text =
+        same && member_count(before, "text_line") > 0 && member_count(before, "line") == line;
+    plain_print(stream, same ? "" : file, SIZE_MAX);
+    if (line > 0 && !same_text)
+        fprintf(stream, "%s%" PRIu64, same ? "" : *file ? ":" : "line ", line);
+    if (inner > 0)
+        fprintf(stream, "%sline %" PRIu64, same_text ? "" : " ", inner);
+}
+
+/* Each line once and in order: "heat.c:12, 14, util.c:3"; and in a text that line 9 runs,
+ * "main.c:9 line 2, line 3". */
 static void places_print(FILE *stream, const json_t *lines)
 {
     const json_t *shown = NULL;
@@ -106,16 +124,8 @@ static void places_print(FILE *stream, const json_t *lines)
             fputs(next ? ", ..." : shown ? "" : "an unknown line", stream);
             break;
         }
-        const char *file = member_string(next, "file");
-        bool same = shown && strcmp(file, member_string(shown, "file")) == 0;
         fputs(shown ? ", " : "", stream);
-        plain_print(stream, same ? "" : file, SIZE_MAX);
-        if (member_count(next, "line") > 0)
-            fprintf(stream, "%s%" PRIu64,
-                    same    ? ""
-                    : *file ? ":"
-                            : "line ",
-                    member_count(next, "line"));
+        place_print(stream, next, shown);
         shown = next;
     }
 }
@@ -226,22 +236,59 @@ static void host_print(FILE *stream, const records *all)
     fputc('\n', stream);
 }
 
-static void advice_print(FILE *stream, const json_t *advice)
+static void paragraph_print(FILE *stream, const char *text)
 {
-    const char *site = member_string(advice, "site"), *text = member_string(advice, "text");
-    fputs("  ", stream);
-    plain_print(stream, *site ? site : "an unknown line", SIZE_MAX);
     while (*text) {
         char line[ADVICE_WIDTH + 1];
         snprintf(line, sizeof line, "%s", text);
         char *gap = strlen(text) > ADVICE_WIDTH ? strrchr(line, ' ') : NULL;
         if (gap)
             *gap = '\0';
-        fputs("\n    ", stream);
+        fputs("     ", stream);
         plain_print(stream, line, SIZE_MAX);
+        fputc('\n', stream);
         text += strlen(line) + (gap != NULL);
     }
-    fputc('\n', stream);
+}
+
+static void change_print(FILE *stream, const records *all, size_t number)
+{
+    const json_t *advice = json_array_get(all->advice, number), *lane = record_lane(all, advice);
+    const char *site = member_string(advice, "site"), *quote = member_string(advice, "quote");
+    fprintf(stream, "  %zu. ", number + 1);
+    plain_print(stream, *site ? site : "an unknown line", SIZE_MAX);
+    lane_name_print(stream, all, advice);
+    if (*quote) {
+        fputs("     | ", stream);
+        plain_print(stream, quote, ADVICE_WIDTH - 5);
+        fputc('\n', stream);
+    }
+    paragraph_print(stream, member_string(advice, "text"));
+    double saved = member_number(advice, "gain_ms"), open = member_number(lane, "elapsed_ms");
+    char amount[96] = "under 0.001 ms", text[512] = "The records give no estimate of the gain.";
+    /* The time that a program's context is open is mostly its warm-up. */
+    if (saved >= 0.001)
+        snprintf(amount, sizeof amount,
+                 open > 0 && !json_object_get(lane, "rounds") ? "about %s ms, %s of the run"
+                                                              : "about %s ms",
+                 figure_spell(saved).text, share_spell(saved / open).text);
+    if (json_object_get(advice, "basis"))
+        snprintf(text, sizeof text, "Saves %s: %s.", amount, member_string(advice, "basis"));
+    paragraph_print(stream, text);
+}
+
+static void advice_print(FILE *stream, const records *all)
+{
+    size_t count = json_array_size(all->advice);
+    if (count > MOST_CHANGES)
+        fprintf(
+            stream,
+            "\nAdvice\n  The %d of %zu changes that would save most; --html and --json list all.\n",
+            MOST_CHANGES, count);
+    else if (count > 0)
+        fputs("\nAdvice\n", stream);
+    for (size_t i = 0; i < count && i < MOST_CHANGES; i++)
+        change_print(stream, all, i);
 }
 
 outcome table_print(FILE *stream, const records *all)
@@ -264,8 +311,6 @@ outcome table_print(FILE *stream, const records *all)
         return report_no_memory();
     if (json_array_size(all->kernels) > 0)
         host_print(stream, all);
-    fputs(json_array_size(all->advice) > 0 ? "\nAdvice\n" : "", stream);
-    for (size_t i = 0; i < json_array_size(all->advice); i++)
-        advice_print(stream, json_array_get(all->advice, i));
+    advice_print(stream, all);
     return output_flush();
 }

@@ -33,6 +33,7 @@ typedef struct lz_profile_line {
     /* "main.c:12"; from text, "main.c:12: line 2, column 7" or "blur.lz:2:7" */
     const char *site;
     const char *operation; /* such as "add" */
+    const char *excerpt;   /* for a site inside a text of several lines, that line */
 } lz_profile_line;
 
 /* Where a kernel's program came from. */
@@ -101,6 +102,15 @@ typedef struct lz_profile_kernel {
     uint64_t interpreted_bytes, interpreted_operations, interpreted_cost;
     /* The host's wait for its plan and program, in the evaluations that count as its rebuilds. */
     uint64_t rebuild_ns;
+    uint64_t repeated_percent; /* of its work, the part that its repeated value takes */
+    uint64_t double_percent;   /* of its traffic, the part that is in double precision */
+
+    /* A loop on the host: evaluations that went on from their own earlier result, with no array
+     * passed to or from the host between. The rounds and the time that the host took to make their
+     * nodes count for an evaluation's first kernel. */
+    const char *loop_site, *loop_excerpt; /* of the call that evaluated */
+    uint64_t loop_rounds, loop_host_ns;
+    uint64_t loop_idle_ns; /* of the device, before this kernel's launches in those rounds */
 } lz_profile_kernel;
 
 /* ---- Transfers and the timeline ---- */
@@ -124,6 +134,14 @@ typedef struct lz_profile_transfer {
     uint64_t wait_ns;  /* on the host, the wait for earlier kernels included */
     uint64_t launches; /* for reads: kernels queued since the read before */
     lz_profile_kind kind;
+    const char *excerpt; /* as of a kernel's line */
+    /* Reads that the call waited for, but for the arrays that a stream gives for its new input. */
+    uint64_t stalls;
+    /* What those cost: their round trips, and the device's idle time after each, up to the time
+     * that the host had waited for kernels. */
+    uint64_t stall_ns;
+    /* Those of 256 KiB or more that pinned memory might have made faster. */
+    uint64_t unpinned_count, unpinned_bytes, unpinned_ns;
 } lz_profile_transfer;
 
 /* Times are OpenCL's four, moved to the host's clock and counted from lz_open. */

@@ -46,7 +46,7 @@ static node *node_start(call *c, unsigned kind, lz_dtype dtype, const lz_shape *
     }
     n->weight = 1;
     if (c->graph->origins)
-        n->origin = origin_number(c->graph->origins, c->site, c->name);
+        n->origin = origin_of_new_node(c->graph->origins, c->site, c->name);
     for (int i = 0; i < count; i++)
         node_attach(n, operands[i]);
     if (node_has_detail(n))

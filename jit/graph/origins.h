@@ -12,6 +12,7 @@ typedef struct origin {
     table_link link;       /* its key is the two strings, which follow it */
     const char *site;      /* "" if the call gave none */
     const char *operation; /* such as "add" */
+    char *excerpt;         /* the line of the latest text that had this site, or NULL */
     uint32_t number;
 } origin;
 
@@ -25,7 +26,8 @@ typedef struct origin_table {
     LIST(origin *) numbered; /* from number 1 */
     size_t bytes;
     text key;
-    uint32_t serials; /* given to buffers so far */
+    uint32_t serials;    /* given to buffers so far */
+    uint64_t first_made; /* on the monotonic clock: of the nodes since this was last set to 0 */
     struct {
         uint32_t serial, origin;
     } names[NAMED_BUFFERS];
@@ -33,6 +35,13 @@ typedef struct origin_table {
 
 /* 0, for an unknown origin, if memory runs out or the table has reached its limit. */
 uint32_t origin_number(origin_table *origins, lz_site site, const char *operation);
+
+/* The same for a node that is being made. */
+uint32_t origin_of_new_node(origin_table *origins, lz_site site, const char *operation);
+
+/* Until the next such call on this thread, that very pointer stands for a place in a text, whose
+ * line its origins then quote. The text may be NULL. */
+void origin_point_into(lz_site site, const char *program, size_t offset);
 
 /* Both strings of origin 0 are empty. They last as long as the table. */
 const origin *origin_at(const origin_table *origins, uint32_t number);

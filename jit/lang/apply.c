@@ -6,6 +6,8 @@
 #include "jit/graph/origins.h"
 #include "jit/lang/convert.h"
 
+#include <string.h>
+
 /* Checks the context and the bindings. An input that carries an error passes it on unchanged. */
 static bool inputs_bind(machine *m, const application *request)
 {
@@ -30,6 +32,9 @@ static bool inputs_bind(machine *m, const application *request)
         m->variables[number] = value_of_operand(input->value);
         m->variables[number].object = is_array ? ++m->objects : 0;
     }
+    /* A text of one line is told apart by the line that runs it, which is likely to hold it. */
+    m->is_quoted = !c.failure && c.graph->origins && !c.graph->plan_only &&
+                   (!request->site || strpbrk(m->program->source.bytes, "\r\n"));
     m->inputs = request->inputs;
     m->input_count = request->input_count;
     m->report.failure = error_retain(c.failure);

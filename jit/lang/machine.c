@@ -1,5 +1,6 @@
 #include "jit/lang/machine.h"
 
+#include "jit/graph/origins.h"
 #include "jit/lang/builtin.h"
 
 #include <string.h>
@@ -47,6 +48,7 @@ bool machine_start(machine *m, lz_site site, lz_context *context, const lz_progr
 
 void machine_finish(machine *m)
 {
+    origin_point_into(NULL, NULL, 0);
     for (size_t i = 0; i < m->rows.count; i++)
         free(m->rows.items[i]);
     list_free(&m->rows);
@@ -68,6 +70,8 @@ lz_site machine_site(machine *m)
     if (m->where.line == 0)
         return m->report.site;
     place_spell(&m->program->source, m->where, m->site_place);
+    if (m->is_quoted)
+        origin_point_into(m->site, m->program->source.bytes, m->where.offset);
     return m->site;
 }
 

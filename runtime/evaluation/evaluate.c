@@ -27,6 +27,8 @@ static void node_take(execution *e, const ir_instruction *value, buffer *memory,
     memory->references++;
     for_good |= e->cx->capture.items.items[value->source].kept;
     (for_good ? node_settle : checkpoint_settle)(&e->cx->graph, n, memory);
+    if (e->profiled)
+        probe_result(e->cx, n);
 }
 
 /* ---- Writes in place ---- */

@@ -4,6 +4,7 @@
 #include "lazuli/memory.h"
 #include "runtime/context/context.h"
 #include "runtime/memory/faults.h"
+#include "runtime/memory/intervals.h"
 #include "runtime/memory/loan.h"
 #include "runtime/memory/placeholder.h"
 #include "runtime/profile/probe.h"
@@ -11,9 +12,13 @@
 static cl_int transfer_try(call *c, transfer_direction direction, cl_mem memory, void *data,
                            uint64_t bytes, cl_event *started)
 {
-    cl_command_queue queue = runtime_of(c->graph)->queue;
+    runtime *cx = runtime_of(c->graph);
+    cl_command_queue queue = cx->queue;
     cl_bool waits = !started;
-    probe p = probe_start(runtime_of(c->graph));
+    probe p = probe_start(cx);
+    p.blocks = waits;
+    p.unpinned = p.on && !context_can_borrow(cx) &&
+                 !intervals_find(cx->pinned, interval_of_host(data, bytes));
     cl_event *event = started ? started : probe_event(&p);
     if (waits)
         graph_pause(c->graph);
@@ -149,6 +154,7 @@ lz_array lz_copy_to_at(lz_site site, lz_context *destination, lz_array array)
     loan *used = loan_use(memory);
     cl_command_queue queue = c.graph ? runtime_of(c.graph)->queue : NULL;
     probe p = memory ? probe_start(runtime_of(c.graph)) : (probe){0};
+    p.blocks = true;
     if (c.graph)
         graph_pause(c.graph);
     cl_int code = CL_SUCCESS;

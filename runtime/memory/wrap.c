@@ -112,6 +112,7 @@ static void destination_collect(call *c, const buffer *destination)
     cl_command_queue queue = runtime_of(c->graph)->queue;
     cl_int code = CL_SUCCESS;
     probe p = probe_start(runtime_of(c->graph));
+    p.blocks = true;
     graph_pause(c->graph);
     void *mapped = clEnqueueMapBuffer(queue, destination->memory, CL_TRUE, CL_MAP_READ, 0,
                                       destination->capacity, 0, NULL, probe_event(&p), &code);

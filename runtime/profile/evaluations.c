@@ -65,13 +65,16 @@ static bool step_profile(call *c, profiled_plan *profiled, const plan *made,
     return profiled->steps[number].kernel != NULL;
 }
 
-/* Plans again, to get the summaries that an ordinary plan does without. */
+/* Plans again, to get the summaries that an ordinary plan does without. It starts from the capture,
+ * since the passes would change their own result. */
 static profiled_plan *profiled_plan_create(call *c, const ready_plan *ready)
 {
     const plan *made = ready->made;
     error *failure = NULL;
     ir_target target = target_tuned(c, ready->tuning, &(tuning){0});
-    plan *twin = plan_create_summarised(made->function, &target, &failure);
+    const ir_function *f = capture_function(&runtime_of(c->graph)->capture, &failure);
+    plan *twin = f ? plan_create_summarised(f, &target, &failure) : NULL;
+    ir_release(f);
     size_t count = made->steps.count, bytes = sizeof(profiled_plan) + count * sizeof(launch_facts) +
                                               made->function->instructions.count * sizeof(void *);
     profiled_plan *profiled = twin ? calloc(1, bytes) : NULL;
@@ -79,6 +82,7 @@ static profiled_plan *profiled_plan_create(call *c, const ready_plan *ready)
     if (sound) {
         profiled->references = 1;
         profiled->bytes = bytes;
+        profiled->step_count = count;
         profiled->computed_by = (launch_facts **)(profiled->steps + count);
     }
     for (uint32_t i = 0; sound && i < count && i < twin->summary_count; i++)
@@ -251,6 +255,8 @@ profiled_plan *probe_evaluation(call *c, const probe *p, ready_plan *ready)
     if (record && record->totals.repeats++ == 0) {
         const node *value = capture_node(&cx->capture, ir_at(ready->made->function, repeated));
         record->totals.repeated_site = origin_at(&self->kept->origins, value->origin)->site;
+        record->totals.repeated_percent = repeat_percent(self, ready->made->function, repeated);
     }
+    round_note(c, ready->made->function, profiled, p->began);
     return profiled;
 }

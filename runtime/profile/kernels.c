@@ -47,18 +47,20 @@ static bool lines_list(const examiner *x, lz_profile_kernel *k)
         while (place < k->line_count && lines[place].site != from->site)
             place++;
         k->site = from->site;
-        lines[place] = (lz_profile_line){from->site, from->operation};
+        lines[place] = (lz_profile_line){
+            from->site, from->operation,
+            place < k->line_count ? lines[place].excerpt : archive_excerpt(x->self->kept, from)};
         pointers[place] = &lines[place];
         k->line_count += place == k->line_count;
     }
     return lines && pointers;
 }
 
-/* Of a site inside a text, only the call that ran the text: an edit of that moves the columns. */
-static uint64_t caller_hash(const char *site, uint64_t seed)
+/* Without the column in a text that has no file: a caller that writes the text moves those. */
+static uint64_t line_hash(const char *site, uint64_t seed)
 {
-    const char *inner = strstr(site, ": line ");
-    return XXH3_64bits_withSeed(site, inner ? (size_t)(inner - site) : strlen(site), seed);
+    const char *column = strstr(site, ", column ");
+    return XXH3_64bits_withSeed(site, column ? (size_t)(column - site) : strlen(site), seed);
 }
 
 static void kinship_note(const examiner *x, kernel_record *record, lz_site evaluated_at)
@@ -71,9 +73,9 @@ static void kinship_note(const examiner *x, kernel_record *record, lz_site evalu
             record->structure = hash_step(record->structure, (uint64_t)(in->kind | in->op << 8));
     }
     /* A site without a line, such as a wrapper's own name, may stand for any number of lines. */
-    if (strchr(record->totals.site, ':'))
+    if (strchr(record->totals.site, ':') || strstr(record->totals.site, ", column "))
         record->family =
-            caller_hash(record->totals.site, caller_hash(evaluated_at ? evaluated_at : "", 0));
+            line_hash(record->totals.site, line_hash(evaluated_at ? evaluated_at : "", 0));
 }
 
 /* ---- Suspects ---- */
@@ -126,10 +128,16 @@ static void widening_note(const examiner *x, const ir_instruction *in, lz_profil
 
 static void suspects_note(const examiner *x, lz_profile_kernel *k)
 {
-    for (size_t i = 0; i < x->summary->reads.count; i++)
-        stride_note(x, &x->summary->reads.items[i], k);
-    for (size_t i = 0; i < x->summary->writes.count; i++)
-        stride_note(x, &x->summary->writes.items[i], k);
+    size_t reads = x->summary->reads.count;
+    double bytes = 0, double_bytes = 0;
+    for (size_t i = 0; i < reads + x->summary->writes.count; i++) {
+        const step_access *access =
+            i < reads ? &x->summary->reads.items[i] : &x->summary->writes.items[i - reads];
+        stride_note(x, access, k);
+        bytes += (double)access->bytes;
+        double_bytes += dtype_needs_doubles(access->dtype) ? (double)access->bytes : 0;
+    }
+    k->double_percent = bytes > 0 ? (uint64_t)(100 * double_bytes / bytes) : 0;
     for (size_t i = 0; i < x->summary->positions.count; i++)
         widening_note(x, value_inside(x, i), k);
 }
@@ -189,6 +197,8 @@ kernel_record *kernel_record_for(call *c, const ir_function *f, const plan_step 
                                              .strided_site = "",
                                              .stride = 1,
                                              .widened_site = "",
+                                             .loop_site = "",
+                                             .loop_excerpt = "",
                                              .widened_from = LZ_NO_DTYPE};
     runtime *cx = runtime_of(c->graph);
     examiner x = {cx->profiler, &cx->capture, f, summary};

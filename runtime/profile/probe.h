@@ -31,6 +31,8 @@ typedef struct probe {
     cl_event opening; /* if there is one, the work lies between its end and that of `event` */
     struct program *program; /* of a launch, unless it is a foreign call */
     bool interpreted;        /* the interpreter ran the launch, so its program need not be built */
+    bool blocks;             /* the host waits for the transfer */
+    bool unpinned;           /* its host memory is neither pinned nor shared with the device */
 } probe;
 
 static inline probe probe_start(const runtime *cx)
@@ -78,6 +80,9 @@ profiled_plan *probe_evaluation(call *c, const probe *p, ready_plan *ready);
 /* The step's operations count once for each round, and its traffic once if there is any round. */
 void probe_launch(runtime *cx, const probe *p, const profiled_plan *profiled, size_t step,
                   int64_t rounds);
+
+/* The node has been settled with a result of the latest evaluation. */
+void probe_result(runtime *cx, node *settled);
 
 /* Call once the launches are on their way to the device. */
 void probe_collect(runtime *cx);

@@ -25,6 +25,12 @@ const char *archive_text(archive *kept, const char *string)
     return copy ? memcpy(copy, string, strlen(string) + 1) : NULL;
 }
 
+const char *archive_excerpt(archive *kept, const origin *from)
+{
+    const char *copy = from->excerpt ? archive_text(kept, from->excerpt) : NULL;
+    return copy ? copy : "";
+}
+
 void archive_release(archive *kept)
 {
     if (!kept || atomic_fetch_sub(&kept->references, 1) > 1)

@@ -14,7 +14,8 @@ enum {
     TIMELINE_EVENTS = 16384,
     PENDING_COMMANDS = 2048, /* more than the host is ever let run ahead by */
     MOST_KERNELS = 4096,
-    SEEN_VALUES = 8192
+    SEEN_VALUES = 8192,
+    TRACED_RESULTS = 1024
 };
 
 /* Memory that is written once and then only read, so that copies of the records can share it. */
@@ -54,7 +55,9 @@ struct profiled_plan {
     table_link link;
     XXH128_hash_t key; /* of the capture, its origins and the limit on groups */
     uint32_t references;
-    size_t bytes;
+    size_t bytes, step_count;
+    uint64_t latest;            /* the evaluation that last ran it */
+    bool loops;                 /* that one was a round of a loop on the host */
     launch_facts **computed_by; /* by position in the function: its first step, or NULL */
     launch_facts steps[];
 };
@@ -65,6 +68,8 @@ typedef struct pending_command {
     uint64_t returned; /* on the host's clock */
     lz_profile_event event;
     launch_facts launch;
+    bool loops;  /* a launch in a round of a loop on the host */
+    bool stalls; /* a read that counts among its record's stalls */
 } pending_command;
 
 typedef struct seen_value {
@@ -77,6 +82,28 @@ typedef struct value_trace {
     uint64_t hash;
     double work;
 } value_trace;
+
+/* The latest read that stalled, until the device has work again. Times are the timeline's. */
+typedef struct stall {
+    lz_profile_transfer *totals; /* or NULL */
+    int64_t returned, waited;
+} stall;
+
+/* Which evaluations a result comes from: bit k stands for the one k before its own. */
+typedef struct lineage {
+    uint32_t serial;
+    uint64_t evaluation, ancestors;
+} lineage;
+
+/* What tells the rounds of a loop on the host from other evaluations. */
+typedef struct loop_watch {
+    lineage results[TRACED_RESULTS];
+    uint64_t ancestors; /* of the latest evaluation */
+    uint32_t serials;   /* given to buffers before that ran */
+    uint64_t
+        exchanged; /* the latest evaluation before which an array came from or went to the host */
+    bool fed;      /* an evaluation has taken a new array from the host since the latest read */
+} loop_watch;
 
 struct profiler {
     archive *kept;
@@ -100,6 +127,8 @@ struct profiler {
     uint64_t event_count, events_lost;
     int64_t clock_offset; /* the host's less the device's */
     uint64_t device_free; /* when the latest command ended */
+    stall stalled;
+    loop_watch loops;
 
     seen_value seen[SEEN_VALUES];
     LIST(value_trace) traces; /* working memory */
@@ -111,6 +140,9 @@ struct profiler {
 void *archive_allocate(archive *kept, size_t size);
 const char *archive_text(archive *kept, const char *string);
 void archive_release(archive *kept);
+
+/* A lasting copy of the origin's excerpt, which is empty if there is none or no room. */
+const char *archive_excerpt(archive *kept, const origin *from);
 
 /* ---- timeline.c ---- */
 
@@ -148,6 +180,17 @@ kernel_record *kernel_record_for(call *c, const ir_function *f, const plan_step 
 
 /* The position of the costliest value that was computed before, or PLAN_NONE. */
 uint32_t repeat_find(profiler *self, const capture *t, const ir_function *f);
+
+/* The part of the function's work that the value takes, by the latest repeat_find. */
+uint64_t repeat_percent(const profiler *self, const ir_function *f, uint32_t position);
+
+/* ---- host_loops.c ---- */
+
+/* Counts the evaluation if it is a round. Its inputs have their serial numbers by now. */
+void round_note(const call *c, const ir_function *f, profiled_plan *profiled, uint64_t began);
+
+/* Returns whether the read is a stream's: an array, computed from one that is new. */
+bool read_note(profiler *self, uint64_t bytes);
 
 /* ---- snapshot.c ---- */
 

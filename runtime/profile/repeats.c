@@ -75,3 +75,11 @@ uint32_t repeat_find(profiler *self, const capture *t, const ir_function *f)
     }
     return found;
 }
+
+uint64_t repeat_percent(const profiler *self, const ir_function *f, uint32_t position)
+{
+    double own = self->traces.items[position].work, most = own;
+    for (size_t i = 0; i < f->instructions.count; i++)
+        most = self->traces.items[i].work > most ? self->traces.items[i].work : most;
+    return own < most ? (uint64_t)(100 * (own / most)) : 100;
+}

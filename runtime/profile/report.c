@@ -66,6 +66,13 @@ static void rate_put(text *out, const char *name, uint64_t count, uint64_t nanos
     millionths_put(out, name, millionths < 1e19 ? (uint64_t)millionths : UINT64_MAX);
 }
 
+static void site_put(text *out, const char *site, const char *excerpt)
+{
+    string_put(out, "site", site);
+    if (*excerpt)
+        string_put(out, "excerpt", excerpt);
+}
+
 static void record_open(text *out, size_t number)
 {
     text_put(out, number > 0 ? ",\n  {" : "\n  {");
@@ -134,6 +141,7 @@ static void kernel_put_findings(text *out, const lz_profile_kernel *k)
     if (k->repeats > 0) {
         count_put(out, "repeats", k->repeats);
         string_put(out, "repeated_site", k->repeated_site);
+        count_put(out, "repeated_percent", k->repeated_percent);
     }
     if (k->stride > 1) {
         count_put(out, "stride", (uint64_t)k->stride);
@@ -143,6 +151,16 @@ static void kernel_put_findings(text *out, const lz_profile_kernel *k)
     if (k->widened_from != LZ_NO_DTYPE) {
         string_put(out, "widened_from", lz_dtype_name(k->widened_from));
         string_put(out, "widened_site", k->widened_site);
+        count_put(out, "double_percent", k->double_percent);
+    }
+    if (*k->loop_site || k->loop_rounds > 0) {
+        name_put(out, "loop");
+        text_put(out, "{");
+        site_put(out, k->loop_site, k->loop_excerpt);
+        count_put(out, "rounds", k->loop_rounds);
+        millionths_put(out, "host_ms", k->loop_host_ns);
+        millionths_put(out, "idle_ms", k->loop_idle_ns);
+        text_put(out, "}");
     }
 }
 
@@ -157,7 +175,7 @@ static void kernel_put(text *out, const lz_profile_kernel *k)
     text_put(out, "[");
     for (size_t i = 0; i < k->line_count; i++) {
         text_put(out, i > 0 ? ", {" : "{");
-        string_put(out, "site", k->lines[i]->site);
+        site_put(out, k->lines[i]->site, k->lines[i]->excerpt);
         string_put(out, "operation", k->lines[i]->operation);
         text_put(out, "}");
     }
@@ -168,7 +186,7 @@ static void kernel_put(text *out, const lz_profile_kernel *k)
 static void transfer_put(text *out, const lz_profile_transfer *t)
 {
     string_put(out, "kind", kind_names[t->kind]);
-    string_put(out, "site", t->site);
+    site_put(out, t->site, t->excerpt);
     string_put(out, "operation", t->operation);
     count_put(out, "count", t->count);
     count_put(out, "bytes", t->bytes);
@@ -176,6 +194,15 @@ static void transfer_put(text *out, const lz_profile_transfer *t)
     rate_put(out, "gb_per_s", t->bytes, t->device_ns);
     millionths_put(out, "wait_ms", t->wait_ns);
     count_put(out, "launches", t->launches);
+    if (t->kind == LZ_PROFILE_READ) {
+        count_put(out, "stalls", t->stalls);
+        millionths_put(out, "stall_ms", t->stall_ns);
+    }
+    if (t->unpinned_count > 0) {
+        count_put(out, "unpinned_count", t->unpinned_count);
+        count_put(out, "unpinned_bytes", t->unpinned_bytes);
+        millionths_put(out, "unpinned_ms", t->unpinned_ns);
+    }
 }
 
 static void event_put(text *out, const lz_profile_event *event)

@@ -10,6 +10,7 @@
 enum {
     COLLECT_LAG = 16,
     COLLECT_EACH = 8,
+    PINNABLE_BYTES = 256 << 10,        /* a smaller transfer's time is mostly its latency */
     BACKLOG = PENDING_COMMANDS * 3 / 4 /* from which each new command collects too */
 };
 
@@ -37,6 +38,26 @@ static int64_t event_time(cl_event event, cl_profiling_info which)
     return (int64_t)time;
 }
 
+/* Without a read, the host would have worked on while the device did. So the read costs its round
+ * trip, and the lesser of the host's wait before it and the device's after it. */
+static void idleness_count(profiler *self, const pending_command *command, int64_t start)
+{
+    int64_t free_from = (int64_t)self->device_free;
+    if (command->loops)
+        command->launch.kernel->totals.loop_idle_ns += (uint64_t)(start - free_from);
+    stall *latest = &self->stalled;
+    if (latest->totals)
+        latest->totals->stall_ns += (uint64_t)clamped(start - latest->returned, 0, latest->waited);
+    latest->totals = NULL;
+    if (!command->stalls)
+        return;
+    int64_t began = (int64_t)(command->taken.began - self->opened);
+    int64_t returned = (int64_t)(command->returned - self->opened);
+    *latest = (stall){&self->transfers.items[command->event.index]->totals, returned,
+                      clamped(free_from - began, 0, returned - began)};
+    latest->totals->stall_ns += (uint64_t)(returned - began - latest->waited);
+}
+
 static void command_time(profiler *self, pending_command *command)
 {
     cl_event last = command->taken.event, opening = command->taken.opening;
@@ -54,6 +75,7 @@ static void command_time(profiler *self, pending_command *command)
     self->clock_offset = greatest(self->clock_offset, began - queued);
     /* The queue runs in order, whatever a change of the offset suggests. */
     start = greatest(greatest(start, submitted) + self->clock_offset, (int64_t)self->device_free);
+    idleness_count(self, command, start);
     command->event.queued_ns = (uint64_t)(queued + self->clock_offset);
     command->event.submitted_ns = (uint64_t)(submitted + self->clock_offset);
     command->event.start_ns = (uint64_t)start;
@@ -84,19 +106,28 @@ static void launch_count(lz_profile_kernel *totals, const pending_command *comma
     totals->interpreted_cost += launch->cost;
 }
 
-static void command_count(profiler *self, const pending_command *command)
+static void transfer_count(lz_profile_transfer *totals, const pending_command *command)
 {
     const lz_profile_event *event = &command->event;
-    timeline_add(self, event);
-    if (command->launch.kernel) {
+    totals->count++;
+    totals->bytes += event->bytes;
+    totals->device_ns += event->end_ns - event->start_ns;
+    totals->wait_ns += command->returned - command->taken.began;
+    totals->stalls += command->stalls;
+    if (!command->taken.unpinned || event->bytes < PINNABLE_BYTES)
+        return;
+    totals->unpinned_count++;
+    totals->unpinned_bytes += event->bytes;
+    totals->unpinned_ns += event->end_ns - event->start_ns;
+}
+
+static void command_count(profiler *self, const pending_command *command)
+{
+    timeline_add(self, &command->event);
+    if (command->launch.kernel)
         launch_count(&command->launch.kernel->totals, command);
-    } else {
-        lz_profile_transfer *totals = &self->transfers.items[event->index]->totals;
-        totals->count++;
-        totals->bytes += event->bytes;
-        totals->device_ns += event->end_ns - event->start_ns;
-        totals->wait_ns += command->returned - command->taken.began;
-    }
+    else
+        transfer_count(&self->transfers.items[command->event.index]->totals, command);
 }
 
 static void probe_release(const probe *p)
@@ -201,7 +232,8 @@ void probe_launch(runtime *cx, const probe *p, const profiled_plan *profiled, si
                                              .bytes = launch.bytes_read + launch.bytes_written,
                                              .global_size = p->global_size,
                                              .interpreted = p->interpreted},
-                                   .launch = launch});
+                                   .launch = launch,
+                                   .loops = profiled->loops});
 }
 
 static transfer_record *transfer_record_for(const call *c, profiler *self, lz_profile_kind kind)
@@ -216,8 +248,10 @@ static transfer_record *transfer_record_for(const call *c, profiler *self, lz_pr
         return NULL;
     const origin *from = origin_at(&self->kept->origins, number);
     found->key = key;
-    found->totals =
-        (lz_profile_transfer){.site = from->site, .operation = from->operation, .kind = kind};
+    found->totals = (lz_profile_transfer){.site = from->site,
+                                          .operation = from->operation,
+                                          .kind = kind,
+                                          .excerpt = archive_excerpt(self->kept, from)};
     found->index = (uint32_t)self->transfers.count - 1;
     table_add(&self->transfer_table, &found->link, &found->key, sizeof key);
     return found;
@@ -235,12 +269,14 @@ void probe_transfer(const call *c, const probe *p, lz_profile_kind kind, uint64_
         probe_release(p);
         return;
     }
+    bool stalls = false;
     if (kind == LZ_PROFILE_READ) {
+        stalls = !read_note(self, bytes) && p->blocks;
         record->totals.launches += self->launches_unread;
         self->launches_unread = 0;
     }
     lz_profile_event event = {.kind = kind, .index = record->index, .bytes = bytes};
-    command_add(self, &(pending_command){.taken = *p, .event = event});
+    command_add(self, &(pending_command){.taken = *p, .event = event, .stalls = stalls});
 }
 
 /* ---- Restarting ---- */
@@ -267,12 +303,15 @@ void timeline_restart(profiler *self)
         k->operations = k->cost = k->repeats = 0;
         k->interpreted_launches = k->interpreted_ns = k->interpreted_bytes = 0;
         k->interpreted_operations = k->interpreted_cost = 0;
-        k->repeated_site = "";
+        k->loop_rounds = k->loop_host_ns = k->loop_idle_ns = 0;
+        k->repeated_site = k->loop_site = k->loop_excerpt = "";
     }
     for (size_t i = 0; i < self->transfers.count; i++) {
         lz_profile_transfer *t = &self->transfers.items[i]->totals;
         if (kind_restarts(t->kind))
-            t->count = t->bytes = t->device_ns = t->wait_ns = t->launches = 0;
+            *t = (lz_profile_transfer){
+                .site = t->site, .operation = t->operation, .kind = t->kind, .excerpt = t->excerpt};
     }
     self->launches_unread = 0;
+    self->stalled.totals = NULL;
 }

@@ -30,7 +30,8 @@ static void habits_bad(void)
     lz_eval(lz_add(grown, 1));
     lz_eval(lz_add(grown, 2));
     lz_array sparse = lz_index(x, LZ_STEP(4)); /* strided_access */
-    lz_eval(lz_add(sparse, 1));
+    for (int round = 0; round < 2; round++)
+        lz_eval(lz_add(sparse, round));
     lz_eval(lz_mul(x, wide)); /* accidental_float64 */
     const lz_dtype types[] = {LZ_INT8, LZ_INT16, LZ_INT32, LZ_INT64};
     for (int i = 0; i < 4; i++)
@@ -60,6 +61,22 @@ static void habits_good(void)
     lz_eval(lz_mul(lz_astype(x, LZ_FLOAT64), wide));
     for (int i = 0; i < 4; i++)
         lz_eval(lz_add(lz_from_host(cx, LZ_INT32, LZ_SHAPE(N - 1000 * i), (void *)host), i));
+}
+
+/* Frames pass through the device, from ordinary or pinned memory. */
+static void frames_stream(bool pinned)
+{
+    size_t count = 1 << 18, bytes = count * sizeof(float);
+    float *frame = pinned ? lz_pinned_alloc(cx, bytes) : malloc(bytes);
+    for (int round = 0; frame && round < ROUNDS; round++) {
+        memset(frame, 0, bytes);
+        lz_scope scope = lz_enter(cx);
+        lz_array x = lz_from_host(cx, LZ_FLOAT32, LZ_SHAPE(count), frame); /* unpinned_transfer */
+        lz_read(lz_add(x, 1), frame, bytes);
+        lz_leave(scope);
+    }
+    if (!pinned)
+        free(frame);
 }
 
 /* Launches once, from the given site, with an input of the given name. */
@@ -118,6 +135,8 @@ int main(int argc, char **argv)
         habits_bad();
     else if (strcmp(task, "good") == 0)
         habits_good();
+    else if (strcmp(task, "ordinary") == 0 || strcmp(task, "pinned") == 0)
+        frames_stream(task[0] == 'p');
     else
         launch(argc > 3 ? argv[3] : "once.c:1", argc > 4 ? argv[4] : "x");
     if (strcmp(task, "two") == 0) {

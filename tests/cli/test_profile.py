@@ -165,6 +165,120 @@ def test_each_cause_of_rebuilds_has_its_remedy(tmp_path, cause, words):
     assert words in given["text"]
 
 
+# ---- Gains ----
+
+
+def advised(tmp_path, *kernels, transfers=(), lanes=1):
+    """The advice on kernels that are changes of one, which moves 1 GB in 400 ms."""
+    records = sample()
+    rates = {"gb_per_s": 10, "gflop_per_s": 100, "float64_gflop_per_s": 25}
+    rates |= {"pinned_gb_per_s": 50, "pinning_gb_per_s": 2}
+    usual = {"launches": 10, "bytes": 1e9, "cost": 1e9, "device_ms": 400}
+    records |= {
+        "lanes": [records["lanes"][0] | {"ceiling": rates, "elapsed_ms": 1000}] * lanes,
+        "kernels": [records["kernels"][0] | usual | changes for changes in kernels],
+        "transfers": [{"lane": 0, "site": "t.c:1"} | each for each in transfers],
+        "events": [],
+    }
+    done = lazuli("profile", saved(tmp_path / "p.json", records), "--json", tmp_path / "q.json")
+    return json.loads((tmp_path / "q.json").read_text())["advice"], done.stdout
+
+
+STRIDED = {"stride": 2, "strided_site": "s.c:1"}
+WIDENED = {"widened_from": "float32", "widened_site": "w.c:1", "double_percent": 80}
+REPEATED = {"repeats": 5, "repeated_site": "r.c:1", "repeated_percent": 25}
+REBUILT = {"rebuilds": 3, "rebuild_cause": "sizes", "rebuild_ms": 70, "build_ms": 900}
+LOOP = {"site": "l.c:1", "rounds": 9, "host_ms": 300, "idle_ms": 200}
+READ = {"kind": "read", "operation": "read", "count": 10, "stalls": 10, "stall_ms": 50}
+UPLOAD = {"kind": "write", "operation": "write", "count": 10}
+UPLOAD |= {"unpinned_count": 10, "unpinned_bytes": 1e9, "unpinned_ms": 100}
+
+
+@pytest.mark.parametrize(
+    ("kernel", "transfer", "gains"),
+    [
+        (STRIDED, {}, {"strided_access": 100}),
+        (STRIDED | {"stride": 8}, {}, {"strided_access": 300}),
+        (STRIDED | {"launches": 1, "device_ms": 110}, {}, {}),
+        (WIDENED, {}, {"accidental_float64": 100 * 0.4 + 300 * 0.75}),
+        (REPEATED, {}, {"computed_twice": 400 * 0.5 * 0.25}),
+        (REPEATED | {"repeated_percent": 1}, {}, {}),
+        (REBUILT | {"interpreted_ms": 5}, {}, {"repeated_builds": 75}),
+        ({"loop": LOOP}, {}, {"host_loop": 200}),
+        ({"loop": LOOP | {"idle_ms": 20}}, {}, {}),
+        ({"loop": LOOP | {"rounds": 7}}, {}, {}),
+        ({}, READ, {"read_in_loop": 45}),
+        ({}, READ | {"stalls": 1}, {}),
+        ({}, UPLOAD, {"unpinned_transfer": 100 - 20 - 50}),
+        ({}, UPLOAD | {"unpinned_count": 2}, {}),
+        ({}, UPLOAD | {"unpinned_ms": 75}, {}),
+        ({}, UPLOAD | {"operation": "npy_read"}, {}),
+    ],
+)
+def test_each_gain_follows_its_method(tmp_path, kernel, transfer, gains):
+    advice, _ = advised(tmp_path, kernel, transfers=[transfer])
+    assert {each["kind"]: each["gain_ms"] for each in advice} == pytest.approx(gains)
+
+
+def test_gains_add_up_in_a_lane_and_not_across_lanes(tmp_path):
+    kernels = (REPEATED | {"lane": 1}, REPEATED, REPEATED | {"lane": 1})
+    (given,), _ = advised(tmp_path, *kernels, lanes=2)
+    assert (given["lane"], given["gain_ms"]) == (1, 100)
+
+
+def test_the_report_ends_with_the_three_largest_gains(tmp_path):
+    quoted = {"lines": [{"site": "w.c:1", "text": "  y = x * wide;"}]}
+    kernels = (REPEATED, STRIDED, WIDENED | quoted, {"loop": LOOP})
+    advice, table = advised(tmp_path, *kernels, transfers=[READ])
+    assert [each["site"][0] for each in advice] == list("wlsrt")
+    ending = table.split("\nAdvice\n")[1]
+    assert re.findall(r"^  (\d)\. (.*)", ending, re.M) == [
+        ("1", "w.c:1"),
+        ("2", "l.c:1"),
+        ("3", "s.c:1"),
+    ]
+    assert re.findall(r"Saves about (\d+) ms, \d+% of the run", ending) == ["265", "200", "100"]
+    assert "3 of 5 changes" in ending
+    assert "| y = x * wide;" in ending
+
+
+@pytest.mark.parametrize(("memory", "count"), [("ordinary", 20), ("pinned", 0)])
+def test_a_stream_has_its_unpinned_transfers_counted_and_no_stalls(memory, count):
+    records = records_of("--", PROFILED, memory, environment={"LAZULI_KERNEL_FORM": "gpu"})
+    assert [each.get("unpinned_count", 0) for each in records["transfers"]] == [count] * 2
+    assert records["advice"] == []
+
+
+@pytest.mark.long
+def test_pinned_memory_is_measured_for_unpinned_transfers():
+    gpu_form = {"LAZULI_KERNEL_FORM": "gpu"}
+    done = lazuli("profile", "--json", "-", "--", PROFILED, "ordinary", environment=gpu_form)
+    ceiling = json.loads(done.stdout)["lanes"][0]["ceiling"]
+    assert min(ceiling["pinned_gb_per_s"], ceiling["pinning_gb_per_s"]) > 0
+
+
+def test_a_graph_loop_that_tests_its_condition_draws_no_advice():
+    records = records_of("while x[0] < 3000:\n    x = x + 1\ny = x", "x=float32[1]")
+    assert sum(each["count"] for each in records["transfers"] if each["kind"] == "read") > 0
+    assert sum(each.get("stalls", 0) for each in records["transfers"]) == 0
+    assert records["advice"] == []
+
+
+def test_the_lines_of_a_text_are_told_apart(tmp_path):
+    def line(number, column):
+        return {"site": f"m.c:9: line {number}, column {column}", "excerpt": f"text {number}"}
+
+    once = {"rebuilds": 1, "rebuild_cause": "graph"}
+    apart = [once | line(number, 1) for number in (1, 2, 3)]
+    apart[0]["lines"] = [line(3, 1), line(1, 5), line(1, 1), {"site": "m.c:12"}]
+    advice, table = advised(tmp_path, *apart)
+    assert advice == []
+    assert "m.c:9 line 1, line 3, 12\n" in table
+    together = [once | line(2, column) | {"lines": [line(2, column)]} for column in (1, 2, 3)]
+    (given,), _ = advised(tmp_path, *together)
+    assert (given["site"], given["quote"]) == ("m.c:9: line 2, column 3", "text 2")
+
+
 # ---- Commands, and LAZULI_PROFILE ----
 
 

@@ -37,7 +37,8 @@ def browse(page, script):
 USE = """
 const column = (n) => texts(`#kernels tbody td:nth-child(${n})`);
 const canvas = all("canvas")[0], picture = () => canvas.toDataURL();
-const found = { slowest: column(1), advice: texts("#advice li"), notes: texts("#notes li"),
+const found = { slowest: column(1), advice: texts("#advice li"), smaller: texts("#smaller li"),
+    notes: texts("#notes li"),
     transfers: all("#transfers tbody tr").length, dots: all("#roofline circle").length,
     roofs: all("#roofline .roof").length, shownFirst: texts("#expression")[0],
     fetched: performance.getEntriesByType("resource").length };
@@ -84,7 +85,9 @@ def test_the_page_draws_sorts_selects_and_zooms(tmp_path):
     assert [list(map(int, found[way])) for way in ("up", "down")] == [counts, counts[::-1]]
     assert found["chosen"][:2] == [busiest["expression"], busiest["source"]]
     assert "the user's line" in found["chosen"][2]
-    assert (found["dots"], found["roofs"], len(found["advice"])) == (len(kernels), 1, 5)
+    assert (found["dots"], found["roofs"], len(found["advice"])) == (len(kernels), 1, 3)
+    assert all("Saves about" in card and "profiled.c:" in card for card in found["advice"][:2])
+    assert len(found["smaller"]) == 1
     assert found["transfers"] == len(records["transfers"])
     assert "1,234" in found["notes"][0]
     assert [found[name] for name in ("blue", "zoomed", "restored")] == [True] * 3

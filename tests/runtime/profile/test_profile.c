@@ -162,6 +162,19 @@ TEST(operations_from_text_point_into_the_text)
     assert_string_equal(last_kernel()->site, "main.c:9: move.lz:3:7");
 }
 
+TEST(the_lines_of_a_text_are_quoted_and_are_no_rebuilds_of_each_other)
+{
+    lz_binding input = LZ_AS("x", x);
+    const char *texts[] = {"\nx + 1", "# Other.\r\nx + x * x\r\n", "\n\nx * x + 1", "x + 1"};
+    const char *excerpts[] = {"x + 1", "x + x * x", "x * x + 1", ""};
+    for (size_t i = 0; i < 4; i++) {
+        assert_ok(lz_eval(lz_expr_at("main.c:7", NULL, texts[i], 1, &input)));
+        assert_string_equal(last_kernel()->lines[0]->excerpt, excerpts[i]);
+        assert_int_equal(last_kernel()->rebuilds, i == 1);
+    }
+    assert_string_equal(profile->kernels[0]->lines[0]->excerpt, excerpts[0]);
+}
+
 static void transfer_expect(size_t index, lz_profile_kind kind, const char *operation,
                             uint64_t count)
 {
@@ -193,7 +206,9 @@ TEST(transfers_are_counted_by_their_call)
     transfer_expect(3, LZ_PROFILE_READ, "read_async", 1);
     transfer_expect(profile->transfer_count - 1, LZ_PROFILE_READ, "copy_to", 1);
     assert_int_equal(profile->transfers[1]->launches, 3);
-    assert_true(profile->transfers[1]->wait_ns > 0);
+    assert_true(profile->transfers[1]->wait_ns > 0 && profile->transfers[1]->stall_ns > 0);
+    /* The first is of an array from a new input, and the read that does not wait is none. */
+    assert_true(profile->transfers[1]->stalls == 2 && profile->transfers[3]->stalls == 0);
 }
 
 static lz_status copy_run(lz_foreign_job *task)
@@ -328,6 +343,50 @@ TEST(a_rebuild_has_its_cause)
                      programs_made());
 }
 
+/* ---- Loops on the host ---- */
+
+typedef enum habit {
+    CARRIES,
+    CARRIES_THROUGH_TWO,
+    READS_A_NUMBER,
+    STARTS_OVER,
+    READS_THE_ARRAY,
+    WRITES_THE_ARRAY
+} habit;
+
+static uint64_t rounds_found(habit kind)
+{
+    assert_ok(lz_profile_restart(cx));
+    lz_array state = shifted_at(NULL, x, 0),
+             first = lz_from_host(cx, LZ_FLOAT32, LZ_SHAPE(1), host);
+    assert_ok(lz_eval(state));
+    for (int round = 0; round < 10; round++) {
+        state = shifted_at("loop.c:1", kind == STARTS_OVER ? x : state, round);
+        assert_ok(lz_eval_at("loop.c:2", 1, &state));
+        if (kind == CARRIES_THROUGH_TWO) {
+            state = shifted_at("loop.c:3", state, 1);
+            assert_ok(lz_eval_at("loop.c:4", 1, &state));
+        }
+        if (kind == READS_A_NUMBER)
+            assert_ok(lz_read(first, host, sizeof *host));
+        if (kind == READS_THE_ARRAY)
+            assert_ok(lz_read(state, host, BYTES));
+        if (kind == WRITES_THE_ARRAY)
+            assert_ok(lz_write(state, host, BYTES));
+    }
+    take();
+    const lz_profile_kernel *k = profile->kernels[1];
+    assert_string_equal(k->loop_site, k->loop_rounds > 0 ? "loop.c:2" : "");
+    assert_int_equal(k->loop_host_ns > 0, k->loop_rounds > 0);
+    return k->loop_rounds;
+}
+
+TEST(a_round_goes_on_from_its_own_result_and_leaves_arrays_on_the_device)
+{
+    for (habit kind = CARRIES; kind <= WRITES_THE_ARRAY; kind++)
+        assert_int_equal(rounds_found(kind), kind < STARTS_OVER ? 9 : 0);
+}
+
 /* ---- The interpreter's launches ---- */
 
 /* Tells the profiler of a launch of the plan's one step, with a marker for its event. */
@@ -436,12 +495,14 @@ int main(void)
         PROFILING(events_are_in_order_on_the_hosts_clock_and_add_up),
         PROFILING(lines_that_share_a_plan_keep_their_own_records),
         PROFILING(operations_from_text_point_into_the_text),
+        PROFILING(the_lines_of_a_text_are_quoted_and_are_no_rebuilds_of_each_other),
         PROFILING(transfers_are_counted_by_their_call),
         PROFILING(whole_kernels_and_foreign_calls_appear),
         PROFILING(totals_stay_exact_when_the_timeline_overflows),
         PROFILING(kernels_beyond_the_limit_share_an_entry),
         PROFILING(a_restart_keeps_only_builds_and_writes),
         PROFILING(a_rebuild_has_its_cause),
+        PROFILING(a_round_goes_on_from_its_own_result_and_leaves_arrays_on_the_device),
         PROFILING(interpreted_launches_are_counted_apart_and_a_late_build_once),
         PROFILING(a_queue_without_times_still_gives_counts),
         PROFILING(a_lane_can_be_labelled),
