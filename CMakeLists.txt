@@ -28,6 +28,20 @@ include(GNUInstallDirs)
 include(cmake/flags.cmake)
 include(cmake/library.cmake)
 include(cmake/lazuli-warm.cmake)
+
+# lazuli_NAME, for a library that has no CMake package; no target if it is not found.
+function(lazuli_find_library name)
+    string(TOUPPER ${name} NAME)
+    find_path(${NAME}_INCLUDE_DIR ${name}.h ${ARGN})
+    find_library(${NAME}_LIBRARY ${name} ${ARGN})
+    if(${NAME}_INCLUDE_DIR AND ${NAME}_LIBRARY)
+        add_library(lazuli_${name} INTERFACE)
+        target_include_directories(lazuli_${name} SYSTEM INTERFACE "${${NAME}_INCLUDE_DIR}")
+        target_link_libraries(lazuli_${name} INTERFACE "${${NAME}_LIBRARY}")
+    endif()
+endfunction()
+lazuli_find_library(jansson REQUIRED)
+
 add_subdirectory(toolbox)
 
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.c)
@@ -48,11 +62,6 @@ add_custom_command(OUTPUT "${headers_copied}"
     COMMAND "${CMAKE_COMMAND}" -E make_directory embedded
     COMMAND "${CMAKE_COMMAND}" -E touch "${headers_copied}"
     DEPENDS ${headers} COMMENT "Copying the headers" VERBATIM)
-find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
-find_library(JANSSON_LIBRARY jansson REQUIRED)
-add_library(lazuli_jansson INTERFACE)
-target_include_directories(lazuli_jansson SYSTEM INTERFACE "${JANSSON_INCLUDE_DIR}")
-target_link_libraries(lazuli_jansson INTERFACE "${JANSSON_LIBRARY}")
 add_library(command_objects OBJECT ${command_sources} "${headers_copied}")
 target_link_libraries(command_objects PUBLIC lazuli::toolbox lazuli_support lazuli_jansson m)
 add_executable(lazuli_command)

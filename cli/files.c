@@ -4,6 +4,8 @@
 
 #include "support/path.h"
 
+#include <lazuli/toolbox.h>
+
 #include <errno.h>
 #include <libgen.h>
 #include <signal.h>
@@ -15,6 +17,12 @@
 static outcome file_error_report(const output_file *file)
 {
     return errno == 0 ? FAILED : report_failure("cannot write %s: %s", file->path, strerror(errno));
+}
+
+static void path_forget(char **path)
+{
+    free(*path);
+    *path = NULL;
 }
 
 /* ---- Finding the target. These return false or NULL with errno set. ---- */
@@ -57,19 +65,32 @@ static bool target_find(output_file *file)
     return file->replacing.direct || file->place;
 }
 
+static bool targets_coincide(const output_file *a, const output_file *b)
+{
+    return a->place && b->place ? strcmp(a->place, b->place) == 0 : strcmp(a->path, b->path) == 0;
+}
+
 outcome files_add(file_set *set, const char *path, output_format format)
 {
     output_file *files = realloc(set->files, (set->count + 1) * sizeof *files);
     if (!files)
         return report_no_memory();
     set->files = files;
-    output_file *added = &files[set->count++];
-    *added = (output_file){.path = path};
+    output_file *added = &files[set->count];
+    *added = (output_file){.path = path, .writer = set->count++};
     if (!target_find(added))
         return file_error_report(added);
-    for (const output_file *other = files; added->place && other < added; other++)
-        if (other->place && strcmp(other->place, added->place) == 0)
+    lz_archive_format archive = lz_archive_format_of(path);
+    for (const output_file *other = files; other < added; other++) {
+        if (!targets_coincide(other, added))
+            continue;
+        if (archive != LZ_NO_ARCHIVE_FORMAT && archive == lz_archive_format_of(other->path)) {
+            added->writer = other->writer;
+            path_forget(&added->place);
+        } else if (added->place) {
             return report_misuse("%s is named for two outputs", path);
+        }
+    }
     return format_check(path, format);
 }
 
@@ -128,12 +149,6 @@ outcome files_write(file_set *set, size_t index, file_writer *writer, const void
 }
 
 /* ---- Committing ---- */
-
-static void path_forget(char **path)
-{
-    free(*path);
-    *path = NULL;
-}
 
 static bool file_commit(output_file *file)
 {

@@ -16,6 +16,7 @@ typedef struct output_file {
     char *place;    /* the name that all paths to the target share; NULL if written directly */
     char *backup;   /* while that exists: a second link to what the target held */
     FILE *standard; /* the standard stream that the path stands for, if any */
+    size_t writer;  /* its own index, or that of the first name for the same archive */
 } output_file;
 
 /* Zero is the empty set. */
@@ -26,7 +27,7 @@ typedef struct file_set {
 } file_set;
 
 /* Checks that the path can be written in that format and adds it, without touching the disk. All
- * are added before any is written. */
+ * are added before any is written. Only an archive may be named twice. */
 outcome files_add(file_set *set, const char *path, output_format format);
 
 /* Gives the contents of the file at `index`. The writer returns false with errno set, to 0 if it

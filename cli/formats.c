@@ -8,9 +8,9 @@ static const struct {
     bool is_text;
     const char *remedy;
 } formats[] = {
-    [FORMAT_ARRAY] = {"npy png jpg jpeg", false,
-                      "a result is saved as .npy, or as an image in .png or .jpg; numpy.load reads "
-                      "the first, for other formats"},
+    [FORMAT_ARRAY] = {"npy npz safetensors csv tsv png jpg jpeg", false,
+                      "a result is saved as .npy, .npz, .safetensors, .csv or .tsv, or as an image "
+                      "in .png or .jpg"},
     [FORMAT_JSON] = {"json", true, "this output is JSON; name it .json"},
     [FORMAT_HTML] = {"html htm", true, "this output is HTML; name it .html"},
     [FORMAT_DOT] = {"dot gv", true,
@@ -21,10 +21,9 @@ static const char plain_text[] = "txt text log";
 
 static const char others[] =
     /* arrays and tables */
-    "npz csv tsv tab psv xls xlsx ods parquet feather arrow orc avro h5 hdf hdf4 hdf5 he5 nc nc4 "
-    "cdf "
-    "mat mtx fits fit fts zarr pkl pickle pt pth safetensors onnx gguf rds rdata sqlite db raw nii "
-    "nrrd mha dcm vtk vti ply stl grib af "
+    "tab psv xls xlsx ods parquet feather arrow orc avro h5 hdf hdf4 hdf5 he5 nc nc4 cdf mat mtx "
+    "fits fit fts zarr pkl pickle pt pth onnx gguf rds rdata sqlite db raw nii nrrd mha dcm vtk "
+    "vti ply stl grib af "
     /* pictures, sound and video */
     "tif tiff bmp gif webp avif heic heif jxl jp2 jpe jfif apng pbm pgm ppm pnm pam pfm exr hdr "
     "tga "

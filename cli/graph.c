@@ -8,7 +8,6 @@
 
 #include <lazuli/toolbox.h>
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,7 +60,7 @@ outcome graph_parse(graph *built, const request *asked)
 
 static value_maker maker_of(const graph *built)
 {
-    return (value_maker){built->context, built->placeholders};
+    return (value_maker){built->context, built->placeholders, &built->csv};
 }
 
 static lz_operand *input_add(graph *built, const char *name)
@@ -252,6 +251,7 @@ outcome graph_open(graph *built, const request *asked)
     free(built->inputs);
     built->inputs = NULL;
     built->placeholders = asked->options.plan_only;
+    built->csv = asked->csv;
     request own = *asked;
     if (own.options.math == LZ_MATH_DEFAULT)
         own.options.math = lz_program_math(built->program, LZ_MATH_DEFAULT);
@@ -265,29 +265,4 @@ void graph_free(graph *built)
     lz_program_free(built->whole);
     free(built->inputs);
     free(built->results);
-}
-
-typedef struct saved_result {
-    lz_array array;
-    lz_image_format format;
-} saved_result;
-
-static bool result_write(FILE *stream, const void *data)
-{
-    const saved_result *result = data;
-    lz_status status =
-        result->format == LZ_NO_IMAGE_FORMAT
-            ? lz_npy_write_at(NULL, result->array, stream)
-            : lz_image_write_at(NULL, result->array, stream, result->format, LZ_JPEG_QUALITY);
-    if (status != LZ_OK && status != LZ_ERROR_FILE) {
-        report("%s", lz_last_error());
-        errno = 0;
-    }
-    return status == LZ_OK;
-}
-
-outcome graph_result_save(file_set *files, size_t index, lz_array result)
-{
-    saved_result saved = {result, lz_image_format_of(files->files[index].path)};
-    return files_write(files, index, result_write, &saved);
 }

@@ -15,6 +15,7 @@ typedef struct graph {
     lz_program *whole;
     const lz_program *program; /* the whole, or one of its graphs */
     bool placeholders;         /* inputs have types and shapes, and no values */
+    lz_csv_options csv;
     lz_context *context;
     lz_binding *inputs;
     size_t input_count;
@@ -36,9 +37,6 @@ outcome context_open(lz_context **context, const request *asked);
 outcome graph_apply(graph *built, const request *asked);
 
 void graph_free(graph *built);
-
-/* Writes a result for -o: as PNG or JPEG if the file's name says so, and otherwise as .npy. */
-outcome graph_result_save(file_set *files, size_t index, lz_array result);
 
 /* Reports the library's last error, and tells a mistake in the program from any other failure. */
 outcome program_error_report(void);

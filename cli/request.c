@@ -1,6 +1,7 @@
 #include "cli/request.h"
 
 #include "cli/formats.h"
+#include "cli/inputs.h"
 #include "cli/units.h"
 
 #include <ctype.h>
@@ -56,6 +57,11 @@ static outcome define_add(void *data, const char *value)
     return DONE;
 }
 
+static outcome csv_set(void *data, const char *value)
+{
+    return csv_option_set(&((request *)data)->csv, value);
+}
+
 static outcome math_set(void *data, const char *value)
 {
     request *asked = data;
@@ -106,6 +112,7 @@ outcome request_parse(request *asked, const flag *own_flags, int count, char **a
                        .inputs = calloc((size_t)count + 1, sizeof(pair)),
                        .outputs = calloc((size_t)count + 1, sizeof(pair)),
                        .defines = calloc((size_t)count + 1, sizeof(define_file)),
+                       .csv = LZ_CSV_OPTIONS_INIT,
                        .options = LZ_OPTIONS_INIT};
     asked->options.log = warning_report;
     if (!asked->inputs || !asked->outputs || !asked->defines)
@@ -113,6 +120,8 @@ outcome request_parse(request *asked, const flag *own_flags, int count, char **a
     const flag common[] = {{"", .apply = operand_add},
                            {"-o", .apply = output_add},
                            {"--output", .apply = output_add},
+                           {"--compress", .given = &asked->compress},
+                           {"--csv", .apply = csv_set},
                            {"--device", .value = &asked->options.device},
                            {"--define", .apply = define_add},
                            {"--math", .apply = math_set},

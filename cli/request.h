@@ -4,7 +4,7 @@
 
 #include "cli/flags.h"
 
-#include <lazuli.h>
+#include <lazuli/toolbox.h>
 
 /* NAME=VALUE. The name is owned, and the value points into the arguments. */
 typedef struct pair {
@@ -29,6 +29,8 @@ typedef struct request {
     define_file *defines;
     size_t define_count;
     const char *stats_path;
+    lz_csv_options csv; /* for every table among the inputs */
+    bool compress;      /* every .npz among the outputs */
     lz_options options;
 } request;
 

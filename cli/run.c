@@ -1,6 +1,7 @@
 /* lazuli run: evaluates a program, and prints or saves its results. */
 #include "cli/files.h"
 #include "cli/graph.h"
+#include "cli/outputs.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,13 +16,21 @@ static const char help[] =
     "\n"
     "An input's VALUE is one of:\n"
     "  data.npy           a file that NumPy saved\n"
+    "  data.npz[:NAME]    an array of an archive; so too model.safetensors[:NAME]\n"
+    "  table.csv[:A,B]    the numbers in a table, or in its columns A and B; or .tsv\n"
     "  photo.png, .jpg    an image: uint8 or uint16 [rows, columns(, channels)]\n"
     "  2, 0.5, 1+2j, True a number\n"
     "  float32[4096,768]  sample data of that type and shape\n"
     "\n"
     "Options:\n"
-    "  -o, --output NAME=FILE  save a variable as .npy, or by its name as .png or .jpg;\n"
-    "                          FILE alone saves the last value\n"
+    "  -o, --output NAME=FILE  save a variable as .npy, or by its name as .npz,\n"
+    "                          .safetensors, .csv, .tsv, .png or .jpg; several may\n"
+    "                          share an archive; FILE alone saves the last value\n"
+    "  --compress              compress .npz outputs\n"
+    "  --csv SETTING           settle what a table leaves in doubt: start=LINE,\n"
+    "                          decimal=point|comma, separator=CHARACTER|tab|space,\n"
+    "                          dtype=float32|int64, or missing to read an empty cell\n"
+    "                          as NaN; may be repeated\n"
     "  --device DEVICE         gpu, cpu, an index, or part of a name (default: the\n"
     "                          best GPU, else a CPU device)\n"
     "  --define FILE.cl        add the scalar functions in a file of OpenCL C; may be\n"
@@ -54,10 +63,8 @@ static outcome results_deliver(const graph *built, const request *asked, file_se
 {
     if (lz_eval_at(NULL, built->result_count, built->results) != LZ_OK)
         return report_last_error();
-    outcome result = DONE;
-    for (size_t i = 0; result == DONE && i < built->result_count; i++)
-        result = asked->output_count > 0 ? graph_result_save(files, i, built->results[i])
-                                         : result_print(built->results[i]);
+    outcome result = asked->output_count > 0 ? outputs_save(files, 0, asked, built->results)
+                                             : result_print(built->results[0]);
     if (result == DONE && asked->stats_path)
         result = files_write(files, asked->output_count, graph_stats_write, built);
     return result == DONE ? files_commit(files) : result;
@@ -132,5 +139,4 @@ static outcome run_perform(int count, char **arguments)
     return result;
 }
 
-const command run_command = {"run", "run a program on .npy files or sample data", help,
-                             run_perform};
+const command run_command = {"run", "run a program on files or sample data", help, run_perform};

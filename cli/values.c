@@ -1,15 +1,13 @@
 #include "cli/values.h"
 
+#include "cli/inputs.h"
 #include "cli/sample.h"
-
-#include <lazuli/toolbox.h>
 
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define DIGITS "0123456789"
@@ -108,49 +106,13 @@ static outcome sample_parse(value_maker maker, const char *name, const char *tex
     return value_sample(maker, name, dtype, shape, value);
 }
 
-/* Reads no more than the header. False for a pipe, or a file that loading will find fault with. */
-static bool file_stand_in(lz_context *context, const char *path, lz_array *array)
+static outcome file_load(value_maker maker, const char *name, const char *text, lz_operand *value)
 {
-    struct stat facts;
-    FILE *file = stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? fopen(path, "rb") : NULL;
-    if (!file)
-        return false;
-    char start[4096];
-    size_t count = fread(start, 1, sizeof start, file);
-    fclose(file);
-    lz_npy_header header = LZ_NPY_HEADER_INIT;
-    if (lz_npy_parse_header_at(NULL, start, count, &header) != LZ_OK ||
-        header.data_bytes != (uint64_t)facts.st_size - header.data_offset)
-        return false;
-    lz_shape stored = header.shape;
-    for (int axis = 0; header.column_major && axis < stored.rank; axis++)
-        stored.extents[axis] = header.shape.extents[stored.rank - 1 - axis];
-    *array = lz_placeholder_at(NULL, context, header.dtype, stored);
-    if (header.column_major)
-        *array = lz_transpose_at(NULL, *array, LZ_ALL_AXES);
-    return true;
-}
-
-static bool names_a_file(const char *text)
-{
-    return strstr(text, ".np") || lz_image_format_of(text) != LZ_NO_IMAGE_FORMAT;
-}
-
-static outcome file_load(value_maker maker, const char *name, const char *path, lz_operand *value)
-{
-    if (access(path, F_OK) != 0 && errno == ENOENT && !strchr(path, '/') && !names_a_file(path))
+    if (access(text, F_OK) != 0 && errno == ENOENT && !strchr(text, '/') && !input_is_file(text))
         return report_misuse("%s: '%s' is not a number, a type such as float32[3,4], or a file",
-                             name, path);
-    lz_array array;
-    if (lz_image_format_of(path) != LZ_NO_IMAGE_FORMAT)
-        array = lz_image_load_at(NULL, maker.context, path);
-    else if (!maker.placeholders || !file_stand_in(maker.context, path, &array))
-        array = lz_npy_load_at(NULL, maker.context, path);
-    *value = lz_operand_array(array);
-    lz_status status = lz_status_of(array);
-    if (status == LZ_ERROR_FILE)
-        return report_last_error();
-    return status == LZ_OK ? DONE : report_failure("%s: %s", name, lz_last_error());
+                             name, text);
+    *value = lz_operand_array((lz_array){0});
+    return input_load(maker, name, text, &value->as.array);
 }
 
 outcome value_load(value_maker maker, const char *name, const char *text, lz_operand *value)
@@ -164,7 +126,7 @@ outcome value_load(value_maker maker, const char *name, const char *text, lz_ope
     if (inexact_parse(text, value))
         return DONE;
     bool bracket_first = text[strcspn(text, "[/.")] == '[';
-    if (bracket_first && !names_a_file(text) && access(text, F_OK) != 0)
+    if (bracket_first && !input_is_file(text) && access(text, F_OK) != 0)
         return sample_parse(maker, name, text, value);
     return file_load(maker, name, text, value);
 }

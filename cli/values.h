@@ -1,14 +1,15 @@
-/* The VALUE of NAME=VALUE: a number, a type with a shape, a .npy file or an image. */
+/* The VALUE of NAME=VALUE: a number, a type with a shape, or a file. */
 #ifndef CLI_VALUES_H
 #define CLI_VALUES_H
 
 #include "cli/command.h"
 
-#include <lazuli.h>
+#include <lazuli/toolbox.h>
 
 typedef struct value_maker {
     lz_context *context;
     bool placeholders; /* arrays get their types and shapes, and no values */
+    const lz_csv_options *csv;
 } value_maker;
 
 /* An array is made in the context's innermost scope. */

@@ -1,6 +1,7 @@
 #include "cli/profile/run.h"
 
 #include "cli/graph.h"
+#include "cli/outputs.h"
 #include "cli/paths.h"
 
 #include <errno.h>
@@ -84,8 +85,8 @@ outcome program_profile(records *all, request *asked, long rounds, file_set *fil
         built.program = lz_program_graph(built.whole, i);
         result = graph_profile(all, &built, asked, rounds);
     }
-    for (size_t i = 0; result == DONE && i < asked->output_count; i++)
-        result = graph_result_save(files, first + i, built.results[i]);
+    if (result == DONE)
+        result = outputs_save(files, first, asked, built.results);
     if (result == DONE && asked->stats_path)
         result = files_write(files, first + asked->output_count, graph_stats_write, &built);
     graph_free(&built);

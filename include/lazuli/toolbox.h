@@ -1,4 +1,4 @@
-/* The toolbox: images, signals and linear algebra. Link with -llazuli-toolbox -llazuli.
+/* The toolbox: files, images, signals and linear algebra. Link with -llazuli-toolbox -llazuli.
  *
  *     lz_array photo = lz_image_load(cx, "photo.jpg");                 // uint8[rows, columns, 3]
  *     lz_array gray = lz_convert_color(photo, LZ_COLOR_RGB, LZ_COLOR_GRAY);
@@ -10,8 +10,10 @@
 #define LAZULI_TOOLBOX_H
 
 #include "../lazuli.h"
+#include "toolbox/archives.h"
 #include "toolbox/color.h"
 #include "toolbox/convolution.h"
+#include "toolbox/csv.h"
 #include "toolbox/fft.h"
 #include "toolbox/filters.h"
 #include "toolbox/image_files.h"

@@ -22,7 +22,7 @@ enum {
 static const struct {
     const char *start, *description;
 } other_formats[] = {
-    {"PK\x03\x04", "a zip archive, such as .npz; unzip it and name one of the arrays inside"},
+    {"PK\x03\x04", "a zip archive, such as .npz; name it so, and open it as an archive"},
     {"\x1f\x8b", "gzip data; decompress it first"},
     {"\x89HDF", "an HDF5 file"},
     {"MATLAB", "a MATLAB file"},
@@ -44,7 +44,7 @@ static const char *format_describe(const char *start, size_t size)
     for (size_t i = 0; i < size; i++)
         if ((start[i] < '\t' || start[i] > '\r') && (start[i] < ' ' || start[i] > '~'))
             return "something else, with no \\x93NUMPY at its start";
-    return "text; convert it with numpy.loadtxt and numpy.save";
+    return "text; if it is a table, name it .csv and load it as such";
 }
 
 /* Whether a part lies within the `count` bytes. If not, the header asks for more. */

@@ -23,7 +23,7 @@ def folder(tmp_path, monkeypatch):
 
 # ---- Extensions ----
 
-ARRAY_NAMES = ("out.csv", "out.npz", "out.txt", "OUT.TIF", "out.h5", "out.npy.gz", "out.json")
+ARRAY_NAMES = ("out.xlsx", "out.pt", "out.txt", "OUT.TIF", "out.h5", "out.npy.gz", "out.json")
 
 
 @pytest.mark.parametrize(

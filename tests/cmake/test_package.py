@@ -118,7 +118,7 @@ def test_debian_package(local_build, project, tmp_path):
     (package,) = tmp_path.glob("lazuli_*.deb")
     depends = output_of("dpkg-deb", "--field", package, "Depends")
     assert "libopencl" in depends
-    assert "libjansson" in depends
+    assert all(name in depends for name in ("libjansson", "libzip", "libcsv"))
     assert "ldconfig" in output_of("dpkg-deb", "--info", package, "postinst")
     output_of("dpkg-deb", "--extract", package, tmp_path / "root")
     prefix = tmp_path / "root" / "usr"

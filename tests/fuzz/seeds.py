@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+import safetensors.numpy
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests" / "data"
@@ -122,6 +123,21 @@ def npy(thorough):
         yield file.getvalue()
 
 
+def archive(thorough):
+    arrays = {"a": np.ones((2, 3), "f2"), "b": np.array(True), "c": np.ones((0, 2), "i8")}
+    yield safetensors.numpy.save(arrays, {"format": "np"})
+    for save in [np.savez, np.savez_compressed]:
+        file = io.BytesIO()
+        save(file, **arrays)
+        yield file.getvalue()
+
+
+def csv(thorough):
+    tables = ["1,2\n3,4\n", 'Title\r\n\r\n"a","b"\r\n[m],[s]\r\n1.5,"1,234.5"\r\n,\r\n', "b\n1,5\n"]
+    tables += ["sep=;\na;b;\n1,5;1.234,5;\n-2e3;NA;\n", "# a b\n 1  nan\n", 'a\t"b\nc"\n1\t2\n']
+    return [chr(options) + table for table in tables for options in [0, 2, 12, 48, 65]]
+
+
 def profile(thorough):
     """Each kernel and each transfer of the sample, with one event, since the whole is long."""
     whole = json.loads((DATA / "profile-format-1.json").read_text())
@@ -151,6 +167,8 @@ def language_words():
 NUMBERS = [(number % 2**64).to_bytes(8, "little") for number in [0, 1, 2**31, 2**40, 2**63, -1]]
 NPY_WORDS = ["'descr'", "'fortran_order'", "'shape'", "True", "False", "'<f4'", "'|b1'", "L", "(,"]
 C_WORDS = ["/*", "*/", "//", "\\\n", "#define ", "__attribute__((", "global ", "const ", "struct "]
+CSV_WORDS = [*',;\t|" \n\r.\ufeff\u2212\u00a0', "# ", "000", "e-", "inf", "n/a", "9" * 19]
+TENSOR_WORDS = ['"BF16"', '"F8_E5M2"', '"BOOL"', "__metadata__", str(2**56), str(2**63 - 1)]
 JSON_WORDS = ["null", "true", "1e999", "-1", "\\u0000", "\\ud83d", "[]", "{}"]
 
 # For each fuzzer: its inputs, given whether the run is a long one, and its dictionary.
@@ -158,6 +176,8 @@ TARGETS = {
     "language": (language, language_words),
     "definition": (definition, lambda: [*C_WORDS, *DTYPES]),
     "npy": (npy, lambda: [*NPY_WORDS, "0", str(2**40), str(2**63)]),
+    "archive": (archive, lambda: [*NUMBERS, *JSON_WORDS, *TENSOR_WORDS]),
+    "csv": (csv, lambda: CSV_WORDS),
     "entry": (sample("cache-format-1.lzk"), lambda: NUMBERS),
     "bundle": (sample("bundle-format-1.lzb"), lambda: NUMBERS),
     "arrayfire": (sample("arrayfire/format-1.af"), lambda: NUMBERS),

@@ -149,13 +149,18 @@ def test_what_is_no_image_leaves_the_file_alone(tmp_path, value, name, words):
 
 
 def test_a_build_without_the_libraries_names_them(tmp_path):
-    bare, sources = tmp_path / "bare.so", (ROOT / "toolbox" / "files").glob("*.c")
+    bare, folders = tmp_path / "bare.so", ("files", "archives", "csv")
+    sources = [path for name in folders for path in (ROOT / "toolbox" / name).glob("*.c")]
     flags = ("-shared", "-fPIC", "-D_POSIX_C_SOURCE=200809L", "-I", ROOT, "-I", ROOT / "include")
-    output_of("cc", *flags, *sources, ROOT / "toolbox" / "task.c", LIBRARY, "-o", bare)
+    sources += [ROOT / "toolbox" / "task.c", ROOT / "support" / "utf8.c"]
+    output_of("cc", *flags, *sources, LIBRARY, "-o", bare)
     (tmp_path / "in.png").write_bytes(png_encode(PHOTO))
     instead = {"status": 1, "environment": {"LD_PRELOAD": bare}}
     assert "need libpng" in complaint("x", f"x={tmp_path / 'in.png'}", **instead)
     assert "need libjpeg" in complaint("x", "x=uint8[2,2]", "-o", tmp_path / "out.jpg", **instead)
+    assert "need libzip" in complaint("x", "x=uint8[2]", "-o", tmp_path / "out.npz", **instead)
+    (tmp_path / "in.csv").write_text("1,2")
+    assert "need libcsv" in complaint("x", f"x={tmp_path / 'in.csv'}", **instead)
 
 
 @pytest.mark.long

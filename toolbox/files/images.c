@@ -1,13 +1,10 @@
 /* Images between the device and files. */
 #include "support/number_text.h"
-#include "support/replacement.h"
+#include "toolbox/files/access.h"
 #include "toolbox/files/codec.h"
-#include "toolbox/task.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #define MOST_PIXELS 0x1p32
@@ -20,22 +17,11 @@ static const codec *codec_of(lz_image_format format)
     return format == LZ_IMAGE_PNG ? &png_codec : format == LZ_IMAGE_JPEG ? &jpeg_codec : NULL;
 }
 
-/* `ending` is in lower case. strcasecmp would depend on the locale. */
-static bool ending_is(const char *text, const char *ending)
-{
-    while (*ending != '\0' && (*text == *ending || *text == *ending - 'a' + 'A')) {
-        text++;
-        ending++;
-    }
-    return *text == '\0' && *ending == '\0';
-}
-
 lz_image_format lz_image_format_of(const char *path)
 {
-    const char *dot = path ? strrchr(path, '.') : NULL;
-    if (dot && ending_is(dot + 1, "png"))
+    if (extension_is(path, "png"))
         return LZ_IMAGE_PNG;
-    bool jpeg = dot && (ending_is(dot + 1, "jpg") || ending_is(dot + 1, "jpeg"));
+    bool jpeg = extension_is(path, "jpg") || extension_is(path, "jpeg");
     return jpeg ? LZ_IMAGE_JPEG : LZ_NO_IMAGE_FORMAT;
 }
 
@@ -69,22 +55,6 @@ static bool codec_check(task *t, const codec *format)
     return format->decode ||
            task_refuse(t, LZ_ERROR_UNSUPPORTED, "%s files need %s, and this build was without it",
                        format->name, format->library);
-}
-
-static bool pointer_check(task *t, const void *pointer, const char *what)
-{
-    return pointer || task_refuse(t, LZ_ERROR_ARGUMENT, "the %s is NULL", what);
-}
-
-/* Reports errno, and leaves it as it is. */
-static bool system_refuse(task *t, const char *name)
-{
-    int cause = errno;
-    char text[128] = "";
-    (void)strerror_r(cause, text, sizeof text);
-    task_refuse(t, cause == ENOMEM ? LZ_ERROR_MEMORY : LZ_ERROR_FILE, "%s: %s", name, text);
-    errno = cause;
-    return false;
 }
 
 /* ---- Reading ---- */
@@ -126,10 +96,8 @@ lz_array lz_image_read_at(lz_site site, lz_context *context, FILE *stream)
 lz_array lz_image_load_at(lz_site site, lz_context *context, const char *path)
 {
     task t[1];
-    if (!task_begin_in(t, site, "image_load", context) || !pointer_check(t, path, "path"))
-        return task_finish(t, t->failure);
-    FILE *stream = fopen(path, "rbe");
-    if (!stream && !system_refuse(t, path))
+    FILE *stream = task_begin_in(t, site, "image_load", context) ? file_open(t, path) : NULL;
+    if (!stream)
         return task_finish(t, t->failure);
     lz_array image = image_read(t, stream, path);
     (void)fclose(stream);
@@ -236,11 +204,8 @@ static bool picture_write(FILE *stream, const void *data)
 
 static lz_status writing_finish(task *t, picture *p)
 {
-    int cause = errno;
     free(p->pixels);
-    task_end(t);
-    errno = cause;
-    return t->status;
+    return writing_end(t);
 }
 
 lz_status lz_image_write_at(lz_site site, lz_array image, FILE *stream, lz_image_format format,
@@ -268,9 +233,7 @@ lz_status lz_image_save_at(lz_site site, lz_array image, const char *path, int q
         return writing_finish(t, &p);
     if (!chosen)
         task_refuse(t, LZ_ERROR_ARGUMENT, "%s must end in .png, .jpg or .jpeg", path);
-    else if (picture_fetch(t, &p, image, chosen, quality) &&
-             !file_replace(path, picture_write, &(writing){t, &p, chosen, quality, path}) &&
-             t->status == LZ_OK)
-        system_refuse(t, path);
+    else if (picture_fetch(t, &p, image, chosen, quality))
+        contents_write(t, NULL, path, picture_write, &(writing){t, &p, chosen, quality, path});
     return writing_finish(t, &p);
 }
