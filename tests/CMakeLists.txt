@@ -28,7 +28,7 @@ endforeach()
 
 # A short run leaves out what is labelled long, and under the sanitizers also slow_sanitized.
 add_test(NAME test_large_graphs_long COMMAND test_large_graphs --long)
-set_tests_properties(test_large_graphs_long test_huge_arrays PROPERTIES LABELS long TIMEOUT 600)
+set_tests_properties(test_large_graphs_long test_huge_arrays test_other_sizes PROPERTIES LABELS long TIMEOUT 600)
 set_tests_properties(test_large_graphs test_loops test_warm test_soak
     PROPERTIES LABELS slow_sanitized)
 

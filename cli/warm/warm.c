@@ -17,7 +17,8 @@ static const char help[] =
     "Usage: lazuli warm INPUT... [--bundle FILE] [OPTION]... [-- COMPILER-FLAG...]\n"
     "\n"
     "Builds every kernel that the inputs could need into the cache, so that running\n"
-    "them compiles nothing. A named extent stands for any size.\n"
+    "them compiles nothing. A named extent stands for any size, as does a recorded\n"
+    "one that differs between two runs.\n"
     "\n"
     "An INPUT is one of:\n"
     "  model.lz  a program whose inputs are declared, as in x: float32[n, 768]\n"
@@ -29,6 +30,8 @@ static const char help[] =
     "  --bundle FILE        also put the kernels in a file for LAZULI_BUNDLES; what\n"
     "                       it holds for other devices stays\n"
     "  --size NAME=LOW..HIGH  warm a named extent for these sizes alone, or NAME=N\n"
+    "  --size 20=LOW..HIGH  vary the recorded extent 20, and those that follow from it\n"
+    "  --exact              do not vary the extents that differ between runs\n"
     "  --tune               time other schedules that give the same bits, and put the\n"
     "                       winners in the bundle; each extent needs one size\n"
     "  --tune-seconds N     stop that search after so long (default: 60)\n"
@@ -47,6 +50,7 @@ static const char help[] =
     "Examples:\n"
     "  lazuli warm 'x: float32[n, 768]; x / sum(x, axis=1, keepdims=True)'\n"
     "  lazuli warm app.lz src/*.c --bundle app.lzb\n"
+    "  lazuli warm app.lz --size 20=1..40000\n"
     "  lazuli warm app.lz --bundle app.lzb --tune\n";
 
 enum {
@@ -63,7 +67,7 @@ typedef struct warming {
     sources found;
     word_list size_flags;
     const char *bundle_path, *jobs, *tune_time;
-    bool dry_run, quiet, tune;
+    bool dry_run, quiet, tune, exact;
     int64_t tune_seconds;
     lz_size_range *ranges; /* the names are owned */
     lz_sizes sizes;
@@ -114,6 +118,7 @@ static outcome flags_parse(warming *w, int count, char **arguments)
     const flag flags[] = {SOURCES_FLAGS(&w->found),
                           {"--bundle", .value = &w->bundle_path},
                           {"--size", .list = &w->size_flags},
+                          {"--exact", .given = &w->exact},
                           {"--tune", .given = &w->tune},
                           {"--tune-seconds", .value = &w->tune_time},
                           {"--dry-run", .given = &w->dry_run},
@@ -156,8 +161,13 @@ static bool graph_names_size(const lz_program *part, const char *name)
     return false;
 }
 
-static outcome range_check(const sources *found, const char *name)
+static outcome range_check(const warming *w, const char *name)
 {
+    const sources *found = &w->found;
+    if (*name >= '0' && *name <= '9')
+        return w->exact
+                   ? report_misuse("--exact varies no recorded extent, but --size has %s", name)
+                   : DONE;
     for (size_t i = 0; i < found->count; i++)
         for (size_t k = 0; k < lz_program_graph_count(found->programs[i].parsed); k++)
             if (graph_names_size(lz_program_graph(found->programs[i].parsed, k), name))
@@ -192,6 +202,27 @@ static void program_list(warming *w, const source_program *program)
         printf("%s: %zu %skernel%s\n", program->name, added, before > 0 ? "more " : "",
                added == 1 ? "" : "s");
     fflush(stdout);
+}
+
+static outcome other_sizes_list(const warming *w)
+{
+    const lz_program **programs = (const lz_program **)calloc(w->found.count + 1, sizeof(void *));
+    if (!programs)
+        return report_no_memory();
+    size_t count = 0, before = lz_bundle_count(w->order.bundle);
+    for (size_t i = 0; i < w->found.count; i++)
+        if (!w->found.programs[i].place)
+            programs[count++] = w->found.programs[i].parsed;
+    lz_status status = count == 0
+                           ? LZ_OK
+                           : lz_bundle_add_other_sizes_at(NULL, w->order.bundle, w->found.context,
+                                                          count, programs, &w->sizes);
+    free((void *)programs);
+    size_t added = lz_bundle_count(w->order.bundle) - before;
+    if (status == LZ_OK && !w->quiet && added > 0)
+        printf("Other sizes: %zu more kernel%s\n", added, added == 1 ? "" : "s");
+    fflush(stdout);
+    return status == LZ_OK ? DONE : program_error_report();
 }
 
 static outcome bundle_path_check(const char *path, const char *stats_path)
@@ -323,7 +354,7 @@ static outcome programs_warm(warming *w)
     sources *found = &w->found;
     sources_load(found, &w->asked);
     for (size_t i = 0; found->worst == DONE && i < w->sizes.range_count; i++)
-        sources_note(found, range_check(found, w->ranges[i].name));
+        sources_note(found, range_check(w, w->ranges[i].name));
     if (found->worst == DONE && !w->dry_run)
         sources_note(found, destination_check(w));
     if (found->worst != DONE)
@@ -331,6 +362,8 @@ static outcome programs_warm(warming *w)
     w->order.bundle = lz_bundle_new();
     for (size_t i = 0; w->order.bundle && i < found->count; i++)
         program_list(w, &found->programs[i]);
+    if (found->worst == DONE && w->order.bundle && !w->exact)
+        sources_note(found, other_sizes_list(w));
     if (found->worst != DONE)
         return found->worst;
     size_t *indices = calloc(lz_bundle_count(w->order.bundle) + 1, sizeof *indices);

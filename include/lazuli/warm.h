@@ -25,7 +25,8 @@ LZ_API lz_array lz_placeholder_at(lz_site site, lz_context *context, lz_dtype dt
  *     lz_bundle_fill(bundle, cx);                                // and their binaries
  */
 
-/* The values that a named extent or an input declared as `int` takes, both ends included. */
+/* The values that a named extent or an input declared as `int` takes, both ends included. For
+ * lz_bundle_add_other_sizes, the name is a recorded extent in decimal, such as "20". */
 typedef struct lz_size_range {
     const char *name;
     int64_t least, most;
@@ -58,6 +59,17 @@ LZ_API lz_status lz_bundle_add_program_at(lz_site site, lz_bundle *bundle, lz_co
                                           const lz_program *program, const lz_sizes *sizes,
                                           lz_diagnostic *diagnostic);
 #define lz_bundle_add_program(...) lz_bundle_add_program_at(LZ_HERE, __VA_ARGS__)
+
+/* Adds the kernels that recorded graphs would need at other sizes: where an extent has a range in
+ * `sizes`, and where two runs show one graph at different sizes. The runs may be in one program or
+ * in several. Sizes that follow from such an extent, as n - 1 or 3 * n do, vary with it. A graph
+ * whose shapes then no longer fit is passed over, with a warning in the context's log.
+ *
+ * The arguments are as for lz_bundle_add_program, which adds the graphs as they are. */
+LZ_API lz_status lz_bundle_add_other_sizes_at(lz_site site, lz_bundle *bundle, lz_context *context,
+                                              size_t count, const lz_program *const *programs,
+                                              const lz_sizes *sizes);
+#define lz_bundle_add_other_sizes(...) lz_bundle_add_other_sizes_at(LZ_HERE, __VA_ARGS__)
 
 /* ---- Tuning ---- */
 

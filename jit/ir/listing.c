@@ -5,6 +5,7 @@
 #include "jit/ir/order.h"
 #include "jit/ir/printer.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 enum {
@@ -26,6 +27,7 @@ enum {
     LIST_KEEP,
     LIST_SPARE,
     LIST_SERIAL,
+    LIST_HELD,
     LIST_COUNT
 };
 
@@ -43,6 +45,7 @@ typedef struct note {
 typedef struct listing {
     text *out;
     printer printer;
+    holding held;
     note *notes;
     ir_list order, stack;
     uint32_t named[ROLE_COUNT];
@@ -96,6 +99,18 @@ static void values_list(listing *w, const ir_instruction *root)
     }
 }
 
+/* Leaves it to the replay whether to keep the sum, if a handle is taken to reach it. */
+static void sum_hold(listing *w, const ir_instruction *in)
+{
+    bool *among = note_of(w, in)->among;
+    values_list(w, in);
+    if (w->held == HOLDING_FIXED || in->is_result)
+        return;
+    among[LIST_HELD] =
+        among[LIST_KEEP] || among[LIST_SERIAL] || (w->held == HOLDING_PRODUCTS && !NEEDS_ORDER(in));
+    among[LIST_KEEP] = among[LIST_SERIAL] = false;
+}
+
 /* Only what can change a plan is noted, so that graphs do not differ for no reason. */
 static void holders_note(listing *w, const ir_function *f)
 {
@@ -106,6 +121,8 @@ static void holders_note(listing *w, const ir_function *f)
         w->notes[i].among[LIST_SERIAL] = in->serial;
         if (kept || in->serial)
             values_list(w, in);
+        if (w->printer.marks_sizes && MAY_NEED_ORDER(in))
+            sum_hold(w, in);
         if (in->is_result && in->kind == IR_RESHAPE)
             note_of(w, in->operands[0])->in_result = true;
         if (in->kind == IR_UPDATE)
@@ -158,10 +175,18 @@ static void arrays_declare(listing *w)
 {
     for (size_t i = 0; i < w->order.count; i++) {
         const ir_instruction *in = w->order.items[i];
-        if (in->kind == IR_ARRAY)
-            text_print(w->out, "%s: %s%s\n", name_give(w, in, ROLE_INPUT),
-                       lz_dtype_name((lz_dtype)in->dtype),
-                       in->shape.rank > 0 ? shape_spell(in->shape).text : "[()]");
+        if (in->kind != IR_ARRAY)
+            continue;
+        text_print(w->out, "%s: %s[%s", name_give(w, in, ROLE_INPUT),
+                   lz_dtype_name((lz_dtype)in->dtype), in->shape.rank > 0 ? "" : "()");
+        for (int axis = 0; axis < in->shape.rank; axis++) {
+            text_put(w->out, axis > 0 ? ", " : "");
+            if (w->printer.marks_sizes)
+                size_mark_write(w->out, (size_mark){in->shape.extents[axis], 0});
+            else
+                text_print(w->out, "%" PRId64, in->shape.extents[axis]);
+        }
+        text_put(w->out, "]\n");
     }
 }
 
@@ -214,6 +239,10 @@ static size_t form_measure(const listing *w, form own, const ir_instruction **wi
 
 static void value_write(listing *w, const ir_instruction *in)
 {
+    if (w->printer.marks_sizes) {
+        statement_write(w, in);
+        return;
+    }
     note *known = note_of(w, in);
     form own = form_of(&w->printer, in);
     const ir_instruction *widest = NULL;
@@ -255,18 +284,19 @@ static void program_write(listing *w, const ir_function *f)
         text_print(w->out, "%s%s", i > 0 ? ", " : "evaluate(", name_at(w, f->results.items[i]));
     list_write(w, ", keep=[", LIST_KEEP, false);
     list_write(w, ", spare=[", LIST_SPARE, false);
-    list_write(w, ", serial=[", LIST_SERIAL, has_passing_sum(w, f));
+    list_write(w, ", serial=[", LIST_SERIAL, w->printer.marks_sizes || has_passing_sum(w, f));
+    list_write(w, ", held=[", LIST_HELD, false);
     text_put(w->out, ")\n");
 }
 
-void ir_print(text *out, const ir_function *f)
+static void function_print(text *out, const ir_function *f, bool marks_sizes, holding held)
 {
-    listing w = {.out = out, .notes = calloc(f->instructions.count, sizeof(note))};
+    listing w = {.out = out, .held = held, .notes = calloc(f->instructions.count, sizeof(note))};
     if (!w.notes) {
         out->failed = true;
         return;
     }
-    w.printer = (printer){.name_of = name_at, .state = &w};
+    w.printer = (printer){.name_of = name_at, .state = &w, .marks_sizes = marks_sizes};
     for (size_t i = 0; i < f->results.count; i++)
         values_list(&w, f->results.items[i]);
     holders_note(&w, f);
@@ -277,4 +307,14 @@ void ir_print(text *out, const ir_function *f)
     list_free(&w.order);
     list_free(&w.stack);
     free(w.notes);
+}
+
+void ir_print(text *out, const ir_function *f)
+{
+    function_print(out, f, false, HOLDING_FIXED);
+}
+
+void ir_print_template(text *out, const ir_function *f, holding held)
+{
+    function_print(out, f, true, held);
 }

@@ -11,6 +11,12 @@ static inline bool contraction_needs_order(contraction job)
            (!contraction_is_tiled(job) || contraction_may_split(job));
 }
 
+/* Of an instruction: whether it would at some sizes. */
+#define MAY_NEED_ORDER(x)                                                            \
+    ((x)->kind == IR_CONTRACT                                                        \
+         ? dtype_is_inexact((x)->dtype) && pairing_table[(x)->op].how == COMBINE_SUM \
+         : NEEDS_ORDER(x))
+
 /* Of an instruction or a node. */
 #define NEEDS_ORDER(x)                                                                        \
     (dtype_is_inexact((x)->dtype) &&                                                          \

@@ -30,6 +30,23 @@ void print_integers(printer *p, const char *before, int count, const int64_t *in
     text_put(&p->words, count == 1 ? ",)" : ")");
 }
 
+void print_size(printer *p, const char *before, size_mark mark)
+{
+    text_put(&p->words, before);
+    if (p->marks_sizes)
+        size_mark_write(&p->words, mark);
+    else
+        print(p, "%" PRId64, mark.size);
+}
+
+void print_sizes(printer *p, const char *before, int count, const int64_t *sizes)
+{
+    print(p, "%s(", before);
+    for (int i = 0; i < count; i++)
+        print_size(p, i > 0 ? ", " : "", (size_mark){sizes[i], 0});
+    text_put(&p->words, count == 1 ? ",)" : ")");
+}
+
 void print_axes(printer *p, const char *before, unsigned axes)
 {
     int64_t listed[LZ_MAX_RANK];
@@ -69,7 +86,7 @@ void print_primitive(printer *p, const ir_instruction *in)
     if (in->component != 0)
         print(p, ", part=%d", in->component);
     if (ir_kind_carries(in->kind, PAYLOAD_NUMBER))
-        print(p, ", number=%" PRId64, in->as.number);
+        print_size(p, ", number=", (size_mark){in->as.number, 0});
     print(p, ")");
 }
 

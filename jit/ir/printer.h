@@ -8,6 +8,7 @@
 
 #include "jit/base/text.h"
 #include "jit/ir/expression.h"
+#include "jit/ir/listing.h"
 #include "jit/ir/operators.h"
 
 /* How well a form holds together: twice an operator's precedence, or one of these. */
@@ -39,6 +40,7 @@ typedef struct printer {
     void *state;
     /* For people: a form never hides a named value, and need not be valid in the language. */
     bool is_brief;
+    bool marks_sizes; /* for a template: see listing.h */
     form current;
 } printer;
 
@@ -74,6 +76,10 @@ void print_primitive(printer *p, const ir_instruction *in);
 /* The words, then a tuple: of integers, or of the axes that have a bit. */
 void print_integers(printer *p, const char *before, int count, const int64_t *integers);
 void print_axes(printer *p, const char *before, unsigned axes);
+
+/* The words, then an integer or a tuple that other extents of the inputs could change. */
+void print_size(printer *p, const char *before, size_mark mark);
+void print_sizes(printer *p, const char *before, int count, const int64_t *sizes);
 
 /* The operand if it is of that kind and may become part of its consumer's form; else NULL. */
 const ir_instruction *inner_of(const printer *p, const ir_instruction *in, int operand,

@@ -12,6 +12,7 @@ bool parser_begin_graph(parser *p)
     next->source = p->whole->source;
     next->borrows_source = true;
     next->line = p->next->where.line;
+    next->run = p->recordings;
     p->program = next;
     return true;
 }
@@ -43,7 +44,7 @@ static bool parse_format(parser *p)
                            "this Lazuli reads recordings of format %d; use the one that wrote "
                            "this, or record again",
                            RECORDING_FORMAT);
-    p->is_recording = true;
+    p->recordings++;
     return true;
 }
 
@@ -100,7 +101,7 @@ lz_program *parser_take_program(parser *p)
     for (size_t i = 0; i < whole->graphs.count; i++)
         program_find_loads(whole->graphs.items[i]);
     if (whole->graphs.count != 1) {
-        whole->is_collection = whole->graphs.count > 0 || p->is_recording;
+        whole->is_collection = whole->graphs.count > 0 || p->recordings > 0;
         return whole;
     }
     lz_program *only = whole->graphs.items[0];

@@ -42,9 +42,9 @@ typedef struct parser {
     lexer lexer;
     lz_program *whole;   /* the text, with its graphs so far */
     lz_program *program; /* the last of them, or NULL */
-    bool is_recording;
-    const token *next; /* in the current statement; it never passes the TOKEN_END */
-    size_t stacked;    /* values on the stack after the steps so far */
+    uint32_t recordings; /* the lines `lz.recording` so far */
+    const token *next;   /* in the current statement; it never passes the TOKEN_END */
+    size_t stacked;      /* values on the stack after the steps so far */
     int recursion;
     bool has_if; /* the current statement has that word */
     LIST(block) blocks;

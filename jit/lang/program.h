@@ -102,6 +102,7 @@ struct lz_program {
     bool is_collection;  /* it has `graphs`, which are none or several, and no steps */
     LIST(lz_program *) graphs;
     uint32_t line;
+    uint32_t run;     /* how many lines `lz.recording` come before it */
     bool is_recorded; /* so no registered function hides a built-in from it */
     bool states_math;
     lz_math math;

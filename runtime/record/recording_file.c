@@ -206,6 +206,7 @@ error *recording_open(recording_file *file, const char *path)
     visit v = {.file = file, .path = path};
     visit_begin(&v);
     if (!v.failure) {
+        file->needs_heading = file->ids.count > 0;
         file->path = realpath(path, NULL);
         visit_check(&v, file->path != NULL);
     }
@@ -216,9 +217,15 @@ error *recording_add(recording_file *file, uint64_t id, const text *graph_text)
 {
     visit v = {.file = file, .path = file->path};
     visit_begin(&v);
-    if (!hash_set_has(&file->ids, id))
-        text_append(&v.addition, graph_text->bytes, graph_text->length);
-    return visit_finish(&v);
+    if (hash_set_has(&file->ids, id))
+        return visit_finish(&v);
+    /* Warming compares runs, so each has a heading of its own. */
+    if (file->needs_heading && v.size > 0)
+        text_print(&v.addition, "\n" FORMAT_OPENING "%d)\n", RECORDING_FORMAT);
+    text_append(&v.addition, graph_text->bytes, graph_text->length);
+    error *failure = visit_finish(&v);
+    file->needs_heading &= failure != NULL;
+    return failure;
 }
 
 void recording_close(recording_file *file)

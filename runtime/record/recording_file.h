@@ -11,9 +11,10 @@
 #define GRAPH_OPENING "lz.graph(id=\""
 
 typedef struct recording_file {
-    char *path;   /* absolute, since the program may change its folder */
-    hash_set ids; /* of the graphs in the part that has been read */
-    size_t known; /* the length of that part, which ends with a whole graph */
+    char *path;         /* absolute, since the program may change its folder */
+    hash_set ids;       /* of the graphs in the part that has been read */
+    size_t known;       /* the length of that part, which ends with a whole graph */
+    bool needs_heading; /* an earlier run left graphs, and this one has added none yet */
     ino_t inode;
 } recording_file;
 

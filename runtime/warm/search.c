@@ -11,16 +11,23 @@ enum {
     NEAR = 18,             /* and these on both sides of an edge, if the variable is alone */
     WALK_SIGNATURES = 256, /* that one walk remembers */
     PATIENCE = 4000,       /* the fewest fruitless tries at the end, for each variable */
+    LONE_PATIENCE = 1000,  /* for one alone, whose walks leave little to find */
     PATIENCE_FACTOR = 3,
     USUAL_LAUNCHES = 64, /* of a plan. Those past them are effort, which is limited too. */
     PATIENT_EFFORT = 1 << 19,
-    EFFORT_FACTOR = 2
+    EFFORT_FACTOR = 2,
+    REMEMBERED_POINTS = 1 << 14
 };
+
+typedef struct tried_point {
+    uint64_t hash, signature;
+} tried_point;
 
 typedef struct searcher {
     const search_space *space;
     LIST(int64_t) found; /* a point for each signature, end to end */
     hash_set signatures;
+    tried_point *remembered;            /* by the low bits of their hashes */
     size_t walked;                      /* of those points */
     size_t live[SEARCH_VARIABLES];      /* the variables that are worth changing */
     int64_t divisors[SEARCH_VARIABLES]; /* common to all of a variable's valid values but 1 */
@@ -53,7 +60,15 @@ static uint64_t point_try(searcher *s, const int64_t *point)
 {
     if (s->stopped)
         return SIGNATURE_INVALID;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < s->space->count; i++)
+        hash = hash_step(hash, (uint64_t)point[i]);
+    hash |= (uint64_t)1 << 63; /* as no empty cell has it */
+    tried_point *known = &s->remembered[hash % REMEMBERED_POINTS];
+    if (known->hash == hash)
+        return known->signature;
     search_finding finding = s->space->probe(s->space->data, point);
+    *known = (tried_point){hash, finding.signature};
     s->effort += finding.launches > USUAL_LAUNCHES ? finding.launches - USUAL_LAUNCHES : 0;
     if (finding.news) {
         s->tries_at_news = s->tries;
@@ -255,15 +270,43 @@ static void idle_numbers_drop(searcher *s)
     s->live_count = kept;
 }
 
+static double points_count(const searcher *s)
+{
+    double count = 1;
+    for (size_t i = 0; i < s->live_count; i++) {
+        const search_variable *range = &s->space->variables[s->live[i]];
+        count *= (double)(range->most - range->least + 1);
+    }
+    return count;
+}
+
+static void points_sweep(searcher *s)
+{
+    int64_t point[SEARCH_VARIABLES];
+    typical_copy(s, point);
+    for (int64_t number = 0; (double)number < points_count(s) && !s->stopped; number++) {
+        int64_t rest = number;
+        for (size_t i = 0; i < s->live_count; i++) {
+            const search_variable *range = &s->space->variables[s->live[i]];
+            point[s->live[i]] = range->least + rest % (range->most - range->least + 1);
+            rest /= range->most - range->least + 1;
+        }
+        point_try(s, point);
+    }
+}
+
 static bool search_is_over(const searcher *s)
 {
+    uint64_t patience = s->live_count == 1 ? LONE_PATIENCE : PATIENCE * s->live_count;
     return s->stopped || s->live_count == 0 ||
-           s->tries > PATIENCE * s->live_count + PATIENCE_FACTOR * s->tries_at_news;
+           s->tries > patience + PATIENCE_FACTOR * s->tries_at_news;
 }
 
 bool search_run(const search_space *space)
 {
-    searcher s = {.space = space};
+    searcher s = {.space = space, .remembered = calloc(REMEMBERED_POINTS, sizeof(tried_point))};
+    if (!s.remembered)
+        return false;
     for (size_t i = 0; i < space->count; i++)
         if (space->variables[i].least < space->variables[i].most)
             s.live[s.live_count++] = i;
@@ -281,6 +324,9 @@ bool search_run(const search_space *space)
         if (!s.stopped)
             jump_once(&s);
     }
+    if (points_count(&s) <= PATIENCE)
+        points_sweep(&s);
+    free(s.remembered);
     list_free(&s.found);
     hash_set_free(&s.signatures);
     return !s.failed;

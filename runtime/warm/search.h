@@ -4,7 +4,8 @@
  * every size that gives a new plan, the search walks each variable through its whole range and
  * bisects wherever the plan changes; between walks it tries sizes that are near multiples of, or
  * equal to, the others. It ends once it has gone several times as long without a new kernel as it
- * took to find the last one, by the count of tries or by their length. It is deterministic. */
+ * took to find the last one, by the count of tries or by their length. A space of few
+ * points is tried whole. It is deterministic. */
 #ifndef RUNTIME_WARM_SEARCH_H
 #define RUNTIME_WARM_SEARCH_H
 

@@ -8,8 +8,6 @@
 
 #include <string.h>
 
-#define LARGEST_EXTENT ((int64_t)1 << 40)
-
 enum {
     TYPICAL_EXTENT = 96,
     TYPICAL_INTEGER = 6,
@@ -28,15 +26,23 @@ static size_t variable_find(const unknowns *u, const char *name)
     return number;
 }
 
+bool unknowns_add(unknowns *u, search_variable variable)
+{
+    if (u->first_guess + GUESS_COUNT >= SEARCH_VARIABLES)
+        return false;
+    u->names[u->first_guess] = "";
+    u->space.variables[u->first_guess] = variable;
+    u->space.count = ++u->first_guess;
+    return true;
+}
+
 static bool variable_add(unknowns *u, const char *name, search_variable variable)
 {
     if (variable_find(u, name) < u->first_guess)
         return true;
-    if (u->first_guess + GUESS_COUNT >= SEARCH_VARIABLES)
+    if (!unknowns_add(u, variable))
         return false;
-    u->names[u->first_guess] = name;
-    u->space.variables[u->first_guess] = variable;
-    u->space.count = ++u->first_guess;
+    u->names[u->first_guess - 1] = name;
     return true;
 }
 
@@ -177,8 +183,8 @@ bool unknowns_fit(const unknowns *u, const int64_t *point)
     return true;
 }
 
-lz_status unknowns_rehearse(unknowns *u, lz_site site, lz_context *context, const int64_t *point,
-                            lz_diagnostic *where)
+static lz_status unknowns_apply(unknowns *u, lz_site site, lz_context *context,
+                                const int64_t *point, bool last_value, lz_diagnostic *where)
 {
     lz_scope scope = lz_enter_at(site, context);
     for (size_t i = 0; i < u->input_count; i++) {
@@ -189,13 +195,29 @@ lz_status unknowns_rehearse(unknowns *u, lz_site site, lz_context *context, cons
                 ? number_at(u, i, point)
                 : lz_operand_array(lz_placeholder_at(NULL, context, dtype, shape_at(u, i, point)));
     }
-    bool last_value = !lz_program_evaluates(u->graph);
     lz_array result;
     lz_status status = lz_apply_at(site, context, u->graph, u->input_count, u->inputs, last_value,
                                    NULL, &result, where);
     if (status == LZ_OK && last_value)
         status = lz_eval_at(site, 1, &result);
     lz_leave_at(site, scope);
+    return status;
+}
+
+lz_status unknowns_rehearse(unknowns *u, lz_site site, lz_context *context, const int64_t *point,
+                            lz_diagnostic *where)
+{
+    return unknowns_apply(u, site, context, point, !lz_program_evaluates(u->graph), where);
+}
+
+lz_status program_build(lz_context *context, const lz_program *program, lz_diagnostic *where)
+{
+    static const int64_t nowhere[SEARCH_VARIABLES];
+    unknowns u;
+    error *failure = unknowns_find(&u, program, &(lz_sizes)LZ_SIZES_INIT);
+    lz_status status =
+        failure ? error_report(failure) : unknowns_apply(&u, NULL, context, nowhere, false, where);
+    unknowns_free(&u);
     return status;
 }
 

@@ -8,6 +8,8 @@
 #include "lazuli/warm.h"
 #include "runtime/warm/search.h"
 
+#define LARGEST_EXTENT ((int64_t)1 << 40)
+
 typedef struct unknowns {
     const lz_program *graph;
     search_space space;
@@ -20,6 +22,11 @@ typedef struct unknowns {
 
 /* Returns NULL, or why the graph cannot be warmed. Either way they must be freed. */
 error *unknowns_find(unknowns *u, const lz_program *program, const lz_sizes *sizes);
+
+/* Adds a variable that the program does not mention. False if there is no room. */
+bool unknowns_add(unknowns *u, search_variable variable);
+
+/* After this, no other variable can be added. */
 void unknowns_add_guesses(unknowns *u, size_t count);
 
 /* Whether no input is too large to have a shape at a point. */
@@ -28,6 +35,9 @@ bool unknowns_fit(const unknowns *u, const int64_t *point);
 /* Evaluates the graph on the placeholders and numbers of a point. */
 lz_status unknowns_rehearse(unknowns *u, lz_site site, lz_context *context, const int64_t *point,
                             lz_diagnostic *where);
+
+/* Makes the nodes of a graph whose inputs have all their extents, and evaluates none. */
+lz_status program_build(lz_context *context, const lz_program *program, lz_diagnostic *where);
 
 void unknowns_free(unknowns *u);
 

@@ -1,6 +1,9 @@
-/* lz_bundle_add_program: rehearses each graph at the sizes that the search asks for, and collects
- * the kernels of its plans. */
+/* Rehearses a graph at the sizes that the search asks for, and collects the kernels of its plans.
+ */
+#include "runtime/warm/variants.h"
+
 #include "jit/base/hash_set.h"
+#include "jit/base/numbers.h"
 #include "jit/ir/routine.h"
 #include "jit/lang/source.h"
 #include "runtime/caching/recipe.h"
@@ -24,6 +27,10 @@ typedef struct collector {
     lz_context *context;
     lz_bundle *bundle;
     unknowns open;
+    const reading
+        *follows; /* if set, it has the first variables, and gives a program for each point */
+    holding held;
+    int64_t *holes;
     hash_set descriptions, foreigns;
     hash_set met; /* the descriptions of the rehearsal in progress */
     bool first_only, accepted;
@@ -101,11 +108,32 @@ static size_t guesses_set(const collector *self, const int64_t *point)
     return taken;
 }
 
+static lz_status program_rehearse(collector *self, const int64_t *point, lz_diagnostic *where)
+{
+    self->too_large = !unknowns_fit(&self->open, point);
+    return unknowns_rehearse(&self->open, self->site, self->context, point, where);
+}
+
+static lz_status reading_rehearse(collector *self, const int64_t *point, lz_diagnostic *where)
+{
+    self->too_large = !reading_apply(self->follows, point, self->holes);
+    if (self->too_large)
+        return error_report(error_new(LZ_ERROR_LIMIT, "an extent passes 2 ** 63"));
+    lz_program *own = template_parse(self->follows->table->shown, self->holes, self->held);
+    if (!own)
+        return lz_last_status();
+    const lz_program *recorded = self->open.graph;
+    self->open.graph = own;
+    lz_status status = program_rehearse(self, point, where);
+    self->open.graph = recorded;
+    lz_program_free(own);
+    return status;
+}
+
 static lz_status graph_rehearse(collector *self, const int64_t *point, lz_diagnostic *where)
 {
     guesses_set(self, point);
-    self->too_large = !unknowns_fit(&self->open, point);
-    lz_status status = unknowns_rehearse(&self->open, self->site, self->context, point, where);
+    lz_status status = (self->follows ? reading_rehearse : program_rehearse)(self, point, where);
     if (status != LZ_OK && (!self->refusal || status == LZ_ERROR_MEMORY)) {
         error_release(self->refusal);
         self->refusal = error_new(status, "%s", lz_last_error());
@@ -143,19 +171,33 @@ static void graph_search(collector *self)
     int64_t typical[SEARCH_VARIABLES];
     for (size_t i = 0; i < space->count; i++)
         typical[i] = space->variables[i].typical;
-    self->prepares = !self->first_only;
+    self->prepares = !self->first_only && !self->follows;
     bool over = point_probe(self, typical).stop;
     self->prepares = false;
     size_t guessed = guesses_set(self, NULL);
-    unknowns_add_guesses(&self->open, self->accepted || space->count == 0 ? guessed : GUESS_COUNT);
+    bool is_known = self->accepted || self->follows || space->count == 0;
+    unknowns_add_guesses(&self->open, is_known ? guessed : GUESS_COUNT);
     self->is_searching = true;
     space->probe = point_probe;
     space->data = self;
     if (!over && space->count > 0 && !search_run(space) && !self->failure)
         self->failure = error_out_of_memory();
     guesses_set(self, NULL);
-    if (!self->failure && !self->accepted)
+    /* A range may well leave out every size that one of several readings allows. */
+    if (!self->failure && !self->accepted && !self->follows)
         self->failure = error_retain(self->refusal);
+}
+
+static void reading_declare(const reading *r, unknowns *open)
+{
+    for (size_t i = 0; i < r->variable_count; i++) {
+        const variable_range *range = &r->variables[i];
+        int64_t typical =
+            clamped(r->table->sizes.items[range->size].seen[0], range->least, range->most);
+        unknowns_add(open, reading_uses(r, i)
+                               ? (search_variable){range->least, range->most, typical, true}
+                               : (search_variable){typical, typical, typical, true});
+    }
 }
 
 static error *graph_add(collector self, const lz_program *program, const lz_sizes *sizes,
@@ -164,6 +206,8 @@ static error *graph_add(collector self, const lz_program *program, const lz_size
     lz_math usual = context_lend(self.context, NULL, LZ_MATH_DEFAULT);
     context_lend(self.context, &self.listener, lz_program_math(program, usual));
     self.failure = unknowns_find(&self.open, program, sizes);
+    if (!self.failure && self.follows)
+        reading_declare(self.follows, &self.open);
     if (!self.failure)
         graph_search(&self);
     context_lend(self.context, NULL, usual);
@@ -176,6 +220,25 @@ static error *graph_add(collector self, const lz_program *program, const lz_size
     hash_set_free(&self.foreigns);
     unknowns_free(&self.open);
     return self.failure;
+}
+
+error *variants_of_reading(lz_site site, lz_bundle *bundle, lz_context *context, const reading *r,
+                           holding held)
+{
+    const graph_template *shown = r->table->shown;
+    int64_t *holes = calloc(shown->holes.count + 1, sizeof *holes);
+    if (!holes)
+        return error_out_of_memory();
+    for (size_t i = 0; i < shown->holes.count; i++)
+        holes[i] = shown->holes.items[i].mark.size;
+    lz_program *recorded = template_parse(shown, holes, held);
+    collector self = {{plan_collect}, site,         context,       bundle,
+                      .follows = r,   .held = held, .holes = holes};
+    error *failure = recorded ? graph_add(self, recorded, &(lz_sizes)LZ_SIZES_INIT, NULL)
+                              : error_new(lz_last_status(), "%s", lz_last_error());
+    lz_program_free(recorded);
+    free(holes);
+    return failure;
 }
 
 lz_status lz_bundle_add_program_at(lz_site site, lz_bundle *bundle, lz_context *context,

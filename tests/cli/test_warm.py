@@ -82,6 +82,25 @@ def test_a_range_of_sizes_and_a_dry_run():
     assert not Path("cache").exists()
 
 
+@pytest.mark.parametrize("asked", [True, pytest.param(False, marks=pytest.mark.long)])
+def test_a_recording_serves_other_sizes(asked):
+    program = "y = sum((x[1:] - x[:-1]).reshape(-1, 3), axis=1)"
+    for count in (20,) if asked else (20, 33):
+        recording = {"LAZULI_RECORD": f"{count}.lz", "LAZULI_NO_DISK_CACHE": 1}
+        lazuli("run", program, f"x=int32[{3 * count + 1}]", environment=recording)
+    if asked:
+        lazuli("warm", "20.lz", "--size", "20=1..3000")
+    else:
+        assert stats_of("warm", "20.lz", "33.lz", "--exact", "--dry-run")["kernels"] == 1
+        lazuli("warm", "20.lz", "33.lz")
+    for count in (1, 2, 3000):
+        x = np.arange(3 * count + 1, dtype="int32") ** 2
+        np.save("x.npy", x)
+        strict = {"LAZULI_NO_COMPILE": 1, "LAZULI_TIER": "compiled"}
+        lazuli("run", program, "x=x.npy", "-o", "y=y.npy", environment=strict)
+        np.testing.assert_array_equal(np.load("y.npy"), np.diff(x).reshape(-1, 3).sum(axis=1))
+
+
 def test_evaluate_names_the_outputs():
     text = "x: int32[5]; a = x + 1; b = x * 2; "
     lazuli("warm", text + "evaluate(a, b)")
@@ -125,6 +144,8 @@ def test_a_worker_that_dies_costs_one_kernel(tmp_path):
         (["any.lz", "-j", "0"], 2, "--jobs takes"),
         (["any.lz", "--size", "n=9..1"], 2, "--size takes"),
         (["any.lz", "--size", "m=1"], 2, "no input has an extent named 'm'"),
+        (["five.lz", "--size", "77=1..9"], 2, "has the size 77"),
+        (["five.lz", "--size", "5=1..9", "--exact"], 2, "--exact varies no"),
         (["any.lz", "--device", "none"], 2, "needs a device"),
         (["any.lz", "--bundle", "notes.txt"], 1, "notes.txt"),
         (["any.lz", "--bundle", "no/such.lzb"], 1, "no/such.lzb"),

@@ -24,7 +24,7 @@ ir_problem check_infer(ir_instruction *in)
 void check_print(printer *p, const ir_instruction *in)
 {
     print_value(p, "lz.check(", in->operands[0]);
-    print(p, ", %" PRId64, in->as.number);
+    print_size(p, ", ", (size_mark){in->as.number, 0});
     if (in->op != CHECK_INDEX)
         print(p, ", rule=\"%s\"", check_rule_names[in->op]);
     print(p, ")");

@@ -49,7 +49,7 @@ ir_problem empty_infer(ir_instruction *in)
 
 void empty_print(printer *p, const ir_instruction *in)
 {
-    print_integers(p, "lz.empty(", in->shape.rank, in->shape.extents);
+    print_sizes(p, "lz.empty(", in->shape.rank, in->shape.extents);
     print(p, ", %s)", lz_dtype_name(in->dtype));
 }
 
@@ -84,5 +84,6 @@ ir_problem iota_infer(ir_instruction *in)
 
 void iota_print(printer *p, const ir_instruction *in)
 {
-    print(p, "lz.iota(%" PRId64 ", %s)", in->shape.extents[0], lz_dtype_name(in->dtype));
+    print_size(p, "lz.iota(", (size_mark){in->shape.extents[0], 0});
+    print(p, ", %s)", lz_dtype_name(in->dtype));
 }

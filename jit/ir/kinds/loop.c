@@ -74,7 +74,7 @@ void counter_print(printer *p, const ir_instruction *in)
     print(p, "lz.");
     print_call(p, "counter", in->operand_count, in->operands);
     if (in->operand_count == 0)
-        print(p, "number=%" PRId64, in->as.number);
+        print_size(p, "number=", (size_mark){in->as.number, 0});
     if (in->op != 0)
         print(p, ", op=%d", in->op);
     print(p, ")");

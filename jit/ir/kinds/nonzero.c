@@ -76,7 +76,8 @@ ir_problem positions_infer(ir_instruction *in)
 void positions_print(printer *p, const ir_instruction *in)
 {
     print_value(p, "lz.positions(", in->operands[0]);
-    print(p, ", %" PRId64 ")", in->as.number);
+    print_size(p, ", ", (size_mark){in->as.number, 0});
+    print(p, ")");
 }
 
 const ir_instruction *positions_expand(ir_builder *b, const ir_instruction *in,

@@ -41,6 +41,6 @@ void reshape_print(printer *p, const ir_instruction *in)
     } else if (in->shape.rank == 0) {
         print(p, ".reshape(())");
     } else {
-        print_integers(p, ".reshape", in->shape.rank, in->shape.extents);
+        print_sizes(p, ".reshape", in->shape.rank, in->shape.extents);
     }
 }

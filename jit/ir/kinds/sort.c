@@ -170,8 +170,8 @@ void sort_print(printer *p, const ir_instruction *in)
         print(p, "%s)", in->op ? ", descending=True" : "");
     } else {
         print_value(p, "top_k(", in->operands[0]);
-        print(p, ", %" PRId64 "%s)[%d]", in->as.number, in->op ? "" : ", mode=\"smallest\"",
-              in->component);
+        print_size(p, ", ", (size_mark){in->as.number, 0});
+        print(p, "%s)[%d]", in->op ? "" : ", mode=\"smallest\"", in->component);
     }
 }
 

@@ -123,7 +123,7 @@ static void print_work(printer *p, const char *keyword, const lz_work *work)
     if (memcmp(work, &none, sizeof none) == 0)
         return;
     print(p, ", %s=", keyword);
-    print_integers(p, "[", 3, work->size);
+    print_sizes(p, "[", 3, work->size);
     print_integers(p, ", ", 3, work->group);
     print(p, "]");
 }
@@ -134,7 +134,7 @@ static void print_outputs(printer *p, const user_launch *launch,
     for (size_t i = 0; i < launch->output_count; i++) {
         const launch_output *output = &launch->outputs[i];
         print(p, "%s(%s", i > 0 ? ", " : ", outputs=[", lz_dtype_name((lz_dtype)output->dtype));
-        print_integers(p, ", ", output->shape.rank, output->shape.extents);
+        print_sizes(p, ", ", output->shape.rank, output->shape.extents);
         if (output->initialised)
             print_value(p, ", ", *initial++);
         print(p, ")");

@@ -71,10 +71,29 @@ static bool map_is_slices(const index_map *map, const lz_shape *shape)
     return !map_has_boundary(map);
 }
 
-/* Counted from the nearer end. */
+/* Counted from the nearer end; but in a template from the start, with the other end as a hint. */
 static void print_position(printer *p, int64_t position, int64_t extent)
 {
-    print(p, "%" PRId64, position > extent / 2 ? position - extent : position);
+    bool is_far = position > extent / 2;
+    if (p->marks_sizes)
+        print_size(p, "", (size_mark){position, is_far ? extent : 0});
+    else
+        print(p, "%" PRId64, is_far ? position - extent : position);
+}
+
+/* A template has a length instead, so that a slice can move without growing. */
+static void print_stop(printer *p, int64_t start, int64_t stop, int64_t extent)
+{
+    if (!p->marks_sizes) {
+        print_position(p, stop, extent);
+        return;
+    }
+    if (start != 0) {
+        print_position(p, start, extent);
+        print(p, stop > start ? " + " : " - ");
+    }
+    bool spans = start <= extent / 2 && stop > extent / 2;
+    print_size(p, "", (size_mark){llabs(stop - start), spans ? extent : 0});
 }
 
 static void print_slice(printer *p, int64_t start, int64_t count, int64_t step, int64_t extent)
@@ -84,7 +103,7 @@ static void print_slice(printer *p, int64_t start, int64_t count, int64_t step, 
         print_position(p, start, extent);
     print(p, ":");
     if (next >= 0 && next < extent)
-        print_position(p, next - step + (step > 0 ? 1 : -1), extent);
+        print_stop(p, start, next - step + (step > 0 ? 1 : -1), extent);
     if (step != 1)
         print(p, ":%" PRId64, step);
 }
@@ -170,7 +189,7 @@ static bool print_broadcast(printer *p, const ir_instruction *in)
     if (!view_matches(&wanted, in))
         return false;
     print_value(p, "broadcast_to(", in->operands[0]);
-    print_integers(p, ", ", in->shape.rank, in->shape.extents);
+    print_sizes(p, ", ", in->shape.rank, in->shape.extents);
     print(p, ")");
     return true;
 }
@@ -193,9 +212,10 @@ static bool print_roll(printer *p, const ir_instruction *in)
         return false;
     print_value(p, "roll(", in->operands[0]);
     if (count == 1) {
-        print(p, ", %" PRId64 ", axis=%" PRId64, shifts[0], axes[0]);
+        print_size(p, ", ", (size_mark){shifts[0], 0});
+        print(p, ", axis=%" PRId64, axes[0]);
     } else {
-        print_integers(p, ", ", count, shifts);
+        print_sizes(p, ", ", count, shifts);
         print_integers(p, ", axis=", count, axes);
     }
     print(p, ")");
@@ -224,7 +244,7 @@ static bool print_pad(printer *p, const ir_instruction *in)
         return false;
     print_value(p, "pad(", in->operands[0]);
     for (int axis = 0; axis < wanted.shape.rank; axis++)
-        print_integers(p, axis > 0 ? ", " : ", [", 2, widths[axis]);
+        print_sizes(p, axis > 0 ? ", " : ", [", 2, widths[axis]);
     print(p, "], mode=\"%s\")", boundary_names[mode]);
     return true;
 }
@@ -232,12 +252,12 @@ static bool print_pad(printer *p, const ir_instruction *in)
 /* The arguments that lz.view and lz.update share. */
 static void print_map(printer *p, const index_map *map, int rank, int source_rank)
 {
-    print_integers(p, ", start=", source_rank, map->offset);
+    print_sizes(p, ", start=", source_rank, map->offset);
     print(p, ", axes=[");
     for (int axis = 0; axis < rank; axis++) {
         print_axes(p, axis > 0 ? ", " : "", map->moves[axis]);
     }
-    print_integers(p, "], steps=", rank, map->step);
+    print_sizes(p, "], steps=", rank, map->step);
     if (!map_has_boundary(map))
         return;
     for (int target = 0; target < source_rank; target++)
@@ -256,7 +276,7 @@ void view_print(printer *p, const ir_instruction *in)
     } else if (!print_transpose(p, in) && !print_expansion(p, in) && !print_broadcast(p, in) &&
                !print_roll(p, in) && !print_pad(p, in)) {
         print_value(p, "lz.view(", source);
-        print_integers(p, ", ", in->shape.rank, in->shape.extents);
+        print_sizes(p, ", ", in->shape.rank, in->shape.extents);
         print_map(p, map, in->shape.rank, source->shape.rank);
         print(p, ")");
     }

@@ -94,7 +94,9 @@ TEST(racing_processes_write_each_graph_once)
         assert_int_equal(status, 0);
     }
     assert_int_equal(graphs_in_file(), 114);
-    assert_null(strstr(file_text(path) + 1, "lz.recording"));
+    const char *heading = "lz.recording(format=1)\n";
+    for (const char *at = file_text(path); (at = strstr(at, heading)); at++)
+        assert_memory_equal(at + strlen(heading), "\nlz.graph", 9);
 }
 
 /* The holder may be about to cut the file back to the size that it saw. */

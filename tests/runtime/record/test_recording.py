@@ -196,7 +196,7 @@ def test_run_repeats_a_recording_on_sample_data(tmp_path):
     lazuli("run", "x * 2.0", "x=float32[5]", environment=recording)
     frozen = {"LAZULI_NO_COMPILE": 1}
     lines = printed(path, "--stats", stats, environment=frozen).splitlines()
-    assert lines == ["line 3: 1 launch", "line 9: 1 launch"]
+    assert lines == ["line 3: 1 launch", "line 11: 1 launch"]
     assert json.loads(stats.read_text())["kernel_launches"] == 2
     assert "has 2 graphs" in complaint(path, "-o", tmp_path / "y.npy", status=2)
 
