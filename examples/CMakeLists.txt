@@ -23,3 +23,13 @@ if(TARGET lazuli_mpi)
     target_link_libraries(example_heat_mpi PRIVATE lazuli::mpi)
     set_target_properties(example_heat_mpi PROPERTIES OUTPUT_NAME heat_mpi)
 endif()
+
+# This one needs a model's files, and tests/examples/test_gpt2.py makes some.
+find_path(PCRE2_INCLUDE_DIR pcre2.h)
+find_library(PCRE2_LIBRARY pcre2-8)
+if(PCRE2_INCLUDE_DIR AND PCRE2_LIBRARY)
+    lazuli_add_program(example_gpt2 gpt2/main.c gpt2/model.c gpt2/tokenizer.c)
+    target_include_directories(example_gpt2 SYSTEM PRIVATE "${PCRE2_INCLUDE_DIR}")
+    target_link_libraries(example_gpt2 PRIVATE lazuli::toolbox lazuli_jansson "${PCRE2_LIBRARY}")
+    set_target_properties(example_gpt2 PROPERTIES OUTPUT_NAME gpt2)
+endif()
