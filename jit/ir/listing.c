@@ -2,6 +2,7 @@
  * used once is written where it is used, if the line has room. */
 #include "jit/ir/listing.h"
 
+#include "jit/ir/loops.h"
 #include "jit/ir/order.h"
 #include "jit/ir/printer.h"
 
@@ -125,7 +126,7 @@ static void holders_note(listing *w, const ir_function *f)
             sum_hold(w, in);
         if (in->is_result && in->kind == IR_RESHAPE)
             note_of(w, in->operands[0])->in_result = true;
-        if (in->kind == IR_UPDATE)
+        if (ir_writes_part(in))
             note_of(w, in->operands[0])->among[LIST_SPARE] = true;
     }
     for (size_t i = f->instructions.count; i-- > 0;) {

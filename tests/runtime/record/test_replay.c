@@ -203,6 +203,21 @@ TEST(a_buffer_that_nobody_holds_is_written_in_place)
     says(round_trip(slices_write, &(bool){false}, LZ_MATH_DEFAULT), "evaluate(y0)\n");
 }
 
+static void window_write(const void *data)
+{
+    (void)data;
+    lz_scope scope = lz_enter(cx);
+    lz_array start = lz_scalar(cx, LZ_INT32, 3);
+    lz_array next = lz_escape(scope, lz_assign(floats(1000), 1, LZ_WINDOW(start, 2)));
+    assert_ok(lz_leave(scope));
+    assert_ok(lz_eval(next));
+}
+
+TEST(so_is_one_whose_window_starts_at_an_array)
+{
+    says(round_trip(window_write, NULL, LZ_MATH_DEFAULT), "evaluate(y0, spare=[x0])\n");
+}
+
 static void sorting_loop_run(const void *data)
 {
     (void)data;
@@ -307,6 +322,7 @@ int main(int count, char **arguments)
         cmocka_unit_test(a_held_value_that_gets_stored_counts_as_kept),
         cmocka_unit_test(sums_are_kept_or_serial_as_in_the_program),
         cmocka_unit_test(a_buffer_that_nobody_holds_is_written_in_place),
+        cmocka_unit_test(so_is_one_whose_window_starts_at_an_array),
         cmocka_unit_test(a_loop_is_cut_at_the_same_rounds_on_every_device),
         cmocka_unit_test(what_was_evaluated_before_leaves_no_trace),
         cmocka_unit_test(a_long_chain_takes_short_lines),
