@@ -1,6 +1,7 @@
 /* The time from an open context to each program's first result, in a new process whose driver has
  * an empty cache: with nothing cached, and with a cache that was warmed at another path for other
- * sizes. This process never starts a driver; its children do. */
+ * sizes. The last row is a small expression that nothing was warmed for: built from source, and
+ * with that cache. This process never starts a driver; its children do. */
 #define _XOPEN_SOURCE 700 /* NOLINT: for nftw */
 #include "bench/support/timing.h"
 
@@ -13,7 +14,8 @@
 enum {
     ROWS = 301,
     COLUMNS = 768,
-    RUNS = 5
+    RUNS = 5,
+    SMALL = 1000
 };
 
 #define INPUT "x: float32[n, 768]; "
@@ -26,6 +28,12 @@ static const struct {
     {"stencil", INPUT "x[:-2, 1:-1] + x[2:, 1:-1] + x[1:-1, :-2] + x[1:-1, 2:]"},
     {"squared_norm", INPUT "sum(x * x)"}};
 #define PROGRAM_COUNT (sizeof programs / sizeof programs[0])
+
+/* One for each run, since a run may leave its kernel in the cache. */
+static const char *const unseen_programs[RUNS] = {"sqrt(x * x + 1) - x", "exp(-x) * x + 2",
+                                                  "log(x + 1) / x - 3", "maximum(x * 2, 1) + x * x",
+                                                  "abs(x - 0.5) / (x + 4)"};
+static const char *unseen;
 
 typedef struct report {
     double seconds[PROGRAM_COUNT], opening;
@@ -72,6 +80,25 @@ static void programs_run(report *made)
     free(out);
 }
 
+static void unseen_run(report *made)
+{
+    float *data = noise_create(SMALL), out[SMALL];
+    lz_context *cx = lz_open(NULL);
+    lz_enter(cx);
+    double start = seconds_now();
+    lz_array x = lz_from_host(cx, LZ_FLOAT32, LZ_SHAPE(SMALL), data);
+    require(lz_read(lz_expr(unseen, x), out, sizeof out) == LZ_OK, NULL);
+    made->seconds[0] = seconds_now() - start;
+    lz_close(cx);
+    free(data);
+}
+
+static void unseen_build(report *made)
+{
+    setenv("LAZULI_TIER", "compiled", 1);
+    unseen_run(made);
+}
+
 /* Each child has new folders for the drivers, and for Lazuli too unless `cache` names one. */
 static report in_child(void (*work)(report *), const char *cache)
 {
@@ -93,6 +120,18 @@ static report in_child(void (*work)(report *), const char *cache)
     close(ends[0]);
     require(wait(&status) > 0 && status == 0 && heard, "a run failed");
     return made;
+}
+
+static void unseen_time(const char *cache)
+{
+    double built[RUNS], served[RUNS];
+    for (int run = 0; run < RUNS; run++) {
+        unseen = unseen_programs[run];
+        built[run] = in_child(unseen_build, NULL).seconds[0];
+        served[run] = in_child(unseen_run, cache).seconds[0];
+    }
+    printf("unseen,%.1f,%.1f\n", 1e3 * seconds_median(built, RUNS),
+           1e3 * seconds_median(served, RUNS));
 }
 
 static int file_remove(const char *path, const struct stat *status, int kind, struct FTW *walk)
@@ -120,6 +159,7 @@ int main(void)
         printf("%s,%.1f,%.1f\n", programs[i].name, 1e3 * cold.seconds[i],
                1e3 * seconds_median(seconds, RUNS));
     }
+    unseen_time("moved");
     (void)fprintf(stderr, "warmed %d kernels; a run loads %d and builds none; lz_open: %.0f ms\n",
                   (int)warming.builds, (int)runs[0].loads, 1e3 * runs[RUNS - 1].opening);
     return nftw(folder, file_remove, 16, FTW_DEPTH | FTW_PHYS);
