@@ -61,6 +61,11 @@ static int store_enter(const store *cache, bool create, const char **refusal)
     return folder_open(cache->path, refusal ? refusal : &unwanted);
 }
 
+int store_open_folder(const store *cache)
+{
+    return store_enter(cache, true, NULL);
+}
+
 /* Closes the folder, and passes on the outcome and errno. */
 static bool store_leave(int folder, bool succeeded)
 {

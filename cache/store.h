@@ -21,6 +21,9 @@ const char *store_path(const store *cache);
  * written. *refusal is NULL unless the folder is not trusted. */
 bool store_check(const store *cache, bool writing, const char **refusal);
 
+/* A descriptor for the folder, which is made if it is missing; or -1. */
+int store_open_folder(const store *cache);
+
 /* The verified entry with the probe's key, which is then the most recently used. Otherwise NULL,
  * and *damage says what is wrong with its file, if it has one. */
 cache_entry *store_load(const store *cache, const cache_entry *probe, const char **damage);

@@ -10,6 +10,7 @@ install(FILES CHANGELOG.md CONTRIBUTING.md TYPE DOC)
 
 install(DIRECTORY include/ TYPE INCLUDE)
 install(TARGETS lazuli lazuli_toolbox EXPORT lazuli-targets)
+install(TARGETS lazuli_builder DESTINATION "${CMAKE_INSTALL_LIBDIR}/liblazuli")
 install(TARGETS lazuli_static EXPORT lazuli-static-targets)
 
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")

@@ -78,6 +78,15 @@ if(NOT LAZULI_SANITIZE AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
     target_link_options(lazuli PRIVATE LINKER:-z,defs)
 endif()
 
+# The process that compiles for the shared library, which looks for it in this folder beside itself.
+add_executable(lazuli_builder builder/main.c $<TARGET_OBJECTS:lazuli_core>)
+target_link_libraries(lazuli_builder PRIVATE lazuli_core)
+target_link_options(lazuli_builder PRIVATE LINKER:--gc-sections)
+set_target_properties(lazuli_builder PROPERTIES OUTPUT_NAME lazuli-builder
+    RUNTIME_OUTPUT_DIRECTORY "$<1:${library_folder}>/liblazuli")
+lazuli_link_as_installed(lazuli_builder)
+add_dependencies(lazuli lazuli_builder)
+
 # liblazuli-NAME, as the target lazuli_NAME: a library around the core, and installed beside it.
 function(lazuli_add_library name)
     add_library(lazuli_${name} SHARED ${ARGN})

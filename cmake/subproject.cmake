@@ -49,6 +49,7 @@ function(_lazuli_serve_project own_folder installs)
     if(needed AND installs)
         install(TARGETS ${needed}
             LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}" NAMELINK_SKIP OPTIONAL)
+        install(TARGETS lazuli_builder DESTINATION "${CMAKE_INSTALL_LIBDIR}/liblazuli" OPTIONAL)
     endif()
 endfunction()
 

@@ -6,7 +6,6 @@
 #include "jit/graph/thread.h"
 #include "jit/user/routines.h"
 #include "runtime/caching/plans.h"
-#include "runtime/caching/precompile.h"
 #include "runtime/caching/program.h"
 #include "runtime/context/log.h"
 #include "runtime/evaluation/evaluate.h"
@@ -161,7 +160,7 @@ lz_context *context_open(const lz_options *options, opencl_objects given)
     if (cx && !failure)
         failure = context_start(cx, &cx->options, given);
     if (cx && !failure)
-        failure = programs_open(cx);
+        failure = programs_open(cx, given.device != NULL);
     /* Warming plans for sizes that no program has used, so it ignores LAZULI_RECORD. */
     if (cx && !failure && cx->options.record && (!cx->options.plan_only || options->record))
         failure = recorder_open(cx->options.record, &cx->recorder);

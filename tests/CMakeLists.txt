@@ -51,6 +51,10 @@ endforeach()
 add_library(mock_small_device MODULE helpers/mock/small_device.c)
 target_link_libraries(mock_small_device PRIVATE -Wl,--no-as-needed OpenCL::OpenCL ${CMAKE_DL_LIBS})
 set_target_properties(mock_small_device PROPERTIES C_VISIBILITY_PRESET default)
+add_library(mock_nvidia MODULE helpers/mock/nvidia.c)
+target_link_libraries(mock_nvidia PRIVATE -Wl,--no-as-needed OpenCL::OpenCL ${CMAKE_DL_LIBS})
+target_link_options(mock_nvidia PRIVATE LINKER:-soname,libcuda.so.1)
+set_target_properties(mock_nvidia PROPERTIES C_VISIBILITY_PRESET default)
 target_link_options(test_limits PRIVATE
     LINKER:--wrap=clCreateBuffer,--wrap=clEnqueueWriteBuffer,--wrap=clEnqueueNDRangeKernel
     LINKER:--wrap=clGetKernelWorkGroupInfo)
@@ -59,6 +63,10 @@ target_link_options(test_threads PRIVATE LINKER:--wrap=clBuildProgram)
 target_link_options(test_cache_faults PRIVATE
     LINKER:--wrap=write,--wrap=close,--wrap=renameat,--wrap=unlinkat,--wrap=fsync,--wrap=mkdir)
 target_link_options(test_precompile PRIVATE LINKER:--wrap=clBuildProgram)
+target_link_options(test_builders PRIVATE
+    LINKER:--wrap=clCreateProgramWithSource,--wrap=clGetProgramInfo)
+target_compile_definitions(test_builders PRIVATE "BUILDER=\"$<TARGET_FILE:lazuli_builder>\"")
+add_dependencies(test_builders lazuli_builder)
 
 # A program for the tests of `lazuli profile` to run.
 lazuli_add_program(profiled cli/profiled.c)

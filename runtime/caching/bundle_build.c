@@ -1,5 +1,6 @@
 /* The public calls that pass kernels between a context and a bundle. */
 #include "runtime/caching/compile.h"
+#include "runtime/caching/cubin.h"
 #include "runtime/caching/precompile.h"
 #include "runtime/caching/program.h"
 #include "runtime/caching/recipe.h"
@@ -62,7 +63,10 @@ static bool bundle_add_resident(lz_bundle *bundle, const runtime *cx, const prog
     cache_entry *stored =
         levels_find(cx, recipe, made->level == LEVEL_BUNDLE ? LEVEL_BUNDLE : LEVEL_DISK);
     cl_int code = stored ? CL_SUCCESS : binary_fetch(cx, recipe, made->built, false, &stored);
-    bool added = !opencl_is_exhausted(code) && bundle_put(bundle, stored ? stored : recipe);
+    cache_entry *cubin = stored ? cubin_find(cx, stored) : NULL;
+    bool added = !opencl_is_exhausted(code) && bundle_put(bundle, stored ? stored : recipe) &&
+                 (!cubin || bundle_put(bundle, cubin));
+    entry_release(cubin);
     entry_release(stored);
     entry_release(recipe);
     return added;
@@ -114,30 +118,9 @@ static cache_entry *binary_choose(const runtime *cx, cache_entry *first, cache_e
     return keeps_first ? first : second;
 }
 
-static error *binary_build(const runtime *cx, const cache_entry *recipe, cache_entry **stored)
-{
-    cl_program built = NULL;
-    error *failure = source_build(cx, recipe, &built);
-    if (failure)
-        return failure;
-    bool warms = recipe_can_warm(cx, recipe);
-    cl_int code = warms ? program_warm(cx, recipe, built, true) : CL_SUCCESS;
-    const char *doing = code == CL_SUCCESS ? "give the binary of" : "launch";
-    *stored = NULL;
-    if (code == CL_SUCCESS)
-        code = binary_fetch(cx, recipe, built, warms, stored);
-    clReleaseProgram(built);
-    if (code != CL_SUCCESS)
-        return error_new(opencl_status(code), "the driver failed to %s kernel '%s': %s (%d)", doing,
-                         recipe->is.name, opencl_code_name(code), code);
-    return *stored ? NULL
-                   : error_new(LZ_ERROR_DEVICE, "the driver gave no binary for kernel '%s'",
-                               recipe->is.name);
-}
-
 /* One kernel's binary for this device. */
 typedef struct supply {
-    cache_entry *stored;
+    cache_entry *stored, *cubin;
     bool built;
     int unsaved_cause; /* an errno if the disk cache did not take it, or 0 */
 } supply;
@@ -155,11 +138,13 @@ static error *supply_obtain(const runtime *cx, const lz_bundle *bundle, const ca
         got->stored = best;
     } else {
         entry_release(best);
-        failure = binary_build(cx, recipe, &got->stored);
+        failure = binary_build(cx, recipe, WARM_ALL, &got->stored);
         got->built = !failure;
     }
     if (got->stored && got->stored != on_disk && !levels_save(cx, got->stored))
         got->unsaved_cause = errno;
+    if (got->stored)
+        got->cubin = cubin_obtain(cx, got->stored, bundle);
     entry_release(on_disk);
     return failure;
 }
@@ -184,10 +169,12 @@ static supply kernel_supply(call *c, const lz_bundle *bundle, size_t index)
 
 static void bundle_build(call *c, lz_bundle *bundle, size_t index)
 {
-    cache_entry *stored = kernel_supply(c, bundle, index).stored;
-    if (stored)
-        call_check_added(c, set_put(&bundle->binaries, stored));
-    entry_release(stored);
+    supply got = kernel_supply(c, bundle, index);
+    if (got.stored)
+        call_check_added(c, set_put(&bundle->binaries, got.stored) &&
+                                (!got.cubin || set_put(&bundle->binaries, got.cubin)));
+    entry_release(got.stored);
+    entry_release(got.cubin);
 }
 
 lz_status lz_bundle_build_at(lz_site site, lz_bundle *bundle, lz_context *context, size_t index)
@@ -235,7 +222,7 @@ bool lz_bundle_is_cached(const lz_bundle *bundle, lz_context *context, size_t in
     graph_pause(g);
     cache_entry *recipe = recipe_for_device(cx, bundle->recipes.items[index]);
     cache_entry *stored = recipe ? levels_find(cx, recipe, LEVEL_DISK) : NULL;
-    bool cached = binary_is_complete(cx, stored);
+    bool cached = binary_is_complete(cx, stored) && !cubin_is_due(cx, stored);
     entry_release(stored);
     entry_release(recipe);
     graph_resume(g);
@@ -267,6 +254,7 @@ static void bundle_import(call *c, const lz_bundle *bundle)
         supply got = kernel_supply(c, bundle, i);
         call_check_saved(c, got.unsaved_cause);
         entry_release(got.stored);
+        entry_release(got.cubin);
     }
 }
 

@@ -45,6 +45,15 @@ cl_program binary_load(const runtime *cx, const cache_entry *stored)
     return b.code == CL_SUCCESS ? b.made : NULL;
 }
 
+cl_program kernel_load(const runtime *cx, const cache_entry *stored, cl_kernel *entry)
+{
+    cl_program built = binary_load(cx, stored);
+    *entry = built ? clCreateKernel(built, stored->is.name, NULL) : NULL;
+    if (built && !*entry)
+        clReleaseProgram(built);
+    return *entry ? built : NULL;
+}
+
 /* NVIDIA's log, which names the source "<kernel>", ignores the #line before a user's kernel. */
 static void log_renumber(text *out, const char *log, const char *source)
 {
@@ -266,4 +275,26 @@ cl_int binary_fetch(const runtime *cx, const cache_entry *recipe, cl_program bui
     free(t.sizes);
     free(t.devices);
     return is.binary_size > 0 && !*stored ? CL_OUT_OF_HOST_MEMORY : code;
+}
+
+error *binary_build(const runtime *cx, const cache_entry *recipe, warming grids,
+                    cache_entry **stored)
+{
+    cl_program built = NULL;
+    error *failure = source_build(cx, recipe, &built);
+    if (failure)
+        return failure;
+    bool warms = grids != WARM_NONE && recipe_can_warm(cx, recipe);
+    cl_int code = warms ? program_warm(cx, recipe, built, grids == WARM_ALL) : CL_SUCCESS;
+    const char *doing = code == CL_SUCCESS ? "give the binary of" : "launch";
+    *stored = NULL;
+    if (code == CL_SUCCESS)
+        code = binary_fetch(cx, recipe, built, warms && grids == WARM_ALL, stored);
+    clReleaseProgram(built);
+    if (code != CL_SUCCESS)
+        return error_new(opencl_status(code), "the driver failed to %s kernel '%s': %s (%d)", doing,
+                         recipe->is.name, opencl_code_name(code), code);
+    return *stored ? NULL
+                   : error_new(LZ_ERROR_DEVICE, "the driver gave no binary for kernel '%s'",
+                               recipe->is.name);
 }

@@ -80,13 +80,6 @@ size_t lz_precompile_pending(lz_context *context)
     return count;
 }
 
-void programs_await_all(call *c)
-{
-    runtime *cx = runtime_of(c->graph);
-    while (cx->unsettled)
-        program_finish_attempt(cx, cx->unsettled);
-}
-
 lz_status lz_precompile_wait_at(lz_site site, lz_context *context)
 {
     call c;

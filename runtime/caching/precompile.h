@@ -9,7 +9,4 @@
 ready_plan *call_begin_planning(call *c, lz_site site, const char *name, size_t count,
                                 const lz_array *arrays);
 
-/* Unlocks the context until every program is settled or deferred. */
-void programs_await_all(call *c);
-
 #endif

@@ -1,125 +1,11 @@
 #include "runtime/caching/program.h"
 
-#include "runtime/caching/compile.h"
+#include "runtime/caching/crew.h"
+#include "runtime/caching/cuda.h"
+#include "runtime/caching/making.h"
 #include "runtime/caching/recipe.h"
-#include "runtime/context/log.h"
-#include "runtime/system/clock.h"
-#include "runtime/system/process.h"
 
 #include <string.h>
-
-/* ---- Saving ---- */
-
-typedef struct save_job {
-    job chore;
-    const runtime *cx;
-    cache_entry *recipe;
-    cl_program built;
-} save_job;
-
-static void save_run(job *chore)
-{
-    save_job *save = (save_job *)chore;
-    cache_entry *stored = NULL;
-    binary_fetch(save->cx, save->recipe, save->built, false, &stored);
-    if (stored)
-        levels_save(save->cx, stored);
-    entry_release(stored);
-    entry_release(save->recipe);
-    clReleaseProgram(save->built);
-    free(save);
-}
-
-void program_save(const runtime *cx, program *made)
-{
-    cache_entry *recipe = made->unsaved;
-    save_job *save = malloc(sizeof *save);
-    made->unsaved = NULL;
-    if (!save || clRetainProgram(made->built) != CL_SUCCESS) {
-        free(save);
-        entry_release(recipe);
-        return;
-    }
-    *save = (save_job){{.run = save_run, .is_chore = true}, cx, recipe, made->built};
-    if (!workers_add(cx->workers, &save->chore))
-        save_run(&save->chore);
-}
-
-/* ---- Making, without the lock ---- */
-
-static bool program_load(program *made, const cache_entry *recipe, cache_level where)
-{
-    cache_entry *stored = levels_find(made->cx, recipe, where);
-    made->built = stored ? binary_load(made->cx, stored) : NULL;
-    made->entry = made->built ? clCreateKernel(made->built, recipe->is.name, NULL) : NULL;
-    if (stored && !made->entry)
-        log_now(made->cx, LZ_LOG_WARNING, "the driver refused the stored binary %s", stored->key);
-    entry_release(stored);
-    made->level = where;
-    if (made->built && !made->entry) {
-        clReleaseProgram(made->built);
-        made->built = NULL;
-    }
-    return made->entry != NULL;
-}
-
-static error *program_compile(program *made, cache_entry *recipe)
-{
-    const runtime *cx = made->cx;
-    made->level = LEVEL_COMPILER;
-    error *failure = source_build(cx, recipe, &made->built);
-    if (failure)
-        return failure;
-    cl_int code = CL_SUCCESS;
-    made->entry = clCreateKernel(made->built, recipe->is.name, &code);
-    if (code != CL_SUCCESS) {
-        clReleaseProgram(made->built);
-        made->built = NULL;
-        return error_new(opencl_status(code), "the driver failed to create kernel '%s': %s (%d)",
-                         recipe->is.name, opencl_code_name(code), code);
-    }
-    bool complete = !driver_compiles_at_launch(cx);
-    bool later = made->goal == GOAL_LATER;
-    if (later && recipe_can_warm(cx, recipe))
-        complete = program_warm(cx, recipe, made->built, false) == CL_SUCCESS;
-    if (levels_store(cx))
-        made->unsaved = entry_retain(recipe);
-    if (made->unsaved && later && complete)
-        program_save(cx, made);
-    return NULL;
-}
-
-static void program_make(job *making)
-{
-    static const char *const verbs[] = {"loaded bundled", "loaded cached", "built"};
-    program *made = (program *)((char *)making - offsetof(program, making));
-    made->failure = process_claim_compilers();
-    if (made->failure)
-        return;
-    uint64_t start = clock_now();
-    if (!made->emitted)
-        made->emitted = recipe_of(made->cx, program_description(made));
-    cache_entry *recipe = made->emitted;
-    uint64_t emitted = clock_now();
-    made->emit_ns += emitted - start;
-    if (!recipe) {
-        made->failure = error_out_of_memory();
-        return;
-    }
-    bool loaded = program_load(made, recipe, LEVEL_BUNDLE);
-    if (!loaded)
-        levels_note_miss(made->cx, recipe);
-    loaded = loaded || program_load(made, recipe, LEVEL_DISK);
-    uint64_t sought = clock_now();
-    made->load_ns += sought - emitted;
-    if (!loaded && made->goal != GOAL_FIND) {
-        made->failure = program_compile(made, recipe);
-        made->build_ns += clock_now() - sought;
-    }
-    if (made->entry)
-        log_now(made->cx, LZ_LOG_INFO, "%s kernel '%s' (%s) in %u ms", verbs[made->level],
-                recipe->is.name, recipe->key, (unsigned)((clock_now() - start) / 1000000));
-}
 
 /* ---- The table ---- */
 
@@ -246,15 +132,23 @@ static void attempt_begin(runtime *cx, program *made, program_goal goal)
     cx->unsettled = made;
 }
 
-void program_finish_attempt(runtime *cx, program *made)
+/* The caller holds a reference. */
+static void attempt_finish(runtime *cx, program *made)
 {
     unsigned round = made->making.round;
-    made->references++;
     graph_pause(&cx->graph);
     workers_complete(cx->workers, &made->making, round);
     graph_resume(&cx->graph);
     programs_settle(cx);
-    program_release(made);
+}
+
+void programs_await_all(call *c)
+{
+    runtime *cx = runtime_of(c->graph);
+    for (program *made; (made = cx->unsettled); program_release(made)) {
+        made->references++;
+        attempt_finish(cx, made);
+    }
 }
 
 /* An attempt that no thread will take is withdrawn. */
@@ -279,7 +173,7 @@ bool program_seek(call *c, program *made)
     bool pauses = made->goal == GOAL_FIND;
     made->references++;
     if (pauses)
-        program_finish_attempt(cx, made);
+        attempt_finish(cx, made);
     if (made->settled)
         call_fail_for(c, error_retain(made->failure));
     else if (!made->recipe && !(made->recipe = recipe_of(cx, program_description(made))))
@@ -290,14 +184,16 @@ bool program_seek(call *c, program *made)
 
 void program_start(runtime *cx, program *made)
 {
-    if (program_is_deferred(made) && !made->started)
-        made->started = attempt_queue(cx, made, GOAL_LATER);
+    if (!program_is_deferred(made) || made->started)
+        return;
+    program_bequeath(cx, made);
+    made->started = attempt_queue(cx, made, GOAL_LATER);
 }
 
 bool program_queue(runtime *cx, program *made)
 {
     if (program_is_deferred(made))
-        return attempt_queue(cx, made, made->ahead ? GOAL_LATER : GOAL_NOW);
+        return attempt_queue(cx, made, made->ahead ? GOAL_SOON : GOAL_NOW);
     return made->goal != GOAL_FIND;
 }
 
@@ -312,7 +208,7 @@ bool program_await(call *c, program *made)
 {
     runtime *cx = runtime_of(c->graph);
     bool paused = false;
-    made->references++;
+    made->references++; /* another thread may take one that fails from its plan */
     for (; !made->settled; paused = true) {
         if (program_is_deferred(made) && cx->frozen) {
             call_check_thawed(c, frozen_need);
@@ -320,7 +216,7 @@ bool program_await(call *c, program *made)
         }
         if (program_is_deferred(made))
             attempt_begin(cx, made, GOAL_NOW);
-        program_finish_attempt(cx, made);
+        attempt_finish(cx, made);
     }
     call_fail_for(c, error_retain(made->failure));
     program_release(made);
@@ -329,24 +225,31 @@ bool program_await(call *c, program *made)
 
 void program_bequeath(runtime *cx, program *made)
 {
-    /* There is no builder yet. */
-    (void)cx;
-    (void)made;
+    if (!program_is_deferred(made) || !made->recipe || made->bequeathed)
+        return;
+    made->bequeathed = true;
+    crew_bequeath(cx, made->recipe);
 }
 
 /* ---- Opening and closing ---- */
 
-error *programs_open(runtime *cx)
+error *programs_open(runtime *cx, bool is_guest)
 {
     /* Oclgrind, a simulator, is not known to be safe with two builds at once. */
-    cx->workers = workers_open(strstr(cx->device.platform_name, "Oclgrind") != NULL);
-    return cx->workers ? levels_open(cx) : error_out_of_memory();
+    bool is_simulated = strstr(cx->device.platform_name, "Oclgrind") != NULL;
+    cx->workers = workers_open(is_simulated);
+    error *failure = cx->workers ? levels_open(cx) : error_out_of_memory();
+    cx->assembler = assembler_open(&cx->device);
+    if (!failure && cx->queue && !is_guest && !cx->device.owned && !is_simulated)
+        crew_open(cx);
+    return failure;
 }
 
 void programs_stop(runtime *cx)
 {
     workers_close(cx->workers);
     cx->workers = NULL;
+    crew_close(cx);
 }
 
 void programs_free(runtime *cx)
@@ -359,5 +262,6 @@ void programs_free(runtime *cx)
     while (cx->programs.oldest)
         program_forget(cx, (program *)cx->programs.oldest);
     error_release(cx->precompile_failure);
+    assembler_close(cx->assembler);
     levels_close(cx);
 }

@@ -16,7 +16,8 @@ typedef enum program_goal {
     GOAL_NONE,  /* there is no attempt */
     GOAL_FIND,  /* only what is stored will do */
     GOAL_NOW,   /* a caller waits to launch it */
-    GOAL_LATER, /* nobody waits, and it may never be launched */
+    GOAL_SOON,  /* a caller expects to, and may never */
+    GOAL_LATER, /* its callers can do without it */
 } program_goal;
 
 typedef struct program {
@@ -33,20 +34,23 @@ typedef struct program {
     uint64_t emit_ns, load_ns, build_ns;
     cache_entry *emitted; /* the job's own reference to the recipe */
     cache_entry *unsaved; /* its recipe, until it has been launched and saved */
+    bool has_small_saved; /* with the code for small grids, so only other launches add to it */
 
     cache_entry *recipe; /* from program_seek until it is settled */
     uint32_t references; /* from the table, the unsettled, plans and calls */
     bool ahead;          /* lz_precompile asked for it, and hears of its failure */
     bool started;        /* by program_start, which tries only once */
+    bool bequeathed;
     bool settled, launched, profiled;
     bool varies; /* PoCL may compile it again at any launch */
     struct program *next_to_save, *next_unsettled;
 } program;
 
-/* Opens the cache levels and the workers. Returns NULL, or what is wrong. */
-error *programs_open(runtime *cx);
+/* Opens the cache levels and the workers, and builders unless the OpenCL objects are the caller's.
+ * Returns NULL, or what is wrong. */
+error *programs_open(runtime *cx, bool is_guest);
 
-/* Waits for builds under way and for the saves; nothing more starts. */
+/* Waits for the saves, and for builds under way unless a builder can finish them alone. */
 void programs_stop(runtime *cx);
 void programs_free(runtime *cx);
 
@@ -60,7 +64,8 @@ program *program_request(call *c, const kernel *description, bool ahead);
 bool program_seek(call *c, program *made);
 
 /* Begins to make a deferred program in the background, and returns at once. If that fails it is
- * deferred again, for program_await to report why. Does nothing a second time, or when frozen. */
+ * deferred again, for program_await to report why. Does nothing a second time, or when frozen. It
+ * also bequeaths the program. */
 void program_start(runtime *cx, program *made);
 
 /* The same for one that will be awaited, or that lz_precompile asked for. False if program_await
@@ -74,8 +79,8 @@ bool program_is_ready(runtime *cx, program *made);
  * whether the context was unlocked meanwhile. */
 bool program_await(call *c, program *made);
 
-/* Unlocks the context until the attempt under way has ended, however it does. */
-void program_finish_attempt(runtime *cx, program *made);
+/* Unlocks the context until every program is settled or deferred. */
+void programs_await_all(call *c);
 
 /* Notes that a deferred program is worth having next time. Call it as soon as that is known, as
  * often as you like: when the context closes or the process exits, those that have not been made by

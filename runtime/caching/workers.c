@@ -1,15 +1,13 @@
+#define _GNU_SOURCE /* NOLINT: for sched_getaffinity */
 #include "runtime/caching/workers.h"
 
+#include "runtime/system/clock.h"
 #include "runtime/system/process.h"
 #include "support/driver_call.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-enum {
-    MOST_WORKERS = 8
-};
 
 typedef struct worker {
     worker_pool *team;
@@ -25,8 +23,10 @@ struct worker_pool {
     job_queue builds, chores;
     worker workers[MOST_WORKERS];
     int size, working;
-    unsigned chores_left; /* queued or running */
-    bool chores_only;
+    size_t builds_left, chores_left; /* queued or running */
+    unsigned tending;                /* workers that run a chore, or wait until one is due */
+    unsigned hurrying;               /* threads that wait for the chores */
+    bool chores_only, closing;
     worker_pool *next; /* among all */
 };
 
@@ -52,10 +52,11 @@ static void workers_join(worker_pool *team)
 }
 
 /* A thread that is inside the driver's compiler when its destructors run would crash. */
-static void workers_wait(void)
+void workers_wait(void)
 {
     pthread_mutex_lock(&lock);
     exiting = true;
+    pthread_cond_broadcast(&changed);
     while (all_working > 0)
         pthread_cond_wait(&changed, &lock);
     for (worker_pool *team = all_pools; team; team = team->next)
@@ -82,20 +83,53 @@ static void job_run(worker_pool *team, job *task)
     bool is_chore = task->is_chore;
     if (task->state == JOB_QUEUED)
         queue_remove(is_chore ? &team->chores : &team->builds, task);
+    else
+        team->builds_left++;
     task->state = JOB_RUNNING;
+    team->tending += is_chore;
     pthread_mutex_unlock(&lock);
     task->run(task);
     pthread_mutex_lock(&lock);
-    if (is_chore)
-        team->chores_left--;
-    else
+    team->tending -= is_chore;
+    --*(is_chore ? &team->chores_left : &team->builds_left);
+    if (!is_chore)
         task->state = JOB_DONE;
     pthread_cond_broadcast(&changed);
 }
 
-static job *job_next(const worker_pool *team)
+static bool chores_are_awaited(const worker_pool *team)
 {
-    return team->builds.first && !exiting ? team->builds.first : team->chores.first;
+    return exiting || team->closing || team->hurrying > 0;
+}
+
+/* Unlocks until the time has passed, or anything has changed. */
+static void chores_tend(worker_pool *team, uint64_t nanoseconds)
+{
+    struct timespec until = {0};
+    clock_gettime(CLOCK_REALTIME, &until);
+    nanoseconds += (uint64_t)until.tv_nsec;
+    until.tv_sec += (time_t)(nanoseconds / 1000000000);
+    until.tv_nsec = (long)(nanoseconds % 1000000000);
+    team->tending++;
+    pthread_cond_timedwait(&changed, &lock, &until);
+    team->tending--;
+}
+
+/* NULL if the other workers will see to all that is left. */
+static job *job_next(worker_pool *team)
+{
+    while (!team->builds.first || exiting) {
+        job *chore = team->chores.first;
+        if (!chore || chores_are_awaited(team))
+            return chore;
+        if (team->tending > 0)
+            return NULL;
+        uint64_t now = clock_now();
+        if (now >= chore->due)
+            return chore;
+        chores_tend(team, chore->due - now);
+    }
+    return team->builds.first;
 }
 
 static void *worker_work(void *argument)
@@ -143,6 +177,13 @@ static void fork_guard(void)
     pthread_atfork(fork_prepare, fork_finish, fork_finish);
 }
 
+int cores_usable(void)
+{
+    cpu_set_t cores;
+    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : MOST_WORKERS;
+    return count < MOST_WORKERS ? count : MOST_WORKERS;
+}
+
 worker_pool *workers_open(bool chores_only)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -150,8 +191,8 @@ worker_pool *workers_open(bool chores_only)
     worker_pool *team = calloc(1, sizeof *team);
     if (!team)
         return NULL;
-    long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    team->size = chores_only ? 1 : cores < 2 ? 2 : cores > MOST_WORKERS ? MOST_WORKERS : (int)cores;
+    int cores = cores_usable();
+    team->size = chores_only ? 1 : cores < 2 ? 2 : cores;
     team->chores_only = chores_only;
     pthread_mutex_lock(&lock);
     team->next = all_pools;
@@ -166,6 +207,8 @@ void workers_close(worker_pool *workers)
         return;
     pthread_mutex_lock(&lock);
     workers->builds = (job_queue){0};
+    workers->closing = true;
+    pthread_cond_broadcast(&changed);
     while (workers->working > 0)
         pthread_cond_wait(&changed, &lock);
     workers_join(workers);
@@ -183,7 +226,8 @@ static void job_queue_up(worker_pool *team, job *task)
     *(queue->first ? &queue->last->next : &queue->first) = task;
     queue->last = task;
     task->state = JOB_QUEUED;
-    team->chores_left += task->is_chore;
+    ++*(task->is_chore ? &team->chores_left : &team->builds_left);
+    pthread_cond_broadcast(&changed);
 }
 
 bool workers_add(worker_pool *workers, job *task)
@@ -206,6 +250,7 @@ void job_renew(job *task)
 {
     pthread_mutex_lock(&lock);
     task->state = JOB_NEW;
+    task->is_awaited = task->is_callers = false;
     task->round++;
     pthread_mutex_unlock(&lock);
 }
@@ -213,8 +258,11 @@ void job_renew(job *task)
 void workers_complete(worker_pool *workers, job *task, unsigned round)
 {
     pthread_mutex_lock(&lock);
-    if (task->round == round && task->state < JOB_RUNNING)
+    task->is_awaited |= task->round == round;
+    if (task->round == round && task->state < JOB_RUNNING) {
+        task->is_callers = true;
         job_run(workers, task);
+    }
     while (task->round == round && task->state != JOB_DONE)
         pthread_cond_wait(&changed, &lock);
     pthread_mutex_unlock(&lock);
@@ -223,8 +271,11 @@ void workers_complete(worker_pool *workers, job *task, unsigned round)
 void workers_finish_chores(worker_pool *workers)
 {
     pthread_mutex_lock(&lock);
+    workers->hurrying++;
+    pthread_cond_broadcast(&changed);
     while (workers->chores_left > 0)
         pthread_cond_wait(&changed, &lock);
+    workers->hurrying--;
     pthread_mutex_unlock(&lock);
 }
 
@@ -234,4 +285,29 @@ bool job_is_done(const job *task)
     bool done = task->state == JOB_DONE;
     pthread_mutex_unlock(&lock);
     return done;
+}
+
+bool job_is_awaited(const worker_pool *workers, const job *task)
+{
+    pthread_mutex_lock(&lock);
+    bool awaited = task->is_chore ? chores_are_awaited(workers)
+                                  : task->is_awaited || exiting || workers->closing;
+    pthread_mutex_unlock(&lock);
+    return awaited;
+}
+
+bool workers_are_ending(const worker_pool *workers)
+{
+    pthread_mutex_lock(&lock);
+    bool ending = exiting || workers->closing;
+    pthread_mutex_unlock(&lock);
+    return ending;
+}
+
+size_t workers_backlog(const worker_pool *workers)
+{
+    pthread_mutex_lock(&lock);
+    size_t count = workers->builds_left;
+    pthread_mutex_unlock(&lock);
+    return count;
 }

@@ -35,6 +35,8 @@ struct runtime {
     LIST(sent_table) tables;
     struct cache_levels *levels;
     struct worker_pool *workers;
+    struct crew *crew;           /* NULL if it has no builders */
+    struct assembler *assembler; /* NULL unless the device is NVIDIA's */
     table programs, plans;
     struct program *unsettled; /* asked for, and not yet known to be made */
     error *precompile_failure; /* the first since lz_precompile_wait */

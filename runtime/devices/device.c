@@ -85,11 +85,16 @@ static bool device_divides_by_counts(device *found)
     return false;
 }
 
+bool platform_is_nvidias(const char *platform_name)
+{
+    return strncmp(platform_name, "NVIDIA CUDA", 11) == 0;
+}
+
 /* From Volta on, the threads of a warp make progress independently, which waiting for a group
  * needs. */
 static bool device_takes_ptx(device *found)
 {
-    return strncmp(found->platform_name, "NVIDIA CUDA", 11) == 0 &&
+    return platform_is_nvidias(found->platform_name) &&
            query_uint(found, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 7;
 }
 

@@ -60,6 +60,8 @@ error *device_adopt(cl_device_id id, device *found);
 #define QUERY_REFUSED SIZE_MAX /* as the size */
 void *opencl_query(cl_platform_id platform, cl_device_id id, cl_uint property, size_t *size);
 
+bool platform_is_nvidias(const char *platform_name);
+
 device_limits device_limits_of(const device *found, bool gpu_form);
 
 /* What an OpenCL error code means to a caller, and its name in the specification. */

@@ -171,7 +171,9 @@ bool step_launch(execution *e, const plan_step *step)
         cx->pace = launched;
         cx->unpaced = 0;
     }
-    if (made->unsaved && !made->launched) {
+    if (made->unsaved && !driver_compiles_at_launch(cx)) {
+        program_save(cx, made);
+    } else if (made->unsaved && !made->launched) {
         made->references++;
         made->next_to_save = e->to_save;
         e->to_save = made;

@@ -2,6 +2,9 @@
 
 #include "tests/helpers/support_scratch.h"
 
+#include "runtime/caching/precompile.h"
+#include "runtime/caching/program.h"
+
 #include <dirent.h>
 #include <ftw.h>
 #include <limits.h>
@@ -71,6 +74,17 @@ void tiny_check(int number)
 {
     static const int32_t values[][3] = {{2, 3, 4}, {1, 4, 9}, {-1, -2, -3}};
     assert_ints(tiny(number), values[number], 3);
+}
+
+program *tiny_seek(call *c, int number)
+{
+    lz_array y = tiny(number);
+    ready_plan *ready = call_begin_planning(c, NULL, "seek", 1, &y);
+    plan_request_programs(c, ready, false);
+    program *made = ready->made->steps.items[0].program;
+    plan_release(ready);
+    program_seek(c, made);
+    return made;
 }
 
 int files_in(const char *path)

@@ -26,6 +26,10 @@ extern char warnings[4096];
 lz_array tiny(int number);
 void tiny_check(int number);
 
+/* Begins a call, and looks in the stores for that one's program. */
+struct call;
+struct program *tiny_seek(struct call *c, int number);
+
 /* Names in a folder, less "." and ".."; -2 if there is no such folder. */
 int files_in(const char *path);
 

@@ -2,7 +2,6 @@
  * wrapped at link time, so that a test can hold builds up or make them fail. */
 #include "tests/helpers/support_scratch.h"
 
-#include "runtime/caching/precompile.h"
 #include "runtime/caching/program.h"
 
 #include <pthread.h>
@@ -164,18 +163,6 @@ TEST(threads_share_one_build)
 }
 
 /* ---- Deferred programs ---- */
-
-/* Leaves the call open. */
-static program *tiny_seek(call *c, int number)
-{
-    lz_array y = tiny(number);
-    ready_plan *ready = call_begin_planning(c, NULL, "seek", 1, &y);
-    plan_request_programs(c, ready, false);
-    program *made = ready->made->steps.items[0].program;
-    plan_release(ready);
-    program_seek(c, made);
-    return made;
-}
 
 TEST(a_program_is_deferred_until_it_is_started_and_a_failure_defers_it_again)
 {
