@@ -114,14 +114,22 @@ typedef struct lookup {
     size_t best_count, absent; /* of the row that has the most names, and one that it lacks */
 } lookup;
 
-/* Returns how many names the row has. */
+static size_t name_seek(const row *r, size_t column, const char *name, bool exact)
+{
+    while (column < r->end && !(exact ? strcmp(r->cells[column].text, name) == 0
+                                      : text_is(r->cells[column].text, name)))
+        column++;
+    return column;
+}
+
+/* Returns how many names the row has. Case counts only where it tells two columns apart. */
 static size_t names_match(sheet *s, const row *r, lookup *in)
 {
     size_t count = 0, absent = 0, *chosen = in->table->chosen;
     for (size_t i = s->options.column_count; i-- > 0;) {
-        chosen[i] = r->first;
-        while (chosen[i] < r->end && strcmp(r->cells[chosen[i]].text, s->options.columns[i]) != 0)
-            chosen[i]++;
+        chosen[i] = name_seek(r, r->first, s->options.columns[i], true);
+        if (chosen[i] == r->end)
+            chosen[i] = name_seek(r, r->first, s->options.columns[i], false);
         count += chosen[i] < r->end;
         absent = chosen[i] < r->end ? absent : i;
     }
@@ -132,12 +140,21 @@ static size_t names_match(sheet *s, const row *r, lookup *in)
 
 static bool names_check(sheet *s, const row *r, const size_t *chosen)
 {
-    for (size_t i = 0; i < s->options.column_count; i++)
-        for (size_t other = chosen[i] + 1; other < r->end; other++)
-            if (strcmp(r->cells[other].text, s->options.columns[i]) == 0)
-                return cell_refuse(s, r->line, other, "a second column is named %s",
-                                   text_quote(s->options.columns[i]).text);
+    for (size_t i = 0; i < s->options.column_count; i++) {
+        const char *name = s->options.columns[i];
+        size_t other = name_seek(r, chosen[i] + 1, name, strcmp(row_text(r, chosen[i]), name) == 0);
+        if (other < r->end)
+            return cell_refuse(s, r->line, other, "a second column is named %s",
+                               text_quote(name).text);
+    }
     return true;
+}
+
+/* A title may be the very name that is wanted. */
+static bool row_replaces_title(const sheet *s, const row *r, const outline *title)
+{
+    return s->options.column_count == 1 && title->end - title->first == 1 &&
+           r->end - r->first > 1 && name_seek(r, r->first, s->options.columns[0], false) < r->end;
 }
 
 static bool row_look_up(sheet *s, const row *r, void *data)
@@ -146,7 +163,9 @@ static bool row_look_up(sheet *s, const row *r, void *data)
     layout *table = in->table;
     if (s->options.start > 0 && r->line >= s->options.start)
         return false;
-    if (table->named) {
+    if (table->named && r->end == 0)
+        return true;
+    if (table->named && !row_replaces_title(s, r, &table->header)) {
         table->start = row_is_units(r) ? r->next_line : r->line;
         return false;
     }

@@ -6,13 +6,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool text_is(const char *text, const char *lower)
+static int letter_lower(char letter)
 {
-    while (*lower != '\0' && (*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text) == *lower) {
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+bool text_is(const char *text, const char *other)
+{
+    while (*other != '\0' && letter_lower(*text) == letter_lower(*other)) {
         text++;
-        lower++;
+        other++;
     }
-    return *text == '\0' && *lower == '\0';
+    return *text == '\0' && *other == '\0';
 }
 
 bool extension_is(const char *path, const char *extension)

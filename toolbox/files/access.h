@@ -5,10 +5,10 @@
 #include "support/replacement.h"
 #include "toolbox/task.h"
 
-/* `lower` is in lower case. strcasecmp would depend on the locale. */
-bool text_is(const char *text, const char *lower);
+/* But for the case of ASCII's letters. strcasecmp would depend on the locale. */
+bool text_is(const char *text, const char *other);
 
-/* `extension` is in lower case, without the dot. The path may be NULL. */
+/* `extension` has no dot. The path may be NULL. */
 bool extension_is(const char *path, const char *extension);
 
 bool pointer_check(task *t, const void *pointer, const char *what);
