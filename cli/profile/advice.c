@@ -150,12 +150,15 @@ static void strides_advise(records *all, const json_t *kernel)
     double stride = member_number(kernel, "stride"), share = member_number(kernel, "ceiling_share");
     subject about = kernel_subject(kernel, "strided_site");
     gain saved = gain_of_dense_access(all, kernel);
-    /* One pass that picks a slice out may be the very remedy. */
+    /* Tiles make up for much of a transposed read, and one pass that picks a slice out may be the
+     * very remedy. */
+    bool transposed = member_count(kernel, "transposed");
+    bool excused = transposed || member_number(kernel, "launches") <= record_rounds(all, kernel);
     if (stride <= 1 ||
-        (saved.basis && member_number(kernel, "launches") <= record_rounds(all, kernel) &&
+        (excused && saved.basis &&
          saved.milliseconds < worthy_share * records_total(all->kernels, "device_ms")))
         return;
-    if (!member_count(kernel, "transposed"))
+    if (!transposed)
         advice_add(all, "strided_access", about, saved,
                    "A strided access: the kernel takes one element in every %.0f, and memory is "
                    "moved in whole cache lines. Store the array with this axis last, or evaluate "

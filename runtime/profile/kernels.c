@@ -73,9 +73,13 @@ static void kinship_note(const examiner *x, kernel_record *record, lz_site evalu
             record->structure = hash_step(record->structure, (uint64_t)(in->kind | in->op << 8));
     }
     /* A site without a line, such as a wrapper's own name, may stand for any number of lines. */
-    if (strchr(record->totals.site, ':') || strstr(record->totals.site, ", column "))
-        record->family =
-            line_hash(record->totals.site, line_hash(evaluated_at ? evaluated_at : "", 0));
+    const lz_profile_kernel *k = &record->totals;
+    if (!strchr(k->site, ':') && !strstr(k->site, ", column "))
+        return;
+    /* One line may have several calls that evaluate, and one call several kinds of kernel. */
+    const char *last = origin_of(x, value_inside(x, x->summary->positions.count - 1))->operation;
+    uint64_t call_hash = XXH3_64bits(evaluated_at, evaluated_at ? strlen(evaluated_at) : 0);
+    record->family = line_hash(k->site, XXH3_64bits_withSeed(last, strlen(last), call_hash));
 }
 
 /* ---- Suspects ---- */

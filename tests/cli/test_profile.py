@@ -264,6 +264,12 @@ def test_a_graph_loop_that_tests_its_condition_draws_no_advice():
     assert records["advice"] == []
 
 
+@pytest.mark.long
+def test_the_calls_on_one_line_are_no_rebuilds_of_each_other():
+    program = "unique(int8(x * 9))[0] + nonzero(x > 0.5)[0][0] + sort(x[x > 0.9])[0] + unique(x)[0]"
+    assert records_of(program, "x=float32[900]")["advice"] == []
+
+
 def test_the_lines_of_a_text_are_told_apart(tmp_path):
     def line(number, column):
         return {"site": f"m.c:9: line {number}, column {column}", "excerpt": f"text {number}"}
