@@ -49,7 +49,13 @@ static bool member_define(writer *w, int number)
     for (size_t i = 0; i < k->parameter_count; i++)
         if (kernel_parameters(k)[i].role == ROLE_OWN_ROUND)
             text_print(out, "    p.%s += turn_number;\n", parameter_name(k, i).text);
-    text_print(out, "%s}\n\n", text_string(&w->body));
+    text_put(out, text_string(&w->body));
+    /* Without this, PoCL 3.1 has all work-items take the first one's branches after the last
+     * barrier, since that is under the choice of a member. */
+    if (!repeats && member_exchanges(k))
+        text_put(out,
+                 "#ifdef POCL_DEVICE_ADDRESS_BITS\n    barrier(CLK_LOCAL_MEM_FENCE);\n#endif\n");
+    text_put(out, "}\n\n");
     out->failed |= w->body.failed;
     text_clear(&w->body);
     return written;

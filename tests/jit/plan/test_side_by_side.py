@@ -32,6 +32,11 @@ def test_sharing_changes_no_bit(both_forms):
         assert_same(together[name], both_forms.value(value, **INPUTS), 0)
 
 
+def test_a_member_stores_the_ragged_end_of_its_rows_after_a_barrier(both_forms):
+    program = "y = sum(x, axis=0); y2 = cumsum(x, axis=1)"
+    both_forms.check(program, {"x": sample("float32", (40, 50))}, launches=1)
+
+
 def test_a_fault_spoils_only_its_own_output(cx):
     inputs = {"x": sample("float32", 50), "i": np.array([3, 49, 0]), "b": INPUTS["b"]}
     program = "y = x[i]; y2 = b + 1"
