@@ -121,6 +121,15 @@ static lz_array stack_items(machine *m, const value *v, lz_dtype dtype, const ch
     return lz_stack_at(machine_site(m), 0, v->count, arrays);
 }
 
+/* As in (x + 0,5) or (0,5 * x): a tuple with a number in it. */
+static bool may_be_decimal_comma(const value *v)
+{
+    bool has_number = false;
+    for (size_t i = 0; v->kind == VALUE_TUPLE && i < v->count; i++)
+        has_number |= value_is_plain(&v->items[i]);
+    return has_number;
+}
+
 static lz_array array_from_sequence(machine *m, const value *v, lz_dtype dtype, const char *what)
 {
     survey found = {.dtype = LZ_FLOAT64};
@@ -128,7 +137,7 @@ static lz_array array_from_sequence(machine *m, const value *v, lz_dtype dtype, 
     if (found.ragged)
         machine_fail(m, LZ_ERROR_SHAPE, "%s is %s whose items differ in shape%s", what,
                      value_describe(v),
-                     v->kind == VALUE_TUPLE ? "; if it has a decimal comma, write a point" : "");
+                     may_be_decimal_comma(v) ? "; if it has a decimal comma, write a point" : "");
     if (dtype == LZ_NO_DTYPE && !found.has_arrays && dtype_needs_doubles(found.dtype) &&
         context_lacks_doubles(m->context))
         machine_fail(

@@ -123,6 +123,8 @@ def test_a_wrong_index_is_named(tb, start, part, number, message):
         ("sparse.csr_array((v, c, p), shape=(37, -1))", "SHAPE", "37 rows and -1 columns"),
         ("sparse.csr_array((v, c, p), shape=37)", "SHAPE", "must have 2 axes"),
         ("sparse.csr_array((v, c, p))", "PROGRAM", "needs shape="),
+        ("sparse.csr_array(([1, 2], [0, 1], [0, 1, 2]))", "PROGRAM", "needs shape="),
+        ("sparse.coo_array(([1, 2], ([0, 1], [0, 1])))", "PROGRAM", "needs shape="),
         ("sparse.coo_array((v, c, p), shape=(37, 23))", "PROGRAM", "(data, (row, col))"),
         ("sparse.coo_array(v)", "SHAPE", "must have 2 axes, not 1"),
         ("sparse.toarray(v)", "PROGRAM", "takes a sparse matrix"),
@@ -132,3 +134,8 @@ def test_a_wrong_index_is_named(tb, start, part, number, message):
 )
 def test_refusals(tb, expression, status, words):
     tb.refuses(compressed()[0], CSR + expression, status, words)
+
+
+def test_a_matrix_in_place_of_an_array_is_not_taken_for_a_decimal_comma(tb):
+    with pytest.raises(LazuliError, match=r"a tuple whose items differ in shape\n"):
+        tb.types(CSR + "a * v", compressed()[0])

@@ -73,6 +73,24 @@ static lz_sparse sparse_of_parts(lz_invocation *call, lz_sparse_format format)
     return lz_sparse_convert(lz_sparse_coo(values, rows, columns, shape), format);
 }
 
+/* Whether it is rather (data, indices, indptr) or (data, (row, col)) than the rows of a matrix. */
+static bool argument_is_parts(lz_invocation *call, int argument)
+{
+    size_t count = argument_parts(call, argument);
+    if (count == 0)
+        return false;
+    int first = lz_argument_item(call, argument, 0),
+        last = lz_argument_item(call, argument, count - 1);
+    if (lz_argument_kind_of(call, first) == LZ_ARGUMENT_ARRAY)
+        return true;
+    if (count == 3)
+        return argument_parts(call, first) ==
+                   argument_parts(call, lz_argument_item(call, argument, 1)) &&
+               argument_parts(call, first) != argument_parts(call, last);
+    return count == 2 && argument_parts(call, last) == 2 &&
+           argument_parts(call, lz_argument_item(call, last, 0)) > 0;
+}
+
 static void call_array(lz_invocation *call, void *data)
 {
     lz_sparse_format format = *(const lz_sparse_format *)data;
@@ -80,8 +98,7 @@ static void call_array(lz_invocation *call, void *data)
         sparse_return(call, sparse_of_parts(call, format));
     else if (argument_is_sparse(call, 0))
         sparse_return(call, lz_sparse_convert(argument_sparse(call, 0), format));
-    else if (argument_parts(call, 0) > 0 &&
-             lz_argument_kind_of(call, lz_argument_item(call, 0, 0)) == LZ_ARGUMENT_ARRAY)
+    else if (argument_is_parts(call, 0))
         lz_invocation_fail(call, LZ_ERROR_PROGRAM, "a matrix from its parts needs shape=(m, n)");
     else
         sparse_return(call, lz_sparse_from_dense(lz_argument_array(call, 0), format));

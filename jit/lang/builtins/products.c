@@ -5,6 +5,7 @@
 #include "jit/lang/convert.h"
 #include "lazuli/elementwise.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* An operand, in the type that `dtype` may ask for. */
@@ -52,20 +53,69 @@ static value call_tensordot(machine *m, const value *a)
     return machine_array(m, lz_tensordot_at(machine_site(m), left, right, axes[0], axes[1]));
 }
 
+/* Writes a list of axes' numbers as the letters that NumPy takes them for. */
+static void sublist_spell(machine *m, const value *list, text *out)
+{
+    static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+    if (!value_is_sequence(list)) {
+        convert_refuse(m, list, "the subscripts",
+                       "a string in front, or a list after each operand");
+        return;
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        bool rest = list->items[i].kind == VALUE_ELLIPSIS;
+        int64_t number = rest ? 0 : as_integer(m, &list->items[i], "a subscript");
+        if (number < 0 || number >= (int64_t)strlen(letters))
+            machine_fail(m, LZ_ERROR_ARGUMENT, "a subscript must be from 0 to 51, not %" PRId64,
+                         number);
+        else
+            text_append(out, rest ? "..." : &letters[number], rest ? 3 : 1);
+    }
+}
+
+/* einsum(a, [0, 1], b, [1, 2], [0, 2]), where the result's list is optional. Returns the number of
+ * operands. */
+static size_t sublists_take(machine *m, const value *a, text *subscripts, lz_array *operands)
+{
+    const value *rest = a[1].items;
+    size_t count = (a[1].count + 1) / 2;
+    if (count == 0)
+        sublist_spell(m, &(value){.kind = VALUE_NONE}, subscripts);
+    for (size_t i = 0; i < count; i++) {
+        text_put(subscripts, i > 0 ? "," : "");
+        sublist_spell(m, &rest[2 * i], subscripts);
+        operands[i] = as_factor(m, i > 0 ? &rest[2 * i - 1] : &a[0], &a[3]);
+    }
+    if (a[1].count == 2 * count && count > 0) {
+        text_put(subscripts, "->");
+        sublist_spell(m, &rest[2 * count - 1], subscripts);
+    }
+    return count;
+}
+
 /* It always chooses the order, whatever `optimize` says. */
 static value call_einsum(machine *m, const value *a)
 {
-    if (a[0].kind != VALUE_STRING)
-        return convert_refuse(m, &a[0], "subscripts", "a string");
-    char *subscripts = machine_allocate(m, a[0].string.length + 1, 1);
-    lz_array *operands = machine_allocate(m, a[1].count + 1, sizeof *operands);
-    if (!subscripts || !operands)
+    size_t count = a[1].count;
+    lz_array *operands = machine_allocate(m, count + 1, sizeof *operands);
+    if (!operands)
         return NO_VALUE;
-    memcpy(subscripts, a[0].string.bytes, a[0].string.length);
-    subscripts[a[0].string.length] = '\0';
-    for (size_t i = 0; i < a[1].count; i++)
-        operands[i] = as_factor(m, &a[1].items[i], &a[3]);
-    return machine_array(m, lz_einsum_at(machine_site(m), subscripts, a[1].count, operands));
+    text subscripts = {0};
+    if (a[0].kind == VALUE_STRING) {
+        text_append(&subscripts, a[0].string.bytes, a[0].string.length);
+        for (size_t i = 0; i < count; i++)
+            operands[i] = as_factor(m, &a[1].items[i], &a[3]);
+    } else {
+        count = sublists_take(m, a, &subscripts, operands);
+    }
+    if (subscripts.failed)
+        report_memory(&m->report);
+    value result = machine_is_fine(m)
+                       ? machine_array(m, lz_einsum_at(machine_site(m), text_string(&subscripts),
+                                                       count, operands))
+                       : NO_VALUE;
+    text_free(&subscripts);
+    return result;
 }
 
 const builtin product_builtins[] = {

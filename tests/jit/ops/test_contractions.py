@@ -25,6 +25,16 @@ def test_subscripts(cx):
     check_all(cx, [f"einsum({case})" for case in cases])
 
 
+def test_subscripts_as_lists_of_numbers(cx):
+    cases = [
+        "m, [26, 0]",
+        "m, [0, 1], m, (2, 1)",
+        "m, [0, 1], m, [2, 1], [1, 2]",
+        "m, [..., 0], [...]",
+    ]
+    check_all(cx, [f"einsum({case})" for case in cases])
+
+
 def test_products_of_two(cx):
     cases = ["inner(w, m)", "inner(s, v)", "inner(v, v)", "dot(w, t)", "m.dot(v)", "dot(m, s)"]
     cases += ["tensordot(w, m)", "tensordot(m, t[0], 1)", "tensordot(v, m, axes=0)"]
@@ -49,7 +59,9 @@ def test_the_order_avoids_a_vast_step(cx):
     [
         ("einsum('ij,jk', m)", "for 2 arrays, and there is 1"),
         ("einsum('ij')", "at least one array"),
-        ("einsum(m, [0, 1])", "subscripts must be a string"),
+        ("einsum(m, m)", "a string in front, or a list after each operand"),
+        ("einsum(m)", "a string in front, or a list after each operand"),
+        ("einsum(m, [0, 52])", "from 0 to 51, not 52"),
         ("einsum('i', m)", r"operand 0 has the shape \[3, 4\], and 1 subscripts"),
         ("einsum('ij,jk', m, m)", "'j' has the extents 4 and, in operand 1, 3"),
         ("einsum('ii', q[:1])", "'i' has the extents 1 and, in operand 0, 4"),
