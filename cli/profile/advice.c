@@ -145,7 +145,7 @@ static void repeats_advise(records *all, const json_t *kernel)
                repeats, repeats == 1 ? "" : "s");
 }
 
-static void strides_advise(records *all, const json_t *kernel)
+static void strides_advise(records *all, const json_t *kernel, double kernels_ms)
 {
     double stride = member_number(kernel, "stride"), share = member_number(kernel, "ceiling_share");
     subject about = kernel_subject(kernel, "strided_site");
@@ -154,9 +154,7 @@ static void strides_advise(records *all, const json_t *kernel)
      * very remedy. */
     bool transposed = member_count(kernel, "transposed");
     bool excused = transposed || member_number(kernel, "launches") <= record_rounds(all, kernel);
-    if (stride <= 1 ||
-        (excused && saved.basis &&
-         saved.milliseconds < worthy_share * records_total(all->kernels, "device_ms")))
+    if (stride <= 1 || (excused && saved.basis && saved.milliseconds < worthy_share * kernels_ms))
         return;
     if (!transposed)
         advice_add(all, "strided_access", about, saved,
@@ -286,6 +284,7 @@ static void groups_advise(records *all, bool by_loop, void (*rule)(records *, co
 
 void advice_draw(records *all)
 {
+    double kernels_ms = records_total(all->kernels, "device_ms");
     EACH_ITEM(transfer, all->transfers)
     {
         reads_advise(all, transfer);
@@ -294,7 +293,7 @@ void advice_draw(records *all)
     EACH_ITEM(kernel, all->kernels)
     {
         repeats_advise(all, kernel);
-        strides_advise(all, kernel);
+        strides_advise(all, kernel, kernels_ms);
         widening_advise(all, kernel);
     }
     groups_advise(all, false, rebuilds_advise);

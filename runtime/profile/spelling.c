@@ -8,12 +8,12 @@
 cell scalar_spell(lz_dtype dtype, const scalar *value)
 {
     lz_operand number = number_from_element(value, dtype_computed(dtype));
-    size_t width = lz_dtype_size(dtype_real(dtype));
+    lz_dtype real = dtype_real(dtype);
     cell spelt = {0};
     if (number.kind == LZ_OPERAND_COMPLEX)
-        complex_put_alone(&spelt, number.as.parts[0], number.as.parts[1], width);
+        complex_put_alone(&spelt, number.as.parts[0], number.as.parts[1], real);
     else if (number.kind == LZ_OPERAND_FLOAT)
-        float_put_alone(&spelt, number.as.parts[0], width);
+        float_put_alone(&spelt, number.as.parts[0], real);
     else if (number.kind == LZ_OPERAND_BOOL)
         cell_print(&spelt, "%s", number.as.integer ? "True" : "False");
     else if (number.kind == LZ_OPERAND_UINT)

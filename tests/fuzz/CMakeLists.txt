@@ -30,8 +30,8 @@ lazuli_add_fuzzer(csv LIBRARIES lazuli::toolbox m)
 lazuli_add_fuzzer(entry LIBRARIES lazuli_core)
 lazuli_add_fuzzer(bundle LIBRARIES lazuli_core)
 
-set(readers command json quote stream units profile/advice profile/ceiling profile/records
-    profile/table profile/trace profile/tracks)
+set(readers command json quote stream units profile/advice profile/ceiling profile/gains
+    profile/ranking profile/records profile/table profile/trace profile/tracks)
 list(TRANSFORM readers REPLACE ".+" "${PROJECT_SOURCE_DIR}/cli/\\0.c")
 lazuli_add_fuzzer(profile SOURCES ${readers} tokens.c
     LIBRARIES lazuli::lazuli lazuli_support lazuli_jansson m)

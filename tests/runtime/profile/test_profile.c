@@ -108,6 +108,12 @@ TEST(a_kernel_has_its_lines_totals_and_program)
     assert_string_equal(profile->device, lz_device_name(cx));
 }
 
+TEST(a_number_has_the_digits_of_its_type)
+{
+    assert_ok(lz_eval(shifted_at("a.c:1", x, 0.1)));
+    assert_string_equal(last_kernel()->expression, "x0 + 0.1");
+}
+
 TEST(events_are_in_order_on_the_hosts_clock_and_add_up)
 {
     shifts_run("loop.c:1", 100);
@@ -492,6 +498,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         PROFILING(a_kernel_has_its_lines_totals_and_program),
+        PROFILING(a_number_has_the_digits_of_its_type),
         PROFILING(events_are_in_order_on_the_hosts_clock_and_add_up),
         PROFILING(lines_that_share_a_plan_keep_their_own_records),
         PROFILING(operations_from_text_point_into_the_text),
