@@ -86,7 +86,7 @@ def run_lazuli(title: str, *arguments: str) -> Run:
     """In a new process, with its own and the drivers' caches empty."""
     with tempfile.TemporaryDirectory() as folder:
         settings = [f"{name}={tempfile.mkdtemp(dir=folder)}" for name in CACHES]
-        return run(title, ["env", *settings, HERE / "programs", *arguments], 2 + len(FIGURES))
+        return run(title, ["env", *settings, HERE / "programs", *arguments], 3 + len(FIGURES))
 
 
 def measure(request: argparse.Namespace) -> Comparison:

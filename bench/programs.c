@@ -2,8 +2,9 @@
  * the peers.
  *
  * A call builds the graph from inputs that are on the device, evaluates it and waits. The figures
- * are the first call, and the least of 5 later ones. The checksum is the sum of the results' mean
- * magnitudes, and the peak of device memory includes the inputs. */
+ * are the first call, the next once its builds are done, and the least of 5 later ones. The
+ * checksum is the sum of the results' mean magnitudes, and the peak of device memory includes the
+ * inputs. */
 #include "support/timing.h"
 #include "whole/program.h"
 
@@ -34,7 +35,7 @@ typedef struct request {
 } request;
 
 typedef struct figures {
-    double seconds, checksum;
+    double first, last, seconds, checksum;
     uint64_t launches, peak_bytes;
 } figures;
 
@@ -67,12 +68,15 @@ static figures calls_measure(const program *p, loop_form form, int calls)
         lz_scope scope = lz_enter(cx);
         size_t count = p->build(form, in, out);
         require(lz_eval_all(count, out) == LZ_OK && lz_sync(cx) == LZ_OK, NULL);
-        f.seconds = fmin(f.seconds, seconds_now() - start);
+        f.last = seconds_now() - start;
+        f.first = call == 1 ? f.last : f.first;
+        f.seconds = fmin(f.seconds, f.last);
         f.launches = lz_counter_value(cx, LZ_KERNEL_LAUNCHES) - launches;
         f.peak_bytes = lz_counter_value(cx, LZ_PEAK_DEVICE_BYTES);
         for (size_t i = 0; call == calls && i < count; i++)
             f.checksum += mean_magnitude(out[i]);
         lz_leave(scope);
+        require(lz_precompile_wait(cx) == LZ_OK, NULL);
     }
     lz_close(cx);
     return f;
@@ -82,11 +86,11 @@ static figures calls_measure(const program *p, loop_form form, int calls)
  * later calls. One more call loads them. */
 static void program_measure(const program *p, loop_form form)
 {
-    figures first = calls_measure(p, form, 1), later = calls_measure(p, form, 1 + LATER_CALLS);
+    figures first = calls_measure(p, form, 2), later = calls_measure(p, form, 1 + LATER_CALLS);
     require(first.checksum == later.checksum, "the first call and the last have different results");
-    printf("%s,%s,%.3f,%.0f,%.8g,%" PRIu64 ",%.1f\n", form_names[form], p->name,
-           1e3 * later.seconds, 1e3 * first.seconds, later.checksum, later.launches,
-           1e-6 * (double)later.peak_bytes);
+    printf("%s,%s,%.3f,%.0f,%.8g,%" PRIu64 ",%.1f,%.3f\n", form_names[form], p->name,
+           1e3 * later.seconds, 1e3 * first.first, later.checksum, later.launches,
+           1e-6 * (double)later.peak_bytes, 1e3 * first.last);
     (void)fflush(stdout);
 }
 
@@ -147,7 +151,7 @@ int main(int argc, char **argv)
     bool chosen[PROGRAM_COUNT];
     programs_list((program_size)r.size, list);
     programs_choose(list, r.only, chosen);
-    puts("form,program,ms,first_call_ms,checksum,launches,peak_mb");
+    puts("form,program,ms,first_call_ms,checksum,launches,peak_mb,second_call_ms");
     for (int i = 0; i < PROGRAM_COUNT; i++)
         for (int form = 0; chosen[i] && form_names[form]; form++)
             if (r.form == UNCHOSEN || r.form == form)

@@ -43,8 +43,8 @@ def test_a_checksum_that_differs_fails_the_run(tmp_path):
     (tmp_path / "programs").write_text(
         "#!/bin/sh\n"
         "printf 'device: some\\nkind: cpu\\nversion: 1\\n' >&2\n"
-        "echo form,program,ms,first_call_ms,checksum,launches,peak_mb\n"
-        "echo plain,heat,1,1,0.6,1,1\n"
+        "echo form,program,ms,first_call_ms,checksum,launches,peak_mb,second_call_ms\n"
+        "echo plain,heat,1,1,0.6,1,1,1\n"
     )
     (tmp_path / "programs").chmod(0o755)
     done = compare("--only", "heat", "--forms", "plain", folder=tmp_path)
