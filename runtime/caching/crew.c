@@ -6,6 +6,7 @@
 #include "runtime/caching/will.h"
 #include "runtime/context/log.h"
 #include "runtime/system/clock.h"
+#include "support/private_folder.h"
 
 enum {
     MOST_FAILURES = 3, /* in a row, after which no more builders are started */
@@ -32,7 +33,8 @@ typedef struct crew {
     char *path;
     seat seats[MOST_WORKERS];
     int size, failures;
-    size_t side_builds; /* that were left to this process */
+    size_t side_builds;   /* that were left to this process */
+    bool may_have_litter; /* the folder of a builder that was killed */
     will bequests;
     struct crew *next;
 } crew;
@@ -134,6 +136,7 @@ static void seat_return(crew *team, seat *s, bool kept, bool failed)
     pthread_mutex_lock(&lock);
     s->state = kept ? SEAT_IDLE : SEAT_EMPTY;
     s->idle_since = clock_now();
+    team->may_have_litter |= failed || s->role == ROLE_BACKGROUND;
     team->failures = kept ? 0 : team->failures + failed;
     pthread_mutex_unlock(&lock);
     if (failed)
@@ -249,6 +252,10 @@ static void crew_disband(crew *team)
             s->state = SEAT_EMPTY;
         }
     }
+    private_folder sweeper = {0}; /* making one deletes those that nobody holds */
+    if (team->may_have_litter && private_folder_create(&sweeper, true))
+        private_folder_end(&sweeper);
+    team->may_have_litter = false;
     builder_spawn(team->cx, team->path, ROLE_HEIR, will_write_out(&team->bequests));
 }
 

@@ -20,7 +20,8 @@ static bool plan_get_programs(call *c, ready_plan *ready)
             program_queue(cx, made);
     }
     bool paused = false;
-    for (size_t i = 0; i < ready->made->steps.count && !c->failure; i++)
+    /* Even after a failure, or another one would be left for a later evaluation to report. */
+    for (size_t i = 0; i < ready->made->steps.count; i++)
         if (steps[i].program)
             paused |= program_await(c, steps[i].program);
     ready->complete |= !paused && !c->failure;

@@ -171,21 +171,22 @@ TEST(a_builder_that_is_killed_or_gets_no_time_is_done_without)
 {
     reopen();
     pocl_require();
-    gate_close();
     tiny_hand(program_start, 0);
-    AWAIT(first_builder() > 0);
+    AWAIT(files_in("temporary") == 1);
     assert_int_equal(kill(-first_builder(), SIGKILL), 0);
     AWAIT(lz_precompile_pending(cx) == 0);
-    assert_non_null(strstr(warnings, "gave no answer"));
     tiny_check(0);
-    assert_ok(lz_cache_prune(cx, UINT64_MAX));
+    reopen();
+    assert_int_equal(files_in("temporary"), 0);
 
+    own_builds = 0;
+    gate_close();
     assert_int_equal(remove("started"), 0);
     tiny_hand(program_start, 1);
     AWAIT(first_builder() > 0);
     tiny_check(1);
-    assert_made(2, 0);
-    assert_int_equal(own_builds, 2);
+    assert_made(1, 0);
+    assert_int_equal(own_builds, 1);
     reopen(.no_compile = true);
     tiny_check(0);
     tiny_check(1);
@@ -195,10 +196,12 @@ TEST(a_program_that_is_no_builder_is_given_up)
 {
     setenv("LAZULI_BUILDER", "/dev/null", 1);
     reopen();
+    pocl_require();
     tiny_hand(program_start, 0);
     AWAIT(lz_precompile_pending(cx) == 0);
     tiny_check(0);
     assert_int_equal(own_builds, 1);
+    assert_non_null(strstr(warnings, "gave no answer"));
 }
 
 /* ---- When it ends ---- */

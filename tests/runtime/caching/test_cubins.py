@@ -69,6 +69,7 @@ def test_warming_makes_a_cubin_which_a_bundle_carries_and_the_ptx_backs(machine)
     assert machine.deeds("run", PROGRAM, trouble="bad-cubin", **shipped) == ["refuse", "load-ptx"]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("trouble", "deeds"), [("no-cuda", []), ("bad-ptx", ["assemble"])])
 def test_without_a_cubin_the_ptx_serves(machine, trouble, deeds):
     assert machine.deeds("warm", "program.lz", trouble=trouble) == deeds
@@ -76,6 +77,7 @@ def test_without_a_cubin_the_ptx_serves(machine, trouble, deeds):
     assert machine.deeds("run", PROGRAM, LAZULI_NO_COMPILE=1) == ["load-ptx"]
 
 
+@pytest.mark.long
 def test_warming_adds_one_to_an_older_cache(machine):
     assert machine.deeds("run", PROGRAM) == []
     assert machine.deeds("warm", "program.lz") == ["assemble"]
@@ -87,6 +89,7 @@ def test_an_heir_makes_it_after_an_ordinary_run(machine):
     assert machine.deeds("run", PROGRAM) == ["load-cubin"]
 
 
+@pytest.mark.long
 def test_an_heir_leaves_an_exclusive_device_alone(machine):
     machine.run_with_heir(trouble="exclusive")
     assert machine.names() == ["fused"]
