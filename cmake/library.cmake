@@ -15,7 +15,8 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(lazuli_support STATIC ${support_sources})
 target_include_directories(lazuli_support PUBLIC include "${PROJECT_SOURCE_DIR}")
 
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS jit/*.c codegen/*.c cache/*.c runtime/*.c support/*.c)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
+    jit/*.c codegen/*.c interpreter/*.c cache/*.c runtime/*.c support/*.c)
 
 # Each folder/name.cl that matches a pattern becomes `const char cl_name[]`, in a source that is
 # appended to the list.
@@ -37,7 +38,8 @@ function(lazuli_embed_kernels sources)
     endforeach()
     set(${sources} ${${sources}} PARENT_SCOPE)
 endfunction()
-lazuli_embed_kernels(core_sources jit/*.cl codegen/*.cl runtime/*.cl)
+lazuli_embed_kernels(core_sources jit/*.cl codegen/*.cl runtime/*.cl
+    interpreter/*.cl interpreter/encoding.h)
 
 set(opencl_names "${PROJECT_BINARY_DIR}/embedded/opencl_name_tables.c")
 file(GLOB opencl_headers "${OpenCL_INCLUDE_DIR}/CL/cl*.h")

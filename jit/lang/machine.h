@@ -5,7 +5,7 @@
 #ifndef JIT_LANG_MACHINE_H
 #define JIT_LANG_MACHINE_H
 
-#include "jit/lang/arena.h"
+#include "jit/base/arena.h"
 #include "jit/lang/program.h"
 
 /* Told of each assignment, with the context unlocked. */

@@ -1,4 +1,4 @@
-#include "jit/lang/arena.h"
+#include "jit/base/arena.h"
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 /* Memory that is freed all at once, or back to a mark. Zero is empty. */
-#ifndef JIT_LANG_ARENA_H
-#define JIT_LANG_ARENA_H
+#ifndef JIT_BASE_ARENA_H
+#define JIT_BASE_ARENA_H
 
 #include "jit/base/list.h"
 
