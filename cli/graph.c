@@ -181,7 +181,9 @@ static const struct {
 } statistics[STATISTIC_COUNT] = {{"kernel_launches", LZ_KERNEL_LAUNCHES},
                                  {"source_builds", LZ_SOURCE_BUILDS},
                                  {"binary_loads", LZ_BINARY_LOADS},
-                                 {"peak_device_bytes", LZ_PEAK_DEVICE_BYTES}};
+                                 {"peak_device_bytes", LZ_PEAK_DEVICE_BYTES},
+                                 {"interpreted_launches", LZ_INTERPRETED_LAUNCHES},
+                                 {"interpreter_builds", LZ_INTERPRETER_BUILDS}};
 
 static uint64_t statistic_of(const graph *built, size_t number)
 {

@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 enum {
-    STATISTIC_COUNT = 4
+    STATISTIC_COUNT = 6
 };
 
 typedef struct graph {

@@ -80,9 +80,12 @@ static c_value sign_call(const built_in_use *u)
     c_value parts[2];
     for (size_t i = 0; i < u->count; i++) {
         c_value operands[] = {u->arguments[i], constant_of(type, i == 0 ? size : size + 1)};
-        parts[i] = lanes_compute(t, type, (operation){.code = DO_AND, .type = LANE_ULONG}, 2, operands);
+        parts[i] =
+            lanes_compute(t, type, (operation){.code = DO_AND, .type = LANE_ULONG}, 2, operands);
     }
-    return u->count == 1 ? parts[0] : lanes_compute(t, type, (operation){.code = DO_OR, .type = LANE_ULONG}, 2, parts);
+    return u->count == 1
+               ? parts[0]
+               : lanes_compute(t, type, (operation){.code = DO_OR, .type = LANE_ULONG}, 2, parts);
 }
 
 static c_value abs_call(const built_in_use *u)
@@ -100,7 +103,9 @@ static c_value upsample_call(const built_in_use *u)
         use_refuse(u);
     const c_type *type = number_type(t, half->lane + 2, half->lanes);
     c_value low = value_convert(t, u->arguments[1], number_type(t, half->lane | 1, half->lanes));
-    c_value parts[] = {value_convert(t, u->arguments[0], type), integer_of(t, (int)half->bytes / (int)half->lanes * 8), value_convert(t, low, type)};
+    c_value parts[] = {value_convert(t, u->arguments[0], type),
+                       integer_of(t, (int)half->bytes / (int)half->lanes * 8),
+                       value_convert(t, low, type)};
     return value_convert(t, spelling_translate(t, "$0 << $1 | $2", 3, parts), type);
 }
 
@@ -215,7 +220,8 @@ static c_value atomic_call(const built_in_use *u)
     translator *t = u->t;
     const c_type *type = u->arguments[0].type->target;
     if (!type || type->kind != TYPE_NUMBER || type->lanes > 1 || type->bytes < 4 ||
-        (type->bytes > 4 && !t->limits->long_atomics) || (type_is_real(type) && u->detail != DO_ADD))
+        (type->bytes > 4 && !t->limits->long_atomics) ||
+        (type_is_real(type) && u->detail != DO_ADD))
         use_refuse(u);
     for (size_t i = 1; i < u->count; i++)
         u->arguments[i] = value_convert(t, u->arguments[i], type);
@@ -247,11 +253,12 @@ static c_value size_call(const built_in_use *u)
 static c_value wait_call(const built_in_use *u)
 {
     translator *t = u->t;
-    operation_emit(t, (operation){.code = (unsigned char)u->detail, .a = operand_of(t, u->arguments[0]),
+    operation_emit(t, (operation){.code = (unsigned char)u->detail,
+                                  .a = operand_of(t, u->arguments[0]),
                                   .b = operand_of(t, u->arguments[u->count - 1])});
-    return u->detail == DO_BARRIER
-               ? constant_of(t->void_type, 0)
-               : value_copy(t, register_place(number_type(t, LANE_UINT, 1), REGISTER_RECEIVED));
+    return u->detail == DO_BARRIER ? constant_of(t->void_type, 0)
+                                   : value_duplicate(t, register_place(number_type(t, LANE_UINT, 1),
+                                                                       REGISTER_RECEIVED));
 }
 
 /* ---- The table ---- */
@@ -259,8 +266,15 @@ static c_value wait_call(const built_in_use *u)
 #define FUNCTION_ROW(name, arguments) \
     {#name, sizeof #arguments > sizeof "(x)" ? 2 : 1, real_function_call, .detail = REAL_##name},
 #define ESTIMATE_ROW(name, arguments) {"$" #name, 1, real_function_call, .detail = REAL_##name},
-#define NATIVE_ROW(name) {"native_" #name, 1, .spelling = #name "($0)"}
-#define ATOMIC_ROWS(name, ...) {"atomic_" name, __VA_ARGS__}, {"atom_" name, __VA_ARGS__}
+#define NATIVE_ROW(name)                             \
+    {                                                \
+        "native_" #name, 1, .spelling = #name "($0)" \
+    }
+#define ATOMIC_ROWS(name, ...)     \
+    {"atomic_" name, __VA_ARGS__}, \
+    {                              \
+        "atom_" name, __VA_ARGS__  \
+    }
 
 /* clang-format off */
 static const struct built_in {
@@ -338,7 +352,8 @@ c_value built_in_call(translator *t, const symbol *name, size_t count, c_value *
             continue;
         if (!row->call)
             return spelling_translate(t, row->spelling, count, arguments);
-        return row->call(&(built_in_use){t, name, name->text + same, row->detail, count, arguments});
+        return row->call(
+            &(built_in_use){t, name, name->text + same, row->detail, count, arguments});
     }
     refuse(t, "a call of '%s'", name->text);
 }

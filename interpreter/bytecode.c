@@ -30,7 +30,8 @@ static const bytecode_argument *kernel_call(translator *t, const c_function *ker
     for (size_t i = 0; i < count; i++) {
         const c_type *type = kernel->arguments.items[i].type;
         if (type->kind == TYPE_POINTER) {
-            arguments[i] = memory_place(type, REGISTER_LOCAL, buffers++ * (uint32_t)sizeof(vm_word));
+            arguments[i] =
+                memory_place(type, REGISTER_LOCAL, buffers++ * (uint32_t)sizeof(vm_word));
             continue;
         }
         places[i] = (bytecode_argument){(uint32_t)(t->words.count * sizeof(vm_word)), type->bytes};
@@ -55,12 +56,17 @@ static bytecode *bytecode_assemble(translator *t, size_t count, const bytecode_a
     header[WORD_LOCAL_BYTES] = t->local_bytes;
     size_t code_bytes = t->operations.count * sizeof(operation);
     size_t word_count = t->words.count + code_bytes / sizeof(vm_word);
-    bytecode *made = malloc(sizeof *made + word_count * sizeof(vm_word) + count * sizeof *arguments);
+    bytecode *made =
+        malloc(sizeof *made + word_count * sizeof(vm_word) + count * sizeof *arguments);
     if (!made) {
         t->failure = error_out_of_memory();
         return NULL;
     }
-    *made = (bytecode){.is_exact = t->is_exact, .polls = t->polls, .operation_count = t->operations.count, .argument_count = count, .word_count = word_count};
+    *made = (bytecode){.is_exact = t->is_exact,
+                       .polls = t->polls,
+                       .operation_count = t->operations.count,
+                       .argument_count = count,
+                       .word_count = word_count};
     memcpy(made->words, header, t->words.count * sizeof(vm_word));
     memcpy(made->words + t->words.count, t->operations.items, code_bytes);
     made->arguments = memcpy(made->words + word_count, arguments, count * sizeof *arguments);

@@ -107,7 +107,8 @@ void declaration_translate(translator *t)
         if (!declared.name)
             refuse(t, "code with '%s' where it expects a name", (*t->next)->text);
         if (given.is_typedef) {
-            meaning_add(t, &declared.name->meaning, (meaning){.kind = MEANS_TYPE, .value = {.type = declared.type}});
+            meaning_add(t, &declared.name->meaning,
+                        (meaning){.kind = MEANS_TYPE, .value = {.type = declared.type}});
         } else if (next_is(t, "(") && !t->function) {
             function_note(t, &declared);
             return;

@@ -23,12 +23,14 @@ c_value integer_of(translator *t, int number)
 
 c_value register_place(const c_type *type, uint32_t first)
 {
-    return (c_value){.type = type, .storage = STORED_IN_REGISTERS, .is_place = true, .first = first};
+    return (c_value){
+        .type = type, .storage = STORED_IN_REGISTERS, .is_place = true, .first = first};
 }
 
 c_value memory_place(const c_type *type, uint32_t base_register, uint32_t offset)
 {
-    return (c_value){.type = type, .storage = STORED_IN_MEMORY,
+    return (c_value){.type = type,
+                     .storage = STORED_IN_MEMORY,
                      .is_place = true,
                      .first = base_register * OPERAND_STEP,
                      .index = NO_INDEX,
@@ -45,7 +47,8 @@ c_value registers_take(translator *t, const c_type *type)
     return taken;
 }
 
-static c_value memory_take(translator *t, const c_type *type, uint32_t base_register, uint32_t *used)
+static c_value memory_take(translator *t, const c_type *type, uint32_t base_register,
+                           uint32_t *used)
 {
     c_value taken = memory_place(type, base_register, *used);
     *used += (uint32_t)round_up(type->bytes, OBJECT_ALIGNMENT);
@@ -134,8 +137,12 @@ c_value lanes_compute(translator *t, const c_type *result, operation op, size_t 
 
 operation access_of(opcode code, c_value place)
 {
-    return (operation){.code = (unsigned char)code, .type = (unsigned char)place.type->lane, .a = place.first,
-                       .b = place.index,    .c = place.offset,               .detail = (int)place.scale};
+    return (operation){.code = (unsigned char)code,
+                       .type = (unsigned char)place.type->lane,
+                       .a = place.first,
+                       .b = place.index,
+                       .c = place.offset,
+                       .detail = (int)place.scale};
 }
 
 /* ---- Lanes ---- */
@@ -179,7 +186,8 @@ c_value pointer_follow(translator *t, c_value pointer, c_value index)
     const c_type *target = pointer.type->target;
     if (!target || index.type->kind != TYPE_NUMBER || index.type->lanes > 1)
         refuse(t, "an index into what is neither a pointer nor an array");
-    bool is_near = index.storage == STORED_NOWHERE && index.bits < MOST_REGISTERS / (target->bytes + 1);
+    bool is_near =
+        index.storage == STORED_NOWHERE && index.bits < MOST_REGISTERS / (target->bytes + 1);
     c_value place = pointer;
     if (pointer.type->kind != TYPE_ARRAY || (pointer.index != NO_INDEX && !is_near)) {
         pointer = value_read(t, pointer);
@@ -243,7 +251,7 @@ static bool maker_redirect(translator *t, c_value place, c_value v)
     return true;
 }
 
-c_value value_copy(translator *t, c_value v)
+c_value value_duplicate(translator *t, c_value v)
 {
     v = value_read(t, v);
     return lanes_compute(t, v.type, (operation){.code = DO_MOVE}, 1, &v);
@@ -254,7 +262,7 @@ void place_write(translator *t, c_value place, c_value v)
     if (!place.is_place)
         refuse(t, "an assignment to what is not a variable");
     if (place.is_picked) {
-        v = value_copy(t, v);
+        v = value_duplicate(t, v);
         for (uint32_t i = 0; i < place.type->lanes; i++)
             place_write(t, lanes_range(t, place, place.picks[i], 1), lanes_range(t, v, i, 1));
     } else if (place.storage == STORED_IN_MEMORY) {
@@ -265,9 +273,11 @@ void place_write(translator *t, c_value place, c_value v)
     } else if (!maker_redirect(t, place, v)) {
         uint32_t from = operand_of(t, v);
         if (operand_overlaps(from, place))
-            from = operand_of(t, value_copy(t, v));
-        operation_emit(t, (operation){.code = DO_MOVE, .lanes = lanes_of(t, place.type),
-                                      .to = operand_of(t, place), .a = from});
+            from = operand_of(t, value_duplicate(t, v));
+        operation_emit(t, (operation){.code = DO_MOVE,
+                                      .lanes = lanes_of(t, place.type),
+                                      .to = operand_of(t, place),
+                                      .a = from});
     }
 }
 

@@ -104,7 +104,7 @@ static c_value postfixes_translate(translator *t, c_value v)
         } else if (next_accept(t, "->")) {
             v = member_translate(t, pointer_follow(t, v, integer_of(t, 0)));
         } else if (next_steps(t)) {
-            c_value before = value_copy(t, v);
+            c_value before = value_duplicate(t, v);
             place_assign(t, v, step_code(*t->next++), integer_of(t, 1));
             v = before;
         } else {

@@ -6,7 +6,8 @@
 void function_note(translator *t, const declarator *declared)
 {
     c_function *f = translator_allocate(t, 1, sizeof *f);
-    *f = (c_function){.result = declared->type, .parameters = t->next + 1, .body = group_skip(t, t->next)};
+    *f = (c_function){
+        .result = declared->type, .parameters = t->next + 1, .body = group_skip(t, t->next)};
     t->next = group_skip(t, f->body);
     if (symbol_is(*f->body, ";"))
         return;
@@ -17,7 +18,8 @@ void function_note(translator *t, const declarator *declared)
 
 static c_function *function_named(const symbol *token)
 {
-    return token->meaning && token->meaning->kind == MEANS_FUNCTION ? token->meaning->function : NULL;
+    return token->meaning && token->meaning->kind == MEANS_FUNCTION ? token->meaning->function
+                                                                    : NULL;
 }
 
 /* Whether the & at this token may be the unary one. After a bracket, that is only so in a cast. */
@@ -50,7 +52,8 @@ static void parameter_translate(translator *t, c_function *f)
     if (declared.type == t->void_type)
         return;
     if (declared.type->kind == TYPE_ARRAY)
-        declared.type = pointer_type(t, declared.type->target, given.is_volatile && given.is_global);
+        declared.type =
+            pointer_type(t, declared.type->target, given.is_volatile && given.is_global);
     c_value place = variable_needs_memory(t, &declared) ? private_take(t, declared.type)
                                                         : registers_take(t, declared.type);
     append(t, &f->arguments, place);
@@ -107,6 +110,8 @@ c_value function_call(translator *t, const c_function *f, size_t count, const c_
     for (size_t i = 0; i < count; i++)
         place_write(t, f->arguments.items[i],
                     value_convert(t, arguments[i], f->arguments.items[i].type));
-    operation_emit(t, (operation){.code = DO_CALL, .to = operand_of(t, f->link), .detail = f->entry});
-    return f->result->kind == TYPE_VOID ? constant_of(f->result, 0) : value_copy(t, f->returned);
+    operation_emit(t,
+                   (operation){.code = DO_CALL, .to = operand_of(t, f->link), .detail = f->entry});
+    return f->result->kind == TYPE_VOID ? constant_of(f->result, 0)
+                                        : value_duplicate(t, f->returned);
 }

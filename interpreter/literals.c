@@ -28,7 +28,7 @@ static c_value real_value(translator *t, const symbol *token)
     char *end = NULL;
     fesetround(FE_TONEAREST);
     vm_word bits = lane == LANE_FLOAT ? float_bits(strtof(token->text, &end))
-                                   : real_bits(lane, strtod(token->text, &end));
+                                      : real_bits(lane, strtod(token->text, &end));
     fesetround(rounding);
     uselocale(before);
     if (plain)

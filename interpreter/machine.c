@@ -13,10 +13,9 @@ enum {
 };
 
 enum {
-    GPU_GROUP = 256,
     GROUPS_PER_UNIT = 2,
-    GROUP_ALIGNMENT = 128,     /* so that no two share a line of a cache */
-    WORKING_BYTES = 64 << 20   /* that a launch keeps within if it can */
+    GROUP_ALIGNMENT = 128,   /* so that no two share a line of a cache */
+    WORKING_BYTES = 64 << 20 /* that a launch keeps within if it can */
 };
 
 void machine_describe(const device_limits *limits, machine_kernel *described)
@@ -31,7 +30,8 @@ void machine_describe(const device_limits *limits, machine_kernel *described)
     k->gpu_form = limits->gpu_form;
     k->doubles = limits->doubles;
     k->long_atomics = limits->long_atomics;
-    k->local_size = (uint16_t)(limits->gpu_form ? least(GPU_GROUP, limits->max_local_size) : 1);
+    k->local_size =
+        (uint16_t)(limits->gpu_form ? least(MACHINE_GPU_GROUP, limits->max_local_size) : 1);
     k->output_count = 1;
     k->buffer_count = sizeof described->buffer_types;
     memset(described->buffer_types, LZ_UINT8, sizeof described->buffer_types);
@@ -44,7 +44,7 @@ bool kernel_is_machine(const kernel *k)
 
 static work_range range_complete(work_range range, const device_limits *limits)
 {
-    size_t room = limits->gpu_form ? GPU_GROUP : 1;
+    size_t room = limits->gpu_form ? MACHINE_GPU_GROUP : 1;
     for (unsigned axis = 0; axis < 3; axis++) {
         if (axis >= range.dimensions)
             range.global[axis] = range.local[axis] = 1;
@@ -67,11 +67,13 @@ machine_launch machine_launch_of(const bytecode *code, work_range range,
         launch.items *= launch.range.local[axis];
         groups *= (int64_t)(launch.range.global[axis] / launch.range.local[axis]);
     }
-    vm_word item_bytes = code->words[WORD_REGISTERS] * sizeof(vm_word) + code->words[WORD_PRIVATE_BYTES];
+    vm_word item_bytes =
+        code->words[WORD_REGISTERS] * sizeof(vm_word) + code->words[WORD_PRIVATE_BYTES];
     int64_t bytes = round_up((int64_t)(code->words[WORD_LOCAL_BYTES] + launch.items * item_bytes),
                              GROUP_ALIGNMENT);
-    int64_t most = code->polls ? limits->compute_units
-                               : clamped(WORKING_BYTES / bytes, 1, limits->compute_units * GROUPS_PER_UNIT);
+    int64_t most = code->polls
+                       ? limits->compute_units
+                       : clamped(WORKING_BYTES / bytes, 1, limits->compute_units * GROUPS_PER_UNIT);
     launch.groups = (uint64_t)least(groups, most);
     launch.group_bytes = (uint64_t)bytes;
     return launch;

@@ -6,11 +6,16 @@
 #include "jit/ir/work_range.h"
 #include "jit/plan/kernel.h"
 
+enum {
+    MACHINE_ARGUMENTS = 2 + MACHINE_BUFFERS,
+    MACHINE_GPU_GROUP = 256
+};
+
 /* Its description. The arguments are working memory, the message, and then the other kernel's
  * buffers. */
 typedef struct machine_kernel {
     kernel head;
-    uint8_t buffer_types[2 + MACHINE_BUFFERS];
+    uint8_t buffer_types[MACHINE_ARGUMENTS];
 } machine_kernel;
 
 void machine_describe(const device_limits *limits, machine_kernel *described);

@@ -7,36 +7,35 @@ enum {
 };
 
 /* && and || take their opcodes only on vectors. */
-static const binary_operator binary_operators[] = {
-    {"*", 10, .code = DO_MULTIPLY},
-    {"/", 10, .code = DO_DIVIDE},
-    {"%", 10, .code = DO_REMAINDER},
-    {"+", 9, .code = DO_ADD},
-    {"-", 9, .code = DO_SUBTRACT},
-    {"<<", 8, .code = DO_SHIFT_LEFT},
-    {">>", 8, .code = DO_SHIFT_RIGHT},
-    {"<", 7, .code = DO_LESS},
-    {"<=", 7, .code = DO_LESS_EQUAL},
-    {">", 7, .code = DO_LESS, .swaps = true},
-    {">=", 7, .code = DO_LESS_EQUAL, .swaps = true},
-    {"==", 6, .code = DO_EQUAL},
-    {"!=", 6, .code = DO_NOT_EQUAL},
-    {"&", 5, .code = DO_AND},
-    {"^", 4, .code = DO_XOR},
-    {"|", 3, .code = DO_OR},
-    {"&&", 2, .code = DO_AND, .is_logical = true},
-    {"||", 1, .code = DO_OR, .is_logical = true},
-    {"=", 0, .code = DO_MOVE},
-    {"*=", 0, .code = DO_MULTIPLY},
-    {"/=", 0, .code = DO_DIVIDE},
-    {"%=", 0, .code = DO_REMAINDER},
-    {"+=", 0, .code = DO_ADD},
-    {"-=", 0, .code = DO_SUBTRACT},
-    {"<<=", 0, .code = DO_SHIFT_LEFT},
-    {">>=", 0, .code = DO_SHIFT_RIGHT},
-    {"&=", 0, .code = DO_AND},
-    {"^=", 0, .code = DO_XOR},
-    {"|=", 0, .code = DO_OR}};
+static const binary_operator binary_operators[] = {{"*", 10, .code = DO_MULTIPLY},
+                                                   {"/", 10, .code = DO_DIVIDE},
+                                                   {"%", 10, .code = DO_REMAINDER},
+                                                   {"+", 9, .code = DO_ADD},
+                                                   {"-", 9, .code = DO_SUBTRACT},
+                                                   {"<<", 8, .code = DO_SHIFT_LEFT},
+                                                   {">>", 8, .code = DO_SHIFT_RIGHT},
+                                                   {"<", 7, .code = DO_LESS},
+                                                   {"<=", 7, .code = DO_LESS_EQUAL},
+                                                   {">", 7, .code = DO_LESS, .swaps = true},
+                                                   {">=", 7, .code = DO_LESS_EQUAL, .swaps = true},
+                                                   {"==", 6, .code = DO_EQUAL},
+                                                   {"!=", 6, .code = DO_NOT_EQUAL},
+                                                   {"&", 5, .code = DO_AND},
+                                                   {"^", 4, .code = DO_XOR},
+                                                   {"|", 3, .code = DO_OR},
+                                                   {"&&", 2, .code = DO_AND, .is_logical = true},
+                                                   {"||", 1, .code = DO_OR, .is_logical = true},
+                                                   {"=", 0, .code = DO_MOVE},
+                                                   {"*=", 0, .code = DO_MULTIPLY},
+                                                   {"/=", 0, .code = DO_DIVIDE},
+                                                   {"%=", 0, .code = DO_REMAINDER},
+                                                   {"+=", 0, .code = DO_ADD},
+                                                   {"-=", 0, .code = DO_SUBTRACT},
+                                                   {"<<=", 0, .code = DO_SHIFT_LEFT},
+                                                   {">>=", 0, .code = DO_SHIFT_RIGHT},
+                                                   {"&=", 0, .code = DO_AND},
+                                                   {"^=", 0, .code = DO_XOR},
+                                                   {"|=", 0, .code = DO_OR}};
 
 void operators_declare(translator *t)
 {
@@ -50,8 +49,9 @@ static bool lane_holds(lane_type wide, lane_type narrow)
 {
     if (wide == narrow || wide >= LANE_FLOAT || narrow >= LANE_FLOAT)
         return wide == narrow;
-    return lane_bytes(wide) == sizeof(vm_word) || (lane_bytes(wide) > lane_bytes(narrow) &&
-                                                (lane_is_signed(wide) || !lane_is_signed(narrow)));
+    return lane_bytes(wide) == sizeof(vm_word) ||
+           (lane_bytes(wide) > lane_bytes(narrow) &&
+            (lane_is_signed(wide) || !lane_is_signed(narrow)));
 }
 
 /* Anything that would round is left to the device, whose rounding the host cannot change. */
@@ -67,7 +67,8 @@ static bool constant_becomes_real(c_value *v, lane_type lane)
 
 static c_value lanes_convert(translator *t, c_value v, const c_type *type, lane_type from)
 {
-    operation conversion = {.code = DO_CONVERT, .type = (unsigned char)type->lane, .detail = (int)from};
+    operation conversion = {
+        .code = DO_CONVERT, .type = (unsigned char)type->lane, .detail = (int)from};
     return lanes_compute(t, type, conversion, 1, &v);
 }
 
@@ -165,7 +166,9 @@ c_value binary_apply(translator *t, opcode code, c_value a, c_value b)
     const c_type *result = !compares         ? type
                            : type->lanes > 1 ? mask_type(t, type)
                                              : number_type(t, LANE_INT, 1);
-    operation op = {.code = (unsigned char)code, .type = (unsigned char)type->lane, .detail = type->lanes > 1 ? -1 : 1};
+    operation op = {.code = (unsigned char)code,
+                    .type = (unsigned char)type->lane,
+                    .detail = type->lanes > 1 ? -1 : 1};
     return lanes_compute(t, result, op, 2, operands);
 }
 

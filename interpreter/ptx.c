@@ -5,8 +5,8 @@ enum {
     MOST_OPERANDS = 10
 };
 
-#define DOT(type)                                                                               \
-    "{ int4 terms = convert_int4(as_" type "($1)) * convert_int4(as_" type "($2));"             \
+#define DOT(type)                                                                   \
+    "{ int4 terms = convert_int4(as_" type "($1)) * convert_int4(as_" type "($2));" \
     "  $0 += terms.x + terms.y + terms.z + terms.w; }"
 #define EVICTING(real, form, address) \
     "{ .reg .pred q; setp.gt.s32 q, %" real ", 0; @q ld.global.cs." form ", [%" address "]; }"
@@ -29,7 +29,8 @@ static const struct {
     {"red.global.add.f32 [%0], %1;", "atomic_add((float *)$0, $1)"},
     {"red.global.add.f64 [%0], %1;", "atomic_add((double *)$0, $1)"},
     {EVICTING("2", "u32 %0", "1"), "{ if ($2 > 0) $0 = *(uint *)$1; }"},
-    {EVICTING("3", "v2.u32 {%0, %1}", "2"), "{ uint *at = $2; if ($3 > 0) $0 = at[0], $1 = at[1]; }"},
+    {EVICTING("3", "v2.u32 {%0, %1}", "2"),
+     "{ uint *at = $2; if ($3 > 0) $0 = at[0], $1 = at[1]; }"},
     {EVICTING("5", "v4.u32 {%0, %1, %2, %3}", "4"),
      "{ uint *at = $4; if ($5 > 0) $0 = at[0], $1 = at[1], $2 = at[2], $3 = at[3]; }"}};
 

@@ -124,8 +124,10 @@ static void switch_translate(translator *t)
         if (next.is_default)
             otherwise = next.target;
         else
-            operation_emit(t, (operation){.code = DO_JUMP_IF, .detail = next.target,
-                                          .a = operand_of(t, binary_apply(t, DO_EQUAL, chosen, label))});
+            operation_emit(
+                t, (operation){.code = DO_JUMP_IF,
+                               .detail = next.target,
+                               .a = operand_of(t, binary_apply(t, DO_EQUAL, chosen, label))});
     }
     if (otherwise >= 0)
         jump_back(t, otherwise);

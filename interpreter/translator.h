@@ -73,7 +73,7 @@ typedef struct c_value {
     bool is_polled;
     bool is_picked; /* its lanes are those of `picks`, and not consecutive */
     uint8_t picks[MOST_LANES];
-    vm_word bits;                     /* of a constant */
+    vm_word bits;                  /* of a constant */
     uint32_t first;                /* register, or the operand that an address starts from */
     uint32_t index, scale, offset; /* the rest of an address; the index is an operand */
     size_t maker; /* the number of operations just after the one that wrote it alone; or 0 */
@@ -87,7 +87,7 @@ typedef struct c_function {
     bool is_open;
     LIST(c_value) arguments; /* the places in which it takes them */
     c_value link, returned;
-    int entry; /* 0 until it is translated */
+    int entry;                           /* 0 until it is translated */
     uint32_t registers_end, private_end; /* with those of all that it calls before them */
 } c_function;
 
@@ -138,7 +138,7 @@ typedef struct translator {
 
     LIST(operation) operations;
     LIST(vm_word) words;
-    uint32_t registers, private_bytes;          /* in use */
+    uint32_t registers, private_bytes;           /* in use */
     uint32_t most_registers, most_private_bytes; /* in this function */
     uint32_t local_bytes;
     bool is_exact, polls;
@@ -153,11 +153,10 @@ void *translator_allocate(translator *t, size_t count, size_t size); /* zeros */
 
 /* For lists in the arena, which are never freed. */
 void translator_grow(translator *t, void *items_address, size_t *capacity, size_t item_size);
-#define append(t, list, ...)                                                             \
-    ((list)->count == (list)->capacity                                                   \
-         ? translator_grow(t, &(list)->items, &(list)->capacity,                         \
-                           sizeof(__typeof__(*(list)->items)))                           \
-         : (void)0,                                                                      \
+#define append(t, list, ...)                                                                   \
+    ((list)->count == (list)->capacity ? translator_grow(t, &(list)->items, &(list)->capacity, \
+                                                         sizeof(__typeof__(*(list)->items)))   \
+                                       : (void)0,                                              \
      (void)((list)->items[(list)->count] = (__VA_ARGS__)), (void)(list)->count++)
 
 /* Around whatever recurses, since the stack is the caller's. */
@@ -279,7 +278,7 @@ c_value value_read(translator *t, c_value v);
 /* The value has the place's type, and has been read. */
 void place_write(translator *t, c_value place, c_value v);
 
-c_value value_copy(translator *t, c_value v);
+c_value value_duplicate(translator *t, c_value v);
 c_value value_in_memory(translator *t, c_value v);
 c_value address_take(translator *t, c_value place);
 c_value pointer_follow(translator *t, c_value pointer, c_value index);
@@ -338,7 +337,8 @@ vm_word real_bits(lane_type lane, double number);
 c_value built_in_call(translator *t, const symbol *name, size_t count, c_value *arguments);
 
 /* Translates OpenCL C of the translator's own, in which $0, $1 and so on are these values. */
-c_value spelling_translate(translator *t, const char *spelling, size_t count, const c_value *values);
+c_value spelling_translate(translator *t, const char *spelling, size_t count,
+                           const c_value *values);
 
 /* ---- ptx.c ---- */
 

@@ -20,7 +20,8 @@ static c_type *type_create(translator *t, c_type fields)
 
 static void type_name(translator *t, const char *name, const c_type *type)
 {
-    meaning_add(t, &symbol_of(t, name)->meaning, (meaning){.kind = MEANS_TYPE, .value = {.type = type}});
+    meaning_add(t, &symbol_of(t, name)->meaning,
+                (meaning){.kind = MEANS_TYPE, .value = {.type = type}});
 }
 
 void types_declare(translator *t)
@@ -33,13 +34,17 @@ void types_declare(translator *t)
             char name[16];
             uint32_t bytes = (uint32_t)(lane_bytes(lane) * power_above(widths[i]));
             (void)snprintf(name, sizeof name, "%s%.0u", names[lane], i > 0 ? widths[i] : 0);
-            t->numbers[lane][widths[i]] = type_create(
-                t, (c_type){.kind = TYPE_NUMBER, .lane = lane, .lanes = widths[i], .bytes = bytes, .alignment = bytes});
+            t->numbers[lane][widths[i]] = type_create(t, (c_type){.kind = TYPE_NUMBER,
+                                                                  .lane = lane,
+                                                                  .lanes = widths[i],
+                                                                  .bytes = bytes,
+                                                                  .alignment = bytes});
             type_name(t, name, t->numbers[lane][widths[i]]);
         }
     }
     c_type *boolean = type_create(t, *t->numbers[LANE_UCHAR][1]);
-    c_type *half = type_create(t, (c_type){.kind = TYPE_VOID, .is_half = true, .bytes = 2, .alignment = 2});
+    c_type *half =
+        type_create(t, (c_type){.kind = TYPE_VOID, .is_half = true, .bytes = 2, .alignment = 2});
     boolean->is_bool = true;
     t->bool_type = boolean;
     t->void_type = type_create(t, (c_type){.kind = TYPE_VOID, .bytes = 1, .alignment = 1});
@@ -61,8 +66,13 @@ const c_type *number_type(translator *t, lane_type lane, uint32_t lanes)
 
 const c_type *pointer_type(translator *t, const c_type *target, bool is_polled)
 {
-    return type_create(t, (c_type){.kind = TYPE_POINTER, .lane = LANE_ULONG, .is_polled = is_polled, .lanes = 1,
-                                   .bytes = sizeof(vm_word), .alignment = sizeof(vm_word), .target = target});
+    return type_create(t, (c_type){.kind = TYPE_POINTER,
+                                   .lane = LANE_ULONG,
+                                   .is_polled = is_polled,
+                                   .lanes = 1,
+                                   .bytes = sizeof(vm_word),
+                                   .alignment = sizeof(vm_word),
+                                   .target = target});
 }
 
 static uint32_t bytes_check(translator *t, uint64_t bytes)
@@ -84,9 +94,11 @@ static const c_type *pieces_choose(c_type *type)
 const c_type *array_type(translator *t, const c_type *element, uint64_t length)
 {
     uint32_t bytes = bytes_check(t, (uint64_t)bytes_check(t, length) * element->bytes);
-    return pieces_choose(
-        type_create(t, (c_type){.kind = TYPE_ARRAY, .bytes = bytes, .alignment = element->alignment,
-                                .length = (uint32_t)length, .target = element}));
+    return pieces_choose(type_create(t, (c_type){.kind = TYPE_ARRAY,
+                                                 .bytes = bytes,
+                                                 .alignment = element->alignment,
+                                                 .length = (uint32_t)length,
+                                                 .target = element}));
 }
 
 const c_type *mask_type(translator *t, const c_type *type)
@@ -120,7 +132,8 @@ static const c_type *record_parse(translator *t, bool is_union)
     if (tag && tag->tag && !next_is(t, "{"))
         return tag->tag->value.type;
     next_expect(t, "{");
-    c_type *record = type_create(t, (c_type){.kind = TYPE_RECORD, .is_union = is_union, .alignment = 1});
+    c_type *record =
+        type_create(t, (c_type){.kind = TYPE_RECORD, .is_union = is_union, .alignment = 1});
     if (tag)
         meaning_add(t, &tag->tag, (meaning){.kind = MEANS_TYPE, .value = {.type = record}});
     while (!next_accept(t, "}")) {

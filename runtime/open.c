@@ -10,9 +10,11 @@
 #include "runtime/context/log.h"
 #include "runtime/evaluation/evaluate.h"
 #include "runtime/evaluation/exchange.h"
+#include "runtime/evaluation/interpret.h"
 #include "runtime/evaluation/rehearsal.h"
 #include "runtime/evaluation/rounds.h"
 #include "runtime/evaluation/tables.h"
+#include "runtime/evaluation/tiers.h"
 #include "runtime/memory/faults.h"
 #include "runtime/memory/loan.h"
 #include "runtime/memory/pinned.h"
@@ -116,6 +118,7 @@ static error *context_start(runtime *cx, const lz_options *options, opencl_objec
                          cx->device.lack, cx->device.name, cx->device.platform_name);
     bool gpu_form = form ? strcmp(form, "gpu") == 0 : (cx->device.type & CL_DEVICE_TYPE_GPU) != 0;
     cx->graph.limits = device_limits_of(&cx->device, gpu_form);
+    tiers_open(cx);
     return queue_start(cx, given);
 }
 
@@ -130,6 +133,7 @@ static void context_destroy(runtime *cx)
     routines_free(cx->graph.routines);
     pinned_free_all(cx);
     plans_free(cx);
+    interpreter_free(cx);
     programs_free(cx);
     faults_free(&cx->faults);
     tables_free(cx);
@@ -202,8 +206,10 @@ static lz_status frozen_set(lz_site site, const char *name, lz_context *context,
 {
     call c;
     if (call_begin(&c, site, name, context)) {
-        if (frozen)
+        if (frozen) {
+            tiers_promote_all(runtime_of(c.graph));
             programs_await_all(&c);
+        }
         runtime_of(c.graph)->frozen = frozen;
     }
     return call_finish_status(&c);

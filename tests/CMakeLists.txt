@@ -7,10 +7,11 @@ if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
     message(FATAL_ERROR "The tests need cmocka (libcmocka-dev); -DLAZULI_TESTS=OFF leaves them out")
 endif()
 
+add_library(default_tier OBJECT default_tier.c)
 add_library(test_needs INTERFACE)
 target_include_directories(test_needs SYSTEM INTERFACE "${CMOCKA_INCLUDE_DIR}")
 target_link_libraries(test_needs INTERFACE
-    lazuli_core $<TARGET_OBJECTS:lazuli_core> "${CMOCKA_LIBRARY}")
+    lazuli_core $<TARGET_OBJECTS:lazuli_core> $<TARGET_OBJECTS:default_tier> "${CMOCKA_LIBRARY}")
 target_link_options(test_needs INTERFACE LINKER:--gc-sections)
 
 file(GLOB support_sources CONFIGURE_DEPENDS helpers/*.c)

@@ -67,12 +67,16 @@ typedef struct lz_options {
     uint64_t max_programs;
     lz_log_function *log;
     void *log_data;
+    /* LAZULI_TIER: "compiled" builds each kernel before it runs, and "interpreted" builds none. The
+     * default, "auto", interprets while that is quicker, and builds in the background what will
+     * repay it. They give the same bits. */
+    const char *tier;
 } lz_options;
 
 #define LZ_OPTIONS_INIT                                                                       \
     {                                                                                         \
         sizeof(lz_options), NULL, NULL, NULL, LZ_MATH_DEFAULT, false, false, false, false, 0, \
-            NULL, NULL, NULL, 0, 0, 0, NULL, NULL                                             \
+            NULL, NULL, NULL, 0, 0, 0, NULL, NULL, NULL                                       \
     }
 
 /* Opens a context; options may be NULL. Returns NULL on failure: see lz_last_error. */
@@ -95,16 +99,18 @@ LZ_API bool lz_device_is_gpu(lz_context *context);
 /* What a context has done since it was opened. */
 typedef enum lz_counter {
     LZ_KERNEL_LAUNCHES = 0,
-    LZ_SOURCE_BUILDS = 1,      /* programs compiled from OpenCL C */
-    LZ_BINARY_LOADS = 2,       /* programs loaded from a bundle or the disk cache */
-    LZ_PLANS_MADE = 3,         /* evaluations that found no remembered plan */
-    LZ_DEVICE_ALLOCATIONS = 4, /* buffers that the pool could not supply */
-    LZ_BUFFER_COPIES = 5,      /* copies on the device, as before an update */
-    LZ_DEVICE_BYTES = 6,       /* held by arrays now, not counting the pool */
-    LZ_PEAK_DEVICE_BYTES = 7,  /* the most that LZ_DEVICE_BYTES has been */
-    LZ_DEVICE_BUFFERS = 8,     /* that hold LZ_DEVICE_BYTES */
-    LZ_POOLED_BYTES = 9,       /* kept for reuse now */
-    LZ_POOLED_BUFFERS = 10     /* that hold those */
+    LZ_SOURCE_BUILDS = 1,         /* programs compiled from OpenCL C */
+    LZ_BINARY_LOADS = 2,          /* programs loaded from a bundle or the disk cache */
+    LZ_PLANS_MADE = 3,            /* evaluations that found no remembered plan */
+    LZ_DEVICE_ALLOCATIONS = 4,    /* buffers that the pool could not supply */
+    LZ_BUFFER_COPIES = 5,         /* copies on the device, as before an update */
+    LZ_DEVICE_BYTES = 6,          /* held by arrays now, not counting the pool */
+    LZ_PEAK_DEVICE_BYTES = 7,     /* the most that LZ_DEVICE_BYTES has been */
+    LZ_DEVICE_BUFFERS = 8,        /* that hold LZ_DEVICE_BYTES */
+    LZ_POOLED_BYTES = 9,          /* kept for reuse now */
+    LZ_POOLED_BUFFERS = 10,       /* that hold those */
+    LZ_INTERPRETED_LAUNCHES = 11, /* those of LZ_KERNEL_LAUNCHES that the interpreter ran */
+    LZ_INTERPRETER_BUILDS = 12    /* of the interpreter itself, which the others leave out */
 } lz_counter;
 
 /* A counter's value; 0 if there is no such context or counter. */

@@ -67,6 +67,7 @@ typedef struct row_reach {
 typedef struct plan_step {
     kernel *description; /* NULL if the step only allocates its output */
     void *program;       /* for the runtime */
+    bool interpreted;    /* likewise: it may run without that being built */
     bool clears;         /* what it allocates starts as zeros */
     uint32_t filler;     /* or as the table, or copies of the scalar, at this position less one */
     size_t groups;

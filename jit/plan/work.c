@@ -3,7 +3,6 @@
 #include "jit/ir/loops.h"
 #include "jit/plan/summary.h"
 
-#include <assert.h>
 #include <inttypes.h>
 
 enum {
@@ -36,25 +35,23 @@ static uint64_t step_work(const step_summary *step, bool has_rounds)
 /* Each loop gets the work of one of its rounds, to be counted as it runs. Returns the rest. */
 static uint64_t plan_work(plan *made)
 {
-    uint64_t *total = &made->work, *outer[IR_MAX_LOOP_DEPTH] = {0};
+    uint64_t totals[IR_MAX_LOOP_DEPTH + 1] = {0};
     size_t depth = 0;
     bool in_rounds = false;
     for (size_t i = 0; i < made->steps.count; i++) {
         const plan_step *step = &made->steps.items[i];
         if (step->loop == PLAN_NONE) {
-            *total = saturating_add(*total, step_work(&made->summaries[i], in_rounds));
+            totals[depth] =
+                saturating_add(totals[depth], step_work(&made->summaries[i], in_rounds));
         } else if (step->counter != PLAN_NONE) {
-            outer[depth++] = total;
-            total = &made->loops.items[step->loop].work;
-            *total = ROUND_WORK;
+            totals[++depth] = ROUND_WORK;
             in_rounds = made->loops.items[step->loop].is_fused;
-        } else {
-            assert(depth > 0);
-            total = outer[--depth];
+        } else if (depth > 0) {
+            made->loops.items[step->loop].work = totals[depth--];
             in_rounds = false;
         }
     }
-    return made->work;
+    return made->work = totals[0];
 }
 
 plan *plan_create_within(const ir_function *f, const ir_target *target, uint64_t most,

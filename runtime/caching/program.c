@@ -3,6 +3,7 @@
 #include "runtime/caching/crew.h"
 #include "runtime/caching/cuda.h"
 #include "runtime/caching/making.h"
+#include "interpreter/machine.h"
 #include "runtime/caching/recipe.h"
 
 #include <string.h>
@@ -21,6 +22,7 @@ void program_release(program *made)
     entry_release(made->emitted);
     entry_release(made->unsaved);
     error_release(made->failure);
+    free(made->code);
     free(made);
 }
 
@@ -56,7 +58,11 @@ static void program_settle(runtime *cx, program *made)
     entry_release(made->emitted);
     made->recipe = made->emitted = NULL;
     if (!made->failure) {
-        cx->counters[made->level == LEVEL_COMPILER ? LZ_SOURCE_BUILDS : LZ_BINARY_LOADS]++;
+        bool built = made->level == LEVEL_COMPILER;
+        if (kernel_is_machine(program_description(made)))
+            cx->counters[LZ_INTERPRETER_BUILDS] += built;
+        else
+            cx->counters[built ? LZ_SOURCE_BUILDS : LZ_BINARY_LOADS]++;
         return;
     }
     if (made->ahead && !cx->precompile_failure)

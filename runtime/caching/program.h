@@ -44,6 +44,11 @@ typedef struct program {
     bool settled, launched, profiled;
     bool varies; /* PoCL may compile it again at any launch */
     struct program *next_to_save, *next_unsettled;
+
+    /* For the interpreter. */
+    struct bytecode *code; /* NULL if it has not been translated, or cannot be */
+    bool translated;
+    double interpreted_ns; /* so far, by estimate */
 } program;
 
 /* Opens the cache levels and the workers, and builders unless the OpenCL objects are the caller's.

@@ -10,7 +10,7 @@
 #include "runtime/system/process.h"
 
 enum {
-    COUNTER_COUNT = LZ_POOLED_BUFFERS + 1
+    COUNTER_COUNT = LZ_INTERPRETER_BUILDS + 1
 };
 
 struct runtime {
@@ -33,6 +33,7 @@ struct runtime {
     fault_table faults;
     exchange_buffer exchange;
     LIST(sent_table) tables;
+    interpreter_state interpreter;
     struct cache_levels *levels;
     struct worker_pool *workers;
     struct crew *crew;           /* NULL if it has no builders */

@@ -104,6 +104,25 @@ typedef struct plan_observer {
     void (*watch)(struct plan_observer *self, call *c, const capture *t, const plan *made);
 } plan_observer;
 
+typedef enum execution_tier {
+    TIER_AUTO,
+    TIER_INTERPRETED,
+    TIER_COMPILED
+} execution_tier;
+
+typedef struct scratch_buffer {
+    cl_mem memory;
+    uint64_t bytes;
+} scratch_buffer;
+
+/* See runtime/evaluation/tiers.h and interpret.h. */
+typedef struct interpreter_state {
+    execution_tier tier;
+    struct program *machine; /* once it has been asked for */
+    scratch_buffer working, message;
+    cl_uint clear_from; /* the machine's arguments from this one on are null; 0 if none is set */
+} interpreter_state;
+
 /* Scalars that the driver may still be reading: see runtime/evaluation/tables.h. */
 typedef struct sent_table {
     void *elements;

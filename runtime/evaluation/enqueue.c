@@ -1,11 +1,13 @@
-/* Hands a plan's kernels to the driver: their arguments, their launches, and the queue's pace. */
+/* Hands a plan's kernels to the driver: their launches, and the queue's pace. */
 #include "jit/ir/work_range.h"
 #include "runtime/caching/compile.h"
 #include "runtime/context/linker.h"
+#include "runtime/evaluation/arguments.h"
 #include "runtime/evaluation/exchange.h"
 #include "runtime/evaluation/execute.h"
 #include "runtime/evaluation/groups.h"
-#include "runtime/evaluation/whole.h"
+#include "runtime/evaluation/interpret.h"
+#include "runtime/evaluation/tiers.h"
 #include "runtime/memory/pool.h"
 #include "runtime/system/division.h"
 #include "runtime/system/process.h"
@@ -17,49 +19,6 @@ enum {
     FLUSH_LAUNCHES = 32,
     FLUSH_BYTES = 16 << 20
 };
-
-static const void *patch_source(const execution *e, const plan_patch *patch)
-{
-    if (patch->role == ROLE_EPOCH)
-        return &e->cx->exchange.epoch;
-    if (patch->role == ROLE_STALL)
-        return &e->cx->faults.stall_record;
-    if (patch->role == ROLE_ROUND)
-        return &e->loops[ir_at(e->made->function, patch->position)->op].round;
-    if (patch->role == ROLE_ROUNDS)
-        return &e->loops[ir_at(e->made->function, patch->position)->op].rounds;
-    if (patch->role == ROLE_PHASE)
-        return &e->loops[ir_at(e->made->function, patch->position)->op].phase;
-    if (patch->role == ROLE_FAULT)
-        return &e->cx->faults.by_value.items[patch->position].record;
-    return &execution_argument(e, patch->position)->value;
-}
-
-static cl_int arguments_set(execution *e, const plan_step *step)
-{
-    const kernel *k = step->description;
-    cl_kernel entry = ((program *)step->program)->entry;
-    for (size_t i = 0; i < step->patches.count; i++) {
-        const plan_patch *patch = &step->patches.items[i];
-        memcpy(step->parameters + patch->offset, patch_source(e, patch), patch->size);
-    }
-    if (k->whole)
-        return whole_arguments_set(entry, step, e->slots);
-    cl_int code = CL_SUCCESS;
-    cl_uint index = 0;
-    for (; index < step->slots.count && code == CL_SUCCESS; index++) {
-        const buffer *memory = e->slots[step->slots.items[index]];
-        code = clSetKernelArg(entry, index, sizeof(cl_mem), memory ? &memory->memory : NULL);
-    }
-    if (k->checks && code == CL_SUCCESS)
-        code = clSetKernelArg(entry, index++, sizeof(cl_mem), &e->cx->faults.memory);
-    if (kernel_is_linked(k) && code == CL_SUCCESS)
-        code = clSetKernelArg(entry, index++, sizeof(cl_mem), &e->cx->exchange.memory);
-    size_t each = k->fixed_name ? sizeof(cl_long) : step->parameter_bytes;
-    for (size_t offset = 0; offset < step->parameter_bytes && code == CL_SUCCESS; offset += each)
-        code = clSetKernelArg(entry, index++, each, step->parameters + offset);
-    return code;
-}
 
 /* Launches the range in slices of whole groups, if it has too many work-items on an axis. The event
  * is the last one's. */
@@ -87,37 +46,48 @@ static cl_int range_enqueue(const runtime *cx, cl_kernel entry, const work_range
     }
 }
 
-static work_range step_range(const plan_step *step)
+/* What the driver gets: the step's own kernel, or the interpreter in its place. */
+typedef struct dispatch {
+    program *launched;
+    work_range range;
+} dispatch;
+
+static bool dispatch_prepare(execution *e, const plan_step *step, dispatch *d)
 {
-    size_t local = step->description->local_size;
-    return step->launch ? work_range_of(launch_work(step->launch, step->description->gpu_form))
-                        : (work_range){1, {step->groups * local}, {local}};
+    *d = (dispatch){step->program, step_range(step)};
+    if (tier_interprets(e, step)) {
+        d->launched = e->cx->interpreter.machine;
+        return interpreter_load(e, step, &d->range);
+    }
+    cl_int code = arguments_give(e, step, &(argument_sink){.entry = d->launched->entry});
+    return call_check_opencl(e->c, code, "set a kernel's arguments");
 }
 
 /* PoCL has other code for each local size, and for large grids. */
-static bool step_may_compile(const runtime *cx, const plan_step *step)
+static bool dispatch_may_compile(const runtime *cx, const dispatch *d)
 {
-    program *made = step->program;
-    work_range range = step_range(step);
+    program *made = d->launched;
     made->varies |= driver_compiles_at_launch(cx) &&
-                    (range.local[0] == 0 || work_range_exceeds(&range, LARGE_GRID - 2));
+                    (d->range.local[0] == 0 || work_range_exceeds(&d->range, LARGE_GRID - 2));
     return !made->launched || made->varies;
 }
 
-static cl_int step_enqueue(const execution *e, const plan_step *step, cl_event *launched)
+static cl_int step_enqueue(const execution *e, const plan_step *step, const dispatch *d,
+                           cl_event *launched)
 {
     runtime *cx = e->cx;
-    work_range range = step_range(step);
     probe p = probe_start(cx);
-    if (work_range_exceeds(&range, SLICE_ITEMS))
+    if (work_range_exceeds(&d->range, SLICE_ITEMS))
         probe_mark(cx, &p, &p.opening);
-    cl_int code = range_enqueue(cx, ((program *)step->program)->entry, &range,
-                                launched ? launched : probe_event(&p));
+    cl_int code =
+        range_enqueue(cx, d->launched->entry, &d->range, launched ? launched : probe_event(&p));
     if (p.opening && code != CL_SUCCESS)
         clReleaseEvent(p.opening);
     if (p.on && code == CL_SUCCESS) {
+        work_range range = step_range(step);
         probe_share(&p, launched ? *launched : NULL);
         p.program = step->program;
+        p.interpreted = d->launched != step->program;
         probe_measure(&p, range.dimensions, range.global, range.local);
         probe_launch(cx, &p, e->profiled, (size_t)(step - e->made->steps.items),
                      e->open_loops > 0 ? e->known_rounds : 1);
@@ -136,17 +106,19 @@ static uint64_t step_weight(const execution *e, const plan_step *step)
 bool step_launch(execution *e, const plan_step *step)
 {
     runtime *cx = e->cx;
-    program *made = step->program;
+    dispatch d;
     if (step->groups == 0)
         return true;
     if (kernel_is_linked(step->description) && !exchange_prepare(e->c, step->exchange_bytes))
         return false;
-    if (!call_check_opencl(e->c, arguments_set(e, step), "set a kernel's arguments"))
+    if (!dispatch_prepare(e, step, &d))
         return false;
+    program *made = d.launched;
+    bool interpreted = made != step->program;
     /* Only the user's code divides by zero, and the host may have replaced the handler. */
     if (cx->device.is_pocl && (step->description->whole || step->description->functions[0]))
         division_guard();
-    bool compiles = step_may_compile(cx, step);
+    bool compiles = dispatch_may_compile(cx, &d);
     if (compiles)
         call_fail_for(e->c, made->launched ? process_check_compilers() : process_claim_compilers());
     if (e->c->failure)
@@ -155,14 +127,15 @@ bool step_launch(execution *e, const plan_step *step)
     if (e->open_loops > 0)
         cx->unpaced += step_weight(e, step);
     cl_event launched = NULL, *wanted = ++cx->unpaced >= PACE_LAUNCHES ? &launched : NULL;
-    cl_int code = step_enqueue(e, step, wanted);
+    cl_int code = step_enqueue(e, step, &d, wanted);
     if (pool_relieve(cx, code))
-        code = step_enqueue(e, step, wanted);
+        code = step_enqueue(e, step, &d, wanted);
     linker_wait_end(heeded, cx->queue);
-    e->interrupted = code != CL_SUCCESS && groups_narrow(e->c, step, code);
+    e->interrupted = code != CL_SUCCESS && !interpreted && groups_narrow(e->c, step, code);
     if (e->interrupted || !call_check_opencl(e->c, code, "launch a kernel"))
         return false;
     cx->counters[LZ_KERNEL_LAUNCHES]++;
+    cx->counters[LZ_INTERPRETED_LAUNCHES] += interpreted;
     cx->unflushed++;
     if (wanted) {
         if (e->overdue)
@@ -182,9 +155,9 @@ bool step_launch(execution *e, const plan_step *step)
     return true;
 }
 
-void execution_count_rounds(execution *e, int64_t rounds, int64_t stride)
+void execution_count_share(execution *e, double share)
 {
-    e->cx->unpaced += (uint64_t)(PACE_LAUNCHES * rounds / stride);
+    e->cx->unpaced += (uint64_t)(PACE_LAUNCHES * share);
 }
 
 void execution_pace(execution *e)

@@ -4,6 +4,7 @@
 #define RUNTIME_EVALUATION_EXECUTE_H
 
 #include "jit/ir/loops.h"
+#include "jit/ir/work_range.h"
 #include "runtime/caching/program.h"
 #include "runtime/profile/probe.h"
 
@@ -71,6 +72,24 @@ static inline const ir_argument *execution_argument(const execution *e, uint32_t
     return &e->arguments[ir_at(e->made->function, position)->source];
 }
 
+/* The most rounds that the loop runs. */
+static inline int64_t loop_count(const plan *made, const plan_loop *loop,
+                                 const ir_argument *arguments)
+{
+    const ir_instruction *counter = ir_at(made->function, loop->counter);
+    int64_t given = counter->operand_count == 0
+                        ? counter->as.number
+                        : (int64_t)arguments[counter->operands[0]->source].value.words[0];
+    return given > 0 ? given : 0;
+}
+
+static inline work_range step_range(const plan_step *step)
+{
+    size_t local = step->description->local_size;
+    return step->launch ? work_range_of(launch_work(step->launch, step->description->gpu_form))
+                        : (work_range){1, {step->groups * local}, {local}};
+}
+
 /* False with the call failed. Otherwise the next two must follow. */
 bool execution_begin(execution *e);
 
@@ -87,8 +106,8 @@ void execution_deliver(execution *e, uint32_t position, buffer *memory, bool for
 /* Gives the caller the results that are ready once so many steps have run. */
 void execution_deliver_ready(execution *e, size_t steps_run);
 
-/* A launch that runs all the `stride` rounds that it may is as much as should be queued. */
-void execution_count_rounds(execution *e, int64_t rounds, int64_t stride);
+/* Counts a launch as that share of the most that should be queued at once. */
+void execution_count_share(execution *e, double share);
 
 /* Between the rounds of a loop: keeps the device busy, and the queue short. */
 void execution_pace(execution *e);

@@ -1,6 +1,7 @@
 #include "runtime/evaluation/prepare.h"
 
 #include "runtime/caching/program.h"
+#include "runtime/evaluation/tiers.h"
 #include "runtime/memory/placeholder.h"
 #include "runtime/memory/pool.h"
 
@@ -12,19 +13,22 @@ static bool plan_get_programs(call *c, ready_plan *ready)
     const plan_step *steps = ready->made->steps.items;
     const program *own = NULL;
     plan_request_programs(c, ready, false);
+    bool paused = !c->failure && tiers_choose(c, ready->made), complete = true;
     for (size_t i = 0; i < ready->made->steps.count; i++) {
         program *made = steps[i].program;
-        if (made && !made->settled && !own)
-            own = made;
-        else if (made && !made->settled && made != own)
+        if (!made || made->settled || steps[i].interpreted)
+            continue;
+        own = own ? own : made;
+        if (made != own)
             program_queue(cx, made);
     }
-    bool paused = false;
     /* Even after a failure, or another one would be left for a later evaluation to report. */
-    for (size_t i = 0; i < ready->made->steps.count; i++)
-        if (steps[i].program)
+    for (size_t i = 0; i < ready->made->steps.count; i++) {
+        if (steps[i].program && !steps[i].interpreted)
             paused |= program_await(c, steps[i].program);
-    ready->complete |= !paused && !c->failure;
+        complete &= !steps[i].interpreted;
+    }
+    ready->complete |= complete && !paused && !c->failure;
     plans_trim(cx);
     return paused;
 }

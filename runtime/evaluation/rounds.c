@@ -5,6 +5,7 @@
 
 #include "jit/base/numbers.h"
 #include "lazuli/loops.h"
+#include "runtime/evaluation/tiers.h"
 #include "runtime/memory/faults.h"
 #include "runtime/memory/pool.h"
 #include "runtime/memory/transfer.h"
@@ -90,10 +91,11 @@ static int64_t rounds_ahead(const execution *e, const plan_loop *loop, int64_t d
     for (size_t i = 0; i < loop->states.count; i++)
         bytes += e->made->slots.items[loop->states.items[i].carried].bytes;
     int64_t share = bytes >= COSTLY_STATE_BYTES ? COSTLY_WASTED_SHARE : WASTED_SHARE;
-    int64_t passes = clamped(done / loop->stride / share, loop->stride > 1 ? 1 : 2, MOST_AHEAD);
+    int64_t stride = tier_stride(e, loop);
+    int64_t passes = clamped(done / stride / share, loop->stride > 1 ? 1 : 2, MOST_AHEAD);
     uint64_t limit = e->cx->options.work_limit, left = limit > e->work ? limit - e->work : 0;
     uint64_t allowed = loop->work > 0 ? left / loop->work : UINT32_MAX;
-    return least(passes * loop->stride, (int64_t)(allowed < UINT32_MAX ? allowed : UINT32_MAX) + 1);
+    return least(passes * stride, (int64_t)(allowed < UINT32_MAX ? allowed : UINT32_MAX) + 1);
 }
 
 /* A fused loop is launched at least once, since that is what computes its initial values. */
@@ -111,7 +113,7 @@ static bool loop_goes_on(execution *e, const plan_loop *loop, loop_progress *at,
         at->last_look = at->round;
         at->next_look = at->round + rounds_ahead(e, loop, at->round);
     }
-    at->rounds = least(loop->stride, at->count - at->round);
+    at->rounds = least(tier_stride(e, loop), at->count - at->round);
     if (loop->has_condition)
         at->rounds = least(at->rounds, at->next_look > at->round ? at->next_look - at->round : 1);
     return !e->c->failure;
@@ -154,11 +156,7 @@ static bool phase_advance(const execution *e, const plan_loop *loop, loop_progre
 
 static void loop_enter(execution *e, const plan_loop *loop)
 {
-    const ir_instruction *counter = ir_at(e->made->function, loop->counter);
-    int64_t given = counter->operand_count == 0
-                        ? counter->as.number
-                        : (int64_t)e->arguments[counter->operands[0]->source].value.words[0];
-    int64_t count = greatest(given, 0);
+    int64_t count = loop_count(e->made, loop, e->arguments);
     *progress_of(e, loop) = (loop_progress){
         .count = count, .next_look = loop->runs_ahead ? rounds_ahead(e, loop, 0) : 0};
     e->open_loops++;
@@ -227,7 +225,7 @@ size_t rounds_step(execution *e, size_t number)
     } else {
         if (loop->period > 0) {
             buffers_swap(e, loop, at->rounds);
-            execution_count_rounds(e, at->rounds, loop->stride);
+            execution_count_share(e, (double)at->rounds / (double)loop->stride);
         } else {
             states_advance(e, loop);
         }

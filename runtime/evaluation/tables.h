@@ -4,6 +4,11 @@
 
 #include "runtime/evaluation/execute.h"
 
+/* Memory to fill and send; or NULL, with the call failed. The second takes it back, and frees it
+ * once that event is complete, or at once if there is none. */
+void *sending_begin(call *c, size_t bytes);
+void sending_end(runtime *cx, void *elements, cl_event arrival);
+
 /* Queues the elements of an IR_TABLE for its buffer. It may fail the call. */
 void table_send(execution *e, const ir_instruction *in, const buffer *memory);
 

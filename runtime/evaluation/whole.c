@@ -4,24 +4,6 @@
 #include "runtime/memory/loan.h"
 #include "runtime/memory/transfer.h"
 
-cl_int whole_arguments_set(cl_kernel entry, const plan_step *step, buffer *const *slots)
-{
-    const user_kernel *whole = step->description->whole;
-    size_t next[] = {[PASS_OUTPUT] = 0, [PASS_INPUT] = step->output_count, [PASS_NUMBER] = 0};
-    cl_int code = CL_SUCCESS;
-    for (cl_uint i = 0; i < (cl_uint)whole->parameter_count && code == CL_SUCCESS; i++) {
-        size_t place = next[whole->parameters[i].passing]++;
-        if (whole->parameters[i].passing == PASS_NUMBER) {
-            const plan_patch *patch = &step->patches.items[place];
-            code = clSetKernelArg(entry, i, patch->size, step->parameters + patch->offset);
-        } else {
-            const buffer *memory = slots[step->slots.items[place]];
-            code = clSetKernelArg(entry, i, sizeof(cl_mem), memory ? &memory->memory : NULL);
-        }
-    }
-    return code;
-}
-
 static buffer *slot_copy(call *c, const plan *made, uint32_t slot, buffer *const *slots)
 {
     return buffer_duplicate(c, slots[slot]->memory, 0, made->slots.items[slot].bytes);

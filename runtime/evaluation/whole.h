@@ -6,9 +6,6 @@
 #include "jit/plan/plan.h"
 #include "runtime/context/context.h"
 
-/* In the order of the kernel's own parameter list. The step's numbers must be filled in. */
-cl_int whole_arguments_set(cl_kernel entry, const plan_step *step, buffer *const *slots);
-
 /* The buffer for an output of step `number` that starts with given values: theirs, if nothing else
  * can see it, and otherwise a copy. NULL with the call failed otherwise. */
 buffer *launch_initial_take(call *c, const plan *made, size_t number, size_t output,

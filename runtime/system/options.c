@@ -21,7 +21,8 @@ static const struct {
              {offsetof(lz_options, kernel_form), "LAZULI_KERNEL_FORM"},
              {offsetof(lz_options, bundles), "LAZULI_BUNDLES"},
              {offsetof(lz_options, record), "LAZULI_RECORD"},
-             {offsetof(lz_options, profile), "LAZULI_PROFILE"}};
+             {offsetof(lz_options, profile), "LAZULI_PROFILE"},
+             {offsetof(lz_options, tier), "LAZULI_TIER"}};
 
 static const char **text_field(lz_options *options, size_t number)
 {
@@ -97,6 +98,11 @@ static error *options_check(const lz_options *options)
     if (form && strcmp(form, "gpu") != 0 && strcmp(form, "cpu") != 0)
         return error_new(LZ_ERROR_ARGUMENT,
                          "open: the kernel form is \"gpu\" or \"cpu\", not \"%s\"", form);
+    const char *tier = options->tier;
+    if (tier && !words_include("auto interpreted compiled", tier, strlen(tier)))
+        return error_new(LZ_ERROR_ARGUMENT,
+                         "open: the tier is \"auto\", \"interpreted\" or \"compiled\", not \"%s\"",
+                         tier);
     if ((unsigned)options->math > LZ_MATH_FAST)
         return error_new(LZ_ERROR_ARGUMENT, "open: %d is not a math mode", (int)options->math);
     return NULL;

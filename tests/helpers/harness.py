@@ -24,6 +24,9 @@ ROOT = Path(__file__).resolve().parents[2]
 LIBRARY = Path(os.environ.get("LAZULI_LIBRARY", ROOT / "build" / "liblazuli.so")).resolve()
 COMMAND = Path(os.environ.get("LAZULI_COMMAND", ROOT / "build" / "lazuli")).resolve()
 
+# Most tests are of the generated code, or count builds. Those of the other tiers ask for them.
+os.environ.setdefault("LAZULI_TIER", "compiled")
+
 LAST = "_"
 # In the order of lz_dtype, lz_math and lz_counter.
 DTYPES = (
@@ -34,6 +37,7 @@ DTYPES = (
 ALL_DTYPES = (*DTYPES, "bfloat16")
 MATH_MODES = ("default", "strict", "fast")
 COUNTERS = ("launches", "builds", "loads", "plans", "allocations", "copies", "bytes", "peak_bytes")
+COUNTERS += ("buffers", "pooled_bytes", "pooled_buffers", "interpreted", "interpreter_builds")
 # Relative, by the bytes in a real part.
 TOLERANCES = {2: 2e-3, 4: 5e-5, 8: 1e-11}
 
@@ -68,6 +72,8 @@ class Options(ctypes.Structure):
         ("plan_only", ctypes.c_bool),
         ("no_compile", ctypes.c_bool),
         ("no_disk_cache", ctypes.c_bool),
+        ("left_as_zeros", c_uint64 * 9),
+        ("tier", c_char_p),
     )
 
 
@@ -169,16 +175,51 @@ def _read(array):
     return values
 
 
+def _bits(array):
+    """Its bytes, by element. Which NaN an operation gives is the driver's choice."""
+    flat = array.ravel()
+    if flat.dtype.kind == "c":
+        flat = flat.view(flat.real.dtype)
+    if flat.dtype.kind not in "biu":
+        flat = np.where(flat != flat, np.array(np.nan, flat.dtype), flat)
+    return flat.view(f"u{flat.itemsize}")
+
+
+class TierError(AssertionError):
+    """The interpreter and the compiled kernels disagree."""
+
+
+def _compare_tiers(program, compiled, interpreted):
+    if compiled.launches != interpreted.launches:
+        raise TierError(f"{compiled.launches} launches, and {interpreted.launches} interpreted")
+    for name, array in compiled.values.items():
+        want, got = _bits(array), _bits(interpreted[name])
+        for place in np.flatnonzero(want != got)[:1]:
+            raise TierError(
+                f"{name} of {program[:2000]!r} has {want[place]:#x} at {place}, "
+                f"and {got[place]:#x} interpreted"
+            )
+
+
 class Context:
     """An lz_context. Options left out come from the environment, as in C.
 
     It has a disk cache only if it is given one, since saving a kernel adds half to its build.
+
+    With the tier "both", it compiles, and each run is repeated on the interpreter, which must
+    give the same bits in as many launches. LAZULI_TEST_TIER=both asks that of every context.
     """
 
-    def __init__(self, device=None, math="default", kernel_form=None, cache_dir=None):
+    def __init__(self, device=None, math="default", kernel_form=None, cache_dir=None, tier=None):
+        self.twin = None
+        tier = tier or (None if math == "fast" else os.environ.get("LAZULI_TEST_TIER"))
+        if tier == "both":
+            kept = cache_dir or os.environ.get("LAZULI_CACHE_DIR")
+            self.twin, tier = Context(device, math, kernel_form, kept, "interpreted"), "compiled"
         texts = (device, cache_dir and str(cache_dir), kernel_form)
         options = Options(ctypes.sizeof(Options), *map(_encoded, texts), MATH_MODES.index(math))
         options.no_disk_cache = not cache_dir
+        options.tier = _encoded(tier)
         self.handle = library().lz_open(options)
         if not self.handle:
             raise LazuliError
@@ -187,6 +228,8 @@ class Context:
 
     def close(self):
         library().lz_close(self.handle)
+        if self.twin:
+            self.twin.close()
 
     def __enter__(self):
         return self
@@ -246,7 +289,10 @@ class Context:
                 raise LazuliError
             values = {name: _read(array) for name, array in arrays.items()}
         added = (self.count(COUNTERS[index]) - start for index, start in enumerate(before))
-        return Result(values, *added)
+        result = Result(values, *added)
+        if self.twin:
+            _compare_tiers(program, result, self.twin.run(program, inputs, outputs))
+        return result
 
     def value(self, program, /, **inputs):
         """The value of the last statement."""

@@ -1,6 +1,7 @@
 """Runs random programs through Lazuli and through NumPy, and shrinks those that disagree.
 
 Each is also run in pieces, on data that rounds, and must give the same elementwise bits.
+Every run is repeated on the interpreter, which must give the same bits too.
 
     python tests/helpers/random_graphs.py --seed 0 --count 2000 --jobs 2
 
@@ -22,7 +23,7 @@ from graph_loops import loop
 from graph_maker import make_graph
 from graph_model import Graph, UnfitError, difference
 from graph_moves import MOVES
-from harness import Context, LazuliError
+from harness import Context, LazuliError, TierError
 
 SECONDS_FOR_ONE_GRAPH = 300
 
@@ -46,6 +47,8 @@ def judge(context, graph):
         changed = cut_fault(context, graph, len(graph.steps))
     except LazuliError as failure:
         return f"{failure.status}: {failure.message[:2000]}", 0
+    except TierError as failure:
+        return str(failure), 0
     for name in graph.outputs:
         if fault := difference(result[name], wanted[name]):
             return f"{name} {fault}", result.launches
@@ -155,6 +158,9 @@ def parse_arguments():
     parser.add_argument("--jobs", type=int, default=1, help="processes to run graphs in")
     parser.add_argument("--device", help="as for LAZULI_DEVICE")
     parser.add_argument("--kernel-form", choices=("cpu", "gpu"))
+    parser.add_argument(
+        "--tier", choices=("both", "auto", "interpreted", "compiled"), default="both"
+    )
     parser.add_argument("--cache-dir", help="default: no disk cache")
     parser.add_argument("--failures", type=Path, help="a folder to save failing graphs in")
     parser.add_argument("--loops", action="store_true", help="in every graph, not one in four")
@@ -194,7 +200,7 @@ def run_graphs(arguments, options):
 def main():
     arguments = parse_arguments()
     warnings.simplefilter("ignore", RuntimeWarning)
-    options = {name: getattr(arguments, name) for name in ("device", "kernel_form")}
+    options = {name: getattr(arguments, name) for name in ("device", "kernel_form", "tier")}
     options["cache_dir"] = arguments.cache_dir
     try:
         # Asked of a child, so that this process leaves the drivers to its workers.

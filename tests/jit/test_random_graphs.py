@@ -15,7 +15,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_random_graph_agrees_with_numpy(contexts, seed):
     graph = random_graph(seed)
-    fault, _ = judge(contexts(kernel_form="cpu" if seed < BATCH else "gpu"), graph)
+    fault, _ = judge(contexts(kernel_form="cpu" if seed < BATCH else "gpu", tier="both"), graph)
     assert fault is None, describe(seed, graph, fault)
 
 
@@ -24,7 +24,7 @@ def test_a_random_graph_agrees_with_numpy(contexts, seed):
 )
 def test_a_random_graph_with_loops_agrees_with_numpy(contexts, seed):
     graph = loop_graph(seed)
-    fault, _ = judge(contexts(kernel_form=("cpu", "gpu")[seed % 2]), graph)
+    fault, _ = judge(contexts(kernel_form=("cpu", "gpu")[seed % 2], tier="both"), graph)
     assert fault is None, describe(seed, graph, fault)
 
 

@@ -1,0 +1,296 @@
+#include "runtime/evaluation/tiers.h"
+
+#include "codegen/emit.h"
+#include "interpreter/machine.h"
+#include "jit/base/numbers.h"
+#include "runtime/context/log.h"
+#include "runtime/system/clock.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    START_SHARE = 40, /* a build starts once one part in so many of its time has been spent */
+    WAIT_SHARE = 2,   /* and is waited for from here on */
+    QUEUE_SHARE = 8,  /* the host keeps about that far ahead of the interpreter */
+    PATIENT_BUILDS = 8,
+    BUILDS_WORTH_A_MACHINE = 4,
+    PORTABLE_PARAMETER_BYTES = 1024,
+    MOST_WORKING_BYTES = 128 << 20
+};
+
+void tiers_open(runtime *cx)
+{
+    const char *asked = cx->options.tier ? cx->options.tier : "auto";
+    bool may_choose =
+        !cx->options.no_compile && cx->options.math != LZ_MATH_FAST && cx->device.rounds_correctly;
+    cx->interpreter.tier = strcmp(asked, "interpreted") == 0          ? TIER_INTERPRETED
+                           : strcmp(asked, "auto") == 0 && may_choose ? TIER_AUTO
+                                                                      : TIER_COMPILED;
+    /* With no compiler to fall back on, nothing may be planned that the machine lacks. */
+    if (cx->interpreter.tier == TIER_INTERPRETED && cx->options.no_compile) {
+        cx->graph.limits.tensor_cores = 0;
+        cx->graph.limits.parameter_bytes =
+            (int)least(cx->graph.limits.parameter_bytes, PORTABLE_PARAMETER_BYTES);
+    }
+}
+
+/* ---- Estimates ---- */
+
+/* In nanoseconds. */
+typedef struct tier_costs {
+    double build, launch;
+    double operation; /* on an element, for one work-item of the machine */
+} tier_costs;
+
+static const tier_costs *costs_of(const runtime *cx)
+{
+    static const tier_costs on_cpu = {400e6, 30e3, 3}, on_gpu = {120e6, 100e3, 400};
+    return cx->device.type & CL_DEVICE_TYPE_GPU ? &on_gpu : &on_cpu;
+}
+
+/* The planner does not count the work of fixed kernels, but that is at least their bytes. */
+static double work_cost(const runtime *cx, const plan *made, const plan_step *step)
+{
+    double work = (double)step->work + 1;
+    for (size_t i = 0; step->description->fixed_name && i < step->slots.count; i++)
+        work += (double)made->slots.items[step->slots.items[i]].bytes;
+    double workers = (double)clamped((int64_t)step->groups, 1, cx->graph.limits.compute_units);
+    if (cx->device.type & CL_DEVICE_TYPE_GPU)
+        workers *= (double)clamped(step->description->local_size, 1, MACHINE_GPU_GROUP);
+    return costs_of(cx)->operation * work / workers;
+}
+
+/* Of all its launches in one run. A loop with a condition may end at once. */
+static double step_cost(const runtime *cx, const plan *made, const plan_step *step,
+                        const ir_argument *arguments)
+{
+    size_t number = (size_t)(step - made->steps.items);
+    double rounds = 1, launches = 1;
+    for (size_t i = 0; i < made->loops.count; i++) {
+        const plan_loop *loop = &made->loops.items[i];
+        if (loop->opening > number || loop->closing < number || loop->has_condition)
+            continue;
+        int64_t count = greatest(loop_count(made, loop, arguments), 1);
+        rounds *= (double)least(count, loop->stride);
+        launches *= (double)count / (double)least(count, loop->stride);
+    }
+    return launches * (costs_of(cx)->launch + rounds * work_cost(cx, made, step));
+}
+
+static bool cost_is_bearable(const runtime *cx, double ns)
+{
+    return ns < costs_of(cx)->build / WAIT_SHARE;
+}
+
+/* ---- What the interpreter can take ---- */
+
+/* Only the compiler can tell whether the user's code is right, and what it means to the driver. */
+static bool kernel_has_user_code(const kernel *k)
+{
+    bool found = k->whole || k->functions[0];
+    for (int i = 0; i < k->member_count; i++)
+        found |= !member_copies(k, i) && kernel_has_user_code(member_description(k, i));
+    return found;
+}
+
+static const char *plan_obstacle(const runtime *cx, const plan *made, const plan_step *step,
+                                 const ir_argument *arguments, double spent_ns)
+{
+    if (cx->interpreter.tier != TIER_AUTO)
+        return cx->interpreter.tier == TIER_COMPILED ? "the context compiles every kernel" : NULL;
+    if (kernel_has_user_code(step->description))
+        return "it has OpenCL C that is not the compiler's own";
+    if (!cost_is_bearable(cx, spent_ns + step_cost(cx, made, step, arguments)))
+        return "it has enough work to repay a build";
+    return NULL;
+}
+
+static const char *code_obstacle(const runtime *cx, const plan_step *step, const bytecode *code)
+{
+    if (!code)
+        return "it has instructions that the interpreter lacks";
+    if (cx->interpreter.tier == TIER_INTERPRETED)
+        return NULL;
+    machine_launch launch = machine_launch_of(code, step_range(step), &cx->graph.limits);
+    if (launch.groups * launch.group_bytes > MOST_WORKING_BYTES)
+        return "the interpreter would need too much memory";
+    return code->is_exact ? NULL : "the interpreter might round a built-in otherwise";
+}
+
+/* The program's recipe has the source already, if there is one. */
+static bytecode *kernel_translate(const runtime *cx, const kernel *k, const cache_entry *recipe,
+                                  error **failure)
+{
+    text source = {0};
+    if (!recipe)
+        kernel_emit(k, &source);
+    *failure = source.failed ? error_out_of_memory() : NULL;
+    bytecode *code = *failure
+                         ? NULL
+                         : bytecode_translate(recipe ? recipe->is.source : text_string(&source),
+                                              kernel_name(k), &cx->graph.limits, failure);
+    text_free(&source);
+    return code;
+}
+
+const char *tier_obstacle(const runtime *cx, const plan *made, const plan_step *step,
+                          const ir_argument *arguments)
+{
+    const char *obstacle = plan_obstacle(cx, made, step, arguments, 0);
+    if (obstacle)
+        return obstacle;
+    error *failure = NULL;
+    bytecode *code = kernel_translate(cx, step->description, NULL, &failure);
+    obstacle = code_obstacle(cx, step, code);
+    error_release(failure);
+    free(code);
+    return obstacle;
+}
+
+/* ---- Before a run ---- */
+
+static void program_translate(call *c, program *made)
+{
+    runtime *cx = runtime_of(c->graph);
+    const kernel *k = program_description(made);
+    error *failure = NULL;
+    made->code = kernel_translate(cx, k, made->recipe, &failure);
+    made->translated = !failure || error_status(failure) != LZ_ERROR_MEMORY;
+    if (failure)
+        log_later(cx, LZ_LOG_INFO, "kernel '%s' is left to the compiler: %s", kernel_name(k),
+                  error_message(failure));
+    error_release(failure);
+}
+
+/* It is built once for a device, which is worth a wait only if that spares the caller every other,
+ * and if the next process will find it. */
+static bool machine_obtain(call *c, bool spares_all)
+{
+    runtime *cx = runtime_of(c->graph);
+    interpreter_state *state = &cx->interpreter;
+    if (state->tier == TIER_INTERPRETED && state->machine && state->machine->settled &&
+        state->machine->failure) {
+        program_release(state->machine);
+        state->machine = NULL;
+    }
+    if (!state->machine) {
+        machine_kernel described;
+        machine_describe(&cx->graph.limits, &described);
+        state->machine = program_request(c, &described.head, false);
+    }
+    program *machine = state->machine;
+    if (!machine || machine->settled)
+        return false;
+    if (state->tier == TIER_INTERPRETED)
+        return program_await(c, machine);
+    call quiet = {.graph = c->graph, .name = c->name};
+    bool paused = program_seek(&quiet, machine), is_kept = levels_store(cx) != NULL;
+    if (spares_all && is_kept)
+        paused |= program_await(&quiet, machine);
+    else if (is_kept || cx->counters[LZ_SOURCE_BUILDS] >= BUILDS_WORTH_A_MACHINE)
+        program_start(cx, machine);
+    error_release(quiet.failure);
+    return paused;
+}
+
+static bool machine_is_ready(runtime *cx)
+{
+    return cx->interpreter.machine && program_is_ready(cx, cx->interpreter.machine);
+}
+
+/* While the context is unlocked, the capture's arguments may become another evaluation's. */
+bool tiers_choose(call *c, plan *made)
+{
+    runtime *cx = runtime_of(c->graph);
+    bool paused = false, any = false, all = true;
+    if (cx->interpreter.tier == TIER_COMPILED)
+        return false;
+    for (size_t i = 0; i < made->steps.count; i++) {
+        plan_step *step = &made->steps.items[i];
+        const program *own = step->program;
+        step->interpreted =
+            own && !own->settled &&
+            !plan_obstacle(cx, made, step, cx->capture.arguments.items, own->interpreted_ns);
+    }
+    for (size_t i = 0; i < made->steps.count && !c->failure; i++) {
+        plan_step *step = &made->steps.items[i];
+        if (step->interpreted && cx->interpreter.tier == TIER_AUTO)
+            paused |= program_seek(c, step->program);
+        program *own = step->program;
+        if (!own)
+            continue;
+        if (step->interpreted && !own->settled && !own->translated)
+            program_translate(c, own);
+        step->interpreted =
+            step->interpreted && !own->settled && !code_obstacle(cx, step, own->code);
+        any |= step->interpreted;
+        all &= step->interpreted || own->settled;
+    }
+    if (any && !c->failure)
+        paused |= machine_obtain(c, all);
+    for (size_t i = 0; any && !machine_is_ready(cx) && i < made->steps.count; i++)
+        made->steps.items[i].interpreted = false;
+    return paused;
+}
+
+/* ---- During a run ---- */
+
+static bool step_awaits_program(runtime *cx, const plan_step *step)
+{
+    return step->program && !program_is_ready(cx, step->program);
+}
+
+int64_t tier_stride(const execution *e, const plan_loop *loop)
+{
+    runtime *cx = e->cx;
+    double rounds = (double)loop->stride;
+    for (size_t i = loop->opening; loop->stride > 1 && loop->has_condition && i < loop->closing;
+         i++) {
+        const plan_step *step = &e->made->steps.items[i];
+        if (cx->interpreter.tier == TIER_AUTO && step_awaits_program(cx, step))
+            rounds = fmin(rounds, costs_of(cx)->build / QUEUE_SHARE / work_cost(cx, e->made, step));
+    }
+    return rounds < (double)loop->stride ? greatest((int64_t)rounds, 1) : loop->stride;
+}
+
+/* Leaves the processor to the build. The context stays locked during a run, and the build may call
+ * a log function that needs it, so this must not wait for ever. */
+static void program_give_way(runtime *cx, program *made)
+{
+    uint64_t end = clock_now() + (uint64_t)costs_of(cx)->build * PATIENT_BUILDS;
+    clFlush(cx->queue);
+    while (!program_is_ready(cx, made) && made->goal != GOAL_NONE && clock_now() < end)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+}
+
+bool tier_interprets(execution *e, const plan_step *step)
+{
+    runtime *cx = e->cx;
+    program *own = step->program;
+    if (!step_awaits_program(cx, step))
+        return false;
+    double rounds = e->open_loops > 0 ? (double)e->rounds : 1, build = costs_of(cx)->build;
+    double cost = costs_of(cx)->launch + rounds * work_cost(cx, e->made, step);
+    if (cx->interpreter.tier == TIER_AUTO) {
+        bool was_bearable = cost_is_bearable(cx, own->interpreted_ns);
+        own->interpreted_ns += cost;
+        if (own->interpreted_ns >= build / START_SHARE) {
+            program_start(cx, own);
+            program_bequeath(cx, own);
+        }
+        if (was_bearable && !cost_is_bearable(cx, own->interpreted_ns))
+            program_give_way(cx, own);
+    }
+    if (!step_awaits_program(cx, step))
+        return false;
+    execution_count_share(e, fmin(cost / (build / QUEUE_SHARE), 1));
+    return true;
+}
+
+void tiers_promote_all(runtime *cx)
+{
+    for (table_link *link = cx->programs.oldest; link; link = link->newer)
+        if (((program *)link)->interpreted_ns > 0)
+            program_start(cx, (program *)link);
+}

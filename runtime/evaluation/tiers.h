@@ -1,0 +1,33 @@
+/* Which tier runs a step: the interpreter, or its own compiled kernel. See docs/tiers.md.
+ *
+ * The automatic tier rents until it could have bought. It interprets a kernel until that has taken
+ * a fair part of the time of a build, which it starts in the background long before. Times are
+ * estimates from the plan, since a launch must be judged before it runs. */
+#ifndef RUNTIME_EVALUATION_TIERS_H
+#define RUNTIME_EVALUATION_TIERS_H
+
+#include "runtime/evaluation/execute.h"
+
+/* For a context with a device, before it plans anything. */
+void tiers_open(runtime *cx);
+
+/* Marks the steps that need not wait for their programs, which they have, and makes the interpreter
+ * ready for them. It may fail the call. Returns whether the context was unlocked meanwhile. */
+bool tiers_choose(call *c, plan *made);
+
+/* The most rounds for the next pass through a loop. It is fewer than the plan's only while the
+ * automatic tier interprets a loop whose end it cannot foresee. */
+int64_t tier_stride(const execution *e, const plan_loop *loop);
+
+/* Whether to interpret this launch. If not, the step's program is ready. */
+bool tier_interprets(execution *e, const plan_step *step);
+
+/* Starts to build whatever the automatic tier has interpreted. */
+void tiers_promote_all(runtime *cx);
+
+/* Why a step would be compiled before its first launch if nothing were cached; NULL if it would be
+ * interpreted. */
+const char *tier_obstacle(const runtime *cx, const plan *made, const plan_step *step,
+                          const ir_argument *arguments);
+
+#endif
