@@ -158,11 +158,12 @@ int main(void)
 
     for (int i = 0; i < PARAMETERS; i++)
         require(fabsf(found[i] - truth[i]) < NOISE, "the fit missed the true parameters");
-    printf("seconds,steps,evaluations,loss,launches,plans,source_builds,binary_loads\n");
-    printf("%.3f,%d,%d,%.9g,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\n", seconds, steps,
-           f.evaluations, best.loss, lz_counter_value(f.cx, LZ_KERNEL_LAUNCHES),
-           lz_counter_value(f.cx, LZ_PLANS_MADE), lz_counter_value(f.cx, LZ_SOURCE_BUILDS),
-           lz_counter_value(f.cx, LZ_BINARY_LOADS));
+    printf(
+        "seconds,steps,evaluations,loss,launches,plans,interpreted,source_builds,binary_loads\n");
+    printf("%.3f,%d,%d,%.9g,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\n", seconds,
+           steps, f.evaluations, best.loss, lz_counter_value(f.cx, LZ_KERNEL_LAUNCHES),
+           lz_counter_value(f.cx, LZ_PLANS_MADE), lz_counter_value(f.cx, LZ_INTERPRETED_LAUNCHES),
+           lz_counter_value(f.cx, LZ_SOURCE_BUILDS), lz_counter_value(f.cx, LZ_BINARY_LOADS));
     lz_close(f.cx);
     return 0;
 }

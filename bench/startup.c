@@ -53,6 +53,8 @@ static void programs_warm(report *made)
     }
     require(lz_bundle_fill(bundle, cx) == LZ_OK, NULL);
     made->builds = lz_bundle_count(bundle);
+    require(lz_bundle_add_interpreter(bundle, cx) == LZ_OK && lz_bundle_fill(bundle, cx) == LZ_OK,
+            NULL);
     (void)fprintf(stderr, "device: %s\n", lz_device_name(cx));
     lz_bundle_free(bundle);
     lz_close(cx);

@@ -39,7 +39,7 @@ static const char help[] =
     "  --stats FILE            write counts of launches, builds and loads as JSON\n"
     "A FILE of - is standard output. If anything fails, no file is changed.\n"
     "\n"
-    "Environment: LAZULI_DEVICE, LAZULI_CACHE_DIR.\n"
+    "Environment: LAZULI_DEVICE, LAZULI_CACHE_DIR, LAZULI_TIER.\n"
     "Exit status: 0, 1 for a failure, 2 for wrong usage or a wrong program.\n"
     "\n"
     "Examples:\n"

@@ -206,10 +206,8 @@ static lz_status frozen_set(lz_site site, const char *name, lz_context *context,
 {
     call c;
     if (call_begin(&c, site, name, context)) {
-        if (frozen) {
-            tiers_promote_all(runtime_of(c.graph));
-            programs_await_all(&c);
-        }
+        if (frozen)
+            programs_complete_all(&c);
         runtime_of(c.graph)->frozen = frozen;
     }
     return call_finish_status(&c);

@@ -59,6 +59,10 @@ def test_each_folder_uses_only_what_the_manual_allows():
 
 
 def test_the_compiler_and_the_cache_never_call_opencl():
-    sources = [path for top in ("jit", "codegen", "cache") for path in (ROOT / top).rglob("*.[ch]")]
+    sources = [
+        path
+        for top in ("jit", "codegen", "interpreter", "cache")
+        for path in (ROOT / top).rglob("*.[ch]")
+    ]
     assert len(sources) > 100
     assert not [path for path in sources if "#include <CL/" in path.read_text()]

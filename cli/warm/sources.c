@@ -222,7 +222,7 @@ static void input_load(sources *found, const char *input)
 
 void sources_load(sources *found, const request *asked)
 {
-    if (asked->output_count > 0 || found->inputs.count == 0) {
+    if (asked->output_count > 0 || (found->inputs.count == 0 && !found->may_be_empty)) {
         sources_note(found, report_misuse("%s; see --help", asked->output_count > 0
                                                                 ? "this command has no -o"
                                                                 : "no input was given"));

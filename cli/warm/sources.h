@@ -26,6 +26,7 @@ typedef struct sources {
     word_list definitions; /* the texts given to lz_define, in order; owned */
     bool loaded;
     outcome worst;
+    bool may_be_empty; /* of inputs */
 } sources;
 
 /* The flags that both commands have. */

@@ -5,6 +5,7 @@
 #include "cli/warm/sources.h"
 #include "cli/warm/tune.h"
 #include "cli/warm/workers.h"
+#include "support/environment.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -35,6 +36,8 @@ static const char help[] =
     "  --tune               time other schedules that give the same bits, and put the\n"
     "                       winners in the bundle; each extent needs one size\n"
     "  --tune-seconds N     stop that search after so long (default: 60)\n"
+    "  --interpreter        build the interpreter, even with no INPUT or with\n"
+    "                       LAZULI_TIER=compiled; otherwise it comes unasked\n"
     "  --dry-run            count the kernels, and build none\n"
     "  -j, --jobs N         worker processes (default: one for each core, up to 16)\n"
     "  -q, --quiet          show no progress and no summary\n"
@@ -44,7 +47,7 @@ static const char help[] =
     "  --define FILE.cl     functions in OpenCL C for the programs to call\n"
     "  --stats FILE         write the counts of kernels and builds as JSON\n"
     "\n"
-    "Environment: LAZULI_DEVICE, LAZULI_CACHE_DIR, LAZULI_CACHE_MAX.\n"
+    "Environment: LAZULI_DEVICE, LAZULI_CACHE_DIR, LAZULI_CACHE_MAX, LAZULI_TIER.\n"
     "Exit status: 0, 1 for a failure, 2 for wrong usage or a wrong program.\n"
     "\n"
     "Examples:\n"
@@ -72,6 +75,7 @@ typedef struct warming {
     lz_size_range *ranges; /* the names are owned */
     lz_sizes sizes;
     build_order order;
+    lz_bundle *interpreter;
     size_t graphs, left_out;
 } warming;
 
@@ -119,6 +123,7 @@ static outcome flags_parse(warming *w, int count, char **arguments)
                           {"--bundle", .value = &w->bundle_path},
                           {"--size", .list = &w->size_flags},
                           {"--exact", .given = &w->exact},
+                          {"--interpreter", .given = &w->found.may_be_empty},
                           {"--tune", .given = &w->tune},
                           {"--tune-seconds", .value = &w->tune_time},
                           {"--dry-run", .given = &w->dry_run},
@@ -266,12 +271,28 @@ static size_t missing_list(const warming *w, size_t *indices)
     return count;
 }
 
+/* It has a bundle of its own, since the counts are of the inputs' kernels. */
+static outcome interpreter_build(warming *w)
+{
+    const char *tier = environment_get("LAZULI_TIER");
+    if (tier && strcmp(tier, "compiled") == 0 && !w->found.may_be_empty)
+        return DONE;
+    w->interpreter = lz_bundle_new();
+    if (lz_bundle_add_interpreter_at(NULL, w->interpreter, w->found.context) != LZ_OK ||
+        lz_bundle_fill_at(NULL, w->interpreter, w->found.context) != LZ_OK)
+        return report_last_error();
+    return DONE;
+}
+
 static outcome bundle_write(const warming *w)
 {
     lz_bundle *bundle = w->order.bundle;
     if (lz_bundle_fill_at(NULL, bundle, w->found.context) != LZ_OK ||
         lz_bundle_add_used_at(NULL, bundle, w->found.context) != LZ_OK)
         return report_last_error();
+    if (w->interpreter && lz_bundle_merge_at(NULL, w->interpreter, bundle) != LZ_OK)
+        return report_last_error();
+    bundle = w->interpreter ? w->interpreter : bundle;
     interrupts_hold(); /* the library has a temporary file meanwhile */
     lz_status status = lz_bundle_update_at(NULL, bundle, w->bundle_path);
     interrupts_release();
@@ -304,6 +325,8 @@ static outcome kernels_build(warming *w, size_t *indices)
     if (w->dry_run)
         return DONE;
     outcome result = workers_build(&w->order);
+    if (result == DONE)
+        result = interpreter_build(w);
     if (result == DONE && w->tune)
         result = kernels_tune(w);
     if (result == DONE && w->bundle_path)
@@ -328,6 +351,8 @@ static void summary_print(const warming *w, double seconds)
     if (!w->dry_run && failed > 0)
         printf(", %zu failed", failed);
     printf(", in %.1f s.\n", seconds);
+    if (w->interpreter)
+        printf("The interpreter is built too.\n");
     struct stat status;
     if (w->bundle_path && !w->dry_run && failed == 0 && stat(w->bundle_path, &status) == 0)
         printf("%s has %s.\n", w->bundle_path, bytes_spell((uint64_t)status.st_size).text);
@@ -396,6 +421,7 @@ static outcome warm_perform(int count, char **arguments)
     free(w.ranges);
     free((void *)w.size_flags.words);
     lz_bundle_free(w.order.bundle);
+    lz_bundle_free(w.interpreter);
     sources_free(&w.found);
     request_free(&w.asked);
     return result == DONE ? output_flush() : result;

@@ -96,8 +96,14 @@ LZ_API lz_status lz_bundle_add_arrays_at(lz_site site, lz_bundle *bundle, size_t
     lz_bundle_add_arrays_at(LZ_HERE, bundle, LZ_COUNT_(__VA_ARGS__), \
                             LZ_LIST_(lz_array, __VA_ARGS__))
 
+/* Adds the source of the interpreter for the context's device. With its binary, a program whose
+ * tier is "interpreted" runs any expression without a compiler. */
+LZ_API lz_status lz_bundle_add_interpreter_at(lz_site site, lz_bundle *bundle, lz_context *context);
+#define lz_bundle_add_interpreter(bundle, context) \
+    lz_bundle_add_interpreter_at(LZ_HERE, bundle, context)
+
 /* Adds the programs that the context holds, with their binaries, and every blob that it has loaded
- * or saved. It compiles no source. */
+ * or saved. It compiles only those that the automatic tier has interpreted so far. */
 LZ_API lz_status lz_bundle_add_used_at(lz_site site, lz_bundle *bundle, lz_context *context);
 #define lz_bundle_add_used(bundle, context) lz_bundle_add_used_at(LZ_HERE, bundle, context)
 

@@ -63,6 +63,9 @@ typedef struct lz_explained_kernel {
      * shares the launch. "" if there are none. */
     const char *schedule;
     bool is_tuned; /* a bundle from lz_bundle_tune made some of them */
+    /* Whether the interpreter would run it now, or why not. "" if the context compiles everything,
+     * and for a foreign call. */
+    const char *tier;
 } lz_explained_kernel;
 
 typedef struct lz_explanation {

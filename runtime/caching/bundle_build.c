@@ -1,4 +1,5 @@
 /* The public calls that pass kernels between a context and a bundle. */
+#include "interpreter/machine.h"
 #include "runtime/caching/compile.h"
 #include "runtime/caching/cubin.h"
 #include "runtime/caching/precompile.h"
@@ -54,6 +55,17 @@ lz_status lz_bundle_add_arrays_at(lz_site site, lz_bundle *bundle, size_t count,
     return call_finish_status(&c);
 }
 
+lz_status lz_bundle_add_interpreter_at(lz_site site, lz_bundle *bundle, lz_context *context)
+{
+    call c;
+    machine_kernel machine;
+    if (call_begin_with(&c, site, "bundle_add_interpreter", context, bundle)) {
+        machine_describe(&c.graph->limits, &machine);
+        call_check_added(&c, bundle_add_kernel(bundle, runtime_of(c.graph), &machine.head));
+    }
+    return call_finish_status(&c);
+}
+
 /* A stored binary is better than the program's own, which may lack launch-time code. */
 static bool bundle_add_resident(lz_bundle *bundle, const runtime *cx, const program *made)
 {
@@ -75,7 +87,7 @@ static bool bundle_add_resident(lz_bundle *bundle, const runtime *cx, const prog
 static void bundle_add_residents(call *c, lz_bundle *bundle)
 {
     runtime *cx = runtime_of(c->graph);
-    programs_await_all(c);
+    programs_complete_all(c);
     LIST(program *) held = {0};
     for (table_link *link = cx->programs.oldest; link && !c->failure; link = link->newer)
         if (!((program *)link)->settled)

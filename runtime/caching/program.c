@@ -1,9 +1,9 @@
 #include "runtime/caching/program.h"
 
+#include "interpreter/machine.h"
 #include "runtime/caching/crew.h"
 #include "runtime/caching/cuda.h"
 #include "runtime/caching/making.h"
-#include "interpreter/machine.h"
 #include "runtime/caching/recipe.h"
 
 #include <string.h>
@@ -194,6 +194,15 @@ void program_start(runtime *cx, program *made)
         return;
     program_bequeath(cx, made);
     made->started = attempt_queue(cx, made, GOAL_LATER);
+}
+
+void programs_complete_all(call *c)
+{
+    runtime *cx = runtime_of(c->graph);
+    for (table_link *link = cx->programs.oldest; link; link = link->newer)
+        if (((program *)link)->interpreted_ns > 0)
+            program_start(cx, (program *)link);
+    programs_await_all(c);
 }
 
 bool program_queue(runtime *cx, program *made)

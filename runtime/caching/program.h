@@ -87,6 +87,9 @@ bool program_await(call *c, program *made);
 /* Unlocks the context until every program is settled or deferred. */
 void programs_await_all(call *c);
 
+/* The same, after starting those that the automatic tier has interpreted. */
+void programs_complete_all(call *c);
+
 /* Notes that a deferred program is worth having next time. Call it as soon as that is known, as
  * often as you like: when the context closes or the process exits, those that have not been made by
  * then go to a builder, which nobody waits for. Does nothing without a disk cache or a builder. */

@@ -105,9 +105,9 @@ typedef struct plan_observer {
 } plan_observer;
 
 typedef enum execution_tier {
+    TIER_COMPILED,
     TIER_AUTO,
-    TIER_INTERPRETED,
-    TIER_COMPILED
+    TIER_INTERPRETED
 } execution_tier;
 
 typedef struct scratch_buffer {

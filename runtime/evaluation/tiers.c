@@ -3,6 +3,7 @@
 #include "codegen/emit.h"
 #include "interpreter/machine.h"
 #include "jit/base/numbers.h"
+#include "runtime/caching/recipe.h"
 #include "runtime/context/log.h"
 #include "runtime/system/clock.h"
 
@@ -97,8 +98,8 @@ static bool kernel_has_user_code(const kernel *k)
 static const char *plan_obstacle(const runtime *cx, const plan *made, const plan_step *step,
                                  const ir_argument *arguments, double spent_ns)
 {
-    if (cx->interpreter.tier != TIER_AUTO)
-        return cx->interpreter.tier == TIER_COMPILED ? "the context compiles every kernel" : NULL;
+    if (cx->interpreter.tier == TIER_INTERPRETED)
+        return NULL;
     if (kernel_has_user_code(step->description))
         return "it has OpenCL C that is not the compiler's own";
     if (!cost_is_bearable(cx, spent_ns + step_cost(cx, made, step, arguments)))
@@ -134,18 +135,38 @@ static bytecode *kernel_translate(const runtime *cx, const kernel *k, const cach
     return code;
 }
 
-const char *tier_obstacle(const runtime *cx, const plan *made, const plan_step *step,
-                          const ir_argument *arguments)
+static bool kernel_is_built(runtime *cx, const kernel *k)
 {
-    const char *obstacle = plan_obstacle(cx, made, step, arguments, 0);
-    if (obstacle)
-        return obstacle;
+    program *known = (program *)table_find(&cx->programs, k, k->size);
+    if (known && program_is_ready(cx, known))
+        return true;
+    cache_entry *recipe = cx->interpreter.tier == TIER_AUTO ? recipe_of(cx, k) : NULL;
+    cache_entry *stored = recipe ? levels_find(cx, recipe, LEVEL_BUNDLE) : NULL;
+    stored = stored || !recipe ? stored : levels_find(cx, recipe, LEVEL_DISK);
+    bool found = stored != NULL;
+    entry_release(stored);
+    entry_release(recipe);
+    return found;
+}
+
+void tier_describe(text *out, runtime *cx, const plan *made, const plan_step *step,
+                   const ir_argument *arguments)
+{
+    if (cx->interpreter.tier == TIER_COMPILED)
+        return;
+    const char *obstacle = kernel_is_built(cx, step->description)
+                               ? "it is built already"
+                               : plan_obstacle(cx, made, step, arguments, 0);
     error *failure = NULL;
-    bytecode *code = kernel_translate(cx, step->description, NULL, &failure);
-    obstacle = code_obstacle(cx, step, code);
+    bytecode *code = obstacle ? NULL : kernel_translate(cx, step->description, NULL, &failure);
+    obstacle = obstacle ? obstacle : code_obstacle(cx, step, code);
+    if (obstacle)
+        text_print(out, "compiled: %s", failure ? error_message(failure) : obstacle);
+    else
+        text_put(out, cx->interpreter.tier == TIER_AUTO ? "interpreted, until it repays a build"
+                                                        : "interpreted");
     error_release(failure);
     free(code);
-    return obstacle;
 }
 
 /* ---- Before a run ---- */
@@ -161,6 +182,18 @@ static void program_translate(call *c, program *made)
         log_later(cx, LZ_LOG_INFO, "kernel '%s' is left to the compiler: %s", kernel_name(k),
                   error_message(failure));
     error_release(failure);
+}
+
+/* Takes the reference. */
+static void machine_failure_report(call *c, error *cause)
+{
+    if (cause && error_status(cause) == LZ_ERROR_FORBIDDEN)
+        call_fail(c, LZ_ERROR_FORBIDDEN,
+                  "the interpreter must be built first, as by lazuli warm --interpreter: %s",
+                  error_message(cause));
+    else if (cause)
+        call_fail_with(c, error_retain(cause));
+    error_release(cause);
 }
 
 /* It is built once for a device, which is worth a wait only if that spares the caller every other,
@@ -182,9 +215,12 @@ static bool machine_obtain(call *c, bool spares_all)
     program *machine = state->machine;
     if (!machine || machine->settled)
         return false;
-    if (state->tier == TIER_INTERPRETED)
-        return program_await(c, machine);
     call quiet = {.graph = c->graph, .name = c->name};
+    if (state->tier == TIER_INTERPRETED) {
+        bool paused = program_await(&quiet, machine);
+        machine_failure_report(c, quiet.failure);
+        return paused;
+    }
     bool paused = program_seek(&quiet, machine), is_kept = levels_store(cx) != NULL;
     if (spares_all && is_kept)
         paused |= program_await(&quiet, machine);
@@ -277,7 +313,6 @@ bool tier_interprets(execution *e, const plan_step *step)
         own->interpreted_ns += cost;
         if (own->interpreted_ns >= build / START_SHARE) {
             program_start(cx, own);
-            program_bequeath(cx, own);
         }
         if (was_bearable && !cost_is_bearable(cx, own->interpreted_ns))
             program_give_way(cx, own);
@@ -286,11 +321,4 @@ bool tier_interprets(execution *e, const plan_step *step)
         return false;
     execution_count_share(e, fmin(cost / (build / QUEUE_SHARE), 1));
     return true;
-}
-
-void tiers_promote_all(runtime *cx)
-{
-    for (table_link *link = cx->programs.oldest; link; link = link->newer)
-        if (((program *)link)->interpreted_ns > 0)
-            program_start(cx, (program *)link);
 }

@@ -22,12 +22,8 @@ int64_t tier_stride(const execution *e, const plan_loop *loop);
 /* Whether to interpret this launch. If not, the step's program is ready. */
 bool tier_interprets(execution *e, const plan_step *step);
 
-/* Starts to build whatever the automatic tier has interpreted. */
-void tiers_promote_all(runtime *cx);
-
-/* Why a step would be compiled before its first launch if nothing were cached; NULL if it would be
- * interpreted. */
-const char *tier_obstacle(const runtime *cx, const plan *made, const plan_step *step,
-                          const ir_argument *arguments);
+/* Says which would run the step now, and why; nothing if the context compiles everything. */
+void tier_describe(text *out, runtime *cx, const plan *made, const plan_step *step,
+                   const ir_argument *arguments);
 
 #endif

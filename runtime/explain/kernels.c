@@ -2,6 +2,7 @@
 #include "codegen/emit.h"
 #include "jit/ir/expression.h"
 #include "runtime/caching/tunings.h"
+#include "runtime/evaluation/tiers.h"
 #include "runtime/explain/reading.h"
 #include "runtime/profile/spelling.h"
 
@@ -125,6 +126,14 @@ static bool schedule_write(text *out, const kernel *k, int member)
     return s->is_tuned;
 }
 
+static void tier_explain(reading *r, lz_explained_kernel *k, const plan_step *step)
+{
+    text line = {0};
+    if (step->description)
+        tier_describe(&line, r->cx, r->made, step, r->t->arguments.items);
+    k->tier = explainer_keep(r->x, &line);
+}
+
 static void schedules_explain(explainer *x, lz_explained_kernel *k, const kernel *description)
 {
     text lines = {0};
@@ -160,6 +169,7 @@ static lz_explained_kernel *step_explain(reading *r)
                                .bytes_written = summary->bytes_written,
                                .operations = summary->operations};
     schedules_explain(r->x, k, step->description);
+    tier_explain(r, k, step);
     k->overwrites = array_in(r, step->base);
     k->reads = arrays_of(r, summary->reads.items, k->read_count);
     k->writes = arrays_of(r, summary->writes.items, k->write_count);
@@ -261,7 +271,8 @@ void explainer_add(explainer *x, call *c, const capture *t)
         return;
     }
     labels_pass_on(x);
-    reading r = {.x = x, .t = t, .made = made, .origins = c->graph->origins};
+    reading r = {
+        .x = x, .cx = runtime_of(c->graph), .t = t, .made = made, .origins = c->graph->origins};
     r.spots = calloc(made->function->instructions.count, sizeof *r.spots);
     r.arrays = calloc(made->slots.count + 1, sizeof(lz_explained_array *));
     lz_explained_kernel **kernels = calloc(made->steps.count + 1, sizeof(lz_explained_kernel *));

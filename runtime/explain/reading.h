@@ -17,6 +17,7 @@ typedef struct spot {
 
 typedef struct reading {
     explainer *x;
+    struct runtime *cx;
     const capture *t;
     const plan *made;
     const origin_table *origins;

@@ -164,6 +164,7 @@ static void kernel_write(text *out, const explainer *x, const lz_explained_kerne
     }
     text_put(out, "\n");
     paragraph_write(out, "how", k->schedule, "    ");
+    paragraph_write(out, "tier", k->tier, "    ");
     paragraph_write(out, "from", k->sites, "    ");
 }
 

@@ -74,7 +74,8 @@ def test_what_a_page_names_exists(page, known_names):
     # A name that ends in an underscore or a digit is a stem, or is made as the library runs.
     names = set(re.findall(r"\b(?:lz|LZ|LAZULI)_\w*[A-Za-z]\b", FENCED.sub("", text)))
     assert not names - known_names
-    folders = "bench|cli|cmake|codegen|compat|examples|jit|runtime|support|tests|toolbox|tools"
+    folders = "bench|cli|cmake|codegen|compat|examples|interpreter|jit|runtime|support|tests"
+    folders += "|toolbox|tools"
     for path in re.findall(rf"(?<![\w/.-])(?:{folders})/[\w/-]+\.\w+", text):
         assert (ROOT / path).exists()
     commands = re.findall(r"^command_(\w+)\(", (ROOT / "dev").read_text(), re.M)
