@@ -296,12 +296,11 @@ APART vm_word memory_update(int code, int type, vm_word address, vm_word b, vm_w
 
 /* ---- One item ---- */
 
-INLINE lanes operand_lanes(uint operand, global vm_word *message, global vm_word *registers, uint spacing)
-{
-    uint number = operand / OPERAND_STEP;
-    return (lanes){operand & OPERAND_CONSTANT ? message + number : &REGISTER(number),
-                   (operand & OPERAND_VARIES) * spacing};
-}
+/* Oclgrind cannot run a function that returns a struct and is inlined. */
+#define LANES_OF(operand) \
+    ((lanes){operand & OPERAND_CONSTANT ? message + operand / OPERAND_STEP \
+                                        : &REGISTER(operand / OPERAND_STEP), \
+             (operand & OPERAND_VARIES) * spacing})
 
 /* Runs the item until it must wait, and returns for what. */
 APART int item_run(global vm_word *message, global vm_word *registers, uint items)
@@ -311,10 +310,8 @@ APART int item_run(global vm_word *message, global vm_word *registers, uint item
     for (uint next = (uint)REGISTER(REGISTER_NEXT);;) {
         const operation in = code[next++];
         const uint count = in.lanes;
-        const lanes to = operand_lanes(in.to, message, registers, spacing),
-                    a = operand_lanes(in.a, message, registers, spacing),
-                    b = operand_lanes(in.b, message, registers, spacing);
-#define C operand_lanes(in.c, message, registers, spacing)
+        const lanes to = LANES_OF(in.to), a = LANES_OF(in.a), b = LANES_OF(in.b);
+#define C LANES_OF(in.c)
 #define PLACE (*a.first + *b.first * (vm_word)in.detail + in.c)
         if (in.code < DO_MOVE) {
             if (in.type < LANE_FLOAT)

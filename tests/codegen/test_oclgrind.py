@@ -156,6 +156,12 @@ def composites(cx):
     cx.check(rotate, {name: floats(67) for name in "abc"} | {"n": 11}, launches=2)
 
 
+def interpreter(_):
+    with Context(device="Oclgrind", kernel_form=sys.argv[2], tier="interpreted") as cx:
+        cx.check("y = cumsum(x * 2)", {"x": floats(67)})
+        assert cx.count("interpreted") == 1
+
+
 KINDS = (
     composites,
     elementwise,
@@ -172,7 +178,7 @@ KINDS = (
     products,
     chained_products,
 )
-LONG_KINDS = (contractions, radix_sorts, selections)
+LONG_KINDS = (contractions, interpreter, radix_sorts, selections)
 
 
 # Only the GPU form has barriers to get wrong.
