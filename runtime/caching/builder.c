@@ -32,6 +32,11 @@ enum {
     MOST_ORPHANS = 64
 };
 
+/* glibc's other name for clone. A host's ThreadSanitizer takes the usual one for a fork, and fails.
+ */
+/* NOLINTNEXTLINE */
+__attribute__((weak)) int __clone(int (*run)(void *), void *stack, int flags, void *argument, ...);
+
 /* ---- Finding the program ---- */
 
 /* The library may lie in a folder such as /tmp, where anyone could put something beside it. */
@@ -116,7 +121,8 @@ static void launch_through_go_between(launch *l)
     sigfillset(&all);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellable);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    pid_t go_between = clone(go_between_run, stack + sizeof stack, CLONE_VM | CLONE_VFORK, l);
+    pid_t go_between = (__clone ? __clone : clone)(go_between_run, stack + sizeof stack,
+                                                   CLONE_VM | CLONE_VFORK, l);
     if (go_between > 0)
         waitpid(go_between, NULL, (int)__WCLONE);
     pthread_sigmask(SIG_SETMASK, &before, NULL);

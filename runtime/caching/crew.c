@@ -33,7 +33,7 @@ typedef struct crew {
     char *path;
     seat seats[MOST_WORKERS];
     int size, failures;
-    size_t side_builds;   /* that were left to this process */
+    size_t side_builds;   /* left to this process since a builder was last started for one */
     bool may_have_litter; /* the folder of a builder that was killed */
     will bequests;
     struct crew *next;
@@ -107,6 +107,8 @@ static seat *seat_choose(crew *team, urgency need)
     if (need == URGENCY_SIDE &&
         team->side_builds++ + workers_backlog(team->cx->workers) < BUILDS_WORTH_A_START)
         return NULL;
+    if (need == URGENCY_SIDE)
+        team->side_builds = 0;
     found = seat_spare(team);
     if (found && found->state == SEAT_IDLE)
         builder_leave(&found->hand);

@@ -5,6 +5,7 @@ import shutil
 import sys
 
 import pytest
+from command_line import has_platform
 from harness import LIBRARY, ROOT
 from system_tools import output_of
 
@@ -208,6 +209,35 @@ def test_shared_library_needs_little_and_stays_loaded():
     needed = set(re.findall(r"\(NEEDED\).*\[lib(\w+)", dynamic))
     assert {"OpenCL"} <= needed <= {"OpenCL", "c", "m", "pthread", "dl"}
     assert "NODELETE" in dynamic
+
+
+# Keeps its context open until the builder that saves its kernel shows among the processes.
+BUILDER_WATCH = """
+import contextlib, pathlib, sys, time
+from harness import Context
+
+def lines():
+    for path in pathlib.Path("/proc").glob("[0-9]*/cmdline"):
+        with contextlib.suppress(OSError):
+            yield path.read_bytes()
+
+with Context(cache_dir=sys.argv[1]) as cx:
+    cx.value("arange(3) * 2")
+    deadline = time.monotonic() + 120
+    while not any(line.startswith(sys.argv[2].encode()) for line in lines()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+"""
+
+
+def test_an_installed_library_finds_its_builder(prefix, tmp_path):
+    if not has_platform("Portable"):
+        pytest.skip("only PoCL's kernels are saved by a builder")
+    library, builder = (next(prefix.rglob(name)) for name in ("liblazuli.so", "lazuli-builder"))
+    settings = {"LAZULI_DEVICE": "Portable", "LAZULI_TIER": "compiled", "LAZULI_BUILDER": ""}
+    line = (sys.executable, "-c", BUILDER_WATCH, tmp_path, builder.resolve())
+    output_of(*line, LAZULI_LIBRARY=library, **settings)
+    assert len(list(tmp_path.glob("*.lzk"))) == 1
 
 
 def test_the_stripped_core_is_under_two_megabytes(tmp_path):
