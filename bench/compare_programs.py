@@ -10,7 +10,9 @@ import csv
 import importlib.util
 import math
 import os
+import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -30,7 +32,7 @@ PROGRAMS = (*WITHOUT_PRODUCTS, "kmeans", "attention", "training")
 FORM_TITLES = {"graph": "Graph loops", "plain": "Plain loops"}
 TITLES = FORM_TITLES | PEER_TITLES
 CACHES = ("LAZULI_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH")
-FIGURES = ("ms", "first_call_ms", "checksum", "launches", "peak_mb")
+FIGURES = ("ms", "first_call_ms", "checksum", "launches", "peak_mb", "second_call_ms")
 TOLERANCE = 1e-3
 
 
@@ -82,29 +84,34 @@ class Comparison:
                     )
 
 
-def run_lazuli(title: str, *arguments: str) -> Run:
-    """In a new process, with its own and the drivers' caches empty."""
-    with tempfile.TemporaryDirectory() as folder:
-        settings = [f"{name}={tempfile.mkdtemp(dir=folder)}" for name in CACHES]
-        return run(title, ["env", *settings, HERE / "programs", *arguments], 3 + len(FIGURES))
+def run_lazuli(title: str, installed: str, *arguments: str) -> Run:
+    """In a new process. The drivers' caches are empty, and its own is a copy of `installed`."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        caches = {name: tempfile.mkdtemp(dir=folder) for name in CACHES}
+        shutil.copytree(installed, caches["LAZULI_CACHE_DIR"], dirs_exist_ok=True)
+        settings = [f"{name}={path}" for name, path in caches.items()]
+        return run(title, ["env", *settings, HERE / "programs", *arguments], 2 + len(FIGURES))
 
 
-def measure(request: argparse.Namespace) -> Comparison:
-    probe = run_lazuli("Lazuli", "--only", "")
+def measure(request: argparse.Namespace, installed: str) -> Comparison:
+    if not request.cold:
+        warming = [HERE.parent / "lazuli", "warm", "--interpreter", "--quiet"]
+        subprocess.run(warming, env=os.environ | {"LAZULI_CACHE_DIR": installed}, check=True)
+    probe = run_lazuli("Lazuli", installed, "--only", "")
     if probe.failure:
         sys.exit(probe.failure)
     comparison, kind = Comparison(device=probe.facts["device"]), probe.facts["kind"]
     size = ["--size", request.size or kind]
     for program in request.only:
         for form in request.forms:
-            done = run_lazuli(f"`{program}`, {form}", "--only", program, "--form", form, *size)
-            comparison.add(form, done)
-    installed = [
+            chosen = ["--only", program, "--form", form, *size]
+            comparison.add(form, run_lazuli(f"`{program}`, {form}", installed, *chosen))
+    present = [
         peer
         for peer, (module, kinds) in PEERS.items()
         if kind in kinds and importlib.util.find_spec(module)
     ]
-    for peer in installed if request.peers is None else request.peers:
+    for peer in present if request.peers is None else request.peers:
         command = [sys.executable, HERE / "program_peers.py", kind, peer, *request.only, *size]
         comparison.add(peer, run(PEER_TITLES[peer], command))
     comparison.failures += comparison.disagreements()
@@ -120,6 +127,7 @@ def table(comparison: Comparison) -> Iterator[str]:
     each = ", ".join(forms)
     titles = [f"{TITLES[who]}, ms" for who in timed]
     titles += [f"{title}: {each}" for title in ("Over the best peer", "First call, s", "Launches")]
+    titles += ["JAX's first call, s"] * ("jax" in timed)
     yield f"| Program | {' | '.join(titles)} |"
     yield "|---|" + "---:|" * len(titles)
     for program, row in comparison.rows.items():
@@ -128,10 +136,37 @@ def table(comparison: Comparison) -> Iterator[str]:
         ours = [row.get(form) for form in forms]
         cells += [
             ", ".join(cell(comparison.ratio(program, form), "{:.2f}x") for form in forms),
-            ", ".join(cell(r["first_call_ms"] / 1000 if r else None, "{:.1f}") for r in ours),
+            ", ".join(cell(r["first_call_ms"] / 1000 if r else None, "{:.2f}") for r in ours),
             ", ".join(cell(r["launches"] if r else None, "{:.0f}") for r in ours),
         ]
+        if "jax" in timed:
+            cells.append(
+                cell(row["jax"]["first_call_ms"] / 1000 if "jax" in row else None, "{:.2f}")
+            )
         yield f"| `{program}` | {' | '.join(cells)} |"
+
+
+def whole_summary(comparison: Comparison, form: str) -> Iterator[str]:
+    title = FORM_TITLES[form]
+    rows = {name: row for name, row in comparison.rows.items() if form in row}
+    ratios = {name: r for name in rows if (r := comparison.ratio(name, form))}
+    if set(ratios) - set(WITHOUT_PRODUCTS):
+        worst = min(ratios, key=lambda name: ratios[name])
+        yield (
+            f"{title}, over all {len(ratios)}: {statistics.geometric_mean(ratios.values()):.2f}x; "
+            f"the worst is `{worst}`, at {ratios[worst]:.2f}x"
+        )
+    if waits := [
+        max(row[form]["first_call_ms"], 1) / max(row["jax"]["first_call_ms"], 1)
+        for row in rows.values()
+        if "jax" in row
+    ]:
+        second = max(row[form]["second_call_ms"] / row[form]["ms"] for row in rows.values())
+        yield (
+            f"{title}: first calls take {statistics.geometric_mean(waits):.2f} times as long as "
+            f"JAX's, and at most {max(waits):.2f}; {sum(wait < 1 for wait in waits)} are quicker. "
+            f"Second calls take at most {second:.2f} times as long as the later ones"
+        )
 
 
 def summary(comparison: Comparison) -> Iterator[str]:
@@ -146,6 +181,7 @@ def summary(comparison: Comparison) -> Iterator[str]:
                 f"`{worst}`, at {ratios[worst]:.2f}x; first calls take up to "
                 f"{first_call / 1000:.1f} s"
             )
+        yield from whole_summary(comparison, form)
     yield f"Device: {comparison.device}"
     yield "Versions: " + ", ".join(" ".join(pair) for pair in comparison.versions.items())
 
@@ -169,6 +205,7 @@ def request_parse() -> argparse.Namespace:
     add = parser.add_argument
     add("--device", choices=["gpu", "cpu"], help="default: the one that Lazuli chooses")
     add("--size", choices=["small", "cpu", "gpu"], help="default: the one for the device")
+    add("--cold", action="store_true", help="start without even the interpreter in the cache")
     add("--csv", type=Path, metavar="FILE", help="save every figure")
     return parser.parse_args()
 
@@ -177,7 +214,8 @@ def main() -> None:
     request = request_parse()
     if request.device:
         os.environ["LAZULI_DEVICE"] = request.device
-    comparison = measure(request)
+    with tempfile.TemporaryDirectory() as installed:
+        comparison = measure(request, installed)
     print(*table(comparison), "", *(f"- {line}" for line in summary(comparison)), sep="\n")
     if request.csv:
         try:

@@ -47,6 +47,6 @@ def test_a_checksum_that_differs_fails_the_run(tmp_path):
         "echo plain,heat,1,1,0.6,1,1,1\n"
     )
     (tmp_path / "programs").chmod(0o755)
-    done = compare("--only", "heat", "--forms", "plain", folder=tmp_path)
+    done = compare("--only", "heat", "--forms", "plain", "--cold", folder=tmp_path)
     assert done.returncode == 1
     assert "The checksums of `heat` differ: Plain loops 0.6, NumPy 0.598695" in done.stderr
