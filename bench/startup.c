@@ -1,7 +1,7 @@
 /* The time from an open context to each program's first result, in a new process whose driver has
  * an empty cache: with nothing cached, and with a cache that was warmed at another path for other
- * sizes. The last row is a small expression that nothing was warmed for: built from source, and
- * with that cache. This process never starts a driver; its children do. */
+ * sizes. The last rows are two small expressions that nothing was warmed for: built from source,
+ * and interpreted with that cache. This process never starts a driver; its children do. */
 #define _XOPEN_SOURCE 700 /* NOLINT: for nftw */
 #include "bench/support/timing.h"
 
@@ -29,11 +29,10 @@ static const struct {
     {"squared_norm", INPUT "sum(x * x)"}};
 #define PROGRAM_COUNT (sizeof programs / sizeof programs[0])
 
-/* One for each run, since a run may leave its kernel in the cache. */
 static const char *const unseen_programs[RUNS] = {"sqrt(x * x + 1) - x", "exp(-x) * x + 2",
                                                   "log(x + 1) / x - 3", "maximum(x * 2, 1) + x * x",
                                                   "abs(x - 0.5) / (x + 4)"};
-static const char *unseen;
+static int unseen;
 
 typedef struct report {
     double seconds[PROGRAM_COUNT], opening;
@@ -87,12 +86,21 @@ static void unseen_run(report *made)
     float *data = noise_create(SMALL), out[SMALL];
     lz_context *cx = lz_open(NULL);
     lz_enter(cx);
-    double start = seconds_now();
-    lz_array x = lz_from_host(cx, LZ_FLOAT32, LZ_SHAPE(SMALL), data);
-    require(lz_read(lz_expr(unseen, x), out, sizeof out) == LZ_OK, NULL);
-    made->seconds[0] = seconds_now() - start;
+    for (int i = 0; i < 2; i++) {
+        double start = seconds_now();
+        lz_array x = lz_from_host(cx, LZ_FLOAT32, LZ_SHAPE(SMALL), data);
+        require(lz_read(lz_expr(unseen_programs[(unseen + i) % RUNS], x), out, sizeof out) == LZ_OK,
+                NULL);
+        made->seconds[i] = seconds_now() - start;
+    }
     lz_close(cx);
     free(data);
+}
+
+static void programs_build(report *made)
+{
+    setenv("LAZULI_TIER", "compiled", 1);
+    programs_run(made);
 }
 
 static void unseen_build(report *made)
@@ -126,14 +134,17 @@ static report in_child(void (*work)(report *), const char *cache)
 
 static void unseen_time(const char *cache)
 {
-    double built[RUNS], served[RUNS];
-    for (int run = 0; run < RUNS; run++) {
-        unseen = unseen_programs[run];
-        built[run] = in_child(unseen_build, NULL).seconds[0];
-        served[run] = in_child(unseen_run, cache).seconds[0];
+    double built[2][RUNS], served[2][RUNS];
+    for (unseen = 0; unseen < RUNS; unseen++) {
+        report building = in_child(unseen_build, NULL), serving = in_child(unseen_run, cache);
+        for (int i = 0; i < 2; i++) {
+            built[i][unseen] = building.seconds[i];
+            served[i][unseen] = serving.seconds[i];
+        }
     }
-    printf("unseen,%.1f,%.1f\n", 1e3 * seconds_median(built, RUNS),
-           1e3 * seconds_median(served, RUNS));
+    for (int i = 0; i < 2; i++)
+        printf("unseen_%s,%.1f,%.1f\n", i == 0 ? "first" : "next",
+               1e3 * seconds_median(built[i], RUNS), 1e3 * seconds_median(served[i], RUNS));
 }
 
 static int file_remove(const char *path, const struct stat *status, int kind, struct FTW *walk)
@@ -146,7 +157,7 @@ int main(void)
 {
     char folder[] = "/tmp/lazuli-startup-XXXXXX";
     require(mkdtemp(folder) && chdir(folder) == 0, "cannot make a folder under /tmp");
-    report cold = in_child(programs_run, NULL), warming = in_child(programs_warm, "warmed");
+    report cold = in_child(programs_build, NULL), warming = in_child(programs_warm, "warmed");
     require(rename("warmed", "moved") == 0, "cannot move the cache");
     report runs[RUNS];
     for (int run = 0; run < RUNS; run++) {

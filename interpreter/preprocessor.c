@@ -8,7 +8,7 @@ enum {
 
 typedef struct macro {
     symbol_list parameters, body;
-    bool takes_arguments, is_variadic, is_active;
+    bool takes_arguments, is_active;
 } macro;
 
 typedef struct token_range {
@@ -52,7 +52,7 @@ static token_range *arguments_take(translator *t, const macro *m, token_range *i
             refuse(t, "a macro whose arguments do not end");
         open += symbol_is(*in->start, "(") - symbol_is(*in->start, ")");
         arguments[count].end = in->start;
-        if (open == 1 && symbol_is(*in->start, ",") && !(m->is_variadic && count + 1 == wanted)) {
+        if (open == 1 && symbol_is(*in->start, ",")) {
             if (++count >= wanted)
                 refuse(t, "a macro with too many arguments");
             arguments[count].start = in->start + 1;
@@ -140,9 +140,10 @@ static void macro_define(translator *t, c_token *token)
         symbol *next = symbol_read(t, token);
         if (symbol_is(next, ")"))
             break;
-        m->is_variadic = symbol_is(next, "...");
-        if (next->kind == C_WORD || m->is_variadic)
-            append(t, &m->parameters, m->is_variadic ? symbol_of(t, "__VA_ARGS__") : next);
+        if (next->kind == C_WORD)
+            append(t, &m->parameters, next);
+        else if (!symbol_is(next, ","))
+            refuse(t, "a macro with '%s' among its parameters", next->text);
     }
     m->body = line_read(t, token);
 }

@@ -81,10 +81,8 @@ symbol *symbol_of(translator *t, const char *spelling)
 
 static size_t operator_length(const char *at)
 {
-    if (!strchr("<>+-&|*/%^=!.", at[0]))
+    if (!strchr("<>+-&|*/%^=!", at[0]))
         return 1;
-    if (at[0] == '.')
-        return strncmp(at, "...", 3) == 0 ? 3 : 1;
     if (at[1] == at[0] && strchr("<>+-&|", at[0]))
         return at[2] == '=' && strchr("<>", at[0]) ? 3 : 2;
     return at[1] == '=' ? 2 : 1;

@@ -15,7 +15,7 @@ enum {
     WAIT_SHARE = 2,   /* and is waited for from here on */
     QUEUE_SHARE = 8,  /* the host keeps about that far ahead of the interpreter */
     PATIENT_BUILDS = 8,
-    BUILDS_WORTH_A_MACHINE = 4,
+    MACHINE_PATIENCE = 3, /* the most builds' time to wait for the interpreter's own */
     PORTABLE_PARAMETER_BYTES = 1024,
     MOST_WORKING_BYTES = 128 << 20
 };
@@ -38,31 +38,47 @@ void tiers_open(runtime *cx)
 
 /* ---- Estimates ---- */
 
-/* In nanoseconds. */
+/* In nanoseconds, as measured on a server's CPU and on an H200. */
 typedef struct tier_costs {
-    double build, launch;
-    double operation; /* on an element, for one work-item of the machine */
+    double build, machine_build, launch;
+    /* For one work-item of the machine: an operation on an element as the plan counts them, one in
+     * a tiled frame, and one of the bytecode. */
+    double element, tiled_element, operation;
 } tier_costs;
+
+static bool device_is_gpu(const runtime *cx)
+{
+    return cx->device.type & CL_DEVICE_TYPE_GPU;
+}
 
 static const tier_costs *costs_of(const runtime *cx)
 {
-    static const tier_costs on_cpu = {400e6, 30e3, 3}, on_gpu = {120e6, 100e3, 400};
-    return cx->device.type & CL_DEVICE_TYPE_GPU ? &on_gpu : &on_cpu;
+    static const tier_costs on_cpu = {400e6, 1000e6, 30e3, 4, 5, 8},
+                            on_gpu = {120e6, 3200e6, 60e3, 800, 4000, 1000};
+    return device_is_gpu(cx) ? &on_gpu : &on_cpu;
 }
 
-/* The planner does not count the work of fixed kernels, but that is at least their bytes. */
+/* Of one round. The planner does not count the work of fixed kernels, but that is at least their
+ * bytes. Nor does it count indices and exchanges, for which each operation is taken to run once. */
 static double work_cost(const runtime *cx, const plan *made, const plan_step *step)
 {
+    const kernel *k = step->description;
+    const tier_costs *costs = costs_of(cx);
+    const bytecode *code = step->program ? ((const program *)step->program)->code : NULL;
     double work = (double)step->work + 1;
-    for (size_t i = 0; step->description->fixed_name && i < step->slots.count; i++)
+    for (size_t i = 0; k->fixed_name && i < step->slots.count; i++)
         work += (double)made->slots.items[step->slots.items[i]].bytes;
+    work *= kernel_is_tiled(k) ? costs->tiled_element : costs->element;
+    if (code && !k->rounds.count)
+        work += costs->operation * (double)(code->operation_count * k->local_size * step->groups);
     double workers = (double)clamped((int64_t)step->groups, 1, cx->graph.limits.compute_units);
-    if (cx->device.type & CL_DEVICE_TYPE_GPU)
-        workers *= (double)clamped(step->description->local_size, 1, MACHINE_GPU_GROUP);
-    return costs_of(cx)->operation * work / workers;
+    if (device_is_gpu(cx))
+        workers *= (double)clamped(k->local_size, 1, MACHINE_GPU_GROUP);
+    return work / workers;
 }
 
-/* Of all its launches in one run. A loop with a condition may end at once. */
+/* Of all its launches in one run. A loop with a condition may end at once, and so may any if
+ * the arguments are not known. */
 static double step_cost(const runtime *cx, const plan *made, const plan_step *step,
                         const ir_argument *arguments)
 {
@@ -70,7 +86,7 @@ static double step_cost(const runtime *cx, const plan *made, const plan_step *st
     double rounds = 1, launches = 1;
     for (size_t i = 0; i < made->loops.count; i++) {
         const plan_loop *loop = &made->loops.items[i];
-        if (loop->opening > number || loop->closing < number || loop->has_condition)
+        if (loop->opening > number || loop->closing < number || loop->has_condition || !arguments)
             continue;
         int64_t count = greatest(loop_count(made, loop, arguments), 1);
         rounds *= (double)least(count, loop->stride);
@@ -184,20 +200,32 @@ static void program_translate(call *c, program *made)
     error_release(failure);
 }
 
-/* Takes the reference. */
 static void machine_failure_report(call *c, error *cause)
 {
-    if (cause && error_status(cause) == LZ_ERROR_FORBIDDEN)
+    if (error_status(cause) == LZ_ERROR_FORBIDDEN)
         call_fail(c, LZ_ERROR_FORBIDDEN,
                   "the interpreter must be built first, as by lazuli warm --interpreter: %s",
                   error_message(cause));
-    else if (cause)
+    else
         call_fail_with(c, error_retain(cause));
-    error_release(cause);
 }
 
-/* It is built once for a device, which is worth a wait only if that spares the caller every other,
- * and if the next process will find it. */
+/* It is built once for a device. That is worth a short wait, if it spares the caller every other
+ * and the next process will find it. Otherwise it is left to an heir, until builds have cost twice
+ * as much. */
+static bool machine_seek(call *quiet, program *machine, bool spares_all)
+{
+    runtime *cx = runtime_of(quiet->graph);
+    double builds = costs_of(cx)->machine_build / costs_of(cx)->build;
+    bool paused = program_seek(quiet, machine);
+    if (spares_all && levels_store(cx) && builds <= MACHINE_PATIENCE)
+        paused |= program_await(quiet, machine);
+    else if ((double)cx->counters[LZ_SOURCE_BUILDS] > 2 * builds)
+        program_start(cx, machine);
+    program_bequeath(cx, machine);
+    return paused;
+}
+
 static bool machine_obtain(call *c, bool spares_all)
 {
     runtime *cx = runtime_of(c->graph);
@@ -216,16 +244,11 @@ static bool machine_obtain(call *c, bool spares_all)
     if (!machine || machine->settled)
         return false;
     call quiet = {.graph = c->graph, .name = c->name};
-    if (state->tier == TIER_INTERPRETED) {
-        bool paused = program_await(&quiet, machine);
+    bool is_needed = state->tier == TIER_INTERPRETED;
+    bool paused =
+        is_needed ? program_await(&quiet, machine) : machine_seek(&quiet, machine, spares_all);
+    if (is_needed && quiet.failure)
         machine_failure_report(c, quiet.failure);
-        return paused;
-    }
-    bool paused = program_seek(&quiet, machine), is_kept = levels_store(cx) != NULL;
-    if (spares_all && is_kept)
-        paused |= program_await(&quiet, machine);
-    else if (is_kept || cx->counters[LZ_SOURCE_BUILDS] >= BUILDS_WORTH_A_MACHINE)
-        program_start(cx, machine);
     error_release(quiet.failure);
     return paused;
 }
@@ -235,33 +258,40 @@ static bool machine_is_ready(runtime *cx)
     return cx->interpreter.machine && program_is_ready(cx, cx->interpreter.machine);
 }
 
-/* While the context is unlocked, the capture's arguments may become another evaluation's. */
+static bool step_suits(const runtime *cx, const plan *made, const plan_step *step,
+                       const ir_argument *arguments)
+{
+    const program *own = step->program;
+    return own && !own->settled && !plan_obstacle(cx, made, step, arguments, own->interpreted_ns);
+}
+
+/* Whether the interpreter can stand in for its program. Once the context has been unlocked, the
+ * capture may be another evaluation's, and the caller will ask again. */
+static bool step_can_wait(call *c, const plan *made, const plan_step *step, bool *paused)
+{
+    runtime *cx = runtime_of(c->graph);
+    if (!step_suits(cx, made, step, *paused ? NULL : cx->capture.arguments.items))
+        return false;
+    if (cx->interpreter.tier == TIER_AUTO)
+        *paused |= program_seek(c, step->program);
+    program *own = step->program;
+    if (own && !own->settled && !own->translated)
+        program_translate(c, own);
+    return step_suits(cx, made, step, *paused ? NULL : cx->capture.arguments.items) &&
+           !code_obstacle(cx, step, own->code);
+}
+
 bool tiers_choose(call *c, plan *made)
 {
     runtime *cx = runtime_of(c->graph);
     bool paused = false, any = false, all = true;
     if (cx->interpreter.tier == TIER_COMPILED)
         return false;
-    for (size_t i = 0; i < made->steps.count; i++) {
-        plan_step *step = &made->steps.items[i];
-        const program *own = step->program;
-        step->interpreted =
-            own && !own->settled &&
-            !plan_obstacle(cx, made, step, cx->capture.arguments.items, own->interpreted_ns);
-    }
     for (size_t i = 0; i < made->steps.count && !c->failure; i++) {
         plan_step *step = &made->steps.items[i];
-        if (step->interpreted && cx->interpreter.tier == TIER_AUTO)
-            paused |= program_seek(c, step->program);
-        program *own = step->program;
-        if (!own)
-            continue;
-        if (step->interpreted && !own->settled && !own->translated)
-            program_translate(c, own);
-        step->interpreted =
-            step->interpreted && !own->settled && !code_obstacle(cx, step, own->code);
+        step->interpreted = step->program && step_can_wait(c, made, step, &paused);
         any |= step->interpreted;
-        all &= step->interpreted || own->settled;
+        all &= step->interpreted || !step->program || ((program *)step->program)->settled;
     }
     if (any && !c->failure)
         paused |= machine_obtain(c, all);
@@ -300,6 +330,19 @@ static void program_give_way(runtime *cx, program *made)
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
 }
 
+/* In a program with enough work to have compiled something, a kernel that comes back is likely to
+ * go on doing so. */
+static void program_charge(runtime *cx, program *made, double cost)
+{
+    double before = made->interpreted_ns;
+    bool compiles = cx->counters[LZ_SOURCE_BUILDS] + cx->counters[LZ_BINARY_LOADS] > 0;
+    made->interpreted_ns += cost;
+    if (made->interpreted_ns >= costs_of(cx)->build / START_SHARE || (compiles && before > 0))
+        program_start(cx, made);
+    if (cost_is_bearable(cx, before) && !cost_is_bearable(cx, made->interpreted_ns))
+        program_give_way(cx, made);
+}
+
 bool tier_interprets(execution *e, const plan_step *step)
 {
     runtime *cx = e->cx;
@@ -308,15 +351,8 @@ bool tier_interprets(execution *e, const plan_step *step)
         return false;
     double rounds = e->open_loops > 0 ? (double)e->rounds : 1, build = costs_of(cx)->build;
     double cost = costs_of(cx)->launch + rounds * work_cost(cx, e->made, step);
-    if (cx->interpreter.tier == TIER_AUTO) {
-        bool was_bearable = cost_is_bearable(cx, own->interpreted_ns);
-        own->interpreted_ns += cost;
-        if (own->interpreted_ns >= build / START_SHARE) {
-            program_start(cx, own);
-        }
-        if (was_bearable && !cost_is_bearable(cx, own->interpreted_ns))
-            program_give_way(cx, own);
-    }
+    if (cx->interpreter.tier == TIER_AUTO)
+        program_charge(cx, own, cost);
     if (!step_awaits_program(cx, step))
         return false;
     execution_count_share(e, fmin(cost / (build / QUEUE_SHARE), 1));

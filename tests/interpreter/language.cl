@@ -2,8 +2,8 @@
  * which holds 0, 1, 2 and so on, so that the translator cannot fold them. */
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
-#define FIRST(a, ...) a
-#define REST(a, ...) __VA_ARGS__
+#define FIRST(a, b) a
+#define BOTH one, two
 #define TWICE(x) ((x) + (x))
 #define LATER TWICE
 #define PUT(value) out[count++] = (long)(value)
@@ -53,7 +53,7 @@ kernel void corners(global long *out, global const int *in, float scale)
         return;
     PUT(shared[0] * 10 + shared[1] + get_num_groups(0) * 100 + get_global_size(1) * 1000);
 
-    PUT(JOIN(t, wo) + FIRST(CHOSEN, 9) + add(REST(0, one, two)) + LATER(two));
+    PUT(JOIN(t, wo) + FIRST(CHOSEN, 9) + add(BOTH) + LATER(two));
     PUT(sizeof(pair) + sizeof primes * 100 + sizeof(float3) * 10000 + primes[two]);
 
     /* Scalars are promoted, and wrap when they are narrowed. */
