@@ -142,7 +142,7 @@ static void macro_define(translator *t, c_token *token)
             break;
         if (next->kind == C_WORD)
             append(t, &m->parameters, next);
-        else if (!symbol_is(next, ","))
+        else if (!symbol_among(next, "( ,"))
             refuse(t, "a macro with '%s' among its parameters", next->text);
     }
     m->body = line_read(t, token);

@@ -69,7 +69,8 @@ static double work_cost(const runtime *cx, const plan *made, const plan_step *st
     for (size_t i = 0; k->fixed_name && i < step->slots.count; i++)
         work += (double)made->slots.items[step->slots.items[i]].bytes;
     work *= kernel_is_tiled(k) ? costs->tiled_element : costs->element;
-    if (code && !k->rounds.count)
+    if (code &&
+        !kernel_choice(k, CHOICE_COARSEN, 0)) /* most of a loop's code is outside its rounds */
         work += costs->operation * (double)(code->operation_count * k->local_size * step->groups);
     double workers = (double)clamped((int64_t)step->groups, 1, cx->graph.limits.compute_units);
     if (device_is_gpu(cx))
