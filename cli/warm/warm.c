@@ -33,6 +33,7 @@ static const char help[] =
     "  --size NAME=LOW..HIGH  warm a named extent for these sizes alone, or NAME=N\n"
     "  --size 20=LOW..HIGH  vary the recorded extent 20, and those that follow from it\n"
     "  --exact              do not vary the extents that differ between runs\n"
+    "  --general            build fewer kernels, which stand in for faster variants\n"
     "  --tune               time other schedules that give the same bits, and put the\n"
     "                       winners in the bundle; each extent needs one size\n"
     "  --tune-seconds N     stop that search after so long (default: 60)\n"
@@ -70,7 +71,7 @@ typedef struct warming {
     sources found;
     word_list size_flags;
     const char *bundle_path, *jobs, *tune_time;
-    bool dry_run, quiet, tune, exact;
+    bool dry_run, quiet, tune, exact, general;
     int64_t tune_seconds;
     lz_size_range *ranges; /* the names are owned */
     lz_sizes sizes;
@@ -112,6 +113,8 @@ static outcome tune_flags_check(warming *w)
                              w->tune_time);
     if (w->tune_time && !w->tune)
         return report_misuse("--tune-seconds needs --tune");
+    if (w->tune && w->general)
+        return report_misuse("--tune looks for faster variants, which --general leaves out");
     if (w->tune && !w->bundle_path)
         return report_misuse("--tune needs --bundle, which is where the winners go");
     return DONE;
@@ -124,6 +127,7 @@ static outcome flags_parse(warming *w, int count, char **arguments)
                           {"--size", .list = &w->size_flags},
                           {"--exact", .given = &w->exact},
                           {"--interpreter", .given = &w->found.may_be_empty},
+                          {"--general", .given = &w->general},
                           {"--tune", .given = &w->tune},
                           {"--tune-seconds", .value = &w->tune_time},
                           {"--dry-run", .given = &w->dry_run},
@@ -141,6 +145,7 @@ static outcome flags_parse(warming *w, int count, char **arguments)
     if (result == DONE && (!rest || *rest || jobs < 1 || jobs > MOST_JOBS))
         return report_misuse("--jobs takes 1 to %d, not '%s'", MOST_JOBS, w->jobs);
     w->order.jobs = (size_t)jobs;
+    w->sizes.flags = w->general ? LZ_SIZES_GENERAL : 0;
     w->sizes.ranges = w->ranges = calloc(w->size_flags.count + 1, sizeof *w->ranges);
     if (!w->ranges)
         return report_no_memory();

@@ -43,6 +43,9 @@ typedef struct lz_sizes {
 /* Stop at the first sizes at which the program has a kernel: enough to check it. */
 #define LZ_SIZES_FIRST 1U
 
+/* Add only the general kernels, which can stand in for their faster variants. */
+#define LZ_SIZES_GENERAL 2U
+
 #define LZ_SIZES_INIT                \
     {                                \
         sizeof(lz_sizes), 0, NULL, 0 \

@@ -109,7 +109,8 @@ static bool arrays_outgrow_cache(const scheduler *s)
 
 void stream_choose(scheduler *s)
 {
-    if ((s->limits->gpu_form || arrays_outgrow_cache(s)) && accesses_could_stream(s))
+    if ((s->limits->gpu_form || arrays_outgrow_cache(s)) && accesses_could_stream(s) &&
+        !scheduler_waives(s, WAIVE_STREAMING))
         choose(s, CHOICE_STREAM, 0, 0);
 }
 
@@ -125,8 +126,8 @@ void accesses_classify(scheduler *s)
         v->streamed = streams && access_could_stream(s, v);
         /* A CPU is as fast unaligned, so there it is no part of the key. */
         if (s->limits->gpu_form && v->layout == LAYOUT_ANY)
-            v->layout = load_is_packed(s, v)      ? LAYOUT_PACKED
-                        : access_is_aligned(s, v) ? LAYOUT_ALIGNED
-                                                  : LAYOUT_ANY;
+            v->layout = load_is_packed(s, v)                                 ? LAYOUT_PACKED
+                        : access_is_aligned(s, v) && !alignment_is_waived(s) ? LAYOUT_ALIGNED
+                                                                             : LAYOUT_ANY;
     }
 }

@@ -66,6 +66,7 @@ typedef struct cluster {
     uint32_t seed;    /* the entry that it was made to store */
     uint32_t loop;    /* as in an entry */
     uint8_t apart;    /* cut_reason: why no cluster before it could */
+    uint8_t waived;   /* see waivers.h */
 
     const kernel_frame *frame; /* of the opaque entry, whose terms this then computes; or NULL */
 

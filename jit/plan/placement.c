@@ -81,17 +81,24 @@ static bool trips_are_full(const scheduler *s, int space)
 
 /* ---- The whole ---- */
 
+/* A GPU's aligned vectors are full anyway, so it would gain no sizes by waiving only this. */
+static bool vectors_are_full(const scheduler *s, int space)
+{
+    return chosen(s, CHOICE_VECTORISE, space) && spread_chosen(s, space) == 1 &&
+           !space_is_flat(s->d, space) && last_extent(s->d, space) % s->out->width == 0 &&
+           !(s->limits->gpu_form ? alignment_is_waived(s) : scheduler_waives(s, WAIVE_MULTIPLES));
+}
+
 static void space_derive(scheduler *s, int space)
 {
     space_count_steps(s, space);
     kernel_space *form = &s->out->spaces[space].form;
     form->parent = (uint8_t)s->d->spaces[space].parent;
     form->axis_count = (uint8_t)s->d->spaces[space].list.count;
-    form->full_vectors = chosen(s, CHOICE_VECTORISE, space) && spread_chosen(s, space) == 1 &&
-                         !space_is_flat(s->d, space) &&
-                         last_extent(s->d, space) % s->out->width == 0;
-    form->full_trips = trips_are_full(s, space);
+    form->full_vectors = vectors_are_full(s, space);
+    form->full_trips = trips_are_full(s, space) && !scheduler_waives(s, WAIVE_MULTIPLES);
     form->one_trip = loop_takes_trips(s, space) &&
+                     (!s->is_slight || chosen(s, CHOICE_KEEP, space)) &&
                      loop_own_steps(s, space) <= amount_chosen(s, CHOICE_UNROLL, space);
 }
 

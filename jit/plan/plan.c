@@ -10,6 +10,7 @@
 #include "jit/plan/loops.h"
 #include "jit/plan/summary.h"
 #include "jit/plan/verify.h"
+#include "jit/plan/waivers.h"
 
 #include <string.h>
 
@@ -130,8 +131,9 @@ static describe_result plan_assemble(planner *p, plan *made)
     }
     for (uint32_t number = 0; number < count && result == DESCRIBED; number++) {
         cluster **d = &p->clusters.items[count - 1 - number];
-        made->steps.items[made->steps.count++] =
-            (plan_step){.base = PLAN_NONE, .loop = PLAN_NONE, .counter = PLAN_NONE};
+        made->steps.items[made->steps.count++] = (plan_step){
+            .cluster = number, .base = PLAN_NONE, .loop = PLAN_NONE, .counter = PLAN_NONE};
+        (*d)->waived = (uint8_t)waivers_of(p, number);
         result = cluster_describe(p, *d, &made->steps.items[number]);
         if (result == DESCRIBED)
             result = step_connect(&a, *d, number) ? DESCRIBED : DESCRIBE_NO_MEMORY;
@@ -182,7 +184,7 @@ static plan *plan_verified(plan *made, const device_limits *limits, error **fail
 }
 
 static plan *plan_make(const ir_function *f, const ir_target *target, bool summarises,
-                       error **failure)
+                       waivers *waived, error **failure)
 {
     tuning_begin(target->tuning, "expansion");
     f = passes_run(f, target, failure);
@@ -200,6 +202,7 @@ static plan *plan_make(const ir_function *f, const ir_target *target, bool summa
                      .limits = limits,
                      .math = target->math,
                      .tuning = target->tuning,
+                     .waivers = waived,
                      .refused = &refused,
                      .summarises = summarises,
                      .size_budget = SIZE_BUDGET >> attempt,
@@ -230,12 +233,18 @@ static plan *plan_make(const ir_function *f, const ir_target *target, bool summa
 
 plan *plan_create(const ir_function *f, const ir_target *target, error **failure)
 {
-    return plan_make(f, target, false, failure);
+    return plan_make(f, target, false, NULL, failure);
+}
+
+plan *plan_create_waived(const ir_function *f, const ir_target *target, waivers *waived,
+                         error **failure)
+{
+    return plan_make(f, target, false, waived, failure);
 }
 
 plan *plan_create_summarised(const ir_function *f, const ir_target *target, error **failure)
 {
-    return plan_make(f, target, true, failure);
+    return plan_make(f, target, true, NULL, failure);
 }
 
 void step_free(plan_step *step)

@@ -79,6 +79,7 @@ typedef struct plan_step {
     cut_reason
         apart; /* why no later step could store the slot `seed`, which this one was made for */
     uint32_t seed;
+    uint32_t cluster; /* its number before steps shared launches; 0 in a composite */
     /* For a write in place, the slot that output 0 starts as, and the position of
      * its instruction. */
     uint32_t base, writer;

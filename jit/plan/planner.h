@@ -27,6 +27,7 @@ typedef struct planner {
     const device_limits *limits;
     lz_math math;
     struct tuning *tuning;
+    struct waivers *waivers;              /* or NULL */
     int64_t size_budget, argument_budget; /* of one cluster */
     entry_list entries;
     LIST(cluster *) clusters;
@@ -35,6 +36,9 @@ typedef struct planner {
     loop_list *refused;  /* loops that turned out too large to fuse */
     bool summarises, failed;
 } planner;
+
+/* What is waived in the cluster with this number: see waivers.h. */
+unsigned waivers_of(const planner *p, uint32_t number);
 
 #define EACH_DEMAND(p, e, i) \
     for (uint32_t i = (e)->first_demand; (i) != NO_ENTRY; (i) = (p)->demands.items[i].next)

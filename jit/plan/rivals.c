@@ -65,7 +65,7 @@ static void tiles_vary(rival_list *list, choice tile)
         rival_scaled(list, tile, halves[i][0], halves[i][1]);
 }
 
-static bool cluster_has_moments(const cluster *d)
+bool cluster_has_moments(const cluster *d)
 {
     for (size_t place = 0; place < d->order.count; place++)
         if (ordered_value(d, place)->kind == INSTRUCTION_REDUCE &&

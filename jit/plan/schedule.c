@@ -6,7 +6,10 @@
 #include <string.h>
 
 enum {
-    STRIP_STEPS = 64
+    STRIP_STEPS = 64,
+    LONE_LENGTH = 8,       /* up to which a row needs no team */
+    SLIGHT_COST = 32,      /* of one step of a loop */
+    SLIGHT_MERGE = 1 << 16 /* its work in all */
 };
 
 /* A block of small integers is summed in 32 bits, and only its total is widened. */
@@ -138,6 +141,37 @@ static void spaces_shape(scheduler *s)
     }
 }
 
+static bool loop_merges_parts(const scheduler *s)
+{
+    const cluster *d = s->d;
+    bool merges = false;
+    for (size_t place = 0; place < d->order.count; place++) {
+        const value *v = ordered_value(d, place);
+        if (v->kind != INSTRUCTION_LOAD || cluster_space_of(d, v->axes) == 0)
+            continue;
+        const entry *read = &s->p->entries.items[v->number];
+        if (read->kind != IR_REDUCE || read->split.parts == 0)
+            return false;
+        merges = true;
+    }
+    return merges;
+}
+
+/* A kernel is slight if its launch takes longer than its work under any schedule: it merges a few
+ * partial results, or a GPU gives it one team. It then takes a coarse schedule, which many sizes
+ * share. In a loop of the graph it may have no launch of its own. */
+static bool cluster_is_slight(const scheduler *s)
+{
+    const cluster *d = s->d;
+    if (d->loop != 0 || d->space_count != 2 || d->split.parts > 0 || d->serial || s->scans ||
+        d->interior.count > 0 || s->profiles[1].cost > SLIGHT_COST ||
+        parts_for(s->limits, 1, s->longest, false) > 1)
+        return false;
+    if (loop_merges_parts(s))
+        return s->profiles[0].cost <= SLIGHT_MERGE / space_length(d, 0);
+    return s->limits->gpu_form && cluster_plain_axes(d, 0) == 0 && s->longest > LONE_LENGTH;
+}
+
 static void loops_schedule(scheduler *s)
 {
     cluster *d = s->d;
@@ -149,6 +183,8 @@ static void loops_schedule(scheduler *s)
     if (d->failed)
         return;
     scheduler_profile(s);
+    s->is_slight = cluster_is_slight(s);
+    d->waived |= s->is_slight ? WAIVE_MULTIPLES : 0;
     vectors_choose(s);
     for (int space = 0; space < d->space_count; space++)
         space_count_steps(s, space);
@@ -165,6 +201,7 @@ static void loops_schedule(scheduler *s)
         int load = ON_LOAD + (int)cluster_value(d, s->staged[i])->place - 1;
         schedule_set(&s->out->schedule, (choice){CHOICE_STAGE, .on = (uint16_t)load});
     }
+    lengths_waive(s);
     group_choose(s);
     stream_choose(s);
     schedule_tune(s);

@@ -4,6 +4,7 @@
 
 #include "jit/base/numbers.h"
 #include "jit/plan/placement.h"
+#include "jit/plan/waivers.h"
 
 enum {
     GROUP = 256, /* the work-items in a GPU's group, unless one team has more */
@@ -26,6 +27,7 @@ typedef struct scheduler {
     space_profile profiles[KERNEL_MAX_SPACES];
     int64_t longest; /* of the loops directly inside space 0 */
     bool scans;
+    bool is_slight;               /* see schedule.c */
     bool shares_loads;            /* the loops read the same elements for every column */
     value_id staged[MOST_STAGED]; /* until the order is final, and a choice can name them */
     int staged_count;
@@ -169,6 +171,18 @@ void accesses_classify(scheduler *s);
 
 /* Lets the planner's tuning pick among the schedules that give the same bits as that chosen. */
 void schedule_tune(scheduler *s);
+
+bool cluster_has_moments(const cluster *d);
+
+/* ---- waivers.c ---- */
+
+/* Ask only where the answer changes the kernel. */
+bool scheduler_waives(const scheduler *s, unsigned waiver);
+
+bool alignment_is_waived(const scheduler *s);
+
+/* Changes the unrolling that was chosen. */
+void lengths_waive(scheduler *s);
 
 /* ---- slots.c ---- */
 

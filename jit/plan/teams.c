@@ -164,6 +164,8 @@ void team_choose(scheduler *s)
     int64_t team = !walks_rows(s) ? column_team(s)
                    : chunked      ? usual_group(s)
                              : byte_team_limit(s, (int)least(row_team(s, rows), largest_team(s)));
+    if (s->is_slight && (team > 1 || walks_rows(s)))
+        team = least(largest_team(s), team <= WARP ? WARP : greatest(team, GROUP));
     if (team > 1)
         choose(s, CHOICE_TEAM, 0, team);
 }
@@ -173,7 +175,7 @@ void team_choose(scheduler *s)
 static bool loop_is_short(const scheduler *s, int space)
 {
     int64_t steps = s->out->spaces[space].steps;
-    return (s->d->spaces[space].depth > 1 || !chosen(s, CHOICE_TEAM, 0)) &&
+    return !s->is_slight && (s->d->spaces[space].depth > 1 || !chosen(s, CHOICE_TEAM, 0)) &&
            !chosen(s, CHOICE_SPLIT, space) && !chosen(s, CHOICE_VECTORISE, space) &&
            s->d->spaces[space].list.count == 1 && steps <= SHORT_LOOP &&
            s->profiles[space].cost * steps <= UNROLL_COST;
@@ -187,7 +189,11 @@ static void trips_choose(scheduler *s, int space)
         most /= 2;
     if (profile->repeats && chosen(s, CHOICE_VECTORISE, space) && own_steps <= MOST_HELD)
         most = own_steps;
-    int64_t unroll = least(most, power_above(own_steps));
+    if (s->is_slight && walks_rows(s) && own_steps <= HELD_STEPS)
+        most = HELD_STEPS;
+    else if (s->is_slight && profile->repeats && own_steps <= MOST_HELD)
+        most = MOST_HELD;
+    int64_t unroll = s->is_slight ? most : least(most, power_above(own_steps));
     if (unroll > 1)
         choose(s, CHOICE_UNROLL, space, unroll);
     if (profile->repeats && own_steps <= unroll)

@@ -227,6 +227,7 @@ static bool space_is_mostly_aligned(const scheduler *s, int space)
     const cluster *d = s->d;
     axis_set axis = last_axis_set(d, space);
     double aligned = 0, unaligned = 0;
+    bool is_waived = alignment_is_waived(s);
     for (size_t place = 0; place < d->order.count; place++) {
         const value *v = ordered_value(d, place);
         if (!value_is_access(v) || value_is_staged(s, v) || v->versions == VERSION_GENERAL ||
@@ -238,7 +239,7 @@ static bool space_is_mostly_aligned(const scheduler *s, int space)
         const value *address = access_address(d, v);
         bool by_words = v->kind == INSTRUCTION_LOAD && sum_stride(d, address, axis) == 1 &&
                         loads_by_words(v->dtype, s->out->width);
-        if (by_words || address_is_aligned(d, address, axis, s->out->width))
+        if (by_words || (!is_waived && address_is_aligned(d, address, axis, s->out->width)))
             aligned += access_bytes(d, v);
         else if (!address->scattered)
             unaligned += access_bytes(d, v) * (v->kind == INSTRUCTION_STORE && d->join ? 2 : 1);
@@ -303,10 +304,13 @@ void vectors_choose(scheduler *s)
 {
     bool chunked = s->d->split.chunk > 0;
     bool rows = chunked ? !s->d->split.columns : !s->d->serial && vectors_go_in_loops(s);
+    /* Partial results lie in columns. */
+    if (s->is_slight)
+        rows = cluster_plain_axes(s->d, 0) == 0;
     s->out->width = width_choose(s, rows);
     if (chunked && rows)
         s->out->width = s->limits->gpu_form ? 4 : 8;
-    if (rows_are_short(s) && work_is_light(s)) {
+    if (!s->is_slight && rows_are_short(s) && work_is_light(s)) {
         rows = true;
         s->out->width = (int)least(width_choose(s, true), s->longest & -s->longest);
     }
@@ -365,6 +369,6 @@ void space_spread(scheduler *s, int space, int neighbours)
     bool fills = tile || last_extent(s->d, space) >= 2 * block ||
                  (cluster_plain_axes(s->d, space) == 1 && space > 0);
     if (s->limits->gpu_form && vector && spread > 1 && !s->profiles[space].scans && fills &&
-        s->d->split.chunk % block == 0 && !space_is_mostly_aligned(s, space))
+        !s->is_slight && s->d->split.chunk % block == 0 && !space_is_mostly_aligned(s, space))
         vector->amounts[1] = (uint16_t)spread;
 }

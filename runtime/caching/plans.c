@@ -12,6 +12,7 @@ enum {
     REMEMBERED_BYTES = 64 << 20 /* of their keys and functions */
 };
 
+/* NOLINTNEXTLINE(misc-no-recursion): a stand-in has none */
 void plan_release(ready_plan *ready)
 {
     if (!ready || --ready->references > 0)
@@ -20,6 +21,7 @@ void plan_release(ready_plan *ready)
         program_release(ready->made->steps.items[i].program);
     plan_destroy(ready->made);
     entry_release(ready->tuning);
+    plan_release(ready->stand_in);
     free(ready);
 }
 

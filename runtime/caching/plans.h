@@ -10,7 +10,9 @@ typedef struct ready_plan {
     plan *made;
     struct cache_entry *tuning; /* that it follows, or NULL */
     uint64_t plan_ns;
-    bool complete; /* every step has its program, ready to launch */
+    bool complete;  /* every step has its program, ready to launch */
+    bool is_sought; /* see runtime/evaluation/stand_in.h */
+    struct ready_plan *stand_in;
     uint32_t references;
 } ready_plan;
 

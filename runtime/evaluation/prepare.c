@@ -1,6 +1,7 @@
 #include "runtime/evaluation/prepare.h"
 
 #include "runtime/caching/program.h"
+#include "runtime/evaluation/stand_in.h"
 #include "runtime/evaluation/tiers.h"
 #include "runtime/memory/placeholder.h"
 #include "runtime/memory/pool.h"
@@ -74,7 +75,9 @@ ready_plan *plan_prepare(call *c, size_t count, node *const *nodes)
             call_fail_with(c, error_out_of_memory());
         bool has_work = !c->failure && cx->capture.items.count > 0 && call_check_device(c);
         ready = has_work ? plan_for_capture(c) : NULL;
-        launchable = ready && leaves_are_real(c, ready->made) && plan_is_ready(c, ready);
+        bool paused = ready && stand_in_seek(c, ready);
+        ready = ready ? stand_in_take(c, ready) : NULL;
+        launchable = ready && !paused && leaves_are_real(c, ready->made) && plan_is_ready(c, ready);
         plan_release(earlier);
     } while (ready && !launchable);
     return ready;

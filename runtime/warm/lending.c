@@ -15,7 +15,7 @@ lz_sizes call_begin_warming(call *c, lz_site site, const char *name, lz_context 
         call_take_struct(c, &own, sizeof own, sizes, "LZ_SIZES_INIT");
     if (own.range_count > 0 && !own.ranges)
         call_fail(c, LZ_ERROR_ARGUMENT, "the list of ranges is NULL");
-    if (own.flags & ~(uint64_t)LZ_SIZES_FIRST)
+    if (own.flags & ~(uint64_t)(LZ_SIZES_FIRST | LZ_SIZES_GENERAL))
         call_fail(c, LZ_ERROR_UNSUPPORTED, "a flag is set that Lazuli %s does not have",
                   lz_version());
     return own;

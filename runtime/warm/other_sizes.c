@@ -35,6 +35,7 @@ typedef struct sampler {
     lz_site site;
     lz_context *context;
     lz_bundle *bundle;
+    uint64_t flags;
     asked_range ranges[MOST_VARIABLES];
     size_t range_count;
     LIST(sample) samples;
@@ -246,7 +247,8 @@ static void reading_warm(sampler *self, const reading *r, const sample *own, sam
         uint64_t hash = XXH3_64bits_withSeed(ending->bytes, ending->length, reading_hash(r, holes));
         if (ending->length == 0 || hash_set_has(&self->searched, hash))
             continue;
-        self->failure = variants_of_reading(self->site, self->bundle, self->context, r, held);
+        self->failure =
+            variants_of_reading(self->site, self->bundle, self->context, r, held, self->flags);
         sampler_check(self, hash_set_add(&self->searched, hash));
     }
     for (size_t i = 0; i < r->variable_count; i++)
@@ -354,7 +356,7 @@ lz_status lz_bundle_add_other_sizes_at(lz_site site, lz_bundle *bundle, lz_conte
     lz_status status = call_finish_status(&c);
     if (status != LZ_OK || !programs)
         return status;
-    sampler self = {{plan_sample}, site, context, .bundle = bundle};
+    sampler self = {{plan_sample}, site, context, .bundle = bundle, .flags = own.flags};
     for (size_t i = 0; i < own.range_count && !self.failure; i++)
         range_take(&self, &own.ranges[i]);
     if (self.range_count > 0 || runs_visit(&self, count, programs, false) > 1)

@@ -8,14 +8,20 @@
 
 enum {
     SHORT_SIZES = 20,      /* a walk tries each of these */
-    NEAR = 18,             /* and these on both sides of an edge, if the variable is alone */
+    NEAR = 18,             /* and these on both sides of an edge, if the search is simple */
     WALK_SIGNATURES = 256, /* that one walk remembers */
     PATIENCE = 4000,       /* the fewest fruitless tries at the end, for each variable */
-    LONE_PATIENCE = 1000,  /* for one alone, whose walks leave little to find */
+    LONE_PATIENCE = 1000,  /* if one at most has a wide range, so walks leave little to find */
     PATIENCE_FACTOR = 3,
-    USUAL_LAUNCHES = 64, /* of a plan. Those past them are effort, which is limited too. */
-    PATIENT_EFFORT = 1 << 19,
+    USUAL_EFFORT = 256, /* of one try. What passes that is limited too. */
+    PATIENT_EFFORT = 1 << 22,
     EFFORT_FACTOR = 2,
+    /* A plan may grow with its sizes, as that of a solve does. Effort past so many times the first
+     * plan's is limited for each order of magnitude, so that the large leave time for the small. */
+    USUAL_GROWTH = 8,
+    MAGNITUDE_EFFORT = 1 << 20,
+    MAGNITUDES = 64,
+    NARROW_RANGE = 512,
     REMEMBERED_POINTS = 1 << 14
 };
 
@@ -32,6 +38,7 @@ typedef struct searcher {
     size_t live[SEARCH_VARIABLES];      /* the variables that are worth changing */
     int64_t divisors[SEARCH_VARIABLES]; /* common to all of a variable's valid values but 1 */
     size_t live_count;
+    uint64_t first_effort, excesses[MAGNITUDES];
     uint64_t random, tries, tries_at_news, effort, effort_at_news;
     bool stopped, failed;
 } searcher;
@@ -56,6 +63,34 @@ static void found_copy(const searcher *s, size_t number, int64_t *point)
     memcpy(point, s->found.items + number * s->space->count, s->space->count * sizeof *point);
 }
 
+static bool search_is_simple(const searcher *s)
+{
+    size_t wide = 0;
+    for (size_t i = 0; i < s->live_count; i++) {
+        const search_variable *range = &s->space->variables[s->live[i]];
+        wide += range->most - range->least >= NARROW_RANGE;
+    }
+    return wide <= 1;
+}
+
+/* By its largest variable. */
+static uint64_t *excess_at(searcher *s, const int64_t *point)
+{
+    int64_t most = 1;
+    for (size_t i = 0; i < s->space->count; i++)
+        most = greatest(most, point[i]);
+    return &s->excesses[__builtin_ctzll((uint64_t)power_above(most))];
+}
+
+static void effort_count(searcher *s, const int64_t *point, uint64_t effort)
+{
+    s->first_effort = s->first_effort == 0 ? effort : s->first_effort;
+    uint64_t usual = USUAL_GROWTH * (s->first_effort + USUAL_EFFORT);
+    uint64_t excess = effort > usual ? effort - usual : 0;
+    *excess_at(s, point) += excess;
+    s->effort += effort > USUAL_EFFORT ? effort - excess - USUAL_EFFORT : 0;
+}
+
 static uint64_t point_try(searcher *s, const int64_t *point)
 {
     if (s->stopped)
@@ -67,9 +102,11 @@ static uint64_t point_try(searcher *s, const int64_t *point)
     tried_point *known = &s->remembered[hash % REMEMBERED_POINTS];
     if (known->hash == hash)
         return known->signature;
+    if (*excess_at(s, point) > MAGNITUDE_EFFORT)
+        return SIGNATURE_INVALID;
     search_finding finding = s->space->probe(s->space->data, point);
     *known = (tried_point){hash, finding.signature};
-    s->effort += finding.launches > USUAL_LAUNCHES ? finding.launches - USUAL_LAUNCHES : 0;
+    effort_count(s, point, finding.effort);
     if (finding.news) {
         s->tries_at_news = s->tries;
         s->effort_at_news = s->effort;
@@ -95,6 +132,7 @@ typedef struct walk {
     int64_t point[SEARCH_VARIABLES], *value;
     uint64_t seen[WALK_SIGNATURES];
     size_t seen_count;
+    bool looks_near;
 } walk;
 
 typedef struct stop {
@@ -129,7 +167,7 @@ static void walk_bisect(walk *w, stop low, stop high)
             }
             *(middle.signature == low.signature ? &low : &high) = middle;
         }
-        for (int64_t i = -NEAR; w->s->live_count == 1 && i <= NEAR; i++)
+        for (int64_t i = -NEAR; w->looks_near && i <= NEAR; i++)
             walk_to(w, low.value + i);
         if (count == 0)
             return;
@@ -142,7 +180,7 @@ static void walk_bisect(walk *w, stop low, stop high)
  * starts from. */
 static size_t walk_along(searcher *s, size_t number, size_t variable)
 {
-    walk w = {.s = s, .range = &s->space->variables[variable]};
+    walk w = {.s = s, .range = &s->space->variables[variable], .looks_near = search_is_simple(s)};
     found_copy(s, number, w.point);
     w.value = &w.point[variable];
     int64_t start = *w.value;
@@ -297,7 +335,7 @@ static void points_sweep(searcher *s)
 
 static bool search_is_over(const searcher *s)
 {
-    uint64_t patience = s->live_count == 1 ? LONE_PATIENCE : PATIENCE * s->live_count;
+    uint64_t patience = (search_is_simple(s) ? LONE_PATIENCE : PATIENCE) * s->live_count;
     return s->stopped || s->live_count == 0 ||
            s->tries > patience + PATIENCE_FACTOR * s->tries_at_news;
 }

@@ -30,7 +30,7 @@ enum {
 
 typedef struct search_finding {
     uint64_t signature; /* of the set of kernels at a point */
-    uint64_t launches;  /* of them */
+    uint64_t effort;    /* the instructions that were planned */
     bool news;          /* one of them had not been seen */
     bool stop;
 } search_finding;

@@ -173,11 +173,13 @@ static lz_shape shape_at(const unknowns *u, size_t input, const int64_t *point)
     return shape;
 }
 
-bool unknowns_fit(const unknowns *u, const int64_t *point)
+bool unknowns_fit(const unknowns *u, const int64_t *point, uint64_t largest)
 {
     for (size_t i = 0; i < u->input_count; i++) {
         lz_shape shape = shape_at(u, i, point);
-        if (!lz_program_input_is_number(u->graph, i) && shape_size(&shape) < 0)
+        size_t bytes = lz_dtype_size(lz_program_input_dtype(u->graph, i));
+        if (!lz_program_input_is_number(u->graph, i) &&
+            (uint64_t)shape_size(&shape) > largest / bytes)
             return false;
     }
     return true;

@@ -29,8 +29,8 @@ bool unknowns_add(unknowns *u, search_variable variable);
 /* After this, no other variable can be added. */
 void unknowns_add_guesses(unknowns *u, size_t count);
 
-/* Whether no input is too large to have a shape at a point. */
-bool unknowns_fit(const unknowns *u, const int64_t *point);
+/* Whether no input has over `largest` bytes at a point. */
+bool unknowns_fit(const unknowns *u, const int64_t *point, uint64_t largest);
 
 /* Evaluates the graph on the placeholders and numbers of a point. */
 lz_status unknowns_rehearse(unknowns *u, lz_site site, lz_context *context, const int64_t *point,

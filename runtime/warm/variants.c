@@ -6,6 +6,7 @@
 #include "jit/base/numbers.h"
 #include "jit/ir/routine.h"
 #include "jit/lang/source.h"
+#include "jit/plan/waivers.h"
 #include "runtime/caching/recipe.h"
 #include "runtime/context/context.h"
 #include "runtime/evaluation/foreign.h"
@@ -21,6 +22,8 @@ enum {
 /* What a context without a device takes to be too large. */
 #define ASSUMED_LARGEST_BUFFER ((uint64_t)1 << 36)
 
+static const char too_large[] = "an array is larger than the device's largest buffer";
+
 typedef struct collector {
     plan_observer listener; /* first, so that it leads to the collector */
     lz_site site;
@@ -34,6 +37,10 @@ typedef struct collector {
     hash_set descriptions, foreigns;
     hash_set met; /* the descriptions of the rehearsal in progress */
     bool first_only, accepted;
+    bool wants_general;     /* kernels that waive all that they can, in place of their variants */
+    uint64_t largest;       /* of the device's buffers */
+    int cores;              /* of the device */
+    size_t cores_variable;  /* its number plus one, if fewer are tried */
     bool prepares;          /* foreign calls, whose code is for one size */
     bool is_searching;      /* past the typical sizes */
     search_finding finding; /* of the rehearsal in progress */
@@ -46,7 +53,7 @@ typedef struct collector {
 static void step_collect(collector *self, call *c, const kernel *description)
 {
     uint64_t hash = XXH3_64bits(description, description->size);
-    self->finding.launches++;
+    self->finding.effort += description->instruction_count;
     /* Going through the same kernels more often is nothing new. */
     if (hash_set_has(&self->met, hash))
         return;
@@ -74,17 +81,11 @@ static void foreign_collect(collector *self, call *c, const user_launch *launch)
         foreign_prepare(c, launch, !self->prepares);
 }
 
-static void plan_collect(plan_observer *listener, call *c, const capture *t, const plan *made)
+static void steps_collect(collector *self, call *c, const plan *made)
 {
-    (void)t;
-    collector *self = (collector *)listener;
-    const runtime *cx = runtime_of(c->graph);
-    uint64_t largest = cx->queue ? cx->device.largest_buffer : ASSUMED_LARGEST_BUFFER;
-    for (size_t i = 0; i < made->slots.count && !c->failure; i++) {
-        self->too_large = made->slots.items[i].bytes > largest;
-        if (self->too_large)
-            call_fail(c, LZ_ERROR_LIMIT, "an array is larger than the device's largest buffer");
-    }
+    /* Each entry says what device it was warmed on. */
+    int planned = c->graph->limits.compute_units;
+    c->graph->limits.compute_units = self->cores;
     for (size_t i = 0; i < made->steps.count && !c->failure; i++) {
         const plan_step *step = &made->steps.items[i];
         if (step->description)
@@ -92,10 +93,42 @@ static void plan_collect(plan_observer *listener, call *c, const capture *t, con
         else if (step->launch)
             foreign_collect(self, c, step->launch);
     }
+    c->graph->limits.compute_units = planned;
 }
 
-/* Returns how many sizes were made up since the last call. */
-static size_t guesses_set(const collector *self, const int64_t *point)
+/* NULL if it could not stand in for the plan. */
+static plan *plan_generalise(call *c, const capture *t, const plan *made)
+{
+    error *failure = NULL;
+    ir_target target = call_target(c);
+    const ir_function *f = capture_function(t, &failure);
+    plan *general =
+        f ? plan_create_waived(f, &target, &(waivers){.others = WAIVE_ALL}, &failure) : NULL;
+    ir_release(f);
+    error_release(failure);
+    if (general && plans_correspond(general, made))
+        return general;
+    plan_destroy(general);
+    return NULL;
+}
+
+static void plan_collect(plan_observer *listener, call *c, const capture *t, const plan *made)
+{
+    collector *self = (collector *)listener;
+    for (size_t i = 0; i < made->slots.count && !c->failure; i++) {
+        self->too_large = made->slots.items[i].bytes > self->largest;
+        if (self->too_large)
+            call_fail(c, LZ_ERROR_LIMIT, "%s", too_large);
+    }
+    plan *general = self->wants_general && !c->failure ? plan_generalise(c, t, made) : NULL;
+    steps_collect(self, c, general ? general : made);
+    plan_destroy(general);
+    self->finding.effort += made->function->instructions.count;
+}
+
+/* Gives the context the cores and the made-up sizes of a point, or its own again for NULL. Returns
+ * how many sizes were made up since the last call. */
+static size_t context_set(const collector *self, const int64_t *point)
 {
     graph *g = graph_lock(token_of(self->context));
     if (!g)
@@ -104,13 +137,17 @@ static size_t guesses_set(const collector *self, const int64_t *point)
     g->guesses = (guesses){.is_brief = point && self->is_searching};
     for (size_t i = self->open.first_guess; point && i < self->open.space.count; i++)
         g->guesses.values[i - self->open.first_guess] = point[i] + 1;
+    if (self->cores_variable > 0)
+        g->limits.compute_units = point ? (int)point[self->cores_variable - 1] : self->cores;
     graph_unlock(g);
     return taken;
 }
 
 static lz_status program_rehearse(collector *self, const int64_t *point, lz_diagnostic *where)
 {
-    self->too_large = !unknowns_fit(&self->open, point);
+    self->too_large = !unknowns_fit(&self->open, point, self->largest);
+    if (self->too_large)
+        return error_report(error_new(LZ_ERROR_LIMIT, "%s", too_large));
     return unknowns_rehearse(&self->open, self->site, self->context, point, where);
 }
 
@@ -118,7 +155,7 @@ static lz_status reading_rehearse(collector *self, const int64_t *point, lz_diag
 {
     self->too_large = !reading_apply(self->follows, point, self->holes);
     if (self->too_large)
-        return error_report(error_new(LZ_ERROR_LIMIT, "an extent passes 2 ** 63"));
+        return error_report(error_new(LZ_ERROR_LIMIT, "%s", too_large));
     lz_program *own = template_parse(self->follows->table->shown, self->holes, self->held);
     if (!own)
         return lz_last_status();
@@ -132,7 +169,7 @@ static lz_status reading_rehearse(collector *self, const int64_t *point, lz_diag
 
 static lz_status graph_rehearse(collector *self, const int64_t *point, lz_diagnostic *where)
 {
-    guesses_set(self, point);
+    context_set(self, point);
     lz_status status = (self->follows ? reading_rehearse : program_rehearse)(self, point, where);
     if (status != LZ_OK && (!self->refusal || status == LZ_ERROR_MEMORY)) {
         error_release(self->refusal);
@@ -174,15 +211,15 @@ static void graph_search(collector *self)
     self->prepares = !self->first_only && !self->follows;
     bool over = point_probe(self, typical).stop;
     self->prepares = false;
-    size_t guessed = guesses_set(self, NULL);
-    bool is_known = self->accepted || self->follows || space->count == 0;
+    size_t guessed = context_set(self, NULL);
+    bool is_known = self->accepted || self->follows || space->count == (self->cores_variable > 0);
     unknowns_add_guesses(&self->open, is_known ? guessed : GUESS_COUNT);
     self->is_searching = true;
     space->probe = point_probe;
     space->data = self;
     if (!over && space->count > 0 && !search_run(space) && !self->failure)
         self->failure = error_out_of_memory();
-    guesses_set(self, NULL);
+    context_set(self, NULL);
     /* A range may well leave out every size that one of several readings allows. */
     if (!self->failure && !self->accepted && !self->follows)
         self->failure = error_retain(self->refusal);
@@ -200,6 +237,22 @@ static void reading_declare(const reading *r, unknowns *open)
     }
 }
 
+/* A CPU may offer a program fewer of its cores than it offers now. */
+static void device_declare(collector *self)
+{
+    graph *g = graph_lock(token_of(self->context));
+    if (!g)
+        return;
+    self->cores = g->limits.compute_units;
+    const runtime *cx = runtime_of(g);
+    self->largest = cx->queue ? cx->device.largest_buffer : ASSUMED_LARGEST_BUFFER;
+    bool is_cpu = cx->queue ? cx->device.type & CL_DEVICE_TYPE_CPU : !g->limits.gpu_form;
+    graph_unlock(g);
+    if (is_cpu && self->cores > 1 && !self->first_only &&
+        unknowns_add(&self->open, (search_variable){1, self->cores, self->cores, true}))
+        self->cores_variable = self->open.space.count;
+}
+
 static error *graph_add(collector self, const lz_program *program, const lz_sizes *sizes,
                         lz_diagnostic *diagnostic)
 {
@@ -208,6 +261,8 @@ static error *graph_add(collector self, const lz_program *program, const lz_size
     self.failure = unknowns_find(&self.open, program, sizes);
     if (!self.failure && self.follows)
         reading_declare(self.follows, &self.open);
+    self.wants_general = sizes->flags & LZ_SIZES_GENERAL;
+    device_declare(&self);
     if (!self.failure)
         graph_search(&self);
     context_lend(self.context, NULL, usual);
@@ -223,7 +278,7 @@ static error *graph_add(collector self, const lz_program *program, const lz_size
 }
 
 error *variants_of_reading(lz_site site, lz_bundle *bundle, lz_context *context, const reading *r,
-                           holding held)
+                           holding held, uint64_t flags)
 {
     const graph_template *shown = r->table->shown;
     int64_t *holes = calloc(shown->holes.count + 1, sizeof *holes);
@@ -234,7 +289,7 @@ error *variants_of_reading(lz_site site, lz_bundle *bundle, lz_context *context,
     lz_program *recorded = template_parse(shown, holes, held);
     collector self = {{plan_collect}, site,         context,       bundle,
                       .follows = r,   .held = held, .holes = holes};
-    error *failure = recorded ? graph_add(self, recorded, &(lz_sizes)LZ_SIZES_INIT, NULL)
+    error *failure = recorded ? graph_add(self, recorded, &(lz_sizes){.flags = flags}, NULL)
                               : error_new(lz_last_status(), "%s", lz_last_error());
     lz_program_free(recorded);
     free(holes);

@@ -101,6 +101,18 @@ def test_a_recording_serves_other_sizes(asked):
         np.testing.assert_array_equal(np.load("y.npy"), np.diff(x).reshape(-1, 3).sum(axis=1))
 
 
+@pytest.mark.long
+def test_a_bundle_serves_fewer_cores():
+    program = "y = sum(x, axis=1)"
+    lazuli("warm", f"x: int32[5, 200000]; {program}", "--bundle", "a.lzb")
+    x = np.arange(1_000_000, dtype="int32").reshape(5, -1)
+    np.save("x.npy", x)
+    sealed = {"LAZULI_NO_COMPILE": 1, "LAZULI_NO_DISK_CACHE": 1, "LAZULI_BUNDLES": "a.lzb"}
+    one_core = {"POCL_MAX_PTHREAD_COUNT": 1}
+    lazuli("run", program, "x=x.npy", "-o", "y=y.npy", environment=sealed | one_core)
+    np.testing.assert_array_equal(np.load("y.npy"), x.sum(axis=1))
+
+
 def test_evaluate_names_the_outputs():
     text = "x: int32[5]; a = x + 1; b = x * 2; "
     lazuli("warm", text + "evaluate(a, b)")

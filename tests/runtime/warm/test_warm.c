@@ -159,6 +159,40 @@ TEST(no_size_selects_another_kernel_on_a_gpu)
     programs_are_covered();
 }
 
+TEST(what_is_warmed_on_all_cores_serves_fewer)
+{
+    limits_of(cx)->compute_units = 48;
+    const char *written = "x: float32[40, 300000]; sum(x, axis=1)";
+    assert_true(count_for(written, NULL) > 2);
+    assert_int_equal(limits_of(cx)->compute_units, 48);
+    for (int cores = 1; cores <= 48; cores++) {
+        lz_context *fewer = context_on("none");
+        limits_of(fewer)->compute_units = cores;
+        lz_enter(fewer);
+        lz_array x = lz_placeholder(fewer, LZ_FLOAT32, LZ_SHAPE(40, 300000));
+        assert_true(is_covered(lz_expr("sum(x, axis=1)", x)));
+        lz_close(fewer);
+    }
+}
+
+TEST(merges_and_lone_teams_have_few_variants)
+{
+    device_limits *limits = limits_of(cx);
+    limits->gpu_form = true;
+    limits->compute_units = 132;
+    limits->max_local_size = 1024;
+    assert_in_range(count_for("x: float32[n]; max(x)", NULL), 2, 12);
+}
+
+TEST(general_kernels_are_fewer)
+{
+    const char *written = "x: float32[n, m]; x / sum(x, axis=1, keepdims=True)";
+    lz_size_range ranges[] = {{"n", 2, 100000}, {"m", 2, 500}};
+    size_t variants = count_for(written, &(lz_sizes){sizeof(lz_sizes), 2, ranges, 0});
+    lz_sizes general = {sizeof general, 2, ranges, LZ_SIZES_GENERAL};
+    assert_in_range(count_for(written, &general), 1, variants / 3);
+}
+
 TEST(a_range_leaves_the_other_sizes_out)
 {
     const char *written = "x: float32[n, m]; b: float32[m]; x + b";
@@ -208,7 +242,7 @@ TEST(what_cannot_be_warmed_says_why)
     lz_sizes sizes = {sizeof sizes, 1, &(lz_size_range){"n", 5, 4}, 0};
     assert_fails(add("x: int8[n]; -x", &sizes, NULL), LZ_ERROR_ARGUMENT, "'n' is empty");
     assert_fails(add("x: int8[n]; -x", &(lz_sizes){0}, NULL), LZ_ERROR_ARGUMENT, "LZ_SIZES_INIT");
-    assert_fails(add("x: int8[n]; -x", &(lz_sizes){.size = sizeof(lz_sizes), .flags = 2}, NULL),
+    assert_fails(add("x: int8[n]; -x", &(lz_sizes){.size = sizeof(lz_sizes), .flags = 4}, NULL),
                  LZ_ERROR_UNSUPPORTED, "a flag is set");
     assert_fails(lz_bundle_add_program(bundle, cx, NULL, NULL, NULL), LZ_ERROR_ARGUMENT, "NULL");
     assert_int_equal(lz_bundle_count(bundle), 0);
@@ -224,6 +258,9 @@ int main(void)
         PLANNING(a_context_that_only_plans_evaluates_and_cannot_read),
         PLANNING(no_size_selects_another_kernel_on_a_cpu),
         PLANNING(no_size_selects_another_kernel_on_a_gpu),
+        PLANNING(what_is_warmed_on_all_cores_serves_fewer),
+        PLANNING(merges_and_lone_teams_have_few_variants),
+        PLANNING(general_kernels_are_fewer),
         PLANNING(a_range_leaves_the_other_sizes_out),
         PLANNING(numbers_take_the_values_that_change_a_kernel),
         PLANNING(a_size_that_depends_on_data_may_be_any),
