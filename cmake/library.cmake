@@ -41,6 +41,16 @@ endfunction()
 lazuli_embed_kernels(core_sources jit/*.cl codegen/*.cl runtime/*.cl
     interpreter/*.cl interpreter/encoding.h)
 
+# In the order of their names, which puts ufuncs.lz last.
+file(GLOB prelude_files CONFIGURE_DEPENDS jit/lang/prelude/*.lz)
+set(prelude "${PROJECT_BINARY_DIR}/embedded/prelude.c")
+add_custom_command(OUTPUT "${prelude}"
+    COMMAND "${CMAKE_COMMAND}" "-DINPUT=${prelude_files}" "-DOUTPUT=${prelude}" -DSYMBOL=prelude_text
+        -P "${CMAKE_CURRENT_LIST_DIR}/embed.cmake"
+    DEPENDS ${prelude_files} "${CMAKE_CURRENT_LIST_DIR}/embed.cmake"
+    COMMENT "Embedding the prelude" VERBATIM)
+list(APPEND core_sources "${prelude}")
+
 set(opencl_names "${PROJECT_BINARY_DIR}/embedded/opencl_name_tables.c")
 file(GLOB opencl_headers "${OpenCL_INCLUDE_DIR}/CL/cl*.h")
 add_custom_command(OUTPUT "${opencl_names}"

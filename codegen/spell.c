@@ -155,6 +155,8 @@ void spell_operation(speller *s, text *out, op_id op, lz_dtype result, const lz_
     if (op == OP_CAST) {
         text_put(&value, operands[0]);
         cast_spell(s, &value, computed, result, width);
+    } else if (op == OP_BITCAST) {
+        spelling_expand(s, &value, spelling, vector_type_of(result, width), operands);
     } else if (strcmp(spelling, "0") == 0 || strcmp(spelling, "1") == 0) {
         text_print(&value, "(%s)%s", spell_type(result, width), spelling);
     } else {

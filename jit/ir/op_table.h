@@ -169,6 +169,7 @@ typedef enum type_rule {
     OP_ARITHMETIC_ROWS(ROW) OP_FLOAT_ROWS(ROW) OP_FUNCTION_ROWS(ROW) OP_LOGIC_ROWS(ROW)
 
 /* A cast's spelling depends on two types, so codegen/spell.c writes it.
+ * bitcast(a) is the float with the bits of a uint32 or a uint64, or the other way round.
  * rounded_product is a multiplication that no compiler can contract with a later addition.
  * philox(low, high, key), all uint64, is the first two words of Philox4x32-10, and
  * philox_pair(low, pair, key) is either two for a counter whose high half is 0.
@@ -184,7 +185,8 @@ typedef enum type_rule {
     ROW(ANCHOR, anchor, 3, GIVEN, 5,                                                               \
         ON_INEXACT("(b <= 0.0 && a > c) || (b >= 0.0 && a < c) ? c : a"))                          \
     ROW(PHILOX, philox, 3, GIVEN, 60, ON_UNSIGNED("lz_philox_TYPE(a, b, c, (TYPE)0)")) \
-    ROW(PHILOX_PAIR, philox_pair, 3, GIVEN, 60, ON_UNSIGNED("lz_philox_TYPE(a, (TYPE)0, c, b)"))
+    ROW(PHILOX_PAIR, philox_pair, 3, GIVEN, 60, ON_UNSIGNED("lz_philox_TYPE(a, (TYPE)0, c, b)"))   \
+    ROW(BITCAST, bitcast, 1, GIVEN, 0, ON_UNSIGNED("as_TYPE(a)"), ON_FLOAT("as_TYPE(a)"))
 
 #define OP_ENUMERATOR(id, ...) OP_##id,
 typedef enum op_id {

@@ -1,6 +1,7 @@
 #include "jit/lang/builtin.h"
 
 #include "jit/lang/convert.h"
+#include "jit/lang/prelude.h"
 
 #include <math.h>
 #include <string.h>
@@ -39,6 +40,8 @@ static const struct {
     {"numpy", {VALUE_MODULE, .in_numpy = true, .string = {"", 0}}},
     {"lz", MODULE("lz")},
     {"random", MODULE("random")},
+    {"linalg", MODULE("linalg")},
+    {"fft", MODULE("fft")},
     {"lib", MODULE("lib")},
     {"lib.stride_tricks", MODULE("")},
 };
@@ -56,7 +59,7 @@ static bool builtin_is_only_method(const builtin *row)
 
 static bool builtin_is_method(const builtin *row)
 {
-    return row->use != USE_FUNCTION && row->use != USE_UPDATE;
+    return builtin_is_only_method(row) || (row->use >= USE_METHOD && row->use <= USE_PROPERTY);
 }
 
 span builtin_name(const builtin *row)
@@ -75,12 +78,24 @@ static const builtin *builtin_find(span name, bool as_method)
                 return row;
         }
     }
-    return NULL;
+    if (name.length == 0 || name.bytes[0] == '_' || name.bytes[0] == '.')
+        return NULL;
+    const builtin *row = as_method ? prelude_find(".", name) : NULL;
+    row = row ? row : prelude_find("", name);
+    return row && (!as_method || builtin_is_method(row)) ? row : NULL;
 }
 
 const builtin *builtin_method(span name)
 {
     return builtin_find(name, true);
+}
+
+bool builtin_yields_to_input(const value *meaning)
+{
+    if (meaning->kind == VALUE_MODULE)
+        return span_is(meaning->string, "linalg") || span_is(meaning->string, "fft");
+    return meaning->kind == VALUE_FUNCTION && meaning->function->call == prelude_call &&
+           meaning->function->use != USE_SUBSCRIPT;
 }
 
 bool builtin_is_numpy(span name)
@@ -103,6 +118,18 @@ value builtin_named(span name)
     return op == OP_COUNT ? NO_VALUE : (value){VALUE_OPERATION, .op = op};
 }
 
+/* The prelude's rows are public unless they start with '_', or a table has that name already. */
+static void rows_visit(bool methods, name_visitor *visit, void *state)
+{
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        for (const builtin *row = tables[i]; row->signature; row++)
+            if (methods ? builtin_is_method(row) : !builtin_is_only_method(row))
+                visit(state, builtin_name(row));
+    for (size_t i = 0; i < prelude_count(); i++)
+        if (builtin_find(builtin_name(prelude_at(i)), methods) == prelude_at(i))
+            visit(state, builtin_name(prelude_at(i)));
+}
+
 void builtin_each_name(name_visitor *visit, void *state)
 {
     for (size_t op = 0; op < OP_COUNT; op++) {
@@ -114,10 +141,7 @@ void builtin_each_name(name_visitor *visit, void *state)
             rest += alias.length;
         }
     }
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        for (const builtin *row = tables[i]; row->signature; row++)
-            if (!builtin_is_only_method(row))
-                visit(state, builtin_name(row));
+    rows_visit(false, visit, state);
     for (size_t i = 0; i < COUNT_OF(constants); i++)
         visit(state, span_of(constants[i].name));
     for (lz_dtype dtype = LZ_BOOL; dtype_is_valid(dtype); dtype++)
@@ -126,8 +150,5 @@ void builtin_each_name(name_visitor *visit, void *state)
 
 void builtin_each_method(name_visitor *visit, void *state)
 {
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        for (const builtin *row = tables[i]; row->signature; row++)
-            if (builtin_is_method(row))
-                visit(state, builtin_name(row));
+    rows_visit(true, visit, state);
 }

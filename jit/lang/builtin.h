@@ -1,5 +1,5 @@
 /* The names that every program starts with. Elementwise functions come from the op table; the
- * others are rows of the tables declared here. */
+ * others are rows of the tables declared here, or of the prelude. */
 #ifndef JIT_LANG_BUILTIN_H
 #define JIT_LANG_BUILTIN_H
 
@@ -14,7 +14,8 @@ typedef enum builtin_use {
     USE_METHOD,        /* also x.name(...) */
     USE_SPREAD_METHOD, /* likewise, and x.name(2, 3) is name(x, (2, 3)) */
     USE_PROPERTY,      /* also x.name */
-    USE_UPDATE         /* only as a statement, which assigns to its first argument */
+    USE_UPDATE,        /* only as a statement, which assigns to its first argument */
+    USE_SUBSCRIPT      /* name[key] is the call name(key) */
 } builtin_use;
 
 struct machine;
@@ -26,7 +27,7 @@ typedef struct builtin {
      * number or a string; "*" ends the positional parameters; "a|b" is one with two names. A name
      * that starts with '.' is only a method or a property. A parameter "*a" is the tuple of
      * the remaining positional arguments. `out`, `like` and `device` can only keep
-     * their defaults. */
+     * their defaults. A last part " -> a, b" names the items of a tuple that it gives. */
     const char *signature;
     /* It gets a value for each parameter, and finds this row in the machine. */
     value (*call)(struct machine *m, const value *arguments);
@@ -57,6 +58,7 @@ extern const builtin counting_builtins[];
 extern const builtin creation_builtins[];
 extern const builtin element_builtins[];
 extern const builtin evaluation_builtins[];
+extern const builtin intrinsic_builtins[];
 extern const builtin joining_builtins[];
 extern const builtin map_builtins[];
 extern const builtin primitive_builtins[];
@@ -85,6 +87,10 @@ value builtin_named(span name);
 
 /* The method or property of arrays with this name, or NULL. */
 const builtin *builtin_method(span name);
+
+/* Whether a program that reads the name, other than to call it, takes it for an input. That is so
+ * for the prelude's functions, whose names are such as `indices` and `trace`. */
+bool builtin_yields_to_input(const value *meaning);
 
 /* "np" or "numpy". */
 bool builtin_is_numpy(span name);

@@ -134,7 +134,8 @@ static bool function_may_take_name(const call *c, const user_function *function)
     const registered_name *known = names_find(c->graph, function->name, strlen(function->name));
     if (known && known->defined)
         return !function_is_plain(known->defined);
-    return !known && builtin_named(span_of(function->name)).kind == VALUE_UNSET;
+    value meaning = builtin_named(span_of(function->name));
+    return !known && (meaning.kind == VALUE_UNSET || builtin_yields_to_input(&meaning));
 }
 
 bool definition_publish(call *c, const definition *defined)

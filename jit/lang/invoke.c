@@ -195,12 +195,20 @@ static bool builtin_may_fault(const builtin *row)
     return words_include("take take_along_axis scatter scatter_add", name.bytes, name.length);
 }
 
+static const char *fields_of(const builtin *row)
+{
+    const char *arrow = strstr(row->signature, ") -> ");
+    return arrow ? arrow + strlen(") -> ") : NULL;
+}
+
 /* Not inlined, since its large frame would be on the stack for every call of a def. */
 __attribute__((noinline)) static value function_call(machine *m, const value *function,
                                                      size_t count, const value *arguments)
 {
     value bound[MAX_PARAMETERS] = {{.kind = VALUE_UNSET}};
     parameters list;
+    const builtin *caller = m->function;
+    const parameters *callers = m->parameters;
     m->function = function->function;
     m->parameters = &list;
     parameters_read(&list, m->function->signature);
@@ -211,8 +219,10 @@ __attribute__((noinline)) static value function_call(machine *m, const value *fu
     value result = ready ? m->function->call(m, bound) : NO_VALUE;
     if (m->control && result.kind == VALUE_ARRAY && builtin_gives_view(m->function))
         result = value_as_view(result, bound);
-    m->function = NULL;
-    m->parameters = NULL;
+    if (result.kind == VALUE_TUPLE)
+        result.fields = fields_of(m->function);
+    m->function = caller;
+    m->parameters = callers;
     return result;
 }
 
@@ -232,10 +242,23 @@ static value operation_call(machine *m, op_id op, size_t count, const value *arg
 value machine_call(machine *m, const value *function, size_t count, const value *arguments,
                    bool updates)
 {
-    if (updates != (function->kind == VALUE_FUNCTION && function->function->use == USE_UPDATE))
+    bool is_update = function->kind == VALUE_FUNCTION && function->function->use == USE_UPDATE;
+    span name = is_update ? builtin_name(function->function) : span_of("");
+    if (is_update && !updates && function->receiver)
         return machine_fail(m, LZ_ERROR_PROGRAM,
-                            "add.at changes its first argument, so that must be a name, and the "
-                            "call a statement of its own");
+                            "'%.*s' changes its array, so that must be a name, and the call a "
+                            "statement of its own%s",
+                            SPAN_PARTS(name),
+                            span_is(name, "sort") ? "; for a sorted copy, write sort(x)" : "");
+    if (is_update && !updates)
+        return machine_fail(m, LZ_ERROR_PROGRAM,
+                            "%.*s changes its first argument, so that must be a name, and the "
+                            "call a statement of its own",
+                            SPAN_PARTS(name));
+    if (updates && !is_update)
+        return machine_fail(m, LZ_ERROR_PROGRAM,
+                            "NumPy's function of this name changes its first argument, and is "
+                            "hidden here: rename what hides it");
     switch (function->kind) {
     case VALUE_FUNCTION:
         return function_call(m, function, count, arguments);

@@ -10,6 +10,7 @@ enum {
     UNROLLED_STEPS = 800, /* and so does a small sum, up to this size */
     SHORT_ROUNDS = 16,    /* on the host, one this short needs no scope for each round */
     MOST_LOOSE_ROUNDS = 1024, /* without such scopes, in one scope or in one traced body */
+    PRELUDE_ROUNDS = 64,      /* its loops over axes, arguments and coefficients are unrolled */
     MOST_PEELED = 3,
     MOST_REFUSALS = 8 /* in a row, after which a loop is no longer traced */
 };
@@ -125,6 +126,8 @@ static bool is_short_sum(const machine *m, const running_loop *loop)
 
 static flow loop_run(machine *m, running_loop *loop, uint8_t *refusals)
 {
+    if (m->program->is_prelude && rounds_left(loop) <= PRELUDE_ROUNDS)
+        return rounds_run_loose(m, loop);
     bool is_unrolled =
         loop->steps->is_literal && (rounds_left(loop) <= UNROLLED_ROUNDS || is_short_sum(m, loop));
     if (is_unrolled || *refusals >= MOST_REFUSALS)

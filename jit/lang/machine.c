@@ -46,12 +46,17 @@ bool machine_start(machine *m, lz_site site, lz_context *context, const lz_progr
     return machine_make_site(m);
 }
 
-void machine_finish(machine *m)
+void machine_drop_rows(machine *m)
 {
-    origin_point_into(NULL, NULL, 0);
     for (size_t i = 0; i < m->rows.count; i++)
         free(m->rows.items[i]);
     list_free(&m->rows);
+}
+
+void machine_finish(machine *m)
+{
+    origin_point_into(NULL, NULL, 0);
+    machine_drop_rows(m);
     arena_free(&m->memory);
 }
 
@@ -78,7 +83,7 @@ lz_site machine_site(machine *m)
 value machine_fail(machine *m, lz_status status, const char *format, ...)
 {
     text message = {0};
-    if (m->function)
+    if (m->function && !m->program->is_prelude && m->function->signature[0] != '_')
         text_print(&message, "%.*s: ", SPAN_PARTS(builtin_name(m->function)));
     va_list arguments;
     va_start(arguments, format);

@@ -85,6 +85,7 @@ bool machine_start(machine *m, lz_site site, lz_context *context, const lz_progr
 
 /* Frees the run's memory, and leaves its report. */
 void machine_finish(machine *m);
+void machine_drop_rows(machine *m);
 
 static inline bool machine_is_fine(const machine *m)
 {

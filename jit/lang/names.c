@@ -147,8 +147,42 @@ static value method_load(machine *m, const value *owner, const char *name)
     return method->use == USE_PROPERTY ? machine_call(m, &bound, 0, owner, false) : bound;
 }
 
+static value field_load(machine *m, const value *tuple, const char *name)
+{
+    const char *at = tuple->fields;
+    for (size_t i = 0; i < tuple->count && *at; i++) {
+        span field = {at, strcspn(at, ",")};
+        value position = value_of_integer((int64_t)i);
+        if (span_is(field, name))
+            return machine_index(m, tuple, &position);
+        at += field.length + strspn(at + field.length, ", ");
+    }
+    return machine_fail(m, LZ_ERROR_PROGRAM, "the tuple has no field '%s', but these: %s", name,
+                        tuple->fields);
+}
+
+/* VALUE_UNSET if it has none of that name. */
+static value dtype_attribute(lz_dtype dtype, const char *name)
+{
+    static const char *const kinds[] = {[KIND_BOOL] = "b",
+                                        [KIND_SIGNED] = "i",
+                                        [KIND_UNSIGNED] = "u",
+                                        [KIND_FLOAT] = "f",
+                                        [KIND_COMPLEX] = "c"};
+    if (strcmp(name, "kind") == 0)
+        return (value){VALUE_STRING, .string = span_of(kinds[dtype_kind_of(dtype)])};
+    if (strcmp(name, "itemsize") == 0)
+        return value_of_integer((int64_t)lz_dtype_size(dtype));
+    return strcmp(name, "type") == 0 ? (value){VALUE_DTYPE, .dtype = dtype} : NO_VALUE;
+}
+
 value machine_attribute(machine *m, const value *owner, const symbol *name)
 {
+    if (owner->kind == VALUE_TUPLE && owner->fields)
+        return field_load(m, owner, name->name);
+    value known = owner->kind == VALUE_DTYPE ? dtype_attribute(owner->dtype, name->name) : NO_VALUE;
+    if (known.kind != VALUE_UNSET)
+        return known;
     switch (owner->kind) {
     case VALUE_MODULE:
         return member_load(m, owner->string, owner->in_numpy, name);

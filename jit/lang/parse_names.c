@@ -9,13 +9,14 @@ bool parser_add_input(parser *p, const program_input *input)
     return list_push(&p->program->inputs, *input) || report_memory(&p->report);
 }
 
-/* No input can be called, so an unknown function is not one; nor is the `linalg` of linalg.solve(),
+/* No input can be called, so an unknown function is not one; nor is the `image` of image.blend(),
  * since arrays have no such method. The context may know both. */
 static bool name_starts_call(const parser *p, const token *name)
 {
     const token *next = name + 1;
     if (parser_is_mark(p, next, '.') && next[1].kind == TOKEN_NAME &&
-        builtin_method(parser_spelling(p, next + 1)))
+        builtin_method(parser_spelling(p, next + 1)) &&
+        !span_is(parser_spelling(p, name), "linalg"))
         return false;
     while (parser_is_mark(p, next, '.') && next[1].kind == TOKEN_NAME)
         next += 2;
@@ -29,7 +30,8 @@ static bool global_read(parser *p, uint32_t number, bool is_operand)
     if (named->is_certain || named->is_extent || named->is_input)
         return true;
     named->outside = true;
-    bool needed = named->assigned.line == 0 && named->builtin.kind == VALUE_UNSET && is_operand;
+    bool needed = named->assigned.line == 0 && is_operand &&
+                  (named->builtin.kind == VALUE_UNSET || builtin_yields_to_input(&named->builtin));
     return !needed || parser_add_input(p, &(program_input){number, .shape.rank = -1});
 }
 

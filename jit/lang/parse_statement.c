@@ -281,16 +281,31 @@ static bool call_ends_statement(const token *opening)
     return closing[1].kind == TOKEN_END;
 }
 
-/* The y of a statement that is one call such as add.at(y, ...), which assigns to it; else NULL. */
+static bool meaning_updates(value meaning)
+{
+    return meaning.kind == VALUE_FUNCTION && meaning.function->use == USE_UPDATE;
+}
+
+/* The y of a statement that is one call such as add.at(y, ...), put(y, ...) or y.sort(), which
+ * assigns to it; else NULL. */
 static const token *updated_name(const parser *p)
 {
-    const token *t = p->next;
+    const token *first = p->next, *t = first;
     while (t->kind == TOKEN_NAME && parser_is_mark(p, t + 1, '.'))
         t += 2;
-    if (t == p->next || !span_is(parser_spelling(p, t), "at") || !parser_is_mark(p, t + 1, '(') ||
-        t[2].kind != TOKEN_NAME || !parser_is_mark(p, t + 3, ','))
+    if (t->kind != TOKEN_NAME || !parser_is_mark(p, t + 1, '(') || !call_ends_statement(t + 1))
         return NULL;
-    return call_ends_statement(t + 1) ? t + 2 : NULL;
+    span name = parser_spelling(p, t);
+    bool in_numpy = builtin_is_numpy(parser_spelling(p, first));
+    const builtin *method = t == first + 2 && !in_numpy ? builtin_method(name) : NULL;
+    if (method)
+        return method->use == USE_UPDATE ? first : NULL;
+    uint32_t own = t == first ? program_find(p->program, name) : NO_SYMBOL;
+    bool is_hidden = own != NO_SYMBOL && p->program->symbols.items[own].assigned.line > 0;
+    bool updates = t > first && span_is(name, "at");
+    if (!updates && (t == first || in_numpy) && !is_hidden)
+        updates = meaning_updates(builtin_named(name));
+    return updates && t[2].kind == TOKEN_NAME && parser_is_mark(p, t + 3, ',') ? t + 2 : NULL;
 }
 
 static bool parser_at_append(const parser *p)

@@ -104,6 +104,7 @@ struct lz_program {
     uint32_t line;
     uint32_t run;     /* how many lines `lz.recording` come before it */
     bool is_recorded; /* so no registered function hides a built-in from it */
+    bool is_prelude;  /* likewise, and its short loops are unrolled */
     bool states_math;
     lz_math math;
     LIST(step) steps;

@@ -56,6 +56,9 @@ static const char *signature_fault(const char *at)
             (skip_text(&at, "|") && !skip_word(&at)) || (skip_text(&at, "=") && !skip_default(&at)))
             return at;
     }
+    for (const char *mark = " -> "; skip_text(&at, mark); mark = ", ")
+        if (!skip_word(&at))
+            return at;
     return *at ? at : NULL;
 }
 
@@ -114,8 +117,8 @@ value machine_resolve(machine *m, span name, value built_in)
 {
     graph *g = graph_lock(token_of(m->context));
     const registered_name *known = names_find(g, name.bytes, name.length);
-    bool wins =
-        known && ((known->function && !m->program->is_recorded) || built_in.kind == VALUE_UNSET);
+    bool may_hide = !m->program->is_recorded && !m->program->is_prelude;
+    bool wins = known && ((known->function && may_hide) || built_in.kind == VALUE_UNSET);
     value meaning = wins ? registered_copy(m, known) : built_in;
     if (g)
         graph_unlock(g);

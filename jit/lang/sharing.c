@@ -13,7 +13,8 @@ bool builtin_gives_view(const builtin *row)
     span name = builtin_name(row);
     return words_include("asarray reshape ravel squeeze expand_dims broadcast_to transpose T mT "
                          "permute_dims matrix_transpose swapaxes moveaxis flip flipud fliplr real "
-                         "imag sliding_window_view diagonal evaluate",
+                         "imag sliding_window_view diagonal evaluate view rot90 rollaxis "
+                         "atleast_1d atleast_2d atleast_3d asanyarray linalg.diagonal",
                          name.bytes, name.length);
 }
 

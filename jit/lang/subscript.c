@@ -1,4 +1,5 @@
 /* x[index], for arrays and for tuples and lists. */
+#include "jit/lang/builtin.h"
 #include "jit/lang/control.h"
 #include "jit/lang/convert.h"
 #include "jit/lang/iterable.h"
@@ -149,6 +150,8 @@ value machine_index(machine *m, const value *x, const value *index)
 {
     if (value_is_sequence(x) || x->kind == VALUE_RANGE)
         return sequence_index(m, x, index);
+    if (x->kind == VALUE_FUNCTION && x->function->use == USE_SUBSCRIPT)
+        return machine_call(m, x, 1, index, false);
     if (x->kind != VALUE_ARRAY)
         return machine_fail(m, LZ_ERROR_PROGRAM, "%s cannot be indexed", value_describe(x));
     lz_array whole = x->operand.as.array;

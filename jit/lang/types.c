@@ -68,25 +68,33 @@ bool cast_keeps_kind(lz_dtype from, lz_dtype to)
     return orders[dtype_kind_of(from)] <= orders[dtype_kind_of(to)];
 }
 
+enum casting {
+    NO,
+    EQUIVALENT,
+    SAFE,
+    SAME_KIND,
+    UNSAFE
+};
+
+static const char *const rules[] = {"no", "equiv", "safe", "same_kind", "unsafe", NULL};
+
+bool casting_allows(machine *m, const value *casting, lz_dtype from, lz_dtype to)
+{
+    int rule = as_choice(m, casting, "casting", rules);
+    return rule == UNSAFE || (rule == SAME_KIND ? cast_keeps_kind(from, to)
+                              : rule == SAFE    ? lz_promote_types(from, to) == to
+                                                : from == to);
+}
+
 lz_array as_array_cast(machine *m, const value *v, lz_dtype dtype, const value *casting)
 {
-    enum {
-        NO,
-        EQUIVALENT,
-        SAFE,
-        SAME_KIND,
-        UNSAFE
-    };
-    static const char *const rules[] = {"no", "equiv", "safe", "same_kind", "unsafe", NULL};
     int rule = as_choice(m, casting, "casting", rules);
     value given = value_of_operand(as_operand(m, v, "a value to convert"));
     bool plain = given.kind == VALUE_NUMBER;
     lz_dtype own =
         plain ? number_default_dtype(given.operand) : lz_dtype_of(given.operand.as.array);
-    bool allowed = rule == UNSAFE || (plain               ? dtype_takes_kind(dtype, own)
-                                      : rule == SAME_KIND ? cast_keeps_kind(own, dtype)
-                                      : rule == SAFE      ? lz_promote_types(own, dtype) == dtype
-                                                          : own == dtype);
+    bool allowed = plain ? rule == UNSAFE || dtype_takes_kind(dtype, own)
+                         : casting_allows(m, casting, own, dtype);
     if (!allowed && machine_is_fine(m))
         machine_fail(m, LZ_ERROR_TYPE, "casting='%s' does not convert %s to %s; 'unsafe' does",
                      rules[rule], lz_dtype_name(own), lz_dtype_name(dtype));

@@ -12,6 +12,9 @@ lz_dtype dtype_of_string(span spelling);
 /* NumPy's casting="same_kind". */
 bool cast_keeps_kind(lz_dtype from, lz_dtype to);
 
+/* Whether the rule that a `casting` argument names allows it. */
+bool casting_allows(machine *m, const value *casting, lz_dtype from, lz_dtype to);
+
 /* Converts a value if the `casting` argument allows it, and else fails the run. */
 lz_array as_array_cast(machine *m, const value *v, lz_dtype dtype, const value *casting);
 

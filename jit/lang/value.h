@@ -57,6 +57,7 @@ typedef struct value {
         struct {
             const struct value *items;
             size_t count;
+            const char *fields; /* of a tuple whose items have names: "a, b"; else NULL */
         };
         struct {
             lz_array array;            /* 0-d: bool, int64, float64 or complex128 */

@@ -61,6 +61,7 @@ static void call_shift(lz_invocation *call, void *data)
 /* With data, for a real signal. */
 static void call_frequencies(lz_invocation *call, void *data)
 {
+    argument_require_none(call, 3, "device");
     lz_return(call, (data ? lz_rfftfreq_at : lz_fftfreq_at)(
                         LZ_HERE, lz_invocation_context(call), lz_argument_dtype(call, 2),
                         lz_argument_integer(call, 0), lz_argument_real(call, 1)));
@@ -84,7 +85,7 @@ const binding fft_bindings[] = {
     {"fft.irfftn(a, s=None, axes=None, norm=None, out=None)", call_transform, &irfft},
     {"fft.fftshift(x, axes=None)", .function = call_shift},
     {"fft.ifftshift(x, axes=None)", call_shift, "inverse"},
-    {"fft.fftfreq(n, d=1.0, *, dtype=None)", .function = call_frequencies},
-    {"fft.rfftfreq(n, d=1.0, *, dtype=None)", call_frequencies, "real"},
+    {"fft.fftfreq(n, d=1.0, *, dtype=None, device=None)", .function = call_frequencies},
+    {"fft.rfftfreq(n, d=1.0, *, dtype=None, device=None)", call_frequencies, "real"},
     {"np.fft.irfft(a, n=None, axis=-1, norm=None, out=None)", call_numpy_irfft, &irfft},
     {0}};

@@ -289,6 +289,48 @@ static void call_svd(lz_invocation *call, void *data)
     RETURN_FROM(a, a, u, values, vh);
 }
 
+static bool argument_is_upper(lz_invocation *call, int argument)
+{
+    static const char *const triangles[] = {"L", "U", "l", "u", NULL};
+    return lz_argument_choice(call, argument, triangles) % 2;
+}
+
+static void call_eigvalsh(lz_invocation *call, void *data)
+{
+    lz_array a = ARRAY(0), values = lz_eigh(WIDENED(a), NULL, argument_is_upper(call, 1));
+    RETURN_FROM(a, a, values);
+}
+
+static void call_eigh(lz_invocation *call, void *data)
+{
+    lz_array a = ARRAY(0), vectors;
+    lz_array values = lz_eigh(WIDENED(a), &vectors, argument_is_upper(call, 1));
+    RETURN_FROM(a, a, values, vectors);
+}
+
+/* NumPy's results are real if the matrix and all its eigenvalues are. Only its form waits to find
+ * that out. */
+static void spectrum_return(lz_invocation *call, const void *data, size_t count)
+{
+    lz_array a = ARRAY(0), parts[2] = {{0}};
+    parts[0] = lz_eig(WIDENED(a), count == 2 ? &parts[1] : NULL);
+    if (data && !dtype_is_complex(lz_dtype_of(a)) &&
+        lz_size(lz_flatnonzero(lz_imag(parts[0]))) == 0)
+        for (size_t k = 0; k < count; k++)
+            parts[k] = lz_real(parts[k]);
+    results_return(call, data && is_single(a), count, parts);
+}
+
+static void call_eigvals(lz_invocation *call, void *data)
+{
+    spectrum_return(call, data, 1);
+}
+
+static void call_eig(lz_invocation *call, void *data)
+{
+    spectrum_return(call, data, 2);
+}
+
 /* ---- Norms ---- */
 
 /* `order` is an argument: None, a name, a number, or a pair (p, q). */
@@ -362,6 +404,8 @@ static void call_matrix_norm(lz_invocation *call, void *data)
     norm_return(call, 2, how, true);
 }
 
+#define SPECTRUM " -> eigenvalues, eigenvectors"
+
 const binding linalg_bindings[] = {
     {"matmul(a, b, out=None, *, dtype=None)", .function = call_matmul},
     {"gemm(alpha, a, b, beta=0, c=0)", .function = call_gemm},
@@ -371,7 +415,7 @@ const binding linalg_bindings[] = {
     {"linalg.solve(a, b, *, assume_a='general')", .function = call_solve},
     {"linalg.inv(a, *, assume_a='general')", .function = call_inverse},
     {"linalg.det(a)", .function = call_det},
-    {"linalg.slogdet(a)", .function = call_slogdet},
+    {"linalg.slogdet(a) -> sign, logabsdet", .function = call_slogdet},
     {"linalg.pinv(a, rcond=None, hermitian=False, *, rtol=None)", .function = call_pinv},
     {"linalg.matrix_rank(a|A, tol=None, hermitian=False, *, rtol=None)",
      .function = call_matrix_rank},
@@ -379,21 +423,31 @@ const binding linalg_bindings[] = {
     {"linalg.lu(a, *, p_indices=False)", .function = call_lu},
     {"linalg.lu_factor(a)", .function = call_lu_factor},
     {"linalg.lu_solve(lu_and_piv, b)", .function = call_lu_solve},
-    {"linalg.qr(a, mode='reduced')", .function = call_qr},
+    {"linalg.qr(a, mode='reduced') -> Q, R", .function = call_qr},
     {"linalg.cholesky(a, *, upper=False)", .function = call_cholesky},
-    {"linalg.svd(a, full_matrices=True, compute_uv=True, hermitian=False)", .function = call_svd},
+    {"linalg.svd(a, full_matrices=True, compute_uv=True, hermitian=False) -> U, S, Vh",
+     .function = call_svd},
     {"linalg.svdvals(a)", .function = call_svdvals},
+    {"linalg.eigh(a, UPLO='L')" SPECTRUM, .function = call_eigh},
+    {"linalg.eigvalsh(a, UPLO='L')", .function = call_eigvalsh},
+    {"linalg.eig(a)" SPECTRUM, .function = call_eig},
+    {"linalg.eigvals(a)", .function = call_eigvals},
     {"linalg.norm(x, ord=None, axis=None, keepdims=False)", .function = call_norm},
     {"linalg.vector_norm(x, *, axis=None, keepdims=False, ord=2)", .function = call_vector_norm},
     {"linalg.matrix_norm(x, *, keepdims=False, ord='fro')", .function = call_matrix_norm},
     {"np.linalg.solve(a, b, *, assume_a='general')", call_solve, in_double},
     {"np.linalg.inv(a, *, assume_a='general')", call_inverse, in_double},
     {"np.linalg.det(a)", call_det, in_double},
-    {"np.linalg.slogdet(a)", call_slogdet, in_double},
+    {"np.linalg.slogdet(a) -> sign, logabsdet", call_slogdet, in_double},
     {"np.linalg.pinv(a, rcond=None, hermitian=False, *, rtol=1e-15)", call_pinv, in_double},
     {"np.linalg.lstsq(a, b, rcond=None)", call_lstsq, in_double},
-    {"np.linalg.qr(a, mode='reduced')", call_qr, in_double},
+    {"np.linalg.qr(a, mode='reduced') -> Q, R", call_qr, in_double},
     {"np.linalg.cholesky(a, *, upper=False)", call_cholesky, in_double},
-    {"np.linalg.svd(a, full_matrices=True, compute_uv=True, hermitian=False)", call_svd, in_double},
+    {"np.linalg.svd(a, full_matrices=True, compute_uv=True, hermitian=False) -> U, S, Vh", call_svd,
+     in_double},
     {"np.linalg.svdvals(a)", call_svdvals, in_double},
+    {"np.linalg.eigh(a, UPLO='L')" SPECTRUM, call_eigh, in_double},
+    {"np.linalg.eigvalsh(a, UPLO='L')", call_eigvalsh, in_double},
+    {"np.linalg.eig(a)" SPECTRUM, call_eig, in_double},
+    {"np.linalg.eigvals(a)", call_eigvals, in_double},
     {0}};

@@ -29,3 +29,25 @@ lz_array lz_svd_at(lz_site site, lz_array a, lz_array *u, lz_array *vh, bool ful
     const routine *with_vectors = full ? &svd_full_routine : &svd_routine;
     return factors_of(site, "svd", a, u || vh ? with_vectors : &svd_values_routine, u, vh);
 }
+
+static lz_array spectrum_of(lz_site site, const char *name, lz_array a, const routine *chosen,
+                            int option, lz_array *vectors)
+{
+    task t[1];
+    if (task_begin(t, site, name, a))
+        square_check(t, a);
+    lz_array columns = {0}, values = routine_parts(t, chosen, option, a, &columns, NULL);
+    part_hand_over(t, columns, vectors);
+    return task_finish(t, values);
+}
+
+lz_array lz_eigh_at(lz_site site, lz_array a, lz_array *vectors, bool upper)
+{
+    return spectrum_of(site, "eigh", a, vectors ? &eigh_routine : &eigh_values_routine, upper,
+                       vectors);
+}
+
+lz_array lz_eig_at(lz_site site, lz_array a, lz_array *vectors)
+{
+    return spectrum_of(site, "eig", a, vectors ? &eig_routine : &eig_values_routine, 0, vectors);
+}

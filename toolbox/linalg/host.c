@@ -11,9 +11,10 @@
 #include <string.h>
 
 static const routine *const routines[] = {
-    &solve_routine,     &lu_solve_routine, &lu_routine,       &lu_factor_routine,
-    &det_routine,       &cholesky_routine, &qr_routine,       &qr_full_routine,
-    &qr_factor_routine, &svd_routine,      &svd_full_routine, &svd_values_routine};
+    &solve_routine,     &lu_solve_routine,    &lu_routine,       &lu_factor_routine,
+    &det_routine,       &cholesky_routine,    &qr_routine,       &qr_full_routine,
+    &qr_factor_routine, &svd_routine,         &svd_full_routine, &svd_values_routine,
+    &eigh_routine,      &eigh_values_routine, &eig_routine,      &eig_values_routine};
 
 /* The type and the last extents of one of a routine's arrays. */
 typedef struct form {
@@ -28,7 +29,11 @@ static form form_of(const char *letters, lz_dtype dtype, const lz_shape *first,
     int64_t m = first->extents[first->rank - 2], n = first->extents[first->rank - 1];
     const int64_t extents[] = {m, n, m < n ? m : n, last->extents[last->rank - 1]};
     static const char names[] = "mnks";
-    form made = {*letters == 'T' ? dtype : *letters == 'R' ? dtype_real(dtype) : LZ_INT32, {0}};
+    form made = {*letters == 'T'   ? dtype
+                 : *letters == 'R' ? dtype_real(dtype)
+                 : *letters == 'C' ? lz_promote_types(dtype, LZ_COMPLEX64)
+                                   : LZ_INT32,
+                 {0}};
     while (*++letters)
         made.core.extents[made.core.rank++] = extents[strchr(names, *letters) - names];
     return made;

@@ -26,7 +26,8 @@ static bool table_fill(lapack *table, void *library, char letter)
         size_t offset;
     } rows[] = {ROW(getrf, getrf), ROW(getrs, getrs), ROW(trtrs, trtrs), ROW(posv, posv),
                 ROW(gtsv, gtsv),   ROW(sysv, sysv),   ROW(hesv, sysv),   ROW(potrf, potrf),
-                ROW(geqrf, geqrf), ROW(ungqr, orgqr), ROW(gesdd, gesdd)};
+                ROW(geqrf, geqrf), ROW(ungqr, orgqr), ROW(gesdd, gesdd), ROW(heevd, syevd),
+                ROW(geev, geev)};
 #undef ROW
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
         char symbol[32];

@@ -34,6 +34,21 @@ typedef struct lapack {
                       int ldu, void *vh, int ldvh, void *work, int room, void *reals,
                       int *integers);
     } gesdd;
+    union {
+        int (*real)(int layout, char job, char triangle, int n, void *a, int lda, void *values,
+                    void *work, int room, int *integers, int integer_room);
+        int (*paired)(int layout, char job, char triangle, int n, void *a, int lda, void *values,
+                      void *work, int room, void *reals, int real_room, int *integers,
+                      int integer_room);
+    } heevd;
+    union {
+        int (*real)(int layout, char left_job, char right_job, int n, void *a, int lda, void *reals,
+                    void *imaginaries, void *left, int ldl, void *right, int ldr, void *work,
+                    int room);
+        int (*paired)(int layout, char left_job, char right_job, int n, void *a, int lda,
+                      void *values, void *left, int ldl, void *right, int ldr, void *work, int room,
+                      void *reals);
+    } geev;
 } lapack;
 
 /* NULL without the library, or for any other type. */

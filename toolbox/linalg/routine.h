@@ -3,7 +3,7 @@
  *
  * An array is described by its type and then its extents, a letter each:
  *
- *     T  the first input's type    R  its real type    I  int32
+ *     T  the first input's type    R  its real type    C  its complex type    I  int32
  *     m, n  the first input's rows and columns    k  the lesser    s  the last input's columns */
 #ifndef TOOLBOX_LINALG_ROUTINE_H
 #define TOOLBOX_LINALG_ROUTINE_H
@@ -48,7 +48,7 @@ typedef struct routine {
 
 extern const routine solve_routine, lu_solve_routine, lu_routine, lu_factor_routine, det_routine,
     cholesky_routine, qr_routine, qr_full_routine, qr_factor_routine, svd_routine, svd_full_routine,
-    svd_values_routine;
+    svd_values_routine, eigh_routine, eigh_values_routine, eig_routine, eig_values_routine;
 
 /* The bits of cholesky_routine's option. */
 enum {

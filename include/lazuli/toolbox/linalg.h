@@ -131,6 +131,15 @@ LZ_API lz_array lz_cholesky_at(lz_site site, lz_array a, bool upper, lz_array *f
 LZ_API lz_array lz_svd_at(lz_site site, lz_array a, lz_array *u, lz_array *vh, bool full);
 #define lz_svd(...) LZ_DEFAULTS_(LZ_SVD_, (LZ_NEEDED_, NULL, NULL, false, 0), __VA_ARGS__)
 
+/* lz_eigh(a [, &vectors [, upper]]) returns the eigenvalues of a Hermitian matrix, least first,
+ * from its lower triangle or its upper one. The vectors are columns. */
+LZ_API lz_array lz_eigh_at(lz_site site, lz_array a, lz_array *vectors, bool upper);
+#define lz_eigh(...) LZ_DEFAULTS_(LZ_EIGH_, (LZ_NEEDED_, NULL, false, 0), __VA_ARGS__)
+
+/* lz_eig(a [, &vectors]): the same for any square matrix, in no order. Both are always complex. */
+LZ_API lz_array lz_eig_at(lz_site site, lz_array a, lz_array *vectors);
+#define lz_eig(...) LZ_DEFAULTS_(LZ_EIG_, (LZ_NEEDED_, NULL, 0), __VA_ARGS__)
+
 /* Whether LAPACKE can be opened: the library that LAZULI_LAPACKE names, else the system's. */
 LZ_API bool lz_has_lapack(void);
 
@@ -177,6 +186,8 @@ LZ_END_DECLARATIONS_
 #define LZ_QR_(a, q, full, spare) lz_qr_at(LZ_HERE, a, q, full)
 #define LZ_CHOLESKY_(a, upper, failed_at, spare) lz_cholesky_at(LZ_HERE, a, upper, failed_at)
 #define LZ_SVD_(a, u, vh, full, spare) lz_svd_at(LZ_HERE, a, u, vh, full)
+#define LZ_EIGH_(a, vectors, upper, spare) lz_eigh_at(LZ_HERE, a, vectors, upper)
+#define LZ_EIG_(a, vectors, spare) lz_eig_at(LZ_HERE, a, vectors)
 #define LZ_NORM_(x, order, first, second, spare) \
     lz_vector_norm_at(LZ_HERE, x, order,         \
                       lz_reduction_with_(LZ_AS_REDUCTION_(first), LZ_AS_REDUCTION_(second)))

@@ -63,6 +63,23 @@ static value call_internal_row(machine *m, const value *a)
     return primitive_finish(&c, m, node_apply(&c, op, dtype, count, operands));
 }
 
+static value call_bitcast(machine *m, const value *a)
+{
+    static const lz_dtype twins[] = {[LZ_UINT32] = LZ_FLOAT32,
+                                     [LZ_UINT64] = LZ_FLOAT64,
+                                     [LZ_FLOAT32] = LZ_UINT32,
+                                     [LZ_FLOAT64] = LZ_UINT64};
+    node *x = NULL;
+    call c;
+    if (!primitive_begin(&c, m, "bitcast", 1, a, &x))
+        return primitive_finish(&c, m, NULL);
+    lz_dtype twin = x->dtype < COUNT_OF(twins) ? twins[x->dtype] : LZ_NO_DTYPE;
+    if (twin == LZ_NO_DTYPE)
+        return primitive_finish(
+            &c, m, call_fail(&c, LZ_ERROR_TYPE, "it takes uint32, uint64, float32 or float64"));
+    return primitive_finish(&c, m, node_apply(&c, OP_BITCAST, twin, 1, &x));
+}
+
 /* ---- Positions ---- */
 
 static value call_check(machine *m, const value *a)
@@ -222,6 +239,7 @@ const builtin primitive_builtins[] = {
     {"lz.rounded_product(a, b)", call_internal_row, .op = OP_ROUNDED_PRODUCT},
     {"lz.philox(low, high, key)", call_internal_row, .op = OP_PHILOX},
     {"lz.philox_pair(low, pair, key)", call_internal_row, .op = OP_PHILOX_PAIR},
+    {"lz.bitcast(a)", .call = call_bitcast},
     {"lz.check(indices, extent, rule='index')", .call = call_check},
     {"lz.gather(a, positions, axis)", .call = call_gather},
     {"lz.scatter(base, positions, values, axis)", call_scatter, .fill = 0},

@@ -1,6 +1,7 @@
 /* Functions that sort, search, scatter and select. */
 #include "jit/lang/builtin.h"
 #include "jit/lang/convert.h"
+#include "jit/lang/prelude.h"
 
 static value tuple_of_arrays(machine *m, size_t count, const lz_array *arrays)
 {
@@ -53,14 +54,28 @@ static bool is_only_axis(lz_array x, int axis)
     return lz_rank(x) == 1 && (axis == 0 || axis == -1);
 }
 
+static const char *const flags[] = {"return_index", "return_inverse", "return_counts"};
+
+/* The prelude has the general case, in which NaNs differ. */
+static value unique_compose(machine *m, const value *a, lz_array x)
+{
+    bool wanted[] = {true, as_flag(m, &a[1], flags[0]), as_flag(m, &a[2], flags[1]),
+                     as_flag(m, &a[3], flags[2])};
+    value function = prelude_private(span_of("_unique")), chosen[4];
+    value all = machine_call(m, &function, 2, (value[]){machine_array(m, x), a[4]}, false);
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(chosen) && machine_is_fine(m); i++)
+        if (wanted[i])
+            chosen[count++] = all.items[i];
+    return count == 1 ? chosen[0] : machine_sequence(m, VALUE_TUPLE, count, chosen);
+}
+
 static value call_unique(machine *m, const value *a)
 {
-    static const char *const flags[] = {"return_index", "return_inverse", "return_counts"};
     lz_array x = as_array(m, &a[0], "ar");
-    if (a[4].kind != VALUE_NONE && !is_only_axis(x, as_int(m, &a[4], "axis")))
-        return machine_fail(m, LZ_ERROR_UNSUPPORTED, "axis must be None, or that of a 1-D array");
-    if (!as_flag(m, &a[5], "equal_nan") && dtype_is_inexact(lz_dtype_of(x)))
-        return machine_fail(m, LZ_ERROR_UNSUPPORTED, "equal_nan must be True for floats");
+    bool of_slices = a[4].kind != VALUE_NONE && !is_only_axis(x, as_int(m, &a[4], "axis"));
+    if (of_slices || (!as_flag(m, &a[5], "equal_nan") && dtype_is_inexact(lz_dtype_of(x))))
+        return unique_compose(m, a, x);
     lz_array results[4] = {{0}};
     lz_array *wanted[3];
     size_t count = 1;

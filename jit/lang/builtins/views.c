@@ -213,7 +213,7 @@ const builtin view_builtins[] = {
     {"ravel(a, order='C')", call_ravel, .use = USE_METHOD},
     {".flatten(a, order='C')", call_ravel, .use = USE_METHOD},
     {"squeeze(a, axis=None)", call_of_axes, USE_METHOD, .of_axes = lz_squeeze_at},
-    {"expand_dims(a, axis)", call_of_axes, .of_axes = lz_expand_dims_at},
+    {"expand_dims(a, axis=0)", call_of_axes, .of_axes = lz_expand_dims_at},
     {"broadcast_to(array, shape, subok=False)", .call = call_broadcast_to},
     {"transpose(a, axes=None)", call_of_axes, USE_SPREAD_METHOD, .of_axes = lz_transpose_at},
     {"permute_dims(a, axes=None)", call_of_axes, .of_axes = lz_transpose_at},

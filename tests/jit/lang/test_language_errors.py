@@ -26,7 +26,8 @@ CASES = {
         ("y = np.§arctanhh(x)", "did you mean 'arctanh'?"),
         ("y = random.§unifrom(key=1)", "did you mean 'random.uniform'?"),
         ("y = x.§shap", "an array has no attribute 'shap'; did you mean 'shape'?"),
-        ("y = x.§sort()", "'sort' is not a method: write sort(x)"),
+        ("y = x.§sqrt()", "'sqrt' is not a method: write sqrt(x)"),
+        ("y = x.§sort()", "write sort(x)"),
         ("y = §sum(x, keepdim=True)", "did you mean 'keepdims'?"),
         ("y = §sum(x, 0, axis=1)", "sum: 'axis' is given twice"),
         (

@@ -169,8 +169,6 @@ def test_out_assigns_to_its_name_alone(cx):
         ("concatenate(v)", "0-d"),
         ("concatenate(c, 2)", "axis 2"),
         ("stack(x[:0])", "at least one array"),
-        ("unique(x, axis=0)", "axis must be None, or that of a 1-D array"),
-        ("unique(x, equal_nan=False)", "equal_nan must be True"),
         ("float('1.5')", "'inf', '-inf' or 'nan'"),
         ("stack(s)", "no length"),
         ("x.ravel('K')", "order must be 'C' or 'F'"),

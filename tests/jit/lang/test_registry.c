@@ -130,8 +130,9 @@ TEST(results_operators_and_precedence)
 TEST(only_a_name_with_the_prefix_is_found_behind_np)
 {
     lz_array a = ints(10, 20), b = ints(1, 2);
-    assert_ok(lz_register_function(cx, "kron(a, b)", subtract, NULL));
-    assert_carries(lz_expr("np.kron(a, b)", a, b), LZ_ERROR_PROGRAM, "write 'kron'");
+    assert_ok(lz_register_function(cx, "kaiser_window(a, b)", subtract, NULL));
+    assert_carries(lz_expr("np.kaiser_window(a, b)", a, b), LZ_ERROR_PROGRAM,
+                   "write 'kaiser_window'");
     assert_ok(lz_register_function(cx, "np.ma.subtract(a, b)", subtract, NULL));
     assert_holds(lz_expr("m = np.ma; m.subtract(a, b)", a, b), 9, 18);
 
