@@ -78,6 +78,8 @@ ready_plan *plan_prepare(call *c, size_t count, node *const *nodes)
         bool paused = ready && stand_in_seek(c, ready);
         ready = ready ? stand_in_take(c, ready) : NULL;
         launchable = ready && !paused && leaves_are_real(c, ready->made) && plan_is_ready(c, ready);
+        if (ready && c->failure) /* a bundle may be added before the next try */
+            ready->is_sought = ready->stand_in != NULL;
         plan_release(earlier);
     } while (ready && !launchable);
     return ready;

@@ -163,7 +163,7 @@ bool stand_in_seek(call *c, ready_plan *ready)
     /* Another thread may have found one meanwhile. */
     ready_plan *found = made && !ready->is_sought ? malloc(sizeof *found) : NULL;
     if (found) {
-        *found = (ready_plan){.made = made, .is_sought = true, .references = 1};
+        *found = (ready_plan){.made = made, .references = 1};
         ready->stand_in = found;
         log_later(cx, LZ_LOG_INFO, "general kernels stand in for variants that are not stored");
     } else {

@@ -206,7 +206,7 @@ static void quotient_offer(proposer *p, uint32_t base, int64_t divisor)
     bool is_paired = seen_of(p, base)[0] != seen_of(p, base)[1];
     for (size_t i = 0; i < COUNT_OF(offsets); i++)
         formula_offer(p, (formula){FORMULA_LINEAR, 0, base, base, 1, offsets[i], divisor, false},
-                      is_paired && divisor == 2);
+                      divisor == 2 && (is_paired || offsets[i] == 2));
 }
 
 static void quotients_offer(proposer *p, uint32_t base)

@@ -1,10 +1,14 @@
 #include "runtime/warm/inference.h"
 
+#include "jit/base/hash_set.h"
 #include "runtime/warm/unknowns.h"
+
+#include <xxhash.h>
 
 #define FITS UINT32_MAX
 
 enum {
+    MOST_TRIES = 5000,       /* of building the program, for all the readings of a template */
     MOST_GUESSES = 6,        /* each doubles the readings to try */
     MOST_FOUND_VARIABLES = 3 /* past which none is added unasked: each multiplies the kernels */
 };
@@ -25,6 +29,7 @@ typedef struct judge {
     uint32_t stays[MOST_GUESSES];
     size_t stay_count;
     formula_list proposed;
+    size_t tries;
     bool failed;
 } judge;
 
@@ -63,7 +68,7 @@ static bool judge_close(judge *j)
 /* The first line up to `last_line` that cannot be built, or FITS. */
 static uint32_t point_misfit(judge *j, const reading *r, const int64_t *point, uint32_t last_line)
 {
-    if (!reading_apply(r, point, j->holes))
+    if (++j->tries > MOST_TRIES || !reading_apply(r, point, j->holes))
         return 0;
     lz_program *start = template_parse_start(r->table->shown, j->holes, last_line);
     lz_diagnostic where = LZ_DIAGNOSTIC_INIT;
@@ -74,16 +79,37 @@ static uint32_t point_misfit(judge *j, const reading *r, const int64_t *point, u
 }
 
 /* Each variable moves by another amount, so that none can stand for another. */
+static void point_of_trial(const judge *j, const reading *r, size_t side, int64_t *point)
+{
+    for (size_t i = 0; i < r->variable_count; i++) {
+        size_t turn = (side + i) % 2;
+        point[i] = size_at(r, r->variables[i].size)->seen[0] * j->tried->factors[turn] +
+                   j->tried->steps[turn] * (1 + (int64_t)i / 2);
+    }
+}
+
+/* Many formulas are one in effect, as n + n and 2 * n are. */
+static bool reading_is_new(judge *j, const reading *r, hash_set *known)
+{
+    uint64_t hash = 0;
+    for (size_t side = 0; side < 2; side++) {
+        int64_t point[MOST_VARIABLES];
+        point_of_trial(j, r, side, point);
+        if (!reading_apply(r, point, j->holes))
+            return false;
+        hash = XXH3_64bits_withSeed(j->holes, r->table->of_holes.count * sizeof *j->holes, hash);
+    }
+    bool is_new = !hash_set_has(known, hash);
+    j->failed |= is_new && !hash_set_add(known, hash);
+    return is_new;
+}
+
 static uint32_t reading_misfit(judge *j, const reading *r, uint32_t last_line)
 {
     uint32_t first = FITS;
-    for (int side = 0; side < 2 && first > 0; side++) {
+    for (size_t side = 0; side < 2 && first > 0; side++) {
         int64_t point[MOST_VARIABLES];
-        for (size_t i = 0; i < r->variable_count; i++) {
-            int64_t turn = ((size_t)side + i) % 2;
-            point[i] = size_at(r, r->variables[i].size)->seen[0] * j->tried->factors[turn] +
-                       j->tried->steps[turn] * (1 + (int64_t)i / 2);
-        }
+        point_of_trial(j, r, side, point);
         uint32_t line = point_misfit(j, r, point, first < last_line ? first : last_line);
         first = line < first ? line : first;
     }
@@ -115,20 +141,22 @@ static uint32_t reading_mend(judge *j, reading *r, uint32_t line)
 {
     uint32_t furthest = line;
     formula best = {0};
+    hash_set known = {0};
     for (uint32_t size = (uint32_t)r->table->sizes.count; size-- > 0 && furthest != FITS;) {
         if (!size_is_open(j, r, size) || size_at(r, size)->line - 1 >= line)
             continue;
         j->failed |= !formulas_propose(r, size, &j->proposed);
         for (size_t i = 0; i < j->proposed.count && furthest != FITS && !j->failed; i++) {
             if (!reading_add(r, j->proposed.items[i]))
-                return line;
-            if (reading_misfit(j, r, furthest) == FITS) {
+                break;
+            if (reading_is_new(j, r, &known) && reading_misfit(j, r, furthest) == FITS) {
                 furthest = reading_misfit(j, r, FITS);
                 best = j->proposed.items[i];
             }
             r->count--;
         }
     }
+    hash_set_free(&known);
     if (furthest > line)
         reading_add(r, best);
     return furthest;
@@ -176,7 +204,8 @@ bool readings_guess(lz_context *context, const reading *asked, reading_list *fou
     judge j;
     judge_open(&j, context, asked);
     for (j.tried = trials; j.tried < trials + COUNT_OF(trials) && found->count == 0; j.tried++) {
-        for (unsigned refusals = 0; refusals < 1 << MOST_GUESSES && !j.failed; refusals++) {
+        for (unsigned refusals = 0;
+             refusals < 1 << MOST_GUESSES && !j.failed && j.tries < MOST_TRIES; refusals++) {
             reading r = *asked;
             bool is_new = refusals >> guesses_make(&j, &r, refusals) == 0;
             if (is_new && trial_suits(j.tried, &r) && reading_varies(&r) &&

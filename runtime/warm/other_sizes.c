@@ -108,7 +108,8 @@ static void plan_sample(plan_observer *listener, call *c, const capture *t, cons
     call_fail_for(c, failure);
 }
 
-/* A graph with named extents has said itself what varies. */
+/* A graph with named extents has said itself what varies, and lz_bundle_add_program reports one
+ * that fails. */
 static void graph_sample(sampler *self, const lz_program *part, size_t run)
 {
     unknowns open;
@@ -118,8 +119,8 @@ static void graph_sample(sampler *self, const lz_program *part, size_t run)
         lz_math usual = context_lend(self->context, NULL, LZ_MATH_DEFAULT);
         context_lend(self->context, &self->listener, lz_program_math(part, usual));
         lz_status status = unknowns_rehearse(&open, self->site, self->context, NULL, NULL);
-        if (status != LZ_OK)
-            self->failure = error_new(status, "%s", lz_last_error());
+        if (status == LZ_ERROR_MEMORY)
+            self->failure = error_out_of_memory();
         context_lend(self->context, NULL, usual);
     }
     unknowns_free(&open);
@@ -167,8 +168,9 @@ static double samples_distance(const sample *a, const sample *b)
 {
     double count = 0, spread = 0;
     for (size_t i = 0; i < a->shown.holes.count; i++) {
+        double own = (double)size_in(a, i), other = (double)size_in(b, i);
         count += size_in(a, i) != size_in(b, i);
-        spread += fabs(asinh((double)size_in(a, i)) - asinh((double)size_in(b, i)));
+        spread += fabs(own - other) / (fabs(own) + fabs(other) + 1);
     }
     return count + spread / (1 + spread);
 }
@@ -241,6 +243,7 @@ static void reading_warm(sampler *self, const reading *r, const sample *own, sam
                          sample *end)
 {
     int64_t *holes = calloc(own->shown.holes.count + 1, sizeof *holes);
+    size_t searches = self->searched.count;
     sampler_check(self, holes != NULL);
     for (holding held = 0; holes && held < HOLDING_COUNT && !self->failure; held++) {
         const text *ending = &own->shown.endings[held];
@@ -255,7 +258,7 @@ static void reading_warm(sampler *self, const reading *r, const sample *own, sam
         for (asked_range *range = self->ranges; range < self->ranges + self->range_count; range++)
             range->is_used |= reading_uses(r, i) &&
                               r->table->sizes.items[r->variables[i].size].seen[0] == range->extent;
-    for (sample *s = first; holes && s < end; s++)
+    for (sample *s = first; self->searched.count > searches && s < end; s++)
         s->is_explained = s->is_explained || reading_gives(r, own, s, holes);
     free(holes);
 }

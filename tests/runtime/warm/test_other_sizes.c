@@ -34,6 +34,7 @@ static const char *const others[] = {
     "a = new(3 * n); evaluate(sum(a.reshape(n, 3), axis=0))",
     "a = new(n); evaluate(cumsum(concatenate([a, new(100), new(57)])))",
     "a = new(n); evaluate(a[::2] * arange((n + 1) // 2))",
+    "a = new(n); evaluate(concatenate([a, -a, a, a + 1, a, a, a, a, a, a, a, a]))",
     "a = new(n * n); evaluate(max(a))",
     "u = new((n, 8))\nfor i in range(50): u = u + 0.1 * roll(u, 1, axis=0)\nevaluate(u)",
 };
