@@ -27,6 +27,7 @@ lazuli_add_fuzzer(definition SOURCES planning.c tokens.c LIBRARIES lazuli_core)
 lazuli_add_fuzzer(npy LIBRARIES lazuli::lazuli m)
 lazuli_add_fuzzer(archive LIBRARIES lazuli::toolbox m)
 lazuli_add_fuzzer(csv LIBRARIES lazuli::toolbox m)
+lazuli_add_fuzzer(bytecode SOURCES tokens.c LIBRARIES lazuli_core)
 lazuli_add_fuzzer(entry LIBRARIES lazuli_core)
 lazuli_add_fuzzer(bundle LIBRARIES lazuli_core)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from seeds import ROOT, TARGETS
 
 KEPT = ROOT / "build" / "fuzzed"
-SHORT_RUNS = {"language": 1200, "definition": 1000, "profile": 1000}
+SHORT_RUNS = {"language": 1200, "definition": 1000, "bytecode": 500, "profile": 1000}
 
 
 def as_bytes(text):

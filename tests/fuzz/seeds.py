@@ -152,6 +152,14 @@ def sample(name):
     return lambda thorough: [(DATA / name).read_bytes()]
 
 
+def bytecode(_):
+    whole = (ROOT / "tests" / "interpreter" / "language.cl").read_text()
+    yield whole
+    start, body = whole.split("        return;\n")
+    for part in body.removesuffix("}\n").split("\n\n"):
+        yield f"{start}return;\n{part}}}"
+
+
 def words_of(text):
     return sorted(set(re.findall(r"[A-Za-z_][\w.]{1,30}", text)))
 
@@ -175,6 +183,7 @@ JSON_WORDS = ["null", "true", "1e999", "-1", "\\u0000", "\\ud83d", "[]", "{}"]
 TARGETS = {
     "language": (language, language_words),
     "definition": (definition, lambda: [*C_WORDS, *DTYPES]),
+    "bytecode": (bytecode, lambda: [*C_WORDS, *words_of(next(bytecode(False)))]),
     "npy": (npy, lambda: [*NPY_WORDS, "0", str(2**40), str(2**63)]),
     "archive": (archive, lambda: [*NUMBERS, *JSON_WORDS, *TENSOR_WORDS]),
     "csv": (csv, lambda: CSV_WORDS),
