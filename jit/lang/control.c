@@ -65,7 +65,7 @@ bool control_count(machine *m)
 
 bool control_descend(machine *m)
 {
-    if (m->depth == MAX_RUN_DEPTH)
+    if (m->depth >= MAX_RUN_DEPTH)
         machine_fail(m, LZ_ERROR_LIMIT,
                      "calls and loops are nested more than %d deep; does a function call itself "
                      "without end?",

@@ -86,10 +86,17 @@ value machine_output(machine *m, const char *name)
 /* What np.name means: the built-in, else what was registered with that prefix. */
 static value numpy_resolve(machine *m, const char *prefixed)
 {
+    /* Of types. Each is its own name, for issubdtype. */
+    static const char *const families[] = {"number",          "integer", "signedinteger",
+                                           "unsignedinteger", "inexact", "floating",
+                                           "complexfloating"};
     span name = span_of(prefixed + strlen(NUMPY_PREFIX));
     value member = builtin_named(name);
     if (member.kind == VALUE_UNSET && dtype_of_c_name(name) != LZ_NO_DTYPE)
         member = (value){VALUE_DTYPE, .dtype = dtype_of_c_name(name)};
+    for (size_t i = 0; member.kind == VALUE_UNSET && i < COUNT_OF(families); i++)
+        if (span_is(name, families[i]))
+            member = (value){VALUE_STRING, .string = span_of(families[i])};
     if (member.kind == VALUE_UNSET)
         member = machine_resolve(m, span_of(prefixed), NO_VALUE);
     member.in_numpy = true;

@@ -5,7 +5,8 @@
  * `*rest`, `a|b` and `-> fields`, and its defaults are simple. A line `@method`, `@property`,
  * `@update` or `@subscript` before it gives its use. `@ufunc` makes it an elementwise function of
  * two operands, and `def ufunc.name` is a row for each of those and of the op table's, which its
- * body finds in the variable `ufunc`. Names that start with '_' are for the prelude alone.
+ * body finds in the variable `ufunc`. `@several` marks one that gives a tuple, and a docstring is
+ * for the reference: tools/prelude.py reads both. Names that start with '_' are the prelude's own.
  *
  * A body is parsed at its first call. Its steps have no places, so errors and profiles point at the
  * caller's line. */

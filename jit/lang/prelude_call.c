@@ -7,6 +7,10 @@
 #include <stdatomic.h>
 #include <string.h>
 
+enum {
+    CALL_DEPTH = 4 /* a call takes about as much C stack as so many of a def */
+};
+
 value prelude_private(span name)
 {
     const builtin *row = intrinsic_builtins;
@@ -100,6 +104,8 @@ static void body_run(machine *inner, const machine *m, const value *arguments)
 
 value prelude_call(machine *m, const value *arguments)
 {
+    if (m->depth + CALL_DEPTH > MAX_RUN_DEPTH)
+        return machine_fail(m, LZ_ERROR_LIMIT, "calls, loops or lists are nested too deeply");
     const lz_program *program = body_program(m);
     if (!program)
         return NO_VALUE;
@@ -112,6 +118,7 @@ value prelude_call(machine *m, const value *arguments)
                                    count * sizeof(variable_marks) + program->loops.count),
         .memory = m->memory,
         .objects = m->objects,
+        .depth = m->depth + CALL_DEPTH,
     };
     if (!inner.variables) {
         report_memory(&m->report);

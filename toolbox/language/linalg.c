@@ -150,10 +150,36 @@ static void call_slogdet(lz_invocation *call, void *data)
     RETURN_FROM(a, a, sign, logarithm);
 }
 
+/* A cutoff may be an array, with one for each matrix of a stack. */
+static bool argument_is_many(lz_invocation *call, int argument)
+{
+    lz_argument_kind kind = lz_argument_kind_of(call, argument);
+    return kind == LZ_ARGUMENT_ARRAY || kind == LZ_ARGUMENT_SEQUENCE;
+}
+
+/* Which singular values are above their matrix's share of the largest. */
+static lz_array values_above(lz_invocation *call, lz_array values, int shares)
+{
+    lz_array largest = lz_index(values, LZ_ELLIPSIS, LZ_TO(1));
+    return lz_greater(values, lz_mul(largest, lz_expand_dims(ARRAY(shares), -1)));
+}
+
+static lz_array pinv_by_shares(lz_invocation *call, lz_array a, int shares)
+{
+    lz_array u, vh, values = lz_svd(a, &u, &vh);
+    lz_array inverses = lz_where(values_above(call, values, shares), lz_div(1, values), 0);
+    return lz_matmul(lz_mul(lz_adjoint(vh), lz_expand_dims(inverses, -2)), lz_adjoint(u));
+}
+
 static void call_pinv(lz_invocation *call, void *data)
 {
     lz_array a = argument_matrix(call, 2), wide = WIDENED(a);
-    double cutoff = argument_cutoff(call, argument_is_none(call, 1) ? 3 : 1);
+    int given = argument_is_none(call, 1) ? 3 : 1;
+    if (argument_is_many(call, given)) {
+        RETURN_FROM(a, a, pinv_by_shares(call, wide, given));
+        return;
+    }
+    double cutoff = argument_cutoff(call, given);
     if (data && is_single(a) && cutoff == LZ_DEFAULT_CUTOFF)
         cutoff = (double)FLT_EPSILON * fmax((double)lz_extent(a, -1), (double)lz_extent(a, -2));
     /* Without doubles, so small a cutoff would keep singular values that are only rounding. */
@@ -168,6 +194,9 @@ static void call_matrix_rank(lz_invocation *call, void *data)
     lz_array a = ARRAY(0);
     if (lz_rank(a) == 0 || lz_rank(a) == 1)
         lz_return(call, lz_astype(lz_any(a), LZ_INT64));
+    else if (argument_is_none(call, 1) && argument_is_many(call, 3))
+        lz_return(call,
+                  lz_count_nonzero(values_above(call, lz_svd(argument_matrix(call, 2)), 3), -1));
     else if (argument_is_none(call, 1))
         lz_return(call, lz_matrix_rank(argument_matrix(call, 2), argument_cutoff(call, 3)));
     else if (argument_is_none(call, 3))

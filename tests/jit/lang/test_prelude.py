@@ -1,11 +1,12 @@
 """The functions that are written in the language itself, against NumPy's."""
 
 import ast
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import assert_same, sample
+from harness import ROOT, LazuliError, assert_same, sample
 
 ODD = [0.0, -0.0, 1.0, -1.5, 3e-5, 6e-8, 1e-40, 5e-324, 65504.0, 3e38, np.inf, -np.inf, np.nan]
 with np.errstate(over="ignore"):
@@ -52,7 +53,7 @@ def leaves_of(spelling, outcome):
 def compare(tb, lines):
     """All the lines are one program."""
     program, wanted = [], {}
-    for line in lines:
+    for line in (line.replace("\\n", "\n") for line in lines):
         statements = f"r = {line}" if isinstance(ast.parse(line).body[0], ast.Expr) else line
         names = {**vars(np), "fft": np.fft, "np": np, **INPUTS}
         with np.errstate(all="ignore"):
@@ -70,3 +71,76 @@ def compare(tb, lines):
 @pytest.mark.parametrize("topic", CASES)
 def test_values_are_numpys(tb, topic):
     compare(tb, CASES[topic])
+
+
+def test_every_function_has_a_case():
+    sources = "".join(path.read_text() for path in ROOT.glob("jit/lang/prelude/*.lz"))
+    names = {name.removeprefix("ufunc") for name in re.findall(r"^def ([^_][\w.]*)", sources, re.M)}
+    calls = str(CASES)
+    assert len(names) > 150
+    assert not {name for name in names if not re.search(rf"{re.escape(name)}[([]", calls)}
+
+
+@pytest.mark.parametrize(
+    ("program", "launches"),
+    [
+        ("a, b = meshgrid(v, w); y = nan_to_num(sinc(a) / (b > 0.5)); y2 = isclose(a, b, 0.1)", 1),
+        ("y = kron(m, m).view(uint64) >> 52", 1),
+        ("y = polyval(v, cross(m[:, :3], m[:, 1:])) + diag(v)[:4, :3]", 1),
+        ("y = trace(rot90(m) * 2)", 1),
+    ],
+)
+def test_compositions_fuse(cx, program, launches):
+    cx.check(program, INPUTS, launches=launches)
+
+
+def test_a_loop_around_them_stays_in_the_graph(tb):
+    program = "y = m\nfor j in range(500):\n    y = sinc(y) + trace(y) / 9 + isclose(y, j)"
+    assert tb.check(program, {"m": INPUTS["m"]}).plans == 1
+
+
+@pytest.mark.parametrize(
+    ("call", "status", "words"),
+    [
+        ("ptp(v, 3)", "SHAPE", "ptp: max: axis 3 is out of range"),
+        ("split(v, 2)", "SHAPE", "split: 7 does not divide into 2 equal parts"),
+        ("percentile(v, [5, 101])", "ARGUMENT", "percentile: q must be from 0 to 100"),
+        ("quantile(v, k)", "ARGUMENT", "quantile: q must be from 0 to 1"),
+        ("quantile(v, 0.5, method='near')", "PROGRAM", "quantile: method must be 'inverted_cdf', "),
+        ("diag(t)", "SHAPE", "diag: v cannot have shape [2, 3, 4]: it needs at most 2 axes"),
+        ("gcd(v, 2)", "TYPE", "gcd: it takes integers, not float64"),
+        ("v.view(complex128)", "SHAPE", "view: the last axis of float64 with shape [7] is not"),
+        ("delete(v, 7)", "INDEX", "delete: index 7 is out of range for an axis of length 7"),
+        ("digitize(v, [1, 3, 2])", "ARGUMENT", "digitize: the bins must rise or fall"),
+        ("subtract.reduce(m, None)", "ARGUMENT", "subtract.reduce: its order matters"),
+        ("cov(v, rowvars=1)", "PROGRAM", "did you mean 'rowvar'?"),
+        ("put(v, 0, 1)", "PROGRAM", "put changes its first argument"),
+        ("_axis(0, 1)", "PROGRAM", "there is no function named '_axis'"),
+        ("block(deep)", "LIMIT", "block: calls, loops or lists are nested too deeply"),
+    ],
+)
+def test_a_refusal_is_at_the_callers_line(tb, call, status, words):
+    with pytest.raises(LazuliError) as caught:
+        tb.types(f"deep = [1]; {'deep = [deep]; ' * 99}\ny = {call}", INPUTS)
+    assert (caught.value.status, caught.value.line) == (f"LZ_ERROR_{status}", 2)
+    assert words in caught.value.message
+    assert caught.value.message.count("line ") == 1
+
+
+def test_a_position_out_of_range_fails_when_it_is_read(tb):
+    for program in ("unravel_index(k, (3,))[0]", "choose(k, [1, 2])", "maximum.at(v, k * 3, 1)"):
+        with pytest.raises(LazuliError) as caught:
+            tb.value(program, **INPUTS)
+        assert caught.value.status == "LZ_ERROR_INDEX"
+
+
+def test_their_names_are_free_for_inputs_and_functions(tb):
+    tb.check("y = take(trace, indices)", {"trace": INPUTS["v"], "indices": INPUTS["k"]})
+    tb.check("def place(a, b):\n    return a + b\nplace(v, 1)", INPUTS)
+    tb.check("def max(a):\n    return 0\nmin = 1; y = ptp(v)", INPUTS)
+
+
+def test_a_bit_cast_in_generated_code(each_form):
+    program = "y = (a * 2).view(int32) >> 3; y2 = (b + 1).view(float64)"
+    inputs = {"a": sample("float32", 999), "b": sample("float64", 999).view("uint64")}
+    each_form.check(program, inputs, tolerance=0)
