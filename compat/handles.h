@@ -1,4 +1,4 @@
-/* The table behind af_array, af_random_engine and af_event. A handle is a slot and its generation,
+/* The table behind af_array and the other handles. A handle is a slot and its generation,
  * so a released or invented one is found out, and records are copied in and out under a lock. */
 #ifndef COMPAT_HANDLES_H
 #define COMPAT_HANDLES_H
@@ -9,7 +9,8 @@ typedef enum handle_kind {
     HANDLE_FREE,
     HANDLE_ARRAY,
     HANDLE_ENGINE,
-    HANDLE_EVENT
+    HANDLE_EVENT,
+    HANDLE_IMAGE
 } handle_kind;
 
 typedef struct array_record {
@@ -45,9 +46,16 @@ typedef struct engine_record {
     struct random_stream *stream; /* shared with the handles that were retained from it */
 } engine_record;
 
+/* The bytes of an image file. */
+typedef struct image_record {
+    char *bytes;
+    size_t count;
+} image_record;
+
 typedef union handle_record {
     array_record array;
     engine_record engine;
+    image_record image;
     void *event; /* a cl_event, or NULL before the first mark */
 } handle_record;
 

@@ -12,22 +12,6 @@ UNSUPPORTED(af_get_features_ypos)
 UNSUPPORTED(af_release_features)
 UNSUPPORTED(af_retain_features)
 
-/* Images */
-UNSUPPORTED(af_anisotropic_diffusion)
-UNSUPPORTED(af_canny)
-UNSUPPORTED(af_confidence_cc)
-UNSUPPORTED(af_delete_image_memory)
-UNSUPPORTED(af_inverse_deconv)
-UNSUPPORTED(af_iterative_deconv)
-UNSUPPORTED(af_load_image_memory)
-UNSUPPORTED(af_moments)
-UNSUPPORTED(af_moments_all)
-UNSUPPORTED(af_save_image_memory)
-UNSUPPORTED(af_transform_coordinates)
-UNSUPPORTED(af_unwrap)
-UNSUPPORTED(af_wrap)
-UNSUPPORTED(af_wrap_v2)
-
 /* Memory managers */
 UNSUPPORTED(af_create_memory_manager)
 UNSUPPORTED(af_memory_manager_get_active_device_id)
@@ -57,12 +41,6 @@ UNSUPPORTED(af_set_memory_manager)
 UNSUPPORTED(af_set_memory_manager_pinned)
 UNSUPPORTED(af_unset_memory_manager)
 UNSUPPORTED(af_unset_memory_manager_pinned)
-
-/* Neural networks */
-UNSUPPORTED(af_convolve2_gradient_nn)
-
-/* Signals */
-UNSUPPORTED(af_convolve2_nn)
 
 /* Sparse matrices */
 UNSUPPORTED(af_create_sparse_array)

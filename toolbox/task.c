@@ -154,6 +154,14 @@ bool positive_check(task *t, const char *name, double value)
            task_refuse(t, LZ_ERROR_ARGUMENT, "%s must be positive and finite", name);
 }
 
+bool range_check(task *t, const char *name, int64_t value, int64_t least, int64_t most)
+{
+    return (value >= least && value <= most) ||
+           task_refuse(t, LZ_ERROR_ARGUMENT,
+                       "%s must be from %" PRId64 " to %" PRId64 ", and is %" PRId64, name, least,
+                       most, value);
+}
+
 bool choice_check(task *t, const char *type, int value, int last)
 {
     return (value >= 0 && value <= last) ||

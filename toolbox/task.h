@@ -82,6 +82,7 @@ bool real_check(task *t, lz_array x);
 
 bool finite_check(task *t, const char *name, double value);
 bool positive_check(task *t, const char *name, double value);
+bool range_check(task *t, const char *name, int64_t value, int64_t least, int64_t most);
 
 /* Whether the value is one of an enum's, which run from 0 to `last`. */
 bool choice_check(task *t, const char *type, int value, int last);

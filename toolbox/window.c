@@ -150,6 +150,30 @@ lz_array tap_bordered(task *t, const tap *k, const bordered *image)
     return image->filled ? lz_where(tap_pixels(t, k, image->inside), pixels, image->fill) : pixels;
 }
 
+neighborhood neighborhood_of(task *t, lz_array x, int reach, lz_pad_mode border)
+{
+    margins around = {2, {reach, reach}, {reach, reach}};
+    return (neighborhood){margins_pad(t, x, around, border, LZ_OPERAND(0)), reach};
+}
+
+lz_array neighbor(task *t, const neighborhood *around, int down, int across)
+{
+    int reach = around->reach;
+    tap k = {LZ_SHAPE(2 * reach + 1, 2 * reach + 1), .at = {reach + down, reach + across}};
+    return tap_pixels(t, &k, around->padded);
+}
+
+lz_array interior_of(task *t, lz_array x, int64_t margin)
+{
+    lz_array inside[2];
+    for (int k = 0; k < 2; k++) {
+        int64_t extent = extents_last(x, 2).extents[k], least = margin < extent ? margin : extent;
+        lz_array place = axis_positions(t, position_dtype(extent), extent, 1 - k);
+        inside[k] = lz_logical_and(lz_greater_equal(place, least), lz_less(place, extent - least));
+    }
+    return lz_logical_and(inside[0], inside[1]);
+}
+
 volume volume_of(const int64_t *extents, int count, int64_t otherwise)
 {
     volume v = {{otherwise, otherwise, otherwise}};

@@ -73,6 +73,20 @@ typedef struct bordered {
 bordered bordered_of(task *t, lz_array x, margins around, lz_pad_mode border, lz_operand fill);
 lz_array tap_bordered(task *t, const tap *k, const bordered *image);
 
+/* For a stencil on the last two axes, which reaches so far to each side. */
+typedef struct neighborhood {
+    lz_array padded;
+    int reach;
+} neighborhood;
+
+neighborhood neighborhood_of(task *t, lz_array x, int reach, lz_pad_mode border);
+
+/* For each pixel, the one that lies so many rows and columns on. */
+lz_array neighbor(task *t, const neighborhood *around, int down, int across);
+
+/* Whether each pixel of the last two axes has at least `margin` others to every side. */
+lz_array interior_of(task *t, lz_array x, int64_t margin);
+
 /* ---- Whole kernels ---- */
 
 /* One to three numbers as depth, height and width; those left out in front are `otherwise`. */

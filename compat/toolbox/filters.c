@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#define PLANE axes_of_first(2)
-
 /* ---- Ranks ---- */
 
 typedef lz_array rank_filter(lz_site, lz_array, lz_shape, lz_pad_mode, lz_axes);

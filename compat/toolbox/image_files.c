@@ -2,6 +2,8 @@
  * the reverse of an af_array's. */
 #include "compat/toolbox/images.h"
 
+#include <stdlib.h>
+
 af_err af_is_image_io_available(abi_bool *out)
 {
     frame f;
@@ -21,11 +23,16 @@ static void file_check(frame *f, lz_status status, const char *filename)
 }
 
 /* As [channels, columns, rows]. */
+static lz_array planes_of(lz_array image)
+{
+    return lz_transpose(lz_rank(image) == 2 ? lz_expand_dims(image, 2) : image);
+}
+
 static lz_array planes_load(frame *f, const char *filename)
 {
     lz_array image = lz_image_load(f->cx, filename);
     file_check(f, lz_status_of(image), filename);
-    return lz_transpose(lz_rank(image) == 2 ? lz_expand_dims(image, 2) : image);
+    return planes_of(image);
 }
 
 af_err af_load_image_native(af_array *out, const char *filename)
@@ -66,16 +73,99 @@ af_err af_save_image_native(const char *filename, af_array in)
 
 /* The greatest value decides whether white is 1, 255 or 65535. No value is refused: NaN
  * is black. */
-af_err af_save_image(const char *filename, af_array in)
+static lz_array brightness_of(frame *f, lz_array x)
 {
-    frame f;
-    frame_begin(&f, __func__);
-    lz_array x = array_in(&f, in);
-    if (!check_real(&f, x))
-        return frame_finish(&f);
+    check_real(f, x);
     x = lz_astype(x, LZ_FLOAT32);
     lz_array top = lz_nanmax(x), one = lz_ones_like(top);
     lz_array white = lz_where(lz_less_equal(top, 1), one,
                               lz_where(lz_less(top, 256), lz_mul(one, 255), UINT16_MAX));
-    return planes_save(&f, filename, lz_fmin(lz_fmax(lz_div(x, white), 0), 1));
+    return lz_fmin(lz_fmax(lz_div(x, white), 0), 1);
+}
+
+af_err af_save_image(const char *filename, af_array in)
+{
+    frame f;
+    frame_begin(&f, __func__);
+    return planes_save(&f, filename, brightness_of(&f, array_in(&f, in)));
+}
+
+/* ---- In memory ----
+ *
+ * ArrayFire's pointer is to a private object of its image library. Here it is a handle. */
+
+static af_err image_refuse(const char *name)
+{
+    return error_set(AF_ERR_ARG,
+                     "%s: the image has been deleted, or af_save_image_memory did not make it",
+                     name);
+}
+
+static bool image_encode(frame *f, lz_array image, lz_image_format format, image_record *file)
+{
+    FILE *stream = open_memstream(&file->bytes, &file->count);
+    if (!stream)
+        return frame_fail(f, AF_ERR_NO_MEM, "out of memory");
+    frame_check(f, lz_image_write(image, stream, format));
+    bool closed = fclose(stream) == 0;
+    return frame_require(f, closed, AF_ERR_NO_MEM, "out of memory");
+}
+
+af_err af_save_image_memory(void **ptr, af_array in, af_image_format format)
+{
+    frame f;
+    frame_begin(&f, __func__);
+    lz_array image = lz_transpose(array_with_rank(&f, brightness_of(&f, array_in(&f, in)), 3));
+    if (!check_pointer(&f, ptr, "the result") ||
+        !frame_require(&f, format == AF_FIF_PNG || format == AF_FIF_JPEG, AF_ERR_NOT_SUPPORTED,
+                       "the format must be AF_FIF_PNG or AF_FIF_JPEG"))
+        return frame_finish(&f);
+    handle_record made = {.image = {0}};
+    bool encoded =
+        image_encode(&f, image, format == AF_FIF_PNG ? LZ_IMAGE_PNG : LZ_IMAGE_JPEG, &made.image);
+    void *handle = encoded ? handle_create(HANDLE_IMAGE, &made) : NULL;
+    if (frame_require(&f, handle, AF_ERR_NO_MEM, "there is no room for another handle"))
+        *ptr = handle;
+    else
+        free(made.image.bytes);
+    return frame_finish(&f);
+}
+
+/* A stream over a copy, since another thread may delete the image meanwhile. */
+static FILE *image_open(frame *f, const void *handle)
+{
+    const handle_record *found = f->code ? NULL : handle_lock(handle, HANDLE_IMAGE);
+    if (!found) {
+        f->code = f->code ? f->code : image_refuse(f->name);
+        return NULL;
+    }
+    FILE *stream = fmemopen(NULL, found->image.count + 1, "w+");
+    bool copied = stream && fwrite(found->image.bytes, found->image.count, 1, stream) == 1;
+    handles_unlock();
+    if (frame_require(f, copied && fseek(stream, 0, SEEK_SET) == 0, AF_ERR_NO_MEM, "out of memory"))
+        return stream;
+    if (stream)
+        (void)fclose(stream);
+    return NULL;
+}
+
+af_err af_load_image_memory(af_array *out, const void *ptr)
+{
+    frame f;
+    frame_begin(&f, __func__);
+    FILE *stream = image_open(&f, ptr);
+    if (!stream)
+        return frame_finish(&f);
+    lz_array image = lz_image_read(f.cx, stream);
+    (void)fclose(stream);
+    return frame_return(&f, out, lz_astype(planes_of(image), LZ_FLOAT32));
+}
+
+af_err af_delete_image_memory(void *ptr)
+{
+    handle_record last;
+    if (!handle_destroy(ptr, HANDLE_IMAGE, &last))
+        return image_refuse(__func__);
+    free(last.image.bytes);
+    return AF_SUCCESS;
 }

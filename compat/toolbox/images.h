@@ -12,6 +12,8 @@ static inline lz_axes axes_of_first(int count)
     return lz_axes_of(count, (const int[]){0, 1, 2, 3} + AF_MAX_DIMS - count);
 }
 
+#define PLANE axes_of_first(2)
+
 /* ArrayFire computes in f32 on everything but doubles. */
 static inline lz_array floats_of(lz_array x)
 {

@@ -352,3 +352,18 @@ af_err af_transform_v2(af_array *out, af_array in, af_array transform, dim_t odi
     warp_begin(&w, __func__, in, odim0, odim1, method);
     return transform_return(&w, out, true, transform, flag_in(&inverse));
 }
+
+af_err af_transform_coordinates(af_array *out, af_array tf, float d0, float d1)
+{
+    frame f;
+    frame_begin(&f, __func__);
+    lz_array matrix = array_in(&f, tf);
+    if (!frame_require(&f, dimensions_equal(dimensions_of(matrix), (dimensions){{3, 3, 1, 1}}),
+                       AF_ERR_ARG, "the transform must be 3 by 3") ||
+        !check_floating(&f, matrix))
+        return frame_finish(&f);
+    lz_array corners =
+        lz_from_host(f.cx, LZ_FLOAT32, LZ_SHAPE(4, 2), (float[]){0, 0, 0, d0, d1, d0, d1, 0});
+    return frame_return(&f, out,
+                        lz_transpose(lz_transform_points(corners, array_with_rank(&f, matrix, 2))));
+}

@@ -17,9 +17,12 @@
 #include "toolbox/fft.h"
 #include "toolbox/filters.h"
 #include "toolbox/image_files.h"
+#include "toolbox/layers.h"
 #include "toolbox/linalg.h"
 #include "toolbox/matching.h"
+#include "toolbox/restoration.h"
 #include "toolbox/sampling.h"
+#include "toolbox/segmentation.h"
 #include "toolbox/sparse.h"
 
 LZ_BEGIN_DECLARATIONS_

@@ -28,11 +28,13 @@ ORDINARY = {
 }
 REFUSED = {
     SIZE: "get_scalar match_template resize save_image save_image_native scale skew transform "
-    "transform_v2 translate",
-    ARG: "hamming_matcher max_ragged nearest_neighbour topk",
+    "transform_v2 translate canny inverse_deconv iterative_deconv",
+    ARG: "hamming_matcher max_ragged nearest_neighbour topk confidence_cc transform_coordinates "
+    "wrap wrap_v2 unwrap convolve2_nn convolve2_gradient_nn",
 }
 NUMBERS = {
-    0: "any_true_all count_all dot_all sum_all sum_nan_all norm rank cholesky_inplace",
+    0: "any_true_all count_all dot_all sum_all sum_nan_all norm rank cholesky_inplace "
+    "moments moments_all",
     1: "all_true_all det product_all product_nan_all",
     np.inf: "imin_all min_all",
     -np.inf: "imax_all max_all",
@@ -46,7 +48,12 @@ def by_name(table):
 
 
 def call_with(af, name, array, path):
-    special = {"reorder": (1, 0, 2, 3), "sobel_operator": (3,)}
+    special = {
+        "reorder": (1, 0, 2, 3),
+        "sobel_operator": (3,),
+        "moments": (1,),
+        "moments_all": (1,),
+    }
     if name in special:
         return af.call(name, array, *special[name])
     types, given = prototypes()[f"af_{name}"], {**ORDINARY, "af_array": array, "char*": path}

@@ -41,7 +41,7 @@ class Index(ct.Structure):
 
 # Any other name is an enum's.
 C_TYPES = {
-    **dict.fromkeys(("af_array", "af_event", "af_random_engine"), ct.c_void_p),
+    **dict.fromkeys(("af_array", "af_event", "af_features", "af_random_engine"), ct.c_void_p),
     **dict.fromkeys(("cl_context", "cl_command_queue", "cl_device_id"), ct.c_void_p),
     **dict.fromkeys(("dim_t", "long long"), ct.c_longlong),
     "af_index_t": Index,

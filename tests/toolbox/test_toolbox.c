@@ -49,6 +49,30 @@ TEST(arguments_may_be_left_out)
     shape_expect(lz_gaussian_kernel(cx, LZ_NO_DTYPE, 7, 1), LZ_FLOAT32, LZ_SHAPE(7));
 }
 
+TEST(so_may_those_of_segmentation_restoration_and_layers)
+{
+    lz_shape size = LZ_SHAPE(20, 30);
+    lz_array gray = blank(size), pairs = blank(LZ_SHAPE(3, 2)), batch = blank(LZ_SHAPE(2, 2, 5, 5));
+    const lz_array masks[] = {lz_canny(gray, 1, lz_threshold_otsu(gray)),
+                              lz_binary_propagation(gray, gray),
+                              lz_confidence_connected(gray, pairs)};
+    for (size_t k = 0; k < sizeof masks / sizeof *masks; k++)
+        shape_expect(masks[k], LZ_BOOL, size);
+    const lz_array floating[] = {lz_thin_edges(gray), lz_anisotropic_diffusion(gray, 2),
+                                 lz_tikhonov(gray, pairs, 0.1), lz_landweber(gray, pairs, 2),
+                                 lz_richardson_lucy(gray, pairs, 2)};
+    for (size_t k = 0; k < sizeof floating / sizeof *floating; k++)
+        shape_expect(floating[k], LZ_FLOAT32, size);
+    shape_expect(lz_image_moments(gray), LZ_FLOAT32, LZ_SHAPE(2, 2));
+    shape_expect(lz_fold(lz_unfold(gray, 3), size), LZ_UINT8, size);
+    lz_array outer = lz_conv2d(batch, batch, 2, LZ_SHAPE(0, 1));
+    shape_expect(outer, LZ_UINT8, LZ_SHAPE(2, 2, 1, 2));
+    shape_expect(lz_conv2d_input_gradient(outer, batch, LZ_SHAPE(5, 6)), LZ_UINT8,
+                 LZ_SHAPE(2, 2, 5, 6));
+    shape_expect(lz_conv2d_weight_gradient(outer, batch, LZ_SHAPE(5, 4)), LZ_UINT8,
+                 LZ_SHAPE(2, 2, 5, 4));
+}
+
 TEST(errors_name_the_caller_and_pass_on)
 {
     lz_array x = blank(LZ_SHAPE(4, 4)), scores;
@@ -145,6 +169,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITHOUT_DEVICE(arguments_may_be_left_out),
+        WITHOUT_DEVICE(so_may_those_of_segmentation_restoration_and_layers),
         WITHOUT_DEVICE(without_doubles_wide_integers_are_computed_in_floats),
         WITHOUT_DEVICE(errors_name_the_caller_and_pass_on),
         ON_DEVICE(only_the_result_stays_in_the_scope),

@@ -73,7 +73,14 @@ static void call_transform(lz_invocation *call, void *data)
                                  lz_argument_integers(call, 2), SAMPLING_OF(call)));
 }
 
+static void call_transform_points(lz_invocation *call, void *data)
+{
+    (void)data;
+    lz_return(call, lz_transform_points(lz_argument_array(call, 0), lz_argument_array(call, 1)));
+}
+
 const binding sampling_bindings[] = {
+    {"transform_points(points, matrix)", .function = call_transform_points},
     {"interpolate(x, positions, method='linear', border='constant', fill=0, axis=0)",
      .function = call_interpolate},
     {"interpolate2(x, rows, columns, " SAMPLING, .function = call_interpolate2},

@@ -99,6 +99,10 @@ LZ_API lz_array lz_transform_at(lz_site site, lz_array x, lz_array matrix, lz_sh
                                 lz_axes axes);
 #define lz_transform(...) LZ_WARP_WITH_(lz_transform_at, LZ_NEEDED_, __VA_ARGS__)
 
+/* lz_transform_points(points, matrix): where such a matrix takes points of shape [..., 2]. */
+LZ_API lz_array lz_transform_points_at(lz_site site, lz_array points, lz_array matrix);
+#define lz_transform_points(points, matrix) lz_transform_points_at(LZ_HERE, points, matrix)
+
 LZ_END_DECLARATIONS_
 
 /* ---- Private: optional arguments ---- */
