@@ -3,6 +3,7 @@
 # These are tested at less than their default size.
 set(black_scholes_arguments 100003)
 set(cavity_arguments 64)
+set(inversion_arguments 6)
 
 file(GLOB example_sources CONFIGURE_DEPENDS *.c)
 list(FILTER example_sources EXCLUDE REGEX "_mpi\\.c$")

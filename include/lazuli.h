@@ -31,6 +31,7 @@
 #include "lazuli/elimination.h"
 #include "lazuli/explain.h"
 #include "lazuli/files.h"
+#include "lazuli/gradients.h"
 #include "lazuli/indexing.h"
 #include "lazuli/language.h"
 #include "lazuli/loops.h"

@@ -236,14 +236,22 @@ node *node_reshape(call *c, node *source, const lz_shape *shape)
         return NULL;
     if (shape_equal(shape, &source->shape))
         return source;
-    /* A reshape that the caller holds stays in the path: evaluating may have to store it. */
-    if (source->kind == IR_RESHAPE && source->handles == 0)
+    /* A reshape that the caller holds stays in the path: evaluating may have to store it. So does
+     * an alias. */
+    if (source->kind == IR_RESHAPE && source->handles == 0 && source->shared)
         source = source->operands[0];
     if (shape_equal(shape, &source->shape)) {
         source->references++;
         return call_hold(c, source);
     }
     return node_finish(c, node_start(c, IR_RESHAPE, source->dtype, shape, 1, &source));
+}
+
+node *node_alias(call *c, node *source)
+{
+    if (!operands_ready(c, 1, &source))
+        return NULL;
+    return call_hold(c, node_start(c, IR_RESHAPE, source->dtype, &source->shape, 1, &source));
 }
 
 /* What only an outer loop changes is computed in front of the inner ones. Where one of those has no

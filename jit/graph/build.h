@@ -52,6 +52,9 @@ node *node_broadcast(call *c, node *source, const lz_shape *shape);
 /* The sizes must be equal. */
 node *node_reshape(call *c, node *source, const lz_shape *shape);
 
+/* The same value, as a reshape that is never shared with an equal one. */
+node *node_alias(call *c, node *source);
+
 /* Indices of any integer type, as LZ_INT64 from 0 to extent - 1. One outside -extent to
  * extent - 1 gives 0 and a fault, which becomes an error when anything that depends on it is read.
  * With an extent of 0, any index fails the call. */

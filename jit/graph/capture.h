@@ -43,8 +43,9 @@ typedef struct capture {
     size_t first_order;    /* the position of the first node that needs an order, plus one, or 0 */
     uint64_t serial;       /* counts recordings */
     bool depths_changed;
-    bool layered; /* some of its work was built up by several evaluations */
-    bool repeats; /* some is dear, and has been done before */
+    bool layered;       /* some of its work was built up by several evaluations */
+    bool repeats;       /* some is dear, and has been done before */
+    bool keeps_history; /* the caller sets it: results will still hold their operands */
 } capture;
 
 /* Whether evaluating the node has anything to do. */

@@ -25,8 +25,8 @@ static void node_empty_out(node *n)
 void checkpoint_settle(graph *g, node *n, buffer *memory)
 {
     /* Launches and loops know their results by their addresses, so those cannot move. */
-    bool revocable =
-        node_is_unasked(n) && !n->revoked && n->kind != IR_OUTPUT && n->kind != IR_FINAL;
+    bool revocable = !history_is_kept(&g->nodes.history) && node_is_unasked(n) && !n->revoked &&
+                     n->kind != IR_OUTPUT && n->kind != IR_FINAL;
     node *form = revocable ? node_allocate(&g->nodes) : NULL;
     if (form) {
         *form = *n;
@@ -71,6 +71,7 @@ static void checkpoint_revoke(graph *g, node *n)
     node *form = checkpoint_unlist(&g->nodes.checkpoints, n);
     uint32_t references = n->references, handles = n->handles;
     g->backend.release(g, n->as.buffer);
+    form->ancestry = n->ancestry;
     *n = *form;
     n->references = references;
     n->handles = handles;

@@ -12,6 +12,9 @@ void context_attachment_return(lz_context *context);
 /* False for a stale context, so that the operation which follows says what is wrong. */
 bool context_lacks_doubles(lz_context *context);
 
+/* Forgets how evaluated arrays were made, unless more keepers than one want to know. */
+void context_restart_history(lz_context *context);
+
 /* The context of this thread's innermost scope, or NULL. */
 lz_context *scope_innermost_context(void);
 

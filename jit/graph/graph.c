@@ -194,3 +194,12 @@ bool context_lacks_doubles(lz_context *context)
         graph_unlock(g);
     return lacks;
 }
+
+void context_restart_history(lz_context *context)
+{
+    graph *g = graph_lock(token_of(context));
+    if (!g)
+        return;
+    history_restart(g);
+    graph_unlock(g);
+}

@@ -34,6 +34,12 @@ typedef struct buffer buffer;
 
 struct call;
 
+/* What lets a derivative tell that an evaluation may have cut its way: see history.h. */
+typedef struct ancestry {
+    uint64_t first_read;     /* when a value was first computed from this one, or 0 */
+    uint64_t oldest, newest; /* those times of all that it was computed from lie between these */
+} ancestry;
+
 typedef struct node {
     uint8_t kind, dtype, operand_count, op, axes, component; /* as in an ir_instruction */
     bool in_place;
@@ -44,20 +50,23 @@ typedef struct node {
     uint8_t loops;       /* a bit for the depth of each loop whose body it is in */
     uint32_t references; /* from nodes, handles and calls */
     uint32_t handles;
-    uint32_t pins;   /* handles made by lz_keep or lz_set */
-    uint32_t holds;  /* handles made by lz_hold */
-    bool promoted;   /* one of the pins is the planner's own: see jit/graph/holds.h */
-    uint8_t passes;  /* evaluations that have computed it without storing it; saturates */
-    uint8_t layer;   /* 0 until one has; then how many built up the work beneath it; saturates */
-    bool revoked;    /* it was stored, and is pending again: see checkpoints.h */
-    bool stranded;   /* a buffer without a handle */
-    uint32_t depth;  /* the longest path to a leaf when it was made */
-    uint32_t weight; /* its pending work when it was made, counted as a tree; saturates */
+    uint32_t pins;      /* handles made by lz_keep or lz_set */
+    uint32_t holds;     /* handles made by lz_hold */
+    bool promoted;      /* one of the pins is the planner's own: see jit/graph/holds.h */
+    uint8_t passes;     /* evaluations that have computed it without storing it; saturates */
+    uint8_t layer;      /* 0 until one has; then how many built up the work beneath it; saturates */
+    bool revoked;       /* it was stored, and is pending again: see checkpoints.h */
+    bool stranded;      /* a buffer without a handle */
+    bool keeps_history; /* evaluations do, for as long as this lives: see history.h */
+    bool is_derivative; /* so it may rightly not depend on what it was taken by */
+    uint32_t depth;     /* the longest path to a leaf when it was made */
+    uint32_t weight;    /* its pending work when it was made, counted as a tree; saturates */
     uint32_t hash;
     uint32_t position; /* in the capture being recorded, plus one; otherwise 0 */
     /* Only while profiling: where a pending node was made (see origins.h), or a serial number that
      * tells a buffer's contents from any other's. */
     uint32_t origin;
+    ancestry ancestry;
     struct node *next; /* in the table of equal nodes, or in a list of free or dying ones */
     struct node *operands[NODE_MAX_OPERANDS];
     union {
@@ -67,6 +76,7 @@ typedef struct node {
         error *failure;     /* NODE_ERROR */
         struct node *final; /* IR_CARRIED, if the body reads it; not held */
         node_detail *detail;
+        struct given_derivative *given;       /* IR_RESHAPE, which owns it; usually NULL */
         const struct user_function *function; /* IR_CALL: see jit/ir/routine.h */
         struct user_launch *launch;           /* IR_LAUNCH, which owns it: see launch_nodes */
         struct {

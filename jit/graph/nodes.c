@@ -194,6 +194,22 @@ static void node_drop(node_store *store, node *n, node **dying)
     *dying = n;
 }
 
+__attribute__((noinline, cold)) static void history_drop(node_store *store, node **dying)
+{
+    while (store->history.owners.count > 0)
+        node_drop(store, history_unlist(&store->history, list_last(&store->history.owners)), dying);
+}
+
+__attribute__((noinline, cold)) static void given_drop(node_store *store, given_derivative *given,
+                                                       node **dying)
+{
+    if (--given->references > 0)
+        return;
+    for (size_t i = 0; i < given->count; i++)
+        node_drop(store, given->inputs[i], dying);
+    free(given);
+}
+
 /* Lets go of everything that the node holds. */
 static void node_strip(graph *g, node *n, node **dying)
 {
@@ -202,6 +218,8 @@ static void node_strip(graph *g, node *n, node **dying)
     if (n->kind == NODE_BUFFER) {
         if (node_is_checkpoint(n))
             node_drop(&g->nodes, checkpoint_unlist(&g->nodes.checkpoints, n), dying);
+        if (n->operands[HISTORY_FORM])
+            node_drop(&g->nodes, history_unlist(&g->nodes.history, n), dying);
         if (n->stranded)
             node_strand(&g->nodes, n, false);
         g->backend.release(g, n->as.buffer);
@@ -212,6 +230,11 @@ static void node_strip(graph *g, node *n, node **dying)
             node_drop(&g->nodes, n->operands[i], dying);
     } else if (ir_kind_checks(n->kind)) {
         error_release(n->as.check.site);
+    } else if (node_given(n)) {
+        given_drop(&g->nodes, n->as.given, dying);
+    } else if (n->keeps_history) {
+        if (--g->nodes.history.keepers == 0)
+            history_drop(&g->nodes, dying);
     } else if (n->kind == IR_LAUNCH) {
         free(n->as.launch);
     } else if (n->kind == IR_OUTPUT) {
@@ -245,6 +268,7 @@ __attribute__((flatten)) void node_release(graph *g, node *n)
 __attribute__((flatten)) void node_settle(graph *g, node *n, buffer *memory)
 {
     node *dying = NULL;
+    node *form = history_is_kept(&g->nodes.history) ? history_copy(g, n) : NULL;
     node_unshare(&g->nodes, n);
     node_strip(g, n, &dying);
     *n = (node){.kind = NODE_BUFFER,
@@ -254,9 +278,13 @@ __attribute__((flatten)) void node_settle(graph *g, node *n, buffer *memory)
                 .pins = n->pins,
                 .holds = n->holds,
                 .promoted = n->promoted,
+                .is_derivative = n->is_derivative,
                 .weight = BUFFER_WEIGHT,
+                .ancestry = n->ancestry,
                 .as.buffer = memory,
                 .shape = n->shape};
+    if (form)
+        history_list(&g->nodes.history, n, form);
     if (n->handles == 0)
         node_strand(&g->nodes, n, true);
     nodes_bury(g, dying);
@@ -267,5 +295,6 @@ void nodes_free(node_store *store)
     for (size_t i = 0; i < store->slabs.count; i++)
         free(store->slabs.items[i]);
     list_free(&store->slabs);
+    list_free(&store->history.owners);
     free(store->buckets);
 }

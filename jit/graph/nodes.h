@@ -5,6 +5,7 @@
 #include "jit/base/list.h"
 #include "jit/base/numbers.h"
 #include "jit/graph/checkpoints.h"
+#include "jit/graph/history.h"
 
 /* A pending graph keeps its buffers alive, so each counts for more than an operation. An upload
  * also counts by its size, since a loop may bring a new one every round. */
@@ -27,6 +28,7 @@ typedef struct stranded_tally {
 typedef struct node_store {
     stranded_tally stranded;
     checkpoint_list checkpoints;
+    history_store history;
     LIST(void *) slabs;
     node *free_nodes;
     node_detail *free_details;

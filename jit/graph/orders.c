@@ -105,7 +105,7 @@ __attribute__((noinline)) static bool item_order(capture *t, size_t position, bo
     captured *item = &t->items.items[position];
     const node *n = item->source;
     item->serial = n->serial;
-    if (survives && n->loops == 0 && !n->serial && !n->replayed &&
+    if (survives && !item_settles(item) && n->loops == 0 && !n->serial && !n->replayed &&
         !item_choose(t, position, reviewed))
         return false;
     uint64_t word = (uint64_t)(position + 1) << 8 | (item->kept ? KEY_KEPT : KEY_SERIAL);
@@ -121,12 +121,13 @@ bool orders_choose(capture *t)
         int count = n->operand_count;
         if (count == 0)
             continue;
-        bool survives = n->references > item->lost_references && !item_settles(item);
+        bool survives =
+            n->references > item->lost_references && (!item_settles(item) || t->keeps_history);
         bool whole = item->read_whole |= item->requested | (n->pins > 0);
         if (n->kind != IR_APPLY) {
             if (node_needs_order(n) && !item_order(t, (size_t)(item - items), survives, &reviewed))
                 return false;
-            survives &= !item->kept;
+            survives &= !item->kept || t->keeps_history;
             whole = item->kept || (whole && !node_samples(n));
         }
         for (int k = 0; k < count; k++) {

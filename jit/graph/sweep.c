@@ -17,6 +17,8 @@ enum {
 
 bool sweep_is_due(graph *g, uint64_t memory_limit)
 {
+    if (history_is_kept(&g->nodes.history))
+        return false;
     stranded_tally *tally = &g->nodes.stranded;
     tally->swept_buffers = least(tally->swept_buffers, tally->buffers);
     tally->swept_bytes = least(tally->swept_bytes, tally->bytes);

@@ -4,6 +4,7 @@
  * printed form is read back. The name promises functions, so a kind that lacks one fails to build:
  *
  *     name_infer, name_print   every kind, in its file under kinds/: see rules.h
+ *     name_pull                every kind, in jit/gradients: its derivative
  *     name_lower               a FUSED kind, in jit/plan/lower.c: it becomes values of a kernel
  *     name_expand              an EXPANDED kind, in its own file: it becomes other kinds, which may
  *                              depend on the device

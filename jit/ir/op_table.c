@@ -20,11 +20,17 @@ _Static_assert(OP_COUNT <= UINT8_MAX, "a node holds its operation in a byte");
 #define WRAPPING(spelling) ON_INTEGER(spelling), .wraps = true
 #define ANALYTIC(function) ON_FLOAT(#function "(a)"), ON_COMPLEX("lz_complex_" #function "_TYPE(a)")
 
-#define ROW(id, word, operands, types, instructions, ...) \
-    [OP_##id] = {.name = #word,                           \
-                 .arity = (operands),                     \
-                 .rule = RULE_##types,                    \
-                 .cost = (instructions),                  \
+#define DERIVATIVE_BY(...) .derivatives = {__VA_ARGS__}
+#define DERIVATIVE_ONLY_COMPLEX(formula) DERIVATIVE_BY(formula), .flat_if_real = true
+#define DERIVATIVE_FLAT DERIVATIVE_BY(NULL)
+#define DERIVATIVE_NO_RULE .lacks_derivative = true
+
+#define ROW(id, word, operands, types, instructions, derivative, ...) \
+    [OP_##id] = {.name = #word,                                       \
+                 .arity = (operands),                                 \
+                 .rule = RULE_##types,                                \
+                 .cost = (instructions),                              \
+                 DERIVATIVE_##derivative,                             \
                  __VA_ARGS__},
 #define INTERNAL_ROW(...) ROW(__VA_ARGS__, .internal = true)
 

@@ -10,7 +10,7 @@ static const builtin *const tables[] = {
     creation_builtins,  element_builtins, evaluation_builtins, random_builtins,
     reduction_builtins, sorting_builtins, view_builtins,       map_builtins,
     primitive_builtins, code_builtins,    counting_builtins,   joining_builtins,
-    segment_builtins,   product_builtins,
+    segment_builtins,   product_builtins, gradient_builtins,
 };
 
 /* clang-format off */

@@ -58,6 +58,7 @@ extern const builtin counting_builtins[];
 extern const builtin creation_builtins[];
 extern const builtin element_builtins[];
 extern const builtin evaluation_builtins[];
+extern const builtin gradient_builtins[];
 extern const builtin intrinsic_builtins[];
 extern const builtin joining_builtins[];
 extern const builtin map_builtins[];
@@ -68,6 +69,9 @@ extern const builtin reduction_builtins[];
 extern const builtin segment_builtins[];
 extern const builtin sorting_builtins[];
 extern const builtin view_builtins[];
+
+/* Whether the program names a built-in that takes derivatives. */
+bool program_takes_derivatives(const lz_program *program);
 
 /* Calls the row's `of_array` on the one argument. */
 value builtin_call_of_array(struct machine *m, const value *arguments);

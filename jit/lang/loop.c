@@ -1,5 +1,6 @@
 /* for and while. A loop becomes one loop of the graph if its body can be traced, perhaps after a
  * round or two on the host. Otherwise all its rounds run here. */
+#include "jit/graph/context.h"
 #include "jit/lang/carry.h"
 #include "jit/lang/iterable.h"
 #include "jit/lang/trace.h"
@@ -75,8 +76,12 @@ static flow rounds_run_scoped(machine *m, running_loop *loop)
         if (round.serial_ == 0 && !machine_check(m, lz_last_status()))
             break;
         c->loose_rounds = 0;
+        uint64_t derivatives = m->derivatives;
         journal_begin(m, &assigned);
         ended = round_run(m, loop, &is_over);
+        /* Otherwise a descent would keep every step that it has taken. */
+        if (m->derivatives != derivatives)
+            context_restart_history(m->context);
         loop_point_at(m, loop);
         carrier_take(m, &carried, &assigned, round);
         journal_commit(m, &assigned);

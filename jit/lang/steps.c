@@ -1,4 +1,5 @@
 /* The loop that runs a program's steps. program.h says what each does to the stack. */
+#include "jit/lang/builtin.h"
 #include "jit/lang/control.h"
 #include "jit/lang/convert.h"
 #include "jit/lang/iterable.h"
@@ -189,7 +190,9 @@ bool machine_run(machine *m)
     m->frame = &whole;
     if (program->loops.count + program->functions.count > 0)
         control_start(m);
-    if (whole.stack)
+    if (program_takes_derivatives(program))
+        machine_array(m, lz_keep_history_at(m->report.site, m->context));
+    if (whole.stack && machine_is_fine(m))
         steps_run(m, 0, (uint32_t)program->steps.count, whole.stack);
     m->frame = NULL;
     return machine_is_fine(m);

@@ -16,8 +16,10 @@ static node *scatter_apply(call *c, node *base, node *positions, node *values, i
         return NULL;
     if (shape_size(&positions->shape) == 0 || shape_size(&base->shape) == 0)
         return base;
-    /* One value that has been broadcast need not be stored many times over. */
-    if (values->kind == IR_VIEW && shape_size(&values->operands[0]->shape) == 1)
+    /* One value that has been broadcast need not be stored many times over. But the caller may
+     * take a derivative by floats that it holds. */
+    if (values->kind == IR_VIEW && (values->handles == 0 || !dtype_is_inexact(values->dtype)) &&
+        shape_size(&values->operands[0]->shape) == 1)
         values = values->operands[0];
     return node_scatter_on(c, base, positions, values, axis, add);
 }

@@ -80,10 +80,12 @@ static void inputs_settle(execution *e, const plan_step *step, const node *write
     }
 }
 
-/* A stage has no node to settle, so its base stays as it is, in case a later step fails. */
+/* A stage has no node to settle, so its base stays as it is, in case a later step fails. A history
+ * needs it too. */
 static bool base_give_up(execution *e, const plan_step *step)
 {
-    if (ir_at(e->made->function, step->writer)->is_stage)
+    if (ir_at(e->made->function, step->writer)->is_stage ||
+        history_is_kept(&e->cx->graph.nodes.history))
         return false;
     const node *writer = node_at(e, step->writer);
     const buffer *base = e->slots[step->base];
@@ -187,6 +189,7 @@ static bool nodes_attempt(call *c, size_t count, node *const *nodes, delivery *d
         recorder_note(cx->recorder, c, count, nodes);
     probe preparing = probe_start(cx);
     unsigned interrupts = interrupts_count();
+    cx->capture.keeps_history = history_is_kept(&c->graph->nodes.history);
     ready_plan *ready = plan_prepare(c, count, nodes);
     if (!ready)
         return false;
@@ -201,6 +204,8 @@ static bool nodes_attempt(call *c, size_t count, node *const *nodes, delivery *d
         destination->slot = private_slot(&e, nodes[0]);
     if (preparing.on && !c->failure)
         e.profiled = probe_evaluation(c, &preparing, ready);
+    if (!ancestry_note(&c->graph->nodes.history, &cx->capture))
+        call_fail_with(c, error_out_of_memory());
     if (!c->failure && execution_begin(&e)) {
         holds_count_pass(&cx->capture);
         bool missed = capture_has_revoked(&cx->capture);

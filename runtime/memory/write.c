@@ -14,9 +14,11 @@ static bool node_is_private(call *c, const node *n, lz_array array)
            n->as.buffer->references == (slot->leased == n->as.buffer ? 2 : 1);
 }
 
-/* For the profiler, which takes buffers with one serial number to have the same contents. */
-static node *node_renew(node *n)
+/* For the profiler, which takes buffers with one serial number to have the same contents. Nor do
+ * the new ones come from what the old ones did. */
+static node *node_renew(graph *g, node *n)
 {
+    history_erase(g, n);
     n->origin = 0;
     return n;
 }
@@ -64,7 +66,7 @@ lz_status lz_write_at(lz_site site, lz_array array, const void *data, size_t byt
     if (old && call_check_destination(&c, old, data, bytes, pointee) && bytes > 0) {
         checkpoint_confirm(c.graph, old);
         if (node_is_private(&c, old, array) && !old->as.buffer->loan)
-            buffer_overwrite(&c, node_renew(old)->as.buffer, data, bytes);
+            buffer_overwrite(&c, node_renew(c.graph, old)->as.buffer, data, bytes);
         else
             handle_refill(&c, array, node_upload(&c, old->dtype, &old->shape, data));
     }
@@ -78,7 +80,7 @@ static cl_mem buffer_to_write(call *c, lz_array array, node *old)
         return NULL;
     if (node_is_private(c, old, array) &&
         (!memory->loan || loan_is_returnable(runtime_of(c->graph), memory)))
-        return node_expose(c, node_renew(old));
+        return node_expose(c, node_renew(c->graph, old));
     node *copy = node_duplicate(c, old->dtype, &old->shape, memory->memory, 0);
     return handle_refill(c, array, copy) ? node_expose(c, copy) : NULL;
 }

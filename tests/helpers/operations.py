@@ -16,7 +16,9 @@ _TABLE = (ROOT / "jit" / "ir" / "op_table.h").read_text().partition("#define OP_
 ARITY = {name: int(arity) for name, arity in re.findall(r"ROW\(\w+, (\w+), (\d),", _TABLE)}
 ALIASES = {
     alias: name
-    for name, aliases in re.findall(r'ROW\(\w+, (\w+), \d, \w+, \d+, ALIASES\("(.*?)"', _TABLE)
+    for name, aliases in re.findall(
+        r'ROW\(\w+, (\w+),(?:(?!ROW\().)*?ALIASES\("(.*?)"', _TABLE, re.S
+    )
     for alias in aliases.split()
 }
 

@@ -59,6 +59,26 @@ static lz_array axis_fit(task *t, lz_array x, int axis, int64_t extent)
     return lz_pad(x, widths);
 }
 
+/* The adjoint is the transform the other way. Of half a spectrum, each bin between the ends stands
+ * for two. */
+static lz_array transform_pull(const lz_pullback *asked)
+{
+    task t[1];
+    lz_array g = asked->cotangent, x = asked->inputs[0];
+    if (!task_begin(t, asked->site, "fft", g))
+        return task_finish(t, t->failure);
+    const transform *how = asked->parameters;
+    int axis = how->axes.items[0];
+    if (!how->inverse)
+        return task_finish(t, lz_ifft(g, how->axes, LZ_SHAPE(lz_extent(x, axis)), LZ_FFT_FORWARD));
+    if (!how->real)
+        return task_finish(t, lz_fft(g, how->axes, how->lengths, how->scaling));
+    lz_array bins = axis_positions(t, LZ_INT64, lz_extent(x, axis), lz_rank(x) - 1 - axis);
+    lz_array is_end = lz_equal(lz_remainder(lz_mul(bins, 2), lz_extent(g, axis)), 0);
+    g = lz_rfft(g, how->axes, how->lengths, how->scaling);
+    return task_finish(t, lz_where(is_end, g, lz_mul(g, 2)));
+}
+
 static lz_array axis_transform(task *t, const transform *how, int k, lz_array x)
 {
     int axis = how->axes.items[k];
@@ -78,7 +98,12 @@ static lz_array axis_transform(task *t, const transform *how, int k, lz_array x)
                            how->inverse && how->scaling == LZ_FFT_BACKWARD};
     lz_array result;
     lz_call_foreign(t->context, FFT_FOREIGN, &request, sizeof request, 1, &x, 1, &output, &result);
-    return result;
+    transform step = {{true, 1, {axis}},
+                      LZ_SHAPE(length),
+                      how->scaling == LZ_FFT_BACKWARD ? LZ_FFT_FORWARD : LZ_FFT_BACKWARD,
+                      how->inverse,
+                      axis_is_halved(how, k)};
+    return lz_with_vjp(result, 1, &x, transform_pull, &step, sizeof step);
 }
 
 static lz_array axes_transform(task *t, const transform *how, lz_array x)

@@ -1,6 +1,7 @@
 /* The calls that rest on Gaussian elimination. Each checks and converts its arguments, and leaves
  * the rest to one of the methods in methods.h. */
 #include "toolbox/linalg/blocked.h"
+#include "toolbox/linalg/derivatives.h"
 #include "toolbox/linalg/methods.h"
 
 #include <lazuli/elimination.h>
@@ -76,7 +77,8 @@ static lz_array sides_solve(task *t, lz_array a, lz_array b, lz_matrix_structure
         return t->failure;
     if (structure == LZ_MATRIX_ORTHOGONAL)
         return lz_matmul(lz_adjoint(a), b);
-    return solving_method(t, a, b, structure)->solve(t, a, b, structure);
+    lz_array x = solving_method(t, a, b, structure)->solve(t, a, b, structure);
+    return is_small(a) ? x : solution_derive(t, x, a, b, structure);
 }
 
 lz_array lz_solve_at(lz_site site, lz_array a, lz_array b, lz_matrix_structure structure)
@@ -130,7 +132,9 @@ lz_array lz_det_at(lz_site site, lz_array a)
 {
     task t[1];
     bool ready = matrices_begin(t, site, "det", &a, true);
-    return task_finish(t, ready ? square_method(t, a)->det(t, a) : t->failure);
+    lz_array value = ready ? square_method(t, a)->det(t, a) : t->failure;
+    return task_finish(
+        t, !ready || is_small(a) ? value : determinant_derive(t, value, a, DETERMINANT_WHOLE));
 }
 
 lz_array lz_slogdet_at(lz_site site, lz_array a, lz_array *sign)
@@ -139,6 +143,10 @@ lz_array lz_slogdet_at(lz_site site, lz_array a, lz_array *sign)
     bool ready = matrices_begin(t, site, "slogdet", &a, true);
     lz_array signs = t->failure;
     lz_array logarithm = ready ? square_method(t, a)->slogdet(t, a, &signs) : t->failure;
+    if (ready && !is_small(a)) {
+        signs = determinant_derive(t, signs, a, DETERMINANT_SIGN);
+        logarithm = determinant_derive(t, logarithm, a, DETERMINANT_LOG);
+    }
     part_hand_over(t, signs, sign);
     return task_finish(t, logarithm);
 }
@@ -153,6 +161,8 @@ lz_array lz_cholesky_at(lz_site site, lz_array a, bool upper, lz_array *failed_a
     if (ready) {
         const method *chosen = failed_at ? general_method(t, a, a) : square_method(t, a);
         factor = chosen->cholesky(t, a, upper, failed_at ? &order : NULL);
+        if (chosen != &fused_method)
+            factor = cholesky_derive(t, factor, a, upper);
     }
     part_hand_over(t, order, failed_at);
     return task_finish(t, factor);

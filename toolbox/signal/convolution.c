@@ -89,8 +89,9 @@ static lz_array convolve_as_suits(task *t, const convolution *c)
     convolution less = lone_taps_batch(t, c, &kept);
     if (!task_accepts(t, less.x) || !task_accepts(t, less.weights) || !result_measure(t, &less))
         return t->failure;
-    return checked_fft_is_faster(&less) ? axes_from_end(t, convolve_by_checked_fft(t, less), kept)
-                                        : convolve_directly(t, *c);
+    if (!checked_fft_is_faster(&less))
+        return convolve_directly(t, *c);
+    return axes_from_end(t, convolution_derive(t, convolve_by_checked_fft(t, less), &less), kept);
 }
 
 lz_array convolution_compute(task *t, convolution *c, lz_convolution_method method)

@@ -31,6 +31,11 @@ void convolution_pad(task *t, convolution *c);
 /* A whole kernel takes one volume for the batch, or one for each member. Gives their distance. */
 int64_t batch_arrange(task *t, lz_array *volumes, const convolution *c);
 
+/* ---- derivatives.c ---- */
+
+/* The result again, as a function of c's two arrays. */
+lz_array convolution_derive(task *t, lz_array result, const convolution *c);
+
 /* ---- direct.c ---- */
 
 lz_array convolve_directly(task *t, convolution c);

@@ -115,6 +115,7 @@ lz_array convolve_directly(task *t, convolution c)
     /* Tiles share out results only, while a reduction also shares out one long sum. */
     bool narrow = window_taps(c.size) > MANY_TAPS && window_taps(c.result) <= FEW_RESULTS &&
                   c.result.rank + c.size.rank <= LZ_MAX_RANK;
-    return few || narrow || !tiles_are_possible(&c) ? convolve_in_graph(t, c)
-                                                    : tiles_fold(t, c, FOLD_SUM);
+    return few || narrow || !tiles_are_possible(&c)
+               ? convolve_in_graph(t, c)
+               : convolution_derive(t, tiles_fold(t, c, FOLD_SUM), &c);
 }

@@ -1,0 +1,315 @@
+/* The rule of a loop: another that runs its rounds backwards.
+ *
+ * That needs the state of each round. So one loop *stacks* the states that some *legs* start from,
+ * and a second takes them from the last to the first. A leg is one round, or about the square root
+ * of all of them, which are then reversed in the same way. The pass `nest` drops any stack that the
+ * derivative turns out not to read. */
+#include "jit/base/numbers.h"
+#include "jit/gradients/body.h"
+#include "jit/gradients/rules.h"
+
+#include <math.h>
+
+enum {
+    /* Up to either of these, every round's state is stacked at once. */
+    FEW_ROUNDS = 16,
+    FEW_BYTES = 1 << 20,
+    TYPICAL_ROUNDS = 1000
+};
+
+typedef struct reversal {
+    call *c;
+    pull *p;
+    loop_body body;
+    size_t states, sources; /* a list of cotangents has one for each source */
+    LIST(void *) memory;
+} reversal;
+
+/* Rounds from `first` on: `count` legs of `length`, for loops of that depth and deeper. */
+typedef struct legs {
+    node *first;
+    int64_t count, length;
+    int depth;
+} legs;
+
+static void *reversal_allocate(reversal *r, size_t count, size_t size)
+{
+    void *items = r->c->failure ? NULL : calloc(count, size);
+    if (items && list_push(&r->memory, items))
+        return items;
+    free(items);
+    return call_fail_with(r->c, error_out_of_memory());
+}
+
+/* ---- Making loops ---- */
+
+typedef struct new_loop {
+    node *counter, *nexts;
+} new_loop;
+
+static new_loop loop_begin(call *c, int64_t count, int depth)
+{
+    node *rounds = node_whole(c, LZ_INT64, count);
+    return (new_loop){node_make(c, (ir_instruction){IR_COUNTER, .op = (uint8_t)depth}, 1, &rounds),
+                      NULL};
+}
+
+static node *loop_carry(call *c, const new_loop *loop, node *initial)
+{
+    return node_make(c, (ir_instruction){.kind = IR_CARRIED}, 2,
+                     (node *[]){loop->counter, initial});
+}
+
+static void loop_pass_on(call *c, new_loop *loop, node *carried, node *value)
+{
+    loop->nexts = node_make(c, (ir_instruction){.kind = IR_NEXT}, loop->nexts ? 3 : 2,
+                            (node *[]){carried, value, loop->nexts});
+}
+
+static node *loop_result(call *c, const new_loop *loop, node *carried)
+{
+    node *end =
+        node_make(c, (ir_instruction){.kind = IR_LOOP}, 2, (node *[]){loop->counter, loop->nexts});
+    return node_make(c, (ir_instruction){.kind = IR_FINAL}, 2, (node *[]){end, carried});
+}
+
+/* ---- Stacks ---- */
+
+static lz_shape stack_shape(const node *item, int64_t count)
+{
+    lz_shape own =
+        item->shape.rank < LZ_MAX_RANK ? item->shape : (lz_shape){1, {shape_size(&item->shape)}};
+    return shape_splice(&own, 0, 0, &(lz_shape){1, {count}});
+}
+
+static node *stack_write(call *c, node *stack, node *place, node *item)
+{
+    lz_shape one = stack_shape(item, 1);
+    return node_make(c, (ir_instruction){IR_SPLICE, .axes = 1}, 3,
+                     (node *[]){stack, node_reshape(c, item, &one), place});
+}
+
+static node *stack_read(call *c, node *stack, node *place, const node *model)
+{
+    node *one = node_make(c, (ir_instruction){IR_SLICE, .axes = 1, .as.number = 1}, 2,
+                          (node *[]){stack, place});
+    return node_reshape(c, one, &model->shape);
+}
+
+/* ---- Forwards and backwards ---- */
+
+/* The rounds of one of the legs. */
+static legs leg_at(call *c, legs all, node *place)
+{
+    node *first =
+        FORMULA(c, "a + b * y", all.first, node_whole(c, LZ_INT64, all.length), .y = place);
+    return (legs){first, all.length, 1, all.depth + 1};
+}
+
+/* Replaces the state with what the legs leave. Any stacks get what each of them found. */
+/* NOLINTNEXTLINE(misc-no-recursion): two deep */
+static void legs_advance(reversal *r, legs all, node **state, node **stacks)
+{
+    call *c = r->c;
+    node **carried = reversal_allocate(r, r->states, sizeof(node *));
+    new_loop loop = loop_begin(c, all.count, all.depth);
+    for (size_t i = 0; carried && i < r->states && !c->failure; i++) {
+        lz_shape shape = stack_shape(state[i], all.count);
+        state[i] = carried[i] = loop_carry(c, &loop, state[i]);
+        if (!stacks || !state[i])
+            continue;
+        stacks[i] = loop_carry(c, &loop, node_empty(c, state[i]->dtype, &shape));
+        loop_pass_on(c, &loop, stacks[i], stack_write(c, stacks[i], loop.counter, state[i]));
+    }
+    legs leg = leg_at(c, all, loop.counter);
+    if (!carried || c->failure)
+        return;
+    if (all.length == 1)
+        body_replay(c, &r->body, all.depth, leg.first, state);
+    else
+        legs_advance(r, leg, state, NULL);
+    for (size_t i = 0; i < r->states; i++)
+        loop_pass_on(c, &loop, carried[i], state[i]);
+    for (size_t i = 0; i < r->states; i++) {
+        state[i] = loop_result(c, &loop, carried[i]);
+        if (stacks)
+            stacks[i] = loop_result(c, &loop, stacks[i]);
+    }
+}
+
+/* Takes the cotangents of the state back through one round, and adds to the other sources'. */
+static void round_reverse(reversal *r, int depth, node *round, node *const *state, tape_sum *sums)
+{
+    node **after = reversal_allocate(r, r->states, sizeof(node *));
+    node_list inputs = {0};
+    for (size_t i = 0; after && i < r->sources; i++) {
+        node *x = i < r->states ? after[i] = state[i] : r->body.sources.items[i];
+        if (i < r->states ? dtype_is_inexact(x->dtype) : pull_wants(r->p, i))
+            node_list_add(r->c, &inputs, x);
+    }
+    if (after)
+        body_replay(r->c, &r->body, depth, round, after);
+    tape t = {r->c, .depth = depth + 1, .is_closed = true};
+    if (after && tape_record(&t, r->states, after, inputs.count, inputs.items)) {
+        for (size_t i = r->sources; i-- > 0;)
+            tape_add(&t, i < r->states ? after[i] : r->body.sources.items[i], sums[i]);
+        tape_sweep(&t);
+        for (size_t i = 0; i < r->sources; i++)
+            sums[i] = tape_cotangent(&t, i < r->states ? state[i] : r->body.sources.items[i]);
+    }
+    tape_free(&t);
+    list_free(&inputs);
+}
+
+/* The same through all the legs, given their stacks. */
+/* NOLINTNEXTLINE(misc-no-recursion): two deep */
+static void legs_reverse(reversal *r, legs all, node *const *stacks, tape_sum *sums)
+{
+    call *c = r->c;
+    node **state = reversal_allocate(r, 2 * r->states + r->sources, sizeof(node *));
+    new_loop loop = loop_begin(c, all.count, all.depth);
+    node *place = node_binary(c, OP_SUBTRACT, node_whole(c, LZ_INT64, all.count - 1), loop.counter);
+    if (!state || c->failure)
+        return;
+    node **inner_stacks = state + r->states, **carried = inner_stacks + r->states;
+    for (size_t i = 0; i < r->states; i++)
+        state[i] = stack_read(c, stacks[i], place, r->body.sources.items[i]);
+    for (size_t i = 0; i < r->sources; i++)
+        if (sums[i].value)
+            sums[i].value = carried[i] = loop_carry(c, &loop, sums[i].value);
+    legs leg = leg_at(c, all, place);
+    if (all.length == 1) {
+        round_reverse(r, all.depth, leg.first, state, sums);
+    } else {
+        legs_advance(r, leg, state, inner_stacks);
+        legs_reverse(r, leg, inner_stacks, sums);
+    }
+    for (size_t i = 0; i < r->sources; i++)
+        if (carried[i])
+            loop_pass_on(c, &loop, carried[i],
+                         sums[i].value ? sums[i].value : node_zeros_like(c, carried[i]));
+    for (size_t i = 0; i < r->sources; i++)
+        sums[i].value = carried[i] ? loop_result(c, &loop, carried[i]) : NULL;
+}
+
+/* Gives zeros to each source that some round adds to, and notes which will be gated. It finds them
+ * by reversing a round that is never used, until that shows nothing new. */
+static void sums_complete(reversal *r, int depth, tape_sum *sums)
+{
+    call *c = r->c;
+    node **state = reversal_allocate(r, r->states, sizeof(node *));
+    tape_sum *tried = reversal_allocate(r, r->sources, sizeof *tried);
+    new_loop loop = loop_begin(c, 1, depth);
+    for (size_t i = 0; state && i < r->states; i++)
+        state[i] = loop_carry(c, &loop, r->body.sources.items[i]);
+    for (bool changed = true; changed && state && tried && !c->failure;) {
+        for (size_t i = 0; i < r->sources; i++)
+            tried[i] = i < r->states ? sums[i] : (tape_sum){0};
+        round_reverse(r, depth, loop.counter, state, tried);
+        changed = false;
+        for (size_t i = 0; i < r->sources; i++) {
+            bool is_new = tried[i].value && !sums[i].value;
+            changed |= i < r->states && (is_new || (tried[i].gated && !sums[i].gated));
+            sums[i].gated |= tried[i].gated;
+            if (is_new)
+                sums[i].value = node_zeros_like(c, tried[i].value);
+        }
+    }
+}
+
+/* ---- The whole ---- */
+
+/* A loop with a condition is run to find out. */
+static int64_t rounds_count(reversal *r, const node *end)
+{
+    call *c = r->c;
+    node *counter = r->body.counter;
+    const node *given = counter->operand_count > 0 ? counter->operands[0] : NULL;
+    int64_t count = given ? (int64_t)given->as.value.words[0] : counter->as.number;
+    if (!r->body.has_condition && (!given || given->kind == IR_SCALAR))
+        return count;
+    if (end->loops != 0) {
+        call_fail(
+            c, LZ_ERROR_UNSUPPORTED,
+            "a loop that ends on a condition cannot be reversed inside another loop; give it a "
+            "fixed number of rounds, or run the outer loop on the host");
+        return 0;
+    }
+    new_loop loop = {counter, end->operands[1]};
+    node *rounds = loop_carry(c, &loop, node_constant(c, LZ_INT64, 0));
+    loop_pass_on(c, &loop, rounds, FORMULA(c, "y + 1", .y = counter));
+    rounds = loop_result(c, &loop, rounds);
+    return rounds && call_read_size(c, rounds, &count, TYPICAL_ROUNDS) ? count : 0;
+}
+
+/* Near the square root. One that divides the count spares the kernels of a last, shorter leg. */
+static int64_t leg_length(const reversal *r, int64_t count)
+{
+    double bytes = 0;
+    for (size_t i = 0; i < r->states; i++)
+        bytes +=
+            (double)shape_bytes(&r->body.sources.items[i]->shape, r->body.sources.items[i]->dtype);
+    if (count <= FEW_ROUNDS || bytes * (double)count <= FEW_BYTES)
+        return 1;
+    int64_t root = (int64_t)sqrt((double)count);
+    for (int64_t length = root; 3 * length > 2 * root && root - length < TYPICAL_ROUNDS; length--)
+        if (count % length == 0)
+            return length;
+    return root;
+}
+
+static void rounds_reverse(reversal *r, int64_t count, tape_sum *sums)
+{
+    call *c = r->c;
+    int depth = r->body.counter->op;
+    for (size_t i = 0; i < r->states; i++)
+        while (sums[i].value && sums[i].value->loops >> depth != 0)
+            depth++;
+    sums_complete(r, depth, sums);
+    node **state = reversal_allocate(r, 3 * r->states, sizeof(node *));
+    if (!state)
+        return;
+    node **stacks = state + r->states, **last_stacks = stacks + r->states;
+    for (size_t i = 0; i < r->states; i++)
+        state[i] = r->body.sources.items[i];
+    int64_t length = leg_length(r, count);
+    legs whole = {node_constant(c, LZ_INT64, 0), count / length, length, depth};
+    legs_advance(r, whole, state, stacks);
+    if (count % length != 0) {
+        legs rest = {node_whole(c, LZ_INT64, whole.count * length), count % length, 1, depth};
+        legs_advance(r, rest, state, last_stacks);
+        legs_reverse(r, rest, last_stacks, sums);
+    }
+    legs_reverse(r, whole, stacks, sums);
+}
+
+/* Its cotangent waits for the loop's turn, which any value will ask for. */
+void final_pull(pull *p)
+{
+    tape *t = p->tape;
+    node_map_add(p->c, &t->finals, p->form->operands[1], (size_t)(p->entry - t->entries.items));
+    pull_entry(p, 0)->sum.value = p->g;
+}
+
+void loop_pull(pull *p)
+{
+    reversal r = {.c = p->c, .p = p};
+    body_read(p->c, p->y, &r.body);
+    r.states = r.body.nexts.count;
+    r.sources = r.body.sources.count;
+    tape_sum *sums = reversal_allocate(&r, r.sources, sizeof *sums);
+    for (size_t i = 0; sums && i < r.states; i++) {
+        size_t final = node_map_find(&p->tape->finals, r.body.nexts.items[i]->operands[0]);
+        if (final != NODE_MAP_NONE)
+            sums[i] = p->tape->entries.items[final].sum;
+    }
+    int64_t count = sums ? rounds_count(&r, p->y) : 0;
+    if (count > 0)
+        rounds_reverse(&r, count, sums);
+    for (size_t i = 0; sums && i < r.sources; i++)
+        tape_add(p->tape, r.body.sources.items[i], sums[i]);
+    for (size_t i = 0; i < r.memory.count; i++)
+        free(r.memory.items[i]);
+    list_free(&r.memory);
+    body_free(&r.body);
+}

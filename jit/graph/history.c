@@ -1,0 +1,169 @@
+#include "jit/graph/history.h"
+
+#include "jit/graph/build.h"
+#include "jit/graph/graph.h"
+
+#include <string.h>
+
+node *node_with_derivative(call *c, node *y, size_t count, node *const *inputs, lz_vjp_rule *rule,
+                           const void *parameters, size_t parameter_bytes)
+{
+    node *n = node_alias(c, y);
+    if (!n || n->kind == IR_EMPTY)
+        return n;
+    size_t words = (parameter_bytes + sizeof(max_align_t) - 1) / sizeof(max_align_t);
+    given_derivative *given =
+        malloc(sizeof *given + words * sizeof(max_align_t) + count * sizeof(node *));
+    if (!given)
+        return call_fail_with(c, error_out_of_memory());
+    *given =
+        (given_derivative){1, count, parameter_bytes, rule, (node **)(given->parameters + words)};
+    if (parameter_bytes > 0)
+        memcpy(given->parameters, parameters, parameter_bytes);
+    for (size_t i = 0; i < count; i++) {
+        given->inputs[i] = inputs[i];
+        inputs[i]->references++;
+        n->loops |= inputs[i]->loops;
+    }
+    n->as.given = given;
+    return n;
+}
+
+node *node_history_keeper(call *c)
+{
+    node *keeper = node_empty(c, LZ_BOOL, &(lz_shape){1, {0}});
+    if (keeper) {
+        keeper->keeps_history = true;
+        c->graph->nodes.history.keepers++;
+    }
+    return keeper;
+}
+
+__attribute__((noinline, cold)) node *history_copy(graph *g, const node *n)
+{
+    node_store *store = &g->nodes;
+    if (n->operand_count == 0 || !dtype_is_inexact(n->dtype) ||
+        !list_reserve(&store->history.owners, store->history.owners.count + 1))
+        return NULL;
+    node *form = node_allocate(store);
+    node_detail *detail = form && node_has_detail(n) ? node_detail_allocate(store) : NULL;
+    if (!form)
+        return NULL;
+    if (node_has_detail(n) && !detail) {
+        form->kind = IR_EMPTY;
+        node_release(g, form);
+        return NULL;
+    }
+    *form = *n;
+    form->references = 1;
+    form->shared = false;
+    for (int i = 0; i < n->operand_count; i++)
+        n->operands[i]->references++;
+    if (detail) {
+        *detail = *n->as.detail;
+        form->as.detail = detail;
+    } else if (ir_kind_checks(n->kind)) {
+        error_retain(n->as.check.site);
+    } else if (node_given(n)) {
+        n->as.given->references++;
+    }
+    return form;
+}
+
+/* A form is in no table, so its hash is free to be its place in the list. */
+__attribute__((noinline, cold)) void history_list(history_store *h, node *owner, node *form)
+{
+    owner->operands[HISTORY_FORM] = form;
+    form->hash = (uint32_t)h->owners.count;
+    h->owners.items[h->owners.count++] = owner;
+}
+
+__attribute__((noinline, cold)) node *history_unlist(history_store *h, node *owner)
+{
+    node *form = owner->operands[HISTORY_FORM], *moved = h->owners.items[--h->owners.count];
+    h->owners.items[form->hash] = moved;
+    moved->operands[HISTORY_FORM]->hash = form->hash;
+    owner->operands[HISTORY_FORM] = NULL;
+    return form;
+}
+
+void history_erase(graph *g, node *n)
+{
+    n->ancestry = (ancestry){0};
+    if (n->operands[HISTORY_FORM])
+        node_release(g, history_unlist(&g->nodes.history, n));
+}
+
+void history_restart(graph *g)
+{
+    history_store *h = &g->nodes.history;
+    while (h->keepers == 1 && h->owners.count > 0)
+        node_release(g, history_unlist(h, list_last(&h->owners)));
+}
+
+/* ---- Ancestry ---- */
+
+static bool ancestry_is_due(const node *n)
+{
+    return n->operand_count > 0 && n->ancestry.newest == 0;
+}
+
+/* What a derivative would go on to. */
+static size_t sources_of(const node *n, node *const **sources)
+{
+    const given_derivative *given = node_given(n);
+    *sources = given ? given->inputs : n->operands;
+    return !given ? n->operand_count : given->rule ? given->count : given->count / 2;
+}
+
+/* No derivative passes through integers, so their range is empty. */
+static void ancestry_stamp(history_store *h, node *n)
+{
+    node *const *sources;
+    uint64_t now = ++h->clock, oldest = UINT64_MAX;
+    for (size_t i = sources_of(n, &sources); i-- > 0;) {
+        ancestry *read = &sources[i]->ancestry;
+        if (read->first_read == 0)
+            read->first_read = now;
+        if (!node_conducts(sources[i]))
+            continue;
+        oldest = read->first_read < oldest ? read->first_read : oldest;
+        oldest = read->newest != 0 && read->oldest < oldest ? read->oldest : oldest;
+    }
+    n->ancestry.oldest = node_conducts(n) ? oldest : UINT64_MAX;
+    n->ancestry.newest = now;
+}
+
+/* The inputs of a given derivative need not be in the capture. */
+__attribute__((noinline, cold)) static bool ancestry_stamp_beneath(history_store *h, node *top)
+{
+    LIST(node *) stack = {0};
+    bool listed = list_push(&stack, top);
+    while (listed && stack.count > 0) {
+        node *n = list_last(&stack), *const * sources;
+        size_t height = stack.count;
+        for (size_t i = sources_of(n, &sources); listed && i-- > 0;)
+            listed = !ancestry_is_due(sources[i]) || list_push(&stack, sources[i]);
+        if (!listed || stack.count > height)
+            continue;
+        if (ancestry_is_due(n))
+            ancestry_stamp(h, n);
+        stack.count--;
+    }
+    list_free(&stack);
+    return listed;
+}
+
+bool ancestry_note(history_store *h, const capture *t)
+{
+    for (size_t i = 0; i < t->items.count; i++) {
+        node *n = t->items.items[i].source;
+        if (!ancestry_is_due(n))
+            continue;
+        if (!node_given(n))
+            ancestry_stamp(h, n);
+        else if (!ancestry_stamp_beneath(h, n))
+            return false;
+    }
+    return true;
+}

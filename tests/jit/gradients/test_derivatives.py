@@ -1,0 +1,148 @@
+"""Derivatives in the language: their stated values, their errors, and what they cost."""
+
+import numpy as np
+import pytest
+from differences import check_derivatives
+from harness import LazuliError, assert_same
+
+NAN, INF = np.nan, np.inf
+
+
+@pytest.fixture(scope="module")
+def cx(contexts):
+    return contexts(tier="interpreted")
+
+
+@pytest.mark.parametrize(
+    ("loss", "x", "want"),
+    [
+        ("sum(where(x > 0, sqrt(x) + log(x), 0))", [-1, 0, 4], [0, 0, 0.5]),
+        ("sum(where(isfinite(x), exp(x) * x, 1))", [NAN, INF, 0], [0, 0, 1]),
+        ("sum(grad(sum(where(x > 0, x ** 1.5, 0)), x))", [-1, 0, 4], [0, 0, 0.375]),
+        ("sum(jvp(where(x > 0, log(x), 0), x, 1))", [-1, 0, 2], [0, 0, -0.25]),
+        ("sum(log(x)[x > 0])", [-1, 0, 2], [0, 0, 0.5]),
+        ("nansum(sqrt(x))", [-1, 4], [0, 0.25]),
+        ("sum(where([True, False], array([[1, 2], [nan, inf]]) @ x, 0))", [1, 1], [1, 2]),
+        ("sum(sqrt(x))", [-1, 0], [NAN, INF]),
+        ("sum(abs(x) + hypot(x, 0))", [-2, 0, 2], [-2, 0, 2]),
+        ("sum(maximum(x, 0))", [-1, 0, 1], [0, 0.5, 1]),
+        ("sum(clip(x, 0, 1))", [-1, 0, 1, 2], [0, 1, 1, 0]),
+        ("max(x)", [3, 1, 3], [0.5, 0, 0.5]),
+        ("max(x)", [3, NAN], [NAN, NAN]),
+        ("sum(sort(x) * [1, 2, 3])", [5, 5, 0], [2, 3, 1]),
+        ("sum(x ** array([0.0, 1, 2]))", [0, 0, 0], [0, 1, 0]),
+        ("sum(floor(x) + (x > 0))", [0.5], [0]),
+        ("sum(x * stop_gradient(x))", [3], [3]),
+        ("sum(grad(sum(3 * x), x))", [1], [0]),
+        ("sum(with_slope(floor(x), x, 2 * x))", [1.5], [3]),
+    ],
+)
+def test_stated_values(cx, loss, x, want):
+    got = cx.value(f"grad({loss}, x)", x=np.array(x, float))
+    np.testing.assert_allclose(got, want, rtol=1e-14)
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+def test_a_gradient_has_the_type_of_its_array(cx, dtype):
+    x = np.arange(6, dtype=dtype).reshape(2, 3) / 4
+    got = cx.value("grad(sum(float64(x @ x.T)) + sum(tanh(x)) + max(x), x)", x=x)
+    want = 2 * x.sum(0) + 1 - np.tanh(np.float64(x)) ** 2 + (x == x.max())
+    assert got.dtype == dtype
+    np.testing.assert_allclose(got, want, rtol=4 * np.finfo(dtype).eps)
+
+
+def test_a_complex_gradient_points_uphill(cx):
+    z = np.array([1 + 2j, -3j])
+    assert_same(cx.value("grad(sum(real(z * conj(z))), z)", z=z), 2 * z)
+
+
+def test_by_a_value_on_the_way_and_by_its_source(cx):
+    x = np.array([1.0, 2.0])
+    got = cx.run("h = x * x\nyh, yx = grad(sum(h * x), (h, x))", {"x": x})
+    assert_same(got["yh"], x)
+    assert_same(got["yx"], 3 * x * x)
+
+
+def test_equal_fresh_arrays_are_told_apart(cx):
+    program = "a, b = zeros(2), zeros(2)\nc = ones(3)\nc[[2, 0]] = a\ngrad(sum(c) + 2 * sum(b), a)"
+    assert_same(cx.value(program), np.ones(2))
+
+
+def test_a_program_keeps_its_history(cx):
+    program = "h = x * x\nh[0] = 0\nif sum(h) > 0:\n    h = h * x\nevaluate(h)\ngrad(sum(h + x), x)"
+    assert_same(cx.value(program, x=np.array([1.0, 2.0])), np.array([1.0, 13.0]))
+
+
+@pytest.mark.parametrize("step", ["", "    evaluate(w)\n"], ids=["graph", "host"])
+def test_descent_in_a_loop(cx, step):
+    program = f"for i in range(40):\n    w = w - 0.25 * grad(sum((w - 3) ** 2), w)\n{step}w"
+    np.testing.assert_allclose(cx.value(program, w=np.zeros(2)), 3, rtol=1e-10)
+
+
+@pytest.mark.parametrize("rounds", [pytest.param(36, marks=pytest.mark.long), 41])
+def test_loops_with_checkpoints(cx, rounds):
+    program = (
+        f"a = y = x\nfor i in range({rounds}):\n"
+        "    a, y = y, y + 0.1 * sin(roll(y, 1) - a) * c + v[i] * 0.01"
+    )
+    generator = np.random.default_rng(0)
+    x, c = generator.uniform(0.5, 1, (2, 2100))
+    check_derivatives(cx, program, {"x": x, "c": c, "v": generator.random(rounds)}, rounds == 36)
+
+
+@pytest.mark.parametrize(
+    ("program", "status", "words"),
+    [
+        ("grad(x, x)", "SHAPE", "one real number"),
+        ("grad(sum(x) * 1j, x)", "TYPE", "one real number"),
+        ("n = int32(x)\ngrad(sum(x * n), n)", "TYPE", "float or complex type, not int32"),
+        ("k = 2.0\ngrad(sum(x * k), k)", "PROGRAM", "such as float64(1.5)"),
+        ("loss = sum(x)\nx = x + 1\ngrad(loss, x)", "ARGUMENT", "was not made from"),
+        ("vjp(x, x, ones(4))", "SHAPE", "does not broadcast"),
+        ("jvp(x, (x, x), 1)", "ARGUMENT", "a tangent for each"),
+        ("grad(sum(x), ())", "ARGUMENT", "no array"),
+        ("grad(sum(add.reduceat(x, [1, 0])), x)", "INDEX", "offsets"),
+        (
+            "y = x\nfor i in range(9):\n    y = y / 9\n    while max(y) < 9:\n        y = y * 2\n"
+            "grad(sum(y), x)",
+            "UNSUPPORTED",
+            "fixed number of rounds",
+        ),
+    ],
+)
+def test_refusals(cx, program, status, words):
+    with pytest.raises(LazuliError) as caught:
+        cx.value(program, x=np.ones(3))
+    assert caught.value.status == f"LZ_ERROR_{status}", caught.value.message
+    assert words in caught.value.message
+
+
+def test_backward_work_fuses(cx):
+    x = np.linspace(0.1, 1, 1000, dtype="f4")
+    result = cx.run("y = sum(exp(-x * x) * log(x))\nyg = grad(y, x)", {"x": x})
+    assert result.launches == 1
+    np.testing.assert_allclose(result["yg"], np.exp(-x * x) * (1 / x - 2 * x * np.log(x)), 1e-5)
+
+
+def test_a_network_costs_no_more_than_its_written_derivative(cx):
+    generator = np.random.default_rng(0)
+    shapes = {"x": (12, 6), "t": (12, 3), "a": (6, 7), "b": (7, 3)}
+    inputs = {name: generator.random(shape) for name, shape in shapes.items()}
+    forward = "h = tanh(x @ a)\nmiss = h @ b - t\n"
+    written = cx.check(
+        f"{forward}ya = x.T @ (miss @ b.T * (1 - h * h))\nyb = h.T @ miss", inputs, tolerance=1e-9
+    )
+    derived = cx.run(f"{forward}ya, yb = grad(sum(miss ** 2) / 2, (a, b))", inputs)
+    assert derived.launches <= written.launches
+    for name in written.values:
+        np.testing.assert_allclose(derived[name], written[name], rtol=1e-9)
+
+
+@pytest.mark.long
+def test_compiled_kernels(both_forms):
+    program = (
+        "y = x\nfor i in range(41):\n    y = y + 0.1 * sin(roll(y, 1, axis=1) - y) * c\n"
+        "y = sort(tanh(y @ y.T / 70), axis=1)[[3, 1, 3]]"
+    )
+    x, c = np.random.default_rng(0).uniform(-1, 1, (2, 64, 70))
+    check_derivatives(both_forms, program, {"x": x, "c": c}, thorough=False)

@@ -1,0 +1,93 @@
+"""The toolbox's derivatives, against finite differences."""
+
+import numpy as np
+import pytest
+from differences import check_derivatives, noise
+from harness import LazuliError
+
+
+@pytest.fixture(scope="module")
+def tb(toolboxes):
+    return toolboxes(tier="interpreted")
+
+
+def arrays(dtype, **shapes):
+    generator = np.random.default_rng(0)
+    return {name: noise(generator, np.zeros(shape, dtype)) for name, shape in shapes.items()}
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("expression", "dtype"),
+    [
+        ("fft.fft(x) ** 2", complex),
+        ('fft.ifft(x, 8, norm="ortho")', complex),
+        ("fft.ifft(x, axis=0)", float),
+        ("fft.rfft(x)", float),
+        ("fft.rfft(x, 5)", float),
+        ("fft.irfft(x, 6)", complex),
+        ('fft.irfft(x, 5, norm="forward")', complex),
+    ],
+)
+def test_transforms(tb, expression, dtype):
+    check_derivatives(tb, expression, arrays(dtype, x=(3, 6)))
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("expression", "x", "w"),
+    [
+        ("convolve(x, w)", (9,), (3,)),
+        ("convolve(x, w)", (7, 8), (3, 4)),
+        ('correlate(x, w, mode="full", border="reflect")', (7, 8), (3, 4)),
+        ('convolve(x, w, border="wrap", axes=1)', (1, 20), (2, 9)),
+        ('convolve(x, w, method="fft")', (9,), (4,)),
+    ],
+)
+def test_convolutions(tb, expression, x, w):
+    check_derivatives(tb, expression, arrays(float, x=x, w=w), thorough=len(x) == 1)
+
+
+@pytest.mark.long_but_one_in(8)
+@pytest.mark.parametrize("dtype", [float, complex])
+@pytest.mark.parametrize("rows", [3, 9])
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "linalg.solve(a, b)",
+        "linalg.solve(a, b[:, 0])",
+        *(
+            f'linalg.solve(a, b, assume_a="{structure}")'
+            for structure in (
+                "lower triangular",
+                "unit upper triangular",
+                "symmetric",
+                "positive definite",
+                "tridiagonal",
+            )
+        ),
+        "linalg.inv(a)",
+        "linalg.det(a / 8) + b[0, 0]",
+        "linalg.slogdet(a)[0] * linalg.slogdet(a)[1]",
+        "linalg.cholesky(a)",
+        "linalg.cholesky(a, upper=True)",
+    ],
+)
+def test_matrices(tb, expression, rows, dtype):
+    inputs = arrays(dtype, a=(2, rows, rows), b=(rows, 2))
+    inputs["a"] += 12 * np.eye(rows)
+    check_derivatives(tb, f"({expression}) * b[0, 1]", inputs)
+
+
+@pytest.mark.long_but_one_in(3)
+@pytest.mark.parametrize(
+    "expression",
+    ["interp(p, arange(9.0), v)", 'interpolate(v, p, method="cubic")', "interpolate(v, p)"],
+)
+def test_interpolation(tb, expression):
+    check_derivatives(tb, expression, arrays(float, v=(9,)) | {"p": np.array([0.3, 2.6, 7.1])})
+
+
+def test_what_has_no_rule_says_so(tb):
+    with pytest.raises(LazuliError, match=r"lapack\.qr.*has no derivative"):
+        tb.types("grad(sum(linalg.qr(a)[1]), a)", arrays(float, a=(9, 9)))
