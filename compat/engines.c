@@ -11,11 +11,9 @@ typedef struct random_stream {
 
 static af_err type_check(const char *name, af_random_engine_type type)
 {
-    if (type == AF_RANDOM_ENGINE_PHILOX || type == AF_RANDOM_ENGINE_THREEFRY)
+    if (type == AF_RANDOM_ENGINE_PHILOX || type == AF_RANDOM_ENGINE_THREEFRY ||
+        type == AF_RANDOM_ENGINE_MERSENNE)
         return AF_SUCCESS;
-    if (type == AF_RANDOM_ENGINE_MERSENNE)
-        return error_set(AF_ERR_NOT_SUPPORTED,
-                         "%s: the Mersenne engine is not provided; use Philox or Threefry", name);
     return error_set(AF_ERR_ARG, "%s: %d is not a type of random engine", name, (int)type);
 }
 

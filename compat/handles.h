@@ -10,7 +10,8 @@ typedef enum handle_kind {
     HANDLE_ARRAY,
     HANDLE_ENGINE,
     HANDLE_EVENT,
-    HANDLE_IMAGE
+    HANDLE_IMAGE,
+    HANDLE_FEATURES
 } handle_kind;
 
 typedef struct array_record {
@@ -52,10 +53,22 @@ typedef struct image_record {
     size_t count;
 } image_record;
 
+enum {
+    FEATURE_FIELDS = 5
+};
+
+typedef struct features_record {
+    dim_t count;
+    int device;
+    lz_array fields[FEATURE_FIELDS]; /* in no scope */
+    af_array lent[FEATURE_FIELDS];   /* what the getters gave, or NULL */
+} features_record;
+
 typedef union handle_record {
     array_record array;
     engine_record engine;
     image_record image;
+    features_record features;
     void *event; /* a cl_event, or NULL before the first mark */
 } handle_record;
 

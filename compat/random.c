@@ -5,11 +5,13 @@
 #include "compat/engines.h"
 
 #include <float.h>
+#include <lazuli/toolbox.h>
 #include <math.h>
 
 enum {
     LANE_BITS = 8,
-    LANE_BYTES = 16
+    LANE_BYTES = 16,
+    TWISTER_WORDS = 1 << 14 /* the most from one Mersenne Twister */
 };
 
 /* The elements of one array, as uint64 vectors. */
@@ -19,7 +21,18 @@ typedef struct layout {
     int bytes;         /* of an element */
     lz_array counters; /* of each element's lane */
     lz_array turn;     /* which of its lane's elements it is */
+    lz_array words;    /* with the Mersenne engine: four for each lane */
+    lz_array lane;     /* and the number of each element's */
 } layout;
+
+/* Many twisters run side by side, and their states come from the stream's seed and counter. */
+static lz_array twisters_run(lz_context *cx, draw state, dim_t words)
+{
+    dim_t twisters = (words + TWISTER_WORDS - 1) / TWISTER_WORDS;
+    lz_array states = lz_random_bits(cx, LZ_UINT32, LZ_SHAPE(twisters, LZ_MERSENNE_WORDS),
+                                     lz_subkey(state.seed, state.counter));
+    return lz_ravel(lz_mersenne_twister(states, words < TWISTER_WORDS ? words : TWISTER_WORDS));
+}
 
 static layout layout_of(frame *f, draw state, dim_t count, lz_dtype dtype)
 {
@@ -28,6 +41,12 @@ static layout layout_of(frame *f, draw state, dim_t count, lz_dtype dtype)
     lz_array apart = lz_bitwise_and(index, (LANE_BYTES / made.bytes - 1) << LANE_BITS);
     made.counters = lz_add(lz_sub(index, apart), state.counter);
     made.turn = lz_bitwise_right_shift(apart, LANE_BITS);
+    if (state.type == AF_RANDOM_ENGINE_MERSENNE) {
+        dim_t block = (dim_t)(LANE_BYTES / made.bytes) << LANE_BITS, blocks = count / block + 1;
+        made.words = twisters_run(f->cx, state, blocks * (LANE_BYTES / 4) << LANE_BITS);
+        made.lane = lz_add(lz_bitwise_left_shift(lz_floor_divide(index, block), (int)LANE_BITS),
+                           lz_bitwise_and(index, (1 << LANE_BITS) - 1));
+    }
     return made;
 }
 
@@ -69,6 +88,10 @@ static lz_array lane_half(const layout *l, lz_operand half)
 {
     if (l->state.type == AF_RANDOM_ENGINE_PHILOX)
         return lz_random_philox(l->counters, half, l->state.seed);
+    if (l->state.type == AF_RANDOM_ENGINE_MERSENNE) {
+        lz_array first = lz_astype(lz_mul(lz_add(lz_mul(l->lane, 2), half), 2), LZ_INT64);
+        return pair_of(lz_gather(l->words, first, 0), lz_gather(l->words, lz_add(first, 1), 0));
+    }
     uint64_t half_block = ((uint64_t)(LANE_BYTES / l->bytes) << LANE_BITS) / 2;
     lz_array step = lz_mul(half, lz_scalar(l->cx, LZ_UINT64, half_block));
     return threefry(lz_add(l->counters, step), l->state.seed);

@@ -1,17 +1,6 @@
 /* Every function of the ABI that is exported only to refuse. After implementing one, run
  * compat/unsupported.py: it removes the row, and rewrites the list in docs/arrayfire.md. */
 
-/* Features */
-UNSUPPORTED(af_create_features)
-UNSUPPORTED(af_get_features_num)
-UNSUPPORTED(af_get_features_orientation)
-UNSUPPORTED(af_get_features_score)
-UNSUPPORTED(af_get_features_size)
-UNSUPPORTED(af_get_features_xpos)
-UNSUPPORTED(af_get_features_ypos)
-UNSUPPORTED(af_release_features)
-UNSUPPORTED(af_retain_features)
-
 /* Memory managers */
 UNSUPPORTED(af_create_memory_manager)
 UNSUPPORTED(af_memory_manager_get_active_device_id)
@@ -54,15 +43,6 @@ UNSUPPORTED(af_sparse_get_row_idx)
 UNSUPPORTED(af_sparse_get_storage)
 UNSUPPORTED(af_sparse_get_values)
 UNSUPPORTED(af_sparse_to_dense)
-
-/* Vision */
-UNSUPPORTED(af_fast)
-UNSUPPORTED(af_gloh)
-UNSUPPORTED(af_harris)
-UNSUPPORTED(af_homography)
-UNSUPPORTED(af_orb)
-UNSUPPORTED(af_sift)
-UNSUPPORTED(af_susan)
 
 /* Windows */
 WINDOW(af_create_window)

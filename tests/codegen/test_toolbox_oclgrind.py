@@ -27,6 +27,9 @@ def kernels_check(tb):
         "float32(label(x > 0.6, 8))": ndimage.label(x > 0.6, [[1] * 3] * 3)[0],
     }
     tb.expect({"x": x, "w": w}, wanted, "f4")
+    words = [np.random.RandomState(seed).randint(2**32, size=700, dtype="u4") for seed in (1, 2)]
+    twisted = "mersenne_twister(stack([mersenne_state(1), mersenne_state(2)]), 700)[0]"
+    tb.expect({}, {twisted: words})
     w[0, 0] = np.nan
     tb.expect(
         {"x": x, "w": w},

@@ -28,9 +28,10 @@ ORDINARY = {
 }
 REFUSED = {
     SIZE: "get_scalar match_template resize save_image save_image_native scale skew transform "
-    "transform_v2 translate canny inverse_deconv iterative_deconv wrap wrap_v2",
+    "transform_v2 translate canny inverse_deconv iterative_deconv wrap wrap_v2 "
+    "fast harris",
     ARG: "hamming_matcher max_ragged nearest_neighbour topk confidence_cc transform_coordinates "
-    "unwrap convolve2_nn convolve2_gradient_nn",
+    "unwrap convolve2_nn convolve2_gradient_nn susan orb sift gloh homography",
 }
 NUMBERS = {
     0: "any_true_all count_all dot_all sum_all sum_nan_all norm rank cholesky_inplace "

@@ -12,7 +12,6 @@ from af_abi import (
     DIFF_TYPE,
     DTYPES,
     F32,
-    NOT_SUPPORTED,
     SIZE,
     SPAN,
     TYPE,
@@ -406,9 +405,35 @@ def test_engines_give_their_generators_bits(af):
     data = lane_bytes(count, 4, 0, lambda c: threefry(c, 5) + threefry(c + 512, 5))
     check(af, *pairs, (af.random_uniform(1, [count], U32, engine), np.frombuffer(data, "u4")))
     assert (af.random_engine_get_type(engine), af.random_engine_get_seed(engine)) == (THREEFRY, 5)
-    refuses(NOT_SUPPORTED, af.random_engine_set_type, handle, MERSENNE)
     af.release_random_engine(engine)
     refuses(ARG, af.random_uniform, 1, [1], F32, engine)
+
+
+@pytest.mark.long
+def test_the_mersenne_engine(af):
+    engine = af.create_random_engine(MERSENNE, 7)
+    words = af.random_uniform(1, [40000], U32, engine).numpy()
+    # Back in the order of their making, each twister's words obey MT19937's recurrence.
+    made = words[: 2**15].reshape(-1, 4, 256).swapaxes(1, 2).reshape(2, -1)
+    for stream in made:
+        twister = np.random.MT19937()
+        twister.state = twister.state | {"state": {"key": untempered(stream[:624]), "pos": 624}}
+        assert (twister.random_raw(stream.size - 624) == stream[624:]).all()
+    later = af.random_uniform(1, [40000], U32, engine).numpy()
+    assert np.unique([words, later]).size > 79990
+    normal = af.random_normal(1, [40000], DTYPES.index(np.dtype("c16")), engine).numpy().view("f8")
+    assert abs(normal.mean()) < 0.02 > abs(normal.std() - 1)
+    af.random_engine_set_seed(ct.byref(ct.c_void_p(engine)), 7)
+    assert (af.random_uniform(1, [300], U32, engine).numpy() == words[:300]).all()
+    af.release_random_engine(engine)
+
+
+def untempered(words):
+    for shift, mask in ((-18, 2**32 - 1), (15, 0xEFC60000), (7, 0x9D2C5680), (-11, 2**32 - 1)):
+        tempered = words
+        for _ in range(5):
+            words = tempered ^ (words << shift if shift > 0 else words >> -shift) & mask
+    return words
 
 
 def test_a_retained_engine_shares_its_stream(af):
@@ -417,7 +442,6 @@ def test_a_retained_engine_shares_its_stream(af):
     af.release_random_engine(twin)
     af.release_random_engine(af.get_default_random_engine())
     assert af.get_seed() == 77
-    refuses(NOT_SUPPORTED, af.set_default_random_engine_type, MERSENNE)
     refuses(ARG, af.create_random_engine, 1, 0)
 
 

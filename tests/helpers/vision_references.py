@@ -89,3 +89,50 @@ def layer(x, weights, outer, *steps):
         folded(np.einsum("nfyx,fcij->ncyxij", outer, weights), x.shape[2:], *steps),
         np.einsum("ncyxij,nfyx->fcij", patches, outer),
     )
+
+
+def peaks(scores):
+    ring = EIGHT - np.pad([[1]], 1)
+    return scores > ndimage.maximum_filter(scores, footprint=ring)
+
+
+def corners(chosen, scores, margin):
+    """As a table of keypoints."""
+    chosen = np.pad(chosen[margin:-margin, margin:-margin], margin)
+    order = np.argsort(-scores[chosen], kind="stable")
+    return np.float32([(*at, scores[tuple(at)], 0, 1) for at in np.argwhere(chosen)[order]])
+
+
+def fast_scores(x, threshold, arc):
+    offsets = [(i, j) for i in range(-3, 4) for j in range(-3, 4) if 8 <= i * i + j * j <= 10]
+    offsets.sort(key=lambda at: np.arctan2(*at))
+    ring = np.stack([np.roll(x, (-i, -j), (0, 1)) - x for i, j in offsets], -1)
+    excess = np.maximum(np.stack([ring, -ring]) - threshold, 0)
+    runs = sliding_window_view(np.tile(excess > 0, 2), arc, -1).all(-1)
+    return np.pad((runs.any((0, -1)) * excess.sum(-1).max(0))[3:-3, 3:-3], 3)
+
+
+def harris_scores(x, smooth, k):
+    down, across = np.gradient(x)
+    a, b, c = smooth(down * down), smooth(across * across), smooth(down * across)
+    return a * b - c * c - k * (a + b) ** 2
+
+
+def susan_scores(x, radius, threshold, area):
+    disc = np.hypot(*np.mgrid[-9:10, -9:10]) < radius
+    patches = sliding_window_view(np.pad(x, 9, "edge"), disc.shape)[..., disc]
+    return area - np.exp(-(((patches - x[..., None]) / threshold) ** 6)).sum(-1)
+
+
+def turned(image, angle, scale):
+    """The image turned and scaled about its middle, and the matrix that takes its points there."""
+    middle = (np.array(image.shape) - 1) / 2
+    linear = scale * np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    shape = tuple(round(extent * scale) for extent in image.shape)
+    matrix = np.r_[np.c_[linear, (np.array(shape) - 1) / 2 - linear @ middle], [[0, 0, 1]]]
+    return ndimage.affine_transform(image.astype("f4"), np.linalg.inv(matrix), 0, shape), matrix
+
+
+def projected(points, matrix):
+    moved = np.c_[points, np.ones(len(points))] @ matrix.T
+    return moved[:, :2] / moved[:, 2:]

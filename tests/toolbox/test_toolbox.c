@@ -73,6 +73,24 @@ TEST(so_may_those_of_segmentation_restoration_and_layers)
                  LZ_SHAPE(2, 2, 5, 4));
 }
 
+TEST(detectors_hand_over_both_results)
+{
+    lz_array gray = blank(LZ_SHAPE(0, 9)), second;
+    shape_expect(lz_orb(gray, NULL), LZ_FLOAT32, LZ_SHAPE(0, 5));
+    shape_expect(lz_gloh(gray, &second), LZ_FLOAT32, LZ_SHAPE(0, 5));
+    shape_expect(second, LZ_FLOAT32, LZ_SHAPE(0, 272));
+    lz_sift_options options = {.layers = 3};
+    assert_carries(lz_sift(gray, &second, &options), LZ_ERROR_ARGUMENT, "LZ_SIFT_OPTIONS_INIT");
+    assert_carries(second, LZ_ERROR_ARGUMENT, "LZ_SIFT_OPTIONS_INIT");
+    const lz_array refused[] = {lz_fast_corners(second), lz_harris_corners(second),
+                                lz_susan_corners(second), lz_mersenne_twister(second, 1)};
+    for (size_t k = 0; k < sizeof refused / sizeof *refused; k++)
+        assert_carries(refused[k], LZ_ERROR_ARGUMENT, "sift:");
+    lz_array points = blank(LZ_SHAPE(6, 2));
+    shape_expect(lz_homography(points, points, &second), LZ_FLOAT32, LZ_SHAPE(3, 3));
+    shape_expect(second, LZ_BOOL, LZ_SHAPE(6));
+}
+
 TEST(errors_name_the_caller_and_pass_on)
 {
     lz_array x = blank(LZ_SHAPE(4, 4)), scores;
@@ -173,6 +191,7 @@ int main(void)
         WITHOUT_DEVICE(without_doubles_wide_integers_are_computed_in_floats),
         WITHOUT_DEVICE(errors_name_the_caller_and_pass_on),
         ON_DEVICE(only_the_result_stays_in_the_scope),
+        ON_DEVICE(detectors_hand_over_both_results),
         ON_DEVICE(gathering_clamps),
         ON_DEVICE(images_go_through_streams_and_files)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -20,7 +20,7 @@ typedef struct binding {
     const void *data;
 } binding;
 
-extern const binding analysis_bindings[], layer_bindings[];
+extern const binding analysis_bindings[], layer_bindings[], feature_bindings[], mersenne_bindings[];
 extern const binding sampling_bindings[], signal_bindings[], image_bindings[], fft_bindings[],
     linalg_bindings[], sparse_bindings[], namesake_bindings[];
 

@@ -12,9 +12,10 @@ enum {
     LONGEST_SIGNATURE = 256
 };
 
-static const binding *const tables[] = {sampling_bindings, signal_bindings, image_bindings,
-                                        fft_bindings,      linalg_bindings, sparse_bindings,
-                                        analysis_bindings, layer_bindings,  namesake_bindings};
+static const binding *const tables[] = {sampling_bindings, signal_bindings,  image_bindings,
+                                        fft_bindings,      linalg_bindings,  sparse_bindings,
+                                        analysis_bindings, layer_bindings,   feature_bindings,
+                                        mersenne_bindings, namesake_bindings};
 
 /* A row is np.name as well, which the user's own `name` then cannot hide. SciPy's are not. */
 static lz_status binding_register(lz_site site, lz_context *context, const binding *row)
