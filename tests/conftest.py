@@ -17,6 +17,9 @@ from toolbox import Toolbox
 # test_programs, the random graphs and under Oclgrind.
 FORMS = ("cpu", pytest.param("gpu", marks=pytest.mark.long))
 
+# Their subject is what the operations compute, which either tier shows.
+OPERATIONS = ("jit/ops/", "jit/lang/", "jit/test_values.py", "toolbox/")
+
 
 def pytest_configure():
     """Programs that the tests start import the helpers too."""
@@ -31,6 +34,13 @@ def pytest_addoption(parser):
         default=1,
         metavar="N",
         help="run a fixed sample of about one test in N, and all that are marked unsampled",
+    )
+    parser.addoption(
+        "--compile-one-in",
+        type=int,
+        default=1,
+        metavar="N",
+        help="of the tests of operations, compile one in N, and interpret the rest",
     )
 
 
@@ -87,30 +97,44 @@ def contexts(kernel_cache):
         context.close()
 
 
-@pytest.fixture(scope="session")
-def cx(contexts):
+@pytest.fixture
+def tier(request):
+    """The options that choose the test's tier. Its lot is not the one that --one-in draws by."""
+    item = request.node
+    compiles = (
+        lot_of(item) // 1000 % item.config.getoption("compile_one_in") == 0
+        or item.get_closest_marker("compiled")
+        or not item.nodeid.removeprefix("tests/").startswith(OPERATIONS)
+    )
+    return {} if compiles else {"tier": "interpreted"}
+
+
+@pytest.fixture
+def cx(contexts, tier):
     """The default device, in its own kernel form."""
-    return contexts()
+    return contexts(**tier)
 
 
-@pytest.fixture(scope="session", params=FORMS)
-def each_form(contexts, request):
+@pytest.fixture(params=FORMS)
+def each_form(contexts, tier, request):
     """Runs a test once in each kernel form."""
-    return contexts(kernel_form=request.param)
+    return contexts(kernel_form=request.param, **tier)
 
 
-@pytest.fixture(scope="session", params=("cpu", "gpu"))
-def both_forms(contexts, request):
+@pytest.fixture(params=("cpu", "gpu"))
+def both_forms(contexts, tier, request):
     """The same, even in a short run."""
-    return contexts(kernel_form=request.param)
+    return contexts(kernel_form=request.param, **tier)
 
 
 @pytest.fixture(scope="session")
-def af(kernel_cache):
+def af(kernel_cache, pytestconfig):
     """libafopencl, on the default device and, like a Context, without a disk cache."""
     library = Library()
     with pytest.MonkeyPatch.context() as environment:
         environment.setenv("LAZULI_NO_DISK_CACHE", "1")
+        if pytestconfig.getoption("compile_one_in") > 1:
+            environment.setenv("LAZULI_TIER", "interpreted")
         library.array([0], "f4")
     return library
 
@@ -122,11 +146,11 @@ def toolboxes(kernel_cache):
         yield functools.cache(lambda **options: opened.enter_context(Toolbox(**options)))
 
 
-@pytest.fixture(scope="session")
-def tb(toolboxes):
-    return toolboxes()
+@pytest.fixture
+def tb(toolboxes, tier):
+    return toolboxes(**tier)
 
 
-@pytest.fixture(scope="session", params=FORMS)
-def tb_each_form(toolboxes, request):
-    return toolboxes(kernel_form=request.param)
+@pytest.fixture(params=FORMS)
+def tb_each_form(toolboxes, tier, request):
+    return toolboxes(kernel_form=request.param, **tier)

@@ -46,6 +46,7 @@ def test_bytes_keep_their_alpha_and_come_back(tb):
     assert (hsv[:, 3] == rgba[:, 3]).all()
 
 
+@pytest.mark.compiled
 def test_colormaps_share_one_fused_kernel(tb):
     x = np.float32([*np.linspace(10, 30, 65), 9, 31, -np.inf, np.inf, np.nan])
     maps = {}

@@ -179,6 +179,7 @@ def test_feedback_has_no_terms_before_the_start(tb):
     tb.expect({"x": x, "a": a}, {"iir(x, [1], a)": signal.lfilter([1], a, x)})
 
 
+@pytest.mark.compiled
 def test_a_long_direct_sum_keeps_its_later_terms(tb):
     x, w = np.ones(102000, "f4"), np.full(100000, 0.1, "f4")
     wanted = {
@@ -209,6 +210,7 @@ def test_numpys_types(tb):
     tb.check("\n".join(f"y{k} = np.convolve({pair})" for k, pair in enumerate(pairs)), inputs)
 
 
+@pytest.mark.compiled
 def test_long_integers_are_exact(tb):
     random = np.random.default_rng(0)
     small, w = random.integers(-999, 999, LENGTH), random.integers(-999, 999, TAPS)

@@ -23,6 +23,7 @@ def noise(dtype, *shape):
 
 
 @pytest.mark.parametrize("dtype", PRECISION)
+@pytest.mark.compiled
 def test_every_length(tb, dtype):
     before = tb.count("builds")
     for n in [*range(1, 71), 127, 128, 134, 243, 256, 509, 61 * 7, 625]:

@@ -182,6 +182,7 @@ def test_a_small_sum_fuses_with_what_is_around_it(cx):
     cx.check(program, INPUTS, launches=1)
 
 
+@pytest.mark.compiled
 def test_a_new_count_builds_nothing(cx):
     program = "y = x\nfor i in range(n):\n    y = y * 0.5 + i"
     cx.check(program, INPUTS)

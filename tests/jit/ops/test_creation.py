@@ -67,6 +67,7 @@ def test_eye(cx):
     check_exactly(cx, *(f"eye(6, dtype={dtype})" for dtype in ("bool", "int8", "complex64")))
 
 
+@pytest.mark.compiled
 def test_new_values_and_lengths_build_nothing(each_form):
     program = "x + arange(a, a + n * s, s) * linspace(a, s, n) + full(n, a) + eye(n, n, s)"
     for index, (n, a, s) in enumerate([(101, 0, 1), (103, 7, 3), (117, 2, 2)]):

@@ -123,6 +123,7 @@ def test_every_row_is_tested_on_some_type():
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.compiled
 def test_every_operation(cx, dtype):
     assert_no_complaints(complaints_about(cx, dtype))
 

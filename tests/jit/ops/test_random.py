@@ -99,6 +99,7 @@ def test_parameters_broadcast(cx):
     assert_same(cx.value(program, m=mean, s=spread), mean + spread * unit)
 
 
+@pytest.mark.compiled
 def test_numbers_are_made_in_the_kernel_that_uses_them(cx):
     made = "random.uniform(0, 1, (40, 50), key=k, dtype=float32)"
     stored = cx.value(made, k=5)

@@ -67,6 +67,7 @@ def test_rows_of_every_class_of_length(each_form, length):
     assert_sorts(each_form, awkward("float32", (20000 // length + 1, length), length))
 
 
+@pytest.mark.compiled
 def test_a_row_of_many_runs(each_form):
     assert_sorts(each_form, awkward("float32", 2_300_003))
 

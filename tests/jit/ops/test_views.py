@@ -65,6 +65,7 @@ def test_joining(cx):
     check_each(cx, expressions, **ARRAYS)
 
 
+@pytest.mark.compiled
 def test_joining_many_parts(cx):
     parts = ", ".join(f"m[:, {k % 3}:] * {k}" for k in range(2, 42))
     assert cx.check(f"concatenate(({parts}), axis=1)", ARRAYS).builds <= 6
@@ -111,6 +112,7 @@ def test_views_fuse_into_one_kernel(each_form, program):
     each_form.check(program, {"a": sample("float32", (33, 17))}, launches=1)
 
 
+@pytest.mark.compiled
 def test_new_sizes_and_offsets_build_nothing(cx):
     program = "tril(pad(concatenate((a, roll(a, {0}, axis=0))), {0}), {0})"
     cx.check(program.format(2), {"a": sample("float32", (101, 203))})
