@@ -195,7 +195,9 @@ static void program_translate(call *c, program *made)
     error *failure = NULL;
     made->code = kernel_translate(cx, k, made->recipe, &failure);
     made->translated = !failure || error_status(failure) != LZ_ERROR_MEMORY;
-    if (failure)
+    if (!made->translated)
+        call_fail_for(c, error_retain(failure));
+    else if (failure)
         log_later(cx, LZ_LOG_INFO, "kernel '%s' is left to the compiler: %s", kernel_name(k),
                   error_message(failure));
     error_release(failure);

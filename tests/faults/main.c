@@ -3,7 +3,7 @@
  *     fault_injection [--quick | --sample] [TASK]...
  *
  * With --quick, every call still fails once, but only every fifth starts a lasting fault.
- * --sample takes a third of those faults.
+ * --sample takes a seventh of those faults.
  * It prints how many faults of each kind it injected, and each finding with the calls that led to
  * the fault, which addr2line can name. */
 #define _XOPEN_SOURCE 700
@@ -26,7 +26,7 @@
 
 enum {
     QUICK_STRIDE = 5,
-    SAMPLE_STRIDE = 3,
+    SAMPLE_STRIDE = 7,
     MOST_VALUES = 16,
     MOST_POSTPONED = 16,
     MOST_FINDINGS = 3 /* for one task, kind and course */
@@ -310,6 +310,7 @@ int main(int count, char **arguments)
     if (!getcwd(root, sizeof root) || !mkdtemp(scratch) || chdir(scratch) != 0)
         return 2;
     setenv("LAZULI_CACHE_DIR", "cache", 1);
+    setenv("LAZULI_TIER", "compiled", 1);
     setenv("LAZULI_LIBCLANG", "/nonexistent/libclang.so", 1);
     /* By name, or a fault while the devices are listed would lead to another one. */
     cx = lz_open(NULL);

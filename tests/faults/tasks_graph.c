@@ -30,6 +30,13 @@ static void update_run(void)
     lz_drop(kept);
 }
 
+static void interpreter_store(void)
+{
+    lz_bundle *bundle = lz_bundle_new();
+    require(lz_bundle_add_interpreter(bundle, cx) == LZ_OK && lz_bundle_fill(bundle, cx) == LZ_OK);
+    lz_bundle_free(bundle);
+}
+
 /* The failure must not hide the bad index, nor blame it on a sound array. */
 static void bad_index_run(void)
 {
@@ -202,6 +209,11 @@ static void warming_run(void)
 const task graph_tasks[] = {
     {.name = "graph", .run = graph_run},
     {.name = "graph-gpu-form", .run = graph_run, .options.kernel_form = "gpu"},
+    {.name = "interpreted", .run = update_run, .options.tier = "interpreted"},
+    {.name = "automatic",
+     .run = update_run,
+     .options = {.tier = "auto", .cache_dir = HERE "cache"},
+     .prepare = interpreter_store},
     {.name = "update", .run = update_run},
     {.name = "bad-index", .run = bad_index_run},
     {.name = "loop", .run = loop_run},
