@@ -21,6 +21,7 @@
 
 #include "lazuli/array.h"
 #include "lazuli/axes.h"
+#include "lazuli/builtins.h"
 #include "lazuli/cache.h"
 #include "lazuli/context.h"
 #include "lazuli/creation.h"
