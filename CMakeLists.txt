@@ -10,6 +10,13 @@ list(JOIN version "." version)
 project(lazuli VERSION ${version} LANGUAGES C
     DESCRIPTION "Lazy array math, fused into OpenCL kernels")
 
+# A wheel of what another build folder has compiled already.
+if(SKBUILD AND LAZULI_BUILT)
+    add_custom_target(python_package)
+    install(SCRIPT "${LAZULI_BUILT}/python/cmake_install.cmake" COMPONENT python)
+    return()
+endif()
+
 option(LAZULI_WERROR "Treat compiler warnings as errors" OFF)
 option(LAZULI_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(LAZULI_ARRAYFIRE "Build libafopencl, which has the C ABI of ArrayFire" ${PROJECT_IS_TOP_LEVEL})
@@ -18,6 +25,8 @@ set(LAZULI_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,u
 include(CMakeDependentOption)
 cmake_dependent_option(LAZULI_TESTS "Build the tests, which need cmocka" ON PROJECT_IS_TOP_LEVEL OFF)
 cmake_dependent_option(LAZULI_EXAMPLES "Build the examples" ON PROJECT_IS_TOP_LEVEL OFF)
+cmake_dependent_option(LAZULI_PYTHON "Build the Python package, if Python's headers are found" ON
+    "PROJECT_IS_TOP_LEVEL;NOT LAZULI_SANITIZE" OFF)
 cmake_dependent_option(LAZULI_BENCH "Build the benchmarks" ON PROJECT_IS_TOP_LEVEL OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -74,6 +83,9 @@ if(LAZULI_MPI)
 endif()
 if(LAZULI_ARRAYFIRE)
     add_subdirectory(compat)
+endif()
+if(LAZULI_PYTHON)
+    add_subdirectory(python)
 endif()
 if(LAZULI_TESTS)
     enable_testing()

@@ -30,7 +30,7 @@ WITHOUT_PRODUCTS = (
 )
 PROGRAMS = (*WITHOUT_PRODUCTS, "kmeans", "attention", "training")
 FORM_TITLES = {"graph": "Graph loops", "plain": "Plain loops"}
-TITLES = FORM_TITLES | PEER_TITLES
+TITLES = FORM_TITLES | {"python": "From Python"} | PEER_TITLES
 CACHES = ("LAZULI_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH")
 FIGURES = ("ms", "first_call_ms", "checksum", "launches", "peak_mb", "second_call_ms")
 TOLERANCE = 1e-3
@@ -95,7 +95,7 @@ def run_lazuli(title: str, installed: str, *arguments: str) -> Run:
 
 def measure(request: argparse.Namespace, installed: str) -> Comparison:
     if not request.cold:
-        warming = [HERE.parent / "lazuli", "warm", "--interpreter", "--quiet"]
+        warming = [str(HERE.parent / "lazuli"), "warm", "--interpreter", "--quiet"]
         subprocess.run(warming, env=os.environ | {"LAZULI_CACHE_DIR": installed}, check=True)
     probe = run_lazuli("Lazuli", installed, "--only", "")
     if probe.failure:
@@ -106,6 +106,10 @@ def measure(request: argparse.Namespace, installed: str) -> Comparison:
         for form in request.forms:
             chosen = ["--only", program, "--form", form, *size]
             comparison.add(form, run_lazuli(f"`{program}`, {form}", installed, *chosen))
+    if request.python:
+        arguments = [kind, "lazuli", *request.only, *size]
+        done = run("Lazuli's package", [sys.executable, HERE / "program_peers.py", *arguments])
+        comparison.add("python", done)
     present = [
         peer
         for peer, (module, kinds) in PEERS.items()
@@ -182,6 +186,16 @@ def summary(comparison: Comparison) -> Iterator[str]:
                 f"{first_call / 1000:.1f} s"
             )
         yield from whole_summary(comparison, form)
+    if shares := {
+        name: row["python"]["ms"] / row["plain"]["ms"]
+        for name, row in comparison.rows.items()
+        if {"python", "plain"} <= row.keys()
+    }:
+        worst = max(shares, key=lambda name: shares[name])
+        yield (
+            f"From Python: {statistics.geometric_mean(shares.values()):.2f} times as long as plain "
+            f"loops in C; the worst is `{worst}`, at {shares[worst]:.2f}"
+        )
     yield f"Device: {comparison.device}"
     yield "Versions: " + ", ".join(" ".join(pair) for pair in comparison.versions.items())
 
@@ -205,6 +219,7 @@ def request_parse() -> argparse.Namespace:
     add = parser.add_argument
     add("--device", choices=["gpu", "cpu"], help="default: the one that Lazuli chooses")
     add("--size", choices=["small", "cpu", "gpu"], help="default: the one for the device")
+    add("--python", action="store_true", help="also time the installed package, used as NumPy is")
     add("--cold", action="store_true", help="start without even the interpreter in the cache")
     add("--csv", type=Path, metavar="FILE", help="save every figure")
     return parser.parse_args()

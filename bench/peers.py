@@ -6,6 +6,7 @@ median of 7 batches, each timed by the wall clock around its calls and one final
 """
 
 import argparse
+import importlib
 import math
 import os
 import statistics
@@ -204,7 +205,30 @@ def load_torch(gpu: bool) -> Peer:
     )
 
 
-LOADERS = {"torch-compile": load_torch, "jax": load_jax, "cupy": load_cupy, "numpy": load_numpy}
+def load_lazuli(gpu: bool) -> Peer:
+    """The Python package, used as NumPy is."""
+    lazuli = importlib.import_module("lazuli")
+    lazuli.configure(device="gpu" if gpu else "cpu")
+    ops = namespace(lazuli, erf=lazuli.erf, asin=lazuli.asin)
+
+    def evaluating(function: Function) -> Function:
+        def call(*inputs: Array) -> Any:
+            results = function(*inputs)
+            lazuli.evaluate(results)
+            return results
+
+        return call
+
+    return Peer(lazuli.__version__, ops, lazuli.asarray, evaluating, lazuli.wait)
+
+
+LOADERS = {
+    "torch-compile": load_torch,
+    "jax": load_jax,
+    "cupy": load_cupy,
+    "numpy": load_numpy,
+    "lazuli": load_lazuli,
+}
 
 
 def seconds_per_call(call: Function, wait: Function, calls: int) -> tuple[float, Any]:

@@ -2,7 +2,8 @@
 """Times one peer on the whole programs of programs.c, and prints CSV.
 
 Each peer runs them in its own best idiom: JAX compiles the whole program with its loops,
-torch.compile each loop's body, and CuPy and NumPy nothing. Products keep full precision.
+torch.compile each loop's body, and CuPy, NumPy and Lazuli's package nothing.
+Products keep full precision.
 
 Method: inputs are on the device; one first call; then the least of 5 calls by the wall clock, each
 with a final wait. The checksum is the sum of the results' mean magnitudes.
@@ -268,7 +269,7 @@ def load_peer(name: str, gpu: bool) -> Peer:
     if name == "torch-compile":
         return peer._replace(ops=torch_namespace(gpu))
     xp = importlib.import_module(name)
-    return peer._replace(ops=eager(xp, download=xp.asnumpy) if gpu else eager(xp))
+    return peer._replace(ops=eager(xp, download=xp.asnumpy) if name == "cupy" else eager(xp))
 
 
 def measure(peer: Peer, run: Function, dtype: Any, shapes: Sequence[Shape]) -> str:

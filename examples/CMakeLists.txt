@@ -18,6 +18,10 @@ endforeach()
 
 target_link_libraries(example_shared_buffer PRIVATE OpenCL::OpenCL)
 
+# tests/python/test_export.py runs this one, on the files that its Python half writes.
+lazuli_add_program(example_entropy python/entropy.c)
+set_target_properties(example_entropy PROPERTIES OUTPUT_NAME entropy)
+
 # tests/mpi/test_mpi.py runs this one, on several ranks.
 if(TARGET lazuli_mpi)
     lazuli_add_program(example_heat_mpi heat_mpi.c)

@@ -33,7 +33,9 @@ BUILD = LIBRARY.parent
 TUTORIAL = ROOT / "docs" / "tutorial.md"
 WARNINGS = ("-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Wno-unused", "-Wno-unused-parameter")
 # These build, install or time things. test_package.py does their like.
-NOT_RUN = re.compile(r"\./dev |pkg-config|bench/|^(cmake|micromamba|pip|sudo|\.venv)")
+NOT_RUN = re.compile(
+    r"\./dev |pkg-config|bench/|examples/python|^(cmake|micromamba|pip|sudo|\.venv)"
+)
 
 
 def name_of(page):
@@ -75,7 +77,7 @@ def test_what_a_page_names_exists(page, known_names):
     names = set(re.findall(r"\b(?:lz|LZ|LAZULI)_\w*[A-Za-z]\b", FENCED.sub("", text)))
     assert not names - known_names
     folders = "bench|cli|cmake|codegen|compat|examples|interpreter|jit|runtime|support|tests"
-    folders += "|toolbox|tools"
+    folders += "|python|toolbox|tools"
     for path in re.findall(rf"(?<![\w/.-])(?:{folders})/[\w/-]+\.\w+", text):
         assert (ROOT / path).exists()
     commands = re.findall(r"^command_(\w+)\(", (ROOT / "dev").read_text(), re.M)
@@ -83,7 +85,8 @@ def test_what_a_page_names_exists(page, known_names):
 
 
 def test_every_example_is_in_a_known_language():
-    known = {"c", "python", "sh", "console", "cmake", "text"}
+    # "python" is Lazuli's language. "py" is Python, which tests/python runs.
+    known = {"c", "python", "py", "sh", "console", "cmake", "text"}
     assert {example.language for example in examples()} == known
 
 

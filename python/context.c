@@ -1,0 +1,221 @@
+/* The context that work goes to, errors, and the user's line. */
+#include "core.h"
+
+#include <lazuli/toolbox.h>
+#include <string.h>
+
+enum {
+    LONGEST_FILE = 1000
+};
+
+static _Thread_local struct {
+    lz_context *context;
+    char site[LONGEST_FILE + 16];
+} thread;
+
+bool context_enter(void)
+{
+    if (core.context && thread.context == core.context)
+        return true;
+    if (!core.context) {
+        PyObject *opened = PyObject_CallMethod(core.hooks, "open_default", NULL);
+        if (!opened)
+            return false;
+        Py_DECREF(opened);
+    }
+    lz_scope scope = lz_enter_at(NULL, core.context);
+    if (scope.serial_ == 0)
+        return error_raise();
+    /* The scope on an earlier context is empty, and ends with the thread or with that context. */
+    thread.context = core.context;
+    return true;
+}
+
+PyObject *error_raise(void)
+{
+    int status = (int)lz_last_status();
+    PyObject *message = PyBytes_FromString(lz_last_error());
+    if (!message || PyErr_CheckSignals() < 0) {
+        Py_XDECREF(message);
+        return NULL;
+    }
+    PyObject *here = PyBytes_FromString(site_find() ? thread.site : "");
+    PyObject *error = PyObject_CallMethod(core.hooks, "error", "iNN", status, message, here);
+    if (error)
+        PyErr_SetObject((PyObject *)Py_TYPE(error), error);
+    Py_XDECREF(error);
+    return NULL;
+}
+
+/* Spells the frame's place, unless that is inside the package. */
+static bool site_spell(PyFrameObject *frame)
+{
+    static PyObject *co_filename;
+    if (!co_filename)
+        co_filename = PyUnicode_InternFromString("co_filename");
+    PyObject *code = (PyObject *)PyFrame_GetCode(frame);
+    PyObject *file = co_filename ? PyObject_GetAttr(code, co_filename) : NULL;
+    Py_DECREF(code);
+    Py_ssize_t length = 0;
+    bool is_users = file && PyUnicode_Tailmatch(file, core.folder, 0, PY_SSIZE_T_MAX, -1) == 0;
+    const char *name = is_users ? PyUnicode_AsUTF8AndSize(file, &length) : NULL;
+    if (name) {
+        size_t kept = length < LONGEST_FILE ? (size_t)length : LONGEST_FILE;
+        char digits[12], *first = digits + sizeof digits;
+        *--first = '\0';
+        for (int line = PyFrame_GetLineNumber(frame); line > 0; line /= 10)
+            *--first = (char)('0' + line % 10);
+        *--first = ':';
+        memcpy(thread.site, name + length - kept, kept);
+        memcpy(thread.site + kept, first, (size_t)(digits + sizeof digits - first));
+    }
+    PyErr_Clear();
+    Py_XDECREF(file);
+    return name != NULL;
+}
+
+lz_site site_find(void)
+{
+    PyObject *frame = Py_XNewRef((PyObject *)PyEval_GetFrame());
+    while (frame && frame != Py_None && !site_spell((PyFrameObject *)frame)) {
+        PyObject *caller = PyObject_GetAttrString(frame, "f_back");
+        Py_DECREF(frame);
+        frame = caller;
+    }
+    bool found = frame && frame != Py_None;
+    Py_XDECREF(frame);
+    return found ? thread.site : NULL;
+}
+
+/* ---- For the package ---- */
+
+static PyObject *core_connect(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    if (!PyArg_ParseTuple(arguments, "OO!O!U", &core.hooks, &PyList_Type, &core.dtypes,
+                          &PyDict_Type, &core.dtype_codes, &core.folder))
+        return NULL;
+    Py_INCREF(arguments);
+    Py_RETURN_NONE;
+}
+
+static PyObject *core_dtype_names(PyObject *module, PyObject *nothing)
+{
+    (void)module, (void)nothing;
+    PyObject *names = PyDict_New();
+    for (lz_dtype dtype = LZ_BOOL; names && lz_dtype_size(dtype) > 0; dtype++) {
+        PyObject *code = PyLong_FromLong(dtype);
+        if (!code || PyDict_SetItemString(names, lz_dtype_name(dtype), code) < 0)
+            Py_CLEAR(names);
+        Py_XDECREF(code);
+    }
+    return names;
+}
+
+static PyObject *core_open(PyObject *module, PyObject *arguments, PyObject *keywords)
+{
+    (void)module;
+    static char *names[] = {"device",    "cache_dir", "bundles",      "record", "profile",
+                            "fast_math", "plan_only", "memory_limit", NULL};
+    lz_options options = LZ_OPTIONS_INIT;
+    int fast = 0, plan_only = 0;
+    Py_ssize_t memory_limit = 0;
+    if (!PyArg_ParseTupleAndKeywords(
+            arguments, keywords, "|$zzzzzppn:configure", names, &options.device, &options.cache_dir,
+            &options.bundles, &options.record, &options.profile, &fast, &plan_only, &memory_limit))
+        return NULL;
+    if (memory_limit < 0)
+        return PyErr_Format(PyExc_ValueError, "memory_limit must not be negative");
+    options.math = fast ? LZ_MATH_FAST : LZ_MATH_DEFAULT;
+    options.plan_only = plan_only;
+    options.memory_limit = (uint64_t)memory_limit;
+    waiting begun = wait_begin(false);
+    lz_context *context = lz_open(&options);
+    bool ready = context && lz_register_toolbox_at(NULL, context) == LZ_OK;
+    wait_end(begun);
+    if (ready)
+        return PyLong_FromVoidPtr(context);
+    error_raise();
+    lz_close(context);
+    return NULL;
+}
+
+static PyObject *core_close(PyObject *module, PyObject *token)
+{
+    (void)module;
+    lz_context *context = PyLong_AsVoidPtr(token);
+    if (PyErr_Occurred())
+        return NULL;
+    waiting begun = wait_begin(false);
+    lz_close(context);
+    wait_end(begun);
+    Py_RETURN_NONE;
+}
+
+static PyObject *core_use(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    PyObject *token = NULL;
+    int wants_sites = 0;
+    if (!PyArg_ParseTuple(arguments, "O!p", &PyLong_Type, &token, &wants_sites))
+        return NULL;
+    core.context = PyLong_AsVoidPtr(token);
+    core.wants_sites = wants_sites;
+    return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
+}
+
+static PyObject *core_device(PyObject *module, PyObject *nothing)
+{
+    (void)module, (void)nothing;
+    if (!context_enter())
+        return NULL;
+    return Py_BuildValue("sN", lz_device_name(core.context),
+                         PyBool_FromLong(lz_device_is_gpu(core.context)));
+}
+
+static PyObject *core_counter(PyObject *module, PyObject *number)
+{
+    (void)module;
+    long counter = PyLong_AsLong(number);
+    if (PyErr_Occurred() || !context_enter())
+        return NULL;
+    return PyLong_FromUnsignedLongLong(lz_counter_value(core.context, (lz_counter)counter));
+}
+
+static PyObject *core_profile_restart(PyObject *module, PyObject *nothing)
+{
+    (void)module, (void)nothing;
+    if (!context_enter())
+        return NULL;
+    waiting begun = wait_begin(false);
+    lz_status status = lz_profile_restart_at(NULL, core.context);
+    wait_end(begun);
+    return status == LZ_OK ? Py_NewRef(Py_None) : error_raise();
+}
+
+static PyObject *core_profile_take(PyObject *module, PyObject *nothing)
+{
+    (void)module, (void)nothing;
+    if (!context_enter())
+        return NULL;
+    waiting begun = wait_begin(false);
+    lz_profile *profile = lz_profile_take_at(NULL, core.context);
+    const char *json = profile ? lz_profile_json(profile) : NULL;
+    wait_end(begun);
+    PyObject *text = json ? PyUnicode_FromString(json) : error_raise();
+    lz_profile_free(profile);
+    return text;
+}
+
+PyMethodDef context_functions[] = {
+    {"connect", core_connect, METH_VARARGS, NULL},
+    {"dtype_names", core_dtype_names, METH_NOARGS, NULL},
+    {"open", METHOD(core_open), METH_VARARGS | METH_KEYWORDS, NULL},
+    {"close", core_close, METH_O, NULL},
+    {"use", core_use, METH_VARARGS, NULL},
+    {"device", core_device, METH_NOARGS, NULL},
+    {"counter", core_counter, METH_O, NULL},
+    {"profile_restart", core_profile_restart, METH_NOARGS, NULL},
+    {"profile_take", core_profile_take, METH_NOARGS, NULL},
+    {NULL},
+};

@@ -1,0 +1,194 @@
+/* The language's functions as Python's. */
+#include "core.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <structmember.h>
+
+enum {
+    NEARBY_ARGUMENTS = 8
+};
+
+static bool arguments_read(lz_value *values, PyObject *arguments, PyObject *keywords,
+                           PyObject **keep)
+{
+    for (Py_ssize_t i = 0; i < PyTuple_Size(arguments); i++)
+        if (!value_read(PyTuple_GetItem(arguments, i), values++, keep, 0))
+            return false;
+    PyObject *name = NULL, *object = NULL;
+    for (Py_ssize_t at = 0; keywords && PyDict_Next(keywords, &at, &name, &object); values++) {
+        values->keyword = PyUnicode_AsUTF8AndSize(name, NULL);
+        if (!values->keyword || !value_read(object, values, keep, 0))
+            return false;
+    }
+    return true;
+}
+
+/* Some functions wait for the device, so other threads run during all. */
+static lz_value *builtin_invoke(const lz_builtin *builtin, PyObject *arguments, PyObject *keywords)
+{
+    size_t count = (size_t)(PyTuple_Size(arguments) + (keywords ? PyDict_Size(keywords) : 0));
+    lz_value nearby[NEARBY_ARGUMENTS] = {{0}}, *result = NULL;
+    lz_value *values = count <= NEARBY_ARGUMENTS ? nearby : PyMem_Calloc(count, sizeof *values);
+    if (!values)
+        return (lz_value *)PyErr_NoMemory();
+    PyObject *keep = NULL;
+    if (context_enter() && arguments_read(values, arguments, keywords, &keep)) {
+        lz_site site = site_find();
+        lz_context *context = core.context;
+        waiting begun = wait_begin(core.has_loops);
+        result = lz_invoke_at(site, context, builtin, count, values);
+        wait_end(begun);
+        if (!result)
+            error_raise();
+    }
+    for (size_t i = 0; i < count; i++)
+        value_release(&values[i]);
+    Py_XDECREF(keep);
+    if (values != nearby)
+        PyMem_Free(values);
+    return result;
+}
+
+/* Takes no notice of `out`, or of a function's wish to update its argument. */
+static PyObject *function_evaluate(PyObject *self, PyObject *arguments, PyObject *keywords)
+{
+    const function *f = (function *)self;
+    lz_value *value = builtin_invoke(&f->builtin, arguments, keywords);
+    PyObject *result = value ? value_write(value) : NULL;
+    lz_value_free(value);
+    if (result && is_array(result))
+        ((array *)result)->is_cell = f->creates;
+    return result;
+}
+
+static PyObject *function_call(PyObject *self, PyObject *arguments, PyObject *keywords)
+{
+    const lz_builtin *builtin = &((function *)self)->builtin;
+    Py_ssize_t count = PyTuple_Size(arguments);
+    bool has_keywords = keywords && PyDict_Size(keywords) > 0;
+    if (builtin->arity > 0 && count == builtin->arity && !has_keywords) {
+        PyObject *objects[MOST_OPERANDS] = {NULL};
+        for (Py_ssize_t i = 0; i < count; i++)
+            objects[i] = PyTuple_GetItem(arguments, i);
+        PyObject *result = operation_apply(builtin, objects);
+        if (result != Py_NotImplemented)
+            return result;
+        Py_DECREF(result);
+    }
+    if (builtin->updates || (builtin->arity > 0 && count > builtin->arity) ||
+        (has_keywords && PyDict_GetItemString(keywords, "out")))
+        return PyObject_CallMethod(self, "_write", "ON", arguments,
+                                   keywords ? PyDict_Copy(keywords) : PyDict_New());
+    PyObject *result = function_evaluate(self, arguments, keywords);
+    return result && PyTuple_Check(result) ? PyObject_CallMethod(self, "_name_items", "(N)", result)
+                                           : result;
+}
+
+static int function_init(PyObject *self, PyObject *arguments, PyObject *keywords)
+{
+    (void)keywords;
+    PyObject *capsule = NULL;
+    if (!PyArg_ParseTuple(arguments, "O", &capsule))
+        return -1;
+    const lz_builtin *builtin = PyCapsule_GetPointer(capsule, "lz_builtin");
+    if (builtin)
+        ((function *)self)->builtin = *builtin;
+    return builtin ? 0 : -1;
+}
+
+static PyMethodDef function_methods[] = {
+    {"_evaluate", METHOD(function_evaluate), METH_VARARGS | METH_KEYWORDS, NULL},
+    {NULL},
+};
+
+static PyMemberDef function_members[] = {
+    {"_creates", T_BOOL, offsetof(function, creates), 0, NULL},
+    {NULL},
+};
+
+PyType_Slot function_slots[] = {
+    {Py_tp_init, function_init},
+    {Py_tp_call, function_call},
+    {Py_tp_methods, function_methods},
+    {Py_tp_members, function_members},
+    {0},
+};
+
+/* ---- Listing ---- */
+
+/* Python must not run while the context is locked, so the list is first made in C. */
+typedef struct listed {
+    lz_builtin builtin;
+    struct listed *next;
+    bool is_elementwise;
+    char parameters[];
+} listed;
+
+typedef struct listing {
+    listed *first, **end;
+    bool failed;
+} listing;
+
+static void builtin_note(const lz_builtin *builtin, const char *parameters, void *data)
+{
+    listing *all = data;
+    size_t size = parameters ? strlen(parameters) + 1 : 0;
+    listed *entry = malloc(sizeof *entry + size);
+    all->failed |= !entry;
+    if (!entry)
+        return;
+    *entry = (listed){*builtin, NULL, !parameters};
+    if (parameters)
+        memcpy(entry->parameters, parameters, size);
+    *all->end = entry;
+    all->end = &entry->next;
+}
+
+static void capsule_free(PyObject *capsule)
+{
+    free(PyCapsule_GetPointer(capsule, "lz_builtin"));
+}
+
+/* Takes over the entry. */
+static PyObject *entry_write(listed *entry)
+{
+    const lz_builtin *b = &entry->builtin;
+    PyObject *capsule = PyCapsule_New(entry, "lz_builtin", capsule_free);
+    if (!capsule) {
+        free(entry);
+        return NULL;
+    }
+    const char *member = b->is_method ? "method" : "property";
+    const char *use = b->is_added ? "added" : b->is_function ? "function" : member;
+    return Py_BuildValue("szisN", b->name, entry->is_elementwise ? NULL : entry->parameters,
+                         b->arity, use, capsule);
+}
+
+static PyObject *core_builtins(PyObject *module, PyObject *token)
+{
+    (void)module;
+    lz_context *context = PyLong_AsVoidPtr(token);
+    if (PyErr_Occurred())
+        return NULL;
+    listing all = {.end = &all.first};
+    lz_visit_builtins(context, builtin_note, &all);
+    PyObject *entries = all.failed ? PyErr_NoMemory() : PyList_New(0);
+    for (listed *entry = all.first, *next; entry; entry = next) {
+        next = entry->next;
+        if (!entries) {
+            free(entry);
+            continue;
+        }
+        PyObject *written = entry_write(entry);
+        if (!written || PyList_Append(entries, written) < 0)
+            Py_CLEAR(entries);
+        Py_XDECREF(written);
+    }
+    return entries;
+}
+
+PyMethodDef function_functions[] = {
+    {"builtins", core_builtins, METH_O, NULL},
+    {NULL},
+};

@@ -1,0 +1,117 @@
+"""Arrays from Python's data, and the conversions that may give back the array itself."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from . import _core, _host, _views
+from ._context import check_device
+from ._core import ndarray
+from ._functions import FUNCTIONS
+
+_asarray, _astype = FUNCTIONS["asarray"], FUNCTIONS["astype"]
+
+
+def asarray(
+    a: Any,
+    dtype: Any = None,
+    order: str | None = None,
+    *,
+    device: Any = None,
+    copy: bool | None = None,
+    like: Any = None,
+) -> ndarray:
+    """One of Lazuli's arrays of the right type is returned as it is. Anything else is copied."""
+    check_device(device)
+    if isinstance(a, ndarray) and (dtype is None or a.dtype == dtype):
+        return _core.snapshot(a, True) if copy else a
+    if copy is False:
+        raise ValueError("Lazuli cannot make an array of this without a copy")
+    if _host.holds_arrays(a):
+        made: ndarray = _asarray(a, dtype)
+        return made
+    host = np.asarray(a, dtype)
+    return scalar(host[()]) if host.ndim == 0 else _host.upload(host)
+
+
+def scalar(number: Any) -> ndarray:
+    """One of NumPy's scalars. It keeps its type, and reaches kernels as an argument."""
+    if not isinstance(number, np.number | np.bool_):
+        return _host.upload(number)
+    made: ndarray = _asarray(number.item(), number.dtype)
+    return made
+
+
+def array(
+    object: Any,
+    dtype: Any = None,
+    *,
+    copy: bool | None = True,
+    order: str | None = "K",
+    subok: bool = False,
+    ndmin: int = 0,
+    like: Any = None,
+) -> ndarray:
+    made = asarray(object, dtype, copy=copy)
+    return made[(None,) * (ndmin - made.ndim)] if ndmin > made.ndim else made
+
+
+def ascontiguousarray(a: Any, dtype: Any = None, *, like: Any = None) -> ndarray:
+    made = array(a, dtype, copy=None, ndmin=1)
+    return made if _views.is_contiguous(made) else _core.snapshot(made, True)
+
+
+def astype(
+    x: Any,
+    dtype: Any,
+    order: str = "K",
+    casting: str = "unsafe",
+    subok: bool = True,
+    copy: bool = True,
+    *,
+    device: Any = None,
+) -> ndarray:
+    check_device(device)
+    if not copy and isinstance(x, ndarray) and x.dtype == dtype:
+        return x
+    made: ndarray = _astype(x, dtype) if casting == "unsafe" else _astype(x, dtype, order, casting)
+    return made
+
+
+def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> ndarray:
+    """A tensor of any library that can give it in host memory."""
+    if isinstance(x, ndarray):
+        return asarray(x, device=device, copy=copy)
+    if copy is False:
+        raise BufferError("Lazuli cannot take a tensor without a copy")
+    on_host = x.__dlpack_device__()[0] == 1
+    return asarray(np.from_dlpack(x, device=None if on_host else "cpu"), device=device)
+
+
+def fromfunction(
+    function: Callable[..., Any], shape: Any, *, dtype: Any = float, **more: Any
+) -> Any:
+    return function(*FUNCTIONS["indices"](shape, dtype=dtype), **more)
+
+
+def apply_along_axis(
+    func1d: Callable[..., Any], axis: int, arr: Any, *more: Any, **named: Any
+) -> Any:
+    lines = _views.moveaxis(asarray(arr), axis, -1)
+    axis %= lines.ndim
+    results = asarray([func1d(lines[at], *more, **named) for at in np.ndindex(lines.shape[:-1])])
+    stacked = _views.reshape(results, lines.shape[:-1] + results.shape[1:])
+    own = range(results.ndim - 1)
+    return _views.moveaxis(stacked, [lines.ndim - 1 + i for i in own], [axis + i for i in own])
+
+
+def through_numpy(function: Callable[..., Any]) -> Callable[..., Any]:
+    """For what is the host's work by nature, such as files and text."""
+
+    @functools.wraps(function, updated=())
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        return _host.to_device(function(*_host.to_host(arguments), **_host.to_host(keywords)))
+
+    return call

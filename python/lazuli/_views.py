@@ -1,0 +1,247 @@
+"""The functions whose results NumPy makes views, so that a write to either side shows in both.
+
+Subscripts are handled in C. Any other view has a recipe, which derives it from its parent, and
+gives the parent's value after a write to it.
+"""
+
+import functools
+import itertools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.lib import stride_tricks
+from numpy.lib.array_utils import normalize_axis_index
+from numpy.typing import NDArray
+
+from . import _core
+from ._core import ndarray
+from ._functions import FUNCTIONS
+
+Inverse = Callable[["Recipe", ndarray, ndarray], Any]
+
+_reshape, _transpose = FUNCTIONS["reshape"], FUNCTIONS["transpose"]
+
+
+class Recipe(NamedTuple):
+    function: Callable[..., Any]
+    numpys: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    keywords: dict[str, Any]
+    inverse: Inverse | None
+
+    def read(self, parent: ndarray) -> Any:
+        return self.function(parent, *self.arguments, **self.keywords)
+
+    def write(self, parent: ndarray, value: ndarray) -> Any:
+        assert self.inverse
+        return self.inverse(self, parent, value)
+
+    def view_of(self, parent: Any, value: ndarray | None = None) -> ndarray:
+        made: ndarray = self.read(parent) if value is None else value
+        if not isinstance(parent, ndarray):
+            return made
+        return _core.attach(made, parent, self, self.inverse is None)
+
+
+def layout(x: ndarray) -> NDArray[Any]:
+    """A NumPy array with the strides that x would have, and no memory behind them."""
+    steps = []
+    while origin := x._origin:
+        x, step = origin
+        steps.append(step)
+    strides = np.cumprod((x.dtype.itemsize, *x.shape[:0:-1]))[: x.ndim][::-1]
+    model: NDArray[Any] = stride_tricks.as_strided(np.empty(1, x.dtype), x.shape, strides.tolist())
+    for step in reversed(steps):
+        if isinstance(step, Recipe):
+            model = step.numpys(model, *step.arguments, **step.keywords)
+        else:
+            model = model[step]
+    return model
+
+
+def is_contiguous(x: Any) -> bool:
+    return not isinstance(x, ndarray) or x.base is None or layout(x).flags.c_contiguous
+
+
+def may_share_memory(a: Any, b: Any, /) -> bool:
+    roots = [x.base if isinstance(x, ndarray) and x.base is not None else x for x in (a, b)]
+    return roots[0] is roots[1]
+
+
+# ---- Inverses ----
+
+
+def _undo_reshape(recipe: Recipe, parent: ndarray, value: ndarray) -> Any:
+    return _reshape(value, parent.shape, *recipe.arguments[1:])
+
+
+def _undo_permutation(recipe: Recipe, parent: ndarray, value: ndarray) -> Any:
+    numbered = np.empty(range(parent.ndim))
+    order = recipe.numpys(numbered, *recipe.arguments, **recipe.keywords).shape
+    return _transpose(value, [order.index(axis) for axis in range(parent.ndim)])
+
+
+def _undo_flip(recipe: Recipe, parent: ndarray, value: ndarray) -> Any:
+    return recipe.read(value)
+
+
+def _undo_any(recipe: Recipe, parent: ndarray, value: ndarray) -> Any:
+    positions = recipe.read(_reshape(FUNCTIONS["arange"](parent.size), parent.shape))
+    flat = _reshape(parent, -1)
+    flat[positions] = value
+    return _reshape(flat, parent.shape)
+
+
+def _undo_real(recipe: Recipe, parent: ndarray, value: ndarray) -> Any:
+    return _core.run("complex(a, z.imag)", {"a": value, "z": parent}, ())[0]
+
+
+def _undo_imag(recipe: Recipe, parent: ndarray, value: ndarray) -> Any:
+    return _core.run("complex(z.real, b)", {"b": value, "z": parent}, ())[0]
+
+
+def _undo_cast(recipe: Recipe, parent: ndarray, value: ndarray) -> Any:
+    return recipe.function(value, parent.dtype)
+
+
+# ---- Making views ----
+
+
+def _frozen(argument: Any) -> Any:
+    """A recipe must not change with the caller's list."""
+    is_array = isinstance(argument, ndarray | np.ndarray)
+    argument = argument.tolist() if is_array else argument
+    return tuple(map(_frozen, argument)) if isinstance(argument, list | tuple) else argument
+
+
+def _like(name: str, wrapper: Callable[..., Any]) -> Callable[..., ndarray]:
+    functools.update_wrapper(wrapper, FUNCTIONS[name], updated=())
+    return wrapper
+
+
+def _viewing(name: str, inverse: Inverse | None) -> Callable[..., ndarray]:
+    function, numpys = FUNCTIONS[name], getattr(np, name, None) or getattr(stride_tricks, name)
+
+    def view(a: Any, /, *arguments: Any, **keywords: Any) -> ndarray:
+        if keywords:
+            keywords = {keyword: _frozen(argument) for keyword, argument in keywords.items()}
+        frozen = _frozen(arguments) if arguments else ()
+        return Recipe(function, numpys, frozen, keywords, inverse).view_of(a)
+
+    return _like(name, view)
+
+
+def _reshaped(a: Any, value: ndarray, order: str = "C") -> ndarray:
+    return Recipe(_reshape, np.reshape, (value.shape, order), {}, _undo_reshape).view_of(a, value)
+
+
+def _reshaping(name: str) -> Callable[..., ndarray]:
+    """For functions that only add or remove axes of extent 1."""
+    function = FUNCTIONS[name]
+    return _like(name, lambda a, /, *more, **named: _reshaped(a, function(a, *more, **named)))
+
+
+def _can_reshape(a: ndarray, shape: tuple[int, ...], order: Any) -> bool:
+    if order == "C" and a.base is None:
+        return True
+    try:
+        np.reshape(layout(a), shape, order=order, copy=False)
+    except ValueError:
+        return False
+    return True
+
+
+def reshape(a: Any, /, shape: Any, order: str = "C", *, copy: bool | None = None) -> ndarray:
+    """A view wherever NumPy would give one."""
+    value: ndarray = _reshape(a, shape) if order == "C" else _reshape(a, shape, order)
+    if not copy and isinstance(a, ndarray) and _can_reshape(a, value.shape, order):
+        return _reshaped(a, value, order)
+    if copy is False:
+        raise ValueError("Unable to avoid creating a copy while reshaping.")
+    return value
+
+
+def set_shape(x: ndarray, shape: Any) -> None:
+    """`x.shape = ...`. Another object takes over what x was, and x becomes a view of that."""
+    extents = _reshape(x, shape).shape
+    if not _can_reshape(x, extents, "C"):
+        raise AttributeError("Incompatible shape for in-place modification. Use `.reshape()`.")
+    former = _core.snapshot(x, True)
+    _core.exchange(x, former)
+    _core.exchange(x, reshape(former, extents))
+
+
+def ravel(a: Any, order: str = "C") -> ndarray:
+    value: ndarray = FUNCTIONS["ravel"](a, order)
+    return _reshaped(a, value) if order == "C" and is_contiguous(a) else value
+
+
+def _at_least(name: str) -> Callable[..., Any]:
+    function = FUNCTIONS[name]
+
+    def widen(*arrays: Any) -> Any:
+        views = tuple(_reshaped(a, function(a)) for a in arrays)
+        return views[0] if len(views) == 1 else views
+
+    return _like(name, widen)
+
+
+def real(val: Any) -> ndarray:
+    if isinstance(val, ndarray) and val.dtype.kind != "c":
+        return val
+    return Recipe(FUNCTIONS["real"], np.real, (), {}, _undo_real).view_of(val)
+
+
+def imag(val: Any) -> ndarray:
+    is_complex = isinstance(val, ndarray) and val.dtype.kind == "c"
+    inverse = _undo_imag if is_complex else None
+    return Recipe(FUNCTIONS["imag"], np.imag, (), {}, inverse).view_of(val)
+
+
+def bit_cast(x: ndarray, cast: Callable[..., Any], dtype: Any) -> ndarray:
+    return Recipe(cast, np.ndarray.view, (np.dtype(dtype),), {}, _undo_cast).view_of(x)
+
+
+def _splitting(name: str, find_axis: Callable[..., int]) -> Callable[..., Any]:
+    """The library decides the pieces. Where they follow one another, each becomes a slice."""
+    function = FUNCTIONS[name]
+
+    def split(ary: Any, *arguments: Any, **keywords: Any) -> Any:
+        pieces = function(ary, *arguments, **keywords)
+        if not isinstance(ary, ndarray):
+            return pieces
+        axis = normalize_axis_index(find_axis(ary, *arguments, **keywords), ary.ndim)
+        ends = list(itertools.accumulate((piece.shape[axis] for piece in pieces), initial=0))
+        if ends[-1] != ary.shape[axis]:
+            return pieces
+        return [ary[(slice(None),) * axis + (slice(*pair),)] for pair in itertools.pairwise(ends)]
+
+    return _like(name, split)
+
+
+def unstack(x: Any, /, *, axis: int = 0) -> tuple[ndarray, ...]:
+    return tuple(moveaxis(x, axis, 0))
+
+
+squeeze, expand_dims = _reshaping("squeeze"), _reshaping("expand_dims")
+atleast_1d, atleast_2d, atleast_3d = (_at_least(f"atleast_{n}d") for n in (1, 2, 3))
+
+transpose = _viewing("transpose", _undo_permutation)
+permute_dims = _viewing("permute_dims", _undo_permutation)
+matrix_transpose = _viewing("matrix_transpose", _undo_permutation)
+swapaxes = _viewing("swapaxes", _undo_permutation)
+moveaxis = _viewing("moveaxis", _undo_permutation)
+rollaxis = _viewing("rollaxis", _undo_permutation)
+flip, flipud, fliplr = (_viewing(name, _undo_flip) for name in ("flip", "flipud", "fliplr"))
+rot90 = _viewing("rot90", _undo_any)
+
+broadcast_to = _viewing("broadcast_to", None)
+diagonal = _viewing("diagonal", None)
+sliding_window_view = _viewing("sliding_window_view", None)
+
+split = _splitting("split", lambda ary, indices_or_sections, axis=0: axis)
+array_split = _splitting("array_split", lambda ary, indices_or_sections, axis=0: axis)
+vsplit = _splitting("vsplit", lambda ary, indices_or_sections: 0)
+hsplit = _splitting("hsplit", lambda ary, indices_or_sections: min(1, ary.ndim - 1))
+dsplit = _splitting("dsplit", lambda ary, indices_or_sections: 2)

@@ -1,0 +1,189 @@
+/* Elementwise functions and the operators that stand for them: the path that must be fast. */
+#include "core.h"
+
+#include <string.h>
+
+/* The slot, and the function's name. */
+#define ARITHMETIC(ROW)             \
+    ROW(add, add)                   \
+    ROW(subtract, subtract)         \
+    ROW(multiply, multiply)         \
+    ROW(true_divide, divide)        \
+    ROW(floor_divide, floor_divide) \
+    ROW(remainder, remainder)       \
+    ROW(and, bitwise_and)           \
+    ROW(or, bitwise_or)             \
+    ROW(xor, bitwise_xor)           \
+    ROW(lshift, bitwise_left_shift) \
+    ROW(rshift, bitwise_right_shift)
+#define SIGNS(ROW)          \
+    ROW(negative, negative) \
+    ROW(positive, positive) \
+    ROW(absolute, abs)      \
+    ROW(invert, bitwise_invert)
+#define COMPARISONS(ROW) \
+    ROW(LT, less)        \
+    ROW(LE, less_equal)  \
+    ROW(EQ, equal)       \
+    ROW(NE, not_equal)   \
+    ROW(GT, greater)     \
+    ROW(GE, greater_equal)
+#define OPERATORS(ROW) ARITHMETIC(ROW) SIGNS(ROW) COMPARISONS(ROW) ROW(power, pow)
+
+static struct {
+#define ROW(slot, name) lz_builtin name;
+    OPERATORS(ROW)
+#undef ROW
+} operations;
+
+static void operator_note(const lz_builtin *builtin, const char *parameters, void *data)
+{
+    (void)parameters, (void)data;
+#define ROW(slot, own) {#own, &operations.own},
+    static const struct {
+        const char *name;
+        lz_builtin *place;
+    } wanted[] = {OPERATORS(ROW)};
+#undef ROW
+    for (size_t i = 0; builtin->arity > 0 && i < COUNT_OF(wanted); i++)
+        if (strcmp(builtin->name, wanted[i].name) == 0)
+            *wanted[i].place = *builtin;
+}
+
+void operators_find(void)
+{
+    lz_visit_builtins(NULL, operator_note, NULL);
+}
+
+/* ---- Applying ---- */
+
+typedef struct operands {
+    int count;
+    PyObject *objects[MOST_OPERANDS];
+    lz_operand items[MOST_OPERANDS];
+} operands;
+
+/* Beside floats, an integer of any size is a number like another. */
+static bool huge_integer_read(operands *list, int place)
+{
+    PyObject *other = list->objects[list->count - 1 - place];
+    if (!PyErr_ExceptionMatches(PyExc_OverflowError) ||
+        (is_array(other) && lz_dtype_of(((array *)other)->handle) < LZ_FLOAT16))
+        return false;
+    PyErr_Clear();
+    list->items[place] = lz_operand_float(PyLong_AsDouble(list->objects[place]));
+    return !PyErr_Occurred();
+}
+
+/* Returns None, NotImplemented or NULL, as a borrowed reference. operands_release is due. */
+static PyObject *operands_read(operands *list, int count, PyObject *const *objects)
+{
+    for (list->count = 0; list->count < count;) {
+        PyObject *simple = operand_simplify(objects[list->count]);
+        if (!simple)
+            return NULL;
+        list->objects[list->count++] = simple;
+        if (simple == Py_NotImplemented)
+            return Py_NotImplemented;
+    }
+    if (!context_enter())
+        return NULL;
+    /* Deriving a view may run Python, so the handles are taken once all have them. */
+    for (int i = 0; i < count; i++)
+        if (is_array(list->objects[i]) && !array_ready((array *)list->objects[i]))
+            return NULL;
+    for (int i = 0; i < count; i++)
+        if (!operand_read(list->objects[i], &list->items[i]) && !huge_integer_read(list, i))
+            return NULL;
+    return Py_None;
+}
+
+static void operands_release(operands *list)
+{
+    for (int i = 0; i < list->count; i++)
+        Py_DECREF(list->objects[i]);
+}
+
+PyObject *operation_apply(const lz_builtin *operation, PyObject *const *objects)
+{
+    operands list;
+    PyObject *outcome = operands_read(&list, operation->arity, objects);
+    PyObject *result = outcome == Py_None
+                           ? array_new(lz_operate_at(site_if_wanted(), operation, list.items))
+                           : Py_XNewRef(outcome);
+    operands_release(&list);
+    return result;
+}
+
+static PyObject *operation_update(const lz_builtin *operation, PyObject *self, PyObject *other)
+{
+    array *a = (array *)self;
+    operands list;
+    PyObject *result = operands_read(&list, 2, (PyObject *[]){self, other});
+    if (result != Py_None) {
+        Py_XINCREF(result);
+    } else if (lz_rank(a->handle) != 0) {
+        lz_array value = lz_augment_at(site_if_wanted(), operation, a->handle, list.items[1]);
+        result = array_store(a, value) ? Py_NewRef(self) : NULL;
+    } else {
+        result = array_new(lz_operate_at(site_if_wanted(), operation, list.items));
+        if (result && (a->is_cell || a->parent))
+            result = PyObject_CallMethod(core.hooks, "store", "ON", self, result);
+    }
+    operands_release(&list);
+    return result;
+}
+
+/* ---- Slots ---- */
+
+#define ROW(slot, name)                                                              \
+    static PyObject *array_##slot(PyObject *a, PyObject *b)                          \
+    {                                                                                \
+        return operation_apply(&operations.name, (PyObject *[MOST_OPERANDS]){a, b}); \
+    }                                                                                \
+    static PyObject *array_inplace_##slot(PyObject *a, PyObject *b)                  \
+    {                                                                                \
+        return operation_update(&operations.name, a, b);                             \
+    }
+ARITHMETIC(ROW)
+#undef ROW
+
+#define ROW(slot, name)                                                           \
+    static PyObject *array_##slot(PyObject *a)                                    \
+    {                                                                             \
+        return operation_apply(&operations.name, (PyObject *[MOST_OPERANDS]){a}); \
+    }
+SIGNS(ROW)
+#undef ROW
+
+static PyObject *array_power(PyObject *a, PyObject *b, PyObject *modulus)
+{
+    return modulus == Py_None ? operation_apply(&operations.pow, (PyObject *[MOST_OPERANDS]){a, b})
+                              : Py_NewRef(Py_NotImplemented);
+}
+
+static PyObject *array_inplace_power(PyObject *a, PyObject *b, PyObject *modulus)
+{
+    (void)modulus;
+    return operation_update(&operations.pow, a, b);
+}
+
+static PyObject *array_compare(PyObject *a, PyObject *b, int how)
+{
+#define ROW(slot, name) [Py_##slot] = &operations.name,
+    static const lz_builtin *const comparisons[] = {COMPARISONS(ROW)};
+#undef ROW
+    return operation_apply(comparisons[how], (PyObject *[MOST_OPERANDS]){a, b});
+}
+
+/* clang-format off */
+#define SLOT(slot, name) {Py_nb_##slot, array_##slot},
+#define SLOT_PAIR(slot, name) {Py_nb_##slot, array_##slot}, {Py_nb_inplace_##slot, array_inplace_##slot},
+PyType_Slot operator_slots[] = {
+    ARITHMETIC(SLOT_PAIR)
+    SLOT_PAIR(power, pow)
+    SIGNS(SLOT)
+    {Py_tp_richcompare, array_compare},
+    {0},
+};
+/* clang-format on */

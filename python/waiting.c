@@ -1,0 +1,238 @@
+/* Whatever waits for the device: other threads run meanwhile, and Ctrl-C ends the wait.
+ *
+ * The graph's loops are stopped from a signal handler. A kernel cannot be stopped, so a wait for
+ * the queue polls, and can be left. */
+#include "core.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <time.h>
+
+/* ---- Letting go of the interpreter ---- */
+
+/* The interpreter's lock guards these. */
+static struct sigaction former;
+static int interruptible_waits;
+static bool is_handling;
+
+static void interrupt_handle(int number)
+{
+    lz_interrupt();
+    former.sa_handler(number);
+}
+
+/* Python's handler is replaced only for the time, since notebooks change it for every cell. */
+static void handler_install(void)
+{
+    sigaction(SIGINT, NULL, &former);
+    is_handling = !(former.sa_flags & SA_SIGINFO) && former.sa_handler != SIG_DFL &&
+                  former.sa_handler != SIG_IGN && former.sa_handler != interrupt_handle;
+    struct sigaction own = former;
+    own.sa_handler = interrupt_handle;
+    if (is_handling)
+        sigaction(SIGINT, &own, NULL);
+}
+
+static void handler_remove(void)
+{
+    struct sigaction latest;
+    if (is_handling && sigaction(SIGINT, &former, &latest) == 0 &&
+        latest.sa_handler != interrupt_handle)
+        sigaction(SIGINT, &latest, NULL);
+}
+
+waiting wait_begin(bool interruptible)
+{
+    if (interruptible && interruptible_waits++ == 0)
+        handler_install();
+    return (waiting){PyEval_SaveThread(), interruptible};
+}
+
+void wait_end(waiting begun)
+{
+    if (begun.thread)
+        PyEval_RestoreThread(begun.thread);
+    if (begun.interruptible && --interruptible_waits == 0)
+        handler_remove();
+}
+
+/* ---- Waiting for the queue ---- */
+
+enum {
+    SPIN_NS = 100 * 1000,
+    LONGEST_NAP_NS = 500 * 1000,
+    NAP_SHARE = 64, /* of the wait so far */
+    SIGNAL_PERIOD_NS = 50 * 1000 * 1000
+};
+
+static int64_t now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static bool token_poll_for_a_time(lz_token token, int64_t start)
+{
+    int64_t end = now_ns() + SIGNAL_PERIOD_NS;
+    for (int64_t now = 0; !lz_poll(token);) {
+        now = now_ns();
+        if (now > end)
+            return false;
+        int64_t nap = (now - start) / NAP_SHARE;
+        if (now - start < SPIN_NS)
+            sched_yield();
+        else
+            nanosleep(&(struct timespec){0, nap < LONGEST_NAP_NS ? nap : LONGEST_NAP_NS}, NULL);
+    }
+    return true;
+}
+
+/* False if a signal's handler raises an exception first. */
+static bool token_await(lz_token token)
+{
+    for (int64_t start = now_ns(); PyErr_CheckSignals() == 0;) {
+        waiting begun = wait_begin(false);
+        bool finished = token_poll_for_a_time(token, start);
+        wait_end(begun);
+        if (finished)
+            return true;
+    }
+    return false;
+}
+
+/* Waits for the work queued so far, by reading a byte behind it. That would show in a profile. */
+static bool queue_await(void)
+{
+    static struct {
+        lz_context *context;
+        lz_array source;
+        void *destination; /* pinned, or the driver might wait for itself */
+    } marker;
+    if (core.wants_sites)
+        return true;
+    if (marker.context != core.context) {
+        lz_array byte = lz_from_host_at(NULL, core.context, LZ_UINT8, LZ_SHAPE(1), "", LZ_NO_DTYPE);
+        marker.source = lz_keep_at(NULL, byte);
+        lz_drop_at(NULL, byte);
+        marker.destination = lz_pinned_alloc_at(NULL, core.context, 1);
+        marker.context = marker.destination ? core.context : NULL;
+    }
+    lz_token token;
+    if (lz_read_async_at(NULL, marker.source, marker.destination, 1, LZ_NO_DTYPE, &token) != LZ_OK)
+        return error_raise();
+    return token_await(token);
+}
+
+/* A loop that was stopped starts again if no exception comes of the signal, as on other threads. */
+static bool temporaries_evaluate(size_t count, const lz_array *values)
+{
+    lz_status status;
+    do {
+        lz_site site = site_find();
+        waiting begun = wait_begin(core.has_loops);
+        status = lz_eval_at(site, count, values);
+        wait_end(begun);
+    } while (status == LZ_ERROR_INTERRUPTED && PyErr_CheckSignals() == 0);
+    return status == LZ_OK || (!PyErr_Occurred() && error_raise());
+}
+
+static bool temporary_read(lz_array value, void *data, size_t bytes)
+{
+    if (!temporaries_evaluate(1, &value) || !queue_await())
+        return false;
+    lz_site site = site_if_wanted();
+    waiting begun = wait_begin(false);
+    lz_status status = lz_read_at(site, value, data, bytes, LZ_NO_DTYPE);
+    wait_end(begun);
+    return status == LZ_OK || error_raise();
+}
+
+/* ---- For the package ---- */
+
+static PyObject *core_read(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    array *a = NULL;
+    Py_buffer destination;
+    if (!PyArg_ParseTuple(arguments, "O!w*", core.array_type, &a, &destination))
+        return NULL;
+    lz_array value;
+    bool fine = array_snapshot(a, &value);
+    if (fine) {
+        fine = temporary_read(value, destination.buf, (size_t)destination.len);
+        lz_drop_at(NULL, value);
+    }
+    PyBuffer_Release(&destination);
+    return fine ? Py_NewRef(Py_None) : NULL;
+}
+
+static PyObject *core_upload(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    Py_buffer source;
+    int dtype = 0;
+    PyObject *extents = NULL, *result = NULL;
+    if (!PyArg_ParseTuple(arguments, "y*iO!", &source, &dtype, &PyTuple_Type, &extents))
+        return NULL;
+    lz_shape shape = {.rank = (int)PyTuple_Size(extents)};
+    size_t bytes = lz_dtype_size((lz_dtype)dtype);
+    for (int axis = 0; axis < shape.rank && axis < LZ_MAX_RANK && !PyErr_Occurred(); axis++) {
+        shape.extents[axis] = PyLong_AsLongLong(PyTuple_GetItem(extents, axis));
+        bytes *= (size_t)shape.extents[axis];
+    }
+    if (!PyErr_Occurred() && shape.rank <= LZ_MAX_RANK && bytes != (size_t)source.len)
+        PyErr_SetString(PyExc_ValueError, "the buffer does not have the size of the array");
+    if (!PyErr_Occurred() && context_enter()) {
+        lz_site site = site_if_wanted();
+        lz_context *context = core.context;
+        waiting begun = wait_begin(false);
+        lz_array copy =
+            lz_from_host_at(site, context, (lz_dtype)dtype, shape, source.buf, LZ_NO_DTYPE);
+        wait_end(begun);
+        result = array_new(copy);
+    }
+    if (result)
+        ((array *)result)->is_cell = true;
+    PyBuffer_Release(&source);
+    return result;
+}
+
+static PyObject *core_evaluate(PyObject *module, PyObject *arrays)
+{
+    (void)module;
+    size_t count = 0, wanted = (size_t)PyTuple_Size(arrays);
+    lz_array *values = PyMem_Calloc(wanted, sizeof *values);
+    bool fine = values || PyErr_NoMemory();
+    while (fine && values && count < wanted) {
+        PyObject *item = PyTuple_GetItem(arrays, (Py_ssize_t)count);
+        fine = is_array(item) ? array_snapshot((array *)item, &values[count])
+                              : PyErr_Format(PyExc_TypeError, "%R is not an array", item) != NULL;
+        count += fine;
+    }
+    fine = fine && (count == 0 || temporaries_evaluate(count, values));
+    while (count > 0)
+        lz_drop_at(NULL, values[--count]);
+    PyMem_Free(values);
+    return fine ? Py_NewRef(Py_None) : NULL;
+}
+
+static PyObject *core_synchronize(PyObject *module, PyObject *nothing)
+{
+    (void)module, (void)nothing;
+    if (!context_enter() || !queue_await())
+        return NULL;
+    lz_context *context = core.context;
+    waiting begun = wait_begin(false);
+    lz_status status = lz_sync_at(NULL, context);
+    wait_end(begun);
+    return status == LZ_OK ? Py_NewRef(Py_None) : error_raise();
+}
+
+PyMethodDef waiting_functions[] = {
+    {"read", core_read, METH_VARARGS, NULL},
+    {"upload", core_upload, METH_VARARGS, NULL},
+    {"evaluate", core_evaluate, METH_VARARGS, NULL},
+    {"synchronize", core_synchronize, METH_NOARGS, NULL},
+    {NULL},
+};

@@ -1,0 +1,203 @@
+"""Each program runs with `np` as NumPy and as Lazuli, and must leave the same variables."""
+
+import copy
+import pickle
+import random
+
+import lazuli
+import numpy
+import pytest
+
+SETTING = "x = np.arange(12.0); m = np.arange(24).reshape(2, 3, 4); f = np.ones(3, np.float32)\n"
+
+EXPRESSIONS = """
+a = (x + 1) * x / 3 - x // 2 % 5 + -x + abs(+x) ** 2; b = 2 ** f + 1j
+a = (m & 5 | 8 ^ m) << 1 >> 2; b = ~m; c = divmod(m, 5)[1]; d = 7 - m
+a = x < 3; b = x >= x[::-1]; c = 4 == x
+a = f * 2.0; b = f * np.float64(2); c = f * np.sqrt(2); d = f + [1, 2, 3]; e = f * 10**30
+a = m[0] @ m[1].T; b = [[1, 2, 3]] @ m[0]; c = m.dot([1, 0, 0, 1])
+a = m[1, ::-1, None, -3:]; b = m[..., 1]; c = m[[1, 0], :, [0, 3]]; d = m[m % 5 == 0]; e = x[[]]
+a = x[np.int64(2) : np.argmax(x)]; b = x[range(3)]; c = x[True]; d = x[5:-100:-2]; e = x[:10**30]
+a = m.sum(axis=(0, 2), keepdims=True); b = m.mean(1); c = x.std(ddof=1); d = m.argmax(-1)
+a = np.add.outer(x, f); b = np.maximum.accumulate(x % 5); c = np.power.outer(f, f)
+a = np.mgrid[:2, 1:4]; b = np.r_[x, 1]; c = np.fromfunction(lambda i, j: i * j, (2, 3))
+a = np.array([x[0], 2]); b = np.array([x, x]); c = np.array(f, ndmin=3); d = np.ndarray((0, 2), int)
+a = np.linalg.slogdet(np.eye(2) * 3).logabsdet; b = np.unique_counts(m % 3).counts
+a = np.apply_along_axis(lambda v: v[:2] * v.sum(), 1, m); b = np.zeros(np.array([2, 1]))
+a = [float(v) for v in f]; b = len(m), 3 in m, f"{x[1]:.2f}", str(m), repr(f), {m[0, 0, 1]: 2}[1]
+np.random.seed(1); a = np.random.randn(3); np.random.shuffle(x)
+a = np.random.default_rng(2).random(4); b = np.random.RandomState(3).randint(9, size=2)
+"""
+
+WRITES = """
+v = x[1:4]; before = x * 1; v += 1
+v = x[::2]; w = v[1:]; x[4] = -1; w[0] *= 5
+x[1:] += x[:-1]; x[:3] = x[3:6]; m[0][1][2] = 99; m[1, :, 0] //= 2
+s = x[2]; t = s; s += 1; x[2] = 7
+z = np.zeros(()); y = z; z += 2; e = x[3, ...]; e -= 1
+t = m.T; t[1] = 0; u = np.moveaxis(m, 0, -1); u[0, 0] = [7, 8]; np.swapaxes(m, 0, 1)[2] += 1
+r = m.reshape(6, 4); r[1] = 0; m.ravel()[::5] = -1; m[0, 0, 0] = 50
+c = m.T.reshape(-1); c[0] = 9; d = m[:, ::2].ravel(); d[1] = 9; v = m[1].reshape(2, 6); v[1] = 3
+c = x[[1, 2]]; c += 1; d = x[x > 5]; d[0] = 0; e = x.copy(); e[0] = 1; g = x.flatten(); g[0] = 2
+np.flip(m, 1)[0, 0] = 1; np.rot90(m[1])[0] = [1, 2, 3]; np.squeeze(x[None])[0] = 4
+d = np.diagonal(m[0]); b = np.broadcast_to(f, (2, 3)); m += 1; f[0] = 3
+z = x * 1j; z.real = 2; i = z.imag; i[:2] = 5; z *= 2
+b = f.view(np.int32); b[0] += 1 << 23
+for row in m[0]: row[0] = -row[1]
+a, b = np.split(x, [5]); a[:] = 0; b += 1; np.unstack(m)[1][...] = 2
+x[x > 8] += 100; x[[0, 0]] += 1; np.add.at(f, [0, 0], 1); m[m < 3] = [7, 8, 9]
+np.multiply(x, 2, x); np.add(f[:2], 1, out=f[1:]); np.sum(m, 0, out=m[0])
+np.sqrt(x, out=x, where=x > 9); v = m[1]; v.shape = -1; v[5] = 0; x.shape = 3, 4
+v = x[::-1]; v[:4].sort(); m[0].fill(3); np.fill_diagonal(m[1], 0); f.flat[1:] = 4
+i = np.argmax(f); row = m[i]; row += 1; a = np.asarray(x); a[0] = 5; b = np.array(x); b[1] = 5
+f += x[:3]; m[0, 0] = 2.9; x[:2] = numpy.array([8, 9]); k = np.eye(2); j = k; k @= k + 1
+"""
+
+
+def variables(text, module):
+    given = {"np": module, "numpy": numpy, "__builtins__": __builtins__}
+    scope = dict(given)
+    exec(SETTING + text, scope)
+    return {name: value for name, value in scope.items() if name not in given}
+
+
+def assert_alike(text):
+    ours, theirs = variables(text, lazuli), variables(text, numpy)
+    for name, expected in theirs.items():
+        if isinstance(expected, numpy.ndarray | numpy.floating):
+            assert isinstance(ours[name], lazuli.ndarray | numpy.generic), name
+            numpy.testing.assert_allclose(numpy.asarray(ours[name]), expected, 1e-6, strict=True)
+        else:
+            assert ours[name] == expected, name
+
+
+@pytest.mark.parametrize("text", EXPRESSIONS.strip().splitlines())
+def test_an_expression_is_numpys(text):
+    assert_alike(text)
+
+
+@pytest.mark.parametrize("text", WRITES.strip().splitlines())
+def test_a_write_shows_where_it_does_in_numpy(text):
+    assert_alike(text)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_views_and_writes(seed):
+    choose = random.Random(seed).choice
+    views = [
+        "{}[::-1]",
+        "{}[1:]",
+        "{}.T",
+        "{}[..., ::2]",
+        "{}.reshape(-1)",
+        "{}[None][0]",
+        "{}.copy()",
+    ]
+    writes = ["{} += 1", "{}[:1] = 0", "{}[..., -1:] *= 2"]
+    names, lines = ["m"], []
+    for name in "abcghij":
+        lines.append(f"{name} = {choose(views).format(choose(names))}")
+        names.append(name)
+        lines.append(choose(writes).format(choose(names)))
+    assert_alike("\n".join(lines))
+
+
+def test_a_write_passes_down_a_long_chain_of_views():
+    root = view = lazuli.zeros(2001)
+    for _ in range(2000):
+        view = view[1:]
+    root[-1] = 3
+    assert view.tolist() == [3]
+
+
+def test_numpys_array_may_change_after_it_is_handed_over():
+    host = numpy.arange(4.0)
+    converted, mixed = lazuli.asarray(host) * 2, lazuli.ones(4) + host
+    host[:] = 0
+    numpy.asarray(converted)[:] = 0
+    assert (converted.tolist(), mixed.tolist()) == ([0, 2, 4, 6], [1, 2, 3, 4])
+
+
+def test_work_waits_and_fuses(launches):
+    x = lazuli.asarray(numpy.ones((4, 8)))
+    e = lazuli.exp(x - x.max(axis=-1, keepdims=True))
+    y = e / e.sum(axis=-1, keepdims=True)
+    assert (y.shape, y.dtype, launches()) == ((4, 8), numpy.float64, 0)
+    assert (y.tolist(), launches()) == ([[0.125] * 8] * 4, 1)
+
+
+def test_a_plain_loop_needs_no_evaluate_and_stays_small():
+    u = lazuli.zeros(1000)
+    view = u[1:-1]
+    before = lazuli.counters()["device_bytes"]
+    for _ in range(300):
+        view += 1
+        u[0] = u[1] * 2
+    assert lazuli.counters()["device_bytes"] - before < 5 * u.nbytes
+    assert u[:2].tolist() == [600, 300]
+
+
+def test_released_arrays_give_back_their_memory():
+    before = lazuli.counters()["device_bytes"]
+    x = lazuli.asarray(numpy.ones(1000))
+    results = [x[lazuli.argmax(x), ...], x[[1, 2]], x.T, lazuli.concatenate([x, x]), x[x > 0]]
+    lazuli.evaluate(results)
+    with pytest.raises(TypeError):
+        lazuli.stack([x, object()])
+    del x, results
+    assert lazuli.counters()["device_bytes"] <= before + 1
+
+
+@pytest.mark.parametrize(
+    "clone", [copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))]
+)
+def test_a_clone_is_an_array_of_its_own(clone):
+    x = lazuli.arange(4, dtype=lazuli.int8)[::-1]
+    twin = clone(x)
+    twin[0] = 9
+    assert (twin.dtype, twin.tolist(), x.tolist()) == (numpy.int8, [9, 2, 1, 0], [3, 2, 1, 0])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x + f",
+        "x[12]",
+        "x[0, 0]",
+        "x[1.5]",
+        "x[f > 0]",
+        "x.sum(axis=1)",
+        "np.sum(x, unheard_of=1)",
+        "m += 0.5",
+        "f += m",
+        "x + 'a'",
+        "bool(x)",
+        "len(x[0])",
+        "np.zeros(2, np.uint8) + 300",
+        "np.broadcast_to(f, (2, 3))[0] = 1",
+        "np.asarray([1], copy=False)",
+        "m.T.reshape(-1, copy=False)",
+        "np.linalg.inv(np.zeros((2, 2))).tolist()",
+        "x[[12]].tolist()",
+    ],
+)
+def test_an_error_is_of_numpys_kind(text):
+    with pytest.raises(Exception) as theirs:
+        variables(text, numpy)
+    public = next(kind for kind in theirs.type.__mro__ if "._" not in kind.__module__)
+    with pytest.raises(public):
+        variables(text, lazuli)
+
+
+def test_a_failed_write_changes_nothing():
+    x = lazuli.arange(3)
+    with pytest.raises(ValueError, match="shape"):
+        x[:2] = [1, 2, 3]
+    assert x.tolist() == [0, 1, 2]
+
+
+def test_a_fault_that_a_kernel_finds_names_the_line_that_made_it():
+    scope = {"x": lazuli.arange(3)}
+    exec(compile("\ny = x[x + 5]", "model.py", "exec"), scope)
+    with pytest.raises(IndexError, match=r"model\.py:2: .*out of range"):
+        print(scope["y"])

@@ -1,0 +1,75 @@
+"""What NumPy lacks: loops of the graph, explanations, texts, the user's functions and profiles."""
+
+import inspect
+
+import lazuli as lz
+import numpy as np
+import pytest
+
+
+def test_a_loop_is_traced_once_and_carries_a_tree():
+    calls = []
+
+    def body(i, state):
+        calls.append(i)
+        state["x"][i % 4] += i
+        return {"rounds": state["rounds"] + 1, "x": state["x"]}
+
+    x = lz.zeros(4, int)
+    final = lz.fori_loop(2, 10, body, {"x": x, "rounds": 0})
+    assert (final["x"].tolist(), int(final["rounds"])) == ([12, 14, 8, 10], 8)
+    assert (len(calls), x.tolist()) == (1, [0] * 4)
+
+
+def test_loops_nest_and_may_have_no_round():
+    def body(state):
+        return state[0] + 1, lz.fori_loop(0, 3, lambda _, v: v * 2, state[1])
+
+    rounds, value = lz.while_loop(lambda state: state[1] < 500, body, (0, 1.0))
+    assert (int(rounds), float(value)) == (3, 512)
+    assert int(lz.fori_loop(0, 0, lambda _, v: v + 1, 5)) == 5
+
+
+@pytest.mark.parametrize(
+    ("body", "kind", "words"),
+    [
+        (lambda i, x: 1 / 0, ZeroDivisionError, "zero"),
+        (lambda i, x: x[1:], ValueError, "before the body"),
+        (lambda i, x: x if i > 2 else -x, lz.Error, "body of a loop"),
+    ],
+)
+def test_a_failure_in_a_body_leaves_all_usable(body, kind, words):
+    x = lz.ones(3)
+    with pytest.raises(kind, match=words):
+        lz.fori_loop(0, 5, body, x)
+    assert float(x.sum()) == 3
+
+
+def test_an_explanation_runs_nothing(launches):
+    x = lz.asarray(np.ones((8, 8)))
+    plan = lz.explain(total=lz.sum(lz.exp(x), axis=1), x=x)
+    assert ("total = sum(exp(x)" in str(plan), len(plan.sources), launches()) == (True, 1, 0)
+
+
+def test_a_text_and_a_defined_function_fuse_with_the_rest(launches):
+    smooth = lz.define("float smooth(float x, float k) { return x / (k + fabs(x)); }")
+    x = lz.asarray(np.float32([-3, 1]))
+    low, high = lz.run("a = smooth(x, k); b = a + 1", "a", "b", x=x, k=1.0)
+    plan = lz.explain(smooth(x, 3) + low + high)
+    assert (len(plan.sources), launches()) == (1, 0)
+    assert (smooth(x, 3) + low + high).tolist() == [-1, 2.25]
+    with pytest.raises(lz.UsageError, match="did you mean 'sqrt'"):
+        lz.run("sqr(x)", x=x)
+
+
+def test_a_profile_names_python_lines_and_shows_in_a_notebook():
+    x = lz.asarray(np.ones(64))
+    view = x[::2]
+    with lz.profile(ceiling="none") as report:
+        line = inspect.currentframe().f_lineno + 1
+        view += lz.sin(view)
+        lz.wait(x)
+    place = f"test_programs.py:{line}"
+    assert place in str(report.records["kernels"]) and place in str(report)
+    assert report._repr_html_().startswith("<iframe") and "lz.sin(view)" in report._repr_html_()
+    assert x[:2].tolist() == pytest.approx([1 + np.sin(1), 1])
