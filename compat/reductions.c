@@ -2,6 +2,7 @@
 #include "compat/combining.h"
 #include "compat/creation.h"
 
+#include <lazuli/numpy.h>
 #include <math.h>
 
 static af_err reduce_along(const char *name, af_array *out, af_array in, int dim, combining how,
@@ -90,26 +91,17 @@ typedef struct extremes {
     lz_array values, places;
 } extremes;
 
-/* The place of the first that is not NaN, or else 0. The least of the places is cheaper to find
- * than the place of the least flag. */
-static lz_array first_number_locate(frame *f, lz_array x, int axis)
+/* Integers in the order of the numbers, or of their magnitudes if they are complex. A NaN loses
+ * even to an infinity, and the two zeros tie. */
+static lz_array keys_of(combining how, lz_array x)
 {
-    lz_shape line = lz_extents(x);
-    for (int i = 0; i < line.rank && axis != EVERY_AXIS; i++)
-        line.extents[i] = i == axis ? line.extents[i] : 1;
-    int64_t count = terms_count(x, axis);
-    lz_array places = lz_reshape(lz_arange(f->cx, position_dtype(count + 1), count), line);
-    lz_array first = terms_reduce(COMBINE_MIN, lz_where(lz_isnan(x), count, places), axis);
-    return lz_where(lz_less(first, count), first, 0);
-}
-
-/* The term for a NaN ties with a number that never wins. If nothing beats those, the first number
- * is the one to take; and whatever does beat them cannot come before it. */
-static lz_array first_locate(frame *f, combining how, lz_array x, lz_array terms, int axis)
-{
-    lz_array places = terms_locate(how, terms, axis);
-    return dtype_is_inexact(lz_dtype_of(x)) ? lz_maximum(places, first_number_locate(f, x, axis))
-                                            : places;
+    lz_array reals = dtype_is_complex(lz_dtype_of(x)) ? lz_abs(x) : x;
+    bool is_wide = lz_dtype_of(reals) == LZ_FLOAT64;
+    int64_t least = is_wide ? INT64_MIN : INT32_MIN;
+    lz_array bits = lz_view(is_wide ? reals : lz_astype(reals, LZ_FLOAT32),
+                            LZ_TYPE(is_wide ? LZ_INT64 : LZ_INT32));
+    lz_array keys = lz_where(lz_less(bits, 0), lz_sub(least, bits), bits);
+    return lz_where(lz_isnan(x), how == COMBINE_MIN ? ~least : least, keys);
 }
 
 /* Of equals, a minimum is the last and a maximum the first. */
@@ -118,9 +110,9 @@ static extremes extremes_of(frame *f, combining how, lz_array x, int axis)
     bool backwards = how == COMBINE_MIN;
     if (backwards)
         x = axis == EVERY_AXIS ? lz_flip(x) : lz_flip(x, axis);
-    lz_array terms = terms_of(f, how, x, NULL), places = first_locate(f, how, x, terms, axis);
-    lz_array values = dtype_is_complex(lz_dtype_of(terms)) ? terms_pick(terms, places, axis)
-                                                           : terms_reduce(how, terms, axis);
+    lz_array terms = terms_of(f, how, x, NULL);
+    lz_array keys = dtype_is_inexact(lz_dtype_of(x)) ? keys_of(how, x) : terms;
+    lz_array places = terms_locate(how, keys, axis), values = terms_pick(terms, places, axis);
     int64_t count = terms_count(terms, axis);
     return (extremes){values,
                       positions_out(f, backwards ? lz_sub(count - 1, places) : places, count)};

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import interface
 import manual
+import prelude
 from headers import ROOT, Entry, Header, headers_read, paragraphs_of
 
 PAGES = ROOT / "docs" / "reference"
@@ -116,7 +117,10 @@ def main() -> int:
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
     parser.add_argument("--check", action="store_true", help="show what is stale; write nothing")
     options = parser.parse_args()
+    if not options.check and prelude.HEADER.read_text() != prelude.header_text():
+        prelude.HEADER.write_text(prelude.header_text())  # the pages are made from it
     wanted = dict.fromkeys(PAGES.glob("*.md"), "") | files_make(options.build.resolve())
+    wanted[prelude.HEADER] = prelude.header_text()
     stale = False
     for path, text in wanted.items():
         old, name = path.read_text() if path.exists() else "", str(path.relative_to(ROOT))

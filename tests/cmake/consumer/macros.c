@@ -1,6 +1,7 @@
 /* Every kind of public macro, nested. It is only compiled, as C and as C++, and must raise no
  * warning. */
 #include <lazuli.h>
+#include <lazuli/numpy.h>
 #include <lazuli/toolbox.h>
 
 static lz_array operands(lz_array x, size_t count, float single, unsigned char small, bool flag)
@@ -48,6 +49,14 @@ bool images_use(lz_array x, size_t count)
     return lz_image_save(lz_colormap(rows, LZ_COLORMAP_HEAT, 0, lz_max(rows)), "a.png") == LZ_OK;
 }
 
+static lz_array named(lz_array x, size_t count, float single, const char *method)
+{
+    lz_array parts[2];
+    lz_split(2, parts, lz_cov(x, LZ_KEYWORD("rowvar", false)), LZ_LIST(count), -1);
+    return lz_quantile(lz_view(lz_column_stack(LZ_TUPLE(parts[0], lz_sin(x))), LZ_TYPE(LZ_INT32)),
+                       LZ_LIST(single, 0.5), LZ_NOTHING, LZ_KEYWORD("method", method));
+}
+
 bool macros_use(lz_context *cx, const float *in, float *out, size_t count)
 {
     lz_scope scope = lz_enter(cx);
@@ -56,7 +65,7 @@ bool macros_use(lz_context *cx, const float *in, float *out, size_t count)
     lz_set(&y, lz_add(operands(y, count, in[0], 1, true), lz_expr("arange(3)")));
     double total = 0;
     bool done = lz_eval(views(x, count, 2), lz_keep(creation(cx, count, 3))) == LZ_OK &&
-                lz_item_double(reductions(x), &total) == LZ_OK &&
+                lz_item_double(reductions(named(x, count, in[0], "lower")), &total) == LZ_OK &&
                 lz_read(lz_mul(y, total), out, count * sizeof *out) == LZ_OK;
     lz_leave(scope);
 

@@ -140,6 +140,23 @@ def test_their_names_are_free_for_inputs_and_functions(tb):
     tb.check("def max(a):\n    return 0\nmin = 1; y = ptp(v)", INPUTS)
 
 
+def test_the_manual_lists_the_names_that_are_missing(tb):
+    def lacks(spelling):
+        try:
+            return not tb.types(f"x = zeros((2, 2)); f = {spelling}; y = 0")
+        except LazuliError:
+            return True
+
+    public = [f"x.{name}" for name in dir(np.ndarray)] + [f"np.{name}" for name in np.__all__]
+    public += [
+        f"np.{part}.{name}" for part in ("linalg", "fft") for name in getattr(np, part).__all__
+    ]
+    missing = {name.removeprefix("np.") for name in public if "._" not in name and lacks(name)}
+    manual = (ROOT / "docs" / "numpy.md").read_text().split("## What is missing")[1]
+    rows = "".join(line for line in manual.splitlines() if line.startswith("|"))
+    assert missing == set(re.findall(r"`([\w.]+)`", rows))
+
+
 def test_a_bit_cast_in_generated_code(each_form):
     program = "y = (a * 2).view(int32) >> 3; y2 = (b + 1).view(float64)"
     inputs = {"a": sample("float32", 999), "b": sample("float64", 999).view("uint64")}
