@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import ROOT, LazuliError, assert_same, sample
+from harness import ROOT, LazuliError, assert_same, run_numpy, sample
 
 ODD = [0.0, -0.0, 1.0, -1.5, 3e-5, 6e-8, 1e-40, 5e-324, 65504.0, 3e38, np.inf, -np.inf, np.nan]
 with np.errstate(over="ignore"):
@@ -161,3 +161,35 @@ def test_a_bit_cast_in_generated_code(each_form):
     program = "y = (a * 2).view(int32) >> 3; y2 = (b + 1).view(float64)"
     inputs = {"a": sample("float32", 999), "b": sample("float64", 999).view("uint64")}
     each_form.check(program, inputs, tolerance=0)
+
+
+SMOOTH = (
+    *(
+        "sinc(m)",
+        "i0(m)",
+        "cov(m)",
+        "corrcoef(m)",
+        "kron(m, m)",
+        "trace(m) * diag(m[0])",
+        "ptp(m, 0)",
+    ),
+    *("quantile(m, [0.3, 0.8], 1)", "interp(m, [0, 0.5, 2], m[0, :3])", "polyval(m[0], m)"),
+    *("cross(m[:, :3], m[:, 1:])", "average(m, 0, m[0])", "trapezoid(m, m[0])", "vander(m[0])"),
+    *("linalg.matrix_power(m, 3)", "ldexp(m, 3)", "frexp(m)[0]", "insert(m, [0, 2], m[0, 0], 0)"),
+    *("logaddexp2(m, m.T * 2)", "hypot.reduce(m)", "fmax.reduce(m)", "divide.accumulate(m + 1)"),
+    *("select([m < 0.5], [m * m], m)", "geomspace(m[0], 3, 4)", "unwrap(m * 9)", "raised(m)"),
+)
+
+
+def test_they_have_gradients(tb):
+    """Against central differences of NumPy's functions, along one direction."""
+    given = {"m": INPUTS["m"], "d": sample("float64", (4, 4), 9)}
+    raised = "def raised(a):\n    b = a[0].copy(); maximum.at(b, [0, 0, 3, 1], a[1]); return b\n"
+    slopes, changes = raised, raised
+    for number, call in enumerate(SMOOTH):
+        slopes += f"y{number} = sum(grad(sum(sin({call})), m) * d)\n"
+        changes += f"def f(m):\n    return sum(sin({call}))\n"
+        changes += f"y{number} = (f(m + 1e-6 * d) - f(m - 1e-6 * d)) / 2e-6\n"
+    result, wanted = tb.run(slopes, given), run_numpy(changes, given)
+    for number, call in enumerate(SMOOTH):
+        assert_same(result[f"y{number}"], wanted[f"y{number}"], 1e-5, call)
