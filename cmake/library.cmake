@@ -46,8 +46,8 @@ file(GLOB prelude_files CONFIGURE_DEPENDS jit/lang/prelude/*.lz)
 set(prelude "${PROJECT_BINARY_DIR}/embedded/prelude.c")
 add_custom_command(OUTPUT "${prelude}"
     COMMAND "${CMAKE_COMMAND}" "-DINPUT=${prelude_files}" "-DOUTPUT=${prelude}" -DSYMBOL=prelude_text
-        -P "${CMAKE_CURRENT_LIST_DIR}/embed.cmake"
-    DEPENDS ${prelude_files} "${CMAKE_CURRENT_LIST_DIR}/embed.cmake"
+        -P "${CMAKE_CURRENT_LIST_DIR}/prelude.cmake"
+    DEPENDS ${prelude_files} cmake/prelude.cmake cmake/embed.cmake
     COMMENT "Embedding the prelude" VERBATIM)
 list(APPEND core_sources "${prelude}")
 
