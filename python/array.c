@@ -67,19 +67,18 @@ static bool temporary_is_sound(lz_array temporary)
     return false;
 }
 
-/* The old handles go first, so that work which the hold starts may reuse their buffer. Should that
- * work fail, the array still has its new value. */
+/* Holding may start pending work. Should that fail, the array keeps its old value. */
 static bool root_replace(array *root, lz_array temporary)
 {
     views_forget(root);
-    handle_forget(root);
-    root->context = lz_context_of(temporary);
-    root->handle = lz_hold_at(site_if_wanted(), temporary);
-    bool held = temporary_is_sound(root->handle);
-    if (!held)
-        root->handle = lz_keep_at(NULL, temporary);
+    lz_array held = lz_hold_at(site_if_wanted(), temporary);
     lz_drop_at(NULL, temporary);
-    return held;
+    if (!temporary_is_sound(held))
+        return false;
+    handle_forget(root);
+    root->handle = held;
+    root->context = lz_context_of(held);
+    return true;
 }
 
 /* ---- Views ---- */

@@ -5,12 +5,6 @@
 
 enum {
     HEAVY_WEIGHT = 128, /* with less pending work, a variable always waits */
-    /* Rounds that each do what the one before did will be rolled into a loop. They wait until they
-     * are enough for that, and have as many nodes as the device can wait for. */
-    LEAST_ROUNDS = 8,
-    BATCH_NODES = 1 << 12,
-    MOST_NODES = 1 << 15,
-    MOST_DEPTH = 1 << 11,
     OVERDUE_DEPTH = 2 * MOST_DEPTH,
     LIMITED_DEPTH = 1 << 10 /* under a work limit */
 };

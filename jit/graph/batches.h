@@ -7,7 +7,13 @@
 #include "jit/graph/call.h"
 
 enum {
-    BATCH_VARIABLES = 32
+    BATCH_VARIABLES = 32,
+    /* Rounds that each do what the one before did will be rolled into a loop. They wait until they
+     * are enough for that, and have as many nodes as the device can wait for. */
+    LEAST_ROUNDS = 8,
+    BATCH_NODES = 1 << 12,
+    MOST_NODES = 1 << 15,
+    MOST_DEPTH = 1 << 11
 };
 
 /* What a variable knows from the end of its latest round. */

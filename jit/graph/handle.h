@@ -3,6 +3,7 @@
 #define JIT_GRAPH_HANDLE_H
 
 #include "jit/base/list.h"
+#include "jit/graph/periods.h"
 #include "jit/graph/variables.h"
 
 /* The handles of one owner form a ring through a slot without a node, whose index names the owner.
@@ -28,6 +29,8 @@ typedef struct hold_state {
     uint32_t count;       /* of pending values held since the last cut */
     uint32_t heavy_depth; /* of a value that was found heavy, or 0 */
     uint64_t likeness;    /* of the value at the last cut */
+    uint64_t first_node;  /* in a steady loop: no more nodes are pending than were made since */
+    value_history history;
 } hold_state;
 
 typedef struct handle_table {

@@ -3,7 +3,8 @@
  * It sees no rounds, only a stream of new values. Now and then it measures the deepest of the
  * latest ones, and once that is heavy it waits for a value that looks like the one at the last cut.
  * A steady loop is thus cut at the same place in a round each time, and its pieces share their
- * kernels. */
+ * kernels. If by then the stream has a period (see periods.h), its rounds wait and go in batches,
+ * as those of lz_set do. */
 #include "jit/graph/graph.h"
 #include "jit/graph/holds.h"
 #include "jit/graph/masked.h"
@@ -78,12 +79,9 @@ static size_t companions_choose(const recent_holds *recent, const node *subject,
     return count;
 }
 
-/* Evaluates the subject and its companions, but no inflated value unless it is the subject and
- * `insist` is set. */
-static void graph_cut(call *c, const recent_holds *recent, node *subject, bool insist)
+/* Evaluates the chosen values, but no inflated one unless it is the subject and `insist` is set. */
+static void graph_cut(call *c, size_t count, node **chosen, node *subject, bool insist)
 {
-    node *chosen[RECENT_HOLDS];
-    size_t count = companions_choose(recent, subject, chosen);
     capture t = {0};
     bool recorded = capture_record(&t, count, chosen);
     count = 0;
@@ -107,9 +105,70 @@ static void graph_cut(call *c, const recent_holds *recent, node *subject, bool i
     call_evaluate(c, count, chosen);
 }
 
+/* ---- Steady loops ---- */
+
+/* What a round has left: the latest held values but the fresh one, which belongs to the next. A
+ * view needs no storing if what it shows is among them. */
+static recent_holds state_find(const graph *g, node *fresh)
+{
+    recent_holds recent = recent_find(g, fresh), state = {.count = 0};
+    for (size_t i = 0; i < recent.count; i++) {
+        node *n = recent.items[i];
+        bool shows = (n->kind == IR_VIEW || n->kind == IR_RESHAPE) && n->operands[0]->holds > 0;
+        if ((n == fresh && n->holds == 1) || shows || n->depth < LEAST_ROUNDS)
+            continue;
+        state.items[state.count++] = n;
+        if (!state.deepest || n->depth > state.deepest->depth)
+            state.deepest = n;
+    }
+    return state;
+}
+
+/* Comes when a round begins, and when the loop has ended or changed. */
+static void batch_consider(call *c, node *fresh)
+{
+    hold_state *holds = &c->graph->handles.holds;
+    uint64_t made = c->graph->nodes.made, period = holds->history.period;
+    uint64_t most = period == 0                            ? HEAVY_NODES
+                    : holds->count < LEAST_ROUNDS * period ? MOST_NODES
+                                                           : BATCH_NODES;
+    recent_holds state = state_find(c->graph, fresh);
+    uint32_t deepest = period == 0 ? HEAVY_DEPTH : MOST_DEPTH;
+    if (!state.deepest || (state.deepest->depth <= deepest && made - holds->first_node < most))
+        return;
+    /* Those were bounds, which know of no evaluation since. A capture corrects the depths too. */
+    capture t = {0};
+    uint64_t pending = capture_record(&t, state.count, state.items) ? t.items.count : most;
+    capture_free(&t);
+    holds->first_node = made - pending;
+    if (state.deepest->depth <= deepest && pending < most - most / 8)
+        return;
+    holds->first_node = made;
+    graph_cut(c, state.count, state.items, state.deepest, true);
+}
+
+/* A batch is one evaluation, so its rounds would count against a work limit together. */
+static bool batch_begin(graph *g, int64_t load)
+{
+    hold_state *holds = &g->handles.holds;
+    holds->first_node = 0;
+    return g->work_limit == UINT64_MAX && load < BATCH_NODES / HEAVY_NODES &&
+           history_find_period(&holds->history, (uint32_t)load * HEAVY_DEPTH / 2);
+}
+
+/* ---- Any stream of values ---- */
+
 static void graph_bound(call *c, node *fresh)
 {
     hold_state *state = &c->graph->handles.holds;
+    bool was_steady = state->history.period > 0;
+    history_add(&state->history, c->graph->nodes.odometer, c->graph->handles.taken);
+    if (was_steady) {
+        state->count++;
+        if (state->history.period == 0 || history_begins_round(&state->history))
+            batch_consider(c, fresh);
+        return;
+    }
     bool matches = state->heavy_depth > 0 && fresh->depth >= state->heavy_depth &&
                    node_likeness(fresh) == state->likeness;
     if (!matches && ++state->count % MEASURE_PERIOD != 0)
@@ -120,8 +179,10 @@ static void graph_bound(call *c, node *fresh)
         return;
     int64_t load = node_load(subject);
     state->heavy_depth = load > 0 ? subject->depth : 0;
-    if (load >= (matches ? 1 : OVERDUE))
-        graph_cut(c, &recent, subject, load >= URGENT);
+    if (load < (matches ? 1 : OVERDUE) || batch_begin(c->graph, load))
+        return;
+    node *chosen[RECENT_HOLDS];
+    graph_cut(c, companions_choose(&recent, subject, chosen), chosen, subject, load >= URGENT);
 }
 
 lz_array lz_hold_at(lz_site site, lz_array array)

@@ -137,6 +137,19 @@ def test_a_plain_loop_needs_no_evaluate_and_stays_small():
     assert u[:2].tolist() == [600, 300]
 
 
+def test_the_rounds_of_a_plain_loop_share_launches(launches):
+    def swing(x, v):
+        for _ in range(400):
+            force = -x - 0.1 * v
+            x, v = x + 0.01 * v, v + 0.01 * force
+        return x
+
+    for _ in range(2):
+        ours = swing(lazuli.ones(8), lazuli.zeros(8))
+        assert ours.tolist() == swing(numpy.ones(8), numpy.zeros(8)).tolist()
+        assert launches() <= 4
+
+
 def test_released_arrays_give_back_their_memory():
     before = lazuli.counters()["device_bytes"]
     x = lazuli.asarray(numpy.ones(1000))

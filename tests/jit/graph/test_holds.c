@@ -127,7 +127,7 @@ static void loop_run(int rounds, bool looking)
     graph *g = graph_lock(token_of(cx));
     size_t slabs = g->nodes.slabs.count;
     graph_unlock(g);
-    assert_in_range(slabs, 1, 8);
+    assert_in_range(slabs, 1, looking ? 8 : 64);
     assert_in_range(programs_made(), 1, 4);
     assert_ok(lz_eval(u, v));
     assert_ints(u, (const int32_t *)host_u, CELLS);
@@ -137,7 +137,7 @@ static void loop_run(int rounds, bool looking)
 TEST(a_loop_without_eval_is_bounded_and_shares_its_kernels)
 {
     loop_run(5000, false);
-    assert_in_range(lz_counter_value(cx, LZ_KERNEL_LAUNCHES), 100, 500);
+    assert_in_range(lz_counter_value(cx, LZ_KERNEL_LAUNCHES), 5, 30);
 }
 
 TEST(a_loop_that_looks_at_its_state_does_not_start_over)
