@@ -226,7 +226,16 @@ static PyObject *core_loop(PyObject *module, PyObject *arguments)
     return final;
 }
 
+/* ---- Derivatives ---- */
+
+static PyObject *core_keep_history(PyObject *module, PyObject *nothing)
+{
+    (void)module, (void)nothing;
+    return context_enter() ? array_new(lz_keep_history_at(NULL, core.context)) : NULL;
+}
+
 PyMethodDef program_functions[] = {
+    {"keep_history", core_keep_history, METH_NOARGS, NULL},
     {"run", core_run, METH_VARARGS, NULL},
     {"define", core_define, METH_VARARGS, NULL},
     {"explain", core_explain, METH_VARARGS, NULL},

@@ -94,6 +94,7 @@ from ._dtypes import can_cast, finfo, iinfo, isscalar, result_type
 from ._errors import Error, NoDeviceError, UsageError
 from ._export import save_function
 from ._functions import ufunc
+from ._gradients import grad, keep_history, value_and_grad
 from ._info import API_VERSIONS as _API_VERSIONS
 from ._info import __array_namespace_info__
 from ._profile import profile

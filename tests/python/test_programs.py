@@ -45,6 +45,33 @@ def test_a_failure_in_a_body_leaves_all_usable(body, kind, words):
     assert float(x.sum()) == 3
 
 
+def test_a_gradient_passes_through_reads_writes_and_a_long_loop():
+    def loss(parameters, scale):
+        x = parameters["x"] * 1
+        x[0] *= scale
+        assert float(x.sum()) > 0
+        for _ in range(300):
+            x = x * parameters["rate"]
+        return x.sum()
+
+    x = lz.asarray([1.0, 2.0])
+    value, slopes = lz.value_and_grad(loss)({"x": x, "rate": 1.001}, 3)
+    growth = 1.001**300
+    assert float(value) == pytest.approx(5 * growth)
+    assert slopes["x"].tolist() == pytest.approx([3 * growth, growth])
+    assert float(slopes["rate"]) == pytest.approx(5 * 300 * growth / 1.001)
+
+
+def test_gradients_nest_and_tell_equal_arguments_apart():
+    x = lz.asarray(2.0)
+    assert float(lz.grad(lz.grad(lambda t: t**3))(x)) == 12
+    assert [float(g) for g in lz.grad(lambda a, b: a * a * b * x, (0, 1))(x, x)] == [16, 8]
+    with lz.keep_history():
+        y = lz.sin(x * x)
+        assert float(y) < 0
+        assert float(lz.grad(y, x)) == pytest.approx(4 * np.cos(4))
+
+
 def test_an_explanation_runs_nothing(launches):
     x = lz.asarray(np.ones((8, 8)))
     plan = lz.explain(total=lz.sum(lz.exp(x), axis=1), x=x)
