@@ -187,7 +187,7 @@ bool kernel_prepare(task *t, lz_kernel *kernel, const char *name, const char *so
     *kernel = (lz_kernel)LZ_KERNEL_INIT;
     kernel->name = name;
     kernel->source = source;
-    kernel->flags = LZ_WRITES_ALL;
+    kernel->flags = LZ_WRITES_ALL | LZ_INTERPRETABLE;
     kernel->work = (lz_work){{items}, {GROUP}};
     kernel->cpu_work = (lz_work){{items}, {CPU_GROUP}};
     return items <= INT32_MAX - GROUP ||

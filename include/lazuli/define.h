@@ -99,6 +99,11 @@ typedef struct lz_work {
  * initial values is cleared first, so that it never shows the data of a released array. */
 #define LZ_WRITES_ALL 1
 
+/* A promise that the source builds, and means the same to any driver: it tests none of their
+ * macros, and asks for no contraction. The automatic tier may then interpret it instead of building
+ * it. */
+#define LZ_INTERPRETABLE 2
+
 /* Start from LZ_KERNEL_INIT. Everything is copied; each distinct text is kept until lz_close. */
 typedef struct lz_kernel {
     size_t size;          /* sizeof(lz_kernel), so that the struct can grow */
@@ -109,7 +114,7 @@ typedef struct lz_kernel {
     /* Unless it is all zero, this replaces `work` where LZ_GPU_FORM is 0. A launch that gives both
      * need not ask about the device, so a recording of it warms any other. */
     lz_work cpu_work;
-    uint64_t flags; /* 0 or LZ_WRITES_ALL */
+    uint64_t flags; /* LZ_WRITES_ALL, LZ_INTERPRETABLE, both or 0 */
 } lz_kernel;
 
 #define LZ_KERNEL_INIT                                                                         \

@@ -3,6 +3,7 @@
 #include "codegen/emit.h"
 #include "interpreter/machine.h"
 #include "jit/base/numbers.h"
+#include "jit/ir/routine.h"
 #include "runtime/caching/recipe.h"
 #include "runtime/context/log.h"
 #include "runtime/system/clock.h"
@@ -14,6 +15,7 @@ enum {
     START_SHARE = 40, /* a build starts once one part in so many of its time has been spent */
     WAIT_SHARE = 2,   /* and is waited for from here on */
     QUEUE_SHARE = 8,  /* the host keeps about that far ahead of the interpreter */
+    WHOLE_REUSE = 64, /* operations for each byte of a whole kernel, such as a filter */
     PATIENT_BUILDS = 8,
     MACHINE_PATIENCE = 3, /* the most builds' time to wait for the interpreter's own */
     PORTABLE_PARAMETER_BYTES = 1024,
@@ -54,7 +56,7 @@ static bool device_is_gpu(const runtime *cx)
 static const tier_costs *costs_of(const runtime *cx)
 {
     static const tier_costs on_cpu = {400e6, 1000e6, 30e3, 4, 5, 8},
-                            on_gpu = {120e6, 3200e6, 60e3, 800, 4000, 1000};
+                            on_gpu = {120e6, 3200e6, 60e3, 800, 9000, 1000};
     return device_is_gpu(cx) ? &on_gpu : &on_cpu;
 }
 
@@ -67,15 +69,18 @@ static double work_cost(const runtime *cx, const plan *made, const plan_step *st
     const bytecode *code = step->program ? ((const program *)step->program)->code : NULL;
     double work = (double)step->work + 1;
     for (size_t i = 0; k->fixed_name && i < step->slots.count; i++)
-        work += (double)made->slots.items[step->slots.items[i]].bytes;
+        work +=
+            (double)made->slots.items[step->slots.items[i]].bytes * (k->whole ? WHOLE_REUSE : 1);
     work *= kernel_is_tiled(k) ? costs->tiled_element : costs->element;
-    if (code &&
-        !kernel_choice(k, CHOICE_COARSEN, 0)) /* most of a loop's code is outside its rounds */
-        work += costs->operation * (double)(code->operation_count * k->local_size * step->groups);
-    double workers = (double)clamped((int64_t)step->groups, 1, cx->graph.limits.compute_units);
-    if (device_is_gpu(cx))
-        workers *= (double)clamped(k->local_size, 1, MACHINE_GPU_GROUP);
-    return work / workers;
+    work_range range = step_range(step);
+    double items = 1;
+    for (unsigned axis = 0; axis < range.dimensions; axis++)
+        items *= (double)range.global[axis];
+    /* Most of a loop's code is outside its rounds. */
+    if (code && !kernel_choice(k, CHOICE_COARSEN, 0))
+        work += costs->operation * (double)code->operation_count * items;
+    double workers = cx->graph.limits.compute_units * (device_is_gpu(cx) ? MACHINE_GPU_GROUP : 1);
+    return work / fmin(fmax(items, 1), workers);
 }
 
 /* Of all its launches in one run. A loop with a condition may end at once, and so may any if
@@ -117,7 +122,8 @@ static const char *plan_obstacle(const runtime *cx, const plan *made, const plan
 {
     if (cx->interpreter.tier == TIER_INTERPRETED)
         return NULL;
-    if (kernel_has_user_code(step->description))
+    if (kernel_has_user_code(step->description) &&
+        !(step->launch && step->launch->flags & LZ_INTERPRETABLE))
         return "it has OpenCL C that is not the compiler's own";
     if (!cost_is_bearable(cx, spent_ns + step_cost(cx, made, step, arguments)))
         return "it has enough work to repay a build";

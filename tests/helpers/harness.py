@@ -215,7 +215,8 @@ class Context:
         tier = tier or (None if math == "fast" else os.environ.get("LAZULI_TEST_TIER"))
         if tier == "both":
             kept = cache_dir or os.environ.get("LAZULI_CACHE_DIR")
-            self.twin, tier = Context(device, math, kernel_form, kept, "interpreted"), "compiled"
+            same = {"device": device, "math": math, "kernel_form": kernel_form}
+            self.twin, tier = type(self)(**same, cache_dir=kept, tier="interpreted"), "compiled"
         texts = (device, cache_dir and str(cache_dir), kernel_form)
         options = Options(ctypes.sizeof(Options), *map(_encoded, texts), MATH_MODES.index(math))
         options.no_disk_cache = not cache_dir

@@ -216,7 +216,7 @@ lz_array pivots_order(task *t, lz_array pivots, int64_t rows)
     kernel.name = "lu_order";
     kernel.source = cl_order;
     kernel.work = (lz_work){{count}, {MIDDLE_TEAM}};
-    kernel.flags = LZ_WRITES_ALL;
+    kernel.flags = LZ_WRITES_ALL | LZ_INTERPRETABLE;
     return lz_launch(&kernel, LZ_INT32, LZ_SHAPE(lz_extent(pivots, 0), rows), pivots, count, rows,
                      lz_extent(pivots, 1));
 }

@@ -128,6 +128,18 @@ TEST(only_the_compiler_judges_the_users_code)
                  "address space");
 }
 
+TEST(a_whole_kernel_may_vouch_for_itself)
+{
+    lz_kernel seven = LZ_KERNEL_INIT;
+    seven.name = "k";
+    seven.source = "kernel void k(global int *out) { *out = 7; }";
+    seven.work.size[0] = 1;
+    seven.flags = LZ_INTERPRETABLE;
+    reopen_installed(.tier = "auto");
+    assert_holds(lz_launch(&seven, LZ_INT32, LZ_SHAPE(1)), 7);
+    assert_made(0, 0);
+}
+
 TEST(a_fault_is_found_in_either_tier)
 {
     int32_t got;
@@ -177,6 +189,7 @@ int main(void)
         IN_SCRATCH(no_compile_still_refuses_a_missing_kernel),
         IN_SCRATCH(freezing_and_bundling_build_what_was_interpreted),
         IN_SCRATCH(only_the_compiler_judges_the_users_code),
+        IN_SCRATCH(a_whole_kernel_may_vouch_for_itself),
         IN_SCRATCH(a_fault_is_found_in_either_tier),
         IN_SCRATCH(an_explanation_names_the_tier),
         cmocka_unit_test(an_unknown_tier_is_refused),
