@@ -80,6 +80,14 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT LAZULI_SANITIZE)
     target_link_options(lazuli PRIVATE -flto=auto)
     target_link_options(lazuli_core INTERFACE -fno-lto)
 endif()
+# What runs once for a text, a kernel or a context is compiled for size, if it is optimised at all.
+string(TOUPPER "CMAKE_C_FLAGS_${CMAKE_BUILD_TYPE}" build_flags)
+if("${CMAKE_C_FLAGS} ${${build_flags}}" MATCHES "-O[23]")
+    file(GLOB_RECURSE cold_sources jit/clang/*.c jit/lang/builtins/*.c jit/user/*.c codegen/*.c
+        runtime/devices/*.c runtime/explain/*.c runtime/record/*.c runtime/warm/*.c)
+    set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Os)
+endif()
+target_link_options(lazuli PRIVATE LINKER:--gc-sections)
 set_target_properties(lazuli PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 lazuli_link_as_installed(lazuli)
