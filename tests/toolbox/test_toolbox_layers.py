@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import sample
+from harness import assert_same, sample
 from vision_references import folded, layer, unfolded
 
 X = sample("float32", (2, 3, 9, 11))
@@ -32,6 +32,18 @@ def test_patches_and_layers(toolboxes, tiling):
     }
     inputs = {"x": X, "p": other, "w": weights, "g": outer}
     toolboxes(tier="interpreted").expect(inputs, wanted, "f4")
+
+
+def test_a_layer_can_be_differentiated(toolboxes):
+    weights, outer = sample("float32", (4, 3, 3, 3)), sample("float32", (2, 4, 5, 6))
+    found = toolboxes(tier="interpreted").run(
+        "a, b = grad(sum(g * conv2d(x, w, 2, 1)), (x, w))",
+        {"x": X, "w": weights, "g": outer},
+        ["a", "b"],
+    )
+    _, by_input, by_weights = layer(X, weights, outer, (2, 2), (1, 1), (1, 1))
+    assert_same(found["a"], by_input.astype("f4"))
+    assert_same(found["b"], by_weights)
 
 
 @pytest.mark.long
