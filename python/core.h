@@ -131,6 +131,9 @@ typedef struct function {
 /* An elementwise function of Python's objects; NotImplemented if one is no operand. */
 PyObject *operation_apply(const lz_builtin *operation, PyObject *const *objects);
 
+/* The same for `where`, which the language has as a function, since it may take one argument. */
+PyObject *selection_apply(PyObject *const *objects);
+
 void operators_find(void);
 
 extern PyType_Slot function_slots[], operator_slots[];

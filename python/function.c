@@ -67,11 +67,12 @@ static PyObject *function_call(PyObject *self, PyObject *arguments, PyObject *ke
     const lz_builtin *builtin = &((function *)self)->builtin;
     Py_ssize_t count = PyTuple_Size(arguments);
     bool has_keywords = keywords && PyDict_Size(keywords) > 0;
-    if (builtin->arity > 0 && count == builtin->arity && !has_keywords) {
+    bool selects = count == 3 && !builtin->is_added && strcmp(builtin->name, "where") == 0;
+    if ((selects || (builtin->arity > 0 && count == builtin->arity)) && !has_keywords) {
         PyObject *objects[MOST_OPERANDS] = {NULL};
         for (Py_ssize_t i = 0; i < count; i++)
             objects[i] = PyTuple_GetItem(arguments, i);
-        PyObject *result = operation_apply(builtin, objects);
+        PyObject *result = selects ? selection_apply(objects) : operation_apply(builtin, objects);
         if (result != Py_NotImplemented)
             return result;
         Py_DECREF(result);

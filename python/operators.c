@@ -115,6 +115,18 @@ PyObject *operation_apply(const lz_builtin *operation, PyObject *const *objects)
     return result;
 }
 
+PyObject *selection_apply(PyObject *const *objects)
+{
+    operands list;
+    PyObject *outcome = operands_read(&list, 3, objects);
+    const lz_operand *given = list.items;
+    PyObject *result = outcome == Py_None
+                           ? array_new(lz_where_at(site_if_wanted(), given[0], given[1], given[2]))
+                           : Py_XNewRef(outcome);
+    operands_release(&list);
+    return result;
+}
+
 static PyObject *operation_update(const lz_builtin *operation, PyObject *self, PyObject *other)
 {
     array *a = (array *)self;

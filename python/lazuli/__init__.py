@@ -12,6 +12,8 @@ from typing import Any as _Any
 
 import numpy as _numpy
 from numpy import (
+    False_,
+    True_,
     bool,
     bool_,
     byte,
@@ -47,6 +49,7 @@ from numpy import (
     intp,
     isdtype,
     issubdtype,
+    iterable,
     long,
     longlong,
     nan,
@@ -89,6 +92,9 @@ from ._creation import (
     astype,
     from_dlpack,
     fromfunction,
+    ndenumerate,
+    require,
+    vectorize,
 )
 from ._dtypes import can_cast, finfo, iinfo, isscalar, result_type
 from ._errors import Error, NoDeviceError, UsageError
@@ -122,6 +128,7 @@ from ._views import (
     reshape,
     rollaxis,
     rot90,
+    shares_memory,
     sliding_window_view,
     split,
     squeeze,

@@ -1,7 +1,7 @@
 """Arrays from Python's data, and the conversions that may give back the array itself."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -105,6 +105,19 @@ def apply_along_axis(
     stacked = _views.reshape(results, lines.shape[:-1] + results.shape[1:])
     own = range(results.ndim - 1)
     return _views.moveaxis(stacked, [lines.ndim - 1 + i for i in own], [axis + i for i in own])
+
+
+def require(a: Any, dtype: Any = None, requirements: Any = None) -> ndarray:
+    return asarray(a, dtype, copy=True if requirements else None)
+
+
+def ndenumerate(arr: Any) -> Iterator[tuple[tuple[int, ...], Any]]:
+    return np.ndenumerate(np.asarray(arr))
+
+
+def vectorize(pyfunc: Callable[..., Any], *arguments: Any, **keywords: Any) -> Callable[..., Any]:
+    """The function is Python's, and so runs on the host. For one that fuses, see `define`."""
+    return through_numpy(np.vectorize(pyfunc, *arguments, **keywords))
 
 
 def through_numpy(function: Callable[..., Any]) -> Callable[..., Any]:

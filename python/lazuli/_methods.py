@@ -97,6 +97,7 @@ class Methods:
     itemsize = property(lambda self: self.dtype.itemsize)
     nbytes = property(lambda self: self.size * self.itemsize)
     strides = property(lambda self: _views.layout(self).strides)
+    flags = property(_views.Flags)
     T = _setter(_views.transpose)
     mT = _setter(_views.matrix_transpose)
     real = _setter(_views.real)

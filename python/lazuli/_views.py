@@ -20,6 +20,8 @@ from ._functions import FUNCTIONS
 
 Inverse = Callable[["Recipe", ndarray, ndarray], Any]
 
+NOWHERE = np.empty(16, np.uint8)
+
 _reshape, _transpose = FUNCTIONS["reshape"], FUNCTIONS["transpose"]
 
 
@@ -45,13 +47,13 @@ class Recipe(NamedTuple):
 
 
 def layout(x: ndarray) -> NDArray[Any]:
-    """A NumPy array with the strides that x would have, and no memory behind them."""
+    """A NumPy array with the strides that x would have. Its elements must never be read."""
     steps = []
     while origin := x._origin:
         x, step = origin
         steps.append(step)
     strides = np.cumprod((x.dtype.itemsize, *x.shape[:0:-1]))[: x.ndim][::-1]
-    model: NDArray[Any] = stride_tricks.as_strided(np.empty(1, x.dtype), x.shape, strides.tolist())
+    model: NDArray[Any] = stride_tricks.as_strided(NOWHERE.view(x.dtype), x.shape, strides.tolist())
     for step in reversed(steps):
         if isinstance(step, Recipe):
             model = step.numpys(model, *step.arguments, **step.keywords)
@@ -66,7 +68,34 @@ def is_contiguous(x: Any) -> bool:
 
 def may_share_memory(a: Any, b: Any, /) -> bool:
     roots = [x.base if isinstance(x, ndarray) and x.base is not None else x for x in (a, b)]
-    return roots[0] is roots[1]
+    return roots[0] is roots[1] and np.may_share_memory(_host_or_layout(a), _host_or_layout(b))
+
+
+def shares_memory(a: Any, b: Any, /) -> bool:
+    return may_share_memory(a, b) and np.shares_memory(_host_or_layout(a), _host_or_layout(b))
+
+
+def _host_or_layout(x: Any) -> Any:
+    return layout(x) if isinstance(x, ndarray) else x
+
+
+class Flags:
+    """`x.flags`, to read."""
+
+    def __init__(self, x: ndarray) -> None:
+        numpys = layout(x).flags
+        self.c_contiguous = self.contiguous = numpys.c_contiguous
+        self.f_contiguous = numpys.f_contiguous
+        self.writeable = numpys.writeable
+        self.owndata = x.base is None
+        self.aligned = True
+
+    def __getitem__(self, name: str) -> bool:
+        return bool(vars(self)[name.lower()])
+
+    def __setattr__(self, name: str, value: bool) -> None:
+        if vars(self).setdefault(name, value) != value:
+            raise ValueError("the flags of Lazuli's arrays cannot be changed")
 
 
 # ---- Inverses ----
@@ -123,8 +152,11 @@ def _like(name: str, wrapper: Callable[..., Any]) -> Callable[..., ndarray]:
 def _viewing(name: str, inverse: Inverse | None) -> Callable[..., ndarray]:
     function, numpys = FUNCTIONS[name], getattr(np, name, None) or getattr(stride_tricks, name)
 
-    def view(a: Any, /, *arguments: Any, **keywords: Any) -> ndarray:
+    first = next(iter(function.__signature__.parameters))
+
+    def view(a: Any = None, /, *arguments: Any, **keywords: Any) -> ndarray:
         if keywords:
+            a = keywords.pop(first, a)
             keywords = {keyword: _frozen(argument) for keyword, argument in keywords.items()}
         frozen = _frozen(arguments) if arguments else ()
         return Recipe(function, numpys, frozen, keywords, inverse).view_of(a)
@@ -139,7 +171,7 @@ def _reshaped(a: Any, value: ndarray, order: str = "C") -> ndarray:
 def _reshaping(name: str) -> Callable[..., ndarray]:
     """For functions that only add or remove axes of extent 1."""
     function = FUNCTIONS[name]
-    return _like(name, lambda a, /, *more, **named: _reshaped(a, function(a, *more, **named)))
+    return _like(name, lambda a, *more, **named: _reshaped(a, function(a, *more, **named)))
 
 
 def _can_reshape(a: ndarray, shape: tuple[int, ...], order: Any) -> bool:

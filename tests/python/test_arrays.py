@@ -20,6 +20,8 @@ a = m[1, ::-1, None, -3:]; b = m[..., 1]; c = m[[1, 0], :, [0, 3]]; d = m[m % 5 
 a = x[np.int64(2) : np.argmax(x)]; b = x[range(3)]; c = x[True]; d = x[5:-100:-2]; e = x[:10**30]
 a = m.sum(axis=(0, 2), keepdims=True); b = m.mean(1); c = x.std(ddof=1); d = m.argmax(-1)
 a = np.add.outer(x, f); b = np.maximum.accumulate(x % 5); c = np.power.outer(f, f)
+a = [np.shares_memory(x[:6:2], v) for v in (x[1::2], x[4:], +x)], m.T.flags.f_contiguous
+a = np.vectorize(lambda v: max(v, 3.0))(x); b = np.transpose(a=m); c = np.require(x, "f4")
 a = np.mgrid[:2, 1:4]; b = np.r_[x, 1]; c = np.fromfunction(lambda i, j: i * j, (2, 3))
 a = np.array([x[0], 2]); b = np.array([x, x]); c = np.array(f, ndmin=3); d = np.ndarray((0, 2), int)
 a = np.linalg.slogdet(np.eye(2) * 3).logabsdet; b = np.unique_counts(m % 3).counts
