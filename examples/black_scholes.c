@@ -144,7 +144,9 @@ static bool book_price(lz_context *cx, const book *host)
 
 static bool book_price_and_check(const book *host)
 {
-    lz_context *cx = lz_open(NULL);
+    lz_options settings = LZ_OPTIONS_INIT;
+    settings.tier = "compiled"; /* the times are to be the kernel's, however few the options */
+    lz_context *cx = lz_open(&settings);
     if (cx)
         lz_enter(cx);
     bool priced = cx && book_price(cx, host);

@@ -22,7 +22,7 @@ void machine_describe(const device_limits *limits, machine_kernel *described)
 {
     kernel *k = memset(described, 0, sizeof *described);
     k->size = sizeof *described;
-    k->fixed_name = "interpret";
+    k->fixed_name = MACHINE_NAME;
     k->fixed_preludes[0] = cl_encoding;
     k->fixed_source = cl_machine;
     k->fixed_variant = limits->doubles * WITH_DOUBLES + limits->long_atomics * WITH_LONG_ATOMICS +

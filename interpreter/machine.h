@@ -6,6 +6,8 @@
 #include "jit/ir/work_range.h"
 #include "jit/plan/kernel.h"
 
+#define MACHINE_NAME "interpret"
+
 enum {
     MACHINE_ARGUMENTS = 2 + MACHINE_BUFFERS,
     MACHINE_GPU_GROUP = 256

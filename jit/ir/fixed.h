@@ -34,6 +34,9 @@ typedef struct fixed_launch {
     kernel_frame frame;
 } fixed_launch;
 
+/* How many of its `size` elements the launch touches of an input, or for -1 of the output. */
+int64_t fixed_touched(const fixed_launch *launch, int input, int64_t size);
+
 /* A power of two, and 1 in the CPU form. Each work-item needs this much local memory. */
 int fixed_local_size(const device_limits *limits, int local_bytes_each);
 

@@ -2,6 +2,7 @@
 #include "jit/plan/plan.h"
 
 #include "jit/base/numbers.h"
+#include "jit/ir/fixed.h"
 #include "jit/ir/tuning.h"
 #include "jit/passes/passes.h"
 #include "jit/plan/bodies.h"
@@ -50,6 +51,14 @@ static uint32_t slot_use(const assembly *a, uint32_t index, uint32_t step)
     return a->slots[index];
 }
 
+static double fixed_inputs_count(const planner *p, const entry *e)
+{
+    double count = 0;
+    for (int i = 0; e->kind == IR_KERNEL && i < e->operand_count; i++)
+        count += (double)fixed_touched(e->instruction->as.kernel, i, operand_of(p, e, i)->size);
+    return count;
+}
+
 /* False when memory runs out. */
 static bool step_connect(const assembly *a, const cluster *d, uint32_t number)
 {
@@ -61,8 +70,11 @@ static bool step_connect(const assembly *a, const cluster *d, uint32_t number)
         return e->kind == IR_COUNTER ||
                loop_assemble(a->p, a->made, d->opaque, a->slots, a->ready_at);
     }
-    if (d->opaque != NO_ENTRY)
-        step->work = OPAQUE_WORK * least(a->p->entries.items[d->opaque].size, INT32_MAX);
+    if (d->opaque != NO_ENTRY) {
+        const entry *e = &a->p->entries.items[d->opaque];
+        step->work = OPAQUE_WORK * least(e->size, INT32_MAX);
+        step->inputs = fixed_inputs_count(a->p, e);
+    }
     a->made->linked |= step->description && kernel_is_linked(step->description);
     step->apart = d->apart;
     step->seed = a->slots[d->seed];

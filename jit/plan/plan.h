@@ -71,7 +71,8 @@ typedef struct plan_step {
     bool clears;         /* what it allocates starts as zeros */
     uint32_t filler;     /* or as the table, or copies of the scalar, at this position less one */
     size_t groups;
-    int64_t work; /* roughly, in simple operations on elements */
+    int64_t work;  /* roughly, in simple operations on elements */
+    double inputs; /* the elements that a fixed kernel or a frame takes, which `work` leaves out */
     row_reach reach;
     uint64_t exchange_bytes;
     LIST(uint32_t) slots; /* the outputs, then the inputs */

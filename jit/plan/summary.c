@@ -65,8 +65,9 @@ static uint64_t operand_bytes(const summariser *s, const entry *e)
 /* Of `part`, which is that operand of an opaque entry, or for -1 a result. */
 static uint64_t opaque_bytes(const entry *e, int operand, const entry *part)
 {
-    int64_t touched = e->kind == IR_KERNEL ? e->instruction->as.kernel->touched[operand + 1] : 0;
-    return entry_bytes(part, touched == 0 ? part->size : greatest(least(touched, part->size), 0));
+    return entry_bytes(part, e->kind == IR_KERNEL
+                                 ? fixed_touched(e->instruction->as.kernel, operand, part->size)
+                                 : part->size);
 }
 
 static uint64_t entry_unfused_bytes(const summariser *s, const entry *e)

@@ -1,5 +1,6 @@
 #include "runtime/caching/miss.h"
 
+#include "interpreter/machine.h"
 #include "jit/lang/recording.h"
 #include "runtime/caching/levels.h"
 #include "runtime/caching/recipe.h"
@@ -16,6 +17,7 @@ enum {
 typedef struct search {
     const cache_entry *wanted;
     size_t kernels;
+    bool has_interpreter;
     int distance;
     text differences; /* of the closest entry so far */
     text damage;      /* of the wanted entry's own file */
@@ -64,7 +66,11 @@ static int entry_compare(text *out, const entry_fields *stored, const entry_fiel
 
 static void search_consider(search *s, const cache_entry *e)
 {
-    if (e->is.kind != ENTRY_KERNEL)
+    /* The interpreter comes unasked, and says nothing of what was warmed. */
+    bool is_interpreter = strcmp(e->is.name, MACHINE_NAME) == 0;
+    s->has_interpreter |= is_interpreter;
+    if (e->is.kind != ENTRY_KERNEL ||
+        (is_interpreter && strcmp(s->wanted->is.name, MACHINE_NAME) != 0))
         return;
     s->kernels++;
     s->other_maths += e->is.math != s->wanted->is.math;
@@ -103,6 +109,9 @@ static void finding_write(text *out, const search *s)
         text_print(out, "it is stored, but %s; warm it again", differences);
     else if (s->distance < OTHER_SOURCE)
         text_put(out, "a bundle has only its source, which 'lazuli cache import' builds");
+    else if (s->kernels == 0 && s->has_interpreter)
+        text_put(out, "only the interpreter is stored, since a run does not build kernels with "
+                      "little work; warm the program, or set LAZULI_TIER=interpreted");
     else if (s->kernels == 0)
         text_put(out, "it is of an unknown graph, and no bundle or cache holds any kernel");
     else if (*differences)

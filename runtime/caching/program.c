@@ -200,7 +200,7 @@ void programs_complete_all(call *c)
 {
     runtime *cx = runtime_of(c->graph);
     for (table_link *link = cx->programs.oldest; link; link = link->newer)
-        if (((program *)link)->interpreted_ns > 0)
+        if (cx->interpreter.tier == TIER_AUTO && ((program *)link)->code)
             program_start(cx, (program *)link);
     programs_await_all(c);
 }

@@ -87,7 +87,7 @@ bool program_await(call *c, program *made);
 /* Unlocks the context until every program is settled or deferred. */
 void programs_await_all(call *c);
 
-/* The same, after starting those that the automatic tier has interpreted. */
+/* The same, after starting those that the automatic tier has left to the interpreter. */
 void programs_complete_all(call *c);
 
 /* Notes that a deferred program is worth having next time. Call it as soon as that is known, as

@@ -16,8 +16,10 @@ enum {
     WAIT_SHARE = 2,   /* and is waited for from here on */
     QUEUE_SHARE = 8,  /* the host keeps about that far ahead of the interpreter */
     WHOLE_REUSE = 64, /* operations for each byte of a whole kernel, such as a filter */
+    INPUT_WORK = 32,  /* and for each input element of a fixed kernel, besides computing that */
     PATIENT_BUILDS = 8,
-    MACHINE_PATIENCE = 3, /* the most builds' time to wait for the interpreter's own */
+    MACHINE_PATIENCE = 3,          /* the most builds' time to wait for the interpreter's own */
+    LONGEST_LAUNCH_NS = 400000000, /* in a loop, which can be interrupted only between two */
     PORTABLE_PARAMETER_BYTES = 1024,
     MOST_WORKING_BYTES = 128 << 20
 };
@@ -60,17 +62,16 @@ static const tier_costs *costs_of(const runtime *cx)
     return device_is_gpu(cx) ? &on_gpu : &on_cpu;
 }
 
-/* Of one round. The planner does not count the work of fixed kernels, but that is at least their
+/* Of one round. The planner does not know the work of a whole kernel, but that is at least its
  * bytes. Nor does it count indices and exchanges, for which each operation is taken to run once. */
 static double work_cost(const runtime *cx, const plan *made, const plan_step *step)
 {
     const kernel *k = step->description;
     const tier_costs *costs = costs_of(cx);
     const bytecode *code = step->program ? ((const program *)step->program)->code : NULL;
-    double work = (double)step->work + 1;
-    for (size_t i = 0; k->fixed_name && i < step->slots.count; i++)
-        work +=
-            (double)made->slots.items[step->slots.items[i]].bytes * (k->whole ? WHOLE_REUSE : 1);
+    double work = (double)step->work + 1 + step->inputs * (INPUT_WORK + k->instruction_count);
+    for (size_t i = 0; k->whole && i < step->slots.count; i++)
+        work += (double)made->slots.items[step->slots.items[i]].bytes * WHOLE_REUSE;
     work *= kernel_is_tiled(k) ? costs->tiled_element : costs->element;
     work_range range = step_range(step);
     double items = 1;
@@ -300,7 +301,9 @@ bool tiers_choose(call *c, plan *made)
         plan_step *step = &made->steps.items[i];
         step->interpreted = step->program && step_can_wait(c, made, step, &paused);
         any |= step->interpreted;
-        all &= step->interpreted || !step->program || ((program *)step->program)->settled;
+        /* To build the interpreter would be no quicker than a kernel that is under way. */
+        const program *own = step->program;
+        all &= !own || own->settled || (step->interpreted && program_is_deferred(own));
     }
     if (any && !c->failure)
         paused |= machine_obtain(c, all);
@@ -319,12 +322,13 @@ static bool step_awaits_program(runtime *cx, const plan_step *step)
 int64_t tier_stride(const execution *e, const plan_loop *loop)
 {
     runtime *cx = e->cx;
+    bool may_change = cx->interpreter.tier == TIER_AUTO && loop->has_condition;
+    double longest = may_change ? costs_of(cx)->build / QUEUE_SHARE : LONGEST_LAUNCH_NS;
     double rounds = (double)loop->stride;
-    for (size_t i = loop->opening; loop->stride > 1 && loop->has_condition && i < loop->closing;
-         i++) {
+    for (size_t i = loop->opening; loop->stride > 1 && i < loop->closing; i++) {
         const plan_step *step = &e->made->steps.items[i];
-        if (cx->interpreter.tier == TIER_AUTO && step_awaits_program(cx, step))
-            rounds = fmin(rounds, costs_of(cx)->build / QUEUE_SHARE / work_cost(cx, e->made, step));
+        if (step_awaits_program(cx, step))
+            rounds = fmin(rounds, longest / work_cost(cx, e->made, step));
     }
     return rounds < (double)loop->stride ? greatest((int64_t)rounds, 1) : loop->stride;
 }

@@ -15,8 +15,8 @@ void tiers_open(runtime *cx);
  * ready for them. It may fail the call. Returns whether the context was unlocked meanwhile. */
 bool tiers_choose(call *c, plan *made);
 
-/* The most rounds for the next pass through a loop. It is fewer than the plan's only while the
- * automatic tier interprets a loop whose end it cannot foresee. */
+/* The most rounds for the next pass through a loop. It is fewer than the plan's only where the
+ * interpreter would take too long over those to heed an interrupt, or a build that has ended. */
 int64_t tier_stride(const execution *e, const plan_loop *loop);
 
 /* Whether to interpret this launch. If not, the step's program is ready. */

@@ -33,6 +33,12 @@ const ir_instruction *ir_kernel(ir_builder *b, lz_dtype dtype, const lz_shape *s
                                       .operands = inputs, .as.kernel = launch, .shape = *shape});
 }
 
+int64_t fixed_touched(const fixed_launch *launch, int input, int64_t size)
+{
+    int64_t most = launch->touched[input + 1];
+    return most == 0 ? size : greatest(least(most, size), 0);
+}
+
 int fixed_local_size(const device_limits *limits, int local_bytes_each)
 {
     int size = limits->gpu_form ? WIDEST_FIXED_GROUP : 1;

@@ -75,6 +75,25 @@ TEST(much_work_waits_for_its_kernel)
     assert_int_equal(counted(LZ_INTERPRETED_LAUNCHES), 0);
 }
 
+TEST(a_precompiled_kernel_is_not_kept_waiting_by_the_interpreters_build)
+{
+    reopen(.tier = "auto");
+    assert_ok(lz_precompile(tiny(0)));
+    tiny_check(0);
+    assert_made(1, 0);
+    assert_int_equal(counted(LZ_INTERPRETER_BUILDS), 0);
+}
+
+TEST(the_interpreter_cuts_a_long_loop_into_launches_that_soon_end)
+{
+    static const char long_loop[] = "for i in range(rounds):\n    x = (x * 3 + 1) % 7\nx";
+    reopen_installed(.tier = "interpreted");
+    lz_array x = ints(1, 2);
+    int rounds = lz_device_is_gpu(cx) ? 200000 : 2000000;
+    assert_holds(lz_expr(long_loop, x, rounds), 6, 1);
+    assert_true(counted(LZ_INTERPRETED_LAUNCHES) > 1);
+}
+
 TEST(a_loop_without_a_known_end_changes_tier_on_the_way)
 {
     static const char counting_up[] = "while x[0] < last:\n    x = x + 1\nx";
@@ -92,6 +111,7 @@ TEST(no_compile_still_refuses_a_missing_kernel)
 {
     reopen_installed(.tier = "auto", .no_compile = true);
     assert_fails(lz_eval(tiny(0)), LZ_ERROR_FORBIDDEN, "LAZULI_NO_COMPILE");
+    assert_non_null(strstr(lz_last_error(), "only the interpreter is stored"));
     reopen(.tier = "interpreted", .no_compile = true);
     assert_fails(lz_eval(tiny(0)), LZ_ERROR_FORBIDDEN, "the interpreter");
     assert_ok(lz_use_bundle(cx, interpreter));
@@ -115,6 +135,21 @@ TEST(freezing_and_bundling_build_what_was_interpreted)
     lz_bundle_free(used);
     tiny_check(0);
     tiny_check(1);
+}
+
+TEST(bundling_builds_a_body_that_ran_no_round)
+{
+    static const char sorting[] = "while x[0] > x[1]:\n    x = sort(x)\nx";
+    reopen_installed(.tier = "auto");
+    lz_array x = ints(1, 2);
+    assert_holds(lz_expr(sorting, x), 1, 2);
+    lz_bundle *used = lz_bundle_new();
+    assert_ok(lz_bundle_add_used(used, cx));
+    reopen(.no_compile = true, .no_disk_cache = true);
+    assert_ok(lz_use_bundle(cx, used));
+    lz_bundle_free(used);
+    x = ints(2, 1);
+    assert_holds(lz_expr(sorting, x), 1, 2);
 }
 
 TEST(only_the_compiler_judges_the_users_code)
@@ -170,6 +205,15 @@ TEST(an_explanation_names_the_tier)
     tier_expect(tiny(0), "interpreted");
 }
 
+TEST(few_results_of_many_elements_are_much_work)
+{
+    reopen(.tier = "auto");
+    lz_array x = lz_linspace(cx, LZ_FLOAT32, 0, 1, 2000000000), starts = ints(0, 5);
+    lz_explanation *shown = lz_explain(lz_expr("add.reduceat(x, starts)", x, starts));
+    assert_non_null(strstr(shown->text, "it has enough work to repay a build"));
+    lz_explanation_free(shown);
+}
+
 TEST(an_unknown_tier_is_refused)
 {
     lz_options options = LZ_OPTIONS_INIT;
@@ -185,13 +229,17 @@ int main(void)
         IN_SCRATCH(without_a_cache_one_kernel_is_not_worth_the_interpreter),
         IN_SCRATCH(a_kernel_that_is_used_often_is_built_and_then_loaded),
         IN_SCRATCH(much_work_waits_for_its_kernel),
+        IN_SCRATCH(a_precompiled_kernel_is_not_kept_waiting_by_the_interpreters_build),
+        IN_SCRATCH(the_interpreter_cuts_a_long_loop_into_launches_that_soon_end),
         IN_SCRATCH(a_loop_without_a_known_end_changes_tier_on_the_way),
         IN_SCRATCH(no_compile_still_refuses_a_missing_kernel),
         IN_SCRATCH(freezing_and_bundling_build_what_was_interpreted),
+        IN_SCRATCH(bundling_builds_a_body_that_ran_no_round),
         IN_SCRATCH(only_the_compiler_judges_the_users_code),
         IN_SCRATCH(a_whole_kernel_may_vouch_for_itself),
         IN_SCRATCH(a_fault_is_found_in_either_tier),
         IN_SCRATCH(an_explanation_names_the_tier),
+        IN_SCRATCH(few_results_of_many_elements_are_much_work),
         cmocka_unit_test(an_unknown_tier_is_refused),
     };
     int failed = cmocka_run_group_tests(tests, interpreter_build, NULL);
