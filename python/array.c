@@ -323,7 +323,7 @@ static PyObject *array_origin(PyObject *self, void *unused)
     (void)unused;
     array *a = (array *)self;
     if (!a->parent)
-        Py_RETURN_NONE;
+        return Py_NewRef(Py_None);
     return Py_BuildValue("ON", a->parent, a->recipe ? Py_NewRef(a->recipe) : subscripts_key(a));
 }
 
@@ -398,7 +398,7 @@ static PyObject *core_exchange(PyObject *module, PyObject *arguments)
     for (int i = 0; i < 2; i++)
         if (pair[i]->parent && pair[i]->context)
             view_link(pair[i]);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 PyMethodDef array_functions[] = {

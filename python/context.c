@@ -96,7 +96,7 @@ static PyObject *core_connect(PyObject *module, PyObject *arguments)
                           &PyDict_Type, &core.dtype_codes, &core.folder))
         return NULL;
     Py_INCREF(arguments);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 static PyObject *core_dtype_names(PyObject *module, PyObject *nothing)
@@ -149,7 +149,7 @@ static PyObject *core_close(PyObject *module, PyObject *token)
     waiting begun = wait_begin(false);
     lz_close(context);
     wait_end(begun);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 static PyObject *core_use(PyObject *module, PyObject *arguments)

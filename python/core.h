@@ -2,7 +2,8 @@
  * fast is in Python, and reaches this module as its hooks.
  *
  * A function that fails leaves a Python exception, and returns NULL or false. A *temporary* is a
- * handle in the thread's scope, which whoever receives it must drop. */
+ * handle in the thread's scope, which whoever receives it must drop. Py_RETURN_NONE is avoided: in
+ * some later headers it takes no reference, which Python 3.11 needs. */
 #ifndef PYTHON_CORE_H
 #define PYTHON_CORE_H
 

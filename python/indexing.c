@@ -189,7 +189,7 @@ static PyObject *subscript_write(const lz_subscript *subscript)
                                      bound_write(subscript->start), bound_write(subscript->stop),
                                      bound_write(subscript->step));
     case LZ_SUBSCRIPT_NEWAXIS:
-        Py_RETURN_NONE;
+        return Py_NewRef(Py_None);
     case LZ_SUBSCRIPT_ELLIPSIS:
         return Py_NewRef(Py_Ellipsis);
     default:

@@ -57,10 +57,10 @@ f += x[:3]; m[0, 0] = 2.9; x[:2] = numpy.array([8, 9]); k = np.eye(2); j = k; k 
 
 
 def variables(text, module):
-    given = {"np": module, "numpy": numpy, "__builtins__": __builtins__}
+    given = {"np": module, "numpy": numpy}
     scope = dict(given)
     exec(SETTING + text, scope)
-    return {name: value for name, value in scope.items() if name not in given}
+    return {name: value for name, value in scope.items() if name not in given and name[0] != "_"}
 
 
 def assert_alike(text):
