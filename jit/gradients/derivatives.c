@@ -36,8 +36,8 @@ static bool tape_hides_values(const tape *t)
     for (size_t i = 0; i < t->entries.count; i++) {
         const tape_entry *entry = &t->entries.items[i];
         const node *n = entry->value, *form = node_form(n);
-        hides |= n->is_derivative || n->kind == IR_EMPTY ||
-                 (form && node_given(form) && !entry->is_input) ||
+        const given_derivative *given = form && !entry->is_input ? node_given(form) : NULL;
+        hides |= n->is_derivative || shape_size(&n->shape) == 0 || (given && given->count == 0) ||
                  (entry_is_forgotten(entry) && n->ancestry.oldest == UINT64_MAX);
     }
     return hides;
@@ -46,6 +46,13 @@ static bool tape_hides_values(const tape *t)
 static void ways_check(const tape *t, size_t count, node *const *x)
 {
     for (size_t i = 0; i < count && !t->c->failure; i++) {
+        if (x[i]->is_compacted)
+            call_fail(
+                t->c, LZ_ERROR_ARGUMENT,
+                "array %zu is what a mask selects, which operations may use without making it; "
+                "pass it through stop_gradient before its first use, or take the derivative by "
+                "the array that it is selected from",
+                i + 1);
         way_check_whole(t, x[i]);
         if (!tape_find(t, x[i]) && shape_size(&x[i]->shape) > 0 && !tape_hides_values(t))
             call_fail(

@@ -287,6 +287,8 @@ static void rounds_reverse(reversal *r, int64_t count, tape_sum *sums)
 void final_pull(pull *p)
 {
     tape *t = p->tape;
+    if (pull_operand(p, 0)->kind != IR_LOOP)
+        call_fail(p->c, LZ_ERROR_ARGUMENT, "the parts of a loop do not belong together");
     node_map_add(p->c, &t->finals, p->form->operands[1], (size_t)(p->entry - t->entries.items));
     pull_entry(p, 0)->sum.value = p->g;
 }

@@ -67,6 +67,7 @@ static void masked_settle(call *c, node *masked)
     if (!elements || !masked->operands[MASKED_MASK])
         return;
     elements->references++;
+    elements->is_compacted |= elements != values;
     masked->operands[MASKED_VALUES] = elements;
     masked->operands[MASKED_MASK] = NULL;
     node_release(c->graph, values);

@@ -59,6 +59,7 @@ typedef struct node {
     bool stranded;      /* a buffer without a handle */
     bool keeps_history; /* evaluations do, for as long as this lives: see history.h */
     bool is_derivative; /* so it may rightly not depend on what it was taken by */
+    bool is_compacted;  /* from a masked value, whose earlier uses went round it */
     uint32_t depth;     /* the longest path to a leaf when it was made */
     uint32_t weight;    /* its pending work when it was made, counted as a tree; saturates */
     uint32_t hash;

@@ -279,6 +279,7 @@ __attribute__((flatten)) void node_settle(graph *g, node *n, buffer *memory)
                 .holds = n->holds,
                 .promoted = n->promoted,
                 .is_derivative = n->is_derivative,
+                .is_compacted = n->is_compacted,
                 .weight = BUFFER_WEIGHT,
                 .ancestry = n->ancestry,
                 .as.buffer = memory,

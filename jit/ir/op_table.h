@@ -43,7 +43,7 @@ typedef enum type_rule {
     ROW(FMA, fma, 3, COMMON, 1, BY("b", "a", "g"), ON_BOOL("(a & b) | c"), WRAPPING("a * b + c"),  \
         ON_FLOAT("fma(a, b, c)"), ON_SHORT_FLOAT("lz_short_fma_TYPE(a, b, c)"),                    \
         ON_COMPLEX("lz_complex_fma_TYPE(a, b, c)"))                                                \
-    ROW(DIVIDE, divide, 2, DIVIDE, 8, BY("1 / b", "-y / b"), ALIASES("true_divide"),               \
+    ROW(DIVIDE, divide, 2, DIVIDE, 8, BY("1 / b", "-(a * (1 / b)) * (1 / b)"), ALIASES("true_divide"),               \
         ON_FLOAT("a / b"), ON_COMPLEX("lz_complex_divide_TYPE(a, b)"))                             \
     ROW(FLOOR_DIVIDE, floor_divide, 2, NUMERIC, 30, FLAT,                                          \
         ON_SIGNED("lz_signed_floor_divide_TYPE(a, b)"),                                            \

@@ -88,6 +88,17 @@ def test_interpolation(tb, expression):
     check_derivatives(tb, expression, arrays(float, v=(9,)) | {"p": np.array([0.3, 2.6, 7.1])})
 
 
+@pytest.mark.long
+def test_sparse_products(tb):
+    program = "sparse.matmul(sparse.csr_array((v, [0, 2, 1, 2], [0, 2, 2, 4]), (3, 3)), x)"
+    check_derivatives(tb, program, arrays(float, v=(4,), x=(3, 2)))
+
+
+@pytest.mark.long
+def test_a_convolution_by_checked_transforms(tb):
+    check_derivatives(tb, "convolve(x, w)", arrays(float, x=(70000,), w=(2100,)), thorough=False)
+
+
 def test_what_has_no_rule_says_so(tb):
     with pytest.raises(LazuliError, match=r"lapack\.qr.*has no derivative"):
         tb.types("grad(sum(linalg.qr(a)[1]), a)", arrays(float, a=(9, 9)))

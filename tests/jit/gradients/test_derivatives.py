@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from command_line import lazuli
 from differences import check_derivatives
 from harness import LazuliError, assert_same
 
@@ -73,6 +74,15 @@ def test_a_program_keeps_its_history(cx):
     assert_same(cx.value(program, x=np.array([1.0, 2.0])), np.array([1.0, 13.0]))
 
 
+def test_a_loop_leaves_the_history_its_initial_state(cx):
+    program = (
+        "y = evaluate(x * x)\nfor i in range(1, 20):\n    y[i] = y[i - 1] * y[i]\n"
+        "grad(evaluate(y)[-1], x)"
+    )
+    x = np.linspace(0.9, 1.1, 20)
+    np.testing.assert_allclose(cx.value(program, x=x), 2 * np.prod(x * x) / x, rtol=1e-12)
+
+
 @pytest.mark.parametrize("step", ["", "    evaluate(w)\n"], ids=["graph", "host"])
 def test_descent_in_a_loop(cx, step):
     program = f"for i in range(40):\n    w = w - 0.25 * grad(sum((w - 3) ** 2), w)\n{step}w"
@@ -98,6 +108,7 @@ def test_loops_with_checkpoints(cx, rounds):
         ("n = int32(x)\ngrad(sum(x * n), n)", "TYPE", "float or complex type, not int32"),
         ("k = 2.0\ngrad(sum(x * k), k)", "PROGRAM", "such as float64(1.5)"),
         ("loss = sum(x)\nx = x + 1\ngrad(loss, x)", "ARGUMENT", "was not made from"),
+        ("h = x[x > 0]\ngrad(sum(h * h) + sum(sort(h)), h)", "ARGUMENT", "what a mask selects"),
         ("vjp(x, x, ones(4))", "SHAPE", "does not broadcast"),
         ("jvp(x, (x, x), 1)", "ARGUMENT", "a tangent for each"),
         ("grad(sum(x), ())", "ARGUMENT", "no array"),
@@ -136,6 +147,25 @@ def test_a_network_costs_no_more_than_its_written_derivative(cx):
     assert derived.launches <= written.launches
     for name in written.values:
         np.testing.assert_allclose(derived[name], written[name], rtol=1e-9)
+
+
+FIT = "h = tanh(x * w)\nloss = sum(h * h)\ngrad(loss, w)"
+
+
+def test_backward_work_is_put_down_to_the_forward_line():
+    shown = lazuli("explain", FIT, "x=float32[99]", "w=float32[99]", "--device", "none").stdout
+    assert "line 1, column 5: derivative of tanh" in shown
+
+
+@pytest.mark.long
+def test_a_recorded_gradient_warms(tmp_path):
+    program = f"x = linspace(0, 1, 99)\nw = x[::-1]\nfor i in range(9):\n    x = sin(x) * w\n{FIT}"
+    recording, bundle = tmp_path / "fit.lz", tmp_path / "fit.lzb"
+    compiled = {"LAZULI_TIER": "compiled"}
+    first = lazuli("run", program, environment=compiled | {"LAZULI_RECORD": recording})
+    lazuli("warm", recording, "--bundle", bundle)
+    warmed = {"LAZULI_BUNDLES": bundle, "LAZULI_NO_COMPILE": 1, "LAZULI_NO_DISK_CACHE": 1}
+    assert lazuli("run", program, environment=compiled | warmed).stdout == first.stdout
 
 
 @pytest.mark.long

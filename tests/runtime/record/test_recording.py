@@ -84,6 +84,18 @@ def test_mixed_sums_and_numpys_keywords_give_each_device_its_own_kernels(tmp_pat
     round_trips([f"{head}{program}\nevaluate(y)" for program in programs], tmp_path)
 
 
+def test_derivatives_give_each_device_its_own_kernels(tmp_path):
+    head = "lz.graph()\nx: float32[96, 96]\nw: float32[96, 96]\n"
+    programs = (
+        "z = tanh(x @ w)",
+        "z = exp(x * w - stop_gradient(max(x, axis=1, keepdims=True)))",
+        "z = sort(x * w)[::2] + cumprod(w, axis=0)[1]",
+        "z = x\nfor i in range(50):\n    z = z + w * sin(roll(z, 1, axis=0))",
+    )
+    tail = "loss = sum(z * z)\nevaluate(loss, grad(loss, w))"
+    round_trips([f"{head}{program}\n{tail}" for program in programs], tmp_path)
+
+
 def test_the_first_format_is_read_and_uses_every_primitive(tmp_path):
     text = SAMPLE.read_text()
     ast.parse(text)
