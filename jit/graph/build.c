@@ -238,7 +238,7 @@ node *node_reshape(call *c, node *source, const lz_shape *shape)
         return source;
     /* A reshape that the caller holds stays in the path: evaluating may have to store it. So does
      * an alias. */
-    if (source->kind == IR_RESHAPE && source->handles == 0 && source->shared)
+    if (source->kind == IR_RESHAPE && source->handles == 0 && source->op != RESHAPE_ALIAS)
         source = source->operands[0];
     if (shape_equal(shape, &source->shape)) {
         source->references++;
@@ -251,7 +251,10 @@ node *node_alias(call *c, node *source)
 {
     if (!operands_ready(c, 1, &source))
         return NULL;
-    return call_hold(c, node_start(c, IR_RESHAPE, source->dtype, &source->shape, 1, &source));
+    node *n = node_start(c, IR_RESHAPE, source->dtype, &source->shape, 1, &source);
+    if (n && n->kind == IR_RESHAPE)
+        n->op = RESHAPE_ALIAS;
+    return call_hold(c, n);
 }
 
 /* What only an outer loop changes is computed in front of the inner ones. Where one of those has no

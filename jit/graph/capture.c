@@ -1,8 +1,8 @@
 #include "jit/graph/capture.h"
 
+#include "jit/graph/graph.h"
 #include "jit/graph/holds.h"
 #include "jit/graph/invariants.h"
-#include "jit/graph/nodes.h"
 #include "jit/graph/orders.h"
 #include "jit/graph/outputs.h"
 #include "jit/ir/builder.h"
@@ -175,6 +175,12 @@ bool capture_record(capture *t, size_t count, node *const *outputs)
          (holds_review(t) && !capture_fill(t, count, outputs))))
         return false;
     return t->first_order == 0 || orders_choose(t);
+}
+
+bool call_capture(call *c, capture *t, size_t count, node *const *outputs)
+{
+    t->keeps_history = history_is_kept(&c->graph->nodes.history);
+    return capture_record(t, count, outputs) || call_fail_with(c, error_out_of_memory());
 }
 
 /* ---- As a function ---- */

@@ -45,7 +45,7 @@ typedef struct capture {
     bool depths_changed;
     bool layered;       /* some of its work was built up by several evaluations */
     bool repeats;       /* some is dear, and has been done before */
-    bool keeps_history; /* the caller sets it: results will still hold their operands */
+    bool keeps_history; /* so results will still hold their operands */
 } capture;
 
 /* Whether evaluating the node has anything to do. */
@@ -53,6 +53,9 @@ bool node_is_pending(const node *n);
 
 /* False when memory runs out. The capture holds no references. */
 bool capture_record(capture *t, size_t count, node *const *outputs);
+
+/* The same for an evaluation, whose plan depends on whether a history is kept. */
+bool call_capture(struct call *c, capture *t, size_t count, node *const *outputs);
 
 /* The function that the capture computes, while its nodes are as they were recorded; or NULL, with
  * the reason in *failure. */

@@ -135,6 +135,11 @@ static inline int combiner_components(combiner how)
                                                                     : 1;
 }
 
+/* The `op` of an IR_RESHAPE that keeps the shape, and only gives a value an identity of its own. */
+enum {
+    RESHAPE_ALIAS = 1
+};
+
 /* The `op` of an IR_SEGMENTS, and then its `component`. */
 typedef enum segment_op {
     SEGMENT_ADD,

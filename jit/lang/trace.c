@@ -147,7 +147,9 @@ static trace_verdict attempt_make(tracer *t)
     }
     verdict = machine_is_fine(m) ? verdict : TRACE_REFUSED;
     journal_undo(m, &t->assigned);
-    machine_recover(m);
+    /* The journal may then lack an entry, and so have left a variable with a stale handle. */
+    if (m->report.failure != error_out_of_memory())
+        machine_recover(m);
     arena_rewind(&m->memory, &mark);
     m->listed_items = listed;
     m->stacked_items = stacked;

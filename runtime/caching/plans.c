@@ -101,8 +101,7 @@ ready_plan *plan_for_capture(call *c)
 ready_plan *plan_find(call *c, size_t count, node *const *nodes)
 {
     runtime *cx = runtime_of(c->graph);
-    if (!capture_record(&cx->capture, count, nodes))
-        call_fail_with(c, error_out_of_memory());
+    call_capture(c, &cx->capture, count, nodes);
     return c->failure || cx->capture.items.count == 0 ? NULL : plan_for_capture(c);
 }
 

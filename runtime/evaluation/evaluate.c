@@ -189,7 +189,6 @@ static bool nodes_attempt(call *c, size_t count, node *const *nodes, delivery *d
         recorder_note(cx->recorder, c, count, nodes);
     probe preparing = probe_start(cx);
     unsigned interrupts = interrupts_count();
-    cx->capture.keeps_history = history_is_kept(&c->graph->nodes.history);
     ready_plan *ready = plan_prepare(c, count, nodes);
     if (!ready)
         return false;

@@ -71,8 +71,7 @@ ready_plan *plan_prepare(call *c, size_t count, node *const *nodes)
      * earlier plan is held meanwhile, so that they cannot evict what has just been built. */
     do {
         ready_plan *earlier = ready;
-        if (!capture_record(&cx->capture, count, nodes))
-            call_fail_with(c, error_out_of_memory());
+        call_capture(c, &cx->capture, count, nodes);
         bool has_work = !c->failure && cx->capture.items.count > 0 && call_check_device(c);
         ready = has_work ? plan_for_capture(c) : NULL;
         bool paused = ready && stand_in_seek(c, ready);

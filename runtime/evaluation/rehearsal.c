@@ -29,9 +29,8 @@ bool context_rehearse(call *c, size_t count, node *const *nodes)
     runtime *cx = runtime_of(c->graph);
     if (cx->recorder)
         recorder_note(cx->recorder, c, count, nodes);
-    history_store *past = &c->graph->nodes.history;
-    cx->capture.keeps_history = history_is_kept(past);
-    if (!capture_record(&cx->capture, count, nodes) || !ancestry_note(past, &cx->capture))
+    if (call_capture(c, &cx->capture, count, nodes) &&
+        !ancestry_note(&c->graph->nodes.history, &cx->capture))
         call_fail_with(c, error_out_of_memory());
     if (c->failure || cx->capture.items.count == 0)
         return !c->failure;

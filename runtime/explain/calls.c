@@ -46,9 +46,7 @@ static lz_explanation *explainer_conclude(explainer *x, call *c)
 static void nodes_explain(explainer *x, call *c, size_t count, node *const *nodes)
 {
     capture t = {0};
-    if (!capture_record(&t, count, nodes))
-        call_fail_with(c, error_out_of_memory());
-    else if (t.items.count > 0)
+    if (call_capture(c, &t, count, nodes) && t.items.count > 0)
         explainer_add(x, c, &t);
     capture_free(&t);
 }

@@ -55,8 +55,7 @@ static error *graph_record(recorder *self, const call *c, const text *body)
 void recorder_note(recorder *self, call *c, size_t count, node *const *outputs)
 {
     capture *t = &self->capture;
-    if (!capture_record(t, count, outputs))
-        call_fail_with(c, error_out_of_memory());
+    call_capture(c, t, count, outputs);
     if (c->failure || t->items.count == 0)
         return;
     uint64_t key = XXH3_64bits(t->key.items, t->key.count * sizeof *t->key.items);

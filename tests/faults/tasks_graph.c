@@ -20,6 +20,26 @@ static void graph_run(void)
     holds(x, 1, 2, 3, 4, 5, 6);
 }
 
+static lz_array doubled_pull(const lz_pullback *asked)
+{
+    return lz_mul(asked->cotangent, 2);
+}
+
+/* Through a history, a rule of the user's, and a loop with checkpoints and a last, shorter leg. */
+static void gradients_run(void)
+{
+    lz_array x = lz_zeros(cx, LZ_FLOAT32, LZ_SHAPE(2, 128, 128)), square = lz_square(x);
+    bool is_kept = passes(lz_status_of(lz_keep_history(cx)));
+    if (!is_kept || !passes(lz_eval(square)))
+        return;
+    lz_array y = lz_with_vjp(lz_mul(square, 2), 1, &square, doubled_pull, NULL, 0);
+    lz_array loss = lz_expr("for i in range(19):\n"
+                            "    y = sin(roll(y, 1, axis=1)) * x[i % 2]\n"
+                            "sum(sort(y @ x[0])[:, [0, 1]]) + prod(pad(y[0, 0], 2, 'edge'))",
+                            y, x);
+    passes(lz_status_of(lz_grad(loss, x)));
+}
+
 /* Nothing else holds the buffer, so a failure must not lose its old value. */
 static void update_run(void)
 {
@@ -218,6 +238,11 @@ const task graph_tasks[] = {
     {.name = "bad-index", .run = bad_index_run},
     {.name = "loop", .run = loop_run},
     {.name = "language", .run = language_run},
+    /* A history that cannot grow has lost the way. */
+    {.name = "gradients",
+     .run = gradients_run,
+     .options = {.device = "none", .plan_only = true},
+     .also = LZ_ERROR_ARGUMENT},
     {.name = "sorting", .run = sorting_run},
     {.name = "whole-kernel", .run = whole_kernel_run},
     /* An outline that cannot be read is as good as none, and libclang is hidden. */

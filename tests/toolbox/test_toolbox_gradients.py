@@ -90,12 +90,13 @@ def test_interpolation(tb, expression):
 
 @pytest.mark.long
 def test_sparse_products(tb):
-    program = "sparse.matmul(sparse.csr_array((v, [0, 2, 1, 2], [0, 2, 2, 4]), (3, 3)), x)"
+    program = "matmul(sparse.csr_array((v, [0, 2, 1, 2], [0, 2, 2, 4]), (3, 3)), x)"
     check_derivatives(tb, program, arrays(float, v=(4,), x=(3, 2)))
 
 
 @pytest.mark.long
-def test_a_convolution_by_checked_transforms(tb):
+def test_a_convolution_by_checked_transforms(toolboxes):
+    tb = toolboxes()
     check_derivatives(tb, "convolve(x, w)", arrays(float, x=(70000,), w=(2100,)), thorough=False)
 
 

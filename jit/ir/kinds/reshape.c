@@ -28,6 +28,13 @@ static unsigned axes_inserted(const lz_shape *source, const lz_shape *shape)
 
 void reshape_print(printer *p, const ir_instruction *in)
 {
+    if (in->op == RESHAPE_ALIAS) {
+        if (p->is_brief)
+            print_tight(p, in->operands[0], TIGHT_ATOM);
+        else
+            print_operands(p, "stop_gradient", in);
+        return;
+    }
     if (print_reduction(p, in) || print_product(p, in))
         return;
     unsigned inserted = axes_inserted(&in->operands[0]->shape, &in->shape);

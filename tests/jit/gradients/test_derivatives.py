@@ -128,6 +128,12 @@ def test_refusals(cx, program, status, words):
     assert words in caught.value.message
 
 
+def test_reversing_too_deep_a_nest_is_refused(cx):
+    loops = "".join(f"{' ' * depth}for i{depth} in range(99):\n" for depth in range(5))
+    with pytest.raises(LazuliError, match="at most 8 deep"):
+        cx.types(f"y = x = ones(9999)\n{loops}     y = sin(y)\ngrad(sum(y), x)")
+
+
 def test_backward_work_fuses(cx):
     x = np.linspace(0.1, 1, 1000, dtype="f4")
     result = cx.run("y = sum(exp(-x * x) * log(x))\nyg = grad(y, x)", {"x": x})
@@ -154,7 +160,7 @@ FIT = "h = tanh(x * w)\nloss = sum(h * h)\ngrad(loss, w)"
 
 def test_backward_work_is_put_down_to_the_forward_line():
     shown = lazuli("explain", FIT, "x=float32[99]", "w=float32[99]", "--device", "none").stdout
-    assert "line 1, column 5: derivative of tanh" in shown
+    assert "line 2, column 8: derivative of sum" in shown
 
 
 @pytest.mark.long

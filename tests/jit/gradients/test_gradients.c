@@ -2,6 +2,8 @@
 #include "jit/graph/graph.h"
 #include "tests/helpers/support.h"
 
+#include <stdlib.h>
+
 static lz_array floats(float first, float second)
 {
     return lz_from_host(cx, LZ_FLOAT32, LZ_SHAPE(2), LZ_LIST_(float, first, second));
@@ -172,6 +174,7 @@ TEST(a_reversed_loop_keeps_a_square_root_of_its_states)
 
 int main(void)
 {
+    setenv("LAZULI_TIER", "interpreted", 1);
     const struct CMUnitTest tests[] = {
         ON_DEVICE(a_way_that_is_lost_in_part_is_an_error),
         ON_DEVICE(what_was_evaluated_apart_is_a_constant),
