@@ -67,10 +67,11 @@ typedef struct machine {
     const struct parameters *parameters; /* of that function */
     char *site, *site_place;             /* the heading of messages, and its part that changes */
     bool is_quoted;                      /* a profile wants the text of each site's line */
-    uint64_t derivatives;                /* taken so far */
-    arena memory;                        /* it starts with `nearby` */
-    LIST(struct registered_row *) rows;  /* copies of the context's, which it owns */
-    uint64_t objects;                    /* numbered so far */
+    bool takes_derivatives;
+    uint64_t derivatives;               /* taken so far */
+    arena memory;                       /* it starts with `nearby` */
+    LIST(struct registered_row *) rows; /* copies of the context's, which it owns */
+    uint64_t objects;                   /* numbered so far */
     activation *frame;
     running_loop *loop;
     int depth;

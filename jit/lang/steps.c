@@ -190,7 +190,8 @@ bool machine_run(machine *m)
     m->frame = &whole;
     if (program->loops.count + program->functions.count > 0)
         control_start(m);
-    if (program_takes_derivatives(program))
+    m->takes_derivatives = program_takes_derivatives(program);
+    if (m->takes_derivatives)
         machine_array(m, lz_keep_history_at(m->report.site, m->context));
     if (whole.stack && machine_is_fine(m))
         steps_run(m, 0, (uint32_t)program->steps.count, whole.stack);

@@ -89,9 +89,15 @@ static value call_astype(machine *m, const value *a)
 }
 
 /* Arrays never change, so a copy is the array itself. */
+/* Only a derivative can tell a copy from its source. */
 static value call_copy(machine *m, const value *a)
 {
-    return machine_new_array(m, as_array(m, a, "a"));
+    lz_array x = as_array(m, a, "a");
+    if (!m->takes_derivatives || !dtype_is_inexact(lz_dtype_of(x)))
+        return machine_new_array(m, x);
+    call c;
+    node *original = call_begin_on(&c, machine_site(m), "copy", x);
+    return machine_new_array(m, call_finish(&c, node_alias(&c, original)));
 }
 
 /* As in Python, the parts of a plain number are plain. */

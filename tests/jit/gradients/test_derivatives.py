@@ -69,6 +69,11 @@ def test_equal_fresh_arrays_are_told_apart(cx):
     assert_same(cx.value(program), np.ones(2))
 
 
+def test_a_copy_has_a_gradient_of_its_own(cx):
+    got = cx.run("b = a.copy()\nya, yb = grad(a + 2 * b, (a, b))", {"a": np.array(1.0)})
+    assert (got["ya"], got["yb"]) == (3, 2)
+
+
 def test_a_program_keeps_its_history(cx):
     program = "h = x * x\nh[0] = 0\nif sum(h) > 0:\n    h = h * x\nevaluate(h)\ngrad(sum(h + x), x)"
     assert_same(cx.value(program, x=np.array([1.0, 2.0])), np.array([1.0, 13.0]))
