@@ -5,17 +5,6 @@
 
 /* ---- Data in ---- */
 
-static lz_array data_in(frame *f, const void *data, af_source source, lz_dtype dtype,
-                        lz_shape shape)
-{
-    if (!frame_require(f, source == afHost || source == afDevice, AF_ERR_ARG,
-                       "the source is %d, not afHost or afDevice", (int)source))
-        return (lz_array){0};
-    if (source == afDevice)
-        return memory_snapshot(f, (cl_mem)data, dtype, shape);
-    return lz_from_host(f->cx, dtype, shape, data);
-}
-
 af_err af_create_array(af_array *arr, const void *data, unsigned ndims, const dim_t *dims,
                        af_dtype type)
 {
@@ -23,7 +12,7 @@ af_err af_create_array(af_array *arr, const void *data, unsigned ndims, const di
     frame_begin_deferred(&f, __func__);
     lz_dtype dtype = type_in(&f, type);
     lz_shape shape = dimensions_shape(dimensions_in(&f, ndims, dims));
-    return frame_return(&f, arr, data_in(&f, data, afHost, dtype, shape));
+    return frame_return(&f, arr, memory_copy_in(&f, data, afHost, dtype, shape));
 }
 
 /* Fills in the layout, and gives the number of elements that the data must have. */
@@ -54,7 +43,7 @@ af_err af_create_strided_array(af_array *arr, const void *data, dim_t offset, un
                            .strided = true,
                            .offset = offset};
     dim_t length = layout_in(&f, &layout, ndims, strides);
-    layout.base = data_in(&f, data, location, dtype, LZ_SHAPE(length));
+    layout.base = memory_copy_in(&f, data, location, dtype, LZ_SHAPE(length));
     if (f.code)
         return frame_finish(&f);
     lz_array positions = lz_scalar(f.cx, LZ_INT64, offset);
@@ -79,7 +68,7 @@ af_err af_write_array(af_array arr, const void *data, size_t bytes, af_source sr
         return frame_finish(&f);
     lz_shape shape = dimensions_shape(a.dims);
     lz_array fresh =
-        data_in(&f, data, src, a.dtype, bytes == room ? shape : LZ_SHAPE(bytes / each));
+        memory_copy_in(&f, data, src, a.dtype, bytes == room ? shape : LZ_SHAPE(bytes / each));
     if (bytes < room)
         fresh = lz_reshape(lz_assign(lz_ravel(a.value), fresh, LZ_TO(bytes / each)), shape);
     array_replace(&f, arr, fresh);
@@ -93,7 +82,7 @@ af_err af_retain_array(af_array *out, af_array in)
     frame f;
     frame_begin_at(&f, __func__, in);
     f.deferred = true;
-    array_record a = array_in_record(&f, in);
+    array_record a = array_in_any(&f, in);
     if (a.memory)
         a = (array_record){.value = a.value};
     a.view = subarray_of(in);
@@ -107,11 +96,18 @@ af_err af_copy_array(af_array *arr, af_array in)
 {
     frame source, f;
     frame_begin_at(&source, __func__, in);
-    lz_array x = array_in(&source, in);
+    array_record a = array_in_any(&source, in), model = {.dims = a.dims, .storage = a.storage};
     if (source.code)
         return frame_finish(&source);
     frame_begin_deferred(&f, __func__);
-    af_err code = frame_return(&f, arr, f.code ? x : lz_copy_to(f.cx, x));
+    if (a.storage && !f.code) {
+        model.rows = lz_copy_to(f.cx, a.rows);
+        model.columns = lz_copy_to(f.cx, a.columns);
+        if (frame_check(&f, lz_status_of(model.rows)))
+            frame_check(&f, lz_status_of(model.columns));
+    }
+    array_out_like(&f, arr, f.code ? a.value : lz_copy_to(f.cx, a.value), &model);
+    af_err code = frame_finish(&f);
     frame_finish(&source);
     return code;
 }

@@ -1,5 +1,6 @@
 /* Elementwise operations on two or three arrays. */
 #include "compat/creation.h"
+#include "compat/toolbox/sparse.h"
 
 enum {
     MAX_OPERANDS = 3
@@ -134,14 +135,17 @@ static lz_dtype as_part(lz_dtype dtype)
     return type_promote(dtype, LZ_FLOAT32);
 }
 
-#define BINARY(name, broadcasts, working, result)                                                  \
+#define ARITHMETIC(name, on_sparse, broadcasts, working, result)                                   \
     af_err name(af_array *out, af_array lhs, af_array rhs, abi_bool batch)                         \
     {                                                                                              \
+        if ((on_sparse) != SPARSE_NONE && (array_is_sparse(lhs) || array_is_sparse(rhs)))          \
+            return sparse_arithmetic(__func__, out, lhs, rhs, on_sparse);                          \
         frame f;                                                                                   \
         binary o = binary_begin(&f, __func__, lhs, rhs, (broadcasts) || flag_in(&batch), working); \
         lz_operand a = o.a, b = o.b;                                                               \
         return f.code ? frame_finish(&f) : binary_return(&f, out, &o, (result));                   \
     }
+#define BINARY(name, ...) ARITHMETIC(name, SPARSE_NONE, __VA_ARGS__)
 #define COMPARISON(name, function) \
     BINARY(name, false, as_promoted, function(rank_of(f.cx, a, o.dtype), rank_of(f.cx, b, o.dtype)))
 /* Empty arrays pass whatever their type, and clients make theirs of f32. */
@@ -173,10 +177,10 @@ static af_err binary_return(frame *f, af_array *out, const binary *o, lz_array r
     return frame_return(f, out, o->on_bools ? lz_astype(result, LZ_BOOL) : result);
 }
 
-BINARY(af_add, true, as_promoted, lz_add(a, b))
-BINARY(af_sub, true, as_number, lz_sub(a, b))
-BINARY(af_mul, true, as_promoted, lz_mul(a, b))
-BINARY(af_div, true, as_number, divide(a, b, o.dtype))
+ARITHMETIC(af_add, SPARSE_ADD, true, as_promoted, lz_add(a, b))
+ARITHMETIC(af_sub, SPARSE_SUBTRACT, true, as_number, lz_sub(a, b))
+ARITHMETIC(af_mul, SPARSE_MULTIPLY, true, as_promoted, lz_mul(a, b))
+ARITHMETIC(af_div, SPARSE_DIVIDE, true, as_number, divide(a, b, o.dtype))
 BINARY(af_minof, true, as_promoted, extreme(f.cx, a, b, o.dtype, false))
 BINARY(af_maxof, true, as_promoted, extreme(f.cx, a, b, o.dtype, true))
 

@@ -15,7 +15,7 @@ static af_err arrays_evaluate(const char *name, int count, const af_array *handl
         return frame_finish(&f);
     lz_array *arrays = calloc((size_t)count, sizeof *arrays);
     for (int i = 0; arrays && handles && i < count; i++)
-        arrays[i] = array_in(&f, handles[i]);
+        arrays[i] = array_in_any(&f, handles[i]).value;
     if (frame_require(&f, arrays, AF_ERR_NO_MEM, "out of memory"))
         frame_check(&f, lz_eval_all((size_t)count, arrays));
     free(arrays);

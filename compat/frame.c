@@ -127,11 +127,15 @@ void record_release(const array_record *record)
         memory_let_go(record);
     if (record->keeps_base)
         lz_drop_at(NULL, record->base);
+    if (record->storage) {
+        lz_drop_at(NULL, record->rows);
+        lz_drop_at(NULL, record->columns);
+    }
     subarray_release(record->view);
     lz_drop_at(NULL, record->value);
 }
 
-array_record array_in_record(frame *f, af_array handle)
+array_record array_in_any(frame *f, af_array handle)
 {
     handle_record *found = f->code ? NULL : handle_lock(handle, HANDLE_ARRAY);
     array_record record = {.dims = {{1, 1, 1, 1}}};
@@ -147,6 +151,10 @@ array_record array_in_record(frame *f, af_array handle)
         record.value = lz_ref(record.value);
         if (record.keeps_base)
             record.base = lz_ref(record.base);
+        if (record.storage) {
+            record.rows = lz_ref(record.rows);
+            record.columns = lz_ref(record.columns);
+        }
     }
     handles_unlock();
     if (device != f->device)
@@ -155,6 +163,14 @@ array_record array_in_record(frame *f, af_array handle)
     if (record.memory)
         record.value =
             memory_snapshot(f, record.memory, record.dtype, dimensions_shape(record.dims));
+    return record;
+}
+
+array_record array_in_record(frame *f, af_array handle)
+{
+    array_record record = array_in_any(f, handle);
+    if (record.storage && !check_dense(f, &record))
+        record = (array_record){.dims = {{1, 1, 1, 1}}};
     return record;
 }
 
@@ -211,6 +227,11 @@ bool array_out_like(frame *f, af_array *out, lz_array result, const array_record
         !record_make(f, result, &made.array))
         return false;
     subarray_retain(model->view);
+    if (model->storage) {
+        made.array.dims = model->dims;
+        made.array.rows = lz_hold(model->rows);
+        made.array.columns = lz_hold(model->columns);
+    }
     if (model->keeps_base)
         made.array.base = lz_hold(model->base);
     if (model->borrowed &&
@@ -340,6 +361,12 @@ bool check_same_dims(frame *f, lz_array a, lz_array b)
     return frame_require(f, dimensions_equal(first, second), AF_ERR_SIZE,
                          "the dimensions %s and %s differ", dimensions_spell(first).text,
                          dimensions_spell(second).text);
+}
+
+bool check_dense(frame *f, const array_record *record)
+{
+    return frame_require(f, record->storage == AF_STORAGE_DENSE, AF_ERR_ARG,
+                         "the array is sparse; use af_sparse_to_dense");
 }
 
 bool check_least_rank(frame *f, lz_array x, int rank, af_err code)

@@ -82,11 +82,14 @@ af_err frame_return_number(frame *f, double *real, double *imaginary, lz_array r
 /* A copy of a live handle's record, whose arrays are not the caller's to use. It needs no frame. */
 af_err record_read(const char *name, af_array handle, array_record *record);
 
-/* The array behind a handle, of rank 4. */
+/* The dense array behind a handle, of rank 4. */
 lz_array array_in(frame *f, af_array handle);
 
 /* The same, and a copy of its record whose `value` is the result, without its `view`. */
 array_record array_in_record(frame *f, af_array handle);
+
+/* The same for a call that also takes sparse arrays. */
+array_record array_in_any(frame *f, af_array handle);
 
 /* ArrayFire's empty array, [0 1 1 1], which is what most calls make of any without elements. */
 lz_array array_empty(frame *f, lz_dtype dtype);
@@ -98,7 +101,7 @@ lz_array array_with_rank(frame *f, lz_array x, int rank);
 bool array_out(frame *f, af_array *out, lz_array result);
 
 /* The same with more in the record: all but its value, dimensions, type and device are taken from
- * `model`, and its base and view are held anew. */
+ * `model`, whose arrays and view are held anew. A sparse model also gives the dimensions. */
 bool array_out_like(frame *f, af_array *out, lz_array result, const array_record *model);
 
 /* Lets go of all that a record holds, once it has left the table. */
@@ -123,6 +126,8 @@ bool check_floating(frame *f, lz_array x);                           /* AF_ERR_T
 bool check_integer(frame *f, lz_array x, const char *what);          /* AF_ERR_TYPE */
 bool check_same_type(frame *f, lz_array a, lz_array b);              /* AF_ERR_DIFF_TYPE */
 bool check_same_dims(frame *f, lz_array a, lz_array b);              /* AF_ERR_SIZE */
+
+bool check_dense(frame *f, const array_record *record); /* AF_ERR_ARG */
 
 /* That an array with elements has at least this rank, as af_get_numdims counts. */
 bool check_least_rank(frame *f, lz_array x, int rank, af_err code);

@@ -34,7 +34,9 @@ typedef struct array_record {
     bool strided;  /* from af_create_strided_array: the elements lie in `base` as follows */
     dim_t offset;
     dimensions strides;
-    struct subarray *view; /* what it was taken from, or NULL: see subarrays.h */
+    struct subarray *view;  /* what it was taken from, or NULL: see subarrays.h */
+    af_storage storage;     /* unless it is AF_STORAGE_DENSE, see toolbox/sparse.h */
+    lz_array rows, columns; /* a sparse array's indices, in no scope */
 } array_record;
 
 static inline size_t record_bytes(const array_record *record)

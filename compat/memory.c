@@ -204,6 +204,17 @@ af_err af_device_array(af_array *arr, void *data, unsigned ndims, const dim_t *d
     return f.code;
 }
 
+lz_array memory_copy_in(frame *f, const void *data, af_source source, lz_dtype dtype,
+                        lz_shape shape)
+{
+    if (!frame_require(f, source == afHost || source == afDevice, AF_ERR_ARG,
+                       "the source is %d, not afHost or afDevice", (int)source))
+        return (lz_array){0};
+    if (source == afDevice)
+        return memory_snapshot(f, (cl_mem)data, dtype, shape);
+    return lz_from_host(f->cx, dtype, shape, data);
+}
+
 /* ---- Locks ---- */
 
 static void array_note_shown(af_array handle, void *memory)
@@ -223,7 +234,8 @@ static af_err array_lock(const char *name, af_array handle, void **out)
     if (check_pointer(&f, out, "the result"))
         f.code = record_read(name, handle, &a);
     cl_mem memory = a.memory;
-    if (f.code || (!memory && !frame_check(&f, lz_opencl_buffer_to_write(a.value, &memory))))
+    if (!check_dense(&f, &a) ||
+        (!memory && !frame_check(&f, lz_opencl_buffer_to_write(a.value, &memory))))
         return frame_finish(&f);
     handle_record *found = handle_lock(handle, HANDLE_ARRAY);
     if (found) {
@@ -294,7 +306,7 @@ af_err af_get_raw_ptr(void **ptr, af_array arr)
     if (check_pointer(&f, ptr, "the result"))
         f.code = record_read(__func__, arr, &a);
     cl_mem memory = a.memory;
-    if (!f.code &&
+    if (check_dense(&f, &a) &&
         (memory || frame_check(&f, lz_opencl_buffer(a.strided ? a.base : a.value, &memory)))) {
         *ptr = memory;
         array_note_shown(arr, memory);

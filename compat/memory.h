@@ -15,4 +15,8 @@ lz_array memory_snapshot(frame *f, cl_mem memory, lz_dtype dtype, lz_shape shape
 /* For a record with `memory` that is being released. A locked buffer lives on until it is freed. */
 void memory_let_go(const array_record *record);
 
+/* A copy of the caller's data, which is on the host or in a cl_mem. */
+lz_array memory_copy_in(frame *f, const void *data, af_source source, lz_dtype dtype,
+                        lz_shape shape);
+
 #endif

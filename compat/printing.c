@@ -70,31 +70,62 @@ static void elements_write(const printer *p, dimensions dims, bool transpose)
         fputs("<empty>\n", p->stream);
 }
 
+static void dense_write(frame *f, printer p, lz_array x, bool transpose)
+{
+    array_record a = {.value = x, .dims = dimensions_of(x), .dtype = lz_dtype_of(x)};
+    char *data = array_to_host(f, &a);
+    if (!data)
+        return;
+    p.data = data;
+    p.dtype = a.dtype;
+    fprintf(p.stream, "%s\n", dimensions_spell(a.dims).text);
+    elements_write(&p, a.dims, transpose);
+    free(data);
+}
+
+static void array_write(frame *f, printer p, const char *title, const array_record *a,
+                        bool transpose)
+{
+    static const char *const storages[] = {"DENSE", "CSR", "CSC", "COO"};
+    static const char *const names[] = {"Values", "RowIdx", "ColIdx"};
+    if (!title)
+        title = a->storage ? "No Name Sparse Array" : "No Name Array";
+    fprintf(p.stream, "%s\n", title);
+    if (a->storage == AF_STORAGE_DENSE) {
+        dense_write(f, p, a->value, transpose);
+        return;
+    }
+    fprintf(p.stream, "Storage Format : AF_STORAGE_%s\n%s\n", storages[a->storage],
+            dimensions_spell(a->dims).text);
+    lz_array parts[] = {a->value, a->rows, a->columns};
+    for (int k = 0; k < 3; k++) {
+        fprintf(p.stream, "%s: %s\n", title, names[k]);
+        dense_write(f, p, parts[k], transpose);
+    }
+}
+
 /* The text, to be freed, or NULL. */
 static char *array_spell(frame *f, const char *title, af_array handle, int precision,
                          bool transpose)
 {
-    array_record a = array_in_record(f, handle);
+    array_record a = array_in_any(f, handle);
     if (!frame_require(f, precision >= 0 && precision <= MAX_PRECISION, AF_ERR_ARG,
                        "the precision is %d, not from 0 to %d", precision, MAX_PRECISION))
         return NULL;
-    char *text = NULL, *data = array_to_host(f, &a);
+    char *text = NULL;
     size_t length = 0;
-    locale_t plain = data ? newlocale(LC_ALL_MASK, "C", (locale_t)0) : (locale_t)0;
-    printer p = {plain ? open_memstream(&text, &length) : NULL, data, a.dtype, precision};
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    printer p = {plain ? open_memstream(&text, &length) : NULL, .precision = precision};
     bool written = false;
     if (p.stream) {
         locale_t before = uselocale(plain);
-        fprintf(p.stream, "%s\n%s\n", title ? title : "No Name Array",
-                dimensions_spell(a.dims).text);
-        elements_write(&p, a.dims, transpose);
+        array_write(f, p, title, &a, transpose);
         uselocale(before);
         written = !ferror(p.stream);
         written &= fclose(p.stream) == 0;
     }
     if (plain)
         freelocale(plain);
-    free(data);
     if (frame_require(f, written && text, AF_ERR_NO_MEM, "out of memory"))
         return text;
     free(text);

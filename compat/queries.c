@@ -35,7 +35,7 @@ WHETHER(af_is_floating, dtype_is_inexact(a.dtype))
 WHETHER(af_is_realfloating, dtype_is_inexact(a.dtype) && !dtype_is_complex(a.dtype))
 WHETHER(af_is_integer, !dtype_is_inexact(a.dtype) && a.dtype != LZ_BOOL)
 WHETHER(af_is_bool, a.dtype == LZ_BOOL)
-WHETHER(af_is_sparse, false)
+WHETHER(af_is_sparse, a.storage != AF_STORAGE_DENSE)
 QUESTION(af_is_locked_array, abi_bool, res, arr, a.locked)
 
 /* ---- Layout ----

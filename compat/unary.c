@@ -89,12 +89,20 @@ af_err af_cast(af_array *out, af_array in, af_dtype type)
 {
     frame f;
     frame_begin_deferred(&f, __func__);
-    lz_array x = array_in(&f, in);
+    array_record a = array_in_any(&f, in);
+    lz_array x = a.value;
     lz_dtype dtype = type_in(&f, type);
     if (dtype_is_complex(lz_dtype_of(x)) && !dtype_is_complex(dtype))
         frame_fail(&f, AF_ERR_TYPE, "%s does not become %s; use af_real, af_imag or af_abs",
                    type_name(lz_dtype_of(x)), type_name(dtype));
-    return frame_return(&f, out, lz_astype(x, dtype));
+    if (a.storage == AF_STORAGE_DENSE)
+        return frame_return(&f, out, lz_astype(x, dtype));
+    if (frame_require(&f, dtype_is_inexact(dtype), AF_ERR_TYPE, "a sparse array does not become %s",
+                      type_name(dtype))) {
+        a.family = 0;
+        array_out_like(&f, out, lz_astype(x, dtype), &a);
+    }
+    return frame_finish(&f);
 }
 
 /* ArrayFire's sample for its contributors, which adds an array to itself. */

@@ -31,19 +31,6 @@ UNSUPPORTED(af_set_memory_manager_pinned)
 UNSUPPORTED(af_unset_memory_manager)
 UNSUPPORTED(af_unset_memory_manager_pinned)
 
-/* Sparse matrices */
-UNSUPPORTED(af_create_sparse_array)
-UNSUPPORTED(af_create_sparse_array_from_dense)
-UNSUPPORTED(af_create_sparse_array_from_ptr)
-UNSUPPORTED(af_sparse_convert_to)
-UNSUPPORTED(af_sparse_get_col_idx)
-UNSUPPORTED(af_sparse_get_info)
-UNSUPPORTED(af_sparse_get_nnz)
-UNSUPPORTED(af_sparse_get_row_idx)
-UNSUPPORTED(af_sparse_get_storage)
-UNSUPPORTED(af_sparse_get_values)
-UNSUPPORTED(af_sparse_to_dense)
-
 /* Windows */
 WINDOW(af_create_window)
 WINDOW(af_destroy_window)

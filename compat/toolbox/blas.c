@@ -1,6 +1,7 @@
 /* Matrix products. Arrays are stored transposed, so the operands change places. */
 #include "compat/subarrays.h"
 #include "compat/toolbox/matrices.h"
+#include "compat/toolbox/sparse.h"
 
 enum {
     TRANSPOSING = AF_MAT_TRANS | AF_MAT_CTRANS,
@@ -81,6 +82,8 @@ af_err af_matmul(af_array *out, af_array lhs, af_array rhs, af_mat_prop optLhs, 
 {
     frame f;
     frame_begin(&f, __func__);
+    if (array_is_sparse(lhs) || array_is_sparse(rhs))
+        return frame_return(&f, out, sparse_product(&f, lhs, rhs, optLhs, optRhs));
     return frame_return(&f, out, product_of(&f, lhs, rhs, optLhs, optRhs, false));
 }
 

@@ -31,7 +31,10 @@ REFUSED = {
     "transform_v2 translate canny inverse_deconv iterative_deconv wrap wrap_v2 "
     "fast harris",
     ARG: "hamming_matcher max_ragged nearest_neighbour topk confidence_cc transform_coordinates "
-    "unwrap convolve2_nn convolve2_gradient_nn susan orb sift gloh homography",
+    "unwrap convolve2_nn convolve2_gradient_nn susan orb sift gloh homography "
+    "create_sparse_array create_sparse_array_from_dense sparse_convert_to sparse_to_dense "
+    "sparse_get_info sparse_get_values sparse_get_row_idx sparse_get_col_idx sparse_get_nnz "
+    "sparse_get_storage",
 }
 NUMBERS = {
     0: "any_true_all count_all dot_all sum_all sum_nan_all norm rank cholesky_inplace "

@@ -52,6 +52,17 @@ def test_duplicates_are_summed_in_scipys_order(tb):
     expect(tb, program, inputs, parts_of(a.tocsr()))
 
 
+def test_arithmetic(tb):
+    inputs, a = coordinates()
+    x = np.arange(1.0, 24)
+    program = COO + (
+        "b = sparse.csr_array(sparse.multiply(a, x)); y, y2, y3, _ = sparse.add(b, a)\n"
+        "y4 = sparse.toarray(sparse.subtract(a, sparse.divide(b, 4)))"
+    )
+    b = a.multiply(x).tocsr()
+    expect(tb, program, inputs | {"x": x}, parts_of(b + a) | {"y4": (a - b / 4).toarray()})
+
+
 def test_from_dense_and_between_formats(tb):
     x = coordinates()[1].toarray()
     program = "a = sparse.csr_array(x); y, y2, y3, _ = a; _, y4, y5, _ = sparse.coo_array(a)"

@@ -122,6 +122,22 @@ static void call_sum_duplicates(lz_invocation *call, void *data)
     sparse_return(call, lz_sparse_sum_duplicates(argument_sparse(call, 0)));
 }
 
+/* With data, it subtracts. */
+static void call_add(lz_invocation *call, void *data)
+{
+    sparse_return(call, (data ? lz_sparse_subtract_at : lz_sparse_add_at)(
+                            LZ_HERE, argument_sparse(call, 0), argument_sparse(call, 1)));
+}
+
+/* With data, it divides. */
+static void call_multiply(lz_invocation *call, void *data)
+{
+    if (argument_is_sparse(call, 1))
+        lz_invocation_fail(call, LZ_ERROR_UNSUPPORTED, "x must be dense: use sparse.toarray");
+    sparse_return(call, (data ? lz_sparse_divide_at : lz_sparse_multiply_at)(
+                            LZ_HERE, argument_sparse(call, 0), lz_argument_array(call, 1)));
+}
+
 lz_array sparse_product(lz_invocation *call)
 {
     if (!argument_is_sparse(call, 0))
@@ -138,4 +154,8 @@ const binding sparse_bindings[] = {{"sparse.csr_array(a, shape=None)", call_arra
                                    {"sparse.toarray(a)", .function = call_toarray},
                                    {"sparse.transpose(a)", .function = call_transpose},
                                    {"sparse.sum_duplicates(a)", .function = call_sum_duplicates},
+                                   {"sparse.add(a, b)", .function = call_add},
+                                   {"sparse.subtract(a, b)", call_add, "subtract"},
+                                   {"sparse.multiply(a, x)", .function = call_multiply},
+                                   {"sparse.divide(a, x)", call_multiply, "divide"},
                                    {0}};

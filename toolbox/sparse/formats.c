@@ -23,7 +23,7 @@ static bool format_check(task *t, lz_sparse_format format)
     return choice_check(t, "lz_sparse_format", (int)format, LZ_SPARSE_COO);
 }
 
-static bool parts_check(task *t, const lz_sparse *a)
+bool sparse_check(task *t, const lz_sparse *a)
 {
     int64_t count = lz_size(a->values), least = count > 0;
     if (lz_rank(a->values) != 1)
@@ -42,11 +42,10 @@ static bool parts_check(task *t, const lz_sparse *a)
 
 bool sparse_begin(task *t, lz_site site, const char *name, const lz_sparse *a)
 {
-    return task_begin(t, site, name, a->values) && parts_check(t, a);
+    return task_begin(t, site, name, a->values) && sparse_check(t, a);
 }
 
-/* Ends the task. If it is not `sound`, or any part has failed, they all carry that failure. */
-static lz_sparse sparse_finish(task *t, bool sound, lz_sparse a)
+lz_sparse sparse_finish(task *t, bool sound, lz_sparse a)
 {
     if (!sound || !task_accepts(t, a.values) || !task_accepts(t, a.rows) ||
         !task_accepts(t, a.columns)) {
@@ -123,6 +122,12 @@ static lz_sparse duplicates_summed(task *t, lz_sparse a)
     return a;
 }
 
+lz_sparse sparse_canonical(task *t, lz_sparse a, lz_sparse_format format)
+{
+    a = duplicates_summed(t, a);
+    return format == LZ_SPARSE_CSR ? rows_compress(t, a) : a;
+}
+
 /* ---- The public calls ---- */
 
 static lz_sparse sparse_make(lz_site site, const char *name, lz_sparse a, lz_shape shape)
@@ -134,7 +139,7 @@ static lz_sparse sparse_make(lz_site site, const char *name, lz_sparse a, lz_sha
         task_begin(t, site, name, a.values) &&
         (shape.rank == 2 ||
          task_refuse(t, LZ_ERROR_SHAPE, "the shape must have 2 axes, not %d", shape.rank)) &&
-        parts_check(t, &a);
+        sparse_check(t, &a);
     if (ready) {
         a.rows = a.format == LZ_SPARSE_CSR ? lz_checked_offsets(a.rows, lz_size(a.values))
                                            : lz_checked_positions(a.rows, a.row_count);
@@ -205,6 +210,6 @@ lz_sparse lz_sparse_sum_duplicates_at(lz_site site, lz_sparse a)
     task t[1];
     if (!sparse_begin(t, site, "sparse_sum_duplicates", &a))
         return sparse_finish(t, false, a);
-    lz_sparse summed = duplicates_summed(t, sparse_converted(t, a, LZ_SPARSE_COO));
-    return sparse_finish(t, true, a.format == LZ_SPARSE_CSR ? rows_compress(t, summed) : summed);
+    return sparse_finish(t, true,
+                         sparse_canonical(t, sparse_converted(t, a, LZ_SPARSE_COO), a.format));
 }

@@ -1,4 +1,4 @@
-/* Sparse matrices. Every call returns AF_ERR_NOT_SUPPORTED. */
+/* Sparse matrices. */
 #ifndef AF_SPARSE_H
 #define AF_SPARSE_H
 

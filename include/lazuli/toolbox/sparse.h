@@ -57,6 +57,20 @@ LZ_API lz_sparse lz_sparse_transpose_at(lz_site site, lz_sparse a);
 LZ_API lz_sparse lz_sparse_sum_duplicates_at(lz_site site, lz_sparse a);
 #define lz_sparse_sum_duplicates(a) lz_sparse_sum_duplicates_at(LZ_HERE, a)
 
+/* a + b and a - b, of one shape, in a's format. Every cell that either has gets one entry, in
+ * row-major order. They wait for their number. */
+LZ_API lz_sparse lz_sparse_add_at(lz_site site, lz_sparse a, lz_sparse b);
+LZ_API lz_sparse lz_sparse_subtract_at(lz_site site, lz_sparse a, lz_sparse b);
+#define lz_sparse_add(a, b) lz_sparse_add_at(LZ_HERE, a, b)
+#define lz_sparse_subtract(a, b) lz_sparse_subtract_at(LZ_HERE, a, b)
+
+/* Each entry times, or over, the element at its place in a dense array that broadcasts to a's
+ * shape. The other cells stay zero, whatever x has there. */
+LZ_API lz_sparse lz_sparse_multiply_at(lz_site site, lz_sparse a, lz_array x);
+LZ_API lz_sparse lz_sparse_divide_at(lz_site site, lz_sparse a, lz_array x);
+#define lz_sparse_multiply(a, x) lz_sparse_multiply_at(LZ_HERE, a, x)
+#define lz_sparse_divide(a, x) lz_sparse_divide_at(LZ_HERE, a, x)
+
 /* a @ x and x @ a, for a dense vector or matrix, in the type that the two promote to. The first
  * sorts the entries unless a is CSR, and the second always does: convert or transpose once for
  * repeated products. */
