@@ -1,6 +1,7 @@
 /* The table of devices, and every call that changes it. */
 #include "compat/devices.h"
 
+#include "compat/settings.h"
 #include "support/environment.h"
 
 #include <pthread.h>
@@ -24,22 +25,37 @@ static struct {
     lz_device_list *list;
     device_entry entries[MAX_DEVICES];
     int count;
+    int initial;           /* the device that a thread starts on */
     bool first_is_default; /* so that it opens with all that LAZULI_DEVICE says */
     char *cache_folder;
 } table = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static _Thread_local int active;
+static _Thread_local int active = DEVICE_ACTIVE; /* until the thread first needs one */
 
 static af_err lazuli_error(const char *name)
 {
     return error_set(error_code_of(lz_last_status()), "%s: %s", name, lz_last_error());
 }
 
-static void entry_append(int index)
+static void entry_append(int index, int kind)
 {
     const lz_device_info *info = table.list->devices[index];
-    if (table.count < MAX_DEVICES && (!backend_is_cpu || info->kind == LZ_DEVICE_CPU))
+    if (table.count < MAX_DEVICES && (kind == ANY_KIND || (int)info->kind == kind))
         table.entries[table.count++] = (device_entry){.info = info, .index = index};
+}
+
+static int initial_choose(void)
+{
+    int number = setting_number("AF_OPENCL_DEFAULT_DEVICE", table.count);
+    if (number >= 0)
+        return number;
+    int kind = setting_kind("AF_OPENCL_DEFAULT_DEVICE_TYPE");
+    for (int device = 0; device < table.count; device++)
+        if ((int)table.entries[device].info->kind == kind)
+            return device;
+    if (kind != ANY_KIND)
+        setting_ignore("AF_OPENCL_DEFAULT_DEVICE_TYPE", "there is no such device");
+    return 0;
 }
 
 static af_err table_fill(const char *name)
@@ -49,13 +65,17 @@ static af_err table_fill(const char *name)
     int first = table.list ? lz_find_device(NULL) : -1;
     if (first < 0 || (size_t)first >= table.list->device_count)
         return lazuli_error(name);
-    entry_append(first);
+    int kind = backend_is_cpu ? LZ_DEVICE_CPU : setting_kind("AF_OPENCL_DEVICE_TYPE");
+    entry_append(first, kind);
     table.first_is_default = table.count == 1;
     for (int index = 0; (size_t)index < table.list->device_count; index++)
         if (index != first)
-            entry_append(index);
-    return table.count > 0 ? AF_SUCCESS
-                           : error_set(AF_ERR_DRIVER, "%s: there is no OpenCL CPU device", name);
+            entry_append(index, kind);
+    if (table.count == 0)
+        return error_set(AF_ERR_DRIVER, "%s: there is no OpenCL %s", name,
+                         backend_is_cpu ? "CPU device" : "device of AF_OPENCL_DEVICE_TYPE");
+    table.initial = backend_is_cpu ? 0 : initial_choose();
+    return AF_SUCCESS;
 }
 
 /* The table is locked until table_unlock, even if this fails. */
@@ -84,6 +104,8 @@ static lz_options options_now(void)
 {
     lz_options options = LZ_OPTIONS_INIT;
     options.cache_dir = table.cache_folder;
+    if (!options.cache_dir && !environment_get("LAZULI_CACHE_DIR"))
+        options.cache_dir = environment_get("AF_JIT_KERNEL_CACHE_DIRECTORY");
     return options;
 }
 
@@ -102,7 +124,7 @@ static af_err entry_open(const char *name, device_entry *entry)
 af_err device_open(const char *name, int *device, lz_context **context)
 {
     if (*device == DEVICE_ACTIVE)
-        *device = active;
+        *device = device_active();
     af_err code = table_lock_at(name, *device);
     if (!code)
         code = entry_open(name, &table.entries[*device]);
@@ -119,6 +141,10 @@ af_err device_describe(const char *name, int device, const lz_device_info **info
 
 int device_active(void)
 {
+    if (active == DEVICE_ACTIVE) {
+        active = table_lock("af_get_device") ? 0 : table.initial;
+        table_unlock(AF_SUCCESS);
+    }
     return active;
 }
 
@@ -229,7 +255,7 @@ af_err afcl_delete_device_context(cl_device_id dev, cl_context ctx)
     while (!table.entries[table.count - 1].info)
         table.count--;
     if (active == device)
-        active = 0;
+        active = table.initial;
     table_unlock(AF_SUCCESS);
     lz_close(context);
     return AF_SUCCESS;
@@ -248,7 +274,8 @@ af_err af_set_kernel_cache_directory(const char *path, int override_env)
 {
     if (!path || !*path)
         return error_set(AF_ERR_ARG, "%s: the path is NULL or empty", __func__);
-    if (!override_env && environment_get("LAZULI_CACHE_DIR"))
+    if (!override_env &&
+        (environment_get("LAZULI_CACHE_DIR") || environment_get("AF_JIT_KERNEL_CACHE_DIRECTORY")))
         return AF_SUCCESS;
     bool in_use = false;
     handles_visit_arrays(array_note, &in_use);

@@ -1,5 +1,7 @@
 #include "compat/errors.h"
 
+#include "compat/settings.h"
+
 #include <af/exception.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -37,6 +39,8 @@ af_err error_set_list(af_err code, const char *name, const char *format, va_list
         vfprintf(stream, format, arguments);
         fclose(stream);
     }
+    if (message && setting_is_on("AF_PRINT_ERRORS"))
+        fprintf(stderr, "%s\n", message);
     free(message_exchange(message));
     return last_code = code;
 }

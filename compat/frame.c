@@ -2,6 +2,7 @@
 
 #include "compat/devices.h"
 #include "compat/memory.h"
+#include "compat/settings.h"
 #include "compat/subarrays.h"
 
 #include <stdatomic.h>
@@ -73,6 +74,8 @@ bool frame_check_opencl(frame *f, int32_t code, const char *action)
 
 af_err frame_finish(frame *f)
 {
+    if (calls_are_synchronous() && device_start_due(f))
+        frame_check(f, lz_sync(f->cx));
     if (f->scope.serial_)
         frame_check(f, lz_leave(f->scope));
     for (int i = 0; i < f->result_count; i++) {

@@ -7,7 +7,7 @@ import sys
 import textwrap
 
 import pytest
-from af_abi import AF_PATH, DEVICE, DRIVER, NO_DBL
+from af_abi import AF_PATH, DEVICE, DRIVER, NO_DBL, NO_MEM
 from command_line import has_platform, lazuli
 from harness import LIBRARY, ROOT
 from system_tools import output_of, small_device
@@ -109,6 +109,36 @@ def test_arrays_belong_to_their_device():
     """
     lines = run(script, POCL_DEVICES="basic pthread").splitlines()
     assert lines == ["0 1 0 [1. 2.] [1. 2.]", f"{DEVICE} 202", "1 True"]
+
+
+def test_arrayfires_variables_choose_the_device():
+    if not has_platform("Portable"):
+        pytest.skip("only PoCL makes a second device on request")
+    script = """
+        from concurrent.futures import ThreadPoolExecutor
+        elsewhere = ThreadPoolExecutor(1).submit(af.get_device).result()
+        print(af.get_device_id(np.float32([1])), elsewhere)
+    """
+    two = {"POCL_DEVICES": "basic pthread", "AF_OPENCL_DEVICE_TYPE": "CPU"}
+    assert run(script, **two, AF_OPENCL_DEFAULT_DEVICE=1) == "1 1\n"
+    assert run("print(code(af.init))", AF_OPENCL_DEVICE_TYPE="acc") == f"{DRIVER}\n"
+
+
+def test_arrayfires_other_variables_and_their_wrong_values(tmp_path):
+    script = """
+        import os
+        os.dup2(1, 2)
+        path = ct.create_string_buffer(4096)
+        af.get_kernel_cache_directory(ct.byref(ct.c_size_t(4096)), path)
+        code(af.set_device, 99)
+        print(path.value.decode(), code(af.sum, af.constant(1, 2, [2, 2**44], F32), 0))
+    """
+    wrong = {"AF_OPENCL_DEFAULT_DEVICE": "1x", "AF_OPENCL_DEFAULT_DEVICE_TYPE": "tpu"}
+    folders = {"LAZULI_CACHE_DIR": "", "AF_JIT_KERNEL_CACHE_DIRECTORY": tmp_path}
+    lines = run(script, **wrong, **folders, AF_PRINT_ERRORS=1, AF_SYNCHRONOUS_CALLS=1).splitlines()
+    assert [line.split()[1] for line in lines[:2]] == [f"{n}={v}" for n, v in wrong.items()]
+    assert lines[2].startswith("af_set_device: there is no device 99")
+    assert lines[-1] == f"{tmp_path} {NO_MEM}"
 
 
 def test_the_kernel_cache_can_move_until_arrays_exist(tmp_path):
