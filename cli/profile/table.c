@@ -230,8 +230,10 @@ static void host_print(FILE *stream, const records *all)
     }
     double interpreted = records_total(all->kernels, "interpreted_launches");
     if (interpreted > 0)
-        fprintf(stream, "\nThe interpreter ran %.0f of %.0f launches, in %.3f ms", interpreted,
-                records_total(all->kernels, "launches"),
+        fprintf(stream,
+                "\nThe interpreter ran %.0f of %.0f launches, in %.3f ms; "
+                "LAZULI_TIER=compiled times their kernels",
+                interpreted, records_total(all->kernels, "launches"),
                 records_total(all->kernels, "interpreted_ms"));
     fputc('\n', stream);
 }

@@ -16,8 +16,7 @@ LZ_BEGIN_DECLARATIONS_
  *     lz_array y = model(x);
  *     lz_precompile(y);        // returns at once
  *     load_the_rest();
- *     lz_read(y, out, bytes);  // interprets or awaits what is still building; nothing builds twice
- */
+ *     lz_read(y, out, bytes);  // interprets or awaits the rest; nothing builds twice */
 
 /* Starts to load or build the kernels that evaluating the arrays together would launch. The arrays
  * stay pending. A build that fails is reported by lz_precompile_wait, or by the evaluation.

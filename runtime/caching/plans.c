@@ -33,9 +33,16 @@ static void plan_forget_oldest(runtime *cx)
     plan_release(oldest);
 }
 
+/* The interpreter takes no kernel's place. It has left the table if it failed. */
+static size_t kernels_count(const runtime *cx)
+{
+    const program *machine = cx->interpreter.machine;
+    return cx->programs.count - (machine && !(machine->settled && machine->failure));
+}
+
 void plans_trim(runtime *cx)
 {
-    while (cx->programs.count > cx->options.max_programs) {
+    while (kernels_count(cx) > cx->options.max_programs) {
         if (program_forget_unused(cx))
             continue;
         if (cx->plans.count <= 1)

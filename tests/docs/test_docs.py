@@ -182,6 +182,8 @@ def readers_files(tmp_path_factory):
     for name in ("data", "elevation", "image", "a", "b"):
         np.save(folder / f"{name}.npy", random.random((8, 8), dtype=np.float32))
     lazuli("run", "uint8(x * 255)", "x=image.npy", "-o", "photo.jpg", cwd=folder)
+    for name, size in (("app", 20), ("small", 5), ("large", 300)):
+        shell_run(f"LAZULI_RECORD={name}.lz lazuli run 'x * 2' 'x=float32[{size}]'", folder)
     (folder / "model.lz").write_text("x: float32[64, 8]\ny = sum(exp(x), axis=1)\n")
     (folder / "smooth.cl").write_text("float smooth(float x, float k) { return x / (k + x); }\n")
     (folder / "src").mkdir()

@@ -137,6 +137,19 @@ TEST(freezing_and_bundling_build_what_was_interpreted)
     tiny_check(1);
 }
 
+TEST(the_interpreter_is_outside_max_programs)
+{
+    reopen_installed(.tier = "auto", .max_programs = 2);
+    for (int round = 0; round < 2; round++) {
+        lz_scope scope = lz_enter(cx);
+        tiny_check(0);
+        tiny_check(1);
+        assert_ok(lz_leave(scope));
+        assert_ok(lz_freeze(cx));
+    }
+    assert_made(2, 0);
+}
+
 TEST(bundling_builds_a_body_that_ran_no_round)
 {
     static const char sorting[] = "while x[0] > x[1]:\n    x = sort(x)\nx";
@@ -234,6 +247,7 @@ int main(void)
         IN_SCRATCH(a_loop_without_a_known_end_changes_tier_on_the_way),
         IN_SCRATCH(no_compile_still_refuses_a_missing_kernel),
         IN_SCRATCH(freezing_and_bundling_build_what_was_interpreted),
+        IN_SCRATCH(the_interpreter_is_outside_max_programs),
         IN_SCRATCH(bundling_builds_a_body_that_ran_no_round),
         IN_SCRATCH(only_the_compiler_judges_the_users_code),
         IN_SCRATCH(a_whole_kernel_may_vouch_for_itself),
