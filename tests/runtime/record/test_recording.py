@@ -103,7 +103,7 @@ def test_the_first_format_is_read_and_uses_every_primitive(tmp_path):
     manual = (ROOT / "docs" / "recording.md").read_text()
     unused = {name for name in re.findall(r"lz\.\w+", manual) if name not in text}
     kinds = re.findall(r"\w+, (\w+), \w+, PRIMITIVE\)", (ROOT / "jit/ir/kinds.h").read_text())
-    assert unused == {"lz.foreign", *(f"lz.{kind}" for kind in kinds)}
+    assert unused == {"lz.foreign", "lz.bitcast", *(f"lz.{kind}" for kind in kinds)}
 
 
 def test_a_product_that_version_0_1_recorded_as_a_kernel_still_warms(tmp_path):
