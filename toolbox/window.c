@@ -8,6 +8,7 @@
 enum {
     GROUP = 128,
     CPU_GROUP = 32,
+    INTERPRETED_STEPS = 128,
     MODEST_EXTENT = 1 << 29
 };
 
@@ -192,6 +193,12 @@ bool kernel_prepare(task *t, lz_kernel *kernel, const char *name, const char *so
     kernel->cpu_work = (lz_work){{items}, {CPU_GROUP}};
     return items <= INT32_MAX - GROUP ||
            task_refuse(t, LZ_ERROR_LIMIT, "the array needs more than 2^31 work-items");
+}
+
+void kernel_weigh(lz_kernel *kernel, double steps)
+{
+    if (steps > INTERPRETED_STEPS)
+        kernel->flags &= ~(uint64_t)LZ_INTERPRETABLE;
 }
 
 bool extents_are_modest(lz_array x, int count)

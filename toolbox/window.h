@@ -100,6 +100,10 @@ volume volume_of(const int64_t *extents, int count, int64_t otherwise);
 bool kernel_prepare(task *t, lz_kernel *kernel, const char *name, const char *source,
                     int64_t items);
 
+/* For one whose results each take so many steps. With many, its arrays' sizes would mislead the
+ * automatic tier, so it is then always compiled. */
+void kernel_weigh(lz_kernel *kernel, double steps);
+
 /* Whether the last `count` extents suit a kernel that adds them in 32 bits. */
 bool extents_are_modest(lz_array x, int count);
 

@@ -101,7 +101,8 @@ typedef struct lz_work {
 
 /* A promise that the source builds, and means the same to any driver: it tests none of their
  * macros, and asks for no contraction. The automatic tier may then interpret it instead of building
- * it. */
+ * it. It judges by the sizes of the arrays, so give this to no kernel that takes hundreds of steps
+ * for an element. */
 #define LZ_INTERPRETABLE 2
 
 /* Start from LZ_KERNEL_INIT. Everything is copied; each distinct text is kept until lz_close. */

@@ -247,3 +247,19 @@ def test_a_defined_function_fuses_and_is_in_the_source(tmp_path):
     (kernel,) = kernels_of(text)
     assert kernel["does"] == ["result = sum(smooth(x, 2.0), axis=1)"]
     assert "x / (1 + k * x)" in text
+
+
+@pytest.mark.parametrize(
+    "program, interpreted",
+    [
+        ("dilate(x, ones((7, 7), bool))", True),
+        ("dilate(x, ones((41, 41), bool))", False),
+        ("median_filter(x, 31)", False),
+        ("mean_shift(x[..., None], 9, 0.3)", False),
+        ("iir(x[0], x[1, :1], x.ravel()[:300])", False),
+    ],
+)
+def test_a_large_window_on_a_small_array_is_not_interpreted(program, interpreted, tmp_path):
+    default = {"LAZULI_TIER": "auto", "LAZULI_CACHE_DIR": tmp_path}
+    shown = lazuli("explain", program, "x=float32[32,32]", environment=default).stdout
+    assert ("compiled: it has OpenCL C" not in shown) == interpreted

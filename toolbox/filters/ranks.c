@@ -176,6 +176,8 @@ static lz_array median_by_kernel(task *t, lz_array padded, lz_shape size, lz_sha
         return t->failure;
     if (window_taps(size) > INT32_MAX)
         return task_fail(t, LZ_ERROR_LIMIT, "the window has more than 2^31 elements");
+    double bits = 8 * (double)lz_dtype_size(lz_dtype_of(padded));
+    kernel_weigh(&kernel, window_taps(size) * bits);
     volume out = volume_of(result.extents + result.rank - size.rank, size.rank, 1);
     volume taps = volume_of(size.extents, size.rank, 1);
     return lz_launch(&kernel, lz_dtype_of(padded), result, padded, kernel.work.size[0],

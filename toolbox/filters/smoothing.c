@@ -163,6 +163,7 @@ static lz_array mean_shift(task *t, lz_array x, int64_t radius, double value_rad
     if (!window_cost_check(t, seen, x, (double)pixels * (double)iterations) ||
         !kernel_prepare(t, &kernel, "mean_shift", cl_mean_shift, pixels))
         return t->failure;
+    kernel_weigh(&kernel, window_taps(seen) * (double)iterations);
     char preamble[40];
     (void)snprintf(preamble, sizeof preamble, "#define CHANNELS %d\n", (int)channels);
     kernel.preamble = preamble;

@@ -44,6 +44,7 @@ static lz_array feedback_add(task *t, lz_array driven, lz_array a)
     lz_kernel kernel;
     if (!kernel_prepare(t, &kernel, "recurse", cl_recurse, lines))
         return t->failure;
+    kernel_weigh(&kernel, (double)order);
     char preamble[40];
     (void)snprintf(preamble, sizeof preamble, "#define ORDER %d\n",
                    order <= REMEMBERED_ORDER ? (int)order : 0);

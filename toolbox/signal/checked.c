@@ -103,6 +103,7 @@ static lz_array results_check(task *t, const convolution *c, const operand *x,
     lz_kernel kernel;
     if (!kernel_prepare(t, &kernel, "check", cl_check, (int64_t)window_taps(c->result)))
         return t->failure;
+    kernel_weigh(&kernel, window_taps(c->size));
     char preamble[60];
     (void)snprintf(preamble, sizeof preamble, "#define BLOCK %d\n#define REAL %s\n", BLOCK,
                    lz_dtype_of(verdicts) == LZ_FLOAT64 ? "double" : "float");

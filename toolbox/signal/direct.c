@@ -73,6 +73,7 @@ lz_array tiles_fold(task *t, convolution c, fold how)
     if (!kernel_prepare(t, &kernel, "convolve", cl_convolve,
                         tiles_count(out, batch, rows, GPU_LANES)))
         return t->failure;
+    kernel_weigh(&kernel, window_taps(c.size));
     kernel.cpu_work.size[0] = tiles_count(out, batch, rows, CPU_LANES);
     bool doubles = lz_dtype_of(c.x) == LZ_FLOAT64;
     int direction = c.correlates ? 1 : -1;
