@@ -22,5 +22,5 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 # Running needs a driver; static links and lazuli/opencl.h need OpenCL's development files.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, ocl-icd-opencl-dev, liblapacke")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libclang1, graphviz")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libclang1, graphviz, libcairo2, libsdl2-2.0-0")
 include(CPack)

@@ -106,7 +106,7 @@ const char *af_err_to_string(af_err err)
         {AF_ERR_NOT_CONFIGURED, "This build lacks a library that the function needs"},
         {AF_ERR_NONFREE, "The function needs code that is not free"},
         {AF_ERR_NO_DBL, "The device has no double precision"},
-        {AF_ERR_NO_GFX, "There are no windows or graphics"},
+        {AF_ERR_NO_GFX, "There is no display, or no library to draw with"},
         {AF_ERR_NO_HALF, "The device has no half precision"},
         {AF_ERR_LOAD_LIB, "The back end cannot be loaded"},
         {AF_ERR_LOAD_SYM, "The back end lacks the function"},

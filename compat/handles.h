@@ -11,7 +11,8 @@ typedef enum handle_kind {
     HANDLE_ENGINE,
     HANDLE_EVENT,
     HANDLE_IMAGE,
-    HANDLE_FEATURES
+    HANDLE_FEATURES,
+    HANDLE_WINDOW
 } handle_kind;
 
 typedef struct array_record {
@@ -66,11 +67,17 @@ typedef struct features_record {
     af_array lent[FEATURE_FIELDS];   /* what the getters gave, or NULL */
 } features_record;
 
+typedef struct window_record {
+    struct lz_figure *figure;
+    struct lz_window *screen; /* NULL with AF_DISABLE_GRAPHICS */
+} window_record;
+
 typedef union handle_record {
     array_record array;
     engine_record engine;
     image_record image;
     features_record features;
+    window_record window;
     void *event; /* a cl_event, or NULL before the first mark */
 } handle_record;
 

@@ -16,6 +16,7 @@
 #include "toolbox/csv.h"
 #include "toolbox/features.h"
 #include "toolbox/fft.h"
+#include "toolbox/figures.h"
 #include "toolbox/filters.h"
 #include "toolbox/image_files.h"
 #include "toolbox/layers.h"

@@ -5,7 +5,6 @@ import pytest
 from af_abi import (
     ARG,
     F32,
-    NO_GFX,
     NOT_SUPPORTED,
     SIZE,
     SPAN,
@@ -71,10 +70,12 @@ def test_every_function_gives_nothing_or_the_value_of_nothing(af, tmp_path):
         name = symbol.removeprefix("af_")
         if "af_array" not in types or name.startswith(("aflz", "release", "set_array", "save_arr")):
             continue
+        if "af_window" in types:
+            continue
         try:
             found = call_with(af, name, af.create_handle(0, None, F32), tmp_path / "empty.png")
         except Refused as refusal:
-            if refusal.code not in (NOT_SUPPORTED, NO_GFX):
+            if refusal.code != NOT_SUPPORTED:
                 refused[name] = refusal.code
             continue
         results = found if isinstance(found, tuple) else (found,)

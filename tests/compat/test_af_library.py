@@ -15,7 +15,6 @@ from af_abi import (
     DTYPES,
     F32,
     INVALID_ARRAY,
-    NO_GFX,
     NO_MEM,
     NOT_SUPPORTED,
     RUNTIME,
@@ -49,7 +48,7 @@ def test_the_libraries_export_the_abi_and_nothing_else():
 def test_zeros_crash_nothing_and_the_docs_list_exactly_what_is_refused(af):
     page = (ROOT / "docs" / "arrayfire.md").read_text().partition("| Area | Functions |")[2]
     listed = {
-        name: NO_GFX if row.startswith("| Windows") else NOT_SUPPORTED
+        name: NOT_SUPPORTED
         for row in page.splitlines()
         if row.startswith("|")
         for name in re.findall(r"`(af_\w+)`", row)
@@ -61,7 +60,7 @@ def test_zeros_crash_nothing_and_the_docs_list_exactly_what_is_refused(af):
             zeros = [af.convert(None if t in ("af_array", "char*") else 0, t, []) for t in types]
             code = getattr(af.c, name)(*zeros)
             assert not code or af.last_error().startswith(f"{name}: ")
-            if code in (NOT_SUPPORTED, NO_GFX):
+            if code == NOT_SUPPORTED:
                 refused[name] = code
     af.set_mem_step_size(step)
     assert refused == listed

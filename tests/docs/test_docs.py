@@ -105,6 +105,7 @@ def program_build(example, path):
 def shell_run(command, folder, **environment):
     env = os.environ | MPI_SETTINGS | {"OMPI_MCA_rmaps_base_oversubscribe": "1"} | environment
     env["PATH"] = f"{COMMAND.parent}:{os.path.dirname(sys.executable)}:{env['PATH']}"
+    env["SDL_VIDEODRIVER"] = "dummy"  # no window opens on the tester's desktop
     bash = ["bash", "-o", "pipefail", "-c", command]
     return subprocess.run(bash, cwd=folder, env=env, capture_output=True, text=True, timeout=600)
 

@@ -23,7 +23,7 @@ DTYPES = tuple(map(np.dtype, "f4 c8 f8 c16 ? i4 u4 u1 i8 u8 i2 u2 f2 i1".split()
 F32, C32, F64, C64, B8, S32, U32, U8, S64, U64, S16, U16, F16, S8 = range(14)
 NO_MEM, DRIVER, RUNTIME = 101, 102, 103
 INVALID_ARRAY, ARG, SIZE, TYPE, DIFF_TYPE, DEVICE = 201, 202, 203, 204, 205, 208
-NOT_SUPPORTED, NO_DBL, NO_GFX = 301, 401, 402
+NOT_SUPPORTED, NO_DBL, NO_GFX, INTERNAL = 301, 401, 402, 998
 SPAN = (1, 1, 0)
 
 
@@ -39,11 +39,19 @@ class Index(ct.Structure):
     _fields_ = (("choice", Choice), ("is_seq", ct.c_bool), ("is_batch", ct.c_bool))
 
 
+class Cell(ct.Structure):
+    _fields_ = (("row", ct.c_int), ("col", ct.c_int), ("title", ct.c_char_p), ("cmap", ct.c_int))
+
+    def __init__(self, row=-1, col=-1, title=None, cmap=0):
+        super().__init__(row, col, title, cmap)
+
+
 # Any other name is an enum's.
 C_TYPES = {
     **dict.fromkeys(("af_array", "af_event", "af_features", "af_random_engine"), ct.c_void_p),
     **dict.fromkeys(("cl_context", "cl_command_queue", "cl_device_id"), ct.c_void_p),
     **dict.fromkeys(("dim_t", "long long"), ct.c_longlong),
+    "af_window": ct.c_void_p,
     "af_index_t": Index,
     "af_seq": Seq,
     "bool": ct.c_bool,

@@ -22,7 +22,7 @@ typedef struct binding {
 
 extern const binding analysis_bindings[], layer_bindings[], feature_bindings[], mersenne_bindings[];
 extern const binding sampling_bindings[], signal_bindings[], image_bindings[], fft_bindings[],
-    linalg_bindings[], sparse_bindings[], namesake_bindings[];
+    linalg_bindings[], sparse_bindings[], figure_bindings[], namesake_bindings[];
 
 /* Whether an argument is a sparse matrix; and the product of the first two, if one is. */
 bool argument_is_sparse(lz_invocation *call, int argument);
@@ -44,5 +44,8 @@ lz_axes argument_axes(lz_invocation *call, int argument);
 
 /* The modes of `pad`. */
 lz_pad_mode argument_border(lz_invocation *call, int argument);
+
+/* The names of `colormap`. */
+lz_color_ramp argument_ramp(lz_invocation *call, int argument);
 
 #endif

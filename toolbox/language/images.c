@@ -112,13 +112,17 @@ static void call_convert_color(lz_invocation *call, void *data)
                                      argument_space(call, 2), argument_int(call, 3)));
 }
 
+lz_color_ramp argument_ramp(lz_invocation *call, int argument)
+{
+    static const char *const ramps[] = {"gray", "spectrum", "colors",  "red", "mood",
+                                        "heat", "blue",     "terrain", NULL};
+    return (lz_color_ramp)lz_argument_choice(call, argument, ramps);
+}
+
 static void call_colormap(lz_invocation *call, void *data)
 {
     (void)data;
-    static const char *const ramps[] = {"gray", "spectrum", "colors",  "red", "mood",
-                                        "heat", "blue",     "terrain", NULL};
-    lz_return(call, lz_colormap(lz_argument_array(call, 0),
-                                (lz_color_ramp)lz_argument_choice(call, 1, ramps),
+    lz_return(call, lz_colormap(lz_argument_array(call, 0), argument_ramp(call, 1),
                                 lz_argument_operand(call, 2), lz_argument_operand(call, 3)));
 }
 

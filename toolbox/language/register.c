@@ -12,18 +12,19 @@ enum {
     LONGEST_SIGNATURE = 256
 };
 
-static const binding *const tables[] = {sampling_bindings, signal_bindings,  image_bindings,
-                                        fft_bindings,      linalg_bindings,  sparse_bindings,
-                                        analysis_bindings, layer_bindings,   feature_bindings,
-                                        mersenne_bindings, namesake_bindings};
+static const binding *const tables[] = {sampling_bindings, signal_bindings, image_bindings,
+                                        fft_bindings,      linalg_bindings, sparse_bindings,
+                                        analysis_bindings, layer_bindings,  feature_bindings,
+                                        mersenne_bindings, figure_bindings, namesake_bindings};
 
-/* A row is np.name as well, which the user's own `name` then cannot hide. SciPy's are not. */
+/* A row is np.name as well, which the user's own `name` then cannot hide. SciPy's and plots are
+ * not. */
 static lz_status binding_register(lz_site site, lz_context *context, const binding *row)
 {
     void *data = (void *)row->data;
     lz_status status = lz_register_function_at(site, context, row->signature, row->function, data);
     if (status != LZ_OK || strncmp(row->signature, "np.", 3) == 0 ||
-        strncmp(row->signature, "sparse.", 7) == 0)
+        strncmp(row->signature, "sparse.", 7) == 0 || strncmp(row->signature, "plot.", 5) == 0)
         return status;
     char prefixed[LONGEST_SIGNATURE];
     (void)snprintf(prefixed, sizeof prefixed, "np.%s", row->signature);

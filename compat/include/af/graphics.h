@@ -1,4 +1,4 @@
-/* Windows and plots. Every call returns AF_ERR_NO_GFX. */
+/* Windows and plots. */
 #ifndef AF_GRAPHICS_H
 #define AF_GRAPHICS_H
 
