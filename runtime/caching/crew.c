@@ -12,6 +12,7 @@ enum {
     MOST_FAILURES = 3, /* in a row, after which no more builders are started */
     /* A process's first build takes as long as so many more, and two take turns in this one. */
     BUILDS_WORTH_A_START = 5,
+    WELL_BEGUN_NS = 200000000, /* of a builder's processor time */
     STARVED_SHARE = 10 /* one that gets less of a core than one in so many is not waited for */
 };
 
@@ -208,11 +209,16 @@ cache_entry *crew_build(const runtime *cx, const job *task, const cache_entry *r
     bool saved = false;
     if (s) {
         v.hand = &s->hand;
+        uint64_t before = builder_time(&s->hand);
         bool ordered = builder_order(&s->hand, recipe, grids, &v.base);
-        if (ordered)
-            crew_revoke(cx, recipe);
         bool heard = ordered && builder_hear(&s->hand, &stored, &saved, &v.base);
-        if (!heard && v.dropped && levels_store(cx))
+        /* An heir takes over what has hardly begun. Heirs take turns, where a row of short
+         * processes would leave a crowd of builders. */
+        bool goes_on = ordered && !heard && v.dropped && levels_store(cx) &&
+                       builder_time(&s->hand) - before >= WELL_BEGUN_NS;
+        if (heard || goes_on)
+            crew_revoke(cx, recipe);
+        if (goes_on)
             builder_leave(&s->hand);
         else if (!heard)
             builder_stop(&s->hand);

@@ -236,6 +236,8 @@ static void host_end(const char *ending, bool deletes_cache)
     gate_close();
     assert_int_equal(self_run("host", ending), strcmp(ending, "kill") == 0 ? SIGKILL : 0);
     assert_int_equal(files_in("cache"), 0);
+    if (strcmp(ending, "kill") != 0) /* it had not begun, so the heir has its kernel */
+        AWAIT(waitpid(first_builder(), NULL, WNOHANG) > 0);
     if (deletes_cache)
         assert_int_equal(rmdir("cache"), 0);
     assert_int_equal(remove("gate"), 0);
