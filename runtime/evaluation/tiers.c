@@ -16,7 +16,7 @@ enum {
     WAIT_SHARE = 2,   /* and is waited for from here on */
     QUEUE_SHARE = 8,  /* the host keeps about that far ahead of the interpreter */
     WHOLE_REUSE = 64, /* operations for each byte of a whole kernel, such as a filter */
-    INPUT_WORK = 32,  /* and for each input element of a fixed kernel, besides computing that */
+    INPUT_WORK = 96,  /* and for each input element of a fixed kernel, besides computing that */
     PATIENT_BUILDS = 8,
     MACHINE_PATIENCE = 3,          /* the most builds' time to wait for the interpreter's own */
     LONGEST_LAUNCH_NS = 400000000, /* in a loop, which can be interrupted only between two */
@@ -81,7 +81,8 @@ static double work_cost(const runtime *cx, const plan *made, const plan_step *st
     if (code && !kernel_choice(k, CHOICE_COARSEN, 0))
         work += costs->operation * (double)code->operation_count * items;
     double workers = cx->graph.limits.compute_units * (device_is_gpu(cx) ? MACHINE_GPU_GROUP : 1);
-    return work / fmin(fmax(items, 1), workers);
+    double crowding = fmax((double)k->local_size / MACHINE_GPU_GROUP, 1);
+    return work / fmin(fmax(items / crowding, 1), workers);
 }
 
 /* Of all its launches in one run. A loop with a condition may end at once, and so may any if
@@ -220,6 +221,13 @@ static void machine_failure_report(call *c, error *cause)
         call_fail_with(c, error_retain(cause));
 }
 
+static bool cache_is_writable(const runtime *cx)
+{
+    error *failure = levels_check(cx, true);
+    error_release(failure);
+    return !failure;
+}
+
 /* It is built once for a device. That is worth a short wait, if it spares the caller every other
  * and the next process will find it. Otherwise it is left to an heir, until builds have cost twice
  * as much. */
@@ -228,7 +236,7 @@ static bool machine_seek(call *quiet, program *machine, bool spares_all)
     runtime *cx = runtime_of(quiet->graph);
     double builds = costs_of(cx)->machine_build / costs_of(cx)->build;
     bool paused = program_seek(quiet, machine);
-    if (spares_all && levels_store(cx) && builds <= MACHINE_PATIENCE)
+    if (spares_all && !machine->settled && builds <= MACHINE_PATIENCE && cache_is_writable(cx))
         paused |= program_await(quiet, machine);
     else if ((double)cx->counters[LZ_SOURCE_BUILDS] > 2 * builds)
         program_start(cx, machine);
