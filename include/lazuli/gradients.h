@@ -52,6 +52,11 @@ LZ_API lz_array lz_jvps_at(lz_site site, lz_array y, size_t count, const lz_arra
                            const lz_operand *tangents);
 #define lz_jvps(...) lz_jvps_at(LZ_HERE, __VA_ARGS__)
 
+/* Whether a way for derivatives leads to y from any of the arrays, as far as the history shows. */
+LZ_API lz_status lz_depends_on_at(lz_site site, lz_array y, size_t count, const lz_array *x,
+                                  bool *depends);
+#define lz_depends_on(...) lz_depends_on_at(LZ_HERE, __VA_ARGS__)
+
 /* The values of x as a new array, which derivatives take for a constant. It copies nothing. */
 LZ_API lz_array lz_stop_gradient_at(lz_site site, lz_array x);
 #define lz_stop_gradient(x) lz_stop_gradient_at(LZ_HERE, x)

@@ -7,6 +7,11 @@ node *node_zeros(call *c, lz_dtype dtype, const lz_shape *shape)
     return node_broadcast(c, node_constant(c, dtype, 0), shape);
 }
 
+node *node_widen(call *c, node *x)
+{
+    return x ? node_cast(c, x, dtype_computed(x->dtype)) : NULL;
+}
+
 node *node_conjugate(call *c, node *x)
 {
     return x && dtype_is_complex(x->dtype) ? node_unary(c, OP_CONJ, x) : x;
@@ -66,12 +71,22 @@ node *node_places(call *c, const lz_shape *shape)
     return node_reshape(c, node_iota(c, position_dtype(size), size), shape);
 }
 
+/* Positions may repeat, and a short float's sum would soon stop growing. */
+static node *scatter_add(call *c, node *base, node *positions, node *values, int axis)
+{
+    if (!base || !positions || shape_size(&positions->shape) == 1)
+        return node_scatter_on(c, base, positions, values, axis, true);
+    node *sums =
+        node_scatter_on(c, node_widen(c, base), positions, node_widen(c, values), axis, true);
+    return node_cast(c, sums, base->dtype);
+}
+
 node *node_add_at(call *c, node *base, node *places, node *values)
 {
     if (!base)
         return NULL;
-    node *flat = node_scatter_on(c, node_ravel(c, base), node_ravel(c, places),
-                                 node_ravel(c, values), 0, true);
+    node *flat =
+        scatter_add(c, node_ravel(c, base), node_ravel(c, places), node_ravel(c, values), 0);
     return node_reshape(c, flat, &base->shape);
 }
 
@@ -85,5 +100,5 @@ node *node_add_along(call *c, node *base, int axis, node *positions, node *value
     node *last = node_whole(c, positions->dtype, base->shape.extents[axis] - 1);
     node *clamped = node_binary(c, OP_MAXIMUM, node_binary(c, OP_MINIMUM, positions, last),
                                 node_constant(c, positions->dtype, 0));
-    return node_scatter_on(c, base, node_ravel(c, clamped), values, axis, true);
+    return scatter_add(c, base, node_ravel(c, clamped), values, axis);
 }

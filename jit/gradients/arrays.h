@@ -13,6 +13,9 @@ static inline node *node_zeros_like(call *c, const node *model)
     return model ? node_zeros(c, model->dtype, &model->shape) : NULL;
 }
 
+/* Short floats would lose too much on the way, and become float32. */
+node *node_widen(call *c, node *x);
+
 /* The node itself, if it is real. */
 node *node_conjugate(call *c, node *x);
 

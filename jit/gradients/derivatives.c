@@ -58,7 +58,8 @@ static void ways_check(const tape *t, size_t count, node *const *x)
             call_fail(
                 t->c, LZ_ERROR_ARGUMENT,
                 "the result was not made from array %zu, a %s%s; pass the very array that it was "
-                "computed from, and not one from before a read to the host or from after a change",
+                "computed from, and not one from before a read to the host or from after a change; "
+                "leave out one that plays no part",
                 i + 1, lz_dtype_name(x[i]->dtype), shape_spell(x[i]->shape).text);
     }
 }
@@ -193,6 +194,22 @@ lz_array lz_jvps_at(lz_site site, lz_array y, size_t count, const lz_array *x,
 lz_array lz_jvp_at(lz_site site, lz_array y, lz_array x, lz_operand tangent)
 {
     return lz_jvps_at(site, y, 1, &x, &tangent);
+}
+
+lz_status lz_depends_on_at(lz_site site, lz_array y, size_t count, const lz_array *x, bool *depends)
+{
+    call c;
+    node *output = call_begin_on(&c, site, "depends_on", y);
+    node **inputs = inputs_gather(&c, count, x, 1);
+    tape t = {.c = &c};
+    if (!depends)
+        call_fail(&c, LZ_ERROR_ARGUMENT, "the place for the answer is NULL");
+    else
+        *depends = inputs && !c.failure && tape_record(&t, 1, &output, count, inputs) &&
+                   tape_find(&t, output)->active;
+    tape_free(&t);
+    free(inputs);
+    return call_finish_status(&c);
 }
 
 lz_array lz_keep_history_at(lz_site site, lz_context *context)

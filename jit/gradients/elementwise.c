@@ -1,16 +1,11 @@
 /* The rule of IR_APPLY, which reads the op table's. */
 #include "jit/gradients/rules.h"
 
-/* Short floats would lose too much on the way. */
-static node *node_widen(call *c, node *x)
-{
-    return x ? node_cast(c, x, dtype_computed(x->dtype)) : NULL;
-}
-
-/* Whether the result can ignore an operand that is not a number. */
+/* Whether the result can ignore an operand that is not finite. The extremes can too, but a gate
+ * after each rectifier would slow every network. */
 static bool op_gates(op_id op)
 {
-    return op == OP_WHERE || op == OP_FMAX || op == OP_FMIN;
+    return op == OP_WHERE || op == OP_CLIP || op == OP_FMAX || op == OP_FMIN;
 }
 
 void apply_pull(pull *p)
@@ -29,7 +24,8 @@ void apply_pull(pull *p)
             (row->flat_if_real && !dtype_is_complex(pull_operand(p, i)->dtype)))
             continue;
         if (formula_takes_cotangent(rule)) {
-            pull_add(p, i, FORMULA(c, rule, x[0], x[1], x[2], p->y, p->g));
+            node *part = FORMULA(c, rule, x[0], x[1], x[2], p->y, p->g);
+            pull_add(p, i, p->form->op == OP_SIGN ? pull_gated(p, p->g, part) : part);
             continue;
         }
         node *slope = FORMULA(c, rule, node_widen(c, x[0]), node_widen(c, x[1]),

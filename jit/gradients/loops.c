@@ -14,6 +14,8 @@ enum {
     /* Up to either of these, every round's state is stacked at once. */
     FEW_ROUNDS = 16,
     FEW_BYTES = 1 << 20,
+    /* For a number of rounds that only the device knows. */
+    FIXED_LEGS = 32,
     TYPICAL_ROUNDS = 1000
 };
 
@@ -30,6 +32,8 @@ typedef struct legs {
     node *first;
     int64_t count, length;
     int depth;
+    /* Or single rounds, as many as `limit` turns out to be. Every `stride`th is then stacked. */
+    node *limit, *stride;
 } legs;
 
 static void *reversal_allocate(reversal *r, size_t count, size_t size)
@@ -64,6 +68,21 @@ static void loop_pass_on(call *c, new_loop *loop, node *carried, node *value)
 {
     loop->nexts = node_make(c, (ir_instruction){.kind = IR_NEXT}, loop->nexts ? 3 : 2,
                             (node *[]){carried, value, loop->nexts});
+}
+
+static void loop_go_on_while(call *c, new_loop *loop, node *carried, node *condition)
+{
+    loop->nexts = node_make(c, (ir_instruction){IR_NEXT, .op = true}, loop->nexts ? 3 : 2,
+                            (node *[]){carried, condition, loop->nexts});
+}
+
+static new_loop loop_over(call *c, legs all)
+{
+    new_loop loop = loop_begin(c, all.limit ? INT64_MAX : all.count, all.depth);
+    if (all.limit)
+        loop_go_on_while(c, &loop, loop_carry(c, &loop, FORMULA(c, "0 < y", .y = all.limit)),
+                         FORMULA(c, "y + 1 < a", all.limit, .y = loop.counter));
+    return loop;
 }
 
 static node *loop_result(call *c, const new_loop *loop, node *carried)
@@ -103,7 +122,7 @@ static legs leg_at(call *c, legs all, node *place)
 {
     node *first =
         FORMULA(c, "a + b * y", all.first, node_whole(c, LZ_INT64, all.length), .y = place);
-    return (legs){first, all.length, 1, all.depth + 1};
+    return (legs){first, all.length, 1, .depth = all.depth + 1};
 }
 
 /* Replaces the state with what the legs leave. Any stacks get what each of them found. */
@@ -112,14 +131,18 @@ static void legs_advance(reversal *r, legs all, node **state, node **stacks)
 {
     call *c = r->c;
     node **carried = reversal_allocate(r, r->states, sizeof(node *));
-    new_loop loop = loop_begin(c, all.count, all.depth);
+    new_loop loop = loop_over(c, all);
+    /* Of the rounds that write to one place, the last is a multiple of the stride. */
+    node *place = all.stride
+                      ? FORMULA(c, "floor_divide(y + a - 1, a)", all.stride, .y = loop.counter)
+                      : loop.counter;
     for (size_t i = 0; carried && i < r->states && !c->failure; i++) {
         lz_shape shape = stack_shape(state[i], all.count);
         state[i] = carried[i] = loop_carry(c, &loop, state[i]);
         if (!stacks || !state[i])
             continue;
         stacks[i] = loop_carry(c, &loop, node_empty(c, state[i]->dtype, &shape));
-        loop_pass_on(c, &loop, stacks[i], stack_write(c, stacks[i], loop.counter, state[i]));
+        loop_pass_on(c, &loop, stacks[i], stack_write(c, stacks[i], place, state[i]));
     }
     legs leg = leg_at(c, all, loop.counter);
     if (!carried || c->failure)
@@ -167,13 +190,22 @@ static void legs_reverse(reversal *r, legs all, node *const *stacks, tape_sum *s
 {
     call *c = r->c;
     node **state = reversal_allocate(r, 2 * r->states + r->sources, sizeof(node *));
-    new_loop loop = loop_begin(c, all.count, all.depth);
-    node *place = node_binary(c, OP_SUBTRACT, node_whole(c, LZ_INT64, all.count - 1), loop.counter);
+    new_loop loop = loop_over(c, all);
+    node *last =
+        all.limit ? FORMULA(c, "y - 1", .y = all.limit) : node_whole(c, LZ_INT64, all.count - 1);
+    node *place = node_binary(c, OP_SUBTRACT, last, loop.counter);
+    node *stacked = all.stride ? node_binary(c, OP_FLOOR_DIVIDE, place, all.stride) : place;
     if (!state || c->failure)
         return;
     node **inner_stacks = state + r->states, **carried = inner_stacks + r->states;
     for (size_t i = 0; i < r->states; i++)
-        state[i] = stack_read(c, stacks[i], place, r->body.sources.items[i]);
+        state[i] = stack_read(c, stacks[i], stacked, r->body.sources.items[i]);
+    if (all.stride) {
+        node *first = node_binary(c, OP_MULTIPLY, stacked, all.stride);
+        legs since = {first, 0, 1, all.depth + 1,
+                      .limit = node_binary(c, OP_SUBTRACT, place, first)};
+        legs_advance(r, since, state, NULL);
+    }
     for (size_t i = 0; i < r->sources; i++)
         if (sums[i].value)
             sums[i].value = carried[i] = loop_carry(c, &loop, sums[i].value);
@@ -219,27 +251,32 @@ static void sums_complete(reversal *r, int depth, tape_sum *sums)
 
 /* ---- The whole ---- */
 
-/* A loop with a condition is run to find out. */
-static int64_t rounds_count(reversal *r, const node *end)
+/* The most rounds that it runs. */
+static int64_t rounds_bound(const reversal *r)
+{
+    const node *counter = r->body.counter;
+    return counter->operand_count > 0 ? (int64_t)counter->operands[0]->as.value.words[0]
+                                      : counter->as.number;
+}
+
+/* How many it does run, as another loop finds. */
+static node *rounds_count(reversal *r, int depth)
 {
     call *c = r->c;
-    node *counter = r->body.counter;
-    const node *given = counter->operand_count > 0 ? counter->operands[0] : NULL;
-    int64_t count = given ? (int64_t)given->as.value.words[0] : counter->as.number;
-    if (!r->body.has_condition && (!given || given->kind == IR_SCALAR))
-        return count;
-    if (end->loops != 0) {
-        call_fail(
-            c, LZ_ERROR_UNSUPPORTED,
-            "a loop that ends on a condition cannot be reversed inside another loop; give it a "
-            "fixed number of rounds, or run the outer loop on the host");
-        return 0;
-    }
-    new_loop loop = {counter, end->operands[1]};
+    node **carried = reversal_allocate(r, 2 * r->states, sizeof(node *));
+    if (!carried)
+        return NULL;
+    node **state = carried + r->states;
+    new_loop loop = loop_begin(c, rounds_bound(r), depth);
+    for (size_t i = 0; i < r->states; i++)
+        state[i] = carried[i] = loop_carry(c, &loop, r->body.sources.items[i]);
+    body_replay(c, &r->body, depth, loop.counter, state);
+    for (size_t i = 0; i < r->states; i++)
+        (r->body.nexts.items[i]->op ? loop_go_on_while : loop_pass_on)(c, &loop, carried[i],
+                                                                       state[i]);
     node *rounds = loop_carry(c, &loop, node_constant(c, LZ_INT64, 0));
-    loop_pass_on(c, &loop, rounds, FORMULA(c, "y + 1", .y = counter));
-    rounds = loop_result(c, &loop, rounds);
-    return rounds && call_read_size(c, rounds, &count, TYPICAL_ROUNDS) ? count : 0;
+    loop_pass_on(c, &loop, rounds, FORMULA(c, "y + 1", .y = loop.counter));
+    return loop_result(c, &loop, rounds);
 }
 
 /* Near the square root. One that divides the count spares the kernels of a last, shorter leg. */
@@ -258,13 +295,37 @@ static int64_t leg_length(const reversal *r, int64_t count)
     return root;
 }
 
-static void rounds_reverse(reversal *r, int64_t count, tape_sum *sums)
+/* All but those of a last, shorter leg, whose number goes in `left`. A loop with a condition is run
+ * to count its rounds, which inside another loop cannot be done in advance. */
+static legs legs_choose(reversal *r, int depth, int64_t *left)
+{
+    call *c = r->c;
+    node *zero = node_constant(c, LZ_INT64, 0);
+    int64_t count = rounds_bound(r);
+    node *counted = r->body.has_condition ? rounds_count(r, depth) : NULL;
+    if (counted && counted->loops != 0) {
+        node *stride = FORMULA(c, "floor_divide(y, a) + 1", node_constant(c, LZ_INT64, FIXED_LEGS),
+                               .y = counted);
+        return (legs){zero, FIXED_LEGS + 1, 1, depth, counted, stride};
+    }
+    if (c->failure || (counted && !call_read_size(c, counted, &count, TYPICAL_ROUNDS)))
+        count = 0;
+    int64_t length = leg_length(r, count);
+    *left = count % length;
+    return (legs){zero, count / length, length, .depth = depth};
+}
+
+static void rounds_reverse(reversal *r, tape_sum *sums)
 {
     call *c = r->c;
     int depth = r->body.counter->op;
     for (size_t i = 0; i < r->states; i++)
         while (sums[i].value && sums[i].value->loops >> depth != 0)
             depth++;
+    int64_t left = 0;
+    legs whole = legs_choose(r, depth, &left);
+    if (whole.count <= 0)
+        return;
     sums_complete(r, depth, sums);
     node **state = reversal_allocate(r, 3 * r->states, sizeof(node *));
     if (!state)
@@ -272,11 +333,9 @@ static void rounds_reverse(reversal *r, int64_t count, tape_sum *sums)
     node **stacks = state + r->states, **last_stacks = stacks + r->states;
     for (size_t i = 0; i < r->states; i++)
         state[i] = r->body.sources.items[i];
-    int64_t length = leg_length(r, count);
-    legs whole = {node_constant(c, LZ_INT64, 0), count / length, length, depth};
     legs_advance(r, whole, state, stacks);
-    if (count % length != 0) {
-        legs rest = {node_whole(c, LZ_INT64, whole.count * length), count % length, 1, depth};
+    if (left != 0) {
+        legs rest = {node_whole(c, LZ_INT64, whole.count * whole.length), left, 1, .depth = depth};
         legs_advance(r, rest, state, last_stacks);
         legs_reverse(r, rest, last_stacks, sums);
     }
@@ -305,9 +364,8 @@ void loop_pull(pull *p)
         if (final != NODE_MAP_NONE)
             sums[i] = p->tape->entries.items[final].sum;
     }
-    int64_t count = sums ? rounds_count(&r, p->y) : 0;
-    if (count > 0)
-        rounds_reverse(&r, count, sums);
+    if (sums)
+        rounds_reverse(&r, sums);
     for (size_t i = 0; sums && i < r.sources; i++)
         tape_add(p->tape, r.body.sources.items[i], sums[i]);
     for (size_t i = 0; i < r.memory.count; i++)

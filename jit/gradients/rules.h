@@ -47,6 +47,9 @@ void pull_add(pull *p, size_t operand, node *part);
 /* Removes and gives the operand's cotangent so far, or zeros: for adding to a part of it. */
 node *pull_take(pull *p, size_t operand);
 
+/* x, but for zeros where it is not finite and a gate has made g zero. */
+node *pull_gated(const pull *p, node *g, node *x);
+
 /* g times the conjugate of a slope. */
 node *pull_scaled(const pull *p, node *g, node *slope);
 

@@ -33,14 +33,17 @@ node *pull_take(pull *p, size_t operand)
     return sum ? sum : node_zeros_like(p->c, entry->value);
 }
 
-/* Only a slope that would spoil a zero is replaced, so the product keeps its derivative by g. */
+/* Only what would spoil a zero is replaced, so a product keeps its derivative by g. */
+node *pull_gated(const pull *p, node *g, node *x)
+{
+    return p->gated
+               ? FORMULA(p->c, "where((g == 0) & logical_not(isfinite(y)), 0, y)", .y = x, .g = g)
+               : x;
+}
+
 node *pull_scaled(const pull *p, node *g, node *slope)
 {
-    slope = node_conjugate(p->c, slope);
-    if (p->gated)
-        slope =
-            FORMULA(p->c, "where((g == 0) & logical_not(isfinite(y)), 0, y)", .y = slope, .g = g);
-    return node_binary(p->c, OP_MULTIPLY, g, slope);
+    return node_binary(p->c, OP_MULTIPLY, g, pull_gated(p, g, node_conjugate(p->c, slope)));
 }
 
 void pull_restated(pull *p, node *(*restate)(const pull *p, node *a, node *b))

@@ -151,6 +151,24 @@ static bool view_unbound(view *v, lz_shape *source)
     return is_simple;
 }
 
+/* False if it may leave an element of its source out. */
+static bool view_shows_all(const view *v, const lz_shape *source)
+{
+    for (int s = 0; s < source->rank; s++) {
+        place_range span = map_span(&v->map, &v->shape, s);
+        int64_t extent = source->extents[s];
+        bool is_dense = true;
+        for (int k = 0; k < v->shape.rank; k++)
+            if (mask_has_axis(v->map.moves[k], s))
+                is_dense &= v->map.moves[k] == 1U << s && llabs(v->map.step[k]) == 1;
+        bool spans = v->map.boundary[s] == BOUNDARY_WRAP ? span.high - span.low >= extent - 1
+                                                         : span.low <= 0 && span.high >= extent - 1;
+        if (extent > 1 && !(is_dense && spans))
+            return false;
+    }
+    return true;
+}
+
 void view_pull(pull *p)
 {
     call *c = p->c;
@@ -166,6 +184,7 @@ void view_pull(pull *p)
         v.map.step[k] = 0;
     }
     node *g = node_cast(c, node_total(c, p->g, repeated), x->dtype);
+    p->gated |= !view_shows_all(&v, &x->shape);
     view unbound = v;
     lz_shape reach = x->shape;
     if (!view_unbound(&unbound, &reach)) {
@@ -193,6 +212,7 @@ void update_pull(pull *p)
     const node *part = pull_operand(p, 1);
     const index_map *region = &p->form->as.detail->map;
     pull_add(p, 1, node_view(c, p->g, &part->shape, region));
+    p->gated = true;
     pull_add(p, 0, node_update(c, p->g, node_zeros_like(c, part), region, p->form->in_place));
 }
 
@@ -207,6 +227,7 @@ void slice_pull(pull *p)
     call *c = p->c;
     node *sum = pull_take(p, 0), *start = pull_operand(p, 1);
     node *before = box_read(c, sum, __builtin_ctz(p->form->axes), start, p->form->as.number);
+    p->gated = true;
     pull_add(p, 0,
              node_make(c, (ir_instruction){IR_SPLICE, .axes = p->form->axes}, 3,
                        (node *[]){sum, node_binary(c, OP_ADD, before, p->g), start}));
@@ -225,6 +246,7 @@ void splice_pull(pull *p)
         box = box_read(c, box, axis, operands[count++], part->shape.extents[axis]);
     }
     pull_add(p, 1, box);
+    p->gated = true;
     pull_add(
         p, 0,
         node_make(c, (ir_instruction){IR_SPLICE, .axes = p->form->axes}, (int)count, operands));

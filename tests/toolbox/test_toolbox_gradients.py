@@ -79,6 +79,15 @@ def test_matrices(tb, expression, rows, dtype):
     check_derivatives(tb, f"({expression}) * b[0, 1]", inputs)
 
 
+@pytest.mark.long_but_one_in(4)
+@pytest.mark.parametrize("dtype", [float, complex])
+@pytest.mark.parametrize("rows", [1, 3, 8, 9])
+def test_the_determinants_of_singular_matrices(tb, rows, dtype):
+    a = arrays(dtype, a=(5, rows, rows))["a"] / 2
+    a[0, 0], a[1, :, -1], a[2, 1:, 1:], a[3] = a[0, -1], 0, 1, 0
+    check_derivatives(tb, "linalg.det(a)", {"a": a}, thorough=rows == 3)
+
+
 @pytest.mark.long_but_one_in(3)
 @pytest.mark.parametrize(
     "expression",

@@ -78,6 +78,16 @@ static value call_with_slope(machine *m, const value *a)
     return machine_new_array(m, lz_with_slopes_at(machine_site(m), y, count, x, x + count));
 }
 
+static value call_depends_on(machine *m, const value *a)
+{
+    lz_array y = as_array(m, &a[0], "y"), *x = inputs_of(m, &a[1]);
+    if (!x)
+        return NO_VALUE;
+    bool depends = false;
+    lz_status status = lz_depends_on_at(machine_site(m), y, item_count(&a[1]), x, &depends);
+    return machine_check(m, status) ? value_of_operand(lz_operand_bool(depends)) : NO_VALUE;
+}
+
 static value call_stop_gradient(machine *m, const value *a)
 {
     return machine_new_array(m, lz_stop_gradient_at(machine_site(m), as_array(m, &a[0], "x")));
@@ -87,6 +97,7 @@ const builtin gradient_builtins[] = {
     {"grad(loss, x)", call_pull_back, .fill = 1},
     {"vjp(y, x, cotangent)", call_pull_back, .fill = 0},
     {"jvp(y, x, tangent)", .call = call_jvp},
+    {"depends_on(y, x)", .call = call_depends_on},
     {"stop_gradient(x)", .call = call_stop_gradient},
     {"with_slope(y, x, slope)", .call = call_with_slope},
     {0},

@@ -5,6 +5,7 @@ import pytest
 from command_line import lazuli
 from differences import check_derivatives
 from harness import LazuliError, assert_same
+from profiles import records_of
 
 NAN, INF = np.nan, np.inf
 
@@ -22,6 +23,17 @@ def cx(contexts):
         ("sum(grad(sum(where(x > 0, x ** 1.5, 0)), x))", [-1, 0, 4], [0, 0, 0.375]),
         ("sum(jvp(where(x > 0, log(x), 0), x, 1))", [-1, 0, 2], [0, 0, -0.25]),
         ("sum(log(x)[x > 0])", [-1, 0, 2], [0, 0, 0.5]),
+        ("sum(sqrt(x)[1:])", [0, 4], [0, 0.25]),
+        ("sum(log(x)[::2])", [1, 0, 2], [1, 0, 0.5]),
+        ("trace(log(x.reshape(2, 2)))", [1, 0, 0, 2], [1, 0, 0, 0.5]),
+        ("sum(clip(log(x), -9, 9))", [0, 2], [0, 0.5]),
+        ("real(sign(1j / x)[1])", [0, 2], [0, 0]),
+        ("sum(logaddexp2(x, 0))", [0], [0.5]),
+        ("sum(grad(sum(logaddexp2(x, 0)), x))", [0], [np.log(2) / 4]),
+        ("sum(interp(x, [0, 1, 2], [0, 3, 4]))", [0, 1], [3, 1]),
+        ("sum(jvp(sinc(x), x, 1))", [0], [-(np.pi**2) / 3]),
+        ("sum(jvp(i0(x), x, 1))", [0], [0.5]),
+        ("sum((x * (1 + 2j)).view(float64))", [1], [3]),
         ("nansum(sqrt(x))", [-1, 4], [0, 0.25]),
         ("sum(where([True, False], array([[1, 2], [nan, inf]]) @ x, 0))", [1, 1], [1, 2]),
         ("sum(sqrt(x))", [-1, 0], [NAN, INF]),
@@ -41,6 +53,31 @@ def cx(contexts):
 def test_stated_values(cx, loss, x, want):
     got = cx.value(f"grad({loss}, x)", x=np.array(x, float))
     np.testing.assert_allclose(got, want, rtol=1e-14)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "y[0] = 0",
+        "for i in range(20):\n    y[i * 0] = 0",
+        "s = float64(0)\nfor i in range(20):\n    s = s + y[1 + i % 2]\ny = s / 10",
+    ],
+)
+def test_what_is_overwritten_or_never_read_contributes_nothing(cx, use):
+    got = cx.value(f"y = log(x)\n{use}\ngrad(sum(y), x)", x=np.array([0.0, 1, 4]))
+    np.testing.assert_allclose(got, [0, 1, 0.25], rtol=1e-14)
+
+
+def test_a_short_float_that_is_picked_often_gets_the_whole_sum(cx):
+    got = cx.value("grad(sum(float32(x[zeros(5000, int32)])), x)", x=np.ones(2, "f2"))
+    assert_same(got, np.array([5000, 0], "f2"))
+
+
+def test_whether_a_way_leads_from_an_array(cx):
+    asked = ("sin(x)", "z", "x > 0", "stop_gradient(x) * z", "evaluate(x * z)")
+    program = f"grad(x, x)\narray([{', '.join(f'depends_on({y}, x)' for y in asked)}])"
+    got = cx.value(program, x=np.array(1.0), z=np.ones(2))
+    assert got.tolist() == [True, False, False, False, True]
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float32"])
@@ -105,6 +142,16 @@ def test_loops_with_checkpoints(cx, rounds):
     check_derivatives(cx, program, {"x": x, "c": c, "v": generator.random(rounds)}, rounds == 36)
 
 
+@pytest.mark.parametrize("growth", [1.5, pytest.param(1.02, marks=pytest.mark.long)])
+def test_a_condition_inside_another_loop(cx, growth):
+    """The inner loop runs no round at first, and then more each time."""
+    program = (
+        "y = x\nfor i in range(6):\n    y = y / (1 + i)\n    while max(y) < 0.9:\n"
+        f"        y = y * ({growth} + c * sin(y) / 99)"
+    )
+    check_derivatives(cx, program, {"x": np.array([1, 0.7]), "c": np.array(0.4)}, growth == 1.5)
+
+
 @pytest.mark.parametrize(
     ("program", "status", "words"),
     [
@@ -118,12 +165,6 @@ def test_loops_with_checkpoints(cx, rounds):
         ("jvp(x, (x, x), 1)", "ARGUMENT", "a tangent for each"),
         ("grad(sum(x), ())", "ARGUMENT", "no array"),
         ("grad(sum(add.reduceat(x, [1, 0])), x)", "INDEX", "offsets"),
-        (
-            "y = x\nfor i in range(9):\n    y = y / 9\n    while max(y) < 9:\n        y = y * 2\n"
-            "grad(sum(y), x)",
-            "UNSUPPORTED",
-            "fixed number of rounds",
-        ),
     ],
 )
 def test_refusals(cx, program, status, words):
@@ -166,6 +207,15 @@ FIT = "h = tanh(x * w)\nloss = sum(h * h)\ngrad(loss, w)"
 def test_backward_work_is_put_down_to_the_forward_line():
     shown = lazuli("explain", FIT, "x=float32[99]", "w=float32[99]", "--device", "none").stdout
     assert "line 2, column 8: derivative of sum" in shown
+
+
+def test_a_profile_puts_it_there_too():
+    program = "h = tanh(x * w)\ns = cumsum(h)\nloss = sum(s * s)\ngrad(loss, w)"
+    inputs = ("x=float32[99]", "w=float32[99]")
+    records = records_of(program, *inputs, environment={"LAZULI_TIER": "interpreted"})
+    blamed = [line for kernel in records["kernels"] for line in kernel["lines"]]
+    assert {line["line"] for line in blamed} == {1, 2, 3}
+    assert 1 in {line["line"] for line in records["kernels"][-1]["lines"]}
 
 
 @pytest.mark.long
