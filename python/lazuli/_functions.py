@@ -75,7 +75,7 @@ class Function(_core.Builtin):
         for target, result in zip(outs, results if len(outs) > 1 else [results], strict=True):
             if target.shape != result.shape:
                 raise ValueError(f"out has shape {target.shape}, and the result {result.shape}")
-            target[...] = result if isinstance(target, ndarray) else _host.download(result)
+            target[...] = result if isinstance(target, ndarray) else _host.hand_over(result)
         return outs if len(outs) > 1 else outs[0]
 
 

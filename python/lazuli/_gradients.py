@@ -5,7 +5,7 @@ import functools
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from . import _core, _trees
+from . import _core, _host, _trees
 from ._creation import asarray
 from ._functions import FUNCTIONS
 
@@ -18,6 +18,18 @@ def keep_history() -> Iterator[None]:
         yield
     finally:
         del history
+
+
+@contextlib.contextmanager
+def _watching(variables: tuple[Any, ...]) -> Iterator[None]:
+    def depends(x: Any) -> bool:
+        return bool(FUNCTIONS["depends_on"](x, variables))
+
+    token = _host.WATCHERS.set((*_host.WATCHERS.get(), depends))
+    try:
+        yield
+    finally:
+        _host.WATCHERS.reset(token)
 
 
 def _variable(value: Any) -> Any:
@@ -42,7 +54,8 @@ def value_and_grad(
             passed = list(arguments)
             for place, argument in zip(places, given, strict=True):
                 passed[place] = argument
-            loss = function(*passed, **keywords)
+            with _watching(variables):
+                loss = function(*passed, **keywords)
             slopes = _trees.rebuild(chosen, FUNCTIONS["grad"](loss, variables))
         return loss, slopes[0] if isinstance(argnums, int) else slopes
 

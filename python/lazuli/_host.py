@@ -1,5 +1,7 @@
 """Between NumPy's arrays and Lazuli's. Both ways copy."""
 
+from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -7,6 +9,9 @@ from numpy.typing import NDArray
 
 from . import _core, _dtypes
 from ._core import ndarray
+
+# For each function that is being differentiated, whether an array depends on its variables.
+WATCHERS: ContextVar[tuple[Callable[[ndarray], bool], ...]] = ContextVar("watchers", default=())
 
 
 def upload(data: Any, dtype: Any = None) -> ndarray:
@@ -24,6 +29,17 @@ def download(x: ndarray) -> NDArray[Any]:
     return host
 
 
+def hand_over(x: ndarray) -> NDArray[Any]:
+    """For another library to compute with, which no derivative could follow."""
+    if any(depends(x) for depends in WATCHERS.get()):
+        raise TypeError(
+            "an array that is being differentiated would go to the host, where its derivative is "
+            "lost; use Lazuli's own functions on it, or make it a constant with .item() or "
+            "stop_gradient"
+        )
+    return download(x)
+
+
 def holds_arrays(value: Any) -> bool:
     """Whether Lazuli's arrays are among the nested lists."""
     if not isinstance(value, list | tuple):
@@ -36,7 +52,7 @@ def holds_arrays(value: Any) -> bool:
 def to_host(value: Any) -> Any:
     """Arguments for NumPy. A write to such a copy would be lost, so it is refused."""
     if isinstance(value, ndarray):
-        host = download(value)
+        host = hand_over(value)
         host.flags.writeable = False
         return host
     if isinstance(value, dict):

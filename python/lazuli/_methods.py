@@ -44,11 +44,11 @@ class FlatView:
         self.base[...] = flat.reshape(self.base.shape)
 
 
-def _element(x: ndarray) -> Any:
+def _element(x: ndarray, read: Callable[[ndarray], Any] = _host.download) -> Any:
     """As NumPy's scalar."""
     if x.ndim > 0:
         raise TypeError(f"only a 0-d array converts to a number, and this has shape {x.shape}")
-    return _host.download(x)[()]
+    return read(x)[()]
 
 
 def _setter(getter: Callable[[ndarray], Any]) -> property:
@@ -137,10 +137,10 @@ class Methods:
         return int(_element(self).item())
 
     def __float__(self: Any) -> float:
-        return float(_element(self).item())
+        return float(_element(self, _host.hand_over).item())
 
     def __complex__(self: Any) -> complex:
-        return complex(_element(self))
+        return complex(_element(self, _host.hand_over))
 
     def __index__(self: Any) -> int:
         if self.dtype.kind not in "iu":
@@ -166,7 +166,7 @@ class Methods:
         return format(_host.download(self), spec)
 
     def __reduce__(self: Any) -> tuple[Any, ...]:
-        return _creation.asarray, (_host.download(self),)
+        return _creation.asarray, (_host.hand_over(self),)
 
     def __copy__(self: Any) -> ndarray:
         return _core.snapshot(self, True)
@@ -185,7 +185,7 @@ class Methods:
     def __array__(self: Any, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
             raise ValueError("Lazuli's arrays are on the device, so NumPy can only have a copy")
-        return np.asarray(_host.download(self), dtype)
+        return np.asarray(_host.hand_over(self), dtype)
 
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
         if api_version is not None and api_version not in API_VERSIONS:
@@ -203,7 +203,7 @@ class Methods:
     ) -> Any:
         if copy is False:
             raise BufferError("Lazuli's arrays are on the device, so DLPack can only have a copy")
-        host = _host.download(self)
+        host = _host.hand_over(self)
         return host.__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device)
 
     def __dlpack_device__(self) -> tuple[int, int]:

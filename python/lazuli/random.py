@@ -28,7 +28,7 @@ def _drawing(source: Any, name: str) -> Any:
 
 
 def _shuffle(numpys: Callable[..., None], x: Any, *arguments: Any, **keywords: Any) -> None:
-    host = _host.download(x) if isinstance(x, ndarray) else x
+    host = _host.hand_over(x) if isinstance(x, ndarray) else x
     numpys(host, *arguments, **keywords)
     if host is not x:
         x[...] = host

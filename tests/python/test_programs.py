@@ -49,7 +49,7 @@ def test_a_gradient_passes_through_reads_writes_and_a_long_loop():
     def loss(parameters, scale):
         x = parameters["x"] * 1
         x[0] *= scale
-        assert float(x.sum()) > 0
+        assert x.sum().item() > 0
         for _ in range(300):
             x = x * parameters["rate"]
         return x.sum()
@@ -60,6 +60,17 @@ def test_a_gradient_passes_through_reads_writes_and_a_long_loop():
     assert float(value) == pytest.approx(5 * growth)
     assert slopes["x"].tolist() == pytest.approx([3 * growth, growth])
     assert float(slopes["rate"]) == pytest.approx(5 * 300 * growth / 1.001)
+
+
+@pytest.mark.parametrize(
+    "on_host", [np.asarray, np.from_dlpack, lz.vectorize(abs), lambda a: [float(v) for v in a]]
+)
+def test_a_gradient_is_not_lost_on_the_host(on_host):
+    x = lz.asarray([1.0, 2.0])
+    with pytest.raises(TypeError, match="derivative is lost"):
+        lz.grad(lambda t: lz.sum(t * on_host(t * x)))(x)
+    slope = lz.grad(lambda t: lz.sum(t * on_host(lz.stop_gradient(t)) * on_host(x)))
+    assert slope(x).tolist() == [1, 4]
 
 
 def test_gradients_nest_and_tell_equal_arguments_apart():
