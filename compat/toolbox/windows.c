@@ -348,14 +348,16 @@ af_err af_draw_vector_field_3d(af_window wind, af_array xPoints, af_array yPoint
                         (point_list){POINTS_3D, {xDirs, yDirs, zDirs}});
 }
 
+/* Python's client gives the greater value first. */
 af_err af_draw_hist(af_window wind, af_array X, double minval, double maxval, const af_cell *props)
 {
     visit v;
     cell_begin(&v, __func__, wind, props);
     lz_array counts = vector_in(&v.f, X);
-    return v.f.code
-               ? visit_finish(&v)
-               : draw_finish(&v, props, lz_draw_histogram(v.window.figure, counts, minval, maxval));
+    return v.f.code ? visit_finish(&v)
+                    : draw_finish(&v, props,
+                                  lz_draw_histogram(v.window.figure, counts, fmin(minval, maxval),
+                                                    fmax(minval, maxval)));
 }
 
 /* ---- Surfaces and images ---- */

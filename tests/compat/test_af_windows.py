@@ -61,7 +61,7 @@ def test_every_layout_of_points_gives_the_toolboxs_picture(drawn, toolboxes):
             ("scatter_nd", flat, CIRCLE),
         ],
         "scatter(x, y, z": [("scatter_3d", X, Y, Z, 1), ("scatter3", spatial, 0)],
-        "histogram(z, -1, 1": [("hist", Z.astype("u4"), -1, 1)],
+        "histogram(z, -1, 1": [("hist", Z.astype("u4"), -1, 1), ("hist", Z, 1, -1)],
         "vectors(p[:, :2], p[:, 1:]": [("vector_field_2d", X, Y, Y, Z)],
         "vectors(p, p": [
             ("vector_field_3d", *(X, Y, Z) * 2),
@@ -108,7 +108,7 @@ def test_axes(af, window, drawn):
     pictures = [drawn("plot", X, Y), drawn("plot", X, Y, where=cell(-1, -1, b"stray \xff"))]
     af.set_axes_titles(window, "x", "y", None, cell())
     pictures.append(drawn("plot", X, Y))
-    af.set_axes_label_format(window, "%4.1f%%", "%.0le m", None, cell())
+    af.set_axes_label_format(window, "%4.1f%%", "%.0le " + "µ" * 99, None, cell())
     pictures.append(drawn("plot", X, Y))
     assert len({picture.tobytes() for picture in pictures}) == 4
 
@@ -135,7 +135,7 @@ def test_refusals_lose_and_leak_nothing(af, window, drawn):
         (SIZE, af.draw_plot_nd, np.ones((5, 4)), cell()),
         (SIZE, af.draw_plot3, X, cell()),
         (ARG, af.draw_scatter, X, Y, 8, cell()),
-        (ARG, af.draw_hist, X, 1, 0, cell()),
+        (ARG, af.draw_hist, X, 1, 1, cell()),
         (SIZE, af.draw_surface, X, Y, Z, cell()),
         (SIZE, af.draw_vector_field_2d, X, Y, X[:2], Y[:2], cell()),
         (SIZE, af.draw_image, np.ones((2, 2, 2)), cell()),

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from command_line import lazuli
+from command_line import COMMAND, lazuli
 from harness import LIBRARY, LazuliError
 from numpy.testing import assert_allclose, assert_array_equal
 from pictures import BLUE, ORANGE, inked, marks
 from scipy import ndimage
-from system_tools import output_of
+from system_tools import output_of, small_device
 
 UNIT = "xlim=(0, 1), ylim=(0, 1)"
 
@@ -121,6 +121,15 @@ def test_the_command_saves_the_picture(plot, tmp_path):
     lazuli("run", f"plot.{call}", "-o", tmp_path / "plot.png")
     lazuli("run", "x", f"x={tmp_path / 'plot.png'}", "-o", tmp_path / "plot.npy")
     assert_array_equal(np.load(tmp_path / "plot.npy"), plot(call))
+
+
+def test_a_device_without_doubles_draws_the_same(tmp_path):
+    calls = ("line(y[0])", "surface(y)", "vectors(int32(y), y)", "histogram(y[0])")
+    plots = ", ".join(f"plot.{call[:-1]}, width=200, height=150)" for call in calls)
+    program = f"y = float32([[1, 2], [0, 5]]); stack([{plots}])"
+    for name, environment in (("with", {}), ("without", small_device("doubles=0"))):
+        output_of(COMMAND, "run", program, "-o", tmp_path / f"{name}.npy", **environment)
+    assert_array_equal(np.load(tmp_path / "with.npy"), np.load(tmp_path / "without.npy"))
 
 
 def test_nothing_links_the_libraries_that_draw():

@@ -101,6 +101,7 @@ static bool tick_find(const chart *c, int axis, int number, tick *found)
     if (!format)
         (void)snprintf(found->text, sizeof found->text, "%.*g", (int)fmin(fmax(digits, 6), 17),
                        value);
+    text_mend(found->text); /* which may have been cut within a character */
     return found->share <= 1 + 1e-5;
 }
 

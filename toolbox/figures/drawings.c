@@ -16,10 +16,15 @@ static lz_dtype widest_dtype(task *t)
     return working_dtype(t, LZ_FLOAT64);
 }
 
+static lz_array widened(task *t, lz_array x)
+{
+    return lz_astype(x, widest_dtype(t));
+}
+
 /* Of [..., 2] or [..., 3]. */
 static point *points_read(task *t, lz_array x)
 {
-    x = lz_astype(x, widest_dtype(t));
+    x = widened(t, x);
     if (lz_extent(x, -1) < AXES)
         x = lz_concatenate(-1, x, lz_zeros_like(axis_narrow(t, x, -1, 0, 1)));
     if (!task_accepts(t, x) || !task_check(t, lz_eval(x)))
@@ -129,7 +134,7 @@ lz_status lz_draw_vectors_at(lz_site site, lz_figure *figure, lz_array points, l
                     lz_rank(directions) == 2 && lz_extent(directions, 0) == d.count &&
                         lz_extent(directions, 1) == lz_extent(points, 1),
                     "the directions must have the shape of the points", directions))
-        d.points = points_read(t, lz_concatenate(0, points, directions));
+        d.points = points_read(t, lz_concatenate(0, widened(t, points), widened(t, directions)));
     return draw_finish(t, figure, d);
 }
 
@@ -178,8 +183,8 @@ lz_status lz_draw_surface_at(lz_site site, lz_figure *figure, lz_array x, lz_arr
         grid_check(t, &d, z, ramp)) {
         lz_shape shape = lz_extents(z);
         d.count = lz_size(z);
-        d.points =
-            points_read(t, lz_stack(2, lz_broadcast_to(x, shape), lz_broadcast_to(y, shape), z));
+        d.points = points_read(t, lz_stack(2, lz_broadcast_to(widened(t, x), shape),
+                                           lz_broadcast_to(widened(t, y), shape), widened(t, z)));
     }
     if (d.points)
         d.colors = colors_read(t, lz_colormap(shares_of(t, z, NAN, NAN), ramp));

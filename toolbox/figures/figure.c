@@ -135,17 +135,20 @@ lz_status lz_figure_next_frame_at(lz_site site, lz_figure *figure)
 
 /* ---- Titles and axes ---- */
 
-/* A byte that is not UTF-8 would fail the whole picture, so it becomes a question mark. */
+void text_mend(char *text)
+{
+    for (size_t length = 0; *text; text += length)
+        if (utf8_decode(text, &length) < 0)
+            *text = '?';
+}
+
 static void text_replace(task *t, char **place, const char *text)
 {
     char *copy = text ? room_for(t, (int64_t)strlen(text), 1) : NULL;
     if (text && !copy)
         return;
-    for (size_t at = 0, length = 0; text && text[at]; at += length)
-        if (utf8_decode(text + at, &length) < 0)
-            copy[at] = '?';
-        else
-            memcpy(copy + at, text + at, length);
+    if (text)
+        text_mend(memcpy(copy, text, strlen(text) + 1));
     free(*place);
     *place = copy;
 }

@@ -60,6 +60,9 @@ bool picture_size_check(task *t, int width, int height);
 /* Zeroed, or NULL with the task refused. */
 void *room_for(task *t, int64_t count, size_t size);
 
+/* A byte that is not UTF-8 would fail the whole picture, so it becomes a question mark. */
+void text_mend(char *text);
+
 void drawing_free(drawing *d);
 
 /* The panel takes the drawing over. */

@@ -74,13 +74,14 @@ enum {
     MOST_SERIES = 1024
 };
 
-/* A vector as one column. */
+/* A vector as one column. All get one type, which integers beside floats might not find. */
 static lz_array argument_columns(lz_invocation *call, int argument)
 {
     lz_array x = lz_argument_array(call, argument);
     if (lz_status_of(x) == LZ_OK && lz_rank(x) != 1 && lz_rank(x) != 2)
         lz_invocation_fail(call, LZ_ERROR_SHAPE,
                            "give vectors, or matrices with a column for each series");
+    x = lz_astype(x, dtype_widest(call, lz_dtype_of(x)));
     return lz_rank(x) == 1 ? lz_expand_dims(x, 1) : x;
 }
 
@@ -89,7 +90,9 @@ static lz_array argument_series(lz_invocation *call)
 {
     lz_array x = argument_columns(call, 0), y = x;
     if (argument_is_none(call, 1))
-        x = lz_expand_dims(lz_arange(lz_invocation_context(call), LZ_INT64, lz_extent(y, 0)), 1);
+        x = lz_expand_dims(
+            lz_arange(lz_invocation_context(call), dtype_widest(call, LZ_FLOAT32), lz_extent(y, 0)),
+            1);
     else
         y = argument_columns(call, 1);
     lz_array z = argument_is_none(call, 2) ? y : argument_columns(call, 2);
