@@ -1,7 +1,7 @@
 /* The calls that take derivatives. */
 #include "jit/gradients/arrays.h"
 #include "jit/gradients/tape.h"
-#include "jit/graph/history.h"
+#include "jit/graph/graph.h"
 #include "jit/user/routines.h"
 
 /* ---- Never silently zero ---- */
@@ -38,7 +38,7 @@ static bool tape_hides_values(const tape *t)
         const node *n = entry->value, *form = node_form(n);
         const given_derivative *given = form && !entry->is_input ? node_given(form) : NULL;
         hides |= n->is_derivative || shape_size(&n->shape) == 0 || (given && given->count == 0) ||
-                 (entry_is_forgotten(entry) && n->ancestry.oldest == UINT64_MAX);
+                 (entry_is_forgotten(entry) && n->ancestry.oldest == 0);
     }
     return hides;
 }
@@ -76,7 +76,9 @@ static void cotangents_pull(call *c, size_t output_count, node *const *outputs, 
             ways_check(&t, count, x);
         for (size_t i = 0; i < output_count; i++)
             tape_add(&t, outputs[i], (tape_sum){seeds[i], false});
+        c->graph->nodes.history.sweeps++;
         tape_sweep(&t);
+        c->graph->nodes.history.sweeps--;
     }
     for (size_t i = 0; i < count && !c->failure; i++) {
         node *sum = tape_cotangent(&t, x[i]).value;

@@ -7,6 +7,7 @@
 #include "jit/base/numbers.h"
 #include "jit/gradients/body.h"
 #include "jit/gradients/rules.h"
+#include "jit/graph/graph.h"
 
 #include <math.h>
 
@@ -315,6 +316,26 @@ static legs legs_choose(reversal *r, int depth, int64_t *left)
     return (legs){zero, count / length, length, .depth = depth};
 }
 
+/* The entry of what the loop leaves of one part of its state, if that has a cotangent. */
+static const tape_entry *final_find(const reversal *r, size_t state)
+{
+    const tape *t = r->p->tape;
+    size_t place = node_map_find(&t->finals, r->body.nexts.items[state]->operands[0]);
+    return place == NODE_MAP_NONE ? NULL : &t->entries.items[place];
+}
+
+/* The loop that stacks the states also gives the values, so the original need not run. Another
+ * sweep's tape would not survive the change of form. */
+static void finals_redirect(const reversal *r, node *const *state)
+{
+    for (size_t i = 0; i < r->states && !r->c->failure; i++) {
+        const tape_entry *final = final_find(r, i);
+        if (final && final->value->kind == IR_FINAL && final->value->loops == 0 &&
+            r->c->graph->nodes.history.sweeps == 1)
+            final_redirect(r->c, final->value, state[i]);
+    }
+}
+
 static void rounds_reverse(reversal *r, tape_sum *sums)
 {
     call *c = r->c;
@@ -340,6 +361,7 @@ static void rounds_reverse(reversal *r, tape_sum *sums)
         legs_reverse(r, rest, last_stacks, sums);
     }
     legs_reverse(r, whole, stacks, sums);
+    finals_redirect(r, state);
 }
 
 /* Its cotangent waits for the loop's turn, which any value will ask for. */
@@ -360,9 +382,9 @@ void loop_pull(pull *p)
     r.sources = r.body.sources.count;
     tape_sum *sums = reversal_allocate(&r, r.sources, sizeof *sums);
     for (size_t i = 0; sums && i < r.states; i++) {
-        size_t final = node_map_find(&p->tape->finals, r.body.nexts.items[i]->operands[0]);
-        if (final != NODE_MAP_NONE)
-            sums[i] = p->tape->entries.items[final].sum;
+        const tape_entry *final = final_find(&r, i);
+        if (final)
+            sums[i] = final->sum;
     }
     if (sums)
         rounds_reverse(&r, sums);

@@ -29,6 +29,32 @@ node *node_with_derivative(call *c, node *y, size_t count, node *const *inputs, 
     return n;
 }
 
+static void form_assign(node *n, const node *form)
+{
+    n->kind = form->kind;
+    n->op = form->op;
+    n->operand_count = form->operand_count;
+    memcpy(n->operands, form->operands, sizeof n->operands);
+    n->as = form->as;
+}
+
+/* It changes forms with an alias of the other, which then stands for it as it was. */
+void final_redirect(call *c, node *final, node *equal)
+{
+    node *inputs[] = {final, node_constant(c, final->dtype, 1)};
+    node *old = node_with_derivative(c, equal, 2, inputs, NULL, NULL, 0);
+    if (!old)
+        return;
+    node_unshare(&c->graph->nodes, final);
+    final->operands[1]->as.final = NULL;
+    const node alias = *old;
+    form_assign(old, final);
+    form_assign(final, &alias);
+    final->as.given->inputs[0] = old;
+    old->references++;
+    final->references--;
+}
+
 node *node_history_keeper(call *c)
 {
     node *keeper = node_empty(c, LZ_BOOL, &(lz_shape){1, {0}});
@@ -116,21 +142,20 @@ static size_t sources_of(const node *n, node *const **sources)
     return !given ? n->operand_count : given->rule ? given->count : given->count / 2;
 }
 
-/* No derivative passes through integers, so their range is empty. */
-static void ancestry_stamp(history_store *h, node *n)
+/* No derivative passes through integers, so their range is empty. A range that is not starts
+ * before its own node is first read. */
+static void ancestry_stamp(node *n, uint64_t now, size_t count, node *const *sources)
 {
-    node *const *sources;
-    uint64_t now = ++h->clock, oldest = UINT64_MAX;
-    for (size_t i = sources_of(n, &sources); i-- > 0;) {
+    uint64_t oldest = UINT64_MAX;
+    for (size_t i = 0; i < count; i++) {
         ancestry *read = &sources[i]->ancestry;
         if (read->first_read == 0)
             read->first_read = now;
-        if (!node_conducts(sources[i]))
-            continue;
-        oldest = read->first_read < oldest ? read->first_read : oldest;
-        oldest = read->newest != 0 && read->oldest < oldest ? read->oldest : oldest;
+        uint64_t since = read->oldest != 0 ? read->oldest : read->first_read;
+        if (since < oldest && node_conducts(sources[i]))
+            oldest = since;
     }
-    n->ancestry.oldest = node_conducts(n) ? oldest : UINT64_MAX;
+    n->ancestry.oldest = oldest != UINT64_MAX && node_conducts(n) ? oldest : 0;
     n->ancestry.newest = now;
 }
 
@@ -141,27 +166,27 @@ __attribute__((noinline, cold)) static bool ancestry_stamp_beneath(history_store
     bool listed = list_push(&stack, top);
     while (listed && stack.count > 0) {
         node *n = list_last(&stack), *const * sources;
-        size_t height = stack.count;
-        for (size_t i = sources_of(n, &sources); listed && i-- > 0;)
+        size_t height = stack.count, count = sources_of(n, &sources);
+        for (size_t i = count; listed && i-- > 0;)
             listed = !ancestry_is_due(sources[i]) || list_push(&stack, sources[i]);
         if (!listed || stack.count > height)
             continue;
         if (ancestry_is_due(n))
-            ancestry_stamp(h, n);
+            ancestry_stamp(n, ++h->clock, count, sources);
         stack.count--;
     }
     list_free(&stack);
     return listed;
 }
 
-bool ancestry_note(history_store *h, const capture *t)
+__attribute__((flatten)) bool ancestry_note(history_store *h, const capture *t)
 {
     for (size_t i = 0; i < t->items.count; i++) {
         node *n = t->items.items[i].source;
         if (!ancestry_is_due(n))
             continue;
         if (!node_given(n))
-            ancestry_stamp(h, n);
+            ancestry_stamp(n, ++h->clock, n->operand_count, n->operands);
         else if (!ancestry_stamp_beneath(h, n))
             return false;
     }

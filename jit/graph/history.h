@@ -17,6 +17,7 @@
 typedef struct history_store {
     LIST(node *) owners; /* of forms; not held */
     uint32_t keepers;
+    uint32_t sweeps; /* derivatives under way; a rule of the user's can begin another */
     uint64_t clock;
 } history_store;
 
@@ -63,6 +64,9 @@ static inline const node *node_form(const node *n)
 node *node_with_derivative(call *c, node *y, size_t count, node *const *inputs, lz_vjp_rule *rule,
                            const void *parameters, size_t parameter_bytes);
 
+/* Makes a pending IR_FINAL take its value from an equal one. Derivatives still go the old way. */
+void final_redirect(call *c, node *final, node *equal);
+
 /* A node without elements, for whose life the history is kept. */
 node *node_history_keeper(call *c);
 
@@ -85,7 +89,8 @@ bool ancestry_note(history_store *h, const capture *t);
 static inline bool node_may_come_from(const node *stored, const node *x)
 {
     uint64_t read = x->ancestry.first_read;
-    return read != 0 && stored->ancestry.oldest <= read && read <= stored->ancestry.newest;
+    return stored->ancestry.oldest != 0 && stored->ancestry.oldest <= read &&
+           read <= stored->ancestry.newest;
 }
 
 #endif

@@ -36,8 +36,10 @@ struct call;
 
 /* What lets a derivative tell that an evaluation may have cut its way: see history.h. */
 typedef struct ancestry {
-    uint64_t first_read;     /* when a value was first computed from this one, or 0 */
-    uint64_t oldest, newest; /* those times of all that it was computed from lie between these */
+    uint64_t first_read; /* when a value was first computed from this one, or 0 */
+    /* Those times of all that it was computed from lie between these. An empty range starts at 0.
+     */
+    uint64_t oldest, newest;
 } ancestry;
 
 typedef struct node {

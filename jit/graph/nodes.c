@@ -23,7 +23,9 @@ static void *slab_add(node_store *store, size_t item_size)
 /* All but the shape, in pieces: compilers clear one this large with a slow string instruction. */
 static void node_clear(node *n)
 {
-    memset(n, 0, offsetof(node, operands));
+    memset(n, 0, offsetof(node, ancestry));
+    n->ancestry = (ancestry){0};
+    n->next = NULL;
     memset(n->operands, 0, sizeof n->operands);
     n->as.value = (scalar){{0, 0}};
 }
@@ -161,7 +163,7 @@ node *node_share(graph *g, node *fresh)
     return fresh;
 }
 
-static void node_unshare(node_store *store, node *n)
+void node_unshare(node_store *store, node *n)
 {
     if (!n->shared)
         return;
@@ -215,6 +217,8 @@ static void node_strip(graph *g, node *n, node **dying)
 {
     for (int i = 0; i < n->operand_count; i++)
         node_drop(&g->nodes, n->operands[i], dying);
+    if (n->kind == IR_APPLY || n->kind == IR_SCALAR) /* most are, and hold nothing else */
+        return;
     if (n->kind == NODE_BUFFER) {
         if (node_is_checkpoint(n))
             node_drop(&g->nodes, checkpoint_unlist(&g->nodes.checkpoints, n), dying);

@@ -79,6 +79,9 @@ void node_release(graph *g, node *n);
 /* Turns a pending node into a NODE_BUFFER, which takes over the reference to the memory. */
 void node_settle(graph *g, node *n, buffer *memory);
 
+/* Makes a pending node one that no other can be merged with, as before a change to its form. */
+void node_unshare(node_store *store, node *n);
+
 /* Enters a buffer in the tally, or takes it out. */
 void node_strand(node_store *store, node *n, bool stranded);
 

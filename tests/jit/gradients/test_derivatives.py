@@ -187,6 +187,28 @@ def test_backward_work_fuses(cx):
     np.testing.assert_allclose(result["yg"], np.exp(-x * x) * (1 / x - 2 * x * np.log(x)), 1e-5)
 
 
+@pytest.mark.parametrize(("length", "passes"), [(99, 1), (99999, 2)])
+def test_the_pass_that_gives_a_value_saves_its_states(length, passes):
+    program = (
+        "u = x\nfor i in range(36):\n    u = u + sqrt(roll(u, 1))\n"
+        "loss = sum(u * u)\nevaluate(loss, grad(loss, x))"
+    )
+    shown = lazuli("explain", program, f"x=float32[{length}]", "--device", "none").stdout
+    assert shown.count("sqrt(") == passes + 1  # the last is the slope's
+
+
+def test_a_loop_keeps_its_value_and_its_derivatives_once_reversed(cx):
+    program = (
+        "u = x\nfor i in range(30):\n    u = u * c\nya = grad(sum(u), x)\nyb = grad(sum(u), c)\n"
+        "y = evaluate(u)\nyc = grad(sum(u * ya), c)"
+    )
+    x, c = np.array([1.0, 2.0]), np.array(1.01)
+    got = cx.run(program, {"x": x, "c": c})
+    want = {"y": x * c**30, "ya": [c**30] * 2, "yb": 90 * c**29, "yc": 180 * c**59}
+    for name, value in want.items():
+        np.testing.assert_allclose(got[name], value, rtol=1e-13)
+
+
 def test_a_network_costs_no_more_than_its_written_derivative(cx):
     generator = np.random.default_rng(0)
     shapes = {"x": (12, 6), "t": (12, 3), "a": (6, 7), "b": (7, 3)}
