@@ -162,16 +162,23 @@ static uint32_t matching_from(finder *s, size_t place, uint32_t length)
                          ir_at(f, s->spine.items[place + length]));
 }
 
-/* Operands match without doubt, so it starts from the top, unless that only looks like a round. */
+static bool matching_take(finder *s, uint32_t rounds, bool cuts)
+{
+    return !s->m->failed &&
+           (cuts ? repeats_cut(s->m, rounds) : repeats_take(s->m, rounds, s->found));
+}
+
+/* Operands match without doubt, so it starts from the top, unless that only looks like a round. The
+ * last of conjugate gradients does: its `alpha * p` stands where the others have `alpha * q`. */
 static bool period_try(finder *s, size_t place, period tried, bool cuts)
 {
     matching *m = s->m;
     uint32_t rounds = matching_from(s, place, tried.length);
-    if (rounds + 1 < tried.run / tried.length) {
+    bool taken = rounds + 1 >= tried.run / tried.length && matching_take(s, rounds, cuts);
+    if (!taken) {
         matching_undo(m);
-        rounds = matching_from(s, place + tried.length, tried.length);
+        taken = matching_take(s, matching_from(s, place + tried.length, tried.length), cuts);
     }
-    bool taken = !m->failed && (cuts ? repeats_cut(m, rounds) : repeats_take(m, rounds, s->found));
     for (size_t i = 0; taken && i < m->matched.count; i++)
         s->walked[m->matched.items[i]] = true;
     if (!taken)

@@ -38,6 +38,15 @@ def test_the_ends_of_a_repeat_may_be_ragged(cx, body, before, after, launches):
     cx.check(unrolled(range(60), body, before, after), inputs, launches=launches)
 
 
+def test_conjugate_gradients_roll_though_only_the_solution_is_wanted(cx):
+    body = "q = 3 * p + sum(a * p, 1); t = s / sum(p * q); r = r - t * q; n = sum(r * r);"
+    body += "x = x + t * p; p = r + n / s * p; s = n"
+    program = unrolled(range(20), body, "x = 0 * b; r = b; p = b; s = sum(b * b)", "y = x")
+    root = sample("float64", (40, 40))
+    inputs = {"a": root @ root.T / 400, "b": sample("float64", (40,), 1)}
+    cx.check(program, inputs, ["y"], launches=3)
+
+
 def test_offsets_that_move_make_a_recurrence(both_forms):
     forward = "p = 1 / (3 + a[:, {i}] * t); t = p * b[:, {i}]; s = s * p + 1;"
     forward += "c[:, {i}] = t; d[:, {i}] = s"
