@@ -62,7 +62,18 @@ def _fma(a, b, c):
     return (result.astype(np.float64) if a.dtype == np.float16 else result).astype(a.dtype)
 
 
+def _expm1(x):
+    """Where NumPy's complex one gives NaN, the array API follows exp."""
+    z = np.expm1(x)
+    if z.dtype.kind != "c":
+        return z
+    z = np.where(np.isinf(np.real(x)) & ~np.isfinite(np.imag(x)), np.exp(x) - 1, z)
+    z.imag = np.where(np.imag(x) == 0, np.imag(x), z.imag)
+    return z
+
+
 _REFERENCES = {
+    "expm1": _expm1,
     "fma": _fma,
     "erf": _from_libm("erf"),
     "erfc": _from_libm("erfc"),

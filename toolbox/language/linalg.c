@@ -337,16 +337,10 @@ static void call_eigh(lz_invocation *call, void *data)
     RETURN_FROM(a, a, values, vectors);
 }
 
-/* NumPy's results are real if the matrix and all its eigenvalues are. Only its form waits to find
- * that out. */
 static void spectrum_return(lz_invocation *call, const void *data, size_t count)
 {
     lz_array a = ARRAY(0), parts[2] = {{0}};
     parts[0] = lz_eig(WIDENED(a), count == 2 ? &parts[1] : NULL);
-    if (data && !dtype_is_complex(lz_dtype_of(a)) &&
-        lz_size(lz_flatnonzero(lz_imag(parts[0]))) == 0)
-        for (size_t k = 0; k < count; k++)
-            parts[k] = lz_real(parts[k]);
     results_return(call, data && is_single(a), count, parts);
 }
 
