@@ -159,6 +159,20 @@ LZ_API lz_array lz_keep_at(lz_site site, lz_array array);
 LZ_API lz_array lz_hold_at(lz_site site, lz_array array);
 #define lz_hold(array) lz_hold_at(LZ_HERE, array)
 
+#define LZ_MAX_DUE 32
+
+/* Arrays of the innermost scope that are to be evaluated together. */
+typedef struct lz_due {
+    size_t count;
+    lz_array arrays[LZ_MAX_DUE];
+} lz_due;
+
+/* As lz_hold, but it starts nothing, and so never waits. What is due, which is seldom anything, the
+ * caller gives to lz_eval_all before the next hold: say, once it has let go of an interpreter's
+ * lock. */
+LZ_API lz_array lz_hold_only_at(lz_site site, lz_array array, lz_due *due);
+#define lz_hold_only(array, due) lz_hold_only_at(LZ_HERE, array, due)
+
 /* Releases a handle now: a kept or held one, or one of a scope before the scope ends. */
 LZ_API lz_status lz_drop_at(lz_site site, lz_array array);
 #define lz_drop(array) lz_drop_at(LZ_HERE, array)

@@ -8,9 +8,10 @@
 #include "jit/graph/graph.h"
 #include "jit/graph/holds.h"
 #include "jit/graph/masked.h"
+#include "lazuli/extend.h"
 
 enum {
-    RECENT_HOLDS = 32,
+    RECENT_HOLDS = LZ_MAX_DUE,
     MEASURE_PERIOD = 8,
     LIGHT_WEIGHT = 64,
     /* A graph is heavy at this depth, or with this many nodes. */
@@ -26,6 +27,12 @@ typedef struct recent_holds {
     size_t count;
     node *deepest;
 } recent_holds;
+
+/* Values to evaluate now. The call holds them. */
+typedef struct cut {
+    node *items[RECENT_HOLDS];
+    size_t count;
+} cut;
 
 static recent_holds recent_find(const graph *g, node *fresh)
 {
@@ -79,12 +86,14 @@ static size_t companions_choose(const recent_holds *recent, const node *subject,
     return count;
 }
 
-/* Evaluates the chosen values, but no inflated one unless it is the subject and `insist` is set. */
-static void graph_cut(call *c, size_t count, node **chosen, node *subject, bool insist)
+/* Cuts at the chosen values, but at no inflated one unless it is the subject and `insist` is set.
+ */
+static void graph_cut(call *c, size_t count, node **chosen, node *subject, bool insist, cut *made)
 {
     capture t = {0};
     bool recorded = capture_record(&t, count, chosen);
     count = 0;
+    chosen = made->items;
     for (size_t i = 0; recorded && i < t.items.count; i++) {
         node *n = t.items.items[i].source;
         if (t.items.items[i].requested &&
@@ -102,7 +111,7 @@ static void graph_cut(call *c, size_t count, node **chosen, node *subject, bool 
         last = chosen[i]->depth > last->depth ? chosen[i] : last;
     state->count = state->heavy_depth = 0;
     state->likeness = node_likeness(last);
-    call_evaluate(c, count, chosen);
+    made->count = count;
 }
 
 /* ---- Steady loops ---- */
@@ -125,7 +134,7 @@ static recent_holds state_find(const graph *g, node *fresh)
 }
 
 /* Comes when a round begins, and when the loop has ended or changed. */
-static void batch_consider(call *c, node *fresh)
+static void batch_consider(call *c, node *fresh, cut *due)
 {
     hold_state *holds = &c->graph->handles.holds;
     uint64_t made = c->graph->nodes.made, period = holds->history.period;
@@ -144,7 +153,7 @@ static void batch_consider(call *c, node *fresh)
     if (state.deepest->depth <= deepest && pending < most - most / 8)
         return;
     holds->first_node = made;
-    graph_cut(c, state.count, state.items, state.deepest, true);
+    graph_cut(c, state.count, state.items, state.deepest, true, due);
 }
 
 /* A batch is one evaluation, so its rounds would count against a work limit together. */
@@ -158,7 +167,7 @@ static bool batch_begin(graph *g, int64_t load)
 
 /* ---- Any stream of values ---- */
 
-static void graph_bound(call *c, node *fresh)
+static void graph_bound(call *c, node *fresh, cut *due)
 {
     hold_state *state = &c->graph->handles.holds;
     bool was_steady = state->history.period > 0;
@@ -166,7 +175,7 @@ static void graph_bound(call *c, node *fresh)
     if (was_steady) {
         state->count++;
         if (state->history.period == 0 || history_begins_round(&state->history))
-            batch_consider(c, fresh);
+            batch_consider(c, fresh, due);
         return;
     }
     bool matches = state->heavy_depth > 0 && fresh->depth >= state->heavy_depth &&
@@ -182,10 +191,11 @@ static void graph_bound(call *c, node *fresh)
     if (load < (matches ? 1 : OVERDUE) || batch_begin(c->graph, load))
         return;
     node *chosen[RECENT_HOLDS];
-    graph_cut(c, companions_choose(&recent, subject, chosen), chosen, subject, load >= URGENT);
+    graph_cut(c, companions_choose(&recent, subject, chosen), chosen, subject, load >= URGENT, due);
 }
 
-lz_array lz_hold_at(lz_site site, lz_array array)
+/* Hands what is due to the caller, or if it has no place for that, starts it. */
+static lz_array hold(lz_site site, lz_array array, lz_due *due)
 {
     call c;
     node *target = call_begin_on_masked(&c, site, "hold", array);
@@ -194,7 +204,13 @@ lz_array lz_hold_at(lz_site site, lz_array array)
         call_fail_with(&c, error_out_of_memory());
     lz_array handle = call_handle_for(&c, owner ? *owner : OWNER_KEPT, target);
     if (owner && target && !c.failure && target->operand_count > 0 && target->loops == 0) {
-        graph_bound(&c, target);
+        cut made;
+        made.count = 0;
+        graph_bound(&c, target, &made);
+        for (; due && due->count < made.count; due->count++)
+            due->arrays[due->count] = call_handle(&c, made.items[due->count]);
+        if (!due && made.count > 0)
+            call_evaluate(&c, made.count, made.items);
         if (c.failure) {
             handle_release(c.graph, handle.slot_);
             handle = call_handle_for(&c, *owner, NULL);
@@ -202,4 +218,18 @@ lz_array lz_hold_at(lz_site site, lz_array array)
     }
     call_finish_status(&c);
     return handle;
+}
+
+lz_array lz_hold_at(lz_site site, lz_array array)
+{
+    return hold(site, array, NULL);
+}
+
+lz_array lz_hold_only_at(lz_site site, lz_array array, lz_due *due)
+{
+    if (!due)
+        return lz_failure_at(site, NULL, "hold", LZ_ERROR_ARGUMENT,
+                             "the pointer for what is due is NULL");
+    due->count = 0;
+    return hold(site, array, due);
 }

@@ -47,12 +47,13 @@ bool history_find_period(value_history *h, uint32_t least)
             right = p + n;
         }
         /* An earlier run of the loop matches too, but no further back than the loop goes. */
-        if ((n >= p || n >= CONVINCING_MATCH) && n > steady) {
+        bool leaves_handles = BEFORE(h, 0).handles > BEFORE(h, p).handles;
+        if ((n >= p || n >= CONVINCING_MATCH) && n > steady && !leaves_handles) {
             period = p;
             steady = p + n;
         }
     }
-    if (period == 0 || steady < least || BEFORE(h, 0).handles > BEFORE(h, period).handles)
+    if (period == 0 || steady < least)
         return false;
     h->period = period;
     start_choose(h, steady);

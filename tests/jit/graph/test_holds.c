@@ -145,6 +145,25 @@ TEST(a_loop_that_looks_at_its_state_does_not_start_over)
     loop_run(200, true);
 }
 
+TEST(hold_only_leaves_what_is_due_to_its_caller)
+{
+    lz_array u = lz_hold(counting(2));
+    lz_due due = {0};
+    int rounds = 0;
+    for (; due.count == 0 && rounds < 10000; rounds++) {
+        lz_array next = lz_hold_only(lz_add(u, 1), &due);
+        assert_ok(lz_drop(u));
+        u = next;
+    }
+    uint64_t before = lz_counter_value(cx, LZ_KERNEL_LAUNCHES);
+    assert_int_equal(before, 0);
+    assert_in_range(due.count, 1, LZ_MAX_DUE);
+    assert_ok(lz_eval_all(due.count, due.arrays));
+    assert_true(lz_counter_value(cx, LZ_KERNEL_LAUNCHES) > before);
+    assert_holds(u, rounds, rounds + 1);
+    assert_int_equal(lz_status_of(lz_hold_only(u, NULL)), LZ_ERROR_ARGUMENT);
+}
+
 TEST(released_uploads_do_not_pile_up)
 {
     enum {
@@ -200,6 +219,7 @@ int main(void)
         WITHOUT_DEVICE(all_pairs_are_stored_only_after_several_repeats),
         ON_DEVICE(a_loop_without_eval_is_bounded_and_shares_its_kernels),
         ON_DEVICE(a_loop_that_looks_at_its_state_does_not_start_over),
+        ON_DEVICE(hold_only_leaves_what_is_due_to_its_caller),
         ON_DEVICE(released_uploads_do_not_pile_up),
         ON_DEVICE(a_list_of_small_results_lets_its_released_inputs_go),
     };
