@@ -1,21 +1,57 @@
 /* The array object: its handle, and what ties views to their roots. */
 #include "core.h"
 
+#include <string.h>
+
+enum {
+    LONGEST_PRIVATE_CHAIN = 16
+};
+
 /* ---- Handles ---- */
 
-PyObject *array_new(lz_array temporary)
+/* Takes over a temporary. If it carries an error, this raises that. */
+static bool temporary_is_sound(lz_array temporary)
 {
-    lz_array held = lz_hold_at(site_if_wanted(), temporary);
+    if (lz_status_of(temporary) == LZ_OK)
+        return true;
+    error_raise();
     lz_drop_at(NULL, temporary);
-    lz_context *context = lz_status_of(held) == LZ_OK ? lz_context_of(held) : NULL;
-    array *a = (array *)(context ? PyType_GenericAlloc(core.array_type, 0) : error_raise());
+    return false;
+}
+
+static bool temporary_hold(lz_array temporary, lz_array *held, lz_due *due)
+{
+    *held = lz_hold_only_at(site_if_wanted(), temporary, due);
+    lz_drop_at(NULL, temporary);
+    return temporary_is_sound(*held);
+}
+
+array *array_wrap(lz_array temporary, lz_due *due)
+{
+    lz_array held;
+    if (!temporary_hold(temporary, &held, due))
+        return NULL;
+    array *a = (array *)PyType_GenericAlloc(core.array_type, 0);
     if (!a) {
         lz_drop_at(NULL, held);
         return NULL;
     }
     a->handle = held;
-    a->context = context;
+    a->context = lz_context_of(held);
+    return a;
+}
+
+static PyObject *array_finish(array *a, lz_due *due)
+{
+    if (a && !due_start(due))
+        Py_CLEAR(a);
     return (PyObject *)a;
+}
+
+PyObject *array_new(lz_array temporary)
+{
+    lz_due due;
+    return array_finish(array_wrap(temporary, &due), &due);
 }
 
 static void view_link(array *view)
@@ -57,28 +93,17 @@ static void views_forget(array *root)
     }
 }
 
-/* Takes over a temporary. If it carries an error, this raises that. */
-static bool temporary_is_sound(lz_array temporary)
-{
-    if (lz_status_of(temporary) == LZ_OK)
-        return true;
-    error_raise();
-    lz_drop_at(NULL, temporary);
-    return false;
-}
-
-/* Holding may start pending work. Should that fail, the array keeps its old value. */
 static bool root_replace(array *root, lz_array temporary)
 {
     views_forget(root);
-    lz_array held = lz_hold_at(site_if_wanted(), temporary);
-    lz_drop_at(NULL, temporary);
-    if (!temporary_is_sound(held))
+    lz_array held;
+    lz_due due;
+    if (!temporary_hold(temporary, &held, &due))
         return false;
     handle_forget(root);
     root->handle = held;
     root->context = lz_context_of(held);
-    return true;
+    return due_start(&due);
 }
 
 /* ---- Views ---- */
@@ -94,27 +119,50 @@ static array *view_sever(array *view)
     subscripts_free(view->subscripts, view->subscript_count);
     view->subscripts = NULL;
     view->subscript_count = 0;
+    PyMem_Free(view->extents);
+    view->extents = NULL;
     Py_CLEAR(view->recipe);
     return parent;
 }
 
-/* A view of a root that nothing else refers to may as well be one itself. So `x = x[1:]` in a loop
- * makes no chain. The view must be ready. */
+bool array_is_dense(const array *a)
+{
+    while (a->parent &&
+           (a->kind == VIEW_RESHAPE || (a->kind == VIEW_SUBSCRIPTS && subscripts_are_dense(a))))
+        a = a->parent;
+    return !a->parent;
+}
+
+/* A view whose ancestors nothing else refers to may as well be a root, so `x = x[1:]` in a loop
+ * makes no chain. Unless it is dense, that changes whether a reshape copies it, and so it is a last
+ * resort. The view must be ready. */
 static void view_emancipate(array *view)
 {
-    if (view->parent && !view->parent->parent && Py_REFCNT((PyObject *)view->parent) == 1) {
+    int length = 0;
+    for (const array *a = view->parent; a; a = a->parent)
+        if (Py_REFCNT((PyObject *)a) > 1 || ++length > LONGEST_PRIVATE_CHAIN)
+            return;
+    if (length == LONGEST_PRIVATE_CHAIN || (length > 0 && array_is_dense(view))) {
         view->is_cell = true;
         Py_DECREF((PyObject *)view_sever(view));
     }
 }
 
-void array_attach(array *view, array *parent)
+static void view_attach(array *view, array *parent)
 {
     view_emancipate(parent);
     view->parent = (array *)Py_NewRef((PyObject *)parent);
     parent->view_count++;
     view->is_read_only |= parent->is_read_only;
-    view_link(view);
+}
+
+PyObject *view_finish(array *view, array *parent, lz_due *due)
+{
+    if (view && parent && !is_scalar(parent)) {
+        view_attach(view, parent);
+        view_link(view);
+    }
+    return array_finish(view, due);
 }
 
 /* The value of what a recipe returned, whose reference this takes over. */
@@ -129,27 +177,27 @@ static bool recipe_outcome(PyObject *result, lz_array *temporary)
 
 static bool view_derive(array *view)
 {
-    lz_array value;
-    if (!view->recipe) {
-        value = lz_index_at(site_if_wanted(), view->parent->handle, view->subscript_count,
-                            view->subscripts);
-    } else if (!recipe_outcome(PyObject_CallMethod(view->recipe, "read", "O", view->parent),
-                               &value)) {
+    lz_array source = view->parent->handle, value;
+    if (view->kind == VIEW_SUBSCRIPTS)
+        value = lz_index_at(site_if_wanted(), source, view->subscript_count, view->subscripts);
+    else if (view->kind == VIEW_TRANSPOSE)
+        value = lz_transpose_at(site_if_wanted(), source, LZ_ALL_AXES);
+    else if (view->kind == VIEW_RESHAPE)
+        value = lz_reshape_at(site_if_wanted(), source, *view->extents);
+    else if (!recipe_outcome(PyObject_CallMethod(view->recipe, "read", "O", view->parent), &value))
         return false;
-    }
-    lz_array held = lz_hold_at(site_if_wanted(), value);
-    lz_drop_at(NULL, value);
-    if (!temporary_is_sound(held))
-        return false;
-    /* Another thread may have got here while the recipe ran. */
-    if (view->context || !view->parent->context) {
-        lz_drop_at(NULL, held);
+    /* While a recipe ran, another thread may have got here, or written to the parent. */
+    if (view->context || !view->parent || !view->parent->context ||
+        memcmp(&source, &view->parent->handle, sizeof source) != 0) {
+        lz_drop_at(NULL, value);
         return true;
     }
-    view->handle = held;
-    view->context = lz_context_of(held);
+    lz_due due;
+    if (!temporary_hold(value, &view->handle, &due))
+        return false;
+    view->context = lz_context_of(view->handle);
     view_link(view);
-    return true;
+    return due_start(&due);
 }
 
 /* After a change of context, each root moves over when it is first used. */
@@ -207,10 +255,22 @@ bool array_snapshot(array *a, lz_array *temporary)
     return temporary_is_sound(*temporary);
 }
 
+static lz_array parent_value(const array *view, lz_array part)
+{
+    lz_site site = site_if_wanted();
+    lz_array before = view->parent->handle;
+    if (view->kind == VIEW_TRANSPOSE)
+        return lz_transpose_at(site, part, LZ_ALL_AXES);
+    if (view->kind == VIEW_RESHAPE)
+        return lz_reshape_at(site, part, lz_extents(before));
+    return lz_assign_at(site, before, lz_operand_array(part), view->subscript_count,
+                        view->subscripts);
+}
+
 /* Turns a view's new value into its parent's. The temporary is gone if this fails. */
 static bool value_pass_up(array *view, lz_array *temporary)
 {
-    if (view->recipe) {
+    if (view->kind == VIEW_RECIPE) {
         PyObject *value = array_new(*temporary);
         return value &&
                recipe_outcome(PyObject_CallMethod(view->recipe, "write", "ON", view->parent, value),
@@ -219,10 +279,16 @@ static bool value_pass_up(array *view, lz_array *temporary)
     lz_array part = *temporary;
     bool ready = array_ready(view->parent);
     if (ready)
-        *temporary = lz_assign_at(site_if_wanted(), view->parent->handle, lz_operand_array(part),
-                                  view->subscript_count, view->subscripts);
+        *temporary = parent_value(view, part);
     lz_drop_at(NULL, part);
     return ready && temporary_is_sound(*temporary);
+}
+
+static array *array_root(array *a)
+{
+    while (a->parent)
+        a = a->parent;
+    return a;
 }
 
 bool array_store(array *a, lz_array temporary)
@@ -236,10 +302,14 @@ bool array_store(array *a, lz_array temporary)
         return false;
     }
     view_emancipate(a);
-    for (; a->parent; a = a->parent)
-        if (!value_pass_up(a, &temporary))
-            return false;
-    return root_replace(a, temporary);
+    /* The reference to the root keeps other threads from emancipating what lies between. */
+    array *root = array_root(a);
+    Py_INCREF((PyObject *)root);
+    while (a != root && value_pass_up(a, &temporary))
+        a = a->parent;
+    bool fine = a == root && root_replace(root, temporary);
+    Py_DECREF((PyObject *)root);
+    return fine;
 }
 
 /* ---- The type ---- */
@@ -312,9 +382,7 @@ static PyObject *array_dtype(PyObject *self, void *unused)
 static PyObject *array_base(PyObject *self, void *unused)
 {
     (void)unused;
-    array *root = (array *)self;
-    while (root->parent)
-        root = root->parent;
+    array *root = array_root((array *)self);
     return Py_NewRef((PyObject *)root == self ? Py_None : (PyObject *)root);
 }
 
@@ -324,7 +392,15 @@ static PyObject *array_origin(PyObject *self, void *unused)
     array *a = (array *)self;
     if (!a->parent)
         return Py_NewRef(Py_None);
+    if (a->kind == VIEW_TRANSPOSE || a->kind == VIEW_RESHAPE)
+        return Py_BuildValue("Os", a->parent, a->kind == VIEW_RESHAPE ? "reshape" : "transpose");
     return Py_BuildValue("ON", a->parent, a->recipe ? Py_NewRef(a->recipe) : subscripts_key(a));
+}
+
+static PyObject *array_is_scalar(PyObject *self, void *unused)
+{
+    (void)unused;
+    return PyBool_FromLong(is_scalar((array *)self));
 }
 
 static PyGetSetDef array_attributes[] = {
@@ -332,7 +408,9 @@ static PyGetSetDef array_attributes[] = {
     {"ndim", array_ndim, NULL, "The number of axes.", NULL},
     {"dtype", array_dtype, NULL, "The type of the elements, as NumPy's dtype.", NULL},
     {"base", array_base, NULL, "The array that this is a view of, or None.", NULL},
-    {"_origin", array_origin, NULL, "A view's parent, with its key or its recipe.", NULL},
+    {"T", array_transpose, NULL, "A view with the axes in reverse.", NULL},
+    {"_origin", array_origin, NULL, "A view's parent, with its key, recipe or kind.", NULL},
+    {"_is_scalar", array_is_scalar, NULL, "Whether NumPy would have a scalar here.", NULL},
     {NULL},
 };
 
@@ -360,22 +438,27 @@ static PyObject *core_snapshot(PyObject *module, PyObject *arguments)
     return (PyObject *)copy;
 }
 
-static PyObject *core_attach(PyObject *module, PyObject *arguments)
+static PyObject *core_view(PyObject *module, PyObject *arguments)
 {
     (void)module;
-    array *view = NULL, *parent = NULL;
+    array *parent = NULL;
     PyObject *recipe = NULL;
     int is_read_only = 0;
-    if (!PyArg_ParseTuple(arguments, "O!O!Op", core.array_type, &view, core.array_type, &parent,
-                          &recipe, &is_read_only) ||
-        !array_ready(view) || !array_ready(parent))
+    if (!PyArg_ParseTuple(arguments, "O!Op", core.array_type, &parent, &recipe, &is_read_only) ||
+        !array_ready(parent))
         return NULL;
-    if (view->parent || view->view_count > 0 || view == parent)
-        return PyErr_Format(PyExc_ValueError, "only a new array can become a view");
+    if (is_scalar(parent))
+        return PyObject_CallMethod(recipe, "read", "O", parent);
+    array *view = (array *)PyType_GenericAlloc(core.array_type, 0);
+    if (!view)
+        return NULL;
+    view->kind = VIEW_RECIPE;
     view->recipe = Py_NewRef(recipe);
     view->is_read_only = is_read_only;
-    array_attach(view, parent);
-    return Py_NewRef((PyObject *)view);
+    view_attach(view, parent);
+    if (!array_refresh(view))
+        Py_CLEAR(view);
+    return (PyObject *)view;
 }
 
 /* Two objects trade all but their identities. */
@@ -404,6 +487,6 @@ static PyObject *core_exchange(PyObject *module, PyObject *arguments)
 PyMethodDef array_functions[] = {
     {"exchange", core_exchange, METH_VARARGS, NULL},
     {"snapshot", core_snapshot, METH_VARARGS, NULL},
-    {"attach", core_attach, METH_VARARGS, NULL},
+    {"view", core_view, METH_VARARGS, NULL},
     {NULL},
 };

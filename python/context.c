@@ -96,7 +96,9 @@ static PyObject *core_connect(PyObject *module, PyObject *arguments)
                           &PyDict_Type, &core.dtype_codes, &core.folder))
         return NULL;
     Py_INCREF(arguments);
-    return Py_NewRef(Py_None);
+    PyObject *int64 = PyList_GetItem(core.dtypes, LZ_INT64);
+    core.int64_type = int64 ? PyObject_GetAttrString(int64, "type") : NULL;
+    return core.int64_type ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject *core_dtype_names(PyObject *module, PyObject *nothing)

@@ -62,26 +62,51 @@ static PyObject *function_evaluate(PyObject *self, PyObject *arguments, PyObject
     return result;
 }
 
+/* Whether an argument is NumPy's int64, which is a size or an operand as its parameter has it. */
+static bool has_int64(PyObject *arguments, PyObject *keywords)
+{
+    for (Py_ssize_t i = PyTuple_Size(arguments); i-- > 0;)
+        if ((PyObject *)Py_TYPE(PyTuple_GetItem(arguments, i)) == core.int64_type)
+            return true;
+    PyObject *object = NULL;
+    for (Py_ssize_t at = 0; keywords && PyDict_Next(keywords, &at, NULL, &object);)
+        if ((PyObject *)Py_TYPE(object) == core.int64_type)
+            return true;
+    return false;
+}
+
+/* NotImplemented unless the call has a shortcut. */
+static PyObject *function_shortcut(const function *f, PyObject *arguments, PyObject *keywords)
+{
+    const lz_builtin *builtin = &f->builtin;
+    Py_ssize_t count = PyTuple_Size(arguments);
+    if (f->reduction && count > 0)
+        return reduction_apply(f->reduction, PyTuple_GetItem(arguments, 0), arguments, 1, keywords);
+    bool selects = count == 3 && !builtin->is_added && strcmp(builtin->name, "where") == 0;
+    if (!(selects || (builtin->arity > 0 && count == builtin->arity)) ||
+        (keywords && PyDict_Size(keywords) > 0))
+        return Py_NewRef(Py_NotImplemented);
+    PyObject *objects[MOST_OPERANDS] = {NULL};
+    for (Py_ssize_t i = 0; i < count; i++)
+        objects[i] = PyTuple_GetItem(arguments, i);
+    return selects ? selection_apply(objects) : operation_apply(builtin, objects);
+}
+
 static PyObject *function_call(PyObject *self, PyObject *arguments, PyObject *keywords)
 {
-    const lz_builtin *builtin = &((function *)self)->builtin;
-    Py_ssize_t count = PyTuple_Size(arguments);
-    bool has_keywords = keywords && PyDict_Size(keywords) > 0;
-    bool selects = count == 3 && !builtin->is_added && strcmp(builtin->name, "where") == 0;
-    if ((selects || (builtin->arity > 0 && count == builtin->arity)) && !has_keywords) {
-        PyObject *objects[MOST_OPERANDS] = {NULL};
-        for (Py_ssize_t i = 0; i < count; i++)
-            objects[i] = PyTuple_GetItem(arguments, i);
-        PyObject *result = selects ? selection_apply(objects) : operation_apply(builtin, objects);
-        if (result != Py_NotImplemented)
-            return result;
-        Py_DECREF(result);
-    }
-    if (builtin->updates || (builtin->arity > 0 && count > builtin->arity) ||
-        (has_keywords && PyDict_GetItemString(keywords, "out")))
-        return PyObject_CallMethod(self, "_write", "ON", arguments,
+    const function *f = (function *)self;
+    PyObject *result = function_shortcut(f, arguments, keywords);
+    if (result != Py_NotImplemented)
+        return result;
+    Py_DECREF(result);
+    bool writes = f->builtin.updates ||
+                  (f->out_place > 0 && PyTuple_Size(arguments) > f->out_place) ||
+                  (keywords && PyDict_GetItemString(keywords, "out"));
+    bool retypes = has_int64(arguments, keywords);
+    if (writes || retypes)
+        return PyObject_CallMethod(self, retypes ? "_retype" : "_write", "ON", arguments,
                                    keywords ? PyDict_Copy(keywords) : PyDict_New());
-    PyObject *result = function_evaluate(self, arguments, keywords);
+    result = function_evaluate(self, arguments, keywords);
     return result && PyTuple_Check(result) ? PyObject_CallMethod(self, "_name_items", "(N)", result)
                                            : result;
 }
@@ -93,9 +118,13 @@ static int function_init(PyObject *self, PyObject *arguments, PyObject *keywords
     if (!PyArg_ParseTuple(arguments, "O", &capsule))
         return -1;
     const lz_builtin *builtin = PyCapsule_GetPointer(capsule, "lz_builtin");
-    if (builtin)
-        ((function *)self)->builtin = *builtin;
-    return builtin ? 0 : -1;
+    if (!builtin)
+        return -1;
+    function *f = (function *)self;
+    f->builtin = *builtin;
+    f->reduction =
+        builtin->is_function && !builtin->is_added ? reduction_find(builtin->name) : NULL;
+    return 0;
 }
 
 static PyMethodDef function_methods[] = {
@@ -105,6 +134,7 @@ static PyMethodDef function_methods[] = {
 
 static PyMemberDef function_members[] = {
     {"_creates", T_BOOL, offsetof(function, creates), 0, NULL},
+    {"_out_place", T_INT, offsetof(function, out_place), 0, NULL},
     {NULL},
 };
 

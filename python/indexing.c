@@ -67,7 +67,7 @@ static bool subscript_read(key *k, PyObject *item, bool may_convert)
         bool is_mask = lz_dtype_of(positions) == LZ_BOOL;
         core.has_masks |= is_mask;
         k->has_arrays = true;
-        k->gathers |= is_mask || lz_rank(positions) > 0;
+        k->gathers |= is_mask || !is_scalar((array *)item);
     } else {
         PyObject *simple = may_convert ? PyObject_CallMethod(core.hooks, "subscript", "(O)", item)
                                        : PyErr_Format(PyExc_IndexError, "%R is not an index", item);
@@ -103,7 +103,7 @@ static lz_site key_site(const key *k)
     return k->has_arrays ? site_find() : site_if_wanted();
 }
 
-static bool view_remember(array *view, array *parent, const key *k)
+static bool view_remember(array *view, const key *k)
 {
     view->subscripts = PyMem_Malloc(k->count * sizeof *k->items);
     if (!view->subscripts)
@@ -112,9 +112,8 @@ static bool view_remember(array *view, array *parent, const key *k)
         lz_subscript *own = &view->subscripts[view->subscript_count];
         *own = k->items[view->subscript_count];
         if (own->kind == LZ_SUBSCRIPT_ARRAY)
-            own->array = lz_hold_at(NULL, own->array);
+            own->array = lz_keep_at(NULL, own->array);
     }
-    array_attach(view, parent);
     return true;
 }
 
@@ -122,13 +121,15 @@ static PyObject *array_index(PyObject *self, PyObject *given)
 {
     array *a = (array *)self;
     key k;
-    PyObject *result = NULL;
+    lz_due due;
+    array *part = NULL;
     if (key_read(&k, given) && array_ready(a))
-        result = array_new(lz_index_at(key_site(&k), a->handle, k.count, k.items));
+        part = array_wrap(lz_index_at(key_site(&k), a->handle, k.count, k.items), &due);
     /* One element by itself is NumPy's scalar, which is a copy. */
-    bool is_view = result && !k.gathers && (k.has_ellipsis || lz_rank(((array *)result)->handle));
-    if (is_view && !view_remember((array *)result, a, &k))
-        Py_CLEAR(result);
+    bool is_view = part && !k.gathers && (k.has_ellipsis || lz_rank(part->handle));
+    if (is_view && !view_remember(part, &k))
+        Py_CLEAR(part);
+    PyObject *result = view_finish(part, is_view ? a : NULL, &due);
     subscripts_drop(k.items, k.count);
     return result;
 }
@@ -137,8 +138,8 @@ static PyObject *array_index(PyObject *self, PyObject *given)
 static bool is_own_view(const array *a, const key *k, PyObject *value)
 {
     const array *view = is_array(value) ? (array *)value : NULL;
-    if (!view || view->parent != a || view->recipe || view->subscript_count != k->count ||
-        k->has_arrays || a->is_read_only)
+    if (!view || view->parent != a || view->kind != VIEW_SUBSCRIPTS ||
+        view->subscript_count != k->count || k->has_arrays || a->is_read_only)
         return false;
     for (size_t i = 0; i < k->count; i++) {
         const lz_subscript *p = &k->items[i], *q = &view->subscripts[i];
@@ -150,10 +151,21 @@ static bool is_own_view(const array *a, const key *k, PyObject *value)
 
 static bool array_assign_simple(array *a, const key *k, PyObject *value)
 {
-    lz_operand operand;
-    if (!array_ready(a) || !operand_read(value, &operand) || !array_ready(a))
+    if (!write_begin())
         return false;
-    return array_store(a, lz_assign_at(key_site(k), a->handle, operand, k->count, k->items));
+    lz_operand operand;
+    bool fine = array_ready(a) && operand_read(value, &operand) && array_ready(a) &&
+                array_store(a, lz_assign_at(key_site(k), a->handle, operand, k->count, k->items));
+    write_end();
+    return fine;
+}
+
+static bool is_small_integer(PyObject *value)
+{
+    int overflow = !PyLong_CheckExact(value);
+    if (!overflow)
+        PyLong_AsLongLongAndOverflow(value, &overflow);
+    return !overflow;
 }
 
 static int array_assign(PyObject *self, PyObject *given, PyObject *value)
@@ -162,7 +174,7 @@ static int array_assign(PyObject *self, PyObject *given, PyObject *value)
         PyErr_SetString(PyExc_ValueError, "cannot delete array elements");
         return -1;
     }
-    bool is_simple = is_array(value) || PyFloat_CheckExact(value) || PyLong_CheckExact(value);
+    bool is_simple = is_array(value) || PyFloat_CheckExact(value) || is_small_integer(value);
     PyObject *simple = is_simple ? Py_NewRef(value)
                                  : PyObject_CallMethod(core.hooks, "assigned", "OO", self, value);
     if (!simple)
@@ -206,6 +218,22 @@ PyObject *subscripts_key(const array *view)
             Py_CLEAR(items);
     }
     return items;
+}
+
+/* Indices, then at most one slice without gaps. */
+bool subscripts_are_dense(const array *view)
+{
+    bool has_range = false;
+    for (size_t i = 0; i < view->subscript_count; i++) {
+        const lz_subscript *s = &view->subscripts[i];
+        if (s->kind == LZ_SUBSCRIPT_NEWAXIS)
+            continue;
+        bool is_slice = s->kind == LZ_SUBSCRIPT_SLICE, is_rest = s->kind == LZ_SUBSCRIPT_ELLIPSIS;
+        if ((has_range && !is_rest) || (is_slice && s->step != 1))
+            return false;
+        has_range |= is_slice || is_rest;
+    }
+    return true;
 }
 
 PyType_Slot indexing_slots[] = {

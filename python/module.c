@@ -20,8 +20,13 @@ static PyTypeObject *type_add(PyObject *module, PyType_Spec spec, PyType_Slot *c
 
 static bool module_fill(PyObject *module)
 {
-    PyMethodDef *const tables[] = {context_functions, array_functions,   function_functions,
-                                   waiting_functions, program_functions, NULL};
+    PyMethodDef *const tables[] = {context_functions,
+                                   array_functions,
+                                   function_functions,
+                                   waiting_functions,
+                                   program_functions,
+                                   shortcut_functions,
+                                   NULL};
     for (PyMethodDef *const *table = tables; *table; table++)
         if (PyModule_AddFunctions(module, *table) < 0)
             return false;
@@ -29,7 +34,7 @@ static bool module_fill(PyObject *module)
     core.array_type = type_add(
         module,
         (PyType_Spec){"lazuli.ndarray", sizeof(array), 0, Py_TPFLAGS_DISALLOW_INSTANTIATION, NULL},
-        (PyType_Slot *[]){array_slots, indexing_slots, operator_slots, NULL});
+        (PyType_Slot *[]){array_slots, indexing_slots, operator_slots, shortcut_slots, NULL});
     if (!core.array_type)
         return false;
     core.function_type = type_add(

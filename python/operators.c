@@ -1,6 +1,7 @@
 /* Elementwise functions and the operators that stand for them: the path that must be fast. */
 #include "core.h"
 
+#include <math.h>
 #include <string.h>
 
 /* The slot, and the function's name. */
@@ -88,10 +89,14 @@ static PyObject *operands_read(operands *list, int count, PyObject *const *objec
     }
     if (!context_enter())
         return NULL;
-    /* Deriving a view may run Python, so the handles are taken once all have them. */
-    for (int i = 0; i < count; i++)
-        if (is_array(list->objects[i]) && !array_ready((array *)list->objects[i]))
+    /* Deriving a view may let another thread write, so the handles are taken once all have them. */
+    for (int i = 0; i < count; i++) {
+        if (!is_array(list->objects[i]) || array_is_ready((array *)list->objects[i]))
+            continue;
+        if (!array_refresh((array *)list->objects[i]))
             return NULL;
+        i = -1;
+    }
     for (int i = 0; i < count; i++)
         if (!operand_read(list->objects[i], &list->items[i]) && !huge_integer_read(list, i))
             return NULL;
@@ -129,6 +134,8 @@ PyObject *selection_apply(PyObject *const *objects)
 
 static PyObject *operation_update(const lz_builtin *operation, PyObject *self, PyObject *other)
 {
+    if (!write_begin())
+        return NULL;
     array *a = (array *)self;
     operands list;
     PyObject *result = operands_read(&list, 2, (PyObject *[]){self, other});
@@ -142,20 +149,38 @@ static PyObject *operation_update(const lz_builtin *operation, PyObject *self, P
         if (result && (a->is_cell || a->parent))
             result = PyObject_CallMethod(core.hooks, "store", "ON", self, result);
     }
+    write_end();
     operands_release(&list);
     return result;
 }
 
 /* ---- Slots ---- */
 
-#define ROW(slot, name)                                                              \
-    static PyObject *array_##slot(PyObject *a, PyObject *b)                          \
-    {                                                                                \
-        return operation_apply(&operations.name, (PyObject *[MOST_OPERANDS]){a, b}); \
-    }                                                                                \
-    static PyObject *array_inplace_##slot(PyObject *a, PyObject *b)                  \
-    {                                                                                \
-        return operation_update(&operations.name, a, b);                             \
+/* `[0] * n` is left to the list. */
+static bool is_repetition(PyObject *sequence, PyObject *count)
+{
+    if (is_array(sequence) || !is_array(count) ||
+        !(PyList_Check(sequence) || PyTuple_Check(sequence)))
+        return false;
+    lz_dtype dtype = is_scalar((array *)count) ? lz_dtype_of(((array *)count)->handle) : LZ_BOOL;
+    return dtype > LZ_BOOL && dtype < LZ_FLOAT16;
+}
+
+static PyObject *operator_apply(const lz_builtin *operation, PyObject *a, PyObject *b)
+{
+    if (operation == &operations.multiply && (is_repetition(a, b) || is_repetition(b, a)))
+        return Py_NewRef(Py_NotImplemented);
+    return operation_apply(operation, (PyObject *[MOST_OPERANDS]){a, b});
+}
+
+#define ROW(slot, name)                                             \
+    static PyObject *array_##slot(PyObject *a, PyObject *b)         \
+    {                                                               \
+        return operator_apply(&operations.name, a, b);              \
+    }                                                               \
+    static PyObject *array_inplace_##slot(PyObject *a, PyObject *b) \
+    {                                                               \
+        return operation_update(&operations.name, a, b);            \
     }
 ARITHMETIC(ROW)
 #undef ROW
@@ -185,7 +210,19 @@ static PyObject *array_compare(PyObject *a, PyObject *b, int how)
 #define ROW(slot, name) [Py_##slot] = &operations.name,
     static const lz_builtin *const comparisons[] = {COMPARISONS(ROW)};
 #undef ROW
-    return operation_apply(comparisons[how], (PyObject *[MOST_OPERANDS]){a, b});
+    if ((how == Py_EQ || how == Py_NE) && (b == Py_None || (!is_array(b) && PyUnicode_Check(b))))
+        return PyObject_CallMethod(core.hooks, "compare_unlike", "Oi", a, how == Py_NE);
+    PyObject *result = operator_apply(comparisons[how], a, b);
+    if (result || !PyLong_Check(b) || !PyErr_ExceptionMatches(PyExc_OverflowError))
+        return result;
+    /* The integer lies beyond every element. */
+    PyErr_Clear();
+    int side = 0;
+    PyLong_AsLongLongAndOverflow(b, &side);
+    PyObject *bound = PyFloat_FromDouble(side < 0 ? -HUGE_VAL : HUGE_VAL);
+    result = bound ? operator_apply(comparisons[how], a, bound) : NULL;
+    Py_XDECREF(bound);
+    return result;
 }
 
 /* clang-format off */

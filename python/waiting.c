@@ -56,6 +56,33 @@ void wait_end(waiting begun)
         handler_remove();
 }
 
+/* ---- Taking turns to write ---- */
+
+static PyThread_type_lock write_lock;
+static _Thread_local int write_depth;
+
+bool write_begin(void)
+{
+    if (!write_lock)
+        write_lock = PyThread_allocate_lock();
+    if (!write_lock)
+        return PyErr_NoMemory();
+    bool has_turn = write_depth > 0 || PyThread_acquire_lock(write_lock, NOWAIT_LOCK);
+    while (!has_turn && PyErr_CheckSignals() == 0) {
+        waiting begun = wait_begin(false);
+        has_turn = PyThread_acquire_lock_timed(write_lock, -1, 1) == PY_LOCK_ACQUIRED;
+        wait_end(begun);
+    }
+    write_depth += has_turn;
+    return has_turn;
+}
+
+void write_end(void)
+{
+    if (--write_depth == 0)
+        PyThread_release_lock(write_lock);
+}
+
 /* ---- Waiting for the queue ---- */
 
 enum {
@@ -130,11 +157,19 @@ static bool temporaries_evaluate(size_t count, const lz_array *values)
     lz_status status;
     do {
         lz_site site = site_find();
-        waiting begun = wait_begin(core.has_loops);
+        waiting begun = wait_begin(true);
         status = lz_eval_at(site, count, values);
         wait_end(begun);
     } while (status == LZ_ERROR_INTERRUPTED && PyErr_CheckSignals() == 0);
     return status == LZ_OK || (!PyErr_Occurred() && error_raise());
+}
+
+bool due_start(lz_due *due)
+{
+    bool fine = due->count == 0 || temporaries_evaluate(due->count, due->arrays);
+    while (due->count > 0)
+        lz_drop_at(NULL, due->arrays[--due->count]);
+    return fine;
 }
 
 static bool temporary_read(lz_array value, void *data, size_t bytes)
@@ -229,7 +264,18 @@ static PyObject *core_synchronize(PyObject *module, PyObject *nothing)
     return status == LZ_OK ? Py_NewRef(Py_None) : error_raise();
 }
 
+static PyObject *core_write(PyObject *module, PyObject *writer)
+{
+    (void)module;
+    if (!write_begin())
+        return NULL;
+    PyObject *result = PyObject_CallNoArgs(writer);
+    write_end();
+    return result;
+}
+
 PyMethodDef waiting_functions[] = {
+    {"write", core_write, METH_O, NULL},
     {"read", core_read, METH_VARARGS, NULL},
     {"upload", core_upload, METH_VARARGS, NULL},
     {"evaluate", core_evaluate, METH_VARARGS, NULL},

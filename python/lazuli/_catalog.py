@@ -22,6 +22,21 @@ class Entry(NamedTuple):
         return names.split(", ") if arrow else []
 
     @property
+    def positional_names(self) -> list[str]:
+        if self.parameters is None:
+            return ["x"] * self.arity
+        listed = self.parameters[1 : self.parameters.index(")")].partition("*")[0]
+        return [part.partition("=")[0].partition("|")[0] for part in listed.split(", ") if part]
+
+    @property
+    def out_place(self) -> int:
+        """Where `out` may stand among the arguments, or 0."""
+        names = self.positional_names
+        if self.arity or self.name in ("divmod", "frexp", "modf"):
+            return len(names)
+        return names.index("out") if "out" in names else 0
+
+    @property
     def signature(self) -> inspect.Signature:
         if self.parameters is None:
             names = ["x"] if self.arity == 1 else [f"x{i + 1}" for i in range(self.arity)]

@@ -13,6 +13,8 @@ from ._functions import FUNCTIONS
 
 _asarray, _astype = FUNCTIONS["asarray"], FUNCTIONS["astype"]
 
+FARTHEST_DIAGONAL = 1 << 62
+
 
 def asarray(
     a: Any,
@@ -26,7 +28,7 @@ def asarray(
     """One of Lazuli's arrays of the right type is returned as it is. Anything else is copied."""
     check_device(device)
     if isinstance(a, ndarray) and (dtype is None or a.dtype == dtype):
-        return _core.snapshot(a, True) if copy else a
+        return _core.snapshot(a, True) if copy or (a._is_scalar and copy is None) else a
     if copy is False:
         raise ValueError("Lazuli cannot make an array of this without a copy")
     if _host.holds_arrays(a):
@@ -77,7 +79,8 @@ def astype(
     if not copy and isinstance(x, ndarray) and x.dtype == dtype:
         return x
     made: ndarray = _astype(x, dtype) if casting == "unsafe" else _astype(x, dtype, order, casting)
-    return made
+    is_cell = made.ndim == 0 and isinstance(x, ndarray) and not x._is_scalar
+    return _core.snapshot(made, True) if is_cell else made
 
 
 def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> ndarray:
@@ -108,7 +111,49 @@ def apply_along_axis(
 
 
 def require(a: Any, dtype: Any = None, requirements: Any = None) -> ndarray:
-    return asarray(a, dtype, copy=True if requirements else None)
+    """A copy only if the array lacks a flag."""
+    made = asarray(a, dtype)
+    wanted = {flag[0].upper() for flag in requirements or ()}
+    flags = _views.Flags(made)
+    has = {
+        "C": flags.c_contiguous,
+        "F": flags.f_contiguous,
+        "O": flags.owndata,
+        "W": flags.writeable,
+    }
+    if all(has.get(flag, True) for flag in wanted):
+        return made
+    return _core.snapshot(made.T, True).T if "F" in wanted else _core.snapshot(made, True)
+
+
+def eye(
+    N: Any,
+    M: Any = None,
+    k: Any = 0,
+    dtype: Any = None,
+    order: str = "C",
+    *,
+    device: Any = None,
+    like: Any = None,
+) -> ndarray:
+    """`k` may be an integer of any size."""
+    k = max(-FARTHEST_DIAGONAL, min(k, FARTHEST_DIAGONAL)) if isinstance(k, int) else k
+    check_device(device)
+    made: ndarray = FUNCTIONS["eye"](N, M, k, dtype)
+    return made
+
+
+def nan_to_num(x: Any, copy: bool = True, *arguments: Any, **keywords: Any) -> Any:
+    result = FUNCTIONS["nan_to_num"](x, True, *arguments, **keywords)
+    if copy or not isinstance(x, ndarray | np.ndarray):
+        return result
+    x[...] = result
+    return x
+
+
+def restore(host: Any, is_scalar: bool) -> ndarray:
+    """What a pickle calls."""
+    return _core.snapshot(asarray(host), not is_scalar)
 
 
 def ndenumerate(arr: Any) -> Iterator[tuple[tuple[int, ...], Any]]:
@@ -125,6 +170,11 @@ def through_numpy(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(function, updated=())
     def call(*arguments: Any, **keywords: Any) -> Any:
-        return _host.to_device(function(*_host.to_host(arguments), **_host.to_host(keywords)))
+        out = keywords.get("out")
+        if not isinstance(out, ndarray):
+            return _host.to_device(function(*_host.to_host(arguments), **_host.to_host(keywords)))
+        keywords = _host.to_host(keywords | {"out": _host.download(out)})
+        out[...] = function(*_host.to_host(arguments), **keywords)
+        return out
 
     return call

@@ -49,8 +49,25 @@ def can_cast(from_: Any, to: Any, casting: Any = "safe") -> bool:
     return np.can_cast(_type_of(from_), to, casting)
 
 
+class FloatInfo:
+    """NumPy's finfo, with Python's floats for its numbers, as the array API has it."""
+
+    def __init__(self, numpys: Any) -> None:
+        self._numpys = numpys
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        found = getattr(self._numpys, name)
+        return float(found) if isinstance(found, np.floating) else found
+
+    def __repr__(self) -> str:
+        return repr(self._numpys)
+
+
 def finfo(dtype: Any, /) -> Any:
-    return np.finfo(_type_of(dtype))
+    numpys = np.finfo(_type_of(dtype))
+    return FloatInfo(numpys) if numpys.bits < 64 else numpys
 
 
 def iinfo(dtype: Any, /) -> Any:

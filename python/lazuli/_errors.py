@@ -49,6 +49,8 @@ def error(status: int, spelling: bytes, here: bytes) -> BaseException:
     if "before fork" in message:
         return Error(re.sub(r"^\w+: ", "", message) + AFTER_FORK)
     kind = KINDS.get(status, Error)
+    if "indices must hold integers" in message:
+        kind = IndexError
     if issubclass(kind, ValueError):
         kind = next((own for pattern, own in SPECIAL if re.search(pattern, message)), kind)
     return kind(message)

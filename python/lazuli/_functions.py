@@ -3,6 +3,7 @@
 import collections
 import functools
 import inspect
+import itertools
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,46 @@ from ._core import ndarray
 # Their 0-d results are arrays, where those of the others are NumPy's scalars.
 CREATORS = "array asarray copy empty empty_like full full_like ones ones_like zeros zeros_like"
 
+# NumPy's int64 keeps its type as an operand. As a size or an axis it is a plain number.
+OPERANDS = frozenset(
+    [
+        "a",
+        "b",
+        "x",
+        "y",
+        "A",
+        "B",
+        "x1",
+        "x2",
+        "x3",
+        "v",
+        "array",
+        "object",
+        "arr",
+        "values",
+        "vals",
+        "src",
+        "fill_value",
+        "min",
+        "max",
+        "a_min",
+        "a_max",
+        "prepend",
+        "append",
+        "default",
+    ]
+)
+
+
+def _is_array(value: Any) -> bool:
+    return isinstance(value, ndarray | np.ndarray)
+
+
+def _typed(value: Any, name: str | None) -> Any:
+    if type(value) is not np.int64:
+        return value
+    return FUNCTIONS["asarray"](int(value), np.int64) if name in OPERANDS else int(value)
+
 
 class Function(_core.Builtin):
     """A function of Lazuli's language. As an attribute of a class, it is a method."""
@@ -21,6 +62,7 @@ class Function(_core.Builtin):
         super().__init__(entry.builtin)
         self._entry = entry
         self._creates = name in CREATORS.split()
+        self._out_place = entry.out_place
         self.__qualname__ = name
         self.__name__ = name.rpartition(".")[2]
         self.__module__ = "lazuli"
@@ -52,31 +94,61 @@ class Function(_core.Builtin):
     def _name_items(self, result: tuple[Any, ...]) -> tuple[Any, ...]:
         return self._result_type(*result) if len(self._entry.fields) == len(result) > 0 else result
 
+    def _retype(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        """A call with NumPy's int64 among its arguments."""
+        names = itertools.chain(self._entry.positional_names, itertools.repeat(None))
+        return self(
+            *map(_typed, arguments, names), **{n: _typed(v, n) for n, v in keywords.items()}
+        )
+
     def _write(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         """A call that changes an array: its `out`, or its first argument, as `add.at` does."""
-        arity = self._entry.arity
-        if arity and len(arguments) == arity + 1 and "out" not in keywords:
-            arguments, keywords["out"] = arguments[:arity], arguments[arity]
-        if "out" not in keywords:
-            if not arity and not (arguments and isinstance(arguments[0], ndarray | np.ndarray)):
-                raise TypeError(f"{self.__qualname__} changes its first argument: give it an array")
-            arguments[0][...] = self._evaluate(*arguments, **keywords)
-            return None
-        out = keywords.pop("out")
-        outs = out if isinstance(out, tuple) else (out,)
-        if all(each is None or each is Ellipsis for each in outs):
-            return self(*arguments, **keywords)
-        if not all(isinstance(each, ndarray | np.ndarray) for each in outs):
+        place = self._out_place
+        if 0 < place < len(arguments):
+            if "out" in keywords:
+                raise TypeError(f"{self.__qualname__} has `out` both by place and by name")
+            names = self._entry.positional_names
+            if place < len(names) and len(arguments) <= len(names):
+                keywords |= zip(names[place:], arguments[place:], strict=False)
+            else:
+                keywords["out"] = arguments[place:]
+            arguments = arguments[:place]
+        if "out" in keywords:
+            out = keywords.pop("out")
+            outs = out if isinstance(out, tuple) else (out,)
+            if all(each is None or each is Ellipsis for each in outs):
+                return self(*arguments, **keywords)
+            return _core.write(lambda: self._store(outs, arguments, keywords))
+        if not (arguments and _is_array(arguments[0])):
+            raise TypeError(f"{self.__qualname__} changes its first argument: give it an array")
+        _core.write(lambda: arguments[0].__setitem__(..., self._evaluate(*arguments, **keywords)))
+        return None
+
+    def _store(
+        self, outs: tuple[Any, ...], arguments: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> Any:
+        if not all(out is None or _is_array(out) for out in outs):
             raise TypeError("out must be an array")
-        if arity or self.__name__ == "clip":
-            results = self._evaluate(*arguments, out=outs[0], **keywords)
+        if self._entry.arity or self.__name__ == "clip":
+            made = self._evaluate(*arguments, out=outs[0], **keywords)
         else:
-            results = self(*arguments, **keywords)
-        for target, result in zip(outs, results if len(outs) > 1 else [results], strict=True):
-            if target.shape != result.shape:
-                raise ValueError(f"out has shape {target.shape}, and the result {result.shape}")
-            target[...] = result if isinstance(target, ndarray) else _host.hand_over(result)
-        return outs if len(outs) > 1 else outs[0]
+            made = self(*arguments, **keywords)
+        results = made if isinstance(made, tuple) else (made,)
+        if len(outs) != len(results):
+            raise TypeError(f"out needs {len(results)} arrays, and has {len(outs)}")
+        pairs = [pair for pair in zip(outs, results, strict=True) if pair[0] is not None]
+        for out, result in pairs:
+            if out.shape != result.shape:
+                raise ValueError(f"out has shape {out.shape}, and the result {result.shape}")
+            is_ufunc = isinstance(getattr(np, self.__qualname__, None), np.ufunc)
+            if is_ufunc and not np.can_cast(
+                result.dtype, out.dtype, keywords.get("casting", "same_kind")
+            ):
+                raise TypeError(f"out is {out.dtype}, and cannot store a result of {result.dtype}")
+        for out, result in pairs:
+            out[...] = result if isinstance(out, ndarray) else _host.hand_over(result)
+        given = tuple(r if out is None else out for out, r in zip(outs, results, strict=True))
+        return given if len(given) > 1 else given[0]
 
 
 class ufunc(Function):

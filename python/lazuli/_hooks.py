@@ -15,12 +15,17 @@ from ._context import DEVICE, open_default
 from ._core import ndarray
 from ._creation import asarray, scalar
 from ._errors import error
+from ._functions import FUNCTIONS
+from ._methods import matmul, method
 from ._views import set_shape
 
 __all__ = [
     "argument",
     "assigned",
+    "compare_unlike",
     "error",
+    "matmul",
+    "method",
     "open_default",
     "operand",
     "set_shape",
@@ -79,6 +84,11 @@ def subscript(item: Any) -> Any:
 
 def assigned(target: ndarray, value: Any) -> ndarray:
     return asarray(value, target.dtype)
+
+
+def compare_unlike(x: ndarray, unequal: int) -> Any:
+    """`x == None`, or a string."""
+    return _core.snapshot(FUNCTIONS["full"](x.shape, bool(unequal)), False)
 
 
 def store(target: ndarray, result: ndarray) -> ndarray:

@@ -18,6 +18,8 @@ from ._info import API_VERSIONS
 
 MEMBERS = {e.name: Function(e.name, e) for e in ENTRIES if e.use in ("method", "property")}
 
+OPERAND_TYPES = (ndarray, np.ndarray, np.generic, list, tuple, int, float)
+
 
 class FlatView:
     """`x.flat`: the elements in row-major order, to read and to write."""
@@ -38,6 +40,9 @@ class FlatView:
         return self.base.flatten()[key]
 
     def __setitem__(self, key: Any, value: Any) -> None:
+        _core.write(lambda: self._assign(key, value))
+
+    def _assign(self, key: Any, value: Any) -> None:
         flat = self.base.flatten()
         given = _creation.asarray(value, flat.dtype)
         flat[key] = FUNCTIONS["resize"](given, flat[key].shape) if given.ndim > 0 else given
@@ -59,7 +64,7 @@ def _binary(name: str, reflected: bool = False) -> Callable[[Any, Any], Any]:
     function = FUNCTIONS[name]
 
     def apply(self: ndarray, other: Any) -> Any:
-        if not isinstance(other, ndarray | np.ndarray | np.generic | list | tuple | int | float):
+        if not isinstance(other, OPERAND_TYPES):
             return NotImplemented
         return function(other, self) if reflected else function(self, other)
 
@@ -76,6 +81,27 @@ def _method(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def _spread(arguments: tuple[Any, ...]) -> Any:
     return arguments[0] if len(arguments) == 1 else arguments
+
+
+def _reshape(x: ndarray, *shape: Any, order: str = "C", copy: bool | None = None) -> ndarray:
+    if not shape:
+        raise TypeError("reshape needs a shape")
+    return _views.reshape(x, _spread(shape), order, copy=copy)
+
+
+def _copy(x: ndarray) -> ndarray:
+    return _core.snapshot(x, not x._is_scalar)
+
+
+def method(name: str, x: ndarray, arguments: tuple[Any, ...], keywords: Any) -> Any:
+    """A call of one of the extension's methods, with arguments that it has no shortcut for."""
+    general = _reshape if name == "reshape" else MEMBERS[name]
+    return general(x, *arguments, **keywords or {})
+
+
+def matmul(a: Any, b: Any) -> Any:
+    are_operands = isinstance(a, OPERAND_TYPES) and isinstance(b, OPERAND_TYPES)
+    return FUNCTIONS["matmul"](a, b) if are_operands else NotImplemented
 
 
 class Methods:
@@ -98,7 +124,6 @@ class Methods:
     nbytes = property(lambda self: self.size * self.itemsize)
     strides = property(lambda self: _views.layout(self).strides)
     flags = property(_views.Flags)
-    T = _setter(_views.transpose)
     mT = _setter(_views.matrix_transpose)
     real = _setter(_views.real)
     imag = _setter(_views.imag)
@@ -150,6 +175,15 @@ class Methods:
     def __round__(self: Any, ndigits: int | None = None) -> Any:
         return round(_element(self)) if ndigits is None else FUNCTIONS["round"](self, ndigits)
 
+    def __trunc__(self: Any) -> Any:
+        return math.trunc(_element(self).item())
+
+    def __floor__(self: Any) -> Any:
+        return math.floor(_element(self).item())
+
+    def __ceil__(self: Any) -> Any:
+        return math.ceil(_element(self).item())
+
     def __hash__(self: Any) -> int:
         """A 0-d array stands where NumPy has a scalar, which may be a key."""
         if self.ndim > 0:
@@ -166,15 +200,14 @@ class Methods:
         return format(_host.download(self), spec)
 
     def __reduce__(self: Any) -> tuple[Any, ...]:
-        return _creation.asarray, (_host.hand_over(self),)
+        return _creation.restore, (_host.hand_over(self), self._is_scalar)
 
     def __copy__(self: Any) -> ndarray:
-        return _core.snapshot(self, True)
+        return _copy(self)
 
     def __deepcopy__(self: Any, memo: Any) -> ndarray:
-        return _core.snapshot(self, True)
+        return _copy(self)
 
-    __matmul__, __rmatmul__ = _binary("matmul"), _binary("matmul", reflected=True)
     __divmod__, __rdivmod__ = _binary("divmod"), _binary("divmod", reflected=True)
 
     def __imatmul__(self: Any, other: Any) -> Any:
@@ -221,16 +254,18 @@ class Methods:
     diagonal = _views.diagonal
 
     def copy(self: Any, order: str = "C") -> ndarray:
-        return _core.snapshot(self, True)
+        return _copy(self)
 
-    def reshape(self: Any, *shape: Any, order: str = "C", copy: bool | None = None) -> ndarray:
-        return _views.reshape(self, _spread(shape), order, copy=copy)
+    def flatten(self: Any, order: str = "C") -> ndarray:
+        made: ndarray = MEMBERS["flatten"](self) if order == "C" else _copy(self.ravel(order))
+        return made
 
     def transpose(self: Any, *axes: Any) -> ndarray:
         return _views.transpose(self, _spread(axes) if axes else None)
 
     def view(self: Any, dtype: Any = None) -> Any:
-        return self[...] if dtype is None else _views.bit_cast(self, MEMBERS["view"], dtype)
+        is_plain = dtype is None or dtype is ndarray or dtype is np.ndarray
+        return self[...] if is_plain else _views.bit_cast(self, MEMBERS["view"], dtype)
 
     def item(self: Any, *index: Any) -> Any:
         if not index:
@@ -238,11 +273,14 @@ class Methods:
         key = _spread(index)
         return (self if isinstance(key, tuple) else self.flat)[key].item()
 
+    def is_integer(self: Any) -> bool:
+        return bool(_element(self).is_integer())
+
     def tolist(self: Any) -> Any:
         return _host.download(self).tolist()
 
     def tobytes(self: Any, order: Any = "C") -> bytes:
-        return _host.download(self).tobytes(order)
+        return _host.download(self).tobytes(_views.resolve_order(self, order))
 
     def tofile(self: Any, *arguments: Any, **keywords: Any) -> None:
         _host.download(self).tofile(*arguments, **keywords)

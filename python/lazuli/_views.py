@@ -1,7 +1,7 @@
 """The functions whose results NumPy makes views, so that a write to either side shows in both.
 
-Subscripts are handled in C. Any other view has a recipe, which derives it from its parent, and
-gives the parent's value after a write to it.
+Subscripts, `T` and row-major reshapes are handled in C. Any other view has a recipe, which derives
+it from its parent, and gives the parent's value after a write to it.
 """
 
 import functools
@@ -39,24 +39,25 @@ class Recipe(NamedTuple):
         assert self.inverse
         return self.inverse(self, parent, value)
 
-    def view_of(self, parent: Any, value: ndarray | None = None) -> ndarray:
-        made: ndarray = self.read(parent) if value is None else value
-        if not isinstance(parent, ndarray):
-            return made
-        return _core.attach(made, parent, self, self.inverse is None)
+    def view_of(self, parent: Any) -> ndarray:
+        is_ours = isinstance(parent, ndarray)
+        made: ndarray = _core.view(parent, self, not self.inverse) if is_ours else self.read(parent)
+        return made
 
 
 def layout(x: ndarray) -> NDArray[Any]:
     """A NumPy array with the strides that x would have. Its elements must never be read."""
     steps = []
     while origin := x._origin:
-        x, step = origin
-        steps.append(step)
+        steps.append((origin[1], x.shape))
+        x = origin[0]
     strides = np.cumprod((x.dtype.itemsize, *x.shape[:0:-1]))[: x.ndim][::-1]
     model: NDArray[Any] = stride_tricks.as_strided(NOWHERE.view(x.dtype), x.shape, strides.tolist())
-    for step in reversed(steps):
+    for step, shape in reversed(steps):
         if isinstance(step, Recipe):
             model = step.numpys(model, *step.arguments, **step.keywords)
+        elif isinstance(step, str):
+            model = model.T if step == "transpose" else model.reshape(shape, copy=False)
         else:
             model = model[step]
     return model
@@ -165,7 +166,11 @@ def _viewing(name: str, inverse: Inverse | None) -> Callable[..., ndarray]:
 
 
 def _reshaped(a: Any, value: ndarray, order: str = "C") -> ndarray:
-    return Recipe(_reshape, np.reshape, (value.shape, order), {}, _undo_reshape).view_of(a, value)
+    if not isinstance(a, ndarray):
+        return value
+    if order == "C":
+        return _core.reshape(a, value.shape)
+    return Recipe(_reshape, np.reshape, (value.shape, order), {}, _undo_reshape).view_of(a)
 
 
 def _reshaping(name: str) -> Callable[..., ndarray]:
@@ -184,8 +189,16 @@ def _can_reshape(a: ndarray, shape: tuple[int, ...], order: Any) -> bool:
     return True
 
 
+def resolve_order(a: Any, order: Any) -> Any:
+    """'A' is 'F' for an array that is column-major only."""
+    if order not in ("A", "a"):
+        return order
+    return "F" if np.isfortran(layout(a) if isinstance(a, ndarray) else np.asarray(a)) else "C"
+
+
 def reshape(a: Any, /, shape: Any, order: str = "C", *, copy: bool | None = None) -> ndarray:
     """A view wherever NumPy would give one."""
+    order = resolve_order(a, order)
     value: ndarray = _reshape(a, shape) if order == "C" else _reshape(a, shape, order)
     if not copy and isinstance(a, ndarray) and _can_reshape(a, value.shape, order):
         return _reshaped(a, value, order)
@@ -204,9 +217,18 @@ def set_shape(x: ndarray, shape: Any) -> None:
     _core.exchange(x, reshape(former, extents))
 
 
-def ravel(a: Any, order: str = "C") -> ndarray:
+def ravel(a: Any, order: Any = "C") -> ndarray:
+    if not isinstance(a, ndarray):
+        a = np.ravel(a, order) if isinstance(a, np.ndarray) else FUNCTIONS["asarray"](a)
+        return ravel(FUNCTIONS["asarray"](a), "C" if order == "K" else order)
+    order = resolve_order(a, order)
+    if order == "K":
+        steps = layout(a).strides
+        return ravel(transpose(a, sorted(range(a.ndim), key=lambda axis: -abs(steps[axis]))))
+    if order == "F":
+        return ravel(a.T)
     value: ndarray = FUNCTIONS["ravel"](a, order)
-    return _reshaped(a, value) if order == "C" and is_contiguous(a) else value
+    return _reshaped(a, value) if is_contiguous(a) else value
 
 
 def _at_least(name: str) -> Callable[..., Any]:
@@ -250,6 +272,38 @@ def _splitting(name: str, find_axis: Callable[..., int]) -> Callable[..., Any]:
         return [ary[(slice(None),) * axis + (slice(*pair),)] for pair in itertools.pairwise(ends)]
 
     return _like(name, split)
+
+
+def einsum(*operands: Any, **keywords: Any) -> Any:
+    """With one operand and nothing to sum, as in 'ii->i', a view that can be written to."""
+    result = FUNCTIONS["einsum"](*operands, **keywords)
+    if len(operands) != 2 or not isinstance(operands[1], ndarray) or keywords.keys() - {"optimize"}:
+        return result
+    subscripts, a = operands
+    model = np.zeros((1,) * a.ndim)
+    if not np.may_share_memory(np.einsum(subscripts, model), model):
+        return result
+    ours, numpys = (functools.partial(f, subscripts) for f in (FUNCTIONS["einsum"], np.einsum))
+    return Recipe(ours, numpys, (), {}, _undo_any).view_of(a)
+
+
+def last_diagonal(x: Any, /, *, offset: int = 0) -> ndarray:
+    """linalg's."""
+    return diagonal(x, offset, -2, -1)
+
+
+def diag(v: Any, k: int = 0) -> ndarray:
+    is_matrix = isinstance(v, ndarray) and v.ndim == 2
+    made: ndarray = diagonal(v, k) if is_matrix else FUNCTIONS["diag"](v, k)
+    return made
+
+
+def broadcast_arrays(*args: Any, subok: bool = False) -> tuple[ndarray, ...]:
+    values = FUNCTIONS["broadcast_arrays"](*args)
+    return tuple(
+        a if isinstance(a, ndarray) and a.shape == value.shape else broadcast_to(a, value.shape)
+        for a, value in zip(args, values, strict=True)
+    )
 
 
 def unstack(x: Any, /, *, axis: int = 0) -> tuple[ndarray, ...]:

@@ -2,7 +2,10 @@
 
 from numpy.linalg import LinAlgError
 
-from . import _functions
+from . import _functions, _views
+from ._views import matrix_transpose
 
-globals().update(_functions.members("linalg"))
+diagonal = _views.last_diagonal
+
+globals().update(_functions.members("linalg") | globals())
 __all__ = [name for name in globals() if not name.startswith("_")]

@@ -27,6 +27,13 @@ a = np.array([x[0], 2]); b = np.array([x, x]); c = np.array(f, ndmin=3); d = np.
 a = np.linalg.slogdet(np.eye(2) * 3).logabsdet; b = np.unique_counts(m % 3).counts
 a = np.apply_along_axis(lambda v: v[:2] * v.sum(), 1, m); b = np.zeros(np.array([2, 1]))
 a = [float(v) for v in f]; b = len(m), 3 in m, f"{x[1]:.2f}", str(m), repr(f), {m[0, 0, 1]: 2}[1]
+n = np.int64(200); u = np.full(2, 2, "u1"); a = np.clip(u, -n, None); b = np.add.outer(u, n)
+n = np.int64(3); a = np.add(f, n, dtype=None); b = np.full(n, n); c = np.roll(x, shift=n)
+n = m[0, 0, 2]; a = [0] * n; b = n * (1, 2); c = x * [2]; d = np.array(2) * [1, 2]
+a = x == None; b = m != "a"; c = m < 10**30; d = m.astype("u8") >= -(2**70); e = x[0] == None
+a = m.T.ravel("K"); b = m.T.flatten("A"); c = m.T.reshape(-1, order="A"); d = m.T.tobytes("A")
+a = np.eye(2, k=2**70); b = np.eye(2, 3, -(2**63)); c = x[2].is_integer(); d = x[3].__floor__()
+a = m.max(1); b = np.min(m, axis=-1, keepdims=True); c = m.any(None); d = m.prod(0, float)
 np.random.seed(1); a = np.random.randn(3); np.random.shuffle(x)
 a = np.random.default_rng(2).random(4); b = np.random.RandomState(3).randint(9, size=2)
 """
@@ -52,6 +59,16 @@ np.multiply(x, 2, x); np.add(f[:2], 1, out=f[1:]); np.sum(m, 0, out=m[0])
 np.sqrt(x, out=x, where=x > 9); v = m[1]; v.shape = -1; v[5] = 0; x.shape = 3, 4
 v = x[::-1]; v[:4].sort(); m[0].fill(3); np.fill_diagonal(m[1], 0); f.flat[1:] = 4
 i = np.argmax(f); row = m[i]; row += 1; a = np.asarray(x); a[0] = 5; b = np.array(x); b[1] = 5
+np.clip(x, 2, 5, x); np.cumsum(f, 0, None, f); m[0].sum(0, None, m[1, 0]); np.round(x / 3, 1, x)
+a = np.ones(12); b = +a; np.modf(x / 3, a, b); c = np.divmod(x, 5, out=(x, None))[1]
+u = np.full(2, 2, "u1"); np.multiply(u, np.int64(200), out=x[:2]); x[2] = 10**30
+x[0] = np.nan; np.nan_to_num(x, copy=False); np.random.default_rng(1).random(3, out=x[1:4])
+np.einsum("ii->i", m[0, :, :3])[:] = 0; d = np.diag(m[1]); s = np.einsum("ijk->i", m); m += 1
+m.T.ravel("F")[1] = 50; x.ravel("K")[1] = 9; np.linalg.matrix_transpose(m)[1, 0] = 3
+a, b = np.broadcast_arrays(x, f[:1]); a[0] = 4; f[0] = 5; np.require(x, None, "C")[1] = 6
+v = (m + 0).T; v += 1; v.reshape(-1)[0] = 99; w = (m + 0)[:, ::2]; w[0] = 1; w.ravel()[0] = 99
+s = x.sum(); u = s.T; u += 1; np.atleast_1d(s)[0] = 9; np.asarray(s)[...] = 0; s[None][0] = 1
+s = x[1].copy(); t = s; s += 1; z = (x * 1j)[2].imag; w = z; z += 1; v = m[np.array(1)]; v += 1
 f += x[:3]; m[0, 0] = 2.9; x[:2] = numpy.array([8, 9]); k = np.eye(2); j = k; k @= k + 1
 """
 
@@ -112,6 +129,27 @@ def test_a_write_passes_down_a_long_chain_of_views():
     assert view.tolist() == [3]
 
 
+def test_a_loop_that_views_its_last_view_keeps_no_long_chain():
+    x = lazuli.arange(6).reshape(2, 3)
+    for _ in range(101):
+        x = x.T
+    chain = [x]
+    while origin := chain[-1]._origin:
+        chain.append(origin[0])
+    assert len(chain) < 20
+    assert x.tolist() == [[0, 3], [1, 4], [2, 5]]
+
+
+def test_the_standard_decides_where_numpy_has_followed_or_gives_nan():
+    assert type(lazuli.finfo(lazuli.float32).eps) is float
+    assert lazuli.finfo(lazuli.complex64).max == numpy.finfo(numpy.float32).max
+    assert lazuli.linalg.eigvals(lazuli.eye(2)).dtype == numpy.complex128
+    inf, nan = numpy.inf, numpy.nan
+    given = [complex(inf, 0), complex(-inf, inf), complex(inf, nan), complex(nan, 0)]
+    parts = numpy.asarray(lazuli.expm1(lazuli.asarray(given))).view(float)
+    numpy.testing.assert_array_equal(parts, [inf, 0, -1, 0, inf, nan, nan, 0])
+
+
 def test_numpys_array_may_change_after_it_is_handed_over():
     host = numpy.arange(4.0)
     converted, mixed = lazuli.asarray(host) * 2, lazuli.ones(4) + host
@@ -152,6 +190,21 @@ def test_the_rounds_of_a_plain_loop_share_launches(launches):
         assert launches() <= 4
 
 
+def test_a_loop_is_found_though_its_last_run_left_a_result(launches):
+    def relax(b):
+        x = sum(b * k for k in range(40))
+        for _ in range(60):
+            x = (x + b) / (x * x).sum()
+        return x
+
+    b, results, counts = lazuli.asarray(numpy.ones(8)), [], []
+    for _ in range(3):
+        results.append(relax(b))
+        lazuli.evaluate(results[-1])
+        counts.append(launches())
+    assert max(counts) == counts[0] <= 4
+
+
 def test_released_arrays_give_back_their_memory():
     before = lazuli.counters()["device_bytes"]
     x = lazuli.asarray(numpy.ones(1000))
@@ -180,6 +233,11 @@ def test_a_clone_is_an_array_of_its_own(clone):
         "x[12]",
         "x[0, 0]",
         "x[1.5]",
+        "x[f]",
+        "np.matmul(f, f, out=m[0, 0, 0, ...])",
+        "x.reshape()",
+        "x.reshape(5, -1)",
+        "x @ f",
         "x[f > 0]",
         "x.sum(axis=1)",
         "np.sum(x, unheard_of=1)",

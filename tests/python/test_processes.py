@@ -27,6 +27,39 @@ def test_threads_share_arrays():
         assert list(pool.map(work, range(4))) == [20] * 4
 
 
+def test_threads_that_write_apart_lose_nothing():
+    counts = lz.zeros(4, int)
+
+    def work(place):
+        for _ in range(30):
+            lz.flip(counts)[3 - place] += 1
+            lz.add.at(counts, [place], 1)
+            counts[place] += 1
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(work, range(4)))
+    assert counts.tolist() == [90] * 4
+
+
+def test_work_that_an_operator_starts_lets_other_threads_run_and_answers_ctrl_c(python):
+    done = python(
+        """
+import os, signal, threading, lazuli as lz
+x = lz.ones(4)
+print(x.sum())
+endless = lz.while_loop(lambda v: v[0] > 0, lambda v: v + 1, x)
+threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+try:
+    while True:
+        endless += 1
+except KeyboardInterrupt:
+    del endless
+    print("stopped", (x * 2).sum())
+"""
+    )
+    assert done.stdout == "4.0\nstopped 8.0\n", done.stderr
+
+
 def test_a_wait_lets_other_threads_run_and_answers_ctrl_c(python):
     done = python(
         """
