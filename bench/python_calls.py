@@ -11,6 +11,7 @@ CALLS = 100_000
 STATEMENTS = (
     *("x + y", "x * 2.0", "-x", "x < y", "lz.sin(x)", "lz.maximum(x, 0)", "x[1:-1]", "x[0, 1]"),
     *("lz.where(mask, x, y)", "lz.sum(x, axis=1)", "x.sum()", "x @ y", "x.T", "x.reshape(-1)"),
+    *("x.argmax()", "lz.reshape(x, -1)", "lz.dot(x, y)", "x.astype(int)", "lz.flip(x)"),
 )
 
 

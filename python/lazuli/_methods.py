@@ -86,7 +86,7 @@ def _spread(arguments: tuple[Any, ...]) -> Any:
 def _reshape(x: ndarray, *shape: Any, order: str = "C", copy: bool | None = None) -> ndarray:
     if not shape:
         raise TypeError("reshape needs a shape")
-    return _views.reshape(x, _spread(shape), order, copy=copy)
+    return _views.reshape_slowly(x, _spread(shape), order, copy)
 
 
 def _copy(x: ndarray) -> ndarray:

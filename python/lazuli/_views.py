@@ -198,6 +198,12 @@ def resolve_order(a: Any, order: Any) -> Any:
 
 def reshape(a: Any, /, shape: Any, order: str = "C", *, copy: bool | None = None) -> ndarray:
     """A view wherever NumPy would give one."""
+    if isinstance(a, ndarray) and order == "C" and copy is None:
+        return a.reshape(shape)
+    return reshape_slowly(a, shape, order, copy)
+
+
+def reshape_slowly(a: Any, shape: Any, order: str, copy: bool | None) -> ndarray:
     order = resolve_order(a, order)
     value: ndarray = _reshape(a, shape) if order == "C" else _reshape(a, shape, order)
     if not copy and isinstance(a, ndarray) and _can_reshape(a, value.shape, order):
@@ -310,10 +316,16 @@ def unstack(x: Any, /, *, axis: int = 0) -> tuple[ndarray, ...]:
     return tuple(moveaxis(x, axis, 0))
 
 
+_permuted = _viewing("transpose", _undo_permutation)
+
+
+def transpose(a: Any, axes: Any = None) -> ndarray:
+    return a.T if axes is None and isinstance(a, ndarray) else _permuted(a, axes)
+
+
 squeeze, expand_dims = _reshaping("squeeze"), _reshaping("expand_dims")
 atleast_1d, atleast_2d, atleast_3d = (_at_least(f"atleast_{n}d") for n in (1, 2, 3))
 
-transpose = _viewing("transpose", _undo_permutation)
 permute_dims = _viewing("permute_dims", _undo_permutation)
 matrix_transpose = _viewing("matrix_transpose", _undo_permutation)
 swapaxes = _viewing("swapaxes", _undo_permutation)

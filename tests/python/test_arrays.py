@@ -34,6 +34,7 @@ a = x == None; b = m != "a"; c = m < 10**30; d = m.astype("u8") >= -(2**70); e =
 a = m.T.ravel("K"); b = m.T.flatten("A"); c = m.T.reshape(-1, order="A"); d = m.T.tobytes("A")
 a = np.eye(2, k=2**70); b = np.eye(2, 3, -(2**63)); c = x[2].is_integer(); d = x[3].__floor__()
 a = m.max(1); b = np.min(m, axis=-1, keepdims=True); c = m.any(None); d = m.prod(0, float)
+a = m.var(1); b = np.std(f); c = np.argmin(-m, keepdims=True); d = np.reshape(m.T, [4, 6])
 np.random.seed(1); a = np.random.randn(3); np.random.shuffle(x)
 a = np.random.default_rng(2).random(4); b = np.random.RandomState(3).randint(9, size=2)
 """
