@@ -115,18 +115,17 @@ static node *upper_cholesky_pull(call *c, node *factor, node *g)
 
 /* Each is the determinant with its row replaced by a unit vector. That divides by nothing, so a
  * singular matrix has them too. */
-static node *cofactors_of(const pull *p, node *a)
+static node *cofactors_of(call *c, node *a)
 {
-    call *c = p->c;
     int64_t n = a->shape.extents[a->shape.rank - 1];
     node *places = node_iota(c, LZ_INT32, n);
     node *in_row =
         node_binary(c, OP_EQUAL, node_align(c, places, 0, 3), node_align(c, places, 0, 1));
     node *in_column = node_binary(c, OP_EQUAL, node_align(c, places, 0, 2), places);
-    node *stack = node_reshape(c, a, &(lz_shape){5, {shape_size(&p->y->shape), 1, 1, n, n}});
+    node *stack = node_reshape(c, a, &(lz_shape){5, {shape_size(&a->shape) / (n * n), 1, 1, n, n}});
     node *replaced = node_where(c, in_row, node_cast(c, in_column, a->dtype), stack);
     node *all = node_make(c, (ir_instruction){IR_ELIMINATE, .op = LZ_ELIMINATE_DET}, 2,
-                          (node *[]){pull_operand(p, 0), replaced});
+                          (node *[]){node_constant(c, LZ_BOOL, 0), replaced});
     return node_reshape(c, all, &a->shape);
 }
 
@@ -136,7 +135,7 @@ static void determinant_pull(pull *p, lz_elimination how, node *a)
     if (how == LZ_ELIMINATE_DET_SIGN && !dtype_is_complex(a->dtype))
         return;
     if (how == LZ_ELIMINATE_DET) {
-        pull_add(p, 1, pull_scaled(p, node_align(c, p->g, 0, 2), cofactors_of(p, a)));
+        pull_add(p, 1, pull_scaled(p, node_align(c, p->g, 0, 2), cofactors_of(c, a)));
         return;
     }
     const char *weight = how == LZ_ELIMINATE_DET_LOG ? "g" : "complex(0, imag(g * conj(y)))";

@@ -97,6 +97,23 @@ def test_interpolation(tb, expression):
     check_derivatives(tb, expression, arrays(float, v=(9,)) | {"p": np.array([0.3, 2.6, 7.1])})
 
 
+@pytest.mark.parametrize(
+    "expression",
+    ["interp(p, arange(9.0), v)", 'interpolate(v, p, method="cubic")', "interpolate(v, p)"],
+)
+def test_a_fit_can_start_from_a_flat_table_or_from_no_shift(tb, expression):
+    program = f"yv, yp = grad(sum({expression}), (v, p))"
+    flat = tb.run(program, {"v": np.zeros(9), "p": np.array([3.25])})
+    np.testing.assert_allclose(flat["yv"] @ np.arange(9), 3.25)
+    unshifted = tb.run(program, {"v": 2 * np.arange(9.0), "p": np.array([2.0, 5.0])})
+    np.testing.assert_allclose(unshifted["yp"], 2)
+
+
+@pytest.mark.parametrize("expression", ["resize(v, (5, 7))", "rotate(v, 0.3)"])
+def test_a_flat_image(tb, expression):
+    check_derivatives(tb, expression, {"v": np.ones((4, 4))}, thorough=False)
+
+
 @pytest.mark.long
 def test_sparse_products(tb):
     program = "matmul(sparse.csr_array((v, [0, 2, 1, 2], [0, 2, 2, 4]), (3, 3)), x)"

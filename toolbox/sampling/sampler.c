@@ -13,6 +13,7 @@ typedef struct neighbours {
     int count;
     lz_array fraction; /* of the way from one element to the next */
     lz_array indices[MOST_NEIGHBOURS], weights[MOST_NEIGHBOURS];
+    bool coincide; /* on an element, both of a pair are that element */
 } neighbours;
 
 bool sampler_check(task *t, const sampler *how)
@@ -68,16 +69,22 @@ static neighbours neighbours_find(task *t, lz_array x, lz_array position, int64_
         int offset = k - (found.count - 1) / 2;
         found.indices[k] = offset == 0 ? index : lz_add(index, offset);
     }
-    /* On an element, both of a pair are that element, so that the next has no part in it. */
-    if (found.count == 2)
-        found.indices[1] = lz_astype(lz_ceil(position), lz_dtype_of(index));
     return found;
 }
 
-/* Equal ends come back exactly. Their difference is not taken, since it may overflow. */
-static lz_array pair_blend(task *t, lz_array from, lz_array to, lz_array share)
+/* The element itself where `is_exact`, and yet with the derivatives of the blend. */
+static lz_array blend_unless(task *t, lz_array is_exact, lz_array element, lz_array blend)
 {
-    return lz_where(lz_equal(from, to), from, lz_fma(share, to, lz_mul(lz_sub(1, share), from)));
+    return lz_with_slope(lz_where(is_exact, element, blend), blend, lz_ones_like(blend));
+}
+
+/* Equal ends come back exactly. Their difference is not taken, since it may overflow. */
+static lz_array pair_blend(task *t, const neighbours *around, lz_array from, lz_array to)
+{
+    lz_array share = around->weights[0], is_exact = lz_equal(from, to);
+    if (!around->coincide)
+        is_exact = lz_logical_or(is_exact, lz_equal(share, 0));
+    return blend_unless(t, is_exact, from, lz_fma(share, to, lz_mul(lz_sub(1, share), from)));
 }
 
 /* A neighbour whose weight is zero is no term, and so its NaN or infinity does not count. */
@@ -86,11 +93,11 @@ static lz_array neighbours_blend(task *t, const neighbours *around, const lz_arr
     if (around->count == 1)
         return values[0];
     if (around->count == 2)
-        return pair_blend(t, values[0], values[1], around->weights[0]);
+        return pair_blend(t, around, values[0], values[1]);
     lz_array total = lz_mul(around->weights[0], values[0]);
     for (int k = 1; k < around->count; k++)
         total = lz_fma(around->weights[k], values[k], total);
-    return lz_where(lz_equal(around->fraction, 0), values[1], total);
+    return blend_unless(t, lz_equal(around->fraction, 0), values[1], total);
 }
 
 /* One value from each line of `flat`, whose elements lie along the axis `own` from the end. */
@@ -171,5 +178,9 @@ lz_array sample_along(task *t, lz_array x, int axis, lz_array positions, lz_inte
         return task_fail(t, LZ_ERROR_SHAPE, "there is nothing to sample in the shape %s",
                          shape_spell(lz_extents(x)).text);
     neighbours along = neighbours_find(t, x, positions, lz_extent(x, axis), method);
+    /* That is less work, and these positions need no derivative. */
+    along.coincide = along.count == 2;
+    if (along.coincide)
+        along.indices[1] = lz_astype(lz_ceil(positions), lz_dtype_of(along.indices[0]));
     return line_sample(t, x, -axis, &along, NULL);
 }
