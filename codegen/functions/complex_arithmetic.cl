@@ -124,9 +124,9 @@ static TYPE lz_complex_exp2_TYPE(TYPE z)
 static TYPE lz_complex_expm1_TYPE(TYPE z)
 {
     PART x = z.even, y = z.odd, half_sine = lz_sin_PART(0.5 * y), grown = lz_expm1_PART(x);
-    PART re = grown * lz_cos_PART(y) - 2.0 * half_sine * half_sine;
+    PART re = grown * lz_cos_PART(y) - 2.0 * half_sine * half_sine + 0.0;
     PART im = lz_exp_PART(x) * lz_sin_PART(y);
-    /* As in exp. */
+    /* Zeros and infinities are as in exp(z) - 1. */
     PARTMASK lost = isinf(x) && !isfinite(y);
     return lz_complex_PART(lost ? grown : re, y == 0.0 || (lost && x < 0.0) ? copysign((PART)0, y) : im);
 }

@@ -68,6 +68,7 @@ def _expm1(x):
     if z.dtype.kind != "c":
         return z
     z = np.where(np.isinf(np.real(x)) & ~np.isfinite(np.imag(x)), np.exp(x) - 1, z)
+    z.real += 0
     z.imag = np.where(np.imag(x) == 0, np.imag(x), z.imag)
     return z
 
