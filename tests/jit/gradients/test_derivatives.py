@@ -232,12 +232,16 @@ def test_backward_work_is_put_down_to_the_forward_line():
 
 
 def test_a_profile_puts_it_there_too():
-    program = "h = tanh(x * w)\ns = cumsum(h)\nloss = sum(s * s)\ngrad(loss, w)"
-    inputs = ("x=float32[99]", "w=float32[99]")
-    records = records_of(program, *inputs, environment={"LAZULI_TIER": "interpreted"})
-    blamed = [line for kernel in records["kernels"] for line in kernel["lines"]]
-    assert {line["line"] for line in blamed} == {1, 2, 3}
-    assert 1 in {line["line"] for line in records["kernels"][-1]["lines"]}
+    program = (
+        "h = tanh(x)\nfor i in range(20):\n    h = sin(roll(h, 1))\nloss = sum(cumsum(h))\n"
+        "grad(loss, x)"
+    )
+    records = records_of(program, "x=float32[99]", environment={"LAZULI_TIER": "interpreted"})
+    lines = [line for kernel in records["kernels"] for line in kernel["lines"]]
+    blamed = {(line["line"], line["operation"]) for line in lines}
+    forward = [(1, "tanh"), (2, "for"), (3, "sin"), (3, "roll"), (4, "cumsum")]
+    assert {(line, f"derivative of {operation}") for line, operation in forward} <= blamed
+    assert 5 not in {line for line, _ in blamed}
 
 
 @pytest.mark.long
