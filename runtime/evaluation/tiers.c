@@ -12,11 +12,12 @@
 #include <string.h>
 
 enum {
-    START_SHARE = 40, /* a build starts once one part in so many of its time has been spent */
-    WAIT_SHARE = 2,   /* and is waited for from here on */
-    QUEUE_SHARE = 8,  /* the host keeps about that far ahead of the interpreter */
-    WHOLE_REUSE = 64, /* operations for each byte of a whole kernel, such as a filter */
-    INPUT_WORK = 96,  /* and for each input element of a fixed kernel, besides computing that */
+    START_SHARE = 40,   /* a build starts once one part in so many of its time has been spent */
+    EAGER_SHARE = 1000, /* or so many, in a context that has other kernels compiled */
+    WAIT_SHARE = 2,     /* and is waited for from here on */
+    QUEUE_SHARE = 8,    /* the host keeps about that far ahead of the interpreter */
+    WHOLE_REUSE = 64,   /* operations for each byte of a whole kernel, such as a filter */
+    INPUT_WORK = 96,    /* and for each input element of a fixed kernel, besides computing that */
     PATIENT_BUILDS = 8,
     MACHINE_PATIENCE = 3,          /* the most builds' time to wait for the interpreter's own */
     LONGEST_LAUNCH_NS = 400000000, /* in a loop, which can be interrupted only between two */
@@ -351,14 +352,14 @@ static void program_give_way(runtime *cx, program *made)
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
 }
 
-/* In a program with enough work to have compiled something, a kernel that comes back is likely to
- * go on doing so. */
+/* A program with enough work to have compiled something is likely to run on, and its later calls
+ * should not share the processor with builds. */
 static void program_charge(runtime *cx, program *made, double cost)
 {
     double before = made->interpreted_ns;
     bool compiles = cx->counters[LZ_SOURCE_BUILDS] + cx->counters[LZ_BINARY_LOADS] > 0;
     made->interpreted_ns += cost;
-    if (made->interpreted_ns >= costs_of(cx)->build / START_SHARE || (compiles && before > 0))
+    if (made->interpreted_ns >= costs_of(cx)->build / (compiles ? EAGER_SHARE : START_SHARE))
         program_start(cx, made);
     if (cost_is_bearable(cx, before) && !cost_is_bearable(cx, made->interpreted_ns))
         program_give_way(cx, made);
