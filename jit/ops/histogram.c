@@ -91,14 +91,15 @@ lz_array lz_bincount_at(lz_site site, lz_array x, const lz_array *weights, int64
 
 typedef struct binning {
     node *edges;
-    node *ends[2]; /* of what is counted; the outer edges may be these, rounded */
+    node *ends[2];  /* of what is counted; the outer edges may be these, rounded */
+    node *slips[2]; /* zeros that would fall as the least and the greatest element rose; or NULL */
     int64_t count;
     /* Bins in a unit of x if they are equal, and so much wider than rounding that arithmetic finds
      * an element's bin to within one. Otherwise 0. */
     double density;
 } binning;
 
-static bool range_of_data(call *c, node *x, typed_number range[2])
+static bool range_of_data(call *c, node *x, typed_number range[2], node *slips[2])
 {
     range[0] = typed_plain(lz_operand_int(0));
     range[1] = typed_plain(lz_operand_int(1));
@@ -114,6 +115,9 @@ static bool range_of_data(call *c, node *x, typed_number range[2])
         if (!call_read_fact(c, ends[i], &element))
             return false;
         range[i] = (typed_number){number_from_element(&element, x->dtype), x->dtype};
+        if (dtype_is_inexact(x->dtype))
+            slips[i] =
+                node_binary(c, OP_SUBTRACT, node_scalar(c, x->dtype, range[i].number), ends[i]);
     }
     return true;
 }
@@ -158,7 +162,7 @@ static binning binning_equal(call *c, node *x, int64_t count, const typed_number
     typed_number range[2];
     if (given)
         memcpy(range, given, sizeof range);
-    else if (!range_of_data(c, x, range))
+    else if (!range_of_data(c, x, range, bins.slips))
         return bins;
     if (!given &&
         !(isfinite(number_real(range[0].number)) && isfinite(number_real(range[1].number)))) {
@@ -270,6 +274,22 @@ static node *bins_find(call *c, const binning *bins, node *x)
     return node_where(c, inside, found, node_whole(c, index, bins->count));
 }
 
+/* They were spaced from numbers on the host. This changes no bit, but gives them a derivative. */
+static node *edges_tied(call *c, const binning *bins)
+{
+    if (!bins->edges || !bins->slips[1])
+        return bins->edges;
+    lz_dtype dtype = (lz_dtype)bins->slips[1]->dtype;
+    node *edges = bins->edges;
+    for (int side = 0; side < 2; side++) {
+        node *shares = node_spaced(c, dtype, !side, side, bins->count + 1);
+        node *slip = node_binary(c, OP_MULTIPLY, shares, bins->slips[side]);
+        edges =
+            node_binary(c, OP_SUBTRACT, edges, node_cast(c, slip, (lz_dtype)bins->edges->dtype));
+    }
+    return edges;
+}
+
 lz_array histogram_count(lz_site site, lz_array x, const lz_array *weights, lz_operand bins,
                          const typed_number *range, lz_array *edges)
 {
@@ -279,7 +299,7 @@ lz_array histogram_count(lz_site site, lz_array x, const lz_array *weights, lz_o
     node *flat = node_ravel(&c, source);
     binning chosen = binning_of(&c, flat, bins, range);
     if (edges)
-        *edges = call_handle(&c, chosen.edges);
+        *edges = call_handle(&c, edges_tied(&c, &chosen));
     if (!chosen.edges)
         return call_finish(&c, NULL);
     lz_dtype result = given ? (lz_dtype)given->dtype : LZ_INT64;
@@ -293,7 +313,8 @@ lz_array histogram_edges(lz_site site, lz_array x, lz_operand bins, const typed_
 {
     call c;
     node *flat = node_ravel(&c, call_begin_on(&c, site, "histogram_bin_edges", x));
-    return call_finish(&c, binning_of(&c, flat, bins, range).edges);
+    binning chosen = binning_of(&c, flat, bins, range);
+    return call_finish(&c, edges_tied(&c, &chosen));
 }
 
 static const typed_number *range_plain(const double *range, typed_number room[2])

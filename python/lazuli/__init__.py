@@ -79,6 +79,9 @@ from numpy import (
     ushort,
 )
 
+from . import _loader
+
+# isort: split
 from . import _creation, _functions, _hooks, _methods, fft, linalg, random
 from ._command import get_include, get_library_dir
 from ._context import Device, configure, counters

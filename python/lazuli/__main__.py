@@ -5,12 +5,13 @@ import signal
 import sys
 
 from ._command import COMMAND
+from ._loader import command_environment
 
 
 def main() -> None:
     for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored, signal.SIG_DFL)
-    os.execv(COMMAND, ["lazuli", *sys.argv[1:]])
+    os.execve(COMMAND, ["lazuli", *sys.argv[1:]], command_environment())
 
 
 if __name__ == "__main__":

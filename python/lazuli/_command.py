@@ -6,6 +6,7 @@ from pathlib import Path
 
 from . import _context
 from ._errors import Error
+from ._loader import command_environment
 
 PREFIX = Path(__file__).parent
 COMMAND = PREFIX / "bin" / "lazuli"
@@ -26,7 +27,9 @@ def command_run(*arguments: str | os.PathLike[str]) -> str:
     options = _context.current_options()
     own = {f"LAZULI_{n.upper()}": options[n] for n in ("device", "cache_dir") if n in options}
     inherited = {
-        n: v for n, v in os.environ.items() if n not in ("LAZULI_PROFILE", "LAZULI_RECORD")
+        n: v
+        for n, v in command_environment().items()
+        if n not in ("LAZULI_PROFILE", "LAZULI_RECORD")
     }
     done = subprocess.run(
         [COMMAND, *arguments], env=inherited | own, capture_output=True, text=True, check=False

@@ -145,3 +145,10 @@ def test_a_page_prints_what_it_says(text, python):
     assert done.returncode == 0, done.stderr
     for shown in re.findall(r"^print\(.*\)  # (.*)", text, re.M):
         assert shown in done.stdout.splitlines()
+
+
+def test_the_systems_icd_loader_is_preferred():
+    with open("/proc/self/maps", encoding="utf-8") as maps:
+        loaders = {line.split()[-1] for line in maps if "libOpenCL.so" in line}
+    assert len(loaders) == 1
+    assert not loaders.pop().startswith(lz.get_library_dir())
