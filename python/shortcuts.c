@@ -4,10 +4,10 @@
 
 #include <string.h>
 
-#define REDUCTIONS(ROW)                                                                      \
-    ROW(sum)                                                                                 \
-    ROW(prod) ROW(mean) ROW(var) ROW(std) ROW(min) ROW(max) ROW(argmin) ROW(argmax) ROW(any) \
-        ROW(all)
+#define REDUCTIONS(ROW) \
+    ROW(sum)            \
+    ROW(prod)           \
+    ROW(mean) ROW(var) ROW(std) ROW(min) ROW(max) ROW(argmin) ROW(argmax) ROW(any) ROW(all)
 
 /* Takes over the reference to what a shortcut gave. */
 static PyObject *method_finish(PyObject *result, const char *name, PyObject *self,
