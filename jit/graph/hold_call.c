@@ -145,9 +145,11 @@ static void batch_consider(call *c, node *fresh, cut *due)
     uint32_t deepest = period == 0 ? HEAVY_DEPTH : MOST_DEPTH;
     if (!state.deepest || (state.deepest->depth <= deepest && made - holds->first_node < most))
         return;
-    /* Those were bounds, which know of no evaluation since. A capture corrects the depths too. */
+    /* Those were bounds, which know of no evaluation since. A capture corrects the depths too,
+     * and that of the fresh value would pass a wrong one on to every later round. */
     capture t = {0};
     uint64_t pending = capture_record(&t, state.count, state.items) ? t.items.count : most;
+    capture_record(&t, 1, &fresh);
     capture_free(&t);
     holds->first_node = made - pending;
     if (state.deepest->depth <= deepest && pending < most - most / 8)

@@ -140,6 +140,27 @@ TEST(a_loop_without_eval_is_bounded_and_shares_its_kernels)
     assert_in_range(lz_counter_value(cx, LZ_KERNEL_LAUNCHES), 5, 30);
 }
 
+/* A round's first value is made before the batch that ends there is evaluated. If its depth stayed,
+ * every later round would look overdue, and walk the whole graph to find that it is not. */
+TEST(a_batch_leaves_no_depth_to_the_next)
+{
+    lz_array x = lz_hold(counting(CELLS));
+    graph *g = graph_lock(token_of(cx));
+    graph_unlock(g);
+    int deep_rounds = 0;
+    for (int round = 0; round < 3000; round++) {
+        lz_scope scope = lz_enter(cx);
+        lz_array first = lz_hold(lz_negative(x)), second = lz_hold(lz_add(first, 1));
+        deep_rounds += handle_peek(g, second)->target->depth > MOST_DEPTH;
+        rebind(&x, lz_abs(second));
+        lz_drop(first);
+        lz_drop(second);
+        lz_leave(scope);
+    }
+    assert_true(lz_counter_value(cx, LZ_KERNEL_LAUNCHES) > 0);
+    assert_in_range(deep_rounds, 0, 20);
+}
+
 TEST(a_loop_that_looks_at_its_state_does_not_start_over)
 {
     loop_run(200, true);
@@ -218,6 +239,7 @@ int main(void)
         WITHOUT_DEVICE(a_product_that_sums_many_terms_is_stored_at_once),
         WITHOUT_DEVICE(all_pairs_are_stored_only_after_several_repeats),
         ON_DEVICE(a_loop_without_eval_is_bounded_and_shares_its_kernels),
+        ON_DEVICE(a_batch_leaves_no_depth_to_the_next),
         ON_DEVICE(a_loop_that_looks_at_its_state_does_not_start_over),
         ON_DEVICE(hold_only_leaves_what_is_due_to_its_caller),
         ON_DEVICE(released_uploads_do_not_pile_up),
