@@ -160,35 +160,35 @@ enum {
     WARP_ITEMS = 32
 };
 
-SHARED_INLINE int lane_bytes(int type)
+SHARED_INLINE int lane_bytes(lane_type type)
 {
     return type < LANE_FLOAT ? 1 << type / 2 : type == LANE_FLOAT ? 4 : 8;
 }
 
-SHARED_INLINE bool lane_is_signed(int type)
+SHARED_INLINE bool lane_is_signed(lane_type type)
 {
     return type < LANE_FLOAT && type % 2 == 0;
 }
 
-SHARED_INLINE vm_word integer_greatest(int type)
+SHARED_INLINE vm_word integer_greatest(lane_type type)
 {
     return ~(vm_word)0 >> (64 - 8 * lane_bytes(type) + lane_is_signed(type));
 }
 
-SHARED_INLINE vm_word integer_wrap(int type, vm_word x)
+SHARED_INLINE vm_word integer_wrap(lane_type type, vm_word x)
 {
     vm_word sign = lane_is_signed(type) ? integer_greatest(type) + 1 : 0;
     return ((x & (integer_greatest(type) | sign)) ^ sign) - sign;
 }
 
-SHARED_INLINE bool integer_less(int type, vm_word a, vm_word b)
+SHARED_INLINE bool integer_less(lane_type type, vm_word a, vm_word b)
 {
     vm_word bias = type == LANE_ULONG ? 0 : (vm_word)1 << 63;
     return (a ^ bias) < (b ^ bias);
 }
 
 /* No division traps, since a lane whose result is never used may hold anything. */
-SHARED_INLINE vm_word integer_quotient(int type, vm_word a, vm_word b)
+SHARED_INLINE vm_word integer_quotient(lane_type type, vm_word a, vm_word b)
 {
     bool negative_a = integer_less(type, a, 0), negative_b = integer_less(type, b, 0);
     vm_word size = (negative_a ? -a : a) / (negative_b ? -b : b + (b == 0));
@@ -196,7 +196,7 @@ SHARED_INLINE vm_word integer_quotient(int type, vm_word a, vm_word b)
 }
 
 /* The operations on integers that the translator also folds. */
-SHARED_INLINE vm_word integer_compute(int code, int type, vm_word a, vm_word b, int truth)
+SHARED_INLINE vm_word integer_compute(int code, lane_type type, vm_word a, vm_word b, int truth)
 {
     int shift = (int)b & (8 * lane_bytes(type) - 1);
     vm_word holds = (vm_word)(vm_signed)truth;

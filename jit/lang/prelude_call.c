@@ -111,7 +111,7 @@ value prelude_call(machine *m, const value *arguments)
         return NO_VALUE;
     size_t count = program->symbols.count + 1;
     machine inner = {
-        .report = {&program->source, machine_site(m)},
+        .report = {.source = &program->source, .site = machine_site(m)},
         .program = program,
         .context = m->context,
         .variables = calloc(1, (count + program->stack_size + 1) * sizeof(value) +

@@ -327,7 +327,7 @@ static const ir_function *function_roll(roller *s, error **failure)
 const ir_function *roll_pass(const ir_function *f, const ir_target *target, error **failure)
 {
     (void)target;
-    roller s = {.m = {f}};
+    roller s = {.m.f = f};
     for (size_t i = 0; ir_has(f, IR_COUNTER) && i < f->instructions.count; i++)
         if (ir_at(f, i)->kind == IR_COUNTER)
             s.depth = (uint8_t)greatest(s.depth, ir_at(f, i)->op + 1);

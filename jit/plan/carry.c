@@ -74,8 +74,8 @@ static location own_location(cluster *d, uint32_t state, location place)
 static value_id condition_and(cluster *d, value_id condition, op_id op, value_id position,
                               int64_t bound)
 {
-    value_id test =
-        cluster_apply(d, op, LZ_BOOL, 2, (value_id[]){position, position_affine(d, 0, 0, bound)});
+    value_id test = cluster_apply(d, (int)op, LZ_BOOL, 2,
+                                  (value_id[]){position, position_affine(d, 0, 0, bound)});
     return condition ? cluster_apply(d, OP_LOGICAL_AND, LZ_BOOL, 2, (value_id[]){condition, test})
                      : test;
 }

@@ -6,12 +6,12 @@
 
 static value_id unary(cluster *d, op_id op, lz_dtype dtype, value_id a)
 {
-    return cluster_apply(d, op, dtype, 1, &a);
+    return cluster_apply(d, (int)op, dtype, 1, &a);
 }
 
 static value_id binary(cluster *d, op_id op, lz_dtype dtype, value_id a, value_id b)
 {
-    return cluster_apply(d, op, dtype, 2, (value_id[]){a, b});
+    return cluster_apply(d, (int)op, dtype, 2, (value_id[]){a, b});
 }
 
 combination combination_of_factor(cluster *d, lz_dtype dtype, value_id factor)

@@ -50,7 +50,8 @@ static text winners_with(const text *winners, const char *rival)
 
 void contest_prepare(call *c, contest *self, const ir_function *f)
 {
-    *self = (contest){.rig = {f, call_math(c)}, .report = {.skipped = "", .schedules = ""}};
+    *self = (contest){.rig = {.f = f, .math = call_math(c)},
+                      .report = {.skipped = "", .schedules = ""}};
     self->standard = rig_plan(c, &self->rig, &(tuning){.winners = "", .offers = &self->offers});
     if (self->offers.failed)
         call_fail_with(c, error_out_of_memory());

@@ -57,12 +57,13 @@ static void pairs_join(const sitting *s, const matrix *parts, const matrix *colu
 {
     for (int j = 0; j < parts->rows; j++) {
         double imaginary = creal(matrix_get(parts, j, 1));
-        matrix_set(s->out, j, 0, CMPLX(creal(matrix_get(parts, j, 0)), imaginary));
+        matrix_set(s->out, j, 0, __builtin_complex(creal(matrix_get(parts, j, 0)), imaginary));
         int first = j - (imaginary < 0);
         for (int i = 0; i < s->out[1].rows; i++) {
             double other = imaginary == 0 ? 0 : creal(matrix_get(columns, i, first + 1));
             matrix_set(&s->out[1], i, j,
-                       CMPLX(creal(matrix_get(columns, i, first)), imaginary < 0 ? -other : other));
+                       __builtin_complex(creal(matrix_get(columns, i, first)),
+                                         imaginary < 0 ? -other : other));
         }
     }
 }
