@@ -48,6 +48,7 @@ import os, signal, threading, lazuli as lz
 x = lz.ones(4)
 print(x.sum())
 endless = lz.while_loop(lambda v: v[0] > 0, lambda v: v + 1, x)
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits none
 threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
 try:
     while True:
@@ -67,6 +68,7 @@ import os, signal, threading, lazuli as lz
 x = lz.ones(4)
 print(x.sum())
 endless = lz.while_loop(lambda v: v[0] > 0, lambda v: v + 1, x)
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits none
 threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
 try:
     print(endless)
