@@ -1,8 +1,8 @@
 /* Numbers as they are written. */
 #include "interpreter/translator.h"
+#include "support/plain_locale.h"
 
 #include <fenv.h>
-#include <locale.h>
 
 static vm_word float_bits(float number)
 {
@@ -23,16 +23,14 @@ static c_value real_value(translator *t, const symbol *token)
 {
     bool has_suffix = (token->text[token->length - 1] | 0x20) == 'f';
     lane_type lane = has_suffix || !t->limits->doubles ? LANE_FLOAT : LANE_DOUBLE;
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), before = uselocale(plain);
+    locale_loan locale = plain_locale_enter();
     int rounding = fegetround();
     char *end = NULL;
     fesetround(FE_TONEAREST);
     vm_word bits = lane == LANE_FLOAT ? float_bits(strtof(token->text, &end))
                                       : real_bits(lane, strtod(token->text, &end));
     fesetround(rounding);
-    uselocale(before);
-    if (plain)
-        freelocale(plain);
+    plain_locale_leave(locale);
     if (end + has_suffix != token->text + token->length)
         refuse(t, "the number %s", token->text);
     return constant_of(number_type(t, lane, 1), bits);

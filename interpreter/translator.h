@@ -50,7 +50,7 @@ typedef struct c_field {
 typedef struct c_type {
     c_type_kind kind;
     lane_type lane;
-    bool is_bool, is_half, is_union;
+    bool is_bool, is_union;
     bool is_polled; /* a pointer to volatile global memory */
     uint32_t lanes, bytes, alignment, length;
     const struct c_type *target; /* of a pointer or an array */

@@ -43,8 +43,7 @@ void types_declare(translator *t)
         }
     }
     c_type *boolean = type_create(t, *t->numbers[LANE_UCHAR][1]);
-    c_type *half =
-        type_create(t, (c_type){.kind = TYPE_VOID, .is_half = true, .bytes = 2, .alignment = 2});
+    c_type *half = type_create(t, (c_type){.kind = TYPE_VOID, .bytes = 2, .alignment = 2});
     boolean->is_bool = true;
     t->bool_type = boolean;
     t->void_type = type_create(t, (c_type){.kind = TYPE_VOID, .bytes = 1, .alignment = 1});

@@ -7,11 +7,6 @@ node *node_zeros(call *c, lz_dtype dtype, const lz_shape *shape)
     return node_broadcast(c, node_constant(c, dtype, 0), shape);
 }
 
-node *node_widen(call *c, node *x)
-{
-    return x ? node_cast(c, x, dtype_computed(x->dtype)) : NULL;
-}
-
 node *node_conjugate(call *c, node *x)
 {
     return x && dtype_is_complex(x->dtype) ? node_unary(c, OP_CONJ, x) : x;
@@ -30,16 +25,6 @@ node *node_adjoint(call *c, node *matrices)
 node *node_matrix_product(call *c, node *a, node *b)
 {
     return node_make(c, (ir_instruction){.kind = IR_CONTRACT}, 2, (node *[]){a, b});
-}
-
-node *node_flip(call *c, node *x, int axis)
-{
-    if (!x)
-        return NULL;
-    view flipped = view_whole(&x->shape);
-    flipped.map.offset[axis] = x->shape.extents[axis] - 1;
-    flipped.map.step[axis] = -flipped.map.step[axis];
-    return node_through(c, x, &flipped);
 }
 
 node *node_total(call *c, node *x, unsigned axes)

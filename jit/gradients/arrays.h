@@ -13,15 +13,11 @@ static inline node *node_zeros_like(call *c, const node *model)
     return model ? node_zeros(c, model->dtype, &model->shape) : NULL;
 }
 
-/* Short floats would lose too much on the way, and become float32. */
-node *node_widen(call *c, node *x);
-
 /* The node itself, if it is real. */
 node *node_conjugate(call *c, node *x);
 
 node *node_adjoint(call *c, node *matrices);
 node *node_matrix_product(call *c, node *a, node *b);
-node *node_flip(call *c, node *x, int axis);
 
 /* Over the axes, which keep extent 1. Short floats give float32. */
 node *node_total(call *c, node *x, unsigned axes);

@@ -50,7 +50,7 @@ static node *rule_ask(pull *p, const given_derivative *given, size_t wanted)
 void given_pull(pull *p)
 {
     const given_derivative *given = node_given(p->form);
-    size_t count = given->rule ? given->count : given->count / 2;
+    size_t count = given_source_count(given);
     for (size_t i = 0; i < count; i++)
         if (pull_wants(p, i))
             pull_add(p, i,

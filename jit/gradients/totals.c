@@ -18,7 +18,7 @@ static node *node_shift(call *c, node *x, int axis, int64_t by, int fill)
 
 static node *scan_backwards(call *c, combiner how, int axis, node *x)
 {
-    return node_flip(c, node_scan(c, how, axis, node_flip(c, x, axis)), axis);
+    return node_flip(c, node_scan(c, how, axis, node_flip(c, x, LZ_AXES(axis))), LZ_AXES(axis));
 }
 
 /* ---- Reductions ---- */

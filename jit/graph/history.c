@@ -139,7 +139,7 @@ static size_t sources_of(const node *n, node *const **sources)
 {
     const given_derivative *given = node_given(n);
     *sources = given ? given->inputs : n->operands;
-    return !given ? n->operand_count : given->rule ? given->count : given->count / 2;
+    return given ? given_source_count(given) : n->operand_count;
 }
 
 /* No derivative passes through integers, so their range is empty. A range that is not starts

@@ -36,6 +36,12 @@ typedef struct given_derivative {
     max_align_t parameters[];
 } given_derivative;
 
+/* How many of the inputs it is a function of. */
+static inline size_t given_source_count(const given_derivative *given)
+{
+    return given->rule ? given->count : given->count / 2;
+}
+
 static inline given_derivative *node_given(const node *n)
 {
     return n->kind == IR_RESHAPE ? n->as.given : NULL;

@@ -151,12 +151,7 @@ const char *lz_argument_string(lz_invocation *call, int argument)
         convert_refuse(call->m, &found.given, found.what, "a string");
         return "";
     }
-    span given = found.given.string;
-    char *copy = machine_allocate(call->m, given.length + 1, 1);
-    if (!copy)
-        return "";
-    copy[given.length] = '\0';
-    return memcpy(copy, given.bytes, given.length);
+    return machine_string(call->m, found.given.string);
 }
 
 int lz_argument_choice(lz_invocation *call, int argument, const char *const *choices)

@@ -13,6 +13,15 @@ void *machine_allocate(machine *m, size_t count, size_t size)
     return memory;
 }
 
+const char *machine_string(machine *m, span characters)
+{
+    char *copy = machine_allocate(m, characters.length + 1, 1);
+    if (!copy)
+        return "";
+    copy[characters.length] = '\0';
+    return memcpy(copy, characters.bytes, characters.length);
+}
+
 void machine_recover(machine *m)
 {
     error_release(m->report.failure);

@@ -105,6 +105,9 @@ void machine_recover(machine *m);
 /* Memory that lasts for the run, or for the round of a loop on the host; NULL after a failure. */
 void *machine_allocate(machine *m, size_t count, size_t size);
 
+/* A terminated copy in such memory; "" after a failure. */
+const char *machine_string(machine *m, span characters);
+
 /* A tuple or a list with a copy of the items. */
 value machine_sequence(machine *m, value_kind kind, size_t count, const value *items);
 

@@ -10,6 +10,12 @@ node *node_unary(call *c, op_id op, node *a);
 node *node_binary(call *c, op_id op, node *a, node *b);
 node *node_where(call *c, node *condition, node *a, node *b);
 
+/* Short floats would lose too much on the way, and become float32. */
+static inline node *node_widen(call *c, node *x)
+{
+    return x ? node_cast(c, x, dtype_computed((lz_dtype)x->dtype)) : NULL;
+}
+
 /* An operand as a node of the given type, as assignment into an array of that type converts it: an
  * array is cast, and a number that is out of range, or complex for a real type, fails the call.
  * With LZ_NO_DTYPE, an array keeps its type and a number takes NumPy's default for it. */

@@ -84,11 +84,6 @@ static void factor_simplify(call *c, factor *f)
     *f = (factor){factor_arrange(c, f, &own), own};
 }
 
-static node *node_widened(call *c, node *x)
-{
-    return x ? node_cast(c, x, dtype_computed((lz_dtype)x->dtype)) : NULL;
-}
-
 /* Sums over its labels other than those needed. */
 static void factor_sum(call *c, const network *net, factor *f, label_set needed)
 {
@@ -100,7 +95,7 @@ static void factor_sum(call *c, const network *net, factor *f, label_set needed)
     label_list left = {0};
     labels_take(&left, &f->labels, needed);
     lz_shape shape = shape_of(net, &left);
-    node *sums = node_combine(c, COMBINE_SUM, axes, node_widened(c, f->value));
+    node *sums = node_combine(c, COMBINE_SUM, axes, node_widen(c, f->value));
     *f = (factor){node_reshape(c, sums, &shape), left};
 }
 
@@ -117,8 +112,8 @@ static factor pair_by_broadcast(call *c, const network *net, const factor *pair,
     bool second = shape_size(&pair[1].value->shape) > shape_size(&pair[0].value->shape);
     factor terms = {.labels = pair[second].labels};
     labels_take(&terms.labels, &pair[!second].labels, UINT64_MAX);
-    node *left = node_widened(c, factor_arrange(c, &pair[0], &terms.labels));
-    node *right = node_widened(c, factor_arrange(c, &pair[1], &terms.labels));
+    node *left = node_widen(c, factor_arrange(c, &pair[0], &terms.labels));
+    node *right = node_widen(c, factor_arrange(c, &pair[1], &terms.labels));
     terms.value = node_binary(c, OP_MULTIPLY, left, right);
     factor_sum(c, net, &terms, needed);
     return terms;
@@ -143,7 +138,7 @@ static factor pair_by_matrices(call *c, const network *net, const factor *pair, 
     }
     if (sides[0] && sides[1] && sides[0]->dtype != sides[1]->dtype)
         for (int i = 0; i < 2; i++)
-            sides[i] = node_widened(c, sides[i]);
+            sides[i] = node_widen(c, sides[i]);
     labels_take(&product.labels, &pair[0].labels, roles.rows);
     labels_take(&product.labels, &pair[1].labels, roles.columns);
     lz_shape shape = shape_of(net, &product.labels);

@@ -163,7 +163,7 @@ lz_array lz_swapaxes_at(lz_site site, lz_array x, int first, int second)
     return call_finish(&c, c.failure ? NULL : result);
 }
 
-static node *node_flip(call *c, node *source, lz_axes axes)
+node *node_flip(call *c, node *source, lz_axes axes)
 {
     unsigned mask;
     if (!source || !axes_resolve_distinct(c, &axes, source->shape.rank, &mask))

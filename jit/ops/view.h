@@ -4,6 +4,7 @@
 #define JIT_OPS_VIEW_H
 
 #include "jit/graph/build.h"
+#include "lazuli/axes.h"
 
 node *node_through(call *c, node *source, const view *v);
 
@@ -26,6 +27,8 @@ node *node_positions(call *c, lz_dtype dtype, const lz_shape *shape, int axis);
  * for an extent, they fail the call and return false. */
 bool extent_add(call *c, int64_t *extent, int64_t more);
 bool extent_multiply(call *c, int64_t *extent, int64_t times);
+
+node *node_flip(call *c, node *source, lz_axes axes);
 
 /* `count` elements of a 1-D array from `start`; positions past an end give that end's element. */
 node *node_window(call *c, node *source, int64_t start, int64_t count);

@@ -54,7 +54,7 @@ static bool steps_correspond(const plan_step *a, const plan_step *b)
            a->output_count == b->output_count && !a->description == !b->description;
 }
 
-bool plans_correspond(const plan *a, const plan *b)
+static bool plans_correspond(const plan *a, const plan *b)
 {
     bool alike = a->steps.count == b->steps.count && a->slots.count == b->slots.count &&
                  a->cuts.count == b->cuts.count;
@@ -64,4 +64,16 @@ bool plans_correspond(const plan *a, const plan *b)
     for (size_t i = 0; alike && i < a->steps.count; i++)
         alike = steps_correspond(&a->steps.items[i], &b->steps.items[i]);
     return alike;
+}
+
+plan *plan_create_general(const ir_function *f, const ir_target *target, waivers *waived,
+                          const plan *own)
+{
+    error *failure = NULL;
+    plan *made = plan_create_waived(f, target, waived, &failure);
+    error_release(failure);
+    if (made && plans_correspond(made, own))
+        return made;
+    plan_destroy(made);
+    return NULL;
 }

@@ -25,8 +25,9 @@ typedef struct waivers {
 plan *plan_create_waived(const ir_function *f, const ir_target *target, waivers *waived,
                          error **failure);
 
-/* Whether two plans of a function cut it alike, and so give the same bits if they differ only by
- * waivers. One that needs an argument more could pass a limit. */
-bool plans_correspond(const plan *a, const plan *b);
+/* The same, or NULL unless it cuts the function as `own` does, and so gives the same bits. One that
+ * needs an argument more could pass a limit. */
+plan *plan_create_general(const ir_function *f, const ir_target *target, waivers *waived,
+                          const plan *own);
 
 #endif

@@ -23,8 +23,8 @@ static cache_entry *blob_find(const runtime *cx, const entry_fields *is)
 {
     cache_entry *probe = entry_create(is);
     cache_entry *found = probe ? levels_recall_blob(cx, probe) : NULL;
-    for (cache_level where = LEVEL_BUNDLE; probe && !found && where <= LEVEL_DISK; where++)
-        found = levels_find(cx, probe, where);
+    if (probe && !found)
+        found = levels_find_any(cx, probe);
     entry_release(probe);
     return found;
 }

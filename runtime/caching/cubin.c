@@ -38,9 +38,8 @@ static cache_entry *probe_create(const runtime *cx, const cache_entry *stored)
 
 cache_entry *cubin_find(const runtime *cx, const cache_entry *stored)
 {
-    cache_entry *probe = probe_create(cx, stored), *found = NULL;
-    for (cache_level where = LEVEL_BUNDLE; probe && !found && where <= LEVEL_DISK; where++)
-        found = levels_find(cx, probe, where);
+    cache_entry *probe = probe_create(cx, stored);
+    cache_entry *found = probe ? levels_find_any(cx, probe) : NULL;
     entry_release(probe);
     return found;
 }

@@ -100,6 +100,12 @@ cache_entry *levels_find(const runtime *cx, const cache_entry *probe, cache_leve
     return found;
 }
 
+cache_entry *levels_find_any(const runtime *cx, const cache_entry *probe)
+{
+    cache_entry *found = levels_find(cx, probe, LEVEL_BUNDLE);
+    return found ? found : levels_find(cx, probe, LEVEL_DISK);
+}
+
 error *levels_check(const runtime *cx, bool writing)
 {
     const store *cache = cx->levels->cache;

@@ -24,6 +24,9 @@ store *levels_store(const runtime *cx);
 /* A reference to the entry with the probe's key in the bundles, or on disk; or NULL. */
 cache_entry *levels_find(const runtime *cx, const cache_entry *probe, cache_level where);
 
+/* The same from the first of them that has it. */
+cache_entry *levels_find_any(const runtime *cx, const cache_entry *probe);
+
 /* Writes to the disk cache. The first failure of a context goes to its log. */
 bool levels_save(const runtime *cx, const cache_entry *e);
 

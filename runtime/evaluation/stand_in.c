@@ -32,10 +32,9 @@ static bool kernel_is_stored(seeker *s, const kernel *k)
     if (known && program_is_ready(s->cx, known))
         return true;
     s->paused = true;
-    cache_entry *recipe = recipe_of(s->cx, k), *stored = NULL;
+    cache_entry *recipe = recipe_of(s->cx, k);
     graph_pause(s->c->graph);
-    for (cache_level where = LEVEL_BUNDLE; recipe && !stored && where <= LEVEL_DISK; where++)
-        stored = levels_find(s->cx, recipe, where);
+    cache_entry *stored = recipe ? levels_find_any(s->cx, recipe) : NULL;
     graph_resume(s->c->graph);
     entry_release(recipe);
     entry_release(stored);
@@ -61,14 +60,8 @@ static void missing_list(seeker *s)
 /* NULL if it would be cut otherwise. */
 static plan *plan_waive(const seeker *s, waivers *waived)
 {
-    error *failure = NULL;
     ir_target target = call_target(s->c);
-    plan *made = plan_create_waived(s->function, &target, waived, &failure);
-    error_release(failure);
-    if (made && plans_correspond(made, s->own))
-        return made;
-    plan_destroy(made);
-    return NULL;
+    return plan_create_general(s->function, &target, waived, s->own);
 }
 
 /* Notes the missing steps that a set of waivers serves. A composite's members are not told apart,

@@ -167,8 +167,7 @@ static bool kernel_is_built(runtime *cx, const kernel *k)
     if (known && program_is_ready(cx, known))
         return true;
     cache_entry *recipe = cx->interpreter.tier == TIER_AUTO ? recipe_of(cx, k) : NULL;
-    cache_entry *stored = recipe ? levels_find(cx, recipe, LEVEL_BUNDLE) : NULL;
-    stored = stored || !recipe ? stored : levels_find(cx, recipe, LEVEL_DISK);
+    cache_entry *stored = recipe ? levels_find_any(cx, recipe) : NULL;
     bool found = stored != NULL;
     entry_release(stored);
     entry_release(recipe);

@@ -103,13 +103,10 @@ static plan *plan_generalise(call *c, const capture *t, const plan *made)
     ir_target target = call_target(c);
     const ir_function *f = capture_function(t, &failure);
     plan *general =
-        f ? plan_create_waived(f, &target, &(waivers){.others = WAIVE_ALL}, &failure) : NULL;
+        f ? plan_create_general(f, &target, &(waivers){.others = WAIVE_ALL}, made) : NULL;
     ir_release(f);
     error_release(failure);
-    if (general && plans_correspond(general, made))
-        return general;
-    plan_destroy(general);
-    return NULL;
+    return general;
 }
 
 static void plan_collect(plan_observer *listener, call *c, const capture *t, const plan *made)

@@ -1,10 +1,10 @@
 /* From a stream to an array: the text, its layout, and then the numbers. */
+#include "support/plain_locale.h"
 #include "support/utf8.h"
 #include "toolbox/csv/cells.h"
 #include "toolbox/csv/layout.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -127,12 +127,10 @@ static lz_array sheet_read(task *t, sheet *s)
 {
     layout table = {0};
     filling out = {.table = &table};
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), before = uselocale(plain);
-    bool read = (plain || memory_refuse(t)) && separator_find(s) && header_find(s, &table) &&
+    locale_loan locale = plain_locale_enter();
+    bool read = (locale.plain || memory_refuse(t)) && separator_find(s) && header_find(s, &table) &&
                 table_survey(s, &table) && rows_scan(s, table.start, row_read, &out);
-    uselocale(before);
-    if (plain)
-        freelocale(plain);
+    plain_locale_leave(locale);
     lz_shape shape = LZ_SHAPE(table.rows, table.columns);
     shape.rank -= table.columns == 1;
     lz_array array =

@@ -1,8 +1,8 @@
 #include "support/elements.h"
+#include "support/plain_locale.h"
 #include "toolbox/csv/rows.h"
 
 #include <float.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -74,8 +74,8 @@ static bool table_write(FILE *stream, const void *data)
 {
     const table *from = data;
     size_t size = lz_dtype_size(from->dtype);
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), before = uselocale(plain);
-    if (!plain)
+    locale_loan locale = plain_locale_enter();
+    if (!locale.plain)
         return false;
     for (size_t i = 0; i < from->count && !ferror(stream); i++) {
         element x = {0};
@@ -83,8 +83,7 @@ static bool table_write(FILE *stream, const void *data)
         element_write(stream, from->dtype, x);
         (void)putc((i + 1) % from->columns > 0 ? from->separator : '\n', stream);
     }
-    uselocale(before);
-    freelocale(plain);
+    plain_locale_leave(locale);
     return !ferror(stream);
 }
 

@@ -2,6 +2,7 @@
 #include "toolbox/figures/figure.h"
 
 #include "support/utf8.h"
+#include "toolbox/files/access.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,9 +14,7 @@ enum {
 
 bool figure_check(task *t, const lz_figure *figure)
 {
-    if (!figure)
-        task_refuse(t, LZ_ERROR_ARGUMENT, "the figure is NULL");
-    return figure != NULL;
+    return pointer_check(t, figure, "figure");
 }
 
 bool figure_begin(task *t, lz_site site, const char *name, const lz_figure *figure)

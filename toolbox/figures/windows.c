@@ -3,6 +3,7 @@
 #include "support/environment.h"
 #include "toolbox/figures/figure.h"
 #include "toolbox/figures/libraries.h"
+#include "toolbox/files/access.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -120,9 +121,7 @@ static void window_paint(task *t, lz_window *window, const lz_figure *figure)
 
 static bool window_begin(task *t, const lz_window *window)
 {
-    if (!window)
-        task_refuse(t, LZ_ERROR_ARGUMENT, "the window is NULL");
-    return window_lock(window);
+    return pointer_check(t, window, "window") && window_lock(window);
 }
 
 lz_status lz_window_show_at(lz_site site, lz_window *window, const lz_figure *figure)

@@ -8,12 +8,14 @@ static bool operands_check(task *t, lz_array a, int a_axis, lz_array b, int b_ax
 {
     if (!task_accepts(t, b))
         return false;
+    bool have_four = lz_rank(a) == 4 && lz_rank(b) == 4;
+    if (have_four && lz_extent(a, a_axis) == lz_extent(b, b_axis))
+        return true;
     shape_text first = shape_spell(lz_extents(a)), second = shape_spell(lz_extents(b));
-    if (lz_rank(a) != 4 || lz_rank(b) != 4)
+    if (!have_four)
         return task_refuse(t, LZ_ERROR_SHAPE, "it takes arrays of four axes, not %s and %s",
                            first.text, second.text);
-    return lz_extent(a, a_axis) == lz_extent(b, b_axis) ||
-           task_refuse(t, LZ_ERROR_SHAPE, "the shapes %s and %s differ in their number of %s",
+    return task_refuse(t, LZ_ERROR_SHAPE, "the shapes %s and %s differ in their number of %s",
                        first.text, second.text, what);
 }
 

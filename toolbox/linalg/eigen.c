@@ -1,4 +1,5 @@
 /* The routines for eigenvalues and eigenvectors. */
+#include "support/shapes.h"
 #include "toolbox/linalg/routine.h"
 
 #include <complex.h>
@@ -23,7 +24,7 @@ static bool eigh_run(sitting *s)
     double room = 1 + 70 * n + squared; /* with 64 columns, for the blocked reduction */
     if (room > INT32_MAX)
         return sitting_fail(s, LZ_ERROR_LIMIT, "is too large for LAPACK");
-    bool paired = a->dtype >= LZ_COMPLEX64;
+    bool paired = dtype_is_complex(a->dtype);
     int count = 3 + 5 * a->rows;
     size_t work_bytes = (size_t)room * lz_dtype_size(a->dtype);
     size_t real_bytes = paired ? (size_t)reals * sizeof(double) : 0;
@@ -82,7 +83,7 @@ static bool eig_run(sitting *s)
         return false;
     matrix parts = {(char *)s->work + (size_t)room * size, n, 2, a->dtype};
     matrix columns = {matrix_at(&parts, 0, 2), n, n, a->dtype};
-    if (a->dtype >= LZ_COMPLEX64)
+    if (dtype_is_complex(a->dtype))
         return converged(s, s->lapack->geev.paired(BY_COLUMNS, 'N', job, n, a->data, n,
                                                    s->out->data, NULL, 1, vectors->data, n, s->work,
                                                    room, parts.data));

@@ -64,27 +64,17 @@ static value call_require(machine *m, const value *a)
     return NO_VALUE;
 }
 
-/* It lasts for the run. */
-static const char *string_copy(machine *m, span characters)
-{
-    char *copy = machine_allocate(m, characters.length + 1, 1);
-    if (!copy)
-        return "";
-    copy[characters.length] = '\0';
-    return memcpy(copy, characters.bytes, characters.length);
-}
-
 static value call_choice(machine *m, const value *a)
 {
     const char *choices[MAX_PARAMETERS + 1] = {NULL};
     for (size_t i = 0; i < a[2].count; i++)
-        choices[i] = string_copy(m, a[2].items[i].string);
-    return value_of_integer(as_choice(m, &a[0], string_copy(m, a[1].string), choices));
+        choices[i] = machine_string(m, a[2].items[i].string);
+    return value_of_integer(as_choice(m, &a[0], machine_string(m, a[1].string), choices));
 }
 
 static value call_integer(machine *m, const value *a)
 {
-    return value_of_integer(as_integer(m, &a[0], string_copy(m, a[1].string)));
+    return value_of_integer(as_integer(m, &a[0], machine_string(m, a[1].string)));
 }
 
 static value call_slice(machine *m, const value *a)
@@ -131,7 +121,7 @@ static value call_arity(machine *m, const value *a)
 
 static value call_among(machine *m, const value *a)
 {
-    const char *words = string_copy(m, a[1].string);
+    const char *words = machine_string(m, a[1].string);
     bool found = a->kind == VALUE_STRING && words_include(words, a->string.bytes, a->string.length);
     return value_of_operand(lz_operand_bool(found));
 }
