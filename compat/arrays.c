@@ -67,10 +67,12 @@ af_err af_write_array(af_array arr, const void *data, size_t bytes, af_source sr
                        "%zu bytes are not whole elements within the array's %zu", bytes, room))
         return frame_finish(&f);
     lz_shape shape = dimensions_shape(a.dims);
-    lz_array fresh =
-        memory_copy_in(&f, data, src, a.dtype, bytes == room ? shape : LZ_SHAPE(bytes / each));
-    if (bytes < room)
-        fresh = lz_reshape(lz_assign(lz_ravel(a.value), fresh, LZ_TO(bytes / each)), shape);
+    lz_array fresh = memory_copy_in(&f, data, src, record_type(&a),
+                                    bytes == room ? shape : LZ_SHAPE(bytes / each));
+    if (bytes < room) {
+        lz_array old = lz_astype(a.value, type_promote(a.dtype, lz_dtype_of(fresh)));
+        fresh = lz_reshape(lz_assign(lz_ravel(old), fresh, LZ_TO(bytes / each)), shape);
+    }
     array_replace(&f, arr, fresh);
     return frame_finish(&f);
 }
@@ -100,6 +102,7 @@ af_err af_copy_array(af_array *arr, af_array in)
     if (source.code)
         return frame_finish(&source);
     frame_begin_deferred(&f, __func__);
+    f.int8_name = source.int8_name;
     if (a.storage && !f.code) {
         model.rows = lz_copy_to(f.cx, a.rows);
         model.columns = lz_copy_to(f.cx, a.columns);

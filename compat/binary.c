@@ -30,6 +30,8 @@ static void operand_in(frame *f, operands *o, af_array handle, bool batch)
 {
     array_record *item = &o->items[o->count];
     *item = array_in_record(f, handle);
+    if (record_type(item) == LZ_INT8)
+        f->int8_name = LZ_INT8;
     if (o->count++ == 0)
         o->dims = item->dims;
     dimensions before = o->dims;
@@ -127,7 +129,7 @@ static lz_dtype as_promoted(lz_dtype dtype)
 
 static lz_dtype as_number(lz_dtype dtype)
 {
-    return dtype == LZ_BOOL ? LZ_UINT8 : dtype;
+    return dtype == LZ_BOOL ? LZ_INT8 : dtype;
 }
 
 static lz_dtype as_part(lz_dtype dtype)
@@ -143,7 +145,7 @@ static lz_dtype as_part(lz_dtype dtype)
         frame f;                                                                                   \
         binary o = binary_begin(&f, __func__, lhs, rhs, (broadcasts) || flag_in(&batch), working); \
         lz_operand a = o.a, b = o.b;                                                               \
-        return f.code ? frame_finish(&f) : binary_return(&f, out, &o, (result));                   \
+        return f.code ? frame_finish(&f) : frame_return(&f, out, (result));                        \
     }
 #define BINARY(name, ...) ARITHMETIC(name, SPARSE_NONE, __VA_ARGS__)
 #define COMPARISON(name, function) \
@@ -155,7 +157,6 @@ static lz_dtype as_part(lz_dtype dtype)
 typedef struct binary {
     lz_operand a, b;
     lz_dtype dtype;
-    bool on_bools; /* b8 operands became numbers, and the result turns back */
     bool empty;
 } binary;
 
@@ -168,16 +169,13 @@ static binary binary_begin(frame *f, const char *name, af_array lhs, af_array rh
     operand_in(f, &o, lhs, batch);
     operand_in(f, &o, rhs, batch);
     lz_dtype promoted = type_promote(o.items[0].dtype, o.items[1].dtype), dtype = working(promoted);
+    if (promoted == LZ_BOOL)
+        f->int8_name = LZ_BOOL;
     return (binary){operand_as(&o, 0, dtype), operand_as(&o, 1, dtype), dtype,
-                    promoted == LZ_BOOL && dtype == LZ_UINT8, dimensions_elements(o.dims) == 0};
+                    dimensions_elements(o.dims) == 0};
 }
 
-static af_err binary_return(frame *f, af_array *out, const binary *o, lz_array result)
-{
-    return frame_return(f, out, o->on_bools ? lz_astype(result, LZ_BOOL) : result);
-}
-
-ARITHMETIC(af_add, SPARSE_ADD, true, as_promoted, lz_add(a, b))
+ARITHMETIC(af_add, SPARSE_ADD, true, as_number, lz_add(a, b))
 ARITHMETIC(af_sub, SPARSE_SUBTRACT, true, as_number, lz_sub(a, b))
 ARITHMETIC(af_mul, SPARSE_MULTIPLY, true, as_promoted, lz_mul(a, b))
 ARITHMETIC(af_div, SPARSE_DIVIDE, true, as_number, divide(a, b, o.dtype))
@@ -238,6 +236,12 @@ typedef enum choice_form {
     NUMBER_IN_PLACE /* where the condition is false */
 } choice_form;
 
+static void condition_in(frame *f, operands *o, af_array handle)
+{
+    operand_in(f, o, handle, true);
+    f->int8_name = LZ_NO_DTYPE;
+}
+
 static af_err choice_finish(frame *f, af_array *out, af_array target, const operands *o,
                             lz_array result)
 {
@@ -254,7 +258,7 @@ static af_err arrays_choose(const char *name, af_array *out, af_array condition,
     frame f;
     frame_begin_deferred(&f, name);
     operands o = {0};
-    operand_in(&f, &o, condition, true);
+    condition_in(&f, &o, condition);
     operand_in(&f, &o, a, true);
     operand_in(&f, &o, b, true);
     check_same_type(&f, o.items[1].value, o.items[2].value);
@@ -268,10 +272,11 @@ static af_err number_choose(const char *name, af_array *out, af_array condition,
     frame f;
     frame_begin_deferred(&f, name);
     operands o = {0};
-    operand_in(&f, &o, condition, true);
+    condition_in(&f, &o, condition);
     operand_in(&f, &o, array, true);
     lz_array mask = o.items[0].value, x = o.items[1].value;
-    lz_array other = lz_scalar(f.cx, o.items[1].dtype, number_for(o.items[1].dtype, number));
+    lz_dtype dtype = type_holding(&f, o.items[1].dtype, number);
+    lz_array other = lz_scalar(f.cx, dtype, number_for(dtype, number));
     lz_array result = form == NUMBER_IF_TRUE ? lz_where(mask, other, x) : lz_where(mask, x, other);
     return choice_finish(&f, out, form == NUMBER_IN_PLACE ? array : NULL, &o, result);
 }

@@ -28,6 +28,12 @@ lz_operand number_for(lz_dtype dtype, lz_operand number)
                                          : lz_operand_uint(bits);
 }
 
+lz_dtype type_holding(frame *f, lz_dtype dtype, lz_operand number)
+{
+    bool wide = dtype == LZ_BOOL && number_for(LZ_INT8, number).as.natural > 1;
+    return wide ? type_widen(f, dtype) : dtype;
+}
+
 lz_array positions_along(frame *f, dimensions dims, int dim, lz_dtype dtype)
 {
     dimensions line = {{1, 1, 1, 1}};
@@ -54,6 +60,7 @@ static af_err constant_make(const char *name, af_array *out, lz_operand number, 
     if (!frame_require(&f, number.kind != LZ_OPERAND_COMPLEX || dtype_is_complex(dtype),
                        AF_ERR_TYPE, "the type is %s, not c32 or c64", type_name(dtype)))
         return frame_finish(&f);
+    dtype = type_holding(&f, dtype, number);
     array_record model = {.uniform = true, .number = number_for(dtype, number)};
     array_out_like(&f, out, lz_full(f.cx, dtype, shape, model.number), &model);
     return frame_finish(&f);

@@ -298,17 +298,21 @@ af_err af_set_kernel_cache_directory(const char *path, int override_env)
     return table_unlock(AF_SUCCESS);
 }
 
-/* The length counts the final zero. */
+/* The length leaves out the final zero, which is written if there is room for it. Without a length,
+ * the caller vouches for the room. */
 af_err af_get_kernel_cache_directory(size_t *length, char *path)
 {
     frame f;
     frame_begin(&f, __func__);
-    const char *folder = lz_cache_dir(f.cx);
-    size_t needed = strlen(folder) + 1;
-    if (check_pointer(&f, length, "the length") && path &&
-        frame_require(&f, *length >= needed, AF_ERR_SIZE, "the path needs %zu bytes", needed))
-        memcpy(path, folder, needed);
+    pthread_mutex_lock(&table.lock);
+    const char *folder = table.cache_folder ? table.cache_folder : lz_cache_dir(f.cx);
+    size_t needed = strlen(folder), room = length ? *length : needed;
+    if (!path)
+        check_pointer(&f, length, "the length");
+    else if (frame_require(&f, room >= needed, AF_ERR_SIZE, "the path needs %zu bytes", needed))
+        memcpy(path, folder, needed + (room > needed));
     if (length && f.cx)
         *length = needed;
+    pthread_mutex_unlock(&table.lock);
     return frame_finish(&f);
 }

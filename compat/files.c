@@ -3,7 +3,7 @@
  *     file    version (1 byte), count (int32), entries
  *     entry   key's length (int32), key, size of the rest (int64), type (1 byte), dimensions
  *             (4 int64), data */
-#include "compat/frame.h"
+#include "compat/memory.h"
 #include "support/replacement.h"
 
 #include <errno.h>
@@ -117,7 +117,7 @@ static lz_array entry_read(archive *a, int64_t size)
     lz_array x = {0};
     if (frame_require(a->f, data, AF_ERR_NO_MEM, "out of memory") &&
         archive_read(a, data, (int64_t)bytes))
-        x = lz_from_host(a->f->cx, dtype, dimensions_shape(dims), data);
+        x = memory_copy_in(a->f, data, afHost, dtype, dimensions_shape(dims));
     free(data);
     return x;
 }
@@ -189,7 +189,7 @@ static bool entry_write(FILE *stream, const entry *e)
     return bytes_write(stream, &(int32_t){(int32_t)length}, sizeof(int32_t)) &&
            bytes_write(stream, e->key, length) &&
            bytes_write(stream, &(int64_t){(int64_t)bytes + DESCRIPTION_BYTES}, sizeof(int64_t)) &&
-           putc((int)type_from_lazuli(e->record->dtype), stream) != EOF &&
+           putc((int)type_from_lazuli(record_type(e->record)), stream) != EOF &&
            bytes_write(stream, e->record->dims.n, sizeof e->record->dims.n) &&
            bytes_write(stream, e->data, bytes);
 }

@@ -17,6 +17,7 @@ bool frame_begin_on(frame *f, const char *name, int device)
 {
     f->name = frame_site = name;
     f->deferred = false;
+    f->int8_name = LZ_NO_DTYPE;
     f->result_count = 0;
     f->device = device;
     f->code = device_open(name, &f->device, &f->cx);
@@ -163,6 +164,8 @@ array_record array_in_any(frame *f, af_array handle)
     if (device != f->device)
         frame_fail(f, AF_ERR_DEVICE, "the array is on device %d, and device %d is active", device,
                    f->device);
+    if (record.dtype == LZ_INT8 && f->int8_name == LZ_NO_DTYPE)
+        f->int8_name = record_type(&record);
     if (record.memory)
         record.value =
             memory_snapshot(f, record.memory, record.dtype, dimensions_shape(record.dims));
@@ -180,6 +183,30 @@ array_record array_in_record(frame *f, af_array handle)
 lz_array array_in(frame *f, af_array handle)
 {
     return array_in_record(f, handle).value;
+}
+
+array_record array_in_truths(frame *f, af_array handle)
+{
+    lz_dtype name = f->int8_name;
+    array_record record = array_in_record(f, handle);
+    if (!record.wide_b8)
+        return record;
+    f->int8_name = name;
+    return (array_record){lz_astype(record.value, LZ_BOOL), record.dims, .dtype = LZ_BOOL};
+}
+
+lz_dtype type_widen(frame *f, lz_dtype dtype)
+{
+    if (dtype != LZ_BOOL)
+        return dtype;
+    f->int8_name = LZ_BOOL;
+    return LZ_INT8;
+}
+
+lz_dtype type_known(const frame *f, lz_array x)
+{
+    lz_dtype dtype = lz_dtype_of(x);
+    return dtype == LZ_INT8 && f->int8_name == LZ_BOOL ? LZ_BOOL : dtype;
 }
 
 lz_array array_empty(frame *f, lz_dtype dtype)
@@ -208,6 +235,7 @@ static bool record_make(frame *f, lz_array result, array_record *record)
         return false;
     record->dims = dimensions_of(result);
     record->dtype = lz_dtype_of(result);
+    record->wide_b8 = type_known(f, result) != record->dtype;
     record->device = f->device;
     record->due |= !f->deferred;
     if (record->family == 0)
@@ -262,6 +290,11 @@ bool array_out(frame *f, af_array *out, lz_array result)
 static bool value_replace(frame *f, af_array handle, lz_array result, bool stays_a_view)
 {
     array_record fresh = {0};
+    handle_record before;
+    /* A b8 that is locked stays as wide as it is, and so in its memory. */
+    if (f->int8_name == LZ_BOOL && handle_read(handle, HANDLE_ARRAY, &before) &&
+        before.array.memory)
+        result = lz_astype(result, before.array.dtype);
     if (!record_make(f, result, &fresh))
         return false;
     handle_record *found = handle_lock(handle, HANDLE_ARRAY);
@@ -271,6 +304,7 @@ static bool value_replace(frame *f, af_array handle, lz_array result, bool stays
         return false;
     }
     array_record old = found->array;
+    fresh.wide_b8 = fresh.dtype == LZ_INT8 && record_type(&old) == LZ_BOOL;
     /* Memory that the client knows of takes the new contents, if they fit it. */
     bool stays = old.memory && old.dtype == fresh.dtype &&
                  dimensions_elements(old.dims) == dimensions_elements(fresh.dims);
@@ -353,9 +387,9 @@ bool check_integer(frame *f, lz_array x, const char *what)
 
 bool check_same_type(frame *f, lz_array a, lz_array b)
 {
-    return frame_require(f, lz_dtype_of(a) == lz_dtype_of(b), AF_ERR_DIFF_TYPE,
-                         "the types %s and %s differ", type_name(lz_dtype_of(a)),
-                         type_name(lz_dtype_of(b)));
+    return frame_require(f, type_known(f, a) == type_known(f, b), AF_ERR_DIFF_TYPE,
+                         "the types %s and %s differ", type_name(type_known(f, a)),
+                         type_name(type_known(f, b)));
 }
 
 bool check_same_dims(frame *f, lz_array a, lz_array b)
@@ -385,6 +419,8 @@ lz_dtype type_in(frame *f, af_dtype type)
     lz_dtype dtype = type_to_lazuli(type);
     if (dtype == LZ_NO_DTYPE)
         frame_fail(f, AF_ERR_TYPE, "%d is not a type", (int)type);
+    if (dtype == LZ_INT8)
+        f->int8_name = dtype;
     return dtype;
 }
 

@@ -13,7 +13,11 @@
  * The frame is a scope on the active device. Its first failure sticks: from then on array_in gives
  * an array that every operation refuses, checks are false, and no handle reaches the caller. An
  * error that a result carries becomes the call's, with the code for its status. Functions of the
- * ABI do not call each other. */
+ * ABI do not call each other.
+ *
+ * ArrayFire's b8 is C's char, so (x > 0) - (x < 0) can be -1. Here a b8 is bool wherever it can
+ * only hold 0 and 1, and otherwise it is "wide": an int8 under that name. A call's int8 results
+ * take the name of its first int8 operand, unless the call sets `int8_name` itself. */
 #ifndef COMPAT_FRAME_H
 #define COMPAT_FRAME_H
 
@@ -40,6 +44,7 @@ typedef struct frame {
     lz_context *cx;
     lz_scope scope;
     bool deferred; /* its results are cheap views or elementwise, which af_sync leaves pending */
+    lz_dtype int8_name; /* LZ_BOOL, LZ_INT8, or LZ_NO_DTYPE before there is such an operand */
     int result_count;
     struct {
         af_array *out, handle;
@@ -90,6 +95,16 @@ array_record array_in_record(frame *f, af_array handle);
 
 /* The same for a call that also takes sparse arrays. */
 array_record array_in_any(frame *f, af_array handle);
+
+/* array_in_record for calls that take a b8 as true or false, and so get it as bool. */
+array_record array_in_truths(frame *f, af_array handle);
+
+/* The type that computes with any numbers of this one: int8 for bool, which makes the results b8.
+ */
+lz_dtype type_widen(frame *f, lz_dtype dtype);
+
+/* The type of an operand that the client knows. */
+lz_dtype type_known(const frame *f, lz_array x);
 
 /* ArrayFire's empty array, [0 1 1 1], which is what most calls make of any without elements. */
 lz_array array_empty(frame *f, lz_dtype dtype);

@@ -19,6 +19,7 @@ typedef struct array_record {
     lz_array value; /* in no scope */
     dimensions dims;
     lz_dtype dtype;
+    bool wide_b8; /* the value is int8, and the client knows it as b8: see frame.h */
     int device;
     bool due;     /* ArrayFire would have computed it by now, so af_sync does */
     bool uniform; /* every element is `number` */
@@ -39,6 +40,12 @@ typedef struct array_record {
     af_storage storage;     /* unless it is AF_STORAGE_DENSE, see toolbox/sparse.h */
     lz_array rows, columns; /* a sparse array's indices, in no scope */
 } array_record;
+
+/* The type that the client knows. */
+static inline lz_dtype record_type(const array_record *record)
+{
+    return record->wide_b8 ? LZ_BOOL : record->dtype;
+}
 
 static inline size_t record_bytes(const array_record *record)
 {

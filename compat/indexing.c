@@ -41,7 +41,7 @@ static lz_subscript range_in(frame *f, af_seq seq, dim_t extent, dim_t *count)
 /* The positions as a vector. Those out of range are reflected into it. */
 static lz_array positions_in(frame *f, af_array handle, dim_t extent)
 {
-    array_record a = array_in_record(f, handle);
+    array_record a = array_in_truths(f, handle);
     if (a.dtype == LZ_BOOL || dtype_is_complex(a.dtype))
         frame_fail(f, AF_ERR_TYPE, "positions cannot be %s%s", type_name(a.dtype),
                    a.dtype == LZ_BOOL ? "; af_where gives those of a mask" : "");
@@ -136,10 +136,14 @@ static bool dimensions_are_a_line(dimensions dims)
 
 /* New values must broadcast to their place, except that a line takes any of the same number, and
  * that an empty array goes anywhere. */
-static lz_array values_in(frame *f, af_array handle, const selection *s)
+static lz_array values_in(frame *f, af_array handle, selection *s)
 {
+    lz_dtype dtype = type_known(f, s->source);
     array_record a = array_in_record(f, handle);
-    lz_dtype dtype = lz_dtype_of(s->source);
+    if (dtype == LZ_BOOL && a.wide_b8)
+        s->source = lz_astype(s->source, type_widen(f, dtype));
+    else if (dtype == LZ_BOOL && !dtype_is_complex(a.dtype))
+        a.value = lz_astype(a.value, dtype);
     if (dtype_is_complex(a.dtype) && !dtype_is_complex(dtype))
         frame_fail(f, AF_ERR_TYPE, "%s values do not go into an array of %s", type_name(a.dtype),
                    type_name(dtype));

@@ -204,6 +204,17 @@ af_err af_device_array(af_array *arr, void *data, unsigned ndims, const dim_t *d
     return f.code;
 }
 
+static bool bytes_are_truths(const unsigned char *bytes, lz_shape shape)
+{
+    size_t count = 1;
+    for (int axis = 0; axis < shape.rank; axis++)
+        count *= (size_t)shape.extents[axis];
+    unsigned char bits = 0;
+    for (size_t i = 0; i < count; i++)
+        bits |= bytes[i];
+    return bits <= 1;
+}
+
 lz_array memory_copy_in(frame *f, const void *data, af_source source, lz_dtype dtype,
                         lz_shape shape)
 {
@@ -212,6 +223,8 @@ lz_array memory_copy_in(frame *f, const void *data, af_source source, lz_dtype d
         return (lz_array){0};
     if (source == afDevice)
         return memory_snapshot(f, (cl_mem)data, dtype, shape);
+    if (dtype == LZ_BOOL && data && !bytes_are_truths(data, shape))
+        dtype = type_widen(f, dtype);
     return lz_from_host(f->cx, dtype, shape, data);
 }
 

@@ -10,7 +10,7 @@ static af_err reduce_along(const char *name, af_array *out, af_array in, int dim
 {
     frame f;
     frame_begin(&f, name);
-    array_record a = array_in_record(&f, in);
+    array_record a = array_in_truths(&f, in);
     if (!check_dim(&f, dim) || dim >= dimensions_rank(a.dims))
         return frame_return(&f, out, a.value);
     return frame_return(&f, out, terms_reduce(how, terms_of(&f, how, a.value, nan), axis_of(dim)));
@@ -19,7 +19,7 @@ static af_err reduce_along(const char *name, af_array *out, af_array in, int dim
 /* Without elements, the one term that changes nothing. */
 static lz_array whole_in(frame *f, af_array in, combining how)
 {
-    lz_array x = array_in(f, in);
+    lz_array x = array_in_truths(f, in).value;
     return lz_size(x) == 0 ? lz_reshape(term_neutral(f, how, lz_dtype_of(x)), LZ_SHAPE(1)) : x;
 }
 
@@ -129,7 +129,7 @@ static af_err locate_along(const char *name, af_array *out, af_array *idx, af_ar
 {
     frame f;
     frame_begin(&f, name);
-    array_record a = array_in_record(&f, in);
+    array_record a = array_in_truths(&f, in);
     if (!check_dim(&f, dim) || dim >= dimensions_rank(a.dims))
         return extremes_return(
             &f, out, idx, (extremes){a.value, lz_zeros(f.cx, LZ_UINT32, dimensions_shape(a.dims))});
@@ -172,7 +172,7 @@ af_err af_max_ragged(af_array *val, af_array *idx, af_array in, af_array ragged_
 {
     frame f;
     frame_begin(&f, __func__);
-    array_record a = array_in_record(&f, in), lengths = array_in_record(&f, ragged_len);
+    array_record a = array_in_truths(&f, in), lengths = array_in_truths(&f, ragged_len);
     if (!check_dim(&f, dim) ||
         !frame_require(&f, dimensions_elements(a.dims) > 0, AF_ERR_ARG, "the array is empty") ||
         !check_integer(&f, lengths.value, "the lengths"))

@@ -50,7 +50,7 @@ static af_err scan_along(const char *name, af_array *out, const af_array *key, a
 {
     frame f;
     frame_begin(&f, name);
-    array_record a = array_in_record(&f, in);
+    array_record a = array_in_truths(&f, in);
     lz_array keys = key ? array_in(&f, *key) : a.value;
     if (key && check_keys(&f, keys))
         check_same_dims(&f, keys, a.value);
@@ -90,6 +90,7 @@ static af_err differences(const char *name, af_array *out, af_array in, int dim,
     frame f;
     frame_begin_deferred(&f, name);
     lz_array x = array_in(&f, in);
+    x = lz_astype(x, type_widen(&f, lz_dtype_of(x)));
     return check_dim(&f, dim) ? frame_return(&f, out, lz_diff(x, order, axis_of(dim)))
                               : frame_finish(&f);
 }
@@ -111,7 +112,7 @@ static af_err reduce_runs(const char *name, af_array *keys_out, af_array *vals_o
 {
     frame f;
     frame_begin(&f, name);
-    array_record k = array_in_record(&f, keys), v = array_in_record(&f, vals);
+    array_record k = array_in_truths(&f, keys), v = array_in_truths(&f, vals);
     if (!check_dim(&f, dim) || !check_keys(&f, k.value) ||
         !frame_require(&f, dimensions_elements(k.dims) == v.dims.n[dim], AF_ERR_SIZE,
                        "there are %lld keys for a dimension of %lld", dimensions_elements(k.dims),

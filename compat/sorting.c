@@ -44,11 +44,13 @@ af_err af_sort_by_key(af_array *out_keys, af_array *out_values, af_array keys, a
 {
     frame f;
     int axis;
-    lz_array x = sort_begin(&f, __func__, keys, dim, &axis), carried = array_in(&f, values);
-    check_same_dims(&f, x, carried);
+    lz_array x = sort_begin(&f, __func__, keys, dim, &axis);
+    array_record carried = array_in_record(&f, values);
+    check_same_dims(&f, x, carried.value);
     lz_array places = lz_argsort(x, axis, order_in(&isAscending));
     array_out(&f, out_keys, lz_sort(x, axis, order_in(&isAscending)));
-    return frame_return(&f, out_values, lz_take_along_axis(carried, places, axis));
+    f.int8_name = record_type(&carried);
+    return frame_return(&f, out_values, lz_take_along_axis(carried.value, places, axis));
 }
 
 /* Every order is stable. */

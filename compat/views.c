@@ -99,9 +99,9 @@ static void part_check(frame *f, lz_array first, lz_array part, int dim)
 {
     dimensions wanted = dimensions_of(first), dims = dimensions_of(part);
     wanted.n[dim] = dims.n[dim];
-    if (lz_dtype_of(first) != lz_dtype_of(part))
-        frame_fail(f, AF_ERR_ARG, "the types %s and %s differ", type_name(lz_dtype_of(first)),
-                   type_name(lz_dtype_of(part)));
+    if (type_known(f, first) != type_known(f, part))
+        frame_fail(f, AF_ERR_ARG, "the types %s and %s differ", type_name(type_known(f, first)),
+                   type_name(type_known(f, part)));
     if (!dimensions_equal(wanted, dims))
         frame_fail(f, AF_ERR_SIZE, "%s and %s differ outside dimension %d",
                    dimensions_spell(dimensions_of(first)).text, dimensions_spell(dims).text, dim);

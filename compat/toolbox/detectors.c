@@ -10,6 +10,9 @@
 /* ArrayFire's descriptors are bytes, kept as floats. */
 #define DESCRIPTOR_SCALE 512
 
+/* Its ORB sums 49 products of differences that are not halved, and divides the score by 10^12. */
+#define ORB_SCORE_SCALE (49 * 4 * 49 * 4 * 1e-12)
+
 static lz_array image_in(frame *f, af_array in, dim_t least, af_err otherwise)
 {
     lz_array x = array_in(f, in);
@@ -123,6 +126,9 @@ af_err af_orb(af_features *feat, af_array *desc, af_array in, float fast_thr, un
     lz_array keypoints = lz_orb(x, &descriptors, max_feat, fast_thr, scl_fctr,
                                 (int)fmin(levels, 64), flag_in(&blur_img));
     array_out(&f, desc, descriptors);
+    keypoints = lz_assign(
+        keypoints, lz_mul(lz_index(keypoints, LZ_ALL, (int)LZ_KEYPOINT_SCORE), ORB_SCORE_SCALE),
+        LZ_ALL, (int)LZ_KEYPOINT_SCORE);
     return keypoints_return(&f, feat, keypoints, RADIANS);
 }
 

@@ -224,7 +224,7 @@ af_err af_regions(af_array *out, af_array in, af_connectivity connectivity, af_d
 {
     frame f;
     frame_begin(&f, __func__);
-    lz_array x = array_in(&f, in);
+    lz_array x = array_in_truths(&f, in).value;
     lz_dtype dtype = type_in(&f, ty);
     return frame_return(&f, out, lz_astype(lz_label(x, (int)connectivity, PLANE), dtype));
 }

@@ -28,9 +28,9 @@ static lz_array planes_of(lz_array image)
     return lz_transpose(lz_rank(image) == 2 ? lz_expand_dims(image, 2) : image);
 }
 
-static lz_array planes_load(frame *f, const char *filename)
+static lz_array planes_load(frame *f, const char *filename, bool gray)
 {
-    lz_array image = lz_image_load(f->cx, filename);
+    lz_array image = (gray ? lz_image_load_luma_at : lz_image_load_at)(LZ_HERE, f->cx, filename);
     file_check(f, lz_status_of(image), filename);
     return planes_of(image);
 }
@@ -39,21 +39,23 @@ af_err af_load_image_native(af_array *out, const char *filename)
 {
     frame f;
     frame_begin(&f, __func__);
-    return frame_return(&f, out, planes_load(&f, filename));
+    return frame_return(&f, out, planes_load(&f, filename, false));
 }
 
 af_err af_load_image(af_array *out, const char *filename, abi_bool isColor)
 {
     frame f;
     frame_begin(&f, __func__);
-    lz_array planes = lz_astype(planes_load(&f, filename), LZ_FLOAT32), first = lz_index(planes, 0);
+    lz_array planes = lz_astype(planes_load(&f, filename, !flag_in(&isColor)), LZ_FLOAT32),
+             first = lz_index(planes, 0);
     bool stored_gray = lz_extent(planes, 0) < 3;
     if (flag_in(&isColor))
         return frame_return(&f, out, stored_gray ? lz_tile(first, LZ_SHAPE(3, 1, 1)) : planes);
     if (stored_gray)
         return frame_return(&f, out, first);
-    lz_array ycbcr = lz_convert_color(planes, LZ_COLOR_RGB, LZ_COLOR_YCBCR, 0);
-    return frame_return(&f, out, lz_index(ycbcr, 0));
+    /* ArrayFire's weights come to 0.9999, so its white is just under 255. */
+    lz_array sum = lz_add(lz_mul(first, 0.2989), lz_mul(lz_index(planes, 1), 0.587));
+    return frame_return(&f, out, lz_add(sum, lz_mul(lz_index(planes, 2), 0.114)));
 }
 
 static af_err planes_save(frame *f, const char *filename, lz_array planes)
@@ -71,16 +73,15 @@ af_err af_save_image_native(const char *filename, af_array in)
     return planes_save(&f, filename, array_in(&f, in));
 }
 
-/* The greatest value decides whether white is 1, 255 or 65535. No value is refused: NaN
- * is black. */
+/* The greatest value decides whether white is 1, 255 or 65535, in which case the 8 bits are
+ * rounded down. No value is refused: NaN is black. */
 static lz_array brightness_of(frame *f, lz_array x)
 {
     check_real(f, x);
     x = lz_astype(x, LZ_FLOAT32);
-    lz_array top = lz_nanmax(x), one = lz_ones_like(top);
-    lz_array white = lz_where(lz_less_equal(top, 1), one,
-                              lz_where(lz_less(top, 256), lz_mul(one, 255), UINT16_MAX));
-    return lz_fmin(lz_fmax(lz_div(x, white), 0), 1);
+    lz_array top = lz_nanmax(x);
+    lz_array bytes = lz_where(lz_less(top, 256), x, lz_floor(lz_div(x, UINT16_MAX / UINT8_MAX)));
+    return lz_fmin(lz_fmax(lz_where(lz_less_equal(top, 1), x, lz_div(bytes, UINT8_MAX)), 0), 1);
 }
 
 af_err af_save_image(const char *filename, af_array in)

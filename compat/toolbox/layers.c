@@ -36,7 +36,8 @@ static lz_array wrapped(frame *f, af_array in, lz_shape image, lz_shape window, 
                            padding.extents[k]};
         for (int i = 0; i < 4; i++)
             if (!frame_require(
-                    f, sizes[i] >= (i == 1 || i == 2) && sizes[i] < INT32_MAX / 4, AF_ERR_ARG,
+                    f, sizes[i] >= (i == 1 || i == 2) && sizes[i] < INT32_MAX / 4,
+                    i == 3 ? AF_ERR_SIZE : AF_ERR_ARG,
                     "windows and strides must be positive, no size negative, and all below 2^29"))
                 return x;
         count[k] = (sizes[0] + 2 * sizes[3] - sizes[1]) / sizes[2] + 1;
@@ -73,15 +74,17 @@ af_err af_wrap_v2(af_array *out, af_array in, dim_t ox, dim_t oy, dim_t wx, dim_
 
 /* ---- Layers, whose filters ArrayFire mirrors ---- */
 
-static lz_shape pair_in(frame *f, const char *what, unsigned count, const dim_t *numbers,
-                        dim_t otherwise)
+/* Clients list a pair as they list dimensions: without its final ones, and not at all if it is of
+ * zeros. */
+static lz_shape pair_in(frame *f, const char *what, unsigned count, const dim_t *numbers)
 {
-    lz_shape pair = LZ_SHAPE(otherwise, otherwise);
-    if (frame_require(f, count <= 2 && count >= otherwise, AF_ERR_ARG, "%s has %u dimensions", what,
-                      count) &&
-        (count == 0 || check_pointer(f, numbers, what)))
-        for (unsigned dim = 0; dim < count; dim++)
+    lz_shape pair = LZ_SHAPE(count > 0, count > 0);
+    for (unsigned dim = 0; dim < count && check_pointer(f, numbers, what); dim++) {
+        if (dim < 2)
             pair.extents[1 - dim] = numbers[dim];
+        else if (dim >= AF_MAX_DIMS || numbers[dim] > 1)
+            frame_fail(f, AF_ERR_ARG, "%s has more than 2 dimensions", what);
+    }
     return pair;
 }
 
@@ -102,9 +105,9 @@ af_err af_convolve2_nn(af_array *out, af_array signal, af_array filter, unsigned
     lz_array x = layer_in(&f, signal), weights = lz_astype(layer_in(&f, filter), lz_dtype_of(x));
     return frame_return(&f, out,
                         lz_conv2d(x, lz_flip(weights, PLANE),
-                                  pair_in(&f, "the stride", stride_dims, strides, 1),
-                                  pair_in(&f, "the padding", padding_dims, paddings, 0),
-                                  pair_in(&f, "the dilation", dilation_dims, dilations, 1)));
+                                  pair_in(&f, "the stride", stride_dims, strides),
+                                  pair_in(&f, "the padding", padding_dims, paddings),
+                                  pair_in(&f, "the dilation", dilation_dims, dilations)));
 }
 
 af_err af_convolve2_gradient_nn(af_array *out, af_array incoming_gradient, af_array original_signal,
@@ -117,9 +120,9 @@ af_err af_convolve2_gradient_nn(af_array *out, af_array incoming_gradient, af_ar
     frame_begin(&f, __func__);
     lz_array outer = layer_in(&f, incoming_gradient), x = layer_in(&f, original_signal);
     lz_array weights = layer_in(&f, original_filter);
-    lz_shape stride = pair_in(&f, "the stride", stride_dims, strides, 1);
-    lz_shape padding = pair_in(&f, "the padding", padding_dims, paddings, 0);
-    lz_shape dilation = pair_in(&f, "the dilation", dilation_dims, dilations, 1);
+    lz_shape stride = pair_in(&f, "the stride", stride_dims, strides);
+    lz_shape padding = pair_in(&f, "the padding", padding_dims, paddings);
+    lz_shape dilation = pair_in(&f, "the dilation", dilation_dims, dilations);
     lz_array forward = lz_conv2d(x, weights, stride, padding, dilation);
     if (!frame_check(&f, lz_status_of(forward)) || !check_same_dims(&f, outer, forward) ||
         !check_same_dims(&f, outer, array_in(&f, convolved_output)) ||

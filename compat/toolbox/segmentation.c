@@ -1,12 +1,29 @@
 /* Edges, grown regions and moments. */
 #include "compat/toolbox/images.h"
 
+#include <math.h>
+
 enum {
     CANNY_TAPS = 5,
-    OTSU_BINS = 1024
+    OTSU_BINS = 256,
+    LEAST_WHOLE_BINS = 16,
+    MOST_WHOLE_BINS = 1 << 16
 };
 
 #define CANNY_SIGMA 1.4
+
+/* ArrayFire has a bin for each whole length, and takes the best one's number as the threshold.
+ * Images from 0 to 1 would have next to no bins, and get a fixed number. It waits. */
+static lz_array otsu_threshold(frame *f, lz_array lengths)
+{
+    double longest = 0;
+    frame_check(f, lz_eval(lengths));
+    frame_check(f, lz_item_double(lz_max(lengths), &longest));
+    if (!(longest >= LEAST_WHOLE_BINS && longest <= MOST_WHOLE_BINS))
+        return lz_threshold_otsu(lengths, OTSU_BINS, PLANE);
+    lz_array middle = lz_threshold_otsu(lengths, (int64_t)longest, PLANE);
+    return lz_floor(lz_mul(middle, floor(longest) / longest));
+}
 
 af_err af_canny(af_array *out, af_array in, af_canny_threshold threshold_type,
                 float low_threshold_ratio, float high_threshold_ratio, unsigned sobel_window,
@@ -29,8 +46,7 @@ af_err af_canny(af_array *out, af_array in, af_canny_threshold threshold_type,
                                             LZ_PAD_CONSTANT, PLANE);
     lz_array lengths = lz_thin_edges(smooth, flag_in(&is_fast), PLANE);
     bool otsu = threshold_type == AF_CANNY_THRESHOLD_AUTO_OTSU;
-    lz_array unit = otsu ? lz_expand_dims(lz_threshold_otsu(lengths, OTSU_BINS, PLANE), PLANE)
-                         : lz_max(lengths);
+    lz_array unit = otsu ? lz_expand_dims(otsu_threshold(&f, lengths), PLANE) : lz_max(lengths);
     lz_array edge = lz_greater(lengths, 0);
     lz_array weak = lz_greater_equal(lengths, lz_mul(unit, low_threshold_ratio));
     lz_array strong = lz_greater_equal(lengths, lz_mul(unit, otsu ? 1 : high_threshold_ratio));

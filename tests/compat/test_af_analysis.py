@@ -25,6 +25,19 @@ def test_canny_finds_much_the_same_edges_as_scikit_image(af, otsu, manhattan):
 
 
 @pytest.mark.long
+def test_cannys_own_threshold_is_the_number_of_otsus_bin(af, tb):
+    smooth = ndimage.gaussian_filter(PHOTO.astype("f4"), 1.4, mode="constant", radius=2)
+    lengths = tb.value("thin_edges(x)", x=smooth)
+    bins = np.minimum(lengths / lengths.max() * int(lengths.max()), int(lengths.max()) - 1) // 1
+    cuts = [(bins[bins <= cut], bins[bins > cut]) for cut in range(int(bins.max()))]
+    best = np.argmax([a.size * b.size * (a.mean() - b.mean()) ** 2 for a, b in cuts])
+    edges = af.canny(PHOTO, 1, 1, 1, 3, False).numpy()
+    assert_same(edges, lengths >= best)
+    faint = af.canny(PHOTO / 255, 1, 1, 1, 3, False).numpy()
+    assert (faint != edges).sum() < 0.05 * edges.sum()
+
+
+@pytest.mark.long
 def test_moments_and_corners(af):
     table = RECORDED["moments"]
     want = np.float32([table[0, 0], table[1, 0], table[0, 1], table[1, 1]])
@@ -87,6 +100,12 @@ def test_layers(af):
         assert_same(got.numpy(), want.T.astype("f4"))
 
 
+def test_a_layers_pairs_are_listed_as_dimensions_are(af):
+    for padding, dims in (([], (15, 19)), ([1], (17, 21)), ([2], (19, 21)), ([0, 0, 1], (15, 19))):
+        result = af.convolve2_nn(SMALL, SMALL[:3, :3], 1, [1], len(padding), padding, 4, [1] * 4)
+        assert af.get_dims(result)[:2] == dims
+
+
 def test_images_in_memory(af):
     color, file = np.dstack([SMALL, SMALL[::-1], 255 - SMALL]), ct.c_void_p()
     for image, kind, slack in ((color, PNG, 0), (SMALL, JPEG, 0.1)):
@@ -124,9 +143,10 @@ def test_refusals(af):
     refuses(ARG, af.unwrap, x, 2, 2, 0, 1, 0, 0, True)
     refuses(ARG, af.wrap, x, 5, 5, 2, 2, 0, 1, 0, 0, True)
     refuses(SIZE, af.wrap, x, 5, 5, 2, 2, 1, 1, 0, 0, True)
+    refuses(SIZE, af.wrap, x, 5, 5, 2, 2, 1, 1, -1, 0, True)
     refuses(SIZE, af.convolve2_nn, deep, x, *one, *one, *one)
     refuses(TYPE, af.convolve2_nn, PHOTO, x, *one, *one, *one)
-    refuses(ARG, af.convolve2_nn, x, x, 3, [1, 1, 1], *one, *one)
+    refuses(ARG, af.convolve2_nn, x, x, 3, [1, 1, 2], *one, *one)
     refuses(SIZE, af.convolve2_gradient_nn, x, x, x, x, *one, *one, *one, 1)
     gc.collect()
     assert af.device_mem_info() == before

@@ -148,7 +148,7 @@ def test_the_kernel_cache_can_move_until_arrays_exist(tmp_path):
             length = ct.c_size_t(af.get_kernel_cache_directory(None))
             text = ct.create_string_buffer(length.value)
             af.get_kernel_cache_directory(ct.byref(length), text)
-            return text.value.decode()
+            return text.raw.decode()
         af.set_kernel_cache_directory("{tmp_path}/ignored", 0)
         print(folder())
         af.set_kernel_cache_directory("{tmp_path}/moved", 1)

@@ -86,6 +86,13 @@ def test_a_turn_and_a_scale_are_recovered(af, name, options, match, turn):
     assert np.angle(change.sum()) == pytest.approx(0.6, abs=0.05)
 
 
+@pytest.mark.long
+def test_orbs_scores_have_arrayfires_scale(af):
+    table = table_take(af, af.orb(PHOTO, 20, 10, 1.2, 1, True)[0])
+    scores = harris_scores(2 * FLOATS, lambda x: 49 * ndimage.uniform_filter(x, 7), 0.04) / 1e12
+    assert_same(table[:, 2], scores[tuple(table[:, :2].astype(int).T)].astype("f4"), 1e-4)
+
+
 def test_refusals(af):
     x, color, four = af.array(PHOTO), np.dstack([PHOTO] * 3), np.float32([0, 1, 2, 4])
     gc.collect()

@@ -180,10 +180,12 @@ def test_colormaps_are_the_toolboxs(af, tb):
 def test_files(af, tmp_path):
     path, photo = tmp_path / "photo.png", np.rint(RGB * 255)
     assert af.is_image_io_available()
-    for image in (RGB, photo, photo * 257):
+    for image in (RGB, photo, np.minimum(photo * 257 + 200, 65535)):
         af.save_image(path, image)
         assert_same(af.load_image(path, True).numpy(), photo)
-    expect(af, (af.load_image(path, False), photo @ [0.299, 0.587, 0.114]))
+    assert_same(
+        af.load_image(path, False).numpy(), photo @ np.float32([0.2989, 0.587, 0.114]), 1e-6
+    )
     af.save_image(path, np.where(RGB > 0.5, np.nan, RGB).astype(RGB.dtype))
     assert_same(af.load_image(path, True).numpy(), photo * (RGB <= 0.5))
     deep = (A * 65535).astype("u2")
@@ -193,6 +195,14 @@ def test_files(af, tmp_path):
     path.write_bytes(path.read_bytes()[:50])
     with pytest.raises(Refused, match="ends too soon"):
         af.load_image(path, True)
+
+
+def test_a_jpeg_loads_as_the_gray_that_it_stores(af, tmp_path):
+    # Stripes of pure colours blur in the chroma, and are clipped on the way back to RGB.
+    stripes, path = np.eye(3, dtype="f4")[np.indices((16, 16))[0] // 8], tmp_path / "stripes.jpg"
+    af.save_image(path, stripes)
+    want = np.rint(stripes @ np.float32([0.299, 0.587, 0.114]) * 255)
+    assert_same(af.load_image(path, False).numpy(), want, 0)
 
 
 @pytest.mark.parametrize(

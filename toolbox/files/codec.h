@@ -10,6 +10,7 @@
 typedef struct picture {
     size_t rows, columns, channels, sample_bytes;
     double file_bytes; /* of what is being read; infinite for a pipe */
+    bool luma_only;    /* asked of a reader, whose format may not store that apart */
     unsigned char *pixels;
     char complaint[256]; /* why a codec failed */
 } picture;

@@ -59,7 +59,7 @@ static bool codec_check(task *t, const codec *format)
 
 /* ---- Reading ---- */
 
-static lz_array image_read(task *t, FILE *stream, const char *name)
+static lz_array image_read(task *t, FILE *stream, const char *name, bool luma_only)
 {
     int first = getc(stream);
     if (ferror(stream) && !system_refuse(t, name))
@@ -72,6 +72,7 @@ static lz_array image_read(task *t, FILE *stream, const char *name)
     struct stat found;
     bool measured = fstat(fileno(stream), &found) == 0 && S_ISREG(found.st_mode);
     picture p = {.file_bytes = measured ? (double)found.st_size : HUGE_VAL,
+                 .luma_only = luma_only,
                  .complaint = "out of memory"};
     lz_status status = format->decode(stream, &p);
     lz_shape shape = LZ_SHAPE(p.rows, p.columns, p.channels);
@@ -90,18 +91,29 @@ lz_array lz_image_read_at(lz_site site, lz_context *context, FILE *stream)
     task t[1];
     bool ready =
         task_begin_in(t, site, "image_read", context) && pointer_check(t, stream, "stream");
-    return task_finish(t, ready ? image_read(t, stream, "the stream") : t->failure);
+    return task_finish(t, ready ? image_read(t, stream, "the stream", false) : t->failure);
+}
+
+static lz_array image_load(lz_site site, const char *name, lz_context *context, const char *path,
+                           bool luma_only)
+{
+    task t[1];
+    FILE *stream = task_begin_in(t, site, name, context) ? file_open(t, path) : NULL;
+    if (!stream)
+        return task_finish(t, t->failure);
+    lz_array image = image_read(t, stream, path, luma_only);
+    (void)fclose(stream);
+    return task_finish(t, image);
 }
 
 lz_array lz_image_load_at(lz_site site, lz_context *context, const char *path)
 {
-    task t[1];
-    FILE *stream = task_begin_in(t, site, "image_load", context) ? file_open(t, path) : NULL;
-    if (!stream)
-        return task_finish(t, t->failure);
-    lz_array image = image_read(t, stream, path);
-    (void)fclose(stream);
-    return task_finish(t, image);
+    return image_load(site, "image_load", context, path, false);
+}
+
+lz_array lz_image_load_luma_at(lz_site site, lz_context *context, const char *path)
+{
+    return image_load(site, "image_load_luma", context, path, true);
 }
 
 /* ---- Writing ---- */

@@ -79,6 +79,8 @@ static lz_status pixels_decode(j_decompress_ptr state, guard *g, FILE *stream,
         (void)snprintf(p->complaint, sizeof p->complaint, "it is neither gray nor RGB");
         return LZ_ERROR_UNSUPPORTED;
     }
+    if (p->luma_only && state->jpeg_color_space == JCS_YCbCr)
+        state->out_color_space = JCS_GRAYSCALE;
     p->rows = state->image_height;
     p->columns = state->image_width;
     /* A Huffman code takes a bit for each block, which covers at most 32 by 32 pixels. */

@@ -36,6 +36,11 @@ LZ_API bool lz_has_image_format(lz_image_format format);
 LZ_API lz_array lz_image_load_at(lz_site site, lz_context *context, const char *path);
 #define lz_image_load(context, path) lz_image_load_at(LZ_HERE, context, path)
 
+/* The same, except that a colour JPEG gives the gray image that it stores beside its colours, which
+ * are then not decoded. A file that stores RGB, as a PNG does, still gives that. */
+LZ_API lz_array lz_image_load_luma_at(lz_site site, lz_context *context, const char *path);
+#define lz_image_load_luma(context, path) lz_image_load_luma_at(LZ_HERE, context, path)
+
 /* lz_image_save(image, path [, quality]). The name decides the format. uint8 and uint16 are written
  * as they are, and bool and floats from 0 to 1 as 8 bits. NaN, and floats outside -0.5 to 1.5, are
  * LZ_ERROR_ARGUMENT. JPEG has 8 bits and no alpha, and a quality from 1 to 100. An existing file is
