@@ -127,6 +127,8 @@ af_err af_approx2_uniform_v2(af_array *out, af_array in, af_array pos0, int inte
 
 /* ---- Images ---- */
 
+#define ROUNDING 0x1p-20 /* the relative error of an interpolated pixel, at most */
+
 typedef struct warp {
     frame f;
     lz_array image;
@@ -167,10 +169,17 @@ static lz_array places_along(warp *w, int dim)
     return lz_reshape(lz_astype(places, LZ_FLOAT32), shape);
 }
 
+/* Integers lose their fraction, as in ArrayFire, unless only rounding keeps them from a whole
+ * number: a flat image must stay flat. */
 static lz_array pixels_sample(warp *w, lz_array pixels, const lz_array *at)
 {
-    return floats_back(
-        lz_interpolate2(pixels, at[1], at[0], w->method, LZ_PAD_EDGE, 0, axes_of_first(2)), pixels);
+    lz_array x = lz_interpolate2(pixels, at[1], at[0], w->method, LZ_PAD_EDGE, 0, PLANE);
+    lz_dtype dtype = lz_dtype_of(pixels);
+    if (dtype_is_inexact(dtype) || w->method == LZ_NEAREST || w->method == LZ_PREVIOUS)
+        return lz_astype(x, dtype);
+    lz_array nearest = lz_rint(x);
+    lz_array whole = lz_less_equal(lz_abs(lz_sub(x, nearest)), lz_mul(lz_abs(x), ROUNDING));
+    return lz_astype(lz_where(whole, nearest, lz_trunc(x)), dtype);
 }
 
 /* No float holds a 64-bit integer, so one that is only picked goes as its two halves. */

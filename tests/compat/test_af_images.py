@@ -177,6 +177,14 @@ def test_colormaps_are_the_toolboxs(af, tb):
         expect(af, (af.lz_colormap(A, number, 0.25, 0.75), want.reshape(*A.shape, 3)))
 
 
+def test_interpolated_integers_lose_their_fraction_but_flat_stays_flat(af):
+    halves = af.resize(np.int16([[0, 3, -4]]), 1, 6, BILINEAR)
+    assert_same(halves.numpy(), np.int16([[0, 1, 3, 0, -4, -4]]))
+    for method in (BILINEAR, CUBIC, COSINE, SPLINE):
+        flat = af.resize(np.full((7, 5), 201, "u1"), 23, 17, method)
+        assert_same(flat.numpy(), np.full((23, 17), 201, "u1"))
+
+
 def test_files(af, tmp_path):
     path, photo = tmp_path / "photo.png", np.rint(RGB * 255)
     assert af.is_image_io_available()
