@@ -54,11 +54,12 @@ static af_err keypoints_return(frame *f, af_features *out, lz_array keypoints,
         return frame_finish(f);
     for (int k = 0; k < FEATURE_FIELDS; k++)
         fields[k] = lz_index(keypoints, LZ_ALL, k);
-    /* With the axes exchanged, angles run the other way, from the other axis. */
+    /* With the axes exchanged, angles run the other way, from the other axis. Those in degrees
+     * point down the slope. */
     if (unit == RADIANS)
         *angle = lz_atan2(lz_cos(*angle), lz_sin(*angle));
     if (unit == DEGREES)
-        *angle = lz_remainder(lz_degrees(lz_sub(5 * QUARTER_TURN, *angle)), 360);
+        *angle = lz_remainder(lz_degrees(lz_sub(3 * QUARTER_TURN, *angle)), 360);
     return frame_return_features(f, out, fields);
 }
 
@@ -132,6 +133,28 @@ af_err af_orb(af_features *feat, af_array *desc, af_array in, float fast_thr, un
     return keypoints_return(&f, feat, keypoints, RADIANS);
 }
 
+/* In ArrayFire's order. Its cells are the mirror image of the toolbox's, and its directions start
+ * half a turn later. */
+static lz_array descriptors_arrange(frame *f, lz_array descriptors, bool polar)
+{
+    enum {
+        SIDE = 4,
+        SECTORS = 8,
+        LONGEST = 272
+    };
+    int length = polar ? LONGEST : 128, directions = polar ? 16 : 8;
+    int32_t order[LONGEST];
+    for (int k = 0; k < length; k++) {
+        int cell = k / directions, sector = (cell - 1) % SECTORS;
+        if (!polar)
+            cell ^= SIDE - 1;
+        else if (cell > 0)
+            cell += (SECTORS + SECTORS / 2 - sector) % SECTORS - sector;
+        order[k] = cell * directions + (k + directions / 2) % directions;
+    }
+    return lz_take(descriptors, lz_from_host(f->cx, LZ_INT32, LZ_SHAPE(length), order), 1);
+}
+
 static af_err sift(const char *name, af_features *feat, af_array *desc, af_array in,
                    lz_sift_options options, float feature_ratio, bool polar)
 {
@@ -143,6 +166,7 @@ static af_err sift(const char *name, af_features *feat, af_array *desc, af_array
         !frame_require(&f, options.sigma > 0.5, AF_ERR_ARG, "init_sigma must be above 0.5"))
         return frame_finish(&f);
     lz_array keypoints = (polar ? lz_gloh_at : lz_sift_at)(LZ_HERE, x, &descriptors, &options);
+    descriptors = descriptors_arrange(&f, descriptors, polar);
     array_out(&f, desc, lz_rint(lz_minimum(lz_mul(descriptors, DESCRIPTOR_SCALE), UINT8_MAX)));
     return keypoints_return(&f, feat, keypoints, DEGREES);
 }

@@ -93,6 +93,22 @@ def test_orbs_scores_have_arrayfires_scale(af):
     assert_same(table[:, 2], scores[tuple(table[:, :2].astype(int).T)].astype("f4"), 1e-4)
 
 
+@pytest.mark.long
+def test_angles_and_descriptors_lie_as_arrayfires_do(af):
+    """A bright blob on a slope. The angle points down the slope, so most gradients are half a turn
+    from it, except behind the blob, where they point sideways to its middle."""
+    y, x = np.mgrid[-20:21, -20:21]
+    for slope, angle in ((x, 180), (y, 270)):
+        image = np.float32(200 * np.exp(-(x * x + y * y) / 32) + 3 * slope)
+        features, square = af.sift(image, *SCALE_SPACE)
+        assert table_take(af, features)[:, 3] == pytest.approx([angle], abs=1)
+        leading = square.numpy().reshape(4, 4, 8).argmax(2)
+        assert (leading[1, 1], leading[2, 1], set(leading[::3].ravel())) == (6, 2, {4})
+    features, polar = af.gloh(image, *SCALE_SPACE)
+    af.release_features(features)
+    assert set(polar.numpy().reshape(17, 16)[9:].argmax(1)) == {8}
+
+
 def test_refusals(af):
     x, color, four = af.array(PHOTO), np.dstack([PHOTO] * 3), np.float32([0, 1, 2, 4])
     gc.collect()
