@@ -27,9 +27,23 @@ enum {
     CPU_LONGEST_RUN = 1 << 20 /* bounds the scratch */
 };
 
+static int tile_bytes_each(const sorter *s)
+{
+    return (TILE_ITEMS + 1) * 8 * s->words;
+}
+
 static int tile_local_size(const sorter *s)
 {
-    return fixed_local_size(s->limits, (TILE_ITEMS + 1) * 8 * s->words);
+    return fixed_local_size(s->limits, tile_bytes_each(s));
+}
+
+/* A group of twice the usual size is worth it where it spares the two launches of a merge. */
+static int run_local_size(const sorter *s)
+{
+    int usual = tile_local_size(s), twice = 2 * usual;
+    bool possible = usual > 1 && twice <= s->limits->max_local_size &&
+                    twice * tile_bytes_each(s) < s->limits->local_bytes;
+    return possible && divide_up(s->length, (int64_t)TILE_ITEMS * usual) == 2 ? twice : usual;
 }
 
 /* A launch that divides `count` tasks among the groups. */
@@ -59,7 +73,7 @@ static void sorter_advance(sorter *s, const fixed_launch *launch, const ir_instr
 
 static void sorter_make_runs(sorter *s)
 {
-    fixed_launch launch = sorter_launch(s, cl_sort, "sort_runs", STAGE_RUNS, tile_local_size(s));
+    fixed_launch launch = sorter_launch(s, cl_sort, "sort_runs", STAGE_RUNS, run_local_size(s));
     int64_t span, scratch = 0;
     if (launch.local_size > 1) {
         int64_t tile = TILE_ITEMS * launch.local_size;

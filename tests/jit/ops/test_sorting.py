@@ -62,7 +62,9 @@ def test_records_of_every_width(each_form, dtype):
     assert_sorts(each_form, awkward(dtype, (99, 11)))
 
 
-@pytest.mark.parametrize("length", [1, 2, 3, 4, 5, 8, 9, 48, 49, 257, 2047, 2048, 2049, 4097, 6145])
+@pytest.mark.parametrize(
+    "length", [1, 2, 3, 4, 5, 8, 9, 48, 49, 257, 2047, 2048, 2049, 4096, 4097, 6145]
+)
 def test_rows_of_every_class_of_length(each_form, length):
     assert_sorts(each_form, awkward("float32", (20000 // length + 1, length), length))
 
