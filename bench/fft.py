@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from images import Peer, lazuli_measure, pattern, peer_time
+from beside import Peer, lazuli_measure, pattern, peer_time
 
 # Of the peer's module of transforms, and a square array.
 WORK: dict[str, Callable[[Any, Any], Any]] = {

@@ -1,129 +1,299 @@
 #!/usr/bin/env python3
-"""Times the toolbox's work on images beside CuPy and torch on a GPU, or SciPy on a CPU."""
+"""Times work on images beside OpenCV on a CPU, or CuPy and torch on a GPU.
+
+It needs the package `lazuli`. Each figure is the median of 7 batches after a first call, and the
+libraries take turns, batch by batch. OpenCV is given the array for its result. A peer whose result
+is not Lazuli's ends the run.
+"""
 
 import argparse
+import functools
 import importlib
 import importlib.util
 import math
 import os
+import statistics
 import sys
+import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from compare import Run, run
-from peers import seconds_per_call
+import numpy as np
 
-Call = Callable[[], Any]
-
-
-class Peer(NamedTuple):
-    calls: dict[str, Call]
-    wait: Callable[[Any], Any]
+Array = Any
+Work = Callable[[Array], Array]
+ANGLE = 0.3
+TILE = 512
 
 
-def pattern(module: Any, side: int) -> Any:
-    j = module.arange(side, dtype="int32")
-    i = j[:, None]
-    return ((i * 37 + j * 101 + i * j + 1) % 251).astype("float32") / 251
+class Library(NamedTuple):
+    upload: Work
+    download: Work
+    wait: Callable[[Array], object]
+    work: dict[str, Work]
+    start: Callable[[Array], object] = lambda _: None
 
 
-def ndimage_calls(module: Any, ndimage: Any, side: int) -> dict[str, Call]:
-    x = pattern(module, side)
+def scene(side: int) -> Array:
+    """RGB bytes with the edges of a photograph: discs that hide each other, and noise."""
+    random = np.random.default_rng(1)
+    tile = np.zeros((TILE, TILE, 3))
+    rows, columns = np.ogrid[:TILE, :TILE]
+    for radius in np.sort(4 / random.uniform(0.0005, 1, 400) ** 0.5)[::-1]:
+        row, column = random.uniform(0, TILE, 2)
+        tile[np.hypot(rows - row, columns - column) < radius] = random.uniform(10, 245, 3)
+    tile = np.clip(tile + random.normal(0, 3, tile.shape), 0, 255).astype(np.uint8)
+    return np.tile(tile, (side // TILE, side // TILE, 1))
 
-    def convolve(window: int) -> Call:
-        weights = pattern(module, window)
-        return lambda: ndimage.convolve(x, weights, mode="constant")
 
-    def resize(factor: float) -> Call:
-        return lambda: ndimage.zoom(x, factor, order=1, mode="nearest", grid_mode=True)
+def weights(size: int) -> Array:
+    values = np.random.default_rng(size).random((size, size), np.float32)
+    return values / values.sum()
 
-    mask = pattern(module, 5) != 0
-    return {
-        **{f"convolve_{n}x{n}": convolve(n) for n in (3, 5, 9)},
-        **{f"resize_{percent}": resize(percent / 100) for percent in (200, 125, 50)},
-        "rotate": lambda: ndimage.rotate(
-            x, math.degrees(0.3), reshape=False, order=1, mode="nearest"
-        ),
-        "gaussian_2": lambda: ndimage.gaussian_filter(x, 2),
-        "median_3x3": lambda: ndimage.median_filter(x, 3),
-        "median_5x5": lambda: ndimage.median_filter(x, 5),
-        "erode_5x5": lambda: ndimage.grey_erosion(x, footprint=mask),
-        "label": lambda: ndimage.label(x > 0.45)[0],
+
+MASKS = {"3x3": np.ones((3, 3), bool), "5x5": np.ones((5, 5), bool)}
+MASKS["disc_9"] = np.hypot(*np.mgrid[-4:5, -4:5]) < 4.5
+FACTORS = {"200": 2, "125": 1.25, "50": 0.5}
+
+
+def lazuli_load() -> Library:
+    lz = importlib.import_module("lazuli")
+
+    def chain(x: Array) -> Array:
+        smooth = lz.gaussian_filter(lz.convert_color(x, "rgb", "gray").astype("float32"), 1)
+        return lz.hypot(lz.sobel(smooth, 0), lz.sobel(smooth, 1)) > 100
+
+    def correlate(x: Array, w: Array) -> Array:
+        return lz.run("y = correlate(x, w, mode='same')", "y", x=x, w=w)
+
+    def given(function: Callable[[Array, Array], Array], array: Array) -> Work:
+        held = lz.asarray(array)
+        return lambda x: function(x, held)
+
+    work: dict[str, Work] = {
+        **{f"blur_{s}": functools.partial(lz.gaussian_filter, sigma=s) for s in (1, 2)},
+        **{f"filter_{n}x{n}": given(correlate, weights(n)) for n in (3, 5, 9)},
+        "sobel": lambda x: lz.sobel(x, 1),
+        **{
+            f"median_{n}x{n}": functools.partial(lz.median_filter, size=n, border="edge")
+            for n in (3, 5)
+        },
+        **{f"erode_{name}": given(lz.erode, mask) for name, mask in MASKS.items()},
+        **{f"resize_{name}": functools.partial(lz.scale, down=f) for name, f in FACTORS.items()},
+        "rotate": lambda x: lz.rotate(x, ANGLE, border="edge"),
+        **{
+            f"rgb_to_{space}": functools.partial(lz.convert_color, source="rgb", target=space)
+            for space in ("gray", "hsv", "ycbcr")
+        },
+        "canny": lambda x: lz.canny(x, 50, 150),
+        "fast": lambda x: lz.fast_corners(x, 20),
+        "label": lambda x: lz.label(x > 115),
+        "chain": chain,
     }
+    return Library(lz.asarray, np.asarray, lz.wait, work, lz.evaluate)
 
 
-def load_scipy(side: int) -> Peer:
-    modules = map(importlib.import_module, ("numpy", "scipy.ndimage"))
-    return Peer(ndimage_calls(next(modules), next(modules), side), lambda _: None)
+def opencv_load() -> Library:
+    cv = importlib.import_module("cv2")
+
+    def step(function: Callable[..., Array], *arguments: Any, **options: Any) -> Work:
+        results: dict[object, Array] = {}
+
+        def call(x: Array) -> Array:
+            key = x.shape, x.dtype
+            results[key] = function(x, *arguments, results.get(key), **options)
+            return results[key]
+
+        return call
+
+    def blur(sigma: int, border: int = cv.BORDER_REFLECT) -> Work:
+        return step(cv.GaussianBlur, (8 * sigma + 1,) * 2, sigma, borderType=border)
+
+    def sobel(across: int) -> Work:
+        return step(cv.Sobel, cv.CV_32F, across, 1 - across, borderType=cv.BORDER_REFLECT)
+
+    @functools.cache
+    def rotation(side: int) -> Work:
+        matrix = cv.getRotationMatrix2D(((side - 1) / 2,) * 2, math.degrees(ANGLE), 1)
+        return step(cv.warpAffine, matrix, (side, side), borderMode=cv.BORDER_REPLICATE)
+
+    gray, soften, down, across = step(cv.cvtColor, cv.COLOR_RGB2GRAY), blur(1), sobel(0), sobel(1)
+    smooth, edges = blur(1, cv.BORDER_REPLICATE), step(cv.Canny, 50, 150, L2gradient=True)
+    detector = cv.FastFeatureDetector_create(20)
+
+    def chain(x: Array) -> Array:
+        soft = soften(gray(x).astype(np.float32))
+        return cv.magnitude(down(soft), across(soft)) > 100
+
+    work: dict[str, Work] = {
+        **{f"blur_{s}": blur(s) for s in (1, 2)},
+        **{
+            f"filter_{n}x{n}": step(
+                cv.filter2D, cv.CV_32F, weights(n), borderType=cv.BORDER_CONSTANT
+            )
+            for n in (3, 5, 9)
+        },
+        "sobel": across,
+        **{f"median_{n}x{n}": step(cv.medianBlur, n) for n in (3, 5)},
+        **{f"erode_{name}": step(cv.erode, mask.astype(np.uint8)) for name, mask in MASKS.items()},
+        **{f"resize_{name}": step(cv.resize, None, fx=f, fy=f) for name, f in FACTORS.items()},
+        "rotate": lambda x: rotation(len(x))(x),
+        "rgb_to_gray": gray,
+        "rgb_to_hsv": step(cv.cvtColor, cv.COLOR_RGB2HSV_FULL),
+        "rgb_to_ycbcr": step(cv.cvtColor, cv.COLOR_RGB2YCrCb),
+        "canny": lambda x: edges(smooth(x)),
+        "fast": detector.detect,
+        "label": lambda x: cv.connectedComponents((x > 115).view(np.uint8), connectivity=4)[1],
+        "chain": chain,
+    }
+    return Library(np.asarray, np.asarray, lambda _: None, work)
 
 
-def load_cupy(side: int) -> Peer:
-    cupy, ndimage = map(importlib.import_module, ("cupy", "cupyx.scipy.ndimage"))
-    return Peer(ndimage_calls(cupy, ndimage, side), lambda _: cupy.cuda.Device().synchronize())
+def cupy_load() -> Library:
+    cupy, nd = map(importlib.import_module, ("cupy", "cupyx.scipy.ndimage"))
+
+    def given(function: Callable[..., Array], name: str, array: Array, **options: Any) -> Work:
+        return functools.partial(function, **{name: cupy.asarray(array)}, **options)
+
+    def zoom(factor: float) -> Work:
+        return lambda x: nd.zoom(
+            x, (factor, factor, 1)[: x.ndim], order=1, mode="nearest", grid_mode=True
+        )
+
+    def blur(sigma: int) -> Work:
+        return lambda x: nd.gaussian_filter(x, (sigma, sigma, 0)[: x.ndim])
+
+    work: dict[str, Work] = {
+        **{f"blur_{s}": blur(s) for s in (1, 2)},
+        **{
+            f"filter_{n}x{n}": given(
+                nd.correlate, "weights", weights(n), mode="constant", output="float32"
+            )
+            for n in (3, 5, 9)
+        },
+        "sobel": lambda x: nd.sobel(x, 1, output="float32"),
+        **{
+            f"median_{n}x{n}": functools.partial(nd.median_filter, size=n, mode="nearest")
+            for n in (3, 5)
+        },
+        **{f"erode_{name}": given(nd.grey_erosion, "footprint", m) for name, m in MASKS.items()},
+        **{f"resize_{name}": zoom(factor) for name, factor in FACTORS.items()},
+        "rotate": lambda x: nd.rotate(
+            x, math.degrees(ANGLE), reshape=False, order=1, mode="nearest"
+        ),
+        "label": lambda x: nd.label(x > 115)[0],
+    }
+    return Library(cupy.asarray, cupy.asnumpy, lambda _: cupy.cuda.Device().synchronize(), work)
 
 
-def load_torch(side: int) -> Peer:
-    torch, numpy = map(importlib.import_module, ("torch", "numpy"))
-    functional = torch.nn.functional
-    x = torch.from_numpy(pattern(numpy, side)).cuda()[None, None]
+def torch_load() -> Library:
+    """It has these for gray floats only."""
+    torch = importlib.import_module("torch")
+    nn = torch.nn.functional
 
-    def convolve(window: int) -> Call:
-        weights = torch.from_numpy(pattern(numpy, window)).cuda().flip(0, 1)[None, None]
-        return lambda: functional.conv2d(x, weights, padding=window // 2)
+    def on_floats(function: Work) -> Work:
+        return lambda x: (
+            function(x[None, None])[0, 0] if x.ndim == 2 and x.is_floating_point() else None
+        )
 
-    def resize(factor: float) -> Call:
-        return lambda: functional.interpolate(x, scale_factor=factor, mode="bilinear")
+    def upload(array: Array) -> Array:
+        return torch.from_numpy(array).cuda()
 
-    calls = {f"convolve_{n}x{n}": convolve(n) for n in (3, 5, 9)}
-    calls |= {f"resize_{percent}": resize(percent / 100) for percent in (200, 125, 50)}
-    return Peer(calls, lambda _: torch.cuda.synchronize())
-
-
-PEERS = {"gpu": {"cupy": load_cupy, "torch": load_torch}, "cpu": {"scipy": load_scipy}}
-
-
-def peer_time(peer: Peer, ours: dict[str, str], calls: int) -> str:
-    """Milliseconds a call, once the result is found to be Lazuli's."""
-    call = peer.calls.get(ours["workload"])
-    if not call:
-        return "-"
-    result = call()
-    mean_square = float((abs(result * 1.0) ** 2).mean())
-    if not math.isclose(mean_square, float(ours["mean_square"]), rel_tol=2e-3):
-        sys.exit(f"{ours['workload']}: the mean square is {ours['mean_square']}, not {mean_square}")
-    batches = sorted(seconds_per_call(call, peer.wait, calls)[0] for _ in range(7))
-    return f"{1e3 * batches[3]:.3f}"
+    calls: dict[str, Work] = {
+        **{
+            f"filter_{n}x{n}": functools.partial(
+                nn.conv2d, weight=upload(weights(n))[None, None], padding="same"
+            )
+            for n in (3, 5, 9)
+        },
+        **{
+            f"resize_{name}": functools.partial(nn.interpolate, scale_factor=f, mode="bilinear")
+            for name, f in FACTORS.items()
+        },
+    }
+    work = {name: on_floats(call) for name, call in calls.items()}
+    return Library(upload, lambda x: x.cpu().numpy(), lambda _: torch.cuda.synchronize(), work)
 
 
-def lazuli_measure(program: str, description: str | None, columns: int = 5) -> Run:
-    """Runs a program of bench/ as the command line asks."""
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("workloads", nargs="*", help="default: all")
-    parser.add_argument("--device", help="as LAZULI_DEVICE")
-    parser.add_argument("--build", type=Path, default=Path(__file__).parent.parent / "build")
-    options = parser.parse_args()
-    if options.device:
-        os.environ["LAZULI_DEVICE"] = options.device
-    ours = run("Lazuli", [options.build.resolve() / "bench" / program, *options.workloads], columns)
-    if ours.failure or not ours.records:
-        sys.exit(ours.failure or "there is no such workload")
-    return ours
+PEERS = {"cpu": {"cv2": opencv_load}, "gpu": {"cupy": cupy_load, "torch": torch_load}}
+GRAY, RGB = ("float32", "uint8"), ("float32 RGB", "uint8 RGB")
+INPUTS = {
+    **dict.fromkeys(("blur_2", "median_3x3", "resize_125", "rotate"), (*GRAY, RGB[1])),
+    **dict.fromkeys(("rgb_to_gray", "rgb_to_hsv", "rgb_to_ycbcr"), RGB),
+    **dict.fromkeys(("canny", "fast", "label"), GRAY[1:]),
+    "chain": RGB[1:],
+}
+
+
+def difference(name: str, ours: Array, theirs: Array) -> float:
+    """As a share of what is allowed. OpenCV has other shares of the colours in gray, other scales
+    for some channels, and other rules for ties among edges and corners."""
+    if name == "fast":
+        return abs(len(ours) / len(theirs) - 1) / 0.2
+    if name in ("canny", "chain"):
+        return float(abs(np.count_nonzero(ours) / np.count_nonzero(theirs) - 1) / 0.2)
+    if name == "rgb_to_hsv":
+        ours, theirs = ours[..., 2], theirs[..., 2]
+    if name == "rgb_to_ycbcr":
+        ours, theirs = ours[..., 0], theirs[..., 0]
+    corner = np.s_[:TILE, :TILE]
+    apart = np.abs(ours[corner].astype(np.float32) - theirs[corner]).mean()
+    return float(apart / (20 if name == "rgb_to_gray" else 1.5))
+
+
+def seconds_measure(library: Library, name: str, x: Array, calls: int) -> float:
+    start = time.perf_counter()
+    for _ in range(calls):
+        result = None  # so that its memory can serve again
+        result = library.work[name](x)
+        library.start(result)
+    library.wait(result)
+    return (time.perf_counter() - start) / calls
+
+
+def milliseconds_measure(
+    libraries: dict[str, Library], name: str, image: Array
+) -> dict[str, float]:
+    inputs: dict[str, Array] = {}
+    for title, library in libraries.items():
+        x = library.upload(image)
+        result = library.work[name](x) if name in library.work else None
+        if result is None:
+            continue
+        if not inputs:
+            ours = library.download(result)
+        elif not difference(name, ours, library.download(result)) <= 1:
+            sys.exit(f"{name}: the result of {title} is not Lazuli's")
+        inputs[title] = x
+    batches: dict[str, list[float]] = {title: [] for title in inputs}
+    for _ in range(7):
+        for title, x in inputs.items():
+            batches[title].append(seconds_measure(libraries[title], name, x, 5))
+    return {title: 1e3 * statistics.median(times) for title, times in batches.items()}
 
 
 def main() -> None:
-    ours = lazuli_measure("images", __doc__)
-    kind, side = ours.facts["kind"], int(ours.records[0]["side"])
-    peers = {
-        name: load(side) for name, load in PEERS[kind].items() if importlib.util.find_spec(name)
-    }
-    print(f"{ours.facts['device']}, {ours.facts['copy rate']}; float32[{side}, {side}]\n")
-    print("| Workload | Lazuli, ms |", *(f"{name}, ms |" for name in peers), "Share of copy |")
-    print("|---|" + "---:|" * (len(peers) + 2))
-    for record in ours.records:
-        times = [peer_time(peer, record, 3 if kind == "gpu" else 1) for peer in peers.values()]
-        cells = (f"`{record['workload']}`", f"{float(record['ms']):.3f}", *times)
-        print("|", " | ".join(cells), f"| {record['percent_of_copy']}% |", flush=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workloads", nargs="*", help="the beginnings of names; default: all")
+    parser.add_argument("--device", choices=PEERS, default="cpu")
+    options = parser.parse_args()
+    os.environ |= {"LAZULI_DEVICE": options.device, "LAZULI_TIER": "compiled"}
+    peers = PEERS[options.device]
+    libraries = {"Lazuli": lazuli_load()}
+    libraries |= {name: load() for name, load in peers.items() if importlib.util.find_spec(name)}
+    rgb = scene(8192 if options.device == "gpu" else 2048)
+    print("| Workload | Image |", *(f"{title}, ms |" for title in libraries), "Ratio |")
+    print("|---|---|" + "---:|" * (len(libraries) + 1))
+    for name in libraries["Lazuli"].work:
+        if not name.startswith(tuple(options.workloads) or ""):
+            continue
+        for kind in INPUTS.get(name, GRAY):
+            image = (rgb if kind in RGB else rgb[..., 1]).astype(kind.split()[0])
+            times = milliseconds_measure(libraries, name, image)
+            ours, *theirs = times.values()
+            cells = [f"{times[title]:.3f}" if title in times else "-" for title in libraries]
+            cells.append(f"{ours / min(theirs):.2f}" if theirs else "-")
+            print(f"| `{name}` | {kind} |", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import statistics
 import sys
 from typing import Any
 
-from images import lazuli_measure
+from beside import lazuli_measure
 from peers import seconds_per_call
 
 EXTENTS = ("count", "rows", "depth", "columns")

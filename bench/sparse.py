@@ -4,7 +4,7 @@
 import importlib
 from typing import Any
 
-from images import Peer, lazuli_measure, peer_time
+from beside import Peer, lazuli_measure, peer_time
 
 # The modules of arrays and of sparse matrices.
 PEERS = {"gpu": ("cupy", "cupyx.scipy.sparse"), "cpu": ("numpy", "scipy.sparse")}
