@@ -4,13 +4,16 @@
  * even at the end of an array, since buffers have room to spare, and anything else by words or lane
  * by lane. A CPU loads unaligned vectors as fast as aligned ones, and branches for the tail. */
 #include "codegen/writer.h"
+#include "jit/base/list.h"
 
 #include <string.h>
 
 enum {
     LINE_BYTES = 64,
     NEAR_BYTES = 256,
-    FAR_BYTES = 2048
+    FAR_BYTES = 2048,
+    PAGE_BYTES = 4096,
+    MOST_INLINED_RUNS = 16
 };
 
 /* PoCL builds vloadn from pairs of elements, and its compiler may then do the arithmetic that
@@ -79,23 +82,105 @@ static snippet tail_helper(writer *w, lz_dtype dtype)
     return name;
 }
 
-/* For clamped and wrapped positions, which are consecutive or equal nearly everywhere. */
+/* How x86 picks the lanes at `place` from the vectors `low` and `high`. */
+typedef struct permutation {
+    int size, width;
+    const char *feature, *type, *formula;
+} permutation;
+
+static const permutation permutations[] = {
+    {1, 16, "__SSSE3__", "char16",
+     "__builtin_ia32_pshufb128(low, place + (char)112) |\n"
+     "            __builtin_ia32_pshufb128(high, place - (char)16)"},
+    {4, 8, "__AVX2__", "int8",
+     "place < 8 ? as_int8(__builtin_ia32_permvarsi256(low, place))\n"
+     "            : as_int8(__builtin_ia32_permvarsi256(high, place))"},
+    {4, 16, "__AVX512F__", "int16", "__builtin_ia32_vpermi2vard512(low, place, high)"}};
+
+static const permutation *permutation_for(lz_dtype dtype, int width)
+{
+    for (size_t i = 0; i < COUNT_OF(permutations); i++)
+        if (permutations[i].size == (int)lz_dtype_size(dtype) && permutations[i].width == width)
+            return &permutations[i];
+    return NULL;
+}
+
+/* Lanes that lie within two vectors, as a resampling's do, are picked from those. That may read
+ * past the array, but only within the page of an element that it has. The first four lanes hold the
+ * least position even if they are the channels of a pixel. */
+static void nearby_lanes_put(writer *w, lz_dtype dtype, const permutation *how)
+{
+    text *out = &w->helpers;
+    text_print(out,
+               "    const %s two = min(at.s01, at.s23);\n"
+               "    const %s start = min(two.s0, two.s1);\n"
+               "    const int room = %s((at - start) & -%d) == 0 ? %d : -1;\n"
+               "    if ((int)((size_t)(from + start) %% %d) <= room) {\n"
+               "        const %s place = convert_%s(at - start);\n",
+               index_type(w, 2), index_type(w, 1), union_helper(w).text, 2 * how->width,
+               PAGE_BYTES - 2 * how->width * how->size, PAGE_BYTES, how->type, how->type);
+    for (int high = 0; high < 2; high++)
+        text_print(
+            out, "        const %s %s = as_%s(%s);\n", how->type, high ? "high" : "low", how->type,
+            unaligned_vector(w, dtype, snippet_of("from + start + %d", high * how->width).text)
+                .text);
+    text_print(out, "        return as_%s(%s);\n    }\n", storage_type(dtype, how->width),
+               how->formula);
+}
+
+/* The loads at computed positions that are not just for the borders. */
+static int runs_count(const writer *w)
+{
+    int count = 0;
+    for (int id = 0; id < w->k->instruction_count; id++) {
+        const instruction *in = &w->instructions[id];
+        count += in->kind == INSTRUCTION_LOAD && in->varying && in->versions != VERSION_GENERAL &&
+                 !index_is_linear(&w->instructions[in->operands[0]]);
+    }
+    return count;
+}
+
+/* For computed positions. Clamped and wrapped ones are consecutive or equal nearly everywhere. */
 static snippet run_helper(writer *w, lz_dtype dtype)
 {
     int width = w->k->width;
     const char *index = index_type(w, width);
     snippet gather = gather_helper(w, dtype), name = helper_name("load_run", dtype, width);
     snippet any = union_helper(w), whole = unaligned_vector(w, dtype, "from + at.s0");
-    if (helper_is_new(w, name.text))
-        text_print(&w->helpers,
-                   "static inline %s %s(global const %s *from, %s at)\n{\n"
-                   "    if (%s(at - at.s0 - %s) == 0)\n        return %s;\n"
-                   "    if (%s(at - at.s0) == 0)\n        return %s;\n"
-                   "    return %s(from, at);\n}\n\n",
-                   storage_type(dtype, width), name.text, storage_type(dtype, 1), index, any.text,
-                   ramp_of(index, width, 1).text, whole.text, any.text,
-                   splat_of("from[at.s0]", dtype_stored(dtype), width).text, gather.text);
+    if (!helper_is_new(w, name.text))
+        return name;
+    int runs = runs_count(w);
+    const permutation *how = runs > 0 ? permutation_for(dtype, width) : NULL;
+    text_print(&w->helpers, "static inline %s%s %s(global const %s *from, %s at)\n{\n",
+               how && runs <= MOST_INLINED_RUNS ? "__attribute__((always_inline)) " : "",
+               storage_type(dtype, width), name.text, storage_type(dtype, 1), index);
+    if (how) {
+        text_print(&w->helpers, "#ifdef %s\n", how->feature);
+        nearby_lanes_put(w, dtype, how);
+        text_put(&w->helpers, "#else\n");
+    }
+    text_print(&w->helpers,
+               "    if (%s(at - at.s0 - %s) == 0)\n        return %s;\n"
+               "    if (%s(at - at.s0) == 0)\n        return %s;\n%s"
+               "    return %s(from, at);\n}\n\n",
+               any.text, ramp_of(index, width, 1).text, whole.text, any.text,
+               splat_of("from[at.s0]", dtype_stored(dtype), width).text, how ? "#endif\n" : "",
+               gather.text);
     return name;
+}
+
+/* The rows of a band differ only in the uniform terms, so they share the tests of the others. */
+static snippet run_load(writer *w, const instruction *in, const char *from, const char *lanes)
+{
+    snippet name = run_helper(w, in->dtype);
+    if (!kernel_choice(w->k, CHOICE_BAND, 0))
+        return snippet_of("%s(%s, %s)", name.text, from, lanes);
+    const instruction *address = &w->instructions[in->operands[0]];
+    int id = (int)(in - w->instructions);
+    line(w, "const %s row%d = %s;", index_type(w, 1), id, sum_spell(w, address, UNIFORM_TERMS));
+    line(w, "const %s columns%d = %s;", index_type(w, w->k->width), id,
+         sum_spell(w, address, VARYING_TERMS));
+    return snippet_of("%s(%s + row%d, columns%d)", name.text, from, id, id);
 }
 
 /* Whole vectors and a shuffle. The last vector is moved back, to end at the last lane's element. */
@@ -160,7 +245,7 @@ static snippet cpu_load(writer *w, const instruction *in, const char *from, cons
 {
     const instruction *address = &w->instructions[in->operands[0]];
     if (!index_is_linear(address) && !address->scattered)
-        return snippet_of("%s(%s, %s)", run_helper(w, in->dtype).text, from, lanes);
+        return run_load(w, in, from, lanes);
     if (!index_is_linear(address) || address->stride.parameter != 0)
         return snippet_of("%s(%s, %s)", gather_helper(w, in->dtype).text, from, lanes);
     int width = w->k->width, space = vector_space_of(w->k, in->space),
@@ -273,7 +358,7 @@ static snippet gpu_load(writer *w, const instruction *in, const char *from, cons
                       apart.text, live_name(w, vector_space_of(w->k, in->space)).text);
 }
 
-void load_emit(writer *w, int id)
+snippet load_spell(writer *w, int id)
 {
     const instruction *in = &w->instructions[id];
     int width = width_of(w, in);
@@ -292,5 +377,11 @@ void load_emit(writer *w, int id)
             snippet_of("%s(%s)", short_float_helper(w, in->dtype, true, width).text, loaded.text);
     else if (in->dtype == LZ_BOOL)
         loaded = snippet_of("min(%s, (%s)1)", loaded.text, type);
-    line(w, "const %s v%d = %s;", type, id, loaded.text);
+    return loaded;
+}
+
+void load_emit(writer *w, int id)
+{
+    snippet loaded = load_spell(w, id);
+    line(w, "const %s v%d = %s;", value_type(w, id).text, id, loaded.text);
 }

@@ -8,6 +8,7 @@ enum {
     /* More loads at once would spill registers. */
     MOST_HOISTED = 12,
     MOST_FETCHED = 2,
+    SHORT_KERNEL = 100, /* instructions */
     MOST_BRANCHING = 24 /* loads that each have a branch for the tail */
 };
 
@@ -195,13 +196,28 @@ static void statements_emit(emitter *e, run current)
         reductions_each(e, current, reduce_step);
 }
 
+/* Whether it is short, and takes channels apart or weaves them. The branches for the tail would
+ * then be much of its time. */
+static bool kernel_shuffles_much(const writer *w)
+{
+    bool shuffles = false;
+    for (int id = 0; id < w->k->instruction_count; id++) {
+        const instruction *in = &w->instructions[id];
+        shuffles |=
+            in->layout == LAYOUT_WOVEN ||
+            (in->kind == INSTRUCTION_LOAD && w->instructions[in->operands[0]].stride.literal > 1);
+    }
+    return shuffles && w->k->space_count == 1 && w->k->instruction_count <= SHORT_KERNEL;
+}
+
 /* PoCL's build time grows with the square of the number of branches, so a step with many loads is
  * written twice under one branch. */
 /* NOLINTNEXTLINE(misc-no-recursion): see run_emit */
 static void step_emit(emitter *e, run current)
 {
     writer *w = e->w;
-    if (w->k->gpu_form || !space_has_tail(w->k, current.space) || e->load_count <= MOST_BRANCHING) {
+    if (w->k->gpu_form || !space_has_tail(w->k, current.space) ||
+        (e->load_count <= MOST_BRANCHING && !kernel_shuffles_much(w))) {
         statements_emit(e, current);
         return;
     }
@@ -285,6 +301,16 @@ static void run_emit(emitter *e, run current)
     reductions_each(e, current, reduce_finish);
 }
 
+/* Whether it is a load of one element for the whole kernel, such as a weight, that the compiler
+ * would not move out of the branch between the versions. */
+static bool load_is_invariant(const writer *w, int id)
+{
+    const instruction *in = &w->instructions[id], *address = &w->instructions[in->operands[0]];
+    return !w->k->gpu_form && kernel_choice(w->k, CHOICE_VERSION, 0) &&
+           in->kind == INSTRUCTION_LOAD && in->versions & VERSION_GENERAL &&
+           address->kind == INSTRUCTION_SUM && address->term_count == 0;
+}
+
 static void value_emit(emitter *e, run current, int id)
 {
     writer *w = e->w;
@@ -297,7 +323,7 @@ static void value_emit(emitter *e, run current, int id)
     if (load_is_fetched(e, current, id))
         line(w, "const %s v%d = fetched%d[slot%d];", spell_type(in->dtype, width_of(w, in)), id, id,
              current.space);
-    else
+    else if (!load_is_invariant(w, id))
         instruction_emit(w, id);
     if (e->marks[id].kept)
         line(w, "%s = v%d;", cell.text, id);
@@ -354,6 +380,21 @@ static void strips_open(writer *w)
     line(w, "for (%s step0 = strip; step0 < min(strip + %d, last); step0++) {", type, strip);
 }
 
+/* A launch for warming has no steps, and no arrays. */
+static void invariants_load(writer *w)
+{
+    for (int id = 0; id < w->k->instruction_count; id++) {
+        const instruction *in = &w->instructions[id];
+        if (!load_is_invariant(w, id))
+            continue;
+        line(w, "%s v%d = 0;", spell_type(in->dtype, 1), id);
+        line(w, "if (first < last) {");
+        sum_emit(w, in->operands[0]);
+        line(w, "v%d = %s;", id, load_spell(w, id).text);
+        line(w, "}");
+    }
+}
+
 static void outer_open(writer *w)
 {
     const kernel *k = w->k;
@@ -367,6 +408,7 @@ static void outer_open(writer *w)
         if (!w->member)
             line(w, "const %s first = (%s)get_global_id(0) * %s, last = min(first + %s, %s);", type,
                  type, span.text, span.text, steps.text);
+        invariants_load(w);
         if (kernel_choice(k, CHOICE_STRIP, 0))
             strips_open(w);
         else

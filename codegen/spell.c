@@ -46,14 +46,34 @@ static void expression_round(speller *s, text *value, lz_dtype to, vector_type t
                     type);
 }
 
+/* Drivers disagree on NaN, even in a saturating conversion. On a CPU that is also slow, so the
+ * common ones clamp the value first. */
+static void cast_to_integer(speller *s, text *value, lz_dtype from, lz_dtype to, int width)
+{
+    static const char *const clamps[] = {
+        [LZ_INT8] = "lz_clamp_TYPE(lz_nan_to_zero_TYPE(a), -128.0, 127.0)",
+        [LZ_INT16] = "lz_clamp_TYPE(lz_nan_to_zero_TYPE(a), -32768.0, 32767.0)",
+        [LZ_UINT8] = "lz_clamp_TYPE(a, 0.0, 255.0)",
+        [LZ_UINT16] = "lz_clamp_TYPE(a, 0.0, 65535.0)"};
+    vector_type source = vector_type_of(from, width), target = vector_type_of(to, width);
+    if (!s->gpu_form && lz_dtype_size(to) <= 2) {
+        expression_wrap(s, value, clamps[to], source);
+        expression_convert(s, value, vector_type_of(LZ_INT32, width));
+        expression_convert(s, value, target);
+    } else if (!s->gpu_form && to == LZ_INT32 && source.element == LZ_FLOAT32) {
+        expression_wrap(s, value, "lz_saturate_TYPE(a)", source);
+    } else {
+        expression_wrap(s, value, "lz_nan_to_zero_TYPE(a)", source);
+        expression_wrap(s, value, "convert_TYPE_sat(a)", target);
+    }
+}
+
 static void cast_real(speller *s, text *value, lz_dtype from, lz_dtype to, int width)
 {
     vector_type source = vector_type_of(from, width), target = vector_type_of(to, width);
     bool from_float = dtype_is_inexact(from);
     if (from_float && dtype_is_integer(to)) {
-        /* Drivers disagree on NaN, even in a saturating conversion. */
-        expression_wrap(s, value, "lz_nan_to_zero_TYPE(a)", source);
-        expression_wrap(s, value, "convert_TYPE_sat(a)", target);
+        cast_to_integer(s, value, from, to, width);
         return;
     }
     /* A double is rounded before it is narrowed, so that it is rounded once. An integer that a

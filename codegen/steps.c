@@ -26,7 +26,7 @@ void lanes_declare(writer *w, int space, const char *position)
     else
         line(w, "%s *= %d;", position, width);
     if (spread > 1 || kernel_choice(w->k, CHOICE_TRANSPOSE, space) ||
-        kernel_choice(w->k, CHOICE_BAND, space))
+        (kernel_choice(w->k, CHOICE_BAND, space) && w->k->gpu_form))
         position_guard(w, space, position, form->extent);
     snippet ramp = ramp_of(vector_type, width, spread);
     if (form->full_vectors) {
@@ -44,6 +44,14 @@ void lanes_declare(writer *w, int space, const char *position)
          spell_type(LZ_BOOL, width), space);
 }
 
+/* The compiler hoists what the rows share out of this loop. */
+static void band_open(writer *w, const char *row, amount rows)
+{
+    line(w, "%s *= %d;", row, BAND_ROWS);
+    line(w, "for (const %s end = min(%s + %d, %s); %s < end; %s++) {", index_type(w, 1), row,
+         BAND_ROWS, amount_name(w, rows).text, row, row);
+}
+
 void step_decode(writer *w, int space)
 {
     const kernel_space *form = &w->k->spaces[space];
@@ -51,7 +59,7 @@ void step_decode(writer *w, int space)
     if (form->axis_count == 0)
         return;
     snippet first = snippet_of("axis%d_0", space);
-    bool banded = kernel_choice(w->k, CHOICE_BAND, space);
+    bool banded = kernel_choice(w->k, CHOICE_BAND, space) && w->k->gpu_form;
     line(w, "%s %s = step%d%s;", type, first.text, space, banded ? " >> 8" : "");
     for (int axis = form->axis_count - 1; axis > 0; axis--) {
         line(w, "%s axis%d_%d = %s;", type, space, axis, first.text);
@@ -69,5 +77,7 @@ void step_decode(writer *w, int space)
     if (kernel_choice(w->k, CHOICE_VECTORISE, space) &&
         !kernel_choice(w->k, CHOICE_TRANSPOSE, space))
         lanes_declare(w, space, last.text);
+    if (kernel_choice(w->k, CHOICE_BAND, space) && !w->k->gpu_form)
+        band_open(w, snippet_of("axis%d_%d", space, form->axis_count - 2).text, form->row_extent);
 }
 _Static_assert(BAND_ROWS == 8 && WARP == 32, "step_decode takes a band apart bit by bit");

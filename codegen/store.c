@@ -101,20 +101,52 @@ static snippet strand_value(const writer *w, const instruction *in, int strand)
     return value_name(w, other->operands[1], w->k->width);
 }
 
+/* One vector of a weave, from element `offset` on, as a list of lanes. */
+static void lanes_list(writer *w, const instruction *in, int offset)
+{
+    int width = w->k->width;
+    text_print(&w->scratch, "(%s)(", storage_type(in->dtype, width));
+    for (int at = offset; at < offset + width; at++)
+        text_print(
+            &w->scratch, "%s%s", at > offset ? ", " : "",
+            lane_of(strand_value(w, in, at % in->strands).text, in->dtype, width, at / in->strands)
+                .text);
+    text_put(&w->scratch, ")");
+}
+
+/* The same as a choice among shuffles of the strands. A CPU's compiler would insert the lanes of
+ * a list one by one, if they come from more than two vectors. */
+static void shuffles_blend(writer *w, const instruction *in, int offset)
+{
+    static const lz_dtype masks[] = {[1] = LZ_INT8, [2] = LZ_INT16, [4] = LZ_INT32, [8] = LZ_INT64};
+    int width = w->k->width;
+    for (int strand = in->strands - 1; strand >= 0; strand--) {
+        if (strand > 0) {
+            text_print(&w->scratch, "(%s)", spell_type(masks[lz_dtype_size(in->dtype)], width));
+            for (int at = offset; at < offset + width; at++)
+                text_print(&w->scratch, "%s%d", at > offset ? ", " : "(",
+                           -(at % in->strands == strand));
+            text_put(&w->scratch, ") ? ");
+        }
+        text_print(&w->scratch, "%s.s", strand_value(w, in, strand).text);
+        for (int at = offset; at < offset + width; at++)
+            text_print(&w->scratch, "%x", (unsigned)(at / in->strands));
+        text_put(&w->scratch, strand > 0 ? " : " : "");
+    }
+}
+
 /* The first strand stores the whole vectors for all. */
 static void weave_emit(writer *w, const instruction *in)
 {
     int width = w->k->width;
+    bool blends = !w->k->gpu_form && !dtype_is_complex(in->dtype) && in->strands > 2 &&
+                  2 * in->strands <= width;
     for (int offset = 0; in->strand == 0 && offset < in->strands * width; offset += width) {
         text_clear(&w->scratch);
-        for (int at = offset; at < offset + width; at++)
-            text_print(&w->scratch, "%s%s", at > offset ? ", " : "",
-                       lane_of(strand_value(w, in, at % in->strands).text, in->dtype, width,
-                               at / in->strands)
-                           .text);
+        (blends ? shuffles_blend : lanes_list)(w, in, offset);
         snippet name = snippet_of("woven%d_%d", in->slot, offset);
-        const char *type = storage_type(in->dtype, width);
-        line(w, "const %s %s = (%s)(%s);", type, name.text, type, text_string(&w->scratch));
+        line(w, "const %s %s = %s;", storage_type(in->dtype, width), name.text,
+             text_string(&w->scratch));
         line(w, "%s;", vector_store(w, in, name.text, offset).text);
     }
 }

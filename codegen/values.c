@@ -1,22 +1,30 @@
 /* The statement for one instruction. */
 #include "codegen/writer.h"
 
-void sum_emit(writer *w, int id)
+const char *sum_spell(writer *w, const instruction *in, sum_terms which)
 {
-    const instruction *in = &w->instructions[id];
-    int width = index_is_linear(in) ? 1 : width_of(w, in);
+    int width = index_is_linear(in) ? 1 : width_of(w, in), count = 0;
     text *out = &w->scratch;
     text_clear(out);
     for (int i = 0; i < in->term_count; i++) {
         const kernel_term *t = &kernel_terms(w->k)[in->first_term + i];
+        bool varies = w->instructions[t->value].varying;
         bool unit = t->coefficient.parameter == 0 && t->coefficient.literal == 1;
-        text_print(out, "%s%s%s%s", i > 0 ? " + " : "",
-                   value_name(w, t->value, w->instructions[t->value].varying ? width : 1).text,
-                   unit ? "" : " * ", unit ? "" : amount_name(w, t->coefficient).text);
+        if (which & (varies ? VARYING_TERMS : UNIFORM_TERMS))
+            text_print(out, "%s%s%s%s", count++ > 0 ? " + " : "",
+                       value_name(w, t->value, varies ? width : 1).text, unit ? "" : " * ",
+                       unit ? "" : amount_name(w, t->coefficient).text);
     }
-    if (in->offset.parameter != 0 || in->term_count == 0)
-        text_print(out, "%s%s", in->term_count > 0 ? " + " : "", amount_name(w, in->offset).text);
-    line(w, "const %s i%d = %s;", index_type(w, width), id, text_string(out));
+    if (which & UNIFORM_TERMS && (in->offset.parameter != 0 || count == 0))
+        text_print(out, "%s%s", count > 0 ? " + " : "", amount_name(w, in->offset).text);
+    return text_string(out);
+}
+
+void sum_emit(writer *w, int id)
+{
+    const instruction *in = &w->instructions[id];
+    line(w, "const %s i%d = %s;", index_type(w, index_is_linear(in) ? 1 : width_of(w, in)), id,
+         sum_spell(w, in, UNIFORM_TERMS | VARYING_TERMS));
 }
 
 static void apply_emit(writer *w, int id)

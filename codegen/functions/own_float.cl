@@ -9,7 +9,44 @@
 /* Adding 2^23 leaves no bits for a fraction. */
 static INLINE TYPE lz_rint_TYPE(TYPE x)
 {
+#if defined(__SSE4_1__) && __clang_major__ >= 14
+    return __builtin_elementwise_roundeven(x);
+#else
     return fabs(x) < 0x1.0p23 ? copysign((fabs(x) + 0x1.0p23) - 0x1.0p23, x) : x;
+#endif
+}
+
+static INLINE TYPE lz_floor_TYPE(TYPE x)
+{
+#if defined(__SSE4_1__) && __clang_major__ >= 14
+    return __builtin_elementwise_floor(x);
+#else
+    return floor(x);
+#endif
+}
+
+static INLINE TYPE lz_ceil_TYPE(TYPE x)
+{
+#if defined(__SSE4_1__) && __clang_major__ >= 14
+    return __builtin_elementwise_ceil(x);
+#else
+    return ceil(x);
+#endif
+}
+
+static INLINE TYPE lz_trunc_TYPE(TYPE x)
+{
+#if defined(__SSE4_1__) && __clang_major__ >= 14
+    return __builtin_elementwise_trunc(x);
+#else
+    return trunc(x);
+#endif
+}
+
+static INLINE SIGNED lz_saturate_TYPE(TYPE x)
+{
+    SIGNED whole = convert_SIGNED(lz_clamp_TYPE(lz_nan_to_zero_TYPE(x), -0x1.0p31, 0x1.fffffep30));
+    return x >= 0x1.0p31 ? (SIGNED)INT_MAX : whole;
 }
 
 /* The whole number nearest x * factor, which is below 2^22, both as a float and as an integer. */

@@ -31,6 +31,13 @@ static TYPE lz_nan_to_zero_TYPE(TYPE a)
     return a == a ? a : (TYPE)0;
 }
 
+/* NaN gives `low`. */
+static TYPE lz_clamp_TYPE(TYPE a, TYPE low, TYPE high)
+{
+    TYPE raised = a > low ? a : low;
+    return raised < high ? raised : high;
+}
+
 static TYPE lz_remainder_TYPE(TYPE a, TYPE b)
 {
     TYPE rest = lz_fmod_TYPE(a, b);

@@ -77,9 +77,10 @@
         is_power(a) && is_power(b) && c + 1 < loop->axes && loop->depth == 0 && !loop->nests &&    \
         CHOSEN(STAGE) && CHOSEN_HERE(VECTORISE) && a * b >= AMOUNT(GROUP) * AMOUNT(VECTORISE) &&   \
         b >= AMOUNT(VECTORISE) * schedule_amount(s, CHOICE_VECTORISE, on, 1))                      \
-    /* Steps come in blocks of rows, so that what a stencil reads again is in the group's cache. */\
+    /* Steps come in blocks of rows, which share cached lines on a GPU, and positions on a CPU. */ \
     ROW(BAND, SPACE, "", "", "walk $t in bands",                                                   \
-        device->gpu_form && loop->axes >= 2 && CHOSEN_HERE(VECTORISE) && !CHOSEN(TRANSPOSE))       \
+        loop->axes >= 2 && CHOSEN_HERE(VECTORISE) && !CHOSEN(TRANSPOSE) &&                         \
+            (device->gpu_form || (loop->depth == 0 && !loop->nests)))                              \
     /* Steps take turns at the loop, so that tall columns are read in runs along their rows. */    \
     ROW(STRIP, SPACE, "", "", "strips of $a vectors",                                              \
         !device->gpu_form && loop->depth == 0 && loop->nests && CHOSEN_HERE(VECTORISE) &&          \

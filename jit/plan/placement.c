@@ -18,7 +18,9 @@ void space_count_steps(scheduler *s, int space)
     space_placement *out = &s->out->spaces[space];
     const choice *tile = chosen(s, CHOICE_TRANSPOSE, space), *band = chosen(s, CHOICE_BAND, space);
     int64_t spread = spread_chosen(s, space), lanes = amount_chosen(s, CHOICE_VECTORISE, space);
-    out->steps = band ? BAND_ROWS * WARP : 1;
+    /* A step takes all the rows of a CPU's band, and one vector of a GPU's. */
+    int64_t across = s->limits->gpu_form ? WARP : 1;
+    out->steps = band && s->limits->gpu_form ? BAND_ROWS * WARP : 1;
     for (int i = 0; i < list->count; i++) {
         int64_t count = d->extents[list->axes[i]];
         if (i == list->count - 1)
@@ -27,7 +29,7 @@ void space_count_steps(scheduler *s, int space)
         else if (tile && tile->amounts[2] == i)
             count = divide_up(count, tile->amounts[0]);
         if (band && i >= list->count - 2)
-            count = divide_up(count, i == list->count - 1 ? WARP : BAND_ROWS);
+            count = divide_up(count, i == list->count - 1 ? across : BAND_ROWS);
         out->counts[i] = count;
         out->steps *= count;
     }
@@ -110,6 +112,7 @@ static int64_t item_span(const scheduler *s)
     int64_t steps = s->out->spaces[0].steps, units = s->limits->compute_units;
     int64_t elements =
         tile ? tile->amounts[0] * tile->amounts[1] : amount_chosen(s, CHOICE_VECTORISE, 0);
+    elements *= chosen(s, CHOICE_BAND, 0) ? BAND_ROWS : 1;
     int64_t span = greatest(divide_up(ITEM_WORK, (s->profiles[0].cost + 1) * elements),
                             divide_up(steps, 16 * units));
     return greatest(span, least(amount_chosen(s, CHOICE_STRIP, 0), divide_up(steps, units)));

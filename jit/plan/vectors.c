@@ -347,16 +347,43 @@ static bool loads_share_rows(const cluster *d, int space)
     return false;
 }
 
-void space_band(scheduler *s, int space, int neighbours)
+/* Whether a load computes its column, and in the same way for every row, as a resampling does. */
+static bool loads_share_columns(const cluster *d)
+{
+    const axis_list *list = &d->spaces[0].list;
+    axis_set rows = (axis_set)1 << list->axes[list->count - 2], columns = last_axis_set(d, 0);
+    for (size_t place = 0; place < d->order.count; place++) {
+        const value *v = ordered_value(d, place);
+        if (v->kind != INSTRUCTION_LOAD || access_address(d, v)->scattered)
+            continue;
+        const value *address = access_address(d, v);
+        for (uint32_t i = 0; i < address->term_count; i++) {
+            const value *atom = cluster_value(d, cluster_terms(d, address)[i].value);
+            if (atom->kind != INSTRUCTION_AXIS && atom->axes & columns && !(atom->axes & rows))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A GPU's bands share the rows that they load, and a CPU's the positions that they compute. */
+static bool bands_pay(const scheduler *s, int space, int neighbours)
 {
     const cluster *d = s->d;
     const axis_list *list = &d->spaces[space].list;
-    if (s->limits->gpu_form && chosen(s, CHOICE_VECTORISE, space) &&
-        !chosen(s, CHOICE_TRANSPOSE, space) && neighbours >= BAND_ROWS * WARP &&
-        cluster_plain_axes(d, space) >= 2 &&
-        last_extent(d, space) >= (int64_t)2 * WARP * s->out->width &&
-        d->extents[list->axes[list->count - 2]] >= (int64_t)8 * BAND_ROWS &&
-        loads_share_rows(d, space))
+    if (!s->limits->gpu_form)
+        return d->space_count == 1 && d->loop == 0 && d->interior.count == 0 &&
+               loads_share_columns(d);
+    return neighbours >= BAND_ROWS * WARP &&
+           last_extent(d, space) >= (int64_t)2 * WARP * s->out->width &&
+           d->extents[list->axes[list->count - 2]] >= (int64_t)8 * BAND_ROWS &&
+           loads_share_rows(d, space);
+}
+
+void space_band(scheduler *s, int space, int neighbours)
+{
+    if (chosen(s, CHOICE_VECTORISE, space) && !chosen(s, CHOICE_TRANSPOSE, space) &&
+        cluster_plain_axes(s->d, space) >= 2 && bands_pay(s, space, neighbours))
         choose(s, CHOICE_BAND, space, 0);
 }
 

@@ -123,6 +123,20 @@ def test_resizing_keeps_channels_and_rounds_integers(tb):
         assert np.abs(got - zoomed(photo, shape)).max() <= 0.501
 
 
+@pytest.mark.long_but_one_in(2)
+@pytest.mark.parametrize(
+    ("dtype", "channels"), [("uint8", ()), ("uint8", (3,)), ("float32", ()), ("float32", (4,))]
+)
+def test_rows_of_many_vectors_at_any_scale(tb, dtype, channels):
+    """A CPU picks lanes from two vectors while they are close, and gathers them otherwise."""
+    x = sample(dtype, (30, 300, *channels))
+    for shape in ((43, 701), (21, 301), (15, 150), (9, 139), (8, 70)):
+        (got,), launches = tb.values({"x": x}, [f"resize(x, {shape})"])
+        assert launches == 1
+        apart = np.abs(got - zoomed(x, shape + channels)).max()
+        assert apart <= (0.51 if dtype == "uint8" else 1e-4)
+
+
 def warped(matrix, shape=IMAGE.shape, fill=0):
     at = np.tensordot(matrix, [*np.indices(shape), np.ones(shape)], 1)
     at = at[:2] / (at[2] if len(at) == 3 else 1)

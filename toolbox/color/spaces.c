@@ -19,15 +19,15 @@ static const luma lumas[] = {[LZ_COLOR_GRAY] = {0.2126, 0.0722},
 static lz_array luma_of(task *t, const color *rgb, luma shares)
 {
     lz_array green = rgb->channels[1];
-    return lz_add(green, lz_add(lz_mul(shares.red, lz_sub(rgb->channels[0], green)),
-                                lz_mul(shares.blue, lz_sub(rgb->channels[2], green))));
+    return lz_fma(shares.red, lz_sub(rgb->channels[0], green),
+                  lz_fma(shares.blue, lz_sub(rgb->channels[2], green), green));
 }
 
 static color ycbcr_of_rgb(task *t, const color *rgb, luma shares, double centre)
 {
     lz_array y = luma_of(t, rgb, shares);
-    return (color){{y, lz_add(lz_mul(lz_sub(rgb->channels[2], y), 0.5 / (1 - shares.blue)), centre),
-                    lz_add(lz_mul(lz_sub(rgb->channels[0], y), 0.5 / (1 - shares.red)), centre)}};
+    return (color){{y, lz_fma(lz_sub(rgb->channels[2], y), 0.5 / (1 - shares.blue), centre),
+                    lz_fma(lz_sub(rgb->channels[0], y), 0.5 / (1 - shares.red), centre)}};
 }
 
 static color rgb_of_ycbcr(task *t, const color *ycbcr, luma shares, double centre)
@@ -101,17 +101,19 @@ static lz_array convert(task *t, lz_array x, lz_color_space from, lz_color_space
     if (from == to)
         return x;
     double top = dtype == LZ_UINT8 ? UINT8_MAX : dtype == LZ_UINT16 ? UINT16_MAX : 1;
-    lz_array unit = top == 1 ? working_copy(t, x) : lz_mul(working_copy(t, x), 1 / top);
+    /* The other spaces are linear, and so work at any scale. */
+    double scale = from == LZ_COLOR_HSV || to == LZ_COLOR_HSV ? top : 1;
+    lz_array unit = scale == 1 ? working_copy(t, x) : lz_mul(working_copy(t, x), 1 / scale);
     color given;
     for (int k = 0; k < 3; k++)
         given.channels[k] = from == LZ_COLOR_GRAY ? unit : lz_take(unit, k, axis);
-    color made = color_convert(t, given, from, to, top == 1 ? 0.5 : (top + 1) / 2 / top);
+    color made = color_convert(t, given, from, to, top == 1 ? 0.5 : (top + 1) / 2 / scale);
 
     lz_array channels[4];
     size_t count = to == LZ_COLOR_GRAY ? 1 : 3;
     for (size_t k = 0; k < count; k++)
         channels[k] =
-            rounded_to(t, top == 1 ? made.channels[k] : lz_mul(made.channels[k], top), dtype);
+            rounded_to(t, scale == 1 ? made.channels[k] : lz_mul(made.channels[k], scale), dtype);
     if (to == LZ_COLOR_GRAY)
         return channels[0];
     if (from != LZ_COLOR_GRAY && lz_extent(x, axis) == 4)

@@ -57,7 +57,8 @@ static lz_array resize(task *t, lz_array x, lz_shape to, lz_interpolation method
     for (int k = 0; k < to.rank; k++) {
         int axis = axes.items[k] - lz_rank(x);
         lz_array centres = centres_locate(t, dtype, lz_extent(x, axis), to.extents[k], -axis - 1);
-        resized = sample_along(t, resized, axis, centres, method);
+        resized =
+            sample_along(t, resized, axis, centres, method, !dtype_is_inexact(lz_dtype_of(x)));
     }
     return rounded_to(t, resized, lz_dtype_of(x));
 }

@@ -14,6 +14,7 @@ typedef struct neighbours {
     lz_array fraction; /* of the way from one element to the next */
     lz_array indices[MOST_NEIGHBOURS], weights[MOST_NEIGHBOURS];
     bool coincide; /* on an element, both of a pair are that element */
+    bool modest;   /* the values come from integers, so they are finite, and so is any difference */
 } neighbours;
 
 bool sampler_check(task *t, const sampler *how)
@@ -53,7 +54,8 @@ static neighbours neighbours_find(task *t, lz_array x, lz_array position, int64_
         whole = lz_where(lz_less(lz_sub(position, whole), 0.5), whole, lz_add(whole, 1));
     lz_array fraction =
         lz_astype(lz_sub(position, whole), dtype_real(working_dtype(t, lz_dtype_of(x))));
-    neighbours found = {.count = 1, .fraction = fraction};
+    neighbours found = {
+        .count = 1, .fraction = fraction, .modest = !dtype_is_inexact(lz_dtype_of(x))};
     if (method == LZ_LINEAR || method == LZ_COSINE) {
         found.count = 2;
         found.weights[0] =
@@ -78,10 +80,13 @@ static lz_array blend_unless(task *t, lz_array is_exact, lz_array element, lz_ar
     return lz_with_slope(lz_where(is_exact, element, blend), blend, lz_ones_like(blend));
 }
 
-/* Equal ends come back exactly. Their difference is not taken, since it may overflow. */
+/* Equal ends come back exactly. The difference of floats is not taken, since it may overflow. */
 static lz_array pair_blend(task *t, const neighbours *around, lz_array from, lz_array to)
 {
-    lz_array share = around->weights[0], is_exact = lz_equal(from, to);
+    lz_array share = around->weights[0];
+    if (around->modest)
+        return lz_fma(share, lz_sub(to, from), from);
+    lz_array is_exact = lz_equal(from, to);
     if (!around->coincide)
         is_exact = lz_logical_or(is_exact, lz_equal(share, 0));
     return blend_unless(t, is_exact, from, lz_fma(share, to, lz_mul(lz_sub(1, share), from)));
@@ -170,7 +175,8 @@ lz_array sample_at(task *t, lz_array x, int count, const lz_array *positions, in
     return values;
 }
 
-lz_array sample_along(task *t, lz_array x, int axis, lz_array positions, lz_interpolation method)
+lz_array sample_along(task *t, lz_array x, int axis, lz_array positions, lz_interpolation method,
+                      bool modest)
 {
     if (!task_accepts(t, x))
         return t->failure;
@@ -180,7 +186,8 @@ lz_array sample_along(task *t, lz_array x, int axis, lz_array positions, lz_inte
     neighbours along = neighbours_find(t, x, positions, lz_extent(x, axis), method);
     /* That is less work, and these positions need no derivative. */
     along.coincide = along.count == 2;
+    along.modest = modest;
     if (along.coincide)
-        along.indices[1] = lz_astype(lz_ceil(positions), lz_dtype_of(along.indices[0]));
+        along.indices[1] = lz_add(along.indices[0], lz_greater(along.fraction, 0));
     return line_sample(t, x, -axis, &along, NULL);
 }

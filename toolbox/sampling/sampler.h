@@ -20,7 +20,8 @@ lz_array sample_at(task *t, lz_array x, int count, const lz_array *positions, in
                    const sampler *how);
 
 /* Samples one axis, counted from the end, at positions that have as many axes as lie from it to the
- * end. The edge is repeated, and no axis is moved. */
-lz_array sample_along(task *t, lz_array x, int axis, lz_array positions, lz_interpolation method);
+ * end. The edge is repeated, and no axis is moved. `modest` says that x came from integers. */
+lz_array sample_along(task *t, lz_array x, int axis, lz_array positions, lz_interpolation method,
+                      bool modest);
 
 #endif

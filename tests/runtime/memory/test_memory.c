@@ -265,6 +265,9 @@ TEST(kernels_stay_inside_read_only_memory)
     lz_array mask = lz_wrap(cx, LZ_BOOL, LZ_SHAPE(403), (char *)data + 1, NULL, NULL);
     lz_array total = lz_expr("max(x + x[::-1]) + max(x[::2]) + max(cumsum(x))", x);
     assert_holds(lz_astype(total, LZ_INT32), 5250);
+    lz_array repeated = lz_repeat(x, 3);
+    assert_ok(lz_eval(repeated));
+    assert_holds(lz_astype(lz_sum(repeated), LZ_INT32), 15150);
     assert_int_equal(lz_size(lz_flatnonzero(mask)), 100);
     assert_ok(lz_leave(scope));
     assert_int_equal(mprotect(pages, 2 * page, PROT_READ | PROT_WRITE), 0);
