@@ -138,9 +138,14 @@ bordered bordered_of(task *t, lz_array x, margins around, lz_pad_mode border, lz
     for (int k = 0; k < around.count && border == LZ_PAD_CONSTANT; k++)
         image.filled |= around.before[k] > 0 || around.after[k] > 0;
     image.pixels = margins_pad(t, x, around, image.filled ? LZ_PAD_EDGE : border, fill);
-    if (image.filled) {
-        lz_array all = lz_ones(t->context, LZ_BOOL, extents_last(x, around.count));
-        image.inside = margins_pad(t, all, around, LZ_PAD_CONSTANT, lz_operand_bool(false));
+    if (image.filled && lz_status_of(image.pixels) == LZ_OK) {
+        /* Unlike a constant pad, a write leaves no test in the interior version of a kernel. */
+        lz_shape own = extents_last(x, around.count);
+        lz_subscript box[WINDOW_MAX_RANK];
+        for (int k = 0; k < around.count; k++)
+            box[k] = LZ_SLICE(around.before[k], around.before[k] + own.extents[k]);
+        lz_array none = lz_zeros(t->context, LZ_BOOL, extents_last(image.pixels, around.count));
+        image.inside = lz_assign_all(none, true, (size_t)around.count, box);
     }
     return image;
 }

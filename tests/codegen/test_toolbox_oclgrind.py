@@ -27,6 +27,15 @@ def kernels_check(tb):
         "float32(label(x > 0.6, 8))": ndimage.label(x > 0.6, [[1] * 3] * 3)[0],
     }
     tb.expect({"x": x, "w": w}, wanted, "f4")
+    photo, mask = sample("uint8", (18, 23, 3)), np.ones((3, 5), bool)
+    seeds, open_ = x > 0.9, x > 0.5
+    wanted = {
+        "erode(photo, mask)": ndimage.grey_erosion(photo, (3, 5, 1)),
+        "gaussian_filter(photo * 0 + 7, 1)": photo * 0 + 7,
+        "dilate(x, mask)": ndimage.grey_dilation(x, (3, 5)),
+        "binary_propagation(x > 0.9, x > 0.5)": ndimage.binary_propagation(seeds, mask=open_),
+    }
+    tb.expect({"x": x, "photo": photo, "mask": mask}, wanted)
     words = [np.random.RandomState(seed).randint(2**32, size=700, dtype="u4") for seed in (1, 2)]
     twisted = "mersenne_twister(stack([mersenne_state(1), mersenne_state(2)]), 700)[0]"
     tb.expect({}, {twisted: words})

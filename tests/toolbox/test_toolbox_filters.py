@@ -52,6 +52,8 @@ def test_medians_of_any_window(tb):
     want = np.median(sliding_window_view(np.pad(holed, 3, "symmetric"), (7, 7)), (2, 3))
     assert 0 < np.isnan(want).sum() < want.size
     tb.expect({"x": holed}, {"median_filter(x, 7)": want}, tolerance=0)
+    want = np.median(sliding_window_view(np.pad(holed, 1, "symmetric"), (3, 3)), (2, 3))
+    tb.expect({"x": holed}, {"median_filter(x, 3)": want}, tolerance=0)
 
 
 def test_medians_of_signed_volumes(tb):

@@ -22,4 +22,8 @@ static inline bool filter_axes_choose(task *t, lz_axes *axes, lz_array x)
     return axes_choose(t, axes, count, x);
 }
 
+/* In smoothing.c. The result is rounded to `dtype`, and `axes` is a list. */
+lz_array gaussian_blur(task *t, lz_array x, double sigma, lz_pad_mode border, lz_axes axes,
+                       lz_dtype dtype);
+
 #endif

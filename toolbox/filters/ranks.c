@@ -96,7 +96,10 @@ static lz_operand range_end(lz_dtype dtype, bool upper)
 static lz_array masked_term(task *t, const tap *k, const void *data)
 {
     const morph *m = data;
-    return lz_where(tap_weight(t, k, m->mask), tap_bordered(t, k, &m->image), m->image.fill);
+    lz_array counts = tap_weight(t, k, m->mask);
+    if (m->image.filled)
+        counts = lz_logical_and(counts, tap_pixels(t, k, m->image.inside));
+    return lz_where(counts, tap_pixels(t, k, m->image.pixels), m->image.fill);
 }
 
 static lz_array mask_filter(task *t, lz_array x, lz_array mask, lz_axes axes, fold how)
@@ -144,28 +147,32 @@ lz_array lz_dilate_at(lz_site site, lz_array x, lz_array mask, lz_axes axes)
 
 /* ---- Medians ---- */
 
+/* Floats are compared without regard to NaN, which is several times less work. */
 static void pair_order(task *t, lz_array *low, lz_array *high)
 {
-    lz_array least = lz_minimum(*low, *high);
-    *high = lz_maximum(*low, *high);
-    *low = least;
+    lz_array a = *low, b = *high;
+    bool floats = dtype_is_inexact(lz_dtype_of(a));
+    *low = floats ? lz_where(lz_less(a, b), a, b) : lz_minimum(a, b);
+    *high = floats ? lz_where(lz_less(a, b), b, a) : lz_maximum(a, b);
 }
 
 /* A sorting network by merging odd and even runs. What the median does not need is never done. */
 static lz_array median_in_graph(task *t, bordered image, lz_shape size)
 {
     int count = (int)window_taps(size);
-    lz_array values[NETWORK_TAPS] = {0};
+    lz_array values[NETWORK_TAPS] = {0}, spoiled = {0};
     for (int n = 0; n < count; n++) {
         tap k = tap_numbered(size, n);
         values[n] = tap_bordered(t, &k, &image);
+        spoiled = n == 0 ? lz_isnan(values[n]) : lz_logical_or(spoiled, lz_isnan(values[n]));
     }
     for (int run = 1; run < count; run *= 2)
         for (int gap = run; gap > 0; gap /= 2)
             for (int n = gap % run; n + gap < count; n++)
                 if ((n - gap % run) / gap % 2 == 0 && n / (2 * run) == (n + gap) / (2 * run))
                     pair_order(t, &values[n], &values[n + gap]);
-    return values[count / 2];
+    lz_array median = values[count / 2];
+    return dtype_is_inexact(lz_dtype_of(median)) ? lz_where(spoiled, NAN, median) : median;
 }
 
 static lz_array median_by_kernel(task *t, lz_array padded, lz_shape size, lz_shape result)

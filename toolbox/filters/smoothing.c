@@ -1,5 +1,6 @@
 /* Gaussian, bilateral and mean-shift smoothing. */
 #include "toolbox/filters/filter.h"
+#include "toolbox/signal/convolution.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -63,25 +64,34 @@ static bool radius_check(task *t, double radius)
            task_refuse(t, LZ_ERROR_LIMIT, "the window would reach more than 2^24 pixels");
 }
 
+lz_array gaussian_blur(task *t, lz_array x, double sigma, lz_pad_mode border, lz_axes axes,
+                       lz_dtype dtype)
+{
+    if (!radius_check(t, 4 * sigma))
+        return t->failure;
+    lz_dtype working = working_dtype(t, lz_dtype_of(x));
+    lz_array smooth = x;
+    int64_t width = 2 * (int64_t)(4 * sigma + 0.5) + 1;
+    lz_array weights = gaussian_weights(t, working, LZ_SHAPE(width), sigma);
+    for (int k = 0; k < axes.count; k++) {
+        lz_shape line = {axes.count, {1, 1, 1}};
+        line.extents[k] = width;
+        if (!window_cost_check(t, line, axes_to_end(t, x, axes), 1))
+            return t->failure;
+        smooth = correlate_rounded(t, smooth, lz_reshape(weights, line), border, axes,
+                                   k + 1 < axes.count ? working : dtype);
+    }
+    return smooth;
+}
+
 lz_array lz_gaussian_filter_at(lz_site site, lz_array x, double sigma, lz_pad_mode border,
                                lz_axes axes)
 {
     task t[1];
     if (!filter_begin(t, site, "gaussian_filter", x, border) || !filter_axes_choose(t, &axes, x) ||
-        !positive_check(t, "sigma", sigma) || !radius_check(t, 4 * sigma))
+        !positive_check(t, "sigma", sigma))
         return task_finish(t, t->failure);
-    lz_array smooth = axes_to_end(t, working_copy(t, x), axes);
-    int64_t width = 2 * (int64_t)(4 * sigma + 0.5) + 1;
-    lz_array weights = gaussian_weights(t, lz_dtype_of(smooth), LZ_SHAPE(width), sigma);
-    for (int k = 0; k < axes.count; k++) {
-        lz_shape line = {axes.count, {1, 1, 1}};
-        line.extents[k] = width;
-        if (!window_cost_check(t, line, smooth, 1))
-            return task_finish(t, t->failure);
-        smooth = lz_correlate(smooth, lz_reshape(weights, line), LZ_CONVOLVE_SAME, border,
-                              axes_last(axes.count));
-    }
-    return task_finish(t, axes_from_end(t, rounded_to(t, smooth, lz_dtype_of(x)), axes));
+    return task_finish(t, gaussian_blur(t, x, sigma, border, axes, lz_dtype_of(x)));
 }
 
 /* ---- Bilateral ---- */

@@ -1,5 +1,5 @@
 /* Canny's edges. */
-#include "toolbox/window.h"
+#include "toolbox/filters/filter.h"
 
 /* The length one step along the gradient, or against it, between the two pixels there. */
 static lz_array length_beside(task *t, const neighborhood *lengths, int way, lz_array steep,
@@ -50,7 +50,7 @@ lz_array lz_canny_at(lz_site site, lz_array x, lz_operand low, lz_operand high, 
         return task_finish(t, t->failure);
     lz_array smooth = working_copy(t, x);
     if (sigma != 0)
-        smooth = lz_gaussian_filter(smooth, sigma, LZ_PAD_EDGE, axes);
+        smooth = gaussian_blur(t, x, sigma, LZ_PAD_EDGE, axes, lz_dtype_of(smooth));
     lz_array lengths = lz_thin_edges(smooth, false, axes);
     lz_array weak = lz_logical_and(lz_greater(lengths, 0), lz_greater_equal(lengths, low));
     lz_array strong = lz_logical_and(weak, lz_greater_equal(lengths, high));

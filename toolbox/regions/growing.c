@@ -1,31 +1,10 @@
 /* Regions that grow from seeds. */
-#include "toolbox/window.h"
+#include "toolbox/regions/label.h"
 
 enum {
-    SPARE_ENTRIES = 1 << 12,
     MOST_RADIUS = 1 << 10,
     MOST_ITERATIONS = 1 << 20
 };
-
-/* Each seed marks its region's label, in a table with a row for each image. The other pixels
- * mark spare entries, of which there are many so that a GPU's atomics do not queue for one. */
-static lz_array propagate(task *t, lz_array seeds, lz_array open, int connectivity)
-{
-    lz_array labels = lz_label(open, connectivity, axes_last(2));
-    if (!task_accepts(t, labels))
-        return t->failure;
-    if (lz_size(open) == 0)
-        return open;
-    int64_t pixels = lz_extent(open, -2) * lz_extent(open, -1), images = lz_size(open) / pixels;
-    int64_t most = pixels / 2 + 2, length = SPARE_ENTRIES + images * most;
-    lz_dtype whole = position_dtype(length);
-    lz_array first = lz_add(lz_mul(axis_positions(t, whole, images, 1), most), (int)SPARE_ENTRIES);
-    lz_array entries = lz_ravel(lz_add(first, lz_reshape(labels, LZ_SHAPE(images, pixels))));
-    lz_array spare = lz_bitwise_and(axis_positions(t, whole, lz_size(open), 0), SPARE_ENTRIES - 1);
-    lz_array marks = lz_scatter(lz_zeros(t->context, LZ_BOOL, LZ_SHAPE(length)),
-                                lz_where(lz_ravel(seeds), entries, spare), true);
-    return lz_logical_and(open, lz_reshape(lz_gather(marks, entries, 0), lz_extents(open)));
-}
 
 lz_array lz_binary_propagation_at(lz_site site, lz_array seeds, lz_array mask, int connectivity,
                                   lz_axes axes)
@@ -38,7 +17,7 @@ lz_array lz_binary_propagation_at(lz_site site, lz_array seeds, lz_array mask, i
         return task_finish(t, t->failure);
     seeds = lz_broadcast_to(lz_astype(seeds, LZ_BOOL), lz_extents(open));
     lz_array reached =
-        propagate(t, axes_to_end(t, seeds, axes), axes_to_end(t, open, axes), connectivity);
+        regions_seeded(t, axes_to_end(t, seeds, axes), axes_to_end(t, open, axes), connectivity);
     return task_finish(t, axes_from_end(t, reached, axes));
 }
 

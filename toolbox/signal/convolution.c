@@ -30,6 +30,12 @@ bool convolution_begin(task *t, convolution *c, lz_array x, lz_array weights, lz
         *dtype = lz_promote_types(*dtype, LZ_COMPLEX64);
     lz_dtype working = working_dtype(t, *dtype);
     c->x = axes_to_end(t, lz_astype(x, working), *axes);
+    c->had_channels_last = true;
+    for (int k = 0; k < count; k++)
+        c->had_channels_last &= axes->items[k] == rank - 1 - count + k;
+    c->has_small_pixels = dtype_is_small(lz_dtype_of(x));
+    if (c->has_small_pixels)
+        c->small_pixels = axes_to_end(t, x, *axes);
     weights = lz_astype(weights, working);
     c->weights = lz_rank(weights) == count ? batch_axes_add(t, weights, rank)
                                            : axes_to_end(t, weights, *axes);
@@ -66,6 +72,8 @@ static bool result_measure(task *t, convolution *c)
 static convolution lone_taps_batch(task *t, const convolution *c, lz_axes *kept)
 {
     convolution less = *c;
+    less.has_small_pixels = less.had_channels_last = false;
+    less.small_result = LZ_NO_DTYPE;
     *kept = (lz_axes){.listed = true};
     for (int k = 0; k < c->size.rank; k++) {
         if (c->size.extents[k] == 1)
@@ -109,6 +117,7 @@ void convolution_pad(task *t, convolution *c)
 {
     c->x = margins_pad(t, c->x, c->around, c->border, LZ_OPERAND(0));
     c->around = (margins){.count = c->around.count};
+    c->has_small_pixels = false;
 }
 
 int64_t batch_arrange(task *t, lz_array *volumes, const convolution *c)
@@ -163,6 +172,18 @@ lz_array lz_correlate_at(lz_site site, lz_array x, lz_array weights, lz_convolut
     return task_finish(t, ready ? convolve(t, c, x, weights, mode, axes, method) : t->failure);
 }
 
+lz_array correlate_rounded(task *t, lz_array x, lz_array weights, lz_pad_mode border, lz_axes axes,
+                           lz_dtype dtype)
+{
+    convolution c = {.border = border, .correlates = true, .small_result = dtype};
+    lz_dtype floating = LZ_NO_DTYPE;
+    if (!task_accepts(t, x) || !convolution_begin(t, &c, x, weights, &axes, &floating) ||
+        !margins_choose(t, &c, LZ_CONVOLVE_SAME))
+        return t->failure;
+    return axes_from_end(t, rounded_to(t, convolution_compute(t, &c, LZ_CONVOLVE_AUTO), dtype),
+                         axes);
+}
+
 static bool line_check(task *t, lz_array weights)
 {
     return task_accepts(t, weights) &&
@@ -180,10 +201,9 @@ lz_array lz_convolve_separable_at(lz_site site, lz_array x, lz_array down, lz_ar
     convolution c = {.border = border};
     lz_array weights[] = {lz_reshape(down, LZ_SHAPE(lz_size(down), 1)),
                           lz_reshape(across, LZ_SHAPE(1, lz_size(across)))};
-    lz_array result = axes_to_end(t, working_copy(t, x), axes);
+    lz_array result = dtype_is_short_float(lz_dtype_of(x)) ? working_copy(t, x) : x;
     for (int k = 0; k < 2 && lz_status_of(result) == LZ_OK; k++)
-        result = convolve(t, c, result, weights[k], mode, axes_last(2), LZ_CONVOLVE_AUTO);
-    result = axes_from_end(t, result, axes);
+        result = convolve(t, c, result, weights[k], mode, axes, LZ_CONVOLVE_AUTO);
     bool stays_short = dtype_is_short_float(lz_dtype_of(x)) && lz_dtype_of(result) == LZ_FLOAT32;
     return task_finish(t, stays_short ? lz_astype(result, lz_dtype_of(x)) : result);
 }

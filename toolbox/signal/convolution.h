@@ -12,12 +12,26 @@ typedef struct convolution {
     lz_pad_mode border;
     bool correlates; /* the weights are not reversed */
     lz_shape result;
+    /* These spare the whole kernel a copy of x. */
+    bool had_channels_last; /* the caller's last axis is the one before the window's */
+    bool has_small_pixels;
+    lz_array small_pixels; /* x before its cast, if it was uint8 or uint16 */
+    lz_dtype small_result; /* one of those, if the caller will round to it; the kernel then does */
 } convolution;
 
 /* Sets `x`, `weights` and `size` from a caller's arrays, and makes `axes` a list. `dtype` becomes
  * the type that the caller is to get. */
 bool convolution_begin(task *t, convolution *c, lz_array x, lz_array weights, lz_axes *axes,
                        lz_dtype *dtype);
+
+/* Correlates in the mode `same` with finite weights, and rounds to `dtype`. */
+lz_array correlate_rounded(task *t, lz_array x, lz_array weights, lz_pad_mode border, lz_axes axes,
+                           lz_dtype dtype);
+
+static inline bool dtype_is_small(lz_dtype dtype)
+{
+    return dtype == LZ_UINT8 || dtype == LZ_UINT16;
+}
 
 /* Sets `around`. */
 bool margins_choose(task *t, convolution *c, lz_convolution_mode mode);
@@ -40,8 +54,10 @@ lz_array convolution_derive(task *t, lz_array result, const convolution *c);
 
 lz_array convolve_directly(task *t, convolution c);
 
+/* ---- tiles.c ---- */
+
 /* By the whole kernel, which can also take the extreme pixel under the weights that are not zero.
- * A constant border then counts for nothing. */
+ * A constant border then counts for nothing, and small pixels keep their type. */
 lz_array tiles_fold(task *t, convolution c, fold how);
 bool tiles_are_possible(const convolution *c);
 

@@ -31,11 +31,14 @@ static lz_array convolution_pull(const lz_pullback *asked)
     convolution c = *(const convolution *)asked->parameters;
     c.x = asked->inputs[0];
     c.weights = asked->inputs[1];
+    c.has_small_pixels = false;
     return task_finish(t, asked->wanted == 0 ? image_pull(t, &c, asked->cotangent)
                                              : weights_pull(t, c, asked->cotangent));
 }
 
 lz_array convolution_derive(task *t, lz_array result, const convolution *c)
 {
+    if (!dtype_is_inexact(lz_dtype_of(result)))
+        return result;
     return lz_with_vjp(result, 2, (lz_array[]){c->x, c->weights}, convolution_pull, c, sizeof *c);
 }
