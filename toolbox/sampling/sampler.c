@@ -153,7 +153,7 @@ lz_array sample_at(task *t, lz_array x, int count, const lz_array *positions, in
     if (!task_accepts(t, flat))
         return t->failure;
 
-    neighbours along[2];
+    neighbours along[2] = {0};
     for (int k = 0; k < count; k++) {
         along[k] = neighbours_find(t, x, positions[k], size, how->method);
         for (int n = 0; n < along[k].count; n++)
