@@ -160,6 +160,9 @@ def cupy_load() -> Library:
             x, (factor, factor, 1)[: x.ndim], order=1, mode="nearest", grid_mode=True
         )
 
+    def median(size: int) -> Work:
+        return lambda x: nd.median_filter(x, (size, size, 1)[: x.ndim], mode="nearest")
+
     def blur(sigma: int) -> Work:
         return lambda x: nd.gaussian_filter(x, (sigma, sigma, 0)[: x.ndim])
 
@@ -172,10 +175,7 @@ def cupy_load() -> Library:
             for n in (3, 5, 9)
         },
         "sobel": lambda x: nd.sobel(x, 1, output="float32"),
-        **{
-            f"median_{n}x{n}": functools.partial(nd.median_filter, size=n, mode="nearest")
-            for n in (3, 5)
-        },
+        **{f"median_{n}x{n}": median(n) for n in (3, 5)},
         **{f"erode_{name}": given(nd.grey_erosion, "footprint", m) for name, m in MASKS.items()},
         **{f"resize_{name}": zoom(factor) for name, factor in FACTORS.items()},
         "rotate": lambda x: nd.rotate(
