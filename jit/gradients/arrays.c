@@ -14,12 +14,8 @@ node *node_conjugate(call *c, node *x)
 
 node *node_adjoint(call *c, node *matrices)
 {
-    if (!matrices)
-        return NULL;
-    view swapped = {0};
-    for (int axis = 0, rank = matrices->shape.rank; axis < rank; axis++)
-        view_append_whole(&swapped, &matrices->shape, axis < rank - 2 ? axis : 2 * rank - 3 - axis);
-    return node_conjugate(c, node_through(c, matrices, &swapped));
+    return matrices ? node_conjugate(c, node_swap_with_last(c, matrices, matrices->shape.rank - 2))
+                    : NULL;
 }
 
 node *node_matrix_product(call *c, node *a, node *b)

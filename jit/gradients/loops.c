@@ -61,20 +61,17 @@ static new_loop loop_begin(call *c, int64_t count, int depth)
 
 static node *loop_carry(call *c, const new_loop *loop, node *initial)
 {
-    return node_make(c, (ir_instruction){.kind = IR_CARRIED}, 2,
-                     (node *[]){loop->counter, initial});
+    return node_carried(c, loop->counter, initial);
 }
 
 static void loop_pass_on(call *c, new_loop *loop, node *carried, node *value)
 {
-    loop->nexts = node_make(c, (ir_instruction){.kind = IR_NEXT}, loop->nexts ? 3 : 2,
-                            (node *[]){carried, value, loop->nexts});
+    loop->nexts = node_next(c, loop->nexts, carried, value, false);
 }
 
 static void loop_go_on_while(call *c, new_loop *loop, node *carried, node *condition)
 {
-    loop->nexts = node_make(c, (ir_instruction){IR_NEXT, .op = true}, loop->nexts ? 3 : 2,
-                            (node *[]){carried, condition, loop->nexts});
+    loop->nexts = node_next(c, loop->nexts, carried, condition, true);
 }
 
 static new_loop loop_over(call *c, legs all)

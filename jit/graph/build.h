@@ -99,4 +99,18 @@ node *node_call(call *c, const struct user_function *function, int result, node 
 node *node_launch(call *c, struct user_launch *launch, int count, node *const *operands);
 node *node_output(call *c, node *launched, int output);
 
+/* ---- Parts of loops: see jit/ir/loops.h ---- */
+
+static inline node *node_carried(call *c, node *counter, node *initial)
+{
+    return node_make(c, (ir_instruction){.kind = IR_CARRIED}, 2, (node *[]){counter, initial});
+}
+
+/* Adds to the list of next values, which starts as NULL. */
+static inline node *node_next(call *c, node *listed, node *carried, node *next, bool is_condition)
+{
+    return node_make(c, (ir_instruction){IR_NEXT, .op = is_condition}, listed ? 3 : 2,
+                     (node *[]){carried, next, listed});
+}
+
 #endif

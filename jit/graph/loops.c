@@ -43,11 +43,6 @@ static node *condition_of(call *c, lz_array given)
     return node_cast(c, node_reshape(c, condition, &(lz_shape){0}), LZ_BOOL);
 }
 
-static node *node_carried(call *c, node *counter, node *initial)
-{
-    return node_make(c, (ir_instruction){.kind = IR_CARRIED}, 2, (node *[]){counter, initial});
-}
-
 static bool variable_is_set(const lz_loop *loop, size_t i)
 {
     graph *g = graph_lock(loop->before_[i].context_);
@@ -187,12 +182,6 @@ static bool loop_open(lz_loop *loop, const request *given)
 
 /* ---- After the body ---- */
 
-static node *next_add(call *c, node *listed, node *carried, node *value, bool is_condition)
-{
-    return node_make(c, (ir_instruction){IR_NEXT, .op = is_condition}, listed ? 3 : 2,
-                     (node *[]){carried, value, listed});
-}
-
 static void state_compare(call *c, size_t i, const node *carried, const node *value)
 {
     if (value->dtype == carried->dtype && shape_equal(&value->shape, &carried->shape))
@@ -225,11 +214,11 @@ static void loop_close(lz_loop *loop, const request *given)
         state_compare(&c, i, carried[i], value);
         read[i] = carried[i]->references > carried[i]->handles + 1;
         if (!c.failure && carried[i]->kind == IR_CARRIED)
-            listed = next_add(&c, listed, carried[i], value, false);
+            listed = node_next(&c, listed, carried[i], value, false);
     }
     if (given->condition)
-        listed = next_add(&c, listed, call_node(&c, loop->condition_),
-                          condition_of(&c, *given->condition), true);
+        listed = node_next(&c, listed, call_node(&c, loop->condition_),
+                           condition_of(&c, *given->condition), true);
     node *end = node_make(&c, (ir_instruction){.kind = IR_LOOP}, 2, (node *[]){counter, listed});
     for (size_t i = 0; i < loop->count_ && end; i++) {
         if (!carried[i] || carried[i]->kind != IR_CARRIED)

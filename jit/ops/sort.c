@@ -31,16 +31,6 @@ node *node_searchsorted(call *c, node *sorted, node *values, bool right)
 
 typedef node *row_sort(call *c, node *source, int64_t keep, bool descending);
 
-static node *node_swap_with_last(call *c, node *source, int axis)
-{
-    if (!source)
-        return NULL;
-    view swapped = {0};
-    for (int k = 0, last = source->shape.rank - 1; k <= last; k++)
-        view_append_whole(&swapped, &source->shape, k == axis ? last : k == last ? axis : k);
-    return node_through(c, source, &swapped);
-}
-
 /* `k` is NULL for the whole axis. */
 static lz_array sort_call(lz_site site, const char *name, lz_array x, const int64_t *k, int axis,
                           lz_order order, row_sort *sort)

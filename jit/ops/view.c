@@ -7,6 +7,16 @@ node *node_through(call *c, node *source, const view *v)
     return node_view(c, source, &v->shape, &v->map);
 }
 
+node *node_swap_with_last(call *c, node *source, int axis)
+{
+    if (!source)
+        return NULL;
+    view swapped = {0};
+    for (int k = 0, last = source->shape.rank - 1; k <= last; k++)
+        view_append_whole(&swapped, &source->shape, k == axis ? last : k == last ? axis : k);
+    return node_through(c, source, &swapped);
+}
+
 node *node_narrow(call *c, node *source, int axis, int64_t start, int64_t count)
 {
     if (!source)

@@ -8,6 +8,8 @@
 
 node *node_through(call *c, node *source, const view *v);
 
+node *node_swap_with_last(call *c, node *source, int axis);
+
 /* `count` elements of one axis, from `start`. */
 node *node_narrow(call *c, node *source, int axis, int64_t start, int64_t count);
 

@@ -204,10 +204,13 @@ bool readings_guess(lz_context *context, const reading *asked, reading_list *fou
     judge j;
     judge_open(&j, context, asked);
     for (j.tried = trials; j.tried < trials + COUNT_OF(trials) && found->count == 0; j.tried++) {
-        for (unsigned refusals = 0;
-             refusals < 1 << MOST_GUESSES && !j.failed && j.tries < MOST_TRIES; refusals++) {
+        /* A guess can be refused only once fewer refusals have led to it. */
+        for (unsigned refusals = 0, most = 0;
+             refusals >> most == 0 && !j.failed && j.tries < MOST_TRIES; refusals++) {
             reading r = *asked;
-            bool is_new = refusals >> guesses_make(&j, &r, refusals) == 0;
+            unsigned guesses = guesses_make(&j, &r, refusals);
+            most = guesses > most ? guesses : most;
+            bool is_new = refusals >> guesses == 0;
             if (is_new && trial_suits(j.tried, &r) && reading_varies(&r) &&
                 reading_complete(&j, &r))
                 j.failed |= !list_push(found, r);
