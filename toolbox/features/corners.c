@@ -40,8 +40,8 @@ lz_array fast_test(task *t, lz_array x, double threshold, int arc, bool suppress
         for (int darker = 0; darker < 2; darker++) {
             lz_array excess = darker ? lz_sub(bounds[1], pixel) : lz_sub(pixel, bounds[0]);
             lz_array passes = lz_greater(excess, 0);
-            bits[darker] = lz_add(lz_add(bits[darker], bits[darker]), passes);
-            sums[darker] = lz_add(sums[darker], lz_where(passes, excess, 0));
+            bits[darker] = lz_where(passes, lz_bitwise_or(bits[darker], 1 << k), bits[darker]);
+            sums[darker] = lz_where(passes, lz_add(sums[darker], excess), sums[darker]);
         }
     }
     lz_array corner = lz_logical_or(arc_exists(t, bits[0], arc), arc_exists(t, bits[1], arc));

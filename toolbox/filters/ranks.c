@@ -157,6 +157,31 @@ static void pair_order(task *t, lz_array *low, lz_array *high)
 }
 
 /* A sorting network by merging odd and even runs. What the median does not need is never done. */
+static void values_sort(task *t, lz_array *values, int count)
+{
+    for (int run = 1; run < count; run *= 2)
+        for (int gap = run; gap > 0; gap /= 2)
+            for (int n = gap % run; n + gap < count; n++)
+                if ((n - gap % run) / gap % 2 == 0 && n / (2 * run) == (n + gap) / (2 * run))
+                    pair_order(t, &values[n], &values[n + gap]);
+}
+
+/* Once the rows of a square are sorted, and then its columns, its median is that of the rising
+ * diagonal. That takes a quarter less work than sorting all nine. */
+static lz_array median_of_nine(task *t, lz_array *values)
+{
+    lz_array diagonal[3];
+    for (lz_array *row = values; row < values + 9; row += 3)
+        values_sort(t, row, 3);
+    for (int k = 0; k < 3; k++) {
+        lz_array column[] = {values[k], values[3 + k], values[6 + k]};
+        values_sort(t, column, 3);
+        diagonal[k] = column[2 - k];
+    }
+    values_sort(t, diagonal, 3);
+    return diagonal[1];
+}
+
 static lz_array median_in_graph(task *t, bordered image, lz_shape size)
 {
     int count = (int)window_taps(size);
@@ -166,12 +191,9 @@ static lz_array median_in_graph(task *t, bordered image, lz_shape size)
         values[n] = tap_bordered(t, &k, &image);
         spoiled = n == 0 ? lz_isnan(values[n]) : lz_logical_or(spoiled, lz_isnan(values[n]));
     }
-    for (int run = 1; run < count; run *= 2)
-        for (int gap = run; gap > 0; gap /= 2)
-            for (int n = gap % run; n + gap < count; n++)
-                if ((n - gap % run) / gap % 2 == 0 && n / (2 * run) == (n + gap) / (2 * run))
-                    pair_order(t, &values[n], &values[n + gap]);
-    lz_array median = values[count / 2];
+    if (count != 9)
+        values_sort(t, values, count);
+    lz_array median = count == 9 ? median_of_nine(t, values) : values[count / 2];
     return dtype_is_inexact(lz_dtype_of(median)) ? lz_where(spoiled, NAN, median) : median;
 }
 
