@@ -1,6 +1,9 @@
 /* Finds counterparts. A longest path through the function, a *spine*, passes through every round,
  * so the looks of its instructions have the loop's period. From one pair of them that is a period
- * apart, the matching spreads to their operands and their consumers. */
+ * apart, the matching spreads to their operands and their consumers.
+ *
+ * Of two nested loops only one is rolled: the inner one if it is long, or if the outer cannot be.
+ */
 #include "jit/base/numbers.h"
 #include "jit/passes/repeats.h"
 
@@ -8,6 +11,7 @@ enum {
     LEAST_RUN = 12,     /* of a spine, that repeats */
     SHORT_PERIOD = 160, /* a loop within a longer one is taken by itself, */
     LONG_RUN = 128,     /* if it is this long */
+    INNER_RUN = 24,     /* or this long, if the longer one cannot be rolled */
     LONGEST_PERIOD = 4096,
     MOST_CANDIDATES = 64, /* periods that are tried at one place */
     MOST_MULTIPLES = 4,   /* of a period, for rounds that only look alike */
@@ -36,7 +40,8 @@ static uint64_t likeness(const ir_instruction *in)
 
 static bool pair_is_open(const matching *m, const ir_instruction *a, const ir_instruction *b)
 {
-    return a != b && likeness(a) == likeness(b) && m->earlier[a->position] == 0 &&
+    return a != b && likeness(a) == likeness(b) && !m->is_fenced[a->position] &&
+           !m->is_fenced[b->position] && m->earlier[a->position] == 0 &&
            m->later[b->position] == 0 && m->repeat[a->position] == 0 && m->repeat[b->position] == 0;
 }
 
@@ -103,6 +108,22 @@ static void matching_undo(matching *m)
     }
 }
 
+/* What no repeat has claimed may belong to another loop, which only looks the same in part. */
+static void matching_trim(matching *m)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < m->matched.count; i++) {
+        uint32_t position = m->matched.items[i], before = m->earlier[position] - 1;
+        if (m->repeat[position] != 0)
+            m->matched.items[kept++] = position;
+        else
+            m->earlier[position] = 0;
+        if (m->repeat[position] == 0 || m->repeat[before] == 0)
+            m->later[before] = 0;
+    }
+    m->matched.count = kept;
+}
+
 /* Returns the number of rounds in the role of `a`. */
 static uint32_t matching_grow(finder *s, const ir_instruction *a, const ir_instruction *b)
 {
@@ -134,18 +155,29 @@ static uint32_t look_at(const finder *s, size_t place)
     return s->look[s->spine.items[place]];
 }
 
-static period period_at(finder *s, size_t place)
+static bool places_match(const finder *s, size_t a, size_t b, bool by_shape)
+{
+    if (look_at(s, a) != look_at(s, b))
+        return false;
+    const ir_instruction *p = ir_at(s->m->f, s->spine.items[a]),
+                         *q = ir_at(s->m->f, s->spine.items[b]);
+    for (int i = 0; by_shape && i < p->operand_count && i < q->operand_count; i++)
+        if (!shape_equal(&p->operands[i]->shape, &q->operands[i]->shape))
+            return false;
+    return true;
+}
+
+static period period_at(finder *s, size_t place, uint32_t longest, bool by_shape)
 {
     period best = {0, 0};
     uint32_t length = s->recurs.items[place];
-    for (int tried = 0; length > 0 && length <= LONGEST_PERIOD && tried < MOST_CANDIDATES;
-         tried++) {
+    for (int tried = 0; length > 0 && length <= longest && tried < MOST_CANDIDATES; tried++) {
         if (length > SHORT_PERIOD && best.run >= LONG_RUN)
             break;
         uint32_t run = length, further = s->recurs.items[place + length];
         bool is_multiple = best.length > 0 && length % best.length == 0 && length < best.run;
         while (!is_multiple && place + run < s->spine.count &&
-               look_at(s, place + run) == look_at(s, place + run - length))
+               places_match(s, place + run, place + run - length, by_shape))
             run++;
         s->budget -= (run - length) / 4;
         if (run > best.run && run >= LEAST_RUN && run >= 3 * length)
@@ -179,6 +211,8 @@ static bool period_try(finder *s, size_t place, period tried, bool cuts)
         matching_undo(m);
         taken = matching_take(s, matching_from(s, place + tried.length, tried.length), cuts);
     }
+    if (taken && !cuts)
+        matching_trim(m);
     for (size_t i = 0; taken && i < m->matched.count; i++)
         s->walked[m->matched.items[i]] = true;
     if (!taken)
@@ -186,17 +220,73 @@ static bool period_try(finder *s, size_t place, period tried, bool cuts)
     return taken;
 }
 
+/* Beside an inner loop lie its other runs, into which the matching would spread. */
+static void run_fence(finder *s, size_t place, period inside, bool is_fenced)
+{
+    size_t end = place + inside.run;
+    for (size_t i = 0; i < 2 * (size_t)inside.length; i++) {
+        if (i < place)
+            s->m->is_fenced[s->spine.items[place - 1 - i]] = is_fenced;
+        if (end + i < s->spine.count)
+            s->m->is_fenced[s->spine.items[end + i]] = is_fenced;
+    }
+}
+
+static bool period_roll(finder *s, size_t place, period found)
+{
+    bool taken = false;
+    for (uint32_t times = 1;
+         !taken && times <= MOST_MULTIPLES && 3 * times * found.length <= found.run; times++)
+        taken = period_try(s, place, (period){times * found.length, found.run}, false);
+    return taken;
+}
+
+static bool period_roll_fenced(finder *s, size_t place, period found)
+{
+    run_fence(s, place, found, true);
+    bool taken = period_try(s, place, found, false);
+    run_fence(s, place, found, false);
+    return taken;
+}
+
+/* Takes the loops inside a run, whose rounds have equal shapes. It gives up after a stretch without
+ * any. */
+static bool inner_loops_roll(finder *s, size_t place, period outer, uint32_t longest,
+                             uint32_t least_run)
+{
+    size_t end = place + outer.run, patience = 2 * (size_t)greatest(outer.length, INNER_RUN);
+    bool any = false;
+    for (size_t limit = place + patience; place < end && place < limit && s->budget > 0;) {
+        period found = period_at(s, place, longest, true);
+        if (found.run >= least_run && found.run < outer.run &&
+            period_roll_fenced(s, place, found)) {
+            any = true;
+            limit = place + found.run + patience;
+        }
+        place += found.length > 0 ? found.run - found.length : 1;
+    }
+    return any;
+}
+
+static void period_take(finder *s, size_t place, period found)
+{
+    bool is_inside = place + found.run + LEAST_RUN <= s->spine.count || place >= LEAST_RUN;
+    if ((found.length > SHORT_PERIOD &&
+         inner_loops_roll(s, place, found, SHORT_PERIOD, LONG_RUN)) ||
+        period_roll(s, place, found) || (is_inside && period_roll_fenced(s, place, found)) ||
+        inner_loops_roll(s, place, found, SHORT_PERIOD, INNER_RUN))
+        return;
+    period_try(s, place, found, true);
+}
+
 static void spine_search(finder *s)
 {
     for (size_t place = 0; place + LEAST_RUN <= s->spine.count && s->budget > 0 && !s->m->failed;) {
-        period found = s->m->earlier[s->spine.items[place]] ? (period){0, 0} : period_at(s, place);
-        bool taken = false;
-        for (uint32_t times = 1; found.length > 0 && !taken && times <= MOST_MULTIPLES &&
-                                 3 * times * found.length <= found.run;
-             times++)
-            taken = period_try(s, place, (period){times * found.length, found.run}, false);
-        if (found.length > 0 && !taken)
-            period_try(s, place, found, true);
+        period found = s->m->earlier[s->spine.items[place]]
+                           ? (period){0, 0}
+                           : period_at(s, place, LONGEST_PERIOD, false);
+        if (found.length > 0)
+            period_take(s, place, found);
         place += found.length > 0 ? found.run - found.length : 1;
     }
 }
@@ -267,10 +357,11 @@ void repeats_find(matching *m, repeat_list *found)
 {
     size_t count = m->f->instructions.count;
     m->earlier = calloc(7 * count + 2, sizeof(uint32_t));
-    m->is_cut = calloc(2 * count, sizeof(bool));
+    m->is_cut = calloc(3 * count, sizeof(bool));
     m->failed = !m->earlier || !m->is_cut;
     if (!m->earlier || !m->is_cut)
         return;
+    m->is_fenced = m->is_cut + 2 * count;
     m->later = m->earlier + count;
     m->repeat = m->later + count;
     m->role = m->repeat + count;

@@ -23,6 +23,7 @@ typedef struct matching {
     uint32_t *repeat;            /* the one that it is in, plus one */
     uint32_t *role;              /* room to work in; all zeros between uses */
     bool *is_cut;
+    bool *is_fenced;        /* it may not be matched for now */
     LIST(uint32_t) matched; /* those that the latest search gave an `earlier` */
     bool failed;
 } matching;

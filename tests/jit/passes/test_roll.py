@@ -90,3 +90,20 @@ def test_rounds_that_cannot_be_a_loop_are_cut_alike(cx):
         return cx.count("builds") - before
 
     assert programs_for(50) + programs_for(111) + programs_for(200) <= 6
+
+
+@pytest.mark.parametrize(
+    "inner",
+    [
+        # The outer rounds look alike, and differ in their shapes.
+        "a[{k}, :{k}] += b[{k}, {i}] * b[:{k}, {i}]",
+        # They are alike, and long.
+        "a[{k}, {j}] += a[{k}, {i}]; a[{k}, {j}] %= 9",
+    ],
+)
+def test_an_inner_loop_is_rolled_in_each_round_of_the_outer(cx, inner):
+    program = "".join(
+        unrolled(range(35), inner.replace("{k}", str(k)), after=f"a[{k}] *= 3") for k in range(2, 8)
+    )
+    inputs = {"a": sample("int32", (8, 36)), "b": sample("int32", (8, 36), 1)}
+    cx.check(program + "\ny = a", inputs, launches=20)
