@@ -15,43 +15,53 @@ static bool temporary_is_sound(lz_array temporary)
     if (lz_status_of(temporary) == LZ_OK)
         return true;
     error_raise();
-    lz_drop_at(NULL, temporary);
+    handle_close(temporary);
     return false;
 }
 
-static bool temporary_hold(lz_array temporary, lz_array *held, lz_due *due)
+static bool temporary_adopt(lz_array temporary, lz_adoption *facts)
 {
-    *held = lz_hold_only_at(site_if_wanted(), temporary, due);
-    lz_drop_at(NULL, temporary);
-    return temporary_is_sound(*held);
+    if (lz_adopt_at(site_if_wanted(), temporary, facts) != LZ_OK) {
+        error_raise();
+        handle_close(temporary);
+        return false;
+    }
+    core.is_due |= facts->is_due;
+    return true;
 }
 
-array *array_wrap(lz_array temporary, lz_due *due)
+static void handle_take(array *a, lz_array adopted, const lz_adoption *facts)
 {
-    lz_array held;
-    if (!temporary_hold(temporary, &held, due))
+    a->handle = adopted;
+    a->context = facts->context;
+    a->dtype = facts->dtype;
+    a->rank = facts->rank;
+    a->is_masked = facts->is_masked;
+}
+
+array *array_wrap(lz_array temporary)
+{
+    lz_adoption facts;
+    if (!temporary_adopt(temporary, &facts))
         return NULL;
     array *a = (array *)PyType_GenericAlloc(core.array_type, 0);
-    if (!a) {
-        lz_drop_at(NULL, held);
-        return NULL;
-    }
-    a->handle = held;
-    a->context = lz_context_of(held);
+    if (a)
+        handle_take(a, temporary, &facts);
+    else
+        handle_close(temporary);
     return a;
 }
 
-static PyObject *array_finish(array *a, lz_due *due)
+static PyObject *array_finish(array *a)
 {
-    if (a && !due_start(due))
+    if (a && !due_start())
         Py_CLEAR(a);
     return (PyObject *)a;
 }
 
 PyObject *array_new(lz_array temporary)
 {
-    lz_due due;
-    return array_finish(array_wrap(temporary, &due), &due);
+    return array_finish(array_wrap(temporary));
 }
 
 static void view_link(array *view)
@@ -77,7 +87,7 @@ static void handle_forget(array *a)
 {
     view_unlink(a);
     if (a->context)
-        lz_drop_at(NULL, a->handle);
+        handle_close(a->handle);
     a->context = NULL;
 }
 
@@ -96,14 +106,12 @@ static void views_forget(array *root)
 static bool root_replace(array *root, lz_array temporary)
 {
     views_forget(root);
-    lz_array held;
-    lz_due due;
-    if (!temporary_hold(temporary, &held, &due))
+    lz_adoption facts;
+    if (!temporary_adopt(temporary, &facts))
         return false;
     handle_forget(root);
-    root->handle = held;
-    root->context = lz_context_of(held);
-    return due_start(&due);
+    handle_take(root, temporary, &facts);
+    return due_start();
 }
 
 /* ---- Views ---- */
@@ -150,19 +158,34 @@ static void view_emancipate(array *view)
 
 static void view_attach(array *view, array *parent)
 {
-    view_emancipate(parent);
+    if (parent->context)
+        view_emancipate(parent);
     view->parent = (array *)Py_NewRef((PyObject *)parent);
     parent->view_count++;
     view->is_read_only |= parent->is_read_only;
 }
 
-PyObject *view_finish(array *view, array *parent, lz_due *due)
+PyObject *view_finish(array *view, array *parent)
 {
     if (view && parent && !is_scalar(parent)) {
         view_attach(view, parent);
         view_link(view);
     }
-    return array_finish(view, due);
+    return array_finish(view);
+}
+
+static bool array_still_has(const array *a, lz_array handle)
+{
+    return a->context && memcmp(&handle, &a->handle, sizeof handle) == 0;
+}
+
+PyObject *view_finish_from(array *view, array *parent, lz_array source)
+{
+    if (array_still_has(parent, source))
+        return view_finish(view, parent);
+    handle_forget(view);
+    view_attach(view, parent);
+    return (PyObject *)view;
 }
 
 /* The value of what a recipe returned, whose reference this takes over. */
@@ -184,20 +207,21 @@ static bool view_derive(array *view)
         value = lz_transpose_at(site_if_wanted(), source, LZ_ALL_AXES);
     else if (view->kind == VIEW_RESHAPE)
         value = lz_reshape_at(site_if_wanted(), source, *view->extents);
-    else if (!recipe_outcome(PyObject_CallMethod(view->recipe, "read", "O", view->parent), &value))
+    else if (!recipe_outcome(
+                 PyObject_CallMethod(core.hooks, "view_read", "OO", view->recipe, view->parent),
+                 &value))
         return false;
     /* While a recipe ran, another thread may have got here, or written to the parent. */
-    if (view->context || !view->parent || !view->parent->context ||
-        memcmp(&source, &view->parent->handle, sizeof source) != 0) {
-        lz_drop_at(NULL, value);
+    if (view->context || !view->parent || !array_still_has(view->parent, source)) {
+        handle_close(value);
         return true;
     }
-    lz_due due;
-    if (!temporary_hold(value, &view->handle, &due))
+    lz_adoption facts;
+    if (!temporary_adopt(value, &facts))
         return false;
-    view->context = lz_context_of(view->handle);
+    handle_take(view, value, &facts);
     view_link(view);
-    return due_start(&due);
+    return due_start();
 }
 
 /* After a change of context, each root moves over when it is first used. */
@@ -217,9 +241,9 @@ static bool positions_migrate(array *view)
         lz_array copy = lz_copy_to_at(NULL, core.context, *position);
         if (!temporary_is_sound(copy))
             return false;
-        lz_drop_at(NULL, *position);
+        handle_close(*position);
         *position = lz_keep_at(NULL, copy);
-        lz_drop_at(NULL, copy);
+        handle_close(copy);
     }
     return true;
 }
@@ -252,7 +276,7 @@ bool array_snapshot(array *a, lz_array *temporary)
     if (!context_enter() || !array_ready(a))
         return false;
     *temporary = lz_ref_at(NULL, a->handle);
-    return temporary_is_sound(*temporary);
+    return true;
 }
 
 static lz_array parent_value(const array *view, lz_array part)
@@ -272,16 +296,16 @@ static bool value_pass_up(array *view, lz_array *temporary)
 {
     if (view->kind == VIEW_RECIPE) {
         PyObject *value = array_new(*temporary);
-        return value &&
-               recipe_outcome(PyObject_CallMethod(view->recipe, "write", "ON", view->parent, value),
-                              temporary);
+        return value && recipe_outcome(PyObject_CallMethod(core.hooks, "view_write", "OON",
+                                                           view->recipe, view->parent, value),
+                                       temporary);
     }
     lz_array part = *temporary;
     bool ready = array_ready(view->parent);
     if (ready)
         *temporary = parent_value(view, part);
-    lz_drop_at(NULL, part);
-    return ready && temporary_is_sound(*temporary);
+    handle_close(part);
+    return ready;
 }
 
 static array *array_root(array *a)
@@ -293,12 +317,10 @@ static array *array_root(array *a)
 
 bool array_store(array *a, lz_array temporary)
 {
-    if (!temporary_is_sound(temporary))
-        return false;
     if (a->is_read_only)
         PyErr_SetString(PyExc_ValueError, "assignment destination is read-only");
     if (a->is_read_only || !array_ready(a)) {
-        lz_drop_at(NULL, temporary);
+        handle_close(temporary);
         return false;
     }
     view_emancipate(a);
@@ -335,10 +357,10 @@ static PyObject *array_shape(PyObject *self, void *unused)
     lz_array value;
     if (a->shape || !array_snapshot(a, &value))
         return Py_XNewRef(a->shape);
-    waiting begun = core.has_masks ? wait_begin(core.has_loops) : (waiting){0};
+    waiting begun = a->is_masked ? wait_begin(true) : (waiting){0};
     lz_shape shape = lz_extents(value);
     wait_end(begun);
-    lz_drop_at(NULL, value);
+    handle_close(value);
     PyObject *extents = shape.rank < 0 ? error_raise() : PyTuple_New(shape.rank);
     for (int axis = 0; extents && axis < shape.rank; axis++) {
         PyObject *extent = PyLong_FromLongLong(shape.extents[axis]);
@@ -362,21 +384,13 @@ static int array_set_shape(PyObject *self, PyObject *shape, void *unused)
 static PyObject *array_ndim(PyObject *self, void *unused)
 {
     (void)unused;
-    array *a = (array *)self;
-    if (!a->context && !array_refresh(a))
-        return NULL;
-    int rank = lz_rank(a->handle);
-    return rank < 0 ? error_raise() : PyLong_FromLong(rank);
+    return PyLong_FromLong(((array *)self)->rank);
 }
 
 static PyObject *array_dtype(PyObject *self, void *unused)
 {
     (void)unused;
-    array *a = (array *)self;
-    if (!a->context && !array_refresh(a))
-        return NULL;
-    lz_dtype dtype = lz_dtype_of(a->handle);
-    return dtype == LZ_NO_DTYPE ? error_raise() : Py_XNewRef(PyList_GetItem(core.dtypes, dtype));
+    return Py_XNewRef(PyList_GetItem(core.dtypes, ((array *)self)->dtype));
 }
 
 static PyObject *array_base(PyObject *self, void *unused)

@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    LONGEST_FILE = 1000
+    LONGEST_FILE = 1000,
+    KNOWN_SITES = 256
 };
 
 static _Thread_local struct {
@@ -47,44 +48,67 @@ PyObject *error_raise(void)
     return NULL;
 }
 
-/* Spells the frame's place, unless that is inside the package. */
-static bool site_spell(PyFrameObject *frame)
+/* "file:line" as bytes, or None inside the package. */
+static PyObject *site_spell(PyFrameObject *frame, PyObject *code)
 {
-    static PyObject *co_filename;
-    if (!co_filename)
-        co_filename = PyUnicode_InternFromString("co_filename");
-    PyObject *code = (PyObject *)PyFrame_GetCode(frame);
-    PyObject *file = co_filename ? PyObject_GetAttr(code, co_filename) : NULL;
-    Py_DECREF(code);
-    Py_ssize_t length = 0;
-    bool is_users = file && PyUnicode_Tailmatch(file, core.folder, 0, PY_SSIZE_T_MAX, -1) == 0;
-    const char *name = is_users ? PyUnicode_AsUTF8AndSize(file, &length) : NULL;
-    if (name) {
-        size_t kept = length < LONGEST_FILE ? (size_t)length : LONGEST_FILE;
-        char digits[12], *first = digits + sizeof digits;
-        *--first = '\0';
-        for (int line = PyFrame_GetLineNumber(frame); line > 0; line /= 10)
-            *--first = (char)('0' + line % 10);
-        *--first = ':';
-        memcpy(thread.site, name + length - kept, kept);
-        memcpy(thread.site + kept, first, (size_t)(digits + sizeof digits - first));
+    PyObject *file = PyObject_GetAttrString(code, "co_filename");
+    if (!file || PyUnicode_Tailmatch(file, core.folder, 0, PY_SSIZE_T_MAX, -1) != 0) {
+        Py_XDECREF(file);
+        return Py_NewRef(Py_None);
     }
-    PyErr_Clear();
-    Py_XDECREF(file);
-    return name != NULL;
+    Py_ssize_t length = 0;
+    const char *name = PyUnicode_AsUTF8AndSize(file, &length);
+    PyObject *site = name ? PyBytes_FromFormat(
+                                "%s:%d", name + (length > LONGEST_FILE ? length - LONGEST_FILE : 0),
+                                PyFrame_GetLineNumber(frame))
+                          : Py_NewRef(Py_None);
+    Py_DECREF(file);
+    return site;
+}
+
+/* To find a line, Python reads a function's table from its start, so the latest are remembered. */
+static PyObject *site_recall(PyFrameObject *frame)
+{
+    static struct known_site {
+        PyObject *code, *site;
+        size_t instruction;
+    } known[KNOWN_SITES];
+    PyObject *number = PyObject_GetAttr((PyObject *)frame, core.names.f_lasti);
+    if (!number)
+        return NULL;
+    struct known_site now = {(PyObject *)PyFrame_GetCode(frame), NULL,
+                             (size_t)PyLong_AsLong(number)};
+    Py_DECREF(number);
+    struct known_site *place =
+        &known[((uintptr_t)now.code / 16 + now.instruction / 2) % KNOWN_SITES];
+    if (place->code != now.code || place->instruction != now.instruction || !place->site) {
+        now.site = site_spell(frame, now.code);
+        PyErr_Clear();
+        struct known_site former = *place;
+        *place = now;
+        now = former;
+    }
+    PyObject *site = Py_XNewRef(place->site);
+    Py_XDECREF(now.code);
+    Py_XDECREF(now.site);
+    return site;
 }
 
 lz_site site_find(void)
 {
-    PyObject *frame = Py_XNewRef((PyObject *)PyEval_GetFrame());
-    while (frame && frame != Py_None && !site_spell((PyFrameObject *)frame)) {
-        PyObject *caller = PyObject_GetAttrString(frame, "f_back");
+    PyObject *frame = Py_XNewRef((PyObject *)PyEval_GetFrame()), *site = NULL;
+    while (frame && frame != Py_None && (site = site_recall((PyFrameObject *)frame)) == Py_None) {
+        Py_CLEAR(site);
+        PyObject *caller = PyObject_GetAttr(frame, core.names.f_back);
         Py_DECREF(frame);
         frame = caller;
     }
-    bool found = frame && frame != Py_None;
     Py_XDECREF(frame);
-    return found ? thread.site : NULL;
+    if (!site)
+        return NULL;
+    memcpy(thread.site, PyBytes_AsString(site), (size_t)PyBytes_Size(site) + 1);
+    Py_DECREF(site);
+    return thread.site;
 }
 
 /* ---- For the package ---- */
@@ -92,8 +116,8 @@ lz_site site_find(void)
 static PyObject *core_connect(PyObject *module, PyObject *arguments)
 {
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "OO!O!U", &core.hooks, &PyList_Type, &core.dtypes,
-                          &PyDict_Type, &core.dtype_codes, &core.folder))
+    if (!PyArg_ParseTuple(arguments, "OO!O!UO", &core.hooks, &PyList_Type, &core.dtypes,
+                          &PyDict_Type, &core.dtype_codes, &core.folder, &core.method_type))
         return NULL;
     Py_INCREF(arguments);
     PyObject *int64 = PyList_GetItem(core.dtypes, LZ_INT64);

@@ -16,17 +16,26 @@
 typedef struct core_state {
     lz_context *context; /* that new work goes to; NULL until the first */
     bool wants_sites;    /* of every operation, as a profile does */
-    bool has_masks;      /* so a shape may have to be waited for */
+    bool is_due;         /* the library has work that due_start is to start */
     bool has_loops;      /* so any call that evaluates may take for ever */
     PyTypeObject *array_type, *function_type;
+    PyObject *method_type; /* types.MethodType */
     PyObject *hooks;       /* the module lazuli._hooks */
     PyObject *dtypes;      /* NumPy's, by lz_dtype */
     PyObject *dtype_codes; /* the reverse, also from scalar types */
     PyObject *int64_type;  /* NumPy's scalar */
     PyObject *folder;      /* of the package, whose lines are not the user's */
+    struct {
+        PyObject *f_back, *f_lasti, *out;
+    } names; /* interned */
 } core_state;
 
 extern core_state core;
+
+static inline void handle_close(lz_array handle)
+{
+    lz_drop_only_at(NULL, handle);
+}
 
 /* ---- context.c ---- */
 
@@ -60,17 +69,20 @@ typedef enum view_kind {
  * A *view* remembers how it comes from its parent. A write to one is passed up to its *root*, whose
  * views then drop their handles, and derive them again when they are next used. */
 typedef struct array {
-    PyObject_HEAD lz_array handle; /* from lz_hold_only */
+    PyObject_HEAD lz_array handle; /* adopted */
     lz_context *context;           /* the handle's; NULL while a view has none */
     PyObject *shape;               /* or NULL */
-    bool is_cell;                  /* though 0-d, it is no scalar: `+=` changes it */
+    lz_dtype dtype;
+    int rank;
+    bool is_masked; /* so whatever uses it may wait for the device */
+    bool is_cell;   /* though 0-d, it is no scalar: `+=` changes it */
     bool is_read_only;
     view_kind kind;
     struct array *parent;
     lz_subscript *subscripts;
     size_t subscript_count;
     lz_shape *extents; /* of a reshape */
-    PyObject *recipe;  /* an object with `read` and `write` */
+    PyObject *recipe;  /* for the hooks `view_read` and `view_write` */
     size_t view_count;
     struct array *views, *next, **link; /* the list of its views that have handles */
 } array;
@@ -80,10 +92,15 @@ static inline bool is_array(PyObject *object)
     return Py_TYPE(object) == core.array_type;
 }
 
+static inline bool is_masked(PyObject *object)
+{
+    return is_array(object) && ((array *)object)->is_masked;
+}
+
 /* Whether it stands for one of NumPy's scalars, which never change, and so have no views. */
 static inline bool is_scalar(const array *a)
 {
-    return !a->parent && !a->is_cell && lz_rank(a->handle) == 0;
+    return !a->parent && !a->is_cell && a->rank == 0;
 }
 
 /* Takes over a temporary, which may carry an error. If much work is pending, this starts it, and
@@ -91,7 +108,7 @@ static inline bool is_scalar(const array *a)
 PyObject *array_new(lz_array temporary);
 
 /* The same, but it starts nothing: due_start is to follow if it succeeds. */
-array *array_wrap(lz_array temporary, lz_due *due);
+array *array_wrap(lz_array temporary);
 
 /* Makes the handle current. It stays so until Python code or another thread runs. */
 bool array_refresh(array *a);
@@ -115,7 +132,11 @@ bool array_store(array *a, lz_array temporary);
 
 /* Makes an array from array_wrap, which knows how it comes from the parent, a view of that. Then it
  * starts what is due. It takes over the reference. The parent must be ready, or NULL for a copy. */
-PyObject *view_finish(array *view, array *parent, lz_due *due);
+PyObject *view_finish(array *view, array *parent);
+
+/* The same for a value that was computed from `source` while other threads ran. If one has written
+ * to the parent since, the view is derived again when it is used. */
+PyObject *view_finish_from(array *view, array *parent, lz_array source);
 
 /* Whether NumPy would surely have its elements side by side, in row-major order. */
 bool array_is_dense(const array *a);
@@ -140,6 +161,9 @@ extern PyType_Slot indexing_slots[];
 /* A new reference to an array or one of Python's numbers, or to NotImplemented. */
 PyObject *operand_simplify(PyObject *object);
 
+/* Whether it names one of Lazuli's types. */
+bool is_dtype(PyObject *object);
+
 /* Takes what that gives, and borrows an array's handle. */
 bool operand_read(PyObject *simple, lz_operand *operand);
 
@@ -163,14 +187,28 @@ typedef struct function {
     PyObject_HEAD lz_builtin builtin;
     reduction_function *reduction; /* or NULL */
     char creates;                  /* a 0-d result is a cell */
+    char selects;                  /* it is `where` */
     int out_place;                 /* among its arguments; 0 if `out` has none */
+    /* The package's own function of this name, or NULL. It gets every call but the *plain* ones: on
+     * an array, with further arguments that cannot change, and no more than `plain_count`. */
+    PyObject *general;
+    int plain_count;
+    int gives; /* a plain_result */
 } function;
 
-/* An elementwise function of Python's objects; NotImplemented if one is no operand. */
+typedef enum plain_result {
+    GIVES_COPY, /* a cell, if its argument is one */
+    GIVES_RESHAPE,
+    GIVES_VIEW,
+    GIVES_READ_ONLY_VIEW
+} plain_result;
+
+/* An elementwise function of Python's objects; NotImplemented if one is no operand. NULL stands for
+ * `where`, which the language has as a function, since it may take one argument. */
 PyObject *operation_apply(const lz_builtin *operation, PyObject *const *objects);
 
-/* The same for `where`, which the language has as a function, since it may take one argument. */
-PyObject *selection_apply(PyObject *const *objects);
+/* The same, stored in `out`. NotImplemented unless the result has its type and shape. */
+PyObject *operation_store(const lz_builtin *operation, PyObject *const *objects, PyObject *out);
 
 void operators_find(void);
 
@@ -185,6 +223,9 @@ reduction_function *reduction_find(const char *name);
 /* The arguments from `first` on are those after the array. NotImplemented unless they are plain. */
 PyObject *reduction_apply(reduction_function *reduction, PyObject *x, PyObject *arguments,
                           Py_ssize_t first, PyObject *keywords);
+
+/* Marks an array from array_wrap as a reshape to these extents. */
+bool reshape_remember(array *view, lz_shape shape);
 
 /* x.T */
 PyObject *array_transpose(PyObject *self, void *unused);
@@ -203,8 +244,13 @@ typedef struct waiting {
 waiting wait_begin(bool interruptible);
 void wait_end(waiting begun);
 
-/* Evaluates the temporaries, if any, and drops them. */
-bool due_start(lz_due *due);
+/* Around a call on borrowed handles that may wait for the length of what a mask selects. If so,
+ * other threads run meanwhile, and since those may write, the operands become temporaries. */
+waiting counting_begin(bool may_wait, int count, lz_operand *operands);
+void counting_end(waiting begun, int count, const lz_operand *operands);
+
+/* Starts what the library has left for later, if anything. Other threads run meanwhile. */
+bool due_start(void);
 
 /* A write replaces the whole of its root, so only one thread writes at a time. These nest. */
 bool write_begin(void);

@@ -82,26 +82,94 @@ static PyObject *function_shortcut(const function *f, PyObject *arguments, PyObj
     Py_ssize_t count = PyTuple_Size(arguments);
     if (f->reduction && count > 0)
         return reduction_apply(f->reduction, PyTuple_GetItem(arguments, 0), arguments, 1, keywords);
-    bool selects = count == 3 && !builtin->is_added && strcmp(builtin->name, "where") == 0;
-    if (!(selects || (builtin->arity > 0 && count == builtin->arity)) ||
-        (keywords && PyDict_Size(keywords) > 0))
+    Py_ssize_t arity = f->selects ? 3 : builtin->arity;
+    Py_ssize_t further = count - arity + (keywords ? PyDict_Size(keywords) : 0);
+    if (arity == 0 || count < arity || further > (f->selects ? 0 : 1))
         return Py_NewRef(Py_NotImplemented);
     PyObject *objects[MOST_OPERANDS] = {NULL};
-    for (Py_ssize_t i = 0; i < count; i++)
+    for (Py_ssize_t i = 0; i < arity; i++)
         objects[i] = PyTuple_GetItem(arguments, i);
-    return selects ? selection_apply(objects) : operation_apply(builtin, objects);
+    if (further == 0)
+        return operation_apply(f->selects ? NULL : builtin, objects);
+    PyObject *out = count > arity ? PyTuple_GetItem(arguments, arity)
+                                  : PyDict_GetItem(keywords, core.names.out);
+    return out ? operation_store(builtin, objects, out) : Py_NewRef(Py_NotImplemented);
 }
+
+/* ---- Plain calls ---- */
+
+static bool is_frozen(PyObject *object)
+{
+    if (!PyTuple_CheckExact(object))
+        return PyLong_CheckExact(object) || object == Py_None || is_dtype(object);
+    bool frozen = true;
+    for (Py_ssize_t i = PyTuple_Size(object); i-- > 0;)
+        frozen &= PyLong_CheckExact(PyTuple_GetItem(object, i));
+    return frozen;
+}
+
+static bool call_is_plain(const function *f, PyObject *arguments, PyObject *keywords)
+{
+    Py_ssize_t count = PyTuple_Size(arguments);
+    PyObject *first = count > 0 ? PyTuple_GetItem(arguments, 0) : Py_None, *object = NULL;
+    bool plain = count <= f->plain_count && is_array(first) && !is_scalar((array *)first);
+    for (Py_ssize_t i = 1; plain && i < count; i++)
+        plain = is_frozen(PyTuple_GetItem(arguments, i));
+    for (Py_ssize_t at = 0; plain && keywords && PyDict_Next(keywords, &at, NULL, &object);)
+        plain = f->gives != GIVES_COPY && is_frozen(object);
+    return plain;
+}
+
+static bool view_describe(array *view, PyObject *self, PyObject *arguments, PyObject *keywords)
+{
+    plain_result gives = ((function *)self)->gives;
+    view->is_read_only = gives == GIVES_READ_ONLY_VIEW;
+    if (gives == GIVES_RESHAPE)
+        return reshape_remember(view, lz_extents(view->handle));
+    view->kind = VIEW_RECIPE;
+    PyObject *rest = PyTuple_GetSlice(arguments, 1, PY_SSIZE_T_MAX);
+    PyObject *named = keywords ? PyDict_Copy(keywords) : Py_NewRef(Py_None);
+    view->recipe = rest && named ? PyTuple_Pack(3, self, rest, named) : NULL;
+    Py_XDECREF(rest);
+    Py_XDECREF(named);
+    return view->recipe != NULL;
+}
+
+static PyObject *function_call_plain(PyObject *self, PyObject *arguments, PyObject *keywords)
+{
+    const function *f = (function *)self;
+    array *first = (array *)PyTuple_GetItem(arguments, 0);
+    if (!array_ready(first))
+        return NULL;
+    lz_array source = first->handle;
+    lz_value *value = builtin_invoke(&f->builtin, arguments, keywords);
+    array *made = value ? array_wrap(value->as.operand.as.array) : NULL;
+    lz_value_free(value);
+    if (made && f->gives != GIVES_COPY && !view_describe(made, self, arguments, keywords))
+        Py_CLEAR(made);
+    if (made && f->gives != GIVES_COPY)
+        return view_finish_from(made, first, source);
+    if (made)
+        made->is_cell = true;
+    return view_finish(made, NULL);
+}
+
+/* ---- The type ---- */
 
 static PyObject *function_call(PyObject *self, PyObject *arguments, PyObject *keywords)
 {
     const function *f = (function *)self;
+    if (f->general)
+        return call_is_plain(f, arguments, keywords)
+                   ? function_call_plain(self, arguments, keywords)
+                   : PyObject_Call(f->general, arguments, keywords);
     PyObject *result = function_shortcut(f, arguments, keywords);
     if (result != Py_NotImplemented)
         return result;
     Py_DECREF(result);
     bool writes = f->builtin.updates ||
                   (f->out_place > 0 && PyTuple_Size(arguments) > f->out_place) ||
-                  (keywords && PyDict_GetItemString(keywords, "out"));
+                  (keywords && PyDict_GetItem(keywords, core.names.out));
     bool retypes = has_int64(arguments, keywords);
     if (writes || retypes)
         return PyObject_CallMethod(self, retypes ? "_retype" : "_write", "ON", arguments,
@@ -122,9 +190,20 @@ static int function_init(PyObject *self, PyObject *arguments, PyObject *keywords
         return -1;
     function *f = (function *)self;
     f->builtin = *builtin;
+    f->selects = !builtin->is_added && strcmp(builtin->name, "where") == 0;
     f->reduction =
         builtin->is_function && !builtin->is_added ? reduction_find(builtin->name) : NULL;
     return 0;
+}
+
+/* A method, or a function that stands for one of Python's, binds as that would. */
+static PyObject *function_bind(PyObject *self, PyObject *object, PyObject *type)
+{
+    (void)type;
+    const function *f = (function *)self;
+    bool binds = object && object != Py_None && (f->builtin.is_method || f->general);
+    return binds ? PyObject_CallFunctionObjArgs(core.method_type, self, object, NULL)
+                 : Py_NewRef(self);
 }
 
 static PyMethodDef function_methods[] = {
@@ -134,16 +213,17 @@ static PyMethodDef function_methods[] = {
 
 static PyMemberDef function_members[] = {
     {"_creates", T_BOOL, offsetof(function, creates), 0, NULL},
+    {"_general", T_OBJECT, offsetof(function, general), 0, NULL},
+    {"_plain_count", T_INT, offsetof(function, plain_count), 0, NULL},
+    {"_gives", T_INT, offsetof(function, gives), 0, NULL},
     {"_out_place", T_INT, offsetof(function, out_place), 0, NULL},
     {NULL},
 };
 
 PyType_Slot function_slots[] = {
-    {Py_tp_init, function_init},
-    {Py_tp_call, function_call},
-    {Py_tp_methods, function_methods},
-    {Py_tp_members, function_members},
-    {0},
+    {Py_tp_init, function_init},       {Py_tp_call, function_call},
+    {Py_tp_descr_get, function_bind},  {Py_tp_methods, function_methods},
+    {Py_tp_members, function_members}, {0},
 };
 
 /* ---- Listing ---- */

@@ -12,7 +12,7 @@ enum {
 typedef struct key {
     lz_subscript items[MOST_SUBSCRIPTS];
     size_t count;
-    bool has_arrays, has_ellipsis;
+    bool has_arrays, has_masks, has_ellipsis;
     bool gathers; /* so the result is a copy */
 } key;
 
@@ -20,7 +20,7 @@ static void subscripts_drop(const lz_subscript *subscripts, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (subscripts[i].kind == LZ_SUBSCRIPT_ARRAY)
-            lz_drop_at(NULL, subscripts[i].array);
+            handle_close(subscripts[i].array);
 }
 
 void subscripts_free(lz_subscript *subscripts, size_t count)
@@ -64,9 +64,9 @@ static bool subscript_read(key *k, PyObject *item, bool may_convert)
         if (!array_snapshot((array *)item, &positions))
             return false;
         *subscript = LZ_SUBSCRIPT(positions);
-        bool is_mask = lz_dtype_of(positions) == LZ_BOOL;
-        core.has_masks |= is_mask;
+        bool is_mask = ((array *)item)->dtype == LZ_BOOL;
         k->has_arrays = true;
+        k->has_masks |= is_mask || is_masked(item);
         k->gathers |= is_mask || !is_scalar((array *)item);
     } else {
         PyObject *simple = may_convert ? PyObject_CallMethod(core.hooks, "subscript", "(O)", item)
@@ -83,7 +83,7 @@ static bool subscript_read(key *k, PyObject *item, bool may_convert)
 static bool key_read(key *k, PyObject *given)
 {
     k->count = 0;
-    k->has_arrays = k->has_ellipsis = k->gathers = false;
+    k->has_arrays = k->has_masks = k->has_ellipsis = k->gathers = false;
     if (!context_enter())
         return false;
     if (!PyTuple_Check(given))
@@ -117,19 +117,31 @@ static bool view_remember(array *view, const key *k)
     return true;
 }
 
+/* What the key selects, or with a value, the array once that is written there. */
+static lz_array key_apply(const key *k, const array *a, const lz_operand *value, bool may_wait)
+{
+    lz_site site = key_site(k);
+    lz_operand given[] = {lz_operand_array(a->handle), value ? *value : lz_operand_int(0)};
+    waiting begun = counting_begin(may_wait || k->has_masks || a->is_masked, 2, given);
+    lz_array x = given[0].as.array;
+    lz_array made = value ? lz_assign_at(site, x, given[1], k->count, k->items)
+                          : lz_index_at(site, x, k->count, k->items);
+    counting_end(begun, 2, given);
+    return made;
+}
+
 static PyObject *array_index(PyObject *self, PyObject *given)
 {
     array *a = (array *)self;
     key k;
-    lz_due due;
     array *part = NULL;
     if (key_read(&k, given) && array_ready(a))
-        part = array_wrap(lz_index_at(key_site(&k), a->handle, k.count, k.items), &due);
+        part = array_wrap(key_apply(&k, a, NULL, false));
     /* One element by itself is NumPy's scalar, which is a copy. */
-    bool is_view = part && !k.gathers && (k.has_ellipsis || lz_rank(part->handle));
+    bool is_view = part && !k.gathers && (k.has_ellipsis || part->rank > 0);
     if (is_view && !view_remember(part, &k))
         Py_CLEAR(part);
-    PyObject *result = view_finish(part, is_view ? a : NULL, &due);
+    PyObject *result = view_finish(part, is_view ? a : NULL);
     subscripts_drop(k.items, k.count);
     return result;
 }
@@ -155,7 +167,7 @@ static bool array_assign_simple(array *a, const key *k, PyObject *value)
         return false;
     lz_operand operand;
     bool fine = array_ready(a) && operand_read(value, &operand) && array_ready(a) &&
-                array_store(a, lz_assign_at(key_site(k), a->handle, operand, k->count, k->items));
+                array_store(a, key_apply(k, a, &operand, is_masked(value)));
     write_end();
     return fine;
 }

@@ -30,6 +30,11 @@ static bool module_fill(PyObject *module)
     for (PyMethodDef *const *table = tables; *table; table++)
         if (PyModule_AddFunctions(module, *table) < 0)
             return false;
+    core.names.f_back = PyUnicode_InternFromString("f_back");
+    core.names.f_lasti = PyUnicode_InternFromString("f_lasti");
+    core.names.out = PyUnicode_InternFromString("out");
+    if (!core.names.f_back || !core.names.f_lasti || !core.names.out)
+        return false;
     operators_find();
     core.array_type = type_add(
         module,

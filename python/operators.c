@@ -60,6 +60,7 @@ void operators_find(void)
 
 typedef struct operands {
     int count;
+    bool any_masked;
     PyObject *objects[MOST_OPERANDS];
     lz_operand items[MOST_OPERANDS];
 } operands;
@@ -69,7 +70,7 @@ static bool huge_integer_read(operands *list, int place)
 {
     PyObject *other = list->objects[list->count - 1 - place];
     if (!PyErr_ExceptionMatches(PyExc_OverflowError) ||
-        (is_array(other) && lz_dtype_of(((array *)other)->handle) < LZ_FLOAT16))
+        (is_array(other) && ((array *)other)->dtype < LZ_FLOAT16))
         return false;
     PyErr_Clear();
     list->items[place] = lz_operand_float(PyLong_AsDouble(list->objects[place]));
@@ -97,9 +98,12 @@ static PyObject *operands_read(operands *list, int count, PyObject *const *objec
             return NULL;
         i = -1;
     }
-    for (int i = 0; i < count; i++)
+    list->any_masked = false;
+    for (int i = 0; i < count; i++) {
         if (!operand_read(list->objects[i], &list->items[i]) && !huge_integer_read(list, i))
             return NULL;
+        list->any_masked |= is_masked(list->objects[i]);
+    }
     return Py_None;
 }
 
@@ -109,27 +113,59 @@ static void operands_release(operands *list)
         Py_DECREF(list->objects[i]);
 }
 
+/* Without an operation, it is `where`. */
+static lz_array operands_combine(operands *list, const lz_builtin *operation, bool augments)
+{
+    lz_site site = site_if_wanted();
+    const lz_operand *given = list->items;
+    waiting begun = counting_begin(list->any_masked, list->count, list->items);
+    lz_array value = !operation ? lz_where_at(site, given[0], given[1], given[2])
+                     : augments ? lz_augment_at(site, operation, given[0].as.array, given[1])
+                                : lz_operate_at(site, operation, given);
+    counting_end(begun, list->count, given);
+    return value;
+}
+
 PyObject *operation_apply(const lz_builtin *operation, PyObject *const *objects)
 {
     operands list;
-    PyObject *outcome = operands_read(&list, operation->arity, objects);
-    PyObject *result = outcome == Py_None
-                           ? array_new(lz_operate_at(site_if_wanted(), operation, list.items))
-                           : Py_XNewRef(outcome);
+    PyObject *outcome = operands_read(&list, operation ? operation->arity : 3, objects);
+    PyObject *result = outcome == Py_None ? array_new(operands_combine(&list, operation, false))
+                                          : Py_XNewRef(outcome);
     operands_release(&list);
     return result;
 }
 
-PyObject *selection_apply(PyObject *const *objects)
+static bool array_fits(const array *a, lz_array value)
 {
-    operands list;
-    PyObject *outcome = operands_read(&list, 3, objects);
-    const lz_operand *given = list.items;
-    PyObject *result = outcome == Py_None
-                           ? array_new(lz_where_at(site_if_wanted(), given[0], given[1], given[2]))
-                           : Py_XNewRef(outcome);
+    lz_shape own = lz_extents(a->handle), other = lz_extents(value);
+    return lz_dtype_of(value) == a->dtype && own.rank == other.rank &&
+           memcmp(own.extents, other.extents, (size_t)own.rank * sizeof *own.extents) == 0;
+}
+
+PyObject *operation_store(const lz_builtin *operation, PyObject *const *objects, PyObject *out)
+{
+    array *a = (array *)out;
+    if (!is_array(out) || a->is_masked || is_scalar(a))
+        return Py_NewRef(Py_NotImplemented);
+    if (!write_begin())
+        return NULL;
+    operands list = {0};
+    PyObject *result = array_ready(a) ? operands_read(&list, operation->arity, objects) : NULL;
+    if (result == Py_None && (list.any_masked || !array_is_ready(a)))
+        result = Py_NotImplemented;
+    if (result == Py_None) {
+        lz_array value = operands_combine(&list, operation, false);
+        if (array_fits(a, value)) {
+            result = array_store(a, value) ? out : NULL;
+        } else {
+            handle_close(value);
+            result = Py_NotImplemented;
+        }
+    }
+    write_end();
     operands_release(&list);
-    return result;
+    return Py_XNewRef(result);
 }
 
 static PyObject *operation_update(const lz_builtin *operation, PyObject *self, PyObject *other)
@@ -141,11 +177,10 @@ static PyObject *operation_update(const lz_builtin *operation, PyObject *self, P
     PyObject *result = operands_read(&list, 2, (PyObject *[]){self, other});
     if (result != Py_None) {
         Py_XINCREF(result);
-    } else if (lz_rank(a->handle) != 0) {
-        lz_array value = lz_augment_at(site_if_wanted(), operation, a->handle, list.items[1]);
-        result = array_store(a, value) ? Py_NewRef(self) : NULL;
+    } else if (a->rank != 0) {
+        result = array_store(a, operands_combine(&list, operation, true)) ? Py_NewRef(self) : NULL;
     } else {
-        result = array_new(lz_operate_at(site_if_wanted(), operation, list.items));
+        result = array_new(operands_combine(&list, operation, false));
         if (result && (a->is_cell || a->parent))
             result = PyObject_CallMethod(core.hooks, "store", "ON", self, result);
     }
@@ -162,7 +197,7 @@ static bool is_repetition(PyObject *sequence, PyObject *count)
     if (is_array(sequence) || !is_array(count) ||
         !(PyList_Check(sequence) || PyTuple_Check(sequence)))
         return false;
-    lz_dtype dtype = is_scalar((array *)count) ? lz_dtype_of(((array *)count)->handle) : LZ_BOOL;
+    lz_dtype dtype = is_scalar((array *)count) ? ((array *)count)->dtype : LZ_BOOL;
     return dtype > LZ_BOOL && dtype < LZ_FLOAT16;
 }
 

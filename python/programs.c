@@ -35,7 +35,7 @@ static void bindings_release(bindings *list)
 {
     for (size_t i = 0; i < list->count; i++)
         if (list->items[i].value.kind == LZ_OPERAND_ARRAY)
-            lz_drop_at(NULL, list->items[i].value.as.array);
+            handle_close(list->items[i].value.as.array);
     PyMem_Free(list->items);
 }
 
@@ -45,7 +45,7 @@ static PyObject *arrays_write(size_t count, const lz_array *temporaries)
     PyObject *arrays = PyErr_Occurred() ? NULL : PyTuple_New((Py_ssize_t)count);
     for (size_t i = 0; i < count; i++) {
         if (!arrays) {
-            lz_drop_at(NULL, temporaries[i]);
+            handle_close(temporaries[i]);
             continue;
         }
         PyObject *item = array_new(temporaries[i]);
@@ -88,7 +88,6 @@ static PyObject *core_run(PyObject *module, PyObject *arguments)
     if (!program)
         return error_raise();
     core.has_loops |= strstr(text, "for") || strstr(text, "while");
-    core.has_masks |= strchr(text, '[') != NULL;
     bindings inputs;
     PyObject *results =
         bindings_read(&inputs, named) ? program_apply(program, &inputs, outputs) : NULL;

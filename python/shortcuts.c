@@ -64,14 +64,14 @@ PyObject *reduction_apply(reduction_function *reduction, PyObject *x, PyObject *
                           Py_ssize_t first, PyObject *keywords)
 {
     Py_ssize_t count = PyTuple_Size(arguments) - first;
-    if (!is_array(x) || count > 1)
+    if (!is_array(x) || is_masked(x) || count > 1)
         return Py_NewRef(Py_NotImplemented);
     array *a = (array *)x;
     if (!context_enter() || !array_ready(a))
         return NULL;
     lz_reduction how = {0};
     PyObject *axis = count > 0 ? PyTuple_GetItem(arguments, first) : NULL;
-    return reduction_read(&how, lz_rank(a->handle), axis, keywords)
+    return reduction_read(&how, a->rank, axis, keywords)
                ? array_new(reduction(site_if_wanted(), a->handle, how))
                : Py_NewRef(Py_NotImplemented);
 }
@@ -87,17 +87,24 @@ REDUCTIONS(ROW)
 
 /* ---- Views ---- */
 
+/* Makes it ready, and waits for its length, so that the next call need not. */
+static bool array_count(array *a)
+{
+    PyObject *shape = a->is_masked ? PyObject_GetAttrString((PyObject *)a, "shape") : NULL;
+    Py_XDECREF(shape);
+    return (shape || !a->is_masked) && context_enter() && array_ready(a);
+}
+
 PyObject *array_transpose(PyObject *self, void *unused)
 {
     (void)unused;
     array *a = (array *)self;
-    if (!context_enter() || !array_ready(a))
+    if (!array_count(a))
         return NULL;
-    lz_due due;
-    array *view = array_wrap(lz_transpose_at(site_if_wanted(), a->handle, LZ_ALL_AXES), &due);
+    array *view = array_wrap(lz_transpose_at(site_if_wanted(), a->handle, LZ_ALL_AXES));
     if (view)
         view->kind = VIEW_TRANSPOSE;
-    return view_finish(view, a, &due);
+    return view_finish(view, a);
 }
 
 static bool shape_read(PyObject *extents, lz_shape *shape)
@@ -111,23 +118,24 @@ static bool shape_read(PyObject *extents, lz_shape *shape)
     return true;
 }
 
+bool reshape_remember(array *view, lz_shape shape)
+{
+    view->kind = VIEW_RESHAPE;
+    view->extents = PyMem_Malloc(sizeof shape);
+    if (!view->extents)
+        return PyErr_NoMemory();
+    *view->extents = shape;
+    return true;
+}
+
 static PyObject *view_reshape(array *a, lz_shape shape)
 {
-    if (!context_enter() || !array_ready(a))
+    if (!array_count(a))
         return NULL;
-    lz_shape *extents = PyMem_Malloc(sizeof *extents);
-    if (!extents)
-        return PyErr_NoMemory();
-    *extents = shape;
-    lz_due due;
-    array *view = array_wrap(lz_reshape_at(site_if_wanted(), a->handle, shape), &due);
-    if (view) {
-        view->kind = VIEW_RESHAPE;
-        view->extents = extents;
-    } else {
-        PyMem_Free(extents);
-    }
-    return view_finish(view, a, &due);
+    array *view = array_wrap(lz_reshape_at(site_if_wanted(), a->handle, shape));
+    if (view && !reshape_remember(view, shape))
+        Py_CLEAR(view);
+    return view_finish(view, a);
 }
 
 static PyObject *array_reshape(PyObject *self, PyObject *arguments, PyObject *keywords)
@@ -158,7 +166,7 @@ static PyObject *core_reshape(PyObject *module, PyObject *arguments)
 
 static PyObject *array_matmul(PyObject *a, PyObject *b)
 {
-    if (!is_array(a) || !is_array(b))
+    if (!is_array(a) || !is_array(b) || is_masked(a) || is_masked(b))
         return PyObject_CallMethod(core.hooks, "matmul", "OO", a, b);
     array *left = (array *)a, *right = (array *)b;
     bool fine = context_enter();

@@ -12,10 +12,39 @@ static bool is_operand(PyObject *object)
            PyComplex_CheckExact(object);
 }
 
+/* A borrowed reference to the lz_dtype that it names, or NULL. */
+static PyObject *dtype_find(PyObject *object)
+{
+    PyObject *dtype = PyList_GetItem(core.dtypes, LZ_BOOL);
+    bool is_type = PyType_Check(object) ||
+                   Py_TYPE((PyObject *)Py_TYPE(object)) == Py_TYPE((PyObject *)Py_TYPE(dtype));
+    return is_type ? PyDict_GetItem(core.dtype_codes, object) : NULL;
+}
+
+bool is_dtype(PyObject *object)
+{
+    return dtype_find(object) != NULL;
+}
+
+/* One of NumPy's real scalars keeps its type, and reaches kernels as an argument. */
+static PyObject *scalar_convert(PyObject *object, lz_dtype dtype)
+{
+    PyObject *number = dtype < LZ_FLOAT16 ? PyNumber_Long(object) : PyNumber_Float(object);
+    lz_operand operand;
+    bool fine = number && context_enter() && operand_read(number, &operand);
+    Py_XDECREF(number);
+    return fine ? array_new(lz_astype_at(site_if_wanted(), operand, dtype)) : NULL;
+}
+
 PyObject *operand_simplify(PyObject *object)
 {
-    return is_operand(object) ? Py_NewRef(object)
-                              : PyObject_CallMethod(core.hooks, "operand", "(O)", object);
+    if (is_operand(object))
+        return Py_NewRef(object);
+    PyObject *code = dtype_find((PyObject *)Py_TYPE(object));
+    lz_dtype dtype = code ? (lz_dtype)PyLong_AsLong(code) : LZ_NO_DTYPE;
+    return code && dtype != LZ_COMPLEX64 && dtype != LZ_COMPLEX128
+               ? scalar_convert(object, dtype)
+               : PyObject_CallMethod(core.hooks, "operand", "(O)", object);
 }
 
 static bool integer_read(PyObject *integer, lz_operand *operand)
@@ -96,10 +125,7 @@ static bool string_read(PyObject *string, lz_value *value, PyObject **keep)
 /* A type, or else whatever the package makes of the object. */
 static bool stranger_read(PyObject *object, lz_value *value, PyObject **keep, int depth)
 {
-    PyObject *dtype = PyList_GetItem(core.dtypes, LZ_BOOL);
-    bool is_type = PyType_Check(object) ||
-                   Py_TYPE((PyObject *)Py_TYPE(object)) == Py_TYPE((PyObject *)Py_TYPE(dtype));
-    PyObject *code = is_type ? PyDict_GetItem(core.dtype_codes, object) : NULL;
+    PyObject *code = dtype_find(object);
     if (code) {
         value->kind = LZ_VALUE_DTYPE;
         value->as.dtype = (lz_dtype)PyLong_AsLong(code);
@@ -150,7 +176,7 @@ static bool has_items(const lz_value *value)
 static void temporaries_drop(const lz_value *value)
 {
     if (value->kind == LZ_VALUE_OPERAND && value->as.operand.kind == LZ_OPERAND_ARRAY)
-        lz_drop_at(NULL, value->as.operand.as.array);
+        handle_close(value->as.operand.as.array);
     for (size_t i = 0; has_items(value) && i < value->as.sequence.count; i++)
         temporaries_drop(&value->as.sequence.items[i]);
 }

@@ -6,6 +6,7 @@
 
 #include <sched.h>
 #include <signal.h>
+#include <string.h>
 #include <time.h>
 
 /* ---- Letting go of the interpreter ---- */
@@ -56,6 +57,26 @@ void wait_end(waiting begun)
         handler_remove();
 }
 
+waiting counting_begin(bool may_wait, int count, lz_operand *operands)
+{
+    if (!may_wait)
+        return (waiting){0};
+    for (int i = 0; i < count; i++)
+        if (operands[i].kind == LZ_OPERAND_ARRAY)
+            operands[i].as.array = lz_ref_at(NULL, operands[i].as.array);
+    return wait_begin(true);
+}
+
+void counting_end(waiting begun, int count, const lz_operand *operands)
+{
+    if (!begun.thread)
+        return;
+    wait_end(begun);
+    for (int i = 0; i < count; i++)
+        if (operands[i].kind == LZ_OPERAND_ARRAY)
+            handle_close(operands[i].as.array);
+}
+
 /* ---- Taking turns to write ---- */
 
 static PyThread_type_lock write_lock;
@@ -86,6 +107,7 @@ void write_end(void)
 /* ---- Waiting for the queue ---- */
 
 enum {
+    SHORT_READ = 4096,
     SPIN_NS = 100 * 1000,
     LONGEST_NAP_NS = 500 * 1000,
     NAP_SHARE = 64, /* of the wait so far */
@@ -128,27 +150,40 @@ static bool token_await(lz_token token)
     return false;
 }
 
+/* Memory for short reads. It is pinned, or the driver might wait for itself. */
+static struct {
+    lz_context *context;
+    lz_array byte; /* to read only for the sake of waiting */
+    char *landing; /* SHORT_READ bytes, and then one for that */
+    bool is_taken;
+} short_reads;
+
+static bool short_reads_prepare(void)
+{
+    if (short_reads.context == core.context)
+        return true;
+    char *landing = lz_pinned_alloc_at(NULL, core.context, SHORT_READ + 1);
+    if (!landing)
+        return error_raise();
+    lz_array byte = lz_from_host_at(NULL, core.context, LZ_UINT8, LZ_SHAPE(1), "", LZ_NO_DTYPE);
+    short_reads.context = core.context;
+    short_reads.byte = lz_keep_at(NULL, byte);
+    short_reads.landing = landing;
+    handle_close(byte);
+    return true;
+}
+
 /* Waits for the work queued so far, by reading a byte behind it. That would show in a profile. */
 static bool queue_await(void)
 {
-    static struct {
-        lz_context *context;
-        lz_array source;
-        void *destination; /* pinned, or the driver might wait for itself */
-    } marker;
     if (core.wants_sites)
         return true;
-    if (marker.context != core.context) {
-        lz_array byte = lz_from_host_at(NULL, core.context, LZ_UINT8, LZ_SHAPE(1), "", LZ_NO_DTYPE);
-        marker.source = lz_keep_at(NULL, byte);
-        lz_drop_at(NULL, byte);
-        marker.destination = lz_pinned_alloc_at(NULL, core.context, 1);
-        marker.context = marker.destination ? core.context : NULL;
-    }
     lz_token token;
-    if (lz_read_async_at(NULL, marker.source, marker.destination, 1, LZ_NO_DTYPE, &token) != LZ_OK)
-        return error_raise();
-    return token_await(token);
+    return short_reads_prepare() &&
+           (lz_read_async_at(NULL, short_reads.byte, short_reads.landing + SHORT_READ, 1,
+                             LZ_NO_DTYPE, &token) == LZ_OK
+                ? token_await(token)
+                : error_raise() != NULL);
 }
 
 /* A loop that was stopped starts again if no exception comes of the signal, as on other threads. */
@@ -164,16 +199,51 @@ static bool temporaries_evaluate(size_t count, const lz_array *values)
     return status == LZ_OK || (!PyErr_Occurred() && error_raise());
 }
 
-bool due_start(lz_due *due)
+/* What an interrupt leaves undone stays pending. */
+bool due_start(void)
 {
-    bool fine = due->count == 0 || temporaries_evaluate(due->count, due->arrays);
-    while (due->count > 0)
-        lz_drop_at(NULL, due->arrays[--due->count]);
-    return fine;
+    if (!core.is_due)
+        return true;
+    core.is_due = false;
+    lz_site site = site_find();
+    lz_context *context = core.context;
+    waiting begun = wait_begin(true);
+    lz_status status = lz_start_due_at(site, context);
+    wait_end(begun);
+    return PyErr_CheckSignals() == 0 &&
+           (status == LZ_OK || status == LZ_ERROR_INTERRUPTED || error_raise());
+}
+
+/* A loop that branches on its values pays for each trip to the device, and this makes one. If
+ * Ctrl-C ends the wait, the copy still lands before any later one. */
+static bool temporary_read_short(lz_array value, void *data, size_t bytes)
+{
+    char *landing = short_reads.landing;
+    lz_token token;
+    lz_status status;
+    do {
+        lz_site site = site_find();
+        waiting begun = wait_begin(true);
+        status = lz_read_async_at(site, value, landing, bytes, LZ_NO_DTYPE, &token);
+        wait_end(begun);
+    } while (status == LZ_ERROR_INTERRUPTED && PyErr_CheckSignals() == 0);
+    if (PyErr_Occurred() || (status == LZ_OK && !token_await(token)))
+        return false;
+    if (status != LZ_OK || lz_wait_at(NULL, token) != LZ_OK)
+        return error_raise();
+    memcpy(data, landing, bytes);
+    return true;
 }
 
 static bool temporary_read(lz_array value, void *data, size_t bytes)
 {
+    if (bytes > 0 && bytes <= SHORT_READ && !core.wants_sites && !short_reads.is_taken &&
+        lz_context_of(value) == core.context) {
+        short_reads.is_taken = true;
+        bool fine = short_reads_prepare() && temporary_read_short(value, data, bytes);
+        short_reads.is_taken = false;
+        return fine;
+    }
     if (!temporaries_evaluate(1, &value) || !queue_await())
         return false;
     lz_site site = site_if_wanted();
@@ -196,7 +266,7 @@ static PyObject *core_read(PyObject *module, PyObject *arguments)
     bool fine = array_snapshot(a, &value);
     if (fine) {
         fine = temporary_read(value, destination.buf, (size_t)destination.len);
-        lz_drop_at(NULL, value);
+        handle_close(value);
     }
     PyBuffer_Release(&destination);
     return fine ? Py_NewRef(Py_None) : NULL;
@@ -247,7 +317,7 @@ static PyObject *core_evaluate(PyObject *module, PyObject *arrays)
     }
     fine = fine && (count == 0 || temporaries_evaluate(count, values));
     while (count > 0)
-        lz_drop_at(NULL, values[--count]);
+        handle_close(values[--count]);
     PyMem_Free(values);
     return fine ? Py_NewRef(Py_None) : NULL;
 }

@@ -80,7 +80,7 @@ static error *queue_start(runtime *cx, opencl_objects given)
 /* The sweep comes first, since it may spare a lease its copy. */
 static void context_tidy(call *c)
 {
-    if (sweep_is_due(c->graph, runtime_of(c->graph)->options.memory_limit))
+    if (sweep_is_due(c->graph))
         sweep_run(c);
     leases_settle(c);
 }
@@ -90,6 +90,7 @@ static error *context_start(runtime *cx, const lz_options *options, opencl_objec
     graph_set_math(&cx->graph, options->math);
     cx->graph.plan_only = options->plan_only;
     cx->graph.work_limit = options->work_limit;
+    cx->graph.memory_limit = options->memory_limit;
     cx->graph.backend = (backend){options->plan_only ? context_rehearse : context_evaluate,
                                   context_evaluate_apart,
                                   context_read,

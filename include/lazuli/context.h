@@ -159,19 +159,28 @@ LZ_API lz_array lz_keep_at(lz_site site, lz_array array);
 LZ_API lz_array lz_hold_at(lz_site site, lz_array array);
 #define lz_hold(array) lz_hold_at(LZ_HERE, array)
 
-#define LZ_MAX_DUE 32
+/* What lz_adopt tells of an array, so that a binding need not ask. */
+typedef struct lz_adoption {
+    lz_context *context;
+    lz_dtype dtype;
+    int rank;
+    bool is_masked; /* its length is that of what a mask selects, so using it may wait */
+    bool is_due;    /* lz_start_due has work, which is seldom */
+} lz_adoption;
 
-/* Arrays of the innermost scope that are to be evaluated together. */
-typedef struct lz_due {
-    size_t count;
-    lz_array arrays[LZ_MAX_DUE];
-} lz_due;
+/* The next three are lz_hold and lz_drop for a binding that must let go of an interpreter's lock
+ * while it waits. The first two start nothing, and so never wait.
+ *
+ * This makes a handle of a scope a held one, and fails if the array carries an error. */
+LZ_API lz_status lz_adopt_at(lz_site site, lz_array array, lz_adoption *adoption);
+#define lz_adopt(array, adoption) lz_adopt_at(LZ_HERE, array, adoption)
 
-/* As lz_hold, but it starts nothing, and so never waits. What is due, which is seldom anything, the
- * caller gives to lz_eval_all before the next hold: say, once it has let go of an interpreter's
- * lock. */
-LZ_API lz_array lz_hold_only_at(lz_site site, lz_array array, lz_due *due);
-#define lz_hold_only(array, due) lz_hold_only_at(LZ_HERE, array, due)
+LZ_API lz_status lz_drop_only_at(lz_site site, lz_array array);
+#define lz_drop_only(array) lz_drop_only_at(LZ_HERE, array)
+
+/* Starts what those two have left. */
+LZ_API lz_status lz_start_due_at(lz_site site, lz_context *context);
+#define lz_start_due(context) lz_start_due_at(LZ_HERE, context)
 
 /* Releases a handle now: a kept or held one, or one of a scope before the scope ends. */
 LZ_API lz_status lz_drop_at(lz_site site, lz_array array);

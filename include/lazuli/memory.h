@@ -34,7 +34,8 @@ typedef struct lz_token {
 
 /* As lz_read, but only queues the work. Leave `data` alone until the token is finished, or the
  * context is closed; the array itself may go at once. A GPU's driver may wait all the same unless
- * `data` is pinned. On failure the token is zeroed. */
+ * `data` is pinned. One element of an evaluated array is read in place, with no kernel, and stays
+ * pending. On failure the token is zeroed. */
 LZ_API lz_status lz_read_async_at(lz_site site, lz_array array, void *data, size_t bytes,
                                   lz_dtype pointee, lz_token *token);
 #define lz_read_async(array, data, bytes, token) \

@@ -304,6 +304,9 @@ bool call_evaluate(call *c, size_t count, node *const *nodes)
                       "runs; name its variable in the loop's state, and use it after the loop");
     if (c->failure)
         return false;
+    c->graph->handles.holds.was_asked = true;
+    if (c->graph->handles.holds.grace > 0)
+        holds_forget_cut(c->graph);
     if (c->graph->batch.count > 0)
         batch_evaluate(c);
     nodes_confirm(c->graph, count, nodes);

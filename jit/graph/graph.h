@@ -45,7 +45,7 @@ struct graph {
     uint64_t token; /* its name in the registry, in handles and as an lz_context pointer */
     lz_math math;
     bool plan_only;
-    uint64_t work_limit;
+    uint64_t work_limit, memory_limit;
     guesses guesses;
     device_limits limits;
     backend backend;

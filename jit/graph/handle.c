@@ -151,6 +151,18 @@ bool handle_follow(graph *g, uint32_t slot, uint32_t leader)
     return true;
 }
 
+bool handle_adopt(graph *g, uint32_t slot)
+{
+    handle_slot *slots = g->handles.slots.items, *moved = &slots[slot];
+    if (slot_pins(moved) || slot_holds(g, moved) || moved->follows || slots[moved->next].follows)
+        return false;
+    slot_unlink(slots, slot);
+    moved->owner = g->handles.holds.owner;
+    slot_link(slots, slot, moved->owner);
+    moved->target->holds++;
+    return true;
+}
+
 void handle_retarget(graph *g, handle_slot *slot, node *target)
 {
     node *old = slot->target;
@@ -188,8 +200,17 @@ __attribute__((flatten)) void owner_release(graph *g, uint32_t owner)
     slot_give_back(&g->handles, owner);
 }
 
+void holds_forget_cut(graph *g)
+{
+    hold_state *state = &g->handles.holds;
+    state->grace = 0;
+    while (state->due_count > 0)
+        node_release(g, state->due[--state->due_count]);
+}
+
 void handles_free(graph *g)
 {
+    holds_forget_cut(g);
     for (size_t i = 0; i < g->handles.slots.count; i++) {
         const handle_slot *slot = &g->handles.slots.items[i];
         if (slot->target)

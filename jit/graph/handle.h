@@ -23,6 +23,10 @@ typedef struct handle_slot {
     bool follows;        /* it is dropped with the one before it in the ring */
 } handle_slot;
 
+enum {
+    RECENT_HOLDS = 32
+};
+
 /* What lz_hold remembers between calls. */
 typedef struct hold_state {
     uint32_t owner;       /* of the held handles; OWNER_KEPT before the first */
@@ -30,7 +34,12 @@ typedef struct hold_state {
     uint32_t heavy_depth; /* of a value that was found heavy, or 0 */
     uint64_t likeness;    /* of the value at the last cut */
     uint64_t first_node;  /* in a steady loop: no more nodes are pending than were made since */
+    uint32_t grace;       /* values that a finished loop still waits for another to follow */
+    bool has_joined;      /* the latest loop did, and shares its batch */
+    bool was_asked;       /* for an evaluation, since the latest value */
     value_history history;
+    size_t due_count;
+    node *due[RECENT_HOLDS]; /* held: the values of a cut that has yet to be started */
 } hold_state;
 
 typedef struct handle_table {
@@ -60,12 +69,18 @@ void handle_set_variable(graph *g, uint32_t slot, variable_state *v);
 /* Makes a handle last as long as another. False unless that is a scope's, and has no follower. */
 bool handle_follow(graph *g, uint32_t slot, uint32_t leader);
 
+/* Makes a handle a held one. False unless it is a scope's, and is tied to no other. */
+bool handle_adopt(graph *g, uint32_t slot);
+
 /* Makes the handle stand for another node. */
 void handle_retarget(graph *g, handle_slot *slot, node *target);
 
 /* The second also releases its follower. */
 void handle_release(graph *g, uint32_t slot);
 void handle_drop(graph *g, uint32_t slot);
+
+/* Lets go of the values that were due, and leaves them pending. */
+void holds_forget_cut(graph *g);
 
 void owner_release(graph *g, uint32_t owner);
 void handles_free(graph *g);

@@ -4,19 +4,22 @@
  * latest ones, and once that is heavy it waits for a value that looks like the one at the last cut.
  * A steady loop is thus cut at the same place in a round each time, and its pieces share their
  * kernels. If by then the stream has a period (see periods.h), its rounds wait and go in batches,
- * as those of lz_set do. */
+ * as those of lz_set do. A batch ends with its loop, or with one that follows at once, as the sweep
+ * back does in a solver. */
 #include "jit/graph/graph.h"
 #include "jit/graph/holds.h"
 #include "jit/graph/masked.h"
-#include "lazuli/extend.h"
+#include "jit/graph/sweep.h"
 
 enum {
-    RECENT_HOLDS = LZ_MAX_DUE,
     MEASURE_PERIOD = 8,
     LIGHT_WEIGHT = 64,
     /* A graph is heavy at this depth, or with this many nodes. */
     HEAVY_DEPTH = 96,
     HEAVY_NODES = 256,
+    /* Values after a loop: by which the next must be steady to join its batch, and before that. */
+    GRACE = 96,
+    BETWEEN_LOOPS = 12,
     /* Loads, in multiples of heavy. */
     OVERDUE = 2,
     URGENT = 4
@@ -27,12 +30,6 @@ typedef struct recent_holds {
     size_t count;
     node *deepest;
 } recent_holds;
-
-/* Values to evaluate now. The call holds them. */
-typedef struct cut {
-    node *items[RECENT_HOLDS];
-    size_t count;
-} cut;
 
 static recent_holds recent_find(const graph *g, node *fresh)
 {
@@ -86,32 +83,46 @@ static size_t companions_choose(const recent_holds *recent, const node *subject,
     return count;
 }
 
-/* Cuts at the chosen values, but at no inflated one unless it is the subject and `insist` is set.
- */
-static void graph_cut(call *c, size_t count, node **chosen, node *subject, bool insist, cut *made)
+/* Makes the capture's results due, but no inflated one unless it is `insisted`. */
+static void graph_cut(graph *g, const capture *t, const node *insisted)
 {
-    capture t = {0};
-    bool recorded = capture_record(&t, count, chosen);
-    count = 0;
-    chosen = made->items;
-    for (size_t i = 0; recorded && i < t.items.count; i++) {
-        node *n = t.items.items[i].source;
-        if (t.items.items[i].requested &&
-            (!holds_is_inflated(n, &t.beneath.items[i]) || (insist && n == subject))) {
-            n->references++;
-            chosen[count++] = call_hold(c, n);
-        }
+    hold_state *state = &g->handles.holds;
+    size_t first = state->due_count;
+    for (size_t i = 0; i < t->items.count && state->due_count < RECENT_HOLDS; i++) {
+        node *n = t->items.items[i].source;
+        if (!t->items.items[i].requested ||
+            (holds_is_inflated(n, &t->beneath.items[i]) && n != insisted))
+            continue;
+        n->references++;
+        state->due[state->due_count++] = n;
     }
-    capture_free(&t);
-    if (count == 0 || c->failure)
+    if (state->due_count == first)
         return;
-    hold_state *state = &c->graph->handles.holds;
-    node *last = chosen[0];
-    for (size_t i = 1; i < count; i++)
-        last = chosen[i]->depth > last->depth ? chosen[i] : last;
+    const node *last = state->due[first];
+    for (size_t i = first + 1; i < state->due_count; i++)
+        last = state->due[i]->depth > last->depth ? state->due[i] : last;
     state->count = state->heavy_depth = 0;
     state->likeness = node_likeness(last);
-    made->count = count;
+}
+
+static bool cut_is_due(const hold_state *state)
+{
+    return state->due_count > 0 && state->grace == 0;
+}
+
+/* A value that only the cut still holds is needed no more. */
+static void cut_start(call *c)
+{
+    hold_state *state = &c->graph->handles.holds;
+    if (!cut_is_due(state))
+        return;
+    size_t first = c->held_count;
+    for (size_t i = 0; i < state->due_count; i++)
+        if (state->due[i]->references > 1)
+            call_share(c, state->due[i]);
+    holds_forget_cut(c->graph);
+    call_evaluate(c, c->held_count - first, c->held + first);
+    state->was_asked = false;
 }
 
 /* ---- Steady loops ---- */
@@ -134,28 +145,42 @@ static recent_holds state_find(const graph *g, node *fresh)
 }
 
 /* Comes when a round begins, and when the loop has ended or changed. */
-static void batch_consider(call *c, node *fresh, cut *due)
+static void batch_consider(graph *g, node *fresh)
 {
-    hold_state *holds = &c->graph->handles.holds;
-    uint64_t made = c->graph->nodes.made, period = holds->history.period;
+    hold_state *holds = &g->handles.holds;
+    uint64_t made = g->nodes.made, period = holds->history.period;
     uint64_t most = period == 0                            ? HEAVY_NODES
                     : holds->count < LEAST_ROUNDS * period ? MOST_NODES
                                                            : BATCH_NODES;
-    recent_holds state = state_find(c->graph, fresh);
+    recent_holds state = state_find(g, fresh);
     uint32_t deepest = period == 0 ? HEAVY_DEPTH : MOST_DEPTH;
     if (!state.deepest || (state.deepest->depth <= deepest && made - holds->first_node < most))
         return;
     /* Those were bounds, which know of no evaluation since. A capture corrects the depths too,
      * and that of the fresh value would pass a wrong one on to every later round. */
     capture t = {0};
-    uint64_t pending = capture_record(&t, state.count, state.items) ? t.items.count : most;
-    capture_record(&t, 1, &fresh);
+    uint64_t pending = capture_record(&t, state.count, state.items) ? t.items.count : 0;
+    bool is_full = pending > 0 && (state.deepest->depth > deepest || pending >= most - most / 8);
+    holds->first_node = is_full && period > 0 ? made : made - pending;
+    if (is_full)
+        graph_cut(g, &t, state.deepest);
+    else
+        capture_record(&t, 1, &fresh);
     capture_free(&t);
-    holds->first_node = made - pending;
-    if (state.deepest->depth <= deepest && pending < most - most / 8)
-        return;
-    holds->first_node = made;
-    graph_cut(c, state.count, state.items, state.deepest, true, due);
+    if (is_full && period == 0) {
+        holds->grace = holds->has_joined ? 0 : GRACE;
+        holds->has_joined = false;
+        g->nodes.era++;
+    }
+}
+
+/* The cut after a loop has been put off. It is called off if another loop began at once. */
+static void grace_end(graph *g)
+{
+    hold_state *holds = &g->handles.holds;
+    holds->has_joined = history_find_period(&holds->history, GRACE - BETWEEN_LOOPS);
+    if (holds->has_joined)
+        holds_forget_cut(g);
 }
 
 /* A batch is one evaluation, so its rounds would count against a work limit together. */
@@ -169,69 +194,112 @@ static bool batch_begin(graph *g, int64_t load)
 
 /* ---- Any stream of values ---- */
 
-static void graph_bound(call *c, node *fresh, cut *due)
+/* Once the user has had everything computed, what came before must not move the cuts. Otherwise a
+ * function would need other plans each time that it is called. */
+static void stream_restart(graph *g, node *fresh)
 {
-    hold_state *state = &c->graph->handles.holds;
+    hold_state *state = &g->handles.holds;
+    state->was_asked = false;
+    if (recent_find(g, fresh).deepest->depth >= LEAST_ROUNDS)
+        return;
+    state->count = state->heavy_depth = state->history.period = 0;
+    state->likeness = state->history.count = 0;
+    state->has_joined = false;
+}
+
+static void graph_bound(graph *g, node *fresh)
+{
+    hold_state *state = &g->handles.holds;
+    if (fresh->operand_count == 0 || fresh->loops != 0)
+        return;
+    if (state->was_asked)
+        stream_restart(g, fresh);
     bool was_steady = state->history.period > 0;
-    history_add(&state->history, c->graph->nodes.odometer, c->graph->handles.taken);
+    history_add(&state->history, g->nodes.odometer, g->handles.taken);
     if (was_steady) {
         state->count++;
         if (state->history.period == 0 || history_begins_round(&state->history))
-            batch_consider(c, fresh, due);
+            batch_consider(g, fresh);
+        return;
+    }
+    if (state->grace > 0) {
+        if (--state->grace == 0)
+            grace_end(g);
         return;
     }
     bool matches = state->heavy_depth > 0 && fresh->depth >= state->heavy_depth &&
                    node_likeness(fresh) == state->likeness;
     if (!matches && ++state->count % MEASURE_PERIOD != 0)
         return;
-    recent_holds recent = recent_find(c->graph, fresh);
+    recent_holds recent = recent_find(g, fresh);
     node *subject = matches ? fresh : recent.deepest;
     if (subject->weight < LIGHT_WEIGHT)
         return;
     int64_t load = node_load(subject);
+    bool is_due = load >= (matches ? 1 : OVERDUE), is_news = load > 0 && state->heavy_depth == 0;
     state->heavy_depth = load > 0 ? subject->depth : 0;
-    if (load < (matches ? 1 : OVERDUE) || batch_begin(c->graph, load))
+    if (((is_due || is_news) && batch_begin(g, load)) || !is_due)
         return;
     node *chosen[RECENT_HOLDS];
-    graph_cut(c, companions_choose(&recent, subject, chosen), chosen, subject, load >= URGENT, due);
+    capture t = {0};
+    if (capture_record(&t, companions_choose(&recent, subject, chosen), chosen))
+        graph_cut(g, &t, load >= URGENT ? subject : NULL);
+    capture_free(&t);
 }
 
-/* Hands what is due to the caller, or if it has no place for that, starts it. */
-static lz_array hold(lz_site site, lz_array array, lz_due *due)
+/* ---- Calls ---- */
+
+static uint32_t holds_owner(call *c)
+{
+    uint32_t *owner = c->graph ? &c->graph->handles.holds.owner : NULL;
+    if (owner && *owner == OWNER_KEPT && !owner_create(c->graph, owner))
+        call_fail_with(c, error_out_of_memory());
+    return owner ? *owner : OWNER_KEPT;
+}
+
+lz_array lz_hold_at(lz_site site, lz_array array)
 {
     call c;
     node *target = call_begin_on_masked(&c, site, "hold", array);
-    uint32_t *owner = c.graph ? &c.graph->handles.holds.owner : NULL;
-    if (owner && *owner == OWNER_KEPT && !owner_create(c.graph, owner))
-        call_fail_with(&c, error_out_of_memory());
-    lz_array handle = call_handle_for(&c, owner ? *owner : OWNER_KEPT, target);
-    if (owner && target && !c.failure && target->operand_count > 0 && target->loops == 0) {
-        cut made;
-        made.count = 0;
-        graph_bound(&c, target, &made);
-        for (; due && due->count < made.count; due->count++)
-            due->arrays[due->count] = call_handle(&c, made.items[due->count]);
-        if (!due && made.count > 0)
-            call_evaluate(&c, made.count, made.items);
+    uint32_t owner = holds_owner(&c);
+    lz_array handle = call_handle_for(&c, owner, target);
+    if (target && !c.failure) {
+        graph_bound(c.graph, target);
+        cut_start(&c);
         if (c.failure) {
             handle_release(c.graph, handle.slot_);
-            handle = call_handle_for(&c, *owner, NULL);
+            handle = call_handle_for(&c, owner, NULL);
         }
     }
     call_finish_status(&c);
     return handle;
 }
 
-lz_array lz_hold_at(lz_site site, lz_array array)
+lz_status lz_adopt_at(lz_site site, lz_array array, lz_adoption *adoption)
 {
-    return hold(site, array, NULL);
+    call c;
+    node *target = call_begin_on_masked(&c, site, "adopt", array);
+    holds_owner(&c);
+    if (!adoption)
+        call_fail(&c, LZ_ERROR_ARGUMENT, "the pointer for the adoption is NULL");
+    else if (!c.failure && !handle_adopt(c.graph, array.slot_))
+        call_fail(&c, LZ_ERROR_HANDLE, "the handle is not simply a scope's; adopt an lz_ref of it");
+    if (target && adoption && !c.failure) {
+        graph *g = c.graph;
+        graph_bound(g, target);
+        *adoption =
+            (lz_adoption){token_context(g->token), target->dtype, target->shape.rank,
+                          node_is_masked(target), cut_is_due(&g->handles.holds) || sweep_is_due(g)};
+    }
+    return call_finish_status(&c);
 }
 
-lz_array lz_hold_only_at(lz_site site, lz_array array, lz_due *due)
+lz_status lz_start_due_at(lz_site site, lz_context *context)
 {
-    if (!due)
-        return lz_failure_at(site, NULL, "hold", LZ_ERROR_ARGUMENT,
-                             "the pointer for what is due is NULL");
-    due->count = 0;
-    return hold(site, array, due);
+    call c;
+    if (call_begin(&c, site, "start_due", context)) {
+        cut_start(&c);
+        call_tidy(&c);
+    }
+    return call_finish_status(&c);
 }

@@ -145,7 +145,7 @@ node *node_share(graph *g, node *fresh)
         buckets_grow(store);
     if (!store->buckets)
         return fresh;
-    fresh->hash = node_hash(fresh);
+    fresh->hash = node_hash(fresh) + (fresh->kind == IR_VIEW ? store->era : 0);
     store->made++;
     store->odometer += hash_step(0, node_signature(fresh));
     node **bucket = bucket_of(store, fresh);

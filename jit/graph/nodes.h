@@ -37,6 +37,9 @@ typedef struct node_store {
     /* A sum over the kinds of all nodes so far. It grows alike in rounds that do the same. */
     uint64_t odometer;
     uint64_t made; /* their number */
+    /* Views of different eras are never merged. Two loops that shared theirs could not be rolled.
+     */
+    uint32_t era;
 } node_store;
 
 /* A node with one reference, no axes and everything else zero, or NULL. The first must be given a

@@ -121,16 +121,27 @@ static handle_slot *call_begin_on_slot(call *c, lz_site site, const char *name, 
     return slot;
 }
 
-lz_status lz_drop_at(lz_site site, lz_array array)
+static lz_status drop(lz_site site, lz_array array, bool tidies)
 {
     if (handle_is_stray(array))
         return LZ_OK;
     call c;
     if (call_begin_on_slot(&c, site, "drop", array)) {
         handle_drop(c.graph, array.slot_);
-        call_tidy(&c);
+        if (tidies)
+            call_tidy(&c);
     }
     return call_finish_status(&c);
+}
+
+lz_status lz_drop_at(lz_site site, lz_array array)
+{
+    return drop(site, array, true);
+}
+
+__attribute__((flatten)) lz_status lz_drop_only_at(lz_site site, lz_array array)
+{
+    return drop(site, array, false);
 }
 
 /* Notes the handle for round_finish, in place of the variable's last one in this scope. */

@@ -15,7 +15,7 @@ enum {
     FREED_PER_STORED = 2
 };
 
-bool sweep_is_due(graph *g, uint64_t memory_limit)
+bool sweep_is_due(graph *g)
 {
     if (history_is_kept(&g->nodes.history))
         return false;
@@ -24,7 +24,7 @@ bool sweep_is_due(graph *g, uint64_t memory_limit)
     tally->swept_bytes = least(tally->swept_bytes, tally->bytes);
     int64_t buffers = tally->buffers - tally->swept_buffers;
     int64_t bytes = tally->bytes - tally->swept_bytes;
-    bool large = bytes >= least(LARGE_BYTES, (int64_t)(memory_limit / LIMIT_SHARE));
+    bool large = bytes >= least(LARGE_BYTES, (int64_t)(g->memory_limit / LIMIT_SHARE));
     return (large ? buffers >= 2 : buffers >= DUE_BUFFERS && bytes >= DUE_BYTES) &&
            bytes / BYTES_PER_VISIT >= (int64_t)g->handles.slots.count + tally->swept_nodes;
 }

@@ -7,7 +7,7 @@
 #include "jit/graph/call.h"
 
 /* Whether enough has been stranded since the last sweep. */
-bool sweep_is_due(graph *g, uint64_t memory_limit);
+bool sweep_is_due(graph *g);
 
 /* The context may be unlocked for a time. The call never fails: what cannot be evaluated stays
  * pending, and gives its error to whoever asks for it. */

@@ -73,8 +73,10 @@ void view_append_whole(view *v, const lz_shape *source, int axis)
 
 bool view_is_whole(const view *v, const lz_shape *source)
 {
+    if (!shape_equal(&v->shape, source))
+        return false;
     view whole = view_whole(source);
-    return shape_equal(&v->shape, source) && memcmp(&v->map, &whole.map, sizeof whole.map) == 0;
+    return memcmp(&v->map, &whole.map, sizeof whole.map) == 0;
 }
 
 void view_extend(view *v, int axis, int64_t before, int64_t extent, boundary outside)

@@ -125,7 +125,11 @@ value machine_binary(machine *m, op_id op, const value *a, const value *b)
 
 value machine_augment(machine *m, op_id op, const value *a, const value *b)
 {
-    value result = machine_binary(m, op, a, b);
+    return machine_fit(m, a, machine_binary(m, op, a, b));
+}
+
+value machine_fit(machine *m, const value *a, value result)
+{
     if (a->kind != VALUE_ARRAY || result.kind != VALUE_ARRAY || !machine_is_fine(m))
         return result;
     /* To ask for the shape of what a mask selects would be to wait for its count. */

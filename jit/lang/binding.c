@@ -2,6 +2,7 @@
 #include "lazuli/builtins.h"
 
 #include "jit/graph/graph.h"
+#include "jit/graph/masked.h"
 #include "jit/lang/registered.h"
 #include "jit/ops/elementwise.h"
 #include "jit/user/names.h"
@@ -252,27 +253,35 @@ lz_array lz_operate_at(lz_site site, const lz_builtin *function, const lz_operan
     return elementwise_apply(site, (op_id)function->operation_, operands);
 }
 
+static bool arrays_are_alike(lz_array a, lz_array b)
+{
+    call c;
+    const node *first = call_begin_on_masked(&c, NULL, "augment", a);
+    const node *second = call_node_or_masked(&c, b);
+    bool alike = second && !node_is_masked(first) && !node_is_masked(second) &&
+                 first->dtype == second->dtype && shape_equal(&first->shape, &second->shape);
+    call_finish_status(&c);
+    return alike;
+}
+
 lz_array lz_augment_at(lz_site site, const lz_builtin *function, lz_array a, lz_operand b)
 {
     if (!function || function->arity != 2)
         return lz_failure_at(site, NULL, "augment", LZ_ERROR_ARGUMENT,
                              "it takes an elementwise function of two operands");
-    lz_context *context = lz_context_of(a);
-    lz_scope scope = context ? lz_enter_at(site, context) : (lz_scope){0};
-    if (scope.serial_ == 0)
-        return lz_ref_at(site, a);
+    lz_array plain = lz_operate_at(site, function, (lz_operand[]){lz_operand_array(a), b});
+    if (arrays_are_alike(a, plain) || lz_status_of(plain) != LZ_OK)
+        return plain;
     machine m;
-    machine_start(&m, site, context, &no_program);
-    value operands[] = {value_of_operand(lz_operand_array(a)), value_of_operand(b)};
-    value result = machine_augment(&m, (op_id)function->operation_, &operands[0], &operands[1]);
+    machine_start(&m, site, lz_context_of(a), &no_program);
+    value target = value_of_operand(lz_operand_array(a));
+    value fitted = machine_fit(&m, &target, value_of_operand(lz_operand_array(plain)));
     machine_finish(&m);
+    if (!machine_is_fine(&m) || fitted.operand.as.array.slot_ != plain.slot_)
+        lz_drop_only_at(site, plain);
+    if (machine_is_fine(&m))
+        return fitted.operand.as.array;
     call c;
-    if (!machine_is_fine(&m)) {
-        lz_leave_at(site, scope);
-        call_begin(&c, site, "augment", context);
-        return call_finish(&c, call_fail_with(&c, m.report.failure));
-    }
-    lz_array outer = lz_escape_at(site, scope, result.operand.as.array);
-    lz_leave_at(site, scope);
-    return outer;
+    call_begin(&c, site, "augment", m.context);
+    return call_finish(&c, call_fail_with(&c, m.report.failure));
 }

@@ -21,10 +21,13 @@ typedef struct parameters {
     bool gathers; /* the one after the positional ones takes all further such arguments */
 } parameters;
 
-/* Takes the text up to one of the stops. */
-static span take_until(const char **at, const char *stops)
+/* This runs at every call, and the pieces are too short for strcspn to pay. */
+static span name_take(const char **at)
 {
-    span taken = {*at, strcspn(*at, stops)};
+    static const bool stops[256] = {['|'] = true, ['='] = true, [','] = true, [')'] = true};
+    span taken = {*at, 0};
+    while (!stops[(unsigned char)taken.bytes[taken.length]])
+        taken.length++;
     *at += taken.length;
     return taken;
 }
@@ -43,11 +46,12 @@ static void parameters_read(parameters *list, const char *signature)
                 continue;
         }
         parameter *next = &list->items[list->count++];
-        next->name = take_until(&at, "|=,)");
+        next->name = name_take(&at);
         at += *at == '|';
-        next->other_name = take_until(&at, "=,)");
+        next->other_name = name_take(&at);
         next->fallback = *at == '=' ? at + 1 : NULL;
-        take_until(&at, ",)");
+        while (*at != ',' && *at != ')')
+            at++;
     }
     if (list->positional > list->count)
         list->positional = list->count;
@@ -176,7 +180,7 @@ static bool defaults_check(machine *m, const value *bound)
 {
     for (size_t i = 0; i < m->parameters->count; i++) {
         span name = m->parameters->items[i].name;
-        if (bound[i].kind == VALUE_NONE)
+        if (bound[i].kind == VALUE_NONE || name.length < strlen("out"))
             continue;
         if (span_equal(name, span_of("out")) && !m->function->stores)
             machine_fail(m, LZ_ERROR_PROGRAM, "out must be None: assign the result instead");
@@ -205,13 +209,15 @@ static const char *fields_of(const builtin *row)
 __attribute__((noinline)) static value function_call(machine *m, const value *function,
                                                      size_t count, const value *arguments)
 {
-    value bound[MAX_PARAMETERS] = {{.kind = VALUE_UNSET}};
+    value bound[MAX_PARAMETERS];
     parameters list;
     const builtin *caller = m->function;
     const parameters *callers = m->parameters;
     m->function = function->function;
     m->parameters = &list;
     parameters_read(&list, m->function->signature);
+    for (size_t i = 0; i == 0 || i < list.count; i++)
+        bound[i] = NO_VALUE;
     bool ready = arguments_bind(m, function->receiver, count, arguments, bound) &&
                  (m->function->call == invocation_run || defaults_check(m, bound));
     if (m->control && m->control->speculates && builtin_may_fault(m->function))

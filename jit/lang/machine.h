@@ -179,6 +179,7 @@ void machine_declare(machine *m, const program_input *input);
 value machine_unary(machine *m, op_id op, const value *a);
 value machine_binary(machine *m, op_id op, const value *a, const value *b);
 value machine_augment(machine *m, op_id op, const value *a, const value *b);
+value machine_fit(machine *m, const value *a, value result); /* the part after `a op b` */
 
 /* A call of a row of the op table, which makes an array even of plain numbers. */
 value machine_operation(machine *m, op_id op, const value *operands);

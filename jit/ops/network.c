@@ -43,8 +43,8 @@ static lz_shape shape_of(const network *net, const label_list *list)
 static double size_of(const network *net, label_set set)
 {
     double size = 1;
-    for (int label = 0; label < NETWORK_MAX_LABELS; label++)
-        size *= set_has(set, label) ? (double)net->extents[label] : 1;
+    for (; set != 0; set &= set - 1)
+        size *= (double)net->extents[__builtin_ctzll(set)];
     return size;
 }
 

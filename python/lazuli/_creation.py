@@ -9,7 +9,7 @@ import numpy as np
 from . import _core, _host, _views
 from ._context import check_device
 from ._core import ndarray
-from ._functions import FUNCTIONS
+from ._functions import FUNCTIONS, Gives, Wrapped
 
 _asarray, _astype = FUNCTIONS["asarray"], FUNCTIONS["astype"]
 
@@ -65,7 +65,7 @@ def ascontiguousarray(a: Any, dtype: Any = None, *, like: Any = None) -> ndarray
     return made if _views.is_contiguous(made) else _core.snapshot(made, True)
 
 
-def astype(
+def _astype_slowly(
     x: Any,
     dtype: Any,
     order: str = "K",
@@ -81,6 +81,9 @@ def astype(
     made: ndarray = _astype(x, dtype) if casting == "unsafe" else _astype(x, dtype, order, casting)
     is_cell = made.ndim == 0 and isinstance(x, ndarray) and not x._is_scalar
     return _core.snapshot(made, True) if is_cell else made
+
+
+astype: Callable[..., ndarray] = Wrapped("astype", _astype_slowly, Gives.COPY, 2)
 
 
 def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> ndarray:

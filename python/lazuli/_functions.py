@@ -1,9 +1,11 @@
 """The language's functions as Python objects."""
 
 import collections
+import enum
 import functools
 import inspect
 import itertools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -164,6 +166,27 @@ class ufunc(Function):
     @property
     def nin(self) -> int:
         return self._entry.arity
+
+
+class Gives(enum.IntEnum):
+    """As the extension's plain_result."""
+
+    COPY = 0
+    RESHAPE = 1
+    VIEW = 2
+    READ_ONLY_VIEW = 3
+
+
+class Wrapped(Function):
+    """One that the package wraps. The extension takes the plain calls without running Python."""
+
+    def __init__(self, name: str, general: Callable[..., Any], gives: Gives, count: int) -> None:
+        self.raw = FUNCTIONS[name]
+        super().__init__(name, self.raw._entry)
+        self._general, self._gives, self._plain_count = general, gives, count
+
+    def __reduce__(self) -> Any:
+        return self.__name__
 
 
 def make(name: str, entry: _catalog.Entry) -> Function:

@@ -5,6 +5,7 @@ import numbers
 import operator
 import os
 import sys
+import types
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,7 +18,7 @@ from ._creation import asarray, scalar
 from ._errors import error
 from ._functions import FUNCTIONS
 from ._methods import matmul, method
-from ._views import set_shape
+from ._views import set_shape, view_read, view_write
 
 __all__ = [
     "argument",
@@ -31,6 +32,8 @@ __all__ = [
     "set_shape",
     "store",
     "subscript",
+    "view_read",
+    "view_write",
 ]
 
 
@@ -102,4 +105,4 @@ def store(target: ndarray, result: ndarray) -> ndarray:
 
 
 _folder = os.path.dirname(__file__) + os.sep
-_core.connect(sys.modules[__name__], _dtypes.BY_CODE, _dtypes.CODES, _folder)
+_core.connect(sys.modules[__name__], _dtypes.BY_CODE, _dtypes.CODES, _folder, types.MethodType)

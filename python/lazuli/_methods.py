@@ -71,14 +71,6 @@ def _binary(name: str, reflected: bool = False) -> Callable[[Any, Any], Any]:
     return apply
 
 
-def _method(function: Callable[..., Any]) -> Callable[..., Any]:
-    def method(self: ndarray, /, *arguments: Any, **keywords: Any) -> Any:
-        return function(self, *arguments, **keywords)
-
-    method.__name__, method.__doc__ = function.__name__, function.__doc__
-    return method
-
-
 def _spread(arguments: tuple[Any, ...]) -> Any:
     return arguments[0] if len(arguments) == 1 else arguments
 
@@ -290,9 +282,7 @@ def _install() -> None:
     for entry in ENTRIES:
         if entry.use in ("method", "property") and not hasattr(ndarray, entry.name):
             member = MEMBERS[entry.name]
-            setattr(
-                ndarray, entry.name, _method(member) if entry.use == "method" else property(member)
-            )
+            setattr(ndarray, entry.name, member if entry.use == "method" else property(member))
     for name, own in vars(Methods).items():
         if name not in ("__module__", "__doc__", "__dict__", "__weakref__"):
             setattr(ndarray, name, own)

@@ -16,10 +16,11 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._core import ndarray
-from ._functions import FUNCTIONS
+from ._functions import FUNCTIONS, Gives, Wrapped
 
 Inverse = Callable[["Recipe", ndarray, ndarray], Any]
 
+ANY_COUNT = 16  # of arguments
 NOWHERE = np.empty(16, np.uint8)
 
 _reshape, _transpose = FUNCTIONS["reshape"], FUNCTIONS["transpose"]
@@ -45,6 +46,23 @@ class Recipe(NamedTuple):
         return made
 
 
+def _recipe(made: Any) -> Recipe:
+    """The extension leaves a plain call as it was given."""
+    if isinstance(made, Recipe):
+        return made
+    function, arguments, keywords = made
+    recipe: Recipe = function.recipe(arguments, keywords or {})
+    return recipe
+
+
+def view_read(made: Any, parent: ndarray) -> Any:
+    return _recipe(made).read(parent)
+
+
+def view_write(made: Any, parent: ndarray, value: ndarray) -> Any:
+    return _recipe(made).write(parent, value)
+
+
 def layout(x: ndarray) -> NDArray[Any]:
     """A NumPy array with the strides that x would have. Its elements must never be read."""
     steps = []
@@ -54,7 +72,8 @@ def layout(x: ndarray) -> NDArray[Any]:
     strides = np.cumprod((x.dtype.itemsize, *x.shape[:0:-1]))[: x.ndim][::-1]
     model: NDArray[Any] = stride_tricks.as_strided(NOWHERE.view(x.dtype), x.shape, strides.tolist())
     for step, shape in reversed(steps):
-        if isinstance(step, Recipe):
+        if isinstance(step, tuple) and step and callable(step[0]):
+            step = _recipe(step)
             model = step.numpys(model, *step.arguments, **step.keywords)
         elif isinstance(step, str):
             model = model.T if step == "transpose" else model.reshape(shape, copy=False)
@@ -150,19 +169,20 @@ def _like(name: str, wrapper: Callable[..., Any]) -> Callable[..., ndarray]:
     return wrapper
 
 
-def _viewing(name: str, inverse: Inverse | None) -> Callable[..., ndarray]:
-    function, numpys = FUNCTIONS[name], getattr(np, name, None) or getattr(stride_tricks, name)
+class Viewing(Wrapped):
+    def __init__(self, name: str, inverse: Inverse | None) -> None:
+        gives = Gives.VIEW if inverse else Gives.READ_ONLY_VIEW
+        super().__init__(name, self._view, gives, ANY_COUNT)
+        self._numpys = getattr(np, name, None) or getattr(stride_tricks, name)
+        self._inverse = inverse
 
-    first = next(iter(function.__signature__.parameters))
+    def recipe(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Recipe:
+        return Recipe(self.raw, self._numpys, arguments, keywords, self._inverse)
 
-    def view(a: Any = None, /, *arguments: Any, **keywords: Any) -> ndarray:
-        if keywords:
-            a = keywords.pop(first, a)
-            keywords = {keyword: _frozen(argument) for keyword, argument in keywords.items()}
-        frozen = _frozen(arguments) if arguments else ()
-        return Recipe(function, numpys, frozen, keywords, inverse).view_of(a)
-
-    return _like(name, view)
+    def _view(self, a: Any = None, /, *arguments: Any, **keywords: Any) -> ndarray:
+        a = keywords.pop(self._entry.positional_names[0], a)
+        keywords = {keyword: _frozen(argument) for keyword, argument in keywords.items()}
+        return self.recipe(_frozen(arguments), keywords).view_of(a)
 
 
 def _reshaped(a: Any, value: ndarray, order: str = "C") -> ndarray:
@@ -176,7 +196,11 @@ def _reshaped(a: Any, value: ndarray, order: str = "C") -> ndarray:
 def _reshaping(name: str) -> Callable[..., ndarray]:
     """For functions that only add or remove axes of extent 1."""
     function = FUNCTIONS[name]
-    return _like(name, lambda a, *more, **named: _reshaped(a, function(a, *more, **named)))
+
+    def general(a: Any, *more: Any, **named: Any) -> ndarray:
+        return _reshaped(a, function(a, *more, **named))
+
+    return Wrapped(name, general, Gives.RESHAPE, ANY_COUNT)
 
 
 def _can_reshape(a: ndarray, shape: tuple[int, ...], order: Any) -> bool:
@@ -227,6 +251,8 @@ def ravel(a: Any, order: Any = "C") -> ndarray:
     if not isinstance(a, ndarray):
         a = np.ravel(a, order) if isinstance(a, np.ndarray) else FUNCTIONS["asarray"](a)
         return ravel(FUNCTIONS["asarray"](a), "C" if order == "K" else order)
+    if order == "C" and a.base is None:
+        return a.reshape(-1)
     order = resolve_order(a, order)
     if order == "K":
         steps = layout(a).strides
@@ -295,7 +321,8 @@ def einsum(*operands: Any, **keywords: Any) -> Any:
 
 def last_diagonal(x: Any, /, *, offset: int = 0) -> ndarray:
     """linalg's."""
-    return diagonal(x, offset, -2, -1)
+    made: ndarray = diagonal(x, offset, -2, -1)
+    return made
 
 
 def diag(v: Any, k: int = 0) -> ndarray:
@@ -316,27 +343,28 @@ def unstack(x: Any, /, *, axis: int = 0) -> tuple[ndarray, ...]:
     return tuple(moveaxis(x, axis, 0))
 
 
-_permuted = _viewing("transpose", _undo_permutation)
+_permuted = Viewing("transpose", _undo_permutation)
 
 
 def transpose(a: Any, axes: Any = None) -> ndarray:
-    return a.T if axes is None and isinstance(a, ndarray) else _permuted(a, axes)
+    made: ndarray = a.T if axes is None and isinstance(a, ndarray) else _permuted(a, axes)
+    return made
 
 
 squeeze, expand_dims = _reshaping("squeeze"), _reshaping("expand_dims")
 atleast_1d, atleast_2d, atleast_3d = (_at_least(f"atleast_{n}d") for n in (1, 2, 3))
 
-permute_dims = _viewing("permute_dims", _undo_permutation)
-matrix_transpose = _viewing("matrix_transpose", _undo_permutation)
-swapaxes = _viewing("swapaxes", _undo_permutation)
-moveaxis = _viewing("moveaxis", _undo_permutation)
-rollaxis = _viewing("rollaxis", _undo_permutation)
-flip, flipud, fliplr = (_viewing(name, _undo_flip) for name in ("flip", "flipud", "fliplr"))
-rot90 = _viewing("rot90", _undo_any)
+permute_dims = Viewing("permute_dims", _undo_permutation)
+matrix_transpose = Viewing("matrix_transpose", _undo_permutation)
+swapaxes = Viewing("swapaxes", _undo_permutation)
+moveaxis = Viewing("moveaxis", _undo_permutation)
+rollaxis = Viewing("rollaxis", _undo_permutation)
+flip, flipud, fliplr = (Viewing(name, _undo_flip) for name in ("flip", "flipud", "fliplr"))
+rot90 = Viewing("rot90", _undo_any)
 
-broadcast_to = _viewing("broadcast_to", None)
-diagonal = _viewing("diagonal", None)
-sliding_window_view = _viewing("sliding_window_view", None)
+broadcast_to = Viewing("broadcast_to", None)
+diagonal = Viewing("diagonal", None)
+sliding_window_view = Viewing("sliding_window_view", None)
 
 split = _splitting("split", lambda ary, indices_or_sections, axis=0: axis)
 array_split = _splitting("array_split", lambda ary, indices_or_sections, axis=0: axis)

@@ -123,7 +123,7 @@ static bool read_await(call *c, uint64_t serial)
 
 /* ---- Starting ---- */
 
-static async_read *read_start(call *c, buffer *memory, void *data, size_t bytes)
+static async_read *read_start(call *c, buffer *memory, uint64_t offset, void *data, size_t bytes)
 {
     runtime *cx = runtime_of(c->graph);
     size_t count = memory->taint.records != 0 ? cx->faults.sites.count : 0;
@@ -138,7 +138,7 @@ static async_read *read_start(call *c, buffer *memory, void *data, size_t bytes)
                                                    count * sizeof(fault_record), made->records, 0,
                                                    NULL, NULL);
     if (!call_check_opencl(c, code, "read the fault table") ||
-        !transfer_run(c, TO_HOST, memory->memory, data, bytes, &made->done)) {
+        !transfer_part(c, TO_HOST, memory->memory, offset, data, bytes, &made->done)) {
         clFinish(cx->queue);
         free(made);
         return NULL;
@@ -151,6 +151,24 @@ static async_read *read_start(call *c, buffer *memory, void *data, size_t bytes)
     return made;
 }
 
+/* The stored array of which the node is one element, which so needs neither a plan nor a kernel.
+ * Otherwise the node itself. */
+static node *element_locate(node *n, uint64_t *offset)
+{
+    node *whole = n->kind == IR_VIEW && n->shape.rank == 0 ? n->operands[0] : n;
+    if (whole == n || whole->kind != NODE_BUFFER || whole->handles == 0)
+        return n;
+    const index_map *map = &n->as.detail->map;
+    int64_t position = 0;
+    for (int axis = 0; axis < whole->shape.rank; axis++) {
+        if (map->boundary[axis] != BOUNDARY_NONE)
+            return n;
+        position = position * whole->shape.extents[axis] + map->offset[axis];
+    }
+    *offset = (uint64_t)position * lz_dtype_size(n->dtype);
+    return whole;
+}
+
 static lz_token read_queue(call *c, node *source, void *data, size_t bytes)
 {
     read_table *reads = &runtime_of(c->graph)->reads;
@@ -158,10 +176,12 @@ static lz_token read_queue(call *c, node *source, void *data, size_t bytes)
     /* Each one under way takes memory, here and in the driver. */
     if (reads->count >= MOST_UNDER_WAY)
         read_await(c, reads->oldest->serial);
-    bool stored = call_evaluate(c, 1, &source) && source->kind == NODE_BUFFER &&
+    uint64_t offset = 0;
+    source = call_share(c, element_locate(source, &offset));
+    bool stored = source && call_evaluate(c, 1, &source) && source->kind == NODE_BUFFER &&
                   buffer_check_real(c, source->as.buffer) &&
                   loans_vacate(c, (loan_terms){.data = data, .bytes = bytes});
-    async_read *made = stored ? read_start(c, source->as.buffer, data, bytes) : NULL;
+    async_read *made = stored ? read_start(c, source->as.buffer, offset, data, bytes) : NULL;
     if (c->failure)
         return (lz_token){0};
     reads->serials++;

@@ -9,8 +9,8 @@
 #include "runtime/memory/placeholder.h"
 #include "runtime/profile/probe.h"
 
-static cl_int transfer_try(call *c, transfer_direction direction, cl_mem memory, void *data,
-                           uint64_t bytes, cl_event *started)
+static cl_int transfer_try(call *c, transfer_direction direction, cl_mem memory, uint64_t offset,
+                           void *data, uint64_t bytes, cl_event *started)
 {
     runtime *cx = runtime_of(c->graph);
     cl_command_queue queue = cx->queue;
@@ -22,9 +22,10 @@ static cl_int transfer_try(call *c, transfer_direction direction, cl_mem memory,
     cl_event *event = started ? started : probe_event(&p);
     if (waits)
         graph_pause(c->graph);
-    cl_int code = direction == TO_DEVICE
-                      ? clEnqueueWriteBuffer(queue, memory, waits, 0, bytes, data, 0, NULL, event)
-                      : clEnqueueReadBuffer(queue, memory, waits, 0, bytes, data, 0, NULL, event);
+    cl_int code =
+        direction == TO_DEVICE
+            ? clEnqueueWriteBuffer(queue, memory, waits, offset, bytes, data, 0, NULL, event)
+            : clEnqueueReadBuffer(queue, memory, waits, offset, bytes, data, 0, NULL, event);
     if (waits)
         graph_resume(c->graph);
     else if (code == CL_SUCCESS)
@@ -33,12 +34,12 @@ static cl_int transfer_try(call *c, transfer_direction direction, cl_mem memory,
     return code;
 }
 
-bool transfer_run(call *c, transfer_direction direction, cl_mem memory, void *data, uint64_t bytes,
-                  cl_event *started)
+bool transfer_part(call *c, transfer_direction direction, cl_mem memory, uint64_t offset,
+                   void *data, uint64_t bytes, cl_event *started)
 {
-    cl_int code = transfer_try(c, direction, memory, data, bytes, started);
+    cl_int code = transfer_try(c, direction, memory, offset, data, bytes, started);
     if (pool_relieve(runtime_of(c->graph), code))
-        code = transfer_try(c, direction, memory, data, bytes, started);
+        code = transfer_try(c, direction, memory, offset, data, bytes, started);
     return call_check_opencl(
         c, code, direction == TO_DEVICE ? "copy to the device" : "copy from the device");
 }

@@ -16,8 +16,14 @@ static inline uint64_t node_bytes(const node *n)
 
 /* With `started` it only queues the copy, and gives its event. Without, it waits, and the context
  * is unlocked meanwhile. */
-bool transfer_run(call *c, transfer_direction direction, cl_mem memory, void *data, uint64_t bytes,
-                  cl_event *started);
+bool transfer_part(call *c, transfer_direction direction, cl_mem memory, uint64_t offset,
+                   void *data, uint64_t bytes, cl_event *started);
+
+static inline bool transfer_run(call *c, transfer_direction direction, cl_mem memory, void *data,
+                                uint64_t bytes, cl_event *started)
+{
+    return transfer_part(c, direction, memory, 0, data, bytes, started);
+}
 
 /* Queues a copy from `offset` bytes into one buffer to the start of another. */
 bool transfer_on_device(call *c, cl_mem from, uint64_t offset, cl_mem to, uint64_t bytes);

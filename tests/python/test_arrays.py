@@ -26,6 +26,8 @@ a = np.mgrid[:2, 1:4]; b = np.r_[x, 1]; c = np.fromfunction(lambda i, j: i * j, 
 a = np.array([x[0], 2]); b = np.array([x, x]); c = np.array(f, ndmin=3); d = np.ndarray((0, 2), int)
 a = np.linalg.slogdet(np.eye(2) * 3).logabsdet; b = np.unique_counts(m % 3).counts
 a = np.apply_along_axis(lambda v: v[:2] * v.sum(), 1, m); b = np.zeros(np.array([2, 1]))
+a = [(f * np.dtype(t).type(3)).dtype for t in "?bHLefdFD"]; b = m * np.float32(0.1)
+a = np.uint64(2**63 + 1) + m.astype("u1"); b = np.True_ + (x > 3); c = np.int8(-3) * f
 a = [float(v) for v in f]; b = len(m), 3 in m, f"{x[1]:.2f}", str(m), repr(f), {m[0, 0, 1]: 2}[1]
 n = np.int64(200); u = np.full(2, 2, "u1"); a = np.clip(u, -n, None); b = np.add.outer(u, n)
 n = np.int64(3); a = np.add(f, n, dtype=None); b = np.full(n, n); c = np.roll(x, shift=n)
@@ -40,6 +42,8 @@ a = np.random.default_rng(2).random(4); b = np.random.RandomState(3).randint(9, 
 """
 
 WRITES = """
+a = np.add(x, 1, x) is x; np.multiply(x[1:], 2, out=x[:-1]); np.add(f, x[:3], out=f)
+v = np.swapaxes(m, 0, axis2=-1); w = np.expand_dims(v, (0, 2)); w[0, 1] = 7; m += 1
 v = x[1:4]; before = x * 1; v += 1
 v = x[::2]; w = v[1:]; x[4] = -1; w[0] *= 5
 x[1:] += x[:-1]; x[:3] = x[3:6]; m[0][1][2] = 99; m[1, :, 0] //= 2
@@ -204,6 +208,51 @@ def test_a_loop_is_found_though_its_last_run_left_a_result(launches):
         lazuli.evaluate(results[-1])
         counts.append(launches())
     assert max(counts) == counts[0] <= 4
+
+
+def test_a_sweep_and_the_sweep_back_share_their_kernels(launches):
+    def solve(np, a):
+        kept, result, t = np.empty_like(a), np.empty_like(a), a[:, 0]
+        for k in range(60):
+            kept[:, k] = t = (t * 3 + a[:, k]) % 101
+        for k in reversed(range(60)):
+            result[:, k] = t = (t * kept[:, k] + a[:, k]) % 103
+        return result
+
+    a = numpy.arange(40 * 60).reshape(40, 60)
+    result = solve(lazuli, lazuli.asarray(a))
+    assert launches() == 0
+    numpy.testing.assert_array_equal(result, solve(numpy, a))
+    assert launches() <= 6
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "a[i, j] += a[i, j - 1]; a[i, j] %= 9",
+        "a[i, : i + 2] += 3 * b[i, j] * b[: i + 2, j]",
+        "a[:i, j] += b[i, j] * b[i, :i]; t[j] = b[:i, j] @ b[i, :i]",
+    ],
+)
+def test_inner_loops_roll_and_a_later_call_needs_no_new_plan(launches, body):
+    def run(np):
+        a = np.asarray(numpy.arange(1600).reshape(40, 40) % 7)
+        names = {"a": a, "b": a.copy(), "t": np.zeros(40, int)}
+        exec(f"for i in range(2, 30):\n for j in range(1, 40): {body}\n a[i] += t", names)
+        return numpy.asarray(a)
+
+    numpy.testing.assert_array_equal(run(lazuli), run(numpy))
+    assert launches() < 28 * 39 // 2
+    plans = lazuli.counters()["plans_made"]
+    run(lazuli)
+    assert lazuli.counters()["plans_made"] == plans
+
+
+def test_an_element_of_a_stored_array_is_read_without_a_kernel(launches):
+    host = numpy.arange(24, dtype="i2").reshape(2, 3, 4)
+    m = lazuli.asarray(host)
+    assert [int(m[at]) for at in numpy.ndindex(2, 3, 4)] == list(range(24))
+    assert (float(m[-1, 0, -2]), launches()) == (14, 0)
 
 
 def test_released_arrays_give_back_their_memory():

@@ -41,38 +41,31 @@ def test_threads_that_write_apart_lose_nothing():
     assert counts.tolist() == [90] * 4
 
 
-def test_work_that_an_operator_starts_lets_other_threads_run_and_answers_ctrl_c(python):
+WAITS = {
+    "read": "print(endless)",
+    "element": "float(endless[0])",
+    "much_is_pending": "while True: endless += 1",
+    "operator_on_a_mask": "x[endless > 0] + x",
+    "write_under_a_mask": "x[endless > 0] = lz.arange(4)",
+    "view_of_a_mask": "x[endless > 0].reshape(2, 2)",
+    "released_arrays": "while True: endless = endless + lz.asarray(numpy.ones(1 << 21))[:4]",
+}
+
+
+@pytest.mark.parametrize("wait", WAITS)
+def test_a_wait_lets_other_threads_run_and_answers_ctrl_c(python, wait):
     done = python(
-        """
-import os, signal, threading, lazuli as lz
+        f"""
+import os, signal, threading, numpy, lazuli as lz
 x = lz.ones(4)
 print(x.sum())
 endless = lz.while_loop(lambda v: v[0] > 0, lambda v: v + 1, x)
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits none
 threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
 try:
-    while True:
-        endless += 1
+    {WAITS[wait]}
 except KeyboardInterrupt:
     del endless
-    print("stopped", (x * 2).sum())
-"""
-    )
-    assert done.stdout == "4.0\nstopped 8.0\n", done.stderr
-
-
-def test_a_wait_lets_other_threads_run_and_answers_ctrl_c(python):
-    done = python(
-        """
-import os, signal, threading, lazuli as lz
-x = lz.ones(4)
-print(x.sum())
-endless = lz.while_loop(lambda v: v[0] > 0, lambda v: v + 1, x)
-signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits none
-threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
-try:
-    print(endless)
-except KeyboardInterrupt:
     print("stopped", (x * 2).sum())
 """
     )

@@ -166,23 +166,60 @@ TEST(a_loop_that_looks_at_its_state_does_not_start_over)
     loop_run(200, true);
 }
 
-TEST(hold_only_leaves_what_is_due_to_its_caller)
+TEST(adopt_leaves_what_is_due_to_its_caller)
 {
     lz_array u = lz_hold(counting(2));
-    lz_due due = {0};
+    lz_adoption facts = {0};
     int rounds = 0;
-    for (; due.count == 0 && rounds < 10000; rounds++) {
-        lz_array next = lz_hold_only(lz_add(u, 1), &due);
-        assert_ok(lz_drop(u));
+    for (; !facts.is_due && rounds < 10000; rounds++) {
+        lz_array next = lz_add(u, 1);
+        assert_ok(lz_adopt(next, &facts));
+        assert_ok(lz_drop_only(u));
         u = next;
     }
-    uint64_t before = lz_counter_value(cx, LZ_KERNEL_LAUNCHES);
-    assert_int_equal(before, 0);
-    assert_in_range(due.count, 1, LZ_MAX_DUE);
-    assert_ok(lz_eval_all(due.count, due.arrays));
-    assert_true(lz_counter_value(cx, LZ_KERNEL_LAUNCHES) > before);
+    assert_true(facts.is_due);
+    assert_int_equal(lz_counter_value(cx, LZ_KERNEL_LAUNCHES), 0);
+    assert_ok(lz_start_due(cx));
+    assert_true(lz_counter_value(cx, LZ_KERNEL_LAUNCHES) > 0);
     assert_holds(u, rounds, rounds + 1);
-    assert_int_equal(lz_status_of(lz_hold_only(u, NULL)), LZ_ERROR_ARGUMENT);
+}
+
+TEST(adopt_tells_of_an_array_and_takes_it_from_its_scope)
+{
+    lz_scope scope = lz_enter(cx);
+    lz_array x = placeholder(LZ_INT16, LZ_SHAPE(2, 3)), picked = lz_index(x, lz_greater(x, 0));
+    lz_adoption facts = {0};
+    assert_ok(lz_adopt(x, &facts));
+    assert_true(facts.context == cx && facts.dtype == LZ_INT16 && facts.rank == 2);
+    assert_false(facts.is_masked || facts.is_due);
+    assert_int_equal(lz_adopt(x, &facts), LZ_ERROR_HANDLE);
+    assert_int_equal(lz_adopt(lz_keep(x), &facts), LZ_ERROR_HANDLE);
+    assert_int_equal(lz_adopt(picked, NULL), LZ_ERROR_ARGUMENT);
+    assert_int_equal(lz_adopt(lz_reshape(x, LZ_SHAPE(5)), &facts), LZ_ERROR_SHAPE);
+    assert_ok(lz_adopt(picked, &facts));
+    assert_true(facts.is_masked && facts.rank == 1);
+    assert_ok(lz_leave(scope));
+    assert_live(x);
+    assert_ok(lz_drop_only(x));
+    assert_stale(x);
+}
+
+TEST(drop_only_leaves_released_arrays_to_start_due)
+{
+    static const int32_t chunk[MANY] = {7};
+    lz_array first = {0};
+    lz_adoption facts = {0};
+    for (int number = 0; number < 8 && !facts.is_due; number++) {
+        lz_array fresh = lz_from_host(cx, LZ_INT32, LZ_SHAPE(MANY), chunk);
+        first = lz_index(fresh, LZ_TO(2));
+        assert_ok(lz_drop_only(fresh));
+        assert_ok(lz_adopt(first, &facts));
+    }
+    assert_true(facts.is_due);
+    assert_int_equal(lz_counter_value(cx, LZ_KERNEL_LAUNCHES), 0);
+    assert_ok(lz_start_due(cx));
+    assert_true(lz_counter_value(cx, LZ_DEVICE_BYTES) < sizeof chunk);
+    assert_holds(first, 7, 0);
 }
 
 TEST(released_uploads_do_not_pile_up)
@@ -241,7 +278,9 @@ int main(void)
         ON_DEVICE(a_loop_without_eval_is_bounded_and_shares_its_kernels),
         ON_DEVICE(a_batch_leaves_no_depth_to_the_next),
         ON_DEVICE(a_loop_that_looks_at_its_state_does_not_start_over),
-        ON_DEVICE(hold_only_leaves_what_is_due_to_its_caller),
+        ON_DEVICE(adopt_leaves_what_is_due_to_its_caller),
+        WITHOUT_DEVICE(adopt_tells_of_an_array_and_takes_it_from_its_scope),
+        ON_DEVICE(drop_only_leaves_released_arrays_to_start_due),
         ON_DEVICE(released_uploads_do_not_pile_up),
         ON_DEVICE(a_list_of_small_results_lets_its_released_inputs_go),
     };
