@@ -204,6 +204,8 @@ bool due_start(void)
 {
     if (!core.is_due)
         return true;
+    if (PyErr_CheckSignals() < 0)
+        return false;
     core.is_due = false;
     lz_site site = site_find();
     lz_context *context = core.context;

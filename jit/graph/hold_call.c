@@ -83,15 +83,16 @@ static size_t companions_choose(const recent_holds *recent, const node *subject,
     return count;
 }
 
-/* Makes the capture's results due, but no inflated one unless it is `insisted`. */
-static void graph_cut(graph *g, const capture *t, const node *insisted)
+/* Makes the capture's results due, but no inflated one unless it is the subject, and
+ * `insist` is set. */
+static void graph_cut(graph *g, const capture *t, const node *subject, bool insist)
 {
     hold_state *state = &g->handles.holds;
     size_t first = state->due_count;
     for (size_t i = 0; i < t->items.count && state->due_count < RECENT_HOLDS; i++) {
         node *n = t->items.items[i].source;
         if (!t->items.items[i].requested ||
-            (holds_is_inflated(n, &t->beneath.items[i]) && n != insisted))
+            (holds_is_inflated(n, &t->beneath.items[i]) && !(insist && n == subject)))
             continue;
         n->references++;
         state->due[state->due_count++] = n;
@@ -163,7 +164,7 @@ static void batch_consider(graph *g, node *fresh)
     bool is_full = pending > 0 && (state.deepest->depth > deepest || pending >= most - most / 8);
     holds->first_node = is_full && period > 0 ? made : made - pending;
     if (is_full)
-        graph_cut(g, &t, state.deepest);
+        graph_cut(g, &t, state.deepest, true);
     else
         capture_record(&t, 1, &fresh);
     capture_free(&t);
@@ -187,7 +188,7 @@ static void grace_end(graph *g)
 static bool batch_begin(graph *g, int64_t load)
 {
     hold_state *holds = &g->handles.holds;
-    holds->first_node = 0;
+    holds->first_node = g->nodes.made - MOST_NODES; /* so that the first round measures */
     return g->work_limit == UINT64_MAX && load < BATCH_NODES / HEAVY_NODES &&
            history_find_period(&holds->history, (uint32_t)load * HEAVY_DEPTH / 2);
 }
@@ -243,7 +244,7 @@ static void graph_bound(graph *g, node *fresh)
     node *chosen[RECENT_HOLDS];
     capture t = {0};
     if (capture_record(&t, companions_choose(&recent, subject, chosen), chosen))
-        graph_cut(g, &t, load >= URGENT ? subject : NULL);
+        graph_cut(g, &t, subject, load >= URGENT);
     capture_free(&t);
 }
 
@@ -299,7 +300,8 @@ lz_status lz_start_due_at(lz_site site, lz_context *context)
     call c;
     if (call_begin(&c, site, "start_due", context)) {
         cut_start(&c);
-        call_tidy(&c);
+        if (!c.failure)
+            call_tidy(&c);
     }
     return call_finish_status(&c);
 }

@@ -147,7 +147,10 @@ static void groups_evaluate(const call *c, const ranked_list *chosen)
         call_hold(&aside, chosen->items[i].value);
     }
     bool held = !aside.failure;
+    unsigned interrupts = c->graph->backend.interrupts();
     for (size_t first = 0, end = 0; held && first < chosen->count; first = end) {
+        if (c->graph->backend.interrupts() != interrupts)
+            break;
         while (end < chosen->count &&
                chosen->items[end].rank >> 32 == chosen->items[first].rank >> 32)
             end++;
