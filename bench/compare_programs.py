@@ -6,6 +6,7 @@ Run the copy that the build puts beside build/bench/programs.
 """
 
 import argparse
+import contextlib
 import csv
 import importlib.util
 import math
@@ -84,13 +85,29 @@ class Comparison:
                     )
 
 
-def run_lazuli(title: str, installed: str, *arguments: str) -> Run:
-    """In a new process. The drivers' caches are empty, and its own is a copy of `installed`."""
+@contextlib.contextmanager
+def fresh_caches(installed: str) -> Iterator[list[str]]:
+    """The start of a command. The drivers' caches are empty, and Lazuli's is a copy."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         caches = {name: tempfile.mkdtemp(dir=folder) for name in CACHES}
         shutil.copytree(installed, caches["LAZULI_CACHE_DIR"], dirs_exist_ok=True)
-        settings = [f"{name}={path}" for name, path in caches.items()]
-        return run(title, ["env", *settings, HERE / "programs", *arguments], 2 + len(FIGURES))
+        yield ["env", *(f"{name}={path}" for name, path in caches.items())]
+
+
+def run_lazuli(title: str, installed: str, *arguments: str) -> Run:
+    with fresh_caches(installed) as env:
+        return run(title, [*env, HERE / "programs", *arguments], 2 + len(FIGURES))
+
+
+def run_package(title: str, installed: str, *arguments: str) -> Run:
+    """As in C, the later calls come from a second context, so that no build runs beside them."""
+    with fresh_caches(installed) as env:
+        command = [*env, sys.executable, str(HERE / "program_peers.py"), *arguments]
+        first = run(title, command)
+        later = first if first.failure else run(title, command)
+    for cold, warm in zip(first.records, later.records, strict=False):
+        warm["first_call_ms"] = cold["first_call_ms"]
+    return later
 
 
 def measure(request: argparse.Namespace, installed: str) -> Comparison:
@@ -106,10 +123,9 @@ def measure(request: argparse.Namespace, installed: str) -> Comparison:
         for form in request.forms:
             chosen = ["--only", program, "--form", form, *size]
             comparison.add(form, run_lazuli(f"`{program}`, {form}", installed, *chosen))
-    if request.python:
-        arguments = [kind, "lazuli", *request.only, *size]
-        done = run("Lazuli's package", [sys.executable, HERE / "program_peers.py", *arguments])
-        comparison.add("python", done)
+        if request.python:
+            chosen = [kind, "lazuli", program, *size]
+            comparison.add("python", run_package(f"`{program}`, from Python", installed, *chosen))
     present = [
         peer
         for peer, (module, kinds) in PEERS.items()

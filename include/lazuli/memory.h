@@ -52,7 +52,8 @@ LZ_API lz_status lz_wait_at(lz_site site, lz_token token);
 /* ---- Between contexts ---- */
 
 /* The array's value as an array of another context, on any device, in the innermost scope there.
- * It evaluates the array and waits for the copy. Within one context it is lz_ref. */
+ * It evaluates the array and waits for the copy. Within one context it is lz_ref. No derivative
+ * passes between contexts: one whose way may lead through the copy is refused. */
 LZ_API lz_array lz_copy_to_at(lz_site site, lz_context *destination, lz_array array);
 #define lz_copy_to(destination, array) lz_copy_to_at(LZ_HERE, destination, array)
 

@@ -15,10 +15,8 @@ static bool entry_is_forgotten(const tape_entry *entry)
 static void way_check_whole(const tape *t, const node *x)
 {
     for (size_t i = 0; x->ancestry.first_read != 0 && i < t->entries.count; i++) {
-        const tape_entry *entry = &t->entries.items[i];
-        const node *n = entry->value;
-        if (entry_is_forgotten(entry) && dtype_is_inexact(n->dtype) && n != x &&
-            node_may_come_from(n, x))
+        const node *n = t->entries.items[i].value;
+        if (!node_form(n) && dtype_is_inexact(n->dtype) && n != x && node_may_come_from(n, x))
             call_fail(
                 t->c, LZ_ERROR_ARGUMENT,
                 "the way from the %s%s may lead through a %s%s that has been evaluated, and has "

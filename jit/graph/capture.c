@@ -137,7 +137,9 @@ __attribute__((flatten)) static bool capture_walk(capture *t, node *output)
         if (!placed)
             return false;
     }
-    t->items.items[output->position - 1].requested = true;
+    captured *item = &t->items.items[output->position - 1];
+    t->held_results += !item->requested && output->holds > 0 && output->operand_count > 0;
+    item->requested = true;
     return list_push(&t->results, output->position - 1) &&
            list_push(&t->key, (uint64_t)output->position << 8 | UINT8_MAX);
 }
@@ -146,7 +148,8 @@ static bool capture_fill(capture *t, size_t count, node *const *outputs)
 {
     t->serial++;
     t->depths_changed = t->layered = t->repeats = false;
-    t->items.count = t->key.count = t->results.count = t->held_count = t->first_order = 0;
+    t->items.count = t->key.count = t->results.count = t->held_count = t->held_results =
+        t->first_order = 0;
     /* The planner starts from the end of the capture. The largest outputs go first, because they
      * can be stored from inside the loop of a reduction, and not the other way round. */
     int64_t largest = 0;
@@ -170,7 +173,7 @@ bool capture_record(capture *t, size_t count, node *const *outputs)
 {
     if (!capture_fill(t, count, outputs) || (t->depths_changed && !capture_fill(t, count, outputs)))
         return false;
-    if ((t->held_count > 0 || t->layered || t->repeats) &&
+    if ((t->held_count > t->held_results || t->layered || t->repeats) &&
         (!list_reserve(&t->beneath, t->items.count) ||
          (holds_review(t) && !capture_fill(t, count, outputs))))
         return false;

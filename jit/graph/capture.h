@@ -40,6 +40,7 @@ typedef struct capture {
     LIST(node *) stack;
     LIST(beneath) beneath; /* for each item, if any is held or layered */
     size_t held_count;     /* of pending nodes with a handle from lz_hold */
+    size_t held_results;   /* those of them that are requested */
     size_t first_order;    /* the position of the first node that needs an order, plus one, or 0 */
     uint64_t serial;       /* counts recordings */
     bool depths_changed;

@@ -3,6 +3,7 @@
 #include "jit/graph/build.h"
 #include "jit/graph/graph.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 node *node_with_derivative(call *c, node *y, size_t count, node *const *inputs, lz_vjp_rule *rule,
@@ -191,4 +192,21 @@ __attribute__((flatten)) bool ancestry_note(history_store *h, const capture *t)
             return false;
     }
     return true;
+}
+
+ancestry ancestry_bequeath(history_store *h, node *source)
+{
+    static atomic_uint families;
+    if (source->ancestry.first_read == 0)
+        source->ancestry.first_read = ++h->clock;
+    if (source->ancestry.family == 0)
+        source->ancestry.family = atomic_fetch_add(&families, 1) + 1;
+    return source->ancestry;
+}
+
+void ancestry_inherit(history_store *h, node *copy, ancestry inherited)
+{
+    copy->ancestry = inherited;
+    if (h->clock < inherited.first_read)
+        h->clock = inherited.first_read;
 }

@@ -5,7 +5,8 @@
  *
  * Otherwise only an *ancestry* remains. A clock ticks for each node that is computed, and each node
  * notes when it was first read. A buffer can have come from x only if that time of x is in the
- * buffer's range. So a derivative never takes a lost way for no way, though it may suspect one. */
+ * buffer's range. So a derivative never takes a lost way for no way, though it may suspect one.
+ * A copy in another context inherits the ancestry, and that context's clock catches up. */
 #ifndef JIT_GRAPH_HISTORY_H
 #define JIT_GRAPH_HISTORY_H
 
@@ -92,9 +93,15 @@ void history_restart(graph *g);
 /* Notes that an evaluation of the capture begins. False when memory runs out. */
 bool ancestry_note(history_store *h, const capture *t);
 
+/* For the two sides of a copy between contexts. The first counts as a read. */
+ancestry ancestry_bequeath(history_store *h, node *source);
+void ancestry_inherit(history_store *h, node *copy, ancestry inherited);
+
 static inline bool node_may_come_from(const node *stored, const node *x)
 {
     uint64_t read = x->ancestry.first_read;
+    if (stored->ancestry.family != 0 && stored->ancestry.family == x->ancestry.family)
+        return true;
     return stored->ancestry.oldest != 0 && stored->ancestry.oldest <= read &&
            read <= stored->ancestry.newest;
 }

@@ -85,14 +85,22 @@ static size_t companions_choose(const recent_holds *recent, const node *subject,
 
 /* Makes the capture's results due, but no inflated one unless it is the subject, and
  * `insist` is set. */
-static void graph_cut(graph *g, const capture *t, const node *subject, bool insist)
+static void graph_cut(graph *g, capture *t, const node *subject, bool insist)
 {
     hold_state *state = &g->handles.holds;
     size_t first = state->due_count;
+    if (!list_reserve(&t->beneath, t->items.count))
+        return;
+    bool is_reviewed = false;
     for (size_t i = 0; i < t->items.count && state->due_count < RECENT_HOLDS; i++) {
         node *n = t->items.items[i].source;
-        if (!t->items.items[i].requested ||
-            (holds_is_inflated(n, &t->beneath.items[i]) && !(insist && n == subject)))
+        if (!t->items.items[i].requested)
+            continue;
+        bool is_doubtful = shape_size(&n->shape) > SMALL_ELEMENTS && !(insist && n == subject);
+        if (is_doubtful && !is_reviewed)
+            holds_review(t);
+        is_reviewed |= is_doubtful;
+        if (is_doubtful && holds_is_inflated(n, &t->beneath.items[i]))
             continue;
         n->references++;
         state->due[state->due_count++] = n;

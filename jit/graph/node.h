@@ -40,6 +40,7 @@ typedef struct ancestry {
     /* Those times of all that it was computed from lie between these. An empty range starts at 0.
      */
     uint64_t oldest, newest;
+    uint32_t family; /* the same in an array and its copies in other contexts; or 0 */
 } ancestry;
 
 typedef struct node {
@@ -73,9 +74,12 @@ typedef struct node {
     struct node *next; /* in the table of equal nodes, or in a list of free or dying ones */
     struct node *operands[NODE_MAX_OPERANDS];
     union {
-        scalar value;       /* IR_SCALAR */
-        int64_t number;     /* of a kind that carries one */
-        buffer *buffer;     /* NODE_BUFFER */
+        scalar value;   /* IR_SCALAR */
+        int64_t number; /* of a kind that carries one */
+        struct {        /* NODE_BUFFER */
+            buffer *buffer;
+            int64_t set_count; /* of a mask that has been counted, plus one; else 0 */
+        };
         error *failure;     /* NODE_ERROR */
         struct node *final; /* IR_CARRIED, if the body reads it; not held */
         node_detail *detail;

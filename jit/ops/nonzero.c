@@ -1,4 +1,5 @@
 /* Selection by a mask. */
+#include "jit/graph/graph.h"
 #include "jit/ops/elementwise.h"
 #include "jit/ops/scatter.h"
 #include "jit/ops/view.h"
@@ -31,6 +32,12 @@ node *node_set_positions(call *c, node *mask, node *ends, int64_t count)
                      (node *[]){mask, ends});
 }
 
+/* Only what a kernel has computed is sure to stay as it is: see history_erase. */
+static bool mask_is_counted(const node *mask)
+{
+    return mask->kind == NODE_BUFFER && mask->as.set_count > 0 && mask->ancestry.newest != 0;
+}
+
 node *node_nonzero_flat(call *c, node *mask)
 {
     mask = node_cast(c, mask, LZ_BOOL);
@@ -40,11 +47,20 @@ node *node_nonzero_flat(call *c, node *mask)
     if (size == 0)
         return node_empty(c, LZ_INT64, &(lz_shape){1, {0}});
     node *ends = NULL, *tail = NULL;
+    if (mask_is_counted(mask))
+        return mask_tally(c, mask, &ends, &tail)
+                   ? node_set_positions(c, mask, ends, mask->as.set_count - 1)
+                   : NULL;
     /* The second launch must see the very mask that was counted, so it is stored. */
     if (!mask_tally(c, mask, &ends, &tail) || !call_evaluate(c, 3, (node *[]){mask, ends, tail}))
         return NULL;
     int64_t count = call_guess_size(c, size);
-    return tally_read(c, tail, &count) ? node_set_positions(c, mask, ends, count) : NULL;
+    if (!tally_read(c, tail, &count))
+        return NULL;
+    /* One mask often selects from several arrays, and only the first need wait. */
+    if (mask->kind == NODE_BUFFER && !c->graph->plan_only)
+        mask->as.set_count = count + 1;
+    return node_set_positions(c, mask, ends, count);
 }
 
 static node *node_coordinate(call *c, node *flat, const lz_shape *shape, int axis)

@@ -82,7 +82,7 @@ from numpy import (
 from . import _loader
 
 # isort: split
-from . import _creation, _functions, _hooks, _methods, fft, linalg, random
+from . import _creation, _functions, _hooks, _methods, _strided, fft, linalg, random
 from ._command import get_include, get_library_dir
 from ._context import Device, configure, counters
 from ._core import ndarray
@@ -172,8 +172,13 @@ def _module(name: str, **members: _Any) -> _Any:
 
 
 lib = _module(
-    "lib", stride_tricks=_module("lib.stride_tricks", sliding_window_view=sliding_window_view)
+    "lib",
+    stride_tricks=_module(
+        "lib.stride_tricks", as_strided=_strided.as_strided, sliding_window_view=sliding_window_view
+    ),
 )
+plot = _module("plot", **_functions.members("plot"))
+sparse = _module("sparse", **_functions.members("sparse"))
 
 # The language has the rest. The build writes their declarations into this module's stub.
 globals().update(_functions.members("") | globals())

@@ -51,6 +51,17 @@ _opened: dict[frozenset[Any], Context] = {}
 _definitions: list[str] = []
 
 
+histories: list[None] = []  # an item for each that is being kept, on any thread
+
+
+def check_no_history(action: str) -> None:
+    if histories:
+        raise RuntimeError(
+            f"{action} moves arrays to another context, where no derivative could follow them; "
+            "do it outside grad and keep_history"
+        )
+
+
 def current_options() -> dict[str, Any]:
     return dict(_options)
 
@@ -103,6 +114,7 @@ def configure(
     `device` is "gpu", "cpu", an index or part of a name. An option that is left out takes its
     environment variable, such as LAZULI_DEVICE, and then its default.
     """
+    check_no_history("configure")
     paths = {"cache_dir": cache_dir, "bundles": bundles, "record": record}
     options = {name: os.fspath(path) for name, path in paths.items() if path}
     others = {"device": device, "fast_math": fast_math, "memory_limit": memory_limit}

@@ -5,7 +5,7 @@ import functools
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from . import _core, _host, _trees
+from . import _context, _core, _host, _trees
 from ._creation import asarray
 from ._functions import FUNCTIONS
 
@@ -14,9 +14,11 @@ from ._functions import FUNCTIONS
 def keep_history() -> Iterator[None]:
     """In this block, a derivative may pass through arrays that have been evaluated."""
     history = _core.keep_history()
+    _context.histories.append(None)
     try:
         yield
     finally:
+        _context.histories.pop()
         del history
 
 

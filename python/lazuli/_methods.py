@@ -18,6 +18,9 @@ from ._info import API_VERSIONS
 
 MEMBERS = {e.name: Function(e.name, e) for e in ENTRIES if e.use in ("method", "property")}
 
+# As in the language, `@` is the toolbox's, which also takes sparse matrices.
+_product = next(Function(e.name, e) for e in ENTRIES if (e.name, e.use) == ("matmul", "added"))
+
 OPERAND_TYPES = (ndarray, np.ndarray, np.generic, list, tuple, int, float)
 
 
@@ -93,7 +96,7 @@ def method(name: str, x: ndarray, arguments: tuple[Any, ...], keywords: Any) -> 
 
 def matmul(a: Any, b: Any) -> Any:
     are_operands = isinstance(a, OPERAND_TYPES) and isinstance(b, OPERAND_TYPES)
-    return FUNCTIONS["matmul"](a, b) if are_operands else NotImplemented
+    return _product(a, b) if are_operands else NotImplemented
 
 
 class Methods:

@@ -31,6 +31,7 @@ class profile:
         self._outer = _context.current_options()
         if "profile" in self._outer:
             raise RuntimeError("another profile is being recorded")
+        _context.check_no_history("a profile")
         _context.switch(self._outer | {"profile": ":memory:"})
         _core.profile_restart()
         return self

@@ -134,14 +134,18 @@ bool context_read(call *c, node *source, void *data)
 
 /* The source's context is paused. A mapping is the driver's own staging memory, or on a CPU the
  * buffer itself, so the data is copied no more often than it must be. */
-static lz_array copy_arrive(call *from, lz_context *destination, const node *source, void *data)
+static lz_array copy_arrive(call *from, lz_context *destination, const node *source, ancestry past,
+                            void *data)
 {
     call c;
     call_begin(&c, from->site, from->name, destination);
     if (from->failure)
         call_fail_with(&c, error_retain(from->failure));
     bool sound = source && call_check_dtype(&c, source->dtype);
-    return call_finish(&c, sound ? node_upload(&c, source->dtype, &source->shape, data) : NULL);
+    node *copy = sound ? node_upload(&c, source->dtype, &source->shape, data) : NULL;
+    if (copy && copy->kind == NODE_BUFFER)
+        ancestry_inherit(&c.graph->nodes.history, copy, past);
+    return call_finish(&c, copy);
 }
 
 lz_array lz_copy_to_at(lz_site site, lz_context *destination, lz_array array)
@@ -152,6 +156,7 @@ lz_array lz_copy_to_at(lz_site site, lz_context *destination, lz_array array)
         return call_finish(&c, source);
     const buffer *memory = node_contents(&c, source);
     cl_mem from = memory ? memory->memory : NULL;
+    ancestry past = memory ? ancestry_bequeath(&c.graph->nodes.history, source) : (ancestry){0};
     loan *used = loan_use(memory);
     cl_command_queue queue = c.graph ? runtime_of(c.graph)->queue : NULL;
     probe p = memory ? probe_start(runtime_of(c.graph)) : (probe){0};
@@ -163,7 +168,7 @@ lz_array lz_copy_to_at(lz_site site, lz_context *destination, lz_array array)
                                                node_bytes(source), 0, NULL, probe_event(&p), &code)
                           : NULL;
     call_check_opencl(&c, code, "copy from the device");
-    lz_array copy = copy_arrive(&c, destination, source, mapped);
+    lz_array copy = copy_arrive(&c, destination, source, past, mapped);
     if (mapped)
         clEnqueueUnmapMemObject(queue, from, mapped, 0, NULL, NULL);
     loan_use_end(used);

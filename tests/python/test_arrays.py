@@ -42,6 +42,10 @@ a = np.random.default_rng(2).random(4); b = np.random.RandomState(3).randint(9, 
 """
 
 WRITES = """
+v = np.lib.stride_tricks.as_strided(x[2:], (4, 3), (8, 16)); v[0, 1] = -1; v[3] += 5; x[3] = 0
+v = np.lib.stride_tricks.as_strided(m[1, 2], (2, 2), (-32, 8)); v *= 2; a = v.T.reshape(-1)
+z = x * 1j; v = np.lib.stride_tricks.as_strided(z.imag, (3,)); v[1] = 4; a = v.flags.writeable
+v = np.lib.stride_tricks.as_strided(x[3:], (), ()); w = np.lib.stride_tricks.as_strided(m.T); v += 1
 a = np.add(x, 1, x) is x; np.multiply(x[1:], 2, out=x[:-1]); np.add(f, x[:3], out=f)
 v = np.swapaxes(m, 0, axis2=-1); w = np.expand_dims(v, (0, 2)); w[0, 1] = 7; m += 1
 v = x[1:4]; before = x * 1; v += 1
@@ -253,6 +257,23 @@ def test_an_element_of_a_stored_array_is_read_without_a_kernel(launches):
     m = lazuli.asarray(host)
     assert [int(m[at]) for at in numpy.ndindex(2, 3, 4)] == list(range(24))
     assert (float(m[-1, 0, -2]), launches()) == (14, 0)
+
+
+def test_a_mask_is_counted_once_for_all_that_it_selects(launches):
+    x = lazuli.asarray(numpy.arange(50))
+    mask = x % 3 == 0
+    assert (len(x[mask]), launches() > 0) == (17, True)
+    doubled = (2 * x)[mask]
+    assert (len(doubled), launches()) == (17, 0)
+    assert doubled.tolist() == list(range(0, 100, 6))
+
+
+@pytest.mark.parametrize(
+    ("strides", "words"), [((16,), "covers bytes 8 to 80"), ((-8,), "bytes -24"), ((4,), "whole")]
+)
+def test_strides_must_stay_among_the_elements(strides, words):
+    with pytest.raises(ValueError, match=words):
+        lazuli.lib.stride_tricks.as_strided(lazuli.arange(9)[1:], (5,), strides)
 
 
 def test_released_arrays_give_back_their_memory():

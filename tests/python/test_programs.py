@@ -111,3 +111,36 @@ def test_a_profile_names_python_lines_and_shows_in_a_notebook():
     assert place in str(report.records["kernels"]) and place in str(report)
     assert report._repr_html_().startswith("<iframe") and "lz.sin(view)" in report._repr_html_()
     assert x[:2].tolist() == pytest.approx([1 + np.sin(1), 1])
+
+
+@pytest.mark.parametrize("derive", [lambda x: x * x, lambda x: x.copy()])
+@pytest.mark.parametrize("moves_first", [False, True])
+def test_a_gradient_is_not_lost_between_contexts(derive, moves_first):
+    x, data = lz.asarray([1.0, 2.0]), lz.asarray([3.0, 4.0]) * 2
+    y = derive(x)
+    with lz.profile():
+        if moves_first:
+            assert lz.grad((x * data).sum(), x).tolist() == [6, 8]
+        with pytest.raises(ValueError, match="forgotten how it was made"):
+            lz.grad((y + x).sum(), x)
+
+
+def test_the_context_cannot_change_under_a_gradient():
+    with pytest.raises(RuntimeError, match="outside grad"):
+        lz.grad(lambda x: lz.configure(fast_math=True))(1.0)
+    assert lz.grad(lambda x: x * x)(3.0) == 6
+
+
+def test_a_plot_is_an_image():
+    heights = lz.arange(6.0).reshape(2, 3)
+    image = lz.plot.image(heights, title="Heights")
+    assert (image.dtype, image.ndim) == (np.uint8, 3)
+    assert (image == lz.run("plot.image(h, title='Heights')", h=heights)).all()
+    assert (image != lz.plot.image(-heights, title="Heights")).any()
+
+
+def test_sparse_matrices_are_the_toolboxs():
+    dense = np.array([[0, 2.0], [3, 0]])
+    a = lz.sparse.csr_array(dense)
+    np.testing.assert_array_equal(lz.sparse.toarray(a), dense)
+    assert ((a @ lz.ones(2)).tolist(), (lz.ones(2) @ a).tolist()) == ([2, 3], [3, 2])
