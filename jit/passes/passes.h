@@ -13,6 +13,7 @@ typedef const ir_function *ir_pass(const ir_function *f, const ir_target *target
 /* clang-format off */
 #define IR_PASSES(PASS) \
     PASS(roll)          \
+    PASS(forward)       \
     PASS(cancel)        \
     PASS(contract)      \
     PASS(chain)         \

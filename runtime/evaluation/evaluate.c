@@ -37,30 +37,59 @@ enum {
     PRIVATE_NODES = 64 /* that are looked at before a base counts as shared */
 };
 
-/* Whether the base's only holders are one above it, and values that just the writer reads and that
- * die with it. An expansion may store nothing but stages of those, so they cannot be settled. */
-static bool base_is_private(const node *base, const node *writer)
+/* Nodes beneath a writer, and how many of their references come from those that die with it. */
+typedef struct holdings {
+    struct holding {
+        const node *held;
+        uint32_t references;
+    } items[PRIVATE_NODES];
+    size_t count;
+} holdings;
+
+/* Counts one more, and returns whether that was the last. */
+static bool holding_completes(holdings *h, const node *n)
 {
-    const node *found[PRIVATE_NODES];
-    size_t count = 1, holders = 1;
-    found[0] = writer;
-    for (size_t next = 0; next < count && holders < base->references; next++) {
-        for (int i = next == 0; i < found[next]->operand_count; i++) {
-            const node *n = found[next]->operands[i];
-            if (n == base)
-                holders++;
-            else if (n->references == 1 && n->kind != NODE_BUFFER && count < PRIVATE_NODES)
-                found[count++] = n;
-        }
-    }
-    return holders == base->references;
+    if (n->references == 1)
+        return true;
+    size_t i = 0;
+    while (i < h->count && h->items[i].held != n)
+        i++;
+    if (i == PRIVATE_NODES)
+        return false;
+    if (i == h->count)
+        h->items[h->count++] = (struct holding){n, 0};
+    return ++h->items[i].references == n->references;
 }
 
-/* Whether the buffer belongs to the writer's base, and the writer is the only way to reach that. */
+/* Whether the base is held only by the writer, and by values that die with that. An expansion may
+ * store nothing but stages of those, so they cannot be settled. */
+static bool base_is_private(const node *base, const node *writer)
+{
+    const node *dying[PRIVATE_NODES];
+    holdings shared;
+    size_t count = 1;
+    dying[0] = writer;
+    shared.count = 0;
+    for (size_t next = 0; next < count; next++) {
+        for (int i = 0; i < dying[next]->operand_count; i++) {
+            const node *n = dying[next]->operands[i];
+            if ((n != base && n->operand_count == 0) || !holding_completes(&shared, n))
+                continue;
+            if (n == base)
+                return true;
+            if (count < PRIVATE_NODES)
+                dying[count++] = n;
+        }
+    }
+    return false;
+}
+
+/* Whether the buffer belongs to the writer's base, and the writer is the only way to reach that.
+ * An update on the way is one that a pass has dropped. */
 static bool writer_is_sole_holder(const node *writer, const buffer *memory)
 {
     const node *base = writer->operands[0];
-    while (base->kind == IR_RESHAPE && base_is_private(base, writer))
+    for (int i = 0; i < PRIVATE_NODES && (base->kind == IR_RESHAPE || base->kind == IR_UPDATE); i++)
         base = base->operands[0];
     return base->kind == NODE_BUFFER && base->as.buffer == memory && base_is_private(base, writer);
 }
