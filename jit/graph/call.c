@@ -304,13 +304,11 @@ bool call_evaluate(call *c, size_t count, node *const *nodes)
                       "runs; name its variable in the loop's state, and use it after the loop");
     if (c->failure)
         return false;
-    c->graph->handles.holds.was_asked = true;
-    if (c->graph->handles.holds.grace > 0)
-        holds_forget_cut(c->graph);
     if (c->graph->batch.count > 0)
         batch_evaluate(c);
+    holds_note_request(c, count, nodes);
     nodes_confirm(c->graph, count, nodes);
-    bool evaluated = c->graph->backend.evaluate(c, count, nodes);
+    bool evaluated = !c->failure && c->graph->backend.evaluate(c, count, nodes);
     nodes_confirm(c->graph, count, nodes);
     return evaluated;
 }

@@ -36,6 +36,8 @@ typedef struct hold_state {
     uint64_t first_node;  /* in a steady loop: no more nodes are pending than were made since */
     uint32_t grace;       /* values that a finished loop still waits for another to follow */
     bool has_joined;      /* the latest loop did, and shares its batch */
+    uint32_t unmeasured;  /* values to go before the next measurement, until the first cut */
+    bool has_cut;         /* since the user last asked for an evaluation */
     bool was_asked;       /* for an evaluation, since the latest value */
     value_history history;
     size_t due_count;
@@ -78,6 +80,9 @@ void handle_retarget(graph *g, handle_slot *slot, node *target);
 /* The second also releases its follower. */
 void handle_release(graph *g, uint32_t slot);
 void handle_drop(graph *g, uint32_t slot);
+
+/* Comes before each evaluation, and may do it, together with held values that share its work. */
+void holds_note_request(call *c, size_t count, node *const *nodes);
 
 /* Lets go of the values that were due, and leaves them pending. */
 void holds_forget_cut(graph *g);

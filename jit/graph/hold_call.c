@@ -5,7 +5,10 @@
  * A steady loop is thus cut at the same place in a round each time, and its pieces share their
  * kernels. If by then the stream has a period (see periods.h), its rounds wait and go in batches,
  * as those of lz_set do. A batch ends with its loop, or with one that follows at once, as the sweep
- * back does in a solver. */
+ * back does in a solver.
+ *
+ * A cut stores temporaries, so the first one after an evaluation is in no hurry: the user may well
+ * ask for another before it is needed, as at the end of each round. */
 #include "jit/graph/graph.h"
 #include "jit/graph/holds.h"
 #include "jit/graph/masked.h"
@@ -13,7 +16,9 @@
 
 enum {
     MEASURE_PERIOD = 8,
+    FIRST_MEASURE_PERIOD = 32, /* before the first cut, and more with each load */
     LIGHT_WEIGHT = 64,
+    DEEP_TEST = 16, /* the depth of a single number that may be the test of a loop */
     /* A graph is heavy at this depth, or with this many nodes. */
     HEAVY_DEPTH = 96,
     HEAVY_NODES = 256,
@@ -22,7 +27,8 @@ enum {
     BETWEEN_LOOPS = 12,
     /* Loads, in multiples of heavy. */
     OVERDUE = 2,
-    URGENT = 4
+    URGENT = 4,
+    FIRST_CUT = 8
 };
 
 typedef struct recent_holds {
@@ -111,6 +117,7 @@ static void graph_cut(graph *g, capture *t, const node *subject, bool insist)
     for (size_t i = first + 1; i < state->due_count; i++)
         last = state->due[i]->depth > last->depth ? state->due[i] : last;
     state->count = state->heavy_depth = 0;
+    state->has_cut = true;
     state->likeness = node_likeness(last);
 }
 
@@ -132,6 +139,12 @@ static void cut_start(call *c)
     holds_forget_cut(c->graph);
     call_evaluate(c, c->held_count - first, c->held + first);
     state->was_asked = false;
+}
+
+/* Each evaluation counts against a work limit by itself, so under one nothing waits. */
+static bool cut_can_wait(const graph *g)
+{
+    return !g->handles.holds.has_cut && g->work_limit == UINT64_MAX;
 }
 
 /* ---- Steady loops ---- */
@@ -158,6 +171,8 @@ static void batch_consider(graph *g, node *fresh)
 {
     hold_state *holds = &g->handles.holds;
     uint64_t made = g->nodes.made, period = holds->history.period;
+    if (period == 0 && holds->history.rounds < LEAST_ROUNDS && cut_can_wait(g))
+        return;
     uint64_t most = period == 0                            ? HEAVY_NODES
                     : holds->count < LEAST_ROUNDS * period ? MOST_NODES
                                                            : BATCH_NODES;
@@ -208,12 +223,54 @@ static bool batch_begin(graph *g, int64_t load)
 static void stream_restart(graph *g, node *fresh)
 {
     hold_state *state = &g->handles.holds;
-    state->was_asked = false;
+    state->was_asked = state->has_cut = false;
     if (recent_find(g, fresh).deepest->depth >= LEAST_ROUNDS)
         return;
-    state->count = state->heavy_depth = state->history.period = 0;
+    state->count = state->unmeasured = state->heavy_depth = state->history.period = 0;
     state->likeness = state->history.count = 0;
     state->has_joined = false;
+}
+
+static void stream_cut(graph *g, const recent_holds *recent, node *subject, bool insist)
+{
+    node *chosen[RECENT_HOLDS];
+    capture t = {0};
+    if (capture_record(&t, companions_choose(recent, subject, chosen), chosen))
+        graph_cut(g, &t, subject, insist);
+    capture_free(&t);
+}
+
+static void first_cut_consider(graph *g, node *fresh)
+{
+    hold_state *state = &g->handles.holds;
+    state->count++;
+    if (state->unmeasured-- > 0)
+        return;
+    recent_holds recent = recent_find(g, fresh);
+    int64_t load = recent.deepest->weight < LIGHT_WEIGHT ? 0 : node_load(recent.deepest);
+    state->unmeasured = FIRST_MEASURE_PERIOD * (uint32_t)least(load + 1, FIRST_CUT);
+    if (load == 0 || batch_begin(g, load) || load < FIRST_CUT)
+        return;
+    state->has_cut = true;
+    stream_cut(g, &recent, recent.deepest, false);
+}
+
+static void cut_consider(graph *g, node *fresh)
+{
+    hold_state *state = &g->handles.holds;
+    bool matches = state->heavy_depth > 0 && fresh->depth >= state->heavy_depth &&
+                   node_likeness(fresh) == state->likeness;
+    if (!matches && ++state->count % MEASURE_PERIOD != 0)
+        return;
+    recent_holds recent = recent_find(g, fresh);
+    node *subject = matches ? fresh : recent.deepest;
+    if (subject->weight < LIGHT_WEIGHT)
+        return;
+    int64_t load = node_load(subject);
+    bool is_due = load >= (matches ? 1 : OVERDUE), is_news = load > 0 && state->heavy_depth == 0;
+    state->heavy_depth = load > 0 ? subject->depth : 0;
+    if (!((is_due || is_news) && batch_begin(g, load)) && is_due)
+        stream_cut(g, &recent, subject, load >= URGENT);
 }
 
 static void graph_bound(graph *g, node *fresh)
@@ -229,31 +286,49 @@ static void graph_bound(graph *g, node *fresh)
         state->count++;
         if (state->history.period == 0 || history_begins_round(&state->history))
             batch_consider(g, fresh);
-        return;
-    }
-    if (state->grace > 0) {
+    } else if (state->grace > 0) {
         if (--state->grace == 0)
             grace_end(g);
-        return;
+    } else if (cut_can_wait(g)) {
+        first_cut_consider(g, fresh);
+    } else {
+        cut_consider(g, fresh);
     }
-    bool matches = state->heavy_depth > 0 && fresh->depth >= state->heavy_depth &&
-                   node_likeness(fresh) == state->likeness;
-    if (!matches && ++state->count % MEASURE_PERIOD != 0)
-        return;
-    recent_holds recent = recent_find(g, fresh);
-    node *subject = matches ? fresh : recent.deepest;
-    if (subject->weight < LIGHT_WEIGHT)
-        return;
-    int64_t load = node_load(subject);
-    bool is_due = load >= (matches ? 1 : OVERDUE), is_news = load > 0 && state->heavy_depth == 0;
-    state->heavy_depth = load > 0 ? subject->depth : 0;
-    if (((is_due || is_news) && batch_begin(g, load)) || !is_due)
-        return;
-    node *chosen[RECENT_HOLDS];
-    capture t = {0};
-    if (capture_record(&t, companions_choose(&recent, subject, chosen), chosen))
-        graph_cut(g, &t, subject, load >= URGENT);
-    capture_free(&t);
+}
+
+/* ---- What the user asks for ---- */
+
+/* A loop that tests one of its arrays would leave the others a round behind, to repeat the work
+ * that they share. An array that is written to is state, and no temporary, so it goes along. */
+static void written_evaluate(call *c, node *asked)
+{
+    recent_holds recent = recent_find(c->graph, asked);
+    call aside;
+    call_begin_aside(&aside, c);
+    call_share(&aside, asked);
+    for (size_t i = recent.count; i-- > 0;) {
+        node *n = recent.items[i];
+        if (n != asked && n->kind == IR_UPDATE && n->depth >= DEEP_TEST / 2)
+            call_share(&aside, n);
+    }
+    if (aside.held_count > 1 && !aside.failure)
+        c->graph->backend.evaluate(&aside, aside.held_count, aside.held);
+    error *failure = call_finish_aside(&aside);
+    if (failure && error_status(failure) == LZ_ERROR_INTERRUPTED)
+        call_fail_with(c, failure);
+    else
+        error_release(failure);
+}
+
+void holds_note_request(call *c, size_t count, node *const *nodes)
+{
+    hold_state *state = &c->graph->handles.holds;
+    state->was_asked = true;
+    if (state->grace > 0)
+        holds_forget_cut(c->graph);
+    if (state->owner != OWNER_KEPT && count == 1 && nodes[0]->depth >= DEEP_TEST &&
+        shape_size(&nodes[0]->shape) == 1)
+        written_evaluate(c, nodes[0]);
 }
 
 /* ---- Calls ---- */

@@ -13,9 +13,11 @@ void history_add(value_history *h, uint64_t odometer, uint32_t handles)
     BEFORE(h, 0).signature = (uint32_t)((odometer - h->odometer) >> 16);
     BEFORE(h, 0).handles = handles;
     h->odometer = odometer;
-    if (BEFORE(h, 0).signature != BEFORE(h, h->period).signature ||
-        handles > BEFORE(h, h->period).handles)
-        h->period = 0;
+    if (h->period == 0 || (BEFORE(h, 0).signature == BEFORE(h, h->period).signature &&
+                           handles <= BEFORE(h, h->period).handles))
+        return;
+    h->rounds = (h->count - h->first) / h->period;
+    h->period = 0;
 }
 
 /* Of the places in a round with the fewest handles, the first since the loop became steady. */
@@ -56,6 +58,7 @@ bool history_find_period(value_history *h, uint32_t least)
     if (period == 0 || steady < least)
         return false;
     h->period = period;
+    h->first = h->count - steady;
     start_choose(h, steady);
     return true;
 }

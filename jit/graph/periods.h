@@ -20,6 +20,8 @@ typedef struct value_history {
     uint64_t count, odometer;
     uint64_t start;  /* the number of a value that began a round */
     uint32_t period; /* 0 unless the loop is steady */
+    uint64_t first;  /* the number of the value at which it became so */
+    uint64_t rounds; /* of the latest loop that has ended */
 } value_history;
 
 /* Adds a value, given the graph's odometer and its number of handles. One that does not repeat the

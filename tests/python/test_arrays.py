@@ -252,6 +252,24 @@ def test_inner_loops_roll_and_a_later_call_needs_no_new_plan(launches, body):
     assert lazuli.counters()["plans_made"] == plans
 
 
+def test_a_loop_that_tests_one_array_leaves_no_other_behind():
+    def relax(np):
+        u, v = np.asarray(numpy.ones(50)), np.asarray(numpy.zeros(50))
+        while True:
+            for _ in range(5):
+                v[1:-1] = (v[2:] + v[:-2]) * 0.4 + 0.01 * u[1:-1]
+            change = sum(0.01 * (v[2:] - u[1:-1]) / k for k in range(1, 40))
+            u[1:-1] += change
+            v[0] = v[1]
+            del change
+            if u.sum() < 25:
+                return numpy.asarray(u + v)
+
+    plans = lazuli.counters()["plans_made"]
+    numpy.testing.assert_allclose(relax(lazuli), relax(numpy))
+    assert lazuli.counters()["plans_made"] - plans <= 2
+
+
 def test_an_element_of_a_stored_array_is_read_without_a_kernel(launches):
     host = numpy.arange(24, dtype="i2").reshape(2, 3, 4)
     m = lazuli.asarray(host)
