@@ -30,9 +30,11 @@ def test_each_series_follows_its_data_in_its_own_colour(plot):
 
 def test_lines_break_at_nan_and_stop_at_the_limits(plot):
     x, y = np.array([-1e30, 0.3, 0.5, 0.6, 1e9]), np.array([0.5, 0.5, np.nan, 0.2, 0.2])
-    across, up = marks(plot(f"line(x[1:], y[1:], {UNIT})", x=x, y=y))
+    across, up = marks(plot(f"line(x[2:], y[2:], {UNIT})", x=x, y=y))
     assert_allclose([across.min(), across.max(), up.mean()], [0.6, 1, 0.2], atol=0.005)
-    assert marks(plot(f"line(x, y, {UNIT})", x=x, y=y))[0].max() < 1.005
+    across, _ = marks(plot(f"line(x, y, {UNIT})", x=x, y=y))
+    assert across.max() < 1.005
+    assert np.abs(across - 0.45).min() > 0.14
 
 
 @pytest.mark.parametrize("y", [[], [np.nan], [7, 7], [0, 0], [-1e308, 1e308], [1e-320, 2e-320]])
@@ -59,7 +61,19 @@ def test_arrows_point_their_way_and_are_scaled_alike(plot):
     across, up = marks(plot(f"vectors([[0.1, 0.5], [0.8, 0.5]], [[6, 0], [0, -3]], {UNIT})"))
     first = across < 0.5
     ends = [across[first].min(), across[first].max(), up[~first].max(), up[~first].min()]
-    assert_allclose(ends, [0.1, 0.28, 0.5, 0.41], atol=0.005)
+    assert_allclose(ends, [0.1, 0.226, 0.5, 0.437], atol=0.005)
+
+
+@pytest.mark.parametrize("limits", ["", UNIT])
+def test_arrows_stay_inside_the_frame(plot, limits):
+    places = np.array(marks(plot(f"vectors([[0, 0], [1, 1]], [[-1, -1], [2, 2]], {limits})")))
+    assert np.abs(places - 0.5).max() < 0.505
+    assert limits or places.shape[1] > 100
+
+
+def test_a_point_between_gaps_is_a_dot(plot):
+    across, up = marks(plot(f"line([0, 0.3, 1], [nan, 0.6, inf], {UNIT})"))
+    assert_allclose([across.mean(), up.mean()], [0.3, 0.6], atol=0.004)
 
 
 def test_a_surface_hides_what_is_behind_it(plot):
@@ -89,6 +103,7 @@ def test_text_is_only_text(plot):
         return ndimage.label(picture[:30].max(-1) < 160)[1]
 
     assert [letters(title) for title in (" ", "o o o", "<b>")] == [0, 3, 3]
+    assert letters("o " * 60) == 60
     assert inked(plot("line([0, 1], title='%s%n µ')"), BLUE).any()
 
 
@@ -106,6 +121,7 @@ def test_text_is_only_text(plot):
         ("surface([1, 2])", "SHAPE", "2 axes"),
         ("surface(zeros((2, 2)), [1, 2, 3])", "SHAPE", "[3]"),
         ("image(zeros((2, 2, 5)))", "SHAPE", "3 or 4"),
+        ("image(zeros((2, 2)), xlim=(0, 1))", "PROGRAM", "xlim"),
         ("image(zeros((0, 2)))", "SHAPE", "elements"),
         ("image(zeros((1, 40000)))", "SHAPE", "32,767"),
     ],

@@ -25,7 +25,7 @@ void segment_add(void *canvas, pixel from, pixel to)
     cairo.line_to(canvas, to.x, to.y);
 }
 
-static double text_width(void *canvas, const char *text)
+double text_width(void *canvas, const char *text)
 {
     cairo_extents extents = {0};
     cairo.text_extents(canvas, text, &extents);
@@ -48,13 +48,7 @@ static scale data_span(const panel *p, int axis)
 {
     scale s = {.low = INFINITY, .high = -INFINITY};
     for (const drawing *d = p->first; d; d = d->next)
-        for (int64_t k = 0; k < d->count; k++) {
-            const double *at = d->points[k].at;
-            if (isfinite(at[0]) && isfinite(at[1]) && isfinite(at[2])) {
-                s.low = fmin(s.low, at[axis]);
-                s.high = fmax(s.high, at[axis]);
-            }
-        }
+        drawing_span(d, axis, &s.low, &s.high);
     return s.low <= s.high ? s : (scale){.low = 0, .high = 1};
 }
 
@@ -91,7 +85,9 @@ static bool tick_find(const chart *c, int axis, int number, tick *found)
     const scale *s = &c->scales[axis];
     const char *format = c->panel->axes[axis].format;
     double value = (ceil(s->low / s->step - 1e-5) + number) * s->step;
-    double digits = log10(fmax(fabs(s->low), fabs(s->high)) / s->step) + 2;
+    double greatest = fmax(fabs(s->low), fabs(s->high));
+    /* With these digits, the large numbers of an axis all have an exponent, or none has. */
+    double digits = fmax(log10(greatest / s->step) + 2, greatest < 1e7 ? 7 : 1);
     found->share = (value - s->low) / (s->high - s->low);
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral" /* it was checked when it was set */
@@ -99,8 +95,7 @@ static bool tick_find(const chart *c, int axis, int number, tick *found)
         (void)snprintf(found->text, sizeof found->text, format, value);
 #pragma GCC diagnostic pop
     if (!format)
-        (void)snprintf(found->text, sizeof found->text, "%.*g", (int)fmin(fmax(digits, 6), 17),
-                       value);
+        (void)snprintf(found->text, sizeof found->text, "%.*g", (int)fmin(digits, 17), value);
     text_mend(found->text); /* which may have been cut within a character */
     return found->share <= 1 + 1e-5;
 }
@@ -189,7 +184,9 @@ static void axis_write(const chart *c, int axis)
     pixel end = chart_project(c, along);
     double angle = atan2(end.y - start.y, end.x - start.x), side = upright ? -1 : 1;
     pixel out = {-sin(angle) * side, cos(angle) * side};
-    double share = fmin(fmax(0.5 - 1.5 * out.x, 0), 1), gap = (upright ? 0.5 : 1) * c->em;
+    /* In space, the numbers of x and y lean away from the corner that they share. */
+    double share = out.x < 0 ? 1 : out.x > 0 ? 0 : 0.5;
+    double gap = (upright ? 0.5 : out.x > 0 ? 1.3 : 1) * c->em;
     tick each;
     for (int k = 0; tick_find(c, axis, k, &each); k++) {
         along.at[axis] = each.share;
@@ -212,7 +209,7 @@ static void chart_lay_out(chart *c, box room)
     c->scales[1] = scale_choose(c->panel, 1, c->spatial ? down / 1.5 : down);
     c->scales[2] = scale_choose(c->panel, 2, down / 1.5);
     double left = ticks_width(c, upright) + (styles[upright].label ? 2.6 : 1.2) * c->em;
-    double right = c->spatial ? ticks_width(c, 1) + 1.5 * c->em : ticks_width(c, 0) / 2 + c->em;
+    double right = c->spatial ? ticks_width(c, 1) + 1.8 * c->em : ticks_width(c, 0) / 2 + c->em;
     double bottom = (styles[0].label && !c->spatial ? 3.6 : 2.1) * c->em;
     c->area = (box){room.left + left, room.top + c->em, fmax(room.width - left - right, 1),
                     fmax(room.height - c->em - bottom, 1)};

@@ -44,6 +44,8 @@ double point_nearness(point unit);
 void color_set(void *canvas, uint32_t rgb);
 void segment_add(void *canvas, pixel from, pixel to);
 
+double text_width(void *canvas, const char *text);
+
 /* One line, in the canvas's font. `share` of its width lies left of the place. */
 void text_draw(void *canvas, const char *text, pixel place, double share, double em);
 

@@ -124,6 +124,33 @@ lz_status lz_draw_scatter_at(lz_site site, lz_figure *figure, lz_array points, l
     return draw_finish(t, figure, d);
 }
 
+/* Turns the directions, which follow the points, into the tips of arrows. Each axis is measured by
+ * the points' span, or by the widest if it has none. */
+static void tips_place(drawing *d)
+{
+    point *tips = d->points + d->count;
+    double spans[AXES], widest = 0, longest = 0;
+    for (int axis = 0; axis < AXES; axis++) {
+        double low = INFINITY, high = -INFINITY;
+        drawing_span(d, axis, &low, &high);
+        spans[axis] = high - low;
+        widest = fmax(widest, spans[axis]);
+    }
+    for (int64_t k = 0; k < d->count; k++) {
+        double length = 0;
+        for (int axis = 0; axis < AXES; axis++) {
+            double span = spans[axis] > 0 ? spans[axis] : widest > 0 ? widest : 1;
+            length = hypot(length, tips[k].at[axis] / span);
+        }
+        if (isfinite(length) && point_is_finite(d->points[k]))
+            longest = fmax(longest, length);
+    }
+    double apart = fmin(pow((double)d->count, d->spatial ? -1 / 3.0 : -0.5), 0.2);
+    for (int64_t k = 0; k < d->count; k++)
+        tips[k] = point_along(d->points[k], tips[k], longest > 0 ? 0.9 * apart / longest : 0);
+    d->count *= 2;
+}
+
 lz_status lz_draw_vectors_at(lz_site site, lz_figure *figure, lz_array points, lz_array directions)
 {
     task t[1];
@@ -135,6 +162,8 @@ lz_status lz_draw_vectors_at(lz_site site, lz_figure *figure, lz_array points, l
                         lz_extent(directions, 1) == lz_extent(points, 1),
                     "the directions must have the shape of the points", directions))
         d.points = points_read(t, lz_concatenate(0, widened(t, points), widened(t, directions)));
+    if (d.points)
+        tips_place(&d);
     return draw_finish(t, figure, d);
 }
 

@@ -39,6 +39,15 @@ void *room_for(task *t, int64_t count, size_t size)
 
 /* ---- Panels ---- */
 
+void drawing_span(const drawing *d, int axis, double *low, double *high)
+{
+    for (int64_t k = 0; k < d->count; k++)
+        if (point_is_finite(d->points[k])) {
+            *low = fmin(*low, d->points[k].at[axis]);
+            *high = fmax(*high, d->points[k].at[axis]);
+        }
+}
+
 void drawing_free(drawing *d)
 {
     while (d) {

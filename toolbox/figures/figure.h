@@ -4,6 +4,8 @@
 
 #include "toolbox/task.h"
 
+#include <math.h>
+
 enum {
     AXES = 3,
     LONGEST_PICTURE_SIDE = 16384
@@ -13,11 +15,23 @@ typedef struct point {
     double at[AXES];
 } point;
 
+static inline bool point_is_finite(point p)
+{
+    return isfinite(p.at[0]) && isfinite(p.at[1]) && isfinite(p.at[2]);
+}
+
+static inline point point_along(point from, point step, double times)
+{
+    for (int axis = 0; axis < AXES; axis++)
+        from.at[axis] += times * step.at[axis];
+    return from;
+}
+
 typedef enum drawing_kind {
     DRAWING_LINE,
     DRAWING_SCATTER,
     DRAWING_BARS,    /* each point is a top left corner, and the last is the bottom right one */
-    DRAWING_VECTORS, /* after the points come as many directions */
+    DRAWING_VECTORS, /* the first half of the points are tails, and the second their tips */
     DRAWING_SURFACE, /* points and colours, in rows */
     DRAWING_IMAGE    /* colours in rows */
 } drawing_kind;
@@ -62,6 +76,9 @@ void *room_for(task *t, int64_t count, size_t size);
 
 /* A byte that is not UTF-8 would fail the whole picture, so it becomes a question mark. */
 void text_mend(char *text);
+
+/* Widens the range to hold the drawing's finite points along the axis. */
+void drawing_span(const drawing *d, int axis, double *low, double *high);
 
 void drawing_free(drawing *d);
 

@@ -7,6 +7,7 @@
 
 enum {
     PAPER = 0xffffff,
+    SMALLEST_TEXT = 8,
     SEGMENTS_AT_ONCE = 128 /* the cost of a stroke grows with its crossings */
 };
 
@@ -15,11 +16,6 @@ enum {
 
 static const uint32_t series_colors[] = {0x2660c4, 0xe0701a, 0x23924d, 0xcc3340,
                                          0x8250c8, 0x13969e, 0x96622e, 0xd0509a};
-
-static bool point_is_finite(point p)
-{
-    return isfinite(p.at[0]) && isfinite(p.at[1]) && isfinite(p.at[2]);
-}
 
 static bool share_is_inside(double share)
 {
@@ -37,13 +33,6 @@ static point point_clamp(point unit)
     for (int axis = 0; axis < AXES; axis++)
         unit.at[axis] = fmin(fmax(unit.at[axis], 0), 1);
     return unit;
-}
-
-static point point_along(point from, point step, double times)
-{
-    for (int axis = 0; axis < AXES; axis++)
-        from.at[axis] += times * step.at[axis];
-    return from;
 }
 
 /* ---- Lines and markers ---- */
@@ -65,16 +54,6 @@ static void inside_add(const chart *c, point from, point to)
     if (point_is_finite(step) && enters <= leaves)
         segment_add(c->canvas, chart_project(c, point_clamp(point_along(from, step, enters))),
                     chart_project(c, point_clamp(point_along(from, step, leaves))));
-}
-
-static void line_draw(const chart *c, const drawing *d)
-{
-    for (int64_t k = 1; k < d->count; k++) {
-        inside_add(c, chart_scale(c, d->points[k - 1]), chart_scale(c, d->points[k]));
-        if (k % SEGMENTS_AT_ONCE == 0)
-            cairo.stroke(c->canvas);
-    }
-    cairo.stroke(c->canvas);
 }
 
 static pixel pixel_towards(pixel from, double angle, double distance)
@@ -105,13 +84,37 @@ static void marker_draw(void *canvas, lz_marker marker, pixel centre, double rad
     (marker == LZ_MARKER_POINT ? cairo.fill : cairo.stroke)(canvas);
 }
 
+static void point_mark(const chart *c, point data, lz_marker marker)
+{
+    point unit = chart_scale(c, data);
+    if (point_is_inside(unit))
+        marker_draw(c->canvas, marker, chart_project(c, unit), 0.4 * c->em);
+}
+
 static void scatter_draw(const chart *c, const drawing *d)
 {
-    for (int64_t k = 0; k < d->count; k++) {
-        point unit = chart_scale(c, d->points[k]);
-        if (point_is_inside(unit))
-            marker_draw(c->canvas, d->marker, chart_project(c, unit), 0.4 * c->em);
+    for (int64_t k = 0; k < d->count; k++)
+        point_mark(c, d->points[k], d->marker);
+}
+
+static bool point_is_alone(const drawing *d, int64_t k)
+{
+    return !(k > 0 && point_is_finite(d->points[k - 1])) &&
+           !(k + 1 < d->count && point_is_finite(d->points[k + 1]));
+}
+
+/* A point that no segment reaches gets a dot. */
+static void line_draw(const chart *c, const drawing *d)
+{
+    for (int64_t k = 1; k < d->count; k++) {
+        inside_add(c, chart_scale(c, d->points[k - 1]), chart_scale(c, d->points[k]));
+        if (k % SEGMENTS_AT_ONCE == 0)
+            cairo.stroke(c->canvas);
     }
+    cairo.stroke(c->canvas);
+    for (int64_t k = 0; k < d->count; k++)
+        if (point_is_alone(d, k))
+            point_mark(c, d->points[k], LZ_MARKER_POINT);
 }
 
 static void polygon_add(const chart *c, const point corners[4])
@@ -141,38 +144,22 @@ static void bars_draw(const chart *c, const drawing *d)
 
 /* ---- Vector fields ---- */
 
-static point direction_scale(const chart *c, point direction)
-{
-    for (int axis = 0; axis < AXES; axis++)
-        direction.at[axis] /= c->scales[axis].high - c->scales[axis].low;
-    return direction;
-}
-
-static void arrow_draw(const chart *c, pixel tail, pixel tip)
+static void barbs_add(const chart *c, pixel tail, pixel tip)
 {
     double back = atan2(tail.y - tip.y, tail.x - tip.x);
     double barb = fmin(0.35 * hypot(tail.x - tip.x, tail.y - tip.y), 0.7 * c->em);
-    segment_add(c->canvas, tail, tip);
     segment_add(c->canvas, tip, pixel_towards(tip, back + 0.45, barb));
     segment_add(c->canvas, tip, pixel_towards(tip, back - 0.45, barb));
-    cairo.stroke(c->canvas);
 }
 
 static void vectors_draw(const chart *c, const drawing *d)
 {
-    const point *directions = d->points + d->count;
-    double longest = 0, apart = fmin(pow((double)d->count, d->spatial ? -1 / 3.0 : -0.5), 0.2);
-    for (int64_t k = 0; k < d->count; k++) {
-        point step = direction_scale(c, directions[k]);
-        if (point_is_finite(step) && point_is_inside(chart_scale(c, d->points[k])))
-            longest = fmax(longest, hypot(hypot(step.at[0], step.at[1]), step.at[2]));
-    }
-    for (int64_t k = 0; k < d->count; k++) {
-        point tail = chart_scale(c, d->points[k]);
-        point tip = point_along(tail, direction_scale(c, directions[k]),
-                                longest > 0 ? 0.9 * apart / longest : 0);
-        if (point_is_inside(tail) && point_is_finite(tip))
-            arrow_draw(c, chart_project(c, tail), chart_project(c, tip));
+    for (int64_t k = 0, arrows = d->count / 2; k < arrows; k++) {
+        point tail = chart_scale(c, d->points[k]), tip = chart_scale(c, d->points[arrows + k]);
+        inside_add(c, tail, tip);
+        if (point_is_finite(tail) && point_is_inside(tip))
+            barbs_add(c, chart_project(c, tail), chart_project(c, tip));
+        cairo.stroke(c->canvas);
     }
 }
 
@@ -287,6 +274,21 @@ static void drawings_draw(task *t, const chart *c)
     }
 }
 
+/* A long one shrinks to fit. If it would be too small to read, its end is lost. */
+static void title_draw(void *canvas, const char *title, box band, double size)
+{
+    double room = band.width - size;
+    cairo.set_font_size(canvas, size);
+    while (size > SMALLEST_TEXT && text_width(canvas, title) > room) {
+        size = fmax(0.95 * size, SMALLEST_TEXT);
+        cairo.set_font_size(canvas, size);
+    }
+    double width = fmin(text_width(canvas, title), room);
+    text_draw(canvas, title,
+              (pixel){band.left + (band.width - width) / 2, band.top + 0.55 * band.height}, 0,
+              size);
+}
+
 static void panel_draw(task *t, void *canvas, const panel *p, box room)
 {
     double em = fmax(fmin(room.width / 55, room.height / 40), 10);
@@ -294,9 +296,7 @@ static void panel_draw(task *t, void *canvas, const panel *p, box room)
     cairo.clip(canvas);
     if (p->title && *p->title) {
         double band = round(2.2 * em);
-        cairo.set_font_size(canvas, 1.2 * em);
-        text_draw(canvas, p->title, (pixel){room.left + room.width / 2, room.top + 0.55 * band},
-                  0.5, 1.2 * em);
+        title_draw(canvas, p->title, (box){room.left, room.top, room.width, band}, 1.2 * em);
         room.top += band;
         room.height -= band;
     }

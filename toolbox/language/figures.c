@@ -4,21 +4,21 @@
 #include <math.h>
 
 /* The parameters that follow each function's own. */
-#define STYLE                                                                                 \
-    "*, title=None, xlabel=None, ylabel=None, zlabel=None, xlim=None, ylim=None, zlim=None, " \
-    "width=800, height=600)"
+#define PICTURE "*, title=None, width=800, height=600"
+#define CHART PICTURE ", xlabel=None, ylabel=None, zlabel=None, xlim=None, ylim=None, zlim=None"
 
 enum {
     TITLE = 0,
-    LABELS = 1,
-    LIMITS = 4,
-    WIDTH = 7,
-    HEIGHT = 8
+    WIDTH = 1,
+    HEIGHT = 2,
+    LABELS = 3,
+    LIMITS = 6
 };
 
 typedef struct plot_kind {
     void (*draw)(lz_invocation *call, lz_figure *figure);
     int parameters; /* of its own */
+    bool has_axes;
 } plot_kind;
 
 static void status_pass(lz_invocation *call, lz_status status)
@@ -37,9 +37,8 @@ static double argument_bound(lz_invocation *call, int argument)
     return argument_is_none(call, argument) ? NAN : lz_argument_real(call, argument);
 }
 
-static void style_apply(lz_invocation *call, lz_figure *figure, int first)
+static void axes_apply(lz_invocation *call, lz_figure *figure, int first)
 {
-    status_pass(call, lz_figure_title(figure, argument_text(call, first + TITLE)));
     for (int axis = 0; axis < 3; axis++) {
         int limits = first + LIMITS + axis;
         status_pass(call,
@@ -59,7 +58,9 @@ static void call_plot(lz_invocation *call, void *data)
     const plot_kind *kind = data;
     lz_figure *figure = lz_figure_create();
     status_pass(call, figure ? LZ_OK : lz_last_status());
-    style_apply(call, figure, kind->parameters);
+    status_pass(call, lz_figure_title(figure, argument_text(call, kind->parameters + TITLE)));
+    if (kind->has_axes)
+        axes_apply(call, figure, kind->parameters);
     int width = argument_int(call, kind->parameters + WIDTH);
     int height = argument_int(call, kind->parameters + HEIGHT);
     kind->draw(call, figure);
@@ -178,15 +179,15 @@ static void image_draw(lz_invocation *call, lz_figure *figure)
     status_pass(call, lz_draw_image(figure, x, argument_ramp(call, 1), low, high));
 }
 
-static const plot_kind line = {line_draw, 3}, scatter = {scatter_draw, 4},
-                       histogram = {histogram_draw, 3}, vectors = {vectors_draw, 2},
-                       surface = {surface_draw, 4}, image = {image_draw, 4};
+static const plot_kind line = {line_draw, 3, true}, scatter = {scatter_draw, 4, true},
+                       histogram = {histogram_draw, 3, true}, vectors = {vectors_draw, 2, true},
+                       surface = {surface_draw, 4, true}, image = {image_draw, 4, false};
 
 const binding figure_bindings[] = {
-    {"plot.line(x, y=None, z=None, " STYLE, call_plot, &line},
-    {"plot.scatter(x, y=None, z=None, marker='point', " STYLE, call_plot, &scatter},
-    {"plot.histogram(counts, low=0, high=None, " STYLE, call_plot, &histogram},
-    {"plot.vectors(points, directions, " STYLE, call_plot, &vectors},
-    {"plot.surface(z, x=None, y=None, ramp='spectrum', " STYLE, call_plot, &surface},
-    {"plot.image(x, ramp='gray', low=None, high=None, " STYLE, call_plot, &image},
+    {"plot.line(x, y=None, z=None, " CHART ")", call_plot, &line},
+    {"plot.scatter(x, y=None, z=None, marker='point', " CHART ")", call_plot, &scatter},
+    {"plot.histogram(counts, low=0, high=None, " CHART ")", call_plot, &histogram},
+    {"plot.vectors(points, directions, " CHART ")", call_plot, &vectors},
+    {"plot.surface(z, x=None, y=None, ramp='spectrum', " CHART ")", call_plot, &surface},
+    {"plot.image(x, ramp='gray', low=None, high=None, " PICTURE ")", call_plot, &image},
     {0}};
