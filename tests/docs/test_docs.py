@@ -34,7 +34,7 @@ TUTORIAL = ROOT / "docs" / "tutorial.md"
 WARNINGS = ("-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Wno-unused", "-Wno-unused-parameter")
 # These build, install or time things. test_package.py does their like.
 NOT_RUN = re.compile(
-    r"\./dev |pkg-config|bench/|examples/python|^(cmake|micromamba|pip|sudo|\.venv)"
+    r"\./dev |pkg-config|bench/|tools/|examples/python|^(cmake|micromamba|pip|sudo|\.venv)"
 )
 
 
