@@ -104,6 +104,9 @@ static node *node_dot(call *c, node *a, node *b, int behind)
 {
     if (!a || !b)
         return NULL;
+    if (behind == 1 && a->shape.rank == 2 && b->shape.rank == 2 &&
+        a->shape.extents[1] == b->shape.extents[0])
+        return node_matmul(c, a, b); /* the same, with less work for the host */
     int count = a->shape.rank > 0 && b->shape.rank > 0;
     lz_axes left = {true, count, {a->shape.rank - 1}};
     lz_axes right = {true, count, {(int)greatest(b->shape.rank - 1 - behind, 0)}};
