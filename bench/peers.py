@@ -140,6 +140,7 @@ class Peer(NamedTuple):
     upload: Function
     compile: Callable[[Function], Function]
     wait: Function
+    settle: Function = lambda: None  # waits for what it does in the background
 
 
 def namespace(module: Any, **overrides: Function) -> Ops:
@@ -219,7 +220,10 @@ def load_lazuli(gpu: bool) -> Peer:
 
         return call
 
-    return Peer(lazuli.__version__, ops, lazuli.asarray, evaluating, lazuli.wait)
+    def settle() -> None:
+        lazuli.wait(builds=True)
+
+    return Peer(lazuli.__version__, ops, lazuli.asarray, evaluating, lazuli.wait, settle)
 
 
 LOADERS = {

@@ -6,7 +6,8 @@ torch.compile each loop's body, and CuPy, NumPy and Lazuli's package nothing.
 Products keep full precision.
 
 Method: inputs are on the device; one first call; then the least of 5 calls by the wall clock, each
-with a final wait. The checksum is the sum of the results' mean magnitudes.
+with a final wait. Lazuli's builds in the background end between calls, as in programs.c. The
+checksum is the sum of the results' mean magnitudes.
 """
 
 import functools
@@ -283,6 +284,7 @@ def measure(peer: Peer, run: Function, dtype: Any, shapes: Sequence[Shape]) -> s
         results = run(*inputs)
         peer.wait(results)
         times.append(time.perf_counter() - start)
+        peer.settle()
     checksum = sum(np.abs(peer.ops.download(r)).mean(dtype="float64") for r in results)
     return f"{min(times[1:]) * 1e3:.3f},{times[0] * 1e3:.0f},{checksum:.8g}"
 

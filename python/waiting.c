@@ -336,6 +336,24 @@ static PyObject *core_synchronize(PyObject *module, PyObject *nothing)
     return status == LZ_OK ? Py_NewRef(Py_None) : error_raise();
 }
 
+static PyObject *core_await_builds(PyObject *module, PyObject *nothing)
+{
+    (void)module, (void)nothing;
+    if (!context_enter())
+        return NULL;
+    lz_context *context = core.context;
+    for (size_t pending = 1; pending > 0;) {
+        if (PyErr_CheckSignals() < 0)
+            return NULL;
+        waiting begun = wait_begin(false);
+        pending = lz_precompile_pending(context);
+        if (pending > 0)
+            nanosleep(&(struct timespec){0, SIGNAL_PERIOD_NS}, NULL);
+        wait_end(begun);
+    }
+    return Py_NewRef(Py_None);
+}
+
 static PyObject *core_write(PyObject *module, PyObject *writer)
 {
     (void)module;
@@ -351,6 +369,7 @@ PyMethodDef waiting_functions[] = {
     {"read", core_read, METH_VARARGS, NULL},
     {"upload", core_upload, METH_VARARGS, NULL},
     {"evaluate", core_evaluate, METH_VARARGS, NULL},
+    {"await_builds", core_await_builds, METH_NOARGS, NULL},
     {"synchronize", core_synchronize, METH_NOARGS, NULL},
     {NULL},
 };

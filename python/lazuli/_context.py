@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from . import _core
 
 COUNTERS = """kernel_launches source_builds binary_loads plans_made device_allocations buffer_copies
-device_bytes peak_device_bytes device_buffers pooled_bytes pooled_buffers"""
+device_bytes peak_device_bytes device_buffers pooled_bytes pooled_buffers interpreted_launches"""
 
 
 class Device:

@@ -20,10 +20,15 @@ def evaluate(*arrays: Any) -> None:
     _core.evaluate(*(leaf for leaf in _trees.leaves(arrays) if isinstance(leaf, ndarray)))
 
 
-def wait(*arrays: Any) -> None:
-    """Evaluates the arrays, and waits until the device has finished all its work."""
+def wait(*arrays: Any, builds: bool = False) -> None:
+    """Evaluates the arrays, and waits until the device has finished all its work.
+
+    With `builds`, it also waits for the kernels that are being compiled in the background.
+    """
     evaluate(*arrays)
     _core.synchronize()
+    if builds:
+        _core.await_builds()
 
 
 @dataclass(frozen=True, repr=False)

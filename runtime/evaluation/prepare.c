@@ -23,6 +23,8 @@ static bool plan_get_programs(call *c, ready_plan *ready)
         if (made != own)
             program_queue(cx, made);
     }
+    if (own && !c->failure)
+        tiers_start_beside(cx, ready->made);
     /* Even after a failure, or another one would be left for a later evaluation to report. */
     for (size_t i = 0; i < ready->made->steps.count; i++) {
         if (steps[i].program && !steps[i].interpreted)

@@ -320,6 +320,16 @@ bool tiers_choose(call *c, plan *made)
     return paused;
 }
 
+void tiers_start_beside(runtime *cx, const plan *made)
+{
+    for (size_t i = 0; cx->interpreter.tier == TIER_AUTO && i < made->steps.count; i++) {
+        const plan_step *step = &made->steps.items[i];
+        if (step->interpreted && step->program &&
+            step_cost(cx, made, step, NULL) >= costs_of(cx)->build / EAGER_SHARE)
+            program_start(cx, step->program);
+    }
+}
+
 /* ---- During a run ---- */
 
 static bool step_awaits_program(runtime *cx, const plan_step *step)

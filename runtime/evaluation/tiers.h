@@ -15,6 +15,10 @@ void tiers_open(runtime *cx);
  * ready for them. It may fail the call. Returns whether the context was unlocked meanwhile. */
 bool tiers_choose(call *c, plan *made);
 
+/* For a plan that must wait for a build: starts those that its first run would, so that they
+ * share the wait. */
+void tiers_start_beside(runtime *cx, const plan *made);
+
 /* The most rounds for the next pass through a loop. It is fewer than the plan's only where the
  * interpreter would take too long over those to heed an interrupt, or a build that has ended. */
 int64_t tier_stride(const execution *e, const plan_loop *loop);

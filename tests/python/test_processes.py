@@ -147,3 +147,21 @@ def test_the_systems_icd_loader_is_preferred():
         loaders = {line.split()[-1] for line in maps if "libOpenCL.so" in line}
     assert len(loaders) == 1
     assert not loaders.pop().startswith(lz.get_library_dir())
+
+
+@pytest.mark.long
+def test_a_wait_for_builds_leaves_nothing_to_interpret(python, tmp_path):
+    done = python(
+        """
+import lazuli as lz
+x = lz.ones(200_000)
+counts = []
+for _ in range(3):
+    lz.wait(lz.sin(x) + x, builds=True)
+    counts.append(lz.counters()["interpreted_launches"])
+print(counts[0] > 0, counts[1] == counts[2])
+""",
+        LAZULI_TIER="auto",
+        LAZULI_CACHE_DIR=str(tmp_path / "cache"),
+    )
+    assert done.stdout == "True True\n", done.stderr
