@@ -307,7 +307,7 @@ static bool load_is_invariant(const writer *w, int id)
 {
     const instruction *in = &w->instructions[id], *address = &w->instructions[in->operands[0]];
     return !w->k->gpu_form && kernel_choice(w->k, CHOICE_VERSION, 0) &&
-           in->kind == INSTRUCTION_LOAD && in->versions & VERSION_GENERAL &&
+           in->kind == INSTRUCTION_LOAD && in->versions == (VERSION_GENERAL | VERSION_INTERIOR) &&
            address->kind == INSTRUCTION_SUM && address->term_count == 0;
 }
 
