@@ -28,13 +28,13 @@ TEST(a_large_product_becomes_a_kernel)
 
 TEST(a_sort_takes_the_kernels_of_its_device)
 {
-    const char *program = "x: float32[3000]; argsort(x)";
+    const char *program = "x: float32[5000]; argsort(x)";
     assert_string_equal(after_pass(expand_pass, &cpu_target, program),
-                        "x0: float32[3000]\n"
-                        "y0 = int64(uint32(sort_runs(x0)[:3000]))\n"
+                        "x0: float32[5000]\n"
+                        "y0 = int64(uint32(sort_runs(x0)[:5000]))\n"
                         "evaluate(y0)\n");
     assert_string_equal(after_pass(expand_pass, &gpu_target, program),
-                        "x0: float32[3000]\n"
+                        "x0: float32[5000]\n"
                         "t0 = sort_runs(x0)\n"
                         "y0 = int64(uint32(merge_runs(t0, split_runs(t0))))\n"
                         "evaluate(y0)\n");
