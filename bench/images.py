@@ -59,12 +59,11 @@ FACTORS = {"200": 2, "125": 1.25, "50": 0.5}
 def lazuli_load() -> Library:
     lz = importlib.import_module("lazuli")
 
+    correlate = functools.partial(lz.toolbox.correlate, mode="same")
+
     def chain(x: Array) -> Array:
         smooth = lz.gaussian_filter(lz.convert_color(x, "rgb", "gray").astype("float32"), 1)
         return lz.hypot(lz.sobel(smooth, 0), lz.sobel(smooth, 1)) > 100
-
-    def correlate(x: Array, w: Array) -> Array:
-        return lz.run("y = correlate(x, w, mode='same')", "y", x=x, w=w)
 
     def given(function: Callable[[Array, Array], Array], array: Array) -> Work:
         held = lz.asarray(array)

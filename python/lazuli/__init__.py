@@ -178,6 +178,7 @@ lib = _module(
     ),
 )
 plot = _module("plot", **_functions.members("plot"))
+toolbox = _module("toolbox", **_functions.members("toolbox"))
 sparse = _module("sparse", **_functions.members("sparse"))
 
 # The language has the rest. The build writes their declarations into this module's stub.

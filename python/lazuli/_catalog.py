@@ -77,9 +77,12 @@ def read_entries(core: Any) -> list[Entry]:
 
 
 def functions_by_name(entries: list[Entry]) -> dict[str, Entry]:
-    """Each name has the meaning that `np.name` has in the language, or else its bare one."""
+    """Each name has the meaning that `np.name` has in the language, or else its bare one.
+
+    After `toolbox.` it has the bare one, where the two differ too."""
     added = [entry for entry in entries if entry.use == "added"]
     named = {entry.name: entry for entry in added if not entry.name.startswith("np.")}
+    named |= {f"toolbox.{name}": entry for name, entry in named.items() if "." not in name}
     named |= {e.name.removeprefix("np."): e for e in added if e.name.startswith("np.")}
     named |= {entry.name: entry for entry in entries if entry.use == "function"}
     del named["len"]

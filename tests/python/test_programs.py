@@ -139,6 +139,13 @@ def test_a_plot_is_an_image():
     assert (image != lz.plot.image(-heights, title="Heights")).any()
 
 
+def test_the_toolbox_keeps_the_names_that_numpy_also_has():
+    image = lz.arange(4.0).reshape(2, 2)
+    assert lz.resize(image, (1, 2)).tolist() == [[0, 1]]
+    assert lz.toolbox.resize(image, (1, 2)).tolist() == [[1, 2]]
+    assert lz.toolbox.correlate(image, lz.ones((2, 1))).tolist() == [[2, 4]]
+
+
 def test_sparse_matrices_are_the_toolboxs():
     dense = np.array([[0, 2.0], [3, 0]])
     a = lz.sparse.csr_array(dense)
