@@ -36,7 +36,12 @@ TEST(a_sort_takes_the_kernels_of_its_device)
     assert_string_equal(after_pass(expand_pass, &gpu_target, program),
                         "x0: float32[5000]\n"
                         "t0 = sort_runs(x0)\n"
-                        "y0 = int64(uint32(merge_runs(t0, split_runs(t0))))\n"
+                        "t1 = merge_runs(t0, split_runs(t0))\n"
+                        "y0 = int64(uint32(merge_runs(t1, split_runs(t1))))\n"
+                        "evaluate(y0)\n");
+    assert_string_equal(after_pass(expand_pass, &gpu_target, "x: float32[4096]; argsort(x)"),
+                        "x0: float32[4096]\n"
+                        "y0 = int64(uint32(sort_runs(x0)))\n"
                         "evaluate(y0)\n");
 }
 
