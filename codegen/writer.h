@@ -112,7 +112,6 @@ snippet short_float_helper(writer *w, lz_dtype dtype, bool widen, int width);
 
 /* ---- Single instructions: values.c, load.c, store.c and check.c ---- */
 
-void instruction_emit(writer *w, int id);
 typedef enum sum_terms {
     UNIFORM_TERMS = 1, /* with the offset */
     VARYING_TERMS = 2
@@ -120,6 +119,8 @@ typedef enum sum_terms {
 
 /* In the writer's scratch. */
 const char *sum_spell(writer *w, const instruction *in, sum_terms which);
+
+void instruction_emit(writer *w, int id);
 void sum_emit(writer *w, int id);
 snippet load_spell(writer *w, int id);
 void load_emit(writer *w, int id);

@@ -182,19 +182,34 @@ static lz_array median_of_nine(task *t, lz_array *values)
     return diagonal[1];
 }
 
+static lz_array any_is_nan(task *t, const lz_array *values, int count)
+{
+    lz_array any = lz_isnan(values[0]);
+    for (int n = 1; n < count; n++)
+        any = lz_logical_or(any, lz_isnan(values[n]));
+    return any;
+}
+
+static lz_array median_of(task *t, lz_array *values, int count)
+{
+    if (count == 9)
+        return median_of_nine(t, values);
+    values_sort(t, values, count);
+    return values[count / 2];
+}
+
 static lz_array median_in_graph(task *t, bordered image, lz_shape size)
 {
     int count = (int)window_taps(size);
-    lz_array values[NETWORK_TAPS] = {0}, spoiled = {0};
+    lz_array values[NETWORK_TAPS] = {0};
     for (int n = 0; n < count; n++) {
         tap k = tap_numbered(size, n);
         values[n] = tap_bordered(t, &k, &image);
-        spoiled = n == 0 ? lz_isnan(values[n]) : lz_logical_or(spoiled, lz_isnan(values[n]));
     }
-    if (count != 9)
-        values_sort(t, values, count);
-    lz_array median = count == 9 ? median_of_nine(t, values) : values[count / 2];
-    return dtype_is_inexact(lz_dtype_of(median)) ? lz_where(spoiled, NAN, median) : median;
+    if (!dtype_is_inexact(lz_dtype_of(values[0])))
+        return median_of(t, values, count);
+    lz_array spoiled = any_is_nan(t, values, count);
+    return lz_where(spoiled, NAN, median_of(t, values, count));
 }
 
 static lz_array median_by_kernel(task *t, lz_array padded, lz_shape size, lz_shape result)

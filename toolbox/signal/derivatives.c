@@ -31,7 +31,6 @@ static lz_array convolution_pull(const lz_pullback *asked)
     convolution c = *(const convolution *)asked->parameters;
     c.x = asked->inputs[0];
     c.weights = asked->inputs[1];
-    c.has_small_pixels = false;
     return task_finish(t, asked->wanted == 0 ? image_pull(t, &c, asked->cotangent)
                                              : weights_pull(t, c, asked->cotangent));
 }
